@@ -1,0 +1,1 @@
+"""One PDF in, verdicts out. Knows no catalog, network or terminal."""

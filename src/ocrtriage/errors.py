@@ -1,0 +1,20 @@
+"""Errors that a user can act on. Each carries the exit code of the command that it ends."""
+
+
+class OcrtriageError(Exception):
+    """Something could not be finished. The message names the cause."""
+
+    exit_code = 1
+
+
+class UsageError(OcrtriageError):
+    """The call itself is wrong: a flag, a setting or an input file."""
+
+    exit_code = 2
+
+
+class MissingExtraError(OcrtriageError):
+    """A feature needs packages that are not installed."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(f"{feature} needs an extra. In the ocrtriage checkout: pip install '.[{extra}]'")

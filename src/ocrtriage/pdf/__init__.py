@@ -1,0 +1,1 @@
+"""Opening, rendering and extracting PDFs."""

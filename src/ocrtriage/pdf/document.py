@@ -1,0 +1,102 @@
+"""A PDF as PDFium shows and extracts it. PDFium can abort and is not thread-safe: use it in a worker."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from typing import TYPE_CHECKING, BinaryIO, Self
+
+import pypdfium2 as pdfium
+
+from ocrtriage.errors import OcrtriageError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+POINTS_PER_INCH = 72
+MAX_PIXELS = 60_000_000
+# PDFium keeps a page's images until the document closes, so a large file is reopened on the way.
+REOPEN_AFTER_BYTES = 48 << 20
+
+
+class UnreadableError(OcrtriageError):
+    """PDFium cannot open the file, or one of its pages."""
+
+
+class LockedError(UnreadableError):
+    """None of the passwords opens the file."""
+
+
+class _CountingReader:
+    """A file that counts the bytes read from it."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.seek, self.tell, self.read = file.seek, file.tell, file.read
+        self.bytes_read = 0
+
+    def readinto(self, buffer: bytearray) -> int:
+        data = self.read(len(buffer))
+        memoryview(buffer).cast("B")[: len(data)] = data
+        self.bytes_read += len(data)
+        return len(data)
+
+
+class Document:
+    """Pages count from 1. The file must be seekable, and stays open."""
+
+    def __init__(self, file: BinaryIO, passwords: Sequence[str] = ()) -> None:
+        self._reader = _CountingReader(file)
+        self._source = file.getvalue() if isinstance(file, BytesIO) else self._reader
+        for password in (None, *passwords):
+            try:
+                self._pdf = pdfium.PdfDocument(self._source, password)
+            except pdfium.PdfiumError as error:
+                if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
+                    raise UnreadableError(str(error)) from None
+            else:
+                self.password = password
+                """The one that opened the file, or None if it needs none."""
+                return
+        raise LockedError("the file needs a password")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __len__(self) -> int:
+        return len(self._pdf)
+
+    def close(self) -> None:
+        self._pdf.close()
+
+    @contextmanager
+    def page(self, number: int) -> Iterator[pdfium.PdfPage]:
+        """Load one page. Only one may be open at a time."""
+        if self._reader.bytes_read > REOPEN_AFTER_BYTES:
+            self._pdf.close()
+            self._pdf = pdfium.PdfDocument(self._source, self.password)
+            self._reader.bytes_read = 0
+        try:
+            page = self._pdf[number - 1]
+        except pdfium.PdfiumError:
+            raise UnreadableError(f"page {number} cannot be loaded") from None
+        try:
+            yield page
+        finally:
+            page.close()
+
+    def text(self, number: int) -> str:
+        """The page's own text, within its crop box."""
+        with self.page(number) as page:
+            return str(page.get_textpage().get_text_bounded()).replace("\r\n", "\n")
+
+    def render(self, number: int, dpi: float, *, grayscale: bool = False) -> "Image":
+        """The page as a reader sees it. A huge page gets fewer dots, and `info["dpi"]` says how many."""
+        with self.page(number) as page:
+            width, height = page.get_size()
+            scale = min(dpi / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / (width * height)))
+            image: Image = page.render(scale, grayscale=grayscale).to_pil().copy()
+        image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
+        return image
