@@ -1,0 +1,1 @@
+"""Routes, engines, the check of their output, and searchable copies."""

@@ -1,0 +1,47 @@
+"""OCR engines. Each turns a picture of a page into lines of words."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Protocol
+
+from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.recognition import Line
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LOCAL_ENGINES = ("tesseract", "apple")
+CLOUD_ENGINES = ("google",)
+
+
+class PageError(OcrtriageError):
+    """The engine could not read this page. Others may work."""
+
+
+class EngineError(OcrtriageError):
+    """The engine cannot read any page until the user mends something."""
+
+
+class Engine(Protocol):
+    name: str
+
+    def read(self, image: "Image") -> Sequence[Line]:
+        """The lines in a grey image that has `info["dpi"]`, in its pixels, whichever way up it is."""
+
+
+@cache
+def open_engine(name: str = "tesseract", language: str = "eng", processor: str | None = None) -> Engine:
+    """An engine that is ready to read, or an error that names what is missing. Made once a process."""
+    if name == "tesseract":
+        from ocrtriage.ocr.engines.tesseract import Tesseract
+
+        return Tesseract(language)
+    if name == "apple":
+        from ocrtriage.ocr.engines.apple import AppleVision
+
+        return AppleVision(language)
+    if name == "google":
+        from ocrtriage.ocr.engines.google import DocumentAI
+
+        return DocumentAI(processor)
+    raise UsageError(f"no OCR engine is called {name!r}: use {', '.join(LOCAL_ENGINES + CLOUD_ENGINES)}")

@@ -1,0 +1,72 @@
+"""Tesseract, with the page set upright and straight for it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from ocrtriage.ocr.engines.tesseract_backends import Program, open_backend
+from ocrtriage.ocr.quality import doubtful_share, sure_characters
+from ocrtriage.ocr.straighten import read_turned, skew_of
+from ocrtriage.recognition import Line, Word
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_WORD_LEVEL = "5"
+_MAX_SIDE = 32_000  # Tesseract keeps coordinates in 16 bits
+# Text that is the wrong way up reads as doubtful words, so a page with few of them is upright.
+_DOUBTFUL_SHARE = 0.4
+_SURE_ORIENTATION = 2.0
+
+
+class Tesseract:
+    name = "tesseract"
+
+    def __init__(self, language: str = "eng", backend: Program | None = None) -> None:
+        self._backend = backend or open_backend(language)
+
+    def read(self, image: "Image") -> Sequence[Line]:
+        skew = skew_of(image)
+        best = read_turned(self._read, image, skew, _MAX_SIDE)
+        if doubtful_share(best) > _DOUBTFUL_SHARE:
+            for turn in self._turns_to_try(image, found_text=bool(best)):
+                turned = read_turned(self._read, image, skew + turn, _MAX_SIDE)
+                best = max(best, turned, key=sure_characters)
+                if doubtful_share(best) <= _DOUBTFUL_SHARE:
+                    break
+        return best
+
+    def _turns_to_try(self, image: "Image", *, found_text: bool) -> Sequence[int]:
+        if "osd" in self._backend.installation.languages and max(image.size) <= _MAX_SIDE:
+            orientation = self._backend.orientation(image)
+            if orientation and orientation.confidence >= _SURE_ORIENTATION:
+                return [orientation.turn] if orientation.turn else []
+        return (180, 90, 270) if found_text else (90,)
+
+    def _read(self, image: "Image") -> list[Line]:
+        return list(lines_in_table(self._backend.table(image)))
+
+
+def lines_in_table(table: str) -> Iterator[Line]:
+    lines: defaultdict[tuple[str, ...], list[Word]] = defaultdict(list)
+    for row in table.split("\n"):
+        cells = row.split("\t")
+        if cells[0] == _WORD_LEVEL and (text := cells[11].strip()):
+            left, top, width, height, confidence = map(float, cells[6:11])
+            word = Word(text, confidence / 100, left + width / 2, top + height / 2, width, height)
+            lines[tuple(cells[2:5])].append(word)
+    return map(_line, lines.values())
+
+
+def _line(words: list[Word]) -> Line:
+    """Tesseract reads some vertical lines by itself, and only the boxes tell."""
+    first, last = words[0], words[-1]
+    across, down = last.x - first.x, last.y - first.y
+    lone_and_tall = len(words) == 1 and len(first.text) > 3 and first.height > 1.5 * first.width
+    if abs(down) > abs(across) or lone_and_tall:
+        turned = tuple(Word(w.text, w.confidence, w.x, w.y, w.height, w.width) for w in words)
+        return Line(turned, 90 if down < 0 else 270)
+    # The centres of a short line's words say more about its letters than about its slope.
+    long = abs(across) > 20 * max(word.height for word in words)
+    return Line(tuple(words), -math.degrees(math.atan(down / across)) if long else 0.0)

@@ -1,0 +1,72 @@
+"""What OCR read on a page."""
+
+import math
+from collections.abc import Iterator
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Outcome(StrEnum):
+    VERIFIED = "verified"
+    LOW_CONFIDENCE = "low_confidence"
+    EMPTY = "empty"
+    FAILED = "failed"
+
+
+class Twin(StrEnum):
+    """The kind of text of the page's own that already gives a recognised word."""
+
+    VISIBLE = "visible"
+    HIDDEN = "hidden"
+
+
+class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
+    text: str
+    confidence: float
+    """From 0 to 1, as the engine reports it."""
+    x: float
+    y: float
+    """The centre, from the top left corner of the page as it is shown. In points; engines use pixels."""
+    width: float
+    """Along the line, whichever way that runs."""
+    height: float
+    twin: Twin | None = None
+
+
+class Line(Struct, frozen=True, array_like=True):
+    words: tuple[Word, ...]
+    angle: float = 0.0
+    """Degrees anticlockwise from upright."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    @property
+    def direction(self) -> tuple[float, float]:
+        """One step along the line, with y growing downwards."""
+        return math.cos(math.radians(self.angle)), -math.sin(math.radians(self.angle))
+
+
+class Recognition(Struct, frozen=True, kw_only=True):
+    page: int
+    engine: str
+    outcome: Outcome
+    confidence: float = 0.0
+    """The mean over the characters that OCR added to the page's own text."""
+    lines: tuple[Line, ...] = ()
+    """Everything that was read, in reading order."""
+    error: str | None = None
+
+    @classmethod
+    def failed(cls, page: int, engine: str, error: str) -> "Recognition":
+        return cls(page=page, engine=engine, outcome=Outcome.FAILED, error=error)
+
+    @property
+    def words(self) -> Iterator[Word]:
+        return (word for line in self.lines for word in line.words)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)

@@ -1,0 +1,1 @@
+"""Each page's best text, and how it is searched."""

@@ -1,0 +1,80 @@
+import math
+
+import pytest
+from PIL import Image
+from support.scans import LETTER, as_file, picture, scan, write_on
+
+from ocrtriage.ocr.engines import EngineError, open_engine
+from ocrtriage.ocr.engines.tesseract import Tesseract
+from ocrtriage.ocr.engines.tesseract_backends import Program, find_installation
+from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.pdf.document import Document
+from ocrtriage.recognition import Outcome, Twin
+
+
+def recognise(pdf, number=1):
+    with Document(as_file(pdf)) as document:
+        return recognise_page(document, number, open_engine(), dpi=200)
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270, 8, -13, 186])
+def test_a_turned_scan_is_read_and_its_words_lie_where_they_are_shown(turn):
+    upright, image = picture(), picture(turn=turn)
+    lines = open_engine().read(image)
+    assert tuple(line.text for line in lines) == LETTER
+    assert math.cos(math.radians(lines[1].angle - turn)) > 0.999
+
+    first = lines[0].words[0]
+    x, y = 92 - upright.width / 2, 112 - upright.height / 2
+    cos, sin = math.cos(math.radians(turn)), math.sin(math.radians(turn))
+    expected = image.width / 2 + x * cos + y * sin, image.height / 2 - x * sin + y * cos
+    assert math.dist((first.x, first.y), expected) < 8
+    assert first.width > first.height
+
+
+def test_the_program_reads_what_the_library_does():
+    engine = Tesseract(backend=Program(find_installation("eng"), "eng"))
+    assert tuple(line.text for line in engine.read(picture(turn=180))) == LETTER
+
+
+def test_a_missing_language_is_named_with_its_package():
+    with pytest.raises(EngineError, match=r"no data for xx_yy .* tesseract-ocr-xx-yy"):
+        Tesseract("eng+xx_yy")
+
+
+def test_a_missing_program_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(EngineError, match="tesseract program is not on the PATH"):
+        Tesseract()
+
+
+def test_a_clean_scan_is_verified():
+    recognition = recognise(scan())
+    assert (recognition.outcome, recognition.text) == (Outcome.VERIFIED, "\n".join(LETTER))
+    assert recognition.confidence > 0.9
+
+
+@pytest.mark.parametrize("rotate", [0, 90])
+def test_the_words_of_a_stamp_are_known_as_the_pages_own(rotate):
+    pdf = write_on(scan(), 1, "Filed with the harbour board", size=11)
+    pdf.pages[0].Rotate = rotate
+    pdf.pages[0].CropBox = [4, 2, 320, 125]
+    own = [word.text for word in recognise(pdf).words if word.twin is Twin.VISIBLE]
+    assert own == ["Filed", "with", "the", "harbour", "board"]
+
+
+def test_a_stamp_on_a_blank_sheet_is_empty():
+    assert recognise(write_on(scan(()), 1, "Filed with the court", size=11)).outcome is Outcome.EMPTY
+
+
+def test_a_crisp_stamp_does_not_vouch_for_an_illegible_scan():
+    pdf = scan()
+    mirrored = picture().transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    next(iter(pdf.pages[0].Resources.XObject.values())).write(mirrored.tobytes())
+    write_on(pdf, 1, "Filed with the harbour board in open session by the clerk", size=11)
+    assert recognise(pdf).outcome is Outcome.LOW_CONFIDENCE
+
+
+def test_a_page_that_cannot_be_loaded_fails_with_its_cause():
+    recognition = recognise(scan(), 2)
+    assert (recognition.outcome, recognition.error) == (Outcome.FAILED, "page 2 cannot be loaded")
