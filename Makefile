@@ -2,7 +2,8 @@ PYTHON ?= python3
 FOLDER ?= tests/cases
 EXTRAS := s3,broker,copies,google
 BIN := .venv/bin
-COMPILED := $(shell grep -rlx --include='*.py' 'import cython' src)
+DECLARATIONS := $(shell find src -name '*.pxd')
+COMPILED := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 
 .PHONY: scan test lint install develop
 

@@ -1,17 +1,29 @@
-"""Compile the modules that `import cython`. Without a C compiler they run as plain Python."""
+"""Compile each module that has a `.pxd` beside it. Without a C compiler they run as plain Python."""
 
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-sources = [path for path in sorted(Path("src").rglob("*.py")) if b"\nimport cython\n" in path.read_bytes()]
+DIRECTIVES = {
+    "language_level": 3,
+    "annotation_typing": False,  # the .pxd files hold the C types
+    "infer_types": True,
+    "boundscheck": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "cpow": True,
+    "auto_pickle": False,
+}
+
+modules = [path.with_suffix("") for path in sorted(Path("src").rglob("*.pxd"))]
 extensions = cythonize(
-    [Extension(".".join(path.with_suffix("").parts[1:]), [path.as_posix()]) for path in sources],
+    [Extension(".".join(module.parts[1:]), [f"{module.as_posix()}.py"]) for module in modules],
     build_dir="build",
-    compiler_directives={"language_level": 3},
+    include_path=["src"],
+    compiler_directives=DIRECTIVES,
 )
 for extension in extensions:
     extension.optional = True  # cythonize drops this flag when it is given beforehand
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, options={"build_ext": {"parallel": True}})

@@ -1,6 +1,7 @@
 """What the layers find on a page.
 
 Catalogs keep these records as JSON, so every field has a default and no field changes its meaning.
+They hold counts and places, never the page's words.
 """
 
 from msgspec import Struct
@@ -9,8 +10,60 @@ Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height as a reader sees it."""
 
 
+class FontCheck(Struct, kw_only=True, omit_defaults=True):
+    """What came of comparing rendered lines with the extracted text."""
+
+    garbled_chars: int = 0
+    unsettled_chars: int = 0
+    """In doubtful fonts that could not be compared."""
+
+
+class Pixels(Struct, kw_only=True, omit_defaults=True):
+    """What the page shows once its real text is taken away. Letters are estimated from the ink."""
+
+    loose_letters: int = 0
+    """In rows of ink that no text accounts for."""
+    longest_loose_row: int = 0
+    outlined: bool = False
+    """Most loose letters are shapes rather than pixels."""
+    covered_letters: int = 0
+    """In rows of ink that text lies on."""
+    marks: int = 0
+    """Pen-like marks on plain paper that form no row, as in handwriting."""
+    pictorial: bool = False
+    """There is something to see: a photo or a drawing."""
+    layer_words: int = 0
+    """Words read from covered rows."""
+    layer_words_found: int = 0
+    """Those of them that the text layer has."""
+    layer_unchecked: bool = False
+    """There was no probe to read covered rows with."""
+    like_neighbours: bool = False
+    """Not looked at: the first, middle and last scan of the file are text, and this one is as heavy."""
+    loose_rows: tuple[Box, ...] = ()
+    """The longest ones."""
+
+
 class Evidence(Struct, kw_only=True, omit_defaults=True):
     chars: int = 0
-    """Characters on the page that extraction gives back, blanks aside."""
+    """Characters on the page, blanks aside."""
+    hidden_chars: int = 0
+    """Those in an invisible render mode."""
+    lost_chars: int = 0
+    """Those in running text that extracts, in good part, as no character at all."""
+    doubtful_chars: int = 0
+    """Those in running text whose statistics are unlike language."""
+    unproven_chars: int = 0
+    """Those that statistics cannot vouch for: other scripts, and figures in a renumbered font."""
     image_area: float = 0.0
     """Share of the page that images cover."""
+    pictures: tuple[Box, ...] = ()
+    """The largest places where images or letter-like shapes could hold a line of text."""
+    outline_shapes: int = 0
+    """Letter-like shapes in those places."""
+    path_segments: int = 0
+    damaged: bool = False
+    overrun: bool = False
+    """The page is past a limit of size or nesting."""
+    fonts: FontCheck | None = None
+    pixels: Pixels | None = None

@@ -51,13 +51,15 @@ class Document:
             try:
                 self._pdf = pdfium.PdfDocument(self._source, password)
             except pdfium.PdfiumError as error:
+                if error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
+                    raise LockedError("it is locked by a certificate or a rights manager") from None
                 if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
                     raise UnreadableError(str(error)) from None
             else:
                 self.password = password
                 """The one that opened the file, or None if it needs none."""
                 return
-        raise LockedError("the file needs a password")
+        raise LockedError("it needs a password that was not given")
 
     def __enter__(self) -> Self:
         return self
@@ -70,6 +72,9 @@ class Document:
 
     def close(self) -> None:
         self._pdf.close()
+
+    def save(self, target: BinaryIO) -> None:
+        self._pdf.save(target)
 
     @contextmanager
     def page(self, number: int) -> Iterator[pdfium.PdfPage]:

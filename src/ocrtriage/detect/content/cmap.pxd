@@ -1,0 +1,26 @@
+cimport cython
+
+from ocrtriage.detect.content.lexer cimport Lexer
+
+
+@cython.final
+cdef class CodeMap:
+    cdef bytearray _buffer
+    cdef unsigned char* _points
+    cdef readonly Py_ssize_t size
+    cdef readonly long contradictions
+    cdef long _writes_left
+
+    cpdef int get(self, Py_ssize_t code) noexcept
+    cpdef int put(self, Py_ssize_t code, long point) except -1
+    cpdef int read_to_unicode(self, bytes data) except -1
+    @cython.locals(low=long, high=long, point=long, code=long)
+    cdef int _read_mappings(self, Lexer lexer, bint ranges) except -1
+    @cython.locals(code=long)
+    cpdef int read_differences(self, bytes data) except -1
+
+
+@cython.locals(code=long)
+cdef long _take_code(Lexer lexer) noexcept
+@cython.locals(point=long, low=long)
+cdef long _take_point(Lexer lexer) except -1

@@ -1,0 +1,138 @@
+"""Work out what a font's codes extract as, in the order in which PDFium looks."""
+
+from collections.abc import Hashable
+from decimal import Decimal
+
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocrtriage.detect.content.cmap import REPLACEMENT, CodeMap, read_code_lengths
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.streams import numbers, read_stream
+
+_ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
+_ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
+_MIXED_WIDTH_CMAPS = ("RKSJ", "EUC", "B5", "GBK", "UHC")
+_KNOWN_COLLECTIONS = (b"GB1", b"CNS1", b"Japan1", b"Korea1")
+_AN_IDEOGRAPH = 0x4E00
+_PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
+_STANDARD_GLYPH_OF_ZERO = 19  # in the glyph order that most TrueType fonts keep
+
+
+def _table(codec: str) -> bytes:
+    return bytes(range(256)).decode(codec, "replace").replace("\ufffd", "•").encode("utf-16-be")
+
+
+_WINDOWS, _MAC = _table("cp1252"), _table("mac_roman")
+_SYMBOLS = ("•" * 32 + " " + "•" * 223).encode("utf-16-be")
+# A Type 1 program names its own glyphs, and TeX's put ligatures and Greek among the control codes.
+_BUILT_IN = ("¤" * 32).encode("utf-16-be") + _WINDOWS[64:]
+
+
+def read_font(key: Hashable, source: Object | None) -> Font:
+    if not isinstance(source, Dictionary):
+        return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
+    font = _composite_font(key, source) if source.get("/Subtype") == Name.Type0 else _simple_font(key, source)
+    to_unicode = source.get("/ToUnicode")
+    if isinstance(to_unicode, Stream):
+        font.points.read_to_unicode(read_stream(to_unicode)[0])
+        font.certain = font.certain and font.unmapped == 0 and not font.points.contradictions
+        font.corroborated = not font.points.contradictions and any(
+            font.points.get(zero + 1) == ord("1") or font.points.get(zero + 2) == ord("2")
+            for zero in (ord("0"), _STANDARD_GLYPH_OF_ZERO)
+        )
+    return font
+
+
+def _simple_font(key: Hashable, source: Object) -> Font:
+    descriptor = source.get("/FontDescriptor")
+    subtype = source.get("/Subtype")
+    drawn = subtype == Name.Type3
+    embedded = isinstance(descriptor, Dictionary) and any(name in descriptor for name in _PROGRAMS)
+    encoding, differences = source.get("/Encoding"), None
+    if isinstance(encoding, Dictionary):
+        differences = encoding.get("/Differences")
+        encoding = encoding.get("/BaseEncoding")
+    if isinstance(encoding, Name):
+        table = _MAC if encoding == Name.MacRomanEncoding else _WINDOWS
+    elif source.get("/BaseFont") in (Name.Symbol, Name.ZapfDingbats):
+        table = _SYMBOLS
+    elif drawn or (embedded and subtype == Name.TrueType):
+        table = b""
+    else:
+        table = _BUILT_IN
+    font = Font(key, source, CodeMap(table), _ONE_BYTE)
+    if isinstance(differences, Array):
+        font.points.read_differences(differences.unparse(True))
+    font.certain = not embedded and not drawn and differences is None
+    font.sized_by_widths = drawn
+    return font
+
+
+def _composite_font(key: Hashable, source: Object) -> Font:
+    encoding = source.get("/Encoding")
+    name = encoding.unparse().decode("latin-1") if isinstance(encoding, Name) else ""
+    descendant = _descendant(source)
+    system = descendant.get("/CIDSystemInfo") if descendant is not None else None
+    known = isinstance(system, Dictionary) and system.get_bytes("/Ordering") in _KNOWN_COLLECTIONS
+    predefined = name != "" and not name.startswith("/Identity")
+    if isinstance(encoding, Stream):
+        lengths = read_code_lengths(read_stream(encoding)[0]) or _TWO_BYTES
+    else:
+        lengths = _ONE_OR_TWO_BYTES if any(part in name for part in _MIXED_WIDTH_CMAPS) else _TWO_BYTES
+    unmapped = 0 if name.startswith("/Uni") else _AN_IDEOGRAPH if known or predefined else REPLACEMENT
+    points = CodeMap(_WINDOWS[:256] if lengths is _ONE_OR_TWO_BYTES else b"")
+    font = Font(key, source, points, lengths, unmapped, vertical=name.endswith(("-V", "/V")))
+    font.certain = predefined or known
+    font.damaged = descendant is None
+    return font
+
+
+def _descendant(source: Object) -> Object | None:
+    found = source.get("/DescendantFonts")
+    if isinstance(found, Array):
+        found = found[0] if len(found) else None
+    return found if isinstance(found, Dictionary) else None
+
+
+def measure(font: Font) -> None:
+    """Load the font's widths."""
+    source = font.source
+    font.widths = {}
+    if source is None:
+        return
+    descendant = _descendant(source)
+    if descendant is not None:
+        font.default_width = descendant.get_float("/DW", 1000.0, coerce=True) / 1000
+        encoding = source.get("/Encoding")
+        if encoding in (Name("/Identity-H"), Name("/Identity-V")) or isinstance(encoding, Stream):
+            font.widths = _widths_by_cid(descendant.get("/W"))
+        return
+    widths = source.get("/Widths")
+    if isinstance(widths, Array):
+        matrix = numbers(source.get("/FontMatrix"), 6)
+        font.widths = _listed(source.get_int("/FirstChar", 0), widths, abs(matrix[0]) if matrix else 0.001)
+    elif "/BaseFont" in source:
+        font.default_width = 0.6 if b"Courier" in source.unparse(True) else 0.46
+
+
+def _listed(first: int, widths: Array, unit: float) -> dict[int, float]:
+    listed = enumerate(widths, first)
+    return {code: float(width) * unit for code, width in listed if isinstance(width, int | Decimal)}
+
+
+def _widths_by_cid(array: object) -> dict[int, float]:
+    widths: dict[int, float] = {}
+    pending: list[float] = []
+    budget = 1 << 18
+    for item in array if isinstance(array, Array) else ():
+        if isinstance(item, Array) and pending:
+            widths |= _listed(int(pending[0]), item, 0.001)
+            pending.clear()
+        elif isinstance(item, int | Decimal):
+            pending.append(float(item))
+            if len(pending) == 3:
+                codes = range(max(int(pending[0]), 0), min(int(pending[1]), 0xFFFF) + 1)[:budget]
+                widths |= dict.fromkeys(codes, pending[2] / 1000)
+                budget -= len(codes)
+                pending.clear()
+    return widths

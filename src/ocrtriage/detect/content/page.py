@@ -1,0 +1,74 @@
+"""Scan one page: its content, then its annotations."""
+
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocrtriage.detect.content.font_reader import measure
+from ocrtriage.detect.content.resources import Form, Library
+from ocrtriage.detect.content.scanner import Scanner
+from ocrtriage.detect.content.state import Transform
+from ocrtriage.detect.content.streams import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
+from ocrtriage.detect.page_tree import Page
+
+_HIDDEN_OR_NO_VIEW = 2 | 32
+
+
+def scan_page(page: Page, library: Library, *, locate_text: bool = False) -> Scanner:
+    scanner = Scanner(page.to_reader, page.width, page.height, measure if locate_text else None)
+    try:
+        content, scanner.damaged = _content(page.source, library.repaired)
+        resources = library.start_page(page.resources)
+        scanner.run(content, resources)
+        annotations = page.source.get("/Annots")
+        for annotation in annotations if isinstance(annotations, Array) else ():
+            if annotation is None:
+                scanner.damaged |= library.repaired
+            elif isinstance(annotation, Dictionary) and "/AP" in annotation:
+                form = library.form(_appearance(annotation))
+                placement = _placement(form, annotation) if form else None
+                if form and placement:
+                    scanner.run_form(form, placement)
+    except StreamTooLargeError:
+        scanner.overrun = True
+    scanner.finish()
+    return scanner
+
+
+def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
+    contents = page.get("/Contents")
+    if contents is None:
+        return b"", repaired and page.get_raw("/Contents") is not None
+    if not isinstance(contents, Array):
+        return read_stream(contents)
+    parts, damaged, size = [], False, 0
+    for stream in contents:
+        data, lost = read_stream(stream)
+        parts.append(data)
+        damaged |= lost
+        size += len(data)
+        if size > MAX_STREAM_BYTES:
+            raise StreamTooLargeError
+    return b"\n".join(parts), damaged
+
+
+def _appearance(annotation: Object) -> Object | None:
+    appearances = annotation.get("/AP")
+    if not isinstance(appearances, Dictionary) or annotation.get_int("/F", 0) & _HIDDEN_OR_NO_VIEW:
+        return None
+    normal, state = appearances.get("/N"), annotation.get("/AS")
+    if isinstance(normal, Stream):
+        return normal
+    return normal.get(state) if isinstance(normal, Dictionary) and isinstance(state, Name) else None
+
+
+def _placement(form: Form, annotation: Object) -> Transform | None:
+    """The transform that fits an appearance into its annotation's rectangle."""
+    rect = numbers(annotation.get("/Rect"), 4)
+    if rect is None or form.box is None:
+        return None
+    a, b, c, d, e, f = form.matrix
+    corners = [(x, y) for x in form.box[0::2] for y in form.box[1::2]]
+    xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
+    if max(xs) == min(xs) or max(ys) == min(ys):
+        return None
+    across, up = abs(rect[2] - rect[0]) / (max(xs) - min(xs)), abs(rect[3] - rect[1]) / (max(ys) - min(ys))
+    return across, 0, 0, up, min(rect[0::2]) - across * min(xs), min(rect[1::2]) - up * min(ys)

@@ -1,0 +1,53 @@
+"""Find, among a page's paths, the shapes that could be letters."""
+
+from ocrtriage.detect.content.state import Extent, Rect, State
+
+MAX_GROUPS = 5000
+
+
+class PathTracker:
+    """A letter is small, is no plain line or box, and differs from the shape before it, unlike a marker."""
+
+    def __init__(self, largest: float) -> None:
+        self.extent = Extent()
+        """Of the path being built."""
+        self.segments = 0
+        self.groups: list[tuple[Rect, int]] = []
+        """Letter-like shapes that were drawn next to each other, and how many."""
+        self._largest = largest
+        self._shape, self._last_shape, self._group = Extent(), Extent(), Extent()
+        self._segments = self._curves = self._last_segments = self._group_shapes = 0
+
+    def add_point(self, state: State, x: float, y: float) -> None:
+        self._shape.add(state.matrix.x(x, y), state.matrix.y(x, y))
+
+    def add_segment(self, curved: bool) -> None:
+        self._segments += 1
+        self._curves += curved
+
+    def end_shape(self, state: State) -> int:
+        shape, last = self._shape, self._last_shape
+        self.extent.enclose(shape)
+        self.segments += self._segments
+        if self._segments >= (3 if self._curves else 5) and shape.meets(state.clip, 0):
+            width, height = shape.right - shape.left, shape.bottom - shape.top
+            size = max(width, height)
+            change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
+            repeated = self._segments == self._last_segments and change < 0.03 * size
+            if 1.5 < size < self._largest and min(width, height) > 0.1 * size and not repeated:
+                if not shape.meets(self._group, 2 * size) and len(self.groups) < MAX_GROUPS:
+                    self.end_group()
+                self._group.enclose(shape)
+                self._group_shapes += 1
+                last.assign(shape)
+                self._last_segments = self._segments
+        shape.clear()
+        self._segments = self._curves = 0
+        return 0
+
+    def end_group(self) -> int:
+        if self._group_shapes:
+            self.groups.append((self._group.box(), self._group_shapes))
+        self._group.clear()
+        self._group_shapes = 0
+        return 0

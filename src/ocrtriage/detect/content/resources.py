@@ -1,0 +1,169 @@
+"""What a content stream's names stand for. Each object is read once a file."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar, cast
+
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.font_reader import read_font
+from ocrtriage.detect.content.state import Rect, Transform
+from ocrtriage.detect.content.streams import numbers, read_stream
+
+IDENTITY: Transform = (1, 0, 0, 1, 0, 0)
+_CACHE_BYTES = 48 << 20
+_BYTES_PER_ENTRY = 16 << 10
+_COMPONENTS = {b"/RGB": 3, b"/DeviceRGB": 3, b"/CMYK": 4, b"/DeviceCMYK": 4}
+
+T = TypeVar("T")
+
+
+class Image(NamedTuple):
+    key: Hashable
+    width: int
+    height: int
+    stream: Object | None
+    """None for an inline image."""
+
+
+class Placement(NamedTuple):
+    image: Image
+    box: Rect
+    """The part that the clip and the page leave."""
+    matrix: Transform | None
+    """From the unit square to the page. None where a pattern or a mask shows the image."""
+
+
+class Form:
+    """A form, a pattern's tile or an annotation's appearance."""
+
+    def __init__(self, stream: Object, library: "Library") -> None:
+        self.content, self.damaged = read_stream(stream)
+        self.matrix = cast("Transform", numbers(stream.get("/Matrix"), 6) or IDENTITY)
+        self.box = numbers(stream.get("/BBox"), 4)
+        own = stream.get("/Resources")
+        self.resources = library.resources(own) if isinstance(own, Dictionary) else None
+        library.spend(len(self.content))
+
+
+class Library:
+    """A file's fonts, forms and images."""
+
+    def __init__(self, repaired: bool = False) -> None:
+        self.repaired = repaired
+        """The file was repaired, so what is missing was probably lost rather than never there."""
+        self.page_resources: Resources | None = None
+        self._objects: dict[Hashable, Any] = {}
+        self._bytes = 0
+
+    def spend(self, size: int) -> None:
+        self._bytes += size
+
+    def start_page(self, source: object) -> "Resources":
+        if self._bytes > _CACHE_BYTES:
+            self._objects.clear()
+            self._bytes = 0
+        self.page_resources = self.resources(source)
+        return self.page_resources
+
+    def resources(self, source: object) -> "Resources":
+        if not isinstance(source, Dictionary):
+            return Resources(None, self)
+        if source.objgen == (0, 0):
+            return Resources(source, self)
+        return self._once(("resources", source.objgen), lambda: Resources(source, self))
+
+    def font(self, source: object) -> Font:
+        if not isinstance(source, Dictionary):
+            font = read_font(None, None)
+            font.damaged = self.repaired
+            return font
+        key = source.objgen if source.objgen != (0, 0) else source.unparse()
+        return self._once(("font", key), lambda: read_font(key, source))
+
+    def form(self, stream: object) -> Form | None:
+        if not isinstance(stream, Stream):
+            return None
+        return self._once(("form", stream.objgen), lambda: Form(stream, self))
+
+    def _once(self, key: Hashable, read: Callable[[], T]) -> T:
+        found: T | None = self._objects.get(key)
+        if found is None:
+            found = self._objects[key] = read()
+            self._bytes += _BYTES_PER_ENTRY
+        return found
+
+
+class Resources:
+    def __init__(self, source: Object | None, library: Library) -> None:
+        self.fonts: dict[bytes, Font] = {}
+        self._source = source
+        self._library = library
+        self._xobjects: dict[bytes, Image | Form | None] = {}
+        self._parameters: dict[bytes, tuple[Font | None, float, Form | None]] = {}
+
+    def font(self, name: bytes) -> Font:
+        font = self.fonts[name] = self._library.font(self._find("/Font", name))
+        return font
+
+    def xobject(self, name: bytes) -> Image | Form | None:
+        if name not in self._xobjects:
+            stream = self._find("/XObject", name)
+            if isinstance(stream, Stream) and stream.get("/Subtype") == Name.Image:
+                self._xobjects[name] = _image(stream)
+            else:
+                self._xobjects[name] = self._library.form(stream)
+        return self._xobjects[name]
+
+    def pattern(self, name: bytes) -> Form | None:
+        """The tile, or None for a gradient."""
+        return self._library.form(self._find("/Pattern", name))
+
+    def parameters(self, name: bytes) -> tuple[Font | None, float, Form | None]:
+        """The font, font size and soft mask that `gs` sets."""
+        if name not in self._parameters:
+            font, size, mask = None, 0.0, None
+            found = self._find("/ExtGState", name)
+            if isinstance(found, Dictionary):
+                choice, soft_mask = found.get("/Font"), found.get("/SMask")
+                if isinstance(choice, Array) and len(choice) == 2:
+                    font, size = self._library.font(choice[0]), (numbers(Array([choice[1]]), 1) or (0.0,))[0]
+                if isinstance(soft_mask, Dictionary):
+                    mask = self._library.form(soft_mask.get("/G"))
+            self._parameters[name] = font, size, mask
+        return self._parameters[name]
+
+    def _find(self, category: str, name: bytes) -> Object | None:
+        entries = self._source.get(category) if self._source is not None else None
+        if isinstance(entries, Dictionary):
+            return entries.get(name.decode(errors="surrogateescape")) if len(name) > 1 else None
+        page = self._library.page_resources  # readers let a form borrow its page's
+        return page._find(category, name) if page is not None and page is not self else None
+
+
+NO_RESOURCES = Resources(None, Library())
+
+
+def _image(stream: Object) -> Image:
+    """A mask can be sharper than its image, and hold all the text."""
+    layers = [
+        layer for layer in (stream, stream.get("/SMask"), stream.get("/Mask")) if isinstance(layer, Stream)
+    ]
+    width = max(layer.get_int("/Width", 0, coerce=True) for layer in layers)
+    height = max(layer.get_int("/Height", 0, coerce=True) for layer in layers)
+    return Image(stream.objgen, width, height, stream)
+
+
+def inline_image(entries: dict[bytes, bytes]) -> tuple[int, int, int]:
+    """An inline image's width and height, and the least number of bytes that its data takes."""
+
+    def count(short: bytes, long: bytes) -> int:
+        word = entries.get(short) or entries.get(long) or b""
+        return int(word) if word.isdigit() and len(word) < 7 else 1
+
+    width, height = count(b"/W", b"/Width"), count(b"/H", b"/Height")
+    if b"/F" in entries or b"/Filter" in entries:
+        return width, height, 0
+    components = _COMPONENTS.get(entries.get(b"/CS") or entries.get(b"/ColorSpace") or b"", 1)
+    bits = min(count(b"/BPC", b"/BitsPerComponent"), 16)
+    return width, height, (width * components * bits + 7) // 8 * height

@@ -1,0 +1,48 @@
+cimport cython
+
+from ocrtriage.detect.content.font cimport Font
+from ocrtriage.detect.content.lexer cimport Lexer
+from ocrtriage.detect.content.paths cimport PathTracker
+from ocrtriage.detect.content.state cimport Extent, Matrix, State
+from ocrtriage.detect.content.text cimport TextTracker
+
+cdef long MAX_SAVED_STATES
+
+
+@cython.final
+cdef class Scanner:
+    cdef readonly TextTracker text
+    cdef readonly PathTracker paths
+    cdef readonly list images
+    cdef public bint damaged, overrun
+    cdef State _state
+    cdef Matrix _pattern_space
+    cdef Extent _extent
+    cdef list _saved, _open_forms
+    cdef Py_ssize_t _depth, _floor, _name_start, _name_end
+    cdef long long _work_left
+    cdef bint _clip_pending
+    cdef object _resources
+    cdef dict _fonts
+    cdef double[8] _numbers
+    cdef unsigned int _count
+    cdef Py_ssize_t[32] _gap_offsets
+    cdef double[32] _gaps, _kernings
+    cdef int _gap_count
+    cdef double _kerning
+
+    cpdef int run(self, bytes data, resources) except -1
+    cdef double _operand(self, unsigned int from_end) noexcept
+    cdef void _note_kerning(self, Lexer lexer) noexcept
+    cdef int _operate(self, Lexer lexer) except -1
+    cdef int _operate_one_letter(self, Lexer lexer, unsigned char letter) except -1
+    cdef int _operate_text(self, Lexer lexer, unsigned char letter) except -1
+    cdef int _show(self, Lexer lexer) except -1
+    cdef int _add_points(self, unsigned int count) except -1
+    cdef int _paint(self, bint fills) except -1
+    @cython.locals(saved=State)
+    cdef int _save(self) except -1
+    cdef int _restore(self) except -1
+    cdef bytes _name(self, Lexer lexer)
+    cdef int _read_inline_image(self, Lexer lexer) except -1
+    cdef int _add_image(self, image) except -1

@@ -1,0 +1,343 @@
+"""Run over a page's content once, and note its text, its images and its letter-like shapes."""
+
+from collections.abc import Callable
+
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.lexer import Lexer
+from ocrtriage.detect.content.paths import PathTracker
+from ocrtriage.detect.content.resources import NO_RESOURCES, Form, Image, Placement, Resources, inline_image
+from ocrtriage.detect.content.state import Extent, Matrix, State, Transform
+from ocrtriage.detect.content.text import TextTracker
+
+MAX_SAVED_STATES = 4096
+MAX_FORM_DEPTH = 40
+MAX_IMAGES = 200_000
+# A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
+MAX_WORK = 512 << 20
+WORK_PER_FORM = 2048
+
+
+class Scanner:
+    def __init__(
+        self, to_page: Transform, width: float, height: float, measure: Callable[[Font], None] | None = None
+    ) -> None:
+        self._state = State()
+        self._state.matrix.concat(to_page)
+        self._state.clip.add(0, 0)
+        self._state.clip.add(width, height)
+        page = Extent()
+        page.assign(self._state.clip)
+        self.text = TextTracker(page, measure)
+        self.paths = PathTracker(max(width, height) / 6)
+        self.images: list[Placement] = []
+        self.damaged = False
+        """Something that the page draws is missing or cut short."""
+        self.overrun = False
+        """The page is past a limit, and was not read to its end."""
+        self._pattern_space = Matrix()
+        self._pattern_space.assign(self._state.matrix)
+        self._extent = Extent()
+        self._saved: list[State] = []
+        self._open_forms: list[Form] = []
+        self._depth = self._floor = 0
+        self._work_left = MAX_WORK
+        self._clip_pending = False
+        self._resources = NO_RESOURCES
+        self._fonts: dict[bytes, Font] = {}
+        self._numbers = [0.0] * 8
+        self._gap_offsets = [0] * 32
+        self._gaps = [0.0] * 32
+        self._kernings = [0.0] * 32
+        self._count = self._gap_count = self._name_start = self._name_end = 0
+        self._kerning = 0.0
+
+    def run(self, data: bytes, resources: Resources) -> int:
+        """Scan one content stream. The graphics state is the same afterwards."""
+        self._work_left -= len(data) + WORK_PER_FORM
+        if self._work_left < 0:
+            self.overrun = True
+        outer_resources, outer_fonts, outer_floor = self._resources, self._fonts, self._floor
+        self._resources, self._fonts = resources, resources.fonts
+        self._save()
+        self._floor = self._depth
+        lexer = Lexer(data)
+        kind = ord("w")
+        in_array = False
+        while kind and not self.overrun:
+            if kind == ord("w"):
+                self._count = self._gap_count = self._name_start = self._name_end = lexer.strings_end = 0
+                self._kerning = 0.0
+                in_array = False
+            kind = lexer.read()
+            if kind == ord("0"):
+                if in_array:
+                    self._note_kerning(lexer)
+                else:
+                    self._numbers[self._count & 7] = lexer.number
+                    self._count += 1
+            elif kind == ord("w"):
+                self._operate(lexer)
+            elif kind == ord("/"):
+                self._name_start, self._name_end = lexer.start, lexer.position
+            elif kind == ord("[") or kind == ord("]"):
+                in_array = kind == ord("[")
+        self._depth, self._floor = self._floor, outer_floor
+        self._restore()
+        self._resources, self._fonts = outer_resources, outer_fonts
+        return 0
+
+    def run_form(self, form: Form, placement: Transform = (1, 0, 0, 1, 0, 0), tiled: bool = False) -> None:
+        if len(self._open_forms) >= MAX_FORM_DEPTH or form in self._open_forms:
+            self.overrun = True
+            return
+        self.damaged = self.damaged or form.damaged
+        self._save()
+        state, outer_space = self._state, self._pattern_space
+        if tiled:
+            state.matrix.assign(outer_space)
+            state.pattern = None
+        state.matrix.concat(placement)
+        state.matrix.concat(form.matrix)
+        if form.box is not None and not tiled:
+            self._extent.place(state.matrix, form.box[0], form.box[1], form.box[2], form.box[3])
+            state.clip.intersect(self._extent)
+        self._pattern_space = Matrix()
+        self._pattern_space.assign(state.matrix)
+        self._open_forms.append(form)
+        self.run(form.content, form.resources or self._resources)
+        self._open_forms.pop()
+        self._pattern_space = outer_space
+        self._restore()
+
+    def finish(self) -> None:
+        self.text.end_run()
+        self.paths.end_group()
+        self.damaged = self.damaged or self.text.damaged
+
+    def _operand(self, from_end: int) -> float:
+        return self._numbers[(self._count - from_end) & 7] if from_end <= self._count else 0.0
+
+    def _name(self, lexer: Lexer) -> bytes:
+        return lexer.name(self._name_start, self._name_end)
+
+    def _note_kerning(self, lexer: Lexer) -> None:
+        """Small adjustments are summed; one wider than an em parts the string, as between columns."""
+        if abs(lexer.number) > 1000 and self._gap_count < 32:
+            self._gap_offsets[self._gap_count] = lexer.strings_end
+            self._gaps[self._gap_count] = lexer.number
+            self._kernings[self._gap_count] = self._kerning
+            self._gap_count += 1
+            self._kerning = 0.0
+        else:
+            self._kerning += lexer.number
+
+    def _operate(self, lexer: Lexer) -> int:
+        length = lexer.position - lexer.start
+        first = lexer.data[lexer.start]
+        if length == 1:
+            return self._operate_one_letter(lexer, first)
+        second = lexer.data[lexer.start + 1]
+        state = self._state
+        if length > 2:
+            if length == 3 and first == ord("s") and second == ord("c"):
+                state.pattern = self._name(lexer) if self._name_end else None
+        elif first == ord("T"):
+            self._operate_text(lexer, second)
+        elif second == ord("*"):
+            self._operate_one_letter(lexer, first)
+        elif first == ord("r") and second == ord("e"):
+            x, y, width, height = self._operand(4), self._operand(3), self._operand(2), self._operand(1)
+            self.paths.end_shape(state)
+            self._extent.place(state.matrix, x, y, x + width, y + height)
+            self.paths.extent.enclose(self._extent)
+            self.paths.segments += 1
+        elif first == ord("c") and second == ord("m"):
+            state.matrix.prepend(
+                self._operand(6), self._operand(5), self._operand(4),
+                self._operand(3), self._operand(2), self._operand(1),
+            )  # fmt: skip
+        elif first == ord("B") and second == ord("T"):
+            self.text.start(1, 0, 0, 1, 0, 0)
+        elif (first == ord("r") and second == ord("g")) or (first == ord("c") and second == ord("s")):
+            state.pattern = None
+        elif first == ord("D") and second == ord("o"):
+            self._draw(self._resources.xobject(self._name(lexer)))
+        elif first == ord("g") and second == ord("s"):
+            self._set_parameters(self._name(lexer))
+        elif first == ord("B") and second == ord("I"):
+            self._read_inline_image(lexer)
+        return 0
+
+    def _operate_one_letter(self, lexer: Lexer, letter: int) -> int:
+        state = self._state
+        if letter == ord("l"):
+            self._add_points(1)
+        elif letter == ord("c"):
+            self._add_points(3)
+        elif letter == ord("m"):
+            self.paths.end_shape(state)
+            self.paths.add_point(state, self._operand(2), self._operand(1))
+        elif letter in b"vy":
+            self._add_points(2)
+        elif letter in b"fFBbSsn":
+            self._paint(letter in b"fFBb")
+        elif letter == ord("q"):
+            self._save()
+        elif letter == ord("Q"):
+            self._restore()
+        elif letter == ord("W"):
+            self._clip_pending = True
+        elif letter in b"gk":
+            state.pattern = None
+        elif letter in b"'\"":
+            if letter == ord('"'):
+                state.word_spacing, state.char_spacing = self._operand(2), self._operand(1)
+            self.text.next_line(0, -state.leading)
+            self._show(lexer)
+        return 0
+
+    def _operate_text(self, lexer: Lexer, letter: int) -> int:
+        state = self._state
+        last = self._operand(1)
+        if letter in b"jJ":
+            self._show(lexer)
+        elif letter in b"dD":
+            self.text.next_line(self._operand(2), last)
+            if letter == ord("D"):
+                state.leading = -last
+        elif letter == ord("m"):
+            self.text.start(
+                self._operand(6), self._operand(5), self._operand(4), self._operand(3), self._operand(2), last
+            )
+        elif letter == ord("f"):
+            name = self._name(lexer)
+            font = self._fonts.get(name)
+            state.font = self._resources.font(name) if font is None else font
+            state.size = last
+        elif letter == ord("*"):
+            self.text.next_line(0, -state.leading)
+        elif letter == ord("c"):
+            state.char_spacing = last
+        elif letter == ord("w"):
+            state.word_spacing = last
+        elif letter == ord("z"):
+            state.stretch = last / 100
+        elif letter == ord("L"):
+            state.leading = last
+        elif letter == ord("s"):
+            state.rise = last
+        elif letter == ord("r"):
+            state.hidden = last == 3 or last == 7
+        return 0
+
+    def _show(self, lexer: Lexer) -> int:
+        if self._state.font is None:
+            self._state.font = self._resources.font(b"")
+        start = 0
+        for index in range(self._gap_count):
+            self.text.show(self._state, lexer.strings, start, self._gap_offsets[index], self._kernings[index])
+            self.text.kern(self._state, self._gaps[index])
+            start = self._gap_offsets[index]
+        self.text.show(self._state, lexer.strings, start, lexer.strings_end, self._kerning)
+        return 0
+
+    def _add_points(self, count: int) -> int:
+        for index in range(count):
+            self.paths.add_point(self._state, self._operand(2 * index + 2), self._operand(2 * index + 1))
+        self.paths.add_segment(count > 1)
+        return 0
+
+    def _paint(self, fills: bool) -> int:
+        self.paths.end_shape(self._state)
+        if fills and self._state.pattern is not None:
+            self._fill_with_pattern(self._state.pattern)
+        if self._clip_pending and self.paths.extent.left <= self.paths.extent.right:
+            self._state.clip.intersect(self.paths.extent)
+        self._clip_pending = False
+        self.paths.extent.clear()
+        return 0
+
+    def _fill_with_pattern(self, name: bytes) -> None:
+        """A tile can land anywhere in the filled area, so its images count as filling all of it."""
+        tile = self._resources.pattern(name)
+        if tile is None:
+            return
+        area, path, clip, clipping = Extent(), Extent(), Extent(), self._clip_pending
+        path.assign(self.paths.extent)
+        clip.assign(self._state.clip)
+        area.assign(path)
+        area.intersect(clip)
+        if area.is_empty():
+            return
+        first = len(self.images)
+        self.paths.extent.clear()
+        self._clip_pending = False
+        self._state.clip.add(-1e9, -1e9)
+        self._state.clip.add(1e9, 1e9)
+        self.run_form(tile, tiled=True)
+        self.images[first:] = [Placement(placed.image, area.box(), None) for placed in self.images[first:]]
+        self._state.clip.assign(clip)
+        self.paths.extent.assign(path)
+        self._clip_pending = clipping
+
+    def _set_parameters(self, name: bytes) -> None:
+        font, size, mask = self._resources.parameters(name)
+        if font is not None:
+            self._state.font, self._state.size = font, size
+        if mask is not None and mask not in self._open_forms:
+            first = len(self.images)  # a picture can be shown through a soft mask alone
+            self.run_form(mask)
+            self.images[first:] = [
+                Placement(placed.image, placed.box, None) for placed in self.images[first:]
+            ]
+
+    def _draw(self, xobject: Image | Form | None) -> None:
+        if isinstance(xobject, Form):
+            self.run_form(xobject)
+        elif xobject is None:
+            self.damaged = True
+        else:
+            self._add_image(xobject)
+
+    def _read_inline_image(self, lexer: Lexer) -> int:
+        start = lexer.position
+        entries: dict[bytes, bytes] = {}
+        key = b""
+        while True:
+            kind = lexer.read()
+            word = lexer.word()
+            if kind == 0 or word == b"ID":
+                break
+            if key:
+                entries[key], key = word, b""
+            elif kind == ord("/"):
+                key = word
+        width, height, least = inline_image(entries)
+        lexer.skip_image_data(least)
+        lexer.start = start
+        return self._add_image(Image(hash(lexer.word()), width, height, None))
+
+    def _add_image(self, image: Image) -> int:
+        self._extent.place(self._state.matrix, 0, 0, 1, 1)
+        self._extent.intersect(self._state.clip)
+        if len(self.images) >= MAX_IMAGES:
+            self.overrun = True
+        elif not self._extent.is_empty():
+            self.images.append(Placement(image, self._extent.box(), self._state.matrix.values()))
+        return 0
+
+    def _save(self) -> int:
+        if self._depth < MAX_SAVED_STATES:
+            if self._depth == len(self._saved):
+                self._saved.append(State())
+            saved: State = self._saved[self._depth]
+            saved.assign(self._state)
+        self._depth += 1
+        return 0
+
+    def _restore(self) -> int:
+        if self._depth > self._floor:
+            self._depth -= 1
+            if self._depth < MAX_SAVED_STATES:
+                self._state.assign(self._saved[self._depth])
+        return 0

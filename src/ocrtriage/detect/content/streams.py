@@ -1,0 +1,73 @@
+"""Read streams and numbers from objects that may be damaged."""
+
+import zlib
+
+import pikepdf
+from pikepdf import Array, Name, Object, Stream
+
+MAX_STREAM_BYTES = 256 << 20
+_FLATE = Name.FlateDecode
+_ZLIB_HEADER_BYTES = 2
+
+
+class StreamTooLargeError(Exception):
+    """A stream inflates past MAX_STREAM_BYTES."""
+
+
+def limit_qpdf() -> None:
+    """qpdf's limits hold for the whole process, and are off until they are set."""
+    pikepdf.settings.set_qpdf_limits(
+        flate_max_memory=MAX_STREAM_BYTES,
+        png_max_memory=MAX_STREAM_BYTES,
+        tiff_max_memory=MAX_STREAM_BYTES,
+        run_length_max_memory=MAX_STREAM_BYTES,
+    )
+
+
+def last_filter(stream: Object) -> Object | None:
+    found = stream.get("/Filter")
+    if isinstance(found, Array):
+        return found[-1] if len(found) else None
+    return found
+
+
+def read_stream(stream: object) -> tuple[bytes, bool]:
+    """As much of the decoded data as there is, and whether some was lost."""
+    if not isinstance(stream, Stream):
+        return b"", True
+    try:
+        found = stream.get("/Filter")
+        if isinstance(found, Array) and len(found) == 1:
+            found = found[0]
+        if found == _FLATE and "/DecodeParms" not in stream:
+            return inflate(stream.read_raw_bytes())
+        return stream.read_bytes(), False
+    except (pikepdf.PdfError, pikepdf.DataDecodingError, RuntimeError, ValueError):
+        return b"", True
+
+
+def inflate(raw: bytes) -> tuple[bytes, bool]:
+    """qpdf ignores the checksum, which is all that betrays some damage."""
+    inflater = zlib.decompressobj()
+    try:
+        data = inflater.decompress(raw, MAX_STREAM_BYTES)
+    except zlib.error:
+        return b"", bool(raw.strip())
+    if len(data) == MAX_STREAM_BYTES:
+        raise StreamTooLargeError
+    if inflater.eof or not raw.strip():
+        return data, False
+    # Some writers leave out the checksum, or flush without finishing. Neither loses anything.
+    unchecked = zlib.decompressobj(-zlib.MAX_WBITS)
+    unchecked.decompress(raw[_ZLIB_HEADER_BYTES:])
+    return data, not (unchecked.eof or raw.rstrip(b"\r\n").endswith(b"\0\0\xff\xff"))
+
+
+def numbers(array: object, count: int) -> tuple[float, ...] | None:
+    """The array's numbers, if it has just that many."""
+    if not isinstance(array, Array) or len(array) != count:
+        return None
+    try:
+        return tuple(map(float, array))
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,44 @@
+cimport cython
+
+from ocrtriage.detect.content.font cimport Font
+from ocrtriage.detect.content.state cimport Extent, Matrix, State
+from ocrtriage.detect.content.tally cimport Tally
+
+cdef int RUNNING_CHARS
+
+
+@cython.final
+cdef class Span:
+    cdef readonly Font font
+    cdef readonly double x0, y0, x1, y1, size
+    cdef readonly long long chars, lost
+    cdef readonly bint hidden
+
+
+@cython.final
+cdef class TextTracker:
+    cdef Matrix matrix, line
+    cdef Extent _page, _extent
+    cdef Font _font
+    cdef Tally _run
+    cdef object _measure
+    cdef readonly Tally total, scattered
+    cdef readonly dict fonts
+    cdef readonly list spans
+    cdef readonly long long hidden_chars
+    cdef readonly bint damaged
+
+    cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
+    cdef void next_line(self, double x, double y) noexcept
+    cdef void kern(self, State state, double thousandths) noexcept
+    @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font)
+    cdef int show(self, State state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
+    cdef bint _on_page(self, State state, double reach) noexcept
+    @cython.locals(span=Span, size=double)
+    cdef int _add_span(self, State state, double x0, double y0, double em, long long chars, long long lost) except -1
+    @cython.locals(tally=Tally)
+    cpdef int end_run(self) except -1
+
+
+cdef double _length(double x, double y) noexcept
+cdef bint _continues(Span span, double x, double y, double size) noexcept

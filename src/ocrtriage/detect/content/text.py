@@ -1,0 +1,154 @@
+"""Follow the text that a page shows."""
+
+from collections.abc import Callable
+from typing import cast
+
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.state import Extent, Matrix, State
+from ocrtriage.detect.content.tally import Tally
+
+RUNNING_CHARS = 12
+"""Characters in a row of one font that make running text, as opposed to maths or bullets."""
+
+
+class Span:
+    """A stretch of one font on one baseline, in page points."""
+
+    def __init__(self, font: Font, x: float, y: float, size: float, hidden: bool) -> None:
+        self.font = font
+        self.x0 = self.x1 = x
+        self.y0 = self.y1 = y
+        self.size = size
+        self.hidden = hidden
+        self.chars = self.lost = 0
+
+
+class TextTracker:
+    """With `measure`, which loads a font's widths, it also locates the text. Without, widths are guessed."""
+
+    def __init__(self, page: Extent, measure: Callable[[Font], None] | None) -> None:
+        self.matrix, self.line = Matrix(), Matrix()
+        self.total = Tally()
+        self.fonts: dict[Font, Tally] = {}
+        """Each font's running text."""
+        self.scattered = Tally()
+        """The rest."""
+        self.spans: list[Span] = []
+        self.hidden_chars = 0
+        self.damaged = False
+        self._page, self._extent = page, Extent()
+        self._measure = measure
+        self._font: Font | None = None
+        self._run = Tally()
+
+    def start(self, a: float, b: float, c: float, d: float, e: float, f: float) -> None:
+        self.line.set(a, b, c, d, e, f)
+        self.matrix.assign(self.line)
+
+    def next_line(self, x: float, y: float) -> None:
+        self.line.move(x, y)
+        self.matrix.assign(self.line)
+
+    def kern(self, state: State, thousandths: float) -> None:
+        distance = -thousandths / 1000 * state.size
+        if state.font is not None and state.font.vertical:
+            self.matrix.move(0, distance)
+        else:
+            self.matrix.move(distance * state.stretch, 0)
+
+    def show(self, state: State, codes: bytearray, start: int, end: int, kerning: float) -> int:
+        font = state.font
+        if font is None or start == end:
+            self.kern(state, kerning)
+            return 0
+        if font is not self._font:
+            self.end_run()
+            self._font = font
+            self.damaged = self.damaged or font.damaged
+            if font.widths is None and self._measure is not None:
+                self._measure(font)
+        on_page = self._on_page(state, (end - start) * state.size)
+        chars, lost = self._run.chars, self._run.lost
+        glyphs = spaces = 0
+        widths = 0.0
+        at = start
+        while at < end:
+            code = codes[at]
+            stop = min(at + font.code_lengths[code], end)
+            at += 1
+            spaces += code == ord(" ") and at == stop
+            while at < stop:
+                code = (code << 8 | codes[at]) & 0xFFFF
+                at += 1
+            glyphs += 1
+            if on_page:
+                self._run.add(font.point(code), code)
+            if self._measure is not None and font.widths and not font.vertical:
+                widths += font.widths.get(code, font.default_width)
+            else:
+                widths += font.default_width
+        chars, lost = self._run.chars - chars, self._run.lost - lost
+        self.hidden_chars += chars * state.hidden
+        x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
+        spacing = glyphs * state.char_spacing + spaces * state.word_spacing
+        if font.vertical:
+            self.matrix.move(0, spacing - glyphs * state.size)
+        else:
+            self.matrix.move((widths * state.size + spacing) * state.stretch, 0)
+        self.kern(state, kerning)
+        if self._measure is not None and chars:
+            self._add_span(state, x0, y0, 2 * widths / glyphs if font.sized_by_widths else 1, chars, lost)
+        return 0
+
+    def _on_page(self, state: State, reach: float) -> bool:
+        """Whether a string that starts here, and is at most `reach` long, can touch the page."""
+        self._extent.clear()
+        for step in range(2):
+            x, y = self.matrix.x(step * reach, 0), self.matrix.y(step * reach, 0)
+            self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
+        return self._extent.meets(self._page, 2)
+
+    def _add_span(self, state: State, x0: float, y0: float, em: float, chars: int, lost: int) -> int:
+        page = state.matrix
+        x1, y1 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
+        x0, y0, x1, y1 = page.x(x0, y0), page.y(x0, y0), page.x(x1, y1), page.y(x1, y1)
+        up_x = self.matrix.c * page.a + self.matrix.d * page.c
+        up_y = self.matrix.c * page.b + self.matrix.d * page.d
+        size = abs(state.size * em) * _length(up_x, up_y)
+        span = self.spans[-1] if self.spans else None
+        if span is None or span.font is not self._font or not _continues(span, x0, y0, size):
+            span = Span(cast("Font", self._font), x0, y0, size, state.hidden)
+            self.spans.append(span)
+        span.x1, span.y1 = x1, y1
+        span.size += (size - span.size) * chars / (span.chars + chars)
+        span.chars += chars
+        span.lost += lost
+        return 0
+
+    def end_run(self) -> int:
+        self.total.merge(self._run)
+        if self._run.chars >= RUNNING_CHARS and self._font is not None:
+            tally = self.fonts.get(self._font)
+            if tally is None:
+                tally = self.fonts[self._font] = Tally()
+            tally.merge(self._run)
+        else:
+            self.scattered.merge(self._run)
+        self._run.clear()
+        return 0
+
+
+def _length(x: float, y: float) -> float:
+    return float((x * x + y * y) ** 0.5)
+
+
+def _continues(span: Span, x: float, y: float, size: float) -> bool:
+    """Whether text that starts at this point carries on the span's line."""
+    run_x, run_y, step_x, step_y = span.x1 - span.x0, span.y1 - span.y0, x - span.x1, y - span.y1
+    length = _length(run_x, run_y)
+    if length == 0:
+        return _length(step_x, step_y) < size
+    along = (step_x * run_x + step_y * run_y) / length
+    across = (step_x * run_y - step_y * run_x) / length
+    size = max(size, span.size)
+    return -0.7 * size < along < 1.5 * size and abs(across) < 0.3 * size

@@ -1,0 +1,67 @@
+"""Whether a font's text looks like language. Statistics only raise a doubt; they never settle one."""
+
+from enum import IntEnum
+
+from ocrtriage.detect.content.characters import SURPRISE_UNIT
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.tally import Tally
+from ocrtriage.detect.content.text import TextTracker
+
+
+class Doubt(IntEnum):
+    NONE = 0
+    UNPROVEN = 1
+    """Nothing looks wrong, but nothing would."""
+    UNLIKE_LANGUAGE = 2
+    LOST = 3
+
+
+_LOST_SHARE = 0.04
+_CODES_OF_AN_ALPHABET = 7
+_LANGUAGE_SURPRISE = 3.3  # nats a letter; English is near 2.9, and shuffled letters near 3.7
+_LANGUAGE_ALTERNATION = 0.5  # languages are near 0.67, and shuffled letters near 0.35
+_LETTERS_TO_MISS_NONE = 250
+_COMMON_LETTERS = sum(1 << (ord(letter) - ord("a")) for letter in "aeinorst")
+_FIGURES_TO_CHECK = 200
+
+
+def doubts_on(text: TextTracker) -> dict[Font, Doubt]:
+    """The doubtful fonts of a page."""
+    found = ((font, doubt_about(font, tally)) for font, tally in text.fonts.items())
+    return {font: doubt for font, doubt in found if doubt}
+
+
+def doubt_about(font: Font, tally: Tally) -> Doubt:
+    if is_lost(tally):
+        return Doubt.LOST
+    if font.certain:
+        return Doubt.NONE
+    if is_unlike_language(tally):
+        return Doubt.UNLIKE_LANGUAGE
+    if tally.foreign * 2 > max(tally.letters, 20):
+        return Doubt.UNPROVEN
+    if not font.corroborated and tally.digits >= _FIGURES_TO_CHECK and tally.letters < 20:
+        return Doubt.UNPROVEN
+    return Doubt.NONE
+
+
+def is_lost(tally: Tally) -> bool:
+    """Rows of boxes or ornaments are lost too, but use too few codes to be writing."""
+    varied = tally.codes_seen.bit_count() >= _CODES_OF_AN_ALPHABET
+    return tally.lost >= max(3, _LOST_SHARE * tally.chars) and varied
+
+
+def is_unlike_language(tally: Tally) -> bool:
+    # A few signs among figures are no sample of anything.
+    if tally.scored < max(10, tally.chars // 8):
+        return False
+    # Short samples stray further by chance.
+    if tally.surprise * SURPRISE_UNIT / tally.scored > _LANGUAGE_SURPRISE + 1.0 / tally.scored**0.5:
+        return True
+    if (
+        tally.pairs >= 10
+        and tally.alternations / tally.pairs < _LANGUAGE_ALTERNATION - 0.5 / tally.pairs**0.5
+    ):
+        return True
+    latin = tally.letters - tally.foreign
+    return latin >= _LETTERS_TO_MISS_NONE and tally.latin_seen & _COMMON_LETTERS != _COMMON_LETTERS

@@ -1,0 +1,41 @@
+"""What decides whether an earlier verdict still holds. Light to import."""
+
+import hashlib
+import shutil
+from importlib.util import find_spec
+
+import msgspec
+
+from ocrtriage.detect.tessdata import find_data
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.errors import OcrtriageError
+
+REVISION = 1
+"""Raise it with every change that can alter a page's evidence or verdict."""
+
+
+def fingerprint(settings: DetectionSettings) -> str:
+    values = {name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
+    identity = [REVISION, values, missing_languages(settings)]
+    return hashlib.sha256(msgspec.json.encode(identity, order="sorted")).hexdigest()[:16]
+
+
+def is_compiled() -> bool:
+    spec = find_spec("ocrtriage.detect.content.scanner")
+    return spec is not None and not (spec.origin or "").endswith(".py")
+
+
+def missing_languages(settings: DetectionSettings) -> list[str]:
+    """The languages that the probe should read and cannot."""
+    if settings.depth < 3:
+        return []
+    wanted = settings.language.split("+")
+    present = find_data(wanted)[1] if find_spec("tesserocr") else []
+    return [language for language in wanted if language not in present]
+
+
+def check_tools(settings: DetectionSettings) -> None:
+    if settings.cross_check and shutil.which("pdftotext") is None:
+        raise OcrtriageError(
+            "--cross-check needs Poppler's pdftotext. Install poppler-utils, or poppler on macOS."
+        )
