@@ -78,10 +78,8 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> De
     weight = _weight_of_loose_text(pixels, limits)
     sparse = evidence.chars < limits.text_chars
     if (
-        (sparse
-        and evidence.image_area + bool(evidence.outline_shapes) >= limits.picture_area)
-        or not evidence.chars
-    ):
+        sparse and evidence.image_area + bool(evidence.outline_shapes) >= limits.picture_area
+    ) or not evidence.chars:
         weight = max(weight, pixels.marks / max(limits.scan_marks, 1))
         if evidence.chars < limits.scan_chars or not pixels.pictorial:
             weight = max(weight, pixels.loose_letters / max(limits.scan_letters, 1))

@@ -1,0 +1,3 @@
+from ocrtriage.cli.main import main
+
+main(prog_name="ocrtriage")

@@ -1,0 +1,1 @@
+"""The SQLite catalog: one connection class, and its queries by topic."""

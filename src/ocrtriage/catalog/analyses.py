@@ -1,0 +1,178 @@
+"""What was found in each distinct content.
+
+Overrides are applied here, as rows are written. So `pages.reason`, `pages.needs_ocr`, the tallies
+and the views `files` and `contents` always give the verdict in force, and no reader applies them.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.evidence import Evidence
+from ocrtriage.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
+
+_decode_evidence = msgspec.json.Decoder(Evidence).decode
+
+
+class Stamp(NamedTuple):
+    """When and how a content was judged."""
+
+    id: int
+    size: int
+    fingerprint: str
+    run: int
+    judged_at: float
+    verdict: str
+
+
+def stamp_of(catalog: Catalog, sha256: str) -> Stamp | None:
+    query = "SELECT id, size, fingerprint, run, judged_at, verdict FROM analyses WHERE sha256 = ?"
+    row = catalog.db.execute(query, (sha256,)).fetchone()
+    return Stamp(*row) if row else None
+
+
+def stamps_of_size(catalog: Catalog, size: int, limit: int) -> dict[str, Stamp]:
+    """The latest contents of this size, by hash."""
+    rows = catalog.db.execute(
+        "SELECT sha256, id, size, fingerprint, run, judged_at, verdict FROM analyses"
+        " WHERE size = ? ORDER BY id DESC LIMIT ?",
+        (size, limit),
+    )
+    return {row[0]: Stamp(*row[1:]) for row in rows}
+
+
+def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -> int:
+    """Save the detector's result in place of any earlier one, within a transaction. Returns its id."""
+    in_force = with_overrides(catalog, result)
+    flagged, error = in_force.pages_needing_ocr, result.error
+    values = {
+        "sha256": result.sha256,
+        "size": result.size,
+        "fingerprint": fingerprint,
+        "run": run,
+        "judged_at": time.time(),
+        "verdict": in_force.verdict.value,
+        "page_count": result.page_count,
+        "ocr_page_count": len(flagged),
+        "confidence": result.confidence,
+        "damaged": result.damaged,
+        "needed_password": result.needed_password,
+        "pages_awaiting_probe": result.pages_awaiting_probe,
+        "error_code": error and error.code,
+        "error_message": error and error.message,
+        "pages_needing_ocr": _json(flagged),
+    }
+    columns, places = ", ".join(values), ", ".join("?" * len(values))
+    if earlier := stamp_of(catalog, str(result.sha256)):
+        analysis = earlier.id
+        catalog.db.execute(
+            f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
+        )
+        catalog.db.execute("DELETE FROM pages WHERE analysis = ?", (analysis,))
+        catalog.db.execute("DELETE FROM tallies WHERE analysis = ?", (analysis,))
+    else:
+        inserted = catalog.db.execute(
+            f"INSERT INTO analyses ({columns}) VALUES ({places})", tuple(values.values())
+        )
+        analysis = inserted.lastrowid or 0
+    catalog.db.executemany(
+        "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            (
+                analysis,
+                page.number,
+                final.reason.value,
+                final.needs_ocr,
+                page.reason.value,
+                page.confidence,
+                page.layer,
+                _json(page.evidence),
+            )
+            for page, final in zip(result.pages, in_force.pages, strict=True)
+        ),
+    )
+    _store_tallies(catalog, analysis, in_force.pages)
+    return analysis
+
+
+def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> Result | None:
+    """A content's result with its evidence. `as_detected` leaves overrides out of the pages and verdict."""
+    row = catalog.db.execute(
+        "SELECT id, size, verdict, page_count, damaged, needed_password, pages_awaiting_probe,"
+        " error_code, error_message FROM analyses WHERE sha256 = ?",
+        (sha256,),
+    ).fetchone()
+    if row is None:
+        return None
+    analysis, size, verdict, page_count, damaged, needed_password, awaiting, code, message = row
+    pages = tuple(
+        PageResult(number, Reason(reason), confidence, layer, _decode_evidence(evidence))
+        for number, reason, confidence, layer, evidence in catalog.db.execute(
+            f"SELECT number, {'detected_reason' if as_detected else 'reason'}, confidence, layer, evidence"
+            " FROM pages WHERE analysis = ? ORDER BY number",
+            (analysis,),
+        )
+    )
+    return Result(
+        verdict=_verdict(pages, damaged) if as_detected and pages else Verdict(verdict),
+        sha256=sha256,
+        size=size,
+        page_count=page_count,
+        pages=pages,
+        damaged=bool(damaged),
+        needed_password=bool(needed_password),
+        pages_awaiting_probe=awaiting,
+        error=Problem(code, message) if code else None,
+    )
+
+
+def override_page(catalog: Catalog, sha256: str, page: int, reason: Reason | None) -> None:
+    """Put a reason in place of the detector's, now and after every later scan. None takes it back."""
+    db = catalog.db
+    with catalog.transaction():
+        if reason is None:
+            db.execute("DELETE FROM overrides WHERE sha256 = ? AND page = ?", (sha256, page))
+        else:
+            db.execute("REPLACE INTO overrides VALUES (?, ?, ?)", (sha256, page, reason.value))
+        stamp, detected = stamp_of(catalog, sha256), load_result(catalog, sha256, as_detected=True)
+        if stamp and detected:
+            store_result(catalog, detected, stamp.fingerprint, stamp.run)
+            db.execute("UPDATE analyses SET judged_at = ? WHERE id = ?", (stamp.judged_at, stamp.id))
+
+
+def forget_unused(catalog: Catalog, judged_before: float) -> None:
+    """Drop expired analyses of content that no file has any more."""
+    catalog.db.execute(
+        "DELETE FROM analyses WHERE judged_at < ?"
+        " AND NOT EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id)",
+        (judged_before,),
+    )
+
+
+def with_overrides(catalog: Catalog, result: Result) -> Result:
+    rows = catalog.db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (result.sha256,))
+    reasons = {page: Reason(reason) for page, reason in rows}
+    if not reasons or not result.pages:
+        return result
+    pages = tuple(replace(page, reason=reasons.get(page.number, page.reason)) for page in result.pages)
+    return replace(result, pages=pages, verdict=_verdict(pages, result.damaged))
+
+
+def _verdict(pages: Sequence[PageResult], damaged: bool) -> Verdict:
+    verdict = verdict_for(page.reason for page in pages)
+    return Verdict.PARTIAL if damaged and verdict is Verdict.SKIP else verdict
+
+
+def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:
+    tallies = Counter((page.reason.value, page.layer) for page in pages)
+    rows = ((analysis, reason, layer, count) for (reason, layer), count in tallies.items())
+    catalog.db.executemany("INSERT INTO tallies VALUES (?, ?, ?, ?)", rows)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

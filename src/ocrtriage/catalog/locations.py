@@ -1,0 +1,147 @@
+"""What a scan reads and writes about locations. The writers run within the caller's transaction."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.results import Result, Verdict
+
+_WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
+
+
+class Known(NamedTuple):
+    """A location as the last scan left it. Verdict, fingerprint and time are None if it has no result."""
+
+    id: int
+    marker: str | None
+    sha256: str | None
+    size: int | None
+    seen_run: int
+    deleted: bool
+    verdict: str | None
+    fingerprint: str | None
+    judged_at: float | None
+
+
+class Todo(NamedTuple):
+    location: int
+    uri: bytes
+    size: int | None
+    stated_sha256: str | None
+    stated_size: int | None
+    last_sha256: str | None
+
+
+class Reading(NamedTuple):
+    """What was found at a location."""
+
+    location: int
+    marker: str | None
+    sha256: str | None
+    size: int | None
+
+
+def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, Known]:
+    rows = catalog.db.execute(
+        "SELECT uri, l.id, marker, last_sha256, l.size, seen_run, change = 'deleted',"
+        " coalesce(a.verdict, l.verdict), coalesce(a.fingerprint, l.fingerprint),"
+        " coalesce(a.judged_at, l.judged_at)"
+        " FROM locations l LEFT JOIN analyses a ON a.id = l.analysis"
+        f" WHERE uri IN ({','.join('?' * len(uris))}) AND parent = 0",
+        uris,
+    )
+    return {row[0]: Known._make(row[1:]) for row in rows}
+
+
+def add(catalog: Catalog, uri: bytes, run: int) -> int:
+    """A location that is new, or back after it was deleted. Returns its id."""
+    [(location,)] = catalog.db.execute(
+        "INSERT INTO locations (uri, seen_run, change, change_run) VALUES (:uri, :run, 'new', :run)"
+        " ON CONFLICT (uri, parent, member) DO UPDATE SET seen_run = :run, change = 'new', change_run = :run,"
+        " moved_to = NULL, last_sha256 = NULL, marker = NULL, failures = 0 RETURNING id",
+        {"uri": uri, "run": run},
+    )
+    return int(location)
+
+
+def mark_seen(catalog: Catalog, ids: Sequence[int], run: int) -> None:
+    query = f"UPDATE locations SET seen_run = ? WHERE id IN ({','.join('?' * len(ids))})"
+    catalog.db.execute(query, (run, *ids))
+
+
+def withdraw_result(catalog: Catalog, location: int) -> None:
+    """The file may have changed, so its old verdict must not be shown while it waits."""
+    catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE id = ?", (location,))
+
+
+def record(catalog: Catalog, reading: Reading, finding: int | Result, fingerprint: str, run: int) -> None:
+    """Give a location an analysis, by its id, or a verdict of its own."""
+    own = finding if isinstance(finding, Result) else None
+    values = reading._asdict() | {
+        "analysis": None if own else finding,
+        "verdict": own and own.verdict.value,
+        "code": own and own.error and own.error.code,
+        "message": own and own.error and own.error.message,
+        "fingerprint": own and fingerprint,
+        "now": own and time.time(),
+        "failed": own is not None and own.verdict is Verdict.FAILED,
+        "run": run,
+    }
+    changed = "coalesce(last_sha256 != :sha256, marker != :marker, FALSE)"
+    catalog.db.execute(
+        f"UPDATE locations SET change = iif({changed}, 'changed', change),"
+        f" change_run = iif({changed}, :run, change_run), last_sha256 = coalesce(:sha256, last_sha256),"
+        " marker = coalesce(:marker, marker), sha256 = :sha256, size = :size, analysis = :analysis,"
+        " verdict = :verdict, error_code = :code, error_message = :message, fingerprint = :fingerprint,"
+        " judged_at = :now, failures = iif(:failed, failures + 1, 0) WHERE id = :location",
+        values,
+    )
+
+
+def start_todo(catalog: Catalog) -> None:
+    """The files that this scan must read are kept on disk, so that their number costs no memory."""
+    catalog.db.execute("DROP TABLE IF EXISTS temp.todo")
+    catalog.db.execute(f"CREATE TEMP TABLE todo ({', '.join(Todo._fields)})")
+
+
+def add_todo(catalog: Catalog, todos: Iterable[Todo]) -> None:
+    catalog.db.executemany("INSERT INTO todo VALUES (?, ?, ?, ?, ?, ?)", todos)
+
+
+def iter_todo(catalog: Catalog) -> Iterator[Todo]:
+    """No cursor stays open between rows, so the caller may commit."""
+    last = 0
+    while rows := catalog.db.execute(
+        "SELECT rowid, * FROM todo WHERE rowid > ? LIMIT 500", (last,)
+    ).fetchall():
+        last = rows[-1][0]
+        yield from (Todo._make(row[1:]) for row in rows)
+
+
+def _bounds(uri: bytes, prefix: bytes) -> dict[str, object]:
+    return {"uri": uri, "prefix": prefix, "end": prefix[:-1] + bytes([prefix[-1] + 1])}
+
+
+def count_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
+    """Files at this URI or below it, as far as the catalog knows."""
+    query = f"SELECT count(*) FROM locations WHERE {_WITHIN} AND change != 'deleted'"
+    return int(catalog.db.execute(query, _bounds(uri, prefix)).fetchone()[0])
+
+
+def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
+    catalog.db.execute(
+        "UPDATE locations SET change = 'deleted', change_run = :run, analysis = NULL, verdict = NULL"
+        f" WHERE {_WITHIN} AND seen_run != :run AND change != 'deleted'",
+        _bounds(uri, prefix) | {"run": run},
+    )
+
+
+def mount_points_within(catalog: Catalog, uri: bytes, prefix: bytes) -> set[bytes]:
+    rows = catalog.db.execute(f"SELECT uri FROM mount_points WHERE {_WITHIN}", _bounds(uri, prefix))
+    return {found for (found,) in rows}
+
+
+def update_mount_points(catalog: Catalog, present: Iterable[bytes], gone: Iterable[bytes]) -> None:
+    catalog.db.executemany("INSERT OR IGNORE INTO mount_points VALUES (?)", zip(present))
+    catalog.db.executemany("DELETE FROM mount_points WHERE uri = ?", zip(gone))

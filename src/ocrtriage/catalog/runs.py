@@ -1,0 +1,152 @@
+"""The record of each scan: what it was given, what it changed, and what it set aside."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.locations import Notice, NoticeKind, path_text
+
+RUNS_WITH_NOTICES = 30
+
+
+class Counts(Struct, kw_only=True):
+    listed: int = 0
+    """Files. Each is new, changed, moved or unchanged."""
+    new: int = 0
+    changed: int = 0
+    moved: int = 0
+    unchanged: int = 0
+    deleted: int = 0
+    read: int = 0
+    judged: int = 0
+    """Contents that went through the detector."""
+    notices: dict[NoticeKind, int] = field(default_factory=dict)
+
+
+class Run(Struct, frozen=True):
+    id: int
+    started_at: float
+    finished_at: float | None
+    sources: list[str]
+    version: str
+    fingerprint: str
+    settings: dict[str, object]
+    counts: Counts
+
+
+def start_run(
+    catalog: Catalog, sources: Sequence[bytes], version: str, fingerprint: str, settings: DetectionSettings
+) -> int:
+    names = msgspec.json.encode([path_text(source) for source in sources]).decode()
+    inserted = catalog.db.execute(
+        "INSERT INTO runs (started_at, sources, version, fingerprint, settings) VALUES (?, ?, ?, ?, ?)",
+        (time.time(), names, version, fingerprint, msgspec.json.encode(settings).decode()),
+    )
+    return inserted.lastrowid or 0
+
+
+def was_source(catalog: Catalog, uri: bytes) -> bool:
+    query = "SELECT 1 FROM runs, json_each(runs.sources) WHERE value = ?"
+    return catalog.db.execute(query, (path_text(uri),)).fetchone() is not None
+
+
+def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
+    rows = ((run, notice.kind.value, notice.uri, notice.message) for notice in notices)
+    catalog.db.executemany("INSERT INTO notices VALUES (?, ?, ?, ?)", rows)
+
+
+def iter_notices(catalog: Catalog, run: int, *, faults: bool) -> Iterator[Notice]:
+    """What a run could not list, or else what it ignored."""
+    kinds = ", ".join(f"'{kind}'" for kind in NoticeKind if kind.is_fault == faults)
+    query = f"SELECT uri, kind, message FROM notices WHERE run = ? AND kind IN ({kinds})"
+    return (
+        Notice(uri, NoticeKind(kind), message) for uri, kind, message in catalog.db.execute(query, (run,))
+    )
+
+
+def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:
+    """Work out and save what changed, within the transaction that marked files deleted."""
+    db = catalog.db
+    # What an interrupted scan found has not been reported yet, so it counts as this one's.
+    if db.execute("SELECT 1 FROM runs WHERE finished_at IS NULL AND id < ?", (run,)).fetchone():
+        db.execute(
+            "UPDATE locations SET change_run = :run"
+            " WHERE seen_run = :run AND change_run IN (SELECT id FROM runs WHERE finished_at IS NULL)",
+            {"run": run},
+        )
+    changes = _changes(catalog, run)
+    if "new" in changes and "deleted" in changes:
+        _pair_moves(catalog, run)
+        changes = _changes(catalog, run)
+    notices = db.execute("SELECT kind, count(*) FROM notices WHERE run = ? GROUP BY kind", (run,))
+    counts = replace(counts, notices=dict(notices), **changes)
+    counts.unchanged = counts.listed - counts.new - counts.changed - counts.moved
+    saved = msgspec.json.encode(counts).decode()
+    db.execute("UPDATE runs SET finished_at = ?, counts = ? WHERE id = ?", (time.time(), saved, run))
+    db.execute("DELETE FROM notices WHERE run <= ?", (run - RUNS_WITH_NOTICES,))
+
+
+def _changes(catalog: Catalog, run: int) -> dict[str, int]:
+    query = "SELECT change, count(*) FROM locations WHERE change_run = ? AND moved_to IS NULL GROUP BY change"
+    return dict(catalog.db.execute(query, (run,)))
+
+
+def _pair_moves(catalog: Catalog, run: int) -> None:
+    """A content that left one place and turned up in another has moved. Copies are paired in order."""
+    db = catalog.db
+    db.execute("CREATE TEMP TABLE candidates (change, sha256, rank, id, PRIMARY KEY (change, sha256, rank))")
+    db.execute(
+        "INSERT INTO candidates SELECT change, last_sha256,"
+        " row_number() OVER (PARTITION BY change, last_sha256 ORDER BY uri), id FROM locations"
+        " WHERE change_run = ? AND change IN ('new', 'deleted') AND last_sha256 NOT NULL",
+        (run,),
+    )
+    db.execute(
+        "UPDATE locations SET moved_to = here.id"
+        " FROM candidates gone JOIN candidates here USING (sha256, rank)"
+        " WHERE gone.change = 'deleted' AND here.change = 'new' AND locations.id = gone.id"
+    )
+    db.execute(
+        "UPDATE locations SET change = 'moved'"
+        " WHERE id IN (SELECT moved_to FROM locations WHERE change_run = ?)",
+        (run,),
+    )
+    db.execute("DROP TABLE candidates")
+
+
+def iter_changes(catalog: Catalog, run: int) -> Iterator[tuple[str, bytes, bytes | None]]:
+    """A run's changes that no later run has overtaken: the kind, the URI, and for a move the new URI."""
+    yield from catalog.db.execute(
+        "SELECT iif(target.id, 'moved', l.change), l.uri, target.uri"
+        " FROM locations l LEFT JOIN locations target ON target.id = l.moved_to"
+        " WHERE l.change_run = ? AND l.change != 'moved' ORDER BY l.uri",
+        (run,),
+    )
+
+
+def latest_runs(catalog: Catalog, limit: int = 1) -> list[Run]:
+    """Newest first."""
+    rows = catalog.db.execute(
+        "SELECT id, started_at, finished_at, sources, version, fingerprint, settings, counts"
+        " FROM runs ORDER BY id DESC LIMIT ?",
+        (limit,),
+    )
+    decode = msgspec.json.decode
+    return [
+        Run(
+            run,
+            started,
+            finished,
+            decode(sources),
+            version,
+            fingerprint,
+            decode(settings),
+            decode(counts, type=Counts),
+        )
+        for run, started, finished, sources, version, fingerprint, settings, counts in rows
+    ]

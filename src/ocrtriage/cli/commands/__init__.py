@@ -1,0 +1,1 @@
+"""One module a command, named after it, with a click command called `command`."""

@@ -1,0 +1,98 @@
+import sys
+from collections.abc import Iterator, Sequence
+
+import click
+
+from ocrtriage.cli import options
+from ocrtriage.cli.remarks import remark_on_probe
+from ocrtriage.cli.summary import LAYER_NAMES
+from ocrtriage.cli.terminal import counted, page_ranges, printable, show, shown_path, styled
+from ocrtriage.detect.describe import describe
+from ocrtriage.errors import UsageError
+from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.rows import Row, verdict_fields
+from ocrtriage.results import PageResult, Result, Verdict
+from ocrtriage.settings import load_settings
+from ocrtriage.workflows.explain import Explanation, explain
+
+
+@click.command("explain")
+@click.argument("file")
+@click.option("--page", "number", type=click.IntRange(1), metavar="N", help="Only this page.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with the raw evidence.")
+@options.detection
+@options.password_file
+@options.catalog
+def command(file: str, number: int | None, as_json: bool, **flags: object) -> None:
+    """Show each page's verdict and the evidence for it.
+
+    FILE is a path or s3://bucket/key. It need not have been scanned.
+
+    \b
+    Example:
+      ocrtriage explain contract.pdf --page 3
+    """
+    settings = load_settings(flags)
+    explanation = explain(file, settings)
+    result = explanation.result
+    pages = _chosen_pages(result, number)
+    if as_json:
+        rows = [_page_row(page, explanation) for page in pages]
+        sys.stdout.buffer.write(json_line(verdict_fields(explanation.location, result) | {"pages": rows}))
+    else:
+        show(_lines(explanation, pages))
+    remark_on_probe(result.pages_awaiting_probe, settings)
+    if result.verdict is Verdict.FAILED:
+        sys.exit(1)
+
+
+def _chosen_pages(result: Result, number: int | None) -> Sequence[PageResult]:
+    if number is None or not result.pages:
+        return result.pages
+    if number > result.page_count:
+        raise UsageError(f"There is no page {number}: the file has {counted(result.page_count, 'page')}.")
+    return [result.page(number)]
+
+
+def _page_row(page: PageResult, explanation: Explanation) -> Row:
+    return {
+        "page": page.number,
+        "needs_ocr": page.needs_ocr,
+        "reason": page.reason,
+        "confidence": page.confidence,
+        "layer": page.layer,
+        "reviewed": page.number in explanation.overridden,
+        "description": describe(page),
+        "evidence": page.evidence,
+    }
+
+
+def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[str]:
+    result = explanation.result
+    yield click.style(shown_path(explanation.location), bold=True)
+    yield f"{styled(result.verdict)}: {_headline(result)}"
+    if result.damaged:
+        yield "The file is damaged: pages or content were lost in repair."
+    for page in pages:
+        answer = (
+            click.style("needs OCR", fg="yellow") if page.needs_ocr else click.style("no OCR", fg="green")
+        )
+        yield ""
+        yield f"Page {page.number}: {answer}, {page.reason} ({page.reason.meaning})"
+        yield from (f"  {printable(line)}" for line in describe(page))
+        settled = f"Settled by {LAYER_NAMES[page.layer]}, with confidence {page.confidence:.2f}."
+        if page.number in explanation.overridden:
+            settled = "A reviewer's answer overrides the detector's."
+        yield "  " + click.style(settled, dim=True)
+
+
+def _headline(result: Result) -> str:
+    flagged = result.pages_needing_ocr
+    if result.error:
+        return printable(result.error.message)
+    if result.page_count == 1:
+        return "its one page needs " + ("OCR" if flagged else "no OCR")
+    if not flagged:
+        return f"none of its {result.page_count:,} pages needs OCR"
+    verb = "needs" if len(flagged) == 1 else "need"
+    return f"{len(flagged):,} of {result.page_count:,} pages {verb} OCR: {page_ranges(flagged)}"

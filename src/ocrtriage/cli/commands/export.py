@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import click
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import count_waiting
+from ocrtriage.cli import options
+from ocrtriage.cli.terminal import counted, say
+from ocrtriage.exports.export import ExportOptions, export, format_for, format_names
+from ocrtriage.exports.output import STDOUT
+from ocrtriage.results import Verdict
+from ocrtriage.settings import load_settings
+
+
+@click.command("export")
+@click.argument("out", type=click.Path(path_type=Path, allow_dash=True, readable=False))
+@click.option(
+    "--format", "format_name", type=click.Choice(format_names()), help="By default, OUT's extension tells."
+)
+@options.verdicts
+@click.option("--pages", is_flag=True, help="One row a page, instead of one a file.")
+@click.option("--text", is_flag=True, help="Include each page's text, in the formats that can hold it.")
+@options.password_file
+@options.jobs
+@options.catalog
+def command(
+    out: Path,
+    format_name: str | None,
+    verdicts: tuple[Verdict, ...],
+    pages: bool,
+    text: bool,
+    **flags: object,
+) -> None:
+    """Write the catalog as Parquet, CSV, JSON Lines and more.
+
+    An OUT of - is standard output.
+
+    \b
+    Examples:
+      ocrtriage export files.parquet
+      ocrtriage export todo.csv --verdict PARTIAL,OCR_REQUIRED
+      ocrtriage export pages.parquet --pages
+    """
+    settings = load_settings(flags)
+    format_name = format_name or ("jsonl" if out == STDOUT else format_for(out))
+    with Catalog(settings.catalog) as catalog:
+        count, record = export(catalog, out, format_name, ExportOptions(verdicts, pages, text, settings))
+        waiting = count_waiting(catalog)
+    if out != STDOUT:
+        say(f"Wrote {counted(count, record)} to {out}.")
+    if waiting:
+        say(f"Left out: {counted(waiting, 'file')} that a scan has listed and not yet judged.")

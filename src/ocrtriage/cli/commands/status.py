@@ -1,0 +1,57 @@
+import pkgutil
+import sys
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+
+import click
+
+from ocrtriage.catalog import runs
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.cli import options, status_parts
+from ocrtriage.cli.terminal import show, shown_path
+from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.rows import SCHEMA_VERSION
+from ocrtriage.settings import load_settings
+
+
+@click.command("status")
+@options.catalog
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for monitoring.")
+@click.option("--changes", is_flag=True, help="List each file that the last scan found changed, or ignored.")
+def command(as_json: bool, changes: bool, **flags: object) -> None:
+    """Show totals, exceptions, the last scan's changes and the OCR work left.
+
+    It works while a scan runs.
+
+    \b
+    Example:
+      ocrtriage status --json
+    """
+    if as_json and changes:
+        raise click.UsageError("Give --json or --changes, not both.")
+    settings, parts = load_settings(flags), _parts()
+    with Catalog(settings.catalog) as catalog, catalog.snapshot():
+        if changes:
+            show(_change_lines(catalog))
+            return
+        gathered = {name: part.gather(catalog, settings) for name, part in parts.items()}
+    if as_json:
+        sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **gathered}))
+        return
+    blocks = ("\n".join(part.lines(gathered[name], settings)) for name, part in parts.items())
+    show(["\n\n".join(filter(None, blocks))])
+
+
+def _parts() -> dict[str, ModuleType]:
+    names = [module.name for module in pkgutil.iter_modules(status_parts.__path__)]
+    parts = {name: import_module(f"{status_parts.__name__}.{name}") for name in names}
+    return dict(sorted(parts.items(), key=lambda item: item[1].ORDER))
+
+
+def _change_lines(catalog: Catalog) -> Iterator[str]:
+    for run in runs.latest_runs(catalog):
+        for change, uri, moved_to in runs.iter_changes(catalog, run.id):
+            yield f"{change}\t{shown_path(uri)}" + (f"\t{shown_path(moved_to)}" if moved_to else "")
+        for notice in runs.iter_notices(catalog, run.id, faults=False):
+            yield f"ignored\t{shown_path(notice.uri)}\t{notice.kind}"

@@ -1,0 +1,55 @@
+"""The `ocrtriage` command."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ocrtriage import __version__
+from ocrtriage.cli import commands
+from ocrtriage.cli.terminal import say
+from ocrtriage.errors import OcrtriageError
+
+# In the help, commands stand in the order in which people use them; others follow by name.
+_ORDER = ("scan", "status", "explain", "export", "review", "calibrate", "ocr", "search", "audit")
+
+
+class _Commands(click.Group):
+    """Finds commands in the `commands` package, and imports only the one that is called."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(names, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OcrtriageError as error:
+            say(f"Error: {error}")
+            ctx.exit(error.exit_code)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader has seen enough
+        except OSError as error:
+            say(f"Error: {error}")
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            say("Interrupted. What was finished is saved, and the same command goes on from there.")
+            ctx.exit(1)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(__version__, prog_name="ocrtriage")
+def main() -> None:
+    """Find the PDF pages that need OCR.
+
+    Start with: ocrtriage scan FOLDER
+    """

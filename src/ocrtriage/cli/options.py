@@ -1,0 +1,63 @@
+"""Options that several commands share.
+
+Each is named after its setting and is None unless given, so a command gathers them with `**flags`
+and calls `load_settings(flags)`.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from ocrtriage.results import Verdict
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+catalog = click.option(
+    "--catalog", metavar="DIR", help="The folder that holds all state.  [default: ./ocrtriage-catalog]"
+)
+jobs = click.option(
+    "--jobs", "-j", type=int, metavar="N", help="Worker processes.  [default: all usable cores]"
+)
+password_file = click.option(
+    "--password-file", metavar="FILE", help="Passwords to try on locked files, one a line."
+)
+broker = click.option(
+    "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."
+)
+language = click.option(
+    "--language", metavar="LANG", help="Tesseract's language names, such as eng+deu.  [default: eng]"
+)
+depth = click.option(
+    "--depth",
+    type=int,
+    metavar="2|3",
+    help="2 stops before looking at pixels, and flags what is in doubt.  [default: 3]",
+)
+cross_check = click.option(
+    "--cross-check/--no-cross-check", default=None, help="Skip a page only if Poppler's pdftotext agrees."
+)
+
+
+def detection(command: F) -> F:
+    return depth(language(cross_check(command)))
+
+
+def _parse_verdicts(
+    _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
+) -> tuple[Verdict, ...]:
+    names = [name.strip() for value in given for name in value.split(",")]
+    for name in names:
+        if name.upper() not in Verdict.__members__:
+            raise click.BadParameter(f"{name!r} is not one of {', '.join(Verdict)}.")
+    return tuple(Verdict(name.upper()) for name in names)
+
+
+verdicts = click.option(
+    "--verdict",
+    "verdicts",
+    multiple=True,
+    metavar="VERDICT",
+    callback=_parse_verdicts,
+    help="Only files with this verdict. Repeat it, or join several with commas.",
+)

@@ -1,0 +1,24 @@
+"""What a user should know about this installation."""
+
+from ocrtriage.cli.terminal import counted, say
+from ocrtriage.detect import identity
+from ocrtriage.settings import Settings
+
+
+def remark_on_build() -> None:
+    if not identity.is_compiled():
+        say("The detector runs uncompiled, which is much slower. Install a C compiler, then ocrtriage again.")
+
+
+def remark_on_probe(pages: int, settings: Settings) -> None:
+    if pages:
+        languages = identity.missing_languages(settings) or settings.language.split("+")
+        packages = " ".join(
+            f"tesseract-ocr-{name.lower().replace('_', '-').replace('/', '-')}" for name in languages
+        )
+        say(
+            f"\n{counted(pages, 'page')} stayed uncertain for want of Tesseract's data for"
+            f" {', '.join(languages)}. Install it, and the next scan judges them again:\n"
+            f"  apt install {packages}   (Debian, Ubuntu)\n"
+            "  brew install tesseract tesseract-lang   (macOS)"
+        )

@@ -1,0 +1,119 @@
+"""The totals that `scan` and `status` print."""
+
+import click
+
+from ocrtriage.catalog.runs import Counts
+from ocrtriage.catalog.totals import Totals
+from ocrtriage.cli.terminal import command_line, counted, percent, printable, shown_path, styled, table
+from ocrtriage.locations import Notice, NoticeKind
+from ocrtriage.results import Verdict
+from ocrtriage.settings import Settings
+
+MEANINGS = {
+    Verdict.SKIP: "no page needs OCR",
+    Verdict.PARTIAL: "some pages need OCR",
+    Verdict.OCR_REQUIRED: "no page has usable text",
+    Verdict.CORRUPT: "no page can be read",
+    Verdict.ENCRYPTED: "needs --password-file",
+    Verdict.UNSUPPORTED: "a kind that is not judged",
+    Verdict.FAILED: "the next scan tries again",
+}
+LAYER_NAMES = {1: "text", 2: "image area", 3: "pixels"}
+_NOTICE_NOUNS = {
+    NoticeKind.CATALOG: ("catalog folder", None),
+    NoticeKind.MAC_METADATA: ("macOS metadata file", None),
+    NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
+    NoticeKind.BROKEN_LINK: ("broken link", None),
+    NoticeKind.FOLDER_LINK: ("looping or repeated folder link", None),
+    NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
+    NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
+    NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
+    NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
+    NoticeKind.BAD_ROW: ("bad manifest row", None),
+}
+Fact = tuple[str, str]
+
+
+def verdict_table(totals: Totals) -> list[str]:
+    rows = [[click.style(title, dim=True) for title in ("Verdict", "Files", "Pages", "Need OCR")] + [""]]
+    for verdict, tally in totals.verdicts.items():
+        if verdict.judged or tally.files:
+            pages = [
+                f"{count:,}" if verdict.judged else "" for count in (tally.pages, tally.pages_needing_ocr)
+            ]
+            rows.append(
+                [styled(verdict), f"{tally.files:,}", *pages, click.style(MEANINGS[verdict], dim=True)]
+            )
+    sums = ("Total", f"{totals.files:,}", f"{totals.pages:,}", f"{totals.pages_needing_ocr:,}")
+    rows.append([click.style(cell, bold=True) for cell in sums] + [""])
+    return table(rows, "<>>><")
+
+
+def total_facts(totals: Totals, settings: Settings) -> list[Fact]:
+    facts = [
+        (
+            "Duplicates",
+            f"{counted(totals.duplicates, 'file')} with the same content as another"
+            if totals.duplicates
+            else "none",
+        )
+    ]
+    if totals.damaged:
+        facts.append(("Damaged", f"{counted(totals.damaged, 'file')} lost pages or content"))
+    if totals.pages:
+        price = settings.price_per_1000_pages
+        shares = (
+            f"{LAYER_NAMES[layer]} {percent(pages, totals.pages)}" for layer, pages in totals.layers.items()
+        )
+        facts += [
+            ("Settled by", ", ".join(shares)),
+            ("To OCR", f"{counted(totals.distinct_pages_needing_ocr, 'page')} instead of {totals.pages:,}"),
+            (
+                "Saved",
+                f"{counted(totals.pages_saved, 'page')} ({percent(totals.pages_saved, totals.pages)}),"
+                f" or ${totals.money_saved(price):,.2f} at ${price:,.2f} per 1,000",
+            ),
+        ]
+    return facts
+
+
+def run_facts(counts: Counts) -> list[Fact]:
+    changes = {name: getattr(counts, name) for name in ("new", "changed", "moved", "deleted", "unchanged")}
+    facts = [
+        ("Changes", ", ".join(f"{count:,} {name}" for name, count in changes.items() if count) or "none")
+    ]
+    if counts.read != counts.listed or counts.unchanged:
+        facts.append(
+            (
+                "Read",
+                f"{counted(counts.read, 'file')}, of which {counts.judged:,} had to be judged"
+                if counts.read
+                else "no file",
+            )
+        )
+    for label, faults in (("Ignored", False), ("Not listed", True)):
+        kinds = [kind for kind in counts.notices if kind.is_fault == faults]
+        for index, kind in enumerate(kinds):
+            facts.append(("" if index else label, counted(counts.notices[kind], *_NOTICE_NOUNS[kind])))
+    return facts
+
+
+def fact_table(facts: list[Fact]) -> list[str]:
+    return table([(click.style(label, dim=True), text) for label, text in facts], "<<")
+
+
+def fault_line(notice: Notice) -> str:
+    verb = "," if notice.kind is NoticeKind.BAD_ROW else " cannot be listed:"
+    return f"{shown_path(notice.uri)}{verb} {printable(notice.message)}"
+
+
+def next_steps(totals: Totals, settings: Settings) -> list[str]:
+    unjudged = sum(tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged)
+    steps = []
+    if totals.pages_needing_ocr:
+        steps.append(("ocr", "recognise the pages that need it"))
+    if unjudged:
+        steps.append(("status", f"see the {counted(unjudged, 'file')} that could not be judged"))
+    steps = steps or [("export files.csv", "list every file with its verdict")]
+    rows = [(click.style(command_line(words, settings), bold=True), why) for words, why in steps]
+    return ["Next:", *table(rows, "<<")]

@@ -1,0 +1,1 @@
+"""The catalog, written out for other programs."""

@@ -1,0 +1,51 @@
+"""CSV that a spreadsheet opens safely."""
+
+import codecs
+import csv
+import re
+from pathlib import Path
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.exports.export import ExportOptions
+from ocrtriage.exports.output import replacing
+from ocrtriage.exports.rows import Row, rows
+
+EXTENSIONS = (".csv",)
+ACCEPTS = ("pages",)
+
+_FILE_COLUMNS = """
+    path verdict page_count pages_needing_ocr confidence damaged needed_password error_code error_message
+    size sha256 judged_at path_base64 schema_version
+"""
+_PAGE_COLUMNS = "path verdict page needs_ocr reason confidence layer sha256 path_base64 schema_version"
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
+    columns = (_PAGE_COLUMNS if options.pages else _FILE_COLUMNS).split()
+    count = 0
+    with replacing(out) as file:
+        # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
+        # one cell where the spreadsheet also splits at semicolons.
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(columns)
+        for row in map(_flat, rows(catalog, options)):
+            writer.writerow(cell(row.get(column)) for column in columns)
+            count += 1
+    return count
+
+
+def _flat(row: Row) -> Row:
+    return row | {f"error_{key}": value for key, value in (row.get("error") or {}).items()}
+
+
+def cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return " ".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
+        return "'" + text if _FORMULA.match(text) else text
+    return value

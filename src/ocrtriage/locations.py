@@ -1,0 +1,79 @@
+"""Where a file is, and what a listing can find."""
+
+import re
+from enum import StrEnum
+
+from msgspec import Struct
+
+S3_SCHEME = b"s3://"
+MEMBER_SEPARATOR = b"!/"
+
+
+class Location(Struct, frozen=True):
+    uri: bytes
+    """An absolute path, or s3://bucket/key. Bytes, because a file's name need not be text."""
+    members: tuple[bytes, ...] = ()
+    """For a file inside other files, the names that lead to it."""
+
+    def __bytes__(self) -> bytes:
+        return MEMBER_SEPARATOR.join((self.uri, *self.members))
+
+    def __str__(self) -> str:
+        return path_text(bytes(self))
+
+
+def path_text(uri: bytes) -> str:
+    r"""A path as text. A byte that is not UTF-8 shows as `\xe9`."""
+    return uri.decode("utf-8", "backslashreplace")
+
+
+def without_credentials(text: str) -> str:
+    """The text, with the user and password taken out of any URL in it."""
+    return re.sub(r"(?<=://)\S*@", "", text)
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """A file that a source lists."""
+
+    uri: bytes
+    marker: str | None
+    """Differs whenever the content may differ. None when that is not known."""
+    size: int | None = None
+    stated_sha256: str | None = None
+    """What a manifest says of it."""
+    stated_size: int | None = None
+
+
+class NoticeKind(StrEnum):
+    CATALOG = "catalog"
+    MAC_METADATA = "mac_metadata"
+    SPECIAL_FILE = "special_file"
+    BROKEN_LINK = "broken_link"
+    FOLDER_LINK = "folder_link"
+    FOLDER_MARKER = "folder_marker"
+    VANISHED = "vanished"
+    REPEATED = "repeated"
+    UNLISTED = "unlisted"
+    BAD_ROW = "bad_row"
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether files may have been missed because of it."""
+        return self in (NoticeKind.UNLISTED, NoticeKind.BAD_ROW)
+
+
+class Notice(Struct, frozen=True):
+    """Something that a source holds and that is not a file to judge, or a part that it could not list."""
+
+    uri: bytes
+    kind: NoticeKind
+    message: str = ""
+
+
+class MountPoint(Struct, frozen=True):
+    """A folder where another file system begins."""
+
+    uri: bytes
+
+
+Listed = Entry | Notice | MountPoint

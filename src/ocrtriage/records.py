@@ -1,0 +1,32 @@
+"""What the catalog says about a file and its pages, with reviewers' answers applied."""
+
+from msgspec import Struct
+
+from ocrtriage.locations import Location
+from ocrtriage.results import Problem, Reason, Verdict
+
+
+class FileRecord(Struct, frozen=True):
+    location: Location
+    sha256: str | None
+    size: int | None
+    verdict: Verdict
+    page_count: int
+    pages_needing_ocr: tuple[int, ...]
+    confidence: float | None
+    damaged: bool
+    needed_password: bool
+    error: Problem | None
+    judged_at: float
+    """Seconds since 1970."""
+
+
+class PageRecord(Struct, frozen=True):
+    location: Location
+    sha256: str
+    verdict: Verdict
+    """The file's."""
+    number: int
+    reason: Reason
+    confidence: float
+    layer: int

@@ -1,0 +1,1 @@
+"""Jobs in, outcomes out: in supervised processes, here or behind a broker."""

@@ -1,0 +1,98 @@
+"""Every setting, and where its value comes from: flags, then OCRTRIAGE_* variables, then ocrtriage.toml."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.errors import UsageError
+
+SETTINGS_FILE = Path("ocrtriage.toml")
+VARIABLE_PREFIX = "OCRTRIAGE_"
+
+Name = Annotated[str, Meta(min_length=1)]
+
+
+class Settings(DetectionSettings, frozen=True, kw_only=True):
+    catalog: Name = "ocrtriage-catalog"
+    jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
+    """Worker processes. None: one for each usable core."""
+    password_file: Name | None = None
+    broker: Name | None = None
+    cache_days: Annotated[float, Meta(ge=0, le=1e6)] = 90
+    stall_seconds: Annotated[float, Meta(gt=0, le=1e6)] = 120
+    """A worker that finishes no page and reads no block for this long is stopped."""
+    memory_limit_mb: Annotated[int, Meta(ge=128, le=1 << 30)] = 2048
+    """For each worker, with the programs that it starts."""
+    price_per_1000_pages: Annotated[float, Meta(ge=0, le=1e9)] = 1.50
+    miss_weight: Annotated[float, Meta(gt=0, le=1e9)] = 20
+    """How many needless pages weigh as much as one missed page."""
+    ocr_min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6
+    ocr_dpi: Annotated[int, Meta(ge=72, le=1200)] = 300
+    google_processor: Name | None = None
+
+
+def detection_part(settings: DetectionSettings) -> DetectionSettings:
+    """Only what can change a verdict, and so nothing secret: this may travel to a worker."""
+    return DetectionSettings(
+        **{name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
+    )
+
+
+def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
+    """The settings in force in the current folder. A flag that is None was not given."""
+    values: dict[str, object] = {}
+    for name, value in _read_settings_file().items():
+        values[name] = _checked(name, value, f"{name} in {SETTINGS_FILE}")
+    for name in Settings.__struct_fields__:
+        variable = VARIABLE_PREFIX + name.upper()
+        if text := os.environ.get(variable, "").strip():
+            values[name] = _checked(name, text, variable)
+    for name, value in (flags or {}).items():
+        if value is not None:
+            values[name] = _checked(name, value, "--" + name.replace("_", "-"))
+    return msgspec.convert(values, Settings)
+
+
+def load_passwords(settings: Settings) -> tuple[str, ...]:
+    """One password a line, spaces and all."""
+    if settings.password_file is None:
+        return ()
+    text = _read_text(Path(settings.password_file).expanduser())
+    return tuple(dict.fromkeys(line for line in text.split("\n") if line))
+
+
+def _checked(name: str, value: object, origin: str) -> object:
+    if name not in Settings.__struct_fields__:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name.lower(), Settings.__struct_fields__, n=1)
+        raise UsageError(f"{origin} is not a setting." + (f" Did you mean {near[0]}?" if near else ""))
+    try:
+        return getattr(msgspec.convert({name: value}, Settings, strict=False), name)
+    except msgspec.ValidationError as error:
+        raise UsageError(f"{origin} is not valid. {str(error).partition(' - at ')[0]}.") from None
+
+
+def _read_settings_file() -> dict[str, object]:
+    if not os.path.lexists(SETTINGS_FILE):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(_read_text(SETTINGS_FILE))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{SETTINGS_FILE} is not valid TOML: {error}") from None
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Where files come from: folders, manifests and S3."""

@@ -1,0 +1,121 @@
+"""Listing a folder: every entry comes out once, as a file or as a notice."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+
+from ocrtriage.locations import Entry, Listed, MountPoint, Notice, NoticeKind
+from ocrtriage.sources.content import file_marker
+from ocrtriage.sources.file_types import HEADER_WITHIN_BYTES, has_pdf_header
+
+SEPARATOR = os.fsencode(os.sep)
+
+
+def as_prefix(folder: bytes) -> bytes:
+    return folder.rstrip(SEPARATOR) + SEPARATOR
+
+
+def absolute(path: bytes) -> bytes:
+    """Links stay as they are named, unless a `..` after one means that they must be resolved."""
+    plain = os.path.abspath(path)
+    if b".." in path and (real := os.path.realpath(path)) != os.path.realpath(plain):
+        return real
+    return plain
+
+
+def list_path(root: bytes, catalog: bytes) -> Iterator[Listed]:
+    """List a file, or a folder and all below it, apart from the catalog's folder."""
+    try:
+        status = os.stat(root)
+    except OSError as error:
+        yield _unlisted(root, error)
+        return
+    if not stat.S_ISDIR(status.st_mode):
+        yield _file(root, os.path.basename(root), status)
+        return
+    if os.path.ismount(os.path.realpath(root)):
+        yield MountPoint(root)
+    yield from _Walk(root, catalog).run(status.st_dev)
+
+
+class _Walk:
+    def __init__(self, root: bytes, catalog: bytes) -> None:
+        self._root = root
+        self._catalog = os.stat(catalog)
+        self._trees = {as_prefix(os.path.realpath(root))}
+        """The real paths of the root, and of the links that were followed."""
+        self._folders: list[tuple[bytes, int]] = []
+        self._links: list[tuple[bytes, int]] = []
+
+    def run(self, device: int) -> Iterator[Listed]:
+        self._folders.append((self._root, device))
+        while self._folders or self._links:
+            if not self._folders:
+                yield from self._follow_links()
+                continue
+            folder, device = self._folders.pop()
+            try:
+                with os.scandir(folder) as items:
+                    for item in items:
+                        if listed := self._look_at(item, device):
+                            yield listed
+            except OSError as error:
+                yield _unlisted(folder, error)
+
+    def _look_at(self, item: os.DirEntry[bytes], device: int) -> Listed | None:
+        path = item.path
+        try:
+            status = os.stat(path)
+        except OSError as error:
+            if item.is_symlink() and error.errno in (errno.ENOENT, errno.ELOOP, errno.ENOTDIR):
+                return Notice(path, NoticeKind.BROKEN_LINK)
+            if error.errno == errno.ENOENT:
+                return Notice(path, NoticeKind.VANISHED)
+            return Entry(path, None) if item.is_file(follow_symlinks=False) else _unlisted(path, error)
+        if not stat.S_ISDIR(status.st_mode):
+            return _file(path, item.name, status)
+        if os.path.samestat(status, self._catalog):
+            return Notice(path, NoticeKind.CATALOG)
+        if item.is_symlink():
+            self._links.append((path, status.st_dev))
+        elif len(self._trees) > 1 and as_prefix(os.path.realpath(path)) in self._trees:
+            return Notice(path, NoticeKind.FOLDER_LINK)
+        else:
+            self._folders.append((path, status.st_dev))
+        return MountPoint(path) if status.st_dev != device else None
+
+    def _follow_links(self) -> Iterator[Notice]:
+        """In order of name, so that a folder with two links has the same path on every run."""
+        links, self._links = sorted(self._links), []
+        for link, device in links:
+            target = as_prefix(os.path.realpath(link))
+            leads_up = any(
+                as_prefix(os.path.realpath(path)).startswith(target)
+                for path in (self._root, os.path.dirname(link))
+            )
+            if leads_up or target.startswith(tuple(self._trees)):
+                yield Notice(link, NoticeKind.FOLDER_LINK)
+            else:
+                self._trees.add(target)
+                self._folders.append((link, device))
+
+
+def _file(path: bytes, name: bytes, status: os.stat_result) -> Listed:
+    if not stat.S_ISREG(status.st_mode):
+        return Notice(path, NoticeKind.SPECIAL_FILE)
+    if (name.startswith(b"._") or name == b".DS_Store") and not _could_be_pdf(path):
+        return Notice(path, NoticeKind.MAC_METADATA)
+    return Entry(path, file_marker(status), status.st_size)
+
+
+def _could_be_pdf(path: bytes) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return has_pdf_header(file.read(HEADER_WITHIN_BYTES))
+    except OSError:
+        return True
+
+
+def _unlisted(path: bytes, error: OSError) -> Notice:
+    return Notice(path, NoticeKind.UNLISTED, error.strerror or str(error))

@@ -1,0 +1,1 @@
+"""What ocrtriage does, by joining the packages below."""

@@ -1,0 +1,92 @@
+"""`ocrtriage.inspect`: one file, no catalog."""
+
+import os
+from collections.abc import Sequence
+from io import BytesIO, TextIOBase
+from typing import BinaryIO
+
+import msgspec
+from msgspec.structs import asdict
+
+from ocrtriage.results import Result, Verdict
+from ocrtriage.settings import Settings
+from ocrtriage.sources.content import Readable, spool
+from ocrtriage.sources.file_types import is_named_pdf
+from ocrtriage.workflows.judging import judge_content
+
+PdfSource = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+_DEFAULTS = Settings()
+
+
+def inspect(
+    source: PdfSource,
+    *,
+    depth: int | None = None,
+    isolate: bool = True,
+    passwords: Sequence[str] = (),
+    language: str | None = None,
+    sample: int | None = None,
+    settings: Settings = _DEFAULTS,
+) -> Result:
+    """Say which pages of a PDF need OCR. A bad PDF gets a verdict, not an exception.
+
+    Args:
+        source: A path, the PDF's bytes, or a binary file, which is read whole and left open.
+        depth: 2 stops before looking at pixels, and flags what is still in doubt. The default is 3.
+        isolate: Work in a reused child process, so that a hostile file cannot crash or hang this
+            one. With False, call from one thread at a time.
+        passwords: Tried in turn on a file that needs one.
+        language: Tesseract's names for the languages to expect, such as "eng+deu".
+        sample: Judge only this many evenly spread pages.
+        settings: Thresholds and limits. Pass `load_settings()` for those of the command line.
+
+    Raises:
+        OSError: The path cannot be opened.
+        ValueError: An argument is out of range.
+    """
+    settings = _overridden(settings, depth, language)
+    passwords = (passwords,) if isinstance(passwords, str) else tuple(passwords)
+    if sample is not None and sample < 1:
+        raise ValueError("sample must be 1 or more")
+    if settings.cross_check:
+        from ocrtriage.detect.identity import check_tools
+
+        check_tools(settings)
+    judge = _judge_here
+    if isolate:
+        from ocrtriage.workflows.isolation import judge_isolated
+
+        judge = judge_isolated
+    if isinstance(source, str | os.PathLike):
+        with open(source, "rb", buffering=0) as file:  # noqa: PTH123
+            return judge(file, is_named_pdf(os.fsencode(source)), settings, passwords, sample)
+    return judge(_rewound(source), True, settings, passwords, sample)
+
+
+def _overridden(settings: Settings, depth: int | None, language: str | None) -> Settings:
+    given = {name: value for name, value in (("depth", depth), ("language", language)) if value is not None}
+    try:
+        return msgspec.convert(asdict(settings) | given, Settings) if given else settings
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+
+
+def _rewound(source: bytes | bytearray | memoryview | BinaryIO) -> Readable:
+    if isinstance(source, bytes | bytearray | memoryview):
+        return BytesIO(source)
+    if isinstance(source, TextIOBase) or not hasattr(source, "read"):
+        raise TypeError(f"source must be a path, bytes or a binary file, not {type(source).__name__}")
+    if hasattr(source, "seekable") and source.seekable():
+        source.seek(0)
+    return source
+
+
+def _judge_here(
+    file: Readable, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
+) -> Result:
+    try:
+        return judge_content(spool(file), named_pdf, settings, passwords, sample)
+    except OSError as error:
+        return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
+    except MemoryError:
+        return Result.unjudged(Verdict.FAILED, "memory", "it needed more memory than there is")

@@ -1,0 +1,76 @@
+"""Read, hash and judge the file at one location."""
+
+from msgspec import Struct
+
+from ocrtriage.detect.identity import fingerprint
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.results import Result, Verdict
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.sources.content import Content, ReadError, read_content
+from ocrtriage.sources.file_types import is_named_pdf, may_be_pdf, not_a_pdf
+from ocrtriage.workflows.judging import judge_content
+
+
+class FileJob(Struct, frozen=True, omit_defaults=True):
+    """The worker asks, with the hash, whether to judge the content. Only the answer False stops it."""
+
+    location: int
+    uri: bytes
+    settings: DetectionSettings
+    stated_sha256: str | None = None
+    stated_size: int | None = None
+    judged: tuple[str, ...] = ()
+    """Hashes that this file may have and that need no judging, for a worker that cannot ask."""
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    marker: str | None = None
+    sha256: str | None = None
+    size: int | None = None
+    result: Result | None = None
+    """None if the content is judged already, or by another job."""
+    holds_for_copies: bool = False
+    """False if the result depends on the name, the place or the moment."""
+
+
+KIND = JobKind(
+    __name__, FileJob, Finding, ahead=1, batch_size=32, revision=lambda job: fingerprint(job.settings)
+)
+
+
+def fetch(job: FileJob, context: Context) -> Content | Finding:
+    named_pdf = is_named_pdf(job.uri)
+
+    def wanted(head: bytes) -> bool:
+        return named_pdf or job.stated_sha256 is not None or may_be_pdf(head, named_pdf)
+
+    try:
+        content = read_content(job.uri, wanted, context.progress)
+    except ReadError as error:
+        return Finding(result=Result(verdict=Verdict.FAILED, error=error.problem))
+    result = _mismatch(job, content)
+    if result is None and not may_be_pdf(content.head, named_pdf):
+        result = not_a_pdf(content.head, named_pdf)
+    if result is None and content.sha256 not in job.judged and context.ask(content.sha256) is not False:
+        return content
+    content.file.close()
+    return Finding(content.marker, content.sha256, content.size, result)
+
+
+def run(job: FileJob, context: Context, fetched: Content | Finding) -> Finding:
+    if isinstance(fetched, Finding):
+        return fetched
+    result = judge_content(fetched, True, job.settings, context.passwords, on_page=context.progress)
+    return Finding(fetched.marker, fetched.sha256, fetched.size, result, result.verdict is not Verdict.FAILED)
+
+
+def _mismatch(job: FileJob, content: Content) -> Result | None:
+    for name, stated, found in (
+        ("size", job.stated_size, content.size),
+        ("sha256", job.stated_sha256, content.sha256),
+    ):
+        if stated is not None and stated != found:
+            return Result.unjudged(
+                Verdict.FAILED, "mismatch", f"its {name} is {found}, and the manifest says {stated}"
+            )
+    return None

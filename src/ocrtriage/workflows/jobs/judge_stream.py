@@ -1,0 +1,28 @@
+"""Judge content that the calling process holds."""
+
+from msgspec import Struct
+
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.results import Result
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.sources.content import BLOCK_BYTES, Content, copy_blocks
+from ocrtriage.workflows.judging import judge_content
+
+
+class StreamJob(Struct, frozen=True):
+    head: bytes
+    """The first block. The worker asks for the rest, by offset and length."""
+    size: int
+    named_pdf: bool
+    settings: DetectionSettings
+    passwords: tuple[str, ...]
+    sample: int | None
+
+
+KIND = JobKind(__name__, StreamJob, Result, batch_size=0)
+
+
+def run(job: StreamJob, context: Context) -> Result:
+    rest = (context.ask((offset, BLOCK_BYTES)) for offset in range(len(job.head), job.size, BLOCK_BYTES))
+    content = Content(copy_blocks(job.head, rest), job.head, None, job.size)
+    return judge_content(content, job.named_pdf, job.settings, job.passwords, job.sample, context.progress)
