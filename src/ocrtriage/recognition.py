@@ -6,12 +6,45 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from ocrtriage.results import Reason
+
 
 class Outcome(StrEnum):
+    """From the best to the worst."""
+
     VERIFIED = "verified"
     LOW_CONFIDENCE = "low_confidence"
     EMPTY = "empty"
+    """OCR found nothing that the page's own text lacks."""
     FAILED = "failed"
+
+
+class Tier(StrEnum):
+    LOCAL = "local"
+    CLOUD = "cloud"
+
+
+class Reader(Struct, frozen=True, kw_only=True):
+    """An engine, and how it is set up."""
+
+    engine: str = "tesseract"
+    language: str = "eng"
+    dpi: int = 300
+    min_confidence: float = 0.6
+    processor: str | None = None
+    """Document AI's."""
+
+
+class PageState(Struct, frozen=True, gc=False):
+    """What has been done for a page that needs OCR."""
+
+    number: int
+    reason: Reason
+    marked_complex: bool = False
+    best: Outcome | None = None
+    """The best outcome of any reader."""
+    with_this_reader: Outcome | None = None
+    in_the_cloud: Outcome | None = None
 
 
 class Twin(StrEnum):

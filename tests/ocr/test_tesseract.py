@@ -1,8 +1,7 @@
 import math
 
 import pytest
-from PIL import Image
-from support.scans import LETTER, as_file, picture, scan, write_on
+from support.scans import LETTER, as_file, illegible, picture, scan, write_on
 
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.engines.tesseract import Tesseract
@@ -68,9 +67,7 @@ def test_a_stamp_on_a_blank_sheet_is_empty():
 
 
 def test_a_crisp_stamp_does_not_vouch_for_an_illegible_scan():
-    pdf = scan()
-    mirrored = picture().transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    next(iter(pdf.pages[0].Resources.XObject.values())).write(mirrored.tobytes())
+    pdf = illegible()
     write_on(pdf, 1, "Filed with the harbour board in open session by the clerk", size=11)
     assert recognise(pdf).outcome is Outcome.LOW_CONFIDENCE
 

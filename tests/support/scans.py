@@ -32,6 +32,28 @@ def scan(*pages, turn=0):
     return pikepdf.open(file)
 
 
+def illegible():
+    """A scan that looks like text, and that Tesseract cannot read any way up."""
+    file = BytesIO()
+    picture().transpose(Image.Transpose.FLIP_LEFT_RIGHT).save(file, "PDF", resolution=DPI, quality=90)
+    return pikepdf.open(file)
+
+
+def digital(*texts):
+    pdf = pikepdf.new()
+    for number, text in enumerate(texts, 1):
+        pdf.add_blank_page(page_size=(500, 100))
+        write_on(pdf, number, text, at=(10, 50), size=10)
+    return pdf
+
+
+def joined(*pdfs):
+    whole = pikepdf.new()
+    for pdf in pdfs:
+        whole.pages.extend(pdf.pages)
+    return pikepdf.open(as_file(whole))
+
+
 def write_on(pdf, number, text, at=(10, 8), size=8, mode=0):
     """Add real text to a page."""
     page = pdf.pages[number - 1]

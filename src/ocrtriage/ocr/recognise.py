@@ -9,7 +9,7 @@ from ocrtriage.recognition import Recognition
 
 
 def recognise_page(
-    document: Document, number: int, engine: Engine, *, dpi: float = 300, min_confidence: float = 0.7
+    document: Document, number: int, engine: Engine, *, dpi: float = 300, min_confidence: float = 0.6
 ) -> Recognition:
     """Read the whole page as it is shown. A page that cannot be read is an outcome, not an exception.
 

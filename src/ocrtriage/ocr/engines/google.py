@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 ENDPOINT_VARIABLE = "DOCUMENTAI_ENDPOINT"
 # The service takes 40 MB and 40 megapixels. A grey PNG is at most a byte a pixel, and JSON adds a third.
 _MAX_PIXELS = 29_000_000
-_REQUEST_SECONDS = 60
-_RETRY_SECONDS = 150  # quotas are counted by the minute
+# Quotas are counted by the minute. Together these stay below the time after which a worker counts as hung.
+_RETRY_SECONDS = 75
+_REQUEST_SECONDS = 40
 _PROCESSOR = re.compile(
     r"projects/[\w.:-]+/locations/([a-z0-9-]+)/processors/\w+(/processorVersions/[\w.-]+)?"
 )
@@ -93,7 +94,7 @@ class DocumentAI:
             "imageless_mode": True,
         }
         try:
-            retry = Retry(busy, initial=0.5, maximum=30, timeout=_RETRY_SECONDS)
+            retry = Retry(busy, initial=0.5, maximum=10, timeout=_RETRY_SECONDS)
             return self._client.process_document(request, retry=retry, timeout=_REQUEST_SECONDS).document
         except (api.Unauthorized, api.Forbidden, api.NotFound, api.RetryError, GoogleAuthError) as error:
             raise EngineError(f"Document AI refuses the work: {error}") from None

@@ -1,0 +1,85 @@
+"""Recognised text, and the record of pages that left the machine."""
+
+import time
+import zlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.locations import Location
+from ocrtriage.recognition import Line, Outcome, Reader, Recognition, Tier
+
+OUTCOMES = tuple(Outcome)
+RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
+# Engines' confidences don't compare, and a page went to the cloud because that was expected to do better.
+_BEST_FIRST = f"page, {RANK}, tier = 'cloud' DESC, confidence DESC, id DESC"
+_RECENT_PAGES = 500
+_decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
+
+
+class Upload(NamedTuple):
+    sha256: str
+    page: int
+    location: Location
+    destination: str
+    sent_at: float
+
+
+def store_recognition(
+    catalog: Catalog, sha256: str, recognition: Recognition, reader: Reader, tier: Tier, seconds: float
+) -> None:
+    """Within a transaction."""
+    catalog.db.execute(
+        "REPLACE INTO ocr_results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            *(sha256, recognition.page, reader.engine, reader.language, reader.dpi, tier.value),
+            *(recognition.outcome.value, recognition.confidence, recognition.error, seconds, time.time()),
+            *(recognition.text, zlib.compress(msgspec.json.encode(recognition.lines))),
+        ),
+    )
+    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+
+
+def best_result_ids(catalog: Catalog, sha256: str) -> dict[int, int]:
+    """For each page that was read, its best result."""
+    query = f"SELECT page, id FROM ocr_results WHERE sha256 = ? ORDER BY {_BEST_FIRST}"
+    best: dict[int, int] = {}
+    for page, result in catalog.db.execute(query, (sha256,)):
+        best.setdefault(page, result)
+    return best
+
+
+def load_recognition(catalog: Catalog, result: int) -> Recognition:
+    query = "SELECT page, engine, outcome, confidence, error, lines FROM ocr_results WHERE id = ?"
+    page, engine, outcome, confidence, error, lines = catalog.db.execute(query, (result,)).fetchone()
+    return Recognition(
+        page=page,
+        engine=engine,
+        outcome=Outcome(outcome),
+        confidence=confidence,
+        error=error,
+        lines=_decode_lines(zlib.decompress(lines)),
+    )
+
+
+def seconds_a_page(catalog: Catalog, engine: str) -> float | None:
+    """The engine's recent pace on this archive."""
+    query = (
+        "SELECT avg(seconds) FROM (SELECT seconds FROM ocr_results WHERE engine = ? AND outcome != 'failed'"
+        " ORDER BY id DESC LIMIT ?)"
+    )
+    seconds: float | None = catalog.db.execute(query, (engine, _RECENT_PAGES)).fetchone()[0]
+    return seconds
+
+
+def record_upload(catalog: Catalog, sha256: str, page: int, location: Location, destination: str) -> None:
+    row = (sha256, page, bytes(location), destination, time.time())
+    with catalog.transaction():
+        catalog.db.execute("INSERT INTO uploads VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+
+def iter_uploads(catalog: Catalog) -> Iterator[Upload]:
+    rows = catalog.db.execute("SELECT sha256, page, uri, destination, sent_at FROM uploads ORDER BY id")
+    return (Upload(sha256, page, Location(uri), where, when) for sha256, page, uri, where, when in rows)

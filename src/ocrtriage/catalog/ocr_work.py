@@ -1,0 +1,73 @@
+"""What OCR has still to do."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_results import OUTCOMES, RANK
+from ocrtriage.recognition import PageState, Reader
+from ocrtriage.results import Reason
+
+_MARKED = "EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = p.number AND answer = 'complex')"
+# The one place that says which pages are OCR's business. Overrides are already in `pages`.
+_FLAGGED = f"""
+    FROM contents a CROSS JOIN pages p ON p.analysis = a.id
+    WHERE (a.ocr_page_count OR a.sha256 IN (SELECT sha256 FROM labels WHERE answer = 'complex'))
+      AND (p.needs_ocr OR {_MARKED})
+"""
+_BEST = f"SELECT min({RANK}) FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
+
+
+class FlaggedContent(NamedTuple):
+    sha256: str
+    protected: bool
+    """It opens only with a password."""
+    pages: list[PageState]
+
+
+class Backlog(Struct):
+    """Flagged pages of distinct content, by their best outcome."""
+
+    pages: int = 0
+    verified: int = 0
+    low_confidence: int = 0
+    empty: int = 0
+    failed: int = 0
+    waiting: int = 0
+    waiting_protected: int = 0
+    """Those of the waiting pages that are in password-protected files."""
+
+
+def flagged_contents(catalog: Catalog, reader: Reader) -> Iterator[FlaggedContent]:
+    """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
+    rows = catalog.db.execute(
+        f"""SELECT a.sha256, a.needed_password, p.number, p.reason, {_MARKED}, ({_BEST}),
+                   ({_BEST} AND engine = ? AND language = ? AND dpi = ?), ({_BEST} AND tier = 'cloud')
+            {_FLAGGED} ORDER BY a.id, p.number""",
+        (reader.engine, reader.language, reader.dpi),
+    )
+    for (sha256, protected), pages in groupby(rows, lambda row: row[:2]):
+        states = [
+            PageState(number, Reason(reason), bool(marked), *(r if r is None else OUTCOMES[r] for r in ranks))
+            for _, _, number, reason, marked, *ranks in pages
+        ]
+        yield FlaggedContent(sha256, bool(protected), states)
+
+
+def backlog(catalog: Catalog) -> Backlog:
+    counts: Counter[str] = Counter()
+    query = f"SELECT ({_BEST}), a.needed_password, count(*) {_FLAGGED} GROUP BY 1, 2"
+    for rank, protected, count in catalog.db.execute(query):
+        counts["pages"] += count
+        counts["waiting" if rank is None else OUTCOMES[rank].value] += count
+        counts["waiting_protected"] += count if protected and rank is None else 0
+    return Backlog(**counts)
+
+
+def count_pages(catalog: Catalog) -> int:
+    """Of distinct content."""
+    return int(catalog.db.execute("SELECT total(page_count) FROM contents").fetchone()[0])

@@ -1,0 +1,47 @@
+"""Which tier a page goes to, and how much of the work a run may do."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+from ocrtriage.recognition import Outcome, PageState, Tier
+from ocrtriage.results import Reason
+
+_UNTRIED = (None, Outcome.FAILED)
+
+
+def goes_to(tier: Tier, page: PageState, *, again: bool = False) -> bool:
+    """Whether the tier has work on this page. `again` has verified pages read by a new local reader too."""
+    if tier is Tier.CLOUD:
+        return is_complex(page) and page.in_the_cloud in _UNTRIED
+    return page.with_this_reader in _UNTRIED and (again or page.best is not Outcome.VERIFIED)
+
+
+def is_complex(page: PageState) -> bool:
+    """Only these pages may leave the machine."""
+    unread_scan = page.best is Outcome.EMPTY and page.reason is Reason.SCANNED  # handwriting, often
+    return page.marked_complex or page.best is Outcome.LOW_CONFIDENCE or unread_scan
+
+
+@dataclass
+class Budget:
+    """Pages that a run may still read: in all, and in the cloud."""
+
+    pages: float = math.inf
+    cloud_pages: float = math.inf
+
+    @classmethod
+    def of(cls, limit: int | None, max_cost: float | None, price_per_1000_pages: float) -> "Budget":
+        budget = cls(math.inf if limit is None else limit)
+        if max_cost is not None and price_per_1000_pages:
+            # In binary, 0.0045 buys 2.999 pages at 1.50.
+            budget.cloud_pages = int(Decimal(str(max_cost)) * 1000 / Decimal(str(price_per_1000_pages)))
+        return budget
+
+    def take(self, tier: Tier, wanted: int) -> int:
+        """Grant as many pages as the bounds allow."""
+        granted = int(min(wanted, self.pages, self.cloud_pages if tier is Tier.CLOUD else math.inf))
+        self.pages -= granted
+        if tier is Tier.CLOUD:
+            self.cloud_pages -= granted
+        return granted

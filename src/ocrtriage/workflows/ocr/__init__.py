@@ -1,0 +1,1 @@
+"""OCR a catalog's flagged pages: plan, read, copy."""
