@@ -6,11 +6,11 @@ OCRmyPDF never sees the whole file. It would drop its encryption, its tags and i
 import logging
 import math
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import ocrmypdf
 from msgspec.structs import replace
@@ -32,10 +32,19 @@ class PageEdit(NamedTuple):
     lines: Sequence[Line]
 
 
-def add_layers(pdf: Pdf, edits: Sequence[PageEdit], mode: Mode, scratch: Path, keep_open: ExitStack) -> None:
+def add_layers(
+    pdf: Pdf,
+    edits: Sequence[PageEdit],
+    mode: Mode,
+    scratch: Path,
+    keep_open: ExitStack,
+    on_page: Callable[[], None],
+) -> None:
     """`keep_open` must outlast the saving of `pdf`, which reads OCRmyPDF's streams only then."""
-    plugin.sheets[:] = map(_sheet, edits)
-    done = keep_open.enter_context(Pdf.open(_run(_extract(pdf, edits, mode), mode, scratch)))
+    plugin.sheets[:] = (_sheet(edit, on_page) for edit in edits)
+    output = keep_open.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
+    _run(_extract(pdf, edits, mode), output, mode, scratch)
+    done = keep_open.enter_context(Pdf.open(output))
     for edit, result in zip(edits, done.pages, strict=True):
         known = set() if mode is not Mode.REDO else set(_xobjects(edit.page).keys())
         for name, layer in _xobjects(result).items():
@@ -48,7 +57,7 @@ def add_layers(pdf: Pdf, edits: Sequence[PageEdit], mode: Mode, scratch: Path, k
             _take_as_form(pdf, edit, result, alone=mode is Mode.FORCE)
 
 
-def _sheet(edit: PageEdit) -> plugin.Sheet:
+def _sheet(edit: PageEdit, on_done: Callable[[], None]) -> plugin.Sheet:
     """Words are placed on the page as it is shown, so undo its /Rotate."""
     width, height = edit.box.width, edit.box.height
     shown_width, shown_height = (height, width) if edit.rotation % 180 else (width, height)
@@ -59,7 +68,7 @@ def _sheet(edit: PageEdit) -> plugin.Sheet:
         return replace(word, x=width / 2 + x * cos + y * sin, y=height / 2 - x * sin + y * cos)
 
     lines = [Line(tuple(map(place, line.words)), line.angle + edit.rotation) for line in edit.lines]
-    return plugin.Sheet(width, height, lines)
+    return plugin.Sheet(width, height, lines, on_done)
 
 
 def _extract(pdf: Pdf, edits: Sequence[PageEdit], mode: Mode) -> BytesIO:
@@ -84,10 +93,9 @@ def _carry(key: Name, source: Pdf, owner: Object, target: Pdf, new_owner: Object
         new_owner[key] = target.copy_foreign(source.make_indirect(Array([owner[key]])))[0]
 
 
-def _run(extract: BytesIO, mode: Mode, scratch: Path) -> BytesIO:
+def _run(extract: BytesIO, result: BinaryIO, mode: Mode, scratch: Path) -> None:
     for chatty in ("ocrmypdf", "fontTools", "fpdf", "pdfminer", "img2pdf"):
         logging.getLogger(chatty).setLevel(logging.CRITICAL)
-    result = BytesIO()
     # Its working files hold the pages unencrypted, so they go where the caller will sweep them up.
     usual, tempfile.tempdir = tempfile.tempdir, str(scratch)
     try:
@@ -110,7 +118,6 @@ def _run(extract: BytesIO, mode: Mode, scratch: Path) -> BytesIO:
     if code:
         raise OcrtriageError(f"OCRmyPDF failed: {code.name}")
     result.seek(0)
-    return result
 
 
 def _take_as_form(pdf: Pdf, edit: PageEdit, result: Page, *, alone: bool) -> None:

@@ -1,7 +1,7 @@
 """An OCRmyPDF plugin whose "engine" hands over stored words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +22,7 @@ class Sheet(NamedTuple):
     width: float
     height: float
     lines: Sequence[Line]
+    on_done: Callable[[], None]
 
 
 sheets: list[Sheet] = []
@@ -54,7 +55,8 @@ class StoredWords(OcrEngine):
 
     @staticmethod
     def generate_ocr(input_file: Path, options: Any, page_number: int = 0) -> tuple[OcrElement, str]:
-        width, height, lines = sheets[page_number]
+        width, height, lines, on_done = sheets[page_number]
+        on_done()
         page = OcrElement(OcrClass.PAGE, BoundingBox(0, 0, width, height), dpi=POINTS_PER_INCH)
         page.children = [_element(line) for line in lines]
         return page, ""

@@ -1,7 +1,7 @@
 """Make one searchable copy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import BinaryIO
@@ -31,6 +31,7 @@ def write_copy(
     target: BinaryIO,
     scratch: Path,
     passwords: Sequence[str] = (),
+    on_page: Callable[[], None] = lambda: None,
 ) -> None:
     """Write `source` with text on these pages. All else stays as it is, encryption included."""
     with ExitStack() as stack:
@@ -41,8 +42,10 @@ def write_copy(
             raise RefusedError(lost)
         for mode, group in edits.items():
             for start in range(0, len(group), _PAGES_AT_ONCE):
-                add_layers(pdf, group[start : start + _PAGES_AT_ONCE], mode, scratch, stack)
-        pdf.save(target, encryption=pdf.is_encrypted, fix_metadata_version=False)
+                add_layers(pdf, group[start : start + _PAGES_AT_ONCE], mode, scratch, stack, on_page)
+        pdf.save(
+            target, encryption=pdf.is_encrypted, fix_metadata_version=False, progress=lambda _: on_page()
+        )
 
 
 def _open(source: BinaryIO, document: Document) -> pikepdf.Pdf:
