@@ -1,0 +1,92 @@
+import math
+import time
+from pathlib import Path
+
+import click
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.cli import options
+from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
+from ocrtriage.cli.progress import Progress
+from ocrtriage.cli.status_parts import ocr as status
+from ocrtriage.cli.terminal import say, show
+from ocrtriage.errors import UsageError
+from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
+from ocrtriage.settings import load_settings
+from ocrtriage.workflows.ocr.plan import OcrOptions, estimate
+from ocrtriage.workflows.ocr.run import run_ocr
+
+
+@click.command("ocr")
+@click.option("--dry-run", is_flag=True, help="Give pages, time and price for each tier, and do nothing.")
+@click.option(
+    "--output", type=click.Path(path_type=Path), metavar="DIR", help="Also write searchable copies here."
+)
+@click.option("--limit", type=click.IntRange(0), metavar="PAGES", help="Read at most this many pages.")
+@click.option(
+    "--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Spend at most this in the cloud."
+)
+@click.option(
+    "--engine",
+    type=click.Choice(LOCAL_ENGINES),
+    default=LOCAL_ENGINES[0],
+    show_default=True,
+    help="The local engine.",
+)
+@click.option("--cloud", type=click.Choice(CLOUD_ENGINES), help="Send complex pages, and only those, here.")
+@click.option("--google-processor", metavar="NAME", help="projects/PROJECT/locations/LOCATION/processors/ID")
+@options.language
+@click.option(
+    "--ocr-dpi", type=int, metavar="N", help="The resolution that pages are read at.  [default: 300]"
+)
+@click.option(
+    "--ocr-min-confidence", type=float, metavar="0-1", help="From this a page is verified.  [default: 0.6]"
+)
+@click.option("--again", is_flag=True, help="Have a new engine, language or dpi read verified pages too.")
+@options.password_file
+@click.option(
+    "--store-protected-text", is_flag=True, help="Keep password-protected files' text in the catalog."
+)
+@options.jobs
+@options.broker
+@options.catalog
+def command(
+    dry_run: bool,
+    output: Path | None,
+    limit: int | None,
+    max_cost: float | None,
+    engine: str,
+    cloud: str | None,
+    again: bool,
+    store_protected_text: bool,
+    **flags: object,
+) -> None:
+    """OCR the pages that need it, and check the result.
+
+    Text goes to the catalog, and originals are never changed. Run it again to resume.
+
+    \b
+    Examples:
+      ocrtriage ocr --dry-run
+      ocrtriage ocr --language eng+deu --output searchable
+      ocrtriage ocr --cloud google --max-cost 25
+    """
+    if max_cost is not None and not math.isfinite(max_cost):
+        raise UsageError("--max-cost must be an amount of dollars.")
+    settings = load_settings(flags)
+    chosen = OcrOptions(engine, cloud, output, limit, max_cost, again, store_protected_text)
+    started = time.monotonic()
+    with Catalog(settings.catalog) as catalog:
+        if dry_run:
+            with catalog.snapshot():
+                show(estimate_lines(estimate(catalog, settings, chosen), chosen))
+            return
+        with Progress() as progress:
+            report = run_ocr(catalog, settings, chosen, progress, say)
+        show(report_lines(report, settings, chosen, time.monotonic() - started))
+        left = list(status.lines(status.gather(catalog, settings), settings))
+        show(["", *(left or ["No page in the catalog needs OCR."])])
+    if report.stopped:
+        say(f"Error: {report.stopped}")
+    if not report.finished:
+        raise click.exceptions.Exit(1)

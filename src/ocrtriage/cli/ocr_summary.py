@@ -1,0 +1,65 @@
+"""What `ocr` will do and has done, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from ocrtriage.cli.terminal import counted, duration, page_ranges, printable, shown_path, table
+from ocrtriage.locations import Location
+from ocrtriage.recognition import Outcome, Tier
+from ocrtriage.settings import Settings
+from ocrtriage.workflows.ocr.plan import Estimate, OcrOptions, OcrReport, Remark
+
+
+def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
+    rows = [("Tier", "Pages", "Time", "Price"), ("skip", f"{estimate.skipped_pages:,}", "none", _money(0))]
+    for tier, share in estimate.tiers.items():
+        name = f"{tier} ({share.engine}{', off' if tier is Tier.CLOUD and not options.cloud else ''})"
+        time = f"about {duration(share.seconds)}" if share.pages else "none"
+        rows.append((name, f"{share.pages:,}", time, _money(share.price)))
+    yield from table(rows, "<>>>")
+    yield ""
+    if beyond := sum(share.beyond_bounds for share in estimate.tiers.values()):
+        yield f"Beyond --limit or --max-cost: {counted(beyond, 'page')}."
+    if options.cloud and estimate.tiers[Tier.LOCAL].pages:
+        yield "Local pages that come out poorly will go to the cloud too. --max-cost bounds the bill."
+    elif not options.cloud and estimate.tiers[Tier.CLOUD].pages:
+        yield "Complex pages go to the cloud only with --cloud google."
+    yield "This was a dry run. Identical files count once."
+
+
+def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, seconds: float) -> Iterator[str]:
+    total = sum(outcomes.total() for outcomes in report.outcomes.values())
+    yield f"Read {counted(total, 'page')} in {duration(seconds)}." if total else "No page was read."
+    if total:
+        tiers = [tier for tier in Tier if report.outcomes[tier]]
+        rows = [[o.replace("_", "-"), *(f"{report.outcomes[tier][o]:,}" for tier in tiers)] for o in Outcome]
+        heading = ["", *(options.reader(tier, settings).engine for tier in tiers)]
+        yield from table([heading, *rows], "<" + ">" * len(tiers))
+    if report.uploads:
+        price = _money(report.uploads * settings.price_per_1000_pages / 1000)
+        yield f"Sent {counted(report.uploads, 'page')} to {options.cloud}, for about {price}."
+    yield from _remarks("Failed, and tried again on the next run:", report.failures)
+    if options.output:
+        current = f"; {report.copies_current:,} already up to date" if report.copies_current else ""
+        written = counted(report.copies_written, "searchable copy", "searchable copies")
+        yield f"\nWrote {written} to {printable(str(options.output))}{current}."
+        yield from _remarks("Copies with pages that still need OCR:", report.copies_flagged)
+        yield from _remarks(
+            "No copy was written of these. `search` has what OCR read:", report.copies_refused
+        )
+        yield from _remarks("Copies that could not be written:", report.copies_failed)
+
+
+def _remarks(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
+    pages: defaultdict[tuple[Location, str], list[int]] = defaultdict(list)
+    for remark in sorted(remarks, key=lambda remark: (bytes(remark.location), remark.pages)):
+        pages[remark.location, remark.message] += remark.pages
+    if pages:
+        yield f"\n{heading}"
+    for (location, message), numbers in pages.items():
+        where = f", page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}" if numbers else ""
+        yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
+
+
+def _money(dollars: float) -> str:
+    return f"${dollars:,.4f}" if 0 < dollars < 0.1 else f"${dollars:,.2f}"

@@ -1,0 +1,44 @@
+"""What a search does not cover."""
+
+from collections.abc import Iterator
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import count_waiting
+from ocrtriage.catalog.ocr_work import backlog
+from ocrtriage.catalog.texts import gaps
+from ocrtriage.cli.terminal import command_line, counted
+from ocrtriage.results import Verdict
+from ocrtriage.settings import Settings
+
+
+def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
+    left, missing = backlog(catalog), gaps(catalog)
+    unjudged = missing.unjudged_files
+    for number, noun, why in (
+        (
+            left.waiting - left.waiting_protected,
+            "page",
+            f"still waiting for OCR: run {command_line('ocr', settings)}",
+        ),
+        (
+            left.waiting_protected,
+            "protected page",
+            "still waiting for OCR: run ocr with --store-protected-text",
+        ),
+        (left.failed, "page", "on which OCR failed"),
+        (left.low_confidence, "page", "in part: OCR was not sure of the words"),
+        (missing.unreadable_pages, "page", "whose text cannot be extracted"),
+        (
+            unjudged.get(Verdict.ENCRYPTED, 0),
+            "locked file",
+            "with no known password: scan with --password-file",
+        ),
+        (missing.protected_files, "locked file", "whose text is stored only with --store-protected-text"),
+        (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
+        (count_waiting(catalog), "file", "that a scan has not judged yet"),
+        (unjudged.get(Verdict.FAILED, 0), "file", "that the scan failed on"),
+        (unjudged.get(Verdict.CORRUPT, 0), "corrupt file", ""),
+        (unjudged.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
+    ):
+        if number:
+            yield f"  {counted(number, noun)} {why}".rstrip()

@@ -1,0 +1,85 @@
+"""Text as the search index sees it. Pages and queries go through the same steps."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't part their words from each other or from their
+# endings. Each character is a term, and a word is found as a phrase.
+_UNSPACED = (
+    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3041-\u3096\u30a1-\u30fa\u30fc"
+    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
+)
+# Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel marks, and what only guides typesetting.
+_IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060"
+_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
+_TERM = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_INDIC}{_IGNORED}])+")
+_IGNORED_RUN = re.compile(f"[{_IGNORED}]+")
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] *\n(\w+)")
+_UNACCENTED = str.maketrans(
+    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
+)
+_SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
+
+
+def terms_of(text: str) -> list[str]:
+    return [term for term, _ in _placed_terms(unicodedata.normalize("NFKC", text))]
+
+
+def index_terms(text: str) -> str:
+    """A word that is broken at the end of a line is found whole, and by its halves."""
+    mended = " ".join(start + end for start, end in _BROKEN_WORD.findall(text))
+    return " ".join(terms_of(f"{text} {mended}"))
+
+
+def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[list[str]]:
+    """What must all be on a page. `O'Brien` and `2024-17` are each a phrase of two terms."""
+    text = " ".join(words)
+    return [terms for word in ([text] if as_phrase else text.split()) if (terms := terms_of(word))]
+
+
+def fts_query(phrases: Iterable[Sequence[str]]) -> str:
+    """Terms hold no quotes, and inside quotes nothing is an operator."""
+    return " ".join(f'"{" ".join(terms)}"' for terms in phrases)
+
+
+def snippet(text: str, phrases: Sequence[list[str]]) -> str:
+    """One line of the text, around the place where most of the phrases meet."""
+    line = " ".join(_BROKEN_WORD.sub(r"\1-\2", unicodedata.normalize("NFKC", text)).split())
+    placed = list(_placed_terms(line))
+    terms = [term for term, _ in placed]
+    found = [
+        (placed[at][1], index)
+        for at in range(len(terms))
+        for index, phrase in enumerate(phrases)
+        if _stands_at(phrase, terms, at)
+    ][:200]
+    reach = _SNIPPET_LENGTH - _SNIPPET_BEFORE
+    centre = max(
+        (place for place, _ in found),
+        key=lambda place: len({index for other, index in found if 0 <= other - place < reach}),
+        default=0,
+    )
+    start = max(0, centre - _SNIPPET_BEFORE)
+    if start and (space := line.find(" ", start, centre)) > 0:
+        start = space + 1
+    end = start + _SNIPPET_LENGTH
+    if end < len(line) and (space := line.rfind(" ", end - 20, end + 1)) > 0:
+        end = space
+    return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
+
+
+def _stands_at(phrase: list[str], terms: list[str], at: int) -> bool:
+    """As it is, or broken at the end of a line."""
+    return terms[at : at + len(phrase)] == phrase or ["".join(terms[at : at + 2])] == phrase
+
+
+def _placed_terms(text: str) -> Iterator[tuple[str, int]]:
+    return ((term, match.start()) for match in _TERM.finditer(text) if (term := _folded(match[0])))
+
+
+@lru_cache(maxsize=1 << 16)
+def _folded(word: str) -> str:
+    bare = _IGNORED_RUN.sub("", unicodedata.normalize("NFD", word.casefold()))
+    return unicodedata.normalize("NFC", bare).translate(_UNACCENTED)

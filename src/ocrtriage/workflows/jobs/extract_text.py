@@ -1,0 +1,42 @@
+"""Extract some pages' own text."""
+
+from msgspec import Struct
+
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.page_batches import PageBatch
+
+
+class ExtractJob(PageBatch, frozen=True):
+    flagged: frozenset[int]
+    """OCR will read these pages' annotations, so they are left out here."""
+
+
+class Extracted(Struct, frozen=True, array_like=True):
+    page: int
+    text: str
+    error: str | None = None
+
+
+KIND = JobKind(__name__, ExtractJob, list[Extracted], batch_size=0)
+
+
+def run(job: ExtractJob, context: Context) -> list[Extracted]:
+    from ocrtriage.pdf.document import Document, LockedError, UnreadableError
+    from ocrtriage.text.own import own_text
+
+    try:
+        document = Document(open_any(job.sha256, job.locations, context), context.passwords)
+    except LockedError:
+        raise  # another run may have the password
+    except UnreadableError as error:
+        return [Extracted(page, "", str(error)) for page in job.pages]
+    texts = []
+    with document:
+        for page in job.pages:
+            context.progress()
+            try:
+                texts.append(Extracted(page, own_text(document, page, annotations=page not in job.flagged)))
+            except UnreadableError as error:
+                texts.append(Extracted(page, "", str(error)))
+    return texts

@@ -1,0 +1,48 @@
+"""A folder of files and its catalog, driven through the command line."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from click.testing import CliRunner
+
+from ocrtriage.cli.main import main
+
+
+class Archive:
+    def __init__(self, root):
+        self.root, self.folder, self.catalog = root, root / "archive", root / "catalog"
+        self.folder.mkdir()
+
+    def add(self, name, content, **save_options):
+        """`content` is bytes or an open pikepdf document."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, bytes):
+            path.write_bytes(content)
+        else:
+            content.save(path, **save_options)
+        return path
+
+    def run(self, command, *arguments, code=0):
+        words = [command, "--catalog", self.catalog, *arguments]
+        environment = {"OCRTRIAGE_JOBS": "1", "OCRTRIAGE_OCR_DPI": "200"}
+        result = CliRunner().invoke(main, list(map(str, words)), env=environment, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return result
+
+    def scan(self, *arguments):
+        self.run("scan", self.folder, *arguments)
+        return self
+
+    def find(self, *arguments):
+        """The names and pages that a search gives."""
+        hits = map(json.loads, self.run("search", "--jsonl", "--limit=0", *arguments).stdout.splitlines())
+        return sorted((hit["path"].removeprefix(f"{self.folder}/"), hit["page"]) for hit in hits)
+
+    def sql(self, statement, *values):
+        with closing(sqlite3.connect(self.catalog / "catalog.sqlite")) as db, db:
+            return db.execute(statement, values).fetchall()
+
+    def catalog_holds(self, word):
+        return any(word.encode() in path.read_bytes() for path in self.catalog.rglob("*") if path.is_file())
