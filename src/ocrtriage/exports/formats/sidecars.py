@@ -1,0 +1,41 @@
+"""A folder with `{sha256}.json` for each distinct content. `sidecar.schema.json` describes one."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import iter_contents
+from ocrtriage.catalog.texts import stored_pages
+from ocrtriage.errors import UsageError
+from ocrtriage.exports.export import ExportOptions
+from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.output import STDOUT, replacing
+from ocrtriage.exports.page_text import page_fields, text_fields, with_text
+from ocrtriage.exports.rows import Row, file_row, path_fields
+from ocrtriage.records import FileRecord
+
+ACCEPTS = ("text",)
+RECORD = "sidecar"
+
+
+def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
+    if out == STDOUT or (out.exists() and not out.is_dir()):
+        raise UsageError(f"Sidecars go into a folder, and {out} is not one.")
+    out.mkdir(0o700, parents=True, exist_ok=True)
+    count = 0
+    with with_text(catalog, options.settings) if options.text else nullcontext():
+        for files in iter_contents(catalog, options.verdicts):
+            with replacing(out / f"{files[0].sha256}.json") as file:
+                file.write(json_line(_sidecar(catalog, files, options.text)))
+            count += 1
+    return count
+
+
+def _sidecar(catalog: Catalog, files: list[FileRecord], text: bool) -> Row:
+    places = [path_fields(file.location) for file in files]
+    pages = stored_pages(catalog, str(files[0].sha256))
+    return {key: value for key, value in file_row(files[0]).items() if key not in places[0]} | {
+        "paths": [place["path"] for place in places],
+        "paths_base64": [place["path_base64"] for place in places],
+        "pages": [page_fields(page) | (text_fields(page) if text else {}) for page in pages],
+    }
