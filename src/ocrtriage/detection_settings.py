@@ -21,7 +21,7 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Below this share, images are pictures on a page rather than the page itself."""
     garbled_chars: Count = 16
     """Wrongly extracted characters that make a page garbled."""
-    line_letters: Count = 24
+    line_letters: Count = 26
     """Letters in one pictured row that make it a line of text, beside real text."""
     picture_letters: Count = 90
     """Letters in all pictured rows that make them text however short each is, beside real text."""
@@ -29,8 +29,10 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Letters in pictured rows that make a page with no text of its own a scan."""
     scan_marks: Count = 12
     """Pen-like marks that do the same."""
-    layer_gap: Share = 0.10
+    layer_gap: Share = 0.17
     """Share of a scan's letters that an OCR layer may leave out."""
+    layer_letters: Count = 150
+    """Letters left out that make an OCR layer bad, however full the page."""
     layer_agreement: Share = 0.75
     """Share of the words read from a scan that its OCR layer must have."""
 

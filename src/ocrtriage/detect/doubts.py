@@ -1,6 +1,8 @@
 """Whether a font's text looks like language. Statistics only raise a doubt; they never settle one."""
 
+from collections.abc import Hashable
 from enum import IntEnum
+from typing import NamedTuple
 
 from ocrtriage.detect.content.characters import SURPRISE_UNIT
 from ocrtriage.detect.content.font import Font
@@ -16,6 +18,16 @@ class Doubt(IntEnum):
     LOST = 3
 
 
+class Suspect(NamedTuple):
+    font: Hashable
+    doubt: Doubt
+    chars: int
+    lost_quarters: int
+    """A font that is sound but for a sign on one page may be all lost on another."""
+
+
+ANY_FONT = "any"
+
 _LOST_SHARE = 0.04
 _CODES_OF_AN_ALPHABET = 7
 _LANGUAGE_SURPRISE = 3.3  # nats a letter; English is near 2.9, and shuffled letters near 3.7
@@ -25,10 +37,20 @@ _COMMON_LETTERS = sum(1 << (ord(letter) - ord("a")) for letter in "aeinorst")
 _FIGURES_TO_CHECK = 200
 
 
-def doubts_on(text: TextTracker) -> dict[Font, Doubt]:
-    """The doubtful fonts of a page."""
-    found = ((font, doubt_about(font, tally)) for font, tally in text.fonts.items())
-    return {font: doubt for font, doubt in found if doubt}
+def suspects_in(text: TextTracker) -> list[Suspect]:
+    """A page's doubtful fonts."""
+    suspects = [
+        Suspect(font.key, doubt, tally.chars, tally.lost * 4 // tally.chars)
+        for font, tally in text.fonts.items()
+        if (doubt := doubt_about(font, tally))
+    ]
+    rest = text.scattered
+    if rest.chars > 0.85 * text.total.chars:  # the fonts change too often to be judged one by one
+        if is_lost(rest) and rest.lost * 5 > rest.chars:
+            suspects.append(Suspect(ANY_FONT, Doubt.LOST, rest.chars, rest.lost * 4 // rest.chars))
+        elif is_unlike_language(rest):
+            suspects.append(Suspect(ANY_FONT, Doubt.UNLIKE_LANGUAGE, rest.chars, 0))
+    return suspects
 
 
 def doubt_about(font: Font, tally: Tally) -> Doubt:

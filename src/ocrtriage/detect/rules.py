@@ -91,7 +91,8 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> De
 
 def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     left_out = pixels.loose_letters / (pixels.loose_letters + pixels.covered_letters or 1)
-    weight = min(_weight_of_loose_text(pixels, limits), left_out / max(limits.layer_gap, 0.001))
+    weight = min(pixels.loose_letters / max(limits.line_letters, 1), left_out / max(limits.layer_gap, 0.001))
+    weight = max(weight, pixels.loose_letters / max(limits.layer_letters, 1))
     if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER:
         wrong = 1 - pixels.layer_words_found / pixels.layer_words
         weight = max(weight, wrong / max(1 - limits.layer_agreement, 0.001))

@@ -34,6 +34,7 @@ _FREQUENCIES = {
 }  # fmt: skip
 _VOWELS = frozenset("aeiouyæøœıəаеиоуыэюяіїєъαεηιουω")
 _ODD_ASCII = frozenset('!"#$&*;<=>?@[\\]^`{|}~')
+_EVERYDAY_SIGNS = frozenset("£¥§«°±·»×−©®™☐☑☒")
 _ACCENTED, _UNUSUAL, _COMMON = 4.0, 5.5, 3.0
 # The encodings list their frequent characters first; each range is that first level.
 _COMMON_IDEOGRAPHS = (
@@ -60,7 +61,8 @@ def _classify(char: str) -> tuple[Kind, float]:
         return Kind.DIGIT, 0
     if category[0] == "L":
         return _classify_letter(char)
-    if char in _ODD_ASCII or ("\xa1" <= char <= "\xbf" and char not in "£§«°±·»"):
+    rare_sign = "\xa1" <= char <= "\xbf" or (category in ("Sm", "So", "Sk") and not char.isascii())
+    if char in _ODD_ASCII or (rare_sign and char not in _EVERYDAY_SIGNS and not "─" <= char <= "◿"):
         return Kind.ODD, _UNUSUAL
     return Kind.NEUTRAL, 0
 

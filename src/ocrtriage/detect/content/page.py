@@ -7,13 +7,24 @@ from ocrtriage.detect.content.resources import Form, Library
 from ocrtriage.detect.content.scanner import Scanner
 from ocrtriage.detect.content.state import Transform
 from ocrtriage.detect.content.streams import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
+from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.page_tree import Page
 
 _HIDDEN_OR_NO_VIEW = 2 | 32
 
 
-def scan_page(page: Page, library: Library, *, locate_text: bool = False) -> Scanner:
-    scanner = Scanner(page.to_reader, page.width, page.height, measure if locate_text else None)
+def scan_page(page: Page, library: Library) -> Scanner:
+    return _scan(page, library, Scanner(page.to_reader, page.width, page.height))
+
+
+def locate_text(page: Page, library: Library, across_fonts: bool = False) -> list[Span]:
+    """Scan the page again, this time with its fonts' true widths."""
+    scanner = Scanner(page.to_reader, page.width, page.height, measure)
+    scanner.text.spans_cross_fonts = across_fonts
+    return _scan(page, library, scanner).text.spans
+
+
+def _scan(page: Page, library: Library, scanner: Scanner) -> Scanner:
     try:
         content, scanner.damaged = _content(page.source, library.repaired)
         resources = library.start_page(page.resources)

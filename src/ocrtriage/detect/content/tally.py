@@ -39,7 +39,7 @@ class Tally:
             traits = _TRAITS[point] = traits_of(point)
         kind = traits >> 8
         one = 1
-        if kind >= _ODD:
+        if kind > _ODD or (kind == _ODD and code != self._last_code):
             self.scored += 1
             self.surprise += traits & 255
         if kind >= _VOWEL:

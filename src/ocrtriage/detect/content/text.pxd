@@ -22,11 +22,12 @@ cdef class TextTracker:
     cdef Font _font
     cdef Tally _run
     cdef object _measure
-    cdef readonly Tally total, scattered
+    cdef readonly Tally total, scattered, hidden
     cdef readonly dict fonts
     cdef readonly list spans
-    cdef readonly long long hidden_chars
+    cdef bint _run_is_hidden
     cdef readonly bint damaged
+    cdef public bint spans_cross_fonts
 
     cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void next_line(self, double x, double y) noexcept

@@ -34,12 +34,15 @@ class TextTracker:
         self.scattered = Tally()
         """The rest."""
         self.spans: list[Span] = []
-        self.hidden_chars = 0
+        self.spans_cross_fonts = False
+        self.hidden = Tally()
+        """Text in an invisible render mode, which is in neither."""
         self.damaged = False
         self._page, self._extent = page, Extent()
         self._measure = measure
         self._font: Font | None = None
         self._run = Tally()
+        self._run_is_hidden = False
 
     def start(self, a: float, b: float, c: float, d: float, e: float, f: float) -> None:
         self.line.set(a, b, c, d, e, f)
@@ -61,9 +64,9 @@ class TextTracker:
         if font is None or start == end:
             self.kern(state, kerning)
             return 0
-        if font is not self._font:
+        if font is not self._font or state.hidden != self._run_is_hidden:
             self.end_run()
-            self._font = font
+            self._font, self._run_is_hidden = font, state.hidden
             self.damaged = self.damaged or font.damaged
             if font.widths is None and self._measure is not None:
                 self._measure(font)
@@ -88,7 +91,6 @@ class TextTracker:
             else:
                 widths += font.default_width
         chars, lost = self._run.chars - chars, self._run.lost - lost
-        self.hidden_chars += chars * state.hidden
         x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         spacing = glyphs * state.char_spacing + spaces * state.word_spacing
         if font.vertical:
@@ -116,7 +118,11 @@ class TextTracker:
         up_y = self.matrix.c * page.b + self.matrix.d * page.d
         size = abs(state.size * em) * _length(up_x, up_y)
         span = self.spans[-1] if self.spans else None
-        if span is None or span.font is not self._font or not _continues(span, x0, y0, size):
+        if (
+            span is None
+            or not _continues(span, x0, y0, size)
+            or not (span.font is self._font or self.spans_cross_fonts)
+        ):
             span = Span(cast("Font", self._font), x0, y0, size, state.hidden)
             self.spans.append(span)
         span.x1, span.y1 = x1, y1
@@ -127,7 +133,9 @@ class TextTracker:
 
     def end_run(self) -> int:
         self.total.merge(self._run)
-        if self._run.chars >= RUNNING_CHARS and self._font is not None:
+        if self._run_is_hidden:
+            self.hidden.merge(self._run)
+        elif self._run.chars >= RUNNING_CHARS and self._font is not None:
             tally = self.fonts.get(self._font)
             if tally is None:
                 tally = self.fonts[self._font] = Tally()

@@ -1,0 +1,86 @@
+"""L3 for one file: give each page that is in doubt the evidence that the rules ask for."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from typing import BinaryIO
+
+from ocrtriage.detect.content.resources import Library
+from ocrtriage.detect.font_check import FontChecker
+from ocrtriage.detect.pixel_check import Look, PixelChecker, read_layer
+from ocrtriage.detect.probe import load_probe
+from ocrtriage.detect.rules import decide
+from ocrtriage.detect.sight import Sight
+from ocrtriage.detect.survey import Survey
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.evidence import Pixels
+from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.results import Reason
+
+_WITNESSES = 3
+
+
+class CloserLook:
+    def __init__(
+        self, file: BinaryIO, password: str, library: Library, settings: DetectionSettings, stack: ExitStack
+    ) -> None:
+        self._document = cache(lambda: stack.enter_context(Document(file, [password])))
+        self._probe = cache(lambda: load_probe(settings.language))
+        self._library, self._settings = library, settings
+        self._fonts, self._pixels = FontChecker(self._probe), PixelChecker()
+        self._layer_tests: list[tuple[int, int]] = []
+
+    def settle(self, surveys: Sequence[Survey], on_page: Callable[[], None]) -> None:
+        """Add to each survey's evidence. The first, middle and last page of a kind go first, as witnesses."""
+        scans = [
+            survey for survey in surveys if decide(survey.evidence, self._settings).reason is Reason.SCANNED
+        ]
+        numbers = {survey.number for survey in scans}
+        for survey in _witnesses_first([survey for survey in surveys if survey.number not in numbers]):
+            self._examine(survey)
+            on_page()
+        weights: list[float] = []
+        for index, survey in enumerate(_witnesses_first(scans)):
+            weight = _bytes_a_pixel(survey)
+            if index >= _WITNESSES and weights and weight >= 0.8 * min(weights):
+                survey.evidence.pixels = Pixels(like_neighbours=True)
+            else:
+                self._examine(survey)
+                if weight and decide(survey.evidence, self._settings).reason.needs_ocr:
+                    weights.append(weight)
+            on_page()
+
+    def _examine(self, survey: Survey) -> None:
+        evidence = survey.evidence
+        with ExitStack() as stack:
+            sight = Sight(survey, self._library, self._document, stack)
+            try:
+                if decide(evidence, self._settings).wants_fonts or evidence.unproven_chars:
+                    evidence.fonts = self._fonts.check(sight, self._settings.garbled_chars)
+                if decide(evidence, self._settings).wants_pixels:
+                    look = self._pixels.look(sight)
+                    evidence.pixels = look.pixels
+                    if decide(evidence, self._settings).reason is Reason.GOOD_OCR_LAYER:
+                        self._test_layer(sight, look)
+            except UnreadableError:
+                evidence.damaged = True
+
+    def _test_layer(self, sight: Sight, look: Look) -> None:
+        probe, pixels = self._probe(), look.pixels
+        words, found = (sum(counts) for counts in zip((0, 0), *self._layer_tests, strict=True))
+        if probe is None:
+            pixels.layer_unchecked = True
+        elif len(self._layer_tests) < _WITNESSES or found < 0.9 * words or sight.survey.odd_text:
+            pixels.layer_words, pixels.layer_words_found = read_layer(sight, look.covered, probe)
+            self._layer_tests.append((pixels.layer_words, pixels.layer_words_found))
+
+
+def _witnesses_first(surveys: Sequence[Survey]) -> list[Survey]:
+    places = dict.fromkeys([0, len(surveys) // 2, len(surveys) - 1, *range(len(surveys))]) if surveys else {}
+    return [surveys[place] for place in places]
+
+
+def _bytes_a_pixel(survey: Survey) -> float:
+    images = [placed.image for region in survey.regions for placed in region.images]
+    stored = sum(image.stream.get_int("/Length", 0) for image in images if image.stream is not None)
+    return stored / max(sum(image.width * image.height for image in images), 1)

@@ -1,0 +1,38 @@
+"""Draw a page with its evidence on it."""
+
+from PIL import Image, ImageDraw
+
+from ocrtriage.evidence import Box
+from ocrtriage.pdf.canvas import Canvas
+from ocrtriage.pdf.document import Document
+from ocrtriage.results import PageResult, Reason
+
+TEXT, DOUBTFUL_TEXT, PICTURE, LOOSE_INK = "#1a9850", "#e08a00", "#2166ac", "#d7191c"
+LEGEND = {
+    TEXT: "text that can be extracted",
+    DOUBTFUL_TEXT: "text on a page that extracts wrongly",
+    PICTURE: "images and letter-like shapes",
+    LOOSE_INK: "rows of ink that no text accounts for",
+}
+_TINT = "30"
+
+
+def draw_evidence(document: Document, page: PageResult, dpi: float = 100) -> Image.Image:
+    """The colours are those of LEGEND."""
+    image = document.render(page.number, dpi).convert("RGB")
+    with document.page(page.number) as loaded:
+        text_boxes = Canvas(loaded).text_boxes()
+    pen = ImageDraw.Draw(image, "RGBA")
+    stroke = max(1, round(dpi / 60))
+
+    def mark(boxes: tuple[Box, ...], outline: str | None, fill: str | None) -> None:
+        for box in boxes:
+            corners = [edge * size for edge, size in zip(box, image.size * 2, strict=True)]
+            pen.rectangle(corners, fill=fill and fill + _TINT, outline=outline, width=stroke)
+
+    evidence = page.evidence
+    wrong = page.reason is Reason.GARBLED_TEXT
+    mark(text_boxes, None, DOUBTFUL_TEXT if wrong else TEXT)
+    mark(evidence.pictures, PICTURE, None)
+    mark(evidence.pixels.loose_rows if evidence.pixels else (), LOOSE_INK, LOOSE_INK)
+    return image

@@ -1,0 +1,68 @@
+"""What some rendered lines, and the text that they extract as, say about a font."""
+
+import unicodedata
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from ocrtriage.detect.agreement import count_found, fold, likeness, reads_script, script_of, sure_words
+from ocrtriage.detect.content.tally import tally_of
+from ocrtriage.detect.doubts import Doubt, is_lost, is_unlike_language
+from ocrtriage.detect.probe import Word
+
+
+class Finding(Enum):
+    SOUND = auto()
+    GARBLED = auto()
+    """It shows words that it does not extract."""
+    ILLEGIBLE = auto()
+    """It extracts as nonsense, and the probe cannot read it: another script, or formulas."""
+    UNSETTLED = auto()
+
+
+def judge_without_probe(extracted: str) -> Finding:
+    tally = tally_of(extracted)
+    if is_lost(tally) or not tally.chars:
+        return Finding.ILLEGIBLE
+    return (
+        Finding.UNSETTLED if is_unlike_language(tally) or tally.letters * 2 < tally.chars else Finding.SOUND
+    )
+
+
+def judge_reading(
+    read: list[Word], extracted: str, doubt: Doubt, languages: Sequence[str]
+) -> tuple[Finding, bool]:
+    """What the lines so far say, and whether that is so clear that no more need be read."""
+    words = sure_words(read)
+    found = count_found(words, fold(extracted))
+    alike = likeness(read, extracted)
+    if alike >= 0.93 or (found >= 3 and found >= 0.75 * len(words)):
+        return Finding.SOUND, True
+    if not reads_script(languages, script_of(extracted)):
+        return _judge_foreign(read, extracted, doubt)
+    if len(words) >= 3 and found < 0.6 * len(words) and (alike < 0.55 or len(words) >= 5):
+        return Finding.GARBLED, len(words) >= 8 or not found
+    if alike >= 0.55 or _is_maths(extracted):
+        return Finding.SOUND, False
+    return Finding.ILLEGIBLE, False
+
+
+def _judge_foreign(read: list[Word], extracted: str, doubt: Doubt) -> tuple[Finding, bool]:
+    """The probe makes nonsense of a script that it lacks, but not whole words with confidence."""
+    plain = [fold(word.text) for word in read if word.confidence >= 90 and word.text.isalpha()]
+    plain = [word for word in plain if len(word) >= 4]
+    absent = len(plain) - count_found(plain, fold(extracted))
+    if absent >= 3:
+        return Finding.GARBLED, True
+    tally = tally_of(extracted)
+    if doubt is Doubt.LOST and is_lost(tally):
+        return Finding.ILLEGIBLE, not absent
+    if doubt is not Doubt.UNPROVEN and is_unlike_language(tally) and not _is_maths(extracted):
+        return Finding.UNSETTLED, False
+    return Finding.SOUND, not absent
+
+
+def _is_maths(text: str) -> bool:
+    """Signs that only a sound map gives, with short names between them."""
+    signs = sum(unicodedata.category(char) == "Sm" and char > "\u2000" for char in text)
+    tally = tally_of(text)
+    return signs * 12 >= tally.chars > 0 and tally.pairs * 2 < tally.letters and not tally.lost

@@ -1,0 +1,9 @@
+cimport cython
+
+from ocrtriage.detect.content.text cimport Span
+from ocrtriage.detect.ink.rows cimport Row
+
+
+@cython.locals(span=Span, near=list, loose=int, run=int, longest=int, reach=double, x=double, y=double)
+cpdef tuple cover(Row row, list spans)
+cdef bint _covers(Span span, double x, double y) noexcept

@@ -1,0 +1,46 @@
+"""Which letters of a row of ink have text lying on them."""
+
+from ocrtriage.detect.content.text import Span
+from ocrtriage.detect.ink.rows import Row
+
+
+def cover(row: Row, spans: list[Span]) -> tuple[int, int, Span | None]:
+    """The letters that no span covers, the most of them in a row, and a span that covers some others.
+
+    Text far larger than the ink, such as a watermark, covers nothing.
+    """
+    near = []
+    for span in spans:
+        reach = 1.5 * span.size
+        if (
+            span.size < 4 * row.height
+            and min(span.y0, span.y1) - reach < max(row.y0, row.y1)
+            and min(row.y0, row.y1) < max(span.y0, span.y1) + reach
+            and min(span.x0, span.x1) - reach < max(row.x0, row.x1)
+            and min(row.x0, row.x1) < max(span.x0, span.x1) + reach
+        ):
+            near.append(span)
+    loose = run = longest = 0
+    covering = None
+    for letter in range(row.letters):
+        share = (letter + 0.5) / row.letters
+        x, y = row.x0 + share * (row.x1 - row.x0), row.y0 + share * (row.y1 - row.y0)
+        for span in near:
+            if _covers(span, x, y):
+                covering, run = span, 0
+                break
+        else:
+            loose += 1
+            run += 1
+            longest = max(longest, run)
+    return loose, longest, covering
+
+
+def _covers(span: Span, x: float, y: float) -> bool:
+    run_x, run_y = span.x1 - span.x0, span.y1 - span.y0
+    length = (run_x * run_x + run_y * run_y) ** 0.5
+    if length == 0:
+        return abs(x - span.x0) + abs(y - span.y0) < 2 * span.size
+    along = ((x - span.x0) * run_x + (y - span.y0) * run_y) / length
+    up = ((x - span.x0) * run_y - (y - span.y0) * run_x) / length
+    return bool(-span.size < along < length + span.size and -0.4 * span.size < up < 1.1 * span.size)

@@ -1,0 +1,49 @@
+cimport cython
+
+from ocrtriage.detect.ink.blobs cimport Blob, Sheet
+
+cdef double MIN_HEIGHT
+
+
+@cython.final
+cdef class Row:
+    cdef readonly double x0, y0, x1, y1, height
+    cdef readonly int letters
+
+
+@cython.final
+cdef class _Chain:
+    cdef list blobs
+    cdef double start, end, low, high
+
+    cdef double fit(self, Blob blob) noexcept
+    cdef int add(self, Blob blob) except -1
+
+
+@cython.final
+cdef class _Strip:
+    cdef Sheet sheet
+    cdef int flip, steps
+    cdef double x, y, dx, dy, step, length, height
+
+    cdef int level(self, int index, double across) noexcept
+    @cython.locals(above=double, below=double)
+    cdef int count_letters(self) noexcept
+    @cython.locals(spread=double, count=int, lag=int)
+    cdef double _roughness(self, double across) noexcept
+    @cython.locals(best=double, gap=double)
+    cdef double _clearest(self, double side) noexcept
+
+
+@cython.locals(blob=Blob, chain=_Chain, best=_Chain, chains=list, waiting=list, kept=Py_ssize_t, score=double)
+cdef list _chains(list blobs, double dx, double dy)
+@cython.locals(blob=Blob, strip=_Strip, row=Row, weight=double, slope=double)
+cdef Row _row(Sheet sheet, _Chain chain, double dx, double dy, bint light)
+@cython.locals(chain=_Chain, row=Row)
+cdef list _rows_along(Sheet sheet, list blobs, double dx, double dy, bint light)
+@cython.locals(blob=Blob, row=Row, chain=_Chain)
+cdef list _claim(list found, int least)
+@cython.locals(low=int, high=int, level=int, clear=int, seen=int, paper=int)
+cdef bint _is_mark(Sheet sheet, Blob blob, bint light) noexcept
+@cython.locals(blob=Blob)
+cdef list _unclaimed(list blobs)

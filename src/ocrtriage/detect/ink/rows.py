@@ -1,0 +1,264 @@
+"""Chain blobs into rows, and keep the rows that look like writing.
+
+Writing in any script is a band of thin, uneven strokes with clear ground along both sides. Photos lack the
+clear ground, and bar codes, dashes and markers lack the unevenness.
+"""
+
+import math
+from operator import attrgetter
+from typing import NamedTuple
+
+from ocrtriage.detect.ink.blobs import Blob, Sheet
+
+MIN_HEIGHT = 3.0
+_SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
+_SLANTED_LETTERS = 8
+_BY_START = attrgetter("start")
+
+
+class Row:
+    """The line along its middle, in pixels."""
+
+    def __init__(self, x0: float, y0: float, x1: float, y1: float, height: float, letters: int) -> None:
+        self.x0, self.y0, self.x1, self.y1, self.height, self.letters = x0, y0, x1, y1, height, letters
+
+
+class Ink(NamedTuple):
+    rows: list[Row]
+    marks: int
+    """Pen-like blobs on clear ground that are in no row."""
+    toned_share: float
+
+
+def find_ink(sheet: Sheet) -> Ink:
+    rows: list[Row] = []
+    marks = 0
+    for light in (False, True):
+        blobs = sheet.blobs(light)
+        across = _rows_along(sheet, blobs, 1, 0, light)
+        down = []
+        if _weight(across) < len(blobs) * 0.7:
+            down = _rows_along(sheet, blobs, 0, 1, light)
+        upright = _weight(across) >= _weight(down)
+        rows += _claim(across if upright else down, 0)
+        rows += _claim(_rows_along(sheet, _unclaimed(blobs), not upright, upright, light), 5)
+        left = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
+        if len(left) >= 5:
+            slanted = [_rows_along(sheet, left, math.cos(slant), math.sin(slant), light) for slant in _SLANTS]
+            rows += _claim(max(slanted, key=_weight), _SLANTED_LETTERS)
+        marks += 0 if light else len(_unclaimed(left))
+    return Ink(rows, marks, sheet.toned_share())
+
+
+def _weight(found: list[tuple[Row, "_Chain"]]) -> int:
+    """Short rows turn up in every direction, so only longer ones tell which way the writing runs."""
+    return sum([row.letters for row, _ in found if row.letters >= 5])
+
+
+def _unclaimed(blobs: list[Blob]) -> list[Blob]:
+    return [blob for blob in blobs if not blob.claimed]
+
+
+def _claim(found: list[tuple[Row, "_Chain"]], least: int) -> list[Row]:
+    rows = []
+    for row, chain in found:
+        if row.letters >= least:
+            rows.append(row)
+            for blob in chain.blobs:
+                blob.claimed = True
+    return rows
+
+
+def _rows_along(
+    sheet: Sheet, blobs: list[Blob], dx: float, dy: float, light: bool
+) -> list[tuple[Row, "_Chain"]]:
+    found = []
+    for chain in _chains(blobs, dx, dy):
+        row = _row(sheet, chain, dx, dy, light)
+        if row is not None:
+            found.append((row, chain))
+    return found
+
+
+class _Chain:
+    """Blobs side by side. `low` and `high` follow the last few, so a row may bend or lie askew."""
+
+    def __init__(self, blob: Blob) -> None:
+        self.blobs = [blob]
+        self.start, self.end, self.low, self.high = blob.start, blob.end, blob.low, blob.high
+
+    def fit(self, blob: Blob) -> float:
+        """How well the blob lies in line, from 0 to 1."""
+        overlap = min(self.high, blob.high) - max(self.low, blob.low)
+        if overlap <= 0:
+            return 0
+        height, own = self.high - self.low, blob.high - blob.low
+        if overlap < 0.55 * min(height, own) or own > 2.4 * height or own < 0.25 * height:
+            return 0
+        return overlap / max(height, own)
+
+    def add(self, blob: Blob) -> int:
+        self.blobs.append(blob)
+        self.end = max(self.end, blob.end)
+        self.low = min(blob.low, 0.8 * self.low + 0.2 * blob.low)
+        self.high = max(blob.high, 0.8 * self.high + 0.2 * blob.high)
+        return 0
+
+
+def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
+    for blob in blobs:
+        blob.project(dx, dy)
+    chains: list[_Chain] = []
+    waiting: list[_Chain] = []
+    for blob in sorted(blobs, key=_BY_START):
+        if blob.high - blob.low < MIN_HEIGHT:
+            continue
+        best, score, kept = None, 0.0, 0
+        for chain in waiting:
+            if blob.start - chain.end <= 1.7 * (chain.high - chain.low):
+                waiting[kept] = chain
+                kept += 1
+                fit = chain.fit(blob)
+                if fit > score:
+                    best, score = chain, fit
+        del waiting[kept:]
+        if best is None:
+            chain = _Chain(blob)
+            chains.append(chain)
+            waiting.append(chain)
+        else:
+            best.add(blob)
+    return chains
+
+
+def _row(sheet: Sheet, chain: _Chain, dx: float, dy: float, light: bool) -> Row | None:
+    """Fit a straight line through the chain, and test the strip along it."""
+    length = chain.end - chain.start
+    weight = along = across = height = along_squared = along_across = 0.0
+    for blob in chain.blobs:
+        middle, centre = (blob.start + blob.end) / 2 - chain.start, (blob.low + blob.high) / 2
+        weight += blob.area
+        along += blob.area * middle
+        across += blob.area * centre
+        height += blob.area * (blob.high - blob.low)
+        along_squared += blob.area * middle * middle
+        along_across += blob.area * middle * centre
+    along, across, height = along / weight, across / weight, height / weight
+    if length < 1.2 * height or height < MIN_HEIGHT + 0.5:
+        return None
+    spread = along_squared / weight - along * along
+    slope = (along_across / weight - along * across) / spread if spread > 4 * height * height else 0.0
+    across -= slope * along
+    strip = _Strip(
+        sheet, light,
+        chain.start * dx - across * dy, chain.start * dy + across * dx,
+        dx - slope * dy, dy + slope * dx, length, height,
+    )  # fmt: skip
+    letters = strip.count_letters()
+    if letters < 2:
+        return None
+    return Row(strip.x, strip.y, strip.x + length * strip.dx, strip.y + length * strip.dy, height, letters)
+
+
+class _Strip:
+    """Samples along lines that run beside a row's middle. Levels are turned so that ink is dark."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        light: bool,
+        x: float,
+        y: float,
+        dx: float,
+        dy: float,
+        length: float,
+        height: float,
+    ) -> None:
+        self.sheet, self.flip = sheet, 255 if light else 0
+        self.x, self.y, self.dx, self.dy, self.length, self.height = x, y, dx, dy, length, height
+        self.step = max(1.0, height / 16)
+        self.steps = int(length / self.step)
+
+    def level(self, index: int, across: float) -> int:
+        along = (index + 0.5) * self.step
+        level = self.sheet.at(
+            self.x + along * self.dx - across * self.dy, self.y + along * self.dy + across * self.dx
+        )
+        return level if level < 0 else level ^ self.flip
+
+    def count_letters(self) -> int:
+        """About how many letters the strip holds; 0 if it is not writing."""
+        darkest, lightest, total = 255, 0, 0
+        for index in range(self.steps):
+            level = max(self.level(index, 0), 0)
+            darkest, lightest, total = min(darkest, level), max(lightest, level), total + level
+        if lightest - darkest < 20:
+            return 0
+        cut = (darkest + lightest + total / float(self.steps)) / 3
+        strokes = inked = uneven = filled = 0
+        was_upper = was_middle = was_lower = False
+        reach = 0.24 * self.height
+        for index in range(self.steps):
+            upper, middle = 0 <= self.level(index, -reach) < cut, 0 <= self.level(index, 0) < cut
+            lower = 0 <= self.level(index, reach) < cut
+            strokes += (upper > was_upper) + (middle > was_middle) + (lower > was_lower)
+            inked += upper or middle or lower
+            uneven += upper != lower
+            filled += middle
+            was_upper, was_middle, was_lower = upper, middle, lower
+        heights = self.length / self.height
+        if strokes < 1.8 * heights or uneven < 0.15 * inked or filled > 0.8 * self.steps:
+            return 0
+        letters = min(1.4 * heights, strokes / 3.0)
+        # A short row comes about by chance more easily, so its ground must be clearer.
+        allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
+        above = self._clearest(-1)
+        if above > allowed:
+            return 0
+        below = self._clearest(1)
+        if below > allowed or min(above, below) > allowed / 2:
+            return 0
+        return int(letters + 0.5)
+
+    def _clearest(self, side: float) -> float:
+        best = 255.0
+        for index in range(4):
+            gap = 0.6 + index * max(1.0, 0.2 * self.height)
+            best = min(best, self._roughness(side * (self.height / 2 + gap)))
+            if best < 1:
+                break
+        return best
+
+    def _roughness(self, across: float) -> float:
+        """How much the ground changes along a line, in grey levels. A table's rule is as even as paper."""
+        spread = 0.0
+        count = 0
+        lag = max(2, int(self.height / self.step) // 2)
+        for index in range(0, self.steps, 2):
+            level, later = self.level(index, across), self.level(min(index + lag, self.steps - 1), across)
+            if level >= 0 and later >= 0:
+                spread += abs(level - later)
+                count += 1
+        return spread / count if count else 6.0  # off the sheet: it may be cropped to its text
+
+
+def _is_mark(sheet: Sheet, blob: Blob, light: bool) -> bool:
+    """Thin strokes that turn, with clear ground around them."""
+    width, height = blob.right - blob.left, blob.bottom - blob.top
+    size = max(width, height)
+    if size < 6 or size > 10 * min(width, height) or blob.edges * blob.edges < 36 * blob.area:
+        return False
+    flip = 255 if light else 0
+    ink, paper = 255, 0
+    for step in range(16):
+        level = sheet.at(blob.left + width * (step + 0.5) / 16, blob.top + height / 2.0) ^ flip
+        ink, paper = min(ink, level), max(paper, level)
+    clear = seen = 0
+    for step in range(32):
+        share = (step // 4 + 0.5) / 8
+        x = blob.left + width * share if step & 2 else blob.right + 1.5 if step & 1 else blob.left - 1.5
+        y = blob.top + height * share if not step & 2 else blob.bottom + 1.5 if step & 1 else blob.top - 1.5
+        level = sheet.at(x, y)
+        seen += level >= 0
+        clear += level >= 0 and abs((level ^ flip) - paper) * 8 <= paper - ink
+    return clear * 10 >= seen * 6

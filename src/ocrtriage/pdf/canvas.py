@@ -1,0 +1,85 @@
+"""Draw and extract parts of one page. Places are in points from the top left of what a reader sees."""
+
+import ctypes
+from functools import cached_property
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+_WHITE = 0xFFFFFFFF
+_UNITS = 1 << 16  # PDFium converts whole device units only
+
+
+class Grey(NamedTuple):
+    """A byte a pixel, row after row."""
+
+    pixels: bytes
+    width: int
+    height: int
+
+
+class Canvas:
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._page = page
+
+    @cached_property
+    def _text(self) -> pdfium.PdfTextPage:
+        return self._page.get_textpage()
+
+    def draw(self, to_pixels: tuple[float, ...], width: int, height: int) -> Grey:
+        buffer = ctypes.create_string_buffer(width * height)
+        bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray, buffer, width)
+        try:
+            raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
+            clip = raw.FS_RECTF(0, 0, width, height)
+            raw.FPDF_RenderPageBitmapWithMatrix(
+                bitmap, self._page, raw.FS_MATRIX(*to_pixels), clip, raw.FPDF_ANNOT
+            )
+        finally:
+            raw.FPDFBitmap_Destroy(bitmap)
+        return Grey(buffer.raw, width, height)
+
+    def text(self, box: tuple[float, float, float, float] | None = None) -> str:
+        """The page's text, or that of the characters that touch a box."""
+        if box is None:
+            return str(self._text.get_text_range())
+        (x0, y0), (x1, y1) = self._own_point(*box[:2]), self._own_point(*box[2:])
+        return str(self._text.get_text_bounded(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+
+    def text_boxes(self) -> tuple[tuple[float, float, float, float], ...]:
+        """Around each stretch of text, as shares of the page's width and height."""
+        boxes = []
+        for index in range(self._text.count_rects()):
+            left, bottom, right, top = self._text.get_rect(index)
+            (x0, y0), (x1, y1) = self._share_of(left, top), self._share_of(right, bottom)
+            boxes.append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+        return tuple(boxes)
+
+    def hide_text(self) -> None:
+        """Leave text out of what is drawn from now on."""
+        self._text.count_chars()  # gathered now, since hidden text is not extracted
+        count, child = raw.FPDFPage_CountObjects(self._page), raw.FPDFPage_GetObject
+        objects = [child(self._page.raw, index) for index in range(count)]
+        while objects:
+            item = objects.pop()
+            kind = raw.FPDFPageObj_GetType(item)
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                raw.FPDFPageObj_SetIsActive(item, False)
+            elif kind == raw.FPDF_PAGEOBJ_FORM:
+                objects += [
+                    raw.FPDFFormObj_GetObject(item, index)
+                    for index in range(raw.FPDFFormObj_CountObjects(item))
+                ]
+
+    def _share_of(self, own_x: float, own_y: float) -> tuple[float, float]:
+        x, y = ctypes.c_int(), ctypes.c_int()
+        raw.FPDF_PageToDevice(self._page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
+        return x.value / _UNITS, y.value / _UNITS
+
+    def _own_point(self, x: float, y: float) -> tuple[float, float]:
+        width, height = self._page.get_size()
+        own_x, own_y = ctypes.c_double(), ctypes.c_double()
+        device = round(x / width * _UNITS), round(y / height * _UNITS)
+        raw.FPDF_DeviceToPage(self._page, 0, 0, _UNITS, _UNITS, 0, *device, own_x, own_y)
+        return own_x.value, own_y.value
