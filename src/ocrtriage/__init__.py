@@ -3,9 +3,8 @@
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.results import PageResult, Reason, Result, Verdict
 from ocrtriage.settings import Settings, load_settings
+from ocrtriage.version import __version__
 from ocrtriage.workflows.inspection import inspect
-
-__version__ = "0.1.0"
 
 __all__ = [
     "OcrtriageError",
@@ -14,6 +13,7 @@ __all__ = [
     "Result",
     "Settings",
     "Verdict",
+    "__version__",
     "inspect",
     "load_settings",
 ]

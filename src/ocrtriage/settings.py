@@ -23,6 +23,8 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """Worker processes. None: one for each usable core."""
     password_file: Name | None = None
     broker: Name | None = None
+    lease_seconds: Annotated[float, Meta(ge=0.5, le=3600)] = 15
+    """Jobs go to another worker when theirs has not been heard of for this long."""
     cache_days: Annotated[float, Meta(ge=0, le=1e6)] = 90
     stall_seconds: Annotated[float, Meta(gt=0, le=1e6)] = 120
     """A worker that finishes no page and reads no block for this long is stopped."""

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from ocrtriage import __version__
 from ocrtriage.cli import commands
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.version import __version__
 
 # In the help, commands stand in the order in which people use them; others follow by name.
 _ORDER = ("scan", "status", "explain", "export", "review", "calibrate", "ocr", "search", "audit")

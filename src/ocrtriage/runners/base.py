@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.results import Problem
+from ocrtriage.version import __version__
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -30,6 +31,9 @@ class JobKind(Generic[J, R]):
     """The most jobs in one message through a broker. 0: never through a broker."""
     revision: Callable[[J], str] | None = None
     """Names the code and data that would do a job on this machine. A remote worker's must match."""
+
+    def revision_for(self, job: J) -> str:
+        return f"ocrtriage {__version__}" + (f", {self.revision(job)}" if self.revision else "")
 
 
 class Context(Protocol):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from ocrtriage.detect.identity import fingerprint
+from ocrtriage.detect import identity
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.results import Result, Verdict
 from ocrtriage.runners.base import Context, JobKind
@@ -33,9 +33,13 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     """False if the result depends on the name, the place or the moment."""
 
 
-KIND = JobKind(
-    __name__, FileJob, Finding, ahead=1, batch_size=32, revision=lambda job: fingerprint(job.settings)
-)
+def _revision(job: FileJob) -> str:
+    text = f"detector revision {identity.REVISION} ({identity.fingerprint(job.settings)})"
+    missing = identity.missing_languages(job.settings)
+    return text + (f", no Tesseract data for {'+'.join(missing)}" if missing else "")
+
+
+KIND = JobKind(__name__, FileJob, Finding, ahead=1, batch_size=16, revision=_revision)
 
 
 def fetch(job: FileJob, context: Context) -> Content | Finding:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ocrtriage import __version__
 from ocrtriage.catalog import analyses, locations, runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.totals import Totals, count_totals
@@ -16,6 +15,7 @@ from ocrtriage.locations import path_text
 from ocrtriage.results import Verdict
 from ocrtriage.settings import Settings, detection_part, load_passwords
 from ocrtriage.sources.source import Source, uri_of
+from ocrtriage.version import __version__
 from ocrtriage.workflows.jobs.judge_file import KIND, FileJob
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.scan.listing import Lister

@@ -1,0 +1,1 @@
+"""The same jobs and the same supervisor on many machines, joined by Celery."""

@@ -1,0 +1,138 @@
+"""The Celery worker. Its one task hands a batch to the supervisor, and returns when that wants more."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.runners.base import JobKind, Runner, load_handler
+from ocrtriage.runners.broker.link import TASK, Broker
+from ocrtriage.runners.broker.messages import Batch, Report
+from ocrtriage.runners.broker.station import Station
+
+# After refusing a batch, leave the queue to the workers that can do it.
+REFUSAL_PAUSE_SECONDS = 1
+
+
+class Worker:
+    """Runs the handlers of one package, each in a runner that `open_runner` makes."""
+
+    def __init__(
+        self,
+        url: str,
+        package: str,
+        open_runner: Callable[[JobKind[Any, Any]], Runner[Any, Any]],
+        slots: int,
+        say: Callable[[str], None],
+        name: str | None = None,
+    ) -> None:
+        self._broker = Broker(url)
+        self._package, self._open_runner, self._say = package, open_runner, say
+        self._blank = Report(name or f"{socket.gethostname()}-{os.getpid()}", slots)
+        self._stations: dict[str, Station] = {}
+        self._connection: Any = None
+        self._posting = threading.Lock()
+        self._last_run = ""
+
+    def serve(self) -> None:
+        """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators."""
+        from celery import signals
+
+        def ready(**_: object) -> None:
+            self._say(f"The worker {self._blank.worker} is ready at {self._broker}.")
+
+        def log_through_us(**_: object) -> None:
+            logging.basicConfig(level=logging.WARNING, handlers=[_Log(self._broker, self._say)], force=True)
+
+        signals.worker_ready.connect(ready)
+        signals.setup_logging.connect(log_through_us)
+        os.environ["C_FORCE_ROOT"] = "1"  # Celery's objection to root is about pickle, which is off
+        app = self._broker.app
+        app.task(name=TASK, shared=False)(lambda text: self._take(text))
+        try:
+            app.Worker(
+                pool_cls="solo",
+                concurrency=1,
+                quiet=True,
+                without_mingle=True,
+                without_gossip=True,
+                without_heartbeat=True,
+            ).start()
+        finally:
+            for station in self._stations.values():
+                station.stop()
+
+    def _take(self, text: str) -> None:
+        from celery.worker import state
+
+        batch = msgspec.json.decode(text, type=Batch)
+        try:
+            kind, jobs = self._checked(batch)
+            if batch.handler not in self._stations:
+                self._stations[batch.handler] = Station(self._open_runner(kind), self._blank, self._post)
+                self._stations[batch.handler].start()
+            station = self._stations[batch.handler]
+            if station.error:
+                raise OcrtriageError(str(self._stations.pop(batch.handler).error))
+        except (OcrtriageError, msgspec.ValidationError) as error:
+            self._refuse(batch, str(error).rstrip("."))
+            return
+        station.accept(batch, jobs)
+        while not station.has_room.wait(0.1) and station.is_alive() and state.should_stop is None:
+            pass
+
+    def _checked(self, batch: Batch) -> tuple[JobKind[Any, Any], dict[int, Any]]:
+        kind: JobKind[Any, Any] = load_handler(self._package, batch.handler).KIND
+        if not kind.batch_size:
+            raise OcrtriageError(f"{batch.handler} does not run through a broker")
+        try:
+            jobs = {
+                ticket: msgspec.json.decode(job, type=kind.job_type) for ticket, job in batch.jobs.items()
+            }
+        except msgspec.ValidationError as error:
+            raise OcrtriageError(
+                f"it has another revision than this run's {batch.revision} ({error})"
+            ) from None
+        if (own := kind.revision_for(next(iter(jobs.values())))) != batch.revision:
+            raise OcrtriageError(f"it has {own}, and this run has {batch.revision}")
+        return kind, jobs
+
+    def _refuse(self, batch: Batch, reason: str) -> None:
+        if batch.reply_to != self._last_run:
+            self._last_run = batch.reply_to
+            self._say(f"This worker cannot take part in a run: {reason}.")
+        self._post(
+            batch.reply_to, msgspec.structs.replace(self._blank, returned=list(batch.jobs), refusal=reason)
+        )
+        time.sleep(REFUSAL_PAUSE_SECONDS)
+
+    def _post(self, queue: str, report: Report) -> bool:
+        with self._posting:
+            for _ in range(2):  # a connection that lay idle may have been closed
+                try:
+                    self._connection = self._connection or self._broker.connect()
+                    self._broker.reply(self._connection, queue, msgspec.json.encode(report))
+                except self._broker.errors():
+                    if self._connection:
+                        self._broker.drop(self._connection)
+                    self._connection = None
+                else:
+                    return True
+            return False
+
+
+class _Log(logging.Handler):
+    """Celery's warnings, one line each and without credentials."""
+
+    def __init__(self, broker: Broker, say: Callable[[str], None]) -> None:
+        super().__init__()
+        self._broker, self._say = broker, say
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._say(self._broker.scrub(record.getMessage().strip().partition("\n")[0]))

@@ -1,0 +1,42 @@
+import os
+
+import pytest
+from support import servers
+from support.command import Command
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch):
+    """No test sees the settings or the cloud account of whoever runs it."""
+    for name in list(os.environ):
+        if name.startswith(("OCRTRIAGE_", "AWS_", "CELERY_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """The `ocrtriage` command, in an empty current folder."""
+    monkeypatch.chdir(tmp_path)
+    with Command(tmp_path) as command:
+        yield command
+
+
+@pytest.fixture
+def redis(tmp_path_factory):
+    with servers.Redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def rabbitmq(tmp_path_factory):
+    with servers.RabbitMQ(tmp_path_factory.mktemp("rabbitmq")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def minio(tmp_path_factory):
+    with servers.MinIO(tmp_path_factory.mktemp("minio")) as server:
+        yield server

@@ -1,0 +1,1 @@
+"""Handlers for the tests of the runners."""

@@ -1,0 +1,164 @@
+"""Real servers on free loopback ports. scripts/setup/servers.sh installs them."""
+
+import http.client
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import pytest
+
+SEARCH_PATH = os.pathsep.join([str(Path(__file__).parents[2] / ".tools/servers/bin"), os.environ["PATH"]])
+PASSWORD = "s3cret-pass"
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [held.getsockname()[1] for held in sockets]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+class Server:
+    def __init__(self, folder):
+        self.folder = Path(folder)
+        self.port, *self.spare_ports = free_ports(3)
+        self._processes = []
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def start(self):
+        self.launch()
+        wait_until(self._is_up)
+
+    def stop(self):
+        """Abruptly, as a power cut would."""
+        while self._processes:
+            process = self._processes.pop()
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+    def spawn(self, program, *arguments, **environment):
+        path = shutil.which(program, path=SEARCH_PATH)
+        if path is None:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up(f"{program} is not installed: run scripts/setup/servers.sh")
+        environment = {**os.environ, "PATH": SEARCH_PATH, "HOME": self.folder, **environment}
+        with (self.folder / "server.log").open("ab") as log:
+            process = subprocess.Popen(
+                [path, *map(str, arguments)],
+                env={name: str(value) for name, value in environment.items()},
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        self._processes.append(process)
+
+    def _is_up(self):
+        assert self._processes[-1].poll() is None, (self.folder / "server.log").read_text()
+        try:
+            return self.answers()
+        except OSError:
+            return False
+
+    def answers(self):
+        socket.create_connection(("127.0.0.1", self.port)).close()
+        return True
+
+
+class Redis(Server):
+    @property
+    def url(self):
+        return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
+
+    def launch(self):
+        self.spawn(
+            "redis-server",
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            self.port,
+            "--save",
+            "",
+            "--requirepass",
+            PASSWORD,
+        )
+
+
+class RabbitMQ(Server):
+    @property
+    def url(self):
+        return f"amqp://triage:{PASSWORD}@127.0.0.1:{self.port}//"
+
+    def launch(self):
+        mapper, distribution = self.spare_ports
+        (self.folder / "plugins").write_text("[].")
+        (self.folder / "rabbitmq.conf").write_text(
+            f"listeners.tcp.1 = 127.0.0.1:{self.port}\ndistribution.listener.interface = 127.0.0.1\n"
+            f"default_user = triage\ndefault_pass = {PASSWORD}\n"
+        )
+        self.spawn("epmd", "-address", "127.0.0.1", "-port", mapper)
+        self.spawn(
+            "rabbitmq-server",
+            ERL_EPMD_ADDRESS="127.0.0.1",
+            ERL_EPMD_PORT=mapper,
+            RABBITMQ_NODENAME="test@localhost",
+            RABBITMQ_DIST_PORT=distribution,
+            RABBITMQ_CONFIG_FILE=self.folder / "rabbitmq.conf",
+            RABBITMQ_ENABLED_PLUGINS_FILE=self.folder / "plugins",
+            RABBITMQ_MNESIA_BASE=self.folder / "db",
+            RABBITMQ_LOG_BASE=self.folder / "log",
+            RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
+                "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none -kernel inet_dist_use_interface {127,0,0,1}"
+            ),
+        )
+
+
+class MinIO(Server):
+    @property
+    def environment(self):
+        return {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "testkey",
+            "AWS_SECRET_ACCESS_KEY": PASSWORD,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def launch(self):
+        self.spawn(
+            *("minio", "server", self.folder / "data", "--address", f"127.0.0.1:{self.port}"),
+            MINIO_ROOT_USER="testkey",
+            MINIO_ROOT_PASSWORD=PASSWORD,
+            MINIO_UPDATE="off",
+            MINIO_BROWSER="off",
+            MINIO_CALLHOME_ENABLE="off",
+        )
+
+    def answers(self):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET", "/minio/health/cluster")
+            return connection.getresponse().status == 200
