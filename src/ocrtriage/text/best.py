@@ -1,7 +1,6 @@
 """Each page's best text: its own, the recognised, or both merged without doubles."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
@@ -35,16 +34,20 @@ def best_text(own: str, reason: Reason, recognition: Recognition | None = None) 
     if recognition is None or not recognition.lines:
         return PageText(own, Source.OWN)
     if not own.strip() or (reason in _WRONG_OWN_TEXT and recognition.outcome is Outcome.VERIFIED):
-        return PageText(_FALSE_SPACE.sub("", recognition.text), Source.OCR)
+        return PageText(without_false_spaces(recognition.text), Source.OCR)
     if all(word.twin for word in recognition.words):
         return PageText(own, Source.OWN)
     return PageText("\n".join(_merge(own.split("\n"), recognition.lines)), Source.MERGED)
 
 
-def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
-    """Put each new line after the own line that OCR read last before it."""
+def without_false_spaces(text: str) -> str:
+    return _FALSE_SPACE.sub("", text)
+
+
+def additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
+    """The new words, by the index of the own text that OCR read last before them. -1 is the top."""
     own_words = [set(line.split()) for line in own]
-    added_after: defaultdict[int, list[str]] = defaultdict(list)
+    added_after: dict[int, list[Line]] = {}
     anchor = -1
     for line in recognised:
         if known := {word.text for word in line.words if word.twin}:
@@ -52,9 +55,17 @@ def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
             anchor = max(
                 range(len(own)), key=lambda i: (len(known & own_words[i]), i > anchor, -abs(i - anchor))
             )
-        if new := " ".join(word.text for word in line.words if not word.twin):
-            added_after[anchor].append(_FALSE_SPACE.sub("", new))
-    merged = added_after[-1]
+        if new := tuple(word for word in line.words if not word.twin):
+            added_after.setdefault(anchor, []).append(Line(new, line.angle))
+    return added_after
+
+
+def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
+    added = {
+        anchor: [without_false_spaces(line.text) for line in lines]
+        for anchor, lines in additions(own, recognised).items()
+    }
+    merged = added.get(-1, [])
     for index, text in enumerate(own):
-        merged += [text, *added_after[index]]
+        merged += [text, *added.get(index, ())]
     return merged

@@ -60,7 +60,7 @@ def inspect(
     if isinstance(source, str | os.PathLike):
         with open(source, "rb", buffering=0) as file:  # noqa: PTH123
             return judge(file, is_named_pdf(os.fsencode(source)), settings, passwords, sample)
-    return judge(_rewound(source), True, settings, passwords, sample)
+    return judge(rewound(source), True, settings, passwords, sample)
 
 
 def _overridden(settings: Settings, depth: int | None, language: str | None) -> Settings:
@@ -71,7 +71,7 @@ def _overridden(settings: Settings, depth: int | None, language: str | None) -> 
         raise ValueError(str(error)) from None
 
 
-def _rewound(source: bytes | bytearray | memoryview | BinaryIO) -> Readable:
+def rewound(source: bytes | bytearray | memoryview | BinaryIO) -> Readable:
     if isinstance(source, bytes | bytearray | memoryview):
         return BytesIO(source)
     if isinstance(source, TextIOBase) or not hasattr(source, "read"):

@@ -1,20 +1,23 @@
-"""The child processes behind `inspect`: one for each call in progress, kept for the next."""
+"""The child processes behind the library's calls: lent to a call in progress, and kept for the next."""
 
 import atexit
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 from msgspec.structs import replace
 
 from ocrtriage import system
 from ocrtriage.results import Result, Verdict
-from ocrtriage.runners.base import Limits
+from ocrtriage.runners.base import J, JobKind, Limits, R
 from ocrtriage.runners.local import LocalRunner
 from ocrtriage.settings import Settings, detection_part
 from ocrtriage.sources.content import Readable, spool
 from ocrtriage.workflows.jobs.judge_stream import KIND, StreamJob
 from ocrtriage.workflows.running import limits_of
 
-_idle: defaultdict[Limits, list[LocalRunner[StreamJob, Result]]] = defaultdict(list)
+_idle: defaultdict[tuple[str, int, Limits], list[LocalRunner[Any, Any]]] = defaultdict(list)
 _inherited: list[object] = []
 
 
@@ -26,29 +29,39 @@ def judge_isolated(
     except OSError as error:
         return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
 
-    def read_at(_: StreamJob, span: list[int]) -> bytes:
-        content.file.seek(span[0])
-        return content.file.read(span[1])
-
     assert content.size is not None
     job = StreamJob(content.head, content.size, named_pdf, detection_part(settings), passwords, sample)
+    with content.file, lent_runner(KIND, 1, settings, content.file) as runner:
+        [outcome] = runner.run([job])
+    result = outcome.result or Result(verdict=Verdict.FAILED, error=outcome.problem)
+    return replace(result, sha256=content.sha256, size=content.size)
+
+
+@contextmanager
+def lent_runner(
+    kind: JobKind[J, R], jobs: int, settings: Settings, file: BinaryIO
+) -> Iterator[LocalRunner[J, R]]:
+    """A runner whose workers may ask for spans of the file."""
+
+    def read_at(_: J, span: list[int]) -> bytes:
+        file.seek(span[0])
+        return file.read(span[1])
+
     limits = limits_of(settings)
+    idle = _idle[kind.handler, jobs, limits]
     try:
-        runner = _idle[limits].pop()
+        runner = idle.pop()
     except IndexError:
-        runner = LocalRunner(KIND, 1, limits)
+        runner = LocalRunner(kind, jobs, limits)
     try:
         runner.answer = read_at
-        [outcome] = runner.run([job])
+        yield runner
     except BaseException:
         runner.close()
         raise
     finally:
         runner.answer = None
-        content.file.close()
-    _idle[limits].append(runner)
-    result = outcome.result or Result(verdict=Verdict.FAILED, error=outcome.problem)
-    return replace(result, sha256=content.sha256, size=content.size)
+    idle.append(runner)
 
 
 @atexit.register

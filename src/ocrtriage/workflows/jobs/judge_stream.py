@@ -1,5 +1,7 @@
 """Judge content that the calling process holds."""
 
+from typing import BinaryIO
+
 from msgspec import Struct
 
 from ocrtriage.detection_settings import DetectionSettings
@@ -22,7 +24,12 @@ class StreamJob(Struct, frozen=True):
 KIND = JobKind(__name__, StreamJob, Result, batch_size=0)
 
 
+def received(head: bytes, size: int, context: Context) -> BinaryIO:
+    """The worker's copy of the caller's content."""
+    rest = (context.ask((offset, BLOCK_BYTES)) for offset in range(len(head), size, BLOCK_BYTES))
+    return copy_blocks(head, rest)
+
+
 def run(job: StreamJob, context: Context) -> Result:
-    rest = (context.ask((offset, BLOCK_BYTES)) for offset in range(len(job.head), job.size, BLOCK_BYTES))
-    content = Content(copy_blocks(job.head, rest), job.head, None, job.size)
+    content = Content(received(job.head, job.size, context), job.head, None, job.size)
     return judge_content(content, job.named_pdf, job.settings, job.passwords, job.sample, context.progress)

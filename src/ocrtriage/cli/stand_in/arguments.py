@@ -1,0 +1,79 @@
+"""pdf-inspector's way with a command line. click is slow to load, and has other habits."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+
+class BadUsageError(Exception):
+    """The usage is printed, after the message if there is one."""
+
+
+class Arguments(NamedTuple):
+    files: list[str]
+    options: dict[str, str]
+    """A switch has an empty value."""
+    ignored: list[str]
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.options for name in names)
+
+    def number(self, name: str, low: float, high: float) -> float | None:
+        if name not in self.options:
+            return None
+        try:
+            value = float(self.options[name])
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise ValueError(f"{name} takes a number from {low:g} to {high:g}")
+        return value
+
+    @property
+    def sample(self) -> int | None:
+        text = self.options.get("--sample-pages")
+        if text is not None and not (text.isdecimal() and int(text)):
+            raise ValueError("--sample-pages takes a whole number, 1 or more")
+        return None if text is None else int(text)
+
+
+def parse(
+    words: Sequence[str], switches: Collection[str], valued: Collection[str], most_files: int
+) -> Arguments:
+    arguments, rest = Arguments([], {}, []), iter(words)
+    for word in rest:
+        if word == "--":
+            arguments.files.extend(rest)
+        elif word in ("-h", "--help"):
+            raise BadUsageError
+        elif word in switches:
+            arguments.options[word] = ""
+        elif word in valued:
+            if (value := next(rest, None)) is None:
+                raise BadUsageError(f"{word} needs a value")
+            arguments.options[word] = value
+        elif word.startswith("-") and word != "-":
+            name, equals, _ = word.partition("=")  # the value may be a password
+            arguments.ignored.append(f"{name}=..." if equals else name)
+        else:
+            arguments.files.append(word)
+    if not arguments.files:
+        raise BadUsageError("name a PDF file")
+    if len(arguments.files) > most_files:
+        raise BadUsageError("too many file names: it takes one PDF")
+    return arguments
+
+
+class PageRanges:
+    """Such as `1,3,5-10`."""
+
+    def __init__(self, text: str) -> None:
+        self._ranges = []
+        for part in text.split(","):
+            ends = [end.strip() for end in part.split("-", 1)]
+            if not all(map(str.isdecimal, ends)) or not 1 <= int(ends[0]) <= int(ends[-1]):
+                raise ValueError(f"--select-pages takes pages from 1 up, such as 1,3,5-10, and not {part!r}")
+            self._ranges.append(range(int(ends[0]), int(ends[-1]) + 1))
+
+    def __contains__(self, page: object) -> bool:
+        return any(page in pages for pages in self._ranges)

@@ -1,0 +1,50 @@
+"""A folder with `{sha256}.md` for each distinct content: front matter, then what `pdf2md` gives."""
+
+from pathlib import Path
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.exports.export import ExportOptions
+from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.output import STDOUT, replacing
+from ocrtriage.exports.rows import path_fields
+from ocrtriage.text.markdown.records import joined
+from ocrtriage.workflows.markdown import Converted, convert_catalog
+
+ACCEPTS = ("pages", "text")
+RECORD = "Markdown file"
+
+
+def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
+    if out == STDOUT or (out.exists() and not out.is_dir()):
+        raise UsageError(f"Markdown files go into a folder, and {out} is not one.")
+    out.mkdir(0o700, parents=True, exist_ok=True)
+    count, failures = 0, []
+    for content in convert_catalog(catalog, options.verdicts, options.settings):
+        target = out / f"{content.files[0].sha256}.md"
+        if content.problem:
+            failures.append(f"{content.files[0].location}: {content.problem}")
+        # What an earlier export wrote for the same content is worth more than markers.
+        if not (content.problem and target.exists()):
+            with replacing(target) as file:
+                file.write(
+                    _front_matter(content) + joined(content.pages, page_markers=options.pages).encode()
+                )
+            count += 1
+    if failures:
+        raise OcrtriageError(
+            f"The export is written, but {len(failures):,} of the files could not be converted in full."
+            f" The first is {failures[0]}."
+        )
+    return count
+
+
+def _front_matter(content: Converted) -> bytes:
+    """YAML whose values are JSON. A renderer that knows no front matter must find no tag in a name."""
+    fields = {
+        "paths": [path_fields(file.location)["path"] for file in content.files],
+        "page_count": len(content.pages),
+        "marked_pages": [page.page for page in content.pages if page.warning],
+    }
+    lines = b"".join(name.encode() + b": " + json_line(value) for name, value in fields.items())
+    return b"---\n" + lines.replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028") + b"---\n\n"

@@ -1,0 +1,68 @@
+"""LiteParse, kept to layout: no OCR, no page cap, and no input that it would give to another program."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from typing import Any, BinaryIO
+
+from liteparse import LiteParse, ParsedPage, ParseError
+
+from ocrtriage.pdf.document import Document
+
+# It holds all that it has parsed in memory, and says nothing until it is done.
+_BATCH_PAGES = 100
+_HEADER = b"%PDF-"
+
+
+def bytes_for_layout(file: BinaryIO, document: Document) -> bytes:
+    """LiteParse takes what does not begin as a PDF for an office file. The copy stays in memory."""
+    file.seek(0)
+    data = file.read()
+    if data.startswith(_HEADER):
+        return data
+    copy = BytesIO()
+    document.save(copy)
+    return copy.getvalue()
+
+
+def lay_out(
+    data: bytes, numbers: Sequence[int], password: str | None = None, *, upright: bool = True, **extras: Any
+) -> Iterator[ParsedPage | None]:
+    """One for each number: None for a page that cannot be parsed. `extras` are LiteParse's options."""
+    for start in range(0, len(numbers), _BATCH_PAGES):
+        batch = numbers[start : start + _BATCH_PAGES]
+        pages = _parse(data, batch, password, extras)
+        # It reads a page that is upside down from its last word to its first.
+        if upright and (turns := {n: turn for n, page in pages.items() if (turn := _turn_of(page))}):
+            corrections = {"page_orientation_corrections": list(turns.items())}
+            pages |= _parse(data, list(turns), password, extras | corrections)
+        yield from map(pages.get, batch)
+
+
+def _parse(
+    data: bytes, numbers: Sequence[int], password: str | None, extras: dict[str, Any]
+) -> dict[int, ParsedPage]:
+    parser = LiteParse(
+        ocr_enabled=False,
+        output_format="markdown",
+        target_pages=",".join(map(str, numbers)),
+        max_pages=max(numbers),
+        password=password,
+        continue_on_page_error=True,
+        keep_headers_footers=True,  # a Bates number or a court's stamp is nothing else
+        preserve_very_small_text=True,
+        quiet=True,
+        **({"image_mode": "off"} | extras),
+    )
+    try:
+        return {page.page_num: page for page in parser.parse(data).pages}
+    except ParseError:
+        return {}
+
+
+def _turn_of(page: ParsedPage) -> int:
+    """The quarter turn, in degrees clockwise, at which most of the text stands."""
+    letters: Counter[int] = Counter()
+    for item in page.text_items:
+        letters[round(item.rotation / 90) * 90 % 360] += len(item.text)
+    return max(letters, key=letters.__getitem__, default=0)

@@ -1,0 +1,114 @@
+"""Each page's Markdown: its own text where that is sound, what OCR read, and a marker for what is missing."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import BinaryIO
+
+from liteparse import ParsedPage
+
+from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.pdf_types import has_wrong_text
+from ocrtriage.recognition import Outcome, Recognition
+from ocrtriage.results import PageResult, Reason
+from ocrtriage.text.best import Source, additions
+from ocrtriage.text.markdown.layout import bytes_for_layout, lay_out
+from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
+from ocrtriage.text.markdown.tidy import blocks_of, compacted, has_table, lost_lines, paragraph
+from ocrtriage.text.markdown.typeset import Typeset, typeset
+
+
+def convert_pages(
+    file: BinaryIO,
+    passwords: Sequence[str],
+    pages: Sequence[PageInput],
+    *,
+    compact: bool = False,
+    on_page: Callable[[], None] = lambda: None,
+) -> list[PageMarkdown]:
+    """It calls PDFium and LiteParse, which can abort: use it in a worker."""
+    converted = []
+    with Document(file, passwords) as document:
+        numbers = [page.judged.number for page in pages if _has_own_text(page.judged)]
+        layouts = lay_out(
+            bytes_for_layout(file, document), numbers, document.password, include_complexity=True
+        )
+        for page in pages:
+            own = Typeset([])
+            if _has_own_text(page.judged):
+                own = _own(document, page.judged.number, next(layouts))
+            converted.append(_compose(page, own, compact))
+            on_page()
+    return converted
+
+
+def _has_own_text(page: PageResult) -> bool:
+    bare_scan = page.reason is Reason.SCANNED and not page.evidence.chars
+    return not bare_scan and not has_wrong_text(page)
+
+
+def _own(document: Document, number: int, parsed: ParsedPage | None) -> Typeset:
+    """The layout, then the lines that it dropped, such as slanted ones."""
+    lines: list[str] = []
+    with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
+        lines = document.text(number).split("\n")
+    markdown = parsed.markdown if parsed else ""
+    layout = parsed and parsed.complexity and parsed.complexity.layout
+    blocks = blocks_of(markdown) + [paragraph(line) for line in lost_lines(lines, markdown)]
+    return Typeset(blocks, layout.column_count if layout else 1)
+
+
+def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
+    body, source = _with_reading(page, own)
+    warning = warning_for(page.judged, page.recognition)
+    markdown = "\n\n".join(body.blocks)
+    if compact:
+        markdown = compacted(markdown)
+    if warning:
+        markdown = f"{marker(warning)}\n\n{markdown}".rstrip()
+    return PageMarkdown(
+        page=page.judged.number,
+        markdown=markdown,
+        source=source,
+        has_table=has_table(markdown),
+        has_columns=body.columns > 1,
+        warning=warning,
+    )
+
+
+def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, Source]:
+    reading = page.recognition
+    if reading is None or not reading.lines:
+        return own, Source.OWN
+    if not own.blocks or _contradicts(reading, page.judged):
+        return typeset(reading.lines), Source.OCR
+    added = {anchor: typeset(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
+    blocks = []
+    for index in range(-1, len(own.blocks)):
+        blocks += own.blocks[max(index, 0) : index + 1] + (added[index].blocks if index in added else [])
+    columns = max(part.columns for part in (own, *added.values()))
+    return Typeset(blocks, columns), Source.MERGED if added else Source.OWN
+
+
+def _contradicts(reading: Recognition, page: PageResult) -> bool:
+    """OCR was forced on a page that passed as text, and surely reads something else."""
+    twins = [word.twin is not None for word in reading.words]
+    return not page.needs_ocr and reading.outcome is Outcome.VERIFIED and sum(twins) * 2 < len(twins)
+
+
+def warning_for(page: PageResult, reading: Recognition | None) -> str | None:
+    """What a reader must be told, unless the Markdown has all that the page shows."""
+    if not page.needs_ocr:
+        return None
+    if page.reason is Reason.UNREADABLE:
+        return f"Page {page.number} is {page.reason.meaning}"
+    if reading is None:
+        return f"Page {page.number} needs OCR: {page.reason.meaning}"
+    if reading.outcome is Outcome.FAILED:
+        return f"Page {page.number} needs OCR, which failed: {paragraph(reading.error or '')}"
+    if reading.outcome is Outcome.LOW_CONFIDENCE:
+        return f"Page {page.number} was read by OCR with low confidence"
+    # Mere doubt is settled by a reading that finds nothing new.
+    if reading.outcome is Outcome.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
+        replaced = reading.lines and has_wrong_text(page)
+        return None if replaced else f"Page {page.number} needs OCR, which read nothing new"
+    return None

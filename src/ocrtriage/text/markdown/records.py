@@ -1,0 +1,41 @@
+"""What goes into a conversion and what comes out. Light to import."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ocrtriage.recognition import Recognition
+from ocrtriage.results import PageResult
+from ocrtriage.text.best import Source
+
+
+class PageInput(Struct, frozen=True):
+    judged: PageResult
+    recognition: Recognition | None = None
+
+
+class PageMarkdown(Struct, frozen=True, kw_only=True):
+    page: int
+    markdown: str
+    source: Source = Source.OWN
+    has_table: bool = False
+    has_columns: bool = False
+    warning: str | None = None
+    """What the page's marker says, if it has one."""
+
+    @classmethod
+    def missing(cls, page: int, why: str) -> "PageMarkdown":
+        warning = f"Page {page} {why}"
+        return cls(page=page, markdown=marker(warning), warning=warning)
+
+
+def marker(warning: str) -> str:
+    return f"> **[{warning}]**"
+
+
+def joined(pages: Iterable[PageMarkdown], *, page_markers: bool = False) -> str:
+    parts = []
+    for page in pages:
+        parts += [f"<!-- Page {page.page} -->" if page_markers else "", page.markdown]
+    text = "\n\n".join(filter(None, parts))
+    return text and text + "\n"

@@ -1,0 +1,82 @@
+"""Markdown as text: cutting it into blocks, and keeping a document's words from acting as markup."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+_FENCE = "```"
+_BLOCK = re.compile(r"^```[^`\n]*\n.*?^```$|^[^\S\n]*\S.*?(?=\n\s*\n|\n```[^`\n]*\n|\Z)", re.S | re.M)
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
+_ACTIVE = re.compile(
+    r"""(?<!\\)(\\*)(
+        <(?=[a-z/!?])(?!https?://[^\s<>]*>)           # a tag or a comment
+      | !(?=\[)                                       # a picture, which would be fetched
+      | (?<=\])\((?!<?(?:https?|ftp|mailto|tel):)     # a link to anything but the web, mail or a phone
+      | (?<=\]):                                      # a link's definition
+    )""",
+    re.I | re.X,
+)
+_FILLER = re.compile(r"(?:[.·…_] ?){4,}")
+_TABLE_RULE = re.compile(r"^\|(?:-+\|)+$", re.M)
+
+
+def blocks_of(markdown: str) -> list[str]:
+    """Paragraphs, lists, tables and code, each safe to render and to print."""
+    blocks = map(_tidied, _BLOCK.findall(_CONTROLS.sub("", markdown)))
+    return [block for block in blocks if block]
+
+
+def _tidied(block: str) -> str:
+    lines = block.split("\n")
+    if len(lines) < 2 or not lines[0].startswith(_FENCE) or lines[-1] != _FENCE:
+        return _inert(block.rstrip())
+    # LiteParse guesses a programming language for anything in a fixed-width font.
+    code = "\n".join(lines[1:-1]).rstrip()
+    fence = max((run + "`" for run in re.findall("`{3,}", code)), key=len, default=_FENCE)
+    return code and f"{fence}\n{code}\n{fence}"
+
+
+def _inert(text: str) -> str:
+    escaped = _ACTIVE.sub(lambda at: at[1] + "\\" * (len(at[1]) % 2 == 0) + at[2], text)
+    return re.sub(r"(?m)^( *)(?=```|~~~)", r"\1\\", escaped)
+
+
+def paragraph(text: str) -> str:
+    """Plain text as a paragraph that reads the same."""
+    text = re.sub(r"[\\`*_]", r"\\\g<0>", " ".join(_CONTROLS.sub("", text).split()))
+    return re.sub(r"^(?=[#>|])", r"\\", _inert(text))
+
+
+def compacted(markdown: str) -> str:
+    """With dot leaders and blanks to fill in cut to three characters."""
+    plain = re.sub(r"(?:\\_){4,}", r"\\_\\_\\_", markdown)
+    return _FILLER.sub(lambda run: run[0][0] * 3 + " " * run[0].endswith(" "), plain)
+
+
+def has_table(markdown: str) -> bool:
+    return bool(_TABLE_RULE.search(markdown))
+
+
+def lost_lines(lines: Iterable[str], markdown: str) -> list[str]:
+    """The lines that the layout left out.
+
+    A line counts as lost when its words are not there and its letters are missing too. Either test
+    alone errs: on words that were reordered or joined, and on text that is printed twice.
+    """
+    kept = _letters(markdown)
+    squashed = [(line, _letters(line)) for line in lines]
+    missing = Counter("".join(letters for _, letters in squashed)) - Counter(kept)
+    lost = []
+    for line, letters in squashed:
+        if not letters or (Counter(letters) & missing).total() < 0.8 * len(letters):
+            continue
+        absent = sum(len(word) for word in map(_letters, line.split()) if word not in kept)
+        if absent * 2 > len(letters):
+            lost.append(line)
+            missing -= Counter(letters)
+    return lost
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))

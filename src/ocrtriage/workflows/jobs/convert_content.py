@@ -1,0 +1,20 @@
+"""Markdown for some pages of a content that is in the catalog."""
+
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.text.markdown.records import PageInput, PageMarkdown
+from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.page_batches import PageBatch
+
+
+class ConvertJob(PageBatch, frozen=True):
+    inputs: dict[int, PageInput]
+
+
+KIND = JobKind(__name__, ConvertJob, list[PageMarkdown], batch_size=0)
+
+
+def run(job: ConvertJob, context: Context) -> list[PageMarkdown]:
+    from ocrtriage.text.markdown.pages import convert_pages
+
+    file, inputs = open_any(job.sha256, job.locations, context), [job.inputs[page] for page in job.pages]
+    return convert_pages(file, context.passwords, inputs, on_page=context.progress)

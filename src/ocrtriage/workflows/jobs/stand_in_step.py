@@ -1,0 +1,118 @@
+"""One step towards a PDF's type or its Markdown, on content that the calling process holds."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from msgspec import Struct
+
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.pdf_types import Metadata
+from ocrtriage.recognition import Line, Recognition
+from ocrtriage.results import PageResult, Result
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.text.markdown.records import PageInput, PageMarkdown
+from ocrtriage.workflows.jobs.judge_stream import received
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from ocrtriage.ocr.engines import Engine
+
+OnPage = Callable[[], None]
+
+
+class Detect(Struct, tag=True):
+    settings: DetectionSettings
+    sample: int | None
+
+    def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> tuple[Result, Metadata]:
+        from ocrtriage.detect.judge import judge
+        from ocrtriage.text.metadata import read_metadata
+
+        result = judge(file, self.settings, passwords, self.sample, on_page=on_page)
+        return result, read_metadata(file, passwords) if result.verdict.judged else Metadata()
+
+
+class Reading(Struct, frozen=True):
+    recognition: Recognition
+    dpi: float
+    render_ms: int
+    ocr_ms: int
+
+
+class _Timed:
+    """An engine that notes what it was shown, and when."""
+
+    def __init__(self, engine: "Engine") -> None:
+        self.name, self._engine = engine.name, engine
+        self.dpi, self.render_ms, self.ocr_ms = 0.0, 0, 0
+        self._started = time.monotonic()
+
+    def read(self, image: "Image") -> Sequence[Line]:
+        shown = time.monotonic()
+        self.dpi, self.render_ms = round(image.info["dpi"][0], 1), round((shown - self._started) * 1000)
+        lines = self._engine.read(image)
+        self.ocr_ms = round((time.monotonic() - shown) * 1000)
+        return lines
+
+
+class Recognise(Struct, tag=True):
+    pages: Sequence[int]
+    language: str
+    dpi: int
+    min_confidence: float
+
+    def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> list[Reading]:
+        from ocrtriage.ocr.engines import open_engine
+        from ocrtriage.ocr.recognise import recognise_page
+        from ocrtriage.pdf.document import Document
+
+        readings = []
+        with Document(file, passwords) as document:
+            for page in self.pages:
+                engine = _Timed(open_engine("tesseract", self.language))
+                read = recognise_page(
+                    document, page, engine, dpi=self.dpi, min_confidence=self.min_confidence
+                )
+                readings.append(Reading(read, engine.dpi, engine.render_ms, engine.ocr_ms))
+                on_page()
+        return readings
+
+
+class Convert(Struct, tag=True):
+    pages: Sequence[PageInput]
+    compact: bool = False
+
+    def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> list[PageMarkdown]:
+        from ocrtriage.text.markdown.pages import convert_pages
+
+        return convert_pages(file, passwords, self.pages, compact=self.compact, on_page=on_page)
+
+
+class ListItems(Struct, tag=True):
+    pages: Sequence[PageResult]
+
+    def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> list[dict[str, Any]]:
+        from ocrtriage.text.markdown.items import list_items
+
+        return list_items(file, passwords, self.pages, on_page)
+
+
+Step = Detect | Recognise | Convert | ListItems
+
+
+class StepJob(Struct, frozen=True):
+    head: bytes
+    size: int
+    passwords: tuple[str, ...]
+    step: Step
+
+
+# Each step has a result of its own, which the caller converts.
+KIND: JobKind[StepJob, Any] = JobKind(__name__, StepJob, object, batch_size=0)
+
+
+def run(job: StepJob, context: Context) -> object:
+    with received(job.head, job.size, context) as file:
+        return job.step.run(file, job.passwords, context.progress)

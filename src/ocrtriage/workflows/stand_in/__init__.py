@@ -1,0 +1,1 @@
+"""The library calls that stand in for pdf-inspector's."""
