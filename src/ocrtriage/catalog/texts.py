@@ -93,9 +93,10 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
 
 
 def departed_contents(catalog: Catalog) -> Iterator[tuple[str, int]]:
-    """Hashes and page counts of what no file has any more, until its analysis expires."""
+    """Hashes and page counts of what no file has any more."""
     return catalog.db.execute(
         "SELECT sha256, page_count FROM analyses WHERE id NOT IN (SELECT id FROM contents)"
+        " UNION SELECT sha256, page_count FROM forgotten WHERE sha256 NOT IN (SELECT sha256 FROM analyses)"
     )
 
 
