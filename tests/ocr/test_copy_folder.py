@@ -104,6 +104,19 @@ def test_nothing_is_overwritten_or_written_through_a_link(archive, out):
     assert (archive.folder / "a.pdf").read_bytes() == original
 
 
+def test_a_file_that_the_user_puts_in_place_of_a_failed_copy_is_kept(archive, out):
+    path = archive.add("a.pdf", scan())
+    archive.scan().run("ocr")
+    away = path.rename(archive.root / "away")
+    assert "a.pdf: the file is not there" in archive.run("ocr", "--output", out, code=1).stdout
+    away.rename(path)
+    (out / "a.pdf").write_bytes(b"mine")
+    archive.run("ocr", "--output", out, code=1)
+    assert (out / "a.pdf").read_bytes() == b"mine"
+    (out / "a.pdf").unlink()
+    assert "Wrote 1 searchable copy" in archive.run("ocr", "--output", out).stdout
+
+
 def test_a_changed_original_gets_a_new_copy_unless_the_old_one_was_edited(archive, out):
     for name in ("a.pdf", "b.pdf"):
         archive.add(name, scan())

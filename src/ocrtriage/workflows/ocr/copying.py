@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,8 @@ from ocrtriage.workflows.jobs.write_copies import KIND, CopyJob, CopyResult, Tar
 from ocrtriage.workflows.ocr.plan import OcrReport, Remark
 from ocrtriage.workflows.running import open_local_runner
 from ocrtriage.workflows.watching import Watcher
+
+_NO_RECIPE = "failed"
 
 
 def prepare_output(catalog: Catalog, output: Path) -> tuple[Path, bytes]:
@@ -151,7 +153,8 @@ class CopyRun:
         job, result = outcome.job, outcome.result
         if result is None:
             cause = outcome.problem.message if outcome.problem else ""
-            self.report.copies_failed += (Remark(target.source, cause) for target in job.targets)
+            for target in job.targets:
+                self._give_up(target, cause)
             return
         self.report.outcomes[Tier.LOCAL].update(result.outcomes)
         for index, target in enumerate(job.targets):
@@ -160,13 +163,21 @@ class CopyRun:
                 # Only an earlier copy of ours can be there, and it no longer shows its original.
                 Path(os.fsdecode(path)).unlink(missing_ok=True)
             elif error := result.written[index].error:
-                self.report.copies_failed.append(Remark(target.source, error))
+                self._give_up(target, error)
                 continue
             marker = None if result.refusal else result.written[index].marker
             record = CopyRecord(bytes(target.source), job.recipe, marker, result.refusal, result.flagged)
             copies.store_copy(self.catalog, path, record)
             self.report.copies_written += not result.refusal
             self._tell(target.source, record)
+
+    def _give_up(self, target: Target, cause: str) -> None:
+        """Lift the claim, or a file that the user puts there instead would be taken for ours."""
+        self.report.copies_failed.append(Remark(target.source, cause))
+        path, marker = self._path(target), None
+        with suppress(OSError):
+            marker = marker_of(Path(os.fsdecode(path)))
+        copies.store_copy(self.catalog, path, CopyRecord(bytes(target.source), _NO_RECIPE, marker))
 
     def _tell(self, source: Location, record: CopyRecord) -> None:
         if record.refusal:
