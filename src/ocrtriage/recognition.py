@@ -65,6 +65,8 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
     """Along the line, whichever way that runs."""
     height: float
     twin: Twin | None = None
+    rival: str = ""
+    """What the page's own text spells at this spot, if it differs and OCR is not sure of the word."""
 
 
 class Line(Struct, frozen=True, array_like=True):

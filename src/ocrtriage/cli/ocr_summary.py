@@ -20,6 +20,8 @@ def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
     yield ""
     if beyond := sum(share.beyond_bounds for share in estimate.tiers.values()):
         yield f"Beyond --limit or --max-cost: {counted(beyond, 'page')}."
+    if protected := estimate.protected_pages:
+        yield f"Left out without --store-protected-text: {counted(protected, 'protected page')}."
     if options.cloud and estimate.tiers[Tier.LOCAL].pages:
         yield "Local pages that come out poorly will go to the cloud too. --max-cost bounds the bill."
     elif not options.cloud and estimate.tiers[Tier.CLOUD].pages:

@@ -65,10 +65,11 @@ def mark_twins(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[Line]:
                     if abs(x * dx + y * dy) <= along and abs(y * dx - x * dy) <= across:
                         yield glyph
 
-    return [
-        Line(tuple(replace(w, twin=_twin(w, sorted(under(w, line)))) for w in line.words), line.angle)
-        for line in lines
-    ]
+    def marked(word: Word, line: Line) -> Word:
+        own = sorted(under(word, line))
+        return replace(word, twin=_twin(word, own), rival=_rival(word, own))
+
+    return [Line(tuple(marked(word, line) for word in line.words), line.angle) for line in lines]
 
 
 def _cells(centre: float, reach: float) -> range:
@@ -89,6 +90,11 @@ def _twin(word: Word, glyphs: Sequence[Glyph]) -> Twin | None:
     # A hidden layer is only another OCR's opinion, so it must agree exactly.
     hidden = _plain("".join(glyph.text for glyph in glyphs if glyph.hidden))
     return Twin.HIDDEN if hidden == read else None
+
+
+def _rival(word: Word, glyphs: Sequence[Glyph]) -> str:
+    own = "".join(glyph.text for glyph in glyphs)
+    return own if word.confidence < _SURE and own.isprintable() and _plain(own) != _plain(word.text) else ""
 
 
 def _plain(text: str) -> str:

@@ -13,13 +13,12 @@ _TIDY = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\r": "\n", "\0": ""})
 
 def own_text(document: Document, number: int, *, annotations: bool = True) -> str:
     """With `annotations`, also what form fields and stamps show. That alters the open document's page."""
-    unshown: list[str] = []
-    if annotations:
-        with document.page(number) as page:
-            unshown = list(_values_without_appearance(page))
-            flattened = pdfium.raw.FPDFPage_Flatten(page, pdfium.raw.FLAT_NORMALDISPLAY)
-            if flattened != pdfium.raw.FLATTEN_SUCCESS:  # nearly every page: spare it a second load
-                return _tidy([page.get_textpage().get_text_bounded(), *unshown])
+    raw = pdfium.raw
+    with document.page(number) as page:
+        unshown = list(_values_without_appearance(page))
+        flattened = annotations and raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY) == raw.FLATTEN_SUCCESS
+        if not flattened:  # nearly every page: spare it a second load
+            return _tidy([page.get_textpage().get_text_bounded(), *unshown])
     return _tidy([document.text(number), *unshown])
 
 

@@ -13,7 +13,7 @@ from ocrtriage.locations import Location
 from ocrtriage.runners.base import Outcome, R, Runner
 
 _PLACES_TO_TRY = 20
-_WORKER_LOST = ("crash", "timeout", "memory")
+_WORKER_LOST = ("crash", "timeout", "memory", "worker_lost")
 
 
 class PageBatch(Struct, frozen=True):

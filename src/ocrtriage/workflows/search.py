@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
+from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.locations import Location
-from ocrtriage.text.best import Source
+from ocrtriage.text.best import PageText, Source
 from ocrtriage.text.terms import fts_query, index_terms, snippet
 from ocrtriage.workflows.texts import text_of
 from ocrtriage.workflows.watching import UNWATCHED, Watcher
@@ -36,7 +37,7 @@ def update_index(catalog: Catalog, watcher: Watcher = UNWATCHED) -> None:
             while contents and time.monotonic() < deadline:
                 sha256 = contents.popleft()
                 for page in texts.stored_pages(catalog, sha256):
-                    texts.index_page(catalog, sha256, page.number, index_terms(text_of(page).text))
+                    texts.index_page(catalog, sha256, page.number, index_terms(_searchable(page).text))
                 texts.mark_indexed(catalog, sha256)
                 watcher.advance()
 
@@ -50,5 +51,13 @@ def search(catalog: Catalog, phrases: Sequence[list[str]], limit: int | None = N
     """Best first. `phrases` come from `text.terms.phrases_of`."""
     for sha256, number in texts.matching_pages(catalog, fts_query(phrases), limit) if phrases else ():
         for page in texts.stored_pages(catalog, sha256, number):
-            text, source = text_of(page)
+            text, source = _searchable(page)
             yield Hit(locations_of(catalog, sha256), sha256, number, snippet(text, phrases), source)
+
+
+def _searchable(page: StoredPage) -> PageText:
+    """Own text that gave way to OCR may still be right where OCR was unsure: a foreign name, often."""
+    text, source = text_of(page)
+    if source is Source.OCR and page.recognition:
+        text = " ".join([text, *(word.rival for word in page.recognition.words if word.rival)])
+    return PageText(text, source)

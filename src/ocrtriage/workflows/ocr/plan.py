@@ -85,6 +85,8 @@ class TierEstimate(NamedTuple):
 class Estimate(NamedTuple):
     skipped_pages: int
     tiers: dict[Tier, TierEstimate]
+    protected_pages: int
+    """Waiting, and in no tier, since their text may not be stored."""
 
 
 def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, budget: Budget) -> list[Work]:
@@ -112,4 +114,6 @@ def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estim
         seconds = pages * (seconds_a_page(catalog, engine) or _USUAL_SECONDS_A_PAGE) / workers
         price = pages * settings.price_per_1000_pages / 1000 if tier is Tier.CLOUD else 0
         tiers[tier] = TierEstimate(engine, pages, wanted - pages, seconds, price)
-    return Estimate(count_pages(catalog) - backlog(catalog).pages, tiers)
+    flagged = backlog(catalog)
+    protected = 0 if options.store_protected_text else flagged.waiting_protected
+    return Estimate(count_pages(catalog) - flagged.pages, tiers, protected)
