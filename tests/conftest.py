@@ -2,6 +2,7 @@ import os
 
 import pytest
 from support import servers
+from support.archive import Archive
 from support.command import Command
 
 
@@ -22,6 +23,16 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with Command(tmp_path) as command:
         yield command
+
+
+@pytest.fixture
+def archive(tmp_path, monkeypatch):
+    """An empty folder of files and its catalog, with settings that keep OCR cheap."""
+    monkeypatch.setenv("OCRTRIAGE_JOBS", "1")
+    monkeypatch.setenv("OCRTRIAGE_OCR_DPI", "200")
+    archive = Archive(tmp_path)
+    with archive.cli:
+        yield archive
 
 
 @pytest.fixture

@@ -23,7 +23,6 @@ def server(monkeypatch):
     with DocumentAIServer() as server:
         monkeypatch.setenv(ENDPOINT_VARIABLE, server.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield server
         server.shutdown()
     open_engine.cache_clear()
@@ -43,7 +42,7 @@ def test_a_huge_page_is_shrunk_to_the_limits(server):
     assert DocumentAI(PROCESSOR).read(noise)[0].words[0].x == pytest.approx(0.2 * 6500, abs=1)
 
 
-@pytest.mark.parametrize(("status", "error"), [(400, PageError), (500, PageError), (401, EngineError)])
+@pytest.mark.parametrize(("status", "error"), [(400, PageError), (500, PageError), (403, EngineError)])
 def test_other_refusals_are_not_repeated(server, status, error):
     server.refusals = [status]
     with pytest.raises(error, match="not now"):
@@ -102,7 +101,7 @@ def test_a_default_scan_and_ocr_open_no_network_connection(archive, server):
         command = [sys.executable, "-m", "ocrtriage", *arguments, "--catalog", archive.catalog]
         subprocess.run(
             ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", trace, *command],
-            env=os.environ | {"OCRTRIAGE_GOOGLE_PROCESSOR": PROCESSOR, "OCRTRIAGE_OCR_DPI": "200"},
+            env=os.environ | {"OCRTRIAGE_GOOGLE_PROCESSOR": PROCESSOR},
             check=True,
         )
         return trace.read_text().count("AF_INET")

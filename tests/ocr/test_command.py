@@ -1,20 +1,18 @@
 import json
 import re
-import subprocess
 import sys
-import time
-from pathlib import Path
 
 import pikepdf
 import pytest
 from support.scans import digital, illegible, joined, scan
+from support.servers import wait_until
+from support.small_pdfs import CASES
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.pdf.document import Document
 from ocrtriage.results import Reason
 
-CASES = Path(__file__).parents[1] / "cases"
 PROSE = "A cover letter with enough ordinary words on it for anybody to see that this is real text."
 
 
@@ -58,15 +56,24 @@ def test_a_limit_bounds_the_run_and_the_next_goes_on(archive):
 def test_a_killed_run_resumes_without_repeating_a_page(archive):
     archive.add("a.pdf", short_scan(20))
     archive.scan()
-    command = [sys.executable, "-m", "ocrtriage", "ocr", "-j1", "--ocr-dpi=200", "--catalog", archive.catalog]
-    with subprocess.Popen(command) as process:
-        while not outcomes(archive) and process.poll() is None:
-            time.sleep(0.01)
+    with archive.start("ocr") as process:
+        wait_until(lambda: outcomes(archive) or process.poll() is not None)
         process.kill()
     done = len(outcomes(archive))
     assert 0 < done < 20
     assert f"Read {20 - done} pages" in archive.run("ocr").stdout
     assert outcomes(archive) == [(page, "verified") for page in range(1, 21)]
+
+
+def test_with_a_broker_the_worker_reads_the_pages_in_batches(archive, redis, monkeypatch):
+    archive.add("twin.pdf", archive.add("a.pdf", short_scan(6)).read_bytes())
+    archive.scan().cli.start("worker", "--broker", redis.url).wait_for("is ready")
+    monkeypatch.setenv("PATH", "")  # only the worker has Tesseract
+
+    assert "no data for xyz" in archive.run("ocr", "--broker", redis.url, "--language=xyz", code=1).stderr
+    assert "Read 6 pages" in archive.run("ocr", "--broker", redis.url).stdout
+    assert outcomes(archive) == [(page, "verified") for page in range(1, 7)]
+    assert archive.find("--phrase", "number", "5") == [("a.pdf", 6), ("twin.pdf", 6)]
 
 
 def test_overrides_decide_what_is_read(archive):
@@ -77,6 +84,7 @@ def test_overrides_decide_what_is_read(archive):
         override_page(catalog, sha256, 2, Reason.PICTURE)
     archive.run("ocr")
     assert outcomes(archive) == [(1, "empty")]
+    assert "1 flagged page on which OCR found no further text" in archive.run("search", "cover").stdout
 
 
 def test_a_changed_file_fails_by_name_and_is_tried_again_last(archive):
@@ -126,6 +134,7 @@ def password_file(archive):
 
 
 def test_protected_text_is_stored_only_on_request(archive, password_file):
+    assert "--store-protected-text: 1 protected page" in archive.run("ocr", "--dry-run").stdout
     assert "Password-protected files hold 1" in archive.run("ocr", *password_file).stdout
     assert "1 locked file whose text" in archive.run("search", "letter", *password_file).stdout
     assert "anybody" not in archive.run("export", "--format=bulk", "-", *password_file).stdout

@@ -4,15 +4,15 @@ import json
 import sqlite3
 from contextlib import closing
 
-from click.testing import CliRunner
-
-from ocrtriage.cli.main import main
+from support.command import Command
+from support.small_pdfs import CASES
 
 
 class Archive:
     def __init__(self, root):
         self.root, self.folder, self.catalog = root, root / "archive", root / "catalog"
         self.folder.mkdir()
+        self.cli = Command(root)
 
     def add(self, name, content, **save_options):
         """`content` is bytes or an open pikepdf document."""
@@ -24,12 +24,16 @@ class Archive:
             content.save(path, **save_options)
         return path
 
+    def add_cases(self, *names):
+        for name in names:
+            self.add(f"{name}.pdf", (CASES / f"{name}.pdf").read_bytes())
+
     def run(self, command, *arguments, code=0):
-        words = [command, "--catalog", self.catalog, *arguments]
-        environment = {"OCRTRIAGE_JOBS": "1", "OCRTRIAGE_OCR_DPI": "200"}
-        result = CliRunner().invoke(main, list(map(str, words)), env=environment, catch_exceptions=False)
-        assert result.exit_code == code, result.output
-        return result
+        return self.cli(command, "--catalog", self.catalog, *arguments, code=code)
+
+    def start(self, command, *arguments):
+        """In a process of its own."""
+        return self.cli.start(command, "--catalog", self.catalog, *arguments)
 
     def scan(self, *arguments):
         self.run("scan", self.folder, *arguments)

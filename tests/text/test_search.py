@@ -1,3 +1,4 @@
+import hashlib
 import json
 from pathlib import Path
 
@@ -5,21 +6,18 @@ import jsonschema
 import pytest
 from pikepdf import Dictionary, Name
 from support.scans import LETTER, digital, joined, scan, write_on
+from support.small_pdfs import CASES
 
 import ocrtriage.exports
+from ocrtriage.catalog.analyses import override_page
+from ocrtriage.catalog.database import Catalog
 from ocrtriage.pdf.document import Document
-
-CASES = Path(__file__).parents[1] / "cases"
-
-
-def add_cases(archive, *names):
-    for name in names:
-        archive.add(f"{name}.pdf", (CASES / f"{name}.pdf").read_bytes())
+from ocrtriage.results import Reason
 
 
 def test_a_hit_has_path_page_and_snippet_and_the_end_says_what_was_left_out(archive):
     archive.add("\x1b[2J.pdf", digital("The cover", "The harbour lease runs for ten years"))
-    add_cases(archive, "user_password", "scan_ccitt", "truncated")
+    archive.add_cases("user_password", "scan_ccitt", "truncated")
     assert archive.scan().run("search", "LEASE", '"harbour').stdout.splitlines() == [
         f"{archive.folder}/\\x1b[2J.pdf, page 2: The harbour lease runs for ten years",
         "",
@@ -33,7 +31,7 @@ def test_a_hit_has_path_page_and_snippet_and_the_end_says_what_was_left_out(arch
 
 
 def test_chinese_is_found_inside_a_sentence(archive):
-    add_cases(archive, "digital_chinese")
+    archive.add_cases("digital_chinese")
     with (CASES / "digital_chinese.pdf").open("rb") as file, Document(file) as document:
         word = max(document.text(1).split("。"), key=len).strip()[3:5]
     assert ("digital_chinese.pdf", 1) in archive.scan().find(word)
@@ -45,9 +43,29 @@ def test_form_values_are_found_with_and_without_an_appearance(archive):
     drawn = pdf.make_stream(b"BT /F 9 Tf 2 4 Td (Lovelace) Tj ET", Subtype=Name.Form, BBox=[0, 0, 90, 20])
     drawn.Resources = Dictionary(Font=Dictionary(F=font))
     field = {"Subtype": Name.Widget, "FT": Name.Tx, "F": 4, "Rect": [10, 10, 100, 30]}
-    pdf.pages[0].Annots = [Dictionary(**field, AP=Dictionary(N=drawn)), Dictionary(**field, V="Babbage")]
+    pdf.pages[0].Annots = [
+        pdf.make_indirect(Dictionary(**field, AP=Dictionary(N=drawn))),
+        pdf.make_indirect(Dictionary(**field, V="Babbage")),
+    ]
+    pdf.Root.AcroForm = Dictionary(Fields=pdf.pages[0].Annots)
     archive.add("form.pdf", pdf)
     assert archive.scan().find("application", "lovelace", "babbage") == [("form.pdf", 1)]
+
+
+def test_a_word_that_ocr_cannot_spell_is_still_found_on_a_garbled_page(archive):
+    pdf = write_on(scan(), 1, "Signed by NAME today", size=11)
+    page = pdf.pages[0]
+    page.contents_coalesce()
+    page.Contents.write(page.Contents.read_bytes().replace(b"NAME", "Þórðarson".encode("cp1252")))
+    next(iter(page.Resources.Font.values())).Encoding = Name.WinAnsiEncoding
+    archive.add("a.pdf", pdf)
+    [(sha256,)] = archive.scan().sql("SELECT sha256 FROM analyses")
+    with Catalog(archive.catalog) as catalog:
+        override_page(catalog, sha256, 1, Reason.GARBLED_TEXT)
+    archive.run("ocr")
+    assert "Þórðarson" not in archive.sql("SELECT text FROM ocr_results")[0][0]
+    hit = json.loads(archive.run("search", "--jsonl", "Þórðarson").stdout)
+    assert (hit["text_source"], "Þórðarson" in hit["snippet"]) == ("ocr", True)
 
 
 def test_the_index_follows_deletions_changes_and_moves(archive):
@@ -84,7 +102,7 @@ def test_a_limit_is_told_and_a_rebuilt_index_gives_the_same(archive):
 def recognised(archive):
     stamped = write_on(scan(), 1, "Exhibit seventeen", size=11)
     archive.add("b.pdf", archive.add("a.pdf", joined(digital("The cover"), stamped)).read_bytes())
-    add_cases(archive, "user_password")
+    archive.add_cases("user_password")
     archive.scan().run("ocr")
     return archive
 
@@ -123,3 +141,23 @@ def test_bulk_lines_have_stable_ids_and_delete_what_is_gone(recognised):
         (recognised.folder / name).unlink()
     recognised.scan()
     assert bulk() == [{"delete": address} for address in addresses]
+
+
+def test_exports_drop_a_deleted_file_even_after_its_analysis_has_expired(archive, monkeypatch):
+    _, gone = (archive.add(f"{name}.pdf", digital(f"lease {name}")) for name in "ab")
+    content, out = gone.read_bytes(), archive.root / "sidecars"
+    sha256 = hashlib.sha256(content).hexdigest()
+
+    def actions():
+        archive.scan().run("export", "--format=sidecars", out)
+        lines = map(json.loads, archive.run("export", "--format=bulk", "-").stdout.splitlines())
+        return [verb for line in lines for verb in line if line[verb] == address]
+
+    address = {"_index": "ocrtriage", "_id": f"{sha256}-1"}
+    assert (actions(), len(list(out.iterdir()))) == (["index"], 2)
+    gone.unlink()
+    monkeypatch.setenv("OCRTRIAGE_CACHE_DAYS", "0")
+    assert (actions(), len(list(out.iterdir()))) == (["delete"], 1)
+    assert archive.sql("SELECT 1 FROM analyses WHERE sha256 = ?", sha256) == []
+    gone.write_bytes(content)
+    assert (actions(), len(list(out.iterdir()))) == (["index"], 2)
