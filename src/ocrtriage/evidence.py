@@ -38,6 +38,8 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Those of them that the text layer has."""
     layer_unchecked: bool = False
     """There was no probe to read covered rows with."""
+    partial: bool = False
+    """Only part of the scan was looked at, since that was plainly text."""
     like_neighbours: bool = False
     """Not looked at: the first, middle and last scan of the file are text, and this one is as heavy."""
     loose_rows: tuple[Box, ...] = ()

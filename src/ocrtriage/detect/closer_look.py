@@ -7,9 +7,10 @@ from typing import BinaryIO
 
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.font_check import FontChecker
-from ocrtriage.detect.pixel_check import Look, PixelChecker, read_layer
+from ocrtriage.detect.layer_check import LayerChecker
+from ocrtriage.detect.pixel_check import PixelChecker, glance
 from ocrtriage.detect.probe import load_probe
-from ocrtriage.detect.rules import decide
+from ocrtriage.detect.rules import Decision, decide
 from ocrtriage.detect.sight import Sight
 from ocrtriage.detect.survey import Survey
 from ocrtriage.detection_settings import DetectionSettings
@@ -18,6 +19,7 @@ from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.results import Reason
 
 _WITNESSES = 3
+_PLAINLY = 0.92
 
 
 class CloserLook:
@@ -28,12 +30,12 @@ class CloserLook:
         self._probe = cache(lambda: load_probe(settings.language))
         self._library, self._settings = library, settings
         self._fonts, self._pixels = FontChecker(self._probe), PixelChecker()
-        self._layer_tests: list[tuple[int, int]] = []
+        self._layers = LayerChecker(self._probe)
 
     def settle(self, surveys: Sequence[Survey], on_page: Callable[[], None]) -> None:
         """Add to each survey's evidence. The first, middle and last page of a kind go first, as witnesses."""
         scans = [
-            survey for survey in surveys if decide(survey.evidence, self._settings).reason is Reason.SCANNED
+            survey for survey in surveys if self._decide(survey).reason is Reason.SCANNED
         ]
         numbers = {survey.number for survey in scans}
         for survey in _witnesses_first([survey for survey in surveys if survey.number not in numbers]):
@@ -46,7 +48,7 @@ class CloserLook:
                 survey.evidence.pixels = Pixels(like_neighbours=True)
             else:
                 self._examine(survey)
-                if weight and decide(survey.evidence, self._settings).reason.needs_ocr:
+                if weight and self._decide(survey).reason.needs_ocr:
                     weights.append(weight)
             on_page()
 
@@ -55,24 +57,26 @@ class CloserLook:
         with ExitStack() as stack:
             sight = Sight(survey, self._library, self._document, stack)
             try:
-                if decide(evidence, self._settings).wants_fonts or evidence.unproven_chars:
+                if self._decide(survey).wants_fonts or evidence.unproven_chars:
                     evidence.fonts = self._fonts.check(sight, self._settings.garbled_chars)
-                if decide(evidence, self._settings).wants_pixels:
-                    look = self._pixels.look(sight)
-                    evidence.pixels = look.pixels
-                    if decide(evidence, self._settings).reason is Reason.GOOD_OCR_LAYER:
-                        self._test_layer(sight, look)
+                if self._decide(survey).wants_pixels:
+                    self._look(sight)
             except UnreadableError:
                 evidence.damaged = True
 
-    def _test_layer(self, sight: Sight, look: Look) -> None:
-        probe, pixels = self._probe(), look.pixels
-        words, found = (sum(counts) for counts in zip((0, 0), *self._layer_tests, strict=True))
-        if probe is None:
-            pixels.layer_unchecked = True
-        elif len(self._layer_tests) < _WITNESSES or found < 0.9 * words or sight.survey.odd_text:
-            pixels.layer_words, pixels.layer_words_found = read_layer(sight, look.covered, probe)
-            self._layer_tests.append((pixels.layer_words, pixels.layer_words_found))
+    def _look(self, sight: Sight) -> None:
+        evidence = sight.survey.evidence
+        if self._decide(sight.survey).reason is Reason.SCANNED:
+            evidence.pixels = glance(sight)
+            decision = self._decide(sight.survey)
+            if evidence.pixels and decision.reason.needs_ocr and decision.confidence >= _PLAINLY:
+                return
+        evidence.pixels, covered = self._pixels.look(sight)
+        if self._decide(sight.survey).reason is Reason.GOOD_OCR_LAYER:
+            self._layers.check(sight, covered, evidence.pixels)
+
+    def _decide(self, survey: Survey) -> Decision:
+        return decide(survey.evidence, self._settings)
 
 
 def _witnesses_first(surveys: Sequence[Survey]) -> list[Survey]:

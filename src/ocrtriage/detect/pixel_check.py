@@ -1,29 +1,34 @@
 """L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from ocrtriage.detect.agreement import count_found, fold, reads_script, script_of, sure_words
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.ink.cover import cover
 from ocrtriage.detect.ink.rows import Ink, Row
-from ocrtriage.detect.probe import Probe
 from ocrtriage.detect.regions import Region
-from ocrtriage.detect.sight import Line, Sight
+from ocrtriage.detect.sight import Sight
 from ocrtriage.detect.survey import as_shares
-from ocrtriage.detect.views import ink_in
+from ocrtriage.detect.views import glance_at, ink_in
 from ocrtriage.evidence import Box, Pixels
 
 _ROWS_KEPT = 30
 _REGIONS_REMEMBERED = 256
-_BUSY = 0.06
-_LAYER_LINES = 8
+_TONED_SHARE_OF_A_PICTURE = 0.06
+
+
+class Covered(NamedTuple):
+    """A row of ink that text lies on."""
+
+    row: Row
+    span: Span
+    region: Region
 
 
 class Look(NamedTuple):
     pixels: Pixels
-    covered: list[tuple[Row, Span]]
+    covered: list[Covered]
 
 
 class PixelChecker:
@@ -33,39 +38,15 @@ class PixelChecker:
         self._seen: dict[Hashable, Ink] = {}
 
     def look(self, sight: Sight) -> Look:
-        pixels, covered, loose_rows = Pixels(), [], []
-        outlined = 0
-        for region in sight.survey.regions or [
-            Region((0, 0, sight.survey.page.width, sight.survey.page.height), shapes=1)
-        ]:
-            ink = self._ink_in(region, sight)
-            pixels.marks += ink.marks
-            pixels.pictorial |= ink.toned_share > _BUSY or bool(region.shapes)
-            for row in ink.rows:
-                loose, longest, span = cover(row, sight.spans)
-                pixels.loose_letters += loose
-                pixels.covered_letters += row.letters - loose
-                pixels.longest_loose_row = max(pixels.longest_loose_row, longest)
-                outlined += (
-                    loose
-                    if region.shapes * 4 > sum(row.letters for row in ink.rows[:1]) and not region.images
-                    else 0
-                )
-                if span is not None and loose * 4 < row.letters:
-                    covered.append((row, span))
-                elif loose:
-                    loose_rows.append(row)
-        pixels.outlined = outlined * 2 > pixels.loose_letters
-        loose_rows.sort(key=lambda row: -row.letters)
-        pixels.loose_rows = tuple(_box_of(row, sight) for row in loose_rows[:_ROWS_KEPT])
-        return Look(pixels, covered)
+        page = sight.survey.page
+        regions = sight.survey.regions or [Region((0, 0, page.width, page.height), shapes=1)]
+        return _weigh(((region, self._ink_in(region, sight)) for region in regions), sight)
 
     def _ink_in(self, region: Region, sight: Sight) -> Ink:
-        key = (
-            region.box,
-            region.shapes,
-            tuple((placed.image.key, placed.matrix) for placed in region.images),
-        )
+        if not sight.survey.regions:
+            return ink_in(region, sight)
+        images = tuple((placed.image.key, placed.matrix) for placed in region.images)
+        key = (region.box, region.shapes, images)
         if key not in self._seen:
             if len(self._seen) >= _REGIONS_REMEMBERED:
                 self._seen.clear()
@@ -73,39 +54,38 @@ class PixelChecker:
         return self._seen[key]
 
 
-def read_layer(sight: Sight, covered: list[tuple[Row, Span]], probe: Probe) -> tuple[int, int]:
-    """Read rows from all over the page: how many words, and how many of them its text has."""
-    text = sight.canvas.text()
-    folded = fold(text)
-    known_script = reads_script(probe.languages, script_of(text))
-    longest = sorted(covered, key=lambda pair: -pair[0].letters)[: max(len(covered) // 2, _LAYER_LINES)]
-    longest.sort(key=lambda pair: pair[0].y0)
-    words = found = 0
-    for step, place in enumerate(
-        dict.fromkeys(int(len(longest) * ((0.3 + 0.382 * n) % 1)) for n in range(_LAYER_LINES))
-        if longest
-        else ()
-    ):
-        raw = probe.read(sight.draw_line(_line_of(*longest[place])))
-        read = sure_words(raw[:-1] or raw)
-        if not known_script:
-            read = [word for word in read if len(word) >= 5 and word.isalpha()]
-        words += len(read)
-        found += count_found(read, folded)
-        if (
-            words >= 6 + 6 * (words - found)
-            or (words - found >= 6 + found)
-            or (not known_script and step >= 1 and not words)
-        ):
-            break
-    return words, found
+def glance(sight: Sight) -> Pixels | None:
+    """What a part of the page's largest picture shows, where that is cheaper than a look."""
+    region = sight.survey.regions[0]
+    ink = glance_at(region, sight)
+    if ink is None:
+        return None
+    pixels = _weigh([(region, ink)], sight).pixels
+    pixels.partial = True
+    return pixels
 
 
-def _line_of(row: Row, span: Span) -> Line:
-    """The text that lies on a row says which way it reads."""
-    backwards = (row.x1 - row.x0) * (span.x1 - span.x0) + (row.y1 - row.y0) * (span.y1 - span.y0) < 0
-    ends = (row.x1, row.y1, row.x0, row.y0) if backwards else (row.x0, row.y0, row.x1, row.y1)
-    return Line(*ends, 1.75 * row.height).shortened()
+def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
+    pixels, covered, loose_rows = Pixels(), [], []
+    outlined_letters = 0
+    for region, ink in found:
+        pictorial = ink.toned_share > _TONED_SHARE_OF_A_PICTURE
+        pixels.marks += ink.marks
+        pixels.pictorial |= pictorial or bool(region.shapes)
+        for row in ink.rows:
+            loose, longest, span = cover(row, sight.spans)
+            pixels.loose_letters += loose
+            pixels.covered_letters += row.letters - loose
+            pixels.longest_loose_row = max(pixels.longest_loose_row, longest)
+            outlined_letters += 0 if region.images else loose
+            if span is not None and loose * 4 < row.letters:
+                covered.append(Covered(row, span, region))
+            elif loose:
+                loose_rows.append(row)
+    pixels.outlined = outlined_letters * 2 > pixels.loose_letters
+    loose_rows.sort(key=lambda row: -row.letters)
+    pixels.loose_rows = tuple(_box_of(row, sight) for row in loose_rows[:_ROWS_KEPT])
+    return Look(pixels, covered)
 
 
 def _box_of(row: Row, sight: Sight) -> Box:

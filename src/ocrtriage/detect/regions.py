@@ -23,6 +23,11 @@ class Region:
     def area(self) -> float:
         return (self.box[2] - self.box[0]) * (self.box[3] - self.box[1])
 
+    def near(self, box: Rect) -> "Region":
+        """The part of it inside a box."""
+        parts = (placed._replace(box=_overlap(placed.box, box)) for placed in self.images)
+        return Region(box, [part for part in parts if _has_area(part.box)], self.shapes)
+
     def absorb(self, other: "Region") -> None:
         self.box = (
             min(self.box[0], other.box[0]),
@@ -73,6 +78,14 @@ def find_regions(images: Sequence[Placement], groups: Sequence[tuple[Rect, int]]
         for region in outlines[1:]:
             outlines[0].absorb(region)
     return sorted(filter(_could_hold_a_line, regions), key=lambda region: -region.area)
+
+
+def _overlap(a: Rect, b: Rect) -> Rect:
+    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
+
+
+def _has_area(box: Rect) -> bool:
+    return box[0] < box[2] and box[1] < box[3]
 
 
 def _touch(one: Region, other: Region) -> bool:

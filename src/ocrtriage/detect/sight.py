@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ocrtriage.detect.content.page import locate_text
 from ocrtriage.detect.content.resources import Library
+from ocrtriage.detect.content.state import Rect, Transform
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.survey import Survey
 from ocrtriage.pdf.canvas import Canvas, Grey
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from ocrtriage.pdf.document import Document
 
 _LINE_PIXELS = 40
-_LINE_LENGTH = 16  # in heights: the probe's time grows with it
+# The probe's time grows with a line's width, so lines are cut short and made narrower.
+_LINE_LENGTH, _SQUEEZE = 16, 0.8
 
 
 class Line(NamedTuple):
@@ -32,11 +34,24 @@ class Line(NamedTuple):
     def length(self) -> float:
         return math.hypot(self.x1 - self.x0, self.y1 - self.y0)
 
+    @property
+    def box(self) -> Rect:
+        (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
+        return left - self.height, top - self.height, right + self.height, bottom + self.height
+
     def shortened(self) -> "Line":
         share = min(1.0, _LINE_LENGTH * self.height / self.length)
         return self._replace(
             x1=self.x0 + share * (self.x1 - self.x0), y1=self.y0 + share * (self.y1 - self.y0)
         )
+
+    def upright(self) -> tuple[Transform, int, int]:
+        """The transform to a picture of the line as the probe reads it best, and that picture's size."""
+        scale, margin = _LINE_PIXELS / self.height, _LINE_PIXELS // 5
+        cos, sin = (self.x1 - self.x0) / self.length, (self.y1 - self.y0) / self.length
+        a, b, c, d = _SQUEEZE * scale * cos, -scale * sin, _SQUEEZE * scale * sin, scale * cos
+        left, top = margin - a * self.x0 - c * self.y0, _LINE_PIXELS / 2 - b * self.x0 - d * self.y0
+        return (a, b, c, d, left, top), round(_SQUEEZE * scale * self.length) + 2 * margin, _LINE_PIXELS
 
 
 class Sight:
@@ -58,10 +73,4 @@ class Sight:
         return locate_text(self.survey.page, self._library, across_fonts)
 
     def draw_line(self, line: Line) -> Grey:
-        """The line, upright, at the size that the probe reads best."""
-        scale, margin = _LINE_PIXELS / line.height, _LINE_PIXELS // 5
-        across, down = scale * (line.x1 - line.x0) / line.length, scale * (line.y1 - line.y0) / line.length
-        left = margin - across * line.x0 - down * line.y0
-        top = _LINE_PIXELS / 2 + down * line.x0 - across * line.y0
-        width = round(line.length * scale) + 2 * margin
-        return self.canvas.draw((across, -down, down, across, left, top), width, _LINE_PIXELS)
+        return self.canvas.draw(*line.upright())

@@ -1,39 +1,87 @@
 """Get a region's pixels as cheaply as will do, and the rows of ink in them in page points."""
 
 import math
-from io import BytesIO
-
-from pikepdf import Array, Name
 
 from ocrtriage.detect.content.resources import Placement
-from ocrtriage.detect.content.state import Transform
+from ocrtriage.detect.content.state import Rect, Transform, apply, invert
+from ocrtriage.detect.images.bilevel import is_bilevel, view_bilevel
+from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
 from ocrtriage.detect.ink.blobs import Sheet
 from ocrtriage.detect.ink.rows import Ink, Row, find_ink
 from ocrtriage.detect.regions import Region
-from ocrtriage.detect.sight import Sight
+from ocrtriage.detect.sight import Line, Sight
 from ocrtriage.pdf.canvas import Grey
 
 # Pixels a point. Small print needs the first; a small picture is cheap, and is often shrunk to fit.
 _SCALE, _SMALL_SCALE = 1.55, 3.0
-_SMALL_PIXELS, _MAX_PIXELS = 400_000, 6_000_000
+_SMALL_PIXELS = 400_000
 _PAGE_POINTS = 792
+_MOST_IMAGES_DECODED = 400
+_GLANCE = 0.3
+_READING_PIXELS = 30
 
 
 def ink_in(region: Region, sight: Sight) -> Ink:
     scale = _scale_for(region, sight)
-    grey, to_page = _decode_jpeg(region, scale) or _render(region, sight, scale)
-    ink = find_ink(Sheet(*grey))
-    a, b, c, d, e, f = to_page
+    return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
+
+
+def glance_at(region: Region, sight: Sight) -> Ink | None:
+    """The ink in the first rows of a scan, or of its black-and-white layer, if they decode by themselves."""
+    scale = _scale_for(region, sight)
+    layer = [placed for placed in region.images[:_MOST_IMAGES_DECODED] if is_bilevel(placed)]
+    view = _decode(Region(region.box, layer or region.images), scale, _GLANCE)
+    return _ink_of(view, region) if view else None
+
+
+class LineCutter:
+    """Cuts lines out of a page's pictures for the probe, without PDFium where that can be done."""
+
+    def __init__(self, sight: Sight) -> None:
+        self._sight = sight
+        self._whole: dict[Rect, View | None] = {}
+
+    def cut(self, line: Line, region: Region) -> Grey:
+        scale = _READING_PIXELS / line.height
+        near = region.near(line.box)
+        if near.images and all(map(is_bilevel, near.images)):
+            view = _decode(near, scale, 1)
+        else:
+            if region.box not in self._whole:
+                self._whole[region.box] = _decode(region, scale, 1)
+            view = self._whole[region.box]
+        return (_cut_from(view, line) if view else None) or self._sight.draw_line(line)
+
+
+def _cut_from(view: View, line: Line) -> Grey | None:
+    from PIL import Image
+
+    upright, width, height = line.upright()
+    to_page, to_view = invert(upright), invert(view.to_page)
+    if to_page is None or to_view is None:
+        return None
+    origin, right, below = (apply(to_view, *apply(to_page, *point)) for point in ((0, 0), (1, 0), (0, 1)))
+    steps = [step for axis in (0, 1) for step in (right[axis] - origin[axis], below[axis] - origin[axis], origin[axis])]
+    source = Image.frombuffer("L", (view.grey.width, view.grey.height), view.grey.pixels)
+    cut = source.transform((width, height), Image.Transform.AFFINE, steps, Image.Resampling.BILINEAR, fillcolor=255)
+    return Grey(cut.tobytes(), width, height)
+
+
+def _ink_of(view: View, region: Region) -> Ink:
+    ink = find_ink(Sheet(*view.grey))
     left, top, right, bottom = region.box
-    rows = []
-    for row in ink.rows:
-        x0, y0, x1, y1 = (
-            a * row.x0 + c * row.y0 + e, b * row.x0 + d * row.y0 + f,
-            a * row.x1 + c * row.y1 + e, b * row.x1 + d * row.y1 + f,
-        )  # fmt: skip
-        if min(x0, x1) < right and max(x0, x1) > left and min(y0, y1) < bottom and max(y0, y1) > top:
-            rows.append(Row(x0, y0, x1, y1, row.height * math.sqrt(abs(a * d - b * c)), row.letters))
-    return ink._replace(rows=rows)
+    rows = [_on_page(row, view.to_page) for row in ink.rows]
+    return ink._replace(rows=[
+        row for row in rows
+        if min(row.x0, row.x1) < right and max(row.x0, row.x1) > left
+        and min(row.y0, row.y1) < bottom and max(row.y0, row.y1) > top
+    ])  # fmt: skip
+
+
+def _on_page(row: Row, to_page: Transform) -> Row:
+    a, b, c, d, _, _ = to_page
+    height = row.height * math.sqrt(abs(a * d - b * c))
+    return Row(*apply(to_page, row.x0, row.y0), *apply(to_page, row.x1, row.y1), height, row.letters)
 
 
 def _scale_for(region: Region, sight: Sight) -> float:
@@ -43,7 +91,7 @@ def _scale_for(region: Region, sight: Sight) -> float:
     scale = max(least, min(_SMALL_SCALE, math.sqrt(_SMALL_PIXELS / region.area)))
     if not region.shapes:
         scale = min(scale, max(map(_own_scale, region.images)))
-    return min(scale, math.sqrt(_MAX_PIXELS / region.area))
+    return min(scale, math.sqrt(MAX_VIEW_PIXELS / region.area))
 
 
 def _own_scale(placed: Placement) -> float:
@@ -56,7 +104,20 @@ def _own_scale(placed: Placement) -> float:
     )
 
 
-def _render(region: Region, sight: Sight, scale: float) -> tuple[Grey, Transform]:
+def _decode(region: Region, scale: float, share: float) -> View | None:
+    images = region.images
+    if region.shapes or not 0 < len(images) <= _MOST_IMAGES_DECODED:
+        return None
+    if all(map(is_bilevel, images)):
+        return view_bilevel(images, scale, share)
+    if len(images) > 1:
+        return None
+    from ocrtriage.detect.images.tones import view_tones
+
+    return view_tones(images[0], max(_own_scale(images[0]) / scale, 1), share)
+
+
+def _render(region: Region, sight: Sight, scale: float) -> View:
     left, top, right, bottom = region.box
     margin = 4 / scale if region.shapes else 0
     left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
@@ -65,31 +126,4 @@ def _render(region: Region, sight: Sight, scale: float) -> tuple[Grey, Transform
         sight.canvas.hide_text()
     width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
     grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height)
-    return grey, (1 / scale, 0, 0, 1 / scale, left, top)
-
-
-def _decode_jpeg(region: Region, scale: float) -> tuple[Grey, Transform] | None:
-    """A lone JPEG decodes many times faster in grey at reduced size than PDFium draws it."""
-    if region.shapes or len(region.images) != 1:
-        return None
-    placed = region.images[0]
-    stream = placed.image.stream
-    if stream is None or placed.matrix is None or "/SMask" in stream or "/Mask" in stream:
-        return None
-    if stream.get("/Filter") not in (Name.DCTDecode, Array([Name.DCTDecode])):
-        return None
-    from PIL import JpegImagePlugin
-
-    shrink = max(_own_scale(placed) / scale, 1)
-    try:
-        image = JpegImagePlugin.JpegImageFile(BytesIO(stream.read_raw_bytes()))
-        image.draft(
-            "L", (max(int(0.85 * image.width / shrink), 1), max(int(0.85 * image.height / shrink), 1))
-        )
-        if image.mode != "L" or image.width * image.height > 4 * _MAX_PIXELS:
-            return None
-        grey = Grey(image.tobytes(), image.width, image.height)
-    except (OSError, SyntaxError):  # Pillow's word for a file that is no JPEG
-        return None
-    a, b, c, d, e, f = placed.matrix
-    return grey, (a / grey.width, b / grey.width, -c / grey.height, -d / grey.height, e + c, f + d)
+    return View(grey, (1 / scale, 0, 0, 1 / scale, left, top))

@@ -1,6 +1,7 @@
 cimport cython
 
 from ocrtriage.detect.content.cmap cimport CodeMap
+from ocrtriage.detect.content.widths cimport Widths
 
 
 @cython.final
@@ -11,7 +12,6 @@ cdef class Font:
     cdef readonly int unmapped
     cdef readonly bint vertical
     cdef public bint certain, corroborated, damaged, sized_by_widths
-    cdef public dict widths
-    cdef public double default_width
+    cdef public Widths widths
 
     cdef unsigned short point(self, unsigned int code) noexcept

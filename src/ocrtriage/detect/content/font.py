@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from ocrtriage.detect.content.cmap import CodeMap
+from ocrtriage.detect.content.widths import Widths
 
 
 class Font:
@@ -31,9 +32,8 @@ class Font:
         self.corroborated = True
         """The digits stand where fonts usually have them."""
         self.damaged = False
-        self.widths: dict[int, float] | None = None
-        """In ems. Read only for the pages whose text must be located exactly."""
-        self.default_width = 0.5
+        self.widths: Widths | None = None
+        """Read only for the pages whose text must be located exactly."""
         self.sized_by_widths = False
         """Its units are arbitrary, so only its widths tell how large it is."""
 

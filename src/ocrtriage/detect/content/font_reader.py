@@ -1,13 +1,13 @@
 """Work out what a font's codes extract as, in the order in which PDFium looks."""
 
 from collections.abc import Hashable
-from decimal import Decimal
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect.content.cmap import REPLACEMENT, CodeMap, read_code_lengths
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.streams import numbers, read_stream
+from ocrtriage.detect.content.widths import Widths
 
 _ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
 _ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
@@ -95,44 +95,32 @@ def _descendant(source: Object) -> Object | None:
 
 
 def measure(font: Font) -> None:
-    """Load the font's widths."""
-    source = font.source
-    font.widths = {}
-    if source is None:
-        return
+    font.widths = _widths_of(font.source) if font.source is not None else Widths(0.5)
+
+
+def _widths_of(source: Object) -> Widths:
     descendant = _descendant(source)
     if descendant is not None:
-        font.default_width = descendant.get_float("/DW", 1000.0, coerce=True) / 1000
-        encoding = source.get("/Encoding")
-        if encoding in (Name("/Identity-H"), Name("/Identity-V")) or isinstance(encoding, Stream):
-            font.widths = _widths_by_cid(descendant.get("/W"))
-        return
-    widths = source.get("/Widths")
-    if isinstance(widths, Array):
-        matrix = numbers(source.get("/FontMatrix"), 6)
-        font.widths = _listed(source.get_int("/FirstChar", 0), widths, abs(matrix[0]) if matrix else 0.001)
-    elif "/BaseFont" in source:
-        font.default_width = 0.6 if b"Courier" in source.unparse(True) else 0.46
-
-
-def _listed(first: int, widths: Array, unit: float) -> dict[int, float]:
-    listed = enumerate(widths, first)
-    return {code: float(width) * unit for code, width in listed if isinstance(width, int | Decimal)}
-
-
-def _widths_by_cid(array: object) -> dict[int, float]:
-    widths: dict[int, float] = {}
-    pending: list[float] = []
-    budget = 1 << 18
-    for item in array if isinstance(array, Array) else ():
-        if isinstance(item, Array) and pending:
-            widths |= _listed(int(pending[0]), item, 0.001)
-            pending.clear()
-        elif isinstance(item, int | Decimal):
-            pending.append(float(item))
-            if len(pending) == 3:
-                codes = range(max(int(pending[0]), 0), min(int(pending[1]), 0xFFFF) + 1)[:budget]
-                widths |= dict.fromkeys(codes, pending[2] / 1000)
-                budget -= len(codes)
-                pending.clear()
+        widths = Widths(descendant.get_float("/DW", 1000.0, coerce=True) / 1000)
+        encoding, listed = source.get("/Encoding"), descendant.get("/W")
+        by_cid = encoding == Name("/Identity-H") or isinstance(encoding, Stream)
+        if by_cid and isinstance(listed, Array):
+            widths.read(_spelt_out(listed), 0.001)
+        return widths
+    listed = source.get("/Widths")
+    if not isinstance(listed, Array):
+        return Widths(0.6 if b"Courier" in source.unparse(True) else 0.46)
+    matrix = numbers(source.get("/FontMatrix"), 6)
+    widths = Widths(0.5)
+    first = b"%d" % source.get_int("/FirstChar", 0)
+    widths.read(first + _spelt_out(listed), abs(matrix[0]) if matrix else 0.001)
     return widths
+
+
+def _spelt_out(array: Array) -> bytes:
+    """The array's text, with the items that it refers to in their places."""
+    written = array.unparse(True)
+    if b" R" not in written:
+        return written
+    items = (item.unparse(True) if isinstance(item, Object) else str(item).encode() for item in array)
+    return b"[" + b" ".join(items) + b"]"

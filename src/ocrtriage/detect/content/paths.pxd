@@ -13,5 +13,6 @@ cdef class PathTracker:
 
     cdef void add_point(self, State state, double x, double y) noexcept
     cdef void add_segment(self, bint curved) noexcept
+    @cython.locals(repeated=bint)
     cdef int end_shape(self, State state) except -1
     cpdef int end_group(self) except -1

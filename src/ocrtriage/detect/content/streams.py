@@ -1,9 +1,8 @@
 """Read streams and numbers from objects that may be damaged."""
 
-import zlib
-
 import pikepdf
 from pikepdf import Array, Name, Object, Stream
+from zlib_ng import zlib_ng as zlib
 
 MAX_STREAM_BYTES = 256 << 20
 _FLATE = Name.FlateDecode
@@ -24,13 +23,6 @@ def limit_qpdf() -> None:
     )
 
 
-def last_filter(stream: Object) -> Object | None:
-    found = stream.get("/Filter")
-    if isinstance(found, Array):
-        return found[-1] if len(found) else None
-    return found
-
-
 def read_stream(stream: object) -> tuple[bytes, bool]:
     """As much of the decoded data as there is, and whether some was lost."""
     if not isinstance(stream, Stream):
@@ -46,16 +38,16 @@ def read_stream(stream: object) -> tuple[bytes, bool]:
         return b"", True
 
 
-def inflate(raw: bytes) -> tuple[bytes, bool]:
+def inflate(raw: bytes, wanted: int = MAX_STREAM_BYTES) -> tuple[bytes, bool]:
     """qpdf ignores the checksum, which is all that betrays some damage."""
     inflater = zlib.decompressobj()
     try:
-        data = inflater.decompress(raw, MAX_STREAM_BYTES)
+        data = inflater.decompress(raw, min(wanted, MAX_STREAM_BYTES))
     except zlib.error:
         return b"", bool(raw.strip())
     if len(data) == MAX_STREAM_BYTES:
         raise StreamTooLargeError
-    if inflater.eof or not raw.strip():
+    if inflater.eof or len(data) == wanted or not raw.strip():
         return data, False
     # Some writers leave out the checksum, or flush without finishing. Neither loses anything.
     unchecked = zlib.decompressobj(-zlib.MAX_WBITS)

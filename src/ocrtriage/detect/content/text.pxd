@@ -32,7 +32,8 @@ cdef class TextTracker:
     cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void next_line(self, double x, double y) noexcept
     cdef void kern(self, State state, double thousandths) noexcept
-    @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font)
+    @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, measured=bint,
+                   spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes)
     cdef int show(self, State state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
     cdef bint _on_page(self, State state, double reach) noexcept
     @cython.locals(span=Span, size=double)

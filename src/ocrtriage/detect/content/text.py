@@ -73,23 +73,21 @@ class TextTracker:
         on_page = self._on_page(state, (end - start) * state.size)
         chars, lost = self._run.chars, self._run.lost
         glyphs = spaces = 0
-        widths = 0.0
-        at = start
+        widths, measured = 0.0, self._measure is not None
+        at, lengths = start, font.code_lengths
         while at < end:
             code = codes[at]
-            stop = min(at + font.code_lengths[code], end)
+            stop = min(at + lengths[code], end)
             at += 1
-            spaces += code == ord(" ") and at == stop
+            if code == ord(" ") and at == stop:
+                spaces += 1
             while at < stop:
                 code = (code << 8 | codes[at]) & 0xFFFF
                 at += 1
             glyphs += 1
             if on_page:
                 self._run.add(font.point(code), code)
-            if self._measure is not None and font.widths and not font.vertical:
-                widths += font.widths.get(code, font.default_width)
-            else:
-                widths += font.default_width
+            widths += font.widths.get(code) if measured and font.widths is not None else 0.5
         chars, lost = self._run.chars - chars, self._run.lost - lost
         x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         spacing = glyphs * state.char_spacing + spaces * state.word_spacing

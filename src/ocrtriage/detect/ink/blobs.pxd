@@ -31,12 +31,12 @@ cdef class Sheet:
     cdef int at(self, double x, double y) noexcept
     @cython.locals(low=cython.uchar, high=cython.uchar, total=cython.uint, value=cython.uchar)
     cdef void _measure_tiles(self) noexcept
-    @cython.locals(low=int, high=int, total=int, count=int, mean=int)
+    @cython.locals(low=int, high=int, total=int, count=int, mean=int, has_ink=bint, any_ink=bint)
     cdef bint _choose_cuts(self, bint light) noexcept
     @cython.locals(starts=cython.int[::1], ends=cython.int[::1], above_starts=cython.int[::1], above_ends=cython.int[::1],
                    owners=list, above_owners=list, blob=Blob, other=Blob, found=list, overlap=int, nothing=Blob)
     cpdef list blobs(self, bint light)
-    @cython.locals(flip=int, cut=int, start=int, x=int, stop=int)
+    @cython.locals(pixels=cython.p_const_uchar, flip=int, cut=int, start=int, x=int, stop=int)
     cdef int _find_runs(self, int y, bint light, int[::1] starts, int[::1] ends) noexcept
 
 

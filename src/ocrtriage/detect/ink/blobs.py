@@ -146,13 +146,13 @@ class Sheet:
     def _find_runs(self, y: int, light: bool, starts: "array[int]", ends: "array[int]") -> int:
         flip = 255 if light else 0
         offset, tiles = y * self.width, y // TILE * self.columns
-        count, start = 0, -1
+        count, start, pixels = 0, -1, self.pixels
         for column in range(self.columns + 1):
             cut = self._cuts[tiles + column] if column < self.columns else 0
             x = min(column * TILE, self.width)
             stop = min(x + TILE, self.width) if cut else x + (start >= 0)
             while x < stop:
-                if cut and self.pixels[offset + x] ^ flip < cut:
+                if cut and pixels[offset + x] ^ flip < cut:
                     if start < 0:
                         start = x
                 elif start >= 0:

@@ -1,6 +1,7 @@
 cimport cython
 
 from ocrtriage.detect.ink.blobs cimport Blob, Sheet
+from ocrtriage.detect.ink.strips cimport Strip
 
 cdef double MIN_HEIGHT
 
@@ -12,34 +13,21 @@ cdef class Row:
 
 
 @cython.final
+@cython.no_gc
 cdef class _Chain:
     cdef list blobs
     cdef double start, end, low, high
 
+    cdef int begin(self, Blob blob) except -1
     cdef double fit(self, Blob blob) noexcept
     cdef int add(self, Blob blob) except -1
 
 
-@cython.final
-cdef class _Strip:
-    cdef Sheet sheet
-    cdef int flip, steps
-    cdef double x, y, dx, dy, step, length, height
-
-    cdef int level(self, int index, double across) noexcept
-    @cython.locals(above=double, below=double)
-    cdef int count_letters(self) noexcept
-    @cython.locals(spread=double, count=int, lag=int)
-    cdef double _roughness(self, double across) noexcept
-    @cython.locals(best=double, gap=double)
-    cdef double _clearest(self, double side) noexcept
-
-
 @cython.locals(blob=Blob, chain=_Chain, best=_Chain, chains=list, waiting=list, kept=Py_ssize_t, score=double)
 cdef list _chains(list blobs, double dx, double dy)
-@cython.locals(blob=Blob, strip=_Strip, row=Row, weight=double, slope=double)
-cdef Row _row(Sheet sheet, _Chain chain, double dx, double dy, bint light)
-@cython.locals(chain=_Chain, row=Row)
+@cython.locals(blob=Blob, row=Row, weight=double, slope=double)
+cdef Row _row(Strip strip, _Chain chain, double dx, double dy)
+@cython.locals(chain=_Chain, row=Row, strip=Strip)
 cdef list _rows_along(Sheet sheet, list blobs, double dx, double dy, bint light)
 @cython.locals(blob=Blob, row=Row, chain=_Chain)
 cdef list _claim(list found, int least)

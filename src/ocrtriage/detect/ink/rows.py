@@ -1,14 +1,11 @@
-"""Chain blobs into rows, and keep the rows that look like writing.
-
-Writing in any script is a band of thin, uneven strokes with clear ground along both sides. Photos lack the
-clear ground, and bar codes, dashes and markers lack the unevenness.
-"""
+"""Chain blobs into rows, and keep the rows that look like writing."""
 
 import math
 from operator import attrgetter
 from typing import NamedTuple
 
 from ocrtriage.detect.ink.blobs import Blob, Sheet
+from ocrtriage.detect.ink.strips import Strip
 
 MIN_HEIGHT = 3.0
 _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
@@ -72,9 +69,9 @@ def _claim(found: list[tuple[Row, "_Chain"]], least: int) -> list[Row]:
 def _rows_along(
     sheet: Sheet, blobs: list[Blob], dx: float, dy: float, light: bool
 ) -> list[tuple[Row, "_Chain"]]:
-    found = []
+    found, strip = [], Strip(sheet, light)
     for chain in _chains(blobs, dx, dy):
-        row = _row(sheet, chain, dx, dy, light)
+        row = _row(strip, chain, dx, dy)
         if row is not None:
             found.append((row, chain))
     return found
@@ -83,9 +80,10 @@ def _rows_along(
 class _Chain:
     """Blobs side by side. `low` and `high` follow the last few, so a row may bend or lie askew."""
 
-    def __init__(self, blob: Blob) -> None:
+    def begin(self, blob: Blob) -> int:
         self.blobs = [blob]
         self.start, self.end, self.low, self.high = blob.start, blob.end, blob.low, blob.high
+        return 0
 
     def fit(self, blob: Blob) -> float:
         """How well the blob lies in line, from 0 to 1."""
@@ -106,13 +104,14 @@ class _Chain:
 
 
 def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
+    tall = []
     for blob in blobs:
         blob.project(dx, dy)
+        if blob.high - blob.low >= MIN_HEIGHT:
+            tall.append(blob)
     chains: list[_Chain] = []
     waiting: list[_Chain] = []
-    for blob in sorted(blobs, key=_BY_START):
-        if blob.high - blob.low < MIN_HEIGHT:
-            continue
+    for blob in sorted(tall, key=_BY_START):
         best, score, kept = None, 0.0, 0
         for chain in waiting:
             if blob.start - chain.end <= 1.7 * (chain.high - chain.low):
@@ -123,7 +122,8 @@ def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
                     best, score = chain, fit
         del waiting[kept:]
         if best is None:
-            chain = _Chain(blob)
+            chain = _Chain()
+            chain.begin(blob)
             chains.append(chain)
             waiting.append(chain)
         else:
@@ -131,7 +131,7 @@ def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
     return chains
 
 
-def _row(sheet: Sheet, chain: _Chain, dx: float, dy: float, light: bool) -> Row | None:
+def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
     """Fit a straight line through the chain, and test the strip along it."""
     length = chain.end - chain.start
     weight = along = across = height = along_squared = along_across = 0.0
@@ -149,97 +149,12 @@ def _row(sheet: Sheet, chain: _Chain, dx: float, dy: float, light: bool) -> Row 
     spread = along_squared / weight - along * along
     slope = (along_across / weight - along * across) / spread if spread > 4 * height * height else 0.0
     across -= slope * along
-    strip = _Strip(
-        sheet, light,
-        chain.start * dx - across * dy, chain.start * dy + across * dx,
-        dx - slope * dy, dy + slope * dx, length, height,
-    )  # fmt: skip
+    x, y = chain.start * dx - across * dy, chain.start * dy + across * dx
+    strip.lay(x, y, dx - slope * dy, dy + slope * dx, length, height)
     letters = strip.count_letters()
     if letters < 2:
         return None
     return Row(strip.x, strip.y, strip.x + length * strip.dx, strip.y + length * strip.dy, height, letters)
-
-
-class _Strip:
-    """Samples along lines that run beside a row's middle. Levels are turned so that ink is dark."""
-
-    def __init__(
-        self,
-        sheet: Sheet,
-        light: bool,
-        x: float,
-        y: float,
-        dx: float,
-        dy: float,
-        length: float,
-        height: float,
-    ) -> None:
-        self.sheet, self.flip = sheet, 255 if light else 0
-        self.x, self.y, self.dx, self.dy, self.length, self.height = x, y, dx, dy, length, height
-        self.step = max(1.0, height / 16)
-        self.steps = int(length / self.step)
-
-    def level(self, index: int, across: float) -> int:
-        along = (index + 0.5) * self.step
-        level = self.sheet.at(
-            self.x + along * self.dx - across * self.dy, self.y + along * self.dy + across * self.dx
-        )
-        return level if level < 0 else level ^ self.flip
-
-    def count_letters(self) -> int:
-        """About how many letters the strip holds; 0 if it is not writing."""
-        darkest, lightest, total = 255, 0, 0
-        for index in range(self.steps):
-            level = max(self.level(index, 0), 0)
-            darkest, lightest, total = min(darkest, level), max(lightest, level), total + level
-        if lightest - darkest < 20:
-            return 0
-        cut = (darkest + lightest + total / float(self.steps)) / 3
-        strokes = inked = uneven = filled = 0
-        was_upper = was_middle = was_lower = False
-        reach = 0.24 * self.height
-        for index in range(self.steps):
-            upper, middle = 0 <= self.level(index, -reach) < cut, 0 <= self.level(index, 0) < cut
-            lower = 0 <= self.level(index, reach) < cut
-            strokes += (upper > was_upper) + (middle > was_middle) + (lower > was_lower)
-            inked += upper or middle or lower
-            uneven += upper != lower
-            filled += middle
-            was_upper, was_middle, was_lower = upper, middle, lower
-        heights = self.length / self.height
-        if strokes < 1.8 * heights or uneven < 0.15 * inked or filled > 0.8 * self.steps:
-            return 0
-        letters = min(1.4 * heights, strokes / 3.0)
-        # A short row comes about by chance more easily, so its ground must be clearer.
-        allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
-        above = self._clearest(-1)
-        if above > allowed:
-            return 0
-        below = self._clearest(1)
-        if below > allowed or min(above, below) > allowed / 2:
-            return 0
-        return int(letters + 0.5)
-
-    def _clearest(self, side: float) -> float:
-        best = 255.0
-        for index in range(4):
-            gap = 0.6 + index * max(1.0, 0.2 * self.height)
-            best = min(best, self._roughness(side * (self.height / 2 + gap)))
-            if best < 1:
-                break
-        return best
-
-    def _roughness(self, across: float) -> float:
-        """How much the ground changes along a line, in grey levels. A table's rule is as even as paper."""
-        spread = 0.0
-        count = 0
-        lag = max(2, int(self.height / self.step) // 2)
-        for index in range(0, self.steps, 2):
-            level, later = self.level(index, across), self.level(min(index + lag, self.steps - 1), across)
-            if level >= 0 and later >= 0:
-                spread += abs(level - later)
-                count += 1
-        return spread / count if count else 6.0  # off the sheet: it may be cropped to its text
 
 
 def _is_mark(sheet: Sheet, blob: Blob, light: bool) -> bool:

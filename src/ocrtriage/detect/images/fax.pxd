@@ -1,0 +1,26 @@
+cimport cython
+
+from ocrtriage.detect.images.plate cimport Plate
+
+cdef int[16384] _RUNS
+
+
+@cython.final
+cdef class Fax:
+    cdef bytes _owner
+    cdef const unsigned char* _data
+    cdef Py_ssize_t _size, _position
+    cdef int _width
+    cdef bint _byte_aligned
+    cdef int[::1] _row, _above
+
+    @cython.locals(count=int, y=int, index=int)
+    cpdef int draw(self, Plate plate, int rows) except -1
+    @cython.locals(at=Py_ssize_t, index=Py_ssize_t, bits=int)
+    cdef int _peek(self) noexcept
+    @cython.locals(total=int, entry=int)
+    cdef int _read_run(self, int colour) noexcept
+    @cython.locals(count=int, reference=int, at=int, code=int, run=int, change=int, _=int)
+    cdef int _read_row(self) noexcept
+    @cython.locals(length=int, distance=int)
+    cdef int _read_shift(self, int code) noexcept

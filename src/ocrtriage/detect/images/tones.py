@@ -1,0 +1,76 @@
+"""A lone grey or colour image, stored as JPEG or with Flate."""
+
+import math
+from io import BytesIO
+
+from pikepdf import Object
+from PIL import Image, JpegImagePlugin
+
+from ocrtriage.detect.content.resources import Placement
+from ocrtriage.detect.content.streams import inflate
+from ocrtriage.detect.images.coding import Coding, coding_of, components_of, palette_of
+from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
+from ocrtriage.pdf.canvas import Grey
+
+_MAX_DECODED_PIXELS = 4 * MAX_VIEW_PIXELS
+_PNG_PREDICTORS = 10
+
+
+def view_tones(placed: Placement, shrink: float, share: float) -> View | None:
+    """The image, about `shrink` times smaller, down to `share` of its height. None if PDFium must draw it."""
+    stream, width, height = placed.image.stream, placed.image.width, placed.image.height
+    if stream is None or placed.matrix is None or min(width, height) < 1:
+        return None
+    coding = coding_of(stream)
+    if coding.masked or coding.bits != 8:
+        return None
+    try:
+        if coding.codec == "/DCTDecode":
+            image = _decode_jpeg(stream, coding, shrink)
+            if image is None:
+                return None
+            width, height = image.size
+            shrink *= width / placed.image.width
+            image = image.crop((0, 0, width, math.ceil(height * share))) if share < 1 else image
+        elif coding.codec == "/FlateDecode" and not coding.deflated:
+            image = _decode_flate(stream, coding, (width, math.ceil(height * share)))
+            if image is None:
+                return None
+        else:
+            return None
+    except (OSError, SyntaxError, ValueError):  # Pillow's words for damaged data
+        return None
+    factor = max(int(shrink / 0.85), 1)
+    image = (image.reduce(factor) if factor > 1 else image).convert("L")
+    a, b, c, d, e, f = placed.matrix
+    across, down = factor / width, factor / height
+    to_page = (a * across, b * across, -c * down, -d * down, e + c, f + d)
+    return View(Grey(image.tobytes(), image.width, image.height), to_page)
+
+
+def _decode_jpeg(stream: Object, coding: Coding, shrink: float) -> Image.Image | None:
+    data = stream.read_raw_bytes()
+    image = JpegImagePlugin.JpegImageFile(BytesIO(inflate(data)[0] if coding.deflated else data))
+    image.draft("L", (max(int(0.85 * image.width / shrink), 1), max(int(0.85 * image.height / shrink), 1)))
+    if image.width * image.height > _MAX_DECODED_PIXELS:
+        return None
+    image.load()
+    return image
+
+
+def _decode_flate(stream: Object, coding: Coding, size: tuple[int, int]) -> Image.Image | None:
+    space = stream.get("/ColorSpace")
+    palette = palette_of(space)
+    mode = {1: "L", 3: "RGB"}.get(1 if palette else components_of(space))
+    if mode is None or size[0] * size[1] > _MAX_DECODED_PIXELS or (palette and "/Decode" in stream):
+        return None
+    parameters = coding.parameters
+    predictor = parameters.get_int("/Predictor", 1)
+    shape = parameters.get_int("/Columns", 1), parameters.get_int("/Colors", 1)
+    if predictor >= _PNG_PREDICTORS and shape == (size[0], len(mode)):
+        image = Image.frombytes(mode, size, stream.read_raw_bytes(), "zip", mode)
+    elif predictor == 1:
+        image = Image.frombytes(mode, size, inflate(stream.read_raw_bytes(), size[0] * size[1] * len(mode))[0])
+    else:
+        return None
+    return image.point(list(palette.ljust(256, b"\0"))) if palette else image
