@@ -1,5 +1,6 @@
 """Compile each module that has a `.pxd` beside it. Without a C compiler they run as plain Python."""
 
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -24,6 +25,7 @@ extensions = cythonize(
     compiler_directives=DIRECTIVES,
 )
 for extension in extensions:
+    extension.extra_compile_args = [] if sys.platform == "win32" else ["-g0"]  # halves the build's time
     extension.optional = True  # cythonize drops this flag when it is given beforehand
 
 setup(ext_modules=extensions, options={"build_ext": {"parallel": True}})

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 # Opening a FIFO waits for a writer, unless this is asked for. It changes nothing for a regular file.
 OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
@@ -23,6 +24,15 @@ def usable_cores() -> int:
         quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
         cores = min(cores, math.ceil(int(quota) / int(period)))
     return cores
+
+
+def mappable_copy(data: bytes) -> BinaryIO | None:
+    """The data as a file that lives in memory alone, where the system has such files."""
+    if sys.platform != "linux" or not data:
+        return None
+    file = os.fdopen(os.memfd_create("ocrtriage"), "w+b")
+    file.write(data)
+    return file
 
 
 def kill_with_children(pid: int) -> None:

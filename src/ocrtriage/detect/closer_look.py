@@ -34,9 +34,7 @@ class CloserLook:
 
     def settle(self, surveys: Sequence[Survey], on_page: Callable[[], None]) -> None:
         """Add to each survey's evidence. The first, middle and last page of a kind go first, as witnesses."""
-        scans = [
-            survey for survey in surveys if self._decide(survey).reason is Reason.SCANNED
-        ]
+        scans = [survey for survey in surveys if self._decide(survey).reason is Reason.SCANNED]
         numbers = {survey.number for survey in scans}
         for survey in _witnesses_first([survey for survey in surveys if survey.number not in numbers]):
             self._examine(survey)

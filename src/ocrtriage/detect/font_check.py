@@ -11,7 +11,8 @@ from ocrtriage.detect.sight import Line, Sight
 from ocrtriage.evidence import FontCheck
 
 _FONTS_A_PAGE = 8
-_LINES_A_FONT = 4
+_LINES_A_FONT = 3
+_CODES_OF_A_WORD = 4  # rules and leaders use fewer
 # Characters on one baseline that make a line. Formulas, which the probe cannot read, seldom reach the second.
 _LINE_CHARS = {Finding.GARBLED: 6, Finding.ILLEGIBLE: 24}
 
@@ -71,25 +72,28 @@ def _is_main_text(suspect: Suspect, sight: Sight) -> bool:
 def _chars_in_lines(suspect: Suspect, sight: Sight, least: int) -> int:
     if _is_main_text(suspect, sight):
         return suspect.chars
-    return sum(span.chars for span in sight.spans if span.font.key == suspect.font and span.chars >= least)
+    return sum(span.chars for span in sight.spans if span.font.key == suspect.font and _is_line(span, least))
 
 
 def _lines_of(suspect: Suspect, sight: Sight) -> Iterator[Line]:
-    """The font's longest lines; those that lose characters first."""
+    """The font's most varied lines; those that lose characters first."""
     if suspect.font == ANY_FONT:
         spans = sight.locate_text(across_fonts=True)
     else:
         spans = [span for span in sight.spans if span.font.key == suspect.font]
     least = 2 if _is_main_text(suspect, sight) else _LINE_CHARS[Finding.GARBLED]
-    spans = [
-        span for span in spans if span.chars >= least and not span.hidden and _length(span) > span.size > 0
-    ]
+    spans = [span for span in spans if _is_line(span, least)]
     lossy = suspect.doubt is Doubt.LOST
-    spans.sort(key=lambda span: (lossy and not span.lost, -span.chars))
+    spans.sort(key=lambda span: (lossy and not span.lost, -span.codes_seen.bit_count(), -span.chars))
     for span in spans[:_LINES_A_FONT]:
         lift = 0 if span.font.vertical else 0.27 * span.size / _length(span)
         dx, dy = lift * (span.y1 - span.y0), -lift * (span.x1 - span.x0)
         yield Line(span.x0 + dx, span.y0 + dy, span.x1 + dx, span.y1 + dy, 1.3 * span.size).shortened()
+
+
+def _is_line(span: Span, least: int) -> bool:
+    varied = span.codes_seen.bit_count() >= min(least, _CODES_OF_A_WORD)
+    return varied and span.chars >= least and not span.hidden and _length(span) > span.size > 0
 
 
 def _length(span: Span) -> float:

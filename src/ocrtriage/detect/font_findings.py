@@ -41,7 +41,9 @@ def judge_reading(
         return _judge_foreign(read, extracted, doubt)
     if len(words) >= 3 and found < 0.6 * len(words) and (alike < 0.55 or len(words) >= 5):
         return Finding.GARBLED, len(words) >= 8 or not found
-    if alike >= 0.55 or _is_maths(extracted):
+    if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain_words(read) >= 2:
+        return Finding.GARBLED, True
+    if alike >= 0.55 or doubt is Doubt.UNPROVEN or _is_maths(extracted):
         return Finding.SOUND, False
     return Finding.ILLEGIBLE, False
 
@@ -59,6 +61,10 @@ def _judge_foreign(read: list[Word], extracted: str, doubt: Doubt) -> tuple[Find
     if doubt is not Doubt.UNPROVEN and is_unlike_language(tally) and not _is_maths(extracted):
         return Finding.UNSETTLED, False
     return Finding.SOUND, not absent
+
+
+def _count_plain_words(read: list[Word]) -> int:
+    return sum(len(word) >= 4 and word.isalpha() for word in sure_words(read))
 
 
 def _is_maths(text: str) -> bool:

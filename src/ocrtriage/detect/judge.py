@@ -33,6 +33,7 @@ def judge(
         except RefusedError as refusal:
             return refusal.result
         library = Library(opened.repaired)
+        stack.callback(library.clear)
         evidence: dict[int, Evidence] = {}
         in_doubt = []
         for number in spread(len(opened.pages), sample):

@@ -63,7 +63,9 @@ def _spread_over(covered: Sequence[Covered]) -> Iterator[Covered]:
     """Long rows from all over the page."""
     longest = sorted(covered, key=lambda place: -place.row.letters)
     half = longest[0].row.letters // 2 if longest else 0
-    longest = [place for index, place in enumerate(longest) if place.row.letters >= half or index < _MOST_LINES]
+    longest = [
+        place for index, place in enumerate(longest) if place.row.letters >= half or index < _MOST_LINES
+    ]
     longest.sort(key=lambda place: place.row.y0)
     steps = range(_MOST_LINES if longest else 0)
     for index in dict.fromkeys(int(len(longest) * ((0.3 + 0.382 * step) % 1)) for step in steps):

@@ -8,6 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 import pikepdf
 
+from ocrtriage import system
 from ocrtriage.detect.page_tree import Leaf, list_pages
 from ocrtriage.results import Result, Verdict
 
@@ -42,10 +43,14 @@ def open_pdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Open
 
 
 def _open_with_qpdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Opened:
+    # qpdf makes a Python call for each of its many small reads, unless it can map the file.
+    mappable = system.mappable_copy(file.getvalue()) if isinstance(file, io.BytesIO) else None
+    file = stack.enter_context(mappable) if mappable else file
+    access = pikepdf.AccessMode.mmap if mappable else pikepdf.AccessMode.stream
     for password in ("", *passwords):
         file.seek(0)
         try:
-            pdf = pikepdf.open(file, password=password, inherit_page_attributes=False)
+            pdf = pikepdf.open(file, password=password, inherit_page_attributes=False, access_mode=access)
         except pikepdf.PasswordError:
             continue
         stack.enter_context(pdf)

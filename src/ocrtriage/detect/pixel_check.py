@@ -39,7 +39,7 @@ class PixelChecker:
 
     def look(self, sight: Sight) -> Look:
         page = sight.survey.page
-        regions = sight.survey.regions or [Region((0, 0, page.width, page.height), shapes=1)]
+        regions = sight.survey.regions or [Region((0, 0, page.width, page.height), [], 1)]
         return _weigh(((region, self._ink_in(region, sight)) for region in regions), sight)
 
     def _ink_in(self, region: Region, sight: Sight) -> Ink:

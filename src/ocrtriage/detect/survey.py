@@ -44,8 +44,7 @@ def survey_page(number: int, page: Page, library: Library) -> Survey:
     if not scan.images and not scan.paths.groups:
         return Survey(number, page, evidence, suspects, [], False)
     regions = find_regions(scan.images, scan.paths.groups)
-    boxes = [placed.box for placed in scan.images]
-    evidence.image_area = round(covered_share(boxes, page.width, page.height), 4)
+    evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
     evidence.pictures = tuple(as_shares(region.box, page) for region in regions[:_PICTURES_KEPT])
     evidence.outline_shapes = sum(region.shapes for region in regions)
     return Survey(

@@ -2,7 +2,7 @@
 
 import math
 
-from ocrtriage.detect.content.resources import Placement
+from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Rect, Transform, apply, invert
 from ocrtriage.detect.images.bilevel import is_bilevel, view_bilevel
 from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
@@ -30,7 +30,7 @@ def glance_at(region: Region, sight: Sight) -> Ink | None:
     """The ink in the first rows of a scan, or of its black-and-white layer, if they decode by themselves."""
     scale = _scale_for(region, sight)
     layer = [placed for placed in region.images[:_MOST_IMAGES_DECODED] if is_bilevel(placed)]
-    view = _decode(Region(region.box, layer or region.images), scale, _GLANCE)
+    view = _decode(Region(region.box, layer or region.images, 0), scale, _GLANCE)
     return _ink_of(view, region) if view else None
 
 
@@ -61,9 +61,15 @@ def _cut_from(view: View, line: Line) -> Grey | None:
     if to_page is None or to_view is None:
         return None
     origin, right, below = (apply(to_view, *apply(to_page, *point)) for point in ((0, 0), (1, 0), (0, 1)))
-    steps = [step for axis in (0, 1) for step in (right[axis] - origin[axis], below[axis] - origin[axis], origin[axis])]
+    steps = [
+        step
+        for axis in (0, 1)
+        for step in (right[axis] - origin[axis], below[axis] - origin[axis], origin[axis])
+    ]
     source = Image.frombuffer("L", (view.grey.width, view.grey.height), view.grey.pixels)
-    cut = source.transform((width, height), Image.Transform.AFFINE, steps, Image.Resampling.BILINEAR, fillcolor=255)
+    cut = source.transform(
+        (width, height), Image.Transform.AFFINE, steps, Image.Resampling.BILINEAR, fillcolor=255
+    )
     return Grey(cut.tobytes(), width, height)
 
 

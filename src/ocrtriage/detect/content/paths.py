@@ -35,7 +35,11 @@ class PathTracker:
             change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
             repeated = self._segments == self._last_segments and change < 0.03 * size
             if 1.5 < size < self._largest and min(width, height) > 0.1 * size and not repeated:
-                if not shape.meets(self._group, 2 * size) and self._group_shapes and len(self.groups) < MAX_GROUPS:
+                if (
+                    not shape.meets(self._group, 2 * size)
+                    and self._group_shapes
+                    and len(self.groups) < MAX_GROUPS
+                ):
                     self.end_group()
                 self._group.enclose(shape)
                 self._group_shapes += 1

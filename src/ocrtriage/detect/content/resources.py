@@ -1,37 +1,25 @@
 """What a content stream's names stand for. Each object is read once a file."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar, cast
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import TypeVar, cast
 
-from pikepdf import Array, Dictionary, Name, Object, Stream
+from pikepdf import Array, Dictionary, Object, Stream
 
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.font_reader import read_font
-from ocrtriage.detect.content.state import Rect, Transform
+from ocrtriage.detect.content.placement import Image
+from ocrtriage.detect.content.state import Transform
 from ocrtriage.detect.content.streams import numbers, read_stream
 
 IDENTITY: Transform = (1, 0, 0, 1, 0, 0)
 _CACHE_BYTES = 48 << 20
 _BYTES_PER_ENTRY = 16 << 10
 _COMPONENTS = {b"/RGB": 3, b"/DeviceRGB": 3, b"/CMYK": 4, b"/DeviceCMYK": 4}
+_INLINE_ENTRY = re.compile(rb"/(\w+)\s*(/?[\w.]+|[\[<])")
 
 T = TypeVar("T")
-
-
-class Image(NamedTuple):
-    key: Hashable
-    width: int
-    height: int
-    stream: Object | None
-    """None for an inline image."""
-
-
-class Placement(NamedTuple):
-    image: Image
-    box: Rect
-    """The part that the clip and the page leave."""
-    matrix: Transform | None
-    """From the unit square to the page. None where a pattern or a mask shows the image."""
 
 
 class Form:
@@ -53,53 +41,69 @@ class Library:
         self.repaired = repaired
         """The file was repaired, so what is missing was probably lost rather than never there."""
         self.page_resources: Resources | None = None
-        self._objects: dict[Hashable, Any] = {}
+        self._resources: dict[Hashable, Resources] = {}
+        self._fonts: dict[Hashable, Font] = {}
+        self._forms: dict[Hashable, Form] = {}
         self._bytes = 0
 
     def spend(self, size: int) -> None:
         self._bytes += size
 
+    def clear(self) -> None:
+        """Forms and resources point back here, so without this they would wait for the garbage collector."""
+        for kept in (self._resources, self._fonts, self._forms):
+            kept.clear()
+        self.page_resources, self._bytes = None, 0
+
     def start_page(self, source: object) -> "Resources":
         if self._bytes > _CACHE_BYTES:
-            self._objects.clear()
-            self._bytes = 0
+            self.clear()
         self.page_resources = self.resources(source)
         return self.page_resources
 
     def resources(self, source: object) -> "Resources":
+        """Pages that each spell out the same dictionary share one."""
         if not isinstance(source, Dictionary):
             return Resources(None, self)
-        if source.objgen == (0, 0):
-            return Resources(source, self)
-        return self._once(("resources", source.objgen), lambda: Resources(source, self))
+        key = _key_of(source)
+        return self._resources.get(key) or self._keep(self._resources, key, Resources(source, self))
 
     def font(self, source: object) -> Font:
         if not isinstance(source, Dictionary):
             font = read_font(None, None)
             font.damaged = self.repaired
             return font
-        key = source.objgen if source.objgen != (0, 0) else source.unparse()
-        return self._once(("font", key), lambda: read_font(key, source))
+        key = _key_of(source)
+        return self._fonts.get(key) or self._keep(self._fonts, key, read_font(key, source))
 
     def form(self, stream: object) -> Form | None:
         if not isinstance(stream, Stream):
             return None
-        return self._once(("form", stream.objgen), lambda: Form(stream, self))
+        key = stream.objgen
+        return self._forms.get(key) or self._keep(self._forms, key, Form(stream, self))
 
-    def _once(self, key: Hashable, read: Callable[[], T]) -> T:
-        found: T | None = self._objects.get(key)
-        if found is None:
-            found = self._objects[key] = read()
-            self._bytes += _BYTES_PER_ENTRY
-        return found
+    def xobject(self, stream: object) -> Image | Form | None:
+        if isinstance(stream, Stream) and stream.get("/Subtype") == "/Image":
+            return _image(stream)
+        return self.form(stream)
+
+    def _keep(self, kept: dict[Hashable, T], key: Hashable, value: T) -> T:
+        kept[key] = value
+        self._bytes += _BYTES_PER_ENTRY
+        return value
+
+
+def _key_of(source: Object) -> Hashable:
+    return source.objgen if source.is_indirect else source.unparse()
 
 
 class Resources:
     def __init__(self, source: Object | None, library: Library) -> None:
         self.fonts: dict[bytes, Font] = {}
+        self.xobjects: dict[bytes, Image | Form | None] = {}
         self._source = source
         self._library = library
-        self._xobjects: dict[bytes, Image | Form | None] = {}
+        self._categories: dict[str, Object | None] = {}
         self._parameters: dict[bytes, tuple[Font | None, float, Form | None]] = {}
 
     def font(self, name: bytes) -> Font:
@@ -107,13 +111,8 @@ class Resources:
         return font
 
     def xobject(self, name: bytes) -> Image | Form | None:
-        if name not in self._xobjects:
-            stream = self._find("/XObject", name)
-            if isinstance(stream, Stream) and stream.get("/Subtype") == Name.Image:
-                self._xobjects[name] = _image(stream)
-            else:
-                self._xobjects[name] = self._library.form(stream)
-        return self._xobjects[name]
+        found = self.xobjects[name] = self._library.xobject(self._find("/XObject", name))
+        return found
 
     def pattern(self, name: bytes) -> Form | None:
         """The tile, or None for a gradient."""
@@ -134,7 +133,9 @@ class Resources:
         return self._parameters[name]
 
     def _find(self, category: str, name: bytes) -> Object | None:
-        entries = self._source.get(category) if self._source is not None else None
+        entries = self._categories.get(category)
+        if entries is None and self._source is not None:
+            entries = self._categories[category] = self._source.get(category)
         if isinstance(entries, Dictionary):
             return entries.get(name.decode(errors="surrogateescape")) if len(name) > 1 else None
         page = self._library.page_resources  # readers let a form borrow its page's
@@ -145,25 +146,25 @@ NO_RESOURCES = Resources(None, Library())
 
 
 def _image(stream: Object) -> Image:
-    """A mask can be sharper than its image, and hold all the text."""
-    layers = [
-        layer for layer in (stream, stream.get("/SMask"), stream.get("/Mask")) if isinstance(layer, Stream)
-    ]
-    width = max(layer.get_int("/Width", 0, coerce=True) for layer in layers)
-    height = max(layer.get_int("/Height", 0, coerce=True) for layer in layers)
+    width, height = stream.get_int("/Width", 0, coerce=True), stream.get_int("/Height", 0, coerce=True)
+    mask = stream.get("/SMask", stream.get("/Mask"))
+    if isinstance(mask, Stream):  # it can be sharper than its image, and hold all the text
+        width, height = max(width, mask.get_int("/Width", 0)), max(height, mask.get_int("/Height", 0))
     return Image(stream.objgen, width, height, stream)
 
 
-def inline_image(entries: dict[bytes, bytes]) -> tuple[int, int, int]:
+@lru_cache(maxsize=256)
+def inline_image(header: bytes) -> tuple[int, int, int]:
     """An inline image's width and height, and the least number of bytes that its data takes."""
+    entries = dict(_INLINE_ENTRY.findall(header))
 
     def count(short: bytes, long: bytes) -> int:
         word = entries.get(short) or entries.get(long) or b""
         return int(word) if word.isdigit() and len(word) < 7 else 1
 
-    width, height = count(b"/W", b"/Width"), count(b"/H", b"/Height")
-    if b"/F" in entries or b"/Filter" in entries:
+    width, height = count(b"W", b"Width"), count(b"H", b"Height")
+    if b"F" in entries or b"Filter" in entries:
         return width, height, 0
-    components = _COMPONENTS.get(entries.get(b"/CS") or entries.get(b"/ColorSpace") or b"", 1)
-    bits = min(count(b"/BPC", b"/BitsPerComponent"), 16)
+    components = _COMPONENTS.get(entries.get(b"CS") or entries.get(b"ColorSpace") or b"", 1)
+    bits = min(count(b"BPC", b"BitsPerComponent"), 16)
     return width, height, (width * components * bits + 7) // 8 * height

@@ -3,10 +3,11 @@ cimport cython
 from ocrtriage.detect.content.font cimport Font
 from ocrtriage.detect.content.lexer cimport Lexer
 from ocrtriage.detect.content.paths cimport PathTracker
+from ocrtriage.detect.content.placement cimport Image, Placement
 from ocrtriage.detect.content.state cimport Extent, Matrix, State
 from ocrtriage.detect.content.text cimport TextTracker
 
-cdef long MAX_SAVED_STATES
+cdef long MAX_SAVED_STATES, MAX_IMAGES
 
 
 @cython.final
@@ -44,5 +45,7 @@ cdef class Scanner:
     cdef int _save(self) except -1
     cdef int _restore(self) except -1
     cdef bytes _name(self, Lexer lexer)
+    cdef int _draw(self, bytes name) except -1
+    @cython.locals(kind=int)
     cdef int _read_inline_image(self, Lexer lexer) except -1
-    cdef int _add_image(self, image) except -1
+    cdef int _add_image(self, Image image) except -1

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.lexer import Lexer
 from ocrtriage.detect.content.paths import PathTracker
-from ocrtriage.detect.content.resources import NO_RESOURCES, Form, Image, Placement, Resources, inline_image
+from ocrtriage.detect.content.placement import Image, Placement
+from ocrtriage.detect.content.resources import NO_RESOURCES, Form, Resources, inline_image
 from ocrtriage.detect.content.state import Extent, Matrix, State, Transform
 from ocrtriage.detect.content.text import TextTracker
 
 MAX_SAVED_STATES = 4096
 MAX_FORM_DEPTH = 40
 MAX_IMAGES = 200_000
+MAX_INLINE_HEADER = 4096
 # A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
 MAX_WORK = 512 << 20
 WORK_PER_FORM = 2048
@@ -161,7 +163,7 @@ class Scanner:
         elif (first == ord("r") and second == ord("g")) or (first == ord("c") and second == ord("s")):
             state.pattern = None
         elif first == ord("D") and second == ord("o"):
-            self._draw(self._resources.xobject(self._name(lexer)))
+            self._draw(self._name(lexer))
         elif first == ord("g") and second == ord("s"):
             self._set_parameters(self._name(lexer))
         elif first == ord("B") and second == ord("I"):
@@ -291,30 +293,23 @@ class Scanner:
                 Placement(placed.image, placed.box, None) for placed in self.images[first:]
             ]
 
-    def _draw(self, xobject: Image | Form | None) -> None:
-        if isinstance(xobject, Form):
-            self.run_form(xobject)
+    def _draw(self, name: bytes) -> int:
+        xobject = self._resources.xobjects.get(name) or self._resources.xobject(name)
+        if isinstance(xobject, Image):
+            self._add_image(xobject)
         elif xobject is None:
             self.damaged = True
         else:
-            self._add_image(xobject)
+            self.run_form(xobject)
+        return 0
 
     def _read_inline_image(self, lexer: Lexer) -> int:
         start = lexer.position
-        entries: dict[bytes, bytes] = {}
-        key = b""
-        while True:
-            kind = lexer.read()
-            word = lexer.word()
-            if kind == 0 or word == b"ID":
-                break
-            if key:
-                entries[key], key = word, b""
-            elif kind == ord("/"):
-                key = word
-        width, height, least = inline_image(entries)
-        lexer.skip_image_data(least)
+        while (kind := lexer.read()) and not (kind == ord("w") and lexer.word() == b"ID"):
+            pass
         lexer.start = start
+        width, height, least = inline_image(lexer.word()[:MAX_INLINE_HEADER])
+        lexer.skip_image_data(least)
         return self._add_image(Image(hash(lexer.word()), width, height, None))
 
     def _add_image(self, image: Image) -> int:

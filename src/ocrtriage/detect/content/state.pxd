@@ -13,6 +13,7 @@ cdef class Matrix:
     cdef void assign(self, Matrix other) noexcept
     cdef void prepend(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void move(self, double x, double y) noexcept
+    cpdef tuple values(self)
     cdef double x(self, double x, double y) noexcept
     cdef double y(self, double x, double y) noexcept
 

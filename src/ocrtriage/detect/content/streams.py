@@ -1,7 +1,7 @@
 """Read streams and numbers from objects that may be damaged."""
 
 import pikepdf
-from pikepdf import Array, Name, Object, Stream
+from pikepdf import Array, Name, Stream
 from zlib_ng import zlib_ng as zlib
 
 MAX_STREAM_BYTES = 256 << 20
@@ -59,7 +59,8 @@ def numbers(array: object, count: int) -> tuple[float, ...] | None:
     """The array's numbers, if it has just that many."""
     if not isinstance(array, Array) or len(array) != count:
         return None
+    written = array.unparse(True)  # several times faster than the items, which come as Decimal
     try:
-        return tuple(map(float, array))
+        return tuple(map(float, array if b"R" in written else written.split()[1:-1]))
     except (TypeError, ValueError):
         return None

@@ -12,6 +12,7 @@ cdef class Span:
     cdef readonly Font font
     cdef readonly double x0, y0, x1, y1, size
     cdef readonly long long chars, lost
+    cdef readonly unsigned long long codes_seen
     cdef readonly bint hidden
 
 
@@ -33,11 +34,12 @@ cdef class TextTracker:
     cdef void next_line(self, double x, double y) noexcept
     cdef void kern(self, State state, double thousandths) noexcept
     @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, measured=bint,
-                   spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes)
+                   spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, one=cython.ulonglong,
+                   codes_seen=cython.ulonglong)
     cdef int show(self, State state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
     cdef bint _on_page(self, State state, double reach) noexcept
     @cython.locals(span=Span, size=double)
-    cdef int _add_span(self, State state, double x0, double y0, double em, long long chars, long long lost) except -1
+    cdef Span _add_span(self, State state, double x0, double y0, double em, long long chars)
     @cython.locals(tally=Tally)
     cpdef int end_run(self) except -1
 

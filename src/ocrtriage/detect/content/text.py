@@ -21,6 +21,8 @@ class Span:
         self.size = size
         self.hidden = hidden
         self.chars = self.lost = 0
+        self.codes_seen = 0
+        """A bit for each code, modulo 64."""
 
 
 class TextTracker:
@@ -72,7 +74,8 @@ class TextTracker:
                 self._measure(font)
         on_page = self._on_page(state, (end - start) * state.size)
         chars, lost = self._run.chars, self._run.lost
-        glyphs = spaces = 0
+        glyphs = spaces = codes_seen = 0
+        one = 1
         widths, measured = 0.0, self._measure is not None
         at, lengths = start, font.code_lengths
         while at < end:
@@ -85,6 +88,7 @@ class TextTracker:
                 code = (code << 8 | codes[at]) & 0xFFFF
                 at += 1
             glyphs += 1
+            codes_seen |= one << (code & 63)
             if on_page:
                 self._run.add(font.point(code), code)
             widths += font.widths.get(code) if measured and font.widths is not None else 0.5
@@ -97,7 +101,9 @@ class TextTracker:
             self.matrix.move((widths * state.size + spacing) * state.stretch, 0)
         self.kern(state, kerning)
         if self._measure is not None and chars:
-            self._add_span(state, x0, y0, 2 * widths / glyphs if font.sized_by_widths else 1, chars, lost)
+            span = self._add_span(state, x0, y0, 2 * widths / glyphs if font.sized_by_widths else 1, chars)
+            span.lost += lost
+            span.codes_seen |= codes_seen
         return 0
 
     def _on_page(self, state: State, reach: float) -> bool:
@@ -108,7 +114,7 @@ class TextTracker:
             self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
         return self._extent.meets(self._page, 2)
 
-    def _add_span(self, state: State, x0: float, y0: float, em: float, chars: int, lost: int) -> int:
+    def _add_span(self, state: State, x0: float, y0: float, em: float, chars: int) -> Span:
         page = state.matrix
         x1, y1 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         x0, y0, x1, y1 = page.x(x0, y0), page.y(x0, y0), page.x(x1, y1), page.y(x1, y1)
@@ -126,8 +132,7 @@ class TextTracker:
         span.x1, span.y1 = x1, y1
         span.size += (size - span.size) * chars / (span.chars + chars)
         span.chars += chars
-        span.lost += lost
-        return 0
+        return span
 
     def end_run(self) -> int:
         self.total.merge(self._run)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pikepdf import Object
 
-from ocrtriage.detect.content.resources import Placement
+from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Transform, apply, invert
 from ocrtriage.detect.content.streams import numbers, read_stream
 from ocrtriage.detect.images.coding import Coding, coding_of, palette_of
@@ -14,7 +14,7 @@ from ocrtriage.detect.images.plate import Plate
 from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
 from ocrtriage.pdf.canvas import Grey
 
-_SKEW_PIXELS = 0.3
+_SKEW_PIXELS = 1.5
 
 
 def is_bilevel(placed: Placement) -> bool:
@@ -26,8 +26,7 @@ def is_bilevel(placed: Placement) -> bool:
     if coding.bits != 1 or coding.masked or coding.deflated or placed.image.height < 1:
         return False
     if coding.codec == "/CCITTFaxDecode":
-        columns = coding.parameters.get_int("/Columns", 1728)
-        return coding.parameters.get_int("/K", 0) < 0 and columns == placed.image.width
+        return coding.parameters.get_int("/Columns", 1728) == placed.image.width
     return coding.codec in ("/FlateDecode", "")
 
 
@@ -81,7 +80,8 @@ def _draw(placed: Placement, plate: Plate, to_plate: Transform) -> bool:
     plate.place(fit, _window(placed, to_plate), _is_inverted(image.stream, coding))
     if coding.codec == "/CCITTFaxDecode":
         aligned = coding.parameters.get_bool("/EncodedByteAlign", False)
-        return Fax(image.stream.read_raw_bytes(), image.width, aligned).draw(plate, rows) == rows
+        scheme = max(-1, min(coding.parameters.get_int("/K", 0), 1))
+        return Fax(image.stream.read_raw_bytes(), image.width, scheme, aligned).draw(plate, rows) == rows
     bits, damaged = read_stream(image.stream)
     # Any other length means more than one colour component, or lost data.
     if damaged or len(bits) // ((image.width + 7) // 8 * image.height) != 1:

@@ -10,7 +10,7 @@ cdef class Fax:
     cdef bytes _owner
     cdef const unsigned char* _data
     cdef Py_ssize_t _size, _position
-    cdef int _width
+    cdef int _width, _scheme
     cdef bint _byte_aligned
     cdef int[::1] _row, _above
 
@@ -20,6 +20,10 @@ cdef class Fax:
     cdef int _peek(self) noexcept
     @cython.locals(total=int, entry=int)
     cdef int _read_run(self, int colour) noexcept
+    @cython.locals(refers=bint)
+    cdef bint _start_row(self) noexcept
+    @cython.locals(count=int, at=int, run=int)
+    cdef int _read_plain_row(self) noexcept
     @cython.locals(count=int, reference=int, at=int, code=int, run=int, change=int, _=int)
     cdef int _read_row(self) noexcept
     @cython.locals(length=int, distance=int)

@@ -1,4 +1,4 @@
-"""Decode a Group 4 fax image (ITU-T T.6) onto a plate. Its codes are edges, which is all that a plate needs.
+"""Decode a fax image (ITU-T T.4 and T.6) onto a plate. Its codes are edges, which is all that a plate needs.
 
 Compiled without bounds checks: `_peek` checks the data's size, and `_read_row` the number of changes.
 """
@@ -13,22 +13,23 @@ _RUNS = run_table()
 
 
 class Fax:
-    def __init__(self, data: bytes, width: int, byte_aligned: bool) -> None:
+    def __init__(self, data: bytes, width: int, scheme: int, byte_aligned: bool) -> None:
+        """`scheme` is PDF's K: below 0 for Group 4, 0 for plain Group 3, and above 0 for a mix."""
         if not 0 < width <= MAX_WIDTH:
             raise ValueError("no fax is that wide")
         self._owner = data
         self._data = data
         self._size = len(data)
         self._position = 0
-        self._width, self._byte_aligned = width, byte_aligned
+        self._width, self._scheme, self._byte_aligned = width, scheme, byte_aligned
         self._row, self._above = array("i", [width]) * (width + 8), array("i", [width]) * (width + 8)
 
     def draw(self, plate: Plate, rows: int) -> int:
         """Returns the number of rows that decoded."""
         for y in range(rows):
-            if self._byte_aligned:
+            if self._byte_aligned and (self._scheme < 0 or self._peek() >> 2):
                 self._position = (self._position + 7) & ~7
-            count = self._read_row()
+            count = self._read_row() if self._scheme < 0 or self._start_row() else self._read_plain_row()
             if count < 0:
                 return y
             plate.add_row(y, self._row, count, self._width)
@@ -56,6 +57,28 @@ class Fax:
             if entry >> 4 < 64:
                 return total
         return -1
+
+    def _start_row(self) -> bool:
+        """Pass the mark between Group 3 rows, and say whether this one refers to the row above."""
+        if self._peek() >> 5 == 0:  # no run's code starts with eight zeros
+            while self._peek() >> 12 == 0 and self._position < 8 * self._size:
+                self._position += 1
+            self._position += 1
+        if self._scheme == 0:
+            return False
+        refers = self._peek() >> 12 == 0
+        self._position += 1
+        return refers
+
+    def _read_plain_row(self) -> int:
+        count = at = 0
+        while at < self._width:
+            run = self._read_run(count & 1)
+            if run < 0 or count > self._width + 1:
+                return -1
+            at = self._row[count] = min(at + run, self._width)
+            count += 1
+        return count
 
     def _read_row(self) -> int:
         """The number of changes, or -1 at a code that makes no sense."""

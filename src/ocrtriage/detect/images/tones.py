@@ -6,7 +6,7 @@ from io import BytesIO
 from pikepdf import Object
 from PIL import Image, JpegImagePlugin
 
-from ocrtriage.detect.content.resources import Placement
+from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.streams import inflate
 from ocrtriage.detect.images.coding import Coding, coding_of, components_of, palette_of
 from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
@@ -70,7 +70,9 @@ def _decode_flate(stream: Object, coding: Coding, size: tuple[int, int]) -> Imag
     if predictor >= _PNG_PREDICTORS and shape == (size[0], len(mode)):
         image = Image.frombytes(mode, size, stream.read_raw_bytes(), "zip", mode)
     elif predictor == 1:
-        image = Image.frombytes(mode, size, inflate(stream.read_raw_bytes(), size[0] * size[1] * len(mode))[0])
+        image = Image.frombytes(
+            mode, size, inflate(stream.read_raw_bytes(), size[0] * size[1] * len(mode))[0]
+        )
     else:
         return None
     return image.point(list(palette.ljust(256, b"\0"))) if palette else image

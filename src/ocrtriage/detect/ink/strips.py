@@ -56,7 +56,9 @@ class Strip:
         # A short row comes about by chance more easily, so its ground must be clearer.
         allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
         above = self._clearest(-1, allowed / 2)
-        if above > allowed or self._clearest(1, allowed / 2) > (allowed if above <= allowed / 2 else allowed / 2):
+        if above > allowed or self._clearest(1, allowed / 2) > (
+            allowed if above <= allowed / 2 else allowed / 2
+        ):
             return 0
         return int(letters + 0.5)
 

@@ -1,0 +1,15 @@
+cimport cython
+
+
+@cython.final
+@cython.no_gc
+cdef class Image:
+    cdef readonly object key, stream
+    cdef readonly long long width, height
+
+
+@cython.final
+@cython.no_gc
+cdef class Placement:
+    cdef readonly Image image
+    cdef readonly tuple box, matrix

@@ -1,0 +1,32 @@
+cimport cython
+
+from ocrtriage.detect.content.placement cimport Placement
+from ocrtriage.detect.content.state cimport Extent
+
+cdef int GRID, MAX_REGIONS
+
+
+@cython.final
+@cython.no_gc
+cdef class Region:
+    cdef Extent extent
+    cdef readonly list images
+    cdef readonly long shapes
+
+    cdef Region absorb(self, Region other)
+    cdef double thickness(self) noexcept
+    @cython.locals(thinnest=double)
+    cdef bint touches(self, Region other) noexcept
+
+
+@cython.locals(placed=Placement, cells=cython.p_uchar, left=double, top=double, right=double, bottom=double,
+               first=int, last=int, row=int, column=int)
+cpdef double covered_share(list images, double width, double height) except -1
+cdef int _cell(double share) noexcept
+@cython.locals(placed=Placement, regions=list)
+cpdef list find_regions(list images, list groups)
+@cython.locals(region=Region, index=Py_ssize_t)
+cdef int _join(list regions, Region piece) except -1
+@cython.locals(whole=Region, region=Region)
+cdef Region _as_one(list regions)
+cdef bint _at_least(double width, double height, tuple least) except -1
