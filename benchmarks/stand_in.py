@@ -9,17 +9,19 @@ import resource
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
 import pdf_inspector
+import pikepdf
 
 import ocrtriage
 from ocrtriage.pdf_types import Metadata
 
-PLAIN_PAGE = Path(__file__).parents[1] / "tests" / "cases" / "digital_plain.pdf"
+PLAIN = Path(__file__).parents[1] / "tests" / "cases" / "digital_plain.pdf"
 # A file may be refused for these. Any other error is a crash, a hang or a fault.
 REFUSALS = ("PDF is encrypted", "Not a PDF: ", "Invalid PDF structure", "PDF parsing error: a dynamic XFA")
 
@@ -34,8 +36,11 @@ def timed(command):
 
 def start_up(runs):
     compileall.compile_dir(Path(ocrtriage.__file__).parent, quiet=1)  # as an install does
-    ours = [Path(sysconfig.get_path("scripts"), "detect-pdf"), PLAIN_PAGE]
-    pairs = [(timed(ours), timed([sys.executable, "-c", "import pikepdf"])) for _ in range(runs)]
+    with tempfile.TemporaryDirectory() as folder, pikepdf.open(PLAIN) as pdf:
+        del pdf.pages[1:]
+        pdf.save(page := Path(folder, "page.pdf"))
+        ours = [Path(sysconfig.get_path("scripts"), "detect-pdf"), page]
+        pairs = [(timed(ours), timed([sys.executable, "-c", "import pikepdf"])) for _ in range(runs)]
     for index, name in enumerate(("clock", "CPU")):
         detect, baseline = (median(pair[side][index] for pair in pairs) for side in (0, 1))
         print(

@@ -31,7 +31,7 @@ def _text(value: object) -> str | None:
         return None
     raw = bytes(value)
     encoding = next((encoding for mark, encoding in _MARKS if raw.startswith(mark)), "pdfdoc")
-    return raw.decode(encoding, "replace")
+    return raw.decode(encoding, "replace").rstrip("\0")  # some writers store a C string whole
 
 
 def _as_pdfium_reads(file: BinaryIO, passwords: Sequence[str]) -> Metadata:

@@ -60,6 +60,11 @@ def _parse(
         return {}
 
 
+def columns_of(page: ParsedPage | None) -> int:
+    layout = page and page.complexity and page.complexity.layout
+    return layout.column_count if layout else 1
+
+
 def _turn_of(page: ParsedPage) -> int:
     """The quarter turn, in degrees clockwise, at which most of the text stands."""
     letters: Counter[int] = Counter()

@@ -11,7 +11,8 @@ from ocrtriage.pdf_types import has_wrong_text
 from ocrtriage.recognition import Outcome, Recognition
 from ocrtriage.results import PageResult, Reason
 from ocrtriage.text.best import Source, additions
-from ocrtriage.text.markdown.layout import bytes_for_layout, lay_out
+from ocrtriage.text.markdown.gutters import with_columns_parted
+from ocrtriage.text.markdown.layout import bytes_for_layout, columns_of, lay_out
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
 from ocrtriage.text.markdown.tidy import blocks_of, compacted, has_table, lost_lines, paragraph
 from ocrtriage.text.markdown.typeset import Typeset, typeset
@@ -30,7 +31,11 @@ def convert_pages(
     with Document(file, passwords) as document:
         numbers = [page.judged.number for page in pages if _has_own_text(page.judged)]
         layouts = lay_out(
-            bytes_for_layout(file, document), numbers, document.password, include_complexity=True
+            bytes_for_layout(file, document),
+            numbers,
+            document.password,
+            include_complexity=True,
+            emit_word_boxes=True,
         )
         for page in pages:
             own = Typeset([])
@@ -51,10 +56,10 @@ def _own(document: Document, number: int, parsed: ParsedPage | None) -> Typeset:
     lines: list[str] = []
     with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
         lines = document.text(number).split("\n")
+    parsed = parsed and with_columns_parted(parsed)
     markdown = parsed.markdown if parsed else ""
-    layout = parsed and parsed.complexity and parsed.complexity.layout
     blocks = blocks_of(markdown) + [paragraph(line) for line in lost_lines(lines, markdown)]
-    return Typeset(blocks, layout.column_count if layout else 1)
+    return Typeset(blocks, columns_of(parsed))
 
 
 def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:

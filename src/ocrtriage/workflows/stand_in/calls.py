@@ -99,9 +99,9 @@ def process_pdf(
             detection = pdf.detect()
         chosen = chosen_pages(detection, pages)
         routed = [page.number for page in chosen if ocr == "force" or (ocr == "auto" and page.needs_ocr)]
-        readings = _recognise(pdf, routed)
-        sure = {page: _sure_part(read.recognition, min_word_confidence) for page, read in readings.items()}
-        inputs = [PageInput(page, sure.get(page.number)) for page in chosen]
+        readings = _recognise(pdf, routed, min_word_confidence)
+        recognitions = {page: read.recognition for page, read in readings.items()}
+        inputs = [PageInput(page, recognitions.get(page.number)) for page in chosen]
         [converted] = pdf.run([Convert(inputs, compact)], list[PageMarkdown])
         return Processed(
             **asdict(replace(detection, processing_time_ms=pdf.elapsed_ms)),
@@ -118,14 +118,16 @@ def chosen_pages(detection: Detection, pages: Container[int] | None) -> list[Pag
     return chosen
 
 
-def _recognise(pdf: HeldPdf, pages: Sequence[int]) -> dict[int, Reading]:
+def _recognise(pdf: HeldPdf, pages: Sequence[int], floor: float) -> dict[int, Reading]:
     settings, batches = pdf.settings, min(len(pages), pdf.workers * _BATCHES_PER_WORKER)
     steps = [
         Recognise(pages[first::batches], settings.language, settings.ocr_dpi, settings.ocr_min_confidence)
         for first in range(batches)
     ]
     found = {read.recognition.page: read for batch in pdf.run(steps, list[Reading]) for read in batch}
-    return {page: found[page] for page in pages}
+    return {
+        page: replace(found[page], recognition=_sure_part(found[page].recognition, floor)) for page in pages
+    }
 
 
 def _sure_part(recognition: Recognition, floor: float) -> Recognition:
