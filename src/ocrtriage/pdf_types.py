@@ -111,7 +111,8 @@ def error_for(result: Result) -> PdfError:
     if result.verdict is Verdict.ENCRYPTED:
         return PdfError("PDF is encrypted")
     if code in ("empty", "not_pdf", "not_a_pdf"):
-        return PdfError(f"Not a PDF: {message}")
+        cause = message.replace("not a PDF but ", "").replace("is not a PDF", "has no PDF header")
+        return PdfError(f"Not a PDF: {cause}")
     if result.verdict is Verdict.CORRUPT:
         return PdfError("Invalid PDF structure")
     return PdfError(f"PDF parsing error: {message}")

@@ -88,7 +88,7 @@ def test_unknown_options_are_ignored_and_two_dashes_end_options(detect_pdf, repo
     ("path", "start"),
     [
         (CASES / "zero_bytes.pdf", "Not a PDF: "),
-        (CASES / "html_error_page.pdf", "Not a PDF: "),
+        (CASES / "html_error_page.pdf", "Not a PDF: it is text/html"),
         (CASES / "truncated.pdf", "Invalid PDF structure"),
         (CASES, "IO error: "),
         ("absent-\udcff.pdf", "IO error: absent-"),

@@ -67,7 +67,7 @@ def test_protected_text_is_written_only_once_the_user_has_agreed_to_store_it(arc
     unlock = ("--password-file", archive.root / "passwords")
     export(archive.scan(*unlock), *unlock)
     assert exported(archive, path)[1] == "> **[Page 1 is password-protected, so its text is not written]**\n"
-    archive.run("ocr", *unlock, "--store-protected-text")
+    archive.run("search", "tenant", *unlock, "--store-protected-text")
     export(archive, *unlock)
     assert "# Secretariat" in exported(archive, path)[1]
 

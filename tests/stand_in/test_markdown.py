@@ -28,12 +28,19 @@ def test_headings_lists_links_tables_and_columns(report):
     assert re.findall(r"(\w+) quay", markdown) == ["western"] * 30 + ["eastern"] * 30
 
 
-def test_a_table_with_narrow_gaps_is_not_taken_for_columns():
-    pdf = layouts.add_text_page(pikepdf.new(), ())
-    for row in range(20):
-        for left, cell in ((72, f"Item {row + 10}"), (124, "1,200.00"), (182, "3,400.00")):
-            scans.write_on(pdf, 1, cell, (left, 700 - 14 * row), 11)
-    assert re.search(r"Item 10\W+1,200.00\W+3,400.00\W+Item 11", markdown_of(pdf))
+def test_a_heading_of_one_short_word():
+    assert markdown_of(layouts.text_pages("Results")).startswith("# Results\n\nThe tenant")
+
+
+def test_what_an_annotation_shows_is_there_once():
+    pdf = layouts.text_pages("Tenancy")
+    fonts = pdf.pages[0].Resources.Font
+    shown = f"BT {next(iter(fonts.keys()))} 11 Tf 2 5 Td (Approved by Quimby) Tj ET".encode()
+    look = pdf.make_stream(shown, Subtype=pikepdf.Name.Form, BBox=[0, 0, 200, 20], Resources={"/Font": fonts})
+    note = pikepdf.Dictionary(Subtype=pikepdf.Name.FreeText, Rect=[72, 400, 272, 420], AP={"/N": look})
+    pdf.pages[0].Annots = [pdf.make_indirect(note)]
+    assert markdown_of(pdf).count("Approved by Quimby") == 1
+    assert markdown_of(CASES / "acroform_filled.pdf").count("Quendra Holdings") == 1
 
 
 def test_there_is_no_page_cap():

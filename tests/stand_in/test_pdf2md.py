@@ -25,16 +25,18 @@ def locked(save):
     return save(layouts.text_pages("Secretariat"), encryption=pikepdf.Encryption(user="-tïde", owner="other"))
 
 
-def test_json(pdf2md, save):
-    pdf = layouts.report()
-    layouts.add_text_page(pdf, heading="The tenant's fees")  # its apostrophe is a curly one
-    found = pdf2md(save(pdf), "--json").json
+def test_json(pdf2md, report):
+    found = pdf2md(report, "--json").json
     assert list(found) == KEYS
-    assert (found["pdf_type"], found["page_count"], found["has_text"]) == ("text_based", 4, True)
+    assert (found["pdf_type"], found["page_count"], found["has_text"]) == ("text_based", 3, True)
     assert (found["is_complex"], found["pages_with_tables"], found["pages_with_columns"]) == (True, [2], [3])
-    assert found["markdown_length"] == len(found["markdown"].encode()) > len(found["markdown"])
     assert (found["ocr_recommended"], found["has_encoding_issues"]) == (False, False)
     assert found["processing_time_ms"] > 0
+
+
+def test_the_length_is_in_bytes(pdf2md):
+    found = pdf2md(CASES / "digital_cyrillic.pdf", "--json").json
+    assert found["markdown_length"] == len(found["markdown"].encode()) > len(found["markdown"])
 
 
 def test_default_raw_and_json_give_the_same_markdown(pdf2md, report):
@@ -108,6 +110,7 @@ def test_compact(pdf2md, report):
 def test_password(pdf2md, locked):
     assert pdf2md(locked, "--json", code=1).out == '{"error":"PDF is encrypted"}\n'
     assert pdf2md(locked, "--password", "wrong", code=1).err == "Error: PDF is encrypted\n"
+    assert "--password is not text" in pdf2md(locked, "--password", "\udcff", code=1).err
     assert "# Secretariat" in pdf2md(locked, "--password", "-tïde").out
     assert pdf2md(locked, "--password", "other", "--items-json").json["items"][0]["text"] == "Secretariat"
 

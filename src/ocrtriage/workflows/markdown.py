@@ -60,9 +60,8 @@ def convert_catalog(
 
 def _withheld(catalog: Catalog, file: FileRecord) -> bool:
     """A protected file's text goes to disk only once the user has agreed to store it."""
-    return file.needed_password and all(
-        page.own is None for page in stored_pages(catalog, str(file.sha256), 1)
-    )
+    pages = stored_pages(catalog, str(file.sha256))
+    return file.needed_password and all(page.own is None and page.recognition is None for page in pages)
 
 
 def _job(catalog: Catalog, sha256: str) -> ConvertJob:

@@ -18,7 +18,9 @@ from ocrtriage.settings import load_settings
     "--format", "format_name", type=click.Choice(format_names()), help="By default, OUT's extension tells."
 )
 @options.verdicts
-@click.option("--pages", is_flag=True, help="One row a page, instead of one a file.")
+@click.option(
+    "--pages", is_flag=True, help="One row a page, instead of one a file. In Markdown, page markers."
+)
 @click.option("--text", is_flag=True, help="Include each page's text, in the formats that can hold it.")
 @options.password_file
 @options.jobs

@@ -84,6 +84,8 @@ def _ocr_mode(arguments: Arguments) -> OcrMode | None:
 
 def _passwords(arguments: Arguments, settings: Settings) -> tuple[str, ...]:
     given = arguments.options.get("--password")
+    if given and given.encode(errors="replace").decode() != given:
+        raise ValueError("--password is not text in this terminal's encoding")
     return (given, *load_passwords(settings)) if given else load_passwords(settings)
 
 

@@ -1,17 +1,22 @@
 """LiteParse, kept to layout: no OCR, no page cap, and no input that it would give to another program."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from io import BytesIO
+from statistics import median
 from typing import Any, BinaryIO
 
 from liteparse import LiteParse, ParsedPage, ParseError
 
 from ocrtriage.pdf.document import Document
+from ocrtriage.text.markdown.tidy import blocks_of
 
 # It holds all that it has parsed in memory, and says nothing until it is done.
 _BATCH_PAGES = 100
 _HEADER = b"%PDF-"
+# In heights of the body text.
+_HEADING_SIZE, _TITLE_SIZE = 1.25, 1.6
 
 
 def bytes_for_layout(file: BinaryIO, document: Document) -> bytes:
@@ -58,6 +63,23 @@ def _parse(
         return {page.page_num: page for page in parser.parse(data).pages}
     except ParseError:
         return {}
+
+
+def blocks_with_headings(page: ParsedPage) -> list[str]:
+    """LiteParse takes a heading of one short word, such as "Results", for a paragraph."""
+    heights = [item.height for item in page.text_items for _ in item.text]
+    body = median(heights) if heights else 0
+    large = {
+        item.text.strip(): "#" if item.height >= _TITLE_SIZE * body else "##"
+        for item in page.text_items
+        if item.height >= _HEADING_SIZE * body
+        and not item.rotation
+        and re.fullmatch(r"\s*[^\W\d]{3,}\s*", item.text)
+    }
+    return [
+        f"{large[word]} {word}" if (word := block.strip("*")) in large else block
+        for block in blocks_of(page.markdown)
+    ]
 
 
 def columns_of(page: ParsedPage | None) -> int:

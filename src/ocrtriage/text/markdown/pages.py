@@ -12,10 +12,11 @@ from ocrtriage.recognition import Outcome, Recognition
 from ocrtriage.results import PageResult, Reason
 from ocrtriage.text.best import Source, additions
 from ocrtriage.text.markdown.gutters import with_columns_parted
-from ocrtriage.text.markdown.layout import bytes_for_layout, columns_of, lay_out
+from ocrtriage.text.markdown.layout import blocks_with_headings, bytes_for_layout, columns_of, lay_out
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
-from ocrtriage.text.markdown.tidy import blocks_of, compacted, has_table, lost_lines, paragraph
+from ocrtriage.text.markdown.tidy import compacted, has_table, lost_lines, paragraph
 from ocrtriage.text.markdown.typeset import Typeset, typeset
+from ocrtriage.text.own import own_text
 
 
 def convert_pages(
@@ -30,8 +31,9 @@ def convert_pages(
     converted = []
     with Document(file, passwords) as document:
         numbers = [page.judged.number for page in pages if _has_own_text(page.judged)]
+        data = bytes_for_layout(file, document) if numbers else b""
         layouts = lay_out(
-            bytes_for_layout(file, document),
+            data,
             numbers,
             document.password,
             include_complexity=True,
@@ -40,7 +42,7 @@ def convert_pages(
         for page in pages:
             own = Typeset([])
             if _has_own_text(page.judged):
-                own = _own(document, page.judged.number, next(layouts))
+                own = _own(document, page.judged, next(layouts))
             converted.append(_compose(page, own, compact))
             on_page()
     return converted
@@ -51,14 +53,17 @@ def _has_own_text(page: PageResult) -> bool:
     return not bare_scan and not has_wrong_text(page)
 
 
-def _own(document: Document, number: int, parsed: ParsedPage | None) -> Typeset:
-    """The layout, then the lines that it dropped, such as slanted ones."""
+def _own(document: Document, page: PageResult, parsed: ParsedPage | None) -> Typeset:
+    """The layout, then the lines that it dropped, such as slanted ones and those of annotations."""
     lines: list[str] = []
     with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
-        lines = document.text(number).split("\n")
+        # OCR reads a flagged page's annotations, which would then be there twice.
+        lines = own_text(document, page.number, annotations=not page.needs_ocr).split("\n")
     parsed = parsed and with_columns_parted(parsed)
     markdown = parsed.markdown if parsed else ""
-    blocks = blocks_of(markdown) + [paragraph(line) for line in lost_lines(lines, markdown)]
+    blocks = (blocks_with_headings(parsed) if parsed else []) + list(
+        map(paragraph, lost_lines(lines, markdown))
+    )
     return Typeset(blocks, columns_of(parsed))
 
 
