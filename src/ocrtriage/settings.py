@@ -49,6 +49,8 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
     """The settings in force in the current folder. A flag that is None was not given."""
     values: dict[str, object] = {}
     for name, value in _read_settings_file().items():
+        if isinstance(value, dict):
+            raise UsageError(f"{SETTINGS_FILE} takes no [sections]. Remove the line [{name}].")
         values[name] = _checked(name, value, f"{name} in {SETTINGS_FILE}")
     for name in Settings.__struct_fields__:
         variable = VARIABLE_PREFIX + name.upper()

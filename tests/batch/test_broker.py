@@ -10,7 +10,7 @@ import redis as redis_client
 from support.command import verdicts
 from support.jobs.antics import KIND, Antic
 from support.servers import PASSWORD, wait_until
-from support.small_pdfs import CASES, put, put_many, text_pdf
+from support.small_pdfs import CASES, locked_pdf, put, put_many, text_pdf
 
 from ocrtriage.runners.broker.coordinator import BrokerRunner
 from ocrtriage.runners.broker.link import WORK_QUEUE, Broker
@@ -145,7 +145,7 @@ def test_a_stopped_worker_hands_its_jobs_back_at_once(cli, redis):
 
 def test_a_killed_coordinator_resumes_and_no_password_travels(cli, redis):
     put_many("in", 300, pages=30)
-    put("in/locked.pdf", (CASES / "user_password.pdf").read_bytes())
+    put("in/locked.pdf", locked_pdf("secret"))
     put("own.txt", b"secret\n")
     put("unsent.txt", b"never-queued\n")
     arguments = ("scan", "in", "--depth", 2, "--broker", redis.url, "--password-file", "unsent.txt")

@@ -22,7 +22,7 @@ def free_ports(count):
         return [held.getsockname()[1] for held in sockets]
 
 
-def wait_until(condition, seconds=90):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"

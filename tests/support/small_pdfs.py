@@ -1,9 +1,11 @@
 """Small PDFs that differ by a number, and are cheap enough to make by the hundred thousand."""
 
+from io import BytesIO
 from pathlib import Path
 
 CASES = Path(__file__).parents[1] / "cases"
 SCAN = (CASES / "scan_ccitt.pdf").read_bytes()
+"""Two pages that need OCR."""
 _LINES = (
     b"The tenant shall keep the premises in good repair and shall give notice of any damage.",
     b"Rent is due on the first day of each month, and is paid to the account named below.",
@@ -31,6 +33,14 @@ def text_pdf(number=0, pages=1):
     size = len(objects) + 1
     trailer = b"trailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n" % (size, len(pdf))
     return bytes(pdf + b"xref\n0 %d\n" % size + table + trailer)
+
+
+def locked_pdf(password, number=0):
+    import pikepdf
+
+    with pikepdf.open(BytesIO(text_pdf(number))) as pdf:
+        pdf.save(locked := BytesIO(), encryption=pikepdf.Encryption(user=password, owner="the owner's"))
+    return locked.getvalue()
 
 
 def put(path, content):

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ocrtriage.cli import commands
-from ocrtriage.cli.terminal import say
+from ocrtriage.cli.terminal import printable, say
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.version import __version__
 
@@ -32,12 +32,12 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except OcrtriageError as error:
-            say(f"Error: {error}")
+            say(f"Error: {printable(str(error))}")
             ctx.exit(error.exit_code)
         except BrokenPipeError:
             raise  # click ends quietly when the reader has seen enough
         except OSError as error:
-            say(f"Error: {error}")
+            say(f"Error: {printable(str(error))}")
             ctx.exit(1)
         except KeyboardInterrupt:
             say("Interrupted. What was finished is saved, and the same command goes on from there.")

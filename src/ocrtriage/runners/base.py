@@ -100,6 +100,12 @@ class Runner(ABC, Generic[J, R]):
         self.close()
 
 
+def problem_of(error: Exception) -> Problem:
+    """What is recorded of a job that raised."""
+    text = str(error) if isinstance(error, OcrtriageError) else f"{type(error).__name__}: {error}"
+    return Problem("error", text.encode("utf-8", "backslashreplace").decode())
+
+
 def load_handler(package: str, handler: str) -> ModuleType:
     """Import a handler that a message names, provided that it is one of the package's modules."""
     import pkgutil

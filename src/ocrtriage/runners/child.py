@@ -12,9 +12,9 @@ from typing import IO, Any
 import msgspec
 
 from ocrtriage import system
-from ocrtriage.errors import OcrtriageError
 from ocrtriage.results import Problem
 from ocrtriage.runners import wire
+from ocrtriage.runners.base import problem_of
 
 # The supervisor enforces the limits and names the cause. The kernel's stand behind them, for an
 # allocation that outruns its checks, and for a hang after the supervisor itself was killed.
@@ -92,8 +92,7 @@ class _Worker:
         except MemoryError:
             problem = Problem("memory", f"it needed more than {self.setup.limits.memory_mb} MB of memory")
         except Exception as error:
-            text = str(error) if isinstance(error, OcrtriageError) else f"{type(error).__name__}: {error}"
-            problem = Problem("error", text.encode("utf-8", "backslashreplace").decode())
+            problem = problem_of(error)
         system.die_in(0)
         del self._tasks[task.ticket]
         self.send(wire.Done(task.ticket, result, problem))

@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO, Protocol
@@ -72,9 +73,18 @@ def copy_blocks(head: bytes, rest: Iterable[bytes]) -> BinaryIO:
     copy: BinaryIO = BytesIO(head)
     copy.seek(len(head))
     for block in rest:
-        if copy.tell() >= IN_MEMORY_BYTES and isinstance(copy, BytesIO):
-            copy = _moved_to_disk(copy)
-        copy.write(block)
+        try:
+            if copy.tell() >= IN_MEMORY_BYTES and isinstance(copy, BytesIO):
+                copy = _moved_to_disk(copy)
+            copy.write(block)
+            copy.flush()
+        except OSError as error:
+            with suppress(OSError):
+                copy.close()
+            advice = "Free some space, or set TMPDIR to a larger disk"
+            raise ReadError(
+                "no_space", f"no temporary copy can be made: {error.strerror}. {advice}"
+            ) from None
     copy.seek(0)
     return copy
 

@@ -8,9 +8,10 @@ from typing import BinaryIO
 import msgspec
 from msgspec.structs import asdict
 
-from ocrtriage.results import Result, Verdict
+from ocrtriage.results import Problem, Result, Verdict
+from ocrtriage.runners.base import problem_of
 from ocrtriage.settings import Settings
-from ocrtriage.sources.content import Readable, spool
+from ocrtriage.sources.content import Content, Readable, ReadError, spool
 from ocrtriage.sources.file_types import is_named_pdf
 from ocrtriage.workflows.judging import judge_content
 
@@ -59,8 +60,10 @@ def inspect(
         judge = judge_isolated
     if isinstance(source, str | os.PathLike):
         with open(source, "rb", buffering=0) as file:  # noqa: PTH123
-            return judge(file, is_named_pdf(os.fsencode(source)), settings, passwords, sample)
-    return judge(rewound(source), True, settings, passwords, sample)
+            content, named_pdf = _spooled(file), is_named_pdf(os.fsencode(source))
+    else:
+        content, named_pdf = _spooled(rewound(source)), True
+    return content if isinstance(content, Result) else judge(content, named_pdf, settings, passwords, sample)
 
 
 def _overridden(settings: Settings, depth: int | None, language: str | None) -> Settings:
@@ -81,12 +84,22 @@ def rewound(source: bytes | bytearray | memoryview | BinaryIO) -> Readable:
     return source
 
 
-def _judge_here(
-    file: Readable, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
-) -> Result:
+def _spooled(file: Readable) -> Content | Result:
     try:
-        return judge_content(spool(file), named_pdf, settings, passwords, sample)
+        return spool(file)
+    except ReadError as error:
+        return Result(verdict=Verdict.FAILED, error=error.problem)
     except OSError as error:
         return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
+
+
+def _judge_here(
+    content: Content, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
+) -> Result:
+    try:
+        return judge_content(content, named_pdf, settings, passwords, sample)
     except MemoryError:
-        return Result.unjudged(Verdict.FAILED, "memory", "it needed more memory than there is")
+        problem = Problem("memory", "it needed more memory than there is")
+    except Exception as error:  # as in a child process
+        problem = problem_of(error)
+    return Result(verdict=Verdict.FAILED, sha256=content.sha256, size=content.size, error=problem)

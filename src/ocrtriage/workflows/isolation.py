@@ -13,7 +13,7 @@ from ocrtriage.results import Result, Verdict
 from ocrtriage.runners.base import J, JobKind, Limits, R
 from ocrtriage.runners.local import LocalRunner
 from ocrtriage.settings import Settings, detection_part
-from ocrtriage.sources.content import Readable, spool
+from ocrtriage.sources.content import Content
 from ocrtriage.workflows.jobs.judge_stream import KIND, StreamJob
 from ocrtriage.workflows.running import limits_of
 
@@ -22,13 +22,8 @@ _inherited: list[object] = []
 
 
 def judge_isolated(
-    file: Readable, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
+    content: Content, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
 ) -> Result:
-    try:
-        content = spool(file)
-    except OSError as error:
-        return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
-
     assert content.size is not None
     job = StreamJob(content.head, content.size, named_pdf, detection_part(settings), passwords, sample)
     with content.file, lent_runner(KIND, 1, settings, content.file) as runner:

@@ -56,7 +56,9 @@ class Broker:
             task_default_delivery_mode="transient",  # the coordinator sends again what is lost
             task_ignore_result=True,
             task_acks_late=True,
-            worker_prefetch_multiplier=1,
+            # Redis hands over one message at a time anyway. With a limit, an acknowledgement that fails
+            # during a restart would count against it for ever.
+            worker_prefetch_multiplier=0 if self._is_redis else 1,
             worker_enable_remote_control=False,
             worker_cancel_long_running_tasks_on_connection_loss=False,
             worker_redirect_stdouts=False,

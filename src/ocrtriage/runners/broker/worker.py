@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -42,7 +43,10 @@ class Worker:
 
     def serve(self) -> None:
         """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators."""
-        from celery import signals
+        from celery import exceptions, signals
+
+        def take(text: str) -> None:
+            self._take(text)
 
         def ready(**_: object) -> None:
             self._say(f"The worker {self._blank.worker} is ready at {self._broker}.")
@@ -52,13 +56,15 @@ class Worker:
 
         signals.worker_ready.connect(ready)
         signals.setup_logging.connect(log_through_us)
-        os.environ["C_FORCE_ROOT"] = "1"  # Celery's objection to root is about pickle, which is off
+        # Its advice, as on pickle or on its own flags, is nothing that a user can act on.
+        warnings.simplefilter("ignore", exceptions.CeleryWarning)
         app = self._broker.app
-        app.task(name=TASK, shared=False)(lambda text: self._take(text))
+        app.task(name=TASK, shared=False)(take)
         try:
             app.Worker(
                 pool_cls="solo",
                 concurrency=1,
+                use_eventloop=False,  # the plain loop takes a message only when the last one is done
                 quiet=True,
                 without_mingle=True,
                 without_gossip=True,

@@ -87,14 +87,20 @@ def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
     """A path that is not there is a slip of the hand, unless the catalog has files from it."""
     folder = Path(settings.catalog).expanduser()
     for source in sources:
-        if source.is_missing:
-            if Catalog.exists(folder):
-                with Catalog(folder) as catalog:
-                    if locations.count_within(catalog, source.uri, source.prefix) or runs.was_source(
-                        catalog, source.uri
-                    ):
-                        continue
+        if source.is_missing and not _was_scanned(source, folder):
             raise UsageError(f"{path_text(source.uri)} does not exist.")
+        if os.path.realpath(source.uri) == os.path.realpath(bytes(folder)):
+            raise UsageError(
+                f"{path_text(source.uri)} is also the catalog. Give --catalog a folder of its own."
+            )
+
+
+def _was_scanned(source: Source, folder: Path) -> bool:
+    if not Catalog.exists(folder):
+        return False
+    with Catalog(folder) as catalog:
+        held = locations.count_within(catalog, source.uri, source.prefix)
+        return bool(held) or runs.was_source(catalog, source.uri)
 
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[FileJob]:
