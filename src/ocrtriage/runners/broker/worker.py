@@ -5,7 +5,6 @@ import os
 import socket
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -43,7 +42,7 @@ class Worker:
 
     def serve(self) -> None:
         """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators."""
-        from celery import exceptions, signals
+        from celery import signals
 
         def take(text: str) -> None:
             self._take(text)
@@ -53,11 +52,12 @@ class Worker:
 
         def log_through_us(**_: object) -> None:
             logging.basicConfig(level=logging.WARNING, handlers=[_Log(self._broker, self._say)], force=True)
+            # Celery's advice, on pickle or on its own flags, is nothing that a user can act on.
+            logging.captureWarnings(True)
+            logging.getLogger("py.warnings").disabled = True
 
         signals.worker_ready.connect(ready)
         signals.setup_logging.connect(log_through_us)
-        # Its advice, as on pickle or on its own flags, is nothing that a user can act on.
-        warnings.simplefilter("ignore", exceptions.CeleryWarning)
         app = self._broker.app
         app.task(name=TASK, shared=False)(take)
         try:
