@@ -85,7 +85,7 @@ def verdicts(options, folder):
 
 
 def ceiling(options, folder):
-    """Results a second that one coordinator records from Redis, if a worker replays the corpus's at once."""
+    """Results a second that one coordinator records from Redis, when a worker answers at once."""
     sample = folder / "sample"
     judging = ocrtriage("scan", options.corpus, "--depth", options.depth, "--catalog", sample)
     judged = status(sample)["totals"]["files"] / judging.workers_cpu
@@ -102,4 +102,4 @@ def ceiling(options, folder):
         f"{count / seconds:,.0f} results and {totals['pages'] / seconds:,.0f} pages a second, listing"
         f" included; the coordinator was busy {scan.own_cpu / seconds:.0%} of the time"
     )
-    yield f"one job judges {judged:.0f} such files a second, so a catalog feeds {count / seconds / judged:.0f}"
+    yield f"one job judges {judged:.0f} files a second, so a catalog feeds {count / seconds / judged:.0f}"

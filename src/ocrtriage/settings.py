@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta
@@ -63,11 +64,12 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
 
 
 def load_passwords(settings: Settings) -> tuple[str, ...]:
-    """One password a line, spaces and all."""
+    """One password a line: as it stands, and without what an editor may have done to it."""
     if settings.password_file is None:
         return ()
     text = _read_text(Path(settings.password_file).expanduser())
-    return tuple(dict.fromkeys(line for line in text.split("\n") if line))
+    lines = [line for line in text.split("\n") if line.strip()]
+    return tuple(dict.fromkeys([*lines, *(normalize("NFC", line.strip()) for line in lines)]))
 
 
 def _checked(name: str, value: object, origin: str) -> object:

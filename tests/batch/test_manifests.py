@@ -24,7 +24,7 @@ def listed(path):
 def test_how_it_was_saved_changes_nothing(tmp_path):
     put(tmp_path / "é.pdf", SCAN)
     clean = write(tmp_path / "clean.jsonl", {"path": "é.pdf", "sha256": HASH, "size": len(SCAN)})
-    row = f'{{"note": [1], "size": "{len(SCAN)}", "path": "./é.pdf", "sha256": "{HASH.upper()}"}}'
+    row = f'{{"note": [1], "size": "{len(SCAN)}", "path": "./e\u0301.pdf", "sha256": "{HASH.upper()}"}}'
     saved = put(tmp_path / "saved.jsonl", f"\ufeff\r\n  {row}\r\n \t\r\n".encode())
     [entry] = listed(clean)
     assert (entry.uri, entry.stated_sha256) == (bytes(tmp_path / "é.pdf"), HASH)

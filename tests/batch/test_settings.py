@@ -46,9 +46,16 @@ def test_a_wrong_value_names_its_origin(cli, monkeypatch):
     assert not Path("ocrtriage-catalog").exists()
 
 
-def test_a_password_is_a_whole_line():
-    put("p.txt", "\ufeffone\r\n\r\n two words \r#3\u2028é\none".encode())
-    assert load_passwords(Settings(password_file="p.txt")) == ("one", " two words ", "#3\u2028é")
+def test_a_password_is_tried_as_it_stands_and_tidied():
+    put("p.txt", "\ufeffone\r\n\r\n two words \r#3\u2028é\n  \ne\u0301\none".encode())
+    assert load_passwords(Settings(password_file="p.txt")) == (
+        "one",
+        " two words ",
+        "#3\u2028é",
+        "e\u0301",
+        "two words",
+        "é",
+    )
 
 
 def test_what_travels_to_a_worker_holds_no_secret():

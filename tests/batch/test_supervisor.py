@@ -56,6 +56,14 @@ def test_the_next_job_is_fetched_while_this_one_runs(tmp_path):
     assert set(run([Antic("await", flag), Antic("touch_early", flag)], stall=20).values()) == {flag}
 
 
+def test_fetching_ahead_goes_on_while_fetches_are_slow(tmp_path):
+    flag = str(tmp_path / "fetched")
+    slow = [Antic("dawdle", str(number)) for number in range(20)]
+    assert (
+        run([*slow, Antic("await", flag), Antic("touch_early", flag)], stall=20)[Antic("await", flag)] == flag
+    )
+
+
 def test_a_job_can_ask_and_has_the_passwords_and_may_print():
     jobs = [Antic("chatter", "ok"), Antic("ask", "why"), Antic("passwords")]
     outcomes = run(jobs, passwords=["a", "b"], answer=lambda job, question: question.upper())

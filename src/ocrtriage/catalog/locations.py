@@ -109,14 +109,19 @@ def add_todo(catalog: Catalog, todos: Iterable[Todo]) -> None:
     catalog.db.executemany("INSERT INTO todo VALUES (?, ?, ?, ?, ?, ?)", todos)
 
 
-def iter_todo(catalog: Catalog) -> Iterator[Todo]:
-    """No cursor stays open between rows, so the caller may commit."""
+def iter_todo(catalog: Catalog) -> Iterator[tuple[Todo, bool]]:
+    """Each with whether its size proves its content new. No cursor stays open, so the caller may commit."""
+    catalog.db.execute("CREATE INDEX temp.todo_by_size ON todo (size)")
     last = 0
     while rows := catalog.db.execute(
-        "SELECT rowid, * FROM todo WHERE rowid > ? LIMIT 500", (last,)
+        "SELECT rowid, *, NOT EXISTS (SELECT 1 FROM todo WHERE size = t.size AND rowid != t.rowid)"
+        " AND NOT EXISTS (SELECT 1 FROM todo WHERE size IS NULL)"
+        " AND NOT EXISTS (SELECT 1 FROM analyses WHERE size = t.size)"
+        " FROM todo t WHERE rowid > ? LIMIT 500",
+        (last,),
     ).fetchall():
         last = rows[-1][0]
-        yield from (Todo._make(row[1:]) for row in rows)
+        yield from ((Todo._make(row[1:-1]), bool(row[-1])) for row in rows)
 
 
 def _bounds(uri: bytes, prefix: bytes) -> dict[str, object]:

@@ -20,6 +20,10 @@ from ocrtriage.runners.base import problem_of
 # allocation that outruns its checks, and for a hang after the supervisor itself was killed.
 BACKSTOP_FACTOR = 2
 BACKSTOP_SECONDS = 60
+# Fetching in a thread hides a network's delay, and costs more than it saves on a local disk. So every
+# so many jobs one is fetched in turn, and how long that waits decides for those that follow.
+PROBE_EVERY = 16
+SLOW_FETCH_SECONDS = 0.002
 
 
 class _Task:
@@ -53,6 +57,8 @@ class _Worker:
         self._tasks: dict[int, _Task] = {}
         self._queue: SimpleQueue[_Task] = SimpleQueue()
         self._fetchers = ThreadPoolExecutor(self._handler.KIND.ahead + 1)
+        self._fetching_ahead = True
+        self._accepted = 0
 
     def send(self, message: wire.Message) -> None:
         with self._sending:
@@ -74,7 +80,8 @@ class _Worker:
 
     def _accept(self, task: _Task) -> None:
         self._tasks[task.ticket] = task
-        if hasattr(self._handler, "fetch"):
+        self._accepted += 1
+        if hasattr(self._handler, "fetch") and self._fetching_ahead and self._accepted % PROBE_EVERY:
             task.fetched = self._fetchers.submit(self._handler.fetch, task.job, task)
         self._queue.put(task)
 
@@ -83,11 +90,19 @@ class _Worker:
         while True:
             self._finish(self._queue.get())
 
+    def _fetch(self, task: _Task) -> Any:
+        if task.fetched:
+            return task.fetched.result()
+        idle = time.perf_counter() - time.process_time()
+        fetched = self._handler.fetch(task.job, task)
+        self._fetching_ahead = time.perf_counter() - time.process_time() - idle > SLOW_FETCH_SECONDS
+        return fetched
+
     def _finish(self, task: _Task) -> None:
         self.postpone_death()
         result, problem = wire.pack(None), None
         try:
-            fetched = (task.fetched.result(),) if task.fetched else ()
+            fetched = (self._fetch(task),) if hasattr(self._handler, "fetch") else ()
             result = wire.pack(self._handler.run(task.job, task, *fetched))
         except MemoryError:
             problem = Problem("memory", f"it needed more than {self.setup.limits.memory_mb} MB of memory")

@@ -7,8 +7,10 @@ import os
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from typing import Annotated, BinaryIO
+from unicodedata import normalize
 
 import msgspec
 from msgspec.structs import replace
@@ -66,7 +68,7 @@ def parse_row(text: str, folder: bytes) -> Entry:
     sha256 = (row.sha256 or "").strip().lower() or None
     if sha256 and not re.fullmatch("[0-9a-f]{64}", sha256):
         raise ValueError("sha256 is not 64 hexadecimal digits")
-    uri = base64.b64decode(row.path_base64, validate=True) if row.path_base64 else os.fsencode(row.path)
+    uri = base64.b64decode(row.path_base64, validate=True) if row.path_base64 else _encoded(row.path)
     if not uri or b"\0" in uri:
         raise ValueError("path is empty or holds a NUL")
     if uri.startswith(S3_SCHEME):
@@ -77,6 +79,10 @@ def parse_row(text: str, folder: bytes) -> Entry:
     else:
         uri = absolute(os.path.join(folder, uri))
     return Entry(uri, None, stated_sha256=sha256, stated_size=row.size)
+
+
+def _encoded(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
 
 
 def _needs_request(row: Entry | Notice) -> bool:
@@ -93,8 +99,10 @@ def _looked_up(row: Entry | Notice) -> Entry | Notice:
         return replace(look_up(row.uri), stated_size=row.stated_size)
     if row.uri.startswith(S3_SCHEME):
         return row
-    try:
-        status = os.stat(row.uri)
-    except OSError:
-        return Entry(row.uri, None)  # reading it will say why
-    return replace(row, marker=file_marker(status), size=status.st_size)
+    # A list made on macOS may write an accent in the other of Unicode's two ways.
+    text = row.uri.decode("utf-8", "surrogateescape")
+    for uri in dict.fromkeys(map(_encoded, (text, normalize("NFC", text), normalize("NFD", text)))):
+        with suppress(OSError):
+            status = os.stat(uri)
+            return replace(row, uri=uri, marker=file_marker(status), size=status.st_size)
+    return Entry(row.uri, None)  # reading it will say why

@@ -25,6 +25,8 @@ KIND = JobKind(
 def fetch(job, context):
     if job.act == "touch_early":
         Path(job.value).touch()
+    elif job.act == "dawdle":
+        time.sleep(0.01)
 
 
 def run(job, context, _fetched):

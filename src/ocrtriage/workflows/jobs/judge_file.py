@@ -21,6 +21,8 @@ class FileJob(Struct, frozen=True, omit_defaults=True):
     stated_size: int | None = None
     judged: tuple[str, ...] = ()
     """Hashes that this file may have and that need no judging, for a worker that cannot ask."""
+    unique_size: int | None = None
+    """The size that it was listed with, if no other content has it. Then there is no need to ask."""
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -55,7 +57,7 @@ def fetch(job: FileJob, context: Context) -> Content | Finding:
     result = _mismatch(job, content)
     if result is None and not may_be_pdf(content.head, named_pdf):
         result = not_a_pdf(content.head, named_pdf)
-    if result is None and content.sha256 not in job.judged and context.ask(content.sha256) is not False:
+    if result is None and _must_judge(job, content, context):
         return content
     content.file.close()
     return Finding(content.marker, content.sha256, content.size, result)
@@ -66,6 +68,12 @@ def run(job: FileJob, context: Context, fetched: Content | Finding) -> Finding:
         return fetched
     result = judge_content(fetched, True, job.settings, context.passwords, on_page=context.progress)
     return Finding(fetched.marker, fetched.sha256, fetched.size, result, result.verdict is not Verdict.FAILED)
+
+
+def _must_judge(job: FileJob, content: Content, context: Context) -> bool:
+    if content.size == job.unique_size:
+        return True
+    return content.sha256 not in job.judged and context.ask(content.sha256) is not False
 
 
 def _mismatch(job: FileJob, content: Content) -> Result | None:

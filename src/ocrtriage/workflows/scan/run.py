@@ -105,9 +105,17 @@ def _was_scanned(source: Source, folder: Path) -> bool:
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[FileJob]:
     detection = detection_part(settings)
-    for todo in locations.iter_todo(catalog):
-        judged = _judged_candidates(catalog, cache, todo) if settings.broker else ()
-        yield FileJob(todo.location, todo.uri, detection, todo.stated_sha256, todo.stated_size, judged)
+    for todo, is_new in locations.iter_todo(catalog):
+        judged = _judged_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
+        yield FileJob(
+            todo.location,
+            todo.uri,
+            detection,
+            todo.stated_sha256,
+            todo.stated_size,
+            judged,
+            todo.size if is_new else None,
+        )
 
 
 def _judged_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:
