@@ -22,6 +22,9 @@ jobs = click.option(
 password_file = click.option(
     "--password-file", metavar="FILE", help="Passwords to try on locked files, one a line."
 )
+store_protected_text = click.option(  # no setting: it must be asked for on each run
+    "--store-protected-text", is_flag=True, help="Keep password-protected files' text in the catalog."
+)
 broker = click.option(
     "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."
 )

@@ -44,9 +44,7 @@ from ocrtriage.workflows.ocr.run import run_ocr
 )
 @click.option("--again", is_flag=True, help="Have a new engine, language or dpi read verified pages too.")
 @options.password_file
-@click.option(
-    "--store-protected-text", is_flag=True, help="Keep password-protected files' text in the catalog."
-)
+@options.store_protected_text
 @options.jobs
 @options.broker
 @options.catalog

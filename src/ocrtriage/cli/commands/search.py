@@ -25,9 +25,7 @@ from ocrtriage.workflows.texts import extract_new_text
 @click.option("--jsonl", is_flag=True, help="Print one JSON object a match.")
 @click.option("--rebuild", is_flag=True, help="Extract and index all text anew first.")
 @options.password_file
-@click.option(
-    "--store-protected-text", is_flag=True, help="Keep password-protected files' text in the catalog."
-)
+@options.store_protected_text
 @options.jobs
 @options.catalog
 def command(
