@@ -16,7 +16,10 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.evidence import Evidence
 from ocrtriage.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
 
+_encode = msgspec.json.Encoder().encode
 _decode_evidence = msgspec.json.Decoder(Evidence).decode
+# Looked up once, since the coordinator's time for each page is what limits a large run.
+_STORED = {reason: (reason.value, int(reason.needs_ocr)) for reason in Reason}
 
 
 class Stamp(NamedTuple):
@@ -65,7 +68,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         "pages_awaiting_probe": result.pages_awaiting_probe,
         "error_code": error and error.code,
         "error_message": error and error.message,
-        "pages_needing_ocr": _json(flagged),
+        "pages_needing_ocr": _encode(flagged).decode(),
     }
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     if earlier := stamp_of(catalog, str(result.sha256)):
@@ -86,12 +89,11 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
             (
                 analysis,
                 page.number,
-                final.reason.value,
-                final.needs_ocr,
-                page.reason.value,
+                *_STORED[final.reason],
+                _STORED[page.reason][0],
                 page.confidence,
                 page.layer,
-                _json(page.evidence),
+                _encode(page.evidence).decode(),
             )
             for page, final in zip(result.pages, in_force.pages, strict=True)
         ),
@@ -169,10 +171,6 @@ def _verdict(pages: Sequence[PageResult], damaged: bool) -> Verdict:
 
 
 def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:
-    tallies = Counter((page.reason.value, page.layer) for page in pages)
-    rows = ((analysis, reason, layer, count) for (reason, layer), count in tallies.items())
+    tallies = Counter([(page.reason, page.layer) for page in pages])
+    rows = ((analysis, reason.value, layer, count) for (reason, layer), count in tallies.items())
     catalog.db.executemany("INSERT INTO tallies VALUES (?, ?, ?, ?)", rows)
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
