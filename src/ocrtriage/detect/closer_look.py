@@ -8,7 +8,7 @@ from typing import BinaryIO
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.font_check import FontChecker
 from ocrtriage.detect.layer_check import LayerChecker
-from ocrtriage.detect.pixel_check import PixelChecker, glance
+from ocrtriage.detect.pixel_check import PixelChecker, glances
 from ocrtriage.detect.probe import load_probe
 from ocrtriage.detect.rules import Decision, decide
 from ocrtriage.detect.sight import Sight
@@ -65,10 +65,11 @@ class CloserLook:
     def _look(self, sight: Sight) -> None:
         evidence = sight.survey.evidence
         if self._decide(sight.survey).reason is Reason.SCANNED:
-            evidence.pixels = glance(sight)
-            decision = self._decide(sight.survey)
-            if evidence.pixels and decision.reason.needs_ocr and decision.confidence >= _PLAINLY:
-                return
+            for pixels in glances(sight):
+                evidence.pixels = pixels
+                decision = self._decide(sight.survey)
+                if decision.reason.needs_ocr and decision.confidence >= _PLAINLY:
+                    return
         evidence.pixels, covered = self._pixels.look(sight)
         if self._decide(sight.survey).reason is Reason.GOOD_OCR_LAYER:
             self._layers.check(sight, covered, evidence.pixels)

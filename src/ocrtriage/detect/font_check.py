@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.doubts import ANY_FONT, Doubt, Suspect
-from ocrtriage.detect.font_findings import Finding, judge_reading, judge_without_probe
+from ocrtriage.detect.font_findings import Finding, is_mostly_lost, judge_reading, judge_without_probe
 from ocrtriage.detect.probe import Probe, Word
 from ocrtriage.detect.sight import Line, Sight
 from ocrtriage.evidence import FontCheck
@@ -55,6 +55,8 @@ class FontChecker:
         finding = None
         for line in _lines_of(suspect, sight):
             extracted += sight.canvas.text(_band(line)) + " "
+            if _is_main_text(suspect, sight) and is_mostly_lost(extracted):
+                return Finding.ILLEGIBLE
             if probe is None:
                 finding = judge_without_probe(extracted)
                 continue

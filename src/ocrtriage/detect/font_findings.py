@@ -19,6 +19,12 @@ class Finding(Enum):
     UNSETTLED = auto()
 
 
+def is_mostly_lost(extracted: str) -> bool:
+    """So much that no reading could agree with it."""
+    tally = tally_of(extracted)
+    return is_lost(tally) and tally.lost * 2 > tally.chars
+
+
 def judge_without_probe(extracted: str) -> Finding:
     tally = tally_of(extracted)
     if is_lost(tally) or not tally.chars:

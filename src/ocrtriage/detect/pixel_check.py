@@ -1,8 +1,10 @@
 """L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.ink.cover import cover
@@ -10,7 +12,7 @@ from ocrtriage.detect.ink.rows import Ink, Row
 from ocrtriage.detect.regions import Region
 from ocrtriage.detect.sight import Sight
 from ocrtriage.detect.survey import as_shares
-from ocrtriage.detect.views import glance_at, ink_in
+from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Box, Pixels
 
 _ROWS_KEPT = 30
@@ -54,15 +56,11 @@ class PixelChecker:
         return self._seen[key]
 
 
-def glance(sight: Sight) -> Pixels | None:
-    """What a part of the page's largest picture shows, where that is cheaper than a look."""
+def glances(sight: Sight) -> Iterator[Pixels]:
+    """What parts of the page's largest picture show, where that is cheaper than a look."""
     region = sight.survey.regions[0]
-    ink = glance_at(region, sight)
-    if ink is None:
-        return None
-    pixels = _weigh([(region, ink)], sight).pixels
-    pixels.partial = True
-    return pixels
+    for ink in glances_at(region, sight):
+        yield replace(_weigh([(region, ink)], sight).pixels, partial=True)
 
 
 def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:

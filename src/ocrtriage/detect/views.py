@@ -1,10 +1,12 @@
 """Get a region's pixels as cheaply as will do, and the rows of ink in them in page points."""
 
 import math
+from collections.abc import Iterator
 
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Rect, Transform, apply, invert
 from ocrtriage.detect.images.bilevel import is_bilevel, view_bilevel
+from ocrtriage.detect.images.coding import coding_of
 from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
 from ocrtriage.detect.ink.blobs import Sheet
 from ocrtriage.detect.ink.rows import Ink, Row, find_ink
@@ -17,6 +19,8 @@ _SCALE, _SMALL_SCALE = 1.55, 3.0
 _SMALL_PIXELS = 400_000
 _PAGE_POINTS = 792
 _MOST_IMAGES_DECODED = 400
+_SLIVER_ROWS = 4
+_UNSMOOTHED_GAIN = 1.35
 _GLANCE = 0.3
 _READING_PIXELS = 30
 
@@ -26,12 +30,13 @@ def ink_in(region: Region, sight: Sight) -> Ink:
     return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
 
 
-def glance_at(region: Region, sight: Sight) -> Ink | None:
-    """The ink in the first rows of a scan, or of its black-and-white layer, if they decode by themselves."""
+def glances_at(region: Region, sight: Sight) -> Iterator[Ink]:
+    """The ink in ever larger parts of a scan that decode by themselves: its first rows, its black layer."""
     scale = _scale_for(region, sight)
     layer = [placed for placed in region.images[:_MOST_IMAGES_DECODED] if is_bilevel(placed)]
-    view = _decode(Region(region.box, layer or region.images, 0), scale, _GLANCE)
-    return _ink_of(view, region) if view else None
+    for share in (_GLANCE, 1) if 0 < len(layer) < len(region.images) else (_GLANCE,):
+        if view := _decode(Region(region.box, layer or region.images, 0), scale, share):
+            yield _ink_of(view, region)
 
 
 class LineCutter:
@@ -95,7 +100,7 @@ def _scale_for(region: Region, sight: Sight) -> float:
     # A page smaller than paper was usually given the wrong resolution, and its print is as much smaller.
     least = _SCALE * max(1.0, 0.75 * _PAGE_POINTS / max(page.width, page.height))
     scale = max(least, min(_SMALL_SCALE, math.sqrt(_SMALL_PIXELS / region.area)))
-    if not region.shapes:
+    if not region.shapes and len(region.images) <= _MOST_IMAGES_DECODED:
         scale = min(scale, max(map(_own_scale, region.images)))
     return min(scale, math.sqrt(MAX_VIEW_PIXELS / region.area))
 
@@ -111,25 +116,40 @@ def _own_scale(placed: Placement) -> float:
 
 
 def _decode(region: Region, scale: float, share: float) -> View | None:
-    images = region.images
-    if region.shapes or not 0 < len(images) <= _MOST_IMAGES_DECODED:
+    if region.shapes or len(region.images) > _MOST_IMAGES_DECODED:
         return None
-    if all(map(is_bilevel, images)):
+    images = _without_slivers(region)
+    if images and all(map(is_bilevel, images)):
         return view_bilevel(images, scale, share)
-    if len(images) > 1:
+    if len(images) != 1:
         return None
-    from ocrtriage.detect.images.tones import view_tones
+    from ocrtriage.detect.images.lone import view_lone
 
-    return view_tones(images[0], max(_own_scale(images[0]) / scale, 1), share)
+    return view_lone(images[0], max(_own_scale(images[0]) / scale, 1), share)
+
+
+def _without_slivers(region: Region) -> list[Placement]:
+    """A scan cut into strips often ends in one of a few rows, which is stored in another way."""
+    kept = [placed for placed in region.images if placed.image.height > _SLIVER_ROWS]
+    return kept if len(region.images) - len(kept) <= 1 else region.images
+
+
+def _is_fine_bilevel(region: Region, scale: float) -> bool:
+    if region.shapes or len(region.images) != 1 or (stream := region.images[0].image.stream) is None:
+        return False
+    return coding_of(stream).bits == 1 and _own_scale(region.images[0]) >= 1.9 * _UNSMOOTHED_GAIN * scale
 
 
 def _render(region: Region, sight: Sight, scale: float) -> View:
     left, top, right, bottom = region.box
+    # Smoothing a fine black-and-white scan costs more than looking at every other pixel of it.
+    smooth = not _is_fine_bilevel(region, scale)
+    scale = scale if smooth else scale * _UNSMOOTHED_GAIN
     margin = 4 / scale if region.shapes else 0
     left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
     evidence = sight.survey.evidence
     if evidence.chars > evidence.hidden_chars:
         sight.canvas.hide_text()
     width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
-    grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height)
+    grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height, smooth=smooth)
     return View(grey, (1 / scale, 0, 0, 1 / scale, left, top))

@@ -22,20 +22,20 @@ class Grey(NamedTuple):
 class Canvas:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._page = page
+        self._text_hidden = False
 
     @cached_property
     def _text(self) -> pdfium.PdfTextPage:
         return self._page.get_textpage()
 
-    def draw(self, to_pixels: tuple[float, ...], width: int, height: int) -> Grey:
+    def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Grey:
+        flags = raw.FPDF_ANNOT | (0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE)
         buffer = ctypes.create_string_buffer(width * height)
         bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray, buffer, width)
         try:
             raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
             clip = raw.FS_RECTF(0, 0, width, height)
-            raw.FPDF_RenderPageBitmapWithMatrix(
-                bitmap, self._page, raw.FS_MATRIX(*to_pixels), clip, raw.FPDF_ANNOT
-            )
+            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self._page, raw.FS_MATRIX(*to_pixels), clip, flags)
         finally:
             raw.FPDFBitmap_Destroy(bitmap)
         return Grey(buffer.raw, width, height)
@@ -58,6 +58,9 @@ class Canvas:
 
     def hide_text(self) -> None:
         """Leave text out of what is drawn from now on."""
+        if self._text_hidden:
+            return
+        self._text_hidden = True
         self._text.count_chars()  # gathered now, since hidden text is not extracted
         count, child = raw.FPDFPage_CountObjects(self._page), raw.FPDFPage_GetObject
         objects = [child(self._page.raw, index) for index in range(count)]

@@ -8,6 +8,7 @@ cdef int RUNNING_CHARS
 
 
 @cython.final
+@cython.no_gc
 cdef class Span:
     cdef readonly Font font
     cdef readonly double x0, y0, x1, y1, size

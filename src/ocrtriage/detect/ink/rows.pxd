@@ -3,10 +3,11 @@ cimport cython
 from ocrtriage.detect.ink.blobs cimport Blob, Sheet
 from ocrtriage.detect.ink.strips cimport Strip
 
-cdef double MIN_HEIGHT
+cdef double MIN_HEIGHT, LANE
 
 
 @cython.final
+@cython.no_gc
 cdef class Row:
     cdef readonly double x0, y0, x1, y1, height
     cdef readonly int letters
@@ -23,7 +24,8 @@ cdef class _Chain:
     cdef int add(self, Blob blob) except -1
 
 
-@cython.locals(blob=Blob, chain=_Chain, best=_Chain, chains=list, waiting=list, kept=Py_ssize_t, score=double)
+@cython.locals(blob=Blob, chain=_Chain, best=_Chain, chains=list, lanes=list, tall=list, score=double,
+               least=double, most=double, first=Py_ssize_t, last=Py_ssize_t, slot=Py_ssize_t)
 cdef list _chains(list blobs, double dx, double dy)
 @cython.locals(blob=Blob, row=Row, weight=double, slope=double)
 cdef Row _row(Strip strip, _Chain chain, double dx, double dy)

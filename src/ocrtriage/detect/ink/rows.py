@@ -8,6 +8,7 @@ from ocrtriage.detect.ink.blobs import Blob, Sheet
 from ocrtriage.detect.ink.strips import Strip
 
 MIN_HEIGHT = 3.0
+LANE = 3.0
 _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
 _SLANTED_LETTERS = 8
 _BY_START = attrgetter("start")
@@ -88,7 +89,7 @@ class _Chain:
     def fit(self, blob: Blob) -> float:
         """How well the blob lies in line, from 0 to 1."""
         overlap = min(self.high, blob.high) - max(self.low, blob.low)
-        if overlap <= 0:
+        if overlap <= 0 or blob.start - self.end > 1.7 * (self.high - self.low):
             return 0
         height, own = self.high - self.low, blob.high - blob.low
         if overlap < 0.55 * min(height, own) or own > 2.4 * height or own < 0.25 * height:
@@ -104,30 +105,34 @@ class _Chain:
 
 
 def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
+    """Sweep along a direction. Each lane across it remembers the last two chains that passed through."""
     tall = []
+    least, most = 1e9, -1e9
     for blob in blobs:
         blob.project(dx, dy)
         if blob.high - blob.low >= MIN_HEIGHT:
             tall.append(blob)
+            least, most = min(least, blob.low), max(most, blob.high)
+    if not tall:
+        return []
     chains: list[_Chain] = []
-    waiting: list[_Chain] = []
+    lanes: list[_Chain | None] = [None] * (2 * int((most - least) / LANE) + 2)
     for blob in sorted(tall, key=_BY_START):
-        best, score, kept = None, 0.0, 0
-        for chain in waiting:
-            if blob.start - chain.end <= 1.7 * (chain.high - chain.low):
-                waiting[kept] = chain
-                kept += 1
-                fit = chain.fit(blob)
-                if fit > score:
-                    best, score = chain, fit
-        del waiting[kept:]
+        first, last = int((blob.low - least) / LANE), int((blob.high - least) / LANE)
+        best, score = None, 0.0
+        for slot in range(2 * first, 2 * last + 2):
+            chain = lanes[slot]
+            if chain is not None and chain is not best and chain.fit(blob) > score:
+                best, score = chain, chain.fit(blob)
         if best is None:
-            chain = _Chain()
-            chain.begin(blob)
-            chains.append(chain)
-            waiting.append(chain)
+            best = _Chain()
+            best.begin(blob)
+            chains.append(best)
         else:
             best.add(blob)
+        for slot in range(2 * first, 2 * last + 2, 2):
+            if lanes[slot] is not best:
+                lanes[slot + 1], lanes[slot] = lanes[slot], best
     return chains
 
 

@@ -1,6 +1,7 @@
 """A lone grey or colour image, stored as JPEG or with Flate."""
 
 import math
+from contextlib import suppress
 from io import BytesIO
 
 from pikepdf import Object
@@ -16,30 +17,28 @@ _MAX_DECODED_PIXELS = 4 * MAX_VIEW_PIXELS
 _PNG_PREDICTORS = 10
 
 
-def view_tones(placed: Placement, shrink: float, share: float) -> View | None:
-    """The image, about `shrink` times smaller, down to `share` of its height. None if PDFium must draw it."""
+def view_lone(placed: Placement, shrink: float, share: float) -> View | None:
+    """The image, about `shrink` times smaller, down to `share` of its height. None if it must be drawn."""
     stream, width, height = placed.image.stream, placed.image.width, placed.image.height
     if stream is None or placed.matrix is None or min(width, height) < 1:
         return None
     coding = coding_of(stream)
-    if coding.masked or coding.bits != 8:
+    if coding.masked:
         return None
-    try:
+    if share < 1:
+        share = min(share, 0.5 * _MAX_DECODED_PIXELS / (width * height))
+    image = None
+    with suppress(OSError, SyntaxError, ValueError):  # Pillow's words for damaged data
         if coding.codec == "/DCTDecode":
             image = _decode_jpeg(stream, coding, shrink)
-            if image is None:
-                return None
-            width, height = image.size
-            shrink *= width / placed.image.width
-            image = image.crop((0, 0, width, math.ceil(height * share))) if share < 1 else image
-        elif coding.codec == "/FlateDecode" and not coding.deflated:
+        elif coding.codec == "/FlateDecode" and coding.bits == 8 and not coding.deflated:
             image = _decode_flate(stream, coding, (width, math.ceil(height * share)))
-            if image is None:
-                return None
-        else:
-            return None
-    except (OSError, SyntaxError, ValueError):  # Pillow's words for damaged data
+    if image is None:
         return None
+    if coding.codec == "/DCTDecode":
+        shrink *= image.width / width
+        width, height = image.size
+        image = image.crop((0, 0, width, math.ceil(height * share))) if share < 1 else image
     factor = max(int(shrink / 0.85), 1)
     image = (image.reduce(factor) if factor > 1 else image).convert("L")
     a, b, c, d, e, f = placed.matrix
