@@ -12,10 +12,11 @@ for path in pathlib.Path(sys.argv[1]).rglob("*"):
 """
 _WRITE_LARGE_SCAN = """
 import os, pikepdf
+paper = bytes(240 + shade % 16 for shade in range(256))
 with pikepdf.new() as pdf:
     for _ in range(1000):
         image = pdf.make_stream(
-            os.urandom(900 * 1200), Subtype=pikepdf.Name.Image, Width=900, Height=1200,
+            os.urandom(900 * 1200).translate(paper), Subtype=pikepdf.Name.Image, Width=900, Height=1200,
             BitsPerComponent=8, ColorSpace=pikepdf.Name.DeviceGray,
         )
         page = pdf.add_blank_page()
