@@ -23,6 +23,8 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Wrongly extracted characters that make a page garbled."""
     line_letters: Count = 26
     """Letters in one pictured row that make it a line of text, beside real text."""
+    phrase_letters: Count = 50
+    """Letters in pictured rows of several words that do the same."""
     picture_letters: Count = 90
     """Letters in all pictured rows that make them text however short each is, beside real text."""
     scan_letters: Count = 10
@@ -35,6 +37,8 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Letters left out that make an OCR layer bad, however full the page."""
     layer_agreement: Share = 0.75
     """Share of the words read from a scan that its OCR layer must have."""
+    layer_oddity: Share = 0.25
+    """Share of malformed words that makes an OCR layer bad, where the scan is too hard to check it by."""
 
 
 class DetectionSettings(Thresholds, frozen=True, kw_only=True):

@@ -23,6 +23,8 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
 
     loose_letters: int = 0
     """In rows of ink that no text accounts for."""
+    phrase_letters: int = 0
+    """Those in rows of several words."""
     longest_loose_row: int = 0
     outlined: bool = False
     """Most loose letters are shapes rather than pixels."""
@@ -36,6 +38,10 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Words read from covered rows."""
     layer_words_found: int = 0
     """Those of them that the text layer has."""
+    layer_words_unsure: int = 0
+    """Further words, which the probe could not make out."""
+    layer_oddity: float = 0.0
+    """Share of the layer's words that mix cases, or letters and digits."""
     layer_unchecked: bool = False
     """There was no probe to read covered rows with."""
     partial: bool = False

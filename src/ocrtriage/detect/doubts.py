@@ -33,7 +33,8 @@ _CODES_OF_AN_ALPHABET = 7
 _LANGUAGE_SURPRISE = 3.3  # nats a letter; English is near 2.9, and shuffled letters near 3.7
 _LANGUAGE_ALTERNATION = 0.5  # languages are near 0.67, and shuffled letters near 0.35
 _LETTERS_TO_MISS_NONE = 250
-_COMMON_LETTERS = sum(1 << (ord(letter) - ord("a")) for letter in "aeinorst")
+_COMMON_LETTERS = sum(1 << (ord(letter) & 31) for letter in "aeinorst")
+_LETTERS_OF_LOWER_CASE_TEXT = 12
 _FIGURES_TO_CHECK = 200
 
 
@@ -85,5 +86,10 @@ def is_unlike_language(tally: Tally) -> bool:
         and tally.alternations / tally.pairs < _LANGUAGE_ALTERNATION - 0.5 / tally.pairs**0.5
     ):
         return True
-    latin = tally.letters - tally.foreign
-    return latin >= _LETTERS_TO_MISS_NONE and tally.latin_seen & _COMMON_LETTERS != _COMMON_LETTERS
+    return tally.letters - tally.foreign >= _LETTERS_TO_MISS_NONE and _lacks_a_common_letter(tally)
+
+
+def _lacks_a_common_letter(tally: Tally) -> bool:
+    lower = tally.latin_seen >> 32
+    seen = lower if lower.bit_count() >= _LETTERS_OF_LOWER_CASE_TEXT else lower | tally.latin_seen
+    return seen & _COMMON_LETTERS != _COMMON_LETTERS

@@ -12,6 +12,9 @@ from ocrtriage.evidence import Pixels
 
 _MOST_LINES = 8
 _WORD = re.compile(r"\S{3,}")
+_LONG_WORD = re.compile(r"\w*[A-Za-z]{2}\w+")
+_ODD_JOINT = re.compile(r"[a-z][A-Z\d]|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}")
+_USUAL_ODDITY = 0.15
 _FAMILIAR_SHARE, _WORDS_TO_BE_FAMILIAR = 0.55, 30
 _MOST_WORDS_KNOWN = 200_000
 
@@ -34,29 +37,38 @@ class LayerChecker:
         if familiar >= _FAMILIAR_SHARE * max(len(words), _WORDS_TO_BE_FAMILIAR):
             return
         wanted = 3 if self._known and not sight.survey.odd_text else 6
-        pixels.layer_words, pixels.layer_words_found = _read(sight, covered, text, probe, wanted)
-        passed = pixels.layer_words_found >= max(0.85 * pixels.layer_words, 1)
+        pixels.layer_oddity = _oddity(text)
+        _read(sight, covered, probe, wanted if pixels.layer_oddity < _USUAL_ODDITY else 12, pixels)
+        passed = pixels.layer_words_found >= max(0.85 * pixels.layer_words, pixels.layer_words_unsure, 1)
         if passed and len(self._known) < _MOST_WORDS_KNOWN:
             self._known.update(words)
 
 
-def _read(sight: Sight, covered: Sequence[Covered], text: str, probe: Probe, wanted: int) -> tuple[int, int]:
-    """How many words were read, and how many of them the text has. Each that it lacks calls for more."""
+def _oddity(text: str) -> float:
+    words = _LONG_WORD.findall(text)
+    return round(sum(1 for word in words if _ODD_JOINT.search(word)) / max(len(words), 10), 3)
+
+
+def _read(sight: Sight, covered: Sequence[Covered], probe: Probe, wanted: int, pixels: Pixels) -> None:
+    """Count the words read, and those of them that the text has. Each that it lacks calls for more."""
+    text = sight.canvas.text()
     folded = fold(text)
     known_script = reads_script(probe.languages, script_of(text))
     cutter = LineCutter(sight)
-    words = found = 0
     for step, place in enumerate(_spread_over(covered)):
-        raw = probe.read(cutter.cut(_line_of(place), place.region))
-        read = sure_words(raw[:-1] or raw)  # the last word may be cut in two
-        if not known_script:
-            read = [word for word in read if len(word) >= 5 and word.isalpha()]
-        words += len(read)
-        found += count_found(read, folded)
+        read = probe.read(cutter.cut(_line_of(place), place.region))
+        read = read[:-1] or read  # the last word may be cut in two
+        sure = sure_words(read)
+        if known_script:
+            pixels.layer_words_unsure += sum(len(fold(word.text)) >= 3 for word in read) - len(sure)
+        else:
+            sure = [word for word in sure if len(word) >= 5 and word.isalpha()]
+        pixels.layer_words += len(sure)
+        pixels.layer_words_found += count_found(sure, folded)
+        words, found = pixels.layer_words, pixels.layer_words_found
         lacking = words - found
         if words >= wanted + 6 * lacking or lacking >= 6 + found or (not known_script and step and not words):
             break
-    return words, found
 
 
 def _spread_over(covered: Sequence[Covered]) -> Iterator[Covered]:

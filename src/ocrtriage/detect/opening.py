@@ -107,7 +107,7 @@ def _corrupt(file: BinaryIO) -> RefusedError:
     if size == 0:
         return RefusedError(Verdict.CORRUPT, "empty", "the file is empty")
     if b"%PDF-" not in file.read(_HEADER_WITHIN_BYTES):
-        return RefusedError(Verdict.CORRUPT, "not_a_pdf", "it is not a PDF")
+        return RefusedError(Verdict.CORRUPT, "not_pdf", "it is not a PDF")
     file.seek(max(size - 2048, 0))
     if b"%%EOF" not in file.read():
         return RefusedError(Verdict.CORRUPT, "truncated", "it is cut short, and its pages cannot be read")

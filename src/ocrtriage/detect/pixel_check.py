@@ -16,6 +16,7 @@ from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Box, Pixels
 
 _ROWS_KEPT = 30
+_LETTERS_OF_A_PHRASE = 10
 _REGIONS_REMEMBERED = 256
 _TONED_SHARE_OF_A_PICTURE = 0.06
 
@@ -73,6 +74,7 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
         for row in ink.rows:
             loose, longest, span = cover(row, sight.spans)
             pixels.loose_letters += loose
+            pixels.phrase_letters += longest if longest >= _LETTERS_OF_A_PHRASE else 0
             pixels.covered_letters += row.letters - loose
             pixels.longest_loose_row = max(pixels.longest_loose_row, longest)
             outlined_letters += 0 if region.images else loose

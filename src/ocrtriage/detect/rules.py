@@ -96,6 +96,9 @@ def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER:
         wrong = 1 - pixels.layer_words_found / pixels.layer_words
         weight = max(weight, wrong / max(1 - limits.layer_agreement, 0.001))
+    if pixels.layer_words_unsure >= max(_WORDS_TO_JUDGE_A_LAYER, pixels.layer_words):
+        # Neither reading makes sense, as when one script was read as another.
+        weight = max(weight, pixels.layer_oddity / max(limits.layer_oddity, 0.001))
     if weight >= 1:
         return Decision(Reason.BAD_OCR_LAYER, _sureness(weight), 3)
     if pixels.layer_unchecked:
@@ -107,6 +110,7 @@ def _weight_of_loose_text(pixels: Pixels, limits: Thresholds) -> float:
     """1 at the threshold of a line or more."""
     return max(
         pixels.longest_loose_row / max(limits.line_letters, 1),
+        pixels.phrase_letters / max(limits.phrase_letters, 1),
         pixels.loose_letters / max(limits.picture_letters, 1),
     )
 

@@ -2,6 +2,8 @@ cimport cython
 
 from ocrtriage.detect.content.lexer cimport Lexer
 
+cdef long CODES_TO_LOSE_A_SIGN
+
 
 @cython.final
 cdef class CodeMap:
@@ -10,9 +12,12 @@ cdef class CodeMap:
     cdef readonly Py_ssize_t size
     cdef readonly long contradictions
     cdef long _writes_left
+    cdef long[48] _sharing
 
     cpdef int get(self, Py_ssize_t code) noexcept
     cpdef int put(self, Py_ssize_t code, long point) except -1
+    @cython.locals(sign=int, code=Py_ssize_t)
+    cdef int _lose_shared_signs(self) except -1
     cpdef int read_to_unicode(self, bytes data) except -1
     @cython.locals(low=long, high=long, point=long, code=long)
     cdef int _read_mappings(self, Lexer lexer, bint ranges) except -1

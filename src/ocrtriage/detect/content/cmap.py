@@ -6,6 +6,7 @@ from ocrtriage.detect.content.lexer import Lexer
 from ocrtriage.detect.content.tally import in_first_plane
 
 REPLACEMENT = 0xFFFD
+CODES_TO_LOSE_A_SIGN = 8
 
 
 class CodeMap:
@@ -17,6 +18,7 @@ class CodeMap:
         self.size = len(utf16) // 2
         self.contradictions = 0
         """Codes that were one ASCII letter or digit, and then were mapped to something else."""
+        self._sharing = [0] * 48
         self._writes_left = 1 << 20  # so that overlapping ranges cannot take long
 
     def get(self, code: int) -> int:
@@ -34,10 +36,21 @@ class CodeMap:
             self._points = self._buffer
             self.size = size
         before = self.get(code)
+        if 0 <= point < ord("0"):
+            self._sharing[point] += 1
         if before != point and (ord("0") <= before <= ord("9") or ord("a") <= (before | 32) <= ord("z")):
             self.contradictions += 1
         self._points[2 * code] = point >> 8 & 255
         self._points[2 * code + 1] = point & 255
+        return 0
+
+    def _lose_shared_signs(self) -> int:
+        """A font does not have many glyphs for one space or sign, so the map has given up on those."""
+        for sign in range(ord(" "), ord("0")):
+            if self._sharing[sign] >= CODES_TO_LOSE_A_SIGN:
+                for code in range(self.size):
+                    if code != sign and self.get(code) == sign:
+                        self.put(code, REPLACEMENT)
         return 0
 
     def read_to_unicode(self, data: bytes) -> int:
@@ -45,7 +58,7 @@ class CodeMap:
         while True:
             kind = lexer.read()
             if kind == 0:
-                return 0
+                return self._lose_shared_signs()
             if kind == ord("w") and lexer.data[lexer.start] == ord("b"):
                 word = lexer.word()
                 if word == b"beginbfchar" or word == b"beginbfrange":

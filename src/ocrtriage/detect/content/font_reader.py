@@ -36,11 +36,15 @@ def read_font(key: Hashable, source: Object | None) -> Font:
     if isinstance(to_unicode, Stream):
         font.points.read_to_unicode(read_stream(to_unicode)[0])
         font.certain = font.certain and font.unmapped == 0 and not font.points.contradictions
-        font.corroborated = not font.points.contradictions and any(
-            font.points.get(zero + 1) == ord("1") or font.points.get(zero + 2) == ord("2")
-            for zero in (ord("0"), _STANDARD_GLYPH_OF_ZERO)
-        )
+        font.corroborated = not font.points.contradictions and _has_digits_in_place(font.points)
     return font
+
+
+def _has_digits_in_place(points: CodeMap) -> bool:
+    for zero in (ord("0"), _STANDARD_GLYPH_OF_ZERO):
+        if points.get(zero) == ord("0") or points.get(zero + 1) == ord("1"):
+            return all(points.get(zero + digit) in (0, ord("0") + digit) for digit in range(10))
+    return False
 
 
 def _simple_font(key: Hashable, source: Object) -> Font:

@@ -43,7 +43,7 @@ def inflate(raw: bytes, wanted: int = MAX_STREAM_BYTES) -> tuple[bytes, bool]:
     inflater = zlib.decompressobj()
     try:
         data = inflater.decompress(raw, min(wanted, MAX_STREAM_BYTES))
-    except zlib.error:
+    except zlib.error:  # type: ignore[misc]  # its stubs declare an instance
         return b"", bool(raw.strip())
     if len(data) == MAX_STREAM_BYTES:
         raise StreamTooLargeError

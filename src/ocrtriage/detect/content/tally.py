@@ -26,7 +26,7 @@ class Tally:
         self.alternations = 0
         """Pairs of one vowel and one consonant."""
         self.latin_seen = 0
-        """A bit for each of a to z."""
+        """A bit for each ASCII letter, at its code modulo 64."""
         self.codes_seen = 0
         """A bit for each code, modulo 64."""
         self._last_kind: int = _BLANK
@@ -45,7 +45,7 @@ class Tally:
         if kind >= _VOWEL:
             self.letters += 1
             if point < 128:
-                self.latin_seen |= one << ((point | 32) - ord("a"))
+                self.latin_seen |= one << (point & 63)
             elif point >= 0x370 and not (0x1E00 <= point < 0x1F00 or 0xFB00 <= point < 0xFB07):
                 self.foreign += 1
             if kind != _OTHER_LETTER and _VOWEL <= self._last_kind <= _CONSONANT:

@@ -10,7 +10,10 @@ from ocrtriage.detect.ink.strips import Strip
 MIN_HEIGHT = 3.0
 LANE = 3.0
 _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
-_SLANTED_LETTERS = 8
+_WORD_LETTERS, _SLANTED_LETTERS = 5, 8
+_BLOBS_OF_A_FEW_LINES = 300
+_CHANCE_SHARE = 0.03
+"""Of so many blobs, this many fall into short rows by chance."""
 _BY_START = attrgetter("start")
 
 
@@ -29,28 +32,48 @@ class Ink(NamedTuple):
 
 
 def find_ink(sheet: Sheet) -> Ink:
-    rows: list[Row] = []
-    marks = 0
-    for light in (False, True):
-        blobs = sheet.blobs(light)
-        across = _rows_along(sheet, blobs, 1, 0, light)
-        down = []
-        if _weight(across) < len(blobs) * 0.7:
-            down = _rows_along(sheet, blobs, 0, 1, light)
-        upright = _weight(across) >= _weight(down)
-        rows += _claim(across if upright else down, 0)
-        rows += _claim(_rows_along(sheet, _unclaimed(blobs), not upright, upright, light), 5)
-        left = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
-        if len(left) >= 5:
-            slanted = [_rows_along(sheet, left, math.cos(slant), math.sin(slant), light) for slant in _SLANTS]
-            rows += _claim(max(slanted, key=_weight), _SLANTED_LETTERS)
-        marks += 0 if light else len(_unclaimed(left))
-    return Ink(rows, marks, sheet.toned_share())
+    dark_rows, marks = _rows_of(sheet, False)
+    return Ink(dark_rows + _rows_of(sheet, True)[0], marks, sheet.toned_share())
+
+
+def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
+    """The rows of dark or of light ink, and the number of marks that are left over."""
+    blobs = sheet.blobs(light)
+    across = _rows_along(sheet, blobs, 1, 0, light)
+    down = _rows_along(sheet, blobs, 0, 1, light) if _weight(across) < len(blobs) * 0.7 else []
+    upright = _weight(across) >= _weight(down)
+    main = across if upright else down
+    rows = []
+    if _SLANTED_LETTERS <= len(blobs) <= _BLOBS_OF_A_FEW_LINES and _weight(main) < len(blobs):
+        # A slanted line falls into short upright rows, which must not take its letters first.
+        slanted = _slanted_rows(sheet, blobs, light)
+        if _longest(slanted) > 1.5 * _longest(main):
+            rows = _claim(slanted, _SLANTED_LETTERS)
+            main = _rows_along(sheet, _unclaimed(blobs), upright, not upright, light)
+    rows += _claim(main, _WORD_LETTERS if _letters(main) < _CHANCE_SHARE * len(blobs) else 0)
+    rows += _claim(_rows_along(sheet, _unclaimed(blobs), not upright, upright, light), _WORD_LETTERS)
+    marks = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
+    if len(marks) >= _WORD_LETTERS and len(blobs) > _BLOBS_OF_A_FEW_LINES:
+        rows += _claim(_slanted_rows(sheet, marks, light), _SLANTED_LETTERS)
+    return rows, len(_unclaimed(marks))
+
+
+def _slanted_rows(sheet: Sheet, blobs: list[Blob], light: bool) -> list[tuple[Row, "_Chain"]]:
+    found = [_rows_along(sheet, blobs, math.cos(slant), math.sin(slant), light) for slant in _SLANTS]
+    return max(found, key=lambda rows: _weight(rows) + _longest(rows))
+
+
+def _letters(found: list[tuple[Row, "_Chain"]]) -> int:
+    return sum([row.letters for row, _ in found])
+
+
+def _longest(found: list[tuple[Row, "_Chain"]]) -> int:
+    return max([row.letters for row, _ in found], default=0)
 
 
 def _weight(found: list[tuple[Row, "_Chain"]]) -> int:
     """Short rows turn up in every direction, so only longer ones tell which way the writing runs."""
-    return sum([row.letters for row, _ in found if row.letters >= 5])
+    return sum([row.letters for row, _ in found if row.letters >= _WORD_LETTERS])
 
 
 def _unclaimed(blobs: list[Blob]) -> list[Blob]:
@@ -156,7 +179,7 @@ def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
     across -= slope * along
     x, y = chain.start * dx - across * dy, chain.start * dy + across * dx
     strip.lay(x, y, dx - slope * dy, dy + slope * dx, length, height)
-    letters = strip.count_letters()
+    letters = strip.count_letters(length > 1.5 * height * len(chain.blobs))
     if letters < 2:
         return None
     return Row(strip.x, strip.y, strip.x + length * strip.dx, strip.y + length * strip.dy, height, letters)

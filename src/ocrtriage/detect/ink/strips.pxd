@@ -14,7 +14,7 @@ cdef class Strip:
     cdef int level(self, int index, double across) noexcept
     @cython.locals(level=int, now=int, before=int, begun=int, line=int, strokes=long, inked=long, uneven=long,
                    filled=long, letters=double, allowed=double)
-    cdef int count_letters(self) noexcept
+    cdef int count_letters(self, bint joined) noexcept
     @cython.locals(best=double, gap=double)
     cdef double _clearest(self, double side, double enough) noexcept
     @cython.locals(spread=long, count=long, lag=int)

@@ -27,8 +27,8 @@ class Strip:
         column, row = int(x), int(y)
         return self.sheet.pixels[row * self.sheet.width + column] ^ self.flip
 
-    def count_letters(self) -> int:
-        """About how many letters the strip holds; 0 if it is not writing."""
+    def count_letters(self, joined: bool) -> int:
+        """About how many letters the strip holds; 0 if it is not writing. Joined ones are narrow."""
         darkest, lightest, total = 255, 0, 0
         for index in range(self.steps):
             level = max(self.level(index, 0), 0)
@@ -52,7 +52,7 @@ class Strip:
         heights = self.length / self.height
         if strokes < 1.8 * heights or uneven < 0.15 * inked or filled > 0.8 * self.steps:
             return 0
-        letters = min(1.4 * heights, strokes / 3.0)
+        letters = min((2.2 if joined else 1.4) * heights, strokes / 3.0)
         # A short row comes about by chance more easily, so its ground must be clearer.
         allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
         above = self._clearest(-1, allowed / 2)

@@ -1,0 +1,93 @@
+"""Scans that already have text behind them."""
+
+import random
+
+import pytest
+from PIL import Image
+from support import pictures
+from support.pages import Pages
+from support.pictures import sheet, write
+from support.prose import ENGLISH, SCRIPTS
+
+from ocrtriage import Reason
+
+INVISIBLE = 3
+LINES = ENGLISH * 2
+
+
+def scanned(pages, shown=LINES, layer=None, font="DejaVuSerif", codec="fax"):
+    image = write(sheet(), shown, font=font)
+    pages.picture(image.convert("1", dither=Image.Dither.NONE) if codec == "fax" else image, codec=codec)
+    return pages.text(shown if layer is None else layer, font=font, mode=INVISIBLE)
+
+
+def misread(lines, share, seed=0):
+    """With the slips that OCR makes in that share of the words."""
+    rng, slips = random.Random(seed), str.maketrans("ehntaoris", "cbufoatla")
+
+    def slip(word):
+        at = rng.randrange(len(word))
+        return word[:at] + word[at : at + 2].translate(slips) + word[at + 2 :] if rng.random() < share else word
+
+    return [" ".join(map(slip, line.split())) for line in lines]
+
+
+@pytest.mark.parametrize("codec", ["fax", "jpeg"])
+def test_a_good_layer_is_kept(codec):
+    assert scanned(Pages(), codec=codec).judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
+def test_a_good_layer_under_the_image_is_kept():
+    assert Pages().text(LINES).picture(write(sheet(), LINES)).judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
+def test_a_good_layer_on_a_turned_page_is_kept():
+    pages = scanned(Pages())
+    pages.page.Rotate = 90
+    assert pages.judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
+def test_a_few_slips_do_not_spoil_a_layer():
+    assert scanned(Pages(), layer=misread(LINES, 0.05)).judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
+@pytest.mark.parametrize("script", ["cyrillic", "greek", "hebrew", "thai"])
+def test_a_good_layer_in_a_script_that_the_probe_lacks_is_kept(script):
+    font, line = SCRIPTS[script]
+    assert scanned(Pages(), [line] * 12, font=font).judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
+BAD_LAYERS = {
+    "misread": misread(LINES, 0.7),
+    "read upside down": [line[::-1] for line in LINES],
+    "junk": ["".join(random.Random(line).choices("il1|;:.,~'mnwW  ", k=90)) for line in LINES],
+    "the first half": LINES[:8],
+    "the left half": [line[:36] for line in LINES],
+    "the wrong script": [SCRIPTS["cyrillic"][1]] * 16,
+    "another page's": ["Minutes from our annual general meeting, taken during November last year."] * 16,
+}
+
+
+@pytest.mark.parametrize("layer", BAD_LAYERS.values(), ids=list(BAD_LAYERS))
+def test_a_bad_layer_is_flagged(layer):
+    assert scanned(Pages(), layer=layer).judge_page().reason is Reason.BAD_OCR_LAYER
+
+
+def test_a_layer_of_latin_letters_over_another_script_is_flagged():
+    read_as_english = "Hanumatenb o6a3aH cogepxatTb Kunbé B NopagKe u coobwaTb o NoBpexgeHuax."
+    assert scanned(Pages(), [SCRIPTS["cyrillic"][1]] * 12, [read_as_english] * 12).judge_page().needs_ocr
+
+
+def test_a_layer_that_leaves_out_a_table_is_flagged():
+    image = write(sheet(), ENGLISH * 4)
+    image.paste(pictures.table(), (170, 1720))
+    pages = Pages().picture(image).text(ENGLISH * 4, mode=INVISIBLE)
+    assert pages.judge_page().reason is Reason.BAD_OCR_LAYER
+
+
+@pytest.mark.parametrize("kind", ["misread", "the first half", "another page's"])
+def test_good_layers_do_not_clear_a_bad_one_among_them(kind):
+    pages = Pages()
+    for number in range(1, 8):
+        scanned(pages, layer=BAD_LAYERS[kind] if number == 3 else None).new_page()
+    assert pages.judge().pages_needing_ocr == (3,)
