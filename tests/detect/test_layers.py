@@ -27,7 +27,9 @@ def misread(lines, share, seed=0):
 
     def slip(word):
         at = rng.randrange(len(word))
-        return word[:at] + word[at : at + 2].translate(slips) + word[at + 2 :] if rng.random() < share else word
+        return (
+            word[:at] + word[at : at + 2].translate(slips) + word[at + 2 :] if rng.random() < share else word
+        )
 
     return [" ".join(map(slip, line.split())) for line in lines]
 

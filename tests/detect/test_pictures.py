@@ -70,6 +70,8 @@ def test_a_black_and_white_scan_is_found(make, codec):
     "table": pictures.table,
     "small table": lambda: pictures.table(4, 4),
     "short line": lambda: snippet(["Amount due by 30 June: $1,250.00"]),
+    "cropped to the ink": lambda: (line := snippet(ENGLISH[:1])).crop(ImageOps.invert(line).getbbox()),
+    "two lines, cropped": lambda: (two := snippet(ENGLISH[:2])).crop(ImageOps.invert(two).getbbox()),
     "heading": lambda: snippet(["Notice of termination of the lease"], 24),
     "address": lambda: snippet(["Harbour Lettings Ltd", "14 Quay Street", "Portsmouth PO1 2AB", "Hampshire"]),
     "terminal": lambda: snippet(ENGLISH[:2], 8, paper=20, ink=200, font="DejaVuSansMono"),
@@ -159,7 +161,10 @@ def test_a_sheet_with_no_writing_needs_no_ocr(make):
 
 
 def test_a_dithered_photo_needs_no_ocr():
-    assert Pages().picture(photo(pictures.PAGE, 3).convert("1"), codec="fax").judge_page().reason is Reason.PICTURE
+    assert (
+        Pages().picture(photo(pictures.PAGE, 3).convert("1"), codec="fax").judge_page().reason
+        is Reason.PICTURE
+    )
 
 
 @each({

@@ -9,10 +9,10 @@ from fontTools.pens.basePen import BasePen
 from fontTools.ttLib import TTFont
 from pikepdf import Array, Dictionary, Name
 from PIL import Image
-
-import ocrtriage
 from support import prose
 from support.pictures import DPI, PAGE, font_path
+
+import ocrtriage
 
 
 @cache
@@ -83,7 +83,9 @@ class Pages:
         made.Encoding, made.DescendantFonts = Name("/Identity-H"), [self.pdf.make_indirect(descendant)]
         if extracts is not None:
             pairs = [f"{code} <{extracts(char).encode('utf-16-be').hex()}>" for char, code in codes.items()]
-            made.ToUnicode = self.pdf.make_stream(f"{len(pairs)} beginbfchar {' '.join(pairs)} endbfchar".encode())
+            made.ToUnicode = self.pdf.make_stream(
+                f"{len(pairs)} beginbfchar {' '.join(pairs)} endbfchar".encode()
+            )
         return self.pdf.make_indirect(made)
 
     def outlines(self, lines, size=11, at=(60, 400), font="DejaVuSerif", paint="f"):
@@ -94,7 +96,9 @@ class Pages:
             for char in line:
                 glyph, pen = glyphs[face.getBestCmap()[ord(char)]], _PathPen(glyphs)
                 glyph.draw(pen)
-                operators.append(f"q {scale:.6f} 0 0 {scale:.6f} {x:.2f} {y} cm {' '.join(pen.operators)} {paint} Q")
+                operators.append(
+                    f"q {scale:.6f} 0 0 {scale:.6f} {x:.2f} {y} cm {' '.join(pen.operators)} {paint} Q"
+                )
                 x += glyph.width * scale
         return self.draw(" ".join(operators))
 
@@ -117,7 +121,9 @@ class Pages:
     def picture(self, image, at=(0, 0), codec="jpeg", dpi=DPI, **entries):
         width, height = (side * 72 / dpi for side in image.size)
         name = self.page.add_resource(self.image(image, codec, **entries), Name.XObject)
-        return self.draw(f"{width:.2f} 0 0 {height:.2f} {at[0]} {self._size[1] - at[1] - height:.2f} cm {name} Do")
+        return self.draw(
+            f"{width:.2f} 0 0 {height:.2f} {at[0]} {self._size[1] - at[1] - height:.2f} cm {name} Do"
+        )
 
     def annotate(self, operators, resources):
         box = Array([0, 0, *self._size])

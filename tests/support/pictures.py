@@ -152,4 +152,6 @@ def logo():
 
 def show_through(lines):
     back = ImageOps.mirror(write(sheet(), lines * 4)).filter(ImageFilter.GaussianBlur(3))
-    return grainy(ImageChops.multiply(sheet(paper=245), back.point(lambda level: 228 + level * 27 // 255)), 0.03)
+    return grainy(
+        ImageChops.multiply(sheet(paper=245), back.point(lambda level: 228 + level * 27 // 255)), 0.03
+    )

@@ -16,7 +16,8 @@ from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Box, Pixels
 
 _ROWS_KEPT = 30
-_LETTERS_OF_A_PHRASE = 10
+_PHRASE_LETTERS, _PHRASE_POINTS = 9, 60
+_HAND_LETTER_POINTS, _HAND_HEIGHT_POINTS = 9, 50
 _REGIONS_REMEMBERED = 256
 _TONED_SHARE_OF_A_PICTURE = 0.06
 
@@ -74,7 +75,7 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
         for row in ink.rows:
             loose, longest, span = cover(row, sight.spans)
             pixels.loose_letters += loose
-            pixels.phrase_letters += longest if longest >= _LETTERS_OF_A_PHRASE else 0
+            pixels.phrase_letters += _phrase_letters(row, longest)
             pixels.covered_letters += row.letters - loose
             pixels.longest_loose_row = max(pixels.longest_loose_row, longest)
             outlined_letters += 0 if region.images else loose
@@ -86,6 +87,14 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
     loose_rows.sort(key=lambda row: -row.letters)
     pixels.loose_rows = tuple(_box_of(row, sight) for row in loose_rows[:_ROWS_KEPT])
     return Look(pixels, covered)
+
+
+def _phrase_letters(row: Row, loose: int) -> int:
+    """The words in a logo are too small to count. Ink undercounts handwriting, so length counts too."""
+    length = math.hypot(row.x1 - row.x0, row.y1 - row.y0) * loose / row.letters
+    if loose < _PHRASE_LETTERS or length < _PHRASE_POINTS:
+        return 0
+    return max(loose, int(length / _HAND_LETTER_POINTS) if row.height < _HAND_HEIGHT_POINTS else 0)
 
 
 def _box_of(row: Row, sight: Sight) -> Box:

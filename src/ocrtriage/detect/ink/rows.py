@@ -13,7 +13,7 @@ _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees !=
 _WORD_LETTERS, _SLANTED_LETTERS = 5, 8
 _BLOBS_OF_A_FEW_LINES = 300
 _CHANCE_SHARE = 0.03
-"""Of so many blobs, this many fall into short rows by chance."""
+"""Of so many blobs, this many fall into short rows, or look like marks, by chance."""
 _BY_START = attrgetter("start")
 
 
@@ -55,7 +55,8 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
     marks = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
     if len(marks) >= _WORD_LETTERS and len(blobs) > _BLOBS_OF_A_FEW_LINES:
         rows += _claim(_slanted_rows(sheet, marks, light), _SLANTED_LETTERS)
-    return rows, len(_unclaimed(marks))
+    left_over = len(_unclaimed(marks))
+    return rows, left_over if left_over >= _CHANCE_SHARE * len(blobs) else 0
 
 
 def _slanted_rows(sheet: Sheet, blobs: list[Blob], light: bool) -> list[tuple[Row, "_Chain"]]:
@@ -179,7 +180,7 @@ def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
     across -= slope * along
     x, y = chain.start * dx - across * dy, chain.start * dy + across * dx
     strip.lay(x, y, dx - slope * dy, dy + slope * dx, length, height)
-    letters = strip.count_letters(length > 1.5 * height * len(chain.blobs))
+    letters = strip.count_letters(4 <= len(chain.blobs) < length / height / 1.5)
     if letters < 2:
         return None
     return Row(strip.x, strip.y, strip.x + length * strip.dx, strip.y + length * strip.dy, height, letters)

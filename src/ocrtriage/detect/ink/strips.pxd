@@ -15,7 +15,7 @@ cdef class Strip:
     @cython.locals(level=int, now=int, before=int, begun=int, line=int, strokes=long, inked=long, uneven=long,
                    filled=long, letters=double, allowed=double)
     cdef int count_letters(self, bint joined) noexcept
-    @cython.locals(best=double, gap=double)
+    @cython.locals(best=double, gap=double, one_line=bint)
     cdef double _clearest(self, double side, double enough) noexcept
     @cython.locals(spread=long, count=long, lag=int)
     cdef double _roughness(self, double across) noexcept

@@ -56,9 +56,10 @@ class Strip:
         # A short row comes about by chance more easily, so its ground must be clearer.
         allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
         above = self._clearest(-1, allowed / 2)
-        if above > allowed or self._clearest(1, allowed / 2) > (
-            allowed if above <= allowed / 2 else allowed / 2
-        ):
+        if above > allowed:
+            return 0
+        below = self._clearest(1, allowed / 2)
+        if below > allowed or min(above, below) > allowed / 2:
             return 0
         return int(letters + 0.5)
 
@@ -66,13 +67,20 @@ class Strip:
         best = 255.0
         for index in range(4):
             gap = 0.6 + index * max(1.0, 0.2 * self.height)
-            best = min(best, self._roughness(side * (self.height / 2 + gap)))
+            roughness = self._roughness(side * (self.height / 2 + gap))
+            if roughness < 0:  # a picture may be cropped to its text, but a photo's edge is no margin
+                one_line = min(self.sheet.width, self.sheet.height) < 3 * self.height
+                return min(best, 6.0 if one_line else max(6.0, 1.01 * enough))
+            best = min(best, roughness)
             if best <= enough:
                 break
         return best
 
     def _roughness(self, across: float) -> float:
-        """How much the ground changes along a line, in grey levels. A table's rule is as even as paper."""
+        """How much the ground changes along a line, in grey levels; -1 off the sheet.
+
+        A table's rule is as even as paper.
+        """
         spread = count = 0
         lag = int(self.height / self.step)
         lag = max(2, lag // 2)
@@ -81,4 +89,4 @@ class Strip:
             if level >= 0 and later >= 0:
                 spread += abs(level - later)
                 count += 1
-        return spread / float(count) if count else 6.0  # off the sheet: it may be cropped to its text
+        return spread / float(count) if count else -1
