@@ -39,6 +39,8 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Share of the words read from a scan that its OCR layer must have."""
     layer_oddity: Share = 0.25
     """Share of malformed words that makes an OCR layer bad, where the scan is too hard to check it by."""
+    extractor_agreement: Share = 0.8
+    """With the cross-check, the share of letters that the two extractors must have in common."""
 
 
 class DetectionSettings(Thresholds, frozen=True, kw_only=True):

@@ -26,6 +26,9 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     phrase_letters: int = 0
     """Those in rows of several words."""
     longest_loose_row: int = 0
+    """Beside real text, a row at the head or foot of the page counts less: most are mastheads."""
+    tall_letters: int = 0
+    """Loose letters in short rows far taller than the covered ones: signatures and seals, mostly."""
     outlined: bool = False
     """Most loose letters are shapes rather than pixels."""
     covered_letters: int = 0
@@ -52,6 +55,14 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """The longest ones."""
 
 
+class CrossCheck(Struct, kw_only=True, omit_defaults=True):
+    """What came of comparing two extractors."""
+
+    letters: int = 0
+    """Letters and digits from whichever gave more."""
+    shared_letters: int = 0
+
+
 class Evidence(Struct, kw_only=True, omit_defaults=True):
     chars: int = 0
     """Characters on the page, blanks aside."""
@@ -75,3 +86,4 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     """The page is past a limit of size or nesting."""
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
+    cross_check: CrossCheck | None = None

@@ -11,6 +11,8 @@ from typing import BinaryIO
 
 # Opening a FIFO waits for a writer, unless this is asked for. It changes nothing for a regular file.
 OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
+# The name under which a child can seek in the file that is its input, rather than copy it into memory.
+STDIN_FILE = "/dev/stdin" if sys.platform == "linux" else "-"
 # On macOS a forked process may not use the system libraries with which PDFium finds fonts.
 CAN_FORK = sys.platform == "linux"
 

@@ -49,6 +49,15 @@ def test_a_good_layer_on_a_turned_page_is_kept():
     assert pages.judge_page().reason is Reason.GOOD_OCR_LAYER
 
 
+def test_signatures_do_not_spoil_a_layer():
+    image = write(sheet(), ENGLISH[:6])
+    for seed in range(6):
+        signature = pictures.handwrite(sheet((110, 36)), 1, (4, 20), 70, seed)
+        image.paste(signature.resize((490, 160)), (900, 600 + 200 * seed))
+    pages = Pages().picture(image).text(ENGLISH[:6], mode=INVISIBLE)
+    assert pages.judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
 def test_a_few_slips_do_not_spoil_a_layer():
     assert scanned(Pages(), layer=misread(LINES, 0.05)).judge_page().reason is Reason.GOOD_OCR_LAYER
 

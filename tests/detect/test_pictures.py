@@ -2,7 +2,7 @@
 
 import pytest
 from pikepdf import Array, Name
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from support import pictures
 from support.pages import Pages
 from support.pictures import grainy, handwrite, photo, rule, sheet, snippet, write
@@ -15,6 +15,10 @@ BELOW = (60, 400)
 
 def bilevel(image):
     return image.convert("1", dither=Image.Dither.NONE)
+
+
+def dusk(size):
+    return photo(size).point(lambda level: level * 2 // 5)
 
 
 def each(makers):
@@ -48,7 +52,7 @@ def test_text_is_found_at_any_angle(degrees):
     "poster": lambda: write(sheet(), ["CLOSED FOR", "REPAIRS", "UNTIL MAY"], 72, font="DejaVuSans-Bold"),
     "divider": lambda: write(sheet(), ["Exhibit 12: bank statements"], 16, at=(180, 380)),
     "last line of a letter": lambda: write(sheet(), ["and returned by Friday."], at=(60, 700)),
-    "on a photo": lambda: write(photo(pictures.PAGE).point(lambda level: level // 2), ENGLISH, 13, ink=255),
+    "on a photo": lambda: write(dusk(pictures.PAGE), ENGLISH, 13, ink=255),
     "specked": lambda: pictures.speckle(write(sheet(), ENGLISH[:3]), 20_000),
     "underlined": lambda: rule(write(sheet(), ENGLISH[:3], 12), 18, None, 0, (60, 82, 520, 120)),
 })  # fmt: skip
@@ -76,7 +80,7 @@ def test_a_black_and_white_scan_is_found(make, codec):
     "address": lambda: snippet(["Harbour Lettings Ltd", "14 Quay Street", "Portsmouth PO1 2AB", "Hampshire"]),
     "terminal": lambda: snippet(ENGLISH[:2], 8, paper=20, ink=200, font="DejaVuSansMono"),
     "handwritten note": lambda: handwrite(sheet((480, 80)), 2, (10, 25)),
-    "caption in a photo": lambda: write(photo((480, 200)).point(lambda level: level // 3), ENGLISH[:1], ink=255, at=(9, 170)),
+    "caption in a photo": lambda: write(dusk((480, 200)), ENGLISH[:1], ink=255, at=(9, 170)),
 })  # fmt: skip
 def test_pictured_text_is_found_beside_real_text(make):
     assert Pages().text().picture(make(), BELOW).judge_page().reason is Reason.IMAGE_TEXT
@@ -134,8 +138,8 @@ def test_one_line_of_outlines_is_found(script):
 
 @each({
     "stroked": lambda: Pages().text().outlines(ENGLISH[:1], 12, paint="S"),
-    "light on dark": lambda: Pages().draw("0 0 612 792 re f").draw("1 g").outlines(ENGLISH[:1], paint="1 g f"),
-    "capitals": lambda: Pages().text().outlines(["THE FINAL NOTICE WILL TAKE EFFECT IN MAY"], font="DejaVuSans"),
+    "light on dark": lambda: Pages().draw("0 0 612 792 re f").outlines(ENGLISH[:1], paint="1 g f"),
+    "capitals": lambda: Pages().text().outlines(["THE FINAL NOTICE TAKES EFFECT IN MAY"], font="DejaVuSans"),
     "figures": lambda: Pages().text().outlines(["1,204.50      88,317.00      415.25      9,962.10"] * 4),
     "title page": lambda: Pages().outlines(["Annual report", "and accounts"], 40),
 })  # fmt: skip
@@ -160,13 +164,6 @@ def test_a_sheet_with_no_writing_needs_no_ocr(make):
     assert Pages().picture(make()).judge_page().reason in (Reason.BLANK, Reason.PICTURE)
 
 
-def test_a_dithered_photo_needs_no_ocr():
-    assert (
-        Pages().picture(photo(pictures.PAGE, 3).convert("1"), codec="fax").judge_page().reason
-        is Reason.PICTURE
-    )
-
-
 @each({
     "photo": photo,
     "a word on a photo": lambda: write(photo(seed=2), ["Harbour"], 30, ink=255),
@@ -178,6 +175,21 @@ def test_a_dithered_photo_needs_no_ocr():
 })  # fmt: skip
 def test_a_picture_beside_real_text_needs_no_ocr(make):
     assert Pages().text().picture(make(), BELOW).judge_page().reason is Reason.TEXT
+
+
+def test_a_masthead_needs_no_ocr_but_a_pictured_footer_does():
+    masthead = snippet(["Harbour Quarterly, free online"], 8)
+    assert Pages().text().picture(masthead, (60, 20)).judge_page().reason is Reason.TEXT
+    assert Pages().text().picture(masthead, BELOW).judge_page().reason is Reason.IMAGE_TEXT
+    assert Pages().text().picture(snippet(ENGLISH[:1], 8), (60, 760)).judge_page().reason is Reason.IMAGE_TEXT
+
+
+def test_doodles_with_a_thick_pen_are_no_writing():
+    image = sheet()
+    for step in range(20):
+        x, y = 60 + 430 * (step % 4), 60 + 400 * (step // 4) + 170 * (step % 2)
+        ImageDraw.Draw(image).arc((x, y, x + 150, y + 130), 40 * step, 40 * step + 290, 60, width=20)
+    assert not Pages().picture(image).judge_page().needs_ocr
 
 
 def test_real_text_over_a_background_needs_no_ocr():

@@ -75,8 +75,8 @@ class Pages:
         for glyph in glyphs.values():
             widths += [face.getGlyphID(glyph), [face["hmtx"][glyph][0] * 1000 // face["head"].unitsPerEm]]
         descendant = Dictionary(
-            Type=Name.Font, Subtype=Name.CIDFontType2, BaseFont=Name.Embedded, CIDToGIDMap=Name.Identity, W=widths,
-            CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
+            Type=Name.Font, Subtype=Name.CIDFontType2, BaseFont=Name.Embedded, CIDToGIDMap=Name.Identity,
+            W=widths, CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
             FontDescriptor=Dictionary(Type=Name.FontDescriptor, Flags=4, FontFile2=self._programs[font]),
         )  # fmt: skip
         made = Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=Name.Embedded)

@@ -1,12 +1,16 @@
 """L3 for one file: give each page that is in doubt the evidence that the rules ask for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
 from functools import cache
+from itertools import islice
 from typing import BinaryIO
+
+from pikepdf import PdfError
 
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.font_check import FontChecker
+from ocrtriage.detect.images.integrity import is_intact
 from ocrtriage.detect.layer_check import LayerChecker
 from ocrtriage.detect.pixel_check import PixelChecker, glances
 from ocrtriage.detect.probe import load_probe
@@ -19,6 +23,7 @@ from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.results import Reason
 
 _WITNESSES = 3
+_IMAGES_CHECKED = 100
 _PLAINLY = 0.92
 
 
@@ -30,6 +35,7 @@ class CloserLook:
         self._probe = cache(lambda: load_probe(settings.language))
         self._library, self._settings = library, settings
         self._fonts, self._pixels = FontChecker(self._probe), PixelChecker()
+        self._whole_images: set[Hashable] = set()
         self._layers = LayerChecker(self._probe)
 
     def settle(self, surveys: Sequence[Survey], on_page: Callable[[], None]) -> None:
@@ -40,9 +46,9 @@ class CloserLook:
             self._examine(survey)
             on_page()
         weights: list[float] = []
-        for index, survey in enumerate(_witnesses_first(scans)):
+        for survey in _witnesses_first(scans):
             weight = _bytes_a_pixel(survey)
-            if index >= _WITNESSES and weights and weight >= 0.8 * min(weights):
+            if len(weights) >= _WITNESSES and weight >= 0.8 * min(weights):
                 survey.evidence.pixels = Pixels(like_neighbours=True)
             else:
                 self._examine(survey)
@@ -59,7 +65,7 @@ class CloserLook:
                     evidence.fonts = self._fonts.check(sight, self._settings.garbled_chars)
                 if self._decide(survey).wants_pixels:
                     self._look(sight)
-            except UnreadableError:
+            except (UnreadableError, PdfError):
                 evidence.damaged = True
 
     def _look(self, sight: Sight) -> None:
@@ -73,6 +79,17 @@ class CloserLook:
         evidence.pixels, covered = self._pixels.look(sight)
         if self._decide(sight.survey).reason is Reason.GOOD_OCR_LAYER:
             self._layers.check(sight, covered, evidence.pixels)
+        if not self._decide(sight.survey).reason.needs_ocr:
+            evidence.damaged = not self._has_whole_images(sight)
+
+    def _has_whole_images(self, sight: Sight) -> bool:
+        images = {placed.image.key: placed.image for region in sight.survey.regions for placed in region.images}
+        for key, image in islice(images.items(), _IMAGES_CHECKED):
+            if image.stream is not None and key not in self._whole_images:
+                if not is_intact(image.stream, self._library.repaired):
+                    return False
+                self._whole_images.add(key)
+        return not sight.drew_nothing or sight.canvas.images_decode()
 
     def _decide(self, survey: Survey) -> Decision:
         return decide(survey.evidence, self._settings)

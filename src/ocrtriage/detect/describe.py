@@ -13,6 +13,8 @@ def describe(page: PageResult) -> list[str]:
     facts = [*_text(evidence), *_area(evidence)]
     if evidence.pixels is not None:
         facts += _pixels(evidence.pixels)
+    if check := evidence.cross_check:
+        facts.append(f"Poppler and PDFium agree on {check.shared_letters:,} of {check.letters:,} letters")
     return facts
 
 
@@ -48,7 +50,7 @@ def _area(evidence: Evidence) -> list[str]:
 def _pixels(pixels: Pixels) -> list[str]:
     if pixels.like_neighbours:
         return ["the file's first, middle and last scans hold text, and this one is like them"]
-    facts = []
+    facts = ["a part of the scan was enough to tell"] if pixels.partial else []
     if pixels.loose_letters:
         facts.append(
             f"about {pixels.loose_letters:,} letters of ink have no text behind them, "
@@ -58,6 +60,8 @@ def _pixels(pixels: Pixels) -> list[str]:
         facts.append(f"about {pixels.covered_letters:,} letters of ink have text behind them")
     if pixels.layer_words:
         facts.append(f"that text has {pixels.layer_words_found} of {pixels.layer_words} words read as a test")
+    if pixels.layer_words_unsure > pixels.layer_words:
+        facts.append(f"the scan is hard to read, and {pixels.layer_oddity:.0%} of that text is malformed")
     if pixels.layer_unchecked:
         facts.append("Tesseract's data is missing, so that text was not checked")
     if pixels.marks and not pixels.loose_letters and not pixels.covered_letters:

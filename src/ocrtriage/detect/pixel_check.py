@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Iterator
+from statistics import median
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,6 +17,8 @@ from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Box, Pixels
 
 _ROWS_KEPT = 30
+_MARGIN = 0.07
+_SIGNATURE_LETTERS = 25
 _PHRASE_LETTERS, _PHRASE_POINTS = 9, 60
 _HAND_LETTER_POINTS, _HAND_HEIGHT_POINTS = 9, 50
 _REGIONS_REMEMBERED = 256
@@ -77,16 +80,30 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
             pixels.loose_letters += loose
             pixels.phrase_letters += _phrase_letters(row, longest)
             pixels.covered_letters += row.letters - loose
-            pixels.longest_loose_row = max(pixels.longest_loose_row, longest)
+            pixels.longest_loose_row = max(pixels.longest_loose_row, _line_letters(row, longest, sight))
             outlined_letters += 0 if region.images else loose
             if span is not None and loose * 4 < row.letters:
                 covered.append(Covered(row, span, region))
             elif loose:
                 loose_rows.append(row)
     pixels.outlined = outlined_letters * 2 > pixels.loose_letters
+    pixels.tall_letters = min(_tall_letters(loose_rows, covered), pixels.loose_letters)
     loose_rows.sort(key=lambda row: -row.letters)
     pixels.loose_rows = tuple(_box_of(row, sight) for row in loose_rows[:_ROWS_KEPT])
     return Look(pixels, covered)
+
+
+def _line_letters(row: Row, loose: int, sight: Sight) -> int:
+    height = sight.survey.page.height
+    in_margin = max(row.y0, row.y1) < _MARGIN * height or min(row.y0, row.y1) > (1 - _MARGIN) * height
+    return loose * 2 // 3 if in_margin and sight.survey.evidence.chars else loose
+
+
+def _tall_letters(loose_rows: list[Row], covered: list[Covered]) -> int:
+    if not covered:
+        return 0
+    tall = 2 * median(place.row.height for place in covered)
+    return sum(row.letters for row in loose_rows if row.height > tall and row.letters < _SIGNATURE_LETTERS)
 
 
 def _phrase_letters(row: Row, loose: int) -> int:

@@ -23,6 +23,17 @@ class Decision(NamedTuple):
 
 
 def decide(evidence: Evidence, limits: Thresholds) -> Decision:
+    decision = _decide_by_layers(evidence, limits)
+    check = evidence.cross_check
+    if check is None or decision.reason.needs_ocr:
+        return decision
+    disputed = check.letters - check.shared_letters
+    if disputed >= limits.garbled_chars and check.shared_letters < limits.extractor_agreement * check.letters:
+        return Decision(Reason.UNCERTAIN, 0.5, decision.layer)
+    return decision
+
+
+def _decide_by_layers(evidence: Evidence, limits: Thresholds) -> Decision:
     if evidence.damaged:
         return Decision(Reason.UNREADABLE, 1.0, 1)
     if evidence.overrun:
@@ -75,14 +86,7 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> De
     has_layer = pixels.covered_letters >= max(limits.line_letters, pixels.loose_letters / 20)
     if has_layer and (_mostly_hidden(evidence) or pixels.covered_letters * 3 >= evidence.chars):
         return _decide_layer(pixels, limits)
-    weight = _weight_of_loose_text(pixels, limits)
-    sparse = evidence.chars < limits.text_chars
-    if (
-        sparse and evidence.image_area + bool(evidence.outline_shapes) >= limits.picture_area
-    ) or not evidence.chars:
-        weight = max(weight, pixels.marks / max(limits.scan_marks, 1))
-        if evidence.chars < limits.scan_chars or not pixels.pictorial:
-            weight = max(weight, pixels.loose_letters / max(limits.scan_letters, 1))
+    weight = max(_weight_beside_text(pixels, limits), _weight_alone(evidence, pixels, limits))
     if weight >= 1:
         return Decision(_kind_of_loose_text(evidence, pixels, limits), _sureness(weight), 3)
     reason = Reason.TEXT if evidence.chars else Reason.PICTURE if pixels.pictorial else Reason.BLANK
@@ -90,15 +94,16 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> De
 
 
 def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
-    left_out = pixels.loose_letters / (pixels.loose_letters + pixels.covered_letters or 1)
-    weight = min(pixels.loose_letters / max(limits.line_letters, 1), left_out / max(limits.layer_gap, 0.001))
-    weight = max(weight, pixels.loose_letters / max(limits.layer_letters, 1))
+    loose = pixels.loose_letters - pixels.tall_letters // 2
+    left_out = loose / (loose + pixels.covered_letters or 1)
+    weight = min(_over(loose, limits.line_letters), _over(left_out, limits.layer_gap))
+    weight = max(weight, _over(loose, limits.layer_letters))
     if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER:
         wrong = 1 - pixels.layer_words_found / pixels.layer_words
-        weight = max(weight, wrong / max(1 - limits.layer_agreement, 0.001))
+        weight = max(weight, _over(wrong, 1 - limits.layer_agreement))
     if pixels.layer_words_unsure >= max(_WORDS_TO_JUDGE_A_LAYER, pixels.layer_words):
         # Neither reading makes sense, as when one script was read as another.
-        weight = max(weight, pixels.layer_oddity / max(limits.layer_oddity, 0.001))
+        weight = max(weight, _over(pixels.layer_oddity, limits.layer_oddity))
     if weight >= 1:
         return Decision(Reason.BAD_OCR_LAYER, _sureness(weight), 3)
     if pixels.layer_unchecked:
@@ -106,13 +111,23 @@ def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     return Decision(Reason.GOOD_OCR_LAYER, min(0.93, _sureness(weight)), 3)
 
 
-def _weight_of_loose_text(pixels: Pixels, limits: Thresholds) -> float:
-    """1 at the threshold of a line or more."""
+def _weight_beside_text(pixels: Pixels, limits: Thresholds) -> float:
     return max(
-        pixels.longest_loose_row / max(limits.line_letters, 1),
-        pixels.phrase_letters / max(limits.phrase_letters, 1),
-        pixels.loose_letters / max(limits.picture_letters, 1),
+        _over(pixels.longest_loose_row, limits.line_letters),
+        _over(pixels.phrase_letters, limits.phrase_letters),
+        _over(pixels.loose_letters, limits.picture_letters),
     )
+
+
+def _weight_alone(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> float:
+    """On a page with little text of its own, far less ink is worth reading."""
+    if evidence.chars >= limits.text_chars:
+        return 0.0
+    if evidence.chars and not evidence.outline_shapes and evidence.image_area < limits.picture_area:
+        return _over(pixels.loose_letters, max(limits.line_letters, 3 * evidence.chars))
+    captioned = evidence.chars >= limits.scan_chars and pixels.pictorial
+    letters = 0.0 if captioned else _over(pixels.loose_letters, limits.scan_letters)
+    return max(letters, _over(pixels.marks, limits.scan_marks))
 
 
 def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> Reason:
@@ -126,6 +141,11 @@ def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, limits: Thresholds) 
 
 def _mostly_hidden(evidence: Evidence) -> bool:
     return evidence.hidden_chars * 2 > evidence.chars
+
+
+def _over(found: float, threshold: float) -> float:
+    """A weight: 1 for evidence that just meets its threshold."""
+    return found / max(threshold, 0.001)
 
 
 def _sureness(weight: float) -> float:

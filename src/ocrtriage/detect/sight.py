@@ -59,6 +59,8 @@ class Sight:
         self, survey: Survey, library: Library, document: Callable[[], "Document"], stack: ExitStack
     ) -> None:
         self.survey = survey
+        self.drew_nothing = False
+        """A place that holds images came out all one shade."""
         self._library, self._document, self._stack = library, document, stack
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Rect, Transform, apply, invert
@@ -79,7 +80,7 @@ def _cut_from(view: View, line: Line) -> Grey | None:
 
 
 def _ink_of(view: View, region: Region) -> Ink:
-    ink = find_ink(Sheet(*view.grey))
+    ink = (_remembered_ink if len(view.grey.pixels) <= _SMALL_PIXELS else _ink)(view.grey)
     left, top, right, bottom = region.box
     rows = [_on_page(row, view.to_page) for row in ink.rows]
     return ink._replace(rows=[
@@ -87,6 +88,13 @@ def _ink_of(view: View, region: Region) -> Ink:
         if min(row.x0, row.x1) < right and max(row.x0, row.x1) > left
         and min(row.y0, row.y1) < bottom and max(row.y0, row.y1) > top
     ])  # fmt: skip
+
+
+def _ink(grey: Grey) -> Ink:
+    return find_ink(Sheet(*grey))
+
+
+_remembered_ink = lru_cache(maxsize=32)(_ink)  # the same letterhead turns up in file after file
 
 
 def _on_page(row: Row, to_page: Transform) -> Row:
@@ -152,4 +160,5 @@ def _render(region: Region, sight: Sight, scale: float) -> View:
         sight.canvas.hide_text()
     width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
     grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height, smooth=smooth)
+    sight.drew_nothing |= bool(region.images) and not grey.pixels.strip(grey.pixels[:1])
     return View(grey, (1 / scale, 0, 0, 1 / scale, left, top))

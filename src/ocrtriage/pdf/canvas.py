@@ -40,6 +40,13 @@ class Canvas:
             raw.FPDFBitmap_Destroy(bitmap)
         return Grey(buffer.raw, width, height)
 
+    def images_decode(self) -> bool:
+        for image in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+            if not (bitmap := raw.FPDFImageObj_GetBitmap(image)):
+                return False
+            raw.FPDFBitmap_Destroy(bitmap)
+        return True
+
     def text(self, box: tuple[float, float, float, float] | None = None) -> str:
         """The page's text, or that of the characters that touch a box."""
         if box is None:

@@ -8,6 +8,7 @@ from ocrtriage.detect.content.state cimport Extent, Matrix, State
 from ocrtriage.detect.content.text cimport TextTracker
 
 cdef long MAX_SAVED_STATES, MAX_IMAGES
+cdef double MAX_IMAGE_PIXELS
 
 
 @cython.final

@@ -13,6 +13,7 @@ from ocrtriage.detect.content.text import TextTracker
 MAX_SAVED_STATES = 4096
 MAX_FORM_DEPTH = 40
 MAX_IMAGES = 200_000
+MAX_IMAGE_PIXELS = 1e9  # PDFium draws larger ones white
 MAX_INLINE_HEADER = 4096
 # A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
 MAX_WORK = 512 << 20
@@ -315,7 +316,7 @@ class Scanner:
     def _add_image(self, image: Image) -> int:
         self._extent.place(self._state.matrix, 0, 0, 1, 1)
         self._extent.intersect(self._state.clip)
-        if len(self.images) >= MAX_IMAGES:
+        if len(self.images) >= MAX_IMAGES or float(image.width) * image.height > MAX_IMAGE_PIXELS:
             self.overrun = True
         elif not self._extent.is_empty():
             self.images.append(Placement(image, self._extent.box(), self._state.matrix.values()))

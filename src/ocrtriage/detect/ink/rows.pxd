@@ -3,7 +3,7 @@ cimport cython
 from ocrtriage.detect.ink.blobs cimport Blob, Sheet
 from ocrtriage.detect.ink.strips cimport Strip
 
-cdef double MIN_HEIGHT, LANE
+cdef double MIN_HEIGHT, LANE, PEN_PIXELS
 
 
 @cython.final

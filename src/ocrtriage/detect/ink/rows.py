@@ -9,6 +9,7 @@ from ocrtriage.detect.ink.strips import Strip
 
 MIN_HEIGHT = 3.0
 LANE = 3.0
+PEN_PIXELS = 6.0
 _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
 _WORD_LETTERS, _SLANTED_LETTERS = 5, 8
 _BLOBS_OF_A_FEW_LINES = 300
@@ -50,8 +51,10 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
         if _longest(slanted) > 1.5 * _longest(main):
             rows = _claim(slanted, _SLANTED_LETTERS)
             main = _rows_along(sheet, _unclaimed(blobs), upright, not upright, light)
-    rows += _claim(main, _WORD_LETTERS if _letters(main) < _CHANCE_SHARE * len(blobs) else 0)
-    rows += _claim(_rows_along(sheet, _unclaimed(blobs), not upright, upright, light), _WORD_LETTERS)
+    least = _SLANTED_LETTERS if _letters(main) < _CHANCE_SHARE * len(blobs) else 0
+    rows += _claim(main, least)
+    crossing = _rows_along(sheet, _unclaimed(blobs), not upright, upright, light)
+    rows += _claim(crossing, max(least, _WORD_LETTERS))
     marks = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
     if len(marks) >= _WORD_LETTERS and len(blobs) > _BLOBS_OF_A_FEW_LINES:
         rows += _claim(_slanted_rows(sheet, marks, light), _SLANTED_LETTERS)
@@ -191,6 +194,8 @@ def _is_mark(sheet: Sheet, blob: Blob, light: bool) -> bool:
     width, height = blob.right - blob.left, blob.bottom - blob.top
     size = max(width, height)
     if size < 6 or size > 10 * min(width, height) or blob.edges * blob.edges < 36 * blob.area:
+        return False
+    if 2 * blob.area > PEN_PIXELS * blob.edges:
         return False
     flip = 255 if light else 0
     ink, paper = 255, 0

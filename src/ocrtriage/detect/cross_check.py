@@ -1,0 +1,64 @@
+"""A second opinion on the pages that would be skipped, from Poppler's extractor."""
+
+import subprocess
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from io import BytesIO
+from itertools import islice
+from typing import BinaryIO
+
+import pikepdf
+
+from ocrtriage import system
+from ocrtriage.detect.agreement import fold
+from ocrtriage.evidence import CrossCheck, Evidence
+from ocrtriage.pdf.document import Document, UnreadableError
+
+_PAGES_A_CALL = 200
+
+
+def cross_check(
+    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], on_page: Callable[[], None]
+) -> None:
+    """Add to each page's evidence how far the two extractors agree."""
+    source = _decrypted(file, password) if password else file
+    with Document(file, [password]) as document:
+        for numbers in _batches(sorted(evidence)):
+            theirs = _poppler_pages(source, numbers[0], numbers[-1])
+            for number in numbers:
+                try:
+                    evidence[number].cross_check = compare(document.text(number), theirs.get(number, ""))
+                except UnreadableError:
+                    evidence[number].damaged = True
+                on_page()
+
+
+def compare(ours: str, theirs: str) -> CrossCheck:
+    """The order is left aside, since extractors lay a page out differently."""
+    one, other = Counter(fold(ours)), Counter(fold(theirs))
+    return CrossCheck(letters=max(one.total(), other.total()), shared_letters=(one & other).total())
+
+
+def _batches(numbers: list[int]) -> Iterator[list[int]]:
+    remaining = iter(numbers)
+    while batch := list(islice(remaining, _PAGES_A_CALL)):
+        yield batch
+
+
+def _decrypted(file: BinaryIO, password: str) -> BinaryIO:
+    """In memory. On Poppler's command line, every user of the machine could read the password."""
+    file.seek(0)
+    with pikepdf.open(file, password=password) as pdf:
+        pdf.save(plain := BytesIO())
+    return plain
+
+
+def _poppler_pages(file: BinaryIO, first: int, last: int) -> dict[int, str]:
+    """A page that Poppler cannot read has no text, and so agrees with none."""
+    options = ["-q", "-cropbox", "-enc", "UTF-8", "-f", str(first), "-l", str(last)]
+    file.seek(0)
+    if isinstance(file, BytesIO):
+        done = subprocess.run(["pdftotext", *options, "-", "-"], input=file.getvalue(), capture_output=True)
+    else:
+        done = subprocess.run(["pdftotext", *options, system.STDIN_FILE, "-"], stdin=file, capture_output=True)
+    return dict(enumerate(done.stdout.decode(errors="replace").split("\f"), first))

@@ -1,0 +1,39 @@
+"""Whether an image is all there. A reader draws one that is not as blank or half blank, without a word."""
+
+import re
+
+from pikepdf import Object
+
+from ocrtriage.detect.content.streams import StreamTooLargeError, inflate
+from ocrtriage.detect.images.coding import coding_of
+
+_HOLE = bytes(512)
+_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_PROGRESSIVE = b"\xff\xc2"
+_ZEROS_END_A_BLOCK = re.compile(rb"\xff\xc4.{2}(?:.{17,33})?\x10.{16}\x00", re.DOTALL)
+
+
+def is_intact(stream: Object, repaired: bool) -> bool:
+    """`repaired` says that the file lost data somewhere, which makes a missing end marker believable."""
+    coding, data = coding_of(stream), stream.read_raw_bytes()
+    if not data:
+        return False
+    if coding.codec == "/FlateDecode" or coding.deflated:
+        try:
+            return not inflate(data)[1]
+        except StreamTooLargeError:
+            return True
+    if coding.codec == "/DCTDecode":
+        return _is_whole_jpeg(data, repaired)
+    if coding.codec in ("/CCITTFaxDecode", "/JBIG2Decode", "/JPXDecode"):
+        return _HOLE not in data.rstrip(b"\0") and any(data[:64])
+    return True
+
+
+def _is_whole_jpeg(data: bytes, repaired: bool) -> bool:
+    if _JPEG_START not in data[:1024] or (repaired and _JPEG_END not in data[-1024:]):
+        return False
+    # Where the shortest code ends a block, flat areas are honest zeros. So is padding in the headers.
+    if _HOLE not in data[max(data.rfind(b"\xff\xda"), 0) :].rstrip(b"\0"):
+        return True
+    return _PROGRESSIVE in data or _ZEROS_END_A_BLOCK.search(data) is not None
