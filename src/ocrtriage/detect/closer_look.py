@@ -83,7 +83,9 @@ class CloserLook:
             evidence.damaged = not self._has_whole_images(sight)
 
     def _has_whole_images(self, sight: Sight) -> bool:
-        images = {placed.image.key: placed.image for region in sight.survey.regions for placed in region.images}
+        images = {
+            placed.image.key: placed.image for region in sight.survey.regions for placed in region.images
+        }
         for key, image in islice(images.items(), _IMAGES_CHECKED):
             if image.stream is not None and key not in self._whole_images:
                 if not is_intact(image.stream, self._library.repaired):

@@ -13,6 +13,7 @@ from ocrtriage import system
 from ocrtriage.detect.agreement import fold
 from ocrtriage.evidence import CrossCheck, Evidence
 from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.pdf.own_text import own_text
 
 _PAGES_A_CALL = 200
 
@@ -27,7 +28,7 @@ def cross_check(
             theirs = _poppler_pages(source, numbers[0], numbers[-1])
             for number in numbers:
                 try:
-                    evidence[number].cross_check = compare(document.text(number), theirs.get(number, ""))
+                    evidence[number].cross_check = compare(own_text(document, number), theirs.get(number, ""))
                 except UnreadableError:
                     evidence[number].damaged = True
                 on_page()
@@ -60,5 +61,7 @@ def _poppler_pages(file: BinaryIO, first: int, last: int) -> dict[int, str]:
     if isinstance(file, BytesIO):
         done = subprocess.run(["pdftotext", *options, "-", "-"], input=file.getvalue(), capture_output=True)
     else:
-        done = subprocess.run(["pdftotext", *options, system.STDIN_FILE, "-"], stdin=file, capture_output=True)
+        done = subprocess.run(
+            ["pdftotext", *options, system.STDIN_FILE, "-"], stdin=file, capture_output=True
+        )
     return dict(enumerate(done.stdout.decode(errors="replace").split("\f"), first))

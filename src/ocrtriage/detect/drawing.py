@@ -1,8 +1,12 @@
 """Draw a page with its evidence on it."""
 
+from typing import cast
+
 from PIL import Image, ImageDraw
 
-from ocrtriage.evidence import Box
+from ocrtriage.detect.ink.blobs import Sheet
+from ocrtriage.detect.ink.rows import find_ink
+from ocrtriage.evidence import Box, Pixels
 from ocrtriage.pdf.canvas import Canvas
 from ocrtriage.pdf.document import Document
 from ocrtriage.results import PageResult, Reason
@@ -22,6 +26,7 @@ def draw_evidence(document: Document, page: PageResult, dpi: float = 100) -> Ima
     image = document.render(page.number, dpi).convert("RGB")
     with document.page(page.number) as loaded:
         text_boxes = Canvas(loaded).text_boxes()
+    loose_rows = _loose_rows(page.evidence.pixels, image)
     pen = ImageDraw.Draw(image, "RGBA")
     stroke = max(1, round(dpi / 60))
 
@@ -34,5 +39,16 @@ def draw_evidence(document: Document, page: PageResult, dpi: float = 100) -> Ima
     wrong = page.reason is Reason.GARBLED_TEXT
     mark(text_boxes, None, DOUBTFUL_TEXT if wrong else TEXT)
     mark(evidence.pictures, PICTURE, None)
-    mark(evidence.pixels.loose_rows if evidence.pixels else (), LOOSE_INK, LOOSE_INK)
+    mark(loose_rows, LOOSE_INK, LOOSE_INK)
     return image
+
+
+def _loose_rows(pixels: Pixels | None, image: Image.Image) -> tuple[Box, ...]:
+    if pixels is None or not (pixels.partial or pixels.like_neighbours):
+        return pixels.loose_rows if pixels else ()
+    # A plain scan, which the detector did not look at in full.
+    rows = find_ink(Sheet(image.convert("L").tobytes(), *image.size)).rows
+    sizes = image.size * 2
+    return tuple(
+        cast("Box", tuple(edge / size for edge, size in zip(row.box, sizes, strict=True))) for row in rows
+    )

@@ -2,18 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import BinaryIO
+from functools import cache
+from typing import TYPE_CHECKING, BinaryIO
+
+from pikepdf import PdfError
 
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.content.streams import limit_qpdf
 from ocrtriage.detect.identity import missing_languages
-from ocrtriage.detect.opening import RefusedError, open_pdf
-from ocrtriage.detect.page_tree import read_page
+from ocrtriage.detect.opening import Opened, RefusedError, open_pdf
+from ocrtriage.detect.page_tree import Leaf, read_page
 from ocrtriage.detect.rules import decide
-from ocrtriage.detect.survey import survey_page
+from ocrtriage.detect.survey import Survey, survey_page
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.evidence import Evidence
 from ocrtriage.results import PageResult, Reason, Result, verdict_for
+
+if TYPE_CHECKING:
+    from ocrtriage.detect.closer_look import CloserLook
+
+_MAX_IMAGES_HELD = 100_000
 
 limit_qpdf()
 
@@ -32,26 +40,16 @@ def judge(
             opened = open_pdf(file, passwords, stack)
         except RefusedError as refusal:
             return refusal.result
-        library = Library(opened.repaired)
-        stack.callback(library.clear)
-        evidence: dict[int, Evidence] = {}
-        in_doubt = []
-        for number in spread(len(opened.pages), sample):
-            leaf = opened.pages[number - 1]
-            if leaf is None:
-                evidence[number] = Evidence(damaged=True)
-                continue
-            survey = survey_page(number, read_page(leaf), library)
-            evidence[number] = survey.evidence
-            if settings.depth == 3:
-                decision = decide(survey.evidence, settings)
-                if decision.wants_fonts or decision.wants_pixels or survey.evidence.unproven_chars:
-                    in_doubt.append(survey)
-            on_page()
-        if in_doubt:
-            from ocrtriage.detect.closer_look import CloserLook
+        evidence = _gather(file, opened, spread(len(opened.pages), sample), settings, stack, on_page)
+    if settings.cross_check:
+        from ocrtriage.detect.cross_check import cross_check
 
-            CloserLook(file, opened.password, library, settings, stack).settle(in_doubt, on_page)
+        skipped = {
+            number: found
+            for number, found in evidence.items()
+            if not decide(found, settings).reason.needs_ocr
+        }
+        cross_check(file, opened.password, skipped, on_page)
     pages = [_page_result(number, found, settings) for number, found in evidence.items()]
     return Result(
         verdict=verdict_for(page.reason for page in pages),
@@ -61,6 +59,52 @@ def judge(
         needed_password=bool(opened.password),
         pages_awaiting_probe=_count_awaiting_probe(pages, settings),
     )
+
+
+def _gather(
+    file: BinaryIO,
+    opened: Opened,
+    numbers: Sequence[int],
+    settings: DetectionSettings,
+    stack: ExitStack,
+    on_page: Callable[[], None],
+) -> dict[int, Evidence]:
+    library = Library(opened.repaired)
+    stack.callback(library.clear)
+
+    @cache
+    def closer_look() -> "CloserLook":
+        from ocrtriage.detect.closer_look import CloserLook
+
+        return CloserLook(file, opened.password, library, settings, stack)
+
+    evidence: dict[int, Evidence] = {}
+    in_doubt: list[Survey] = []
+    images_held = 0
+    for number in numbers:
+        survey = _survey(number, opened.pages[number - 1], library)
+        evidence[number] = survey.evidence if survey else Evidence(damaged=True)
+        if survey and settings.depth == 3 and _is_in_doubt(survey.evidence, settings):
+            in_doubt.append(survey)
+            images_held += sum(len(region.images) for region in survey.regions)
+        if in_doubt and (number == numbers[-1] or images_held > _MAX_IMAGES_HELD):
+            closer_look().settle(in_doubt, on_page)
+            in_doubt, images_held = [], 0
+        on_page()
+    return evidence
+
+
+def _survey(number: int, leaf: Leaf | None, library: Library) -> Survey | None:
+    """None for a page that is lost."""
+    try:
+        return survey_page(number, read_page(leaf), library) if leaf else None
+    except PdfError:
+        return None
+
+
+def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
+    decision = decide(evidence, settings)
+    return decision.wants_fonts or decision.wants_pixels or evidence.unproven_chars > 0
 
 
 def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:

@@ -1,6 +1,5 @@
 """L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
 
-import math
 from collections.abc import Hashable, Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from ocrtriage.detect.regions import Region
 from ocrtriage.detect.sight import Sight
 from ocrtriage.detect.survey import as_shares
 from ocrtriage.detect.views import glances_at, ink_in
-from ocrtriage.evidence import Box, Pixels
+from ocrtriage.evidence import Pixels
 
 _ROWS_KEPT = 30
 _MARGIN = 0.07
@@ -89,7 +88,7 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
     pixels.outlined = outlined_letters * 2 > pixels.loose_letters
     pixels.tall_letters = min(_tall_letters(loose_rows, covered), pixels.loose_letters)
     loose_rows.sort(key=lambda row: -row.letters)
-    pixels.loose_rows = tuple(_box_of(row, sight) for row in loose_rows[:_ROWS_KEPT])
+    pixels.loose_rows = tuple(as_shares(row.box, sight.survey.page) for row in loose_rows[:_ROWS_KEPT])
     return Look(pixels, covered)
 
 
@@ -108,14 +107,7 @@ def _tall_letters(loose_rows: list[Row], covered: list[Covered]) -> int:
 
 def _phrase_letters(row: Row, loose: int) -> int:
     """The words in a logo are too small to count. Ink undercounts handwriting, so length counts too."""
-    length = math.hypot(row.x1 - row.x0, row.y1 - row.y0) * loose / row.letters
+    length = row.length * loose / row.letters
     if loose < _PHRASE_LETTERS or length < _PHRASE_POINTS:
         return 0
     return max(loose, int(length / _HAND_LETTER_POINTS) if row.height < _HAND_HEIGHT_POINTS else 0)
-
-
-def _box_of(row: Row, sight: Sight) -> Box:
-    length = math.hypot(row.x1 - row.x0, row.y1 - row.y0) or 1
-    across, down = (0.7 * row.height * abs(run) / length for run in (row.y1 - row.y0, row.x1 - row.x0))
-    (left, right), (top, bottom) = sorted((row.x0, row.x1)), sorted((row.y0, row.y1))
-    return as_shares((left - across, top - down, right + across, bottom + down), sight.survey.page)

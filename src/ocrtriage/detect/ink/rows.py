@@ -24,6 +24,17 @@ class Row:
     def __init__(self, x0: float, y0: float, x1: float, y1: float, height: float, letters: int) -> None:
         self.x0, self.y0, self.x1, self.y1, self.height, self.letters = x0, y0, x1, y1, height, letters
 
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x1 - self.x0, self.y1 - self.y0)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        reach = 0.7 * self.height / (self.length or 1)
+        across, down = reach * abs(self.y1 - self.y0), reach * abs(self.x1 - self.x0)
+        (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
+        return left - across, top - down, right + across, bottom + down
+
 
 class Ink(NamedTuple):
     rows: list[Row]

@@ -7,6 +7,7 @@ from typing import BinaryIO
 from liteparse import ParsedPage
 
 from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.pdf.own_text import own_text
 from ocrtriage.pdf_types import has_wrong_text
 from ocrtriage.recognition import Outcome, Recognition
 from ocrtriage.results import PageResult, Reason
@@ -16,7 +17,6 @@ from ocrtriage.text.markdown.layout import blocks_with_headings, bytes_for_layou
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
 from ocrtriage.text.markdown.tidy import compacted, has_table, lost_lines, paragraph
 from ocrtriage.text.markdown.typeset import Typeset, typeset
-from ocrtriage.text.own import own_text
 
 
 def convert_pages(

@@ -23,7 +23,7 @@ KIND = JobKind(__name__, ExtractJob, list[Extracted], batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> list[Extracted]:
     from ocrtriage.pdf.document import Document, LockedError, UnreadableError
-    from ocrtriage.text.own import own_text
+    from ocrtriage.pdf.own_text import own_text
 
     try:
         document = Document(open_any(job.sha256, job.locations, context), context.passwords)

@@ -1,4 +1,4 @@
-"""A page's own text, as it is stored for search."""
+"""A page's own text: all that can be had without OCR."""
 
 import ctypes
 from collections.abc import Iterator
