@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from pikepdf import PdfError
 
+from ocrtriage.detect.complaints import tells_of_loss, tells_of_repair
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.content.streams import limit_qpdf
 from ocrtriage.detect.identity import missing_languages
 from ocrtriage.detect.opening import Opened, RefusedError, open_pdf
-from ocrtriage.detect.page_tree import Leaf, read_page
+from ocrtriage.detect.page_tree import read_page
 from ocrtriage.detect.rules import decide
 from ocrtriage.detect.survey import Survey, survey_page
 from ocrtriage.detection_settings import DetectionSettings
@@ -69,7 +70,7 @@ def _gather(
     stack: ExitStack,
     on_page: Callable[[], None],
 ) -> dict[int, Evidence]:
-    library = Library(opened.repaired)
+    library = Library(opened.repaired, check_programs=settings.depth == 3)
     stack.callback(library.clear)
 
     @cache
@@ -82,7 +83,7 @@ def _gather(
     in_doubt: list[Survey] = []
     images_held = 0
     for number in numbers:
-        survey = _survey(number, opened.pages[number - 1], library)
+        survey = _survey(number, opened, library)
         evidence[number] = survey.evidence if survey else Evidence(damaged=True)
         if survey and settings.depth == 3 and _is_in_doubt(survey.evidence, settings):
             in_doubt.append(survey)
@@ -94,12 +95,22 @@ def _gather(
     return evidence
 
 
-def _survey(number: int, leaf: Leaf | None, library: Library) -> Survey | None:
+def _survey(number: int, opened: Opened, library: Library) -> Survey | None:
     """None for a page that is lost."""
+    leaf = opened.pages[number - 1]
+    if leaf is None:
+        return None
     try:
-        return survey_page(number, read_page(leaf), library) if leaf else None
+        survey = survey_page(number, read_page(leaf), library)
     except PdfError:
         return None
+    warnings = opened.pdf.get_warnings()
+    if not library.repaired and tells_of_repair(warnings):  # so what seemed never there may be lost
+        library.repaired = True
+        library.clear()
+        return None if tells_of_loss(warnings) else _survey(number, opened, library)
+    survey.evidence.damaged |= tells_of_loss(warnings)
+    return survey
 
 
 def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:

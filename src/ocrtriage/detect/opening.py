@@ -9,10 +9,11 @@ from typing import BinaryIO, NamedTuple
 import pikepdf
 
 from ocrtriage import system
+from ocrtriage.detect.complaints import objects_harmed, tells_of_loss, tells_of_repair
 from ocrtriage.detect.page_tree import Leaf, list_pages
 from ocrtriage.results import Result, Verdict
 
-_HEADER_WITHIN_BYTES = 1 << 20
+_HEADER_WITHIN_BYTES = _TAIL_BYTES = 1 << 20
 
 
 class RefusedError(Exception):
@@ -23,9 +24,11 @@ class RefusedError(Exception):
 
 
 class Opened(NamedTuple):
+    pdf: pikepdf.Pdf
     pages: list[Leaf | None]
     password: str
     repaired: bool
+    lost_objects: bool
     claimed_pages: int
 
 
@@ -36,9 +39,13 @@ def open_pdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Open
     except (pikepdf.PdfError, RuntimeError, ValueError):
         opened = None
     if opened is None or not any(opened.pages):
-        return _open_as_rewritten(file, passwords, stack)
+        rewritten = _open_as_rewritten(file, passwords, stack)
+        lost = opened is not None and opened.lost_objects
+        return rewritten._replace(pages=[None] * len(rewritten.pages)) if lost else rewritten
     if opened.repaired or opened.claimed_pages != len(opened.pages):
-        return _as_far_as_pdfium_reads(file, opened)
+        opened = _as_far_as_pdfium_reads(file, opened)
+    if opened.repaired and _is_cut_short(file):  # what remains may be an earlier version, whole in itself
+        opened.pages[-1] = None
     return opened
 
 
@@ -58,15 +65,31 @@ def _open_with_qpdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) 
             raise RefusedError(
                 Verdict.UNSUPPORTED, "xfa_form", "a dynamic XFA form: its pages are made by its viewer"
             )
-        repaired = any(_tells_of_repair(warning) for warning in pdf.get_warnings())
         tree = pdf.Root.get("/Pages")
         claimed = tree.get_int("/Count", 0) if isinstance(tree, pikepdf.Dictionary) else 0
-        return Opened(list_pages(tree, repaired), password, repaired, claimed)
+        pages = list_pages(tree, False)
+        warnings = pdf.get_warnings()
+        lost = tells_of_loss(warnings)
+        repaired = lost or tells_of_repair(warnings)
+        if repaired:
+            harmed = objects_harmed(warnings)
+            pages = [None if lost and _is_harmed(leaf, harmed) else leaf for leaf in list_pages(tree, True)]
+        return Opened(pdf, pages, password, repaired, lost, claimed)
     raise RefusedError(Verdict.ENCRYPTED, "password_needed", "it needs a password that was not given")
 
 
-def _tells_of_repair(warning: str) -> bool:
-    return "damaged" in warning or "reconstruct" in warning
+def _is_harmed(leaf: Leaf | None, harmed: set[tuple[int, int]]) -> bool:
+    if leaf is None or "/Contents" not in leaf[0]:
+        return True
+    parts = (leaf[0], leaf[0].get_raw("/Contents"), leaf[0].get_raw("/Resources"))
+    return any(isinstance(part, pikepdf.Object) and part.objgen in harmed for part in parts)
+
+
+def _is_cut_short(file: BinaryIO) -> bool:
+    """Padding or a web page after the end marker loses nothing, but objects there do."""
+    file.seek(max(file.seek(0, io.SEEK_END) - _TAIL_BYTES, 0))
+    _, marker, after = file.read().rpartition(b"%%EOF")
+    return b" obj" in after or not (marker or after.isspace() or not any(after))
 
 
 def _as_far_as_pdfium_reads(file: BinaryIO, opened: Opened) -> Opened:
@@ -75,10 +98,12 @@ def _as_far_as_pdfium_reads(file: BinaryIO, opened: Opened) -> Opened:
 
     try:
         with Document(file, [opened.password]) as document:
-            count = len(document)
+            pages = [
+                leaf if document.has_page(number) else None for number, leaf in enumerate(opened.pages, 1)
+            ]
     except UnreadableError:
         raise _corrupt(file) from None
-    return opened._replace(pages=[leaf if index < count else None for index, leaf in enumerate(opened.pages)])
+    return opened._replace(pages=pages)
 
 
 def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Opened:
@@ -98,7 +123,8 @@ def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStac
         raise _corrupt(file) from None
     if not any(opened.pages):
         raise _corrupt(file)
-    return opened._replace(repaired=True)
+    pages = [None if _is_harmed(leaf, set()) else leaf for leaf in opened.pages]  # the copy drops what was lost
+    return _as_far_as_pdfium_reads(file, opened._replace(pages=pages, repaired=True))
 
 
 def _corrupt(file: BinaryIO) -> RefusedError:

@@ -70,6 +70,9 @@ class Document:
     def __len__(self) -> int:
         return len(self._pdf)
 
+    def has_page(self, number: int) -> bool:
+        return bool(pdfium.raw.FPDF_GetPageSizeByIndexF(self._pdf, number - 1, pdfium.raw.FS_SIZEF()))
+
     def close(self) -> None:
         self._pdf.close()
 

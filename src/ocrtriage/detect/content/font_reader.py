@@ -34,10 +34,24 @@ def read_font(key: Hashable, source: Object | None) -> Font:
     font = _composite_font(key, source) if source.get("/Subtype") == Name.Type0 else _simple_font(key, source)
     to_unicode = source.get("/ToUnicode")
     if isinstance(to_unicode, Stream):
-        font.points.read_to_unicode(read_stream(to_unicode)[0])
+        data, damaged = read_stream(to_unicode)
+        font.points.read_to_unicode(data)
+        font.damaged |= damaged
         font.certain = font.certain and font.unmapped == 0 and not font.points.contradictions
         font.corroborated = not font.points.contradictions and _has_digits_in_place(font.points)
     return font
+
+
+def has_whole_program(source: Object) -> bool:
+    """Where an embedded font is damaged, PDFium leaves some of its characters out."""
+    descendant = _descendant(source)
+    descriptor = (source if descendant is None else descendant).get("/FontDescriptor")
+    programs = (descriptor.get(name) for name in _PROGRAMS) if isinstance(descriptor, Dictionary) else ()
+    return not any(read_stream(program)[1] for program in programs if _is_coded(program))
+
+
+def _is_coded(stream: object) -> bool:
+    return isinstance(stream, Stream) and "/Filter" in stream
 
 
 def _has_digits_in_place(points: CodeMap) -> bool:

@@ -13,6 +13,7 @@ cdef class Lexer:
     cdef Py_ssize_t size, _capacity
     cdef public Py_ssize_t position, start, strings_end
     cdef readonly double number
+    cdef readonly bint ended_in_string
 
     cpdef int read(self) except -1
     cpdef bytes word(self)

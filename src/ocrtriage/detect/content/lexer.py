@@ -29,6 +29,7 @@ class Lexer:
         self._buffer = bytearray(self._capacity)
         self.strings = self._buffer
         self.strings_end = 0
+        self.ended_in_string = False
 
     def read(self) -> int:
         """The next token's kind, or 0 at the end."""
@@ -121,8 +122,9 @@ class Lexer:
             elif byte == ord(")"):
                 depth -= 1
                 if depth == 0:
-                    break
+                    return ord("(")
             self._keep(byte)
+        self.ended_in_string = True
         return ord("(")
 
     def _read_escape(self) -> int:

@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 from pikepdf import Array, Dictionary, Object, Stream
 
 from ocrtriage.detect.content.font import Font
-from ocrtriage.detect.content.font_reader import read_font
+from ocrtriage.detect.content.font_reader import has_whole_program, read_font
 from ocrtriage.detect.content.placement import Image
 from ocrtriage.detect.content.state import Transform
 from ocrtriage.detect.content.streams import numbers, read_stream
@@ -37,7 +37,8 @@ class Form:
 class Library:
     """A file's fonts, forms and images."""
 
-    def __init__(self, repaired: bool = False) -> None:
+    def __init__(self, repaired: bool = False, check_programs: bool = False) -> None:
+        self._check_programs = check_programs
         self.repaired = repaired
         """The file was repaired, so what is missing was probably lost rather than never there."""
         self.page_resources: Resources | None = None
@@ -74,7 +75,13 @@ class Library:
             font.damaged = self.repaired
             return font
         key = _key_of(source)
-        return self._fonts.get(key) or self._keep(self._fonts, key, read_font(key, source))
+        return self._fonts.get(key) or self._keep(self._fonts, key, self._read_font(key, source))
+
+    def _read_font(self, key: Hashable, source: Object) -> Font:
+        font = read_font(key, source)
+        if (self._check_programs or self.repaired) and not has_whole_program(source):
+            font.damaged = True
+        return font
 
     def form(self, stream: object) -> Form | None:
         if not isinstance(stream, Stream):

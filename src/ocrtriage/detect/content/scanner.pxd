@@ -21,7 +21,7 @@ cdef class Scanner:
     cdef Matrix _pattern_space
     cdef Extent _extent
     cdef list _saved, _open_forms
-    cdef Py_ssize_t _depth, _floor, _name_start, _name_end
+    cdef Py_ssize_t _depth, _floor, _junk_words, _name_start, _name_end
     cdef long long _work_left
     cdef bint _clip_pending
     cdef object _resources

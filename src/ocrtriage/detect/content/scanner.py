@@ -14,6 +14,7 @@ MAX_SAVED_STATES = 4096
 MAX_FORM_DEPTH = 40
 MAX_IMAGES = 200_000
 MAX_IMAGE_PIXELS = 1e9  # PDFium draws larger ones white
+MAX_JUNK_WORDS = 1  # a byte-order mark
 MAX_INLINE_HEADER = 4096
 # A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
 MAX_WORK = 512 << 20
@@ -42,7 +43,7 @@ class Scanner:
         self._extent = Extent()
         self._saved: list[State] = []
         self._open_forms: list[Form] = []
-        self._depth = self._floor = 0
+        self._depth = self._floor = self._junk_words = 0
         self._work_left = MAX_WORK
         self._clip_pending = False
         self._resources = NO_RESOURCES
@@ -84,6 +85,7 @@ class Scanner:
                 self._name_start, self._name_end = lexer.start, lexer.position
             elif kind == ord("[") or kind == ord("]"):
                 in_array = kind == ord("[")
+        self.damaged = self.damaged or lexer.ended_in_string
         self._depth, self._floor = self._floor, outer_floor
         self._restore()
         self._resources, self._fonts = outer_resources, outer_fonts
@@ -115,7 +117,7 @@ class Scanner:
     def finish(self) -> None:
         self.text.end_run()
         self.paths.end_group()
-        self.damaged = self.damaged or self.text.damaged
+        self.damaged = self.damaged or self.text.damaged or self._junk_words > MAX_JUNK_WORDS
 
     def _operand(self, from_end: int) -> float:
         return self._numbers[(self._count - from_end) & 7] if from_end <= self._count else 0.0
@@ -137,6 +139,8 @@ class Scanner:
     def _operate(self, lexer: Lexer) -> int:
         length = lexer.position - lexer.start
         first = lexer.data[lexer.start]
+        if first > 126 or first < 32:
+            self._junk_words += 1
         if length == 1:
             return self._operate_one_letter(lexer, first)
         second = lexer.data[lexer.start + 1]

@@ -1,12 +1,13 @@
 """Read streams and numbers from objects that may be damaged."""
 
 import pikepdf
-from pikepdf import Array, Name, Stream
+from pikepdf import Array, Name, Object, Stream
 from zlib_ng import zlib_ng as zlib
 
 MAX_STREAM_BYTES = 256 << 20
 _FLATE = Name.FlateDecode
 _ZLIB_HEADER_BYTES = 2
+_HOLE = bytes(64)
 
 
 class StreamTooLargeError(Exception):
@@ -33,9 +34,16 @@ def read_stream(stream: object) -> tuple[bytes, bool]:
             found = found[0]
         if found == _FLATE and "/DecodeParms" not in stream:
             return inflate(stream.read_raw_bytes())
-        return stream.read_bytes(), False
+        data = stream.read_bytes()
+        has_hole = found is None and _HOLE in data.rstrip(b"\0") and b"ID" not in data  # unless in an image
+        return data, has_hole or is_shorter_than_stated(stream)
     except (pikepdf.PdfError, pikepdf.DataDecodingError, RuntimeError, ValueError):
         return b"", True
+
+
+def is_shorter_than_stated(stream: Object) -> bool:
+    """By more than a writer's miscount, or the padding of encryption."""
+    return stream.get_int("/Length", 0) - len(stream.read_raw_bytes()) > len(_HOLE)
 
 
 def inflate(raw: bytes, wanted: int = MAX_STREAM_BYTES) -> tuple[bytes, bool]:

@@ -4,11 +4,12 @@ import re
 
 from pikepdf import Object
 
-from ocrtriage.detect.content.streams import StreamTooLargeError, inflate
+from ocrtriage.detect.content.streams import StreamTooLargeError, inflate, is_shorter_than_stated
 from ocrtriage.detect.images.coding import coding_of
 
 _HOLE = bytes(512)
-_JPEG_START, _JPEG_END = b"\xff\xd8", b"\xff\xd9"
+_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xdc\xe0-\xef\xfe\xff]")
+_JPEG_START, _SCAN_START, _JPEG_END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
 _PROGRESSIVE = b"\xff\xc2"
 _ZEROS_END_A_BLOCK = re.compile(rb"\xff\xc4.{2}(?:.{17,33})?\x10.{16}\x00", re.DOTALL)
 
@@ -16,7 +17,7 @@ _ZEROS_END_A_BLOCK = re.compile(rb"\xff\xc4.{2}(?:.{17,33})?\x10.{16}\x00", re.D
 def is_intact(stream: Object, repaired: bool) -> bool:
     """`repaired` says that the file lost data somewhere, which makes a missing end marker believable."""
     coding, data = coding_of(stream), stream.read_raw_bytes()
-    if not data:
+    if not data or is_shorter_than_stated(stream):
         return False
     if coding.codec == "/FlateDecode" or coding.deflated:
         try:
@@ -33,7 +34,10 @@ def is_intact(stream: Object, repaired: bool) -> bool:
 def _is_whole_jpeg(data: bytes, repaired: bool) -> bool:
     if _JPEG_START not in data[:1024] or (repaired and _JPEG_END not in data[-1024:]):
         return False
-    # Where the shortest code ends a block, flat areas are honest zeros. So is padding in the headers.
-    if _HOLE not in data[max(data.rfind(b"\xff\xda"), 0) :].rstrip(b"\0"):
+    last_scan = data[data.rfind(_SCAN_START, 0, data.rfind(_JPEG_END)) + len(_SCAN_START) :]
+    if (marker := _MARKER.search(last_scan)) and marker[0] != _JPEG_END:
+        return False
+    if _HOLE not in last_scan[: marker.start() if marker else None].rstrip(b"\0"):
         return True
+    # Where the shortest code ends a block, flat areas are honest zeros.
     return _PROGRESSIVE in data or _ZEROS_END_A_BLOCK.search(data) is not None
