@@ -1,4 +1,4 @@
-"""A second opinion on the pages that would be skipped, from Poppler's extractor."""
+"""Second opinions on the pages that would be skipped, from extractors."""
 
 import subprocess
 from collections import Counter
@@ -16,6 +16,7 @@ from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.pdf.own_text import own_text
 
 _PAGES_A_CALL = 200
+_CHARS_LOST, _SHARE_LOST = 20, 0.1
 
 
 def cross_check(
@@ -32,6 +33,20 @@ def cross_check(
                 except UnreadableError:
                     evidence[number].damaged = True
                 on_page()
+
+
+def confirm_repair(
+    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], on_page: Callable[[], None]
+) -> None:
+    """qpdf and PDFium mend a file differently, and text that only qpdf finds reaches nobody."""
+    with Document(file, [password]) as document:
+        for number, found in evidence.items():
+            try:
+                extracted = len("".join(own_text(document, number).split()))
+                found.damaged = found.chars - extracted >= max(_CHARS_LOST, _SHARE_LOST * found.chars)
+            except UnreadableError:
+                found.damaged = True
+            on_page()
 
 
 def compare(ours: str, theirs: str) -> CrossCheck:

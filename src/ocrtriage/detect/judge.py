@@ -1,6 +1,6 @@
 """Judge one PDF: every page, each at the cheapest layer that is sure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, BinaryIO
@@ -41,16 +41,24 @@ def judge(
             opened = open_pdf(file, passwords, stack)
         except RefusedError as refusal:
             return refusal.result
-        evidence = _gather(file, opened, spread(len(opened.pages), sample), settings, stack, on_page)
-    if settings.cross_check:
-        from ocrtriage.detect.cross_check import cross_check
+        library = Library(opened.repaired, check_programs=settings.depth == 3)
+        stack.callback(library.clear)
 
-        skipped = {
-            number: found
-            for number, found in evidence.items()
-            if not decide(found, settings).reason.needs_ocr
-        }
-        cross_check(file, opened.password, skipped, on_page)
+        @cache
+        def closer_look() -> "CloserLook":
+            from ocrtriage.detect.closer_look import CloserLook
+
+            return CloserLook(file, opened.password, library, settings, stack)
+
+        surveys = ((number, _survey(number, opened, library)) for number in spread(len(opened.pages), sample))
+        evidence = _gather(surveys, settings, closer_look, on_page)
+    if library.repaired or settings.cross_check:
+        from ocrtriage.detect.cross_check import confirm_repair, cross_check
+
+        if library.repaired:
+            confirm_repair(file, opened.password, _skipped(evidence, settings), on_page)
+        if settings.cross_check:
+            cross_check(file, opened.password, _skipped(evidence, settings), on_page)
     pages = [_page_result(number, found, settings) for number, found in evidence.items()]
     return Result(
         verdict=verdict_for(page.reason for page in pages),
@@ -63,35 +71,26 @@ def judge(
 
 
 def _gather(
-    file: BinaryIO,
-    opened: Opened,
-    numbers: Sequence[int],
+    surveys: Iterable[tuple[int, Survey | None]],
     settings: DetectionSettings,
-    stack: ExitStack,
+    closer_look: Callable[[], "CloserLook"],
     on_page: Callable[[], None],
 ) -> dict[int, Evidence]:
-    library = Library(opened.repaired, check_programs=settings.depth == 3)
-    stack.callback(library.clear)
-
-    @cache
-    def closer_look() -> "CloserLook":
-        from ocrtriage.detect.closer_look import CloserLook
-
-        return CloserLook(file, opened.password, library, settings, stack)
-
+    """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
     evidence: dict[int, Evidence] = {}
     in_doubt: list[Survey] = []
     images_held = 0
-    for number in numbers:
-        survey = _survey(number, opened, library)
+    for number, survey in surveys:
         evidence[number] = survey.evidence if survey else Evidence(damaged=True)
         if survey and settings.depth == 3 and _is_in_doubt(survey.evidence, settings):
             in_doubt.append(survey)
             images_held += sum(len(region.images) for region in survey.regions)
-        if in_doubt and (number == numbers[-1] or images_held > _MAX_IMAGES_HELD):
+        if images_held > _MAX_IMAGES_HELD:
             closer_look().settle(in_doubt, on_page)
             in_doubt, images_held = [], 0
         on_page()
+    if in_doubt:
+        closer_look().settle(in_doubt, on_page)
     return evidence
 
 
@@ -111,6 +110,12 @@ def _survey(number: int, opened: Opened, library: Library) -> Survey | None:
         return None if tells_of_loss(warnings) else _survey(number, opened, library)
     survey.evidence.damaged |= tells_of_loss(warnings)
     return survey
+
+
+def _skipped(evidence: dict[int, Evidence], settings: DetectionSettings) -> dict[int, Evidence]:
+    return {
+        number: found for number, found in evidence.items() if not decide(found, settings).reason.needs_ocr
+    }
 
 
 def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
