@@ -1,0 +1,93 @@
+"""Feed the compiled modules arbitrary bytes. `fuzz/run.sh` builds them with sanitizers and calls this."""
+
+import sys
+from pathlib import Path
+
+import atheris
+import pikepdf
+from pikepdf import Dictionary, Name
+
+from ocrtriage.detect.content.cmap import CodeMap, read_code_lengths
+from ocrtriage.detect.content.font import Font
+from ocrtriage.detect.content.font_reader import measure
+from ocrtriage.detect.content.resources import Library
+from ocrtriage.detect.content.scanner import Scanner
+from ocrtriage.detect.content.widths import Widths
+from ocrtriage.detect.images.fax import Fax
+from ocrtriage.detect.images.plate import Plate
+from ocrtriage.detect.ink.blobs import Sheet
+from ocrtriage.detect.ink.rows import find_ink
+from ocrtriage.detect.regions import covered_share, find_regions
+
+CASES = Path(__file__).parents[1] / "tests" / "cases"
+PDF = pikepdf.new()
+IMAGE = PDF.make_stream(b"", Subtype=Name.Image, Width=99, Height=99)
+FORM = PDF.make_stream(b"/F 1 Tf (in a form) Tj /I Do", Subtype=Name.Form, BBox=[0, 0, 99, 99])
+SIMPLE = Dictionary(Subtype=Name.Type1, FirstChar=32, Widths=[250, 500])
+COMPOSITE = Dictionary(Subtype=Name.Type0, Encoding=Name("/Identity-V"), DescendantFonts=[Dictionary()])
+RESOURCES = Library().start_page(
+    Dictionary(
+        Font=Dictionary(F=SIMPLE, C=COMPOSITE),
+        XObject=Dictionary(I=IMAGE, X=FORM),
+        Pattern=Dictionary(P=FORM),
+        ExtGState=Dictionary(G=Dictionary(SMask=Dictionary(G=FORM))),
+    )
+)
+RESOURCE_USE = (
+    b"/G gs /P scn 0 0 9 9 re f /X Do 99 0 0 99 0 0 cm /I Do /C 9 Tf <0102> Tj BI /W 1 /H 1 ID x EI"
+)
+
+
+def scanner(data: bytes) -> None:
+    found = Scanner((1, 0, 0, -1, 0, 792), 612, 792, measure if len(data) % 2 else None)
+    found.run(data, RESOURCES)
+    found.finish()
+    covered_share(found.images, 612, 792)
+    find_regions(found.images, found.paths.groups)
+
+
+def fonts(data: bytes) -> None:
+    points = CodeMap()
+    points.read_differences(data)
+    points.read_to_unicode(data)
+    Widths(0.5).read(data, 0.001)
+    Font(None, None, points, read_code_lengths(data) or b"\1" * 256)
+
+
+def pixels(data: bytes) -> None:
+    given = atheris.FuzzedDataProvider(data)
+    width, scheme, aligned = (
+        given.ConsumeIntInRange(1, 200),
+        given.ConsumeIntInRange(-1, 1),
+        given.ConsumeBool(),
+    )
+    fit = [given.ConsumeFloat() if given.ConsumeBool() else usual for usual in (0, 0, 0.5, 0.5)]
+    rest = given.ConsumeBytes(len(data))
+    plate = Plate(50, 40)
+    plate.place(tuple(fit), (-5, -5, 99, 99), aligned)
+    Fax(rest, width, scheme, aligned).draw(plate, 90)
+    plate.add_bits(rest, width, len(rest) // ((width + 7) // 8))
+    find_ink(Sheet(plate.grey(), 50, 40))
+    if height := len(rest) // width:
+        find_ink(Sheet(rest[: width * height], width, height))
+
+
+def sow(folder: Path) -> None:
+    """Start from the beginning of every stream in the sample archive."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "resources").write_bytes(RESOURCE_USE)
+    for path in CASES.glob("[dfmost]*.pdf"):
+        try:
+            with pikepdf.open(path) as pdf:
+                for stream in [item for item in pdf.objects if isinstance(item, pikepdf.Stream)][:8]:
+                    data = stream.read_raw_bytes() if "/Width" in stream else stream.read_bytes()
+                    (folder / f"{path.stem}-{stream.objgen[0]}").write_bytes(data[:1500])
+        except pikepdf.PdfError:
+            continue
+
+
+if __name__ == "__main__":
+    target = {"scanner": scanner, "fonts": fonts, "pixels": pixels}[sys.argv.pop(1)]
+    sow(Path(sys.argv[1]))
+    atheris.Setup(sys.argv, target)
+    atheris.Fuzz()
