@@ -56,7 +56,7 @@ OPERATIONS = st.one_of(
     operation(b"Tj", STRINGS),
     operation(b"'", STRINGS),
     operation(b'"', NUMBERS, NUMBERS, STRINGS),
-    operation(b"TJ", st.lists(STRINGS | KERNS, max_size=40).map(lambda items: b"[" + b" ".join(items) + b"]")),
+    operation(b"TJ", st.lists(STRINGS | KERNS, max_size=40).map(lambda items: b"[%s]" % b" ".join(items))),
     operation(b"Tr", st.sampled_from([b"0", b"2", b"3", b"7"])),
     operation(b"Td", NUMBERS, NUMBERS),
     operation(b"cm", st.just(b"1 0 0 1"), NUMBERS, NUMBERS),
