@@ -28,6 +28,11 @@ def usable_cores() -> int:
     return cores
 
 
+def has_desktop() -> bool:
+    """Whether a browser would open in a window, rather than take over the terminal."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
 def mappable_copy(data: bytes) -> BinaryIO | None:
     """The data as a file that lives in memory alone, where the system has such files."""
     if sys.platform != "linux" or not data:

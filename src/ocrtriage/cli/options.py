@@ -31,6 +31,9 @@ broker = click.option(
 language = click.option(
     "--language", metavar="LANG", help="Tesseract's language names, such as eng+deu.  [default: eng]"
 )
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Repeat a sample.  [default: a new one]"
+)
 depth = click.option(
     "--depth",
     type=int,

@@ -2,6 +2,7 @@ import pkgutil
 import sys
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 
 import click
@@ -9,31 +10,42 @@ import click
 from ocrtriage.catalog import runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options, status_parts
-from ocrtriage.cli.terminal import show, shown_path
+from ocrtriage.cli.terminal import say, show, shown_path
 from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.output import STDOUT, replacing
 from ocrtriage.exports.rows import SCHEMA_VERSION
-from ocrtriage.settings import load_settings
+from ocrtriage.settings import Settings, load_settings
 
 
 @click.command("status")
 @options.catalog
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for monitoring.")
 @click.option("--changes", is_flag=True, help="List each file that the last scan found changed, or ignored.")
-def command(as_json: bool, changes: bool, **flags: object) -> None:
+@click.option(
+    "--html",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write a report to read, print or pass on.",
+)
+def command(as_json: bool, changes: bool, html: Path | None, **flags: object) -> None:
     """Show totals, exceptions, the last scan's changes and the OCR work left.
 
     It works while a scan runs.
 
     \b
-    Example:
+    Examples:
       ocrtriage status --json
+      ocrtriage status --html report.html
     """
-    if as_json and changes:
-        raise click.UsageError("Give --json or --changes, not both.")
+    if as_json + changes + (html is not None) > 1:
+        raise click.UsageError("Give only one of --json, --changes and --html.")
     settings, parts = load_settings(flags), _parts()
     with Catalog(settings.catalog) as catalog, catalog.snapshot():
         if changes:
             show(_change_lines(catalog))
+            return
+        if html is not None:
+            _write_report(catalog, settings, html)
             return
         gathered = {name: part.gather(catalog, settings) for name, part in parts.items()}
     if as_json:
@@ -47,6 +59,15 @@ def _parts() -> dict[str, ModuleType]:
     names = [module.name for module in pkgutil.iter_modules(status_parts.__path__)]
     parts = {name: import_module(f"{status_parts.__name__}.{name}") for name in names}
     return dict(sorted(parts.items(), key=lambda item: item[1].ORDER))
+
+
+def _write_report(catalog: Catalog, settings: Settings, out: Path) -> None:
+    from ocrtriage.cli.report.page import report
+
+    with replacing(out) as file:
+        file.writelines(piece.encode() for piece in report(catalog, settings))
+    if out != STDOUT:
+        say(f"Wrote the report to {out}.")
 
 
 def _change_lines(catalog: Catalog) -> Iterator[str]:

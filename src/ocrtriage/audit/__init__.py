@@ -1,0 +1,1 @@
+"""Measuring what was missed. Nothing here may know how the detector works."""

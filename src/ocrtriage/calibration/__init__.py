@@ -1,0 +1,1 @@
+"""Fitting thresholds to answers. Pure: the rules and the evidence are handed in."""

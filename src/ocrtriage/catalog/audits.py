@@ -1,0 +1,110 @@
+"""Audits: the sample that each drew, and what it found there."""
+
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import PageKey, settle_override
+from ocrtriage.checks import Answer, Finding, PageCheck
+
+# An answer from before the audit was given without its finding in view.
+_LATER_ANSWER = (
+    "(SELECT answer FROM labels l WHERE l.sha256 = p.sha256 AND l.page = p.page"
+    " AND answered_at >= started_at)"
+)
+_PAGES = "FROM audit_pages p JOIN audits ON id = audit"
+_decode_check = msgspec.json.Decoder(PageCheck).decode
+
+
+class Audit(NamedTuple):
+    id: int
+    started_at: float
+    finished_at: float | None
+    scan: int
+    seed: int
+    population: int
+    locked: int
+    language: str
+    dpi: int
+
+
+class AuditedPage(NamedTuple):
+    key: PageKey
+    uri: bytes
+    check: PageCheck | None
+    """None while it waits."""
+    answer: Answer | None
+    """A reviewer's, if it was given since."""
+
+
+def start_audit(catalog: Catalog, audit: Audit, pages: Iterable[tuple[PageKey, bytes]]) -> Audit:
+    """Returns it with its id. An audit that was left unfinished is given up, but its misses stay queued."""
+    with catalog.transaction():
+        inserted = catalog.db.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", audit[1:])
+        rows = ((inserted.lastrowid, *key, uri) for key, uri in pages)
+        catalog.db.executemany("INSERT INTO audit_pages VALUES (?, ?, ?, ?, NULL, NULL)", rows)
+    return audit._replace(id=inserted.lastrowid or 0)
+
+
+def store_check(catalog: Catalog, audit: Audit, key: PageKey, check: PageCheck) -> None:
+    """A miss is flagged for OCR in the same transaction."""
+    with catalog.transaction():
+        if catalog.db.execute(
+            "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (key.sha256,)
+        ).fetchone():
+            check = msgspec.structs.replace(check, excerpt="")
+        catalog.db.execute(
+            "UPDATE audit_pages SET finding = ?, details = ? WHERE audit = ? AND sha256 = ? AND page = ?",
+            (check.finding.value, msgspec.json.encode(check).decode(), audit.id, *key),
+        )
+        if check.finding is Finding.MISS:
+            settle_override(catalog, key)
+
+
+def finish_audit(catalog: Catalog, audit: Audit) -> Audit:
+    now = time.time()
+    catalog.db.execute("UPDATE audits SET finished_at = ? WHERE id = ?", (now, audit.id))
+    return audit._replace(finished_at=now)
+
+
+def latest_audit(catalog: Catalog, *, finished: bool) -> Audit | None:
+    """The last that was finished, or else the last of all."""
+    query = "SELECT * FROM audits WHERE finished_at NOT NULL OR NOT ? ORDER BY id DESC"
+    row = catalog.db.execute(query, (finished,)).fetchone()
+    return Audit(*row) if row else None
+
+
+def audited_pages(catalog: Catalog, audit: Audit) -> list[AuditedPage]:
+    rows = catalog.db.execute(
+        f"SELECT sha256, page, uri, details, {_LATER_ANSWER} {_PAGES} WHERE audit = ? ORDER BY uri, page",
+        (audit.id,),
+    )
+    return [
+        AuditedPage(PageKey(sha256, page), uri, details and _decode_check(details), answer and Answer(answer))
+        for sha256, page, uri, details, answer in rows
+    ]
+
+
+def unreviewed_misses(catalog: Catalog) -> list[PageKey]:
+    """Of every audit, in content that some file still has."""
+    rows = catalog.db.execute(
+        f"SELECT DISTINCT sha256, page {_PAGES} WHERE finding = 'miss' AND {_LATER_ANSWER} IS NULL"
+        " AND EXISTS (SELECT 1 FROM contents WHERE sha256 = p.sha256) ORDER BY 1, 2"
+    )
+    return [PageKey(*row) for row in rows]
+
+
+def miss_on(catalog: Catalog, key: PageKey) -> PageCheck | None:
+    query = (
+        "SELECT details FROM audit_pages WHERE sha256 = ? AND page = ? AND finding = 'miss' ORDER BY -audit"
+    )
+    row = catalog.db.execute(query, key).fetchone()
+    return _decode_check(row[0]) if row else None
+
+
+def archive_changed_since(catalog: Catalog, audit: Audit) -> bool:
+    """Whether a later scan has judged anything, so that the sample no longer stands for every page."""
+    return catalog.db.execute("SELECT 1 FROM contents WHERE run > ?", (audit.scan,)).fetchone() is not None

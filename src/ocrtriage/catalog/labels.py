@@ -1,0 +1,82 @@
+"""Reviewers' answers, and the overrides that follow from them and from audits."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from ocrtriage.catalog.analyses import override_page
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.checks import Answer, Label, reason_for
+from ocrtriage.evidence import Evidence
+from ocrtriage.results import PageResult, Reason
+
+_ANSWERED = (
+    "FROM labels l CROSS JOIN contents a USING (sha256) JOIN pages p ON p.analysis = a.id AND number = l.page"
+)
+_decode_evidence = msgspec.json.Decoder(Evidence).decode
+
+
+class PageKey(NamedTuple):
+    sha256: str
+    page: int
+
+
+class AnsweredPage(NamedTuple):
+    key: PageKey
+    answer: Answer
+    detected: Reason
+    evidence: Evidence
+    fingerprint: str
+
+
+def label_of(catalog: Catalog, key: PageKey) -> Label | None:
+    query = "SELECT answer, answered_at FROM labels WHERE sha256 = ? AND page = ?"
+    row = catalog.db.execute(query, key).fetchone()
+    return Label(Answer(row[0]), row[1]) if row else None
+
+
+def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
+    """None takes the answer back."""
+    with catalog.transaction():
+        if label is None:
+            catalog.db.execute("DELETE FROM labels WHERE sha256 = ? AND page = ?", key)
+        else:
+            row = (*key, label.answer.value, label.answered_at)
+            catalog.db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?)", row)
+        settle_override(catalog, key)
+
+
+def settle_override(catalog: Catalog, key: PageKey) -> None:
+    """A reviewer has the last word, then an audit, then the detector.
+
+    An answer that agrees with the detector is pinned too, since other thresholds may make it disagree.
+    """
+    reason = None
+    missed = "SELECT 1 FROM audit_pages WHERE sha256 = ? AND page = ? AND finding = 'miss'"
+    if label := label_of(catalog, key):
+        page = detected_page(catalog, key) or PageResult(key.page, Reason.TEXT)
+        reason = reason_for(label.answer, page.reason, page.evidence)
+    elif catalog.db.execute(missed, key).fetchone():
+        reason = Reason.UNCERTAIN
+    override_page(catalog, *key, reason)
+
+
+def detected_page(catalog: Catalog, key: PageKey) -> PageResult | None:
+    """As the detector judged it, if some file still has it."""
+    row = catalog.db.execute(
+        "SELECT detected_reason, p.confidence, layer, evidence FROM contents a"
+        " JOIN pages p ON analysis = a.id WHERE sha256 = ? AND number = ?",
+        key,
+    ).fetchone()
+    return PageResult(key.page, Reason(row[0]), row[1], row[2], _decode_evidence(row[3])) if row else None
+
+
+def answered_pages(catalog: Catalog) -> Iterator[AnsweredPage]:
+    """Of content that some file still has, by hash and page."""
+    rows = catalog.db.execute(
+        f"SELECT sha256, page, answer, detected_reason, evidence, fingerprint {_ANSWERED} ORDER BY 1, 2"
+    )
+    for sha256, page, answer, reason, evidence, fingerprint in rows:
+        key = PageKey(sha256, page)
+        yield AnsweredPage(key, Answer(answer), Reason(reason), _decode_evidence(evidence), fingerprint)

@@ -1,0 +1,50 @@
+"""The contents and pages that `review` and `audit` draw from. Orders are by hash, so that a seed repeats."""
+
+from typing import NamedTuple
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.results import Verdict
+
+
+class Candidate(NamedTuple):
+    sha256: str
+    verdict: Verdict
+    confidence: float
+    skipped_pages: int
+    answered_pages: int
+    protected: bool
+
+
+def candidates(catalog: Catalog) -> list[Candidate]:
+    """Every distinct content that has pages."""
+    rows = catalog.db.execute(
+        "SELECT sha256, verdict, confidence, page_count - ocr_page_count,"
+        " (SELECT count(*) FROM labels WHERE sha256 = a.sha256), needed_password"
+        " FROM contents a WHERE page_count ORDER BY sha256"
+    )
+    return [Candidate(sha256, Verdict(verdict), *rest) for sha256, verdict, *rest in rows]
+
+
+def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:
+    rows = catalog.db.execute(
+        "SELECT number FROM analyses a JOIN pages ON analysis = a.id WHERE sha256 = ? AND NOT needs_ocr"
+        " ORDER BY number",
+        (sha256,),
+    )
+    return [number for (number,) in rows]
+
+
+def unanswered_pages(catalog: Catalog, sha256: str) -> dict[int, tuple[float, int]]:
+    """Their numbers, each with how sure the detector is: its confidence, then how early a layer decided."""
+    rows = catalog.db.execute(
+        "SELECT number, p.confidence, layer FROM analyses a JOIN pages p ON analysis = a.id WHERE sha256 = ?"
+        " AND NOT EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = number) ORDER BY number",
+        (sha256,),
+    )
+    return {number: (confidence, -layer) for number, confidence, layer in rows}
+
+
+def page_count(catalog: Catalog, sha256: str) -> int:
+    return int(
+        catalog.db.execute("SELECT page_count FROM analyses WHERE sha256 = ?", (sha256,)).fetchone()[0]
+    )

@@ -1,0 +1,78 @@
+import sys
+import textwrap
+from collections.abc import Iterator
+
+import click
+from msgspec.structs import asdict
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.cli import options
+from ocrtriage.cli.progress import Progress
+from ocrtriage.cli.status_parts.audit import blind_spots, headline, remarks, statement_of
+from ocrtriage.cli.terminal import command_line, counted, printable, say, show, shown_path, table
+from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.rows import SCHEMA_VERSION
+from ocrtriage.settings import Settings, load_settings
+from ocrtriage.workflows.audit import AuditResult, run_audit
+
+_PAGES_SHOWN = 50
+
+
+@click.command("audit")
+@click.option(
+    "--sample", type=click.IntRange(1), default=300, show_default=True, metavar="N", help="Pages to read."
+)
+@options.seed
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+@options.language
+@options.password_file
+@options.jobs
+@options.broker
+@options.catalog
+def command(sample: int, seed: int | None, as_json: bool, **flags: object) -> None:
+    """Measure the miss rate: OCR skipped pages, drawn at random.
+
+    A page is a miss if OCR reads a line's worth of words that its own text lacks. Misses are queued
+    for OCR and for review. With none, 300 pages bound the rate at 1%, and 3,000 at 0.1%.
+
+    \b
+    Example:
+      ocrtriage audit --sample 3000
+    """
+    settings = load_settings(flags)
+    with Catalog(settings.catalog) as catalog, Progress() as progress:
+        result = run_audit(catalog, settings, sample, seed, progress, say)
+    if result is None:
+        say("No page in the catalog is skipped, so there is nothing to audit.")
+    if as_json:
+        fields = asdict(statement_of(result)) if result else {"population": 0, "sample": 0}
+        sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **fields}))
+    elif result:
+        show(_lines(result, settings))
+    if result and result.unchecked:
+        raise click.exceptions.Exit(1)
+
+
+def _lines(result: AuditResult, settings: Settings) -> Iterator[str]:
+    audit = statement_of(result)
+    yield click.style(headline(audit), bold=True)
+    yield from remarks(audit)
+    yield f"To draw the same way again: --sample {audit.sample} --seed {audit.seed}"
+    for title, pages in (("Missed:", result.misses), ("Not checked:", result.unchecked)):
+        if pages:
+            yield from ("", title)
+        for key, uri, check, _ in pages[:_PAGES_SHOWN]:
+            assert check
+            lacks = f"its text lacks {counted(check.missing_words, 'word')}"
+            yield f"  {shown_path(uri)}, page {key.page}: {printable(check.error or lacks)}"
+            if check.excerpt:
+                yield "    " + click.style(printable(check.excerpt), dim=True)
+        if len(pages) > _PAGES_SHOWN:
+            yield f"  and {len(pages) - _PAGES_SHOWN:,} more: {command_line('status --json', settings)}"
+    yield from ("", "What the audit cannot see:")
+    for spot in blind_spots(audit):
+        yield from textwrap.wrap(spot, 100, initial_indent="  - ", subsequent_indent="    ")
+    if result.misses:
+        steps = {"review": "look at the misses, which come first", "ocr": "recognise them"}
+        yield from ("", "Next:")
+        yield from table([(command_line(words, settings), why) for words, why in steps.items()], "<<")

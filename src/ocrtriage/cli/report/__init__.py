@@ -1,0 +1,1 @@
+"""What `status --html` says. The layout is in `ocrtriage.review`."""

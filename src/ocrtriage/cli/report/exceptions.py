@@ -1,0 +1,106 @@
+"""Everything that someone has to attend to, by cause, with what to do about it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.runs import iter_notices, latest_runs
+from ocrtriage.catalog.troubles import ocr_troubles
+from ocrtriage.cli.terminal import page_ranges, printable
+from ocrtriage.locations import path_text
+from ocrtriage.recognition import Outcome
+from ocrtriage.records import FileRecord
+from ocrtriage.results import Verdict
+
+
+class Cause(NamedTuple):
+    title: str
+    advice: str
+    noun: str = "file"
+
+
+_RESTORE = "Restore them from a backup, or ask the sender for new copies. Then scan again."
+_UNLISTED = Cause(
+    "Could not be listed",
+    "Files here may be missing from every count. Check that the place is connected and may be read, or"
+    " correct the list that names it. Then scan again.",
+    "place",
+)
+_DAMAGED = Cause("Partly damaged", f"Some of their pages or content cannot be read. {_RESTORE}")
+_BY_VERDICT = {
+    Verdict.FAILED: Cause("Could not be checked this time", "The next scan tries them again."),
+    Verdict.CORRUPT: Cause("Broken", f"No page of these can be read. {_RESTORE}"),
+    Verdict.ENCRYPTED: Cause(
+        "Locked with a password",
+        "Put the passwords in a text file, one a line, and scan with --password-file.",
+    ),
+    Verdict.UNSUPPORTED: Cause(
+        "Of a kind that is not checked",
+        "If any of them holds text that matters, save it as a PDF and scan again.",
+    ),
+}
+_BY_CODE = {
+    "permission": Cause("Access was denied", "Let the account that runs the scan read them, and scan again."),
+    "not_found": Cause(
+        "Not where they were listed", "Put them back or take them off the list, and scan again."
+    ),
+    "read_error": Cause("Could not be read", "Check the disk or the connection, and scan again."),
+    "changed": Cause("Changed while being read", "Scan again once nothing is writing to them."),
+    "mismatch": Cause(
+        "Not what the manifest describes", "Find out whether the files or the manifest are right."
+    ),
+    "no_space": Cause("No room for a temporary copy", "Free some disk space, and scan again."),
+    "timeout": Cause("Took too long", "Raise the setting stall_seconds, and scan again."),
+    "memory": Cause("Needed too much memory", "Raise the setting memory_limit_mb, and scan again."),
+    "crash": Cause(
+        "Stopped the PDF reader", "Open them in a viewer, save or print them as new PDFs, and scan again."
+    ),
+    "xfa_form": Cause(
+        "Forms that only their viewer can show", "Print them to PDF from Adobe Reader, and scan again."
+    ),
+}
+_BY_OUTCOME = {
+    Outcome.FAILED: Cause("OCR failed", "The next OCR run tries these pages again."),
+    Outcome.LOW_CONFIDENCE: Cause(
+        "OCR was unsure of what it read",
+        "Search may miss words on these pages. Run OCR again with their --language, or with --cloud.",
+    ),
+    Outcome.EMPTY: Cause(
+        "OCR found nothing to add",
+        "Look at these pages: they hold no more text, or text that OCR cannot read.",
+    ),
+}
+_WORST_FIRST = [
+    _UNLISTED,
+    *_BY_CODE.values(),
+    *(cause for verdict, cause in _BY_VERDICT.items() if verdict is not Verdict.UNSUPPORTED),
+    _DAMAGED,
+    *_BY_OUTCOME.values(),
+    _BY_VERDICT[Verdict.UNSUPPORTED],
+]
+
+
+def by_cause(
+    catalog: Catalog, files: Iterable[FileRecord], root: bytes
+) -> dict[Cause, list[tuple[str, str]]]:
+    """For each cause, every path below `root` with its own message."""
+    groups = defaultdict(list)
+    for cause, uri, message in _exceptions(catalog, files):
+        groups[cause].append((printable(path_text(uri.removeprefix(root))), printable(message)))
+    return {cause: sorted(groups[cause]) for cause in _WORST_FIRST if cause in groups}
+
+
+def _exceptions(catalog: Catalog, files: Iterable[FileRecord]) -> Iterator[tuple[Cause, bytes, str]]:
+    for run in latest_runs(catalog):
+        for notice in iter_notices(catalog, run.id, faults=True):
+            yield _UNLISTED, notice.uri, notice.message
+    for file in files:
+        if file.error:
+            cause = _BY_CODE.get(file.error.code) or _BY_VERDICT[file.verdict]
+            yield cause, bytes(file.location), file.error.message
+        elif file.damaged:
+            yield _DAMAGED, bytes(file.location), "pages or content were lost"
+    for outcome, location, pages, error in ocr_troubles(catalog):
+        where = f"page{'s' * (len(pages) > 1)} {page_ranges(pages)}"
+        yield _BY_OUTCOME[outcome], bytes(location), f"{where}: {error}" if error else where

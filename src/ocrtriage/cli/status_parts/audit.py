@@ -1,0 +1,119 @@
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from ocrtriage.audit.bound import percent_above
+from ocrtriage.catalog.audits import AuditedPage
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.checks import Finding, PageCheck
+from ocrtriage.cli.terminal import counted
+from ocrtriage.exports.rows import timestamp
+from ocrtriage.locations import path_text
+from ocrtriage.settings import Settings
+from ocrtriage.workflows.audit import AuditResult, latest_result
+
+ORDER = 26
+
+
+class Page(Struct):
+    path: str
+    sha256: str
+    page: int
+    missing_words: int
+    error: str | None
+
+
+class Statement(Struct, kw_only=True):
+    """An audit, as `--json` gives it."""
+
+    finished_at: str
+    seed: int
+    language: str
+    dpi: int
+    population: int
+    sample: int
+    most_misses: int
+    upper_bound: float
+    misses: list[Page]
+    dismissed: list[Page]
+    unchecked: list[Page]
+    faint_pages: int
+    locked_pages: int
+    outdated: bool
+
+    @property
+    def bound(self) -> str:
+        return percent_above(self.most_misses, self.population)
+
+    @property
+    def day(self) -> str:
+        return f"{datetime.fromisoformat(self.finished_at).astimezone():%Y-%m-%d}"
+
+
+def statement_of(result: AuditResult) -> Statement:
+    audit, most = result.audit, result.most_misses
+    return Statement(
+        finished_at=timestamp(audit.finished_at or 0),
+        seed=audit.seed,
+        language=audit.language,
+        dpi=audit.dpi,
+        population=audit.population,
+        sample=result.sample,
+        most_misses=most,
+        upper_bound=most / audit.population,
+        misses=list(map(_page, result.misses)),
+        dismissed=list(map(_page, result.dismissed)),
+        unchecked=list(map(_page, result.unchecked)),
+        faint_pages=result.faint,
+        locked_pages=audit.locked,
+        outdated=result.outdated,
+    )
+
+
+def gather(catalog: Catalog, settings: Settings) -> Statement | None:
+    result = latest_result(catalog)
+    return statement_of(result) if result else None
+
+
+def lines(audit: Statement | None, settings: Settings) -> Iterator[str]:
+    if audit:
+        yield f"The audit of {audit.day}: {headline(audit)}"
+        yield from (f"  {remark}" for remark in remarks(audit))
+
+
+def headline(audit: Statement) -> str:
+    found = f"{len(audit.misses):,} of {counted(audit.sample, 'skipped page')} had text that was missed"
+    if audit.sample == audit.population:
+        return f"{found}. No skipped page was left out of the sample."
+    return (
+        f"{found}. With 95% confidence, at most {audit.bound} of all {audit.population:,} did"
+        f" ({counted(audit.most_misses, 'page')})."
+    )
+
+
+def remarks(audit: Statement) -> Iterator[str]:
+    """What qualifies the headline."""
+    if audit.dismissed:
+        yield f"It reported {counted(len(audit.dismissed), 'more page')}, which a reviewer then cleared."
+    if audit.unchecked:
+        yield f"{counted(len(audit.unchecked), 'page')} could not be checked. Each counts as a miss."
+    if audit.outdated:
+        yield "Files have been judged since, and the audit says nothing of those verdicts."
+
+
+def blind_spots(audit: Statement) -> Iterator[str]:
+    faint = f" It was unsure of most words on {counted(audit.faint_pages, 'page')} of the sample."
+    yield (
+        f"Text that Tesseract, set to {audit.language}, does not read with confidence: handwriting, other"
+        " scripts, formulas, faint or tiny print." + (faint if audit.faint_pages else "")
+    )
+    yield "Less than a line of text on a page, and the odd wrong word in an earlier OCR."
+    yield "Files that could not be judged, and the quality of OCR on the pages that were flagged."
+    if audit.locked_pages:
+        yield f"{counted(audit.locked_pages, 'skipped page')} in files whose password it was not given."
+
+
+def _page(page: AuditedPage) -> Page:
+    check = page.check or PageCheck(Finding.UNCHECKED)
+    return Page(path_text(page.uri), *page.key, check.missing_words, check.error)

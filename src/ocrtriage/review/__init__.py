@@ -1,0 +1,1 @@
+"""The review page and the report. They are given what they show, and know no catalog."""

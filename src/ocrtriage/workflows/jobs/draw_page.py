@@ -1,0 +1,57 @@
+"""Draw one page for a reviewer, with and without its evidence, and extract its text."""
+
+from io import BytesIO
+from typing import TYPE_CHECKING
+
+from ocrtriage.evidence import Box
+from ocrtriage.results import PageResult
+from ocrtriage.review.desk import Pictures
+from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.page_batches import PageBatch
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_LONGER_SIDE_PIXELS = 1800
+_MAX_DPI = 300
+_MAX_CHARS = 20_000
+_MISSED = "#8e24aa"
+
+
+class DrawJob(PageBatch, frozen=True):
+    detected: PageResult
+    missed_words: tuple[Box, ...]
+
+
+KIND = JobKind(__name__, DrawJob, Pictures, batch_size=0)
+
+
+def run(job: DrawJob, context: Context) -> Pictures:
+    from ocrtriage.detect.drawing import LEGEND, draw_evidence
+    from ocrtriage.pdf.document import POINTS_PER_INCH, Document
+    from ocrtriage.pdf.own_text import own_text
+
+    number = job.detected.number
+    with Document(open_any(job.sha256, job.locations, context), context.passwords) as document:
+        with document.page(number) as page:
+            dpi = min(_MAX_DPI, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(page.get_size()))
+        plain, marked = document.render(number, dpi), draw_evidence(document, job.detected, dpi)
+        text = own_text(document, number)
+    _outline(marked, job.missed_words)
+    legend = LEGEND | ({_MISSED: "words that the audit could not find"} if job.missed_words else {})
+    return Pictures(_jpeg(plain), _jpeg(marked), legend, text[:_MAX_CHARS], len(text) > _MAX_CHARS)
+
+
+def _outline(image: "Image", boxes: tuple[Box, ...]) -> None:
+    from PIL import ImageDraw
+
+    pen = ImageDraw.Draw(image)
+    for box in boxes:
+        left, top, right, bottom = (edge * size for edge, size in zip(box, image.size * 2, strict=True))
+        pen.rectangle((left - 4, top - 4, right + 4, bottom + 4), outline=_MISSED, width=3)
+
+
+def _jpeg(image: "Image") -> bytes:
+    image.convert("RGB").save(file := BytesIO(), "JPEG", quality=88, subsampling=0)
+    return file.getvalue()

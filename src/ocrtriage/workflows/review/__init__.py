@@ -1,0 +1,1 @@
+"""One sitting of review: its sample, its pictures and its answers."""

@@ -1,0 +1,30 @@
+"""Giving answers, and serving the review page, without a person."""
+
+import re
+import time
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import PageKey, store_label
+from ocrtriage.checks import Answer, Label
+
+
+def answer(archive, answers):
+    """`answers` maps a file's name and a page to an answer."""
+    hashes = dict(archive.sql("SELECT uri, sha256 FROM files"))
+    with Catalog(archive.catalog) as catalog, catalog.transaction():
+        for (name, page), given in answers.items():
+            key = PageKey(hashes[bytes(archive.folder / name)], page)
+            store_label(catalog, key, Label(Answer(given), time.time()))
+
+
+def flagged(archive):
+    """Each file's pages that need OCR, as an export gives them."""
+    rows = archive.cli.rows("--catalog", archive.catalog)
+    return {path.removeprefix("archive/"): row["pages_needing_ocr"] for path, row in rows.items()}
+
+
+def serve(archive, *arguments):
+    """The process of `ocrtriage review`, and the address that it printed."""
+    process = archive.start("review", *arguments)
+    process.wait_for("http://")
+    return process, re.search(r"http://\S+/", process.output)[0]
