@@ -51,6 +51,11 @@ def test_what_one_file_or_two_pages_teach_is_not_believed():
     )
 
 
+def test_four_mended_pages_bring_the_defaults_back():
+    trials = trials_of((4, LINE, 0, True), (30, 0, 0, False))
+    assert fit(trials, replace(DEFAULTS, line_letters=9 * LINE), 20) == (DEFAULTS, 0)
+
+
 def test_noise_changes_nothing():
     chance = Random(1)
     pages = [(1, row, 0, (row >= LINE) != (chance.random() < 0.1)) for row in range(2 * LINE)]

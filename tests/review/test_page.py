@@ -1,6 +1,7 @@
 """The review page in Chromium, against the real command."""
 
 import signal
+from queue import SimpleQueue
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +9,8 @@ from support import scans
 from support.browser import press, settled
 from support.reviewing import flagged, serve
 from support.small_pdfs import put_many, text_pdf
+
+from ocrtriage.cli.commands.review import _in_browser
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'<"
 
@@ -108,8 +111,16 @@ def test_a_page_that_cannot_be_shown_cannot_be_answered(archive, tab):
     assert (answers(archive), tab.inner_text("#end-title")) == ([], "1 of 1 left unanswered")
 
 
-def test_without_the_token_the_browser_gets_nothing(archive, tab):
+def test_the_browser_needs_the_token_and_is_handed_it_privately(archive, tab, monkeypatch):
     archive.add("lease.pdf", text_pdf())
     url = serve(archive.scan())[1]
     assert tab.goto(url.rsplit("/", 2)[0]).status == 403
     assert "the whole address" in tab.inner_text("body")
+
+    monkeypatch.setattr("webbrowser.open", (opened := SimpleQueue()).put)
+    with _in_browser(url, archive.catalog):
+        door = opened.get(timeout=30)
+        assert url.split("/")[-2] not in door
+        tab.goto(door)
+        assert settled(tab).inner_text("#name") == "lease.pdf"
+    assert not archive.catalog_holds(url)

@@ -29,20 +29,20 @@ def fit(trials: Trials, current: Thresholds, miss_weight: float) -> Fit:
 
     The defaults rest on more pages than most people will answer, so tuning has to beat them too.
     """
-
-    def start(pages: Pages) -> Thresholds:
-        before, after = trials.wrong(current) & pages, trials.wrong(DEFAULTS) & pages
-        return DEFAULTS if trials.is_real_gain(before, after, miss_weight) else current
-
+    better = trials.is_real_gain(trials.wrong(current), trials.wrong(DEFAULTS), miss_weight)
+    first = DEFAULTS if better else current
     untuned = tuned = 0
     for fold in _folds(trials):
         rest = trials.everything & ~fold
-        untuned |= trials.wrong(start(rest)) & fold
-        tuned |= trials.wrong(descend(trials, start(rest), rest, miss_weight)) & fold
-    first = start(trials.everything)
+        costs = {
+            each: trials.errors(trials.wrong(each) & rest).cost(miss_weight) for each in (current, first)
+        }
+        start = min(costs, key=costs.__getitem__)
+        untuned |= trials.wrong(start) & fold
+        tuned |= trials.wrong(descend(trials, start, rest, miss_weight)) & fold
     if trials.is_real_gain(trials.wrong(first), tuned, miss_weight):
         return Fit(descend(trials, first, trials.everything, miss_weight), tuned)
-    return Fit(first, trials.wrong(current) if first == current else untuned)
+    return Fit(first, untuned)
 
 
 def descend(trials: Trials, thresholds: Thresholds, pages: Pages, miss_weight: float) -> Thresholds:
