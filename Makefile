@@ -1,6 +1,6 @@
 PYTHON ?= python3
 FOLDER ?= tests/cases
-EXTRAS := s3,broker,copies,google
+EXTRAS := s3,broker,copies,google,tika
 BIN := .venv/bin
 DECLARATIONS := $(shell find src -name '*.pxd')
 COMPILED := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)

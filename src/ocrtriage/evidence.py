@@ -84,6 +84,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     damaged: bool = False
     overrun: bool = False
     """The page is past a limit of size or nesting."""
+    small: bool = False
+    """It is an image file with too few pixels to be a scanned sheet."""
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None

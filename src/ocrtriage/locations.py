@@ -15,6 +15,18 @@ class Location(Struct, frozen=True):
     members: tuple[bytes, ...] = ()
     """For a file inside other files, the names that lead to it."""
 
+    @classmethod
+    def stored(cls, uri: bytes, chain: bytes) -> "Location":
+        return cls(uri, tuple(chain.split(b"\0")) if chain else ())
+
+    @property
+    def chain(self) -> bytes:
+        """The members' names as the catalog keeps them. No name holds a NUL."""
+        return b"\0".join(self.members)
+
+    def inner(self, name: str) -> "Location":
+        return Location(self.uri, (*self.members, name.encode()))
+
     def __bytes__(self) -> bytes:
         return MEMBER_SEPARATOR.join((self.uri, *self.members))
 
@@ -53,6 +65,7 @@ class NoticeKind(StrEnum):
     FOLDER_MARKER = "folder_marker"
     VANISHED = "vanished"
     REPEATED = "repeated"
+    EXCLUDED = "excluded"
     UNLISTED = "unlisted"
     BAD_ROW = "bad_row"
 

@@ -19,6 +19,8 @@ class FileRecord(Struct, frozen=True):
     error: Problem | None
     judged_at: float
     """Seconds since 1970."""
+    media_type: str | None
+    member_count: int
 
 
 class PageRecord(Struct, frozen=True):

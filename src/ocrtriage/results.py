@@ -85,6 +85,15 @@ class Problem(Struct, frozen=True):
     message: str
 
 
+class Member(Struct, frozen=True):
+    """A file inside a file."""
+
+    name: str
+    sha256: str | None = None
+    size: int | None = None
+    result: "Result | None" = None
+
+
 class Result(Struct, frozen=True, kw_only=True):
     verdict: Verdict
     sha256: str | None = None
@@ -100,6 +109,9 @@ class Result(Struct, frozen=True, kw_only=True):
     pages_awaiting_probe: int = 0
     """Pages that are `uncertain` only because Tesseract's data is missing."""
     error: Problem | None = None
+    media_type: str | None = None
+    members: tuple[Member, ...] = ()
+    """The verdict takes them in. The pages are the file's own."""
 
     @classmethod
     def unjudged(cls, verdict: Verdict, code: str, message: str) -> "Result":

@@ -9,6 +9,7 @@ from unicodedata import normalize
 import msgspec
 from msgspec import Meta
 
+from ocrtriage.containment import MEGABYTE, Allowance
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.errors import UsageError
 
@@ -31,6 +32,9 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """A worker that finishes no page and reads no block for this long is stopped."""
     memory_limit_mb: Annotated[int, Meta(ge=128, le=1 << 30)] = 2048
     """For each worker, with the programs that it starts."""
+    max_nesting: Annotated[int, Meta(ge=1, le=100)] = Allowance().nesting
+    max_members: Annotated[int, Meta(ge=1, le=1 << 30)] = Allowance().members
+    max_unpacked_mb: Annotated[int, Meta(ge=1, le=1 << 30)] = Allowance().unpacked_bytes // MEGABYTE
     price_per_1000_pages: Annotated[float, Meta(ge=0, le=1e9)] = 1.50
     miss_weight: Annotated[float, Meta(gt=0, le=1e9)] = 20
     """How many needless pages weigh as much as one missed page."""
@@ -44,6 +48,10 @@ def detection_part(settings: DetectionSettings) -> DetectionSettings:
     return DetectionSettings(
         **{name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
     )
+
+
+def allowance_of(settings: Settings) -> Allowance:
+    return Allowance(settings.max_nesting, settings.max_members, settings.max_unpacked_mb * MEGABYTE)
 
 
 def load_settings(flags: Mapping[str, object] | None = None) -> Settings:

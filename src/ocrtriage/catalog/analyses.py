@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.members import roll_up_around
 from ocrtriage.evidence import Evidence
 from ocrtriage.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
 
@@ -31,10 +32,11 @@ class Stamp(NamedTuple):
     run: int
     judged_at: float
     verdict: str
+    error_code: str | None
 
 
 def stamp_of(catalog: Catalog, sha256: str) -> Stamp | None:
-    query = "SELECT id, size, fingerprint, run, judged_at, verdict FROM analyses WHERE sha256 = ?"
+    query = "SELECT id, size, fingerprint, run, judged_at, verdict, error_code FROM analyses WHERE sha256 = ?"
     row = catalog.db.execute(query, (sha256,)).fetchone()
     return Stamp(*row) if row else None
 
@@ -42,7 +44,7 @@ def stamp_of(catalog: Catalog, sha256: str) -> Stamp | None:
 def stamps_of_size(catalog: Catalog, size: int, limit: int) -> dict[str, Stamp]:
     """The latest contents of this size, by hash."""
     rows = catalog.db.execute(
-        "SELECT sha256, id, size, fingerprint, run, judged_at, verdict FROM analyses"
+        "SELECT sha256, id, size, fingerprint, run, judged_at, verdict, error_code FROM analyses"
         " WHERE size = ? ORDER BY id DESC LIMIT ?",
         (size, limit),
     )
@@ -68,6 +70,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         "pages_awaiting_probe": result.pages_awaiting_probe,
         "error_code": error and error.code,
         "error_message": error and error.message,
+        "media_type": result.media_type,
         "pages_needing_ocr": _encode(flagged).decode(),
     }
     columns, places = ", ".join(values), ", ".join("?" * len(values))
@@ -99,19 +102,21 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         ),
     )
     _store_tallies(catalog, analysis, in_force.pages)
+    if earlier and earlier.verdict != in_force.verdict:
+        roll_up_around(catalog, analysis)
     return analysis
 
 
 def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> Result | None:
-    """A content's result with its evidence. `as_detected` leaves overrides out of the pages and verdict."""
+    """A content's result with its evidence, members aside. `as_detected` leaves overrides out."""
     row = catalog.db.execute(
         "SELECT id, size, verdict, page_count, damaged, needed_password, pages_awaiting_probe,"
-        " error_code, error_message FROM analyses WHERE sha256 = ?",
+        " error_code, error_message, media_type FROM analyses WHERE sha256 = ?",
         (sha256,),
     ).fetchone()
     if row is None:
         return None
-    analysis, size, verdict, page_count, damaged, needed_password, awaiting, code, message = row
+    analysis, size, verdict, page_count, damaged, needed_password, awaiting, code, message, media_type = row
     pages = tuple(
         PageResult(number, Reason(reason), confidence, layer, _decode_evidence(evidence))
         for number, reason, confidence, layer, evidence in catalog.db.execute(
@@ -130,6 +135,7 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
         needed_password=bool(needed_password),
         pages_awaiting_probe=awaiting,
         error=Problem(code, message) if code else None,
+        media_type=media_type,
     )
 
 

@@ -12,8 +12,8 @@ from ocrtriage.records import FileRecord, PageRecord
 from ocrtriage.results import Problem, Reason, Verdict
 
 _SELECT_FILES = """
-    SELECT uri, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
-           needed_password, error_code, error_message, judged_at
+    SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
+           needed_password, error_code, error_message, judged_at, media_type, member_count
     FROM files
 """
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
@@ -21,18 +21,18 @@ _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
 
 def iter_files(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[FileRecord]:
     """In order of path. With no verdicts named, all of them."""
-    return map(_file, catalog.db.execute(f"{_SELECT_FILES} WHERE {_among(verdicts)} ORDER BY uri"))
+    return map(_file, catalog.db.execute(f"{_SELECT_FILES} WHERE {_among(verdicts)} ORDER BY uri, member"))
 
 
-def files_by_id(catalog: Catalog, ids: Sequence[int]) -> Iterator[FileRecord]:
-    query = f"{_SELECT_FILES} WHERE id IN (SELECT value FROM json_each(?))"
-    yield from map(_file, catalog.db.execute(query, (msgspec.json.encode(ids).decode(),)))
+def files_by_id(catalog: Catalog, ids: Sequence[int], *, containers: bool = True) -> Iterator[FileRecord]:
+    query = f"{_SELECT_FILES} WHERE id IN (SELECT value FROM json_each(?)) AND (? OR NOT member_count)"
+    yield from map(_file, catalog.db.execute(query, (msgspec.json.encode(ids).decode(), containers)))
 
 
 def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[list[FileRecord]]:
     """For each distinct content that was analysed, the files that have it."""
     rows = catalog.db.execute(
-        f"{_SELECT_FILES} WHERE analysis NOT NULL AND {_among(verdicts)} ORDER BY analysis, uri"
+        f"{_SELECT_FILES} WHERE analysis NOT NULL AND {_among(verdicts)} ORDER BY analysis, uri, member"
     )
     return (list(copies) for _, copies in groupby(map(_file, rows), lambda file: file.sha256))
 
@@ -40,21 +40,24 @@ def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Itera
 def locations_of(catalog: Catalog, sha256: str) -> list[Location]:
     """Every place where this content still is."""
     rows = catalog.db.execute(
-        "SELECT uri FROM locations WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?) ORDER BY uri",
+        "SELECT uri, member FROM locations WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?)"
+        " ORDER BY uri, member",
         (sha256,),
     )
-    return [Location(uri) for (uri,) in rows]
+    return [Location.stored(*row) for row in rows]
 
 
 def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[PageRecord]:
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
-        "SELECT uri, sha256, verdict, number, reason, p.confidence, layer"
+        "SELECT uri, member, sha256, verdict, number, reason, p.confidence, layer"
         f" FROM files f CROSS JOIN pages p ON p.analysis = f.analysis WHERE {_among(verdicts)}"
-        " ORDER BY uri, parent, member, number"
+        " ORDER BY uri, member, number"
     )
-    for uri, sha256, verdict, number, reason, confidence, layer in rows:
-        yield PageRecord(Location(uri), sha256, Verdict(verdict), number, Reason(reason), confidence, layer)
+    for uri, member, sha256, verdict, number, reason, confidence, layer in rows:
+        yield PageRecord(
+            Location.stored(uri, member), sha256, Verdict(verdict), number, Reason(reason), confidence, layer
+        )
 
 
 def count_waiting(catalog: Catalog) -> int:
@@ -70,13 +73,13 @@ def unjudged_by_cause(
 ) -> Iterator[tuple[Verdict, str, int, list[tuple[Location, str]]]]:
     """For each verdict and error code: how many files, and the first few with their messages."""
     rows = catalog.db.execute(
-        "SELECT * FROM (SELECT verdict, error_code, count(*) OVER cause, uri, error_message,"
-        " row_number() OVER (cause ORDER BY uri) AS rank FROM files WHERE error_code NOT NULL"
+        "SELECT * FROM (SELECT verdict, error_code, count(*) OVER cause, uri, member, error_message,"
+        " row_number() OVER (cause ORDER BY uri, member) AS rank FROM files WHERE error_code NOT NULL"
         " WINDOW cause AS (PARTITION BY verdict, error_code)) WHERE rank <= ? ORDER BY 1, 2, rank",
         (examples,),
     )
     for (verdict, code, files), first in groupby(rows, lambda row: row[:3]):
-        yield Verdict(verdict), code, files, [(Location(row[3]), row[4]) for row in first]
+        yield Verdict(verdict), code, files, [(Location.stored(*row[3:5]), row[5]) for row in first]
 
 
 def _among(verdicts: Collection[Verdict]) -> str:
@@ -85,9 +88,23 @@ def _among(verdicts: Collection[Verdict]) -> str:
 
 
 def _file(row: tuple[Any, ...]) -> FileRecord:
-    uri, sha256, size, verdict, page_count, flagged, confidence, damaged, locked, code, message, when = row
+    (
+        uri,
+        member,
+        sha256,
+        size,
+        verdict,
+        page_count,
+        flagged,
+        confidence,
+        damaged,
+        locked,
+        code,
+        message,
+        *rest,
+    ) = row
     return FileRecord(
-        Location(uri),
+        Location.stored(uri, member),
         sha256,
         size,
         Verdict(verdict),
@@ -97,5 +114,5 @@ def _file(row: tuple[Any, ...]) -> FileRecord:
         bool(damaged),
         bool(locked),
         Problem(code, message) if code else None,
-        when,
+        *rest,
     )

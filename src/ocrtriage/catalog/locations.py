@@ -22,6 +22,7 @@ class Known(NamedTuple):
     verdict: str | None
     fingerprint: str | None
     judged_at: float | None
+    error_code: str | None
 
 
 class Todo(NamedTuple):
@@ -31,6 +32,8 @@ class Todo(NamedTuple):
     stated_sha256: str | None
     stated_size: int | None
     last_sha256: str | None
+    member: bytes = b""
+    room: int | None = None
 
 
 class Reading(NamedTuple):
@@ -46,7 +49,7 @@ def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, Known]:
     rows = catalog.db.execute(
         "SELECT uri, l.id, marker, last_sha256, l.size, seen_run, change = 'deleted',"
         " coalesce(a.verdict, l.verdict), coalesce(a.fingerprint, l.fingerprint),"
-        " coalesce(a.judged_at, l.judged_at)"
+        " coalesce(a.judged_at, l.judged_at), coalesce(a.error_code, l.error_code)"
         " FROM locations l LEFT JOIN analyses a ON a.id = l.analysis"
         f" WHERE uri IN ({','.join('?' * len(uris))}) AND parent = 0",
         uris,
@@ -75,6 +78,10 @@ def withdraw_result(catalog: Catalog, location: int) -> None:
     catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE id = ?", (location,))
 
 
+def withdraw_with_members(catalog: Catalog, uri: bytes) -> None:
+    catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE uri = ?", (uri,))
+
+
 def record(catalog: Catalog, reading: Reading, finding: int | Result, fingerprint: str, run: int) -> None:
     """Give a location an analysis, by its id, or a verdict of its own."""
     own = finding if isinstance(finding, Result) else None
@@ -83,6 +90,7 @@ def record(catalog: Catalog, reading: Reading, finding: int | Result, fingerprin
         "verdict": own and own.verdict.value,
         "code": own and own.error and own.error.code,
         "message": own and own.error and own.error.message,
+        "media_type": own and own.media_type,
         "fingerprint": own and fingerprint,
         "now": own and time.time(),
         "failed": own is not None and own.verdict is Verdict.FAILED,
@@ -94,6 +102,7 @@ def record(catalog: Catalog, reading: Reading, finding: int | Result, fingerprin
         f" change_run = iif({changed}, :run, change_run), last_sha256 = coalesce(:sha256, last_sha256),"
         " marker = coalesce(:marker, marker), sha256 = :sha256, size = :size, analysis = :analysis,"
         " verdict = :verdict, error_code = :code, error_message = :message, fingerprint = :fingerprint,"
+        " media_type = :media_type, with_members = NULL,"
         " judged_at = :now, failures = iif(:failed, failures + 1, 0) WHERE id = :location",
         values,
     )
@@ -106,7 +115,7 @@ def start_todo(catalog: Catalog) -> None:
 
 
 def add_todo(catalog: Catalog, todos: Iterable[Todo]) -> None:
-    catalog.db.executemany("INSERT INTO todo VALUES (?, ?, ?, ?, ?, ?)", todos)
+    catalog.db.executemany("INSERT INTO todo VALUES (?, ?, ?, ?, ?, ?, ?, ?)", todos)
 
 
 def iter_todo(catalog: Catalog) -> Iterator[tuple[Todo, bool]]:
@@ -135,9 +144,11 @@ def count_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
 
 
 def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
+    """A file that a glob left out is still there."""
     catalog.db.execute(
         "UPDATE locations SET change = 'deleted', change_run = :run, analysis = NULL, verdict = NULL"
-        f" WHERE {_WITHIN} AND seen_run != :run AND change != 'deleted'",
+        f" WHERE {_WITHIN} AND seen_run != :run AND change != 'deleted'"
+        " AND uri NOT IN (SELECT uri FROM notices WHERE run = :run AND kind = 'excluded')",
         _bounds(uri, prefix) | {"run": run},
     )
 

@@ -27,6 +27,7 @@ class FlaggedContent(NamedTuple):
     protected: bool
     """It opens only with a password."""
     pages: list[PageState]
+    is_image: bool
 
 
 class Backlog(Struct):
@@ -45,17 +46,18 @@ class Backlog(Struct):
 def flagged_contents(catalog: Catalog, reader: Reader) -> Iterator[FlaggedContent]:
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
     rows = catalog.db.execute(
-        f"""SELECT a.sha256, a.needed_password, p.number, p.reason, {_MARKED}, ({_BEST}),
+        f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
+                   p.number, p.reason, {_MARKED}, ({_BEST}),
                    ({_BEST} AND engine = ? AND language = ? AND dpi = ?), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
         (reader.engine, reader.language, reader.dpi),
     )
-    for (sha256, protected), pages in groupby(rows, lambda row: row[:2]):
+    for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
             PageState(number, Reason(reason), bool(marked), *(r if r is None else OUTCOMES[r] for r in ranks))
-            for _, _, number, reason, marked, *ranks in pages
+            for _, _, _, number, reason, marked, *ranks in pages
         ]
-        yield FlaggedContent(sha256, bool(protected), states)
+        yield FlaggedContent(sha256, bool(protected), states, bool(is_image))
 
 
 def backlog(catalog: Catalog) -> Backlog:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.detection_settings import DetectionSettings
-from ocrtriage.locations import Notice, NoticeKind, path_text
+from ocrtriage.locations import Location, Notice, NoticeKind, path_text
 
 RUNS_WITH_NOTICES = 30
 
@@ -102,7 +102,7 @@ def _pair_moves(catalog: Catalog, run: int) -> None:
     db.execute("CREATE TEMP TABLE candidates (change, sha256, rank, id, PRIMARY KEY (change, sha256, rank))")
     db.execute(
         "INSERT INTO candidates SELECT change, last_sha256,"
-        " row_number() OVER (PARTITION BY change, last_sha256 ORDER BY uri), id FROM locations"
+        " row_number() OVER (PARTITION BY change, last_sha256 ORDER BY uri, member), id FROM locations"
         " WHERE change_run = ? AND change IN ('new', 'deleted') AND last_sha256 NOT NULL",
         (run,),
     )
@@ -120,13 +120,19 @@ def _pair_moves(catalog: Catalog, run: int) -> None:
 
 
 def iter_changes(catalog: Catalog, run: int) -> Iterator[tuple[str, bytes, bytes | None]]:
-    """A run's changes that no later run has overtaken: the kind, the URI, and for a move the new URI."""
-    yield from catalog.db.execute(
-        "SELECT iif(target.id, 'moved', l.change), l.uri, target.uri"
+    """A run's changes that no later run has overtaken: the kind, the path, and for a move the new path."""
+    rows = catalog.db.execute(
+        "SELECT iif(target.id, 'moved', l.change), l.uri, l.member, target.uri, target.member"
         " FROM locations l LEFT JOIN locations target ON target.id = l.moved_to"
-        " WHERE l.change_run = ? AND l.change != 'moved' ORDER BY l.uri",
+        " WHERE l.change_run = ? AND l.change != 'moved' ORDER BY l.uri, l.member",
         (run,),
     )
+    for change, uri, member, new_uri, new_member in rows:
+        yield (
+            change,
+            bytes(Location.stored(uri, member)),
+            new_uri and bytes(Location.stored(new_uri, new_member)),
+        )
 
 
 def latest_runs(catalog: Catalog, limit: int = 1) -> list[Run]:

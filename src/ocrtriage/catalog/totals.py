@@ -13,6 +13,11 @@ class Tally(Struct):
     pages: int = 0
     pages_needing_ocr: int = 0
 
+    def add(self, files: int, pages: int, pages_needing_ocr: int) -> None:
+        self.files += files
+        self.pages += pages
+        self.pages_needing_ocr += pages_needing_ocr
+
 
 class Totals(Struct, frozen=True, kw_only=True):
     """Every copy of a content counts, except where a name says `distinct`."""
@@ -25,6 +30,13 @@ class Totals(Struct, frozen=True, kw_only=True):
     """Files beyond the first with each content."""
     damaged: int
     pages_awaiting_probe: int
+    members: int
+    """Files that lie inside others."""
+    containers: int
+    unsupported: dict[str, int]
+    """Files by media type, the commonest first."""
+    awaiting_extra: int
+    """Those of them that the Tika extra would read."""
     verdicts: dict[Verdict, Tally]
     reasons: dict[Reason, int]
     """Pages."""
@@ -58,6 +70,23 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         f" WHERE analysis IS NULL AND verdict NOT NULL AND {scope} GROUP BY 1"
     ):
         verdicts[verdict].files += files
+    containers = 0
+    for own, whole, files, pages, flagged in db.execute(
+        "SELECT a.verdict, f.verdict, count(*), sum(a.page_count), sum(a.ocr_page_count)"
+        f" FROM analyses a CROSS JOIN files f ON f.analysis = a.id WHERE a.member_count AND {scope}"
+        " GROUP BY 1, 2"
+    ):
+        containers += files
+        verdicts[own].add(-files, -pages, -flagged)
+        verdicts[whole].add(files, pages, flagged)
+    unsupported: list[tuple[str, int, int]] = []
+    if verdicts[Verdict.UNSUPPORTED].files:
+        unsupported += db.execute(
+            "SELECT coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), count(*),"
+            " sum(error_code = 'missing_extra')"
+            f" FROM files WHERE verdict = 'UNSUPPORTED' AND {scope} GROUP BY 1 ORDER BY 2 DESC, 1"
+        )
+    members = f"SELECT count(*) FROM files WHERE parent AND {scope}" if containers else "SELECT 0"
     reasons, layers = Counter[Reason](), Counter[int]()
     for reason, layer, pages in db.execute(
         f"SELECT reason, layer, sum(pages) FROM locations CROSS JOIN tallies USING (analysis)"
@@ -73,6 +102,10 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         duplicates=others[1],
         damaged=others[2],
         pages_awaiting_probe=others[3],
+        members=db.execute(members).fetchone()[0],
+        containers=containers,
+        unsupported={media_type: files for media_type, files, _ in unsupported},
+        awaiting_extra=sum(files for _, _, files in unsupported),
         verdicts=verdicts,
         reasons={reason: reasons[reason] for reason in Reason},
         layers={layer: layers[layer] for layer in (1, 2, 3)},

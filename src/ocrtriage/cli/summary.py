@@ -8,6 +8,7 @@ from ocrtriage.cli.terminal import command_line, counted, percent, printable, sh
 from ocrtriage.locations import Notice, NoticeKind
 from ocrtriage.results import Verdict
 from ocrtriage.settings import Settings
+from ocrtriage.sources.documents import INSTALL_ADVICE
 
 MEANINGS = {
     Verdict.SKIP: "no page needs OCR",
@@ -28,9 +29,14 @@ _NOTICE_NOUNS = {
     NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
     NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
     NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
+    NoticeKind.EXCLUDED: (
+        "file left out by --include or --exclude",
+        "files left out by --include or --exclude",
+    ),
     NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
     NoticeKind.BAD_ROW: ("bad manifest row", None),
 }
+TYPES_SHOWN = 8
 Fact = tuple[str, str]
 
 
@@ -58,6 +64,11 @@ def total_facts(totals: Totals, settings: Settings) -> list[Fact]:
             else "none",
         )
     ]
+    if totals.members:
+        facts.append(
+            ("Members", f"{counted(totals.members, 'file')} inside {counted(totals.containers, 'other')}")
+        )
+    facts += _unsupported_facts(totals)
     if totals.damaged:
         facts.append(("Damaged", f"{counted(totals.damaged, 'file')} lost pages or content"))
     if totals.pages:
@@ -75,6 +86,16 @@ def total_facts(totals: Totals, settings: Settings) -> list[Fact]:
             ),
         ]
     return facts
+
+
+def _unsupported_facts(totals: Totals) -> list[Fact]:
+    kinds = list(totals.unsupported.items())
+    lines = [f"{files:,} {printable(media_type)}" for media_type, files in kinds[:TYPES_SHOWN]]
+    if rest := sum(files for _, files in kinds[TYPES_SHOWN:]):
+        lines.append(f"{rest:,} of other types")
+    if totals.awaiting_extra:
+        lines.append(f"Tika would read {totals.awaiting_extra:,} of them. {INSTALL_ADVICE}")
+    return [("" if index else "Unsupported", line) for index, line in enumerate(lines)]
 
 
 def run_facts(counts: Counts) -> list[Fact]:

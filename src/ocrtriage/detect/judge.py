@@ -34,8 +34,13 @@ def judge(
     sample: int | None = None,
     *,
     on_page: Callable[[], None] = lambda: None,
+    while_open: Callable[[Opened], None] = lambda opened: None,
+    small: bool = False,
 ) -> Result:
-    """A bad PDF gets a verdict, not an exception. `file` must be seekable."""
+    """A bad PDF gets a verdict, not an exception. `file` must be seekable.
+
+    `while_open` may look at the file once its pages are judged. `small` is `Evidence.small`.
+    """
     with ExitStack() as stack:
         try:
             opened = open_pdf(file, passwords, stack)
@@ -51,7 +56,8 @@ def judge(
             return CloserLook(file, opened.password, library, settings, stack)
 
         surveys = ((number, _survey(number, opened, library)) for number in spread(len(opened.pages), sample))
-        evidence = _gather(surveys, settings, closer_look, on_page)
+        evidence = _gather(surveys, settings, closer_look, on_page, small)
+        while_open(opened)
     if library.repaired or settings.cross_check:
         from ocrtriage.detect.cross_check import confirm_repair, cross_check
 
@@ -75,6 +81,7 @@ def _gather(
     settings: DetectionSettings,
     closer_look: Callable[[], "CloserLook"],
     on_page: Callable[[], None],
+    small: bool,
 ) -> dict[int, Evidence]:
     """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
     evidence: dict[int, Evidence] = {}
@@ -82,6 +89,7 @@ def _gather(
     images_held = 0
     for number, survey in surveys:
         evidence[number] = survey.evidence if survey else Evidence(damaged=True)
+        evidence[number].small = small
         if survey and settings.depth == 3 and _is_in_doubt(survey.evidence, settings):
             in_doubt.append(survey)
             images_held += sum(len(region.images) for region in survey.regions)

@@ -121,7 +121,7 @@ def _weight_beside_text(pixels: Pixels, limits: Thresholds) -> float:
 
 def _weight_alone(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> float:
     """On a page with little text of its own, far less ink is worth reading."""
-    if evidence.chars >= limits.text_chars:
+    if evidence.chars >= limits.text_chars or evidence.small:
         return 0.0
     if evidence.chars and not evidence.outline_shapes and evidence.image_area < limits.picture_area:
         return _over(pixels.loose_letters, max(limits.line_letters, 3 * evidence.chars))

@@ -41,6 +41,8 @@ def verdict_fields(location: Location, file: FileRecord | Result) -> Row:
         "damaged": file.damaged,
         "needed_password": file.needed_password,
         "error": _error(file.error),
+        "media_type": file.media_type,
+        "member_count": file.member_count if isinstance(file, FileRecord) else len(file.members),
     }
 
 

@@ -4,14 +4,14 @@ import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO, Protocol
 
 from ocrtriage import system
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.locations import S3_SCHEME, Location
+from ocrtriage.locations import S3_SCHEME
 from ocrtriage.results import Problem
 
 BLOCK_BYTES = 1 << 20
@@ -108,12 +108,28 @@ def read_content(
     on_block: Callable[[], None] = lambda: None,
 ) -> Content:
     """Spool a local file or an S3 object. The marker is that of what was read. Raises ReadError."""
-    try:
+    with _read_errors():
         if uri.startswith(S3_SCHEME):
             from ocrtriage.sources.s3 import read_object
 
             return read_object(uri, lambda body: spool(body, wanted, on_block))
         return _read_file(uri, lambda file: spool(file, wanted, on_block))
+
+
+def open_seekable(uri: bytes, on_block: Callable[[], None]) -> BinaryIO:
+    """For reading parts of a file, which the caller checks. Only an S3 object is copied. Raises ReadError."""
+    if uri.startswith(S3_SCHEME):
+        return read_content(uri, on_block=on_block).file
+    with _read_errors():
+        if not os.path.isfile(uri):
+            raise FileNotFoundError
+        return open(uri, "rb", opener=_open_without_waiting)
+
+
+@contextmanager
+def _read_errors() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise ReadError("not_found", "the file is not there") from None
     except OSError as error:
@@ -139,9 +155,9 @@ def _open_without_waiting(path: str, flags: int) -> int:
     return os.open(path, flags | system.OPEN_WITHOUT_WAITING)
 
 
-def open_content(location: Location, sha256: str, on_block: Callable[[], None] = lambda: None) -> BinaryIO:
-    """A seekable copy of what was judged at a location, for the caller to close. Raises ReadError."""
-    content = read_content(location.uri, on_block=on_block)
+def open_content(uri: bytes, sha256: str, on_block: Callable[[], None] = lambda: None) -> BinaryIO:
+    """A seekable copy of a file as it was judged, for the caller to close. Raises ReadError."""
+    content = read_content(uri, on_block=on_block)
     if content.sha256 != sha256:
         content.file.close()
         raise ReadError("changed", "the file has changed since it was scanned")

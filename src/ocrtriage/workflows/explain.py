@@ -1,21 +1,28 @@
 """One file's pages, with their evidence."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ocrtriage.catalog.analyses import load_result, stamp_of, with_overrides
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.members import load_members
+from ocrtriage.containment import share_of
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
-from ocrtriage.locations import Location
-from ocrtriage.results import Result, Verdict
-from ocrtriage.settings import Settings, detection_part
-from ocrtriage.sources.source import uri_of
-from ocrtriage.workflows.jobs import judge_file
+from ocrtriage.locations import MEMBER_SEPARATOR, Location
+from ocrtriage.results import Member, Result, Verdict
+from ocrtriage.runners.base import Runner
+from ocrtriage.settings import Settings, allowance_of, detection_part
+from ocrtriage.sources.source import Source, uri_of
+from ocrtriage.workflows.jobs.judge_file import KIND, FileJob, Finding
+from ocrtriage.workflows.judging import Names, completed
 from ocrtriage.workflows.running import open_local_runner
+
+_SEPARATOR = MEMBER_SEPARATOR.decode()
 
 
 @dataclass(frozen=True)
@@ -26,43 +33,97 @@ class Explanation:
     overridden: frozenset[int] = frozenset()
     """The pages whose reason is not the detector's."""
 
+    def members(self) -> Iterator[tuple[Location, Result]]:
+        """At every depth, each container before what it holds."""
+        for member in self.result.members:
+            if member.result:
+                inner = Explanation(self.location.inner(member.name), member.result)
+                yield inner.location, inner.result
+                yield from inner.members()
+
 
 def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
     """Judge the file as it is now, unless the catalog has done so with these settings. Writes nothing."""
     identity.check_tools(settings)
     if not Catalog.exists(settings.catalog):
-        return _explain(uri_of(name), settings, None)
+        return _Explainer(settings, None).explain(os.fspath(name))
     with Catalog(settings.catalog) as catalog:
-        return _explain(uri_of(name), settings, catalog)
+        return _Explainer(settings, catalog).explain(os.fspath(name))
 
 
-def _explain(uri: bytes, settings: Settings, catalog: Catalog | None) -> Explanation:
-    location, detection = Location(uri), detection_part(settings)
-    if Path(os.fsdecode(uri)).is_dir():
-        raise UsageError(f"{location} is a folder. `explain` takes one file, and `scan` takes folders.")
-    stored: Result | None = None
+@dataclass
+class _Explainer:
+    settings: Settings
+    catalog: Catalog | None
+    _runner: Runner[FileJob, Finding] = field(init=False)
 
-    def must_judge(_: judge_file.FileJob, sha256: str) -> bool:
-        nonlocal stored
-        stamp = catalog and stamp_of(catalog, sha256)
-        if (
-            catalog
-            and stamp
-            and stamp.fingerprint == identity.fingerprint(detection)
-            and Verdict(stamp.verdict).judged
-        ):
-            stored = load_result(catalog, sha256, as_detected=True)
-        return stored is None
+    def explain(self, name: str) -> Explanation:
+        with open_local_runner(KIND, self.settings, answer=self._must_judge) as self._runner:
+            location, detected = self._find(name)
 
-    with open_local_runner(judge_file.KIND, settings, answer=must_judge) as runner:
-        [outcome] = runner.run([judge_file.FileJob(0, uri, detection)])
-    finding = outcome.result or judge_file.Finding()
-    detected = finding.result or stored or Result(verdict=Verdict.FAILED, error=outcome.problem)
-    detected = replace(detected, sha256=finding.sha256, size=finding.size)
-    if detected.error and detected.error.code == "not_found":
-        raise UsageError(f"{location} does not exist.")
-    result = with_overrides(catalog, detected) if catalog else detected
-    pairs = zip(result.pages, detected.pages, strict=True)
-    return Explanation(
-        location, result, frozenset(page.number for page, before in pairs if page.reason != before.reason)
-    )
+            def judge_member(names: Names, member: Member, room: int) -> Result:
+                inner = Location(location.uri, location.members + names)
+                return self._in_force(self._judge_member(inner, member, room))
+
+            result = completed(self._in_force(detected), judge_member, allowance_of(self.settings))
+        pairs = zip(result.pages, detected.pages, strict=False)
+        return Explanation(
+            location, result, frozenset(page.number for page, before in pairs if page.reason != before.reason)
+        )
+
+    def _find(self, name: str) -> tuple[Location, Result]:
+        """A real file's name may hold the separator too, so the longest start that is a file counts."""
+        steps = name.split(_SEPARATOR)
+        for count in range(len(steps), 0, -1):
+            location = Location(uri_of(_SEPARATOR.join(steps[:count])))
+            if Path(os.fsdecode(location.uri)).is_dir():
+                raise UsageError(
+                    f"{location} is a folder. `explain` takes one file, and `scan` takes folders."
+                )
+            if not Source(location.uri).is_missing:
+                result = self._judge(self._job(location))
+                if not (result.error and result.error.code == "not_found"):
+                    return self._descend(location, result, steps[count:])
+        raise UsageError(f"{Location(uri_of(name))} does not exist.")
+
+    def _descend(self, location: Location, result: Result, names: list[str]) -> tuple[Location, Result]:
+        room = allowance_of(self.settings).room_for(result.size or 0)
+        for name in names:
+            member = next((member for member in result.members if member.name == name), None)
+            if member is None:
+                cause = f": {result.error.message}" if result.error else ". `explain` lists those that it has"
+                raise UsageError(f"{location} has no member {name}{cause}.")
+            all_sizes = sum(other.size or 0 for other in result.members if other.result is None)
+            location, room = location.inner(name), share_of(room, member.size or 0, all_sizes)
+            result = self._judge_member(location, member, room)
+        return location, result
+
+    def _judge_member(self, location: Location, member: Member, room: int) -> Result:
+        job = replace(self._job(location), stated_sha256=member.sha256, room=room)
+        result = member.result or self._stored(member.sha256) or self._judge(job)
+        return replace(result, sha256=member.sha256, size=member.size)
+
+    def _job(self, location: Location) -> FileJob:
+        detection, allowance = detection_part(self.settings), allowance_of(self.settings)
+        return FileJob(0, location.uri, detection, members=location.members, allowance=allowance)
+
+    def _judge(self, job: FileJob) -> Result:
+        [outcome] = self._runner.run([job])
+        finding = outcome.result or Finding()
+        result = finding.result or self._stored(finding.sha256)
+        result = result or Result(verdict=Verdict.FAILED, error=outcome.problem)
+        return replace(result, sha256=finding.sha256, size=finding.size)
+
+    def _must_judge(self, _: FileJob, sha256: str) -> bool:
+        return self._stored(sha256) is None
+
+    def _stored(self, sha256: str | None) -> Result | None:
+        if not (self.catalog and sha256 and (stamp := stamp_of(self.catalog, sha256))):
+            return None
+        if stamp.fingerprint != identity.fingerprint(self.settings) or not Verdict(stamp.verdict).judged:
+            return None
+        result = load_result(self.catalog, sha256, as_detected=True)
+        return result and replace(result, members=load_members(self.catalog, stamp.id))
+
+    def _in_force(self, result: Result) -> Result:
+        return with_overrides(self.catalog, result) if self.catalog else result

@@ -10,10 +10,10 @@ from msgspec.structs import asdict
 
 from ocrtriage.results import Problem, Result, Verdict
 from ocrtriage.runners.base import problem_of
-from ocrtriage.settings import Settings
+from ocrtriage.settings import Settings, allowance_of
 from ocrtriage.sources.content import Content, Readable, ReadError, spool
 from ocrtriage.sources.file_types import is_named_pdf
-from ocrtriage.workflows.judging import judge_content
+from ocrtriage.workflows.judging import Judge
 
 PdfSource = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
 _DEFAULTS = Settings()
@@ -30,6 +30,9 @@ def inspect(
     settings: Settings = _DEFAULTS,
 ) -> Result:
     """Say which pages of a PDF need OCR. A bad PDF gets a verdict, not an exception.
+
+    It takes images, mail, archives and documents too. What a file holds is in `members`, and counts in
+    its verdict.
 
     Args:
         source: A path, the PDF's bytes, or a binary file, which is read whole and left open.
@@ -97,7 +100,8 @@ def _judge_here(
     content: Content, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
 ) -> Result:
     try:
-        return judge_content(content, named_pdf, settings, passwords, sample)
+        with content.file:
+            return Judge(settings, allowance_of(settings), passwords, sample).whole(content, named_pdf)
     except MemoryError:
         problem = Problem("memory", "it needed more memory than there is")
     except Exception as error:  # as in a child process

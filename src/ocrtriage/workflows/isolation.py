@@ -12,7 +12,7 @@ from ocrtriage import system
 from ocrtriage.results import Result, Verdict
 from ocrtriage.runners.base import J, JobKind, Limits, R
 from ocrtriage.runners.local import LocalRunner
-from ocrtriage.settings import Settings, detection_part
+from ocrtriage.settings import Settings, allowance_of, detection_part
 from ocrtriage.sources.content import Content
 from ocrtriage.workflows.jobs.judge_stream import KIND, StreamJob
 from ocrtriage.workflows.running import limits_of
@@ -25,7 +25,15 @@ def judge_isolated(
     content: Content, named_pdf: bool, settings: Settings, passwords: tuple[str, ...], sample: int | None
 ) -> Result:
     assert content.size is not None
-    job = StreamJob(content.head, content.size, named_pdf, detection_part(settings), passwords, sample)
+    job = StreamJob(
+        content.head,
+        content.size,
+        named_pdf,
+        detection_part(settings),
+        passwords,
+        sample,
+        allowance_of(settings),
+    )
     with content.file, lent_runner(KIND, 1, settings, content.file) as runner:
         [outcome] = runner.run([job])
     result = outcome.result or Result(verdict=Verdict.FAILED, error=outcome.problem)

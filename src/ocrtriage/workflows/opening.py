@@ -1,30 +1,107 @@
-"""Reaching a content from a worker, wherever it still lies."""
+"""Reaching a content from a worker, wherever it still lies and whatever kind it is."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import BinaryIO
 
+from ocrtriage.errors import OcrtriageError
 from ocrtriage.locations import Location
 from ocrtriage.runners.base import Context
-from ocrtriage.sources.content import ReadError, open_content
+from ocrtriage.sources.content import Content, ReadError, open_content, open_seekable
+from ocrtriage.sources.file_types import Kind, RefusalError, is_named_pdf
+from ocrtriage.workflows.unpacking import Unpacker, text_of_document, type_of
 
-_last: dict[str, BinaryIO] = {}
+
+@dataclass
+class _Held:
+    kind: Kind
+    file: BinaryIO
+    """An image is held as a PDF."""
+
+
+_last: dict[str, _Held] = {}
+_outermost: dict[bytes, tuple[Unpacker, ExitStack]] = {}
 
 
 def open_any(sha256: str, locations: Sequence[Location], context: Context) -> BinaryIO:
-    """Leave it open: a long file comes in many jobs, and is read once for all of them. Raises ReadError."""
+    """A PDF, or an image as one.
+
+    Leave it open: a long file comes in many jobs, and is read once for all of them. Raises ReadError.
+    """
+    held = _hold(sha256, locations, context)
+    if held.kind not in (Kind.PDF, Kind.IMAGE):
+        raise ReadError("no_picture", "it is text, and has no page that could be drawn")
+    held.file.seek(0)
+    return held.file
+
+
+def document_text(sha256: str, locations: Sequence[Location], context: Context) -> str | None:
+    """The words of a mail or a document. None if it is a PDF or an image."""
+    held = _hold(sha256, locations, context)
+    try:
+        return None if held.kind in (Kind.PDF, Kind.IMAGE) else text_of_document(held.file, held.kind)
+    except RefusalError as refusal:
+        raise OcrtriageError(str(refusal)) from None
+
+
+def open_member(location: Location, sha256: str, context: Context) -> Content:
+    """For the caller to close. Its outermost file stays open, since the next member is likely in it too."""
+    if location.uri in _outermost:
+        try:
+            return _unpack(location, sha256, context)
+        except ReadError:
+            pass  # what is held open may be an earlier state of the file
+    _close_outermost()
+    stack = ExitStack()
+    unpacker = Unpacker(stack.enter_context(open_seekable(location.uri, context.progress)), context.passwords)
+    stack.callback(unpacker.close)
+    _outermost[location.uri] = unpacker, stack
+    return _unpack(location, sha256, context)
+
+
+def _unpack(location: Location, sha256: str, context: Context) -> Content:
+    content = _outermost[location.uri][0].content(location.members, context.progress)
+    if content.sha256 != sha256:
+        content.file.close()
+        raise ReadError("changed", "the file has changed since it was scanned")
+    return content
+
+
+def _close_outermost() -> None:
+    while _outermost:
+        _outermost.popitem()[1][1].close()
+
+
+def _hold(sha256: str, locations: Sequence[Location], context: Context) -> _Held:
     if sha256 not in _last:
         while _last:
-            _last.popitem()[1].close()
+            _last.popitem()[1].file.close()
         _last[sha256] = _first_readable(sha256, locations, context)
-    _last[sha256].seek(0)
     return _last[sha256]
 
 
-def _first_readable(sha256: str, locations: Sequence[Location], context: Context) -> BinaryIO:
+def _first_readable(sha256: str, locations: Sequence[Location], context: Context) -> _Held:
     failure = ReadError("not_found", "the file is not there")
-    for location in locations:
+    for location in sorted(locations, key=lambda location: len(location.members)):
         try:
-            return open_content(location, sha256, context.progress)
+            if location.members:
+                file = open_member(location, sha256, context).file
+            else:
+                file = open_content(location.uri, sha256, context.progress)
+            return _held(file, is_named_pdf(bytes(location)), context)
         except ReadError as error:
             failure = error
+        except RefusalError as refusal:
+            failure = ReadError("read_error", str(refusal))
     raise failure
+
+
+def _held(file: BinaryIO, named_pdf: bool, context: Context) -> _Held:
+    kind = type_of(file, named_pdf).kind
+    if kind is not Kind.IMAGE:
+        return _Held(kind, file)
+    from ocrtriage.sources.images.wrapping import wrap_image
+
+    with file:
+        return _Held(kind, wrap_image(file, context.progress).pdf)

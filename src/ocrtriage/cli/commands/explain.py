@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import click
@@ -26,7 +27,8 @@ from ocrtriage.workflows.explain import Explanation, explain
 def command(file: str, number: int | None, as_json: bool, **flags: object) -> None:
     """Show each page's verdict and the evidence for it.
 
-    FILE is a path or s3://bucket/key. It need not have been scanned.
+    FILE is a path or s3://bucket/key. It need not have been scanned. A file inside a file is
+    named as `scan` shows it, such as 'mail.eml!/scans.zip!/a.pdf'.
 
     \b
     Example:
@@ -38,7 +40,9 @@ def command(file: str, number: int | None, as_json: bool, **flags: object) -> No
     pages = _chosen_pages(result, number)
     if as_json:
         rows = [_page_row(page, explanation) for page in pages]
-        sys.stdout.buffer.write(json_line(verdict_fields(explanation.location, result) | {"pages": rows}))
+        members = [verdict_fields(*member) for member in explanation.members()]
+        fields = verdict_fields(explanation.location, result) | {"pages": rows, "members": members}
+        sys.stdout.buffer.write(json_line(fields))
     else:
         show(_lines(explanation, pages))
     remark_on_probe(result.pages_awaiting_probe, settings)
@@ -84,12 +88,28 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
         if page.number in explanation.overridden:
             settled = "A reviewer's answer overrides the detector's."
         yield "  " + click.style(settled, dim=True)
+    if result.members:
+        yield from ("", "Members:")
+    for location, member in explanation.members():
+        yield f"  {shown_path(location)}"
+        yield f"    {styled(member.verdict)}: {_headline(member)}"
 
 
 def _headline(result: Result) -> str:
-    flagged = result.pages_needing_ocr
     if result.error:
         return printable(result.error.message)
+    if result.page_count and not result.members:
+        return _about_pages(result)
+    verdicts = Counter(member.result.verdict for member in result.members if member.result)
+    held = f"it holds {counted(len(result.members), 'file')}"
+    held += (
+        f" ({', '.join(f'{count:,} {verdict}' for verdict, count in verdicts.items())})" if verdicts else ""
+    )
+    return f"{_about_pages(result)}, and {held}" if result.page_count else held
+
+
+def _about_pages(result: Result) -> str:
+    flagged = result.pages_needing_ocr
     if result.page_count == 1:
         return "its one page needs " + ("OCR" if flagged else "no OCR")
     if not flagged:

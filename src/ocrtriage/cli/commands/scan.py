@@ -29,21 +29,38 @@ FAILURES_SHOWN = 10
 @options.broker
 @click.option("--jsonl", is_flag=True, help="Print one JSON object a file. The summary goes to stderr.")
 @click.option("--accept-missing", is_flag=True, help="Take a missing, empty or unmounted folder as deleted.")
-def command(sources: tuple[str, ...], jsonl: bool, accept_missing: bool, **flags: object) -> None:
+@click.option("--include", multiple=True, metavar="GLOB", help="Take only files that match. May be repeated.")
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out files that match. May be repeated.")
+def command(
+    sources: tuple[str, ...],
+    jsonl: bool,
+    accept_missing: bool,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    **flags: object,
+) -> None:
     """Sort files into the catalog by whether their pages need OCR.
 
     A SOURCE is a file, a folder, s3://bucket/prefix or a manifest (.jsonl). Run the same command
-    again to resume, or to pick up changes.
+    again to resume, or to pick up changes. Images, mail, ZIPs, attachments and documents are judged too.
 
     \b
     Examples:
       ocrtriage scan /srv/archive
       ocrtriage scan s3://records/2024 --jsonl
+      ocrtriage scan /srv/archive --include '*.pdf' --exclude drafts
     """
     settings, started = load_settings(flags), time.monotonic()
     remark_on_build()
     with Progress() as progress:
-        report = scan(sources, settings, _Display(progress, jsonl), accept_missing=accept_missing)
+        report = scan(
+            sources,
+            settings,
+            _Display(progress, jsonl),
+            accept_missing=accept_missing,
+            include=include,
+            exclude=exclude,
+        )
     show(_summary(report, settings, time.monotonic() - started), err=jsonl)
     remark_on_probe(report.totals.pages_awaiting_probe, settings)
     if not report.finished:
@@ -60,6 +77,9 @@ class _Display(Observer):
 
     def judging(self, total: int) -> None:
         self._progress.start("Judging", total)
+
+    def unpacking(self, total: int) -> None:
+        self._progress.start("Judging members", total)
 
     def advance(self, files: int) -> None:
         self._progress.advance(files)

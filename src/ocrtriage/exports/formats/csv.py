@@ -15,7 +15,7 @@ ACCEPTS = ("pages",)
 
 _FILE_COLUMNS = """
     path verdict page_count pages_needing_ocr confidence damaged needed_password error_code error_message
-    size sha256 judged_at path_base64 schema_version
+    size sha256 judged_at path_base64 schema_version media_type member_count
 """
 _PAGE_COLUMNS = "path verdict page needs_ocr reason confidence layer sha256 path_base64 schema_version"
 _FORMULA = re.compile(r"\s*[=+\-@]")

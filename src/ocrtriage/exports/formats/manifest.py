@@ -1,5 +1,6 @@
 """A manifest that `scan` takes as a source."""
 
+from itertools import groupby
 from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
@@ -8,14 +9,18 @@ from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import write_lines
 from ocrtriage.exports.output import replacing
 from ocrtriage.exports.rows import Row, path_fields
+from ocrtriage.locations import Location
 from ocrtriage.records import FileRecord
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
     with replacing(out) as file:
-        return write_lines(file, map(_row, iter_files(catalog, options.verdicts)))
+        by_outermost = groupby(iter_files(catalog, options.verdicts), lambda record: record.location.uri)
+        return write_lines(file, (_row(next(records)) for _, records in by_outermost))
 
 
 def _row(file: FileRecord) -> Row:
-    row = path_fields(file.location) | {"sha256": file.sha256, "size": file.size}
+    """A scan finds members by itself, so a member stands for the file that holds it."""
+    row = path_fields(Location(file.location.uri))
+    row |= {} if file.location.members else {"sha256": file.sha256, "size": file.size}
     return {key: value for key, value in row.items() if value is not None}

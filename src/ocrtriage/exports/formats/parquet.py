@@ -54,5 +54,7 @@ def _schema(pages: bool) -> Any:
             "needed_password": flag,
             "error": pa.struct({"code": text, "message": text}),
             "judged_at": pa.timestamp("ms", "UTC"),
+            "media_type": text,
+            "member_count": number,
         }
     )

@@ -1,5 +1,6 @@
 """Where a copy goes, and how it gets there."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from ocrtriage.locations import S3_SCHEME, Location, path_text
 
 PARTS_FOLDER = ".ocrtriage-parts"
 _ELSEWHERE = b"_elsewhere"
+_NAME_BYTES = 255  # of a file's name; a member's may be longer
 _SEPARATORS = b"/" + os.fsencode(os.sep)
 _SEPARATOR = re.compile(b"[%s]" % re.escape(_SEPARATORS))
 # What an S3 key or a member's name may hold, and a file's name may not.
@@ -29,9 +31,10 @@ def base_for(shared_start: bytes, sources: Collection[str]) -> bytes:
     return next((f for f in folders if path_text(f[:-1]) in scanned), folders[-1] if folders else b"")
 
 
-def relative_path(location: Location, base: bytes) -> Path:
-    """A path that cannot leave the folder that it is joined to."""
+def relative_path(location: Location, base: bytes, *, is_image: bool = False) -> Path:
+    """A path that cannot leave the folder that it is joined to. An image's copy is a PDF, and named so."""
     uri = bytes(location)
+    uri += b".pdf" if is_image and not uri.lower().endswith(b".pdf") else b""
     inside = uri.startswith(base)
     rest = uri[len(base) :] if inside else uri
     rest = b"s3/" + rest.removeprefix(S3_SCHEME) if rest.startswith(S3_SCHEME) else rest
@@ -44,7 +47,11 @@ def relative_path(location: Location, base: bytes) -> Path:
 def _safe(name: bytes) -> bytes:
     if name in (b"", b".", b"..", PARTS_FOLDER.encode()):
         return b"%" + name.replace(b".", b"%2E")
-    return _FORBIDDEN.sub(lambda match: b"%%%02X" % match[0][0], name)
+    name = _FORBIDDEN.sub(lambda match: b"%%%02X" % match[0][0], name)
+    if len(name) <= _NAME_BYTES:
+        return name
+    start, end = (part.decode("utf-8", "ignore").encode() for part in (name[:200], name[-20:]))
+    return b"%s~%s~%s" % (start, hashlib.sha256(name).hexdigest()[:16].encode(), end)
 
 
 def marker_of(path: Path) -> str | None:
@@ -56,9 +63,14 @@ def marker_of(path: Path) -> str | None:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def publish(copy: BinaryIO, folder: Path, relative: Path, original: Path | None) -> None:
-    """Put a whole copy in its place, no easier to read than the original; with none, private."""
-    _make_folders(folder, relative, original)
+def publish(
+    copy: BinaryIO, folder: Path, relative: Path, original: Path | None, inner_names: int = 0
+) -> None:
+    """Put a whole copy in its place, no easier to read than the original; with none, private.
+
+    For a member, `original` is the outermost file, and `inner_names` counts the names that follow its own.
+    """
+    _make_folders(folder, relative, original, inner_names)
     with tempfile.NamedTemporaryFile(dir=folder / PARTS_FOLDER, delete=False) as part:
         copy.seek(0)
         shutil.copyfileobj(copy, part)
@@ -70,13 +82,17 @@ def publish(copy: BinaryIO, folder: Path, relative: Path, original: Path | None)
     Path(part.name).replace(folder / relative)
 
 
-def _make_folders(folder: Path, relative: Path, original: Path | None) -> None:
+def _make_folders(folder: Path, relative: Path, original: Path | None, inner_names: int) -> None:
     for level, parent in reversed(list(enumerate(relative.parents[:-1]))):
         path = folder / parent
         with suppress(FileExistsError):
             path.mkdir(0o700)
-            if original and level < len(original.parents):
-                _match_access(original.parents[level], path, at_least=0o700)
+            if original and level < inner_names:  # it shows members' names, so it is for the file's readers
+                _match_access(original, path, at_least=0o700)
+                readers = path.stat().st_mode & 0o044
+                path.chmod(0o700 | readers | readers >> 2)
+            elif original and level - inner_names < len(original.parents):
+                _match_access(original.parents[level - inner_names], path, at_least=0o700)
         if not path.resolve().is_relative_to(folder):
             raise OcrtriageError(f"{path} is a link that leads out of {folder}")
 

@@ -48,6 +48,12 @@ def convert_pages(
     return converted
 
 
+def plain_page(text: str) -> PageMarkdown:
+    """A mail's or a document's words, a paragraph to each line."""
+    markdown = "\n\n".join(paragraph(line) for line in text.splitlines() if line.strip())
+    return PageMarkdown(page=1, markdown=markdown, source=Source.OWN)
+
+
 def _has_own_text(page: PageResult) -> bool:
     bare_scan = page.reason is Reason.SCANNED and not page.evidence.chars
     return not bare_scan and not has_wrong_text(page)

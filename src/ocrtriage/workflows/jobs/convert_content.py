@@ -2,7 +2,7 @@
 
 from ocrtriage.runners.base import Context, JobKind
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
-from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.opening import document_text, open_any
 from ocrtriage.workflows.page_batches import PageBatch
 
 
@@ -14,7 +14,9 @@ KIND = JobKind(__name__, ConvertJob, list[PageMarkdown], batch_size=0)
 
 
 def run(job: ConvertJob, context: Context) -> list[PageMarkdown]:
-    from ocrtriage.text.markdown.pages import convert_pages
+    from ocrtriage.text.markdown.pages import convert_pages, plain_page
 
+    if (text := document_text(job.sha256, job.locations, context)) is not None:
+        return [plain_page(text)]
     file, inputs = open_any(job.sha256, job.locations, context), [job.inputs[page] for page in job.pages]
     return convert_pages(file, context.passwords, inputs, on_page=context.progress)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ocrtriage.runners.base import Context, JobKind
-from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.opening import document_text, open_any
 from ocrtriage.workflows.page_batches import PageBatch
 
 
@@ -25,6 +25,8 @@ def run(job: ExtractJob, context: Context) -> list[Extracted]:
     from ocrtriage.pdf.document import Document, LockedError, UnreadableError
     from ocrtriage.pdf.own_text import own_text
 
+    if (text := document_text(job.sha256, job.locations, context)) is not None:
+        return [Extracted(page, text) for page in job.pages]
     try:
         document = Document(open_any(job.sha256, job.locations, context), context.passwords)
     except LockedError:

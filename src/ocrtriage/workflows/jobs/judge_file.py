@@ -1,14 +1,17 @@
 """Read, hash and judge the file at one location."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from ocrtriage.containment import Allowance
 from ocrtriage.detect import identity
 from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.locations import Location
 from ocrtriage.results import Result, Verdict
 from ocrtriage.runners.base import Context, JobKind
 from ocrtriage.sources.content import Content, ReadError, read_content
-from ocrtriage.sources.file_types import is_named_pdf, may_be_pdf, not_a_pdf
-from ocrtriage.workflows.judging import judge_content
+from ocrtriage.sources.file_types import Kind, is_named_pdf, not_a_pdf, sniff
+from ocrtriage.workflows.judging import Judge
+from ocrtriage.workflows.opening import open_member
 
 
 class FileJob(Struct, frozen=True, omit_defaults=True):
@@ -23,6 +26,14 @@ class FileJob(Struct, frozen=True, omit_defaults=True):
     """Hashes that this file may have and that need no judging, for a worker that cannot ask."""
     unique_size: int | None = None
     """The size that it was listed with, if no other content has it. Then there is no need to ask."""
+    members: tuple[bytes, ...] = ()
+    """For a member, the names that lead to it. Its hash is stated, and the worker does not ask."""
+    room: int | None = None
+    allowance: Allowance = field(default_factory=Allowance)
+
+    @property
+    def place(self) -> Location:
+        return Location(self.uri, self.members)
 
 
 class Finding(Struct, frozen=True, omit_defaults=True):
@@ -44,18 +55,23 @@ def _revision(job: FileJob) -> str:
 KIND = JobKind(__name__, FileJob, Finding, ahead=1, batch_size=16, revision=_revision)
 
 
-def fetch(job: FileJob, context: Context) -> Content | Finding:
+def fetch(job: FileJob, context: Context) -> Content | Finding | None:
+    if job.members:  # unpacking uses parsers, which must stay out of the thread that fetches ahead
+        return None
     named_pdf = is_named_pdf(job.uri)
 
+    def is_judged(head: bytes) -> bool:
+        return sniff(head, named_pdf).kind is not Kind.OTHER
+
     def wanted(head: bytes) -> bool:
-        return named_pdf or job.stated_sha256 is not None or may_be_pdf(head, named_pdf)
+        return named_pdf or job.stated_sha256 is not None or is_judged(head)
 
     try:
         content = read_content(job.uri, wanted, context.progress)
     except ReadError as error:
         return Finding(result=Result(verdict=Verdict.FAILED, error=error.problem))
     result = _mismatch(job, content)
-    if result is None and not may_be_pdf(content.head, named_pdf):
+    if result is None and not is_judged(content.head):
         result = not_a_pdf(content.head, named_pdf)
     if result is None and _must_judge(job, content, context):
         return content
@@ -63,10 +79,16 @@ def fetch(job: FileJob, context: Context) -> Content | Finding:
     return Finding(content.marker, content.sha256, content.size, result)
 
 
-def run(job: FileJob, context: Context, fetched: Content | Finding) -> Finding:
+def run(job: FileJob, context: Context, fetched: Content | Finding | None) -> Finding:
     if isinstance(fetched, Finding):
         return fetched
-    result = judge_content(fetched, True, job.settings, context.passwords, on_page=context.progress)
+    try:
+        fetched = fetched or open_member(job.place, job.stated_sha256 or "", context)
+    except ReadError as error:
+        return Finding(sha256=job.stated_sha256, result=Result(verdict=Verdict.FAILED, error=error.problem))
+    judge = Judge(job.settings, job.allowance, context.passwords, on_page=context.progress)
+    with fetched.file:
+        result = judge.alone(fetched, is_named_pdf(bytes(job.place)), job.room)
     return Finding(fetched.marker, fetched.sha256, fetched.size, result, result.verdict is not Verdict.FAILED)
 
 

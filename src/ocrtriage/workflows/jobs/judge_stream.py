@@ -4,11 +4,12 @@ from typing import BinaryIO
 
 from msgspec import Struct
 
+from ocrtriage.containment import Allowance
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.results import Result
 from ocrtriage.runners.base import Context, JobKind
 from ocrtriage.sources.content import BLOCK_BYTES, Content, copy_blocks
-from ocrtriage.workflows.judging import judge_content
+from ocrtriage.workflows.judging import Judge
 
 
 class StreamJob(Struct, frozen=True):
@@ -19,6 +20,7 @@ class StreamJob(Struct, frozen=True):
     settings: DetectionSettings
     passwords: tuple[str, ...]
     sample: int | None
+    allowance: Allowance
 
 
 KIND = JobKind(__name__, StreamJob, Result, batch_size=0)
@@ -32,4 +34,6 @@ def received(head: bytes, size: int, context: Context) -> BinaryIO:
 
 def run(job: StreamJob, context: Context) -> Result:
     content = Content(received(job.head, job.size, context), job.head, None, job.size)
-    return judge_content(content, job.named_pdf, job.settings, job.passwords, job.sample, context.progress)
+    with content.file:
+        judge = Judge(job.settings, job.allowance, job.passwords, job.sample, context.progress)
+        return judge.whole(content, job.named_pdf)

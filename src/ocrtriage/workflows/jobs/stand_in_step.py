@@ -2,17 +2,22 @@
 
 import time
 from collections.abc import Callable, Sequence
+from io import SEEK_END
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from msgspec import Struct
 
+from ocrtriage.containment import Allowance
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.pdf_types import Metadata
 from ocrtriage.recognition import Line, Recognition
 from ocrtriage.results import PageResult, Result
 from ocrtriage.runners.base import Context, JobKind
+from ocrtriage.sources.content import Content
+from ocrtriage.sources.file_types import PDF_HEADER
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 from ocrtriage.workflows.jobs.judge_stream import received
+from ocrtriage.workflows.judging import Judge
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,12 +30,15 @@ OnPage = Callable[[], None]
 class Detect(Struct, tag=True):
     settings: DetectionSettings
     sample: int | None
+    allowance: Allowance
 
     def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> tuple[Result, Metadata]:
-        from ocrtriage.detect.judge import judge
         from ocrtriage.text.metadata import read_metadata
 
-        result = judge(file, self.settings, passwords, self.sample, on_page=on_page)
+        content = Content(
+            file, PDF_HEADER, None, file.seek(0, SEEK_END)
+        )  # the caller has seen that it is a PDF
+        result = Judge(self.settings, self.allowance, passwords, self.sample, on_page).whole(content, True)
         return result, read_metadata(file, passwords) if result.verdict.judged else Metadata()
 
 

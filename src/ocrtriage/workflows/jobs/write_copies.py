@@ -103,7 +103,8 @@ def _publish(copy: BinaryIO, job: CopyJob, target: Target, context: Context) -> 
         target.source.uri,
     )
     try:
-        publish(copy, folder, relative, None if uri.startswith(S3_SCHEME) else Path(os.fsdecode(uri)))
+        original = None if uri.startswith(S3_SCHEME) else Path(os.fsdecode(uri))
+        publish(copy, folder, relative, original, bytes(target.source).count(b"/", len(uri)))
     except (OSError, OcrtriageError) as error:
         return Written(None, getattr(error, "strerror", None) or str(error))
     return Written(marker_of(folder / relative))

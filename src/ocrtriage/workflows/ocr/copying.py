@@ -12,6 +12,7 @@ from ocrtriage.catalog import copies
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
+from ocrtriage.catalog.members import is_locked_away
 from ocrtriage.catalog.ocr_results import best_result_ids, load_recognition
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
 from ocrtriage.errors import UsageError
@@ -101,7 +102,7 @@ class CopyRun:
         ingredients = (content.sha256, read, unread, self.reader if unread else None)
         recipe = hashlib.sha256(repr(ingredients).encode()).hexdigest()
         places = locations_of(self.catalog, content.sha256)
-        targets = tuple(target for place in places if (target := self._target(place, recipe)))
+        targets = tuple(target for place in places if (target := self._target(place, content, recipe)))
         if not targets or len(unread) > self.budget.pages:
             return None
         self.budget.take(Tier.LOCAL, len(unread))
@@ -120,11 +121,16 @@ class CopyRun:
             detection=detection_part(self.settings),
         )
 
-    def _target(self, source: Location, recipe: str) -> Target | None:
+    def _target(self, source: Location, content: FlaggedContent, recipe: str) -> Target | None:
         """Where this file's copy goes, if one is due. If not, the report hears why."""
         if self._is_copy(source):
             return None
-        target = Target(source, bytes(relative_path(source, self.base)))
+        if source.members and is_locked_away(self.catalog, source, content.sha256):
+            self.report.copies_refused.append(
+                Remark(source, "it lies in a locked file, and its copy would be open")
+            )
+            return None
+        target = Target(source, bytes(relative_path(source, self.base, is_image=content.is_image)))
         record = copies.copy_at(self.catalog, self._path(target))
         try:
             marker = marker_of(Path(os.fsdecode(self._path(target))))

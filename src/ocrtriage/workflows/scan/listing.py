@@ -1,5 +1,6 @@
 """The first half of a scan: every entry of a source goes into the catalog."""
 
+import os
 from collections.abc import Sequence
 from itertools import islice
 
@@ -10,6 +11,7 @@ from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import Reading, Todo
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.locations import Entry, MountPoint, Notice, NoticeKind
+from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source
 from ocrtriage.workflows.scan.observer import Observer
 from ocrtriage.workflows.scan.planning import Cache, Step, plan
@@ -18,11 +20,13 @@ ENTRIES_AT_ONCE = 2000
 
 
 class Lister:
-    def __init__(self, catalog: Catalog, cache: Cache, observer: Observer, accept_missing: bool) -> None:
+    def __init__(
+        self, catalog: Catalog, cache: Cache, observer: Observer, accept_missing: bool, selection: Selection
+    ) -> None:
         self.listed = 0
         self.to_read = 0
         self._catalog, self._cache, self._observer = catalog, cache, observer
-        self._accept_missing = accept_missing
+        self._accept_missing, self._selection = accept_missing, selection
         locations.start_todo(catalog)
 
     def take(self, source: Source) -> bool:
@@ -41,7 +45,7 @@ class Lister:
                 if notice.kind is NoticeKind.BROKEN_LINK and self._held(Source(notice.uri).prefix):
                     suspects[notice.uri] = "it is a link that now leads nowhere"
             self._note(notices)
-            self._enter(entries)
+            self._enter(self._selected(entries, source))
             complete &= not any(notice.kind.is_fault for notice in notices)
             empty &= not entries
         if source.is_manifest or source.is_s3 or not complete:
@@ -54,6 +58,14 @@ class Lister:
         with self._catalog.transaction():
             locations.update_mount_points(self._catalog, mounts, unmounted if complete else ())
         return complete
+
+    def _selected(self, entries: list[Entry], source: Source) -> list[Entry]:
+        if not self._selection:
+            return entries
+        folder = Source(os.path.dirname(source.uri)).prefix if source.is_manifest else source.prefix  # noqa: PTH120
+        left_out = {entry.uri for entry in entries if not self._selection.takes(entry.uri, folder)}
+        self._note([Notice(entry.uri, NoticeKind.EXCLUDED) for entry in entries if entry.uri in left_out])
+        return [entry for entry in entries if entry.uri not in left_out]
 
     def _held(self, prefix: bytes) -> int:
         return locations.count_within(self._catalog, prefix, prefix)
@@ -110,7 +122,7 @@ class Lister:
                     settled.append(location)
                 else:
                     if known and step is Step.READ:
-                        locations.withdraw_result(catalog, location)
+                        locations.withdraw_with_members(catalog, entry.uri)
                     last = known.sha256 if known else None
                     todos.append(
                         Todo(location, entry.uri, entry.size, entry.stated_sha256, entry.stated_size, last)
@@ -121,4 +133,4 @@ class Lister:
         self.listed += len(met)
         self.to_read += len(todos)
         self._observer.advance(len(met))
-        self._observer.settled(files_by_id(catalog, settled))
+        self._observer.settled(files_by_id(catalog, settled, containers=False))

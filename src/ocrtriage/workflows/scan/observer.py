@@ -16,6 +16,9 @@ class Observer:
     def judging(self, total: int) -> None:
         pass
 
+    def unpacking(self, total: int) -> None:
+        """Members are judged next. It comes once for each depth."""
+
     def advance(self, files: int) -> None:
         pass
 
@@ -29,4 +32,4 @@ class Observer:
         pass
 
     def settled(self, files: Iterator[FileRecord]) -> None:
-        """Files whose result is in the catalog. Each file of the scan comes once."""
+        """Files whose result is in the catalog. Each comes once, a container after its members."""

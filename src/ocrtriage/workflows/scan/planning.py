@@ -7,6 +7,7 @@ from ocrtriage.catalog.analyses import Stamp
 from ocrtriage.catalog.locations import Known
 from ocrtriage.locations import Entry
 from ocrtriage.results import Verdict
+from ocrtriage.sources.documents import MISSING_EXTRA
 
 
 class Step(Enum):
@@ -26,6 +27,8 @@ class Cache:
     fingerprint: str
     judged_since: float
     retry_encrypted: bool
+    retry_documents: bool
+    """Tika may have been installed since they were set aside."""
 
     def accepts(self, earlier: Known | Stamp) -> bool:
         return (
@@ -33,6 +36,7 @@ class Cache:
             and (earlier.judged_at or 0) > self.judged_since
             and earlier.verdict not in (None, Verdict.FAILED)
             and not (self.retry_encrypted and earlier.verdict == Verdict.ENCRYPTED)
+            and not (self.retry_documents and earlier.error_code == MISSING_EXTRA)
         )
 
     def serves(self, stamp: Stamp) -> bool:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 
-from ocrtriage.catalog import locations
+from ocrtriage.catalog import locations, members
 from ocrtriage.catalog.analyses import stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
@@ -21,6 +21,8 @@ COMMIT_PAGES = 5000
 class Recorder:
     def __init__(self, catalog: Catalog, cache: Cache, observer: Observer) -> None:
         self.judged = 0
+        self.in_members = False
+        """Whether the scan has gone on from the sources' files to their members."""
         self._catalog, self._cache, self._observer = catalog, cache, observer
         self._unsaved: list[tuple[int, Finding]] = []
         self._unsaved_pages = 0
@@ -49,7 +51,7 @@ class Recorder:
         self._unsaved_pages += 1 + (finding.result.page_count if finding.result else 0)
         self._observer.advance(1)
         if finding.result and finding.result.verdict is Verdict.FAILED and finding.result.error:
-            self._observer.failed(outcome.job.uri, finding.result.error)
+            self._observer.failed(bytes(outcome.job.place), finding.result.error)
 
     def save_if_due(self) -> None:
         if self._unsaved_pages >= COMMIT_PAGES or time.monotonic() - self._saved_at >= COMMIT_SECONDS:
@@ -60,7 +62,7 @@ class Recorder:
         if batch:
             with self._catalog.transaction():
                 settled = [done for location, finding in batch for done in self._record(location, finding)]
-            self._observer.settled(files_by_id(self._catalog, settled))
+            self._observer.settled(files_by_id(self._catalog, settled, containers=False))
         self._saved_at = time.monotonic()
 
     def finish(self) -> None:
@@ -76,6 +78,18 @@ class Recorder:
         stamp = stamp_of(self._catalog, sha256)
         return stamp.id if stamp and self._cache.serves(stamp) else None
 
+    def _store(self, location: int, result: Result) -> int:
+        catalog, cache = self._catalog, self._cache
+        earlier = stamp_of(catalog, str(result.sha256))
+        if earlier and cache.serves(earlier):
+            return earlier.id
+        analysis = store_result(catalog, result, cache.fingerprint, cache.run)
+        if earlier or result.members:
+            members.store_members(catalog, analysis, result.members)
+        if self.in_members:
+            members.shelter(catalog, analysis, location)
+        return analysis
+
     def _record(self, location: int, finding: Finding) -> list[int]:
         """Returns the locations that now have their result."""
         readings = [Reading(location, finding.marker, finding.sha256, finding.size)]
@@ -85,9 +99,7 @@ class Recorder:
             found = self._analysis_of(sha256) or self._failures.get(sha256)
         elif finding.holds_for_copies:
             self.judged += 1
-            found = self._analysis_of(sha256) or store_result(
-                self._catalog, finding.result, cache.fingerprint, cache.run
-            )
+            found = self._store(location, finding.result)
         if self._claims.pop(location, None) == sha256:
             del self._judges[sha256]
             if isinstance(found, Result):

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from ocrtriage.catalog import analyses, locations, runs
@@ -11,14 +12,18 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
-from ocrtriage.locations import path_text
+from ocrtriage.locations import Location, path_text
 from ocrtriage.results import Verdict
-from ocrtriage.settings import Settings, detection_part, load_passwords
+from ocrtriage.runners.base import Outcome, Runner
+from ocrtriage.settings import Settings, allowance_of, detection_part, load_passwords
+from ocrtriage.sources.documents import has_tika
+from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.version import __version__
-from ocrtriage.workflows.jobs.judge_file import KIND, FileJob
+from ocrtriage.workflows.jobs.judge_file import KIND, FileJob, Finding
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.scan.listing import Lister
+from ocrtriage.workflows.scan.members import MemberLister
 from ocrtriage.workflows.scan.observer import Observer
 from ocrtriage.workflows.scan.planning import Cache
 from ocrtriage.workflows.scan.recording import Recorder
@@ -47,11 +52,15 @@ def scan(
     observer: Observer | None = None,
     *,
     accept_missing: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
 ) -> ScanReport:
     """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
     observer = observer or Observer()
     sources = [Source(uri_of(name)) for name in names]
-    # A remote worker may have passwords that the coordinator knows nothing of.
+    selection = Selection(include, exclude)
+    # A remote worker may have passwords and extras that the coordinator knows nothing of.
+    retry_documents = has_tika() or bool(settings.broker)
     retry_encrypted = bool(load_passwords(settings) or settings.broker)
     if not settings.broker:
         identity.check_tools(settings)
@@ -60,27 +69,41 @@ def scan(
     fingerprint = identity.fingerprint(detection)
     with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
-        cache = Cache(run, fingerprint, time.time() - settings.cache_days * DAY_SECONDS, retry_encrypted)
+        judged_since = time.time() - settings.cache_days * DAY_SECONDS
+        cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
         recorder = Recorder(catalog, cache, observer)
         with open_runner(KIND, settings, answer=recorder.claim, say=observer.remark) as runner:
             observer.listing()
-            lister = Lister(catalog, cache, observer, accept_missing)
+            lister = Lister(catalog, cache, observer, accept_missing, selection)
             fully_listed = [source for source in sources if lister.take(source)]
             observer.judging(lister.to_read)
-            try:
-                for outcome in runner.run(_jobs(catalog, cache, settings), recorder.save_if_due):
-                    recorder.add(outcome)
-            finally:
-                recorder.save()
-            recorder.finish()
+            _judge(runner, _jobs(catalog, cache, settings), recorder)
+            inner, recorder.in_members = MemberLister(catalog, cache, observer, allowance_of(settings)), True
+            for depth in count():
+                if (to_read := inner.take(depth)) is None:
+                    break
+                if to_read:
+                    observer.unpacking(to_read)
+                    _judge(runner, _member_jobs(catalog, recorder, settings), recorder)
+        inner.finish()
+        counts = runs.Counts(
+            listed=lister.listed + inner.listed, read=lister.to_read + inner.to_read, judged=recorder.judged
+        )
         with catalog.transaction():
             for source in fully_listed:
                 locations.delete_unseen(catalog, source.uri, source.prefix, run)
-            runs.finish_run(
-                catalog, run, runs.Counts(listed=lister.listed, read=lister.to_read, judged=recorder.judged)
-            )
+            runs.finish_run(catalog, run, counts)
             analyses.forget_unused(catalog, cache.judged_since)
         return ScanReport(runs.latest_runs(catalog)[0], count_totals(catalog, run))
+
+
+def _judge(runner: Runner[FileJob, Finding], jobs: Iterator[FileJob], recorder: Recorder) -> None:
+    try:
+        for outcome in runner.run(jobs, recorder.save_if_due):
+            recorder.add(outcome)
+    finally:
+        recorder.save()
+    recorder.finish()
 
 
 def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
@@ -104,7 +127,7 @@ def _was_scanned(source: Source, folder: Path) -> bool:
 
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[FileJob]:
-    detection = detection_part(settings)
+    detection, allowance = detection_part(settings), allowance_of(settings)
     for todo, is_new in locations.iter_todo(catalog):
         judged = _judged_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
         yield FileJob(
@@ -115,7 +138,23 @@ def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[FileJo
             todo.stated_size,
             judged,
             todo.size if is_new else None,
+            allowance=allowance,
         )
+
+
+def _member_jobs(catalog: Catalog, recorder: Recorder, settings: Settings) -> Iterator[FileJob]:
+    """A member's hash is known beforehand, so only one of its copies is unpacked."""
+    detection, allowance = detection_part(settings), allowance_of(settings)
+    for todo, _ in locations.iter_todo(catalog):
+        names, sha256 = Location.stored(todo.uri, todo.member).members, todo.stated_sha256
+        job = FileJob(
+            todo.location, todo.uri, detection, sha256, members=names, room=todo.room, allowance=allowance
+        )
+        if recorder.claim(job, str(sha256)):
+            yield job
+        else:
+            recorder.add(Outcome(job, Finding(None, sha256, todo.size)))
+            recorder.save_if_due()
 
 
 def _judged_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:

@@ -11,8 +11,8 @@ from msgspec.structs import asdict, replace
 from ocrtriage import pdf_types
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.pdf_types import Detection, Metadata, PageOcrReasons, PdfError
-from ocrtriage.results import Result
-from ocrtriage.settings import Settings, detection_part
+from ocrtriage.results import Result, Verdict
+from ocrtriage.settings import Settings, allowance_of, detection_part
 from ocrtriage.sources.content import Content, spool
 from ocrtriage.sources.file_types import may_be_pdf, not_a_pdf
 from ocrtriage.system import usable_cores
@@ -62,19 +62,22 @@ class HeldPdf:
         if not may_be_pdf(content.head, named_pdf=True):
             raise pdf_types.error_for(not_a_pdf(content.head, named_pdf=True))
         [(result, metadata)] = self.run(
-            [Detect(detection_part(self.settings), sample)], tuple[Result, Metadata]
+            [Detect(detection_part(self.settings), sample, allowance_of(self.settings))],
+            tuple[Result, Metadata],
         )
         if not result.verdict.judged:
             raise pdf_types.error_for(result)
         pdf_type, confidence = pdf_types.type_of(result.pages, self.settings)
         flagged = [page for page in result.pages if page.needs_ocr]
+        if not flagged and result.verdict is not Verdict.SKIP and result.members:
+            pdf_type, confidence = pdf_types.PdfType.MIXED, 0.5  # for the sake of an attachment
         return Detection(
             pdf_type=pdf_type,
             confidence=confidence,
             page_count=result.page_count,
             pages_sampled=len(result.pages),
             pages_with_text=sum(pdf_types.has_usable_text(page, self.settings) for page in result.pages),
-            ocr_recommended=bool(flagged),
+            ocr_recommended=result.verdict is not Verdict.SKIP,
             pages_needing_ocr=[page.number for page in flagged],
             ocr_reasons_by_page=[
                 PageOcrReasons(page.number, [pdf_types.reason_name(page)]) for page in flagged

@@ -1,0 +1,188 @@
+"""What containers hold, their members' locations, and the verdicts that follow for the containers.
+
+The writers run within the caller's transaction.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.containment import Standing, with_members
+from ocrtriage.locations import Location
+from ocrtriage.results import Member, Problem, Result, Verdict
+
+_CONTAINERS = "analyses a CROSS JOIN locations l ON l.analysis = a.id WHERE a.member_count AND l.seen_run = ?"
+
+
+class Container(NamedTuple):
+    id: int
+    uri: bytes
+    member: bytes
+    analysis: int
+    sha256: str
+    size: int
+    member_count: int
+    room: int | None
+    locks_members: bool
+
+
+class Placed(NamedTuple):
+    """A member's location, as the last scan left it."""
+
+    id: int
+    sha256: str | None
+    analysis: int | None
+    verdict: str | None
+
+
+def store_members(catalog: Catalog, analysis: int, members: Sequence[Member]) -> None:
+    def row(position: int, member: Member) -> tuple[object, ...]:
+        own = member.result
+        error = (own.error.code, own.error.message) if own and own.error else (None, None)
+        verdict = (own.verdict.value, own.media_type) if own else (None, None)
+        return analysis, position, member.name, member.sha256, member.size, *verdict, *error
+
+    db = catalog.db
+    db.execute("DELETE FROM members WHERE container = ?", (analysis,))
+    db.executemany(
+        "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (row(*at) for at in enumerate(members))
+    )
+    db.execute("UPDATE analyses SET member_count = ?, sheltered = 0 WHERE id = ?", (len(members), analysis))
+
+
+def load_members(catalog: Catalog, analysis: int) -> tuple[Member, ...]:
+    rows = catalog.db.execute(
+        "SELECT name, sha256, size, verdict, media_type, error_code, error_message FROM members"
+        " WHERE container = ? ORDER BY position",
+        (analysis,),
+    )
+    return tuple(
+        Member(
+            name,
+            sha256,
+            size,
+            verdict and Result(verdict=Verdict(verdict), media_type=media_type, error=Problem(*error)),
+        )
+        for name, sha256, size, verdict, media_type, *error in rows
+    )
+
+
+def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Iterator[list[Container]]:
+    """Those of a run that lie so deep, by outermost file. No cursor stays open, so the caller may commit."""
+    db = catalog.db
+    db.execute("DROP TABLE IF EXISTS temp.containers")
+    db.execute(
+        "CREATE TEMP TABLE containers AS SELECT l.id, uri, member, a.id, a.sha256, a.size, member_count,"
+        f" room, locked OR (needed_password AND NOT sheltered) FROM {_CONTAINERS} AND depth = ?"
+        " ORDER BY uri, l.id",
+        (run, depth),
+    )
+    done = 0
+    while rows := db.execute("SELECT * FROM containers WHERE rowid > ? LIMIT ?", (done, at_once)).fetchall():
+        done += len(rows)
+        yield list(map(Container._make, rows))
+
+
+def count_seen(catalog: Catalog, uri: bytes, run: int) -> int:
+    query = "SELECT count(*) FROM locations WHERE uri = ? AND parent > 0 AND seen_run = ?"
+    return int(catalog.db.execute(query, (uri, run)).fetchone()[0])
+
+
+def place(catalog: Catalog, container: Container, location: Location, room: int, run: int) -> Placed:
+    """Note that a run has seen a member, which may be new or back after it was deleted."""
+    back = "change = 'deleted'"
+    [row] = catalog.db.execute(
+        "INSERT INTO locations (uri, parent, member, depth, room, locked, seen_run, change, change_run)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'new', ?7) ON CONFLICT (uri, parent, member) DO UPDATE"
+        f" SET room = ?5, locked = ?6, seen_run = ?7, change = iif({back}, 'new', change), moved_to = NULL,"
+        f" change_run = iif({back}, ?7, change_run), last_sha256 = iif({back}, NULL, last_sha256)"
+        " RETURNING id, sha256, analysis, verdict",
+        (
+            location.uri,
+            container.id,
+            location.chain,
+            len(location.members),
+            room,
+            container.locks_members,
+            run,
+        ),
+    )
+    return Placed._make(row)
+
+
+def delete_departed(catalog: Catalog, run: int) -> None:
+    """Members that a file which this run saw has no more."""
+    catalog.db.execute(
+        "UPDATE locations AS m SET change = 'deleted', change_run = ?1, analysis = NULL, verdict = NULL"
+        " WHERE parent AND seen_run != ?1 AND change != 'deleted'"
+        " AND EXISTS (SELECT 1 FROM locations WHERE uri = m.uri AND parent = 0 AND seen_run = ?1)",
+        (run,),
+    )
+
+
+def shelter(catalog: Catalog, analysis: int, location: int) -> None:
+    """A content that was judged inside a locked file is as protected as that file."""
+    catalog.db.execute(
+        "UPDATE analyses SET needed_password = 1, sheltered = 1 WHERE id = ? AND NOT needed_password"
+        " AND (SELECT locked FROM locations WHERE id = ?)",
+        (analysis, location),
+    )
+
+
+def lift_shelters(catalog: Catalog) -> None:
+    """But not if it also lies in the open."""
+    catalog.db.execute(
+        "UPDATE analyses SET needed_password = 0, sheltered = 0"
+        " WHERE sheltered AND EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT locked)"
+    )
+
+
+def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
+    """Whether only a container's password protects this content there."""
+    query = (
+        "SELECT 1 FROM analyses a CROSS JOIN locations ON analysis = a.id WHERE a.sha256 = ?"
+        " AND uri = ? AND member = ? AND locked AND (sheltered OR NOT needed_password)"
+    )
+    return catalog.db.execute(query, (sha256, location.uri, location.chain)).fetchone() is not None
+
+
+def unsettle(catalog: Catalog, uri: bytes) -> None:
+    """Members are about to be judged, so no container in this file is SKIP until `roll_up`."""
+    catalog.db.execute(
+        "UPDATE locations SET with_members = NULL WHERE uri = ? AND with_members NOT NULL", (uri,)
+    )
+
+
+def roll_up(catalog: Catalog, uri: bytes) -> list[int]:
+    """Give each container in an outermost file its verdict. Returns their locations."""
+    rows = catalog.db.execute(
+        "SELECT l.id, parent, member_count, with_members, coalesce(a.verdict, l.verdict),"
+        " EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason IN ('text', 'good_ocr_layer')),"
+        " coalesce(a.error_code, l.error_code), coalesce(a.media_type, l.media_type)"
+        " FROM locations l LEFT JOIN analyses a ON a.id = l.analysis"
+        " WHERE uri = ? AND change != 'deleted' ORDER BY depth DESC",
+        (uri,),
+    )
+    held: defaultdict[int, set[Standing]] = defaultdict(set)
+    containers, changes = [], []
+    for location, parent, member_count, before, *own in rows:
+        standing = Standing._make(own)
+        if member_count:
+            standing = with_members(standing, held.pop(location, ()))
+            containers.append(location)
+            changes += [(standing.verdict, location)] if standing.verdict != before else []
+        held[parent].add(standing)
+    catalog.db.executemany("UPDATE locations SET with_members = ? WHERE id = ?", changes)
+    return containers
+
+
+def roll_up_around(catalog: Catalog, analysis: int) -> None:
+    """After a content's verdict has changed. A file that a scan is still in is left to that scan."""
+    rows = catalog.db.execute(
+        "SELECT DISTINCT l.uri FROM locations l CROSS JOIN locations top ON top.uri = l.uri"
+        " AND top.parent = 0 WHERE l.analysis = ? AND top.with_members NOT NULL",
+        (analysis,),
+    )
+    for (uri,) in rows.fetchall():
+        roll_up(catalog, uri)

@@ -1,0 +1,188 @@
+"""Looking into a file of any kind: what it is, its words, and its members. For use in a worker."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from typing import BinaryIO, NamedTuple
+
+from ocrtriage.containment import MEGABYTE, Allowance
+from ocrtriage.results import Member, Result, Verdict
+from ocrtriage.sources import documents
+from ocrtriage.sources.containers.parts import Part, by_name, damage_refused
+from ocrtriage.sources.content import BLOCK_BYTES, Content, ReadError, spool
+from ocrtriage.sources.file_types import FileType, Kind, RefusalError, is_named_pdf, not_a_pdf, sniff
+
+OnBlock = Callable[[], None]
+# AppleDouble and .DS_Store, which macOS adds to the ZIPs that it makes.
+_MAC_METADATA = (b"\0\x05\x16\x07", b"\0\0\0\x01Bud1")
+
+
+class Inside(NamedTuple):
+    parts: Sequence[Part]
+    text: str | None = None
+    """A mail's own words."""
+    size: int = 0
+    """What a document unpacks to, with the parts that are no members."""
+
+
+def type_of(file: BinaryIO, named_pdf: bool, head: bytes | None = None) -> FileType:
+    """Raises RefusalError."""
+    file.seek(0)
+    found = sniff(file.read(BLOCK_BYTES) if head is None else head, named_pdf)
+    if found.kind is Kind.ZIP:
+        from ocrtriage.sources.containers.zips import type_of_zip
+
+        with damage_refused("the ZIP"):
+            found = type_of_zip(file)
+    elif found.kind is Kind.COMPOUND:
+        from ocrtriage.sources.containers.compound import type_of_compound
+
+        with damage_refused("the file"):
+            found = type_of_compound(file)
+    file.seek(0)
+    return found
+
+
+def look_inside(file: BinaryIO, kind: Kind, passwords: Sequence[str], on_block: OnBlock) -> Inside:
+    """For any kind but PDF. The parts can be opened for as long as the file is. Raises RefusalError."""
+    from ocrtriage.sources.containers import compound, mail, markup, outlook, zips
+
+    file.seek(0)
+    with damage_refused("the file"):
+        match kind:
+            case Kind.MAIL | Kind.OUTLOOK:
+                message = mail.read_mail(file) if kind is Kind.MAIL else outlook.read_outlook(file)
+                return Inside(message.parts, message.text)
+            case Kind.ZIP:
+                return Inside(list(zips.zip_parts(file, passwords, on_block)))
+            case Kind.MAILBOX:
+                return Inside(list(mail.mailbox_parts(file)))
+            case Kind.PACKAGE:
+                return Inside(zips.package_parts(file), size=zips.unpacked_size(file))
+            case Kind.OLD_OFFICE | Kind.COMPOUND:
+                return Inside(list(compound.compound_parts(file)))
+            case Kind.MARKUP:
+                return Inside(list(markup.pictures(file.read())))
+    return Inside(())
+
+
+def text_of_document(file: BinaryIO, kind: Kind) -> str:
+    """A mail's or a document's words, which count as its one page. Raises RefusalError."""
+    if kind.needs_tika:
+        return documents.document_text(file)
+    return look_inside(file, kind, (), lambda: None).text or ""
+
+
+def list_members(
+    inside: Inside, allowance: Allowance, room: int, on_block: OnBlock
+) -> tuple[tuple[Member, ...], bool]:
+    """Each with its hash, or with why it is not judged; and whether a password opened any of them.
+
+    Raises RefusalError if they are too many or too large.
+    """
+    named = by_name(inside.parts)
+    if named and (refusal := allowance.refusal(0, len(named))) and refusal.error:
+        raise RefusalError(refusal.verdict, refusal.error.code, refusal.error.message)
+    too_large = RefusalError(
+        Verdict.FAILED, "too_large", f"it unpacks to more than {room // MEGABYTE:,} MB (max_unpacked_mb)"
+    )
+    if max(inside.size, sum(part.size for part in named.values())) > room:
+        raise too_large
+    members: list[Member] = []
+    unpacked = 0
+
+    def on_further_block() -> None:
+        nonlocal unpacked
+        on_block()
+        if (unpacked := unpacked + BLOCK_BYTES) > room + BLOCK_BYTES:
+            raise too_large
+
+    for name, part in named.items():
+        before = unpacked
+        try:
+            members.append(_listed(name, part, on_further_block))
+        except RefusalError as refused:
+            if refused is too_large:
+                raise
+            members.append(Member(name, result=refused.result))
+        unpacked = before + (members[-1].size or 0)
+        on_block()
+        if unpacked > room:
+            raise too_large
+    return tuple(members), any(named[member.name].locked and member.sha256 for member in members)
+
+
+def _listed(name: str, part: Part, on_block: OnBlock) -> Member:
+    named_pdf = is_named_pdf(name.encode())
+
+    def wanted(head: bytes) -> bool:
+        return sniff(head, named_pdf).kind is not Kind.OTHER
+
+    with damage_refused("the member"), part.open() as stream:
+        content = spool(stream, wanted, on_block)
+    content.file.close()
+    result = None
+    if content.head.startswith(_MAC_METADATA):
+        result = Result.unjudged(Verdict.UNSUPPORTED, "mac_metadata", "it is macOS metadata")
+    elif not wanted(content.head):
+        result = not_a_pdf(content.head, named_pdf)
+    return Member(name, content.sha256, content.size or part.size, result)
+
+
+class _Level(NamedTuple):
+    names: tuple[bytes, ...]
+    parts: dict[str, Part]
+    stack: ExitStack
+
+
+class Unpacker:
+    """Reaches the members of one file. The containers on the way stay open for the next member."""
+
+    def __init__(self, file: BinaryIO, passwords: Sequence[str]) -> None:
+        self._file, self._passwords = file, passwords
+        self._levels: list[_Level] = []
+        self._on_block: OnBlock = lambda: None
+
+    def content(self, names: Sequence[bytes], on_block: OnBlock) -> Content:
+        """For the caller to close. Raises ReadError."""
+        self._on_block = on_block
+        names = tuple(names)
+        while self._levels and self._levels[-1].names != names[:-1][: len(self._levels) - 1]:
+            self._levels.pop().stack.close()
+        try:
+            while len(self._levels) < len(names):
+                self._descend(names[: len(self._levels)])
+            return self._unpack(names[-1])
+        except RefusalError as refusal:
+            raise ReadError("unreachable", f"it cannot be unpacked: {refusal}") from None
+
+    def close(self) -> None:
+        while self._levels:
+            self._levels.pop().stack.close()
+
+    def _unpack(self, name: bytes) -> Content:
+        if (part := self._levels[-1].parts.get(name.decode())) is None:
+            raise ReadError("changed", "its container no longer has it")
+        with damage_refused("the member"), part.open() as stream:
+            return spool(stream, on_block=self._on_block)
+
+    def _descend(self, names: tuple[bytes, ...]) -> None:
+        with ExitStack() as stack:
+            file = stack.enter_context(self._unpack(names[-1]).file) if names else self._file
+            kind = type_of(file, named_pdf=False).kind
+            if kind in (Kind.PDF, Kind.OTHER, Kind.TEXT):  # only a PDF's name can have told what it is
+                parts: Iterable[Part] = _attachments(file, self._passwords, stack)
+            else:
+                parts = look_inside(file, kind, self._passwords, lambda: self._on_block()).parts
+            self._levels.append(_Level(names, by_name(parts), stack.pop_all()))
+
+
+def _attachments(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> list[Part]:
+    from ocrtriage.detect.opening import RefusedError, open_pdf
+    from ocrtriage.sources.containers.attachments import attached_parts
+
+    try:
+        opened = open_pdf(file, passwords, stack)
+    except RefusedError as refusal:
+        assert refusal.result.error
+        raise RefusalError(refusal.result.verdict, "", refusal.result.error.message) from None
+    return attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf))
