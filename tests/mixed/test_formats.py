@@ -140,6 +140,17 @@ def test_mail_gives_its_words_and_all_its_other_parts(resave):
     assert words(data).endswith("Subject: Grüße\n\nThe quince & the medlar")
 
 
+def test_pictures_in_text_formats_are_found():
+    digits = base64.encodebytes(PICTURE)
+    signed = b'Content-Type: multipart/signed; boundary="b"\n\n--b\nContent-Type: image/png\n'
+    for data in (
+        signed + b"Content-Transfer-Encoding: base64\n\n%s\n--b--\n" % digits,
+        b'<svg xmlns="http://www.w3.org/2000/svg"><image href="data:image/png;base64,%s"/></svg>' % digits,
+        b'<html><body><img src="data:image/png;base64,%s"></body></html>' % digits,
+    ):
+        assert list(held(look(zipped(("file", data))).members[0].result).values()) == ["OCR_REQUIRED"]
+
+
 def test_every_message_of_a_mailbox_is_read():
     start = b"From clerk@example.org Mon Jan  5 10:00:00 2015\n"
     data = start + mailed(body="From here on, all is well.") + start + mailed(("a.pdf", SCAN))

@@ -13,9 +13,11 @@ _SNIFF_BYTES = 40_000
 _ARCHIVE_SIGNATURES = ((0, b"PK\x03\x04"), (257, b"ustar"), (0, b"Rar!"), (0, b"7z\xbc\xaf"), (0, b"!<arch>"))
 _HEADER_BLOCK = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(
-    rb"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.IGNORECASE | re.MULTILINE
+    rb"^(from|to|subject|date|received|message-id|mime-version|return-path|content-type(?=:\s*multipart/)):",
+    re.IGNORECASE | re.MULTILINE,
 )
 _MARKUP = re.compile(rb"<(!doctype html|html|head|body|img)\b", re.IGNORECASE)
+_XML_WITH_PICTURES = re.compile(rb"<svg\b|<office:document\b|<\?mso-application\b")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -33,7 +35,7 @@ class Kind(Enum):
     OLD_OFFICE = auto()
     """A document that is a compound file inside, such as DOC."""
     MARKUP = auto()
-    """RTF or HTML."""
+    """Text that can carry pictures, such as RTF or HTML."""
     TEXT = auto()
     OTHER = auto()
 
@@ -111,13 +113,17 @@ def sniff(head: bytes, named_pdf: bool) -> FileType:
 def _is_mail(start: bytes) -> bool:
     block = _HEADER_BLOCK.match(start)
     names = {name.lower() for name in _MAIL_HEADER.findall(block[0])} if block else set()
-    return len(names) >= 2 or b"mime-version" in names
+    return len(names) >= 2 or bool(names & {b"mime-version", b"content-type"})
 
 
 def _kind_of_text(start: bytes, named_pdf: bool) -> FileType:
     if start.startswith(b"%!"):
         return FileType(Kind.OTHER, "application/postscript")
-    found = FileType(Kind.MARKUP, "text/html") if _MARKUP.search(start) else FileType(Kind.TEXT, "text/plain")
+    found = FileType(Kind.TEXT, "text/plain")
+    if _MARKUP.search(start):
+        found = FileType(Kind.MARKUP, "text/html")
+    elif _XML_WITH_PICTURES.search(start):
+        found = FileType(Kind.MARKUP, "text/xml")
     # Text in a PDF's place is what a failed download leaves: an error page, not the document.
     return found._replace(kind=Kind.OTHER) if named_pdf else found
 

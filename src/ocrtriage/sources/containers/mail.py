@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage, MIMEPart
 from functools import partial
@@ -12,8 +13,9 @@ from typing import BinaryIO, NamedTuple, cast
 
 from ocrtriage.sources.containers.markup import html_pictures, html_text
 from ocrtriage.sources.containers.parts import Part
+from ocrtriage.sources.file_types import RefusalError
 
-HEADERS = ("From", "To", "Cc", "Date", "Subject")
+_HEADERS = ("From", "To", "Cc", "Date", "Subject")
 _UNCHANGED = policy.default.clone(refold_source="none")
 _MESSAGE_START = re.compile(rb"From \S+ .*\d\d:\d\d")
 _EXTENSIONS = {"message/rfc822": ".eml", "application/pdf": ".pdf", "image/jpeg": ".jpg"}
@@ -27,7 +29,7 @@ class Mail(NamedTuple):
 def read_mail(file: BinaryIO) -> Mail:
     message = message_from_bytes(file.read().removeprefix(b"\xef\xbb\xbf").lstrip(), policy=_UNCHANGED)
     parts: list[Part] = []
-    heading = "\n".join(f"{name}: {value}" for name in HEADERS if (value := _header(message, name)))
+    heading = "\n".join(f"{name}: {value}" for name in _HEADERS if (value := _header(message, name)))
     return Mail(f"{heading}\n\n{_read(message, parts)}".strip(), parts)
 
 
@@ -59,10 +61,12 @@ def _read(node: MIMEPart, parts: list[Part]) -> str:
 
 
 def decoded(data: bytes, charset: str | None) -> str:
-    try:
-        return data.decode(charset or "utf-8")
-    except (UnicodeError, LookupError):
-        return data.decode("utf-8" if charset != "utf-8" and charset else "cp1252", "replace")
+    """Mail that claims to be ASCII, or claims nothing, is often in UTF-8 or Windows' Western code page."""
+    with suppress(LookupError, UnicodeError):
+        if charset is None or charset == "us-ascii":
+            return data.decode()
+        return data.decode(charset, "replace")
+    return data.decode("cp1252", "replace")
 
 
 def _enclosed(node: MIMEPart) -> bytes:
@@ -78,9 +82,11 @@ def as_mime(mail: Mail, subject: str) -> bytes:
     message["Subject"] = " ".join(subject.split())
     message.set_content(mail.text, cte="base64")
     for part in mail.parts:
-        with part.open() as file:
-            name = " ".join(part.name.split())
-            message.add_attachment(file.read(), "application", "octet-stream", filename=name)
+        try:
+            data = part.open().read()
+        except RefusalError:  # it stays a member, of no known kind
+            data = b"\0"
+        message.add_attachment(data, "application", "octet-stream", filename=" ".join(part.name.split()))
     if mail.parts:
         message.set_boundary("-part-")
     return message.as_bytes()

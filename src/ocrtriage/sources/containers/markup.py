@@ -1,4 +1,4 @@
-"""HTML's words, and the pictures that HTML and RTF carry within their text."""
+"""HTML's words, and the pictures that HTML, XML and RTF carry within their text."""
 
 import base64
 import re
@@ -7,8 +7,12 @@ from html.parser import HTMLParser
 
 from ocrtriage.sources.containers.parts import Part
 
-_DATA_URL = re.compile(rb"data:(?:image|application)/(\w+)[\w.+-]*;base64,([A-Za-z0-9+/\r\n]+)")
-_PICTURE_TYPES = (b"png", b"jpeg", b"jpg", b"gif", b"bmp", b"tiff", b"webp", b"pdf")
+# In a data URL, or in the element that the single-file XML formats of Word and OpenDocument have for it.
+_BASE64_PICTURE = re.compile(
+    rb"(?:data:(?:image|application)/(png|jpe?g|gif|bmp|tiff|webp|pdf);base64,"
+    rb"|<\w+:(?:binData|binaryData|binary-data)\b[^<>]*>)([a-z0-9+/\s]+)",
+    re.IGNORECASE,
+)
 _INLINE_TAGS = frozenset({"a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup", "small", "wbr"})
 _RTF_PICTURE = re.compile(rb"(\\nonshppict\s*\{\s*)?\\pict\b")
 _RTF_TOKEN = re.compile(rb"\\([a-z]+)(-?\d+)? ?|\\.|([{}])|([^\\{}]+)", re.DOTALL)
@@ -43,11 +47,10 @@ def html_text(html: str) -> str:
 
 
 def html_pictures(html: bytes) -> Iterator[Part]:
-    found = (match for match in _DATA_URL.finditer(html) if match[1].lower() in _PICTURE_TYPES)
-    for number, match in enumerate(found, 1):
+    for number, match in enumerate(_BASE64_PICTURE.finditer(html), 1):
         digits = b"".join(match[2].split())
         data = base64.b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==")
-        yield Part.of(f"picture-{number}.{match[1].decode()}", data)
+        yield Part.of(f"picture-{number}.{(match[1] or b'bin').decode()}", data)
 
 
 def pictures(markup: bytes) -> Iterator[Part]:
