@@ -27,10 +27,11 @@ def test_content_decides_what_is_a_pdf(cli):
         ".hidden/._named-like-metadata.pdf": (text_pdf(4), "SKIP"),
         "folder.pdf/Übergabe 契約.pdf": (text_pdf(5), "SKIP"),
         "error-page.pdf": (b"<!DOCTYPE html><html>404</html>", "CORRUPT"),
-        "error-page.html": (b"<!DOCTYPE html><html>404</html>", "UNSUPPORTED"),
+        "error-page.html": (b"<!DOCTYPE html><html>404</html>", "SKIP"),
         "empty.pdf": (b"", "CORRUPT"),
         "empty.txt": (b"", "UNSUPPORTED"),
-        "notes.txt": (b"A PDF starts with %PDF-1.7.", "UNSUPPORTED"),
+        "notes.txt": (b"A PDF starts with %PDF-1.7.", "SKIP"),
+        "program.bin": (b"\x7fELF\0\0 %PDF-", "UNSUPPORTED"),
     }
     for name, (data, _) in files.items():
         put(Path("in", name), data)

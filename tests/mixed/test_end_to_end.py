@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pypdfium2
 import pytest
@@ -18,6 +19,7 @@ from support.containers import (
     scanned_pdf,
     zipped,
 )
+from support.reviewing import serve
 from support.scans import picture
 
 NESTED = "mail.eml!/scans.zip!/a.pdf"
@@ -67,6 +69,22 @@ def test_search_finds_scans_in_mail_portfolios_images_and_documents(archive):
     assert all(word in markdown for word in ("lighthouse", "orchard", "quince", "walnut"))
     assert f"{archive.folder}/{NESTED}" in archive.run("export", "-", "--format", "bulk").stdout
     assert f"{archive.folder}/{NESTED}" in archive.run("export", "-", "--pages").stdout
+
+
+def test_review_shows_members_and_images_and_their_containers_follow(archive):
+    archive.add("mail.eml", mailed(("scans.zip", zipped(("a.png", scanned_image())))))
+    url = serve(archive.scan())[1]
+    browser = build_opener(ProxyHandler({}))
+    assert len(json.load(browser.open(url + "state"))["places"]) == 1
+    sheet = json.load(browser.open(url + "pages/0"))
+    assert sheet["path"].endswith("mail.eml!/scans.zip!/a.png")
+    assert sheet["pictures"]
+    browser.open(url + "pages/0/no_ocr", b"").close()
+    assert archive.sql("SELECT verdict FROM files") == [("SKIP",)] * 3
+    assert json.loads(archive.run("explain", archive.folder / "mail.eml", "--json").stdout)["verdict"] == "SKIP"
+    archive.run("audit")
+    assert archive.sql("SELECT count(*) FROM audit_pages WHERE details NOT NULL") == [(1,)]
+    archive.run("status", "--html", archive.root / "report.html")
 
 
 def test_members_are_reached_through_a_broker(archive, redis, monkeypatch):

@@ -16,11 +16,12 @@ class Candidate(NamedTuple):
 
 
 def candidates(catalog: Catalog) -> list[Candidate]:
-    """Every distinct content that has pages."""
+    """Every distinct content that has pages to look at. A mail's or a document's one page is only text."""
     rows = catalog.db.execute(
         "SELECT sha256, verdict, confidence, page_count - ocr_page_count,"
         " (SELECT count(*) FROM labels WHERE sha256 = a.sha256), needed_password"
-        " FROM contents a WHERE page_count ORDER BY sha256"
+        " FROM contents a WHERE page_count AND (media_type = 'application/pdf' OR media_type LIKE 'image/%')"
+        " ORDER BY sha256"
     )
     return [Candidate(sha256, Verdict(verdict), *rest) for sha256, verdict, *rest in rows]
 

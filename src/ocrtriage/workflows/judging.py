@@ -19,8 +19,6 @@ from ocrtriage.workflows.unpacking import Inside, Unpacker, list_members, look_i
 if TYPE_CHECKING:
     from ocrtriage.detect.opening import Opened
 
-LOGO_PIXELS = 250_000
-"""No sheet is scanned so coarsely: such an image is a logo or a button, unless it has a line of text."""
 Names = tuple[bytes, ...]
 
 
@@ -95,10 +93,10 @@ class Judge:
         from ocrtriage.detect.judge import judge
         from ocrtriage.sources.images.wrapping import wrap_image
 
-        pdf, pixels = wrap_image(file, self.on_page)
+        pdf, small = wrap_image(file, self.on_page)
         with pdf:
             return judge(
-                pdf, self.settings, (), self.sample, on_page=self.on_page, small=pixels <= LOGO_PIXELS
+                pdf, self.settings, (), self.sample, on_page=self.on_page, small=small
             )
 
     def _container(self, file: BinaryIO, kind: Kind, room: int) -> Result:

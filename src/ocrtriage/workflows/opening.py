@@ -18,6 +18,7 @@ class _Held:
     kind: Kind
     file: BinaryIO
     """An image is held as a PDF."""
+    small: bool = False
 
 
 _last: dict[str, _Held] = {}
@@ -34,6 +35,10 @@ def open_any(sha256: str, locations: Sequence[Location], context: Context) -> Bi
         raise ReadError("no_picture", "it is text, and has no page that could be drawn")
     held.file.seek(0)
     return held.file
+
+
+def is_small_image(sha256: str, locations: Sequence[Location], context: Context) -> bool:
+    return _hold(sha256, locations, context).small
 
 
 def document_text(sha256: str, locations: Sequence[Location], context: Context) -> str | None:
@@ -104,4 +109,4 @@ def _held(file: BinaryIO, named_pdf: bool, context: Context) -> _Held:
     from ocrtriage.sources.images.wrapping import wrap_image
 
     with file:
-        return _Held(kind, wrap_image(file, context.progress).pdf)
+        return _Held(kind, *wrap_image(file, context.progress))

@@ -12,6 +12,7 @@ from ocrtriage.locations import path_text
 from ocrtriage.recognition import Outcome
 from ocrtriage.records import FileRecord
 from ocrtriage.results import Verdict
+from ocrtriage.sources.documents import INSTALL_ADVICE
 
 
 class Cause(NamedTuple):
@@ -56,6 +57,13 @@ _BY_CODE = {
     "crash": Cause(
         "Stopped the PDF reader", "Open them in a viewer, save or print them as new PDFs, and scan again."
     ),
+    "too_deep": Cause("Packed within too many other files", "Raise the setting max_nesting, and scan again."),
+    "too_many": Cause("Hold too many files", "Raise the setting max_members, and scan again."),
+    "too_large": Cause(
+        "Too large once unpacked", "Raise the setting max_unpacked_mb, or save such an image smaller. Then scan again."
+    ),
+    "locked_document": Cause("Locked documents", "Save them without their passwords, and scan again."),
+    "missing_extra": Cause("Documents that need Tika", f"{INSTALL_ADVICE}. Then scan again."),
     "xfa_form": Cause(
         "Forms that only their viewer can show", "Print them to PDF from Adobe Reader, and scan again."
     ),

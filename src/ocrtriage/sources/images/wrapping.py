@@ -7,6 +7,7 @@ from ocrtriage.sources.content import copy_blocks
 from ocrtriage.sources.images.sheets import Sheet, read_sheets
 
 _HEADER = b"%PDF-1.5\n"
+_LOGO_PIXELS = 250_000
 _SCREEN_DPI, _SHEET_INCHES = 96, 8.5
 _SCANNER_DPI = (100, 1200)
 _LEAST_INCHES, _MOST_INCHES = 2, 200
@@ -25,8 +26,8 @@ _PLACEMENTS = {
 
 class Wrapped(NamedTuple):
     pdf: BinaryIO
-    most_pixels: int
-    """Of any one page."""
+    small: bool
+    """No sheet is scanned so coarsely: it is a logo or a button, unless it has a line of text."""
 
 
 def wrap_image(file: BinaryIO, on_page: Callable[[], None] = lambda: None) -> Wrapped:
@@ -40,7 +41,7 @@ def wrap_image(file: BinaryIO, on_page: Callable[[], None] = lambda: None) -> Wr
             yield sheet
 
     pdf = copy_blocks(_HEADER, _numbered(_objects(sheets())))
-    return Wrapped(pdf, max(pixels))
+    return Wrapped(pdf, max(pixels) <= _LOGO_PIXELS)
 
 
 def inches_of(size: tuple[int, int], dpi: tuple[float, float] | None) -> tuple[float, float]:

@@ -3,7 +3,7 @@
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.results import PageResult
 from ocrtriage.runners.base import Context, JobKind
-from ocrtriage.workflows.opening import open_any
+from ocrtriage.workflows.opening import is_small_image, open_any
 from ocrtriage.workflows.page_batches import PageBatch
 
 
@@ -19,5 +19,6 @@ def run(job: JudgeAgainJob, context: Context) -> list[PageResult]:
 
     # The whole file, as in a scan: one page's fonts and pictures bear on another's verdict.
     file = open_any(job.sha256, job.locations, context)
-    result = judge(file, job.settings, context.passwords, on_page=context.progress)
+    small = is_small_image(job.sha256, job.locations, context)
+    result = judge(file, job.settings, context.passwords, on_page=context.progress, small=small)
     return [page for page in result.pages if page.number in job.pages]
