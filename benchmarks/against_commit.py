@@ -31,9 +31,7 @@ def main():
         lambda: cpu_seconds(options.other, options.folder),
         lambda: cpu_seconds(Path(__file__).parents[1], options.folder),
     )
-    print(
-        f"CPU s, least of {options.repeat}: other {other:.2f}, this {this:.2f}, ratio {this / other:.3f}"
-    )
+    print(f"CPU s, least of {options.repeat}: other {other:.2f}, this {this:.2f}, ratio {this / other:.3f}")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,9 @@ def test_review_shows_members_and_images_and_their_containers_follow(archive):
     assert sheet["pictures"]
     browser.open(url + "pages/0/no_ocr", b"").close()
     assert archive.sql("SELECT verdict FROM files") == [("SKIP",)] * 3
-    assert json.loads(archive.run("explain", archive.folder / "mail.eml", "--json").stdout)["verdict"] == "SKIP"
+    assert (
+        json.loads(archive.run("explain", archive.folder / "mail.eml", "--json").stdout)["verdict"] == "SKIP"
+    )
     archive.run("audit")
     assert archive.sql("SELECT count(*) FROM audit_pages WHERE details NOT NULL") == [(1,)]
     archive.run("status", "--html", archive.root / "report.html")

@@ -16,6 +16,7 @@ INSTALL_ADVICE = f"In the ocrtriage checkout: pip install '.[{EXTRA}]'"
 _NO_CAP = 2**31 - 1  # Tika cuts text at 500,000 characters without a word, unless it is given another length
 # Tags, and the heading that Tika gives each embedded file: a pasted scan's name is no text of the document.
 _NOT_WORDS = re.compile(r'<div class="package-entry">\s*<h1>[^<]*|<[^>]*>')
+_RTF_PICTURE = re.compile(rb"(?<!\\)\{\s*(\\\*\\shppict|\\pict)\b")
 _NO_DOCUMENT = ("application/x-tika-ooxml", "application/x-tika-msoffice", "application/zip")
 
 
@@ -57,8 +58,11 @@ def document_text(file: BinaryIO) -> str:
         .set_office_config(OfficeParserConfig().set_include_headers_and_footers(True))
     )
     file.seek(0)
+    if (data := file.read()).startswith(b"{\\rtf"):
+        # Tika drops the words before a picture unless their paragraph has ended.
+        data = _RTF_PICTURE.sub(rb"\\par \g<0>", data)
     try:
-        markup, metadata = extractor.extract_bytes_to_string(bytearray(file.read()))
+        markup, metadata = extractor.extract_bytes_to_string(bytearray(data))
     except TypeError as error:  # the binding's word for every failure
         if "encrypt" in str(error).lower() or "password" in str(error).lower():
             from ocrtriage.sources.containers.zips import locked_document

@@ -95,9 +95,7 @@ class Judge:
 
         pdf, small = wrap_image(file, self.on_page)
         with pdf:
-            return judge(
-                pdf, self.settings, (), self.sample, on_page=self.on_page, small=small
-            )
+            return judge(pdf, self.settings, (), self.sample, on_page=self.on_page, small=small)
 
     def _container(self, file: BinaryIO, kind: Kind, room: int) -> Result:
         if kind.needs_tika:

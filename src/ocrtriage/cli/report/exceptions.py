@@ -60,7 +60,8 @@ _BY_CODE = {
     "too_deep": Cause("Packed within too many other files", "Raise the setting max_nesting, and scan again."),
     "too_many": Cause("Hold too many files", "Raise the setting max_members, and scan again."),
     "too_large": Cause(
-        "Too large once unpacked", "Raise the setting max_unpacked_mb, or save such an image smaller. Then scan again."
+        "Too large once unpacked",
+        "Raise the setting max_unpacked_mb, or save such an image smaller. Then scan again.",
     ),
     "locked_document": Cause("Locked documents", "Save them without their passwords, and scan again."),
     "missing_extra": Cause("Documents that need Tika", f"{INSTALL_ADVICE}. Then scan again."),
