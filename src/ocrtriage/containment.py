@@ -11,6 +11,7 @@ MEGABYTE = 1_000_000
 ORDINARY_RATIO = 100
 """A file may always unpack to this many times its size."""
 _LEAST_ROOM = 16 * MEGABYTE
+_TINY_FILE_SHARE, _BYTES_A_MEMBER = 25, 10
 _PAGELESS_TYPES = ("text/plain", "audio/", "video/", "font/", "application/pkcs7-signature")
 _PAGELESS_CODES = ("empty", "mac_metadata")
 
@@ -26,13 +27,19 @@ class Allowance(Struct, frozen=True):
         """How many bytes an outermost file's members may have."""
         return max(self.unpacked_bytes, ORDINARY_RATIO * size)
 
-    def refusal(self, depth: int, members: int) -> Result | None:
-        """For a container that lies in `depth` others, and would bring the members to this number."""
+    def refusal(self, depth: int, members: int, size: int | None = None) -> Result | None:
+        """For a container that lies in `depth` others, and would bring the members to this number.
+
+        `size` is the outermost file's. A tiny one has many members only by holding copies of copies.
+        """
+        most = self.members
+        if size is not None:
+            most = min(most, max(most // _TINY_FILE_SHARE, size // _BYTES_A_MEMBER))
         if depth >= self.nesting:
             message = f"its members lie more than {self.nesting} files deep (max_nesting)"
             return Result.unjudged(Verdict.FAILED, "too_deep", message)
-        if members > self.members:
-            message = f"it brings one file's members to more than {self.members:,} (max_members)"
+        if members > most:
+            message = f"it brings one file's members to more than {most:,} (max_members)"
             return Result.unjudged(Verdict.FAILED, "too_many", message)
         return None
 

@@ -168,6 +168,16 @@ def test_limits_refuse_and_name_their_setting(cli, monkeypatch):
     assert cli.scan("in")["in/deep.zip"]["verdict"] == "SKIP"
 
 
+def test_copies_of_copies_cannot_flood_the_catalog(cli, monkeypatch):
+    data = text_pdf()
+    for _ in range(4):
+        data = zipped(*((f"{number}.zip", data) for number in range(6)))
+    monkeypatch.setenv("OCRTRIAGE_MAX_MEMBERS", "2500")
+    rows = cli.scan(put("a.zip", data), code=1)
+    assert len(rows) <= 1 + len(data) // 10 < 6**4
+    assert rows["a.zip"]["verdict"] == "PARTIAL"
+
+
 def test_what_globs_leave_out_is_counted_and_not_deleted(cli):
     for name in ("a.PDF", "drafts/b.pdf", "c.zip"):
         put(f"in/{name}", BUNDLE if name.endswith("zip") else text_pdf())

@@ -84,9 +84,13 @@ def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Itera
         yield list(map(Container._make, rows))
 
 
-def count_seen(catalog: Catalog, uri: bytes, run: int) -> int:
-    query = "SELECT count(*) FROM locations WHERE uri = ? AND parent > 0 AND seen_run = ?"
-    return int(catalog.db.execute(query, (uri, run)).fetchone()[0])
+def extent_of(catalog: Catalog, uri: bytes, run: int) -> tuple[int, int | None]:
+    """How many members of an outermost file a run has seen so far, and that file's size."""
+    count, size = catalog.db.execute(
+        "SELECT count(*) - 1, max(iif(parent, NULL, size)) FROM locations WHERE uri = ? AND seen_run = ?",
+        (uri, run),
+    ).fetchone()
+    return count, size
 
 
 def place(catalog: Catalog, container: Container, location: Location, room: int, run: int) -> Placed:

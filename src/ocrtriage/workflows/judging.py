@@ -124,7 +124,8 @@ def completed(
 
     def complete(result: Result, names: Names, room: int) -> tuple[Result, Standing]:
         nonlocal count
-        if result.members and (refusal := allowance.refusal(len(names), count + len(result.members))):
+        refusal = allowance.refusal(len(names), count + len(result.members), outermost.size)
+        if result.members and refusal:
             result = replace(refusal, sha256=result.sha256, size=result.size, media_type=result.media_type)
         count += len(result.members)
         all_sizes = sum(member.size or 0 for member in result.members if member.result is None)

@@ -26,14 +26,14 @@ class MemberLister:
     def take(self, depth: int) -> int | None:
         """List the containers that lie so deep, if there are any. Returns how many members must be read."""
         catalog, run = self._catalog, self._cache.run
-        uri, count, unsettled, before = None, 0, None, self.to_read
+        uri, count, size, unsettled, before = None, 0, None, None, self.to_read
         locations.start_todo(catalog)
         for containers in members.containers_at(catalog, run, depth, CONTAINERS_AT_ONCE):
             with catalog.transaction():
                 for container in containers:
                     if container.uri != uri:
-                        uri, count = container.uri, members.count_seen(catalog, container.uri, run)
-                    if refusal := self._allowance.refusal(depth, count + container.member_count):
+                        uri, (count, size) = container.uri, members.extent_of(catalog, container.uri, run)
+                    if refusal := self._allowance.refusal(depth, count + container.member_count, size):
                         self._refuse(container, refusal)
                         changed = True
                     else:
