@@ -16,7 +16,7 @@ _PAGELESS_TYPES = ("text/plain", "audio/", "video/", "font/", "application/pkcs7
 _PAGELESS_CODES = ("empty", "mac_metadata")
 
 
-class Allowance(Struct, frozen=True):
+class Allowance(Struct, frozen=True, array_like=True):
     """For one outermost file, with all that it holds."""
 
     nesting: int = 16

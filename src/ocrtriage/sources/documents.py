@@ -1,6 +1,5 @@
 """The text of Office and other documents, through Apache Tika."""
 
-import html
 import re
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -48,6 +47,8 @@ def count_characters(file: BinaryIO, kind: Kind, on_block: Callable[[], None]) -
 def document_text(file: BinaryIO) -> str:
     """All of it, headers and footers included. Raises RefusalError."""
     require_tika()
+    import html
+
     from iscc_tika import Extractor, OfficeParserConfig, TesseractOcrConfig
 
     extractor = (

@@ -61,10 +61,10 @@ class _Inflating(RawIOBase):
 
 
 def _specifications(root: Object, pages: Iterable[Object]) -> Iterator[object]:
-    names = root.get("/Names")
-    if isinstance(names, Dictionary) and "/EmbeddedFiles" in names:
+    if "/Names" in root and isinstance(names := root.get("/Names"), Dictionary):
         yield from _leaves(names.get("/EmbeddedFiles"))
-    yield from _items(root.get("/AF"))
+    if "/AF" in root:
+        yield from _items(root.get("/AF"))
     for page in pages:
         if "/Annots" in page:
             for annotation in _items(page.get("/Annots")):
