@@ -177,6 +177,21 @@ def test_a_long_document_is_not_cut():
     assert document_text(BytesIO(docx(("lease " * 1000 + "\n") * 100 + "medlar"))).endswith("medlar")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("lease " * 3000 + "Grüße", "utf-8"),
+        ("MZ is where a program starts", "utf-8-sig"),
+        ('<?xml version="1.0"?><cut>short', "utf-8"),
+        ("Grüße", "cp1252"),
+        ("Viele Grüße aus München", "utf-16"),
+    ],
+    ids=range(5),
+)
+def test_plain_text_is_read_as_it_was_written(text, encoding):
+    assert words(text.encode(encoding)) == text
+
+
 def test_a_locked_or_broken_document_says_so():
     assert look(compound_file({"EncryptionInfo": b"1", "EncryptedPackage": b"2"})).verdict == "ENCRYPTED"
     assert look(zipped(("[Content_Types].xml", "<"), ("word/document.xml", "<"))).verdict == "CORRUPT"

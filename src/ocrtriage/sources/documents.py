@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import BinaryIO
 
@@ -42,6 +43,19 @@ def count_characters(file: BinaryIO, kind: Kind, on_block: Callable[[], None]) -
         count += without_blanks(block)
         on_block()
     return count
+
+
+def plain_text(file: BinaryIO) -> str:
+    """Tika guesses a format and an encoding from the start alone, so it gets only what is not UTF-8."""
+    file.seek(0)
+    data = file.read()
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        with suppress(RefusalError):
+            if text := document_text(file):
+                return text
+    return data.decode("cp1252", "replace")
 
 
 def document_text(file: BinaryIO) -> str:

@@ -67,6 +67,8 @@ def look_inside(file: BinaryIO, kind: Kind, passwords: Sequence[str], on_block: 
 
 def text_of_document(file: BinaryIO, kind: Kind) -> str:
     """A mail's or a document's words, which count as its one page. Raises RefusalError."""
+    if kind is Kind.TEXT:
+        return documents.plain_text(file)
     if kind.needs_tika:
         return documents.document_text(file)
     return look_inside(file, kind, (), lambda: None).text or ""
