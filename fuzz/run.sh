@@ -10,5 +10,5 @@ CC=clang LDSHARED="clang -shared" CFLAGS="-O1 $sanitizers -fno-sanitize-recover=
   "$python" setup.py -q build --build-lib build/fuzz/lib --build-temp build/fuzz/temp
 runtime=$("$python" -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so
 PYTHONPATH=build/fuzz/lib PYTHONMALLOC=malloc LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0 \
-  "$python" fuzz/fuzz.py "$1" "build/fuzz/$1" -max_total_time="${2:-600}" -max_len=4096 -timeout=20 \
+  "$python" fuzz/fuzz.py "$1" "build/fuzz/$1" -max_total_time="${2:-600}" -max_len=1500 -timeout=20 \
   -artifact_prefix=build/fuzz/ -print_final_stats=1

@@ -159,6 +159,13 @@ def test_text_and_images_off_the_page_do_not_count():
     assert (found.text.total.chars, [placed.box for placed in found.images]) == (0, [(0, 700, 200, 800)])
 
 
+@pytest.mark.parametrize("name", [b"/\x82\xa0", b"/#82#a0"])
+def test_a_name_need_not_be_utf_8(name):
+    _pdf, page = page_of(name + b" Do")
+    page.Resources.XObject[pikepdf.Object.parse(b"/#82#a0")] = page.Resources.XObject.I
+    assert len(scan(page).images) == 1
+
+
 def test_a_form_that_calls_itself_ends():
     pdf, page = page_of(b"/X Do")
     form = pdf.make_stream(b"/X Do /X Do", Subtype=Name.Form, BBox=[0, 0, 9, 9])

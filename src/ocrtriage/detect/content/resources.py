@@ -144,12 +144,17 @@ class Resources:
         if entries is None and self._source is not None:
             entries = self._categories[category] = self._source.get(category)
         if isinstance(entries, Dictionary):
-            return entries.get(name.decode(errors="surrogateescape")) if len(name) > 1 else None
+            return entries.get(_as_key(name)) if len(name) > 1 and 0 not in name else None
         page = self._library.page_resources  # readers let a form borrow its page's
         return page._find(category, name) if page is not None and page is not self else None
 
 
 NO_RESOURCES = Resources(None, Library())
+
+
+def _as_key(name: bytes) -> str | Object:
+    """pikepdf takes text only in UTF-8, and many names are in an older encoding."""
+    return name.decode() if name.isascii() else Object.parse(b"/#" + name[1:].hex("#").encode())
 
 
 def _image(stream: Object) -> Image:
