@@ -11,7 +11,14 @@ import ocrtriage
 
 ODD_VALUES = [
     *b"null true 0 -1 2.5 2147483647 99999999999999 -0.000001 /Name /#ff#fe (text) () [] <<>>".split(),
-    *(b"[null]", b"[[1] /A (b) 4]", b"[0 0 0 0]", b"[0 0 0 0 0 0]", b"[0 0 9999999999999 0.001]", b"<</A 1>>"),
+    *(
+        b"[null]",
+        b"[[1] /A (b) 4]",
+        b"[0 0 0 0]",
+        b"[0 0 0 0 0 0]",
+        b"[0 0 9999999999999 0.001]",
+        b"<</A 1>>",
+    ),
     *(b"[/Indexed /DeviceRGB 1 ()]", b"[/#ff /FlateDecode]"),
 ]
 NAMES = [
@@ -36,13 +43,20 @@ def made_odd(name, seed):
     rng = random.Random(seed)
     with pikepdf.open(CASES / f"{name}.pdf") as pdf:
         holders = [item for item in pdf.objects if isinstance(item, pikepdf.Dictionary | pikepdf.Stream)]
-        spots = [spot for holder in holders if holder.get("/Type") not in ("/Catalog", "/Pages") for spot in places(holder)]
+        spots = [
+            spot
+            for holder in holders
+            if holder.get("/Type") not in ("/Catalog", "/Pages")
+            for spot in places(holder)
+        ]
         for holder, key in rng.sample([spot for spot in spots if spot[1] != "/Parent"], 3):
             value = pikepdf.Object.parse(rng.choice(ODD_VALUES))
             if value is None:
                 value = rng.choice(holders)
             holder[key] = value
-        pdf.save(saved := BytesIO(), stream_decode_level=pikepdf.StreamDecodeLevel.none, compress_streams=False)
+        pdf.save(
+            saved := BytesIO(), stream_decode_level=pikepdf.StreamDecodeLevel.none, compress_streams=False
+        )
     return saved.getvalue()
 
 

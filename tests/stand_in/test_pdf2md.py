@@ -143,8 +143,10 @@ def test_no_network_and_no_decrypted_copy(locked, tmp_path):
     assert "AF_INET" not in calls
     written = re.findall(r"write\(\d+<([^>]*)>.*, (\d+)", calls)
     assert any(target.startswith("pipe:") for target, _ in written)
-    # Python tries the temporary folder with four bytes.
-    assert all(int(size) <= 4 for target, size in written if target.startswith("/"))
+    # Python tries the temporary folder with four bytes. A memfd is memory, not a disk.
+    assert all(
+        int(size) <= 4 for target, size in written if target.startswith("/") and "memfd:" not in target
+    )
 
 
 def test_items_json(pdf2md, report):
