@@ -44,7 +44,7 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     layer_words_unsure: int = 0
     """Further words, which the probe could not make out."""
     layer_oddity: float = 0.0
-    """Share of the layer's words that mix cases, or letters and digits."""
+    """Share of the layer's words with a change of case, a digit or a stray sign inside them."""
     layer_unchecked: bool = False
     """There was no probe to read covered rows with."""
     partial: bool = False

@@ -84,6 +84,21 @@ def test_a_bad_layer_is_flagged(layer):
     assert scanned(Pages(), layer=layer).judge_page().reason is Reason.BAD_OCR_LAYER
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_layer_that_has_only_the_easy_words_right_is_flagged(seed):
+    rng, slips = random.Random(seed), str.maketrans({"n": "I{", "m": "l,l", "h": "l}", "r": "r*", "d": "cI"})
+    layer = [
+        " ".join(word.translate(slips) if rng.random() < 0.4 else word for word in line.split())
+        for line in ENGLISH
+    ]
+    assert scanned(Pages(), ENGLISH, layer).judge_page().reason is Reason.BAD_OCR_LAYER
+
+
+def test_scanned_code_is_odd_but_its_layer_is_kept():
+    code = ["the totalAmount is found from readFile and the unitPrice of each lineItem"] * 12
+    assert scanned(Pages(), code).judge_page().reason is Reason.GOOD_OCR_LAYER
+
+
 def test_a_layer_of_latin_letters_over_another_script_is_flagged():
     read_as_english = "Hanumatenb o6a3aH cogepxatTb Kunbé B NopagKe u coobwaTb o NoBpexgeHuax."
     assert scanned(Pages(), [SCRIPTS["cyrillic"][1]] * 12, [read_as_english] * 12).judge_page().needs_ocr

@@ -46,7 +46,7 @@ def made_odd(name, seed):
         spots = [
             spot
             for holder in holders
-            if holder.get("/Type") not in ("/Catalog", "/Pages")
+            if holder.get("/Type") not in ("/Catalog", "/Pages", "/XRef", "/ObjStm")
             for spot in places(holder)
         ]
         for holder, key in rng.sample([spot for spot in spots if spot[1] != "/Parent"], 3):

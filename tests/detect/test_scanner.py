@@ -173,6 +173,13 @@ def test_a_form_that_calls_itself_ends():
     assert scan(page).overrun
 
 
+def test_a_pattern_with_a_billion_tiles_is_not_drawn():
+    pdf, page = page_of(b"/Pattern cs /P scn 0 0 600 800 re f")
+    tile = pdf.make_stream(b"600 0 0 800 0 0 cm /I Do", BBox=[0, 0, 600, 800], XStep=0.000001, YStep=800)
+    page.Resources.Pattern = Dictionary(P=tile)
+    assert scan(page).overrun
+
+
 def test_forms_that_double_at_each_level_end():
     pdf, page = page_of(b"/X Do")
     form = pdf.make_stream(b" " * 100_000, Subtype=Name.Form)

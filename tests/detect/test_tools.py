@@ -128,7 +128,7 @@ def test_poppler_is_not_given_the_password(monkeypatch):
     [
         ("digital_plain", set()),
         ("scan_ccitt", {drawing.PICTURE, drawing.LOOSE_INK}),
-        ("digital_logo", {drawing.PICTURE}),
+        ("slides_with_photos", {drawing.PICTURE}),
     ],
 )
 def test_explain_draws_the_evidence(cli, name, colours):

@@ -18,6 +18,7 @@ LEGEND = {
     PICTURE: "images and letter-like shapes",
     LOOSE_INK: "rows of ink that no text accounts for",
 }
+COLOUR_NAMES = {TEXT: "green", DOUBTFUL_TEXT: "orange", PICTURE: "blue", LOOSE_INK: "red"}
 _TINT = "30"
 
 

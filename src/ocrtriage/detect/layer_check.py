@@ -12,9 +12,12 @@ from ocrtriage.evidence import Pixels
 
 _MOST_LINES = 8
 _WORD = re.compile(r"\S{3,}")
-_LONG_WORD = re.compile(r"\w*[A-Za-z]{2}\w+")
-_ODD_JOINT = re.compile(r"[a-z][A-Z\d]|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}")
-_USUAL_ODDITY = 0.15
+_HAS_LETTERS = re.compile(r"[A-Za-z].*[A-Za-z]")
+# A change of case, a digit or a stray sign in the middle of a word.
+_ODD_JOINT = re.compile(r"[a-z][A-Z\d]|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}|\w[,;!*^~|{}<>«»]+[A-Za-z]|\w[{}^~|«»]")
+_STRAY_SIGNS = re.compile(r"(?<=[A-Za-z])[*^~|{}<>«»]+(?=[A-Za-z])")
+_USUAL_ODDITY, _MOST_USUAL_ODDITY = 0.04, 0.15
+_FEW_WORDS, _SOME_WORDS, _MANY_WORDS = 3, 6, 18
 _FAMILIAR_SHARE, _WORDS_TO_BE_FAMILIAR = 0.55, 30
 _MOST_WORDS_KNOWN = 200_000
 
@@ -24,6 +27,7 @@ class LayerChecker:
 
     def __init__(self, probe: Callable[[], Probe | None]) -> None:
         self._probe = probe
+        self._usual_oddity = _USUAL_ODDITY
         self._known: set[str] = set()
 
     def check(self, sight: Sight, covered: Sequence[Covered], pixels: Pixels) -> None:
@@ -33,26 +37,33 @@ class LayerChecker:
             return
         text = sight.canvas.text()
         words = _WORD.findall(text.lower())
-        familiar = sum(map(self._known.__contains__, words))
-        if familiar >= _FAMILIAR_SHARE * max(len(words), _WORDS_TO_BE_FAMILIAR):
-            return
-        wanted = 3 if self._known and not sight.survey.odd_text else 6
         pixels.layer_oddity = _oddity(text)
-        _read(sight, covered, probe, wanted if pixels.layer_oddity < _USUAL_ODDITY else 12, pixels)
+        odd = pixels.layer_oddity > self._usual_oddity or sight.survey.odd_text
+        familiar = sum(map(self._known.__contains__, words))
+        if not odd and familiar >= _FAMILIAR_SHARE * max(len(words), _WORDS_TO_BE_FAMILIAR):
+            return
+        _read(
+            sight, covered, probe, _MANY_WORDS if odd else _FEW_WORDS if self._known else _SOME_WORDS, pixels
+        )
         passed = pixels.layer_words_found >= max(0.85 * pixels.layer_words, pixels.layer_words_unsure, 1)
         if passed and len(self._known) < _MOST_WORDS_KNOWN:
             self._known.update(words)
+        if passed and pixels.layer_words_found >= max(
+            pixels.layer_words - 1, _MANY_WORDS
+        ):  # odd, but rightly so
+            self._usual_oddity = max(self._usual_oddity, min(1.5 * pixels.layer_oddity, _MOST_USUAL_ODDITY))
 
 
 def _oddity(text: str) -> float:
-    words = _LONG_WORD.findall(text)
-    return round(sum(1 for word in words if _ODD_JOINT.search(word)) / max(len(words), 10), 3)
+    words = list(filter(_HAS_LETTERS.search, _WORD.findall(text)))
+    odd = sum(1 for word in words if _ODD_JOINT.search(word))
+    return round(max(odd - 1, 0) / max(len(words), 10), 3)  # one proves nothing
 
 
 def _read(sight: Sight, covered: Sequence[Covered], probe: Probe, wanted: int, pixels: Pixels) -> None:
-    """Count the words read, and those of them that the text has. Each that it lacks calls for more."""
+    """Count the words read, and those of them that the text has. Each slip calls for more."""
     text = sight.canvas.text()
-    folded = fold(text)
+    folded = fold(_STRAY_SIGNS.sub("þ", text))  # they part a word for those who search it
     known_script = reads_script(probe.languages, script_of(text))
     cutter = LineCutter(sight)
     for step, place in enumerate(_spread_over(covered)):
@@ -67,7 +78,11 @@ def _read(sight: Sight, covered: Sequence[Covered], probe: Probe, wanted: int, p
         pixels.layer_words_found += count_found(sure, folded)
         words, found = pixels.layer_words, pixels.layer_words_found
         lacking = words - found
-        if words >= wanted + 6 * lacking or lacking >= 6 + found or (not known_script and step and not words):
+        if (
+            words >= wanted + 6 * lacking + pixels.layer_words_unsure
+            or lacking >= 6 + found
+            or (not known_script and step and not words)
+        ):
             break
 
 

@@ -99,7 +99,10 @@ def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     weight = min(_over(loose, limits.line_letters), _over(left_out, limits.layer_gap))
     weight = max(weight, _over(loose, limits.layer_letters))
     if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER:
-        wrong = 1 - pixels.layer_words_found / pixels.layer_words
+        lacking = pixels.layer_words - pixels.layer_words_found
+        # The probe is sure only of easy words. Once those show slips, malformed words are slips
+        # too, and each stands for another that looks well formed.
+        wrong = lacking / pixels.layer_words + (2 * pixels.layer_oddity if lacking > 2 else 0)
         weight = max(weight, _over(wrong, 1 - limits.layer_agreement))
     if pixels.layer_words_unsure >= max(_WORDS_TO_JUDGE_A_LAYER, pixels.layer_words):
         # Neither reading makes sense, as when one script was read as another.

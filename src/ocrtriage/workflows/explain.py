@@ -12,12 +12,14 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members
 from ocrtriage.containment import share_of
 from ocrtriage.detect import identity
-from ocrtriage.errors import UsageError
+from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.locations import MEMBER_SEPARATOR, Location
-from ocrtriage.results import Member, Result, Verdict
+from ocrtriage.results import Member, PageResult, Result, Verdict
+from ocrtriage.review.desk import Pictures
 from ocrtriage.runners.base import Runner
 from ocrtriage.settings import Settings, allowance_of, detection_part
 from ocrtriage.sources.source import Source, uri_of
+from ocrtriage.workflows.jobs import draw_page
 from ocrtriage.workflows.jobs.judge_file import KIND, FileJob, Finding
 from ocrtriage.workflows.judging import Names, completed
 from ocrtriage.workflows.running import open_local_runner
@@ -49,6 +51,17 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
         return _Explainer(settings, None).explain(os.fspath(name))
     with Catalog(settings.catalog) as catalog:
         return _Explainer(settings, catalog).explain(os.fspath(name))
+
+
+def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Pictures:
+    """One of the explained pages, with its evidence drawn on it."""
+    places, sha256 = (explanation.location,), explanation.result.sha256 or ""
+    with open_local_runner(draw_page.KIND, settings) as runner:
+        [outcome] = runner.run([draw_page.DrawJob(sha256, places, (page.number,), page, (), image_format)])
+    if outcome.result is None:
+        cause = outcome.problem.message if outcome.problem else "no cause is known"
+        raise OcrtriageError(f"Page {page.number} cannot be drawn: {cause}.")
+    return outcome.result
 
 
 @dataclass

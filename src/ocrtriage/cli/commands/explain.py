@@ -1,6 +1,7 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import click
 
@@ -9,22 +10,31 @@ from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import counted, page_ranges, printable, show, shown_path, styled
 from ocrtriage.detect.describe import describe
-from ocrtriage.errors import UsageError
+from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.exports.json_lines import json_line
+from ocrtriage.exports.output import replacing
 from ocrtriage.exports.rows import Row, verdict_fields
 from ocrtriage.results import PageResult, Result, Verdict
-from ocrtriage.settings import load_settings
-from ocrtriage.workflows.explain import Explanation, explain
+from ocrtriage.settings import Settings, load_settings
+from ocrtriage.workflows.explain import Explanation, draw, explain
+
+_IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 @click.command("explain")
 @click.argument("file")
 @click.option("--page", "number", type=click.IntRange(1), metavar="N", help="Only this page.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with the raw evidence.")
+@click.option(
+    "--image",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="OUT",
+    help="Draw the evidence on the page, as .png or .jpg. Without --page, on the first that needs OCR.",
+)
 @options.detection
 @options.password_file
 @options.catalog
-def command(file: str, number: int | None, as_json: bool, **flags: object) -> None:
+def command(file: str, number: int | None, as_json: bool, image: Path | None, **flags: object) -> None:
     """Show each page's verdict and the evidence for it.
 
     FILE is a path or s3://bucket/key. It need not have been scanned. A file inside a file is
@@ -35,6 +45,8 @@ def command(file: str, number: int | None, as_json: bool, **flags: object) -> No
       ocrtriage explain contract.pdf --page 3
     """
     settings = load_settings(flags)
+    if image and image.suffix.lower() not in _IMAGE_FORMATS:
+        raise UsageError(f"--image writes .png or .jpg, and {printable(image.name)} is neither.")
     explanation = explain(file, settings)
     result = explanation.result
     pages = _chosen_pages(result, number)
@@ -45,9 +57,27 @@ def command(file: str, number: int | None, as_json: bool, **flags: object) -> No
         sys.stdout.buffer.write(json_line(fields))
     else:
         show(_lines(explanation, pages))
+    if image:
+        _write_image(explanation, pages, image, settings)
     remark_on_probe(result.pages_awaiting_probe, settings)
     if result.verdict is Verdict.FAILED:
         sys.exit(1)
+
+
+def _write_image(
+    explanation: Explanation, pages: Sequence[PageResult], out: Path, settings: Settings
+) -> None:
+    from ocrtriage.detect.drawing import COLOUR_NAMES
+
+    if not pages:
+        raise OcrtriageError("The file has no page to draw.")
+    page = next((page for page in pages if page.needs_ocr), pages[0])
+    pictures = draw(explanation, page, _IMAGE_FORMATS[out.suffix.lower()], settings)
+    with replacing(out) as file:
+        file.write(pictures.marked)
+    click.echo(f"\nDrew page {page.number} in {printable(str(out))}.", err=True)
+    for colour, meaning in pictures.legend.items():
+        click.echo(f"  {COLOUR_NAMES[colour]}: {meaning}", err=True)
 
 
 def _chosen_pages(result: Result, number: int | None) -> Sequence[PageResult]:

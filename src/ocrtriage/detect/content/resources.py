@@ -1,11 +1,12 @@
 """What a content stream's names stand for. Each object is read once a file."""
 
+import math
 import re
 from collections.abc import Hashable
 from functools import lru_cache
 from typing import TypeVar, cast
 
-from pikepdf import Array, Dictionary, Object, Stream
+from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.font_reader import has_whole_program, read_font
@@ -29,6 +30,10 @@ class Form:
         self.content, self.damaged = read_stream(stream)
         self.matrix = cast("Transform", numbers(stream.get("/Matrix"), 6) or IDENTITY)
         self.box = numbers(stream.get("/BBox"), 4)
+        self.step = min(
+            abs(stream.get_float(key, 0.0, coerce=True)) or math.inf for key in ("/XStep", "/YStep")
+        )
+        """Between a pattern's tiles."""
         own = stream.get("/Resources")
         self.resources = library.resources(own) if isinstance(own, Dictionary) else None
         library.spend(len(self.content))
@@ -152,9 +157,9 @@ class Resources:
 NO_RESOURCES = Resources(None, Library())
 
 
-def _as_key(name: bytes) -> str | Object:
+def _as_key(name: bytes) -> str | Name:
     """pikepdf takes text only in UTF-8, and many names are in an older encoding."""
-    return name.decode() if name.isascii() else Object.parse(b"/#" + name[1:].hex("#").encode())
+    return name.decode() if name.isascii() else cast("Name", Object.parse(b"/#" + name[1:].hex("#").encode()))
 
 
 def _image(stream: Object) -> Image:

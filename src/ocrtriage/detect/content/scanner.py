@@ -15,6 +15,7 @@ MAX_FORM_DEPTH = 40
 MAX_IMAGES = 200_000
 MAX_IMAGE_PIXELS = 1e9  # PDFium draws larger ones white
 MAX_JUNK_WORDS = 1  # a byte-order mark
+MAX_TILES_OVERLAPPING = 10_000  # PDFium would draw every one
 MAX_INLINE_HEADER = 4096
 # A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
 MAX_WORK = 512 << 20
@@ -276,6 +277,8 @@ class Scanner:
         area.intersect(clip)
         if area.is_empty():
             return
+        if tile.box is not None and tile.step * MAX_TILES_OVERLAPPING < abs(tile.box[2] - tile.box[0]):
+            self.overrun = True
         first = len(self.images)
         self.paths.extent.clear()
         self._clip_pending = False

@@ -21,7 +21,7 @@ class Coding(NamedTuple):
 
 
 def coding_of(stream: Object) -> Coding:
-    filters = [str(name) for name in _listed(stream.get("/Filter")) if isinstance(name, Name)] or [""]
+    filters = [_spelling(name) for name in _listed(stream.get("/Filter"))] or [""]
     parameters = (_listed(stream.get("/DecodeParms")) or [None])[-1]
     deflated = len(filters) == 2 and filters[0] == "/FlateDecode"
     return Coding(
@@ -33,6 +33,10 @@ def coding_of(stream: Object) -> Coding:
     )
 
 
+def _spelling(name: object) -> str:
+    return name.unparse().decode("latin-1") if isinstance(name, Name) else "?"
+
+
 def _listed(value: object) -> list[object]:
     return list(value) if isinstance(value, Array) else [] if value is None else [value]
 
@@ -42,7 +46,7 @@ def components_of(space: object) -> int:
     family, *details = _listed(space) or [None]
     if family == Name.ICCBased and details and isinstance(details[0], Stream):
         return count if (count := details[0].get_int("/N", 0)) in (1, 3) else 0
-    return _COMPONENTS.get(str(family), 0) if isinstance(family, Name) else 0
+    return _COMPONENTS.get(_spelling(family), 0)
 
 
 def palette_of(space: object) -> bytes:

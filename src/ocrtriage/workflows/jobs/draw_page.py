@@ -21,7 +21,8 @@ _MISSED = "#8e24aa"
 
 class DrawJob(PageBatch, frozen=True):
     detected: PageResult
-    missed_words: tuple[Box, ...]
+    missed_words: tuple[Box, ...] = ()
+    image_format: str = "JPEG"
 
 
 KIND = JobKind(__name__, DrawJob, Pictures, batch_size=0)
@@ -40,7 +41,9 @@ def run(job: DrawJob, context: Context) -> Pictures:
         text = own_text(document, number)
     _outline(marked, job.missed_words)
     legend = LEGEND | ({_MISSED: "words that the audit could not find"} if job.missed_words else {})
-    return Pictures(_jpeg(plain), _jpeg(marked), legend, text[:_MAX_CHARS], len(text) > _MAX_CHARS)
+    return Pictures(
+        _encoded(plain, job), _encoded(marked, job), legend, text[:_MAX_CHARS], len(text) > _MAX_CHARS
+    )
 
 
 def _outline(image: "Image", boxes: tuple[Box, ...]) -> None:
@@ -52,6 +55,6 @@ def _outline(image: "Image", boxes: tuple[Box, ...]) -> None:
         pen.rectangle((left - 4, top - 4, right + 4, bottom + 4), outline=_MISSED, width=3)
 
 
-def _jpeg(image: "Image") -> bytes:
-    image.convert("RGB").save(file := BytesIO(), "JPEG", quality=88, subsampling=0)
+def _encoded(image: "Image", job: DrawJob) -> bytes:
+    image.convert("RGB").save(file := BytesIO(), job.image_format, quality=88, subsampling=0)
     return file.getvalue()
