@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each carries the exit code of the command that it ends."""
 
+from ocrtriage.installation import install_command
+
 
 class OcrtriageError(Exception):
     """Something could not be finished. The message names the cause."""
@@ -17,4 +19,4 @@ class MissingExtraError(OcrtriageError):
     """A feature needs packages that are not installed."""
 
     def __init__(self, feature: str, extra: str) -> None:
-        super().__init__(f"{feature} needs an extra. In the ocrtriage checkout: pip install '.[{extra}]'")
+        super().__init__(f"{feature} needs the {extra} extra. Install it: {install_command(extra)}")

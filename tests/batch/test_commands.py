@@ -113,7 +113,9 @@ def test_a_missing_extra_is_named_in_one_line(cli, module, arguments, extra):
     code = f"import sys; sys.modules[{module!r}] = None; from ocrtriage.cli.main import main; main()"
     process = cli.python("-c", code, "scan", *arguments)
     assert process.wait(60) == 1
-    assert process.output.endswith(f"pip install '.[{extra}]'\n")
+    assert process.output.count("\n") == 1
+    assert f"needs the {extra} extra" in process.output
+    assert f'pip install "{module}' in process.output
     assert "Traceback" not in process.output
 
 

@@ -39,7 +39,7 @@ def test_a_wrong_file_says_why(saved, message):
 
 
 def test_a_wrong_value_names_its_origin(cli, monkeypatch):
-    assert "--jobs is not valid" in cli("scan", ".", "--jobs", 0, code=2).stderr
+    assert "Invalid value for '--jobs'" in cli("scan", ".", "--jobs", 0, code=2).stderr
     assert "absent.txt cannot be read" in cli("scan", ".", "--password-file", "absent.txt", code=2).stderr
     monkeypatch.setenv("OCRTRIAGE_DEPTH", "deep")
     assert "OCRTRIAGE_DEPTH is not valid" in cli("scan", ".", code=2).stderr

@@ -136,7 +136,7 @@ def test_without_the_extra_documents_are_counted_and_later_judged(cli, monkeypat
         without.syspath_prepend(Path("site").absolute())
         summary = cli("scan", "in", "--depth", 2, "--jobs", 1).stdout
     assert "2 application/vnd.openxmlformats-officedocument.wordprocessingml.document" in summary
-    assert "pip install '.[tika]'" in summary
+    assert 'pip install "iscc-tika' in summary
     assert list(verdicts(cli.rows()).values()) == ["UNSUPPORTED", "PARTIAL", "UNSUPPORTED"]
     assert set(verdicts(cli.scan("in")).values()) == {"SKIP"}
 

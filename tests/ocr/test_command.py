@@ -114,7 +114,7 @@ def test_what_is_missing_is_named_before_any_work(archive, monkeypatch):
     assert "no data for xyz" in archive.scan().run("ocr", "--language", "xyz", code=1).stderr
     assert "google_processor" in archive.run("ocr", "--cloud", "google", code=2).stderr
     monkeypatch.setitem(sys.modules, "ocrmypdf", None)
-    assert "pip install '.[copies]'" in archive.run("ocr", "--output", archive.root / "out", code=1).stderr
+    assert 'pip install "ocrmypdf' in archive.run("ocr", "--output", archive.root / "out", code=1).stderr
     assert outcomes(archive) == []
 
 

@@ -11,6 +11,7 @@ from support.small_pdfs import CASES
 import ocrtriage.exports
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.installation import program
 from ocrtriage.pdf.document import Document
 from ocrtriage.results import Reason
 
@@ -23,7 +24,7 @@ def test_a_hit_has_path_page_and_snippet_and_the_end_says_what_was_left_out(arch
         "",
         "Found on 1 page.",
         "Not searched:",
-        f"  2 pages still waiting for OCR: run ocrtriage ocr --catalog {archive.catalog}",
+        f"  2 pages still waiting for OCR: run {program('ocrtriage')} ocr --catalog {archive.catalog}",
         "  1 locked file with no known password: scan with --password-file",
         "  1 corrupt file",
     ]

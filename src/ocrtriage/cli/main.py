@@ -1,6 +1,8 @@
 """The `ocrtriage` command."""
 
+import os
 import pkgutil
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +29,17 @@ class _Commands(click.Group):
             return None
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        word, names = args[0], self.list_commands(ctx)
+        if word not in names and not ctx.resilient_parsing:
+            if os.path.exists(word):  # noqa: PTH110, since pathlib raises for a name that is too long
+                ctx.fail(f"No such command {word!r}. To judge that path, put `scan` before it.")
+            for meant in get_close_matches(word, names, 1):
+                ctx.fail(f"No such command {word!r}. Did you mean {meant!r}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

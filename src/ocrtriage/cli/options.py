@@ -13,11 +13,26 @@ from ocrtriage.results import Verdict
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+
+class Bounded(click.Option):
+    """Its range is checked, but left out of the help."""
+
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        extra = super().get_help_extra(ctx)
+        extra.pop("range", None)
+        return extra
+
+
 catalog = click.option(
     "--catalog", metavar="DIR", help="The folder that holds all state.  [default: ./ocrtriage-catalog]"
 )
 jobs = click.option(
-    "--jobs", "-j", type=int, metavar="N", help="Worker processes.  [default: all usable cores]"
+    "--jobs",
+    "-j",
+    cls=Bounded,
+    type=click.IntRange(1),
+    metavar="N",
+    help="Worker processes.  [default: all usable cores]",
 )
 password_file = click.option(
     "--password-file", metavar="FILE", help="Passwords to try on locked files, one a line."
@@ -32,11 +47,16 @@ language = click.option(
     "--language", metavar="LANG", help="Tesseract's language names, such as eng+deu.  [default: eng]"
 )
 seed = click.option(
-    "--seed", type=click.IntRange(0, 2**63 - 1), metavar="N", help="Repeat a sample.  [default: a new one]"
+    "--seed",
+    cls=Bounded,
+    type=click.IntRange(0, 2**63 - 1),
+    metavar="N",
+    help="Repeat a sample.  [default: a new one]",
 )
 depth = click.option(
     "--depth",
-    type=int,
+    cls=Bounded,
+    type=click.IntRange(2, 3),
     metavar="2|3",
     help="2 stops before looking at pixels, and flags what is in doubt.  [default: 3]",
 )

@@ -7,7 +7,7 @@ from ocrtriage.settings import Settings
 
 def remark_on_build() -> None:
     if not identity.is_compiled():
-        say("The detector runs uncompiled, which is much slower. Install a C compiler, then ocrtriage again.")
+        say("The detector runs uncompiled, which is much slower. Reinstall ocrtriage with a C compiler.")
 
 
 def remark_on_probe(pages: int, settings: Settings) -> None:

@@ -4,11 +4,12 @@ import click
 
 from ocrtriage.catalog.runs import Counts
 from ocrtriage.catalog.totals import Totals
-from ocrtriage.cli.terminal import command_line, counted, percent, printable, shown_path, styled, table
+from ocrtriage.cli.terminal import counted, percent, printable, shown_path, styled, table
+from ocrtriage.installation import install_command
 from ocrtriage.locations import Notice, NoticeKind
 from ocrtriage.results import Verdict
 from ocrtriage.settings import Settings
-from ocrtriage.sources.documents import INSTALL_ADVICE
+from ocrtriage.sources.documents import EXTRA
 
 MEANINGS = {
     Verdict.SKIP: "no page needs OCR",
@@ -94,7 +95,8 @@ def _unsupported_facts(totals: Totals) -> list[Fact]:
     if rest := sum(files for _, files in kinds[TYPES_SHOWN:]):
         lines.append(f"{rest:,} of other types")
     if totals.awaiting_extra:
-        lines.append(f"Tika would read {totals.awaiting_extra:,} of them. {INSTALL_ADVICE}")
+        lines.append(f"Tika would read {totals.awaiting_extra:,} of them. Install it, and scan again:")
+        lines.append(f"  {printable(install_command(EXTRA))}")
     return [("" if index else "Unsupported", line) for index, line in enumerate(lines)]
 
 
@@ -128,13 +130,14 @@ def fault_line(notice: Notice) -> str:
     return f"{shown_path(notice.uri)}{verb} {printable(notice.message)}"
 
 
-def next_steps(totals: Totals, settings: Settings) -> list[str]:
+def steps_after_scan(totals: Totals, awaiting_ocr: bool) -> dict[str, str]:
     unjudged = sum(tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged)
-    steps = []
-    if totals.pages_needing_ocr:
-        steps.append(("ocr", "recognise the pages that need it"))
+    steps = {}
+    if awaiting_ocr:
+        steps["review"] = "check some of the verdicts in the browser"
+        steps["ocr"] = "recognise the pages that need it"
+    else:
+        steps["export files.csv"] = "list every file with its verdict"
     if unjudged:
-        steps.append(("status", f"see the {counted(unjudged, 'file')} that could not be judged"))
-    steps = steps or [("export files.csv", "list every file with its verdict")]
-    rows = [(click.style(command_line(words, settings), bold=True), why) for words, why in steps]
-    return ["Next:", *table(rows, "<<")]
+        steps["status"] = f"see the {counted(unjudged, 'file')} that could not be judged"
+    return steps

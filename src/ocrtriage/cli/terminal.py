@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from ocrtriage.installation import program
 from ocrtriage.locations import Location, path_text
 from ocrtriage.results import Verdict
 from ocrtriage.settings import Settings
@@ -95,6 +96,14 @@ def page_ranges(numbers: Sequence[int]) -> str:
 def command_line(words: str, settings: Settings) -> str:
     """A command to suggest, on the same catalog."""
     other_catalog = settings.catalog != Settings().catalog
-    return f"ocrtriage {words}" + (
+    return f"{printable(program('ocrtriage'))} {words}" + (
         f" --catalog {printable(shlex.quote(settings.catalog))}" if other_catalog else ""
     )
+
+
+def next_steps(steps: dict[str, str], settings: Settings) -> list[str]:
+    """Commands to suggest, each with what it is for."""
+    rows = [
+        (click.style(command_line(words, settings), bold=True), f"# {why}") for words, why in steps.items()
+    ]
+    return ["", "Next:", *table(rows, "<<")]

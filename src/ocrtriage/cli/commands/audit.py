@@ -9,7 +9,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.status_parts.audit import blind_spots, headline, remarks, statement_of
-from ocrtriage.cli.terminal import command_line, counted, printable, say, show, shown_path, table
+from ocrtriage.cli.terminal import command_line, counted, next_steps, printable, say, show, shown_path
 from ocrtriage.exports.json_lines import json_line
 from ocrtriage.exports.rows import SCHEMA_VERSION
 from ocrtriage.settings import Settings, load_settings
@@ -20,7 +20,13 @@ _PAGES_SHOWN = 50
 
 @click.command("audit")
 @click.option(
-    "--sample", type=click.IntRange(1), default=300, show_default=True, metavar="N", help="Pages to read."
+    "--sample",
+    cls=options.Bounded,
+    type=click.IntRange(1),
+    default=300,
+    show_default=True,
+    metavar="N",
+    help="Pages to read.",
 )
 @options.seed
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -74,5 +80,4 @@ def _lines(result: AuditResult, settings: Settings) -> Iterator[str]:
         yield from textwrap.wrap(spot, 100, initial_indent="  - ", subsequent_indent="    ")
     if result.misses:
         steps = {"review": "look at the misses, which come first", "ocr": "recognise them"}
-        yield from ("", "Next:")
-        yield from table([(command_line(words, settings), why) for words, why in steps.items()], "<<")
+        yield from next_steps(steps, settings)

@@ -28,7 +28,7 @@ from ocrtriage.workflows.calibrate import MIN_ANSWERS, MIN_OF_EACH_KIND, Calibra
 @options.jobs
 @options.catalog
 def command(write: bool, as_json: bool, **flags: object) -> None:
-    """Try other thresholds against the answers given in `ocrtriage review`.
+    """Try other thresholds against the answers given in `review`.
 
     It proposes a change only if that also helps on answers that had no say in it.
 
@@ -61,6 +61,10 @@ def command(write: bool, as_json: bool, **flags: object) -> None:
 def _lines(found: Calibration, settings: Settings) -> Iterator[str]:
     others = found.answers - found.needing_ocr
     answers = counted(found.answers, "answer")
+    if not found.answers:
+        yield f"There are no answers yet. It takes {MIN_ANSWERS}, with {MIN_OF_EACH_KIND} of each kind."
+        yield f"To give some: {command_line('review', settings)}"
+        return
     yield f"{answers}: {found.needing_ocr:,} that a page needs OCR, and {others:,} that it doesn't."
     if found.before is None:
         yield f"That is too few: it takes {MIN_ANSWERS}, with {MIN_OF_EACH_KIND} of each kind."

@@ -9,12 +9,17 @@ from ocrtriage.cli import options
 from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.status_parts import ocr as status
-from ocrtriage.cli.terminal import say, show
+from ocrtriage.cli.terminal import next_steps, say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.settings import load_settings
 from ocrtriage.workflows.ocr.plan import OcrOptions, estimate
 from ocrtriage.workflows.ocr.run import run_ocr
+
+_STEPS = {
+    "audit": "measure how many pages were skipped wrongly",
+    "status --html report.html": "write a report to pass on",
+}
 
 
 @click.command("ocr")
@@ -22,9 +27,19 @@ from ocrtriage.workflows.ocr.run import run_ocr
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="Also write searchable copies here."
 )
-@click.option("--limit", type=click.IntRange(0), metavar="PAGES", help="Read at most this many pages.")
 @click.option(
-    "--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Spend at most this in the cloud."
+    "--limit",
+    cls=options.Bounded,
+    type=click.IntRange(0),
+    metavar="PAGES",
+    help="Read at most this many pages.",
+)
+@click.option(
+    "--max-cost",
+    cls=options.Bounded,
+    type=click.FloatRange(0),
+    metavar="DOLLARS",
+    help="Spend at most this in the cloud.",
 )
 @click.option(
     "--engine",
@@ -88,3 +103,4 @@ def command(
         say(f"Error: {report.stopped}")
     if not report.finished:
         raise click.exceptions.Exit(1)
+    show(next_steps(_STEPS, settings))

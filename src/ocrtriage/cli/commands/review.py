@@ -23,12 +23,25 @@ from ocrtriage.workflows.review.sitting import Sitting
 
 @click.command("review")
 @click.option(
-    "--sample", type=click.IntRange(1), default=200, show_default=True, metavar="N", help="Pages to show."
+    "--sample",
+    cls=options.Bounded,
+    type=click.IntRange(1),
+    default=200,
+    show_default=True,
+    metavar="N",
+    help="Pages to show.",
 )
 @options.seed
 @options.verdicts
 @click.option("--answered", is_flag=True, help="Show pages that have an answer, to check or change it.")
-@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
+@click.option(
+    "--port",
+    cls=options.Bounded,
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="The port on this machine.  [default: a free one]",
+)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @options.password_file
 @options.catalog

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import click
 
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.cli import options, summary
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
-from ocrtriage.cli.terminal import counted, duration, printable, say, show, shown_path
+from ocrtriage.cli.terminal import counted, duration, next_steps, printable, say, show, shown_path
 from ocrtriage.exports.json_lines import write_lines
 from ocrtriage.exports.rows import file_row
 from ocrtriage.locations import Notice, NoticeKind
@@ -116,5 +118,10 @@ def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator
         yield ""
         yield "The scan is incomplete. No file was marked deleted in a source that could not be listed whole."
     if totals.files:
-        yield ""
-        yield from summary.next_steps(totals, settings)
+        yield from next_steps(summary.steps_after_scan(totals, _awaits_ocr(settings)), settings)
+
+
+def _awaits_ocr(settings: Settings) -> bool:
+    with Catalog(settings.catalog) as catalog:
+        left = backlog(catalog)
+    return left.waiting > left.waiting_protected or left.failed > 0

@@ -20,7 +20,13 @@ from ocrtriage.workflows.texts import extract_new_text
 @click.argument("words", nargs=-1, required=True)
 @click.option("--phrase", is_flag=True, help="The words must stand together, in this order.")
 @click.option(
-    "--limit", type=click.IntRange(0), default=100, show_default=True, help="Pages to show; 0 shows all."
+    "--limit",
+    cls=options.Bounded,
+    type=click.IntRange(0),
+    default=100,
+    show_default=True,
+    metavar="N",
+    help="Pages to show; 0 shows all.",
 )
 @click.option("--jsonl", is_flag=True, help="Print one JSON object a match.")
 @click.option("--rebuild", is_flag=True, help="Extract and index all text anew first.")

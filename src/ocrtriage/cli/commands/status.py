@@ -28,9 +28,9 @@ from ocrtriage.settings import Settings, load_settings
     help="Write a report to read, print or pass on.",
 )
 def command(as_json: bool, changes: bool, html: Path | None, **flags: object) -> None:
-    """Show totals, exceptions, the last scan's changes and the OCR work left.
+    """Show totals, exceptions and the OCR work left.
 
-    It works while a scan runs.
+    It also gives the last scan's changes, and works while a scan runs.
 
     \b
     Examples:

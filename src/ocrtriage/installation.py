@@ -1,0 +1,34 @@
+"""Commands to suggest that reach this installation, whether or not its environment is activated."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+from functools import cache
+from pathlib import Path
+
+
+def program(name: str) -> str:
+    """What to type for one of this environment's programs."""
+    ours, on_path = shutil.which(name, path=sysconfig.get_path("scripts")), shutil.which(name)
+    if ours is None or (on_path and Path(on_path).samefile(ours)):
+        return name
+    path = Path(ours)
+    if path.parent != Path.cwd() and path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    return _quoted(str(path))
+
+
+@cache
+def install_command(extra: str) -> str:
+    """It names the extra's packages, which works with no checkout and compiles nothing again."""
+    from importlib.metadata import requires
+
+    requirements = (line.partition(";") for line in requires("ocrtriage") or [])
+    packages = [package.strip() for package, _, marker in requirements if f'extra == "{extra}"' in marker]
+    return " ".join([program("pip"), "install", *(f'"{package}"' for package in packages)])
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
