@@ -1,14 +1,16 @@
 PYTHON ?= python3
-FOLDER ?= tests/cases
+export FOLDER ?= tests/cases
 EXTRAS := s3,broker,copies,google,tika
 BIN := .venv/bin
 DECLARATIONS := $(shell find src -name '*.pxd')
-COMPILED := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
+INSTALL := $(BIN)/pip install -q -c constraints.txt --build-constraint constraints.txt
 
-.PHONY: scan test lint install develop
+.PHONY: scan test lint install develop check-wheel
 
+# Some shells leave the ~ in FOLDER=~/archive as it is.
 scan: install
-	$(BIN)/ocrtriage scan "$(FOLDER)"
+	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage scan -- "$$FOLDER"
 
 test: lint
 	for script in scripts/setup/*.sh; do bash "$$script" || exit 1; done
@@ -23,16 +25,24 @@ lint: develop
 install: .venv/installed
 	@bash scripts/setup/tesseract.sh || echo "Going on without Tesseract." >&2
 
-develop: .venv/installed .venv/developing
+develop: .venv/developing
+
+# Unoptimised, since this wheel is only tried and thrown away.
+check-wheel: develop
+	bash scripts/setup/tesseract.sh
+	CFLAGS=-O0 bash scripts/check-wheel.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q "pip>=25.1"
 
-.venv/installed: pyproject.toml setup.py $(COMPILED) | $(BIN)/pip
-	$(BIN)/pip install -q -c constraints.txt -e .
-	touch $@
+.venv/installed: $(BUILD_INPUTS) | $(BIN)/pip
+	@echo "Installing into .venv. Compiling takes a minute or two."
+	@$(BIN)/pip install -q "pip>=25.3"
+	$(INSTALL) -e .
+	@touch $@
 
-.venv/developing: pyproject.toml | .venv/installed
-	$(BIN)/pip install -q -c constraints.txt -e ".[$(EXTRAS)]" --group dev
-	touch $@
+# One install for both stamps, because each install compiles.
+.venv/developing: $(BUILD_INPUTS) | $(BIN)/pip
+	@$(BIN)/pip install -q "pip>=25.3"
+	$(INSTALL) -e ".[$(EXTRAS)]" --group dev
+	@touch $@ .venv/installed

@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# Build the sdist, and the wheel from it. Check what they hold, and try the wheel in a clean environment.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+if ! OCRTRIAGE_MUST_COMPILE=1 .venv/bin/python -m build --no-isolation --outdir "$work" >"$work/log" 2>&1; then
+  cat "$work/log" >&2
+  exit 1
+fi
+
+sources() { git ls-files --cached --others --exclude-standard src | sed 's|^src/||'; }
+suffix=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
+echo "Comparing the wheel with src/: < is missing, > is stray"
+diff <(sources | sed "s/\.pxd$/$suffix/" | sort) \
+  <(.venv/bin/python -m zipfile -l "$work"/*.whl | awk 'NR > 1 && $1 !~ /\.dist-info\// { print $1 }' | sort)
+
+.venv/bin/python -m venv --without-pip "$work/env"
+.venv/bin/pip --python "$work/env" install -q --no-compile -c constraints.txt "$work"/*.whl
+"$work/env/bin/python" scripts/try_installation.py
