@@ -76,6 +76,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     if earlier := stamp_of(catalog, str(result.sha256)):
         analysis = earlier.id
+        _outdate_own_text(catalog, analysis, in_force)
         catalog.db.execute(
             f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
         )
@@ -169,6 +170,21 @@ def with_overrides(catalog: Catalog, result: Result) -> Result:
         return result
     pages = tuple(replace(page, reason=reasons.get(page.number, page.reason)) for page in result.pages)
     return replace(result, pages=pages, verdict=_verdict(pages, result.damaged))
+
+
+def _outdate_own_text(catalog: Catalog, analysis: int, result: Result) -> None:
+    """Have new pages extracted, and those that no longer need OCR: their annotations were left to it."""
+    db = catalog.db
+    before = dict(db.execute("SELECT number, needs_ocr FROM pages WHERE analysis = ?", (analysis,)))
+    cleared = [(result.sha256, p.number) for p in result.pages if before.get(p.number) and not p.needs_ocr]
+    db.executemany("UPDATE page_texts SET own = NULL, error = NULL WHERE sha256 = ? AND page = ?", cleared)
+    if cleared or len(result.pages) > len(before):
+        # With no page left to extract, nothing would mark the content as done again.
+        db.execute(
+            "DELETE FROM extracted WHERE sha256 = ?1"
+            " AND (SELECT count(own) FROM page_texts WHERE sha256 = ?1 AND page <= ?2) < ?2",
+            (result.sha256, len(result.pages)),
+        )
 
 
 def _verdict(pages: Sequence[PageResult], damaged: bool) -> Verdict:

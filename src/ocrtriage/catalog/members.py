@@ -134,11 +134,15 @@ def shelter(catalog: Catalog, analysis: int, location: int) -> None:
     )
 
 
-def lift_shelters(catalog: Catalog) -> None:
-    """But not if it also lies in the open."""
+def settle_shelters(catalog: Catalog) -> None:
+    """Once a scan knows what was deleted: a content is sheltered if it lies in locked files alone."""
+    in_the_open = "EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT locked)"
     catalog.db.execute(
-        "UPDATE analyses SET needed_password = 0, sheltered = 0"
-        " WHERE sheltered AND EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT locked)"
+        f"UPDATE analyses SET needed_password = 0, sheltered = 0 WHERE sheltered AND {in_the_open}"
+    )
+    catalog.db.execute(
+        "UPDATE analyses SET needed_password = 1, sheltered = 1 WHERE NOT needed_password"
+        f" AND id IN (SELECT analysis FROM locations WHERE locked) AND NOT {in_the_open}"
     )
 
 
@@ -149,6 +153,16 @@ def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
         " AND uri = ? AND member = ? AND locked AND (sheltered OR NOT needed_password)"
     )
     return catalog.db.execute(query, (sha256, location.uri, location.chain)).fetchone() is not None
+
+
+def count_unlisted(catalog: Catalog) -> int:
+    """Containers that were judged by a scan which did not live to list their members."""
+    query = (
+        "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
+        " WHERE a.member_count AND with_members IS NULL AND NOT EXISTS"
+        " (SELECT 1 FROM locations WHERE uri = l.uri AND parent = l.id AND seen_run = l.seen_run)"
+    )
+    return int(catalog.db.execute(query).fetchone()[0])
 
 
 def unsettle(catalog: Catalog, uri: bytes) -> None:

@@ -16,6 +16,7 @@ RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in e
 # Engines' confidences don't compare, and a page went to the cloud because that was expected to do better.
 _BEST_FIRST = f"page, {RANK}, tier = 'cloud' DESC, confidence DESC, id DESC"
 _RECENT_PAGES = 500
+LAST_PAGE = 1 << 62
 _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
@@ -42,11 +43,13 @@ def store_recognition(
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
 
 
-def best_result_ids(catalog: Catalog, sha256: str) -> dict[int, int]:
-    """For each page that was read, its best result."""
-    query = f"SELECT page, id FROM ocr_results WHERE sha256 = ? ORDER BY {_BEST_FIRST}"
+def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = LAST_PAGE) -> dict[int, int]:
+    """For each of these pages that was read, its best result."""
+    query = (
+        f"SELECT page, id FROM ocr_results WHERE sha256 = ? AND page BETWEEN ? AND ? ORDER BY {_BEST_FIRST}"
+    )
     best: dict[int, int] = {}
-    for page, result in catalog.db.execute(query, (sha256,)):
+    for page, result in catalog.db.execute(query, (sha256, first, last)):
         best.setdefault(page, result)
     return best
 

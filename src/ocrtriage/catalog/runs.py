@@ -69,6 +69,11 @@ def iter_notices(catalog: Catalog, run: int, *, faults: bool) -> Iterator[Notice
     )
 
 
+def count_faults(catalog: Catalog) -> int:
+    """The folders and manifest rows that the last scan could not read."""
+    return sum(1 for run in latest_runs(catalog) for _ in iter_notices(catalog, run.id, faults=True))
+
+
 def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:
     """Work out and save what changed, within the transaction that marked files deleted."""
     db = catalog.db

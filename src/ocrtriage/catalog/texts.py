@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import best_result_ids, load_recognition
+from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_recognition
 from ocrtriage.recognition import Recognition
 from ocrtriage.results import Reason
 
@@ -80,12 +80,13 @@ def forget_extractions(catalog: Catalog) -> None:
 
 def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> Iterator[StoredPage]:
     """All that is known of the text of a content's pages, or of one."""
-    results = best_result_ids(catalog, sha256)
+    first, last = number or 1, number or LAST_PAGE
+    results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
         "SELECT number, reason, p.confidence, own FROM analyses a JOIN pages p ON analysis = a.id"
         " LEFT JOIN page_texts t ON t.sha256 = a.sha256 AND t.page = number"
         " WHERE a.sha256 = ? AND number BETWEEN ? AND ? ORDER BY number",
-        (sha256, number or 1, number or 1 << 62),
+        (sha256, first, last),
     )
     for page, reason, confidence, own in rows.fetchall():
         recognition = load_recognition(catalog, results[page]) if page in results else None

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.exports.content_folder import prepare_folder
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import STDOUT, replacing
+from ocrtriage.exports.output import replacing
 from ocrtriage.exports.rows import path_fields
 from ocrtriage.text.markdown.records import joined
 from ocrtriage.workflows.markdown import Converted, convert_catalog
@@ -16,9 +17,7 @@ RECORD = "Markdown file"
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    if out == STDOUT or (out.exists() and not out.is_dir()):
-        raise UsageError(f"Markdown files go into a folder, and {out} is not one.")
-    out.mkdir(0o700, parents=True, exist_ok=True)
+    prepare_folder(catalog, out, ".md", "Markdown files")
     count, failures = 0, []
     for content in convert_catalog(catalog, options.verdicts, options.settings):
         target = out / f"{content.files[0].sha256}.md"

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
-from ocrtriage.catalog.texts import departed_contents, stored_pages
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.catalog.texts import stored_pages
+from ocrtriage.exports.content_folder import prepare_folder
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import STDOUT, replacing
+from ocrtriage.exports.output import replacing
 from ocrtriage.exports.page_text import page_fields, text_fields, with_text
 from ocrtriage.exports.rows import Row, file_row, path_fields
 from ocrtriage.records import FileRecord
@@ -19,14 +19,7 @@ RECORD = "sidecar"
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    if out == STDOUT or (out.exists() and not out.is_dir()):
-        raise UsageError(f"Sidecars go into a folder, and {out} is not one.")
-    try:
-        out.mkdir(0o700, parents=True, exist_ok=True)
-        for sha256, _ in departed_contents(catalog):
-            (out / f"{sha256}.json").unlink(missing_ok=True)
-    except OSError as error:
-        raise OcrtriageError(f"{out} cannot be written: {error.strerror}.") from None
+    prepare_folder(catalog, out, ".json", "Sidecars")
     count = 0
     with with_text(catalog, options.settings) if options.text else nullcontext():
         for files in iter_contents(catalog, options.verdicts):

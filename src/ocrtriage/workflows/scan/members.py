@@ -50,7 +50,6 @@ class MemberLister:
         catalog, run = self._catalog, self._cache.run
         with catalog.transaction():
             members.delete_departed(catalog, run)
-            members.lift_shelters(catalog)
         for outermost in members.containers_at(catalog, run, 0, CONTAINERS_AT_ONCE):
             with catalog.transaction():
                 done = [found for top in outermost for found in members.roll_up(catalog, top.uri)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ocrtriage.catalog import analyses, locations, runs
+from ocrtriage.catalog import analyses, locations, members, runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
@@ -92,6 +92,7 @@ def scan(
         with catalog.transaction():
             for source in fully_listed:
                 locations.delete_unseen(catalog, source.uri, source.prefix, run)
+            members.settle_shelters(catalog)
             runs.finish_run(catalog, run, counts)
             analyses.forget_unused(catalog, cache.judged_since)
         return ScanReport(runs.latest_runs(catalog)[0], count_totals(catalog, run))
