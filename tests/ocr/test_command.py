@@ -4,7 +4,9 @@ import sys
 
 import pikepdf
 import pytest
-from support.scans import digital, illegible, joined, scan
+from PIL import Image
+from support.containers import saved
+from support.scans import LETTER, digital, illegible, joined, picture, scan
 from support.servers import wait_until
 from support.small_pdfs import CASES
 
@@ -154,3 +156,16 @@ def test_a_protected_file_gets_a_locked_copy_though_no_text_is_stored(archive, p
         assert (copy.password, "lighthouse" in copy.text(2)) == ("sesame", True)
     assert not archive.catalog_holds("lighthouse")
     assert "No page was read" in archive.run("ocr", *password_file, "--output", out).stdout
+
+
+def test_a_page_whose_faint_part_the_engine_passes_over_is_not_verified(archive):
+    sheet = Image.new("L", (900, 620), 255)
+    sheet.paste(picture(LETTER[:2]))
+    sheet.paste(picture().point(lambda level: 205 + level * 50 // 255), (0, 250))
+    archive.add("faint.png", saved(sheet, dpi=(200, 200)))
+    archive.add("clear.png", saved(picture()))
+    archive.scan().run("ocr")
+    assert archive.find("treasurer") == [("clear.png", 1)]
+    readings = archive.sql("SELECT outcome, confidence > 0.9 FROM ocr_results ORDER BY 1")
+    assert readings == [("low_confidence", 1), ("verified", 1)]
+    assert "1 page in part" in archive.run("search", "treasurer").output

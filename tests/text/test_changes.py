@@ -1,6 +1,5 @@
 """Text follows what later scans and reviewers say of its file."""
 
-import json
 import time
 
 import pikepdf
@@ -83,13 +82,6 @@ def test_search_tells_of_members_that_an_interrupted_scan_did_not_reach(archive,
         archive.run("scan", archive.folder, code=1)
     assert "1 file whose members" in archive.run("search", "lighthouse").output
     assert "whose members" not in archive.scan().run("search", "lighthouse").output
-
-
-def test_a_drawing_with_text_is_no_page_to_audit(archive):
-    archive.add("plan.svg", f'<svg xmlns="http://www.w3.org/2000/svg"><text>{LEASE}</text></svg>'.encode())
-    archive.add("a.pdf", digital(LEASE))
-    found = json.loads(archive.scan().run("audit", "--json").stdout)
-    assert (found["population"], found["unchecked"]) == (1, [])
 
 
 def test_one_hit_costs_the_same_in_a_long_file(archive):

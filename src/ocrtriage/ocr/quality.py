@@ -5,9 +5,13 @@ from collections.abc import Iterable, Sequence
 from ocrtriage.recognition import Line, Outcome, Recognition, Twin, Word
 
 _SURE_WORD = 0.6
+# A stamp, a signature or a watermark that the engine passes over stays under one of these.
+_UNREAD_LETTERS, _UNREAD_SHARE = 40, 1 / 3
 
 
-def assess(page: int, engine: str, lines: Sequence[Line], min_confidence: float) -> Recognition:
+def assess(
+    page: int, engine: str, lines: Sequence[Line], min_confidence: float, unread_letters: int
+) -> Recognition:
     """Rate what OCR added. A crisp stamp or body text must not vouch for the poor scan beside it."""
     words = [word for word in _words(lines) if _characters([word])]
     rated = [word for word in words if word.twin is not Twin.VISIBLE]
@@ -16,7 +20,10 @@ def assess(page: int, engine: str, lines: Sequence[Line], min_confidence: float)
             page=page, engine=engine, outcome=Outcome.EMPTY, lines=tuple(lines if words else ())
         )
     confidence = round(sum(word.confidence * _characters([word]) for word in rated) / _characters(rated), 3)
-    outcome = Outcome.VERIFIED if confidence >= min_confidence else Outcome.LOW_CONFIDENCE
+    much_unread = unread_letters >= max(
+        _UNREAD_LETTERS, _UNREAD_SHARE * (unread_letters + _characters(rated))
+    )
+    outcome = Outcome.VERIFIED if confidence >= min_confidence and not much_unread else Outcome.LOW_CONFIDENCE
     return Recognition(page=page, engine=engine, outcome=outcome, confidence=confidence, lines=tuple(lines))
 
 

@@ -43,8 +43,8 @@ class _Announced:
 
 
 def run(job: RecogniseJob, context: Context) -> Readings:
-    from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.document import Document
+    from ocrtriage.workflows.recognising import read_page
 
     reader, readings = job.reader, Readings([])
     try:
@@ -53,12 +53,12 @@ def run(job: RecogniseJob, context: Context) -> Readings:
             for page in job.pages:
                 context.progress()
                 started = time.monotonic()
-                recognition = recognise_page(
+                recognition = read_page(
                     document,
                     page,
                     _Announced(engine, page, context) if reader.engine in CLOUD_ENGINES else engine,
-                    dpi=reader.dpi,
-                    min_confidence=reader.min_confidence,
+                    reader.dpi,
+                    reader.min_confidence,
                 )
                 readings.pages.append((recognition, time.monotonic() - started))
     except EngineError as error:

@@ -73,16 +73,14 @@ class Recognise(Struct, tag=True):
 
     def run(self, file: BinaryIO, passwords: Sequence[str], on_page: OnPage) -> list[Reading]:
         from ocrtriage.ocr.engines import open_engine
-        from ocrtriage.ocr.recognise import recognise_page
         from ocrtriage.pdf.document import Document
+        from ocrtriage.workflows.recognising import read_page
 
         readings = []
         with Document(file, passwords) as document:
             for page in self.pages:
                 engine = _Timed(open_engine("tesseract", self.language))
-                read = recognise_page(
-                    document, page, engine, dpi=self.dpi, min_confidence=self.min_confidence
-                )
+                read = read_page(document, page, engine, self.dpi, self.min_confidence)
                 readings.append(Reading(read, engine.dpi, engine.render_ms, engine.ocr_ms))
                 on_page()
         return readings

@@ -80,17 +80,15 @@ def run(job: CopyJob, context: Context) -> CopyResult:
 
 
 def _recognise(job: CopyJob, source: BinaryIO, context: Context) -> list[tuple[Reason, Recognition]]:
-    from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.document import Document
+    from ocrtriage.workflows.recognising import read_page
 
     reader, pages = job.reader, []
     with Document(source, context.passwords) as document:
         for reason, page in job.unread:
             context.progress()
             engine = open_engine(reader.engine, reader.language)
-            read = recognise_page(
-                document, page, engine, dpi=reader.dpi, min_confidence=reader.min_confidence
-            )
+            read = read_page(document, page, engine, reader.dpi, reader.min_confidence)
             pages.append((reason, read))
     return pages
 
