@@ -23,6 +23,7 @@ from support.scans import as_file
 from support.small_pdfs import text_pdf
 
 import ocrtriage
+from ocrtriage.sources.containers.mail import read_mail
 from ocrtriage.sources.documents import document_text
 from ocrtriage.workflows.unpacking import text_of_document, type_of
 
@@ -215,3 +216,16 @@ def test_old_office_files_give_up_their_pictures_and_embedded_files():
             "picture-1.png": PICTURE,
             "Pool/CONTENTS": SCAN,
         }
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Subject: Grüße\n\nlease".encode("cp1252"),
+        "Subject: Grüße\n\nlease".encode(),
+        b"Content-Type: text/plain; charset=utf-7\n\nGr+APwA3w-e +2AA- lease",
+    ],
+)
+def test_the_words_of_an_oddly_encoded_mail_can_be_stored(rest):
+    text = read_mail(BytesIO(b"From: clerk@example.org\nTo: board@example.org\n" + rest)).text
+    assert "Grüße".encode() in text.encode()

@@ -4,15 +4,17 @@ import time
 
 import pikepdf
 import pytest
-from support.containers import locked_zip, scanned_pdf, zipped
-from support.scans import digital, scan
+from support.containers import docx, locked_zip, scanned_image, scanned_pdf, zipped
+from support.scans import digital, scan, write_on
 
 from ocrtriage.catalog import texts
+from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
 from ocrtriage.catalog.ocr_results import store_recognition
 from ocrtriage.checks import Answer, Label
 from ocrtriage.recognition import Reader, Recognition, Tier
+from ocrtriage.results import Reason
 from ocrtriage.workflows.scan.members import MemberLister
 
 LEASE = "The harbour lease runs for ten years, and the tenant keeps the lighthouse in good repair throughout."
@@ -94,3 +96,23 @@ def test_one_hit_costs_the_same_in_a_long_file(archive):
         [page] = texts.stored_pages(catalog, sha256, 7)
     assert page.recognition.page == 7
     assert len(steps) < 300
+
+
+def test_sound_text_on_a_garbled_page_is_still_found_after_ocr_passes_it_over(archive):
+    archive.add("a.pdf", write_on(scan(), 1, "Subrogation is waived", size=0.8))
+    with Catalog(archive.scan().catalog) as catalog:
+        override_page(catalog, only_hash(archive), 1, Reason.GARBLED_TEXT)
+    assert archive.find("subrogation") == [("a.pdf", 1)]
+    archive.run("ocr")
+    assert archive.find("subrogation", "treasurer") == [("a.pdf", 1)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [scanned_image(kind="TIFF"), scanned_image(kind="JPEG"), docx("Lease")],
+    ids=["tiff", "jpeg", "docx"],
+)
+def test_an_export_overwrites_no_image_or_document(archive, content):
+    original = archive.add("original", content)
+    archive.scan("--depth", 2).run("export", "--format", "csv", original, code=2)
+    assert original.read_bytes() == content

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.sources.file_types import type_by_signature
 
 STDOUT = Path("-")
 _PRECIOUS_STARTS = {b"%PDF-": "a PDF", b"SQLite format 3": "a database"}
@@ -49,3 +50,5 @@ def _refuse_originals(out: Path) -> None:
         for start, kind in _PRECIOUS_STARTS.items():
             if head.startswith(start):
                 raise UsageError(f"{out} is {kind}, and an export does not overwrite one.")
+        if type_by_signature(head):
+            raise UsageError(f"{out} is an image, a ZIP or a document, and an export does not overwrite one.")

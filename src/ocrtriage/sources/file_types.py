@@ -90,13 +90,16 @@ def may_be_pdf(head: bytes, named_pdf: bool) -> bool:
     return has_pdf_header(head) and b" obj" in head
 
 
+def type_by_signature(head: bytes) -> FileType | None:
+    return next((found for signatures, found in _SIGNATURES.items() if head.startswith(signatures)), None)
+
+
 def sniff(head: bytes, named_pdf: bool) -> FileType:
     """By the first block. What a ZIP or a compound file really is shows only in the whole of it."""
     if head.startswith(PDF_HEADER):
         return PDF
-    for signatures, found in _SIGNATURES.items():
-        if head.startswith(signatures):
-            return found
+    if found := type_by_signature(head):
+        return found
     start = head[:_SNIFF_BYTES].removeprefix(b"\xef\xbb\xbf").lstrip()
     if _is_mail(start):
         return MAIL

@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator
+from itertools import accumulate
 
 from ocrtriage.locations import Entry, Listed, MountPoint, Notice, NoticeKind
 from ocrtriage.sources.content import file_marker
@@ -94,11 +95,15 @@ class _Walk:
                 as_prefix(os.path.realpath(path)).startswith(target)
                 for path in (self._root, os.path.dirname(link))
             )
-            if leads_up or target.startswith(tuple(self._trees)):
+            if leads_up or self._is_in_a_tree(target):
                 yield Notice(link, NoticeKind.FOLDER_LINK)
             else:
                 self._trees.add(target)
                 self._folders.append((link, device))
+
+    def _is_in_a_tree(self, folder: bytes) -> bool:
+        starts = accumulate(name + SEPARATOR for name in folder.split(SEPARATOR)[:-1])
+        return not self._trees.isdisjoint(starts)
 
 
 def _file(path: bytes, name: bytes, status: os.stat_result) -> Listed:

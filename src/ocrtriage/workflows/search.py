@@ -10,6 +10,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.locations import Location
+from ocrtriage.results import Reason
 from ocrtriage.text.best import PageText, Source
 from ocrtriage.text.terms import fts_query, index_terms, snippet
 from ocrtriage.workflows.texts import text_of
@@ -56,8 +57,12 @@ def search(catalog: Catalog, phrases: Sequence[list[str]], limit: int | None = N
 
 
 def _searchable(page: StoredPage) -> PageText:
-    """Own text that gave way to OCR may still be right where OCR was unsure: a foreign name, often."""
+    """Own text that gave way to OCR may still be right where OCR was unsure, or read nothing.
+
+    Garbled letters match no real word, so all of such a page stays. A bad layer's words could.
+    """
     text, source = text_of(page)
     if source is Source.OCR and page.recognition:
-        text = " ".join([text, *(word.rival for word in page.recognition.words if word.rival)])
+        rivals = [word.rival for word in page.recognition.words if word.rival]
+        text = " ".join([text, page.own or ""] if page.reason is Reason.GARBLED_TEXT else [text, *rivals])
     return PageText(text, source)

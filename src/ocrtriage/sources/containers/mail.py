@@ -36,7 +36,9 @@ def read_mail(file: BinaryIO) -> Mail:
 def _header(message: EmailMessage, name: str) -> str:
     """As plain words: the parser for addresses raises on some that mail programs send."""
     values = (value for key, value in message.raw_items() if key.lower() == name.lower())
-    return ", ".join(str(_UNCHANGED.header_fetch_parse("Subject", value)) for value in values)
+    # Old programs put unmarked 8-bit text in headers too.
+    texts = (decoded(value.encode("ascii", "surrogateescape"), None) for value in values)
+    return ", ".join(str(_UNCHANGED.header_fetch_parse("Subject", text)) for text in texts)
 
 
 def _read(node: MIMEPart, parts: list[Part]) -> str:
@@ -65,7 +67,8 @@ def decoded(data: bytes, charset: str | None) -> str:
     with suppress(LookupError, UnicodeError):
         if charset is None or charset == "us-ascii":
             return data.decode()
-        return data.decode(charset, "replace")
+        # UTF-7 can give half of a surrogate pair, which could not be stored.
+        return data.decode(charset, "replace").encode(errors="replace").decode()
     return data.decode("cp1252", "replace")
 
 
