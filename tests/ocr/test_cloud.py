@@ -61,7 +61,8 @@ def test_the_endpoint_is_that_of_the_processors_region_and_never_plain_http(monk
 
 
 def test_only_complex_pages_leave_and_only_when_the_cloud_is_named(server, archive, monkeypatch):
-    path = archive.add("a.pdf", joined(digital("A private note " * 7), scan(), illegible(), scan()))
+    short = scan(("A line that the stand-in can cover",))
+    path = archive.add("a.pdf", joined(digital("A private note " * 7), scan(), illegible(), short))
     archive.scan().sql("INSERT INTO labels (sha256, page, answer) SELECT sha256, 4, 'complex' FROM analyses")
     monkeypatch.setenv("OCRTRIAGE_GOOGLE_PROCESSOR", PROCESSOR)
     archive.run("ocr")

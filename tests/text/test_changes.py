@@ -82,7 +82,8 @@ def test_search_tells_of_members_that_an_interrupted_scan_did_not_reach(archive,
     with monkeypatch.context() as patch:
         patch.setattr(MemberLister, "take", interrupt)
         archive.run("scan", archive.folder, code=1)
-    assert "1 file whose members" in archive.run("search", "lighthouse").output
+    ending = archive.run("search", "lighthouse").stdout.splitlines()[-2:]
+    assert ending == ["Not searched:", "  1 file whose members a scan has not listed yet"]
     assert "whose members" not in archive.scan().run("search", "lighthouse").output
 
 
