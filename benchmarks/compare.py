@@ -101,9 +101,7 @@ def main() -> None:
 
     needs, needs_not = (sum(len(label[key]) for label in labels) for key in ("needs_ocr", "no_ocr"))
     print(f"{len(labels)} files; {needs} pages need OCR, and {needs_not} don't.\n")
-    print(
-        "| Detector | Missed | Needless | All pages flagged | Mean ms | Median ms |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Detector | Missed | Needless | All flagged | Mean ms | Median ms |\n|---|--:|--:|--:|--:|--:|")
     for name, score in scores.items():
         print(f"| {name} |", " | ".join(map(str, score.figures().values())), "|")
     for name, score in scores.items() if args.wrong else ():

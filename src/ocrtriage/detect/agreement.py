@@ -50,7 +50,7 @@ def likeness(words: Sequence[Word], extracted: str) -> float:
 
 def script_of(text: str) -> str:
     """The script of most letters, by Unicode's name for it."""
-    letters = (char for char in unicodedata.normalize("NFKC", text[:400]) if char.isalpha())
+    letters = (char for char in unicodedata.normalize("NFKC", text[:200]) if char.isalpha())
     names = Counter(unicodedata.name(letter, "?").split()[0] for letter in letters)
     return names.most_common(1)[0][0] if names else "LATIN"
 

@@ -41,11 +41,11 @@ def judge_reading(
     words = sure_words(read)
     found = count_found(words, fold(extracted))
     alike = likeness(read, extracted)
-    if alike >= 0.93 or (found >= 3 and found >= 0.75 * len(words)):
+    if alike >= 0.97 or (found >= 3 and found >= 0.85 * len(words)):
         return Finding.SOUND, True
     if not reads_script(languages, script_of(extracted)):
         return _judge_foreign(read, extracted, doubt)
-    if len(words) >= 3 and found < 0.6 * len(words) and (alike < 0.55 or len(words) >= 5):
+    if len(words) >= 3 and found < 0.65 * len(words) and (alike < 0.55 or len(words) >= 5):
         return Finding.GARBLED, len(words) >= 8 or not found
     if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain_words(read) >= 2:
         return Finding.GARBLED, True

@@ -18,7 +18,7 @@ _ODD_JOINT = re.compile(r"[a-z][A-Z\d]|\d[A-Za-z]{3}|[A-Z]{2}[a-z]{2}|\w[,;!*^~|
 _STRAY_SIGNS = re.compile(r"(?<=[A-Za-z])[*^~|{}<>«»]+(?=[A-Za-z])")
 _USUAL_ODDITY, _MOST_USUAL_ODDITY = 0.04, 0.15
 _FEW_WORDS, _SOME_WORDS, _MANY_WORDS = 3, 6, 18
-_FAMILIAR_SHARE, _WORDS_TO_BE_FAMILIAR = 0.55, 30
+_FAMILIAR_SHARE, _WORDS_TO_BE_FAMILIAR = 0.45, 30
 _MOST_WORDS_KNOWN = 200_000
 
 
@@ -76,14 +76,19 @@ def _read(sight: Sight, covered: Sequence[Covered], probe: Probe, wanted: int, p
             sure = [word for word in sure if len(word) >= 5 and word.isalpha()]
         pixels.layer_words += len(sure)
         pixels.layer_words_found += count_found(sure, folded)
-        words, found = pixels.layer_words, pixels.layer_words_found
-        lacking = words - found
-        if (
-            words >= wanted + 6 * lacking + pixels.layer_words_unsure
-            or lacking >= 6 + found
-            or (not known_script and step and not words)
+        if _has_read_enough(pixels, wanted, step + 1) or (
+            not known_script and step and not pixels.layer_words
         ):
             break
+
+
+def _has_read_enough(pixels: Pixels, wanted: int, lines: int) -> bool:
+    lacking = pixels.layer_words - pixels.layer_words_found
+    clearly_bad = lacking >= 4 + pixels.layer_words_found // 2
+    illegible = pixels.layer_words_unsure >= 8 + 2 * pixels.layer_words
+    if clearly_bad or illegible or (not lacking and lines >= wanted):
+        return True
+    return pixels.layer_words >= wanted + 5 * lacking + pixels.layer_words_unsure // 2
 
 
 def _spread_over(covered: Sequence[Covered]) -> Iterator[Covered]:

@@ -98,8 +98,8 @@ def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     left_out = loose / (loose + pixels.covered_letters or 1)
     weight = min(_over(loose, limits.line_letters), _over(left_out, limits.layer_gap))
     weight = max(weight, _over(loose, limits.layer_letters))
-    if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER:
-        lacking = pixels.layer_words - pixels.layer_words_found
+    lacking = pixels.layer_words - pixels.layer_words_found
+    if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER or lacking > 3:
         # The probe is sure only of easy words. Once those show slips, malformed words are slips
         # too, and each stands for another that looks well formed.
         wrong = lacking / pixels.layer_words + (2 * pixels.layer_oddity if lacking > 2 else 0)

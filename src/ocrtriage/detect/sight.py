@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LINE_PIXELS = 40
 # The probe's time grows with a line's width, so lines are cut short and made narrower.
-_LINE_LENGTH, _SQUEEZE = 16, 0.8
+_LINE_LENGTH, _SQUEEZE = 16, 0.75
 
 
 class Line(NamedTuple):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import lru_cache
+from statistics import median
 
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Rect, Transform, apply, invert
@@ -10,6 +11,7 @@ from ocrtriage.detect.images.bilevel import is_bilevel, view_bilevel
 from ocrtriage.detect.images.coding import coding_of
 from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
 from ocrtriage.detect.ink.blobs import Sheet
+from ocrtriage.detect.ink.cover import any_in
 from ocrtriage.detect.ink.rows import Ink, Row, find_ink
 from ocrtriage.detect.regions import Region
 from ocrtriage.detect.sight import Line, Sight
@@ -17,6 +19,7 @@ from ocrtriage.pdf.canvas import Grey
 
 # Pixels a point. Small print needs the first; a small picture is cheap, and is often shrunk to fit.
 _SCALE, _SMALL_SCALE = 1.55, 3.0
+_LAYER_SCALE, _CHARS_OF_A_LAYER, _SMALL_PRINT_POINTS = 1.3, 200, 8
 _SMALL_PIXELS = 400_000
 _PAGE_POINTS = 792
 _MOST_IMAGES_DECODED = 400
@@ -50,8 +53,8 @@ class LineCutter:
     def cut(self, line: Line, region: Region) -> Grey:
         scale = _READING_PIXELS / line.height
         near = region.near(line.box)
-        if near.images and all(map(is_bilevel, near.images)):
-            view = _decode(near, scale, 1)
+        if near.images and not near.shapes and all(map(is_bilevel, near.images)):
+            view = view_bilevel(near.images, scale, 1)
         else:
             if region.box not in self._whole:
                 self._whole[region.box] = _decode(region, scale, 1)
@@ -105,12 +108,20 @@ def _on_page(row: Row, to_page: Transform) -> Row:
 
 def _scale_for(region: Region, sight: Sight) -> float:
     page = sight.survey.page
+    evidence = sight.survey.evidence
+    usual = (
+        _LAYER_SCALE if evidence.hidden_chars >= _CHARS_OF_A_LAYER and not _has_small_print(sight) else _SCALE
+    )
     # A page smaller than paper was usually given the wrong resolution, and its print is as much smaller.
-    least = _SCALE * max(1.0, 0.75 * _PAGE_POINTS / max(page.width, page.height))
+    least = usual * max(1.0, 0.75 * _PAGE_POINTS / max(page.width, page.height))
     scale = max(least, min(_SMALL_SCALE, math.sqrt(_SMALL_PIXELS / region.area)))
     if not region.shapes and len(region.images) <= _MOST_IMAGES_DECODED:
         scale = min(scale, max(map(_own_scale, region.images)))
     return min(scale, math.sqrt(MAX_VIEW_PIXELS / region.area))
+
+
+def _has_small_print(sight: Sight) -> bool:
+    return median(span.size for span in sight.spans) < _SMALL_PRINT_POINTS if sight.spans else True
 
 
 def _own_scale(placed: Placement) -> float:
@@ -156,7 +167,7 @@ def _render(region: Region, sight: Sight, scale: float) -> View:
     margin = 4 / scale if region.shapes else 0
     left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
     evidence = sight.survey.evidence
-    if evidence.chars > evidence.hidden_chars:
+    if evidence.chars > evidence.hidden_chars and any_in(sight.spans, left, top, right, bottom):
         sight.canvas.hide_text()
     width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
     grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height, smooth=smooth)

@@ -22,11 +22,16 @@ class Grey(NamedTuple):
 class Canvas:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._page = page
-        self._text_hidden = False
+        self._hidden: list[object] = []
 
     @cached_property
     def _text(self) -> pdfium.PdfTextPage:
-        return self._page.get_textpage()
+        for item in self._hidden:  # or it would not be extracted
+            raw.FPDFPageObj_SetIsActive(item, True)
+        text = self._page.get_textpage()
+        for item in self._hidden:
+            raw.FPDFPageObj_SetIsActive(item, False)
+        return text
 
     def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Grey:
         flags = raw.FPDF_ANNOT | (0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE)
@@ -65,10 +70,8 @@ class Canvas:
 
     def hide_text(self) -> None:
         """Leave text out of what is drawn from now on."""
-        if self._text_hidden:
+        if self._hidden:
             return
-        self._text_hidden = True
-        self._text.count_chars()  # gathered now, since hidden text is not extracted
         count, child = raw.FPDFPage_CountObjects(self._page), raw.FPDFPage_GetObject
         objects = [child(self._page.raw, index) for index in range(count)]
         while objects:
@@ -76,6 +79,7 @@ class Canvas:
             kind = raw.FPDFPageObj_GetType(item)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 raw.FPDFPageObj_SetIsActive(item, False)
+                self._hidden.append(item)
             elif kind == raw.FPDF_PAGEOBJ_FORM:
                 objects += [
                     raw.FPDFFormObj_GetObject(item, index)

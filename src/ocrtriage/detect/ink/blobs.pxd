@@ -36,7 +36,8 @@ cdef class Sheet:
     @cython.locals(starts=cython.int[::1], ends=cython.int[::1], above_starts=cython.int[::1], above_ends=cython.int[::1],
                    owners=list, above_owners=list, blob=Blob, other=Blob, found=list, overlap=int, nothing=Blob)
     cpdef list blobs(self, bint light)
-    @cython.locals(pixels=cython.p_const_uchar, flip=int, cut=int, start=int, x=int, stop=int)
+    @cython.locals(pixels=cython.p_const_uchar, darkest=cython.uchar, level=cython.uchar, step=Py_ssize_t,
+                   flip=cython.uchar, cut=int, start=int, x=int, stop=int)
     cdef int _find_runs(self, int y, bint light, int[::1] starts, int[::1] ends) noexcept
 
 

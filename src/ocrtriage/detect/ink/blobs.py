@@ -150,6 +150,13 @@ class Sheet:
         for column in range(self.columns + 1):
             cut = self._cuts[tiles + column] if column < self.columns else 0
             x = min(column * TILE, self.width)
+            if cut and start < 0 and x + TILE <= self.width:  # most rows of a tile with ink have none
+                darkest = 255
+                for step in range(16):
+                    level = pixels[offset + x + step] ^ flip
+                    darkest = min(darkest, level)
+                if darkest >= cut:
+                    continue
             stop = min(x + TILE, self.width) if cut else x + (start >= 0)
             while x < stop:
                 if cut and pixels[offset + x] ^ flip < cut:

@@ -7,3 +7,5 @@ from ocrtriage.detect.ink.rows cimport Row
 @cython.locals(span=Span, near=list, loose=int, run=int, longest=int, reach=double, x=double, y=double)
 cpdef tuple cover(Row row, list spans)
 cdef bint _covers(Span span, double x, double y) noexcept
+@cython.locals(span=Span, across=bint)
+cpdef bint any_in(list spans, double left, double top, double right, double bottom) except -1

@@ -36,6 +36,15 @@ def cover(row: Row, spans: list[Span]) -> tuple[int, int, Span | None]:
     return loose, longest, covering
 
 
+def any_in(spans: list[Span], left: float, top: float, right: float, bottom: float) -> bool:
+    """Whether any text may show inside a box."""
+    for span in spans:
+        across = min(span.x0, span.x1) - span.size < right and left < max(span.x0, span.x1) + span.size
+        if across and min(span.y0, span.y1) - span.size < bottom and top < max(span.y0, span.y1) + span.size:
+            return True
+    return False
+
+
 def _covers(span: Span, x: float, y: float) -> bool:
     run_x, run_y = span.x1 - span.x0, span.y1 - span.y0
     length = (run_x * run_x + run_y * run_y) ** 0.5

@@ -17,6 +17,8 @@ cdef class Row:
 @cython.no_gc
 cdef class _Chain:
     cdef list blobs
+    cdef Row row
+    cdef readonly int letters
     cdef double start, end, low, high
 
     cdef int begin(self, Blob blob) except -1

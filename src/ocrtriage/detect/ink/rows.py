@@ -12,7 +12,7 @@ LANE = 3.0
 PEN_PIXELS = 6.0
 _SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
 _WORD_LETTERS, _SLANTED_LETTERS = 5, 8
-_BLOBS_OF_A_FEW_LINES = 300
+_BLOBS_OF_A_FEW_LINES, _LINE_LETTERS = 300, 26
 _CHANCE_SHARE = 0.03
 """Of so many blobs, this many fall into short rows, or look like marks, by chance."""
 _BY_START = attrgetter("start")
@@ -56,7 +56,7 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
     upright = _weight(across) >= _weight(down)
     main = across if upright else down
     rows = []
-    if _SLANTED_LETTERS <= len(blobs) <= _BLOBS_OF_A_FEW_LINES and _weight(main) < len(blobs):
+    if _SLANTED_LETTERS <= len(blobs) <= _BLOBS_OF_A_FEW_LINES and _longest(main) < _LINE_LETTERS:
         # A slanted line falls into short upright rows, which must not take its letters first.
         slanted = _slanted_rows(sheet, blobs, light)
         if _longest(slanted) > 1.5 * _longest(main):
@@ -64,7 +64,10 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
             main = _rows_along(sheet, _unclaimed(blobs), upright, not upright, light)
     least = _SLANTED_LETTERS if _letters(main) < _CHANCE_SHARE * len(blobs) else 0
     rows += _claim(main, least)
-    crossing = _rows_along(sheet, _unclaimed(blobs), not upright, upright, light)
+    if least and not rows:  # nothing was taken, so the other direction's rows still stand
+        crossing = down if upright else across
+    else:
+        crossing = _rows_along(sheet, _unclaimed(blobs), not upright, upright, light)
     rows += _claim(crossing, max(least, _WORD_LETTERS))
     marks = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
     if len(marks) >= _WORD_LETTERS and len(blobs) > _BLOBS_OF_A_FEW_LINES:
@@ -73,46 +76,47 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
     return rows, left_over if left_over >= _CHANCE_SHARE * len(blobs) else 0
 
 
-def _slanted_rows(sheet: Sheet, blobs: list[Blob], light: bool) -> list[tuple[Row, "_Chain"]]:
+def _slanted_rows(sheet: Sheet, blobs: list[Blob], light: bool) -> list["_Chain"]:
     found = [_rows_along(sheet, blobs, math.cos(slant), math.sin(slant), light) for slant in _SLANTS]
     return max(found, key=lambda rows: _weight(rows) + _longest(rows))
 
 
-def _letters(found: list[tuple[Row, "_Chain"]]) -> int:
-    return sum([row.letters for row, _ in found])
+def _letters(found: list["_Chain"]) -> int:
+    return sum([chain.letters for chain in found])
 
 
-def _longest(found: list[tuple[Row, "_Chain"]]) -> int:
-    return max([row.letters for row, _ in found], default=0)
+def _longest(found: list["_Chain"]) -> int:
+    return max([chain.letters for chain in found], default=0)
 
 
-def _weight(found: list[tuple[Row, "_Chain"]]) -> int:
+def _weight(found: list["_Chain"]) -> int:
     """Short rows turn up in every direction, so only longer ones tell which way the writing runs."""
-    return sum([row.letters for row, _ in found if row.letters >= _WORD_LETTERS])
+    return sum([chain.letters for chain in found if chain.letters >= _WORD_LETTERS])
 
 
 def _unclaimed(blobs: list[Blob]) -> list[Blob]:
     return [blob for blob in blobs if not blob.claimed]
 
 
-def _claim(found: list[tuple[Row, "_Chain"]], least: int) -> list[Row]:
+def _claim(found: list["_Chain"], least: int) -> list[Row]:
     rows = []
-    for row, chain in found:
-        if row.letters >= least:
-            rows.append(row)
+    for chain in found:
+        if chain.row is not None and chain.letters >= least:
+            rows.append(chain.row)
             for blob in chain.blobs:
                 blob.claimed = True
     return rows
 
 
-def _rows_along(
-    sheet: Sheet, blobs: list[Blob], dx: float, dy: float, light: bool
-) -> list[tuple[Row, "_Chain"]]:
+def _rows_along(sheet: Sheet, blobs: list[Blob], dx: float, dy: float, light: bool) -> list["_Chain"]:
     found, strip = [], Strip(sheet, light)
     for chain in _chains(blobs, dx, dy):
+        if dx and dy and chain.end - chain.start < 3 * (chain.high - chain.low):  # too short to show a slant
+            continue
         row = _row(strip, chain, dx, dy)
         if row is not None:
-            found.append((row, chain))
+            chain.row, chain.letters = row, row.letters
+            found.append(chain)
     return found
 
 
@@ -121,6 +125,8 @@ class _Chain:
 
     def begin(self, blob: Blob) -> int:
         self.blobs = [blob]
+        self.row: Row | None = None
+        self.letters = 0
         self.start, self.end, self.low, self.high = blob.start, blob.end, blob.low, blob.high
         return 0
 
