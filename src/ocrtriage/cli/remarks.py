@@ -1,5 +1,7 @@
 """What a user should know about this installation."""
 
+from importlib.util import find_spec
+
 from ocrtriage.cli.terminal import counted, say
 from ocrtriage.detect import identity
 from ocrtriage.settings import Settings
@@ -11,7 +13,9 @@ def remark_on_build() -> None:
 
 
 def remark_on_probe(pages: int, settings: Settings) -> None:
-    if pages:
+    if pages and not find_spec("tesserocr"):
+        say(f"\n{counted(pages, 'page')} stayed uncertain for want of the package tesserocr.")
+    elif pages:
         languages = identity.missing_languages(settings) or settings.language.split("+")
         packages = " ".join(
             f"tesseract-ocr-{name.lower().replace('_', '-').replace('/', '-')}" for name in languages

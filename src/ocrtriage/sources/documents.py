@@ -6,13 +6,13 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import BinaryIO
 
-from ocrtriage.installation import install_command
 from ocrtriage.results import Verdict
 from ocrtriage.sources.content import BLOCK_BYTES
 from ocrtriage.sources.file_types import Kind, RefusalError
 
 EXTRA = "tika"
 MISSING_EXTRA = "missing_extra"
+WHAT_TO_INSTALL = f"the {EXTRA} extra (the package iscc-tika)"
 _NO_CAP = 2**31 - 1  # Tika cuts text at 500,000 characters without a word, unless it is given another length
 # Tags, and the heading that Tika gives each embedded file: a pasted scan's name is no text of the document.
 _NOT_WORDS = re.compile(r'<div class="package-entry">\s*<h1>[^<]*|<[^>]*>')
@@ -26,8 +26,7 @@ def has_tika() -> bool:
 
 def require_tika() -> None:
     if not has_tika():
-        advice = f"it needs the {EXTRA} extra. Install it: {install_command(EXTRA)}"
-        raise RefusalError(Verdict.UNSUPPORTED, MISSING_EXTRA, advice)
+        raise RefusalError(Verdict.UNSUPPORTED, MISSING_EXTRA, f"it needs {WHAT_TO_INSTALL}")
 
 
 def without_blanks(text: str | bytes) -> int:

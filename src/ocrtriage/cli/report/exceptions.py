@@ -8,12 +8,11 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.runs import iter_notices, latest_runs
 from ocrtriage.catalog.troubles import ocr_troubles
 from ocrtriage.cli.terminal import page_ranges, printable
-from ocrtriage.installation import install_command
 from ocrtriage.locations import path_text
 from ocrtriage.recognition import Outcome
 from ocrtriage.records import FileRecord
 from ocrtriage.results import Verdict
-from ocrtriage.sources.documents import EXTRA
+from ocrtriage.sources.documents import WHAT_TO_INSTALL
 
 
 class Cause(NamedTuple):
@@ -65,7 +64,7 @@ _BY_CODE = {
         "Raise the setting max_unpacked_mb, or save such an image smaller. Then scan again.",
     ),
     "locked_document": Cause("Locked documents", "Save them without their passwords, and scan again."),
-    "missing_extra": Cause("Documents that need Tika", f"Run {install_command(EXTRA)}, and scan again."),
+    "missing_extra": Cause("Documents that need Tika", f"Install {WHAT_TO_INSTALL}, and scan again."),
     "xfa_form": Cause(
         "Forms that only their viewer can show", "Print them to PDF from Adobe Reader, and scan again."
     ),
