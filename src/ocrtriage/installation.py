@@ -5,13 +5,12 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from functools import cache
 from pathlib import Path
 
 
 def program(name: str) -> str:
     """What to type for one of this environment's programs."""
-    ours, on_path = shutil.which(name, path=sysconfig.get_path("scripts")), shutil.which(name)
+    ours, on_path = _ours(name), shutil.which(name)
     if ours is None or (on_path and Path(on_path).samefile(ours)):
         return name
     path = Path(ours)
@@ -20,14 +19,19 @@ def program(name: str) -> str:
     return _quoted(str(path))
 
 
-@cache
 def install_command(extra: str) -> str:
     """It names the extra's packages, which works with no checkout and compiles nothing again."""
     from importlib.metadata import requires
 
     requirements = (line.partition(";") for line in requires("ocrtriage") or [])
     packages = [package.strip() for package, _, marker in requirements if f'extra == "{extra}"' in marker]
-    return " ".join([program("pip"), "install", *(f'"{package}"' for package in packages)])
+    # uv and pipx make environments that have no pip of their own.
+    pip = program("pip") if _ours("pip") else f"pip --python {_quoted(sys.executable)}"
+    return " ".join([pip, "install", *(f'"{package}"' for package in packages)])
+
+
+def _ours(name: str) -> str | None:
+    return shutil.which(name, path=sysconfig.get_path("scripts"))
 
 
 def _quoted(word: str) -> str:

@@ -1,6 +1,7 @@
 """A command that the tool suggests works as it is typed."""
 
 import os
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -30,3 +31,8 @@ def test_a_program_on_the_path_goes_by_its_name(monkeypatch):
 def test_an_extra_is_installed_by_its_packages(extra, requirements):
     packages = " ".join(f'"{line.partition(";")[0]}"' for line in requirements)
     assert install_command(extra).endswith(f"pip install {packages}")
+
+
+def test_an_environment_without_pip_is_named_to_another_pip(monkeypatch, tmp_path):
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
+    assert shlex.split(install_command("s3"))[:4] == ["pip", "--python", sys.executable, "install"]
