@@ -10,7 +10,7 @@ if ! OCRTRIAGE_MUST_COMPILE=1 .venv/bin/python -m build --no-isolation --outdir 
   exit 1
 fi
 
-sources() { git ls-files --cached --others --exclude-standard src | sed 's|^src/||'; }
+sources() { (cd src && find ocrtriage -type f ! -name '*.pyc' ! -name '*.so' ! -name '*.c'); }
 suffix=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_config_var("EXT_SUFFIX"))')
 echo "Comparing the wheel with src/: < is missing, > is stray"
 diff <(sources | sed "s/\.pxd$/$suffix/" | sort) \
