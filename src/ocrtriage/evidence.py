@@ -59,7 +59,7 @@ class CrossCheck(Struct, kw_only=True, omit_defaults=True):
     """What came of comparing two extractors."""
 
     letters: int = 0
-    """Letters and digits from whichever gave more."""
+    """Poppler's letters and digits, or half of PDFium's if that is more."""
     shared_letters: int = 0
 
 

@@ -101,6 +101,14 @@ def test_a_lost_page_keeps_its_place():
     assert_lost(data[:start] + bytes(end - start) + data[end:], 2)
 
 
+@pytest.mark.parametrize(
+    ("first", "last", "lost"), [(6, 7, (2,)), (4, 5, (1, 2, 3))], ids=["page", "content"]
+)
+def test_an_object_that_was_cut_out_is_missed(first, last, lost):
+    data = text_pdf(pages=3)
+    assert_lost(data[: data.index(b"%d 0 obj" % first)] + data[data.index(b"%d 0 obj" % last) :], *lost)
+
+
 def test_an_update_that_is_cut_off_is_not_skipped():
     result = judge(text_pdf() + b"9 0 obj\n<</Length 9000>>\nstream\n" + b"BT (an added page) Tj ET\n" * 80)
     assert result.damaged

@@ -96,6 +96,11 @@ def test_poppler_agrees_with_sound_pages(name):
     assert result.page(1).evidence.cross_check.shared_letters > 20
 
 
+def test_text_that_is_printed_twice_is_no_disagreement():
+    twice = Pages().text().text(at=(60.3, 70))
+    assert twice.judge(settings=CROSS_CHECK).verdict is Verdict.SKIP
+
+
 def test_a_page_on_which_the_extractors_differ_is_uncertain():
     pages = Pages().text().new_page().text()
     layer = pages.pdf.make_indirect({"/Type": Name.OCG, "/Name": "Draft"})

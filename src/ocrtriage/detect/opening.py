@@ -10,7 +10,7 @@ import pikepdf
 
 from ocrtriage import system
 from ocrtriage.detect.complaints import objects_harmed, tells_of_loss, tells_of_repair
-from ocrtriage.detect.page_tree import Leaf, list_pages
+from ocrtriage.detect.page_tree import MAX_LOST_PAGES, Leaf, list_pages
 from ocrtriage.results import Result, Verdict
 
 _HEADER_WITHIN_BYTES = _TAIL_BYTES = 1 << 20
@@ -98,12 +98,18 @@ def _as_far_as_pdfium_reads(file: BinaryIO, opened: Opened) -> Opened:
 
     try:
         with Document(file, [opened.password]) as document:
-            pages = [
-                leaf if document.has_page(number) else None for number, leaf in enumerate(opened.pages, 1)
+            dropped = opened.lost_objects and len(opened.pages) < len(document) <= MAX_LOST_PAGES
+            loads = [
+                document.has_page(number + 1) for number in range(len(document if dropped else opened.pages))
             ]
     except UnreadableError:
         raise _corrupt(file) from None
-    return opened._replace(pages=pages)
+    if dropped:  # in repair, qpdf closes the gap that a lost page leaves
+        found = iter(opened.pages)
+        return opened._replace(pages=[next(found, None) if load else None for load in loads])
+    return opened._replace(
+        pages=[leaf if load else None for leaf, load in zip(opened.pages, loads, strict=True)]
+    )
 
 
 def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Opened:

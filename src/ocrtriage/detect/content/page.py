@@ -47,7 +47,7 @@ def _scan(page: Page, library: Library, scanner: Scanner) -> Scanner:
 def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
     contents = page.get("/Contents")
     if contents is None:
-        return b"", repaired and page.get_raw("/Contents") is not None
+        return b"", repaired and _has_things_to_draw(page)
     if not isinstance(contents, Array):
         return read_stream(contents)
     parts, damaged, size = [], False, 0
@@ -59,6 +59,12 @@ def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
         if size > MAX_STREAM_BYTES:
             raise StreamTooLargeError
     return b"\n".join(parts), damaged
+
+
+def _has_things_to_draw(page: Object) -> bool:
+    """qpdf shows a key whose object was lost as absent, so only this tells such a page from a blank."""
+    resources = page.get("/Resources")
+    return isinstance(resources, Dictionary) and ("/Font" in resources or "/XObject" in resources)
 
 
 def _appearance(annotation: Object) -> Object | None:
