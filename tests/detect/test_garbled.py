@@ -4,6 +4,7 @@ import random
 import string
 
 import pytest
+from pikepdf import Dictionary, Name
 from support.pages import Pages
 from support.prose import ENGLISH, LATIN, SCRIPTS
 
@@ -45,6 +46,7 @@ WRONG_MAPS = {
     "one letter": lambda char: "x",
     "digits": lambda char: str(ord(char) % 10) if char.isalpha() else char,
     "e lost": swapping("e", "\0"),
+    "d lost": swapping("d", "\x01"),
     "e as a space": swapping("e", " "),
     "t and a as signs": swapping("ta", "-."),
 }
@@ -104,6 +106,18 @@ SOUND = {name: [line] * 8 for name, line in LATIN.items()} | {
 @pytest.mark.parametrize("lines", SOUND.values(), ids=list(SOUND))
 def test_odd_text_that_extracts_as_it_shows_is_sound(lines):
     assert Pages().text(lines, 10, font="DejaVuSans").judge_page().reason is Reason.TEXT
+
+
+def test_a_letter_that_extracts_as_a_line_break_is_garbled():
+    pages = Pages()
+    to_unicode = pages.pdf.make_stream(b"1 beginbfchar <64> <000d> endbfchar")
+    font = pages.pdf.make_indirect(
+        Dictionary(Subtype=Name.Type1, BaseFont=Name.Helvetica, ToUnicode=to_unicode)
+    )
+    name, shown = pages.page.add_resource(font, Name.Font), " ".join(f"({line}) '" for line in ENGLISH)
+    assert (
+        pages.draw(f"BT {name} 11 Tf 16 TL 60 700 Td {shown} ET").judge_page().reason is Reason.GARBLED_TEXT
+    )
 
 
 def test_a_lost_bullet_does_not_make_a_page_garbled():

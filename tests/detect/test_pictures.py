@@ -64,6 +64,7 @@ def test_a_hard_scan_is_found(make):
     "plain": lambda: bilevel(write(sheet(), ENGLISH[:2], at=(60, 600))),
     "negative": lambda: bilevel(write(sheet(paper=0), ENGLISH[:2], ink=255)),
     "dithered ground": lambda: write(sheet(paper=200), ENGLISH).convert("1"),
+    "darker dither": lambda: write(sheet(paper=165), ENGLISH, 13).convert("1"),
 })  # fmt: skip
 @pytest.mark.parametrize("codec", ["fax", "flate"])
 def test_a_black_and_white_scan_is_found(make, codec):

@@ -12,7 +12,7 @@ from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.font_check import FontChecker
 from ocrtriage.detect.images.integrity import is_intact
 from ocrtriage.detect.layer_check import LayerChecker
-from ocrtriage.detect.pixel_check import PixelChecker, glances
+from ocrtriage.detect.pixel_check import PixelChecker, glances, squint
 from ocrtriage.detect.probe import load_probe
 from ocrtriage.detect.rules import Decision, decide
 from ocrtriage.detect.sight import Sight
@@ -70,7 +70,8 @@ class CloserLook:
 
     def _look(self, sight: Sight) -> None:
         evidence = sight.survey.evidence
-        if self._decide(sight.survey).reason is Reason.SCANNED:
+        bare_scan = self._decide(sight.survey).reason is Reason.SCANNED
+        if bare_scan:
             for pixels in glances(sight):
                 evidence.pixels = pixels
                 decision = self._decide(sight.survey)
@@ -79,6 +80,10 @@ class CloserLook:
         evidence.pixels, covered = self._pixels.look(sight)
         if self._decide(sight.survey).reason is Reason.GOOD_OCR_LAYER:
             self._layers.check(sight, covered, evidence.pixels)
+        if bare_scan and not self._decide(sight.survey).reason.needs_ocr:
+            from_afar = squint(sight)
+            if from_afar.longest_loose_row >= self._settings.line_letters:
+                evidence.pixels = from_afar
         if not self._decide(sight.survey).reason.needs_ocr:
             evidence.damaged = not self._has_whole_images(sight)
 

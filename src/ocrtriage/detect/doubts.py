@@ -28,7 +28,7 @@ class Suspect(NamedTuple):
 
 ANY_FONT = "any"
 
-_LOST_SHARE = 0.04
+_LOST_SHARE = 0.022  # one fairly common letter, but not the ligatures
 _CODES_OF_AN_ALPHABET = 7
 _LANGUAGE_SURPRISE = 3.3  # nats a letter; English is near 2.9, and shuffled letters near 3.7
 _LANGUAGE_ALTERNATION = 0.5  # languages are near 0.67, and shuffled letters near 0.35

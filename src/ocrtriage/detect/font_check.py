@@ -86,7 +86,9 @@ def _lines_of(suspect: Suspect, sight: Sight) -> Iterator[Line]:
     least = 2 if _is_main_text(suspect, sight) else _LINE_CHARS[Finding.GARBLED]
     spans = [span for span in spans if _is_line(span, least)]
     lossy = suspect.doubt is Doubt.LOST
-    spans.sort(key=lambda span: (lossy and not span.lost, -span.codes_seen.bit_count(), -span.chars))
+    spans.sort(
+        key=lambda span: (-min(span.lost, 4) if lossy else 0, -span.codes_seen.bit_count(), -span.chars)
+    )
     for span in spans[:_LINES_A_FONT]:
         lift = 0 if span.font.vertical else 0.27 * span.size / _length(span)
         dx, dy = lift * (span.y1 - span.y0), -lift * (span.x1 - span.x0)

@@ -1,5 +1,6 @@
 """What some rendered lines, and the text that they extract as, say about a font."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -8,6 +9,9 @@ from ocrtriage.detect.agreement import count_found, fold, likeness, reads_script
 from ocrtriage.detect.content.tally import tally_of
 from ocrtriage.detect.doubts import Doubt, is_lost, is_unlike_language
 from ocrtriage.detect.probe import Word
+
+_HOLE = re.compile(r"[A-Za-z][\x00-\x08\x0b-\x1f\ue000-\uf8ff\ufffd](?=[a-z])")
+"""A letter lost from the middle of a word."""
 
 
 class Finding(Enum):
@@ -41,10 +45,14 @@ def judge_reading(
     words = sure_words(read)
     found = count_found(words, fold(extracted))
     alike = likeness(read, extracted)
-    if alike >= 0.97 or (found >= 3 and found >= 0.85 * len(words)):
+    lacking = len(words) - found
+    slips_allowed = 0 if doubt is Doubt.LOST else 0.15 * len(words)
+    if (alike >= 0.97 or found >= 3) and lacking <= slips_allowed:
         return Finding.SOUND, True
     if not reads_script(languages, script_of(extracted)):
         return _judge_foreign(read, extracted, doubt)
+    if doubt is Doubt.LOST and alike >= 0.55 and (lacking >= 3 or len(_HOLE.findall(extracted)) >= 3):
+        return Finding.GARBLED, True
     if len(words) >= 3 and found < 0.65 * len(words) and (alike < 0.55 or len(words) >= 5):
         return Finding.GARBLED, len(words) >= 8 or not found
     if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain_words(read) >= 2:

@@ -48,9 +48,7 @@ class LayerChecker:
         passed = pixels.layer_words_found >= max(0.85 * pixels.layer_words, pixels.layer_words_unsure, 1)
         if passed and len(self._known) < _MOST_WORDS_KNOWN:
             self._known.update(words)
-        if passed and pixels.layer_words_found >= max(
-            pixels.layer_words - 1, _MANY_WORDS
-        ):  # odd, but rightly so
+        if pixels.layer_words_found >= max(pixels.layer_words, _MANY_WORDS):  # odd, but rightly so
             self._usual_oddity = max(self._usual_oddity, min(1.5 * pixels.layer_oddity, _MOST_USUAL_ODDITY))
 
 

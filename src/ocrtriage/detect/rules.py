@@ -102,7 +102,8 @@ def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
     if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER or lacking > 3:
         # The probe is sure only of easy words. Once those show slips, malformed words are slips
         # too, and each stands for another that looks well formed.
-        wrong = lacking / pixels.layer_words + (2 * pixels.layer_oddity if lacking > 2 else 0)
+        slips = lacking > (1 if pixels.layer_oddity >= limits.layer_oddity / 3 else 2)
+        wrong = lacking / pixels.layer_words + (2 * pixels.layer_oddity if slips else 0)
         weight = max(weight, _over(wrong, 1 - limits.layer_agreement))
     if pixels.layer_words_unsure >= max(_WORDS_TO_JUDGE_A_LAYER, pixels.layer_words):
         # Neither reading makes sense, as when one script was read as another.

@@ -34,6 +34,12 @@ def ink_in(region: Region, sight: Sight) -> Ink:
     return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
 
 
+def coarse_ink_in(region: Region, sight: Sight) -> Ink:
+    """At half the usual resolution, where dither and grain melt into an even ground."""
+    scale = _scale_for(region, sight) / 2
+    return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
+
+
 def glances_at(region: Region, sight: Sight) -> Iterator[Ink]:
     """The ink in ever larger parts of a scan that decode by themselves: its first rows, its black layer."""
     scale = _scale_for(region, sight)

@@ -35,6 +35,8 @@ class CodeMap:
             self._buffer.extend(bytes(2 * (size - self.size)))
             self._points = self._buffer
             self.size = size
+        if (point == ord("\r") or point == ord("\n")) and ord("a") <= code <= ord("z"):
+            point = REPLACEMENT  # a map made from glyph names such as CR, which were only numbers in base 36
         before = self.get(code)
         if 0 <= point < ord("0"):
             self._sharing[point] += 1
