@@ -6,15 +6,18 @@ DECLARATIONS := $(shell find src -name '*.pxd')
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 INSTALL := $(BIN)/pip install -q -c constraints.txt --build-constraint constraints.txt
 
-.PHONY: scan test lint install develop check-wheel
+.PHONY: scan test programs lint install develop check-wheel
 
 # Some shells leave the ~ in FOLDER=~/archive as it is.
 scan: install
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage scan -- "$$FOLDER"
 
-test: lint
-	for script in scripts/setup/*.sh; do bash "$$script" || exit 1; done
+test: lint programs
+	bash scripts/fetch-ocrmac.sh
 	$(BIN)/pytest -q -n 2
+
+programs:
+	for script in scripts/setup/*.sh; do bash "$$script" || exit 1; done
 
 lint: develop
 	$(BIN)/ruff check .
@@ -28,8 +31,7 @@ install: .venv/installed
 develop: .venv/developing
 
 # Unoptimised, since this wheel is only tried and thrown away.
-check-wheel: develop
-	bash scripts/setup/tesseract.sh
+check-wheel: develop programs
 	CFLAGS=-O0 bash scripts/check-wheel.sh
 
 $(BIN)/pip:
