@@ -16,7 +16,7 @@ from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.pdf.own_text import own_text
 
 _PAGES_A_CALL = 200
-_CHARS_LOST, _SHARE_LOST = 20, 0.1
+_CHARS_LOST, _SHARE_LOST = 20, 0.02
 
 
 def cross_check(
