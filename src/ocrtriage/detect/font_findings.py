@@ -55,7 +55,7 @@ def judge_reading(
         return Finding.GARBLED, True
     if len(words) >= 3 and found < 0.65 * len(words) and (alike < 0.55 or len(words) >= 5):
         return Finding.GARBLED, len(words) >= 8 or not found
-    if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain_words(read) >= 2:
+    if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain(words) >= 2:
         return Finding.GARBLED, True
     if alike >= 0.55 or doubt is Doubt.UNPROVEN or _is_maths(extracted):
         return Finding.SOUND, False
@@ -77,8 +77,8 @@ def _judge_foreign(read: list[Word], extracted: str, doubt: Doubt) -> tuple[Find
     return Finding.SOUND, not absent
 
 
-def _count_plain_words(read: list[Word]) -> int:
-    return sum(len(word) >= 4 and word.isalpha() for word in sure_words(read))
+def _count_plain(words: list[str]) -> int:
+    return sum(len(word) >= 4 and word.isalpha() for word in words)
 
 
 def _is_maths(text: str) -> bool:

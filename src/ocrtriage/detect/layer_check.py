@@ -42,9 +42,8 @@ class LayerChecker:
         familiar = sum(map(self._known.__contains__, words))
         if not odd and familiar >= _FAMILIAR_SHARE * max(len(words), _WORDS_TO_BE_FAMILIAR):
             return
-        _read(
-            sight, covered, probe, _MANY_WORDS if odd else _FEW_WORDS if self._known else _SOME_WORDS, pixels
-        )
+        wanted = _MANY_WORDS if odd else _FEW_WORDS if self._known else _SOME_WORDS
+        _read(sight, text, covered, probe, wanted, pixels)
         passed = pixels.layer_words_found >= max(0.85 * pixels.layer_words, pixels.layer_words_unsure, 1)
         if passed and len(self._known) < _MOST_WORDS_KNOWN:
             self._known.update(words)
@@ -58,9 +57,10 @@ def _oddity(text: str) -> float:
     return round(max(odd - 1, 0) / max(len(words), 10), 3)  # one proves nothing
 
 
-def _read(sight: Sight, covered: Sequence[Covered], probe: Probe, wanted: int, pixels: Pixels) -> None:
+def _read(
+    sight: Sight, text: str, covered: Sequence[Covered], probe: Probe, wanted: int, pixels: Pixels
+) -> None:
     """Count the words read, and those of them that the text has. Each slip calls for more."""
-    text = sight.canvas.text()
     folded = fold(_STRAY_SIGNS.sub("þ", text))  # they part a word for those who search it
     known_script = reads_script(probe.languages, script_of(text))
     cutter = LineCutter(sight)

@@ -129,9 +129,8 @@ def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStac
         raise _corrupt(file) from None
     if not any(opened.pages):
         raise _corrupt(file)
-    pages = [
-        None if _is_harmed(leaf, set()) else leaf for leaf in opened.pages
-    ]  # the copy drops what was lost
+    # The copy drops what was lost.
+    pages = [None if _is_harmed(leaf, set()) else leaf for leaf in opened.pages]
     return _as_far_as_pdfium_reads(file, opened._replace(pages=pages, repaired=True))
 
 

@@ -12,7 +12,7 @@ from ocrtriage.detect.ink.rows import Ink, Row
 from ocrtriage.detect.regions import Region
 from ocrtriage.detect.sight import Sight
 from ocrtriage.detect.survey import as_shares
-from ocrtriage.detect.views import coarse_ink_in, glances_at, ink_in
+from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Pixels
 
 _ROWS_KEPT = 30
@@ -61,9 +61,9 @@ class PixelChecker:
 
 
 def squint(sight: Sight) -> Pixels:
-    """What the page's largest picture shows from further away."""
+    """What the page's largest picture shows at half the resolution, where dither melts into a ground."""
     region = sight.survey.regions[0]
-    return _weigh([(region, coarse_ink_in(region, sight))], sight).pixels
+    return _weigh([(region, ink_in(region, sight, shrink=2))], sight).pixels
 
 
 def glances(sight: Sight) -> Iterator[Pixels]:

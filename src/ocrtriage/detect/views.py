@@ -29,14 +29,8 @@ _GLANCE = 0.3
 _READING_PIXELS = 30
 
 
-def ink_in(region: Region, sight: Sight) -> Ink:
-    scale = _scale_for(region, sight)
-    return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
-
-
-def coarse_ink_in(region: Region, sight: Sight) -> Ink:
-    """At half the usual resolution, where dither and grain melt into an even ground."""
-    scale = _scale_for(region, sight) / 2
+def ink_in(region: Region, sight: Sight, shrink: float = 1) -> Ink:
+    scale = _scale_for(region, sight) / shrink
     return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
 
 

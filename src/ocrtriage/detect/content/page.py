@@ -5,7 +5,7 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 from ocrtriage.detect.content.font_reader import measure
 from ocrtriage.detect.content.resources import Form, Library
 from ocrtriage.detect.content.scanner import Scanner
-from ocrtriage.detect.content.state import Transform
+from ocrtriage.detect.content.state import Transform, apply
 from ocrtriage.detect.content.streams import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.page_tree import Page
@@ -82,9 +82,7 @@ def _placement(form: Form, annotation: Object) -> Transform | None:
     rect = numbers(annotation.get("/Rect"), 4)
     if rect is None or form.box is None:
         return None
-    a, b, c, d, e, f = form.matrix
-    corners = [(x, y) for x in form.box[0::2] for y in form.box[1::2]]
-    xs, ys = [a * x + c * y + e for x, y in corners], [b * x + d * y + f for x, y in corners]
+    xs, ys = zip(*(apply(form.matrix, x, y) for x in form.box[0::2] for y in form.box[1::2]), strict=True)
     if max(xs) == min(xs) or max(ys) == min(ys):
         return None
     across, up = abs(rect[2] - rect[0]) / (max(xs) - min(xs)), abs(rect[3] - rect[1]) / (max(ys) - min(ys))
