@@ -44,6 +44,14 @@ def without_credentials(text: str) -> str:
     return re.sub(r"(?<=://)\S*@", "", text)
 
 
+class Remark(Struct, frozen=True):
+    """Something to tell the user about a file."""
+
+    location: Location
+    message: str
+    pages: tuple[int, ...] = ()
+
+
 class Entry(Struct, frozen=True, gc=False):
     """A file that a source lists."""
 
@@ -68,11 +76,12 @@ class NoticeKind(StrEnum):
     EXCLUDED = "excluded"
     UNLISTED = "unlisted"
     BAD_ROW = "bad_row"
+    GONE = "gone"
 
     @property
     def is_fault(self) -> bool:
         """Whether files may have been missed because of it."""
-        return self in (NoticeKind.UNLISTED, NoticeKind.BAD_ROW)
+        return self in (NoticeKind.UNLISTED, NoticeKind.BAD_ROW, NoticeKind.GONE)
 
 
 class Notice(Struct, frozen=True):

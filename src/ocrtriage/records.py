@@ -21,6 +21,8 @@ class FileRecord(Struct, frozen=True):
     """Seconds since 1970."""
     media_type: str | None
     member_count: int
+    missing: bool
+    """It lies in a place that has gone."""
 
 
 class PageRecord(Struct, frozen=True):

@@ -1,11 +1,14 @@
 """Everything that differs between Linux, macOS and Windows."""
 
+import errno
 import math
 import os
+import secrets
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -15,6 +18,7 @@ OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
 STDIN_FILE = "/dev/stdin" if sys.platform == "linux" else "-"
 # On macOS a forked process may not use the system libraries with which PDFium finds fonts.
 CAN_FORK = sys.platform == "linux"
+_ACCESS_LIST = "system.posix_acl_access"
 
 
 def usable_cores() -> int:
@@ -40,6 +44,69 @@ def mappable_copy(data: bytes) -> BinaryIO | None:
     file = os.fdopen(os.memfd_create("ocrtriage"), "w+b")
     file.write(data)
     return file
+
+
+def attribute(file: Path | int, name: str) -> bytes | None:
+    """An extended attribute, where the system has them."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return os.getxattr(file, name)
+    return None
+
+
+def set_attribute(file: Path | int, name: str, value: bytes | None) -> bool:
+    """None removes it. Returns whether that worked."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.removexattr(file, name) if value is None else os.setxattr(file, name, value)
+            return True
+    return False
+
+
+def access_list(path: Path) -> bytes | None:
+    return attribute(path, _ACCESS_LIST)
+
+
+def set_access_list(path: Path, value: bytes | None) -> bool:
+    return set_attribute(path, _ACCESS_LIST, value)
+
+
+def rename_if_free(source: Path, target: Path) -> None:
+    """Raises FileExistsError rather than replace a file."""
+    try:
+        os.link(source, target)
+    except OSError:  # also where the file system has no links
+        if os.path.lexists(target):
+            raise FileExistsError(errno.EEXIST, "another file is in its place") from None
+        source.rename(target)
+    else:
+        source.unlink()
+
+
+@contextmanager
+def unnamed_file(folder: Path) -> Iterator[tuple[BinaryIO, Callable[[Path], None]]]:
+    """A private file, and a function that puts it at a path. On Linux, a kill before then leaves nothing."""
+    part = folder / f".ocrtriage-{secrets.token_hex(8)}.part"
+    descriptor = None
+    if sys.platform == "linux" and Path("/proc/self/fd").exists():
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600)
+
+    def put_at(target: Path) -> None:
+        file.flush()
+        if descriptor is not None:
+            # Given a folder's descriptor, which an absolute path then overrides, Python follows the link.
+            os.link(f"/proc/self/fd/{descriptor}", part, src_dir_fd=descriptor)
+        file.close()
+        part.replace(target)
+
+    try:
+        with open(
+            part if descriptor is None else descriptor, "x+b", opener=partial(os.open, mode=0o600)
+        ) as file:
+            yield file, put_at
+    finally:
+        part.unlink(missing_ok=True)
 
 
 def kill_with_children(pid: int) -> None:

@@ -1,19 +1,18 @@
-import hashlib
 import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from support.small_pdfs import SCAN, put, text_pdf
+from support.containers import scanned_pdf
+from support.small_pdfs import SCAN, put
 
 from ocrtriage.catalog import schema
-from ocrtriage.catalog.analyses import load_result, override_page
+from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.results import Reason
 
 DATABASE = Path("ocrtriage-catalog/catalog.sqlite")
-FORMAT_1 = Path(__file__).with_name("catalog_format_1.sql")
 
 
 def run_sql(script):
@@ -22,26 +21,31 @@ def run_sql(script):
         db.executescript(script)
 
 
-def test_a_catalog_of_the_first_format_opens_whole(cli):
-    run_sql(schema.migrations()[0].read_text() + FORMAT_1.read_text())
-    assert {path: (row["verdict"], row["pages_needing_ocr"]) for path, row in cli.rows().items()} == {
-        "/archive/copy.pdf": ("OCR_REQUIRED", [1, 2]),
-        "/archive/empty.pdf": ("CORRUPT", []),
-        "/archive/lease.pdf": ("SKIP", []),
-        "/archive/scan.pdf": ("OCR_REQUIRED", [1, 2]),
-    }
-    assert cli.counts() == {"listed": 4, "new": 4, "read": 4, "judged": 2}
-    with Catalog(DATABASE.parent) as catalog:
-        assert catalog.db.execute("PRAGMA user_version").fetchone() == (len(schema.migrations()),)
-        assert load_result(catalog, hashlib.sha256(SCAN).hexdigest()).page(1).evidence.image_area == 1
-    cli.scan(put("new.pdf", text_pdf(5)))
-    assert cli.status()["totals"]["files"] == 5
+def test_a_new_catalog_needs_a_folder_of_its_own(cli):
+    put("data/scratch/a.pdf", SCAN)
+    assert "holds other files" in cli("scan", "data/scratch", "--catalog", "data", code=2).stderr
+    assert [path.name for path in Path("data").iterdir()] == ["scratch"]
+
+
+def test_files_beside_a_catalog_are_scanned_and_kept(archive):
+    archive.scan()
+    kept = [put(archive.catalog / name, scanned_pdf()) for name in ("scratch/a.pdf", "b.pdf")]
+    archive.run("scan", archive.catalog)
+    archive.run("ocr", "--output", archive.root / "out")
+    assert [path.read_bytes() for path in kept] == [scanned_pdf()] * 2
+    assert len(archive.find("lighthouse")) == 2
+    assert archive.sql("SELECT count(*) FROM files") == [(2,)]
+
+
+def test_an_old_sqlite_is_named(cli, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    assert "needs SQLite 3.35 or later" in cli("scan", put("a.pdf", SCAN), code=1).stderr
 
 
 def test_a_migration_runs_whole_or_not_at_all(tmp_path, monkeypatch):
     Catalog(tmp_path / "catalog", create=True).close()
     monkeypatch.setattr(schema, "MIGRATIONS", shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations"))
-    script = schema.MIGRATIONS / f"{len(schema.migrations()) + 1:04}_next.sql"
+    script = schema.MIGRATIONS / f"{max(schema.migrations()) + 1:04}_next.sql"
     script.write_text("CREATE TABLE next (a);\nSELECT nonsense();\n")
     with pytest.raises(Exception, match="nonsense"):
         Catalog(tmp_path / "catalog")

@@ -94,7 +94,7 @@ def test_a_formula_stays_text(text):
 
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     out = put(tmp_path / "a.csv", b"old")
-    with pytest.raises(KeyboardInterrupt), replacing(out) as file:
+    with pytest.raises(KeyboardInterrupt), replacing(out, overwrite=True) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert [(path, path.read_bytes()) for path in tmp_path.iterdir()] == [(out, b"old")]

@@ -1,6 +1,5 @@
 import json
 import re
-import sys
 
 import pikepdf
 import pytest
@@ -111,12 +110,10 @@ def test_another_language_gets_the_pages_that_came_out_poorly(archive):
     assert archive.find("совет") == [("russian.pdf", 1)]
 
 
-def test_what_is_missing_is_named_before_any_work(archive, monkeypatch):
+def test_what_is_missing_is_named_before_any_work(archive):
     archive.add("a.pdf", scan())
     assert "no data for xyz" in archive.scan().run("ocr", "--language", "xyz", code=1).stderr
     assert "google_processor" in archive.run("ocr", "--cloud", "google", code=2).stderr
-    monkeypatch.setitem(sys.modules, "ocrmypdf", None)
-    assert 'pip install "ocrmypdf' in archive.run("ocr", "--output", archive.root / "out", code=1).stderr
     assert outcomes(archive) == []
 
 

@@ -1,14 +1,17 @@
+from io import BytesIO
+
 import pikepdf
 import pytest
 from pikepdf import Dictionary, Name
 from PIL import ImageChops, ImageStat
 from support.scans import LETTER, as_file, digital, joined, scan, write_on
 
-from ocrtriage.ocr.copies.write import RefusedError, write_copy
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.ocr.searchable_pdf.write import RefusedError, write_copy
 from ocrtriage.ocr.twins import mark_twins, own_glyphs
 from ocrtriage.pdf.document import Document
+from ocrtriage.recognition import Line, Outcome, Recognition, Word
 from ocrtriage.results import Reason
 
 WORDS = " ".join(LETTER).split()
@@ -22,7 +25,7 @@ def copy_of(tmp_path):
         source = as_file(pdf, **save_options)
         with Document(source) as original, (tmp_path / "copy.pdf").open("w+b") as target:
             recognition = recognise_page(original, page, open_engine(), dpi=200)
-            write_copy(source, [(reason, recognition)], target, tmp_path)
+            write_copy(source, [(reason, recognition)], target)
             with Document(target) as copy:
                 before, after = (d.render(page, 200, grayscale=True).reduce(8) for d in (original, copy))
                 assert ImageStat.Stat(ImageChops.difference(before, after)).mean[0] < 2
@@ -46,6 +49,27 @@ def test_words_lie_on_their_pictures_however_the_page_is_turned_and_cropped(copy
 def test_a_stamp_stays_and_is_not_doubled(copy_of):
     _, words = copy_of(write_on(scan(), 1, "Exhibit seventeen", size=11))
     assert words == [*WORDS, "Exhibit", "seventeen"]
+
+
+def test_hidden_text_goes_from_forms_too_and_visible_text_stays_where_it_was(copy_of):
+    pdf = write_on(scan(), 1, "Exhibit", size=11)
+    page = pdf.pages[0]
+    [font] = page.Resources.Font.keys()
+    hidden = f"BT {font} 9 Tf 12 TL 20 80 Td 3 Tr ({JUNK}) ' 0 Tr 50 -60 Td (seventeen) Tj ET".encode()
+    form = pdf.make_stream(hidden, Subtype=Name.Form, BBox=page.mediabox)
+    page.contents_add(b"%s Do" % page.add_resource(form, Name.XObject).unparse())
+    assert sorted(copy_of(pdf, Reason.BAD_OCR_LAYER)[1]) == sorted([*WORDS, "Exhibit", "seventeen"])
+
+
+@pytest.mark.parametrize("text", ["שלום עולם", "مرحبا بالعالم", "港 の 灯台", "A 1 𝒳 é"])
+def test_every_script_comes_back_as_it_was_read(text):
+    words = text.split()
+    step = -1 if text[0] in "שم" else 1
+    lefts = range(60, 60 + 45 * len(words), 45)[::step]
+    line = Line(tuple(Word(word, 1, x, 40, 40, 12) for word, x in zip(words, lefts, strict=True)))
+    read = Recognition(page=1, engine="", outcome=Outcome.VERIFIED, lines=(line,))
+    write_copy(as_file(scan()), [(Reason.SCANNED, read)], copy := BytesIO())
+    assert sorted(Document(copy).text(1).split()) == sorted(["港の灯台"] if "港" in text else words)
 
 
 def test_a_bad_hidden_layer_is_replaced_and_the_picture_kept(copy_of):

@@ -8,7 +8,7 @@ from pikepdf import Dictionary
 from support.scans import digital, illegible, joined, scan
 
 from ocrtriage.locations import Location
-from ocrtriage.ocr.copies.paths import base_for, relative_path
+from ocrtriage.workflows.copies.paths import base_for, relative_path
 
 
 @pytest.fixture
@@ -99,7 +99,7 @@ def test_nothing_is_overwritten_or_written_through_a_link(archive, out):
     (out / "a.pdf").write_bytes(b"mine")
     summary = archive.run("ocr", "--output", out, code=1).stdout
     assert "did not write is in its place" in summary
-    assert "leads out of" in summary
+    assert "not written through one" in summary
     assert ((out / "a.pdf").read_bytes(), files_in(elsewhere)) == (b"mine", [])
     assert (archive.folder / "a.pdf").read_bytes() == original
 

@@ -4,7 +4,7 @@ import time
 
 import pikepdf
 import pytest
-from support.containers import docx, locked_zip, scanned_image, scanned_pdf, zipped
+from support.containers import locked_zip, scanned_pdf, zipped
 from support.scans import digital, scan, write_on
 
 from ocrtriage.catalog import texts
@@ -71,7 +71,7 @@ def test_search_tells_of_what_the_scan_could_not_list(archive):
     archive.add("a.pdf", digital(LEASE))
     (manifest := archive.folder / "list.jsonl").write_text('{"path": "a.pdf"}\n{"pth": "b.pdf"}\n')
     archive.run("scan", manifest, code=1)
-    assert "1 place that the last scan could not list" in archive.run("search", "lease").output
+    assert "1 place that could not be listed" in archive.run("search", "lease").output
 
 
 def test_search_tells_of_members_that_an_interrupted_scan_did_not_reach(archive, monkeypatch):
@@ -106,14 +106,3 @@ def test_sound_text_on_a_garbled_page_is_still_found_after_ocr_passes_it_over(ar
     assert archive.find("subrogation") == [("a.pdf", 1)]
     archive.run("ocr")
     assert archive.find("subrogation", "treasurer") == [("a.pdf", 1)]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [scanned_image(kind="TIFF"), scanned_image(kind="JPEG"), docx("Lease")],
-    ids=["tiff", "jpeg", "docx"],
-)
-def test_an_export_overwrites_no_image_or_document(archive, content):
-    original = archive.add("original", content)
-    archive.scan("--depth", 2).run("export", "--format", "csv", original, code=2)
-    assert original.read_bytes() == content

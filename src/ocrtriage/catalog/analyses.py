@@ -13,6 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.erasure import erase_pages
 from ocrtriage.catalog.members import roll_up_around
 from ocrtriage.evidence import Evidence
 from ocrtriage.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
@@ -76,6 +77,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     if earlier := stamp_of(catalog, str(result.sha256)):
         analysis = earlier.id
+        _erase_text_read_without_fields(catalog, analysis, result)
         _outdate_own_text(catalog, analysis, in_force)
         catalog.db.execute(
             f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
@@ -154,15 +156,6 @@ def override_page(catalog: Catalog, sha256: str, page: int, reason: Reason | Non
             db.execute("UPDATE analyses SET judged_at = ? WHERE id = ?", (stamp.judged_at, stamp.id))
 
 
-def forget_unused(catalog: Catalog, judged_before: float) -> None:
-    """Drop expired analyses of content that no file has any more."""
-    catalog.db.execute(
-        "DELETE FROM analyses WHERE judged_at < ?"
-        " AND NOT EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id)",
-        (judged_before,),
-    )
-
-
 def with_overrides(catalog: Catalog, result: Result) -> Result:
     rows = catalog.db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (result.sha256,))
     reasons = {page: Reason(reason) for page, reason in rows}
@@ -170,6 +163,16 @@ def with_overrides(catalog: Catalog, result: Result) -> Result:
         return result
     pages = tuple(replace(page, reason=reasons.get(page.number, page.reason)) for page in result.pages)
     return replace(result, pages=pages, verdict=_verdict(pages, result.damaged))
+
+
+def _erase_text_read_without_fields(catalog: Catalog, analysis: int, result: Result) -> None:
+    """Where the earlier evidence has no form fields, the page was drawn without them. They may hide words."""
+    if with_fields := {page.number for page in result.pages if page.evidence.form_fields}:
+        query = (
+            "SELECT number FROM pages WHERE analysis = ? AND json_extract(evidence, '$.form_fields') IS NULL"
+        )
+        if pages := with_fields.intersection(number for (number,) in catalog.db.execute(query, (analysis,))):
+            erase_pages(catalog, str(result.sha256), pages)
 
 
 def _outdate_own_text(catalog: Catalog, analysis: int, result: Result) -> None:

@@ -13,6 +13,11 @@ from ocrtriage.errors import OcrtriageError, UsageError
 DATABASE_NAME = "catalog.sqlite"
 BUSY_SECONDS = 60
 LOCK_SECONDS = 0.5
+_LOG_WAIT_SECONDS = 2
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
+_LOCK_NAMES = ("scan.lock", "ocr.lock", "audit.lock")
+_DATABASE_FILES = tuple(DATABASE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
+_MADE_BY_THE_SYSTEM = ("lost+found", ".DS_Store")
 
 
 class Catalog:
@@ -21,15 +26,14 @@ class Catalog:
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         self.folder = Path(folder).expanduser().absolute()
         path = self.folder / DATABASE_NAME
+        _check_sqlite()
         try:
             if not path.exists():
                 if not create:
                     raise UsageError(
                         f"There is no catalog in {folder}. Run `ocrtriage scan`, or give --catalog."
                     )
-                # It will hold names and text from files that others may not be allowed to read.
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                path.touch(mode=0o600)
+                self._create()
             self.db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         except (OSError, sqlite3.Error) as error:
             raise self._explained(error) from None
@@ -37,10 +41,25 @@ class Catalog:
             migrate(self.db, path)
             self.db.executescript(
                 "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA cache_size = -8000;"
+                " PRAGMA secure_delete = ON;"
             )
         except BaseException as error:
             self.__exit__(type(error), error, None)
             raise
+
+    def _create(self) -> None:
+        # It will hold names and text from files that others may not be allowed to read.
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        names = {path.name for path in self.folder.iterdir() if not self.owns(path.name)}
+        if names.difference(_MADE_BY_THE_SYSTEM):
+            raise UsageError(
+                f"{self.folder} holds other files. Give --catalog a folder of its own, new or empty."
+            )
+        (self.folder / DATABASE_NAME).touch(mode=0o600)
+
+    def owns(self, name: str) -> bool:
+        """Whether this entry of the folder is the catalog's. Other files may have come to lie beside it."""
+        return name in _DATABASE_FILES or (name in _LOCK_NAMES and not _has_content(self.folder / name))
 
     @staticmethod
     def exists(folder: str | os.PathLike[str]) -> bool:
@@ -83,6 +102,14 @@ class Catalog:
             self.db.execute("BEGIN")
             yield
 
+    def empty_log(self) -> bool:
+        """The write-ahead log holds earlier states of the database. Returns False if they are being read."""
+        self.db.execute(f"PRAGMA busy_timeout = {_LOG_WAIT_SECONDS * 1000}")
+        try:
+            return not self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            self.db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+
     @contextmanager
     def exclusive(self, activity: str) -> Iterator[None]:
         """Refuse a second run of this activity. The system lifts the lock when a process dies."""
@@ -100,7 +127,23 @@ class Catalog:
 
     def _lock(self, activity: str, wait: float = LOCK_SECONDS) -> sqlite3.Connection:
         # An empty database serves as a file lock that works alike on every system.
-        return sqlite3.connect(self.folder / f"{activity}.lock", wait, isolation_level=None)
+        path = self.folder / f"{activity}.lock"
+        if not self.owns(path.name):
+            raise OcrtriageError(f"{path} is not the catalog's lock, and is in its place. Move it away.")
+        return sqlite3.connect(path, wait, isolation_level=None)
+
+
+def _check_sqlite() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found, needed = (".".join(map(str, v)) for v in (sqlite3.sqlite_version_info, OLDEST_SQLITE))
+        raise OcrtriageError(
+            f"The catalog needs SQLite {needed} or later, and this Python has {found}."
+            " Use a Python with a newer one, such as conda-forge's or python.org's."
+        )
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
 
 
 def _takes(lock: sqlite3.Connection, statement: str) -> bool:

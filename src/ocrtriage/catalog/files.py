@@ -13,7 +13,7 @@ from ocrtriage.results import Problem, Reason, Verdict
 
 _SELECT_FILES = """
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
-           needed_password, error_code, error_message, judged_at, media_type, member_count
+           needed_password, error_code, error_message, judged_at, media_type, member_count, missing
     FROM files
 """
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
@@ -37,10 +37,17 @@ def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Itera
     return (list(copies) for _, copies in groupby(map(_file, rows), lambda file: file.sha256))
 
 
+def files_with(catalog: Catalog, sha256: str) -> list[FileRecord]:
+    query = (
+        f"{_SELECT_FILES} WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?) ORDER BY uri, member"
+    )
+    return list(map(_file, catalog.db.execute(query, (sha256,))))
+
+
 def locations_of(catalog: Catalog, sha256: str) -> list[Location]:
-    """Every place where this content still is."""
+    """Every place where this content still is. Missing ones count only if there is no other."""
     rows = catalog.db.execute(
-        "SELECT uri, member FROM locations WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?)"
+        "SELECT uri, member FROM files WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?)"
         " ORDER BY uri, member",
         (sha256,),
     )
@@ -74,7 +81,8 @@ def unjudged_by_cause(
     """For each verdict and error code: how many files, and the first few with their messages."""
     rows = catalog.db.execute(
         "SELECT * FROM (SELECT verdict, error_code, count(*) OVER cause, uri, member, error_message,"
-        " row_number() OVER (cause ORDER BY uri, member) AS rank FROM files WHERE error_code NOT NULL"
+        " row_number() OVER (cause ORDER BY uri, member) AS rank FROM files"
+        " WHERE error_code NOT NULL AND NOT missing"
         " WINDOW cause AS (PARTITION BY verdict, error_code)) WHERE rank <= ? ORDER BY 1, 2, rank",
         (examples,),
     )

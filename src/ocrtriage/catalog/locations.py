@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.results import Result, Verdict
 
-_WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
+WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
 
 
 class Known(NamedTuple):
@@ -62,7 +62,7 @@ def add(catalog: Catalog, uri: bytes, run: int) -> int:
     [(location,)] = catalog.db.execute(
         "INSERT INTO locations (uri, seen_run, change, change_run) VALUES (:uri, :run, 'new', :run)"
         " ON CONFLICT (uri, parent, member) DO UPDATE SET seen_run = :run, change = 'new', change_run = :run,"
-        " moved_to = NULL, last_sha256 = NULL, marker = NULL, failures = 0 RETURNING id",
+        " moved_to = NULL, last_sha256 = NULL, marker = NULL, failures = 0, missing = 0 RETURNING id",
         {"uri": uri, "run": run},
     )
     return int(location)
@@ -133,31 +133,49 @@ def iter_todo(catalog: Catalog) -> Iterator[tuple[Todo, bool]]:
         yield from ((Todo._make(row[1:-1]), bool(row[-1])) for row in rows)
 
 
-def _bounds(uri: bytes, prefix: bytes) -> dict[str, object]:
+def bounds(uri: bytes, prefix: bytes) -> dict[str, object]:
+    """The values for `WITHIN`."""
     return {"uri": uri, "prefix": prefix, "end": prefix[:-1] + bytes([prefix[-1] + 1])}
 
 
 def count_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
     """Files at this URI or below it, as far as the catalog knows."""
-    query = f"SELECT count(*) FROM locations WHERE {_WITHIN} AND change != 'deleted'"
-    return int(catalog.db.execute(query, _bounds(uri, prefix)).fetchone()[0])
+    query = f"SELECT count(*) FROM locations WHERE {WITHIN} AND change != 'deleted'"
+    return int(catalog.db.execute(query, bounds(uri, prefix)).fetchone()[0])
 
 
 def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
     """A file that a glob left out is still there."""
     catalog.db.execute(
         "UPDATE locations SET change = 'deleted', change_run = :run, analysis = NULL, verdict = NULL"
-        f" WHERE {_WITHIN} AND seen_run != :run AND change != 'deleted'"
+        f" WHERE {WITHIN} AND seen_run != :run AND change != 'deleted'"
         " AND uri NOT IN (SELECT uri FROM notices WHERE run = :run AND kind = 'excluded')",
-        _bounds(uri, prefix) | {"run": run},
+        bounds(uri, prefix) | {"run": run},
     )
 
 
 def mount_points_within(catalog: Catalog, uri: bytes, prefix: bytes) -> set[bytes]:
-    rows = catalog.db.execute(f"SELECT uri FROM mount_points WHERE {_WITHIN}", _bounds(uri, prefix))
+    rows = catalog.db.execute(f"SELECT uri FROM mount_points WHERE {WITHIN}", bounds(uri, prefix))
     return {found for (found,) in rows}
 
 
 def update_mount_points(catalog: Catalog, present: Iterable[bytes], gone: Iterable[bytes]) -> None:
     catalog.db.executemany("INSERT OR IGNORE INTO mount_points VALUES (?)", zip(present))
     catalog.db.executemany("DELETE FROM mount_points WHERE uri = ?", zip(gone))
+
+
+def unseen_duplicates(catalog: Catalog, run: int) -> list[bytes]:
+    """Files that this run did not list, and whose content it met in a new place. They may have moved."""
+    rows = catalog.db.execute(
+        "SELECT DISTINCT uri FROM locations WHERE seen_run != ?1"
+        " AND analysis IN (SELECT analysis FROM locations WHERE change_run = ?1)",
+        (run,),
+    )
+    return [uri for (uri,) in rows]
+
+
+def mark_missing(catalog: Catalog, places: Iterable[tuple[bytes, bytes]]) -> None:
+    """The files within these places, each a URI and its prefix, and no others."""
+    catalog.db.execute("UPDATE locations SET missing = 0 WHERE missing")
+    query = f"UPDATE locations SET missing = 1 WHERE {WITHIN} AND change != 'deleted'"
+    catalog.db.executemany(query, (bounds(*place) for place in places))

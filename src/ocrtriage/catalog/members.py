@@ -136,7 +136,7 @@ def shelter(catalog: Catalog, analysis: int, location: int) -> None:
 
 def settle_shelters(catalog: Catalog) -> None:
     """Once a scan knows what was deleted: a content is sheltered if it lies in locked files alone."""
-    in_the_open = "EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT locked)"
+    in_the_open = "EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT (locked OR missing))"
     catalog.db.execute(
         f"UPDATE analyses SET needed_password = 0, sheltered = 0 WHERE sheltered AND {in_the_open}"
     )

@@ -50,9 +50,8 @@ def start_run(
     return inserted.lastrowid or 0
 
 
-def was_source(catalog: Catalog, uri: bytes) -> bool:
-    query = "SELECT 1 FROM runs, json_each(runs.sources) WHERE value = ?"
-    return catalog.db.execute(query, (path_text(uri),)).fetchone() is not None
+def scanned_sources(catalog: Catalog) -> set[str]:
+    return {source for (source,) in catalog.db.execute("SELECT value FROM runs, json_each(sources)")}
 
 
 def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
@@ -67,11 +66,6 @@ def iter_notices(catalog: Catalog, run: int, *, faults: bool) -> Iterator[Notice
     return (
         Notice(uri, NoticeKind(kind), message) for uri, kind, message in catalog.db.execute(query, (run,))
     )
-
-
-def count_faults(catalog: Catalog) -> int:
-    """The folders and manifest rows that the last scan could not read."""
-    return sum(1 for run in latest_runs(catalog) for _ in iter_notices(catalog, run.id, faults=True))
 
 
 def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:

@@ -53,8 +53,8 @@ class Totals(Struct, frozen=True, kw_only=True):
 
 
 def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
-    """Of the whole catalog, or of the files that one run listed."""
-    db, scope = catalog.db, "TRUE" if run is None else f"seen_run = {run:d}"
+    """Of the files that are there, or of those that one run listed."""
+    db, scope = catalog.db, "NOT missing" if run is None else f"seen_run = {run:d}"
     verdicts = {verdict: Tally() for verdict in Verdict}
     copies = f"(SELECT analysis, count(*) AS n FROM locations WHERE analysis NOT NULL AND {scope} GROUP BY 1)"
     others = [0, 0, 0, 0]
@@ -110,3 +110,7 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         reasons={reason: reasons[reason] for reason in Reason},
         layers={layer: layers[layer] for layer in (1, 2, 3)},
     )
+
+
+def count_missing(catalog: Catalog) -> int:
+    return int(catalog.db.execute("SELECT count(*) FROM locations WHERE missing").fetchone()[0])

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ocrtriage.cli.terminal import counted, duration, page_ranges, printable, shown_path, table
-from ocrtriage.locations import Location
+from ocrtriage.locations import Location, Remark
 from ocrtriage.recognition import Outcome, Tier
 from ocrtriage.settings import Settings
-from ocrtriage.workflows.ocr.plan import Estimate, OcrOptions, OcrReport, Remark
+from ocrtriage.workflows.copies.following import CopyReport
+from ocrtriage.workflows.ocr.plan import Estimate, OcrOptions, OcrReport
 
 
 def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
@@ -41,15 +42,26 @@ def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, sec
         price = _money(report.uploads * settings.price_per_1000_pages / 1000)
         yield f"Sent {counted(report.uploads, 'page')} to {options.cloud}, for about {price}."
     yield from _remarks("Failed, and tried again on the next run:", report.failures)
+    yield from _copy_lines(report.copies, options)
+
+
+def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
+    def some(count: int) -> str:
+        return counted(count, "searchable copy", "searchable copies")
+
     if options.output:
-        current = f"; {report.copies_current:,} already up to date" if report.copies_current else ""
-        written = counted(report.copies_written, "searchable copy", "searchable copies")
-        yield f"\nWrote {written} to {printable(str(options.output))}{current}."
-        yield from _remarks("Copies with pages that still need OCR:", report.copies_flagged)
-        yield from _remarks(
-            "No copy was written of these. `search` has what OCR read:", report.copies_refused
-        )
-        yield from _remarks("Copies that could not be written:", report.copies_failed)
+        current = f"; {copies.current:,} already up to date" if copies.current else ""
+        yield f"\nWrote {some(copies.written)} to {printable(str(options.output))}{current}."
+    if copies.moved:
+        yield f"Moved {some(copies.moved)} after renamed originals."
+    if copies.withdrawn:
+        yield f"Withdrew {some(copies.withdrawn)} of content that has changed, moved or been locked."
+    if copies.pruned:
+        yield f"Removed {some(copies.pruned)} of deleted originals."
+    yield from _remarks("Copies of deleted originals are kept, until you give --prune:", copies.orphans)
+    yield from _remarks("Copies with pages that still need OCR:", copies.flagged)
+    yield from _remarks("No copy was written of these. `search` has what OCR read:", copies.refused)
+    yield from _remarks("Copies that could not be brought up to date:", copies.failed)
 
 
 def _remarks(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:

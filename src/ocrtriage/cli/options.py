@@ -40,6 +40,10 @@ password_file = click.option(
 store_protected_text = click.option(  # no setting: it must be asked for on each run
     "--store-protected-text", is_flag=True, help="Keep password-protected files' text in the catalog."
 )
+overwrite = click.option(
+    "--overwrite", is_flag=True, help="Replace the output file even if ocrtriage did not write it."
+)
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 broker = click.option(
     "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."
 )

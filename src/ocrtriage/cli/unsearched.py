@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_waiting
 from ocrtriage.catalog.members import count_unlisted
 from ocrtriage.catalog.ocr_work import backlog
-from ocrtriage.catalog.runs import count_faults
 from ocrtriage.catalog.texts import gaps
 from ocrtriage.cli.terminal import command_line, counted
 from ocrtriage.results import Verdict
@@ -44,7 +44,7 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
         (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
         (count_waiting(catalog), "file", "that a scan has not judged yet"),
         (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),
-        (count_faults(catalog), "place", "that the last scan could not list: see status"),
+        (len(open_faults(catalog)), "place", "that could not be listed: see status"),
         (unjudged.get(Verdict.FAILED, 0), "file", "that the scan failed on"),
         (unjudged.get(Verdict.CORRUPT, 0), "corrupt file", ""),
         (unjudged.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),

@@ -21,6 +21,7 @@ class ExportOptions:
     """One record a page, instead of one a file."""
     text: bool = False
     settings: Settings = field(default_factory=Settings)
+    overwrite: bool = False
 
 
 def format_names() -> list[str]:

@@ -19,6 +19,6 @@ def save_settings(values: Mapping[str, float]) -> None:
     document = tomlkit.parse(old.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n"))
     document.update(values)
     text = document.as_string().replace("\n", "\r\n" if "\r\n" in old else "\n")
-    with replacing(SETTINGS_FILE) as file:
+    with replacing(SETTINGS_FILE, overwrite=True, is_output=False) as file:
         file.write((_BYTE_ORDER_MARK * old.startswith(_BYTE_ORDER_MARK) + text).encode())
     SETTINGS_FILE.chmod(mode)

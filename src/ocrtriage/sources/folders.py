@@ -3,14 +3,26 @@
 import errno
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from ocrtriage.locations import Entry, Listed, MountPoint, Notice, NoticeKind
 from ocrtriage.sources.content import file_marker
 from ocrtriage.sources.file_types import HEADER_WITHIN_BYTES, has_pdf_header
 
 SEPARATOR = os.fsencode(os.sep)
+
+
+class OwnFiles(NamedTuple):
+    """The catalog's files. A listing counts them as one entry."""
+
+    folder: bytes
+    has_name: Callable[[str], bool]
+
+    def has(self, path: bytes) -> bool:
+        folder, name = os.path.split(path)
+        return self.has_name(os.fsdecode(name)) and os.path.samefile(folder, self.folder)
 
 
 def as_prefix(folder: bytes) -> bytes:
@@ -25,15 +37,16 @@ def absolute(path: bytes) -> bytes:
     return plain
 
 
-def list_path(root: bytes, catalog: bytes) -> Iterator[Listed]:
-    """List a file, or a folder and all below it, apart from the catalog's folder."""
+def list_path(root: bytes, catalog: OwnFiles) -> Iterator[Listed]:
+    """List a file, or a folder and all below it, apart from the catalog's files."""
     try:
         status = os.stat(root)
     except OSError as error:
         yield _unlisted(root, error)
         return
     if not stat.S_ISDIR(status.st_mode):
-        yield _file(root, os.path.basename(root), status)
+        own = catalog.has(root)
+        yield Notice(root, NoticeKind.CATALOG) if own else _file(root, os.path.basename(root), status)
         return
     if os.path.ismount(os.path.realpath(root)):
         yield MountPoint(root)
@@ -41,9 +54,9 @@ def list_path(root: bytes, catalog: bytes) -> Iterator[Listed]:
 
 
 class _Walk:
-    def __init__(self, root: bytes, catalog: bytes) -> None:
+    def __init__(self, root: bytes, catalog: OwnFiles) -> None:
         self._root = root
-        self._catalog = os.stat(catalog)
+        self._catalog = catalog
         self._trees = {as_prefix(os.path.realpath(root))}
         """The real paths of the root, and of the links that were followed."""
         self._folders: list[tuple[bytes, int]] = []
@@ -57,8 +70,12 @@ class _Walk:
                 continue
             folder, device = self._folders.pop()
             try:
+                if is_catalog := os.path.samefile(folder, self._catalog.folder):
+                    yield Notice(folder, NoticeKind.CATALOG)
                 with os.scandir(folder) as items:
                     for item in items:
+                        if is_catalog and self._catalog.has(item.path):
+                            continue
                         if listed := self._look_at(item, device):
                             yield listed
             except OSError as error:
@@ -76,8 +93,6 @@ class _Walk:
             return Entry(path, None) if item.is_file(follow_symlinks=False) else _unlisted(path, error)
         if not stat.S_ISDIR(status.st_mode):
             return _file(path, item.name, status)
-        if os.path.samestat(status, self._catalog):
-            return Notice(path, NoticeKind.CATALOG)
         if item.is_symlink():
             self._links.append((path, status.st_dev))
         elif len(self._trees) > 1 and as_prefix(os.path.realpath(path)) in self._trees:

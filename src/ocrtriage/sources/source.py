@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ocrtriage.errors import UsageError
 from ocrtriage.locations import S3_SCHEME, Listed, without_credentials
-from ocrtriage.sources.folders import absolute, as_prefix, list_path
+from ocrtriage.sources.folders import OwnFiles, absolute, as_prefix, list_path
 from ocrtriage.sources.manifests import list_manifest
 
 MANIFEST_ENDINGS = (b".jsonl", b".ndjson")
@@ -45,13 +45,22 @@ class Source:
             return isinstance(error, FileNotFoundError | NotADirectoryError)
 
     @property
+    def is_gone(self) -> bool:
+        """Missing, or an empty folder, which is what an unmounted share leaves."""
+        try:
+            with os.scandir(self.uri) as entries:
+                return next(entries, None) is None
+        except OSError:
+            return self.is_missing
+
+    @property
     def prefix(self) -> bytes:
         """How the URI of everything below it starts."""
         return self.uri.removesuffix(b"/") + b"/" if self.is_s3 else as_prefix(self.uri)
 
-    def list(self, catalog_folder: bytes) -> Iterator[Listed]:
+    def list(self, catalog: OwnFiles) -> Iterator[Listed]:
         if self.is_s3:
             from ocrtriage.sources.s3 import list_prefix
 
             return list_prefix(self.uri)
-        return list_manifest(self.uri) if self.is_manifest else list_path(self.uri, catalog_folder)
+        return list_manifest(self.uri) if self.is_manifest else list_path(self.uri, catalog)

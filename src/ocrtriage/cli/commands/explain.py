@@ -31,10 +31,13 @@ _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
     metavar="OUT",
     help="Draw the evidence on the page, as .png or .jpg. Without --page, on the first that needs OCR.",
 )
+@options.overwrite
 @options.detection
 @options.password_file
 @options.catalog
-def command(file: str, number: int | None, as_json: bool, image: Path | None, **flags: object) -> None:
+def command(
+    file: str, number: int | None, as_json: bool, image: Path | None, overwrite: bool, **flags: object
+) -> None:
     """Show each page's verdict and the evidence for it.
 
     FILE is a path or s3://bucket/key. It need not have been scanned. A file inside a file is
@@ -58,14 +61,14 @@ def command(file: str, number: int | None, as_json: bool, image: Path | None, **
     else:
         show(_lines(explanation, pages))
     if image:
-        _write_image(explanation, pages, image, settings)
+        _write_image(explanation, pages, image, overwrite, settings)
     remark_on_probe(result.pages_awaiting_probe, settings)
     if result.verdict is Verdict.FAILED:
         sys.exit(1)
 
 
 def _write_image(
-    explanation: Explanation, pages: Sequence[PageResult], out: Path, settings: Settings
+    explanation: Explanation, pages: Sequence[PageResult], out: Path, overwrite: bool, settings: Settings
 ) -> None:
     from ocrtriage.detect.drawing import COLOUR_NAMES
 
@@ -73,7 +76,7 @@ def _write_image(
         raise OcrtriageError("The file has no page to draw.")
     page = next((page for page in pages if page.needs_ocr), pages[0])
     pictures = draw(explanation, page, _IMAGE_FORMATS[out.suffix.lower()], settings)
-    with replacing(out) as file:
+    with replacing(out, overwrite=overwrite) as file:
         file.write(pictures.marked)
     click.echo(f"\nDrew page {page.number} in {printable(str(out))}.", err=True)
     for colour, meaning in pictures.legend.items():

@@ -22,6 +22,7 @@ from ocrtriage.settings import load_settings
     "--pages", is_flag=True, help="One row a page, instead of one a file. In Markdown, page markers."
 )
 @click.option("--text", is_flag=True, help="Include each page's text, in the formats that can hold it.")
+@options.overwrite
 @options.password_file
 @options.jobs
 @options.catalog
@@ -31,6 +32,7 @@ def command(
     verdicts: tuple[Verdict, ...],
     pages: bool,
     text: bool,
+    overwrite: bool,
     **flags: object,
 ) -> None:
     """Write the catalog as Parquet, CSV, JSON Lines and more.
@@ -46,7 +48,9 @@ def command(
     settings = load_settings(flags)
     format_name = format_name or ("jsonl" if out == STDOUT else format_for(out))
     with Catalog(settings.catalog) as catalog:
-        count, record = export(catalog, out, format_name, ExportOptions(verdicts, pages, text, settings))
+        count, record = export(
+            catalog, out, format_name, ExportOptions(verdicts, pages, text, settings, overwrite)
+        )
         waiting = count_waiting(catalog)
     if out != STDOUT:
         say(f"Wrote {counted(count, record)} to {out}.")

@@ -27,6 +27,7 @@ _STEPS = {
 @click.option(
     "--output", type=click.Path(path_type=Path), metavar="DIR", help="Also write searchable copies here."
 )
+@click.option("--prune", is_flag=True, help="Remove the copies of originals that were deleted.")
 @click.option(
     "--limit",
     cls=options.Bounded,
@@ -66,6 +67,7 @@ _STEPS = {
 def command(
     dry_run: bool,
     output: Path | None,
+    prune: bool,
     limit: int | None,
     max_cost: float | None,
     engine: str,
@@ -87,7 +89,7 @@ def command(
     if max_cost is not None and not math.isfinite(max_cost):
         raise UsageError("--max-cost must be an amount of dollars.")
     settings = load_settings(flags)
-    chosen = OcrOptions(engine, cloud, output, limit, max_cost, again, store_protected_text)
+    chosen = OcrOptions(engine, cloud, output, limit, max_cost, again, store_protected_text, prune)
     started = time.monotonic()
     with Catalog(settings.catalog) as catalog:
         if dry_run:

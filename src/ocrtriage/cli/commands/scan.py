@@ -9,6 +9,7 @@ from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.cli import options, summary
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
+from ocrtriage.cli.status_parts import places
 from ocrtriage.cli.terminal import counted, duration, next_steps, printable, say, show, shown_path
 from ocrtriage.exports.json_lines import write_lines
 from ocrtriage.exports.rows import file_row
@@ -117,6 +118,10 @@ def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator
     if NoticeKind.UNLISTED in counts.notices:
         yield ""
         yield "The scan is incomplete. No file was marked deleted in a source that could not be listed whole."
+    with Catalog(settings.catalog) as catalog:
+        gone = [place for place in places.gather(catalog, settings) if place.kind is NoticeKind.GONE]
+    if gone:
+        yield from ("", *places.lines(gone, settings))
     if totals.files:
         yield from next_steps(summary.steps_after_scan(totals, _awaits_ocr(settings)), settings)
 

@@ -4,6 +4,7 @@ import click
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.texts import forget_extractions
+from ocrtriage.catalog.withholding import release_all
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.terminal import counted, printable, show, shown_path
@@ -57,6 +58,8 @@ def command(
     with Catalog(settings.catalog) as catalog:
         if rebuild:
             forget_extractions(catalog)
+        if store_protected_text and settings.password_file:
+            release_all(catalog)
         with Progress() as progress:
             extract_new_text(catalog, settings, progress, store_protected_text=store_protected_text)
             update_index(catalog, progress)

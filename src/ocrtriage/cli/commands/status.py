@@ -27,7 +27,8 @@ from ocrtriage.settings import Settings, load_settings
     metavar="FILE",
     help="Write a report to read, print or pass on.",
 )
-def command(as_json: bool, changes: bool, html: Path | None, **flags: object) -> None:
+@options.overwrite
+def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **flags: object) -> None:
     """Show totals, exceptions and the OCR work left.
 
     It also gives the last scan's changes, and works while a scan runs.
@@ -45,7 +46,7 @@ def command(as_json: bool, changes: bool, html: Path | None, **flags: object) ->
             show(_change_lines(catalog))
             return
         if html is not None:
-            _write_report(catalog, settings, html)
+            _write_report(catalog, settings, html, overwrite)
             return
         gathered = {name: part.gather(catalog, settings) for name, part in parts.items()}
     if as_json:
@@ -61,10 +62,10 @@ def _parts() -> dict[str, ModuleType]:
     return dict(sorted(parts.items(), key=lambda item: item[1].ORDER))
 
 
-def _write_report(catalog: Catalog, settings: Settings, out: Path) -> None:
+def _write_report(catalog: Catalog, settings: Settings, out: Path, overwrite: bool) -> None:
     from ocrtriage.cli.report.page import report
 
-    with replacing(out) as file:
+    with replacing(out, overwrite=overwrite) as file:
         file.writelines(piece.encode() for piece in report(catalog, settings))
     if out != STDOUT:
         say(f"Wrote the report to {out}.")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.runs import iter_notices, latest_runs
+from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.troubles import ocr_troubles
 from ocrtriage.cli.terminal import page_ranges, printable
-from ocrtriage.locations import path_text
+from ocrtriage.locations import NoticeKind, path_text
 from ocrtriage.recognition import Outcome
 from ocrtriage.records import FileRecord
 from ocrtriage.results import Verdict
@@ -26,6 +26,12 @@ _UNLISTED = Cause(
     "Could not be listed",
     "Files here may be missing from every count. Check that the place is connected and may be read, or"
     " correct the list that names it. Then scan again.",
+    "place",
+)
+_GONE = Cause(
+    "No longer there",
+    "Their files are left out of the totals. Connect them and scan again or, if they have gone for good,"
+    " scan them with --accept-missing.",
     "place",
 )
 _DAMAGED = Cause("Partly damaged", f"Some of their pages or content cannot be read. {_RESTORE}")
@@ -82,6 +88,7 @@ _BY_OUTCOME = {
 }
 _WORST_FIRST = [
     _UNLISTED,
+    _GONE,
     *_BY_CODE.values(),
     *(cause for verdict, cause in _BY_VERDICT.items() if verdict is not Verdict.UNSUPPORTED),
     _DAMAGED,
@@ -101,9 +108,8 @@ def by_cause(
 
 
 def _exceptions(catalog: Catalog, files: Iterable[FileRecord]) -> Iterator[tuple[Cause, bytes, str]]:
-    for run in latest_runs(catalog):
-        for notice in iter_notices(catalog, run.id, faults=True):
-            yield _UNLISTED, notice.uri, notice.message
+    for notice in open_faults(catalog):
+        yield _GONE if notice.kind is NoticeKind.GONE else _UNLISTED, notice.uri, notice.message
     for file in files:
         if file.error:
             cause = _BY_CODE.get(file.error.code) or _BY_VERDICT[file.verdict]

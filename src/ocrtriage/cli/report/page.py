@@ -10,8 +10,9 @@ from ocrtriage.catalog.runs import latest_runs
 from ocrtriage.cli import summary, terminal
 from ocrtriage.cli.report.exceptions import by_cause
 from ocrtriage.cli.report.folders import by_folder, common_folder
-from ocrtriage.cli.status_parts import audit, last_run, ocr, review, totals
+from ocrtriage.cli.status_parts import audit, last_run, ocr, places, review, totals
 from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.records import FileRecord
 from ocrtriage.results import Verdict
 from ocrtriage.review.report import render_report
 from ocrtriage.settings import Settings
@@ -32,7 +33,7 @@ _VERDICT_NAMES = {
 
 def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
     """The page, in pieces. It holds file names, and none of the files' text."""
-    root = common_folder(file.location.uri for file in iter_files(catalog))
+    root = common_folder(file.location.uri for file in _present(catalog))
     audited = audit.gather(catalog, settings)
     defaults = DetectionSettings()
     return render_report(
@@ -49,19 +50,24 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
         root=terminal.shown_path(root).rstrip("/"),
         totals=totals.gather(catalog, settings),
         verdict_names=_VERDICT_NAMES,
-        folders=by_folder(iter_files(catalog), root),
+        folders=by_folder(_present(catalog), root),
         ocr=ocr.gather(catalog, settings),
         audit=audited,
         audit_remarks=list(audit.remarks(audited)) if audited else [],
         blind_spots=list(audit.blind_spots(audited)) if audited else [],
         review=review.gather(catalog, settings),
-        exceptions=by_cause(catalog, iter_files(catalog), root),
+        exceptions=by_cause(catalog, _present(catalog), root),
+        places=places.gather(catalog, settings),
         runs=latest_runs(catalog, RUNS_SHOWN),
         last_run=last_run.gather(catalog, settings),
         price=settings.price_per_1000_pages,
         defaults={name: getattr(defaults, name) for name in DetectionSettings.__struct_fields__},
         versions={"ocrtriage": __version__} | {name: version(name) for name in _LIBRARIES},
     )
+
+
+def _present(catalog: Catalog) -> Iterator[FileRecord]:
+    return (file for file in iter_files(catalog) if not file.missing)
 
 
 def _when(seconds: float) -> str:

@@ -30,6 +30,7 @@ Convert a PDF to Markdown. A page that needs OCR and has not had it gets a visib
   --pages                   Put <!-- Page N --> before each page
   --select-pages 1,3,5-10   Convert only these pages
   --sample-pages N          Detect on N evenly spread pages instead of all
+  --overwrite               Replace output_file even if pdf2md did not write it
   --password PW             Open an encrypted file
   --ocr off|auto|force      Recognise no page, the pages that need it, or all
   --ocr-dpi N               Resolution for OCR (300)
@@ -40,7 +41,7 @@ Convert a PDF to Markdown. A page that needs OCR and has not had it gets a visib
 Exit 0 on success, 1 for an error, and 2 when there is no Markdown without --ocr."""
 _NO_MARKDOWN = ("--items-json", "--detect-only", "--analyze")
 _OCR_VALUES = ("--ocr-dpi", "--ocr-min-confidence", "--ocr-hosted-threshold", "--ocr-model-dir")
-_SWITCHES = ("--json", "--raw", "--compact", "--pages", "--ocr-offline", *_NO_MARKDOWN)
+_SWITCHES = ("--json", "--raw", "--compact", "--pages", "--ocr-offline", "--overwrite", *_NO_MARKDOWN)
 _VALUED = ("--select-pages", "--sample-pages", "--password", "--ocr", *_OCR_VALUES)
 _HOSTED_THRESHOLD = 0.5
 _NEEDS_OCR = 2
@@ -131,7 +132,10 @@ def _print(arguments: Arguments, found: Processed, with_markdown: bool) -> int:
     if raw or len(arguments.files) == 1:
         write(found.markdown.encode())
     else:
-        with replacing(Path(arguments.files[1])) as file:
+        source, out = map(Path, arguments.files)
+        if out.exists() and out.samefile(source):
+            raise ValueError(f"{out} is the PDF itself, and ocrtriage does not overwrite it")
+        with replacing(out, overwrite=arguments.has("--overwrite")) as file:
             file.write(found.markdown.encode())
         remark(f"Markdown written to: {arguments.files[1]}")
     return 0

@@ -69,4 +69,4 @@ def lines(run: LastRun | None, settings: Settings) -> Iterator[str]:
     more = f" and {len(run.sources) - 3:,} more" if len(run.sources) > 3 else ""
     sources = ", ".join(shown_path(source.encode()) for source in run.sources[:3]) + more
     facts = summary.run_facts(run.counts) if run.counts else []
-    yield from summary.fact_table([("Sources", sources), *facts, *(("", fault) for fault in run.faults)])
+    yield from summary.fact_table([("Sources", sources), *facts])

@@ -4,7 +4,7 @@ from msgspec.structs import asdict
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_waiting
-from ocrtriage.catalog.totals import Totals, count_totals
+from ocrtriage.catalog.totals import Totals, count_missing, count_totals
 from ocrtriage.cli import summary
 from ocrtriage.cli.terminal import counted, table
 from ocrtriage.settings import Settings
@@ -15,15 +15,20 @@ ORDER = 10
 class WholeCatalog(Totals, frozen=True, kw_only=True):
     waiting: int
     """Files that are listed and not yet judged. They are in no other count."""
+    missing: int
+    """Files in places that have gone. They are in no other count either."""
 
 
 def gather(catalog: Catalog, settings: Settings) -> WholeCatalog:
-    return WholeCatalog(waiting=count_waiting(catalog), **asdict(count_totals(catalog)))
+    return WholeCatalog(
+        waiting=count_waiting(catalog), missing=count_missing(catalog), **asdict(count_totals(catalog))
+    )
 
 
 def lines(totals: WholeCatalog, settings: Settings) -> Iterator[str]:
     waiting = f", and {totals.waiting:,} waiting to be judged" if totals.waiting else ""
-    yield f"The catalog has {counted(totals.files, 'file')}{waiting}."
+    missing = f" Another {totals.missing:,} lay in a place that has gone." if totals.missing else ""
+    yield f"The catalog has {counted(totals.files, 'file')}{waiting}.{missing}"
     yield ""
     yield from summary.verdict_table(totals)
     yield ""

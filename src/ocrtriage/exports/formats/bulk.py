@@ -1,10 +1,12 @@
 """Lines for the bulk API of Elasticsearch and OpenSearch: one document for each page of each content."""
 
+from itertools import chain
 from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
 from ocrtriage.catalog.texts import departed_contents, stored_pages
+from ocrtriage.catalog.withholding import withheld_contents
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import write_lines
 from ocrtriage.exports.output import replacing
@@ -17,10 +19,11 @@ INDEX = "ocrtriage"
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    count = 0
-    with with_text(catalog, options.settings), replacing(out) as file:
+    count, withheld = 0, withheld_contents(catalog)
+    with with_text(catalog, options.settings), replacing(out, overwrite=options.overwrite) as file:
         for files in iter_contents(catalog, options.verdicts):
             sha256 = str(files[0].sha256)
+            withheld.pop(sha256, None)  # its documents are replaced by ones without text
             content = {
                 "schema_version": SCHEMA_VERSION,
                 "sha256": sha256,
@@ -33,7 +36,7 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
                 write_lines(file, [{"index": _address(sha256, page.number)}, document])
                 count += 1
         # Last, so that cutting the file after any even number of lines parts no pair.
-        for sha256, page_count in departed_contents(catalog):
+        for sha256, page_count in chain(departed_contents(catalog), withheld.items()):
             write_lines(file, ({"delete": _address(sha256, page)} for page in range(1, page_count + 1)))
     return count
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.output import replacing
 from ocrtriage.exports.rows import Row, rows
@@ -13,19 +14,14 @@ from ocrtriage.exports.rows import Row, rows
 EXTENSIONS = (".csv",)
 ACCEPTS = ("pages",)
 
-_FILE_COLUMNS = """
-    path verdict page_count pages_needing_ocr confidence damaged needed_password error_code error_message
-    size sha256 judged_at path_base64 schema_version media_type member_count
-"""
-_PAGE_COLUMNS = "path verdict page needs_ocr reason confidence layer sha256 path_base64 schema_version"
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    columns = (_PAGE_COLUMNS if options.pages else _FILE_COLUMNS).split()
+    columns = CSV_PAGE_COLUMNS if options.pages else CSV_FILE_COLUMNS
     count = 0
-    with replacing(out) as file:
+    with replacing(out, overwrite=options.overwrite) as file:
         # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
         # one cell where the spreadsheet also splits at semicolons.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)

@@ -13,5 +13,5 @@ ACCEPTS = ("pages",)
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    with replacing(out) as file:
+    with replacing(out, overwrite=options.overwrite) as file:
         return write_lines(file, rows(catalog, options))

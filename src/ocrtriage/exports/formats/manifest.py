@@ -14,7 +14,7 @@ from ocrtriage.records import FileRecord
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    with replacing(out) as file:
+    with replacing(out, overwrite=options.overwrite) as file:
         by_outermost = groupby(iter_files(catalog, options.verdicts), lambda record: record.location.uri)
         return write_lines(file, (_row(next(records)) for _, records in by_outermost))
 

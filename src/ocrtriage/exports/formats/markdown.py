@@ -4,10 +4,9 @@ from pathlib import Path
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.exports.content_folder import prepare_folder
+from ocrtriage.exports.content_folder import content_folder
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import replacing
 from ocrtriage.exports.rows import path_fields
 from ocrtriage.text.markdown.records import joined
 from ocrtriage.workflows.markdown import Converted, convert_catalog
@@ -17,19 +16,16 @@ RECORD = "Markdown file"
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    prepare_folder(catalog, out, ".md", "Markdown files")
     count, failures = 0, []
-    for content in convert_catalog(catalog, options.verdicts, options.settings):
-        target = out / f"{content.files[0].sha256}.md"
-        if content.problem:
-            failures.append(f"{content.files[0].location}: {content.problem}")
-        # What an earlier export wrote for the same content is worth more than markers.
-        if not (content.problem and target.exists()):
-            with replacing(target) as file:
-                file.write(
-                    _front_matter(content) + joined(content.pages, page_markers=options.pages).encode()
-                )
-            count += 1
+    with content_folder(catalog, out, ".md", "Markdown files", options.overwrite) as folder:
+        for content in convert_catalog(catalog, options.verdicts, options.settings):
+            sha256 = str(content.files[0].sha256)
+            if content.problem:
+                failures.append(f"{content.files[0].location}: {content.problem}")
+            # What an earlier export wrote for the same content is worth more than markers.
+            if not (content.problem and folder.path(sha256).exists()):
+                markdown = joined(content.pages, page_markers=options.pages).encode()
+                count += folder.write(sha256, _front_matter(content) + markdown)
     if failures:
         raise OcrtriageError(
             f"The export is written, but {len(failures):,} of the files could not be converted in full."

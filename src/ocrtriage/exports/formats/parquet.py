@@ -19,7 +19,10 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
     import pyarrow.parquet
 
     schema, remaining, count = _schema(options.pages), rows(catalog, options), 0
-    with replacing(out) as file, pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer:
+    with (
+        replacing(out, overwrite=options.overwrite) as file,
+        pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer,
+    ):
         while group := list(islice(remaining, ROWS_PER_GROUP)):
             writer.write_table(pyarrow.Table.from_pylist(group, _as_written(schema)).cast(schema))
             count += len(group)

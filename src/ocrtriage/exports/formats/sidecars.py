@@ -6,10 +6,9 @@ from pathlib import Path
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
 from ocrtriage.catalog.texts import stored_pages
-from ocrtriage.exports.content_folder import prepare_folder
+from ocrtriage.exports.content_folder import content_folder
 from ocrtriage.exports.export import ExportOptions
 from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import replacing
 from ocrtriage.exports.page_text import page_fields, text_fields, with_text
 from ocrtriage.exports.rows import Row, file_row, path_fields
 from ocrtriage.records import FileRecord
@@ -19,13 +18,13 @@ RECORD = "sidecar"
 
 
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    prepare_folder(catalog, out, ".json", "Sidecars")
     count = 0
-    with with_text(catalog, options.settings) if options.text else nullcontext():
+    with (
+        content_folder(catalog, out, ".json", "Sidecars", options.overwrite) as folder,
+        with_text(catalog, options.settings) if options.text else nullcontext(),
+    ):
         for files in iter_contents(catalog, options.verdicts):
-            with replacing(out / f"{files[0].sha256}.json") as file:
-                file.write(json_line(_sidecar(catalog, files, options.text)))
-            count += 1
+            count += folder.write(str(files[0].sha256), json_line(_sidecar(catalog, files, options.text)))
     return count
 
 

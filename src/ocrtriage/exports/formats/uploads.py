@@ -16,7 +16,7 @@ RECORD = "upload"
 def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
     if options.verdicts:
         raise UsageError("--verdict does not apply to the uploads format.")
-    with replacing(out) as file:
+    with replacing(out, overwrite=options.overwrite) as file:
         return write_lines(file, map(_row, iter_uploads(catalog)))
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import backlog, count_pages, flagged_contents
-from ocrtriage.locations import Location
+from ocrtriage.locations import Remark
 from ocrtriage.ocr.engines import CLOUD_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
 from ocrtriage.recognition import Outcome, Reader, Tier
 from ocrtriage.settings import Settings
 from ocrtriage.system import usable_cores
+from ocrtriage.workflows.copies.following import CopyReport
 
 # Until the catalog has pages of its own to go by.
 _USUAL_SECONDS_A_PAGE = 2.0
@@ -30,6 +31,7 @@ class OcrOptions:
     max_cost: float | None = None
     again: bool = False
     store_protected_text: bool = False
+    prune: bool = False
 
     def reader(self, tier: Tier, settings: Settings) -> Reader:
         cloud = tier is Tier.CLOUD
@@ -45,12 +47,6 @@ class OcrOptions:
         return Budget.of(self.limit, self.max_cost, settings.price_per_1000_pages)
 
 
-class Remark(NamedTuple):
-    location: Location
-    message: str
-    pages: tuple[int, ...] = ()
-
-
 @dataclass
 class OcrReport:
     outcomes: dict[Tier, Counter[Outcome]] = field(default_factory=lambda: {t: Counter() for t in Tier})
@@ -58,15 +54,11 @@ class OcrReport:
     uploads: int = 0
     stopped: str | None = None
     """Why an engine gave up."""
-    copies_written: int = 0
-    copies_current: int = 0
-    copies_refused: list[Remark] = field(default_factory=list)
-    copies_failed: list[Remark] = field(default_factory=list)
-    copies_flagged: list[Remark] = field(default_factory=list)
+    copies: CopyReport = field(default_factory=CopyReport)
 
     @property
     def finished(self) -> bool:
-        return not (self.failures or self.stopped or self.copies_failed)
+        return not (self.failures or self.stopped or self.copies.failed)
 
 
 class Work(NamedTuple):

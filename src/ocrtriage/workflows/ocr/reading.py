@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import record_upload, store_recognition
+from ocrtriage.locations import Remark
 from ocrtriage.recognition import Reader, Recognition, Tier
 from ocrtriage.runners.base import Outcome
 from ocrtriage.settings import Settings
 from ocrtriage.workflows.jobs.recognise_pages import KIND, Readings, RecogniseJob
-from ocrtriage.workflows.ocr.plan import OcrReport, Remark, Work
+from ocrtriage.workflows.ocr.plan import OcrReport, Work
 from ocrtriage.workflows.page_batches import in_batches, places_of, run_batches
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.watching import Watcher

@@ -1,14 +1,15 @@
 """One `ocr` run: local pages, then complex ones in the cloud if it was named, then copies."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 
+from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.errors import MissingExtraError
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.recognition import Tier
 from ocrtriage.settings import Settings, load_passwords
-from ocrtriage.workflows.ocr.copying import CopyRun, prepare_output
+from ocrtriage.workflows.copies.folder import CopyFolder
+from ocrtriage.workflows.copies.following import add_output_folder, follow_originals
+from ocrtriage.workflows.copies.writing import CopyRun
 from ocrtriage.workflows.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.workflows.ocr.reading import TierRun
 from ocrtriage.workflows.watching import UNWATCHED, Watcher
@@ -24,22 +25,22 @@ def run_ocr(
     destination = _check_tools(settings, options)
     report, budget = OcrReport(), options.budget(settings)
     with catalog.exclusive("ocr"):
-        output = options.output and prepare_output(catalog, options.output)
+        output = options.output and add_output_folder(catalog, options.output)
+        follow_originals(catalog, report.copies, prune=options.prune)
+        if options.store_protected_text and settings.password_file:
+            withholding.release_all(catalog)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             run = TierRun(catalog, tier, options.reader(tier, settings), report, destination)
             run.read(plan(catalog, tier, settings, options, budget), settings, watcher, say)
         if output:
-            CopyRun(catalog, *output, settings, options.reader(Tier.LOCAL, settings), budget, report).write(
-                watcher
-            )
+            folder = CopyFolder(catalog, output, copies.output_folders(catalog)[output])
+            CopyRun(folder, settings, options.reader(Tier.LOCAL, settings), budget, report).write(watcher)
     return report
 
 
 def _check_tools(settings: Settings, options: OcrOptions) -> str | None:
     """Name whatever is missing before any work starts. Returns where cloud pages would go."""
     load_passwords(settings)
-    if options.output and not find_spec("ocrmypdf"):
-        raise MissingExtraError("--output", "copies")
     if options.output or not settings.broker:
         open_engine(options.engine, settings.language)
     if options.cloud is None:

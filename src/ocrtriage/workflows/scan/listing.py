@@ -4,13 +4,14 @@ import os
 from collections.abc import Sequence
 from itertools import islice
 
-from ocrtriage.catalog import locations
+from ocrtriage.catalog import faults, locations
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import Reading, Todo
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.locations import Entry, MountPoint, Notice, NoticeKind
+from ocrtriage.sources.folders import OwnFiles
 from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source
 from ocrtriage.workflows.scan.observer import Observer
@@ -31,12 +32,18 @@ class Lister:
 
     def take(self, source: Source) -> bool:
         """List a source. Returns whether the files within it that were not seen are surely gone."""
-        if self._accept_missing and source.is_missing and not source.is_manifest:
+        complete = self._list(source)
+        with self._catalog.transaction():
+            faults.end_listing(self._catalog, source.uri, source.prefix, self._cache.run)
+        return complete
+
+    def _list(self, source: Source) -> bool:
+        if self._accept_missing and source.is_missing:
             return True
         complete, empty = True, True
         mounts: set[bytes] = set()
         suspects: dict[bytes, str] = {}
-        items = source.list(bytes(self._catalog.folder))
+        items = source.list(OwnFiles(bytes(self._catalog.folder), self._catalog.owns))
         while chunk := list(islice(items, ENTRIES_AT_ONCE)):
             entries = [item for item in chunk if isinstance(item, Entry)]
             notices = [item for item in chunk if isinstance(item, Notice)]
@@ -86,12 +93,13 @@ class Lister:
         return bool(notices)
 
     def _note(self, notices: Sequence[Notice]) -> None:
+        unlisted = [notice for notice in notices if notice.kind.is_fault]
         if notices:
             with self._catalog.transaction():
                 add_notices(self._catalog, self._cache.run, notices)
-        for notice in notices:
-            if notice.kind.is_fault:
-                self._observer.fault(notice)
+                faults.add_faults(self._catalog, self._cache.run, unlisted)
+        for notice in unlisted:
+            self._observer.fault(notice)
 
     def _enter(self, entries: Sequence[Entry]) -> None:
         catalog, cache = self._catalog, self._cache

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ocrtriage.catalog import analyses, locations, members, runs
+from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
@@ -24,6 +24,7 @@ from ocrtriage.workflows.jobs.judge_file import KIND, FileJob, Finding
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.scan.listing import Lister
 from ocrtriage.workflows.scan.members import MemberLister
+from ocrtriage.workflows.scan.missing import mark_gone_places
 from ocrtriage.workflows.scan.observer import Observer
 from ocrtriage.workflows.scan.planning import Cache
 from ocrtriage.workflows.scan.recording import Recorder
@@ -74,6 +75,8 @@ def scan(
         recorder = Recorder(catalog, cache, observer)
         with open_runner(KIND, settings, answer=recorder.claim, say=observer.remark) as runner:
             observer.listing()
+            with catalog.transaction():
+                faults.begin_listing(catalog, (source.uri for source in sources), run)
             lister = Lister(catalog, cache, observer, accept_missing, selection)
             fully_listed = [source for source in sources if lister.take(source)]
             observer.judging(lister.to_read)
@@ -92,9 +95,13 @@ def scan(
         with catalog.transaction():
             for source in fully_listed:
                 locations.delete_unseen(catalog, source.uri, source.prefix, run)
-            members.settle_shelters(catalog)
             runs.finish_run(catalog, run, counts)
-            analyses.forget_unused(catalog, cache.judged_since)
+        mark_gone_places(catalog, run)
+        with catalog.transaction():
+            members.settle_shelters(catalog)
+            withholding.follow_locks(catalog)
+            erasure.erase_expired(catalog, cache.judged_since, run)
+        erasure.purge(catalog)
         return ScanReport(runs.latest_runs(catalog)[0], count_totals(catalog, run))
 
 
@@ -113,7 +120,7 @@ def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
     for source in sources:
         if source.is_missing and not _was_scanned(source, folder):
             raise UsageError(f"{path_text(source.uri)} does not exist.")
-        if os.path.realpath(source.uri) == os.path.realpath(bytes(folder)):
+        if os.path.realpath(source.uri) == os.path.realpath(bytes(folder)) and not Catalog.exists(folder):
             raise UsageError(
                 f"{path_text(source.uri)} is also the catalog. Give --catalog a folder of its own."
             )
@@ -124,7 +131,8 @@ def _was_scanned(source: Source, folder: Path) -> bool:
         return False
     with Catalog(folder) as catalog:
         held = locations.count_within(catalog, source.uri, source.prefix)
-        return bool(held) or runs.was_source(catalog, source.uri)
+        at_fault = any(fault.uri == source.uri for fault in faults.open_faults(catalog))
+        return bool(held) or at_fault or path_text(source.uri) in runs.scanned_sources(catalog)
 
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[FileJob]:

@@ -11,7 +11,7 @@ _STRAY_CHARACTERS = 20
 
 
 class Mode(StrEnum):
-    """OCRmyPDF's modes, from the gentlest."""
+    """From the gentlest."""
 
     SKIP = "skip"
     """Add a text layer, and leave what is there."""

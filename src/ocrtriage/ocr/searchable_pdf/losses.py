@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf
 
-from ocrtriage.ocr.copies.modes import Mode
+from ocrtriage.ocr.searchable_pdf.modes import Mode
 
 
 def loss(pdf: Pdf, modes: Collection[Mode]) -> str | None:

@@ -1,0 +1,95 @@
+"""Erasing pages' words. This is the one module that knows every table that holds them.
+
+The erasers run within the caller's transaction, and `purge` follows it.
+"""
+
+from collections.abc import Iterable
+
+from ocrtriage.catalog.database import Catalog
+
+# A file that could not be read this time may still hold what it last did, and so may its members.
+_OUT_OF_REACH = """
+    SELECT last_sha256 FROM locations WHERE last_sha256 NOT NULL AND uri IN (
+        SELECT uri FROM locations WHERE analysis IS NULL AND change != 'deleted'
+           AND (verdict IS NULL OR verdict = 'FAILED' OR error_code = 'archived'))
+"""
+_REWRITE = 2
+WITHOUT_ANALYSIS = "SELECT sha256 FROM ocr_results WHERE sha256 NOT IN (SELECT sha256 FROM analyses)"
+UNUSED = "SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
+
+
+def erase_expired(catalog: Catalog, judged_before: float, run: int) -> None:
+    """Contents that no file has any more, and withheld text. What this run judged again had expired."""
+    db = catalog.db
+    unused = f"{UNUSED} AND judged_at < ? UNION {WITHOUT_ANALYSIS} EXCEPT {_OUT_OF_REACH}"
+    for (sha256,) in db.execute(unused, (judged_before,)).fetchall():
+        erase_content(catalog, sha256)
+    erased = db.execute(
+        "DELETE FROM withheld_ocr_results AS w WHERE EXISTS (SELECT 1 FROM contents a"
+        " WHERE a.sha256 = w.sha256 AND (judged_at < ? OR run = ?)"
+        " AND NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT locked))"
+        f" AND sha256 NOT IN ({_OUT_OF_REACH})",
+        (judged_before, run),
+    )
+    _note(catalog, erased.rowcount)
+
+
+def erase_content(catalog: Catalog, sha256: str) -> None:
+    """Its analysis and all of its text. No location may point to it."""
+    erase_extracted(catalog, sha256)
+    for table in ("ocr_results", "withheld_ocr_results"):
+        _note(catalog, catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,)).rowcount)
+    for table in ("locked_away", "analyses"):
+        catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
+
+
+def erase_pages(catalog: Catalog, sha256: str, pages: Iterable[int]) -> None:
+    """What was read on these pages must not be shown, so no copy that was made from it may stay."""
+    erase_extracted(catalog, sha256)
+    keys = [(sha256, page) for page in pages]
+    for table in ("ocr_results", "withheld_ocr_results"):
+        query = f"DELETE FROM {table} WHERE sha256 = ? AND page = ?"
+        _note(catalog, catalog.db.executemany(query, keys).rowcount)
+    catalog.db.execute("UPDATE copies SET sha256 = NULL WHERE sha256 = ?", (sha256,))
+
+
+def erase_extracted(catalog: Catalog, sha256: str) -> None:
+    """All text but OCR's. It can be had again from the file at little cost."""
+    for statement in (
+        "DELETE FROM search_index WHERE rowid IN (SELECT id FROM page_texts WHERE sha256 = ?)",
+        "DELETE FROM page_texts WHERE sha256 = ?",
+        "UPDATE audit_pages SET details = json_remove(details, '$.excerpt')"
+        " WHERE sha256 = ? AND finding = 'miss'",
+    ):
+        _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
+    for table in ("extracted", "unindexed"):
+        catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
+
+
+def request_rewrite(catalog: Catalog) -> None:
+    """Have `purge` also clear space that was freed without being overwritten, as format 5 allowed."""
+    catalog.db.execute("INSERT OR IGNORE INTO purge_due VALUES (?)", (_REWRITE,))
+
+
+def is_due(catalog: Catalog) -> bool:
+    return catalog.db.execute("SELECT 1 FROM purge_due").fetchone() is not None
+
+
+def purge(catalog: Catalog) -> bool:
+    """Take erased words out of the database's files. Returns False if another reader prevented it."""
+    db = catalog.db
+    (due,) = db.execute("SELECT max(due) FROM purge_due").fetchone()
+    if due is None:
+        return True
+    db.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")  # until then it only marks them
+    if due == _REWRITE:
+        db.execute("VACUUM")
+    if not catalog.empty_log():
+        return False
+    db.execute("DELETE FROM purge_due")
+    return True
+
+
+def _note(catalog: Catalog, erased_rows: int) -> None:
+    if erased_rows:
+        catalog.db.execute("INSERT OR IGNORE INTO purge_due VALUES (1)")

@@ -1,0 +1,40 @@
+"""Places that could not be listed. The writers run within the caller's transaction."""
+
+from collections.abc import Iterable
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.locations import WITHIN, bounds
+from ocrtriage.locations import Notice, NoticeKind
+
+_UNFINISHED = "no scan has finished listing it"
+
+
+def open_faults(catalog: Catalog) -> list[Notice]:
+    rows = catalog.db.execute("SELECT uri, kind, message FROM faults ORDER BY uri, rowid")
+    return [Notice(uri, NoticeKind(kind), message) for uri, kind, message in rows]
+
+
+def add_faults(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
+    rows = ((notice.uri, notice.kind.value, notice.message, run) for notice in notices)
+    catalog.db.executemany("INSERT INTO faults VALUES (?, ?, ?, ?)", rows)
+
+
+def begin_listing(catalog: Catalog, uris: Iterable[bytes], run: int) -> None:
+    """Each source is at fault until it has been listed, in case the scan does not get that far."""
+    catalog.db.executemany(
+        "INSERT INTO faults SELECT ?1, 'unlisted', ?2, ?3"
+        " WHERE NOT EXISTS (SELECT 1 FROM faults WHERE uri = ?1)",
+        ((uri, _UNFINISHED, run) for uri in uris),
+    )
+
+
+def end_listing(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
+    """Leave only the faults that this run found there."""
+    query = f"DELETE FROM faults WHERE {WITHIN} AND (run != :run OR message = :unfinished)"
+    catalog.db.execute(query, bounds(uri, prefix) | {"run": run, "unfinished": _UNFINISHED})
+
+
+def replace_gone(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
+    catalog.db.execute("DELETE FROM faults WHERE kind = 'gone'")
+    at_fault = {notice.uri for notice in open_faults(catalog)}
+    add_faults(catalog, run, (notice for notice in notices if notice.uri not in at_fault))

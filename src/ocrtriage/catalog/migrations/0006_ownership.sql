@@ -1,0 +1,68 @@
+-- What ocrtriage made outside the database, and what has become of the files that it was made from.
+
+ALTER TABLE copies ADD COLUMN folder BLOB;  -- its row in `outputs`
+ALTER TABLE copies ADD COLUMN member BLOB NOT NULL DEFAULT x'';  -- with `source`, its original's location
+ALTER TABLE copies ADD COLUMN sha256 TEXT;  -- the content that it was made from; NULL if that is not proved
+-- The hash of what was written, saved before that takes its place. It proves a file to be ours. `marker`
+-- then only spares reading the file again, and is NULL until the copy is in place.
+ALTER TABLE copies ADD COLUMN digest TEXT;
+CREATE INDEX copies_by_folder ON copies (folder);
+CREATE INDEX copies_by_content ON copies (sha256);
+
+-- Folders that were made for copies. A row is committed before its folder is made.
+CREATE TABLE made_folders (
+    path      BLOB PRIMARY KEY,
+    temporary INTEGER NOT NULL  -- it holds copies that are being written
+) WITHOUT ROWID;
+
+-- Places that could not be listed, or have gone. A row stays until its place is listed.
+CREATE TABLE faults (
+    uri     BLOB NOT NULL,
+    kind    TEXT NOT NULL,
+    message TEXT NOT NULL,
+    run     INTEGER NOT NULL
+);
+CREATE INDEX faults_by_uri ON faults (uri);
+INSERT INTO faults SELECT uri, kind, message, run FROM notices n
+WHERE kind IN ('unlisted', 'bad_row') AND NOT EXISTS (
+    SELECT 1 FROM runs r, json_each(r.sources)
+    WHERE r.id > n.run AND finished_at NOT NULL AND instr(CAST(n.uri AS TEXT) || '/', rtrim(value, '/') || '/') = 1
+);
+
+-- It lies in a place that has gone, which may be a share that is only unmounted.
+ALTER TABLE locations ADD COLUMN missing INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX missing_locations ON locations (uri) WHERE missing;
+
+-- Every file that has a verdict, apart from missing ones whose content has turned up elsewhere.
+DROP VIEW files;
+CREATE VIEW files AS
+SELECT l.id, l.uri, l.parent, l.member, l.analysis, l.seen_run, l.failures, l.sha256, l.size, l.missing,
+       iif(a.member_count, coalesce(l.with_members, iif(a.verdict = 'SKIP', 'PARTIAL', a.verdict)),
+           coalesce(a.verdict, l.verdict)) AS verdict,
+       coalesce(a.page_count, 0) AS page_count,
+       coalesce(a.ocr_page_count, 0) AS ocr_page_count,
+       coalesce(a.pages_needing_ocr, '[]') AS pages_needing_ocr,
+       a.confidence,
+       coalesce(a.damaged, 0) AS damaged,
+       coalesce(a.needed_password, 0) AS needed_password,
+       coalesce(a.error_code, l.error_code) AS error_code,
+       coalesce(a.error_message, l.error_message) AS error_message,
+       coalesce(a.judged_at, l.judged_at) AS judged_at,
+       coalesce(a.media_type, l.media_type) AS media_type,
+       coalesce(a.member_count, 0) AS member_count
+FROM locations l LEFT JOIN analyses a ON a.id = l.analysis
+WHERE (l.analysis NOT NULL OR l.verdict NOT NULL)
+  AND NOT (l.missing AND EXISTS (SELECT 1 FROM locations WHERE analysis = l.analysis AND NOT missing));
+
+-- Contents that lie in locked containers alone, and whose earlier text has been withheld.
+CREATE TABLE locked_away (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Their OCR results, kept where no query for text looks.
+CREATE TABLE withheld_ocr_results AS SELECT * FROM ocr_results WHERE FALSE;
+CREATE INDEX withheld_by_content ON withheld_ocr_results (sha256);
+
+-- It has a row while erased words may linger in the search index or the write-ahead log (1), or in
+-- free space (2).
+CREATE TABLE purge_due (due INTEGER PRIMARY KEY);
+
+DROP TRIGGER forget_text;

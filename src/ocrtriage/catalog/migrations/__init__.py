@@ -1,0 +1,1 @@
+"""Format N is `000N_*.sql`, then `format_N.py` where SQL cannot do it all. A released one never changes."""

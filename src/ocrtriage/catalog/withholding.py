@@ -1,0 +1,49 @@
+"""Text that was stored while its file lay in the open, once that file is locked away."""
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.erasure import erase_extracted
+
+
+def follow_locks(catalog: Catalog) -> None:
+    """Within a transaction, once a scan knows which contents lie in locked files alone."""
+    db = catalog.db
+    locked = db.execute(
+        "INSERT INTO locked_away SELECT sha256 FROM analyses WHERE sheltered AND sha256 NOT IN locked_away"
+        " RETURNING sha256"
+    )
+    for (sha256,) in locked.fetchall():
+        erase_extracted(catalog, sha256)
+        db.execute("INSERT INTO withheld_ocr_results SELECT * FROM ocr_results WHERE sha256 = ?", (sha256,))
+        db.execute("DELETE FROM ocr_results WHERE sha256 = ?", (sha256,))
+    opened = db.execute(
+        "DELETE FROM locked_away WHERE EXISTS (SELECT 1 FROM analyses a"
+        " WHERE a.sha256 = locked_away.sha256 AND page_count AND NOT sheltered) RETURNING sha256"
+    )
+    for (sha256,) in opened.fetchall():
+        _release(catalog, sha256)
+
+
+def release_all(catalog: Catalog) -> None:
+    """The user has asked for protected files' text to be stored."""
+    with catalog.transaction():
+        for (sha256,) in catalog.db.execute("SELECT DISTINCT sha256 FROM withheld_ocr_results").fetchall():
+            _release(catalog, sha256)
+
+
+def withheld_contents(catalog: Catalog) -> dict[str, int]:
+    """Hashes and page counts of what is locked away, and has no text stored by the user's wish."""
+    query = (
+        "SELECT sha256, page_count FROM locked_away CROSS JOIN contents USING (sha256)"
+        " WHERE sha256 NOT IN extracted AND sha256 NOT IN (SELECT sha256 FROM ocr_results)"
+    )
+    return dict(catalog.db.execute(query))
+
+
+def _release(catalog: Catalog, sha256: str) -> None:
+    db = catalog.db
+    db.execute("UPDATE withheld_ocr_results SET id = NULL WHERE sha256 = ?", (sha256,))  # it may be in use
+    db.execute(
+        "INSERT OR IGNORE INTO ocr_results SELECT * FROM withheld_ocr_results WHERE sha256 = ?", (sha256,)
+    )
+    db.execute("DELETE FROM withheld_ocr_results WHERE sha256 = ?", (sha256,))
+    db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))

@@ -1,0 +1,52 @@
+import sys
+from collections.abc import Iterator
+
+import click
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.cli import options
+from ocrtriage.cli.terminal import counted, show, shown_path
+from ocrtriage.errors import UsageError
+from ocrtriage.settings import load_settings
+from ocrtriage.workflows.forget import Forgotten, forget
+
+
+@click.command("forget")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@options.yes
+@click.option("--prune", is_flag=True, help="Also remove these files' searchable copies.")
+@options.catalog
+def command(paths: tuple[str, ...], yes: bool, prune: bool, **flags: object) -> None:
+    """Erase all that the catalog holds about files.
+
+    A PATH is a file, a folder or an S3 prefix. Its names, verdicts, text and answers are erased.
+    The files are not touched, so a later scan that meets them takes them in again.
+
+    \b
+    Example:
+      ocrtriage forget /srv/archive/client-17
+    """
+
+    def confirm(files: int) -> None:
+        question = f"Erase {counted(files, 'file')} from the catalog{', and remove their copies' * prune}?"
+        try:
+            if not (yes or click.confirm(question, err=True)):
+                click.echo("Nothing was erased.", err=True)
+                sys.exit(1)
+        except click.Abort:
+            raise UsageError("No answer came, so nothing was erased. Give --yes to go ahead.") from None
+
+    with Catalog(load_settings(flags).catalog) as catalog:
+        show(_lines(forget(catalog, paths, prune=prune, confirm=confirm)))
+
+
+def _lines(done: Forgotten) -> Iterator[str]:
+    removed = counted(done.copies_removed, "searchable copy", "searchable copies")
+    yield f"Forgot {counted(done.files, 'file')}{f', and removed {removed}' if done.copies_removed else ''}."
+    for heading, locations in (
+        ("These files have the same content, so its text is still in the catalog:", done.duplicates),
+        ("These searchable copies were kept. --prune removes those that were not edited:", done.copies_kept),
+    ):
+        if locations:
+            yield from ("", heading, *(f"  {shown_path(location)}" for location in locations))
+    yield "\nThe next folder or bulk export drops their text. Other exports are yours to delete."

@@ -1,0 +1,17 @@
+"""The published names of fields. New CSV columns go at the end."""
+
+CSV_FILE_COLUMNS = [
+    *("path", "verdict", "page_count", "pages_needing_ocr", "confidence", "damaged", "needed_password"),
+    *("error_code", "error_message", "size", "sha256", "judged_at", "path_base64", "schema_version"),
+    *("media_type", "member_count"),
+]
+CSV_PAGE_COLUMNS = [
+    *("path", "verdict", "page", "needs_ocr", "reason", "confidence", "layer", "sha256", "path_base64"),
+    "schema_version",
+]
+FIELDS = {
+    *CSV_FILE_COLUMNS,
+    *CSV_PAGE_COLUMNS,
+    *("error", "paths", "paths_base64", "pages", "ocr", "text", "text_source", "destination", "sent_at"),
+}
+"""Of every record in every format."""

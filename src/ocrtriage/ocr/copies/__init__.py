@@ -1,1 +1,0 @@
-"""Searchable copies. OCRmyPDF sets words that were already recognised; it recognises nothing itself."""

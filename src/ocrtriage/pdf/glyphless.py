@@ -1,0 +1,87 @@
+"""A font for text that is there to be extracted, and not to be seen."""
+
+from functools import cache
+from io import BytesIO
+
+from pikepdf import Dictionary, Name, Object, Pdf
+
+ADVANCE = 0.5
+"""Of every character, in ems."""
+ASCENT, DESCENT = 0.79, 0.21
+_UNITS = 1000
+_NAME = Name.GlyphLessFont
+
+
+class GlyphlessFont:
+    """It gives a code to each character as it meets it. `font` comes last."""
+
+    def __init__(self) -> None:
+        self._codes: dict[str, str] = {}
+
+    def encode(self, text: str) -> str:
+        """A string for a content stream."""
+        return f"<{''.join(self._codes.setdefault(char, f'{len(self._codes) + 1:04x}') for char in text)}>"
+
+    def font(self, pdf: Pdf, *, embedded: bool) -> Object:
+        metrics = Dictionary(
+            Type=Name.FontDescriptor,
+            FontName=_NAME,
+            Flags=32,
+            Ascent=round(ASCENT * _UNITS),
+            Descent=-round(DESCENT * _UNITS),
+            ItalicAngle=0,
+            StemV=80,
+        )
+        glyphs = Dictionary(
+            Type=Name.Font, Subtype=Name.CIDFontType2, BaseFont=_NAME, DW=round(ADVANCE * _UNITS)
+        )
+        if embedded:
+            metrics.FontBBox = [0, metrics.Descent, glyphs.DW, metrics.Ascent]
+            metrics.CapHeight, metrics.FontFile2 = metrics.Ascent, pdf.make_stream(_program())
+            glyphs.CIDToGIDMap = pdf.make_stream(b"\0\1" * (len(self._codes) + 1))
+            glyphs.CIDSystemInfo = Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0)
+        glyphs.FontDescriptor = pdf.make_indirect(metrics)
+        return Dictionary(
+            Type=Name.Font,
+            Subtype=Name.Type0,
+            BaseFont=_NAME,
+            Encoding=Name("/Identity-H"),
+            DescendantFonts=[pdf.make_indirect(glyphs)],
+            ToUnicode=pdf.make_stream(self._to_unicode()),
+        )
+
+    def _to_unicode(self) -> bytes:
+        meanings = "".join(
+            f"1 beginbfchar <{code}> <{char.encode('utf-16-be').hex()}> endbfchar\n"
+            for char, code in self._codes.items()
+        )
+        return (
+            "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
+            "/CMapName /Adobe-Identity-UCS def /CMapType 2 def\n"
+            f"1 begincodespacerange <0000> <ffff> endcodespacerange\n{meanings}"
+            "endcmap CMapName currentdict /CMap defineresource pop end end"
+        ).encode()
+
+
+@cache
+def _program() -> bytes:
+    """Its one glyph is a box, because PDFium drops a character that has no extent."""
+    from fontTools.fontBuilder import FontBuilder
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+    right, top, bottom = (round(length * _UNITS) for length in (ADVANCE, ASCENT, -DESCENT))
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, bottom))
+    for corner in ((0, top), (right, top), (right, bottom)):
+        pen.lineTo(corner)
+    pen.closePath()
+    glyphs = {".notdef": TTGlyphPen(None).glyph(), "box": pen.glyph()}
+    builder = FontBuilder(_UNITS)
+    builder.setupGlyphOrder(list(glyphs))
+    builder.setupCharacterMap({})
+    builder.setupGlyf(glyphs)
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (right, 0)))
+    builder.setupHorizontalHeader(ascent=top, descent=bottom)
+    builder.setupPost()
+    builder.save(file := BytesIO())
+    return file.getvalue()

@@ -1,0 +1,109 @@
+"""Stored words go when their file is deleted, locked or forgotten, and not when it is only out of reach."""
+
+import json
+
+import pytest
+from support.containers import locked_zip, scanned_pdf, zipped
+from support.scans import as_file, digital
+from support.small_pdfs import put
+
+LEASE = "The harbour lease runs for ten years, and the tenant keeps the boathouse in good repair throughout."
+
+
+@pytest.fixture
+def read(archive):
+    archive.add("client/scan.pdf", scanned_pdf("lighthouse"))
+    archive.add("client/box.zip", zipped(("lease.pdf", digital_bytes(LEASE))))
+    archive.add("other.pdf", digital_bytes(LEASE.replace("boathouse", "warehouse")))
+    archive.scan().run("ocr")
+    assert archive.find("lighthouse") and archive.find("boathouse")
+    return archive
+
+
+def digital_bytes(text):
+    return as_file(digital(text)).getvalue()
+
+
+def test_text_is_withheld_once_its_file_is_locked_away_and_erased_when_that_expires(read, monkeypatch):
+    original = read.folder / "client/scan.pdf"
+    read.run("export", "--format=sidecars", "--text", out := read.root / "out")
+    read.add("safe.zip", locked_zip("sesame", ("scan.pdf", original.read_bytes())))
+    original.unlink()
+    passwords = "--password-file", put(read.root / "passwords", b"sesame")
+    read.scan(*passwords)
+    assert read.find("lighthouse") == []
+    assert "lighthouse" not in read.run("export", "--format=bulk", "-").stdout
+    read.run("export", "--format=sidecars", "--text", "--verdict=SKIP", out)
+    assert not any(b"lighthouse" in path.read_bytes() for path in out.iterdir())
+
+    monkeypatch.setenv("OCRTRIAGE_CACHE_DAYS", "0")
+    assert not read.scan(*passwords).catalog_holds("lighthouse")
+
+
+def test_withheld_text_comes_back_on_request_without_new_ocr(read):
+    original = read.folder / "client/scan.pdf"
+    read.add("safe.zip", locked_zip("sesame", ("scan.pdf", original.read_bytes())))
+    original.unlink()
+    passwords = "--password-file", put(read.root / "passwords", b"sesame")
+    assert read.scan(*passwords).find("lighthouse", *passwords, "--store-protected-text") == [
+        ("safe.zip!/scan.pdf", 1)
+    ]
+
+
+def test_a_deleted_files_text_expires_and_an_unmounted_shares_does_not(read, monkeypatch):
+    monkeypatch.setenv("OCRTRIAGE_CACHE_DAYS", "0")
+    away = read.folder.rename(read.root / "away")
+    read.folder.mkdir()
+    read.run("scan", read.folder, code=1)
+    away.rename(read.folder)
+    assert read.scan().find("lighthouse") == [("client/scan.pdf", 1)]
+
+    (read.folder / "client/scan.pdf").unlink()
+    assert not read.scan().catalog_holds("lighthouse")
+
+
+def test_forget_leaves_no_word_and_no_name(read):
+    read.run("ocr", "--output", out := read.root / "out")
+    assert "Give --yes" in read.run("forget", read.folder / "client", code=2).stderr
+    assert "holds nothing" in read.run("forget", read.folder / "cli", "--yes", code=2).stderr
+    assert "outermost" in read.run("forget", read.folder / "client/box.zip!/lease.pdf", "-y", code=2).stderr
+    assert read.find("lighthouse")
+
+    answer = read.run("forget", read.folder / "client", "--yes").stdout
+    assert "Forgot 3 files" in answer and f"{out}/client/scan.pdf" in answer
+    assert not any(map(read.catalog_holds, ("lighthouse", "boathouse", "lease.pdf")))
+    assert read.find("warehouse") == [("other.pdf", 1)]
+    assert (read.folder / "client/scan.pdf").read_bytes() == scanned_pdf("lighthouse")
+
+    read.run("forget", read.folder / "client", "--yes", "--prune")
+    assert not any(out.iterdir()) and not read.catalog_holds("client")
+
+
+def test_forget_names_the_duplicates_that_keep_a_text(read):
+    read.add("twin.pdf", scanned_pdf("lighthouse"))
+    assert f"{read.folder}/twin.pdf" in read.scan().run("forget", read.folder / "client", "--yes").stdout
+    assert read.find("lighthouse") == [("twin.pdf", 1)]
+
+
+def test_a_moved_source_is_counted_once_and_can_be_settled(read):
+    before = json.loads(read.run("status", "--json").stdout)["totals"]
+    new = read.folder.rename(read.root / "new")
+    assert f"scan {read.folder} --accept-missing" in read.run("scan", new).stdout
+    status = json.loads(read.run("status", "--json").stdout)
+    assert status["totals"] == before | {"missing": 4}
+    assert [(place["path"], place["kind"]) for place in status["places"]] == [(str(read.folder), "gone")]
+    assert read.find("lighthouse") == [(f"{new}/client/scan.pdf", 1)]
+
+    read.run("scan", read.folder, "--accept-missing")
+    status = json.loads(read.run("status", "--json").stdout)
+    assert (status["totals"], status["places"]) == (before, [])
+
+
+def test_a_source_stays_flagged_until_it_is_listed_itself(archive):
+    other = archive.add("a.pdf", digital(LEASE))
+    manifest = put(archive.root / "list.jsonl", b'{"pth": "b.pdf"}\n')
+    archive.run("scan", manifest, code=1)
+    assert "1 place that could not be listed" in archive.scan().run("search", "lease").stdout
+    assert "could not be listed" in archive.run("status", "--html", "-").stdout
+    archive.run("scan", put(manifest, json.dumps({"path": str(other)}).encode()))
+    assert "Every page of every file was searched" in archive.run("search", "lease").stdout
