@@ -19,3 +19,17 @@ diff <(sources | sed "s/\.pxd$/$suffix/" | sort) \
 .venv/bin/python -m venv --without-pip "$work/env"
 .venv/bin/pip --python "$work/env" install -q --no-compile -c constraints.txt "$work"/*.whl
 "$work/env/bin/python" scripts/try_installation.py
+
+# conda-forge builds Python for an old C library, so it lacks some functions of `os`.
+if command -v micromamba >/dev/null; then
+  version=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())')
+  echo "Trying the wheel under conda-forge's Python $version"
+  micromamba create -q -y -p "$work/conda" --override-channels -c conda-forge "python=$version" >/dev/null
+  # The same version of Python, so the packages that are installed serve.
+  rm "$work"/env/bin/python* "$work/env/pyvenv.cfg"
+  "$work/conda/bin/python" -m venv --without-pip "$work/env"
+  "$work/env/bin/python" -c 'import sys; assert sys.base_prefix.endswith("/conda"), sys.base_prefix'
+  "$work/env/bin/python" scripts/try_installation.py
+else
+  echo "micromamba is not installed, so the wheel was not tried under conda-forge's Python"
+fi

@@ -39,9 +39,14 @@ def has_desktop() -> bool:
 
 def mappable_copy(data: bytes) -> BinaryIO | None:
     """The data as a file that lives in memory alone, where the system has such files."""
-    if sys.platform != "linux" or not data:
+    # A Python that was built for an old C library, as conda-forge's is, lacks the function.
+    create = getattr(os, "memfd_create", None)
+    if create is None or not data:
         return None
-    file = os.fdopen(os.memfd_create("ocrtriage"), "w+b")
+    try:
+        file = os.fdopen(create("ocrtriage"), "w+b")
+    except OSError:  # a sandbox may refuse the call
+        return None
     file.write(data)
     return file
 
@@ -107,6 +112,14 @@ def unnamed_file(folder: Path) -> Iterator[tuple[BinaryIO, Callable[[Path], None
             yield file, put_at
     finally:
         part.unlink(missing_ok=True)
+def inode_change_ns(status: os.stat_result) -> int:
+    """When the file's inode last changed. Windows gives the time of creation instead.
+
+    There, from Python 3.12, `st_ctime` is one time from `stat` and another from `fstat`.
+    """
+    if sys.platform == "win32":
+        return getattr(status, "st_birthtime_ns", status.st_ctime_ns)
+    return status.st_ctime_ns
 
 
 def kill_with_children(pid: int) -> None:

@@ -99,7 +99,7 @@ def _moved_to_disk(memory: BytesIO) -> BinaryIO:
 
 def file_marker(status: os.stat_result) -> str:
     """A copy can forge size and date, but not the time of the last change to the inode."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+    return f"{status.st_size}:{status.st_mtime_ns}:{system.inode_change_ns(status)}:{status.st_ino}"
 
 
 def read_content(
