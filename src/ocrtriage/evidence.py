@@ -81,6 +81,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     outline_shapes: int = 0
     """Letter-like shapes in those places."""
     path_segments: int = 0
+    form_fields: int = 0
+    """Form fields that the page shows, and lines and polygons that leave their appearance to the viewer."""
     damaged: bool = False
     overrun: bool = False
     """The page is past a limit of size or nesting."""

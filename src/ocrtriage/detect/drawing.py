@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 from ocrtriage.detect.ink.blobs import Sheet
 from ocrtriage.detect.ink.rows import find_ink
 from ocrtriage.evidence import Box, Pixels
-from ocrtriage.pdf.canvas import Canvas
+from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import Document
 from ocrtriage.results import PageResult, Reason
 
@@ -25,8 +25,8 @@ _TINT = "30"
 def draw_evidence(document: Document, page: PageResult, dpi: float = 100) -> Image.Image:
     """The colours are those of LEGEND."""
     image = document.render(page.number, dpi).convert("RGB")
-    with document.page(page.number) as loaded:
-        text_boxes = Canvas(loaded).text_boxes()
+    with open_canvas(document, page.number) as canvas:
+        text_boxes = canvas.text_boxes()
     loose_rows = _loose_rows(page.evidence.pixels, image)
     pen = ImageDraw.Draw(image, "RGBA")
     stroke = max(1, round(dpi / 60))

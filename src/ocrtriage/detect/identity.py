@@ -10,7 +10,7 @@ from ocrtriage.detect.tessdata import find_data
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.errors import OcrtriageError
 
-REVISION = 1
+REVISION = 2
 """Raise it with every change that can alter a page's evidence or verdict."""
 
 

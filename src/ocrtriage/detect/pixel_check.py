@@ -49,7 +49,7 @@ class PixelChecker:
         return _weigh(((region, self._ink_in(region, sight)) for region in regions), sight)
 
     def _ink_in(self, region: Region, sight: Sight) -> Ink:
-        if not sight.survey.regions:
+        if not sight.survey.regions or sight.is_overlaid(region.box):
             return ink_in(region, sight)
         images = tuple((placed.image.key, placed.matrix) for placed in region.images)
         key = (region.box, region.shapes, images)

@@ -11,7 +11,7 @@ from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.content.state import Rect, Transform
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.survey import Survey
-from ocrtriage.pdf.canvas import Canvas, Grey
+from ocrtriage.pdf.canvas import Canvas, Grey, open_canvas
 
 if TYPE_CHECKING:
     from ocrtriage.pdf.document import Document
@@ -65,7 +65,7 @@ class Sight:
 
     @cached_property
     def canvas(self) -> Canvas:
-        return Canvas(self._stack.enter_context(self._document().page(self.survey.number)))
+        return self._stack.enter_context(open_canvas(self._document(), self.survey.number))
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -73,6 +73,12 @@ class Sight:
 
     def locate_text(self, *, across_fonts: bool = False) -> list[Span]:
         return locate_text(self.survey.page, self._library, across_fonts)
+
+    def is_overlaid(self, box: Rect) -> bool:
+        """Whether an annotation lies on this place, so that its images alone are not what a reader sees."""
+        left, top, right, bottom = box
+        overlays = self.survey.overlays
+        return any(x0 < right and x1 > left and y0 < bottom and y1 > top for x0, y0, x1, y1 in overlays)
 
     def draw_line(self, line: Line) -> Grey:
         return self.canvas.draw(*line.upright())

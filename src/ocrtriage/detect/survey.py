@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ocrtriage.detect.content.overlays import find_overlays
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.content.state import Rect
@@ -21,16 +22,20 @@ class Survey(NamedTuple):
     regions: list[Region]
     odd_text: bool
     """The page's text as a whole, hidden or not, is unlike language."""
+    overlays: list[Rect]
+    """Where annotations are drawn over the page."""
 
 
 def survey_page(number: int, page: Page, library: Library) -> Survey:
     scan = scan_page(page, library)
     text = scan.text
     suspects = suspects_in(text)
+    overlays, form_fields = find_overlays(page)
     evidence = Evidence(
         chars=text.total.chars,
         hidden_chars=text.hidden.chars,
         path_segments=scan.paths.segments,
+        form_fields=form_fields,
         damaged=scan.damaged,
         overrun=scan.overrun,
     )
@@ -42,14 +47,13 @@ def survey_page(number: int, page: Page, library: Library) -> Survey:
         else:
             evidence.unproven_chars += suspect.chars
     if not scan.images and not scan.paths.groups:
-        return Survey(number, page, evidence, suspects, [], False)
+        return Survey(number, page, evidence, suspects, [], False, overlays)
     regions = find_regions(scan.images, scan.paths.groups)
     evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
     evidence.pictures = tuple(as_shares(region.box, page) for region in regions[:_PICTURES_KEPT])
     evidence.outline_shapes = sum(region.shapes for region in regions)
-    return Survey(
-        number, page, evidence, suspects, regions, is_lost(text.total) or is_unlike_language(text.total)
-    )
+    odd_text = is_lost(text.total) or is_unlike_language(text.total)
+    return Survey(number, page, evidence, suspects, regions, odd_text, overlays)
 
 
 def as_shares(box: Rect, page: Page) -> Box:

@@ -31,11 +31,14 @@ _READING_PIXELS = 30
 
 def ink_in(region: Region, sight: Sight, shrink: float = 1) -> Ink:
     scale = _scale_for(region, sight) / shrink
-    return _ink_of(_decode(region, scale, 1) or _render(region, sight, scale), region)
+    decoded = None if sight.is_overlaid(region.box) else _decode(region, scale, 1)
+    return _ink_of(decoded or _render(region, sight, scale), region)
 
 
 def glances_at(region: Region, sight: Sight) -> Iterator[Ink]:
     """The ink in ever larger parts of a scan that decode by themselves: its first rows, its black layer."""
+    if sight.is_overlaid(region.box):
+        return
     scale = _scale_for(region, sight)
     layer = [placed for placed in region.images[:_MOST_IMAGES_DECODED] if is_bilevel(placed)]
     for share in (_GLANCE, 1) if 0 < len(layer) < len(region.images) else (_GLANCE,):
@@ -51,6 +54,8 @@ class LineCutter:
         self._whole: dict[Rect, View | None] = {}
 
     def cut(self, line: Line, region: Region) -> Grey:
+        if self._sight.is_overlaid(line.box):
+            return self._sight.draw_line(line)
         scale = _READING_PIXELS / line.height
         near = region.near(line.box)
         if near.images and not near.shapes and all(map(is_bilevel, near.images)):
@@ -169,6 +174,8 @@ def _render(region: Region, sight: Sight, scale: float) -> View:
     evidence = sight.survey.evidence
     if evidence.chars > evidence.hidden_chars and any_in(sight.spans, left, top, right, bottom):
         sight.canvas.hide_text()
+    if sight.is_overlaid(region.box):
+        sight.canvas.hide_annotation_text()
     width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
     grey = sight.canvas.draw((scale, 0, 0, scale, -left * scale, -top * scale), width, height, smooth=smooth)
     sight.drew_nothing |= bool(region.images) and not grey.pixels.strip(grey.pixels[:1])

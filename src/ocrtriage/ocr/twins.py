@@ -32,9 +32,9 @@ class Glyph(NamedTuple):
 def own_glyphs(document: Document, number: int) -> list[Glyph]:
     """The page's characters, with their centres in the coordinates of a `Word`."""
     raw = pdfium.raw
-    glyphs = []
+    glyphs: list[Glyph] = []
     x, y = ctypes.c_int(), ctypes.c_int()
-    with document.page(number) as page:
+    for page in document.content_and_fields(number):
         width, height = (round(side * _PRECISION) for side in page.get_size())
         text = page.get_textpage()
         for index in range(text.count_chars()):
@@ -45,7 +45,7 @@ def own_glyphs(document: Document, number: int) -> list[Glyph]:
             raw.FPDF_PageToDevice(page, 0, 0, width, height, 0, (left + right) / 2, (bottom + top) / 2, x, y)
             mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
             hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-            glyphs.append(Glyph(index, chr(code), x.value / _PRECISION, y.value / _PRECISION, hidden))
+            glyphs.append(Glyph(len(glyphs), chr(code), x.value / _PRECISION, y.value / _PRECISION, hidden))
     return glyphs
 
 

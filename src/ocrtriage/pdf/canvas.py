@@ -1,11 +1,16 @@
 """Draw and extract parts of one page. Places are in points from the top left of what a reader sees."""
 
 import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+
+from ocrtriage.pdf.annotations import annotation_sheet
+from ocrtriage.pdf.document import Document
 
 _WHITE = 0xFFFFFFFF
 _UNITS = 1 << 16  # PDFium converts whole device units only
@@ -19,28 +24,40 @@ class Grey(NamedTuple):
     height: int
 
 
+@contextmanager
+def open_canvas(document: Document, number: int) -> Iterator["Canvas"]:
+    with document.shown_page(number) as page, annotation_sheet(page, number, markup=True) as annotations:
+        yield Canvas(page, annotations)
+
+
 class Canvas:
-    def __init__(self, page: pdfium.PdfPage) -> None:
-        self._page = page
+    def __init__(self, page: pdfium.PdfPage, annotations: pdfium.PdfPage | None) -> None:
+        self._page, self._annotations = page, annotations
         self._hidden: list[object] = []
+        self._textless: list[pdfium.PdfPage] = []
 
     @cached_property
-    def _text(self) -> pdfium.PdfTextPage:
+    def _texts(self) -> list[pdfium.PdfTextPage]:
         for item in self._hidden:  # or it would not be extracted
             raw.FPDFPageObj_SetIsActive(item, True)
-        text = self._page.get_textpage()
+        texts = [page.get_textpage() for page in (self._page, self._annotations) if page]
         for item in self._hidden:
             raw.FPDFPageObj_SetIsActive(item, False)
-        return text
+        return texts
 
     def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Grey:
-        flags = raw.FPDF_ANNOT | (0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE)
+        flags = 0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE
+        apart = self._annotations in self._textless
+        layers = [(self._page, 0), (self._annotations, 0)] if apart else [(self._page, raw.FPDF_ANNOT)]
         buffer = ctypes.create_string_buffer(width * height)
         bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray, buffer, width)
         try:
             raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
             clip = raw.FS_RECTF(0, 0, width, height)
-            raw.FPDF_RenderPageBitmapWithMatrix(bitmap, self._page, raw.FS_MATRIX(*to_pixels), clip, flags)
+            for page, extra in layers:
+                raw.FPDF_RenderPageBitmapWithMatrix(
+                    bitmap, page, raw.FS_MATRIX(*to_pixels), clip, flags | extra
+                )
         finally:
             raw.FPDFBitmap_Destroy(bitmap)
         return Grey(buffer.raw, width, height)
@@ -55,25 +72,36 @@ class Canvas:
     def text(self, box: tuple[float, float, float, float] | None = None) -> str:
         """The page's text, or that of the characters that touch a box."""
         if box is None:
-            return str(self._text.get_text_range())
+            return "\n".join(text.get_text_range() for text in self._texts)
         (x0, y0), (x1, y1) = self._own_point(*box[:2]), self._own_point(*box[2:])
-        return str(self._text.get_text_bounded(min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
+        bounds = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+        return "\n".join(filter(None, (text.get_text_bounded(*bounds) for text in self._texts)))
 
     def text_boxes(self) -> tuple[tuple[float, float, float, float], ...]:
         """Around each stretch of text, as shares of the page's width and height."""
         boxes = []
-        for index in range(self._text.count_rects()):
-            left, bottom, right, top = self._text.get_rect(index)
+        rects = (text.get_rect(index) for text in self._texts for index in range(text.count_rects()))
+        for left, bottom, right, top in rects:
             (x0, y0), (x1, y1) = self._share_of(left, top), self._share_of(right, bottom)
             boxes.append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
         return tuple(boxes)
 
     def hide_text(self) -> None:
-        """Leave text out of what is drawn from now on."""
-        if self._hidden:
+        """Leave the text of the page's content out of what is drawn from now on."""
+        self._hide_text_of(self._page)
+
+    def hide_annotation_text(self) -> None:
+        """The same for its fields, stamps and notes. Their backgrounds stay."""
+        if self._annotations:
+            self._hide_text_of(self._annotations)
+
+    def _hide_text_of(self, page: pdfium.PdfPage) -> None:
+        if page in self._textless:
             return
-        count, child = raw.FPDFPage_CountObjects(self._page), raw.FPDFPage_GetObject
-        objects = [child(self._page.raw, index) for index in range(count)]
+        self._textless.append(page)
+        objects = [
+            raw.FPDFPage_GetObject(page.raw, index) for index in range(raw.FPDFPage_CountObjects(page))
+        ]
         while objects:
             item = objects.pop()
             kind = raw.FPDFPageObj_GetType(item)

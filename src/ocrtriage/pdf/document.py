@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from io import BytesIO
 from typing import TYPE_CHECKING, BinaryIO, Self
 
 import pypdfium2 as pdfium
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.pdf.annotations import annotation_sheet, make_appearances, remove_concealed_fields
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -79,6 +80,21 @@ class Document:
     def save(self, target: BinaryIO) -> None:
         self._pdf.save(target)
 
+    def has_form(self) -> bool:
+        return bool(self._pdf.get_formtype() != pdfium.raw.FORMTYPE_NONE)
+
+    def without_concealed_fields(self) -> bytes | None:
+        """The file less its hidden fields and password fields, or None if it has none."""
+        with pdfium.PdfDocument(self._source, self.password) as pdf:
+            found = False
+            for index in range(len(pdf)):
+                with suppress(pdfium.PdfiumError), closing(pdf[index]) as page:
+                    found |= remove_concealed_fields(page)
+            if not found:
+                return None
+            pdf.save(copy := BytesIO())
+        return copy.getvalue()
+
     @contextmanager
     def page(self, number: int) -> Iterator[pdfium.PdfPage]:
         """Load one page. Only one may be open at a time."""
@@ -95,6 +111,18 @@ class Document:
         finally:
             page.close()
 
+    @contextmanager
+    def shown_page(self, number: int) -> Iterator[pdfium.PdfPage]:
+        """Load one page to draw it. Its annotations are altered, so do not `save` afterwards."""
+        with self.page(number) as page:
+            make_appearances(page)
+            yield page
+
+    def content_and_fields(self, number: int) -> Iterator[pdfium.PdfPage]:
+        """The page and then, if it has form fields, a page like it whose content is those alone."""
+        with self.shown_page(number) as page, annotation_sheet(page, number, markup=False) as fields:
+            yield from filter(None, (page, fields))
+
     def text(self, number: int) -> str:
         """The page's own text, within its crop box."""
         with self.page(number) as page:
@@ -102,7 +130,7 @@ class Document:
 
     def render(self, number: int, dpi: float, *, grayscale: bool = False) -> "Image":
         """The page as a reader sees it. A huge page gets fewer dots, and `info["dpi"]` says how many."""
-        with self.page(number) as page:
+        with self.shown_page(number) as page:
             width, height = page.get_size()
             scale = min(dpi / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / (width * height)))
             image: Image = page.render(scale, grayscale=grayscale).to_pil().copy()

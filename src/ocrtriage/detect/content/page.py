@@ -3,14 +3,13 @@
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect.content.font_reader import measure
+from ocrtriage.detect.content.overlays import is_hidden
 from ocrtriage.detect.content.resources import Form, Library
 from ocrtriage.detect.content.scanner import Scanner
 from ocrtriage.detect.content.state import Transform, apply
 from ocrtriage.detect.content.streams import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.page_tree import Page
-
-_HIDDEN_OR_NO_VIEW = 2 | 32
 
 
 def scan_page(page: Page, library: Library) -> Scanner:
@@ -69,7 +68,7 @@ def _has_things_to_draw(page: Object) -> bool:
 
 def _appearance(annotation: Object) -> Object | None:
     appearances = annotation.get("/AP")
-    if not isinstance(appearances, Dictionary) or annotation.get_int("/F", 0) & _HIDDEN_OR_NO_VIEW:
+    if not isinstance(appearances, Dictionary) or is_hidden(annotation):
         return None
     normal, state = appearances.get("/N"), annotation.get("/AS")
     if isinstance(normal, Stream):

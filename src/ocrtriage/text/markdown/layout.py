@@ -23,6 +23,9 @@ def bytes_for_layout(file: BinaryIO, document: Document) -> bytes:
     """LiteParse takes what does not begin as a PDF for an office file. The copy stays in memory."""
     file.seek(0)
     data = file.read()
+    # It also prints what hidden fields and password fields hold.
+    if (document.has_form() or b"/Widget" in data) and (cleared := document.without_concealed_fields()):
+        return cleared
     if data.startswith(_HEADER):
         return data
     copy = BytesIO()
