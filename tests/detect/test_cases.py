@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import evidence_record
 from support.small_pdfs import CASES
 
 import ocrtriage
@@ -19,6 +20,7 @@ def judge(name, **options):
 @each_case
 def test_just_the_pages_that_need_ocr_are_flagged(label):
     result = judge(label["file"])
+    evidence_record.check(label["file"], 3, result)
     if label["status"] != "ok":
         assert result.verdict == label["status"].upper()
         return
@@ -30,6 +32,7 @@ def test_just_the_pages_that_need_ocr_are_flagged(label):
 @each_case
 def test_depth_2_flags_whatever_the_pixels_would(label):
     result = judge(label["file"], depth=2)
+    evidence_record.check(label["file"], 2, result)
     assert set(label["needs_ocr"]) <= set(result.pages_needing_ocr)
     assert all(page.layer < 3 for page in result.pages)
 
