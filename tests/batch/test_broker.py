@@ -2,18 +2,19 @@ import base64
 import json
 import signal
 import socket
-import ssl
 from pathlib import Path
 
+import kombu
 import pytest
 import redis as redis_client
+from amqp.exceptions import PreconditionFailed
 from support.command import verdicts
 from support.jobs.antics import KIND, Antic
 from support.servers import PASSWORD, wait_until
 from support.small_pdfs import CASES, locked_pdf, put, put_many, text_pdf
 
 from ocrtriage.runners.broker.coordinator import BrokerRunner
-from ocrtriage.runners.broker.link import WORK_QUEUE, Broker
+from ocrtriage.runners.broker.link import WORK_QUEUE
 
 LEASE = 2
 
@@ -192,7 +193,40 @@ def test_a_broker_that_cannot_be_used_is_named_without_its_password(cli, redis):
     assert "--broker" in cli("worker", code=2).stderr
 
 
-@pytest.mark.parametrize(("scheme", "option"), [("rediss", "ssl_cert_reqs"), ("amqps", "cert_reqs")])
-def test_tls_checks_certificates(scheme, option):
-    unopened = Broker(f"{scheme}://127.0.0.1:1/0").app.connection_for_write()
-    assert unopened.ssl[option] == ssl.CERT_REQUIRED
+def test_a_worker_that_is_busy_past_the_consumer_timeout_holds_no_message(cli, rabbitmq):
+    def timeouts():
+        return rabbitmq.log.count("timed out waiting for")
+
+    jobs = [*echoes(1), Antic("await", "gate"), *echoes(40, "later")]
+    worker, run = start_worker(cli, rabbitmq, "busy"), Run(rabbitmq, jobs, lease=60)
+    run.until(lambda: run.outcomes)
+    before = timeouts()
+    # A second consumer takes a message later than the worker did, and keeps it until RabbitMQ objects.
+    with kombu.Connection(rabbitmq.url) as idler:
+        run.runner.collect(rabbitmq.CONSUMER_SECONDS)
+        assert idler.default_channel.basic_get(WORK_QUEUE)
+        with pytest.raises(PreconditionFailed):
+            idler.drain_events(timeout=30)
+    wait_until(lambda: timeouts() > before)
+    assert "lost" not in worker.output
+    Path("gate").touch()
+    assert run.finish() == right_answers(jobs)
+
+    worker.send_signal(signal.SIGSTOP)
+    before, run = timeouts(), Run(rabbitmq, echoes(12), lease=60)
+    run.until(lambda: timeouts() > before)
+    worker.send_signal(signal.SIGCONT)
+    assert run.finish() == right_answers(run.jobs)
+    worker.send_signal(signal.SIGINT)
+    assert worker.wait(30) == 0
+
+
+def test_a_worker_that_ends_unasked_says_why_and_fails(cli, redis):
+    worker = cli.start("worker", "--broker", redis.url, "--name", "box")
+    worker.wait_for("is ready")
+    with redis_client.from_url(redis.url) as client:
+        client.set(WORK_QUEUE, "another program's value")
+    assert worker.wait(30) == 1
+    assert "WRONGTYPE" in worker.output
+    assert "Error: The worker box cannot go on" in worker.output
+    assert "Traceback" not in worker.output

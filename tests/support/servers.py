@@ -11,6 +11,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import pytest
+from support.certificates import Certificates
 
 SEARCH_PATH = os.pathsep.join([str(Path(__file__).parents[2] / ".tools/servers/bin"), os.environ["PATH"]])
 PASSWORD = "s3cret-pass"
@@ -33,7 +34,7 @@ def wait_until(condition, seconds=60):
 class Server:
     def __init__(self, folder):
         self.folder = Path(folder)
-        self.port, *self.spare_ports = free_ports(3)
+        self.port, self.tls_port, *self.spare_ports = free_ports(4)
         self._processes = []
 
     def __enter__(self):
@@ -89,7 +90,19 @@ class Server:
         return True
 
 
-class Redis(Server):
+class Broker(Server):
+    """It listens on a second port with TLS, under the name `localhost` alone."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.certificates = Certificates(self.folder)
+
+    def tls_url(self, query="", host="localhost"):
+        url = self.url.replace("://", "s://").replace(f"127.0.0.1:{self.port}", f"{host}:{self.tls_port}")
+        return f"{url}?{query}" if query else url
+
+
+class Redis(Broker):
     @property
     def url(self):
         return f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
@@ -105,10 +118,16 @@ class Redis(Server):
             "",
             "--requirepass",
             PASSWORD,
+            *("--tls-port", self.tls_port, "--tls-auth-clients", "optional"),
+            *("--tls-cert-file", self.certificates.certificate, "--tls-key-file", self.certificates.key),
+            *("--tls-ca-cert-file", self.certificates.ca),
         )
 
 
-class RabbitMQ(Server):
+class RabbitMQ(Broker):
+    CONSUMER_SECONDS = 1
+    """How long a message may stay unacknowledged. RabbitMQ's default is half an hour."""
+
     @property
     def url(self):
         return f"amqp://triage:{PASSWORD}@127.0.0.1:{self.port}//"
@@ -119,6 +138,11 @@ class RabbitMQ(Server):
         (self.folder / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{self.port}\ndistribution.listener.interface = 127.0.0.1\n"
             f"default_user = triage\ndefault_pass = {PASSWORD}\n"
+            f"consumer_timeout = {self.CONSUMER_SECONDS * 1000}\n"
+            f"listeners.ssl.1 = 127.0.0.1:{self.tls_port}\nssl_options.verify = verify_peer\n"
+            f"ssl_options.fail_if_no_peer_cert = false\nssl_options.cacertfile = {self.certificates.ca}\n"
+            f"ssl_options.certfile = {self.certificates.certificate}\n"
+            f"ssl_options.keyfile = {self.certificates.key}\n"
         )
         self.spawn("epmd", "-address", "127.0.0.1", "-port", mapper)
         self.spawn(
@@ -133,8 +157,17 @@ class RabbitMQ(Server):
             RABBITMQ_LOG_BASE=self.folder / "log",
             RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=(
                 "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none -kernel inet_dist_use_interface {127,0,0,1}"
+                " -rabbit channel_tick_interval 200"
             ),
         )
+
+    def answers(self):
+        socket.create_connection(("127.0.0.1", self.tls_port)).close()
+        return super().answers()
+
+    @property
+    def log(self):
+        return "".join(file.read_text() for file in sorted(self.folder.glob("log/*.log")))
 
 
 class MinIO(Server):

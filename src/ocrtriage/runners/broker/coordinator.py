@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from ocrtriage.errors import OcrtriageError
 from ocrtriage.results import Problem
 from ocrtriage.runners.base import J, JobKind, Outcome, R, Runner
 from ocrtriage.runners.broker.ledger import MAX_LOSSES, Ledger
@@ -46,8 +45,7 @@ class BrokerRunner(Runner[J, R]):
         try:
             self._connect()
         except self._errors as error:
-            cause = self._broker.scrub(error)
-            raise OcrtriageError(f"The broker at {self._broker} cannot be used: {cause}") from None
+            raise self._broker.unusable(error) from None
 
     def submit(self, job: J) -> None:
         if self._revision is None:

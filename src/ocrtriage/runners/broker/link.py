@@ -1,12 +1,14 @@
 """Reaching Redis or RabbitMQ, without ever showing the credentials."""
 
 import re
+import ssl
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ocrtriage.errors import MissingExtraError, UsageError
+from ocrtriage.errors import MissingExtraError, OcrtriageError, UsageError
 from ocrtriage.locations import without_credentials
+from ocrtriage.runners.broker.options import Options, parse_options
 
 try:
     import celery
@@ -19,7 +21,6 @@ WORK_QUEUE = "ocrtriage.work"
 # The queue of a coordinator that was killed is dropped after this long.
 ABANDONED_SECONDS = 3600
 _SCHEMES = ("redis", "rediss", "amqp", "amqps")
-_SOCKET_SECONDS = 10
 
 
 class Broker:
@@ -31,25 +32,29 @@ class Broker:
             valid = parts.scheme in _SCHEMES and parts.hostname and parts.port != 0
         except ValueError:
             valid = False
-        if not valid or "@" in parts.path + parts.query + parts.fragment or ";" in url:
+        if not valid or "@" in parts.path + parts.query or "#" in url or ";" in url:
             raise UsageError(
                 "The broker must be redis://HOST:PORT/DB or amqp://USER:PASSWORD@HOST:PORT/VHOST (rediss"
                 " and amqps for TLS), with any / ? # ; or @ in the password percent-encoded."
             )
         self._shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        secrets = [parts.password or "", *re.findall(r"password=([^&]*)", parts.query)]
-        self._secrets = [form for secret in secrets if secret for form in (secret, unquote(secret))]
-        self._is_redis = parts.scheme.startswith("redis")
+        self._secrets = [parts.password, unquote(parts.password)] if parts.password else []
+        self._is_redis, uses_tls = parts.scheme.startswith("redis"), parts.scheme in ("rediss", "amqps")
+        if self._is_redis and not re.fullmatch("(/[0-9]*)?", parts.path):
+            raise UsageError("The broker's database, after the host, must be a number: redis://HOST:PORT/0.")
+        options = parse_options(parts.query, tls=uses_tls)
+        tls = options.redis_tls() if self._is_redis else options.amqp_tls(str(parts.hostname))
+        url = f"{parts.scheme}://{parts.netloc}{parts.path}"
         self.app = celery.Celery("ocrtriage", set_as_current=False, fixups=[])
         self.app.conf.update(
             broker_read_url=url,  # CELERY_BROKER_URL in the environment would beat broker_url
             broker_write_url=url,
-            broker_use_ssl=_verified_tls(parts.scheme, parts.hostname, parts.query),
-            broker_connection_timeout=_SOCKET_SECONDS,
+            broker_use_ssl=tls if uses_tls else False,
+            broker_connection_timeout=options.connect_timeout,
             broker_connection_max_retries=None,
             broker_connection_retry_on_startup=True,
             broker_heartbeat=0,  # a busy worker could not send them; reports do their job
-            broker_transport_options=self._transport_options(),
+            broker_transport_options=self._transport_options(options),
             accept_content=["json"],
             task_serializer="json",
             task_default_queue=WORK_QUEUE,
@@ -67,12 +72,12 @@ class Broker:
     def __str__(self) -> str:
         return self._shown
 
-    def _transport_options(self) -> dict[str, object]:
+    def _transport_options(self, options: Options) -> dict[str, object]:
         if not self._is_redis:
-            return {"read_timeout": _SOCKET_SECONDS, "write_timeout": _SOCKET_SECONDS}
+            return {"read_timeout": options.socket_timeout, "write_timeout": options.socket_timeout}
         return {
-            "socket_timeout": _SOCKET_SECONDS,
-            "socket_connect_timeout": _SOCKET_SECONDS,
+            "socket_timeout": options.socket_timeout,
+            "socket_connect_timeout": options.connect_timeout,
             "socket_keepalive": True,
             # Other Celery programs on this database have their own idea of when to restore a message.
             "unacked_key": "ocrtriage.unacked",
@@ -85,6 +90,15 @@ class Broker:
         for secret in self._secrets:
             cleaned = cleaned.replace(secret, "***")
         return cleaned
+
+    def unusable(self, error: Exception) -> OcrtriageError:
+        cause = self.scrub(error).rstrip(".")
+        if rejection := rejected_certificate(error):
+            cause = (
+                f"its certificate is not accepted ({rejection.verify_message.rstrip('.')}). Use the host"
+                " name that it was issued for, and name a private CA with ?ssl_ca_certs=FILE"
+            )
+        return OcrtriageError(f"The broker at {self} cannot be used: {cause}.")
 
     def errors(self) -> tuple[type[Exception], ...]:
         """What a broken connection raises."""
@@ -120,12 +134,8 @@ class Broker:
         return bool(queue.queue_declare().message_count)
 
 
-def _verified_tls(scheme: str, host: str | None, query: str) -> dict[str, object] | bool:
-    """Left to itself, Celery would accept any certificate. Options in the URL take over from these."""
-    import ssl
-
-    if query or scheme not in ("rediss", "amqps"):
-        return False
-    if scheme == "rediss":
-        return {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
-    return {"cert_reqs": ssl.CERT_REQUIRED, "server_hostname": host}
+def rejected_certificate(error: BaseException | None) -> ssl.SSLCertVerificationError | None:
+    """The clients wrap it in errors of their own."""
+    while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error

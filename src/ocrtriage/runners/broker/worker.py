@@ -1,4 +1,4 @@
-"""The Celery worker. Its one task hands a batch to the supervisor, and returns when that wants more."""
+"""The Celery worker. Its one task hands a batch to the supervisor, which says when it wants more."""
 
 import logging
 import os
@@ -12,7 +12,7 @@ import msgspec
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.runners.base import JobKind, Runner, load_handler
-from ocrtriage.runners.broker.link import TASK, Broker
+from ocrtriage.runners.broker.link import TASK, Broker, rejected_certificate
 from ocrtriage.runners.broker.messages import Batch, Report
 from ocrtriage.runners.broker.station import Station
 
@@ -36,13 +36,21 @@ class Worker:
         self._package, self._open_runner, self._say = package, open_runner, say
         self._blank = Report(name or f"{socket.gethostname()}-{os.getpid()}", slots)
         self._stations: dict[str, Station] = {}
+        self._last_station: Station | None = None
         self._connection: Any = None
         self._posting = threading.Lock()
         self._last_run = ""
 
     def serve(self) -> None:
-        """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators."""
+        """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators.
+
+        Any other end raises OcrtriageError.
+        """
         from celery import signals
+
+        from ocrtriage.runners.broker.consumer import asked_to_stop, patient_consumer
+
+        self._check_certificate()
 
         def take(text: str) -> None:
             self._take(text)
@@ -64,7 +72,8 @@ class Worker:
             app.Worker(
                 pool_cls="solo",
                 concurrency=1,
-                use_eventloop=False,  # the plain loop takes a message only when the last one is done
+                consumer_cls=patient_consumer(self._has_room),
+                use_eventloop=False,
                 quiet=True,
                 without_mingle=True,
                 without_gossip=True,
@@ -73,10 +82,25 @@ class Worker:
         finally:
             for station in self._stations.values():
                 station.stop()
+        if not asked_to_stop():  # Celery logs the error that ends it, and returns
+            raise OcrtriageError(
+                f"The worker {self._blank.worker} cannot go on with the broker at {self._broker}, for the"
+                " reason above. Its jobs go to other workers."
+            )
+
+    def _check_certificate(self) -> None:
+        """A broker that is down is waited for, but waiting mends no certificate."""
+        try:
+            self._connection = self._broker.connect()
+        except self._broker.errors() as error:
+            if rejected_certificate(error):
+                raise self._broker.unusable(error) from None
+
+    def _has_room(self, seconds: float) -> bool:
+        station = self._last_station
+        return station is None or not station.is_alive() or station.has_room.wait(seconds)
 
     def _take(self, text: str) -> None:
-        from celery.worker import state
-
         batch = msgspec.json.decode(text, type=Batch)
         try:
             kind, jobs = self._checked(batch)
@@ -90,8 +114,7 @@ class Worker:
             self._refuse(batch, str(error).rstrip("."))
             return
         station.accept(batch, jobs)
-        while not station.has_room.wait(0.1) and station.is_alive() and state.should_stop is None:
-            pass
+        self._last_station = station
 
     def _checked(self, batch: Batch) -> tuple[JobKind[Any, Any], dict[int, Any]]:
         kind: JobKind[Any, Any] = load_handler(self._package, batch.handler).KIND
@@ -141,4 +164,7 @@ class _Log(logging.Handler):
         self._broker, self._say = broker, say
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._say(self._broker.scrub(record.getMessage().strip().partition("\n")[0]))
+        text = record.getMessage().strip().partition("\n")[0]
+        if record.exc_info and (error := record.exc_info[1]):  # Redis's errors show their cause only to `str`
+            text = text.replace(repr(error), str(error) or repr(error))
+        self._say(self._broker.scrub(text))

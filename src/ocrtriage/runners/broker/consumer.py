@@ -1,0 +1,50 @@
+"""Celery's consumer, changed so that a busy worker holds no message.
+
+RabbitMQ closes the channel of a consumer that keeps one unacknowledged past `consumer_timeout`. The
+coordinator's ledger, not the acknowledgement, is what gets each job done.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from amqp.exceptions import PreconditionFailed  # type: ignore[import-untyped]
+from celery.worker import loops, state
+from celery.worker.consumer import Consumer
+
+# A shorter wait is not worth two more exchanges with the broker.
+HOLD_SECONDS = 0.2
+
+
+def asked_to_stop() -> bool:
+    """Celery's signal handlers set these, to an exit code that may be 0."""
+    return state.should_stop is not None or state.should_terminate is not None
+
+
+def patient_consumer(has_room: Callable[[float], bool]) -> type:
+    """`has_room` waits up to so many seconds for the worker to want another batch."""
+
+    class PatientConsumer(Consumer):  # type: ignore[misc]
+        def call_soon_ack(self, *arguments: Any) -> Any:
+            """Celery would acknowledge at once. This leaves it to the method below."""
+            return self.call_soon(*arguments)
+
+        def perform_pending_operations(self) -> None:
+            """The loop calls this before each wait for a message, to acknowledge the last one."""
+            if has_room(HOLD_SECONDS):
+                super().perform_pending_operations()
+                return
+            self.task_consumer.cancel()  # first, or the acknowledgement would bring the next message
+            super().perform_pending_operations()
+            while not has_room(HOLD_SECONDS):
+                if asked_to_stop():
+                    return
+            self.task_consumer.consume()
+
+        def loop(self, *arguments: Any) -> None:
+            """The plain loop, which takes one message at a time."""
+            try:
+                loops.synloop(*arguments)
+            except PreconditionFailed as error:  # the timeout all the same: this process was suspended
+                raise ConnectionResetError(str(error)) from error
+
+    return PatientConsumer
