@@ -41,5 +41,5 @@ def main():
     with Catalog(folder) as catalog:
         results = [load_result(catalog, copies[0].sha256) for copies in iter_contents(catalog)]
     Worker(
-        url, jobs.__name__, lambda kind: Replay(results), SLOTS, lambda text: print(text, file=sys.stderr)
+        url, jobs.__name__, lambda *_: Replay(results), SLOTS, lambda text: print(text, file=sys.stderr)
     ).serve()

@@ -7,6 +7,16 @@ from msgspec import Struct
 
 S3_SCHEME = b"s3://"
 MEMBER_SEPARATOR = b"!/"
+ARCHIVED = "archived"
+"""The error code of an S3 object that cannot be read until it is restored."""
+
+
+class S3Access(Struct, frozen=True):
+    anonymous: bool = False
+    requester_pays: bool = False
+
+
+USUAL_ACCESS = S3Access()
 
 
 class Location(Struct, frozen=True):
@@ -90,6 +100,8 @@ class Notice(Struct, frozen=True):
     uri: bytes
     kind: NoticeKind
     message: str = ""
+    only_if_known: bool = False
+    """Nothing suggests that there are files here, so it counts only if the catalog has some."""
 
 
 class MountPoint(Struct, frozen=True):

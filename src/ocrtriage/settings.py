@@ -12,6 +12,7 @@ from msgspec import Meta
 from ocrtriage.containment import MEGABYTE, Allowance
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.errors import UsageError
+from ocrtriage.locations import S3Access
 
 SETTINGS_FILE = Path("ocrtriage.toml")
 VARIABLE_PREFIX = "OCRTRIAGE_"
@@ -41,6 +42,10 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     ocr_min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6
     ocr_dpi: Annotated[int, Meta(ge=72, le=1200)] = 300
     google_processor: Name | None = None
+    s3_anonymous: bool = False
+    """Send no credentials, as a public bucket allows."""
+    s3_requester_pays: bool = False
+    """Agree to pay for requests and downloads where a bucket asks for that."""
 
 
 def detection_part(settings: DetectionSettings) -> DetectionSettings:
@@ -52,6 +57,12 @@ def detection_part(settings: DetectionSettings) -> DetectionSettings:
 
 def allowance_of(settings: Settings) -> Allowance:
     return Allowance(settings.max_nesting, settings.max_members, settings.max_unpacked_mb * MEGABYTE)
+
+
+def s3_access_of(settings: Settings) -> S3Access:
+    if settings.s3_anonymous and settings.s3_requester_pays:
+        raise UsageError("s3_anonymous and s3_requester_pays cannot both be on: paying needs credentials.")
+    return S3Access(settings.s3_anonymous, settings.s3_requester_pays)
 
 
 def load_settings(flags: Mapping[str, object] | None = None) -> Settings:

@@ -112,6 +112,8 @@ def unnamed_file(folder: Path) -> Iterator[tuple[BinaryIO, Callable[[Path], None
             yield file, put_at
     finally:
         part.unlink(missing_ok=True)
+
+
 def inode_change_ns(status: os.stat_result) -> int:
     """When the file's inode last changed. Windows gives the time of creation instead.
 

@@ -138,7 +138,7 @@ def test_what_a_locked_container_holds_stays_protected(archive):
     assert "lies in a locked file" in archive.run("ocr", *given, "--output", copies).output
     assert archive.find("lighthouse", *given) == []
     assert not archive.catalog_holds("lighthouse")
-    assert os.listdir(copies) == []  # noqa: PTH208
+    assert os.listdir(copies) == []
 
     archive.add("open.pdf", secret)
     archive.scan().run("ocr")

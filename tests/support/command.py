@@ -13,6 +13,7 @@ from support.servers import wait_until
 from ocrtriage.cli.main import main
 
 TESTS = Path(__file__).parents[1]
+IMPORT_PATH = os.pathsep.join(filter(None, [str(TESTS), os.environ.get("PYTHONPATH")]))
 
 
 class Background(subprocess.Popen):
@@ -26,7 +27,7 @@ class Background(subprocess.Popen):
                 stdin=subprocess.DEVNULL,
                 stdout=file,
                 stderr=file,
-                env={**os.environ, "PYTHONPATH": str(TESTS), **options.pop("env", {})},
+                env={**os.environ, "PYTHONPATH": IMPORT_PATH, **options.pop("env", {})},
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
                 **options,
             )

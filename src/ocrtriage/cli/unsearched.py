@@ -7,6 +7,7 @@ from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_waiting
 from ocrtriage.catalog.members import count_unlisted
 from ocrtriage.catalog.ocr_work import backlog
+from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.texts import gaps
 from ocrtriage.cli.terminal import command_line, counted
 from ocrtriage.results import Verdict
@@ -15,7 +16,7 @@ from ocrtriage.settings import Settings
 
 def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
     left, missing = backlog(catalog), gaps(catalog)
-    unjudged = missing.unjudged_files
+    unjudged, archived = missing.unjudged_files, count_archived(catalog)
     for number, noun, why in (
         (
             left.waiting - left.waiting_protected,
@@ -45,7 +46,8 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
         (count_waiting(catalog), "file", "that a scan has not judged yet"),
         (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),
         (len(open_faults(catalog)), "place", "that could not be listed: see status"),
-        (unjudged.get(Verdict.FAILED, 0), "file", "that the scan failed on"),
+        (archived, "archived S3 object", "that must be restored first: see status"),
+        (unjudged.get(Verdict.FAILED, 0) - archived, "file", "that the scan failed on"),
         (unjudged.get(Verdict.CORRUPT, 0), "corrupt file", ""),
         (unjudged.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
     ):

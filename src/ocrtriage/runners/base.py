@@ -11,6 +11,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.locations import S3Access
 from ocrtriage.results import Problem
 from ocrtriage.version import __version__
 
@@ -41,6 +42,9 @@ class Context(Protocol):
 
     @property
     def passwords(self) -> tuple[str, ...]: ...
+
+    @property
+    def s3(self) -> S3Access: ...
 
     def progress(self) -> None:
         """Say that the job is not stuck. Cheap enough to call for every page."""

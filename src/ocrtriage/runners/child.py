@@ -31,7 +31,7 @@ class _Task:
 
     def __init__(self, worker: "_Worker", ticket: int, job: Any) -> None:
         self.ticket, self.job = ticket, job
-        self.passwords = worker.setup.passwords
+        self.passwords, self.s3 = worker.setup.passwords, worker.setup.s3
         self.fetched: Future[Any] | None = None
         self.answers: SimpleQueue[Any] = SimpleQueue()
         self._worker = worker

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.locations import USUAL_ACCESS, S3Access
 from ocrtriage.results import Problem
 from ocrtriage.runners import wire
 from ocrtriage.runners.base import J, JobKind, Limits, Outcome, R, Runner
@@ -31,12 +32,13 @@ class LocalRunner(Runner[J, R]):
         limits: Limits,
         passwords: Sequence[str] = (),
         answer: Callable[[J, Any], Any] | None = None,
+        s3: S3Access = USUAL_ACCESS,
     ) -> None:
         self.capacity = jobs * (kind.ahead + 2)
         self.answer = answer
         """Replies to a job's `context.ask`, in the thread that collects."""
         self._kind, self._size, self._limits = kind, jobs, limits
-        self._setup = wire.Setup(kind.handler, limits, tuple(passwords))
+        self._setup = wire.Setup(kind.handler, limits, tuple(passwords), s3)
         self._decoder = msgspec.msgpack.Decoder(kind.result_type)
         self._inbox: Inbox = SimpleQueue()
         self._workers: list[WorkerProcess] = []

@@ -6,6 +6,7 @@ from typing import IO, Any
 import msgspec
 from msgspec import Raw, Struct
 
+from ocrtriage.locations import S3Access
 from ocrtriage.results import Problem
 from ocrtriage.runners.base import Limits
 
@@ -20,6 +21,7 @@ class Setup(Message):
     handler: str
     limits: Limits
     passwords: tuple[str, ...]
+    s3: S3Access
 
 
 class Start(Message):

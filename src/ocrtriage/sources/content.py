@@ -11,7 +11,7 @@ from typing import BinaryIO, Protocol
 
 from ocrtriage import system
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.locations import S3_SCHEME
+from ocrtriage.locations import S3_SCHEME, USUAL_ACCESS, S3Access
 from ocrtriage.results import Problem
 
 BLOCK_BYTES = 1 << 20
@@ -106,20 +106,21 @@ def read_content(
     uri: bytes,
     wanted: Callable[[bytes], bool] = lambda head: True,
     on_block: Callable[[], None] = lambda: None,
+    s3: S3Access = USUAL_ACCESS,
 ) -> Content:
     """Spool a local file or an S3 object. The marker is that of what was read. Raises ReadError."""
     with _read_errors():
         if uri.startswith(S3_SCHEME):
             from ocrtriage.sources.s3 import read_object
 
-            return read_object(uri, lambda body: spool(body, wanted, on_block))
+            return read_object(uri, s3, lambda body: spool(body, wanted, on_block))
         return _read_file(uri, lambda file: spool(file, wanted, on_block))
 
 
-def open_seekable(uri: bytes, on_block: Callable[[], None]) -> BinaryIO:
+def open_seekable(uri: bytes, on_block: Callable[[], None], s3: S3Access) -> BinaryIO:
     """For reading parts of a file, which the caller checks. Only an S3 object is copied. Raises ReadError."""
     if uri.startswith(S3_SCHEME):
-        return read_content(uri, on_block=on_block).file
+        return read_content(uri, on_block=on_block, s3=s3).file
     with _read_errors():
         if not os.path.isfile(uri):
             raise FileNotFoundError
@@ -155,9 +156,9 @@ def _open_without_waiting(path: str, flags: int) -> int:
     return os.open(path, flags | system.OPEN_WITHOUT_WAITING)
 
 
-def open_content(uri: bytes, sha256: str, on_block: Callable[[], None] = lambda: None) -> BinaryIO:
+def open_content(uri: bytes, sha256: str, on_block: Callable[[], None], s3: S3Access) -> BinaryIO:
     """A seekable copy of a file as it was judged, for the caller to close. Raises ReadError."""
-    content = read_content(uri, on_block=on_block)
+    content = read_content(uri, on_block=on_block, s3=s3)
     if content.sha256 != sha256:
         content.file.close()
         raise ReadError("changed", "the file has changed since it was scanned")

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Annotated, BinaryIO
 from unicodedata import normalize
@@ -15,7 +16,7 @@ from unicodedata import normalize
 import msgspec
 from msgspec.structs import replace
 
-from ocrtriage.locations import S3_SCHEME, Entry, Listed, Notice, NoticeKind
+from ocrtriage.locations import S3_SCHEME, USUAL_ACCESS, Entry, Listed, Notice, NoticeKind, S3Access
 from ocrtriage.sources.content import file_marker
 from ocrtriage.sources.folders import absolute
 
@@ -30,7 +31,8 @@ class _Row(msgspec.Struct):
     size: Annotated[int, msgspec.Meta(ge=0, le=1 << 62)] | None = None
 
 
-def list_manifest(path: bytes) -> Iterator[Listed]:
+def list_manifest(path: bytes, s3: S3Access = USUAL_ACCESS) -> Iterator[Listed]:
+    looked_up = partial(_looked_up, s3=s3)
     try:
         with open(path, "rb") as file:
             if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -39,7 +41,7 @@ def list_manifest(path: bytes) -> Iterator[Listed]:
             rows = _rows(file, path)
             with ThreadPoolExecutor(16) as pool:  # a request for each object would be slow one by one
                 while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-                    yield from (pool.map if any(map(_needs_request, chunk)) else map)(_looked_up, chunk)
+                    yield from (pool.map if any(map(_needs_request, chunk)) else map)(looked_up, chunk)
     except OSError as error:
         yield Notice(path, NoticeKind.UNLISTED, error.strerror or str(error))
 
@@ -89,14 +91,14 @@ def _needs_request(row: Entry | Notice) -> bool:
     return isinstance(row, Entry) and row.uri.startswith(S3_SCHEME) and not row.stated_sha256
 
 
-def _looked_up(row: Entry | Notice) -> Entry | Notice:
+def _looked_up(row: Entry | Notice, s3: S3Access) -> Entry | Notice:
     """With what can be learnt without reading it."""
     if isinstance(row, Notice):
         return row
     if _needs_request(row):
         from ocrtriage.sources.s3 import look_up
 
-        return replace(look_up(row.uri), stated_size=row.stated_size)
+        return replace(look_up(row.uri, s3), stated_size=row.stated_size)
     if row.uri.startswith(S3_SCHEME):
         return row
     # A list made on macOS may write an accent in the other of Unicode's two ways.

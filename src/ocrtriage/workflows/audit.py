@@ -4,6 +4,7 @@ import secrets
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, groupby
 from random import Random
 
@@ -21,6 +22,7 @@ from ocrtriage.ocr.engines import open_engine
 from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.workflows.jobs.audit_page import KIND, AuditJob
 from ocrtriage.workflows.page_batches import places_of
+from ocrtriage.workflows.protection import check_can_read_here, outward_pages
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.watching import UNWATCHED, Watcher
 
@@ -58,12 +60,14 @@ def run_audit(
         elif not (audit := _start(catalog, settings, sample, seed)):
             return None
         waiting = [page.key for page in audits.audited_pages(catalog, audit) if page.check is None]
+        if settings.broker:
+            check_can_read_here(catalog, _still_there(catalog, waiting), settings, audit.language)
         jobs = (
             AuditJob(sha256, places_of(catalog, sha256), (page,), audit.language, audit.dpi)
             for sha256, page in waiting
         )
         watcher.start("Reading skipped pages", len(waiting), "pages")
-        with open_runner(KIND, settings, say=say) as runner:
+        with open_runner(KIND, settings, partial(outward_pages, catalog), say=say) as runner:
             for outcome in runner.run(jobs):
                 error = outcome.problem.message if outcome.problem else None
                 check = outcome.result or PageCheck(Finding.UNCHECKED, error=error)
@@ -83,6 +87,10 @@ def draw(sizes: Sequence[int], sample: int, seed: int) -> Iterator[tuple[int, in
     for drawn in sorted(Random(seed).sample(range(starts[-1]), min(sample, starts[-1]))):
         group = bisect_right(starts, drawn) - 1
         yield group, drawn - starts[group]
+
+
+def _still_there(catalog: Catalog, pages: Sequence[PageKey]) -> Iterator[str]:
+    return (sha256 for sha256, _ in pages if places_of(catalog, sha256))
 
 
 def _interrupted(catalog: Catalog, settings: Settings, sample: int, seed: int | None) -> Audit | None:

@@ -59,7 +59,8 @@ def open_member(location: Location, sha256: str, context: Context) -> Content:
             pass  # what is held open may be an earlier state of the file
     _close_outermost()
     stack = ExitStack()
-    unpacker = Unpacker(stack.enter_context(open_seekable(location.uri, context.progress)), context.passwords)
+    file = stack.enter_context(open_seekable(location.uri, context.progress, context.s3))
+    unpacker = Unpacker(file, context.passwords)
     stack.callback(unpacker.close)
     _outermost[location.uri] = unpacker, stack
     return _unpack(location, sha256, context)
@@ -93,7 +94,7 @@ def _first_readable(sha256: str, locations: Sequence[Location], context: Context
             if location.members:
                 file = open_member(location, sha256, context).file
             else:
-                file = open_content(location.uri, sha256, context.progress)
+                file = open_content(location.uri, sha256, context.progress, context.s3)
             return _held(file, is_named_pdf(bytes(location)), context)
         except ReadError as error:
             failure = error

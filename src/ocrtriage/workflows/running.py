@@ -5,8 +5,9 @@ from typing import Any
 
 from ocrtriage.errors import UsageError
 from ocrtriage.runners.base import J, JobKind, Limits, R, Runner
+from ocrtriage.runners.broker.messages import Terms
 from ocrtriage.runners.local import LocalRunner
-from ocrtriage.settings import Settings, load_passwords
+from ocrtriage.settings import Settings, load_passwords, s3_access_of
 from ocrtriage.system import usable_cores
 from ocrtriage.workflows import jobs as handlers
 
@@ -18,23 +19,39 @@ def limits_of(settings: Settings) -> Limits:
 def open_runner(
     kind: JobKind[J, R],
     settings: Settings,
+    outward: Callable[[J], J | None] | None,
     *,
     answer: Callable[[J, Any], Any] | None = None,
     say: Callable[[str], None] = lambda message: None,
 ) -> Runner[J, R]:
-    """Local workers, or those behind `settings.broker`. `say` hears when a broker keeps the run waiting."""
-    if settings.broker and kind.batch_size:
-        from ocrtriage.runners.broker.coordinator import BrokerRunner
+    """Local workers, or those behind `settings.broker`. `say` hears when a broker keeps the run waiting.
 
-        return BrokerRunner(kind, settings.broker, settings.lease_seconds, say)
-    return open_local_runner(kind, settings, answer=answer)
+    `outward`, from `workflows.protection`, gives a job in the form that may enter a broker, or None.
+    It is None itself if the user lets protected text travel.
+    """
+    local = open_local_runner(kind, settings, answer=answer)
+    if not (settings.broker and kind.batch_size):
+        return local
+    from ocrtriage.runners.broker.coordinator import BrokerRunner
+    from ocrtriage.runners.split import SplitRunner
+
+    terms = Terms(s3_access_of(settings), protected_text=outward is None)
+    remote = BrokerRunner(kind, settings.broker, settings.lease_seconds, say, terms)
+    if outward is None:
+        return remote
+    notice = "What a password hides stays out of the broker, so some files are read on this machine."
+    if not load_passwords(settings):
+        notice += " It has no passwords: give --password-file here too."
+    return SplitRunner(remote, local, outward, lambda: say(notice))
 
 
 def open_local_runner(
     kind: JobKind[J, R], settings: Settings, *, answer: Callable[[J, Any], Any] | None = None
 ) -> LocalRunner[J, R]:
     jobs = settings.jobs or usable_cores()
-    return LocalRunner(kind, jobs, limits_of(settings), load_passwords(settings), answer)
+    return LocalRunner(
+        kind, jobs, limits_of(settings), load_passwords(settings), answer, s3_access_of(settings)
+    )
 
 
 def serve(settings: Settings, say: Callable[[str], None], name: str | None = None) -> None:
@@ -42,9 +59,16 @@ def serve(settings: Settings, say: Callable[[str], None], name: str | None = Non
     if not settings.broker:
         raise UsageError("A worker needs --broker URL, or OCRTRIAGE_BROKER.")
     from ocrtriage.runners.broker.worker import Worker
+    from ocrtriage.workflows.jobs import judge_file
+    from ocrtriage.workflows.protection import DiscreetRunner
 
     load_passwords(settings)  # a bad file is better found now than with the first job
     slots = settings.jobs or usable_cores()
-    Worker(
-        settings.broker, handlers.__name__, lambda kind: open_local_runner(kind, settings), slots, say, name
-    ).serve()
+
+    def open_for(kind: JobKind[Any, Any], terms: Terms) -> Runner[Any, Any]:
+        # Other jobs answer with a page's text. With no password, they cannot give a protected one's.
+        passwords = load_passwords(settings) if terms.protected_text or kind is judge_file.KIND else ()
+        runner = LocalRunner(kind, slots, limits_of(settings), passwords, s3=terms.s3)
+        return DiscreetRunner(runner) if passwords and not terms.protected_text else runner
+
+    Worker(settings.broker, handlers.__name__, open_for, slots, say, name).serve()

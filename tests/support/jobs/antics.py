@@ -67,7 +67,7 @@ def serve(url, name):
     from ocrtriage.runners.broker.worker import Worker
     from ocrtriage.runners.local import LocalRunner
 
-    def open_runner(kind):
+    def open_runner(kind, _terms):
         return LocalRunner(kind, 1, Limits(60, 512), ["its own"])
 
     Worker(url, "support.jobs", open_runner, 1, lambda text: print(text, flush=True), name).serve()

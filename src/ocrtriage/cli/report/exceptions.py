@@ -49,6 +49,10 @@ _BY_VERDICT = {
 }
 _BY_CODE = {
     "permission": Cause("Access was denied", "Let the account that runs the scan read them, and scan again."),
+    "archived": Cause(
+        "In S3's archive storage",
+        "Restore those that you want searched, which AWS charges for. The next scan after that checks them.",
+    ),
     "not_found": Cause(
         "Not where they were listed", "Put them back or take them off the list, and scan again."
     ),

@@ -12,7 +12,7 @@ from ocrtriage.results import Problem
 from ocrtriage.runners.base import J, JobKind, Outcome, R, Runner
 from ocrtriage.runners.broker.ledger import MAX_LOSSES, Ledger
 from ocrtriage.runners.broker.link import TASK, Broker
-from ocrtriage.runners.broker.messages import Batch, Report
+from ocrtriage.runners.broker.messages import USUAL_TERMS, Batch, Report, Terms, revision_of
 
 BATCHES_PER_SLOT = 8
 MAX_IN_FLIGHT = 20_000
@@ -24,9 +24,14 @@ _LOST = Problem("worker_lost", f"{MAX_LOSSES} workers in a row went silent while
 
 class BrokerRunner(Runner[J, R]):
     def __init__(
-        self, kind: JobKind[J, R], url: str, lease_seconds: float, say: Callable[[str], None]
+        self,
+        kind: JobKind[J, R],
+        url: str,
+        lease_seconds: float,
+        say: Callable[[str], None],
+        terms: Terms = USUAL_TERMS,
     ) -> None:
-        self._kind, self._lease, self._say = kind, lease_seconds, say
+        self._kind, self._lease, self._say, self._terms = kind, lease_seconds, say, terms
         self._broker = Broker(url)
         self._errors = self._broker.errors()
         self._queue = self._broker.reply_queue(f"ocrtriage.results.{secrets.token_hex(12)}")
@@ -49,7 +54,7 @@ class BrokerRunner(Runner[J, R]):
 
     def submit(self, job: J) -> None:
         if self._revision is None:
-            self._revision = self._kind.revision_for(job)
+            self._revision = revision_of(self._kind, job)
         self._ledger.add(job)
         self.pending += 1
 
@@ -111,6 +116,7 @@ class BrokerRunner(Runner[J, R]):
             self._revision or "",
             self._lease / REPORTS_PER_LEASE,
             encoded,
+            self._terms,
         )
         self._broker.app.send_task(
             TASK,

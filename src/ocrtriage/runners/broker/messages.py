@@ -1,8 +1,30 @@
 """What travels through the broker. It is JSON, and holds no password."""
 
+from typing import Any
+
 from msgspec import Raw, Struct
 
+from ocrtriage.locations import USUAL_ACCESS, S3Access
 from ocrtriage.results import Problem
+from ocrtriage.runners.base import J, JobKind
+
+FORMAT = 2
+"""Raise it when a worker that ignored a new field would do wrong."""
+
+
+def revision_of(kind: JobKind[J, Any], job: J) -> str:
+    return f"{kind.revision_for(job)}, message format {FORMAT}"
+
+
+class Terms(Struct, frozen=True):
+    """What the user of a run allows its workers."""
+
+    s3: S3Access = USUAL_ACCESS
+    protected_text: bool = False
+    """Answers may hold the words of password-protected files."""
+
+
+USUAL_TERMS = Terms()
 
 
 class Batch(Struct):
@@ -16,6 +38,7 @@ class Batch(Struct):
     """How often the coordinator wants to hear that the jobs are still in hand."""
     jobs: dict[int, Raw]
     """By ticket."""
+    terms: Terms = USUAL_TERMS
 
 
 class Finished(Struct, array_like=True):

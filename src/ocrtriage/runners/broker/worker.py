@@ -13,7 +13,7 @@ import msgspec
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.runners.base import JobKind, Runner, load_handler
 from ocrtriage.runners.broker.link import TASK, Broker, rejected_certificate
-from ocrtriage.runners.broker.messages import Batch, Report
+from ocrtriage.runners.broker.messages import Batch, Report, Terms, revision_of
 from ocrtriage.runners.broker.station import Station
 
 # After refusing a batch, leave the queue to the workers that can do it.
@@ -27,7 +27,7 @@ class Worker:
         self,
         url: str,
         package: str,
-        open_runner: Callable[[JobKind[Any, Any]], Runner[Any, Any]],
+        open_runner: Callable[[JobKind[Any, Any], Terms], Runner[Any, Any]],
         slots: int,
         say: Callable[[str], None],
         name: str | None = None,
@@ -35,7 +35,7 @@ class Worker:
         self._broker = Broker(url)
         self._package, self._open_runner, self._say = package, open_runner, say
         self._blank = Report(name or f"{socket.gethostname()}-{os.getpid()}", slots)
-        self._stations: dict[str, Station] = {}
+        self._stations: dict[tuple[str, Terms], Station] = {}
         self._last_station: Station | None = None
         self._connection: Any = None
         self._posting = threading.Lock()
@@ -104,12 +104,12 @@ class Worker:
         batch = msgspec.json.decode(text, type=Batch)
         try:
             kind, jobs = self._checked(batch)
-            if batch.handler not in self._stations:
-                self._stations[batch.handler] = Station(self._open_runner(kind), self._blank, self._post)
-                self._stations[batch.handler].start()
-            station = self._stations[batch.handler]
+            if (key := (batch.handler, batch.terms)) not in self._stations:
+                self._stations[key] = Station(self._open_runner(kind, batch.terms), self._blank, self._post)
+                self._stations[key].start()
+            station = self._stations[key]
             if station.error:
-                raise OcrtriageError(str(self._stations.pop(batch.handler).error))
+                raise OcrtriageError(str(self._stations.pop(key).error))
         except (OcrtriageError, msgspec.ValidationError) as error:
             self._refuse(batch, str(error).rstrip("."))
             return
@@ -128,7 +128,7 @@ class Worker:
             raise OcrtriageError(
                 f"it has another revision than this run's {batch.revision} ({error})"
             ) from None
-        if (own := kind.revision_for(next(iter(jobs.values())))) != batch.revision:
+        if (own := revision_of(kind, next(iter(jobs.values())))) != batch.revision:
             raise OcrtriageError(f"it has {own}, and this run has {batch.revision}")
         return kind, jobs
 

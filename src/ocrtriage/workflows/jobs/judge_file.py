@@ -30,6 +30,8 @@ class FileJob(Struct, frozen=True, omit_defaults=True):
     """For a member, the names that lead to it. Its hash is stated, and the worker does not ask."""
     room: int | None = None
     allowance: Allowance = field(default_factory=Allowance)
+    locked: bool = False
+    """Tells a remote worker that this member lies in a file that needs a password."""
 
     @property
     def place(self) -> Location:
@@ -67,7 +69,7 @@ def fetch(job: FileJob, context: Context) -> Content | Finding | None:
         return named_pdf or job.stated_sha256 is not None or is_judged(head)
 
     try:
-        content = read_content(job.uri, wanted, context.progress)
+        content = read_content(job.uri, wanted, context.progress, context.s3)
     except ReadError as error:
         return Finding(result=Result(verdict=Verdict.FAILED, error=error.problem))
     result = _mismatch(job, content)

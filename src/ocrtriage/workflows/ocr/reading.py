@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from ocrtriage.settings import Settings
 from ocrtriage.workflows.jobs.recognise_pages import KIND, Readings, RecogniseJob
 from ocrtriage.workflows.ocr.plan import OcrReport, Work
 from ocrtriage.workflows.page_batches import in_batches, places_of, run_batches
+from ocrtriage.workflows.protection import outward_pages
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.watching import Watcher
 
@@ -28,6 +30,8 @@ class TierRun:
     reader: Reader
     report: OcrReport
     destination: str | None = None
+    protected_text: bool = False
+    """It may be stored, and so may pass through a broker."""
     _uploads_allowed: int = 0
 
     def read(
@@ -40,7 +44,8 @@ class TierRun:
         if self.tier is Tier.CLOUD:
             # Credentials, the bill and the record of uploads all stay with the coordinator.
             settings, self._uploads_allowed = replace(settings, broker=None), total
-        with open_runner(KIND, settings, answer=self._allow_upload, say=say) as runner:
+        outward = None if self.protected_text else partial(outward_pages, self.catalog)
+        with open_runner(KIND, settings, outward, answer=self._allow_upload, say=say) as runner:
             for outcomes in run_batches(runner, self._jobs(work)):
                 with self.catalog.transaction():
                     watcher.advance(sum(map(self._store, outcomes)))

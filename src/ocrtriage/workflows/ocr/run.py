@@ -30,7 +30,8 @@ def run_ocr(
         if options.store_protected_text and settings.password_file:
             withholding.release_all(catalog)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
-            run = TierRun(catalog, tier, options.reader(tier, settings), report, destination)
+            reader = options.reader(tier, settings)
+            run = TierRun(catalog, tier, reader, report, destination, options.store_protected_text)
             run.read(plan(catalog, tier, settings, options, budget), settings, watcher, say)
         if output:
             folder = CopyFolder(catalog, output, copies.output_folders(catalog)[output])

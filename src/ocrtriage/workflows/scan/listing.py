@@ -10,7 +10,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import Reading, Todo
 from ocrtriage.catalog.runs import add_notices
-from ocrtriage.locations import Entry, MountPoint, Notice, NoticeKind
+from ocrtriage.locations import Entry, MountPoint, Notice, NoticeKind, S3Access
 from ocrtriage.sources.folders import OwnFiles
 from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source
@@ -22,12 +22,18 @@ ENTRIES_AT_ONCE = 2000
 
 class Lister:
     def __init__(
-        self, catalog: Catalog, cache: Cache, observer: Observer, accept_missing: bool, selection: Selection
+        self,
+        catalog: Catalog,
+        cache: Cache,
+        observer: Observer,
+        accept_missing: bool,
+        selection: Selection,
+        s3: S3Access,
     ) -> None:
         self.listed = 0
         self.to_read = 0
         self._catalog, self._cache, self._observer = catalog, cache, observer
-        self._accept_missing, self._selection = accept_missing, selection
+        self._accept_missing, self._selection, self._s3 = accept_missing, selection, s3
         locations.start_todo(catalog)
 
     def take(self, source: Source) -> bool:
@@ -43,10 +49,10 @@ class Lister:
         complete, empty = True, True
         mounts: set[bytes] = set()
         suspects: dict[bytes, str] = {}
-        items = source.list(OwnFiles(bytes(self._catalog.folder), self._catalog.owns))
+        items = source.list(OwnFiles(bytes(self._catalog.folder), self._catalog.owns), self._s3)
         while chunk := list(islice(items, ENTRIES_AT_ONCE)):
             entries = [item for item in chunk if isinstance(item, Entry)]
-            notices = [item for item in chunk if isinstance(item, Notice)]
+            notices = [item for item in chunk if isinstance(item, Notice) and self._counts(item)]
             mounts.update(item.uri for item in chunk if isinstance(item, MountPoint))
             for notice in notices:
                 if notice.kind is NoticeKind.BROKEN_LINK and self._held(Source(notice.uri).prefix):
@@ -73,6 +79,13 @@ class Lister:
         left_out = {entry.uri for entry in entries if not self._selection.takes(entry.uri, folder)}
         self._note([Notice(entry.uri, NoticeKind.EXCLUDED) for entry in entries if entry.uri in left_out])
         return [entry for entry in entries if entry.uri not in left_out]
+
+    def _counts(self, notice: Notice) -> bool:
+        if not notice.only_if_known:
+            return True
+        if notice.uri.endswith(b"/"):
+            return bool(self._held(notice.uri))
+        return any(not known.deleted for known in locations.look_up(self._catalog, [notice.uri]).values())
 
     def _held(self, prefix: bytes) -> int:
         return locations.count_within(self._catalog, prefix, prefix)

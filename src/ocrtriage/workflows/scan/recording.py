@@ -8,6 +8,8 @@ from ocrtriage.catalog.analyses import stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import Reading
+from ocrtriage.catalog.reach import has_analysis
+from ocrtriage.locations import ARCHIVED
 from ocrtriage.results import Result, Verdict
 from ocrtriage.runners.base import Outcome
 from ocrtriage.workflows.jobs.judge_file import FileJob, Finding
@@ -16,6 +18,10 @@ from ocrtriage.workflows.scan.planning import Cache
 
 COMMIT_SECONDS = 0.5
 COMMIT_PAGES = 5000
+
+
+def _is_archived(found: int | Result) -> bool:
+    return isinstance(found, Result) and found.error is not None and found.error.code == ARCHIVED
 
 
 class Recorder:
@@ -50,8 +56,9 @@ class Recorder:
         self._unsaved.append((location, finding))
         self._unsaved_pages += 1 + (finding.result.page_count if finding.result else 0)
         self._observer.advance(1)
-        if finding.result and finding.result.verdict is Verdict.FAILED and finding.result.error:
-            self._observer.failed(bytes(outcome.job.place), finding.result.error)
+        result = finding.result
+        if result and result.verdict is Verdict.FAILED and result.error and not _is_archived(result):
+            self._observer.failed(bytes(outcome.job.place), result.error)
 
     def save_if_due(self) -> None:
         if self._unsaved_pages >= COMMIT_PAGES or time.monotonic() - self._saved_at >= COMMIT_SECONDS:
@@ -109,5 +116,7 @@ class Recorder:
             self._copies[sha256] += readings
             return []
         for reading in readings:
+            if _is_archived(found) and has_analysis(self._catalog, reading.location):
+                continue  # it has not changed since it was judged, and its text can still be searched
             locations.record(self._catalog, reading, found, cache.fingerprint, cache.run)
         return [reading.location for reading in readings]

@@ -4,23 +4,26 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 
 from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
 from ocrtriage.locations import Location, path_text
 from ocrtriage.results import Verdict
 from ocrtriage.runners.base import Outcome, Runner
-from ocrtriage.settings import Settings, allowance_of, detection_part, load_passwords
+from ocrtriage.settings import Settings, allowance_of, detection_part, load_passwords, s3_access_of
 from ocrtriage.sources.documents import has_tika
 from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.version import __version__
 from ocrtriage.workflows.jobs.judge_file import KIND, FileJob, Finding
+from ocrtriage.workflows.protection import outward_file
 from ocrtriage.workflows.running import open_runner
 from ocrtriage.workflows.scan.listing import Lister
 from ocrtriage.workflows.scan.members import MemberLister
@@ -38,11 +41,13 @@ class ScanReport:
     run: runs.Run
     totals: Totals
     """Of the files that this scan listed."""
+    archived: int
+    """Those of them that are FAILED only until they are restored."""
 
     @property
     def finished(self) -> bool:
-        """Whether everything was listed, and nothing FAILED."""
-        return not self.totals.verdicts[Verdict.FAILED].files and not any(
+        """Whether everything was listed, and nothing FAILED but archived objects."""
+        return self.totals.verdicts[Verdict.FAILED].files == self.archived and not any(
             kind.is_fault for kind in self.run.counts.notices
         )
 
@@ -73,11 +78,12 @@ def scan(
         judged_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
         recorder = Recorder(catalog, cache, observer)
-        with open_runner(KIND, settings, answer=recorder.claim, say=observer.remark) as runner:
+        outward = partial(outward_file, catalog)
+        with open_runner(KIND, settings, outward, answer=recorder.claim, say=observer.remark) as runner:
             observer.listing()
             with catalog.transaction():
                 faults.begin_listing(catalog, (source.uri for source in sources), run)
-            lister = Lister(catalog, cache, observer, accept_missing, selection)
+            lister = Lister(catalog, cache, observer, accept_missing, selection, s3_access_of(settings))
             fully_listed = [source for source in sources if lister.take(source)]
             observer.judging(lister.to_read)
             _judge(runner, _jobs(catalog, cache, settings), recorder)
@@ -102,7 +108,9 @@ def scan(
             withholding.follow_locks(catalog)
             erasure.erase_expired(catalog, cache.judged_since, run)
         erasure.purge(catalog)
-        return ScanReport(runs.latest_runs(catalog)[0], count_totals(catalog, run))
+        return ScanReport(
+            runs.latest_runs(catalog)[0], count_totals(catalog, run), count_archived(catalog, run)
+        )
 
 
 def _judge(runner: Runner[FileJob, Finding], jobs: Iterator[FileJob], recorder: Recorder) -> None:
