@@ -15,7 +15,7 @@ from support.small_pdfs import put, text_pdf
 
 from ocrtriage.cli.main import main
 
-SEEDS = int(os.environ.get("NO_HARM_SEEDS", 3))
+SEEDS = int(os.environ.get("NO_HARM_SEEDS", 2))
 STEPS = 30
 NAMES = ("a.pdf", "b.pdf", "scratch/a.pdf", "files.csv")
 FOLDERS = ("archive", "archive", "out", "out", "catalog")

@@ -3,6 +3,7 @@
 import warnings
 import zipfile
 from email.message import EmailMessage
+from functools import cache
 from io import BytesIO
 
 import pikepdf
@@ -17,6 +18,7 @@ def lines_with(word):
     return (f"The harbour board met at the {word} on", "Monday and approved the repairs before winter")
 
 
+@cache  # Pillow puts the time in it
 def scanned_pdf(word="lighthouse"):
     return as_file(scan(lines_with(word)), deterministic_id=True).getvalue()
 
