@@ -69,7 +69,7 @@ def test_a_killed_run_resumes_without_repeating_a_page(archive):
 def test_with_a_broker_the_worker_reads_the_pages_in_batches(archive, redis, monkeypatch):
     archive.add("twin.pdf", archive.add("a.pdf", short_scan(6)).read_bytes())
     archive.scan().cli.start("worker", "--broker", redis.url).wait_for("is ready")
-    monkeypatch.setenv("PATH", "")  # only the worker has Tesseract
+    monkeypatch.setenv("TESSDATA_PREFIX", "nowhere")  # only the worker has Tesseract's data
 
     assert "no data for xyz" in archive.run("ocr", "--broker", redis.url, "--language=xyz", code=1).stderr
     assert "Read 6 pages" in archive.run("ocr", "--broker", redis.url).stdout

@@ -5,7 +5,6 @@ from support.scans import LETTER, as_file, illegible, picture, scan, write_on
 
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.engines.tesseract import Tesseract
-from ocrtriage.ocr.engines.tesseract_backends import Program, find_installation
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import Document
 from ocrtriage.recognition import Outcome, Twin
@@ -31,20 +30,9 @@ def test_a_turned_scan_is_read_and_its_words_lie_where_they_are_shown(turn):
     assert first.width > first.height
 
 
-def test_the_program_reads_what_the_library_does():
-    engine = Tesseract(backend=Program(find_installation("eng"), "eng"))
-    assert tuple(line.text for line in engine.read(picture(turn=180))) == LETTER
-
-
 def test_a_missing_language_is_named_with_its_package():
     with pytest.raises(EngineError, match=r"no data for xx_yy .* tesseract-ocr-xx-yy"):
         Tesseract("eng+xx_yy")
-
-
-def test_a_missing_program_is_named(monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(EngineError, match="tesseract program is not on the PATH"):
-        Tesseract()
 
 
 def test_a_clean_scan_is_verified():

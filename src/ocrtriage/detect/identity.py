@@ -6,9 +6,9 @@ from importlib.util import find_spec
 
 import msgspec
 
-from ocrtriage.detect.tessdata import find_data
 from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.language.tessdata import find_data
 
 REVISION = 2
 """Raise it with every change that can alter a page's evidence or verdict."""
@@ -30,7 +30,7 @@ def missing_languages(settings: DetectionSettings) -> list[str]:
     if settings.depth < 3:
         return []
     wanted = settings.language.split("+")
-    present = find_data(wanted)[1] if find_spec("tesserocr") else []
+    present = find_data(wanted)[1]
     return [language for language in wanted if language not in present]
 
 

@@ -3,9 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ocrtriage.ocr.engines.tesseract_backends import Program, open_backend
+from ocrtriage.language.binding import Layout, TessApi, TessdataError
+from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.quality import doubtful_share, sure_characters
 from ocrtriage.ocr.straighten import read_turned, skew_of
 from ocrtriage.recognition import Line, Word
@@ -23,8 +26,8 @@ _SURE_ORIENTATION = 2.0
 class Tesseract:
     name = "tesseract"
 
-    def __init__(self, language: str = "eng", backend: Program | None = None) -> None:
-        self._backend = backend or open_backend(language)
+    def __init__(self, language: str = "eng") -> None:
+        self._reader = _start(language, "AUTO")
 
     def read(self, image: "Image") -> Sequence[Line]:
         skew = skew_of(image)
@@ -38,14 +41,33 @@ class Tesseract:
         return best
 
     def _turns_to_try(self, image: "Image", *, found_text: bool) -> Sequence[int]:
-        if "osd" in self._backend.installation.languages and max(image.size) <= _MAX_SIDE:
-            orientation = self._backend.orientation(image)
+        if self._compass and max(image.size) <= _MAX_SIDE:
+            orientation = _shown(self._compass, image).orientation()
             if orientation and orientation.confidence >= _SURE_ORIENTATION:
                 return [orientation.turn] if orientation.turn else []
         return (180, 90, 270) if found_text else (90,)
 
     def _read(self, image: "Image") -> list[Line]:
-        return list(lines_in_table(self._backend.table(image)))
+        table = _shown(self._reader, image).table()
+        if table is None:
+            raise PageError("Tesseract could not read the page")
+        return list(lines_in_table(table))
+
+    @cached_property
+    def _compass(self) -> TessApi | None:
+        return _start("osd", "OSD_ONLY") if "osd" in installed_languages() else None
+
+
+def _start(language: str, layout: Layout) -> TessApi:
+    try:
+        return TessApi(language.split("+"), layout)
+    except TessdataError as error:
+        raise EngineError(str(error)) from None
+
+
+def _shown(api: TessApi, image: "Image") -> TessApi:
+    api.show(image.tobytes(), image.width, image.height, float(image.info["dpi"][0]))
+    return api
 
 
 def lines_in_table(table: str) -> Iterator[Line]:

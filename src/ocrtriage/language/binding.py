@@ -1,0 +1,69 @@
+"""Tesseract as a library, in this process."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.language.tessdata import debian_packages, find_data, installed_languages
+
+Layout = Literal["AUTO", "RAW_LINE", "OSD_ONLY"]
+
+
+class TessdataError(OcrtriageError):
+    """The data for a language is missing or damaged."""
+
+
+class Orientation(NamedTuple):
+    turn: int
+    """Degrees anticlockwise that would set the image upright."""
+    confidence: float
+
+
+class TessApi:
+    """Tesseract with some languages loaded. Show it an image, then ask about that."""
+
+    def __init__(self, languages: Sequence[str], layout: Layout, **variables: str) -> None:
+        folder, present = find_data(languages)
+        if missing := [name for name in languages if name not in present]:
+            raise TessdataError(
+                f"Tesseract has no data for {', '.join(missing)}{f' in {folder}' if folder else ''} (it has "
+                f"{', '.join(installed_languages()) or 'none'}). Install it: apt install "
+                f"{debian_packages(missing)}, or brew install tesseract tesseract-lang"
+            )
+        # Pages run side by side, and Tesseract's own threads only burn time.
+        os.environ.setdefault("OMP_THREAD_LIMIT", "1")
+        import tesserocr
+
+        try:
+            self._api: Any = tesserocr.PyTessBaseAPI(
+                path=str(folder),
+                lang="+".join(languages),
+                psm=getattr(tesserocr.PSM, layout),
+                oem=tesserocr.OEM.DEFAULT if layout == "OSD_ONLY" else tesserocr.OEM.LSTM_ONLY,
+                variables={"debug_file": os.devnull, **variables},
+            )
+        except RuntimeError:
+            raise TessdataError(f"Tesseract cannot load {'+'.join(languages)} from {folder}") from None
+
+    def show(self, pixels: bytes, width: int, height: int, dpi: float | None = None) -> None:
+        """`pixels` are grey, a byte each."""
+        self._api.SetImageBytes(pixels, width, height, 1, width)
+        if dpi:
+            self._api.SetSourceResolution(max(70, round(dpi)))  # Tesseract refuses less
+
+    def words(self) -> list[tuple[str, int]]:
+        """Each with its confidence, from 0 to 100."""
+        return list(zip(self._api.GetUTF8Text().split(), self._api.AllWordConfidences(), strict=False))
+
+    def table(self) -> str | None:
+        """Tesseract's tab-separated table of words; None if it fails."""
+        try:
+            return str(self._api.GetTSVText(0)) if self._api.Recognize() else None
+        finally:
+            self._api.Clear()
+
+    def orientation(self) -> Orientation | None:
+        found = self._api.DetectOrientationScript()
+        self._api.Clear()
+        return Orientation(found["orient_deg"], found["orient_conf"]) if found else None
