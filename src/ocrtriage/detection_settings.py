@@ -4,6 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+TEXT_STAGE, AREA_STAGE, PIXEL_STAGE = 1, 2, 3
+"""The detector's stages, L1 to L3, as `depth` and a page's `layer` number them."""
+
 Count = Annotated[int, Meta(ge=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -46,7 +49,7 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 class DetectionSettings(Thresholds, frozen=True, kw_only=True):
     """Thresholds, and how far the detector goes."""
 
-    depth: Annotated[int, Meta(ge=2, le=3)] = 3
+    depth: Annotated[int, Meta(ge=AREA_STAGE, le=PIXEL_STAGE)] = PIXEL_STAGE
     language: Annotated[str, Meta(pattern=r"^[\w/]+(\+[\w/]+)*$")] = "eng"
     """Tesseract's names, joined by `+`."""
     cross_check: bool = False

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.probe import Word
 
-_SURE = 75
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 # Letters that a reader of pixels cannot tell apart, or has no accents for.
 _LOOK_ALIKES = str.maketrans("łđøıß", "ldois")
@@ -33,8 +33,8 @@ def fold(text: str) -> str:
 
 def sure_words(words: Sequence[Word]) -> list[str]:
     """Those that were read with confidence, and are long enough not to match by chance."""
-    folded = (fold(word.text) for word in words if word.confidence >= _SURE)
-    return [word for word in folded if len(word) >= 3]
+    folded = (fold(word.text) for word in words if word.confidence >= tuning.SURE_CONFIDENCE)
+    return [word for word in folded if len(word) >= tuning.WORD_MIN_CHARS]
 
 
 def count_found(words: Sequence[str], folded_text: str) -> int:
@@ -50,7 +50,9 @@ def likeness(words: Sequence[Word], extracted: str) -> float:
 
 def script_of(text: str) -> str:
     """The script of most letters, by Unicode's name for it."""
-    letters = (char for char in unicodedata.normalize("NFKC", text[:200]) if char.isalpha())
+    letters = (
+        char for char in unicodedata.normalize("NFKC", text[: tuning.SCRIPT_SAMPLE_CHARS]) if char.isalpha()
+    )
     names = Counter(unicodedata.name(letter, "?").split()[0] for letter in letters)
     return names.most_common(1)[0][0] if names else "LATIN"
 

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from pikepdf import PdfError
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.font_check import FontChecker
 from ocrtriage.detect.images.integrity import is_intact
@@ -21,10 +22,6 @@ from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.evidence import Pixels
 from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.results import Reason
-
-_WITNESSES = 3
-_IMAGES_CHECKED = 100
-_PLAINLY = 0.92
 
 
 class CloserLook:
@@ -48,7 +45,7 @@ class CloserLook:
         weights: list[float] = []
         for survey in _witnesses_first(scans):
             weight = _bytes_a_pixel(survey)
-            if len(weights) >= _WITNESSES and weight >= 0.8 * min(weights):
+            if len(weights) >= tuning.SAMPLE_SCANS and weight >= tuning.SIMILAR_WEIGHT * min(weights):
                 survey.evidence.pixels = Pixels(like_neighbours=True)
             else:
                 self._examine(survey)
@@ -75,7 +72,7 @@ class CloserLook:
             for pixels in glances(sight):
                 evidence.pixels = pixels
                 decision = self._decide(sight.survey)
-                if decision.reason.needs_ocr and decision.confidence >= _PLAINLY:
+                if decision.reason.needs_ocr and decision.confidence >= tuning.PREVIEW_CONFIDENCE:
                     return
         evidence.pixels, covered = self._pixels.look(sight)
         if self._decide(sight.survey).reason is Reason.GOOD_OCR_LAYER:
@@ -91,7 +88,7 @@ class CloserLook:
         images = {
             placed.image.key: placed.image for region in sight.survey.regions for placed in region.images
         }
-        for key, image in islice(images.items(), _IMAGES_CHECKED):
+        for key, image in islice(images.items(), tuning.MAX_IMAGES_CHECKED):
             if image.stream is not None and key not in self._whole_images:
                 if not is_intact(image.stream, self._library.repaired):
                     return False

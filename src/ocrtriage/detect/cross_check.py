@@ -10,13 +10,13 @@ from typing import BinaryIO
 import pikepdf
 
 from ocrtriage import system
+from ocrtriage.detect import tuning
 from ocrtriage.detect.agreement import fold
 from ocrtriage.evidence import CrossCheck, Evidence
 from ocrtriage.pdf.document import Document, UnreadableError
 from ocrtriage.pdf.own_text import own_text
 
 _PAGES_A_CALL = 200
-_CHARS_LOST, _SHARE_LOST = 20, 0.02
 
 
 def cross_check(
@@ -43,7 +43,8 @@ def confirm_repair(
         for number, found in evidence.items():
             try:
                 extracted = len("".join(own_text(document, number).split()))
-                found.damaged = found.chars - extracted >= max(_CHARS_LOST, _SHARE_LOST * found.chars)
+                too_many = max(tuning.REPAIR_LOST_CHARS, tuning.REPAIR_LOST_SHARE * found.chars)
+                found.damaged = found.chars - extracted >= too_many
             except UnreadableError:
                 found.damaged = True
             on_page()
@@ -52,7 +53,8 @@ def confirm_repair(
 def compare(ours: str, theirs: str) -> CrossCheck:
     """Extractors lay a page out differently, and only Poppler drops text that is printed twice."""
     one, other = Counter(fold(ours)), Counter(fold(theirs))
-    return CrossCheck(letters=max(one.total() // 2, other.total()), shared_letters=(one & other).total())
+    letters = max(one.total() // tuning.OVERPRINT_RATIO, other.total())
+    return CrossCheck(letters=letters, shared_letters=(one & other).total())
 
 
 def _batches(numbers: list[int]) -> Iterator[list[int]]:

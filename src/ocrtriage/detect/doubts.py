@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from enum import IntEnum
 from typing import NamedTuple
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.characters import SURPRISE_UNIT
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.tally import Tally
@@ -28,14 +29,7 @@ class Suspect(NamedTuple):
 
 ANY_FONT = "any"
 
-_LOST_SHARE = 0.022  # one fairly common letter, but not the ligatures
-_CODES_OF_AN_ALPHABET = 7
-_LANGUAGE_SURPRISE = 3.3  # nats a letter; English is near 2.9, and shuffled letters near 3.7
-_LANGUAGE_ALTERNATION = 0.5  # languages are near 0.67, and shuffled letters near 0.35
-_LETTERS_TO_MISS_NONE = 250
 _COMMON_LETTERS = sum(1 << (ord(letter) & 31) for letter in "aeinorst")
-_LETTERS_OF_LOWER_CASE_TEXT = 12
-_FIGURES_TO_CHECK = 200
 
 
 def suspects_in(text: TextTracker) -> list[Suspect]:
@@ -46,8 +40,9 @@ def suspects_in(text: TextTracker) -> list[Suspect]:
         if (doubt := doubt_about(font, tally))
     ]
     rest = text.scattered
-    if rest.chars > 0.85 * text.total.chars:  # the fonts change too often to be judged one by one
-        if is_lost(rest) and rest.lost * 5 > rest.chars:
+    # Where the fonts change too often to be tested one by one, they are tested together.
+    if rest.chars > tuning.SCATTERED_SHARE * text.total.chars:
+        if is_lost(rest) and rest.lost * tuning.SCATTERED_LOST_ONE_IN > rest.chars:
             suspects.append(Suspect(ANY_FONT, Doubt.LOST, rest.chars, rest.lost * 4 // rest.chars))
         elif is_unlike_language(rest):
             suspects.append(Suspect(ANY_FONT, Doubt.UNLIKE_LANGUAGE, rest.chars, 0))
@@ -61,35 +56,39 @@ def doubt_about(font: Font, tally: Tally) -> Doubt:
         return Doubt.NONE
     if is_unlike_language(tally):
         return Doubt.UNLIKE_LANGUAGE
-    if tally.foreign * 2 > max(tally.letters, 20):
+    if tally.foreign * 2 > max(tally.letters, tuning.FOREIGN_MIN_LETTERS):
         return Doubt.UNPROVEN
-    if not font.corroborated and tally.digits >= _FIGURES_TO_CHECK and tally.letters < 20:
+    if (
+        not font.corroborated
+        and tally.digits >= tuning.FIGURES_MIN_DIGITS
+        and tally.letters < tuning.FIGURES_MAX_LETTERS
+    ):
         return Doubt.UNPROVEN
     return Doubt.NONE
 
 
 def is_lost(tally: Tally) -> bool:
     """Rows of boxes or ornaments are lost too, but use too few codes to be writing."""
-    varied = tally.codes_seen.bit_count() >= _CODES_OF_AN_ALPHABET
-    return tally.lost >= max(3, _LOST_SHARE * tally.chars) and varied
+    varied = tally.codes_seen.bit_count() >= tuning.ALPHABET_MIN_CODES
+    return tally.lost >= max(tuning.LOST_MIN_CHARS, tuning.LOST_SHARE * tally.chars) and varied
 
 
 def is_unlike_language(tally: Tally) -> bool:
     # A few signs among figures are no sample of anything.
-    if tally.scored < max(10, tally.chars // 8):
+    if tally.scored < max(tuning.SAMPLE_MIN_CHARS, tally.chars // tuning.SAMPLE_ONE_IN):
         return False
     # Short samples stray further by chance.
-    if tally.surprise * SURPRISE_UNIT / tally.scored > _LANGUAGE_SURPRISE + 1.0 / tally.scored**0.5:
+    surprise = tally.surprise * SURPRISE_UNIT / tally.scored
+    if surprise > tuning.LANGUAGE_SURPRISE + tuning.SURPRISE_SLACK / tally.scored**0.5:
         return True
-    if (
-        tally.pairs >= 10
-        and tally.alternations / tally.pairs < _LANGUAGE_ALTERNATION - 0.5 / tally.pairs**0.5
-    ):
-        return True
-    return tally.letters - tally.foreign >= _LETTERS_TO_MISS_NONE and _lacks_a_common_letter(tally)
+    if tally.pairs >= tuning.SAMPLE_MIN_PAIRS:
+        least = tuning.LANGUAGE_ALTERNATION - tuning.ALTERNATION_SLACK / tally.pairs**0.5
+        if tally.alternations / tally.pairs < least:
+            return True
+    return tally.letters - tally.foreign >= tuning.LETTERS_TO_MISS_NONE and _lacks_a_common_letter(tally)
 
 
 def _lacks_a_common_letter(tally: Tally) -> bool:
     lower = tally.latin_seen >> 32
-    seen = lower if lower.bit_count() >= _LETTERS_OF_LOWER_CASE_TEXT else lower | tally.latin_seen
+    seen = lower if lower.bit_count() >= tuning.LOWER_CASE_MIN_LETTERS else lower | tally.latin_seen
     return seen & _COMMON_LETTERS != _COMMON_LETTERS

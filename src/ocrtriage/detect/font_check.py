@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.doubts import ANY_FONT, Doubt, Suspect
 from ocrtriage.detect.font_findings import Finding, is_mostly_lost, judge_reading, judge_without_probe
@@ -10,11 +11,11 @@ from ocrtriage.detect.probe import Probe, Word
 from ocrtriage.detect.sight import Line, Sight
 from ocrtriage.evidence import FontCheck
 
-_FONTS_A_PAGE = 8
-_LINES_A_FONT = 3
-_CODES_OF_A_WORD = 4  # rules and leaders use fewer
-# Characters on one baseline that make a line. Formulas, which the probe cannot read, seldom reach the second.
-_LINE_CHARS = {Finding.GARBLED: 6, Finding.ILLEGIBLE: 24}
+# Characters on one baseline that make a line.
+_LINE_CHARS = {
+    Finding.GARBLED: tuning.GARBLED_LINE_MIN_CHARS,
+    Finding.ILLEGIBLE: tuning.ILLEGIBLE_LINE_MIN_CHARS,
+}
 
 
 class FontChecker:
@@ -27,7 +28,7 @@ class FontChecker:
     def check(self, sight: Sight, enough: int) -> FontCheck:
         """Stops at `enough` garbled characters."""
         check = FontCheck()
-        budget = _FONTS_A_PAGE
+        budget = tuning.FONTS_A_PAGE
         for suspect in sorted(sight.survey.suspects, key=lambda suspect: (-suspect.doubt, -suspect.chars)):
             if check.garbled_chars >= enough:
                 break
@@ -83,20 +84,19 @@ def _lines_of(suspect: Suspect, sight: Sight) -> Iterator[Line]:
         spans = sight.locate_text(across_fonts=True)
     else:
         spans = [span for span in sight.spans if span.font.key == suspect.font]
-    least = 2 if _is_main_text(suspect, sight) else _LINE_CHARS[Finding.GARBLED]
+    least = tuning.MAIN_FONT_MIN_CHARS if _is_main_text(suspect, sight) else _LINE_CHARS[Finding.GARBLED]
     spans = [span for span in spans if _is_line(span, least)]
-    lossy = suspect.doubt is Doubt.LOST
-    spans.sort(
-        key=lambda span: (-min(span.lost, 4) if lossy else 0, -span.codes_seen.bit_count(), -span.chars)
-    )
-    for span in spans[:_LINES_A_FONT]:
-        lift = 0 if span.font.vertical else 0.27 * span.size / _length(span)
+    losses = tuning.LOSSES_TO_PREFER_A_LINE if suspect.doubt is Doubt.LOST else 0
+    spans.sort(key=lambda span: (-min(span.lost, losses), -span.codes_seen.bit_count(), -span.chars))
+    for span in spans[: tuning.LINES_A_FONT]:
+        lift = 0 if span.font.vertical else tuning.FONT_LINE_LIFT * span.size / _length(span)
         dx, dy = lift * (span.y1 - span.y0), -lift * (span.x1 - span.x0)
-        yield Line(span.x0 + dx, span.y0 + dy, span.x1 + dx, span.y1 + dy, 1.3 * span.size).shortened()
+        height = tuning.FONT_LINE_HEIGHT * span.size
+        yield Line(span.x0 + dx, span.y0 + dy, span.x1 + dx, span.y1 + dy, height).shortened()
 
 
 def _is_line(span: Span, least: int) -> bool:
-    varied = span.codes_seen.bit_count() >= min(least, _CODES_OF_A_WORD)
+    varied = span.codes_seen.bit_count() >= min(least, tuning.FONT_LINE_MIN_CODES)
     return varied and span.chars >= least and not span.hidden and _length(span) > span.size > 0
 
 
@@ -106,7 +106,7 @@ def _length(span: Span) -> float:
 
 def _band(line: Line) -> tuple[float, float, float, float]:
     """A box that touches the line's characters, and not those above and below."""
-    reach = 0.2 * line.height
+    reach = tuning.EXTRACTION_REACH * line.height
     across, down = (0, reach) if abs(line.x1 - line.x0) > abs(line.y1 - line.y0) else (reach, 0)
     left, right = sorted((line.x0, line.x1))
     top, bottom = sorted((line.y0, line.y1))

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from enum import Enum, auto
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.agreement import count_found, fold, likeness, reads_script, script_of, sure_words
 from ocrtriage.detect.content.tally import tally_of
 from ocrtriage.detect.doubts import Doubt, is_lost, is_unlike_language
@@ -46,28 +47,34 @@ def judge_reading(
     found = count_found(words, fold(extracted))
     alike = likeness(read, extracted)
     lacking = len(words) - found
-    slips_allowed = 0 if doubt is Doubt.LOST else 0.15 * len(words)
-    if (alike >= 0.97 or found >= 3) and lacking <= slips_allowed:
+    slips_allowed = 0 if doubt is Doubt.LOST else tuning.SOUND_MISSING_SHARE * len(words)
+    if (alike >= tuning.SOUND_LIKENESS or found >= tuning.SOUND_MIN_WORDS) and lacking <= slips_allowed:
         return Finding.SOUND, True
     if not reads_script(languages, script_of(extracted)):
         return _judge_foreign(read, extracted, doubt)
-    if doubt is Doubt.LOST and alike >= 0.55 and (lacking >= 3 or len(_HOLE.findall(extracted)) >= 3):
+    similar = alike >= tuning.SIMILAR_LIKENESS
+    holes = len(_HOLE.findall(extracted))
+    if doubt is Doubt.LOST and similar and max(lacking, holes) >= tuning.GARBLED_MIN_WORDS:
         return Finding.GARBLED, True
-    if len(words) >= 3 and found < 0.65 * len(words) and (alike < 0.55 or len(words) >= 5):
-        return Finding.GARBLED, len(words) >= 8 or not found
-    if doubt is not Doubt.UNPROVEN and not found and alike < 0.2 and _count_plain(words) >= 2:
+    enough = tuning.GARBLED_SIMILAR_MIN_WORDS if similar else tuning.GARBLED_MIN_WORDS
+    if len(words) >= enough and found < tuning.GARBLED_FOUND_SHARE * len(words):
+        return Finding.GARBLED, len(words) >= tuning.GARBLED_SURE_WORDS or not found
+    unlike = not found and alike < tuning.UNLIKE_LIKENESS
+    if doubt is not Doubt.UNPROVEN and unlike and _count_plain(words) >= tuning.UNLIKE_MIN_WORDS:
         return Finding.GARBLED, True
-    if alike >= 0.55 or doubt is Doubt.UNPROVEN or _is_maths(extracted):
+    if similar or doubt is Doubt.UNPROVEN or _is_maths(extracted):
         return Finding.SOUND, False
     return Finding.ILLEGIBLE, False
 
 
 def _judge_foreign(read: list[Word], extracted: str, doubt: Doubt) -> tuple[Finding, bool]:
     """The probe makes nonsense of a script that it lacks, but not whole words with confidence."""
-    plain = [fold(word.text) for word in read if word.confidence >= 90 and word.text.isalpha()]
-    plain = [word for word in plain if len(word) >= 4]
+    sure = (word.text for word in read if word.confidence >= tuning.PLAIN_WORD_CONFIDENCE)
+    plain = [
+        word for word in map(fold, filter(str.isalpha, sure)) if len(word) >= tuning.PLAIN_WORD_MIN_CHARS
+    ]
     absent = len(plain) - count_found(plain, fold(extracted))
-    if absent >= 3:
+    if absent >= tuning.GARBLED_MIN_WORDS:
         return Finding.GARBLED, True
     tally = tally_of(extracted)
     if doubt is Doubt.LOST and is_lost(tally):
@@ -78,11 +85,12 @@ def _judge_foreign(read: list[Word], extracted: str, doubt: Doubt) -> tuple[Find
 
 
 def _count_plain(words: list[str]) -> int:
-    return sum(len(word) >= 4 and word.isalpha() for word in words)
+    return sum(len(word) >= tuning.PLAIN_WORD_MIN_CHARS and word.isalpha() for word in words)
 
 
 def _is_maths(text: str) -> bool:
     """Signs that only a sound map gives, with short names between them."""
     signs = sum(unicodedata.category(char) == "Sm" and char > "\u2000" for char in text)
     tally = tally_of(text)
-    return signs * 12 >= tally.chars > 0 and tally.pairs * 2 < tally.letters and not tally.lost
+    has_signs = signs * tuning.MATHS_SIGN_ONE_IN >= tally.chars > 0
+    return has_signs and tally.pairs * 2 < tally.letters and not tally.lost

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import msgspec
 
-from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.detection_settings import PIXEL_STAGE, DetectionSettings
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import find_data
 
@@ -27,7 +27,7 @@ def is_compiled() -> bool:
 
 def missing_languages(settings: DetectionSettings) -> list[str]:
     """The languages that the probe should read and cannot."""
-    if settings.depth < 3:
+    if settings.depth < PIXEL_STAGE:
         return []
     wanted = settings.language.split("+")
     present = find_data(wanted)[1]

@@ -7,24 +7,20 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from pikepdf import PdfError
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.complaints import tells_of_loss, tells_of_repair
 from ocrtriage.detect.content.resources import Library
-from ocrtriage.detect.content.streams import limit_qpdf
 from ocrtriage.detect.identity import missing_languages
 from ocrtriage.detect.opening import Opened, RefusedError, open_pdf
 from ocrtriage.detect.page_tree import read_page
 from ocrtriage.detect.rules import decide
 from ocrtriage.detect.survey import Survey, survey_page
-from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.detection_settings import PIXEL_STAGE, DetectionSettings
 from ocrtriage.evidence import Evidence
 from ocrtriage.results import PageResult, Reason, Result, verdict_for
 
 if TYPE_CHECKING:
     from ocrtriage.detect.closer_look import CloserLook
-
-_MAX_IMAGES_HELD = 100_000
-
-limit_qpdf()
 
 
 def judge(
@@ -46,7 +42,7 @@ def judge(
             opened = open_pdf(file, passwords, stack)
         except RefusedError as refusal:
             return refusal.result
-        library = Library(opened.repaired, check_programs=settings.depth == 3)
+        library = Library(opened.repaired, check_programs=settings.depth == PIXEL_STAGE)
         stack.callback(library.clear)
 
         @cache
@@ -90,10 +86,10 @@ def _gather(
     for number, survey in surveys:
         evidence[number] = survey.evidence if survey else Evidence(damaged=True)
         evidence[number].small = small
-        if survey and settings.depth == 3 and _is_in_doubt(survey.evidence, settings):
+        if survey and settings.depth == PIXEL_STAGE and _is_in_doubt(survey.evidence, settings):
             in_doubt.append(survey)
             images_held += sum(len(region.images) for region in survey.regions)
-        if images_held > _MAX_IMAGES_HELD:
+        if images_held > tuning.MAX_IMAGES_HELD:
             closer_look().settle(in_doubt, on_page)
             in_doubt, images_held = [], 0
         on_page()
@@ -137,7 +133,7 @@ def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -
 
 
 def _count_awaiting_probe(pages: Sequence[PageResult], settings: DetectionSettings) -> int:
-    unsettled = sum(page.reason is Reason.UNCERTAIN and page.layer == 3 for page in pages)
+    unsettled = sum(page.reason is Reason.UNCERTAIN and page.layer == PIXEL_STAGE for page in pages)
     return unsettled if unsettled and missing_languages(settings) else 0
 
 

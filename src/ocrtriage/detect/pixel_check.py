@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.ink.cover import cover
 from ocrtriage.detect.ink.rows import Ink, Row
@@ -15,13 +16,7 @@ from ocrtriage.detect.survey import as_shares
 from ocrtriage.detect.views import glances_at, ink_in
 from ocrtriage.evidence import Pixels
 
-_ROWS_KEPT = 30
-_MARGIN = 0.07
-_SIGNATURE_LETTERS = 25
-_PHRASE_LETTERS, _PHRASE_POINTS = 9, 60
-_HAND_LETTER_POINTS, _HAND_HEIGHT_POINTS = 9, 50
 _REGIONS_REMEMBERED = 256
-_TONED_SHARE_OF_A_PICTURE = 0.06
 
 
 class Covered(NamedTuple):
@@ -63,7 +58,7 @@ class PixelChecker:
 def squint(sight: Sight) -> Pixels:
     """What the page's largest picture shows at half the resolution, where dither melts into a ground."""
     region = sight.survey.regions[0]
-    return _weigh([(region, ink_in(region, sight, shrink=2))], sight).pixels
+    return _weigh([(region, ink_in(region, sight, shrink=tuning.DITHER_SHRINK))], sight).pixels
 
 
 def glances(sight: Sight) -> Iterator[Pixels]:
@@ -77,7 +72,7 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
     pixels, covered, loose_rows = Pixels(), [], []
     outlined_letters = 0
     for region, ink in found:
-        pictorial = ink.toned_share > _TONED_SHARE_OF_A_PICTURE
+        pictorial = ink.toned_share > tuning.PICTURE_TONED_SHARE
         pixels.marks += ink.marks
         pixels.pictorial |= pictorial or bool(region.shapes)
         for row in ink.rows:
@@ -87,33 +82,39 @@ def _weigh(found: Iterable[tuple[Region, Ink]], sight: Sight) -> Look:
             pixels.covered_letters += row.letters - loose
             pixels.longest_loose_row = max(pixels.longest_loose_row, _line_letters(row, longest, sight))
             outlined_letters += 0 if region.images else loose
-            if span is not None and loose * 4 < row.letters:
+            if span is not None and loose * tuning.COVERED_ROW_LOOSE_ONE_IN < row.letters:
                 covered.append(Covered(row, span, region))
             elif loose:
                 loose_rows.append(row)
     pixels.outlined = outlined_letters * 2 > pixels.loose_letters
     pixels.tall_letters = min(_tall_letters(loose_rows, covered), pixels.loose_letters)
     loose_rows.sort(key=lambda row: -row.letters)
-    pixels.loose_rows = tuple(as_shares(row.box, sight.survey.page) for row in loose_rows[:_ROWS_KEPT])
+    pixels.loose_rows = tuple(
+        as_shares(row.box, sight.survey.page) for row in loose_rows[: tuning.MAX_ROWS_KEPT]
+    )
     return Look(pixels, covered)
 
 
 def _line_letters(row: Row, loose: int, sight: Sight) -> int:
-    height = sight.survey.page.height
-    in_margin = max(row.y0, row.y1) < _MARGIN * height or min(row.y0, row.y1) > (1 - _MARGIN) * height
-    return loose * 2 // 3 if in_margin and sight.survey.evidence.chars else loose
+    height, margin = sight.survey.page.height, tuning.MARGIN_SHARE
+    in_margin = max(row.y0, row.y1) < margin * height or min(row.y0, row.y1) > (1 - margin) * height
+    return int(loose * tuning.MARGIN_WEIGHT) if in_margin and sight.survey.evidence.chars else loose
 
 
 def _tall_letters(loose_rows: list[Row], covered: list[Covered]) -> int:
     if not covered:
         return 0
-    tall = 2 * median(place.row.height for place in covered)
-    return sum(row.letters for row in loose_rows if row.height > tall and row.letters < _SIGNATURE_LETTERS)
+    tall = tuning.SIGNATURE_MIN_HEIGHT * median(place.row.height for place in covered)
+    return sum(
+        row.letters for row in loose_rows if row.height > tall and row.letters < tuning.SIGNATURE_MAX_LETTERS
+    )
 
 
 def _phrase_letters(row: Row, loose: int) -> int:
     """The words in a logo are too small to count. Ink undercounts handwriting, so length counts too."""
     length = row.length * loose / row.letters
-    if loose < _PHRASE_LETTERS or length < _PHRASE_POINTS:
+    if loose < tuning.PHRASE_MIN_LETTERS or length < tuning.PHRASE_MIN_POINTS:
         return 0
-    return max(loose, int(length / _HAND_LETTER_POINTS) if row.height < _HAND_HEIGHT_POINTS else 0)
+    if row.height < tuning.HAND_MAX_HEIGHT_POINTS:
+        return max(loose, int(length / tuning.HAND_LETTER_POINTS))
+    return loose

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ocrtriage.detect import tuning
 from ocrtriage.language.binding import TessApi
 from ocrtriage.language.tessdata import find_data
 from ocrtriage.pdf.canvas import Grey
@@ -23,7 +24,7 @@ class Probe:
         self._api = TessApi(languages, "RAW_LINE", tessedit_do_invert="0")
 
     def read(self, line: Grey) -> list[Word]:
-        sample = sorted(line.pixels[::37])
+        sample = sorted(line.pixels[:: tuning.POLARITY_STEP])
         light_on_dark = sample[len(sample) // 2] * 2 < sample[0] + sample[-1]
         pixels = line.pixels.translate(_INVERT) if light_on_dark else line.pixels
         self._api.show(pixels, line.width, line.height)

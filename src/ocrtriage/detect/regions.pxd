@@ -3,7 +3,9 @@ cimport cython
 from ocrtriage.detect.content.placement cimport Placement
 from ocrtriage.detect.content.state cimport Extent
 
-cdef int GRID, MAX_REGIONS
+cdef int COVERAGE_GRID, LETTER_MAX_POINTS, LINE_MIN_SHAPES, MAX_ORNAMENT_IMAGES, MAX_REGIONS
+cdef int REGION_GAP_POINTS, SPREAD_MIN_SHAPES
+cdef double LETTER_GAP
 
 
 @cython.final

@@ -4,12 +4,18 @@ from operator import attrgetter
 
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Extent, Rect
-
-GRID = 256
-MAX_REGIONS = 24
-# The least that could show a line of text.
-_LINE_POINTS, _LINE_PIXELS = (36, 3.5), (48, 5)
-_LINE_SHAPES = 10
+from ocrtriage.detect.tuning import (
+    COVERAGE_GRID,
+    LETTER_GAP,
+    LETTER_MAX_POINTS,
+    LINE_MIN_PIXELS,
+    LINE_MIN_POINTS,
+    LINE_MIN_SHAPES,
+    MAX_ORNAMENT_IMAGES,
+    MAX_REGIONS,
+    REGION_GAP_POINTS,
+    SPREAD_MIN_SHAPES,
+)
 
 
 class Region:
@@ -52,26 +58,27 @@ class Region:
     def touches(self, other: "Region") -> bool:
         """Letters that are each an image or a shape stand a little apart."""
         thinnest = min(self.thickness(), other.thickness())
-        return self.extent.meets(other.extent, 1 + (1.5 * thinnest if thinnest < 24 else 0))
+        gap = REGION_GAP_POINTS + (LETTER_GAP * thinnest if thinnest < LETTER_MAX_POINTS else 0)
+        return self.extent.meets(other.extent, gap)
 
 
 def covered_share(images: list[Placement], width: float, height: float) -> float:
     """The share of the page under the union of the images."""
     if len(images) <= 1:
         return Region(images[0].box, [], 0).area / (width * height) if images else 0.0
-    owner = bytearray(GRID * GRID)
+    owner = bytearray(COVERAGE_GRID * COVERAGE_GRID)
     cells = owner
     for placed in images:
         left, top, right, bottom = placed.box
         first, last = _cell(left / width), _cell(right / width)
         for row in range(_cell(top / height), _cell(bottom / height)):
             for column in range(first, last):
-                cells[row * GRID + column] = 1
-    return owner.count(1) / float(GRID * GRID)
+                cells[row * COVERAGE_GRID + column] = 1
+    return owner.count(1) / float(COVERAGE_GRID * COVERAGE_GRID)
 
 
 def _cell(share: float) -> int:
-    return int(min(share, 1.0) * GRID + 0.5) if share > 0 else 0
+    return int(min(share, 1.0) * COVERAGE_GRID + 0.5) if share > 0 else 0
 
 
 def find_regions(images: list[Placement], groups: list[tuple[Rect, int]]) -> list[Region]:
@@ -82,7 +89,7 @@ def find_regions(images: list[Placement], groups: list[tuple[Rect, int]]) -> lis
             _join(regions, Region(placed.box, [placed], 0))
     for box, count in groups:
         _join(regions, Region(box, [], count))
-    if sum([region.shapes for region in regions]) >= 4 * _LINE_SHAPES:  # words far apart, as in a table
+    if sum([region.shapes for region in regions]) >= SPREAD_MIN_SHAPES:  # words far apart, as in a table
         outlines = _as_one([region for region in regions if region.shapes])
         regions = [region for region in regions if not region.shapes] + [outlines]
     return sorted(filter(_could_hold_a_line, regions), key=attrgetter("area"), reverse=True)
@@ -111,14 +118,15 @@ def _as_one(regions: list[Region]) -> Region:
 
 def _could_hold_a_line(region: Region) -> bool:
     left, top, right, bottom = region.box
-    if not _at_least(right - left, bottom - top, _LINE_POINTS):
+    if not _at_least(right - left, bottom - top, LINE_MIN_POINTS):
         return False
-    if region.shapes >= _LINE_SHAPES:
+    if region.shapes >= LINE_MIN_SHAPES:
         return True
     kinds = set()
     for placed in region.images:
         kinds.add(placed.image.key)
-        if len(kinds) > 4 or _at_least(placed.image.width, placed.image.height, _LINE_PIXELS):
+        width, height = placed.image.width, placed.image.height
+        if len(kinds) > MAX_ORNAMENT_IMAGES or _at_least(width, height, LINE_MIN_PIXELS):
             return True
     return False
 

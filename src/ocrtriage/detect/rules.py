@@ -3,13 +3,10 @@
 import math
 from typing import NamedTuple
 
-from ocrtriage.detection_settings import Thresholds
+from ocrtriage.detect import tuning
+from ocrtriage.detection_settings import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thresholds
 from ocrtriage.evidence import Evidence, Pixels
 from ocrtriage.results import Reason
-
-# With no text at all, this many path segments could be writing that no shape betrayed.
-_BUSY_DRAWING = 40
-_WORDS_TO_JUDGE_A_LAYER = 6
 
 
 class Decision(NamedTuple):
@@ -29,15 +26,15 @@ def decide(evidence: Evidence, limits: Thresholds) -> Decision:
         return decision
     disputed = check.letters - check.shared_letters
     if disputed >= limits.garbled_chars and check.shared_letters < limits.extractor_agreement * check.letters:
-        return Decision(Reason.UNCERTAIN, 0.5, decision.layer)
+        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, decision.layer)
     return decision
 
 
 def _decide_by_layers(evidence: Evidence, limits: Thresholds) -> Decision:
     if evidence.damaged:
-        return Decision(Reason.UNREADABLE, 1.0, 1)
+        return Decision(Reason.UNREADABLE, 1.0, TEXT_STAGE)
     if evidence.overrun:
-        return Decision(Reason.UNCERTAIN, 0.5, 1)
+        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE)
     text = _decide_text(evidence, limits)
     if text.wants_fonts or text.reason.needs_ocr:
         return text
@@ -46,73 +43,85 @@ def _decide_by_layers(evidence: Evidence, limits: Thresholds) -> Decision:
         return (
             rest if rest.reason.needs_ocr else rest._replace(confidence=min(rest.confidence, text.confidence))
         )
-    if evidence.pictures or (not evidence.chars and evidence.path_segments >= _BUSY_DRAWING):
+    if evidence.pictures or (not evidence.chars and evidence.path_segments >= tuning.BUSY_DRAWING_SEGMENTS):
         return _decide_area(evidence, limits)
     if not evidence.chars:
-        return Decision(Reason.PICTURE if evidence.image_area else Reason.BLANK, 0.98, 2)
+        return Decision(
+            Reason.PICTURE if evidence.image_area else Reason.BLANK, tuning.CONFIDENCE_EMPTY, AREA_STAGE
+        )
     return text
 
 
 def _decide_text(evidence: Evidence, limits: Thresholds) -> Decision:
     # On a page with little else, a few wrong characters are all its text.
-    enough = max(1, min(limits.garbled_chars, evidence.chars * 2 // 3), limits.garbled_chars // 2)
+    most = int(evidence.chars * tuning.SHORT_PAGE_GARBLED_SHARE)
+    floor = int(limits.garbled_chars * tuning.SHORT_PAGE_GARBLED_FLOOR)
+    enough = max(1, min(limits.garbled_chars, most), floor)
     garbled = Reason.BAD_OCR_LAYER if _mostly_hidden(evidence) and evidence.pictures else Reason.GARBLED_TEXT
     check = evidence.fonts
     if check is not None:
         if check.garbled_chars >= enough:
-            return Decision(garbled, _sureness(check.garbled_chars / enough), 3)
+            return Decision(garbled, _sureness(check.garbled_chars / enough), PIXEL_STAGE)
         if check.garbled_chars + check.unsettled_chars >= enough:
-            return Decision(Reason.UNCERTAIN, 0.5, 3)
-        return Decision(Reason.TEXT, min(0.95, _sureness(check.garbled_chars / enough)), 3)
+            return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
+        return Decision(
+            Reason.TEXT,
+            min(tuning.CONFIDENCE_FONTS_CHECKED, _sureness(check.garbled_chars / enough)),
+            PIXEL_STAGE,
+        )
     if evidence.lost_chars >= enough:
-        return Decision(garbled, 0.8, 1, wants_fonts=True)
+        return Decision(garbled, tuning.CONFIDENCE_LOST_FONT, TEXT_STAGE, wants_fonts=True)
     if evidence.lost_chars + evidence.doubtful_chars >= enough:
-        return Decision(Reason.UNCERTAIN, 0.5, 1, wants_fonts=True)
+        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE, wants_fonts=True)
     if evidence.chars >= limits.text_chars:
-        return Decision(Reason.TEXT, 0.9 if evidence.lost_chars else 0.99, 1)
-    return Decision(Reason.TEXT, 0.97, 2)
+        confidence = tuning.CONFIDENCE_SOME_LOST if evidence.lost_chars else tuning.CONFIDENCE_MAX
+        return Decision(Reason.TEXT, confidence, TEXT_STAGE)
+    return Decision(Reason.TEXT, tuning.CONFIDENCE_SPARSE_TEXT, AREA_STAGE)
 
 
 def _decide_area(evidence: Evidence, limits: Thresholds) -> Decision:
     page_sized = evidence.image_area >= limits.scan_area
     if page_sized and evidence.chars < limits.scan_chars:
-        return Decision(Reason.SCANNED, 0.9, 2, wants_pixels=True)
-    return Decision(Reason.UNCERTAIN, 0.5, 2, wants_pixels=True)
+        return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE, wants_pixels=True)
+    return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, AREA_STAGE, wants_pixels=True)
 
 
 def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> Decision:
     if pixels.like_neighbours:
-        return Decision(Reason.SCANNED, 0.9, 2)
-    has_layer = pixels.covered_letters >= max(limits.line_letters, pixels.loose_letters / 20)
-    if has_layer and (_mostly_hidden(evidence) or pixels.covered_letters * 3 >= evidence.chars):
+        return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE)
+    covered = pixels.covered_letters
+    has_layer = covered >= max(limits.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
+    if has_layer and (_mostly_hidden(evidence) or covered * tuning.LAYER_CHARS_RATIO >= evidence.chars):
         return _decide_layer(pixels, limits)
     weight = max(_weight_beside_text(pixels, limits), _weight_alone(evidence, pixels, limits))
     if weight >= 1:
-        return Decision(_kind_of_loose_text(evidence, pixels, limits), _sureness(weight), 3)
+        return Decision(_kind_of_loose_text(evidence, pixels, limits), _sureness(weight), PIXEL_STAGE)
     reason = Reason.TEXT if evidence.chars else Reason.PICTURE if pixels.pictorial else Reason.BLANK
-    return Decision(reason, min(0.97, _sureness(weight)), 3)
+    return Decision(reason, min(tuning.CONFIDENCE_NO_WRITING, _sureness(weight)), PIXEL_STAGE)
 
 
 def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
-    loose = pixels.loose_letters - pixels.tall_letters // 2
+    loose = pixels.loose_letters - pixels.tall_letters // tuning.SIGNATURE_DISCOUNT
     left_out = loose / (loose + pixels.covered_letters or 1)
     weight = min(_over(loose, limits.line_letters), _over(left_out, limits.layer_gap))
     weight = max(weight, _over(loose, limits.layer_letters))
     lacking = pixels.layer_words - pixels.layer_words_found
-    if pixels.layer_words >= _WORDS_TO_JUDGE_A_LAYER or lacking > 3:
+    if pixels.layer_words >= tuning.LAYER_MIN_WORDS_READ or lacking > tuning.LAYER_MISSES_FORGIVEN:
         # The probe is sure only of easy words. Once those show slips, malformed words are slips
         # too, and each stands for another that looks well formed.
-        slips = lacking > (1 if pixels.layer_oddity >= limits.layer_oddity / 3 else 2)
-        wrong = lacking / pixels.layer_words + (2 * pixels.layer_oddity if slips else 0)
+        somewhat_odd = pixels.layer_oddity >= limits.layer_oddity / tuning.SOMEWHAT_ODD_RATIO
+        slips = lacking > (tuning.ODD_SLIPS_FORGIVEN if somewhat_odd else tuning.SLIPS_FORGIVEN)
+        unseen = tuning.WRONG_WORDS_AN_ODD_ONE * pixels.layer_oddity if slips else 0
+        wrong = lacking / pixels.layer_words + unseen
         weight = max(weight, _over(wrong, 1 - limits.layer_agreement))
-    if pixels.layer_words_unsure >= max(_WORDS_TO_JUDGE_A_LAYER, pixels.layer_words):
+    if pixels.layer_words_unsure >= max(tuning.LAYER_MIN_WORDS_READ, pixels.layer_words):
         # Neither reading makes sense, as when one script was read as another.
         weight = max(weight, _over(pixels.layer_oddity, limits.layer_oddity))
     if weight >= 1:
-        return Decision(Reason.BAD_OCR_LAYER, _sureness(weight), 3)
+        return Decision(Reason.BAD_OCR_LAYER, _sureness(weight), PIXEL_STAGE)
     if pixels.layer_unchecked:
-        return Decision(Reason.UNCERTAIN, 0.5, 3)
-    return Decision(Reason.GOOD_OCR_LAYER, min(0.93, _sureness(weight)), 3)
+        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
+    return Decision(Reason.GOOD_OCR_LAYER, min(tuning.CONFIDENCE_GOOD_LAYER, _sureness(weight)), PIXEL_STAGE)
 
 
 def _weight_beside_text(pixels: Pixels, limits: Thresholds) -> float:
@@ -128,7 +137,9 @@ def _weight_alone(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> flo
     if evidence.chars >= limits.text_chars or evidence.small:
         return 0.0
     if evidence.chars and not evidence.outline_shapes and evidence.image_area < limits.picture_area:
-        return _over(pixels.loose_letters, max(limits.line_letters, 3 * evidence.chars))
+        return _over(
+            pixels.loose_letters, max(limits.line_letters, tuning.SPARSE_LETTERS_A_CHAR * evidence.chars)
+        )
     captioned = evidence.chars >= limits.scan_chars and pixels.pictorial
     letters = 0.0 if captioned else _over(pixels.loose_letters, limits.scan_letters)
     return max(letters, _over(pixels.marks, limits.scan_marks))
@@ -139,7 +150,8 @@ def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, limits: Thresholds) 
         return Reason.VECTOR_TEXT
     if _mostly_hidden(evidence):
         return Reason.BAD_OCR_LAYER
-    stamped = evidence.image_area >= limits.picture_area and evidence.chars * 2 < pixels.loose_letters
+    mostly_ink = evidence.chars * tuning.SCAN_LETTERS_A_CHAR < pixels.loose_letters
+    stamped = evidence.image_area >= limits.picture_area and mostly_ink
     return Reason.SCANNED if stamped or evidence.chars < limits.scan_chars else Reason.IMAGE_TEXT
 
 
@@ -155,5 +167,6 @@ def _over(found: float, threshold: float) -> float:
 def _sureness(weight: float) -> float:
     """0.5 for evidence just at its threshold, nearing 1 as it lies several times above or below."""
     if weight <= 0:
-        return 0.99
-    return round(min(0.99, 1 - 0.5 * math.exp(-1.5 * abs(math.log(weight)))), 3)
+        return tuning.CONFIDENCE_MAX
+    doubt = (1 - tuning.CONFIDENCE_TOSS_UP) * math.exp(-tuning.CONFIDENCE_SLOPE * abs(math.log(weight)))
+    return round(min(tuning.CONFIDENCE_MAX, 1 - doubt), 3)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.page import locate_text
 from ocrtriage.detect.content.resources import Library
 from ocrtriage.detect.content.state import Rect, Transform
@@ -15,10 +16,6 @@ from ocrtriage.pdf.canvas import Canvas, Grey, open_canvas
 
 if TYPE_CHECKING:
     from ocrtriage.pdf.document import Document
-
-_LINE_PIXELS = 40
-# The probe's time grows with a line's width, so lines are cut short and made narrower.
-_LINE_LENGTH, _SQUEEZE = 16, 0.75
 
 
 class Line(NamedTuple):
@@ -40,18 +37,20 @@ class Line(NamedTuple):
         return left - self.height, top - self.height, right + self.height, bottom + self.height
 
     def shortened(self) -> "Line":
-        share = min(1.0, _LINE_LENGTH * self.height / self.length)
+        share = min(1.0, tuning.LINE_MAX_LENGTH * self.height / self.length)
         return self._replace(
             x1=self.x0 + share * (self.x1 - self.x0), y1=self.y0 + share * (self.y1 - self.y0)
         )
 
     def upright(self) -> tuple[Transform, int, int]:
         """The transform to a picture of the line as the probe reads it best, and that picture's size."""
-        scale, margin = _LINE_PIXELS / self.height, _LINE_PIXELS // 5
+        height, margin = tuning.LINE_HEIGHT_PIXELS, tuning.LINE_MARGIN_PIXELS
+        scale = height / self.height
+        along = tuning.LINE_SQUEEZE * scale
         cos, sin = (self.x1 - self.x0) / self.length, (self.y1 - self.y0) / self.length
-        a, b, c, d = _SQUEEZE * scale * cos, -scale * sin, _SQUEEZE * scale * sin, scale * cos
-        left, top = margin - a * self.x0 - c * self.y0, _LINE_PIXELS / 2 - b * self.x0 - d * self.y0
-        return (a, b, c, d, left, top), round(_SQUEEZE * scale * self.length) + 2 * margin, _LINE_PIXELS
+        a, b, c, d = along * cos, -scale * sin, along * sin, scale * cos
+        left, top = margin - a * self.x0 - c * self.y0, height / 2 - b * self.x0 - d * self.y0
+        return (a, b, c, d, left, top), round(along * self.length) + 2 * margin, height
 
 
 class Sight:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.overlays import find_overlays
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import Library
@@ -10,8 +11,6 @@ from ocrtriage.detect.doubts import Doubt, Suspect, is_lost, is_unlike_language,
 from ocrtriage.detect.page_tree import Page
 from ocrtriage.detect.regions import Region, covered_share, find_regions
 from ocrtriage.evidence import Box, Evidence
-
-_PICTURES_KEPT = 12
 
 
 class Survey(NamedTuple):
@@ -50,7 +49,7 @@ def survey_page(number: int, page: Page, library: Library) -> Survey:
         return Survey(number, page, evidence, suspects, [], False, overlays)
     regions = find_regions(scan.images, scan.paths.groups)
     evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
-    evidence.pictures = tuple(as_shares(region.box, page) for region in regions[:_PICTURES_KEPT])
+    evidence.pictures = tuple(as_shares(region.box, page) for region in regions[: tuning.MAX_PICTURES_KEPT])
     evidence.outline_shapes = sum(region.shapes for region in regions)
     odd_text = is_lost(text.total) or is_unlike_language(text.total)
     return Survey(number, page, evidence, suspects, regions, odd_text, overlays)

@@ -5,28 +5,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from statistics import median
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Rect, Transform, apply, invert
 from ocrtriage.detect.images.bilevel import is_bilevel, view_bilevel
 from ocrtriage.detect.images.coding import coding_of
-from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
+from ocrtriage.detect.images.view import View
 from ocrtriage.detect.ink.blobs import Sheet
 from ocrtriage.detect.ink.cover import any_in
 from ocrtriage.detect.ink.rows import Ink, Row, find_ink
 from ocrtriage.detect.regions import Region
 from ocrtriage.detect.sight import Line, Sight
 from ocrtriage.pdf.canvas import Grey
-
-# Pixels a point. Small print needs the first; a small picture is cheap, and is often shrunk to fit.
-_SCALE, _SMALL_SCALE = 1.55, 3.0
-_LAYER_SCALE, _CHARS_OF_A_LAYER, _SMALL_PRINT_POINTS = 1.3, 200, 8
-_SMALL_PIXELS = 400_000
-_PAGE_POINTS = 792
-_MOST_IMAGES_DECODED = 400
-_SLIVER_ROWS = 4
-_UNSMOOTHED_GAIN = 1.35
-_GLANCE = 0.3
-_READING_PIXELS = 30
 
 
 def ink_in(region: Region, sight: Sight, shrink: float = 1) -> Ink:
@@ -40,8 +30,10 @@ def glances_at(region: Region, sight: Sight) -> Iterator[Ink]:
     if sight.is_overlaid(region.box):
         return
     scale = _scale_for(region, sight)
-    layer = [placed for placed in region.images[:_MOST_IMAGES_DECODED] if is_bilevel(placed)]
-    for share in (_GLANCE, 1) if 0 < len(layer) < len(region.images) else (_GLANCE,):
+    layer = [placed for placed in region.images[: tuning.MAX_IMAGES_DECODED] if is_bilevel(placed)]
+    for share in (
+        (tuning.PREVIEW_SHARE, 1) if 0 < len(layer) < len(region.images) else (tuning.PREVIEW_SHARE,)
+    ):
         if view := _decode(Region(region.box, layer or region.images, 0), scale, share):
             yield _ink_of(view, region)
 
@@ -56,7 +48,7 @@ class LineCutter:
     def cut(self, line: Line, region: Region) -> Grey:
         if self._sight.is_overlaid(line.box):
             return self._sight.draw_line(line)
-        scale = _READING_PIXELS / line.height
+        scale = tuning.LINE_SOURCE_PIXELS / line.height
         near = region.near(line.box)
         if near.images and not near.shapes and all(map(is_bilevel, near.images)):
             view = view_bilevel(near.images, scale, 1)
@@ -88,7 +80,7 @@ def _cut_from(view: View, line: Line) -> Grey | None:
 
 
 def _ink_of(view: View, region: Region) -> Ink:
-    ink = (_remembered_ink if len(view.grey.pixels) <= _SMALL_PIXELS else _ink)(view.grey)
+    ink = (_remembered_ink if len(view.grey.pixels) <= tuning.SMALL_REGION_PIXELS else _ink)(view.grey)
     left, top, right, bottom = region.box
     rows = [_on_page(row, view.to_page) for row in ink.rows]
     return ink._replace(rows=[
@@ -114,19 +106,18 @@ def _on_page(row: Row, to_page: Transform) -> Row:
 def _scale_for(region: Region, sight: Sight) -> float:
     page = sight.survey.page
     evidence = sight.survey.evidence
-    usual = (
-        _LAYER_SCALE if evidence.hidden_chars >= _CHARS_OF_A_LAYER and not _has_small_print(sight) else _SCALE
-    )
+    has_layer = evidence.hidden_chars >= tuning.LAYER_MIN_CHARS
+    usual = tuning.LAYER_SCALE if has_layer and not _has_small_print(sight) else tuning.SCALE
     # A page smaller than paper was usually given the wrong resolution, and its print is as much smaller.
-    least = usual * max(1.0, 0.75 * _PAGE_POINTS / max(page.width, page.height))
-    scale = max(least, min(_SMALL_SCALE, math.sqrt(_SMALL_PIXELS / region.area)))
-    if not region.shapes and len(region.images) <= _MOST_IMAGES_DECODED:
+    least = usual * max(1.0, tuning.SMALL_PAGE_POINTS / max(page.width, page.height))
+    scale = max(least, min(tuning.SMALL_REGION_SCALE, math.sqrt(tuning.SMALL_REGION_PIXELS / region.area)))
+    if not region.shapes and len(region.images) <= tuning.MAX_IMAGES_DECODED:
         scale = min(scale, max(map(_own_scale, region.images)))
-    return min(scale, math.sqrt(MAX_VIEW_PIXELS / region.area))
+    return min(scale, math.sqrt(tuning.MAX_BITMAP_PIXELS / region.area))
 
 
 def _has_small_print(sight: Sight) -> bool:
-    return median(span.size for span in sight.spans) < _SMALL_PRINT_POINTS if sight.spans else True
+    return median(span.size for span in sight.spans) < tuning.SMALL_PRINT_POINTS if sight.spans else True
 
 
 def _own_scale(placed: Placement) -> float:
@@ -140,7 +131,7 @@ def _own_scale(placed: Placement) -> float:
 
 
 def _decode(region: Region, scale: float, share: float) -> View | None:
-    if region.shapes or len(region.images) > _MOST_IMAGES_DECODED:
+    if region.shapes or len(region.images) > tuning.MAX_IMAGES_DECODED:
         return None
     images = _without_slivers(region)
     if images and all(map(is_bilevel, images)):
@@ -154,22 +145,23 @@ def _decode(region: Region, scale: float, share: float) -> View | None:
 
 def _without_slivers(region: Region) -> list[Placement]:
     """A scan cut into strips often ends in one of a few rows, which is stored in another way."""
-    kept = [placed for placed in region.images if placed.image.height > _SLIVER_ROWS]
+    kept = [placed for placed in region.images if placed.image.height > tuning.SLIVER_MAX_ROWS]
     return kept if len(region.images) - len(kept) <= 1 else region.images
 
 
 def _is_fine_bilevel(region: Region, scale: float) -> bool:
     if region.shapes or len(region.images) != 1 or (stream := region.images[0].image.stream) is None:
         return False
-    return coding_of(stream).bits == 1 and _own_scale(region.images[0]) >= 1.9 * _UNSMOOTHED_GAIN * scale
+    fine = tuning.UNSMOOTHED_MIN_SHRINK * tuning.UNSMOOTHED_GAIN * scale
+    return coding_of(stream).bits == 1 and _own_scale(region.images[0]) >= fine
 
 
 def _render(region: Region, sight: Sight, scale: float) -> View:
     left, top, right, bottom = region.box
     # Smoothing a fine black-and-white scan costs more than looking at every other pixel of it.
     smooth = not _is_fine_bilevel(region, scale)
-    scale = scale if smooth else scale * _UNSMOOTHED_GAIN
-    margin = 4 / scale if region.shapes else 0
+    scale = scale if smooth else scale * tuning.UNSMOOTHED_GAIN
+    margin = tuning.SHAPE_MARGIN_PIXELS / scale if region.shapes else 0
     left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
     evidence = sight.survey.evidence
     if evidence.chars > evidence.hidden_chars and any_in(sight.spans, left, top, right, bottom):

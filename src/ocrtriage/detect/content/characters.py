@@ -4,6 +4,8 @@ import math
 import unicodedata
 from enum import IntEnum
 
+from ocrtriage.detect import tuning
+
 
 class Kind(IntEnum):
     BLANK = 1
@@ -35,7 +37,6 @@ _FREQUENCIES = {
 _VOWELS = frozenset("aeiouyæøœıəаеиоуыэюяіїєъαεηιουω")
 _ODD_ASCII = frozenset('!"#$&*;<=>?@[\\]^`{|}~')
 _EVERYDAY_SIGNS = frozenset("£¥§«°±·»×−©®™☐☑☒")
-_ACCENTED, _UNUSUAL, _COMMON = 4.0, 5.5, 3.0
 # The encodings list their frequent characters first; each range is that first level.
 _COMMON_IDEOGRAPHS = (
     ("gb2312", b"\xb0", b"\xd8"),
@@ -63,7 +64,7 @@ def _classify(char: str) -> tuple[Kind, float]:
         return _classify_letter(char)
     rare_sign = "\xa1" <= char <= "\xbf" or (category in ("Sm", "So", "Sk") and not char.isascii())
     if char in _ODD_ASCII or (rare_sign and char not in _EVERYDAY_SIGNS and not "─" <= char <= "◿"):
-        return Kind.ODD, _UNUSUAL
+        return Kind.ODD, tuning.UNUSUAL_SURPRISE
     return Kind.NEUTRAL, 0
 
 
@@ -73,14 +74,14 @@ def _classify_letter(char: str) -> tuple[Kind, float]:
     kind = Kind.VOWEL if base in _VOWELS else Kind.CONSONANT
     if base in _FREQUENCIES:
         accented = base.isascii() and not spelt.isascii()
-        return kind, _ACCENTED if accented else -math.log(_FREQUENCIES[base] / 100)
+        return kind, tuning.ACCENTED_SURPRISE if accented else -math.log(_FREQUENCIES[base] / 100)
     if char < "\u0180" or "\u0400" <= char < "\u0500":
-        return kind, _ACCENTED
+        return kind, tuning.ACCENTED_SURPRISE
     if char < "\u0400":
-        return kind, _UNUSUAL
+        return kind, tuning.UNUSUAL_SURPRISE
     if "\u3400" <= char < "\ua000" or "\uac00" <= char < "\ud7b0":
         common = any(
             low <= char.encode(codec, "ignore")[:1] < high for codec, low, high in _COMMON_IDEOGRAPHS
         )
-        return Kind.OTHER_LETTER, _COMMON if common else _UNUSUAL
-    return Kind.OTHER_LETTER, _COMMON
+        return Kind.OTHER_LETTER, tuning.COMMON_SURPRISE if common else tuning.UNUSUAL_SURPRISE
+    return Kind.OTHER_LETTER, tuning.COMMON_SURPRISE

@@ -2,7 +2,7 @@ cimport cython
 
 from ocrtriage.detect.content.lexer cimport Lexer
 
-cdef long CODES_TO_LOSE_A_SIGN
+cdef int CODES_TO_LOSE_A_SIGN, MAX_CMAP_WRITES
 
 
 @cython.final

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from ocrtriage.detect.content.lexer import Lexer
 from ocrtriage.detect.content.tally import in_first_plane
+from ocrtriage.detect.tuning import CODES_TO_LOSE_A_SIGN, MAX_CMAP_WRITES
 
 REPLACEMENT = 0xFFFD
-CODES_TO_LOSE_A_SIGN = 8
 
 
 class CodeMap:
@@ -19,7 +19,7 @@ class CodeMap:
         self.contradictions = 0
         """Codes that were one ASCII letter or digit, and then were mapped to something else."""
         self._sharing = [0] * 48
-        self._writes_left = 1 << 20  # so that overlapping ranges cannot take long
+        self._writes_left = MAX_CMAP_WRITES
 
     def get(self, code: int) -> int:
         if code < 0 or code >= self.size:

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.cmap import REPLACEMENT, CodeMap, read_code_lengths
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.streams import numbers, read_stream
@@ -13,6 +14,7 @@ _ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
 _ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
 _MIXED_WIDTH_CMAPS = ("RKSJ", "EUC", "B5", "GBK", "UHC")
 _KNOWN_COLLECTIONS = (b"GB1", b"CNS1", b"Japan1", b"Korea1")
+_COURIER_WIDTH = 0.6
 _AN_IDEOGRAPH = 0x4E00
 _PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
 _STANDARD_GLYPH_OF_ZERO = 19  # in the glyph order that most TrueType fonts keep
@@ -113,7 +115,7 @@ def _descendant(source: Object) -> Object | None:
 
 
 def measure(font: Font) -> None:
-    font.widths = _widths_of(font.source) if font.source is not None else Widths(0.5)
+    font.widths = _widths_of(font.source) if font.source is not None else Widths(tuning.GUESSED_GLYPH_WIDTH)
 
 
 def _widths_of(source: Object) -> Widths:
@@ -127,9 +129,9 @@ def _widths_of(source: Object) -> Widths:
         return widths
     listed = source.get("/Widths")
     if not isinstance(listed, Array):
-        return Widths(0.6 if b"Courier" in source.unparse(True) else 0.46)
+        return Widths(_COURIER_WIDTH if b"Courier" in source.unparse(True) else tuning.STANDARD_GLYPH_WIDTH)
     matrix = numbers(source.get("/FontMatrix"), 6)
-    widths = Widths(0.5)
+    widths = Widths(tuning.GUESSED_GLYPH_WIDTH)
     first = b"%d" % source.get_int("/FirstChar", 0)
     widths.read(first + _spelt_out(listed), abs(matrix[0]) if matrix else 0.001)
     return widths

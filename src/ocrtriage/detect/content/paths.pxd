@@ -2,6 +2,9 @@ cimport cython
 
 from ocrtriage.detect.content.state cimport Extent, State
 
+cdef int CURVED_SHAPE_MIN_SEGMENTS, MAX_SHAPE_GROUPS, SHAPE_GROUP_REACH, SHAPE_MIN_SEGMENTS
+cdef double SHAPE_MIN_ASPECT, SHAPE_MIN_CHANGE, SHAPE_MIN_POINTS
+
 
 @cython.final
 cdef class PathTracker:

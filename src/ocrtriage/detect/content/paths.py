@@ -1,8 +1,15 @@
 """Find, among a page's paths, the shapes that could be letters."""
 
 from ocrtriage.detect.content.state import Extent, Rect, State
-
-MAX_GROUPS = 5000
+from ocrtriage.detect.tuning import (
+    CURVED_SHAPE_MIN_SEGMENTS,
+    MAX_SHAPE_GROUPS,
+    SHAPE_GROUP_REACH,
+    SHAPE_MIN_ASPECT,
+    SHAPE_MIN_CHANGE,
+    SHAPE_MIN_POINTS,
+    SHAPE_MIN_SEGMENTS,
+)
 
 
 class PathTracker:
@@ -29,16 +36,18 @@ class PathTracker:
         shape, last = self._shape, self._last_shape
         self.extent.enclose(shape)
         self.segments += self._segments
-        if self._segments >= (3 if self._curves else 5) and shape.meets(state.clip, 0):
+        least = CURVED_SHAPE_MIN_SEGMENTS if self._curves else SHAPE_MIN_SEGMENTS
+        if self._segments >= least and shape.meets(state.clip, 0):
             width, height = shape.right - shape.left, shape.bottom - shape.top
             size = max(width, height)
             change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
-            repeated = self._segments == self._last_segments and change < 0.03 * size
-            if 1.5 < size < self._largest and min(width, height) > 0.1 * size and not repeated:
+            repeated = self._segments == self._last_segments and change < SHAPE_MIN_CHANGE * size
+            letter_sized = SHAPE_MIN_POINTS < size < self._largest
+            if letter_sized and min(width, height) > SHAPE_MIN_ASPECT * size and not repeated:
                 if (
-                    not shape.meets(self._group, 2 * size)
+                    not shape.meets(self._group, SHAPE_GROUP_REACH * size)
                     and self._group_shapes
-                    and len(self.groups) < MAX_GROUPS
+                    and len(self.groups) < MAX_SHAPE_GROUPS
                 ):
                     self.end_group()
                 self._group.enclose(shape)

@@ -7,7 +7,8 @@ from ocrtriage.detect.content.placement cimport Image, Placement
 from ocrtriage.detect.content.state cimport Extent, Matrix, State
 from ocrtriage.detect.content.text cimport TextTracker
 
-cdef long MAX_SAVED_STATES, MAX_IMAGES
+cdef int COLUMN_KERNING, MAX_FORM_DEPTH, MAX_IMAGES, MAX_INLINE_HEADER, MAX_JUNK_WORDS, MAX_PAGE_WORK
+cdef int MAX_SAVED_STATES, MAX_TILES_OVERLAPPING, SHAPES_ALONG_A_PAGE, WORK_PER_FORM
 cdef double MAX_IMAGE_PIXELS
 
 

@@ -9,17 +9,19 @@ from ocrtriage.detect.content.placement import Image, Placement
 from ocrtriage.detect.content.resources import NO_RESOURCES, Form, Resources, inline_image
 from ocrtriage.detect.content.state import Extent, Matrix, State, Transform
 from ocrtriage.detect.content.text import TextTracker
-
-MAX_SAVED_STATES = 4096
-MAX_FORM_DEPTH = 40
-MAX_IMAGES = 200_000
-MAX_IMAGE_PIXELS = 1e9  # PDFium draws larger ones white
-MAX_JUNK_WORDS = 1  # a byte-order mark
-MAX_TILES_OVERLAPPING = 10_000  # PDFium would draw every one
-MAX_INLINE_HEADER = 4096
-# A page's work, in bytes scanned. Forms that call forms can multiply a small file without end.
-MAX_WORK = 512 << 20
-WORK_PER_FORM = 2048
+from ocrtriage.detect.tuning import (
+    COLUMN_KERNING,
+    MAX_FORM_DEPTH,
+    MAX_IMAGE_PIXELS,
+    MAX_IMAGES,
+    MAX_INLINE_HEADER,
+    MAX_JUNK_WORDS,
+    MAX_PAGE_WORK,
+    MAX_SAVED_STATES,
+    MAX_TILES_OVERLAPPING,
+    SHAPES_ALONG_A_PAGE,
+    WORK_PER_FORM,
+)
 
 
 class Scanner:
@@ -33,7 +35,7 @@ class Scanner:
         page = Extent()
         page.assign(self._state.clip)
         self.text = TextTracker(page, measure)
-        self.paths = PathTracker(max(width, height) / 6)
+        self.paths = PathTracker(max(width, height) / SHAPES_ALONG_A_PAGE)
         self.images: list[Placement] = []
         self.damaged = False
         """Something that the page draws is missing or cut short."""
@@ -45,7 +47,7 @@ class Scanner:
         self._saved: list[State] = []
         self._open_forms: list[Form] = []
         self._depth = self._floor = self._junk_words = 0
-        self._work_left = MAX_WORK
+        self._work_left = MAX_PAGE_WORK
         self._clip_pending = False
         self._resources = NO_RESOURCES
         self._fonts: dict[bytes, Font] = {}
@@ -128,7 +130,7 @@ class Scanner:
 
     def _note_kerning(self, lexer: Lexer) -> None:
         """Small adjustments are summed; one wider than an em parts the string, as between columns."""
-        if abs(lexer.number) > 1000 and self._gap_count < 32:
+        if abs(lexer.number) > COLUMN_KERNING and self._gap_count < 32:
             self._gap_offsets[self._gap_count] = lexer.strings_end
             self._gaps[self._gap_count] = lexer.number
             self._kernings[self._gap_count] = self._kerning

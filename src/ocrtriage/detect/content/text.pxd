@@ -4,7 +4,8 @@ from ocrtriage.detect.content.font cimport Font
 from ocrtriage.detect.content.state cimport Extent, Matrix, State
 from ocrtriage.detect.content.tally cimport Tally
 
-cdef int RUNNING_CHARS
+cdef int PAGE_EDGE_POINTS, RUNNING_CHARS
+cdef double GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
 
 
 @cython.final

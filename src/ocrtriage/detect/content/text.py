@@ -6,9 +6,14 @@ from typing import cast
 from ocrtriage.detect.content.font import Font
 from ocrtriage.detect.content.state import Extent, Matrix, State
 from ocrtriage.detect.content.tally import Tally
-
-RUNNING_CHARS = 12
-"""Characters in a row of one font that make running text, as opposed to maths or bullets."""
+from ocrtriage.detect.tuning import (
+    GUESSED_GLYPH_WIDTH,
+    PAGE_EDGE_POINTS,
+    RUNNING_CHARS,
+    SPAN_MAX_BACKSTEP,
+    SPAN_MAX_GAP,
+    SPAN_MAX_RISE,
+)
 
 
 class Span:
@@ -91,7 +96,7 @@ class TextTracker:
             codes_seen |= one << (code & 63)
             if on_page:
                 self._run.add(font.point(code), code)
-            widths += font.widths.get(code) if measured and font.widths is not None else 0.5
+            widths += font.widths.get(code) if measured and font.widths is not None else GUESSED_GLYPH_WIDTH
         chars, lost = self._run.chars - chars, self._run.lost - lost
         x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         spacing = glyphs * state.char_spacing + spaces * state.word_spacing
@@ -101,7 +106,8 @@ class TextTracker:
             self.matrix.move((widths * state.size + spacing) * state.stretch, 0)
         self.kern(state, kerning)
         if self._measure is not None and chars:
-            span = self._add_span(state, x0, y0, 2 * widths / glyphs if font.sized_by_widths else 1, chars)
+            em = widths / GUESSED_GLYPH_WIDTH / glyphs if font.sized_by_widths else 1.0
+            span = self._add_span(state, x0, y0, em, chars)
             span.lost += lost
             span.codes_seen |= codes_seen
         return 0
@@ -112,7 +118,7 @@ class TextTracker:
         for step in range(2):
             x, y = self.matrix.x(step * reach, 0), self.matrix.y(step * reach, 0)
             self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
-        return self._extent.meets(self._page, 2)
+        return self._extent.meets(self._page, PAGE_EDGE_POINTS)
 
     def _add_span(self, state: State, x0: float, y0: float, em: float, chars: int) -> Span:
         page = state.matrix
@@ -162,4 +168,4 @@ def _continues(span: Span, x: float, y: float, size: float) -> bool:
     along = (step_x * run_x + step_y * run_y) / length
     across = (step_x * run_y - step_y * run_x) / length
     size = max(size, span.size)
-    return -0.7 * size < along < 1.5 * size and abs(across) < 0.3 * size
+    return -SPAN_MAX_BACKSTEP * size < along < SPAN_MAX_GAP * size and abs(across) < SPAN_MAX_RISE * size

@@ -2,6 +2,8 @@ cimport cython
 
 from ocrtriage.detect.content.lexer cimport Lexer
 
+cdef int MAX_WIDTH_WRITES
+
 
 @cython.final
 cdef class Widths:

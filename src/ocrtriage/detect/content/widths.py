@@ -3,6 +3,7 @@
 from array import array
 
 from ocrtriage.detect.content.lexer import Lexer
+from ocrtriage.detect.tuning import MAX_WIDTH_WRITES
 
 
 class Widths:
@@ -12,7 +13,7 @@ class Widths:
         self.default = default
         self._size = 0
         self._known = array("f", [0])
-        self._writes_left = 1 << 18  # so that overlapping ranges cannot take long
+        self._writes_left = MAX_WIDTH_WRITES
 
     def get(self, code: int) -> float:
         return self._known[code] if code < self._size else self.default

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 from pikepdf import Object
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.state import Transform, apply, invert
 from ocrtriage.detect.content.streams import numbers, read_stream
 from ocrtriage.detect.images.coding import Coding, coding_of, palette_of
 from ocrtriage.detect.images.fax import MAX_WIDTH, Fax
 from ocrtriage.detect.images.plate import Plate
-from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
+from ocrtriage.detect.images.view import View
 from ocrtriage.pdf.canvas import Grey
 
-_SKEW_PIXELS = 1.5
+_DEFAULT_FAX_COLUMNS = 1728
 
 
 def is_bilevel(placed: Placement) -> bool:
@@ -26,7 +27,7 @@ def is_bilevel(placed: Placement) -> bool:
     if coding.bits != 1 or coding.masked or coding.deflated or placed.image.height < 1:
         return False
     if coding.codec == "/CCITTFaxDecode":
-        return coding.parameters.get_int("/Columns", 1728) == placed.image.width
+        return coding.parameters.get_int("/Columns", _DEFAULT_FAX_COLUMNS) == placed.image.width
     return coding.codec in ("/FlateDecode", "")
 
 
@@ -45,7 +46,7 @@ def view_bilevel(images: Sequence[Placement], scale: float, share: float) -> Vie
     left, top = min(window[0] for window in windows), min(window[1] for window in windows)
     width = math.ceil(max(window[2] for window in windows) - left)
     height = math.ceil((max(window[3] for window in windows) - top) * share)
-    if not 0 < width * height <= 2 * MAX_VIEW_PIXELS:
+    if not 0 < width * height <= tuning.MAX_BILEVEL_PIXELS:
         return None
     plate = Plate(width, height)
     to_plate = (*to_frame[:4], -left, -top)
@@ -69,7 +70,7 @@ def _draw(placed: Placement, plate: Plate, to_plate: Transform) -> bool:
     (x, y), (right, skew_y), (skew_x, bottom) = (
         apply(to_plate, *apply(_matrix(placed), *corner)) for corner in ((0, 1), (1, 1), (0, 0))
     )
-    if image.stream is None or not abs(skew_x - x) + abs(skew_y - y) < _SKEW_PIXELS:
+    if image.stream is None or not abs(skew_x - x) + abs(skew_y - y) < tuning.MAX_SKEW_PIXELS:
         return False
     down = (bottom - y) / image.height
     rows = image.height if down <= 0 else min(image.height, max(math.ceil((plate.height - y) / down), 0))

@@ -7,13 +7,13 @@ from io import BytesIO
 from pikepdf import Object
 from PIL import Image, JpegImagePlugin
 
+from ocrtriage.detect import tuning
 from ocrtriage.detect.content.placement import Placement
 from ocrtriage.detect.content.streams import inflate
 from ocrtriage.detect.images.coding import Coding, coding_of, components_of, palette_of
-from ocrtriage.detect.images.view import MAX_VIEW_PIXELS, View
+from ocrtriage.detect.images.view import View
 from ocrtriage.pdf.canvas import Grey
 
-_MAX_DECODED_PIXELS = 4 * MAX_VIEW_PIXELS
 _PNG_PREDICTORS = 10
 
 
@@ -26,7 +26,7 @@ def view_lone(placed: Placement, shrink: float, share: float) -> View | None:
     if coding.masked:
         return None
     if share < 1:
-        share = min(share, 0.5 * _MAX_DECODED_PIXELS / (width * height))
+        share = min(share, tuning.MAX_PREVIEW_PIXELS / (width * height))
     image = None
     with suppress(OSError, SyntaxError, ValueError):  # Pillow's words for damaged data
         if coding.codec == "/DCTDecode":
@@ -39,7 +39,7 @@ def view_lone(placed: Placement, shrink: float, share: float) -> View | None:
         shrink *= image.width / width
         width, height = image.size
         image = image.crop((0, 0, width, math.ceil(height * share))) if share < 1 else image
-    factor = max(int(shrink / 0.85), 1)
+    factor = max(int(shrink / tuning.SHRINK_TOLERANCE), 1)
     image = (image.reduce(factor) if factor > 1 else image).convert("L")
     a, b, c, d, e, f = placed.matrix
     across, down = factor / width, factor / height
@@ -50,8 +50,9 @@ def view_lone(placed: Placement, shrink: float, share: float) -> View | None:
 def _decode_jpeg(stream: Object, coding: Coding, shrink: float) -> Image.Image | None:
     data = stream.read_raw_bytes()
     image = JpegImagePlugin.JpegImageFile(BytesIO(inflate(data)[0] if coding.deflated else data))
-    image.draft("L", (max(int(0.85 * image.width / shrink), 1), max(int(0.85 * image.height / shrink), 1)))
-    if image.width * image.height > _MAX_DECODED_PIXELS:
+    width, height = (max(int(tuning.SHRINK_TOLERANCE * side / shrink), 1) for side in image.size)
+    image.draft("L", (width, height))
+    if image.width * image.height > tuning.MAX_DECODED_PIXELS:
         return None
     image.load()
     return image
@@ -61,7 +62,7 @@ def _decode_flate(stream: Object, coding: Coding, size: tuple[int, int]) -> Imag
     space = stream.get("/ColorSpace")
     palette = palette_of(space)
     mode = {1: "L", 3: "RGB"}.get(1 if palette else components_of(space))
-    if mode is None or size[0] * size[1] > _MAX_DECODED_PIXELS or (palette and "/Decode" in stream):
+    if mode is None or size[0] * size[1] > tuning.MAX_DECODED_PIXELS or (palette and "/Decode" in stream):
         return None
     parameters = coding.parameters
     predictor = parameters.get_int("/Predictor", 1)

@@ -1,6 +1,7 @@
 cimport cython
 
 cdef int UNIT
+cdef int OVERPRINT_GRAY
 
 
 @cython.final

@@ -5,6 +5,8 @@ Compiled without bounds checks: `place` keeps the window on the plate, and every
 
 from array import array
 
+from ocrtriage.detect.tuning import OVERPRINT_GRAY
+
 UNIT = 128
 """Steps in a pixel, across and down."""
 
@@ -79,7 +81,7 @@ class Plate:
             for x in range(width):
                 ink += cells[y * (width + 2) + x]
                 level = ink >> 6
-                pixels[y * width + x] = 255 - level if level <= 255 else min(level - 256, 140)
+                pixels[y * width + x] = 255 - level if level <= 255 else min(level - 256, OVERPRINT_GRAY)
         return bytes(owner)
 
 

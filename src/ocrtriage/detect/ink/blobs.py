@@ -6,12 +6,20 @@ Compiled without bounds checks: `Sheet` checks the buffer's size, and `at` every
 from array import array
 from bisect import bisect_left
 
+from ocrtriage.detect.tuning import (
+    COMPONENT_MIN_PIXELS,
+    DARKEST_PAPER,
+    INK_DEPTH_TENTHS,
+    INK_MIN_DEPTH,
+    MIN_CONTRAST,
+    OWN_TILE_WEIGHT,
+    PAPER_DECILE,
+    RULE_PIXELS,
+    TONE_MARGIN_ONE_IN,
+)
+
 TILE = 16
-MIN_CONTRAST = 22
-"""Grey levels between ink and its surroundings. Show-through and paper grain stay under it."""
-RULE_PIXELS = 72
-"""A longer run is a rule or a fill, and would glue the letters that touch it."""
-MIN_BLOB_PIXELS = 4
+"""Pixels a side. It is no number to tune: `_find_runs` spells it out, so that its loop is vectorised."""
 
 
 class Blob:
@@ -90,13 +98,13 @@ class Sheet:
 
     def toned_share(self) -> float:
         """The share of the sheet, its margins aside, where no bare paper shows: photos and fills."""
-        margin_x, margin_y = self.columns // 10, self.rows // 10
+        margin_x, margin_y = self.columns // TONE_MARGIN_ONE_IN, self.rows // TONE_MARGIN_ONE_IN
         lightest = sorted([
             self._high[row * self.columns + column]
             for row in range(margin_y, self.rows - margin_y, 2)
             for column in range(margin_x, self.columns - margin_x, 2)
         ])  # fmt: skip
-        paper = max(lightest[len(lightest) * 9 // 10], 128)
+        paper = max(lightest[len(lightest) * PAPER_DECILE // 10], DARKEST_PAPER)
         return bisect_left(lightest, paper - MIN_CONTRAST) / float(len(lightest))
 
     def _measure_tiles(self) -> None:
@@ -133,7 +141,8 @@ class Sheet:
                 if light:
                     low, high, mean, darkest = 255 - high, 255 - low, 255 - mean, 255 - self._high[tile]
                 # A dark rule nearby must not hide faint writing, so the tile's own ink counts for most.
-                cut = mean - max(MIN_CONTRAST * 2 // 3, (mean - (3 * darkest + low) // 4) * 3 // 10)
+                ink = (OWN_TILE_WEIGHT * darkest + low) // (OWN_TILE_WEIGHT + 1)
+                cut = mean - max(INK_MIN_DEPTH, (mean - ink) * INK_DEPTH_TENTHS // 10)
                 has_ink = (
                     darkest <= mean - MIN_CONTRAST and self._high[tile] - self._low[tile] >= MIN_CONTRAST
                 )
@@ -208,7 +217,7 @@ class Sheet:
                 owners[run] = blob
             starts, ends, above_starts, above_ends = above_starts, above_ends, starts, ends
             owners, above_owners, above_count = above_owners, owners, count
-        return [blob for blob in found if blob.parent is None and blob.area >= MIN_BLOB_PIXELS]
+        return [blob for blob in found if blob.parent is None and blob.area >= COMPONENT_MIN_PIXELS]
 
 
 def _root(blob: Blob) -> Blob:

@@ -2,6 +2,13 @@
 
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.ink.rows import Row
+from ocrtriage.detect.tuning import (
+    COVER_ABOVE,
+    COVER_BELOW,
+    COVER_MAX_SIZE,
+    COVER_POINT_REACH,
+    COVER_SEARCH_REACH,
+)
 
 
 def cover(row: Row, spans: list[Span]) -> tuple[int, int, Span | None]:
@@ -11,9 +18,9 @@ def cover(row: Row, spans: list[Span]) -> tuple[int, int, Span | None]:
     """
     near = []
     for span in spans:
-        reach = 1.5 * span.size
+        reach = COVER_SEARCH_REACH * span.size
         if (
-            span.size < 4 * row.height
+            span.size < COVER_MAX_SIZE * row.height
             and min(span.y0, span.y1) - reach < max(row.y0, row.y1)
             and min(row.y0, row.y1) < max(span.y0, span.y1) + reach
             and min(span.x0, span.x1) - reach < max(row.x0, row.x1)
@@ -49,7 +56,8 @@ def _covers(span: Span, x: float, y: float) -> bool:
     run_x, run_y = span.x1 - span.x0, span.y1 - span.y0
     length = (run_x * run_x + run_y * run_y) ** 0.5
     if length == 0:
-        return abs(x - span.x0) + abs(y - span.y0) < 2 * span.size
+        return abs(x - span.x0) + abs(y - span.y0) < COVER_POINT_REACH * span.size
     along = ((x - span.x0) * run_x + (y - span.y0) * run_y) / length
     up = ((x - span.x0) * run_y - (y - span.y0) * run_x) / length
-    return bool(-span.size < along < length + span.size and -0.4 * span.size < up < 1.1 * span.size)
+    size = span.size
+    return bool(-size < along < length + size and -COVER_BELOW * size < up < COVER_ABOVE * size)

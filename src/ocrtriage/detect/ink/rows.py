@@ -6,15 +6,43 @@ from typing import NamedTuple
 
 from ocrtriage.detect.ink.blobs import Blob, Sheet
 from ocrtriage.detect.ink.strips import Strip
+from ocrtriage.detect.tuning import (
+    CHAIN_DRIFT,
+    CHAIN_MAX_GAP,
+    CHAIN_MAX_GROWTH,
+    CHAIN_MIN_GROWTH,
+    CHAIN_MIN_OVERLAP,
+    CHANCE_SHARE,
+    JOINED_MIN_COMPONENTS,
+    JOINED_MIN_LENGTH,
+    LANE_PIXELS,
+    MARK_CLEAR_TENTHS,
+    MARK_GROUND_ONE_IN,
+    MARK_GROUND_PIXELS,
+    MARK_INK_SAMPLES,
+    MARK_MAX_ASPECT,
+    MARK_MAX_PEN_PIXELS,
+    MARK_MIN_PIXELS,
+    MARK_MIN_THINNESS,
+    MARK_SIDE_SAMPLES,
+    ONE_DIRECTION_SHARE,
+    ROW_MIN_LENGTH,
+    ROW_MIN_LETTERS,
+    ROW_MIN_MEAN_PIXELS,
+    ROW_MIN_PIXELS,
+    SLANT_MAX_COMPONENTS,
+    SLANT_MAX_LEVEL_LETTERS,
+    SLANT_MIN_GAIN,
+    SLANT_MIN_LENGTH,
+    SLANT_MIN_LETTERS,
+    SLANT_STEP_DEGREES,
+    SLOPE_MIN_SPREAD,
+    WORD_MIN_LETTERS,
+)
 
-MIN_HEIGHT = 3.0
-LANE = 3.0
-PEN_PIXELS = 6.0
-_SLANTS = [math.radians(degrees) for degrees in range(10, 180, 10) if degrees != 90]
-_WORD_LETTERS, _SLANTED_LETTERS = 5, 8
-_BLOBS_OF_A_FEW_LINES, _LINE_LETTERS = 300, 26
-_CHANCE_SHARE = 0.03
-"""Of so many blobs, this many fall into short rows, or look like marks, by chance."""
+_SLANTS = [
+    math.radians(degrees) for degrees in range(SLANT_STEP_DEGREES, 180, SLANT_STEP_DEGREES) if degrees != 90
+]
 _BY_START = attrgetter("start")
 
 
@@ -52,28 +80,29 @@ def _rows_of(sheet: Sheet, light: bool) -> tuple[list[Row], int]:
     """The rows of dark or of light ink, and the number of marks that are left over."""
     blobs = sheet.blobs(light)
     across = _rows_along(sheet, blobs, 1, 0, light)
-    down = _rows_along(sheet, blobs, 0, 1, light) if _weight(across) < len(blobs) * 0.7 else []
+    settled = _weight(across) >= len(blobs) * ONE_DIRECTION_SHARE
+    down = [] if settled else _rows_along(sheet, blobs, 0, 1, light)
     upright = _weight(across) >= _weight(down)
     main = across if upright else down
     rows = []
-    if _SLANTED_LETTERS <= len(blobs) <= _BLOBS_OF_A_FEW_LINES and _longest(main) < _LINE_LETTERS:
+    if SLANT_MIN_LETTERS <= len(blobs) <= SLANT_MAX_COMPONENTS and _longest(main) < SLANT_MAX_LEVEL_LETTERS:
         # A slanted line falls into short upright rows, which must not take its letters first.
         slanted = _slanted_rows(sheet, blobs, light)
-        if _longest(slanted) > 1.5 * _longest(main):
-            rows = _claim(slanted, _SLANTED_LETTERS)
+        if _longest(slanted) > SLANT_MIN_GAIN * _longest(main):
+            rows = _claim(slanted, SLANT_MIN_LETTERS)
             main = _rows_along(sheet, _unclaimed(blobs), upright, not upright, light)
-    least = _SLANTED_LETTERS if _letters(main) < _CHANCE_SHARE * len(blobs) else 0
+    least = SLANT_MIN_LETTERS if _letters(main) < CHANCE_SHARE * len(blobs) else 0
     rows += _claim(main, least)
     if least and not rows:  # nothing was taken, so the other direction's rows still stand
         crossing = down if upright else across
     else:
         crossing = _rows_along(sheet, _unclaimed(blobs), not upright, upright, light)
-    rows += _claim(crossing, max(least, _WORD_LETTERS))
+    rows += _claim(crossing, max(least, WORD_MIN_LETTERS))
     marks = [blob for blob in _unclaimed(blobs) if _is_mark(sheet, blob, light)]
-    if len(marks) >= _WORD_LETTERS and len(blobs) > _BLOBS_OF_A_FEW_LINES:
-        rows += _claim(_slanted_rows(sheet, marks, light), _SLANTED_LETTERS)
+    if len(marks) >= WORD_MIN_LETTERS and len(blobs) > SLANT_MAX_COMPONENTS:
+        rows += _claim(_slanted_rows(sheet, marks, light), SLANT_MIN_LETTERS)
     left_over = len(_unclaimed(marks))
-    return rows, left_over if left_over >= _CHANCE_SHARE * len(blobs) else 0
+    return rows, left_over if left_over >= CHANCE_SHARE * len(blobs) else 0
 
 
 def _slanted_rows(sheet: Sheet, blobs: list[Blob], light: bool) -> list["_Chain"]:
@@ -91,7 +120,7 @@ def _longest(found: list["_Chain"]) -> int:
 
 def _weight(found: list["_Chain"]) -> int:
     """Short rows turn up in every direction, so only longer ones tell which way the writing runs."""
-    return sum([chain.letters for chain in found if chain.letters >= _WORD_LETTERS])
+    return sum([chain.letters for chain in found if chain.letters >= WORD_MIN_LETTERS])
 
 
 def _unclaimed(blobs: list[Blob]) -> list[Blob]:
@@ -111,7 +140,7 @@ def _claim(found: list["_Chain"], least: int) -> list[Row]:
 def _rows_along(sheet: Sheet, blobs: list[Blob], dx: float, dy: float, light: bool) -> list["_Chain"]:
     found, strip = [], Strip(sheet, light)
     for chain in _chains(blobs, dx, dy):
-        if dx and dy and chain.end - chain.start < 3 * (chain.high - chain.low):  # too short to show a slant
+        if dx and dy and chain.end - chain.start < SLANT_MIN_LENGTH * (chain.high - chain.low):
             continue
         row = _row(strip, chain, dx, dy)
         if row is not None:
@@ -133,18 +162,20 @@ class _Chain:
     def fit(self, blob: Blob) -> float:
         """How well the blob lies in line, from 0 to 1."""
         overlap = min(self.high, blob.high) - max(self.low, blob.low)
-        if overlap <= 0 or blob.start - self.end > 1.7 * (self.high - self.low):
+        if overlap <= 0 or blob.start - self.end > CHAIN_MAX_GAP * (self.high - self.low):
             return 0
         height, own = self.high - self.low, blob.high - blob.low
-        if overlap < 0.55 * min(height, own) or own > 2.4 * height or own < 0.25 * height:
+        if overlap < CHAIN_MIN_OVERLAP * min(height, own):
+            return 0
+        if own > CHAIN_MAX_GROWTH * height or own < CHAIN_MIN_GROWTH * height:
             return 0
         return overlap / max(height, own)
 
     def add(self, blob: Blob) -> int:
         self.blobs.append(blob)
         self.end = max(self.end, blob.end)
-        self.low = min(blob.low, 0.8 * self.low + 0.2 * blob.low)
-        self.high = max(blob.high, 0.8 * self.high + 0.2 * blob.high)
+        self.low = min(blob.low, (1 - CHAIN_DRIFT) * self.low + CHAIN_DRIFT * blob.low)
+        self.high = max(blob.high, (1 - CHAIN_DRIFT) * self.high + CHAIN_DRIFT * blob.high)
         return 0
 
 
@@ -154,15 +185,15 @@ def _chains(blobs: list[Blob], dx: float, dy: float) -> list[_Chain]:
     least, most = 1e9, -1e9
     for blob in blobs:
         blob.project(dx, dy)
-        if blob.high - blob.low >= MIN_HEIGHT:
+        if blob.high - blob.low >= ROW_MIN_PIXELS:
             tall.append(blob)
             least, most = min(least, blob.low), max(most, blob.high)
     if not tall:
         return []
     chains: list[_Chain] = []
-    lanes: list[_Chain | None] = [None] * (2 * int((most - least) / LANE) + 2)
+    lanes: list[_Chain | None] = [None] * (2 * int((most - least) / LANE_PIXELS) + 2)
     for blob in sorted(tall, key=_BY_START):
-        first, last = int((blob.low - least) / LANE), int((blob.high - least) / LANE)
+        first, last = int((blob.low - least) / LANE_PIXELS), int((blob.high - least) / LANE_PIXELS)
         best, score = None, 0.0
         for slot in range(2 * first, 2 * last + 2):
             chain = lanes[slot]
@@ -193,15 +224,19 @@ def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
         along_squared += blob.area * middle * middle
         along_across += blob.area * middle * centre
     along, across, height = along / weight, across / weight, height / weight
-    if length < 1.2 * height or height < MIN_HEIGHT + 0.5:
+    if length < ROW_MIN_LENGTH * height or height < ROW_MIN_MEAN_PIXELS:
         return None
     spread = along_squared / weight - along * along
-    slope = (along_across / weight - along * across) / spread if spread > 4 * height * height else 0.0
+    slope = 0.0
+    if spread > SLOPE_MIN_SPREAD * height * height:
+        slope = (along_across / weight - along * across) / spread
     across -= slope * along
     x, y = chain.start * dx - across * dy, chain.start * dy + across * dx
     strip.lay(x, y, dx - slope * dy, dy + slope * dx, length, height)
-    letters = strip.count_letters(4 <= len(chain.blobs) < length / height / 1.5)
-    if letters < 2:
+    letters = strip.count_letters(
+        JOINED_MIN_COMPONENTS <= len(chain.blobs) < length / height / JOINED_MIN_LENGTH
+    )
+    if letters < ROW_MIN_LETTERS:
         return None
     return Row(strip.x, strip.y, strip.x + length * strip.dx, strip.y + length * strip.dy, height, letters)
 
@@ -210,21 +245,28 @@ def _is_mark(sheet: Sheet, blob: Blob, light: bool) -> bool:
     """Thin strokes that turn, with clear ground around them."""
     width, height = blob.right - blob.left, blob.bottom - blob.top
     size = max(width, height)
-    if size < 6 or size > 10 * min(width, height) or blob.edges * blob.edges < 36 * blob.area:
+    if size < MARK_MIN_PIXELS or size > MARK_MAX_ASPECT * min(width, height):
         return False
-    if 2 * blob.area > PEN_PIXELS * blob.edges:
+    if blob.edges * blob.edges < MARK_MIN_THINNESS * blob.area:
+        return False
+    if 2 * blob.area > MARK_MAX_PEN_PIXELS * blob.edges:
         return False
     flip = 255 if light else 0
     ink, paper = 255, 0
-    for step in range(16):
-        level = sheet.at(blob.left + width * (step + 0.5) / 16, blob.top + height / 2.0) ^ flip
+    for step in range(MARK_INK_SAMPLES):
+        x = blob.left + width * (step + 0.5) / MARK_INK_SAMPLES
+        level = sheet.at(x, blob.top + height / 2.0) ^ flip
         ink, paper = min(ink, level), max(paper, level)
     clear = seen = 0
-    for step in range(32):
-        share = (step // 4 + 0.5) / 8
-        x = blob.left + width * share if step & 2 else blob.right + 1.5 if step & 1 else blob.left - 1.5
-        y = blob.top + height * share if not step & 2 else blob.bottom + 1.5 if step & 1 else blob.top - 1.5
+    for step in range(4 * MARK_SIDE_SAMPLES):
+        share = (step // 4 + 0.5) / MARK_SIDE_SAMPLES
+        if step & 2:
+            x = blob.left + width * share
+            y = blob.bottom + MARK_GROUND_PIXELS if step & 1 else blob.top - MARK_GROUND_PIXELS
+        else:
+            x = blob.right + MARK_GROUND_PIXELS if step & 1 else blob.left - MARK_GROUND_PIXELS
+            y = blob.top + height * share
         level = sheet.at(x, y)
         seen += level >= 0
-        clear += level >= 0 and abs((level ^ flip) - paper) * 8 <= paper - ink
-    return clear * 10 >= seen * 6
+        clear += level >= 0 and abs((level ^ flip) - paper) * MARK_GROUND_ONE_IN <= paper - ink
+    return clear * 10 >= seen * MARK_CLEAR_TENTHS

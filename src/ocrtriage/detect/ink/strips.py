@@ -5,6 +5,27 @@ clear ground, and bar codes, dashes and markers lack the unevenness.
 """
 
 from ocrtriage.detect.ink.blobs import Sheet
+from ocrtriage.detect.tuning import (
+    CLEARER_SIDE_RATIO,
+    EDGE_PENALTY,
+    EDGE_ROUGHNESS,
+    GROUND_GAP_PIXELS,
+    GROUND_LAGS_A_HEIGHT,
+    GROUND_MAX_ROUGHNESS,
+    GROUND_ROUGHNESS_A_LETTER,
+    GROUND_STEP,
+    GROUND_TRIES,
+    JOINED_LETTERS_A_HEIGHT,
+    LETTERS_A_HEIGHT,
+    ONE_LINE_HEIGHTS,
+    STRIP_LINE_OFFSET,
+    STRIP_MAX_FILL,
+    STRIP_MIN_CONTRAST,
+    STRIP_MIN_STROKES,
+    STRIP_MIN_UNEVEN,
+    STRIP_SAMPLES_A_HEIGHT,
+    STROKES_A_LETTER,
+)
 
 
 class Strip:
@@ -15,7 +36,7 @@ class Strip:
 
     def lay(self, x: float, y: float, dx: float, dy: float, length: float, height: float) -> None:
         self.x, self.y, self.dx, self.dy, self.length, self.height = x, y, dx, dy, length, height
-        self.step = max(1.0, height / 16)
+        self.step = max(1.0, height / STRIP_SAMPLES_A_HEIGHT)
         self.steps = int(length / self.step)
 
     def level(self, index: int, across: float) -> int:
@@ -33,11 +54,11 @@ class Strip:
         for index in range(self.steps):
             level = max(self.level(index, 0), 0)
             darkest, lightest, total = min(darkest, level), max(lightest, level), total + level
-        if lightest - darkest < 20:
+        if lightest - darkest < STRIP_MIN_CONTRAST:
             return 0
         cut = (darkest + lightest + total / float(self.steps)) / 3
         strokes = inked = uneven = filled = before = 0
-        reach = 0.24 * self.height
+        reach = STRIP_LINE_OFFSET * self.height
         for index in range(self.steps):
             now = 0  # a bit each for ink on the upper, the middle and the lower line
             for line in range(3):
@@ -50,27 +71,31 @@ class Strip:
             filled += now >> 1 & 1
             before = now
         heights = self.length / self.height
-        if strokes < 1.8 * heights or uneven < 0.15 * inked or filled > 0.8 * self.steps:
+        if strokes < STRIP_MIN_STROKES * heights:
             return 0
-        letters = min((2.2 if joined else 1.4) * heights, strokes / 3.0)
+        if uneven < STRIP_MIN_UNEVEN * inked or filled > STRIP_MAX_FILL * self.steps:
+            return 0
+        letters = min(
+            (JOINED_LETTERS_A_HEIGHT if joined else LETTERS_A_HEIGHT) * heights, strokes / STROKES_A_LETTER
+        )
         # A short row comes about by chance more easily, so its ground must be clearer.
-        allowed = min(0.13, 0.015 * letters) * (lightest - darkest)
-        above = self._clearest(-1, allowed / 2)
+        allowed = min(GROUND_MAX_ROUGHNESS, GROUND_ROUGHNESS_A_LETTER * letters) * (lightest - darkest)
+        above = self._clearest(-1, allowed / CLEARER_SIDE_RATIO)
         if above > allowed:
             return 0
-        below = self._clearest(1, allowed / 2)
-        if below > allowed or min(above, below) > allowed / 2:
+        below = self._clearest(1, allowed / CLEARER_SIDE_RATIO)
+        if below > allowed or min(above, below) > allowed / CLEARER_SIDE_RATIO:
             return 0
         return int(letters + 0.5)
 
     def _clearest(self, side: float, enough: float) -> float:
         best = 255.0
-        for index in range(4):
-            gap = 0.6 + index * max(1.0, 0.2 * self.height)
+        for index in range(GROUND_TRIES):
+            gap = GROUND_GAP_PIXELS + index * max(1.0, GROUND_STEP * self.height)
             roughness = self._roughness(side * (self.height / 2 + gap))
             if roughness < 0:  # a picture may be cropped to its text, but a photo's edge is no margin
-                one_line = min(self.sheet.width, self.sheet.height) < 3 * self.height
-                return min(best, 6.0 if one_line else max(6.0, 1.01 * enough))
+                one_line = min(self.sheet.width, self.sheet.height) < ONE_LINE_HEIGHTS * self.height
+                return min(best, EDGE_ROUGHNESS if one_line else max(EDGE_ROUGHNESS, EDGE_PENALTY * enough))
             best = min(best, roughness)
             if best <= enough:
                 break
@@ -83,7 +108,7 @@ class Strip:
         """
         spread = count = 0
         lag = int(self.height / self.step)
-        lag = max(2, lag // 2)
+        lag = max(2, lag // GROUND_LAGS_A_HEIGHT)
         for index in range(0, self.steps, 2):
             level, later = self.level(index, across), self.level(min(index + lag, self.steps - 1), across)
             if level >= 0 and later >= 0:
