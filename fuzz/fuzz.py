@@ -7,16 +7,16 @@ import atheris
 import pikepdf
 from pikepdf import Dictionary, Name
 
-from ocrtriage.detect.content.cmap import CodeMap, read_code_lengths
-from ocrtriage.detect.content.font import Font
-from ocrtriage.detect.content.font_reader import measure
-from ocrtriage.detect.content.resources import Library
+from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.content.scanner import Scanner
-from ocrtriage.detect.content.widths import Widths
-from ocrtriage.detect.images.fax import Fax
-from ocrtriage.detect.images.plate import Plate
-from ocrtriage.detect.ink.blobs import Sheet
-from ocrtriage.detect.ink.rows import find_ink
+from ocrtriage.detect.fonts.cmap import CodeMap, read_code_lengths
+from ocrtriage.detect.fonts.font import Font
+from ocrtriage.detect.fonts.reader import measure
+from ocrtriage.detect.fonts.widths import Widths
+from ocrtriage.detect.pixels.decode.downsampler import BilevelDownsampler
+from ocrtriage.detect.pixels.decode.fax import FaxDecoder
+from ocrtriage.detect.pixels.ink.components import GrayImage
+from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.detect.regions import covered_share, find_regions
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
@@ -25,7 +25,7 @@ IMAGE = PDF.make_stream(b"", Subtype=Name.Image, Width=99, Height=99)
 FORM = PDF.make_stream(b"/F 1 Tf (in a form) Tj /I Do", Subtype=Name.Form, BBox=[0, 0, 99, 99])
 SIMPLE = Dictionary(Subtype=Name.Type1, FirstChar=32, Widths=[250, 500])
 COMPOSITE = Dictionary(Subtype=Name.Type0, Encoding=Name("/Identity-V"), DescendantFonts=[Dictionary()])
-RESOURCES = Library().start_page(
+RESOURCES = ResourceCache().start_page(
     Dictionary(
         Font=Dictionary(F=SIMPLE, C=COMPOSITE),
         XObject=Dictionary(I=IMAGE, X=FORM),
@@ -63,16 +63,16 @@ def pixels(data: bytes) -> None:
     )
     fit = [given.ConsumeFloat() if given.ConsumeBool() else usual for usual in (0, 0, 0.5, 0.5)]
     rest = given.ConsumeBytes(len(data))
-    plate = Plate(50, 40)
-    plate.place(tuple(fit), (-5, -5, 99, 99), aligned)
-    Fax(rest, width, scheme, aligned).draw(plate, 90)
-    plate.add_bits(rest, width, len(rest) // ((width + 7) // 8))
-    find_ink(Sheet(plate.grey(), 50, 40))
+    downsampler = BilevelDownsampler(50, 40)
+    downsampler.place(tuple(fit), (-5, -5, 99, 99), aligned)
+    FaxDecoder(rest, width, scheme, aligned).draw(downsampler, 90)
+    downsampler.add_bits(rest, width, len(rest) // ((width + 7) // 8))
+    find_ink(GrayImage(downsampler.to_bytes(), 50, 40))
     if height := len(rest) // width:
-        find_ink(Sheet(rest[: width * height], width, height))
+        find_ink(GrayImage(rest[: width * height], width, height))
 
 
-def sow(folder: Path) -> None:
+def write_seeds(folder: Path) -> None:
     """Start from the beginning of every stream in the sample archive."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "resources").write_bytes(RESOURCE_USE)
@@ -88,6 +88,6 @@ def sow(folder: Path) -> None:
 
 if __name__ == "__main__":
     target = {"scanner": scanner, "fonts": fonts, "pixels": pixels}[sys.argv.pop(1)]
-    sow(Path(sys.argv[1]))
+    write_seeds(Path(sys.argv[1]))
     atheris.Setup(sys.argv, target)
     atheris.Fuzz()

@@ -1,4 +1,4 @@
-"""What the layers find on a page.
+"""What the detector finds on a page.
 
 Catalogs keep these records as JSON, so every field has a default and no field changes its meaning.
 They hold counts and places, never the page's words.
@@ -42,11 +42,11 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     layer_words_found: int = 0
     """Those of them that the text layer has."""
     layer_words_unsure: int = 0
-    """Further words, which the probe could not make out."""
+    """Further words, which line OCR could not make out."""
     layer_oddity: float = 0.0
     """Share of the layer's words with a change of case, a digit or a stray sign inside them."""
     layer_unchecked: bool = False
-    """There was no probe to read covered rows with."""
+    """Tesseract had no data to read covered rows with."""
     partial: bool = False
     """Only part of the scan was looked at, since that was plainly text."""
     like_neighbours: bool = False

@@ -13,13 +13,13 @@ LABELS = [json.loads(line) for line in (CASES / "labels.jsonl").read_text(encodi
 each_case = pytest.mark.parametrize("label", LABELS, ids=[label["file"] for label in LABELS])
 
 
-def judge(name, **options):
+def classify(name, **options):
     return ocrtriage.inspect(CASES / name, isolate=False, **options)
 
 
 @each_case
 def test_just_the_pages_that_need_ocr_are_flagged(label):
-    result = judge(label["file"])
+    result = classify(label["file"])
     evidence_record.check(label["file"], 3, result)
     if label["status"] != "ok":
         assert result.verdict == label["status"].upper()
@@ -31,7 +31,7 @@ def test_just_the_pages_that_need_ocr_are_flagged(label):
 
 @each_case
 def test_depth_2_flags_whatever_the_pixels_would(label):
-    result = judge(label["file"], depth=2)
+    result = classify(label["file"], depth=2)
     evidence_record.check(label["file"], 2, result)
     assert set(label["needs_ocr"]) <= set(result.pages_needing_ocr)
     assert all(page.layer < 3 for page in result.pages)
@@ -54,9 +54,9 @@ def test_depth_2_flags_whatever_the_pixels_would(label):
     ],
 )
 def test_verdicts_and_reasons(name, verdict, reasons):
-    result = judge(f"{name}.pdf")
+    result = classify(f"{name}.pdf")
     assert (result.verdict, {page.reason for page in result.pages}) == (verdict, reasons)
 
 
-def test_plain_text_is_settled_by_the_first_layer():
-    assert {page.layer for page in judge("digital_plain.pdf").pages} == {1}
+def test_plain_text_is_settled_by_the_first_stage():
+    assert {page.layer for page in classify("digital_plain.pdf").pages} == {1}

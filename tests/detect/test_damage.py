@@ -15,7 +15,7 @@ import ocrtriage
 from ocrtriage import Reason, Verdict
 
 
-def judge(data):
+def classify(data):
     return ocrtriage.inspect(data, isolate=False)
 
 
@@ -29,7 +29,7 @@ def with_hole(data, size=600):
 
 
 def assert_lost(pages, *numbers):
-    result = judge(bytes(pages))
+    result = classify(bytes(pages))
     assert result.damaged
     assert result.pages_needing_ocr == numbers
     assert {result.page(number).reason for number in numbers} == {Reason.UNREADABLE}
@@ -110,7 +110,9 @@ def test_an_object_that_was_cut_out_is_missed(first, last, lost):
 
 
 def test_an_update_that_is_cut_off_is_not_skipped():
-    result = judge(text_pdf() + b"9 0 obj\n<</Length 9000>>\nstream\n" + b"BT (an added page) Tj ET\n" * 80)
+    result = classify(
+        text_pdf() + b"9 0 obj\n<</Length 9000>>\nstream\n" + b"BT (an added page) Tj ET\n" * 80
+    )
     assert result.damaged
     assert result.verdict is not Verdict.SKIP
 
@@ -127,14 +129,14 @@ def test_an_update_that_is_cut_off_is_not_skipped():
     ids=["padding", "web page after", "wrong offset", "bare return", "key twice"],
 )
 def test_an_untidy_file_is_whole(untidy):
-    result = judge(untidy(text_pdf(pages=2)))
+    result = classify(untidy(text_pdf(pages=2)))
     assert (result.verdict, result.page_count, result.damaged) == (Verdict.SKIP, 2, False)
 
 
 @pytest.mark.parametrize("name", ["scan_ccitt", "scan_jpeg", "scan_after_digital_cover", "outlines_page"])
 def test_no_cut_makes_a_scan_skip(name):
     data = (CASES / f"{name}.pdf").read_bytes()
-    verdicts = {judge(data[: len(data) * tenths // 10]).verdict for tenths in range(1, 10)}
+    verdicts = {classify(data[: len(data) * tenths // 10]).verdict for tenths in range(1, 10)}
     assert verdicts <= {Verdict.CORRUPT, Verdict.PARTIAL, Verdict.OCR_REQUIRED}
 
 
@@ -142,12 +144,12 @@ def test_an_image_too_large_to_draw_is_not_blank():
     pages = Pages().picture(sheet((9, 9)), codec="flate", dpi=3)
     (image,) = pages.page.Resources.XObject.values()
     image.Width = image.Height = 60_000
-    assert pages.judge_page().reason is Reason.UNCERTAIN
+    assert pages.classify_page().reason is Reason.UNCERTAIN
 
 
 def test_a_dynamic_form_is_unsupported():
     with pikepdf.open(BytesIO(text_pdf())) as pdf:
         pdf.Root.NeedsRendering, pdf.Root.AcroForm = True, Dictionary(XFA=pdf.make_stream(b"<xdp/>"))
         pdf.save(saved := BytesIO())
-    result = judge(saved.getvalue())
+    result = classify(saved.getvalue())
     assert (result.verdict, result.error.code) == (Verdict.UNSUPPORTED, "xfa_form")

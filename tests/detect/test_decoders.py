@@ -10,8 +10,8 @@ from support.pages import Pages, fax_bytes
 from support.pictures import sheet, write
 from support.prose import ENGLISH
 
-from ocrtriage.detect.images.fax import Fax
-from ocrtriage.detect.images.plate import Plate
+from ocrtriage.detect.pixels.decode.downsampler import BilevelDownsampler
+from ocrtriage.detect.pixels.decode.fax import FaxDecoder
 
 # libtiff's name and options, then PDF's K and EncodedByteAlign.
 SCHEMES = [
@@ -23,9 +23,9 @@ SCHEMES = [
 
 
 def decoded(data, size, scheme=-1, aligned=False):
-    plate = Plate(*size)
-    rows = Fax(data, size[0], scheme, aligned).draw(plate, size[1])
-    return rows, plate.grey()
+    downsampler = BilevelDownsampler(*size)
+    rows = FaxDecoder(data, size[0], scheme, aligned).draw(downsampler, size[1])
+    return rows, downsampler.to_bytes()
 
 
 def every_run():
@@ -63,14 +63,15 @@ def test_no_bytes_break_the_fax_decoder(data, width, scheme, aligned):
 
 @pytest.mark.parametrize("fit", [(0, 0, 1 / 4, 1 / 4), (25, 10, -1 / 4, -1 / 4)])
 @pytest.mark.parametrize("inverted", [False, True])
-def test_a_plate_shrinks_as_averaging_does(fit, inverted):
+def test_a_downsampler_shrinks_as_averaging_does(fit, inverted):
     image = Image.frombytes("1", (100, 40), random.Random(1).randbytes(13 * 40))
-    plate = Plate(25, 10)
-    plate.place(fit, (0, 0, 25, 10), inverted)
-    plate.add_bits(image.tobytes(), *image.size)
+    downsampler = BilevelDownsampler(25, 10)
+    downsampler.place(fit, (0, 0, 25, 10), inverted)
+    downsampler.add_bits(image.tobytes(), *image.size)
     expected = image.convert("L").reduce(4).rotate(180 if fit[2] < 0 else 0)
     difference = ImageChops.difference(
-        Image.frombytes("L", (25, 10), plate.grey()), ImageOps.invert(expected) if inverted else expected
+        Image.frombytes("L", (25, 10), downsampler.to_bytes()),
+        ImageOps.invert(expected) if inverted else expected,
     )
     assert difference.getextrema()[1] <= 1
 
@@ -82,6 +83,6 @@ def test_ink_is_placed_where_a_reader_sees_it(codec, turn):
     image = image if codec == "jpeg" else image.convert("1", dither=Image.Dither.NONE)
     pages = Pages((792, 792)).text(at=(60, 600)).picture(image, codec=codec)
     pages.page.Rotate = turn
-    left, top, right, bottom = pages.judge_page().evidence.pixels.loose_rows[0]
+    left, top, right, bottom = pages.classify_page().evidence.pixels.loose_rows[0]
     middle = {0: (0.34, 0.097), 90: (0.903, 0.34), 180: (0.66, 0.903), 270: (0.097, 0.66)}[turn]
     assert ((left + right) / 2, (top + bottom) / 2) == pytest.approx(middle, abs=0.015)

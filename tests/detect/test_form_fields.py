@@ -10,7 +10,7 @@ import ocrtriage
 from ocrtriage import Reason
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import Document
-from ocrtriage.pdf.own_text import own_text
+from ocrtriage.pdf.native_text import native_text
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not reachable from /AcroForm")
 
@@ -64,10 +64,10 @@ def darkness(pdf):
 
 def words(pdf, **options):
     with Document(as_file(pdf)) as document:
-        return own_text(document, 1, **options).split()
+        return native_text(document, 1, **options).split()
 
 
-def judged(pdf):
+def classified(pdf):
     return ocrtriage.inspect(as_file(pdf).read(), isolate=False).page(1)
 
 
@@ -95,7 +95,7 @@ def test_a_black_annotation_is_drawn(cover, form):
 @pytest.mark.parametrize("shows", [None, "Lovelace"])
 def test_a_hidden_field_is_not_drawn_extracted_or_counted(flag, shows, form):
     pdf = annotated(digital("A form"), field(**BLACK, V="Lovelace", shows=shows, F=flag), form=form)
-    assert (darkness(pdf), words(pdf), judged(pdf).evidence.form_fields) == ([0, 0, 0], ["A", "form"], 0)
+    assert (darkness(pdf), words(pdf), classified(pdf).evidence.form_fields) == ([0, 0, 0], ["A", "form"], 0)
 
 
 @each_form
@@ -154,7 +154,9 @@ def test_a_page_keeps_what_it_inherits_and_its_fields_beside_a_lost_one():
     file.getbuffer()[:] = file.getvalue().replace(b"/Lost12", b"999 0 R")
     with Document(file) as document:
         before = document.render(1, 72).tobytes()
-        assert own_text(document, 1).split() == own_text(document, 1).split() == ["A", "form", "Lovelace"]
+        assert (
+            native_text(document, 1).split() == native_text(document, 1).split() == ["A", "form", "Lovelace"]
+        )
         assert document.render(1, 72).tobytes() == before
 
 
@@ -176,8 +178,8 @@ def test_a_polygon_has_its_own_shape_and_opacity():
 def test_the_first_stage_counts_the_fields_that_a_page_shows():
     others = {"Subtype": Name.Link}, COVERS["square"], field(Rect=[0, 0, 0, 0]), field(Rect=[-90, 0, -9, 9])
     pdf = annotated(digital("A form"), field(), field(shows="Ada"), COVERS["polygon"], *others)
-    assert judged(pdf).evidence.form_fields == 3
-    assert judged(scan()).evidence.form_fields == 0
+    assert classified(pdf).evidence.form_fields == 3
+    assert classified(scan()).evidence.form_fields == 0
     filled = ocrtriage.inspect(CASES / "acroform_filled.pdf", depth=2, isolate=False)
     assert filled.page(1).evidence.form_fields > 0
 
@@ -185,7 +187,7 @@ def test_the_first_stage_counts_the_fields_that_a_page_shows():
 @pytest.mark.parametrize("cover", ["text field", "square"])
 def test_writing_that_is_covered_needs_no_ocr(cover):
     def page(box):
-        return judged(annotated(scan(LETTER[:1]), COVERS[cover] | {"Rect": box}))
+        return classified(annotated(scan(LETTER[:1]), COVERS[cover] | {"Rect": box}))
 
     assert page([0, 0, 20, 8]).needs_ocr
     assert not page([0, 0, 324, 71]).needs_ocr
@@ -194,7 +196,7 @@ def test_writing_that_is_covered_needs_no_ocr(cover):
 def test_a_value_on_a_picture_needs_no_ocr():
     pdf = write_on(scan([""] * 4), 1, "An application form")
     value = field(V="Countess of Lovelace, Ockham Park in Surrey", Rect=FIRST_LINE)
-    assert judged(annotated(pdf, value)).reason is Reason.TEXT
+    assert classified(annotated(pdf, value)).reason is Reason.TEXT
 
 
 def filled_scan():
@@ -221,4 +223,4 @@ def test_a_name_under_a_black_field_is_in_neither_search_nor_the_copy(archive):
     texts = [path.read_text() for path in (archive.root / "texts").glob("*.json")]
     assert sorted(map(counts, texts)) == [[0, 1, 1, 1], [1, 1, 0, 0]]
     with next((archive.root / "copies").rglob("form.pdf")).open("rb") as file, Document(file) as copy:
-        assert counts(own_text(copy, 1)) == [0, 1, 1, 1]
+        assert counts(native_text(copy, 1)) == [0, 1, 1, 1]

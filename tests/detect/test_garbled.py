@@ -54,18 +54,18 @@ WRONG_MAPS = {
 
 @pytest.mark.parametrize("extracts", WRONG_MAPS.values(), ids=list(WRONG_MAPS))
 def test_a_wrong_map_is_garbled(extracts):
-    assert Pages().text(extracts=extracts).judge_page().reason is Reason.GARBLED_TEXT
+    assert Pages().text(extracts=extracts).classify_page().reason is Reason.GARBLED_TEXT
 
 
 @pytest.mark.parametrize("kind", ["none", "shuffled", "shifted by one", "cyrillic", "private use", "spaces"])
 def test_one_line_in_a_broken_font_is_found_among_sound_ones(kind):
     pages = Pages().text(ENGLISH * 3).text(ENGLISH[3:4], at=(60, 600), extracts=WRONG_MAPS[kind])
-    assert pages.judge_page().reason is Reason.GARBLED_TEXT
+    assert pages.classify_page().reason is Reason.GARBLED_TEXT
 
 
 def test_figures_that_extract_as_other_figures_are_garbled():
     pages = Pages().text(FIGURES, extracts=shuffled(string.digits, 3))
-    assert pages.judge_page().reason is Reason.GARBLED_TEXT
+    assert pages.classify_page().reason is Reason.GARBLED_TEXT
 
 
 @pytest.mark.parametrize("script", ["cyrillic", "greek", "hebrew", "thai"])
@@ -74,19 +74,19 @@ def test_another_script_that_extracts_as_nonsense_needs_ocr(script, kind):
     font, line = SCRIPTS[script]
     as_latin_1 = lambda char: char if char.isascii() else chr(0xC0 + ord(char) % 64)  # noqa: E731
     pages = Pages().text([line] * 4, font=font, extracts=None if kind == "none" else as_latin_1)
-    assert pages.judge_page().needs_ocr
+    assert pages.classify_page().needs_ocr
 
 
 def test_a_shuffled_map_is_settled_in_a_language_that_was_named():
     font, line = SCRIPTS["cyrillic"]
     pages = Pages().text([line] * 4, font=font, extracts=shuffled("абвгдежзийклмнопрстуфхцчшщыьэюя", 1))
-    assert pages.judge_page(language="eng+rus").reason is Reason.GARBLED_TEXT
+    assert pages.classify_page(language="eng+rus").reason is Reason.GARBLED_TEXT
 
 
 @pytest.mark.parametrize("script", SCRIPTS)
-def test_a_script_that_the_probe_cannot_read_is_not_garbled(script):
+def test_a_script_that_line_ocr_cannot_read_is_not_garbled(script):
     font, line = SCRIPTS[script]
-    assert Pages().text([line] * 8, font=font).judge_page().reason is Reason.TEXT
+    assert Pages().text([line] * 8, font=font).classify_page().reason is Reason.TEXT
 
 
 SOUND = {name: [line] * 8 for name, line in LATIN.items()} | {
@@ -105,7 +105,7 @@ SOUND = {name: [line] * 8 for name, line in LATIN.items()} | {
 
 @pytest.mark.parametrize("lines", SOUND.values(), ids=list(SOUND))
 def test_odd_text_that_extracts_as_it_shows_is_sound(lines):
-    assert Pages().text(lines, 10, font="DejaVuSans").judge_page().reason is Reason.TEXT
+    assert Pages().text(lines, 10, font="DejaVuSans").classify_page().reason is Reason.TEXT
 
 
 def test_a_letter_that_extracts_as_a_line_break_is_garbled():
@@ -116,10 +116,11 @@ def test_a_letter_that_extracts_as_a_line_break_is_garbled():
     )
     name, shown = pages.page.add_resource(font, Name.Font), " ".join(f"({line}) '" for line in ENGLISH)
     assert (
-        pages.draw(f"BT {name} 11 Tf 16 TL 60 700 Td {shown} ET").judge_page().reason is Reason.GARBLED_TEXT
+        pages.draw(f"BT {name} 11 Tf 16 TL 60 700 Td {shown} ET").classify_page().reason
+        is Reason.GARBLED_TEXT
     )
 
 
 def test_a_lost_bullet_does_not_make_a_page_garbled():
     pages = Pages().text([f"• {line}" for line in ENGLISH], extracts=swapping("•", "\uf0b7"))
-    assert pages.judge_page().reason is Reason.TEXT
+    assert pages.classify_page().reason is Reason.TEXT

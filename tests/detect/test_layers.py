@@ -36,17 +36,17 @@ def misread(lines, share, seed=0):
 
 @pytest.mark.parametrize("codec", ["fax", "jpeg"])
 def test_a_good_layer_is_kept(codec):
-    assert scanned(Pages(), codec=codec).judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert scanned(Pages(), codec=codec).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 def test_a_good_layer_under_the_image_is_kept():
-    assert Pages().text(LINES).picture(write(sheet(), LINES)).judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert Pages().text(LINES).picture(write(sheet(), LINES)).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 def test_a_good_layer_on_a_turned_page_is_kept():
     pages = scanned(Pages())
     pages.page.Rotate = 90
-    assert pages.judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert pages.classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 def test_signatures_do_not_spoil_a_layer():
@@ -55,17 +55,17 @@ def test_signatures_do_not_spoil_a_layer():
         signature = pictures.handwrite(sheet((110, 36)), 1, (4, 20), 70, seed)
         image.paste(signature.resize((490, 160)), (900, 600 + 200 * seed))
     pages = Pages().picture(image).text(ENGLISH[:6], mode=INVISIBLE)
-    assert pages.judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert pages.classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 def test_a_few_slips_do_not_spoil_a_layer():
-    assert scanned(Pages(), layer=misread(LINES, 0.05)).judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert scanned(Pages(), layer=misread(LINES, 0.05)).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 @pytest.mark.parametrize("script", ["cyrillic", "greek", "hebrew", "thai"])
-def test_a_good_layer_in_a_script_that_the_probe_lacks_is_kept(script):
+def test_a_good_layer_in_a_script_that_line_ocr_lacks_is_kept(script):
     font, line = SCRIPTS[script]
-    assert scanned(Pages(), [line] * 12, font=font).judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert scanned(Pages(), [line] * 12, font=font).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 BAD_LAYERS = {
@@ -81,7 +81,7 @@ BAD_LAYERS = {
 
 @pytest.mark.parametrize("layer", BAD_LAYERS.values(), ids=list(BAD_LAYERS))
 def test_a_bad_layer_is_flagged(layer):
-    assert scanned(Pages(), layer=layer).judge_page().reason is Reason.BAD_OCR_LAYER
+    assert scanned(Pages(), layer=layer).classify_page().reason is Reason.BAD_OCR_LAYER
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -91,24 +91,24 @@ def test_a_layer_that_has_only_the_easy_words_right_is_flagged(seed):
         " ".join(word.translate(slips) if rng.random() < 0.4 else word for word in line.split())
         for line in ENGLISH
     ]
-    assert scanned(Pages(), ENGLISH, layer).judge_page().reason is Reason.BAD_OCR_LAYER
+    assert scanned(Pages(), ENGLISH, layer).classify_page().reason is Reason.BAD_OCR_LAYER
 
 
 def test_scanned_code_is_odd_but_its_layer_is_kept():
     code = ["the totalAmount is found from readFile and the unitPrice of each lineItem"] * 12
-    assert scanned(Pages(), code).judge_page().reason is Reason.GOOD_OCR_LAYER
+    assert scanned(Pages(), code).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 def test_a_layer_of_latin_letters_over_another_script_is_flagged():
     read_as_english = "Hanumatenb o6a3aH cogepxatTb Kunbé B NopagKe u coobwaTb o NoBpexgeHuax."
-    assert scanned(Pages(), [SCRIPTS["cyrillic"][1]] * 12, [read_as_english] * 12).judge_page().needs_ocr
+    assert scanned(Pages(), [SCRIPTS["cyrillic"][1]] * 12, [read_as_english] * 12).classify_page().needs_ocr
 
 
 def test_a_layer_that_leaves_out_a_table_is_flagged():
     image = write(sheet(), ENGLISH * 4)
     image.paste(pictures.table(), (170, 1720))
     pages = Pages().picture(image).text(ENGLISH * 4, mode=INVISIBLE)
-    assert pages.judge_page().reason is Reason.BAD_OCR_LAYER
+    assert pages.classify_page().reason is Reason.BAD_OCR_LAYER
 
 
 @pytest.mark.parametrize("kind", ["misread", "the first half", "another page's"])
@@ -116,4 +116,4 @@ def test_good_layers_do_not_clear_a_bad_one_among_them(kind):
     pages = Pages()
     for number in range(1, 8):
         scanned(pages, layer=BAD_LAYERS[kind] if number == 3 else None).new_page()
-    assert pages.judge().pages_needing_ocr == (3,)
+    assert pages.classify().pages_needing_ocr == (3,)

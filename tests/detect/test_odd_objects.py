@@ -1,4 +1,4 @@
-"""Writers put any kind of value under any key. None may stop a file from being judged."""
+"""Writers put any kind of value under any key. None may stop a file from being classified."""
 
 import random
 from io import BytesIO

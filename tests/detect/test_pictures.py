@@ -28,14 +28,16 @@ def each(makers):
 @pytest.mark.parametrize("script", SCRIPTS)
 def test_one_pictured_line_is_found_in_any_script(script):
     font, line = SCRIPTS[script]
-    assert Pages().text().picture(snippet([line], font=font), BELOW).judge_page().reason is Reason.IMAGE_TEXT
-    assert Pages().picture(write(sheet(), [line], font=font)).judge_page().reason is Reason.SCANNED
+    assert (
+        Pages().text().picture(snippet([line], font=font), BELOW).classify_page().reason is Reason.IMAGE_TEXT
+    )
+    assert Pages().picture(write(sheet(), [line], font=font)).classify_page().reason is Reason.SCANNED
 
 
 @pytest.mark.parametrize("degrees", [2, 5, 13, 25, 45, 67, 90, 135, 180, 270])
 def test_text_is_found_at_any_angle(degrees):
     turned = snippet(ENGLISH[:1]).rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
-    assert Pages().text().picture(turned, (60, 250)).judge_page().reason is Reason.IMAGE_TEXT
+    assert Pages().text().picture(turned, (60, 250)).classify_page().reason is Reason.IMAGE_TEXT
 
 
 @each({
@@ -57,7 +59,7 @@ def test_text_is_found_at_any_angle(degrees):
     "underlined": lambda: rule(write(sheet(), ENGLISH[:3], 12), 18, None, 0, (60, 82, 520, 120)),
 })  # fmt: skip
 def test_a_hard_scan_is_found(make):
-    assert Pages().picture(make()).judge_page().reason is Reason.SCANNED
+    assert Pages().picture(make()).classify_page().reason is Reason.SCANNED
 
 
 @each({
@@ -68,7 +70,7 @@ def test_a_hard_scan_is_found(make):
 })  # fmt: skip
 @pytest.mark.parametrize("codec", ["fax", "flate"])
 def test_a_black_and_white_scan_is_found(make, codec):
-    assert Pages().picture(make(), codec=codec).judge_page().reason is Reason.SCANNED
+    assert Pages().picture(make(), codec=codec).classify_page().reason is Reason.SCANNED
 
 
 @each({
@@ -84,18 +86,18 @@ def test_a_black_and_white_scan_is_found(make, codec):
     "caption in a photo": lambda: write(dusk((480, 200)), ENGLISH[:1], ink=255, at=(9, 170)),
 })  # fmt: skip
 def test_pictured_text_is_found_beside_real_text(make):
-    assert Pages().text().picture(make(), BELOW).judge_page().reason is Reason.IMAGE_TEXT
+    assert Pages().text().picture(make(), BELOW).classify_page().reason is Reason.IMAGE_TEXT
 
 
 @pytest.mark.parametrize("dpi", [60, 72, 96])
 def test_a_screenshot_is_found(dpi):
     shot = snippet(ENGLISH[:2], 10, font="DejaVuSans", dpi=dpi)
-    assert Pages().text().picture(shot, BELOW, "flate", dpi).judge_page().reason is Reason.IMAGE_TEXT
+    assert Pages().text().picture(shot, BELOW, "flate", dpi).classify_page().reason is Reason.IMAGE_TEXT
 
 
 def test_a_scan_that_is_shrunk_to_a_thumbnail_is_found():
     shrunk = Pages().text().picture(write(sheet(), ENGLISH * 3), (60, 300), dpi=700)
-    assert shrunk.judge_page().reason is Reason.IMAGE_TEXT
+    assert shrunk.classify_page().reason is Reason.IMAGE_TEXT
 
 
 @pytest.mark.parametrize(("ground", "ink"), [(1, 0), (0.1, 255)])
@@ -103,38 +105,38 @@ def test_text_that_only_a_mask_holds_is_found(ground, ink):
     pages = Pages().text().draw(f"{ground} g 50 350 500 50 re f")
     mask = ImageOps.invert(snippet(ENGLISH[:1]))
     pages.picture(Image.new("L", mask.size, ink), BELOW, "flate", SMask=pages.image(mask, "flate"))
-    assert pages.judge_page().reason is Reason.IMAGE_TEXT
+    assert pages.classify_page().reason is Reason.IMAGE_TEXT
 
 
 def test_text_that_only_a_palette_shows_is_found():
     indexes = bilevel(snippet(ENGLISH[:1])).convert("L").point(lambda level: level // 255)
     space = Array([Name.Indexed, Name.DeviceRGB, 1, b"\0\0\0\xff\xff\xff"])
-    assert Pages().text().picture(indexes, BELOW, "flate", ColorSpace=space).judge_page().needs_ocr
+    assert Pages().text().picture(indexes, BELOW, "flate", ColorSpace=space).classify_page().needs_ocr
 
 
 def test_a_watermark_does_not_account_for_the_scan_beneath():
     pages = Pages().picture(write(sheet(), ENGLISH[:3], at=(60, 380)))
-    assert pages.text(["CONFIDENTIAL COPY"] * 6, 48, (20, 250)).judge_page().needs_ocr
+    assert pages.text(["CONFIDENTIAL COPY"] * 6, 48, (20, 250)).classify_page().needs_ocr
 
 
 def test_a_blank_sheet_among_scans_is_not_condemned_with_them():
     pages = Pages()
     for number in range(1, 8):
         pages.picture(bilevel(write(sheet(), ENGLISH if number != 3 else [])), codec="fax").new_page()
-    assert pages.judge().pages_needing_ocr == (1, 2, 4, 5, 6, 7)
+    assert pages.classify().pages_needing_ocr == (1, 2, 4, 5, 6, 7)
 
 
 def test_blank_sheets_do_not_clear_the_scan_among_them():
     pages = Pages()
     for number in range(1, 8):
         pages.picture(bilevel(write(sheet(), ENGLISH[:1] if number == 3 else [])), codec="fax").new_page()
-    assert pages.judge().pages_needing_ocr == (3,)
+    assert pages.classify().pages_needing_ocr == (3,)
 
 
 @pytest.mark.parametrize("script", ["latin", "cyrillic", "hebrew", "thai", "tamil"])
 def test_one_line_of_outlines_is_found(script):
     font, line = SCRIPTS[script]
-    assert Pages().text().outlines([line], font=font).judge_page().reason is Reason.VECTOR_TEXT
+    assert Pages().text().outlines([line], font=font).classify_page().reason is Reason.VECTOR_TEXT
 
 
 @each({
@@ -145,7 +147,7 @@ def test_one_line_of_outlines_is_found(script):
     "title page": lambda: Pages().outlines(["Annual report", "and accounts"], 40),
 })  # fmt: skip
 def test_other_outlines_are_found(make):
-    assert make().judge_page().reason is Reason.VECTOR_TEXT
+    assert make().classify_page().reason is Reason.VECTOR_TEXT
 
 
 @each({
@@ -162,7 +164,7 @@ def test_other_outlines_are_found(make):
     "another photo": lambda: photo(pictures.PAGE, 7),
 })  # fmt: skip
 def test_a_sheet_with_no_writing_needs_no_ocr(make):
-    assert Pages().picture(make()).judge_page().reason in (Reason.BLANK, Reason.PICTURE)
+    assert Pages().picture(make()).classify_page().reason in (Reason.BLANK, Reason.PICTURE)
 
 
 @each({
@@ -175,14 +177,16 @@ def test_a_sheet_with_no_writing_needs_no_ocr(make):
     "signature": lambda: handwrite(sheet((180, 50)), 1, (10, 30), 110),
 })  # fmt: skip
 def test_a_picture_beside_real_text_needs_no_ocr(make):
-    assert Pages().text().picture(make(), BELOW).judge_page().reason is Reason.TEXT
+    assert Pages().text().picture(make(), BELOW).classify_page().reason is Reason.TEXT
 
 
 def test_a_masthead_needs_no_ocr_but_a_pictured_footer_does():
     masthead = snippet(["Harbour Quarterly, free online"], 8)
-    assert Pages().text().picture(masthead, (60, 20)).judge_page().reason is Reason.TEXT
-    assert Pages().text().picture(masthead, BELOW).judge_page().reason is Reason.IMAGE_TEXT
-    assert Pages().text().picture(snippet(ENGLISH[:1], 8), (60, 760)).judge_page().reason is Reason.IMAGE_TEXT
+    assert Pages().text().picture(masthead, (60, 20)).classify_page().reason is Reason.TEXT
+    assert Pages().text().picture(masthead, BELOW).classify_page().reason is Reason.IMAGE_TEXT
+    assert (
+        Pages().text().picture(snippet(ENGLISH[:1], 8), (60, 760)).classify_page().reason is Reason.IMAGE_TEXT
+    )
 
 
 def test_doodles_with_a_thick_pen_are_no_writing():
@@ -190,8 +194,8 @@ def test_doodles_with_a_thick_pen_are_no_writing():
     for step in range(20):
         x, y = 60 + 430 * (step % 4), 60 + 400 * (step // 4) + 170 * (step % 2)
         ImageDraw.Draw(image).arc((x, y, x + 150, y + 130), 40 * step, 40 * step + 290, 60, width=20)
-    assert not Pages().picture(image).judge_page().needs_ocr
+    assert not Pages().picture(image).classify_page().needs_ocr
 
 
 def test_real_text_over_a_background_needs_no_ocr():
-    assert Pages().picture(photo(pictures.PAGE)).text().judge_page().reason is Reason.TEXT
+    assert Pages().picture(photo(pictures.PAGE)).text().classify_page().reason is Reason.TEXT

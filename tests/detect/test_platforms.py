@@ -18,7 +18,7 @@ def refuse(name):
 
 
 @pytest.mark.parametrize("function", [None, refuse])
-def test_a_pdf_is_judged_without_memfd_create(monkeypatch, function):
+def test_a_pdf_is_classified_without_memfd_create(monkeypatch, function):
     monkeypatch.delattr(os, "memfd_create", raising=False)
     if function:
         monkeypatch.setattr(os, "memfd_create", function, raising=False)

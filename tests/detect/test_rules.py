@@ -13,7 +13,7 @@ CORNER = {"image_area": 0.1, "pictures": ((0, 0, 0.5, 0.2),)}
 LAYER = {"chars": 900, "hidden_chars": 900, **WHOLE_PAGE}
 
 
-def test_doubt_asks_for_the_next_layer_and_ends_in_ocr_if_none_comes():
+def test_doubt_asks_for_the_next_stage_and_ends_in_ocr_if_none_comes():
     picture = decide(Evidence(chars=900, **CORNER), Thresholds())
     font = decide(Evidence(chars=900, doubtful_chars=900), Thresholds())
     assert (picture.wants_pixels, picture.reason) == (True, Reason.UNCERTAIN)

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pikepdf import Dictionary, Name
 
-from ocrtriage.detect.content.cmap import CodeMap
-from ocrtriage.detect.content.lexer import Lexer
 from ocrtriage.detect.content.page import locate_text, scan_page
-from ocrtriage.detect.content.resources import Library
-from ocrtriage.detect.content.widths import Widths
-from ocrtriage.detect.page_tree import read_page
+from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.fonts.cmap import CodeMap
+from ocrtriage.detect.fonts.widths import Widths
+from ocrtriage.pdf.lexer import Lexer
+from ocrtriage.pdf.page_tree import read_page
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 SIDE = 1e6
@@ -30,7 +30,7 @@ def page_of(*parts, box=(-SIDE, -SIDE, SIDE, SIDE)):
 
 
 def scan(page):
-    return scan_page(read_page((page, {})), Library())
+    return scan_page(read_page((page, {})), ResourceCache())
 
 
 def literal(text):
@@ -119,7 +119,7 @@ DEBRIS = st.lists(
 def test_no_bytes_break_it(data):
     _pdf, page = page_of(data)
     assert 0 <= scan(page).text.total.chars <= len(data)
-    assert len(locate_text(read_page((page, {})), Library())) <= len(data)
+    assert len(locate_text(read_page((page, {})), ResourceCache())) <= len(data)
     lexer, tokens = Lexer(data), 0
     while lexer.read():
         tokens += 1

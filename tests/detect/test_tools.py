@@ -1,4 +1,4 @@
-"""Judging without Tesseract or a compiler, and with Poppler."""
+"""Classifying without Tesseract or a compiler, and with Poppler."""
 
 import json
 import os
@@ -98,7 +98,7 @@ def test_poppler_agrees_with_sound_pages(name):
 
 def test_text_that_is_printed_twice_is_no_disagreement():
     twice = Pages().text().text(at=(60.3, 70))
-    assert twice.judge(settings=CROSS_CHECK).verdict is Verdict.SKIP
+    assert twice.classify(settings=CROSS_CHECK).verdict is Verdict.SKIP
 
 
 def test_a_page_on_which_the_extractors_differ_is_uncertain():
@@ -108,8 +108,8 @@ def test_a_page_on_which_the_extractors_differ_is_uncertain():
     name = pages.page.add_resource(layer, Name.Properties)
     pages.page.contents_add(f"/OC {name} BDC\n".encode(), prepend=True)
     pages.draw("EMC")
-    assert pages.judge().verdict is Verdict.SKIP
-    assert [page.reason for page in pages.judge(settings=CROSS_CHECK).pages] == [
+    assert pages.classify().verdict is Verdict.SKIP
+    assert [page.reason for page in pages.classify(settings=CROSS_CHECK).pages] == [
         Reason.TEXT,
         Reason.UNCERTAIN,
     ]

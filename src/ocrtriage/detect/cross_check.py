@@ -11,10 +11,10 @@ import pikepdf
 
 from ocrtriage import system
 from ocrtriage.detect import tuning
-from ocrtriage.detect.agreement import fold
+from ocrtriage.detect.pixels.agreement import fold
 from ocrtriage.evidence import CrossCheck, Evidence
 from ocrtriage.pdf.document import Document, UnreadableError
-from ocrtriage.pdf.own_text import own_text
+from ocrtriage.pdf.native_text import native_text
 
 _PAGES_A_CALL = 200
 
@@ -29,7 +29,9 @@ def cross_check(
             theirs = _poppler_pages(source, numbers[0], numbers[-1])
             for number in numbers:
                 try:
-                    evidence[number].cross_check = compare(own_text(document, number), theirs.get(number, ""))
+                    evidence[number].cross_check = compare(
+                        native_text(document, number), theirs.get(number, "")
+                    )
                 except UnreadableError:
                     evidence[number].damaged = True
                 on_page()
@@ -38,11 +40,11 @@ def cross_check(
 def confirm_repair(
     file: BinaryIO, password: str, evidence: Mapping[int, Evidence], on_page: Callable[[], None]
 ) -> None:
-    """qpdf and PDFium mend a file differently, and text that only qpdf finds reaches nobody."""
+    """qpdf and PDFium repair a file differently, and text that only qpdf finds reaches nobody."""
     with Document(file, [password]) as document:
         for number, found in evidence.items():
             try:
-                extracted = len("".join(own_text(document, number).split()))
+                extracted = len("".join(native_text(document, number).split()))
                 too_many = max(tuning.REPAIR_LOST_CHARS, tuning.REPAIR_LOST_SHARE * found.chars)
                 found.damaged = found.chars - extracted >= too_many
             except UnreadableError:

@@ -4,8 +4,8 @@ from typing import cast
 
 from PIL import Image, ImageDraw
 
-from ocrtriage.detect.ink.blobs import Sheet
-from ocrtriage.detect.ink.rows import find_ink
+from ocrtriage.detect.pixels.ink.components import GrayImage
+from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.evidence import Box, Pixels
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import Document
@@ -48,7 +48,7 @@ def _loose_rows(pixels: Pixels | None, image: Image.Image) -> tuple[Box, ...]:
     if pixels is None or not (pixels.partial or pixels.like_neighbours):
         return pixels.loose_rows if pixels else ()
     # A plain scan, which the detector did not look at in full.
-    rows = find_ink(Sheet(image.convert("L").tobytes(), *image.size)).rows
+    rows = find_ink(GrayImage(image.convert("L").tobytes(), *image.size)).rows
     sizes = image.size * 2
     return tuple(
         cast("Box", tuple(edge / size for edge, size in zip(row.box, sizes, strict=True))) for row in rows

@@ -26,7 +26,7 @@ def is_compiled() -> bool:
 
 
 def missing_languages(settings: DetectionSettings) -> list[str]:
-    """The languages that the probe should read and cannot."""
+    """The languages that line OCR should read and cannot."""
     if settings.depth < PIXEL_STAGE:
         return []
     wanted = settings.language.split("+")

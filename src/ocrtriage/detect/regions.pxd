@@ -1,7 +1,7 @@
 cimport cython
 
 from ocrtriage.detect.content.placement cimport Placement
-from ocrtriage.detect.content.state cimport Extent
+from ocrtriage.detect.content.state cimport BoundingBox
 
 cdef int COVERAGE_GRID, LETTER_MAX_POINTS, LINE_MIN_SHAPES, MAX_ORNAMENT_IMAGES, MAX_REGIONS
 cdef int REGION_GAP_POINTS, SPREAD_MIN_SHAPES
@@ -11,7 +11,7 @@ cdef double LETTER_GAP
 @cython.final
 @cython.no_gc
 cdef class Region:
-    cdef Extent extent
+    cdef BoundingBox extent
     cdef readonly list images
     cdef readonly long shapes
 

@@ -3,7 +3,7 @@
 from operator import attrgetter
 
 from ocrtriage.detect.content.placement import Placement
-from ocrtriage.detect.content.state import Extent, Rect
+from ocrtriage.detect.content.state import BoundingBox
 from ocrtriage.detect.tuning import (
     COVERAGE_GRID,
     LETTER_GAP,
@@ -16,11 +16,12 @@ from ocrtriage.detect.tuning import (
     REGION_GAP_POINTS,
     SPREAD_MIN_SHAPES,
 )
+from ocrtriage.pdf.geometry import Rect
 
 
 class Region:
     def __init__(self, box: Rect, images: list[Placement], shapes: int) -> None:
-        self.extent = Extent()
+        self.extent = BoundingBox()
         self.extent.add(box[0], box[1])
         self.extent.add(box[2], box[3])
         self.images, self.shapes = images, shapes

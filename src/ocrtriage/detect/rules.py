@@ -14,145 +14,144 @@ class Decision(NamedTuple):
 
     reason: Reason
     confidence: float
-    layer: int
+    stage: int
     wants_fonts: bool = False
     wants_pixels: bool = False
 
 
-def decide(evidence: Evidence, limits: Thresholds) -> Decision:
-    decision = _decide_by_layers(evidence, limits)
+def decide(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    decision = _decide_by_stages(evidence, thresholds)
     check = evidence.cross_check
     if check is None or decision.reason.needs_ocr:
         return decision
     disputed = check.letters - check.shared_letters
-    if disputed >= limits.garbled_chars and check.shared_letters < limits.extractor_agreement * check.letters:
-        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, decision.layer)
+    if (
+        disputed >= thresholds.garbled_chars
+        and check.shared_letters < thresholds.extractor_agreement * check.letters
+    ):
+        return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, decision.stage)
     return decision
 
 
-def _decide_by_layers(evidence: Evidence, limits: Thresholds) -> Decision:
+def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
     if evidence.damaged:
         return Decision(Reason.UNREADABLE, 1.0, TEXT_STAGE)
     if evidence.overrun:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE)
-    text = _decide_text(evidence, limits)
+    text = _decide_text(evidence, thresholds)
     if text.wants_fonts or text.reason.needs_ocr:
         return text
     if evidence.pixels is not None:
-        rest = _decide_pixels(evidence, evidence.pixels, limits)
+        rest = _decide_pixels(evidence, evidence.pixels, thresholds)
         return (
             rest if rest.reason.needs_ocr else rest._replace(confidence=min(rest.confidence, text.confidence))
         )
     if evidence.pictures or (not evidence.chars and evidence.path_segments >= tuning.BUSY_DRAWING_SEGMENTS):
-        return _decide_area(evidence, limits)
+        return _decide_area(evidence, thresholds)
     if not evidence.chars:
-        return Decision(
-            Reason.PICTURE if evidence.image_area else Reason.BLANK, tuning.CONFIDENCE_EMPTY, AREA_STAGE
-        )
+        reason = Reason.PICTURE if evidence.image_area else Reason.BLANK
+        return Decision(reason, tuning.CONFIDENCE_EMPTY, AREA_STAGE)
     return text
 
 
-def _decide_text(evidence: Evidence, limits: Thresholds) -> Decision:
+def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
     # On a page with little else, a few wrong characters are all its text.
     most = int(evidence.chars * tuning.SHORT_PAGE_GARBLED_SHARE)
-    floor = int(limits.garbled_chars * tuning.SHORT_PAGE_GARBLED_FLOOR)
-    enough = max(1, min(limits.garbled_chars, most), floor)
+    floor = int(thresholds.garbled_chars * tuning.SHORT_PAGE_GARBLED_FLOOR)
+    enough = max(1, min(thresholds.garbled_chars, most), floor)
     garbled = Reason.BAD_OCR_LAYER if _mostly_hidden(evidence) and evidence.pictures else Reason.GARBLED_TEXT
     check = evidence.fonts
     if check is not None:
         if check.garbled_chars >= enough:
-            return Decision(garbled, _sureness(check.garbled_chars / enough), PIXEL_STAGE)
+            return Decision(garbled, _confidence(check.garbled_chars / enough), PIXEL_STAGE)
         if check.garbled_chars + check.unsettled_chars >= enough:
             return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-        return Decision(
-            Reason.TEXT,
-            min(tuning.CONFIDENCE_FONTS_CHECKED, _sureness(check.garbled_chars / enough)),
-            PIXEL_STAGE,
-        )
+        confidence = min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(check.garbled_chars / enough))
+        return Decision(Reason.TEXT, confidence, PIXEL_STAGE)
     if evidence.lost_chars >= enough:
         return Decision(garbled, tuning.CONFIDENCE_LOST_FONT, TEXT_STAGE, wants_fonts=True)
     if evidence.lost_chars + evidence.doubtful_chars >= enough:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE, wants_fonts=True)
-    if evidence.chars >= limits.text_chars:
+    if evidence.chars >= thresholds.text_chars:
         confidence = tuning.CONFIDENCE_SOME_LOST if evidence.lost_chars else tuning.CONFIDENCE_MAX
         return Decision(Reason.TEXT, confidence, TEXT_STAGE)
     return Decision(Reason.TEXT, tuning.CONFIDENCE_SPARSE_TEXT, AREA_STAGE)
 
 
-def _decide_area(evidence: Evidence, limits: Thresholds) -> Decision:
-    page_sized = evidence.image_area >= limits.scan_area
-    if page_sized and evidence.chars < limits.scan_chars:
+def _decide_area(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    page_sized = evidence.image_area >= thresholds.scan_area
+    if page_sized and evidence.chars < thresholds.scan_chars:
         return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE, wants_pixels=True)
     return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, AREA_STAGE, wants_pixels=True)
 
 
-def _decide_pixels(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> Decision:
+def _decide_pixels(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> Decision:
     if pixels.like_neighbours:
         return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE)
     covered = pixels.covered_letters
-    has_layer = covered >= max(limits.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
+    has_layer = covered >= max(thresholds.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
     if has_layer and (_mostly_hidden(evidence) or covered * tuning.LAYER_CHARS_RATIO >= evidence.chars):
-        return _decide_layer(pixels, limits)
-    weight = max(_weight_beside_text(pixels, limits), _weight_alone(evidence, pixels, limits))
+        return _decide_layer(pixels, thresholds)
+    weight = max(_weight_beside_text(pixels, thresholds), _weight_alone(evidence, pixels, thresholds))
     if weight >= 1:
-        return Decision(_kind_of_loose_text(evidence, pixels, limits), _sureness(weight), PIXEL_STAGE)
+        return Decision(_kind_of_loose_text(evidence, pixels, thresholds), _confidence(weight), PIXEL_STAGE)
     reason = Reason.TEXT if evidence.chars else Reason.PICTURE if pixels.pictorial else Reason.BLANK
-    return Decision(reason, min(tuning.CONFIDENCE_NO_WRITING, _sureness(weight)), PIXEL_STAGE)
+    return Decision(reason, min(tuning.CONFIDENCE_NO_WRITING, _confidence(weight)), PIXEL_STAGE)
 
 
-def _decide_layer(pixels: Pixels, limits: Thresholds) -> Decision:
+def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
     loose = pixels.loose_letters - pixels.tall_letters // tuning.SIGNATURE_DISCOUNT
     left_out = loose / (loose + pixels.covered_letters or 1)
-    weight = min(_over(loose, limits.line_letters), _over(left_out, limits.layer_gap))
-    weight = max(weight, _over(loose, limits.layer_letters))
-    lacking = pixels.layer_words - pixels.layer_words_found
-    if pixels.layer_words >= tuning.LAYER_MIN_WORDS_READ or lacking > tuning.LAYER_MISSES_FORGIVEN:
-        # The probe is sure only of easy words. Once those show slips, malformed words are slips
+    weight = min(_over(loose, thresholds.line_letters), _over(left_out, thresholds.layer_gap))
+    weight = max(weight, _over(loose, thresholds.layer_letters))
+    missing = pixels.layer_words - pixels.layer_words_found
+    if pixels.layer_words >= tuning.LAYER_MIN_WORDS_READ or missing > tuning.LAYER_MISSES_FORGIVEN:
+        # Line OCR is sure only of easy words. Once those show errors, malformed words are errors
         # too, and each stands for another that looks well formed.
-        somewhat_odd = pixels.layer_oddity >= limits.layer_oddity / tuning.SOMEWHAT_ODD_RATIO
-        slips = lacking > (tuning.ODD_SLIPS_FORGIVEN if somewhat_odd else tuning.SLIPS_FORGIVEN)
-        unseen = tuning.WRONG_WORDS_AN_ODD_ONE * pixels.layer_oddity if slips else 0
-        wrong = lacking / pixels.layer_words + unseen
-        weight = max(weight, _over(wrong, 1 - limits.layer_agreement))
+        somewhat_odd = pixels.layer_oddity >= thresholds.layer_oddity / tuning.SOMEWHAT_ODD_RATIO
+        has_errors = missing > (tuning.ODD_ERRORS_FORGIVEN if somewhat_odd else tuning.ERRORS_FORGIVEN)
+        unseen = tuning.WRONG_WORDS_AN_ODD_ONE * pixels.layer_oddity if has_errors else 0
+        wrong = missing / pixels.layer_words + unseen
+        weight = max(weight, _over(wrong, 1 - thresholds.layer_agreement))
     if pixels.layer_words_unsure >= max(tuning.LAYER_MIN_WORDS_READ, pixels.layer_words):
         # Neither reading makes sense, as when one script was read as another.
-        weight = max(weight, _over(pixels.layer_oddity, limits.layer_oddity))
+        weight = max(weight, _over(pixels.layer_oddity, thresholds.layer_oddity))
     if weight >= 1:
-        return Decision(Reason.BAD_OCR_LAYER, _sureness(weight), PIXEL_STAGE)
+        return Decision(Reason.BAD_OCR_LAYER, _confidence(weight), PIXEL_STAGE)
     if pixels.layer_unchecked:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-    return Decision(Reason.GOOD_OCR_LAYER, min(tuning.CONFIDENCE_GOOD_LAYER, _sureness(weight)), PIXEL_STAGE)
+    confidence = min(tuning.CONFIDENCE_GOOD_LAYER, _confidence(weight))
+    return Decision(Reason.GOOD_OCR_LAYER, confidence, PIXEL_STAGE)
 
 
-def _weight_beside_text(pixels: Pixels, limits: Thresholds) -> float:
+def _weight_beside_text(pixels: Pixels, thresholds: Thresholds) -> float:
     return max(
-        _over(pixels.longest_loose_row, limits.line_letters),
-        _over(pixels.phrase_letters, limits.phrase_letters),
-        _over(pixels.loose_letters, limits.picture_letters),
+        _over(pixels.longest_loose_row, thresholds.line_letters),
+        _over(pixels.phrase_letters, thresholds.phrase_letters),
+        _over(pixels.loose_letters, thresholds.picture_letters),
     )
 
 
-def _weight_alone(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> float:
+def _weight_alone(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> float:
     """On a page with little text of its own, far less ink is worth reading."""
-    if evidence.chars >= limits.text_chars or evidence.small:
+    if evidence.chars >= thresholds.text_chars or evidence.small:
         return 0.0
-    if evidence.chars and not evidence.outline_shapes and evidence.image_area < limits.picture_area:
-        return _over(
-            pixels.loose_letters, max(limits.line_letters, tuning.SPARSE_LETTERS_A_CHAR * evidence.chars)
-        )
-    captioned = evidence.chars >= limits.scan_chars and pixels.pictorial
-    letters = 0.0 if captioned else _over(pixels.loose_letters, limits.scan_letters)
-    return max(letters, _over(pixels.marks, limits.scan_marks))
+    if evidence.chars and not evidence.outline_shapes and evidence.image_area < thresholds.picture_area:
+        enough = max(thresholds.line_letters, tuning.SPARSE_LETTERS_A_CHAR * evidence.chars)
+        return _over(pixels.loose_letters, enough)
+    captioned = evidence.chars >= thresholds.scan_chars and pixels.pictorial
+    letters = 0.0 if captioned else _over(pixels.loose_letters, thresholds.scan_letters)
+    return max(letters, _over(pixels.marks, thresholds.scan_marks))
 
 
-def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, limits: Thresholds) -> Reason:
+def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> Reason:
     if pixels.outlined:
         return Reason.VECTOR_TEXT
     if _mostly_hidden(evidence):
         return Reason.BAD_OCR_LAYER
     mostly_ink = evidence.chars * tuning.SCAN_LETTERS_A_CHAR < pixels.loose_letters
-    stamped = evidence.image_area >= limits.picture_area and mostly_ink
-    return Reason.SCANNED if stamped or evidence.chars < limits.scan_chars else Reason.IMAGE_TEXT
+    stamped = evidence.image_area >= thresholds.picture_area and mostly_ink
+    return Reason.SCANNED if stamped or evidence.chars < thresholds.scan_chars else Reason.IMAGE_TEXT
 
 
 def _mostly_hidden(evidence: Evidence) -> bool:
@@ -164,7 +163,7 @@ def _over(found: float, threshold: float) -> float:
     return found / max(threshold, 0.001)
 
 
-def _sureness(weight: float) -> float:
+def _confidence(weight: float) -> float:
     """0.5 for evidence just at its threshold, nearing 1 as it lies several times above or below."""
     if weight <= 0:
         return tuning.CONFIDENCE_MAX

@@ -281,8 +281,8 @@ FAMILIAR_MIN_WORDS = 30  # that it is a share of; likewise
 MAX_KNOWN_WORDS = 200_000  # higher reads fewer layers of a huge file, and takes more memory
 LAYER_MIN_WORDS_READ = 6  # to condemn a layer by; higher passes more short ones
 LAYER_MISSES_FORGIVEN = 3  # among fewer words than that; likewise
-SLIPS_FORGIVEN = 2  # missing words before malformed ones count as wrong too; higher passes more
-ODD_SLIPS_FORGIVEN = 1  # the same in a somewhat odd layer
+ERRORS_FORGIVEN = 2  # missing words before malformed ones count as wrong too; higher passes more
+ODD_ERRORS_FORGIVEN = 1  # the same in a somewhat odd layer
 SOMEWHAT_ODD_RATIO = 3  # `layer_oddity` to such a layer's; higher passes fewer
 WRONG_WORDS_AN_ODD_ONE = 2  # each stands for another that looks well formed; higher passes fewer
 

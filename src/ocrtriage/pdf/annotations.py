@@ -39,7 +39,7 @@ def make_appearances(page: pdfium.PdfPage) -> None:
 
 
 @contextmanager
-def annotation_sheet(page: pdfium.PdfPage, number: int, *, markup: bool) -> Iterator[pdfium.PdfPage | None]:
+def annotation_page(page: pdfium.PdfPage, number: int, *, markup: bool) -> Iterator[pdfium.PdfPage | None]:
     """A page that holds just the form fields as content, and with `markup` the stamps and notes too.
 
     None if there are none. Call `make_appearances` first.

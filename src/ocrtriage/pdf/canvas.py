@@ -9,14 +9,14 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from ocrtriage.pdf.annotations import annotation_sheet
+from ocrtriage.pdf.annotations import annotation_page
 from ocrtriage.pdf.document import Document
 
 _WHITE = 0xFFFFFFFF
 _UNITS = 1 << 16  # PDFium converts whole device units only
 
 
-class Grey(NamedTuple):
+class Bitmap(NamedTuple):
     """A byte a pixel, row after row."""
 
     pixels: bytes
@@ -26,7 +26,7 @@ class Grey(NamedTuple):
 
 @contextmanager
 def open_canvas(document: Document, number: int) -> Iterator["Canvas"]:
-    with document.shown_page(number) as page, annotation_sheet(page, number, markup=True) as annotations:
+    with document.shown_page(number) as page, annotation_page(page, number, markup=True) as annotations:
         yield Canvas(page, annotations)
 
 
@@ -45,7 +45,7 @@ class Canvas:
             raw.FPDFPageObj_SetIsActive(item, False)
         return texts
 
-    def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Grey:
+    def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Bitmap:
         flags = 0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE
         apart = self._annotations in self._textless
         layers = [(self._page, 0), (self._annotations, 0)] if apart else [(self._page, raw.FPDF_ANNOT)]
@@ -60,7 +60,7 @@ class Canvas:
                 )
         finally:
             raw.FPDFBitmap_Destroy(bitmap)
-        return Grey(buffer.raw, width, height)
+        return Bitmap(buffer.raw, width, height)
 
     def images_decode(self) -> bool:
         for image in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
@@ -73,7 +73,7 @@ class Canvas:
         """The page's text, or that of the characters that touch a box."""
         if box is None:
             return "\n".join(text.get_text_range() for text in self._texts)
-        (x0, y0), (x1, y1) = self._own_point(*box[:2]), self._own_point(*box[2:])
+        (x0, y0), (x1, y1) = self._page_point(*box[:2]), self._page_point(*box[2:])
         bounds = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
         return "\n".join(filter(None, (text.get_text_bounded(*bounds) for text in self._texts)))
 
@@ -114,14 +114,14 @@ class Canvas:
                     for index in range(raw.FPDFFormObj_CountObjects(item))
                 ]
 
-    def _share_of(self, own_x: float, own_y: float) -> tuple[float, float]:
+    def _share_of(self, page_x: float, page_y: float) -> tuple[float, float]:
         x, y = ctypes.c_int(), ctypes.c_int()
-        raw.FPDF_PageToDevice(self._page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
+        raw.FPDF_PageToDevice(self._page, 0, 0, _UNITS, _UNITS, 0, page_x, page_y, x, y)
         return x.value / _UNITS, y.value / _UNITS
 
-    def _own_point(self, x: float, y: float) -> tuple[float, float]:
+    def _page_point(self, x: float, y: float) -> tuple[float, float]:
         width, height = self._page.get_size()
-        own_x, own_y = ctypes.c_double(), ctypes.c_double()
+        page_x, page_y = ctypes.c_double(), ctypes.c_double()
         device = round(x / width * _UNITS), round(y / height * _UNITS)
-        raw.FPDF_DeviceToPage(self._page, 0, 0, _UNITS, _UNITS, 0, *device, own_x, own_y)
-        return own_x.value, own_y.value
+        raw.FPDF_DeviceToPage(self._page, 0, 0, _UNITS, _UNITS, 0, *device, page_x, page_y)
+        return page_x.value, page_y.value

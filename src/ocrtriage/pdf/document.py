@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, BinaryIO, Self
 import pypdfium2 as pdfium
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.pdf.annotations import annotation_sheet, make_appearances, remove_concealed_fields
+from ocrtriage.pdf.annotations import annotation_page, make_appearances, remove_concealed_fields
+from ocrtriage.pdf.passwords import try_passwords
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -48,19 +49,22 @@ class Document:
     def __init__(self, file: BinaryIO, passwords: Sequence[str] = ()) -> None:
         self._reader = _CountingReader(file)
         self._source = file.getvalue() if isinstance(file, BytesIO) else self._reader
-        for password in (None, *passwords):
-            try:
-                self._pdf = pdfium.PdfDocument(self._source, password)
-            except pdfium.PdfiumError as error:
-                if error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
-                    raise LockedError("it is locked by a certificate or a rights manager") from None
-                if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
-                    raise UnreadableError(str(error)) from None
-            else:
-                self.password = password
-                """The one that opened the file, or None if it needs none."""
-                return
-        raise LockedError("it needs a password that was not given")
+        unlocked = try_passwords(self._open_with, passwords)
+        if unlocked is None:
+            raise LockedError("it needs a password that was not given")
+        self._pdf, password = unlocked
+        self.password = password or None
+        """The one that opened the file, or None if it needs none."""
+
+    def _open_with(self, password: str) -> pdfium.PdfDocument | None:
+        try:
+            return pdfium.PdfDocument(self._source, password or None)
+        except pdfium.PdfiumError as error:
+            if error.err_code == pdfium.raw.FPDF_ERR_SECURITY:
+                raise LockedError("it is locked by a certificate or a rights manager") from None
+            if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
+                raise UnreadableError(str(error)) from None
+        return None
 
     def __enter__(self) -> Self:
         return self
@@ -120,11 +124,11 @@ class Document:
 
     def content_and_fields(self, number: int) -> Iterator[pdfium.PdfPage]:
         """The page and then, if it has form fields, a page like it whose content is those alone."""
-        with self.shown_page(number) as page, annotation_sheet(page, number, markup=False) as fields:
+        with self.shown_page(number) as page, annotation_page(page, number, markup=False) as fields:
             yield from filter(None, (page, fields))
 
     def text(self, number: int) -> str:
-        """The page's own text, within its crop box."""
+        """The page's native text, within its crop box."""
         with self.page(number) as page:
             return str(page.get_textpage().get_text_bounded()).replace("\r\n", "\n")
 

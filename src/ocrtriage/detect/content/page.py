@@ -2,38 +2,38 @@
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
-from ocrtriage.detect.content.font_reader import measure
-from ocrtriage.detect.content.overlays import is_hidden
-from ocrtriage.detect.content.resources import Form, Library
+from ocrtriage.detect.content.resources import FormXObject, ResourceCache
 from ocrtriage.detect.content.scanner import Scanner
-from ocrtriage.detect.content.state import Transform, apply
-from ocrtriage.detect.content.streams import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
 from ocrtriage.detect.content.text import Span
-from ocrtriage.detect.page_tree import Page
+from ocrtriage.detect.fonts.reader import measure
+from ocrtriage.pdf.geometry import Transform, apply
+from ocrtriage.pdf.objects import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
+from ocrtriage.pdf.overlays import is_hidden
+from ocrtriage.pdf.page_tree import PageObject
 
 
-def scan_page(page: Page, library: Library) -> Scanner:
-    return _scan(page, library, Scanner(page.to_reader, page.width, page.height))
+def scan_page(page: PageObject, resource_cache: ResourceCache) -> Scanner:
+    return _scan(page, resource_cache, Scanner(page.to_reader, page.width, page.height))
 
 
-def locate_text(page: Page, library: Library, across_fonts: bool = False) -> list[Span]:
+def locate_text(page: PageObject, resource_cache: ResourceCache, across_fonts: bool = False) -> list[Span]:
     """Scan the page again, this time with its fonts' true widths."""
     scanner = Scanner(page.to_reader, page.width, page.height, measure)
     scanner.text.spans_cross_fonts = across_fonts
-    return _scan(page, library, scanner).text.spans
+    return _scan(page, resource_cache, scanner).text.spans
 
 
-def _scan(page: Page, library: Library, scanner: Scanner) -> Scanner:
+def _scan(page: PageObject, resource_cache: ResourceCache, scanner: Scanner) -> Scanner:
     try:
-        content, scanner.damaged = _content(page.source, library.repaired)
-        resources = library.start_page(page.resources)
+        content, scanner.damaged = _content(page.source, resource_cache.repaired)
+        resources = resource_cache.start_page(page.resources)
         scanner.run(content, resources)
         annotations = page.source.get("/Annots")
         for annotation in annotations if isinstance(annotations, Array) else ():
             if annotation is None:
-                scanner.damaged |= library.repaired
+                scanner.damaged |= resource_cache.repaired
             elif isinstance(annotation, Dictionary) and "/AP" in annotation:
-                form = library.form(_appearance(annotation))
+                form = resource_cache.form(_appearance(annotation))
                 placement = _placement(form, annotation) if form else None
                 if form and placement:
                     scanner.run_form(form, placement)
@@ -46,7 +46,7 @@ def _scan(page: Page, library: Library, scanner: Scanner) -> Scanner:
 def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
     contents = page.get("/Contents")
     if contents is None:
-        return b"", repaired and _has_things_to_draw(page)
+        return b"", repaired and _has_drawable_resources(page)
     if not isinstance(contents, Array):
         return read_stream(contents)
     parts, damaged, size = [], False, 0
@@ -60,7 +60,7 @@ def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
     return b"\n".join(parts), damaged
 
 
-def _has_things_to_draw(page: Object) -> bool:
+def _has_drawable_resources(page: Object) -> bool:
     """qpdf shows a key whose object was lost as absent, so only this tells such a page from a blank."""
     resources = page.get("/Resources")
     return isinstance(resources, Dictionary) and ("/Font" in resources or "/XObject" in resources)
@@ -76,7 +76,7 @@ def _appearance(annotation: Object) -> Object | None:
     return normal.get(state) if isinstance(normal, Dictionary) and isinstance(state, Name) else None
 
 
-def _placement(form: Form, annotation: Object) -> Transform | None:
+def _placement(form: FormXObject, annotation: Object) -> Transform | None:
     """The transform that fits an appearance into its annotation's rectangle."""
     rect = numbers(annotation.get("/Rect"), 4)
     if rect is None or form.box is None:

@@ -1,6 +1,6 @@
 """Find, among a page's paths, the shapes that could be letters."""
 
-from ocrtriage.detect.content.state import Extent, Rect, State
+from ocrtriage.detect.content.state import BoundingBox, GraphicsState
 from ocrtriage.detect.tuning import (
     CURVED_SHAPE_MIN_SEGMENTS,
     MAX_SHAPE_GROUPS,
@@ -10,29 +10,30 @@ from ocrtriage.detect.tuning import (
     SHAPE_MIN_POINTS,
     SHAPE_MIN_SEGMENTS,
 )
+from ocrtriage.pdf.geometry import Rect
 
 
 class PathTracker:
     """A letter is small, is no plain line or box, and differs from the shape before it, unlike a marker."""
 
     def __init__(self, largest: float) -> None:
-        self.extent = Extent()
+        self.extent = BoundingBox()
         """Of the path being built."""
         self.segments = 0
         self.groups: list[tuple[Rect, int]] = []
         """Letter-like shapes that were drawn next to each other, and how many."""
         self._largest = largest
-        self._shape, self._last_shape, self._group = Extent(), Extent(), Extent()
+        self._shape, self._last_shape, self._group = BoundingBox(), BoundingBox(), BoundingBox()
         self._segments = self._curves = self._last_segments = self._group_shapes = 0
 
-    def add_point(self, state: State, x: float, y: float) -> None:
+    def add_point(self, state: GraphicsState, x: float, y: float) -> None:
         self._shape.add(state.matrix.x(x, y), state.matrix.y(x, y))
 
     def add_segment(self, curved: bool) -> None:
         self._segments += 1
         self._curves += curved
 
-    def end_shape(self, state: State) -> int:
+    def end_shape(self, state: GraphicsState) -> int:
         shape, last = self._shape, self._last_shape
         self.extent.enclose(shape)
         self.segments += self._segments

@@ -3,7 +3,7 @@ cimport cython
 
 @cython.final
 @cython.no_gc
-cdef class Image:
+cdef class ImageInfo:
     cdef readonly object key, stream
     cdef readonly long long width, height
 
@@ -11,5 +11,5 @@ cdef class Image:
 @cython.final
 @cython.no_gc
 cdef class Placement:
-    cdef readonly Image image
+    cdef readonly ImageInfo image
     cdef readonly tuple box, matrix

@@ -3,10 +3,10 @@
 from collections.abc import Hashable
 from typing import Any
 
-from ocrtriage.detect.content.state import Rect, Transform
+from ocrtriage.pdf.geometry import Rect, Transform
 
 
-class Image:
+class ImageInfo:
     def __init__(self, key: Hashable, width: int, height: int, stream: Any) -> None:
         self.key, self.width, self.height = key, width, height
         self.stream = stream
@@ -14,7 +14,7 @@ class Image:
 
 
 class Placement:
-    def __init__(self, image: Image, box: Rect, matrix: Transform | None) -> None:
+    def __init__(self, image: ImageInfo, box: Rect, matrix: Transform | None) -> None:
         self.image = image
         self.box = box
         """The part that the clip and the page leave."""

@@ -8,11 +8,11 @@ from typing import TypeVar, cast
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
-from ocrtriage.detect.content.font import Font
-from ocrtriage.detect.content.font_reader import has_whole_program, read_font
-from ocrtriage.detect.content.placement import Image
-from ocrtriage.detect.content.state import Transform
-from ocrtriage.detect.content.streams import numbers, read_stream
+from ocrtriage.detect.content.placement import ImageInfo
+from ocrtriage.detect.fonts.font import Font
+from ocrtriage.detect.fonts.reader import has_whole_program, read_font
+from ocrtriage.pdf.geometry import Transform
+from ocrtriage.pdf.objects import numbers, read_stream
 
 IDENTITY: Transform = (1, 0, 0, 1, 0, 0)
 _CACHE_BYTES = 48 << 20
@@ -23,10 +23,10 @@ _INLINE_ENTRY = re.compile(rb"/(\w+)\s*(/?[\w.]+|[\[<])")
 T = TypeVar("T")
 
 
-class Form:
+class FormXObject:
     """A form, a pattern's tile or an annotation's appearance."""
 
-    def __init__(self, stream: Object, library: "Library") -> None:
+    def __init__(self, stream: Object, resource_cache: "ResourceCache") -> None:
         self.content, self.damaged = read_stream(stream)
         self.matrix = cast("Transform", numbers(stream.get("/Matrix"), 6) or IDENTITY)
         self.box = numbers(stream.get("/BBox"), 4)
@@ -35,11 +35,11 @@ class Form:
         )
         """Between a pattern's tiles."""
         own = stream.get("/Resources")
-        self.resources = library.resources(own) if isinstance(own, Dictionary) else None
-        library.spend(len(self.content))
+        self.resources = resource_cache.resources(own) if isinstance(own, Dictionary) else None
+        resource_cache.spend(len(self.content))
 
 
-class Library:
+class ResourceCache:
     """A file's fonts, forms and images."""
 
     def __init__(self, repaired: bool = False, check_programs: bool = False) -> None:
@@ -49,7 +49,7 @@ class Library:
         self.page_resources: Resources | None = None
         self._resources: dict[Hashable, Resources] = {}
         self._fonts: dict[Hashable, Font] = {}
-        self._forms: dict[Hashable, Form] = {}
+        self._forms: dict[Hashable, FormXObject] = {}
         self._bytes = 0
 
     def spend(self, size: int) -> None:
@@ -88,13 +88,13 @@ class Library:
             font.damaged = True
         return font
 
-    def form(self, stream: object) -> Form | None:
+    def form(self, stream: object) -> FormXObject | None:
         if not isinstance(stream, Stream):
             return None
         key = stream.objgen
-        return self._forms.get(key) or self._keep(self._forms, key, Form(stream, self))
+        return self._forms.get(key) or self._keep(self._forms, key, FormXObject(stream, self))
 
-    def xobject(self, stream: object) -> Image | Form | None:
+    def xobject(self, stream: object) -> ImageInfo | FormXObject | None:
         if isinstance(stream, Stream) and stream.get("/Subtype") == "/Image":
             return _image(stream)
         return self.form(stream)
@@ -110,27 +110,27 @@ def _key_of(source: Object) -> Hashable:
 
 
 class Resources:
-    def __init__(self, source: Object | None, library: Library) -> None:
+    def __init__(self, source: Object | None, resource_cache: ResourceCache) -> None:
         self.fonts: dict[bytes, Font] = {}
-        self.xobjects: dict[bytes, Image | Form | None] = {}
+        self.xobjects: dict[bytes, ImageInfo | FormXObject | None] = {}
         self._source = source
-        self._library = library
+        self._resource_cache = resource_cache
         self._categories: dict[str, Object | None] = {}
-        self._parameters: dict[bytes, tuple[Font | None, float, Form | None]] = {}
+        self._parameters: dict[bytes, tuple[Font | None, float, FormXObject | None]] = {}
 
     def font(self, name: bytes) -> Font:
-        font = self.fonts[name] = self._library.font(self._find("/Font", name))
+        font = self.fonts[name] = self._resource_cache.font(self._find("/Font", name))
         return font
 
-    def xobject(self, name: bytes) -> Image | Form | None:
-        found = self.xobjects[name] = self._library.xobject(self._find("/XObject", name))
+    def xobject(self, name: bytes) -> ImageInfo | FormXObject | None:
+        found = self.xobjects[name] = self._resource_cache.xobject(self._find("/XObject", name))
         return found
 
-    def pattern(self, name: bytes) -> Form | None:
+    def pattern(self, name: bytes) -> FormXObject | None:
         """The tile, or None for a gradient."""
-        return self._library.form(self._find("/Pattern", name))
+        return self._resource_cache.form(self._find("/Pattern", name))
 
-    def parameters(self, name: bytes) -> tuple[Font | None, float, Form | None]:
+    def parameters(self, name: bytes) -> tuple[Font | None, float, FormXObject | None]:
         """The font, font size and soft mask that `gs` sets."""
         if name not in self._parameters:
             font, size, mask = None, 0.0, None
@@ -138,9 +138,12 @@ class Resources:
             if isinstance(found, Dictionary):
                 choice, soft_mask = found.get("/Font"), found.get("/SMask")
                 if isinstance(choice, Array) and len(choice) == 2:
-                    font, size = self._library.font(choice[0]), (numbers(Array([choice[1]]), 1) or (0.0,))[0]
+                    font, size = (
+                        self._resource_cache.font(choice[0]),
+                        (numbers(Array([choice[1]]), 1) or (0.0,))[0],
+                    )
                 if isinstance(soft_mask, Dictionary):
-                    mask = self._library.form(soft_mask.get("/G"))
+                    mask = self._resource_cache.form(soft_mask.get("/G"))
             self._parameters[name] = font, size, mask
         return self._parameters[name]
 
@@ -150,11 +153,11 @@ class Resources:
             entries = self._categories[category] = self._source.get(category)
         if isinstance(entries, Dictionary):
             return entries.get(_as_key(name)) if len(name) > 1 and 0 not in name else None
-        page = self._library.page_resources  # readers let a form borrow its page's
+        page = self._resource_cache.page_resources  # readers let a form borrow its page's
         return page._find(category, name) if page is not None and page is not self else None
 
 
-NO_RESOURCES = Resources(None, Library())
+NO_RESOURCES = Resources(None, ResourceCache())
 
 
 def _as_key(name: bytes) -> str | Name:
@@ -162,12 +165,12 @@ def _as_key(name: bytes) -> str | Name:
     return name.decode() if name.isascii() else cast("Name", Object.parse(b"/#" + name[1:].hex("#").encode()))
 
 
-def _image(stream: Object) -> Image:
+def _image(stream: Object) -> ImageInfo:
     width, height = stream.get_int("/Width", 0, coerce=True), stream.get_int("/Height", 0, coerce=True)
     mask = stream.get("/SMask", stream.get("/Mask"))
     if isinstance(mask, Stream):  # it can be sharper than its image, and hold all the text
         width, height = max(width, mask.get_int("/Width", 0)), max(height, mask.get_int("/Height", 0))
-    return Image(stream.objgen, width, height, stream)
+    return ImageInfo(stream.objgen, width, height, stream)
 
 
 @lru_cache(maxsize=256)

@@ -1,10 +1,10 @@
 cimport cython
 
-from ocrtriage.detect.content.font cimport Font
-from ocrtriage.detect.content.lexer cimport Lexer
+from ocrtriage.detect.fonts.font cimport Font
+from ocrtriage.pdf.lexer cimport Lexer
 from ocrtriage.detect.content.paths cimport PathTracker
-from ocrtriage.detect.content.placement cimport Image, Placement
-from ocrtriage.detect.content.state cimport Extent, Matrix, State
+from ocrtriage.detect.content.placement cimport ImageInfo, Placement
+from ocrtriage.detect.content.state cimport BoundingBox, Matrix, GraphicsState
 from ocrtriage.detect.content.text cimport TextTracker
 
 cdef int COLUMN_KERNING, MAX_FORM_DEPTH, MAX_IMAGES, MAX_INLINE_HEADER, MAX_JUNK_WORDS, MAX_PAGE_WORK
@@ -18,9 +18,9 @@ cdef class Scanner:
     cdef readonly PathTracker paths
     cdef readonly list images
     cdef public bint damaged, overrun
-    cdef State _state
+    cdef GraphicsState _state
     cdef Matrix _pattern_space
-    cdef Extent _extent
+    cdef BoundingBox _extent
     cdef list _saved, _open_forms
     cdef Py_ssize_t _depth, _floor, _junk_words, _name_start, _name_end
     cdef long long _work_left
@@ -43,11 +43,11 @@ cdef class Scanner:
     cdef int _show(self, Lexer lexer) except -1
     cdef int _add_points(self, unsigned int count) except -1
     cdef int _paint(self, bint fills) except -1
-    @cython.locals(saved=State)
+    @cython.locals(saved=GraphicsState)
     cdef int _save(self) except -1
     cdef int _restore(self) except -1
     cdef bytes _name(self, Lexer lexer)
     cdef int _draw(self, bytes name) except -1
     @cython.locals(kind=int)
     cdef int _read_inline_image(self, Lexer lexer) except -1
-    cdef int _add_image(self, Image image) except -1
+    cdef int _add_image(self, ImageInfo image) except -1

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from ocrtriage.detect.content.font import Font
-from ocrtriage.detect.content.lexer import Lexer
 from ocrtriage.detect.content.paths import PathTracker
-from ocrtriage.detect.content.placement import Image, Placement
-from ocrtriage.detect.content.resources import NO_RESOURCES, Form, Resources, inline_image
-from ocrtriage.detect.content.state import Extent, Matrix, State, Transform
+from ocrtriage.detect.content.placement import ImageInfo, Placement
+from ocrtriage.detect.content.resources import NO_RESOURCES, FormXObject, Resources, inline_image
+from ocrtriage.detect.content.state import BoundingBox, GraphicsState, Matrix
 from ocrtriage.detect.content.text import TextTracker
+from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.tuning import (
     COLUMN_KERNING,
     MAX_FORM_DEPTH,
@@ -22,17 +21,19 @@ from ocrtriage.detect.tuning import (
     SHAPES_ALONG_A_PAGE,
     WORK_PER_FORM,
 )
+from ocrtriage.pdf.geometry import Transform
+from ocrtriage.pdf.lexer import Lexer
 
 
 class Scanner:
     def __init__(
         self, to_page: Transform, width: float, height: float, measure: Callable[[Font], None] | None = None
     ) -> None:
-        self._state = State()
+        self._state = GraphicsState()
         self._state.matrix.concat(to_page)
         self._state.clip.add(0, 0)
         self._state.clip.add(width, height)
-        page = Extent()
+        page = BoundingBox()
         page.assign(self._state.clip)
         self.text = TextTracker(page, measure)
         self.paths = PathTracker(max(width, height) / SHAPES_ALONG_A_PAGE)
@@ -43,9 +44,9 @@ class Scanner:
         """The page is past a limit, and was not read to its end."""
         self._pattern_space = Matrix()
         self._pattern_space.assign(self._state.matrix)
-        self._extent = Extent()
-        self._saved: list[State] = []
-        self._open_forms: list[Form] = []
+        self._extent = BoundingBox()
+        self._saved: list[GraphicsState] = []
+        self._open_forms: list[FormXObject] = []
         self._depth = self._floor = self._junk_words = 0
         self._work_left = MAX_PAGE_WORK
         self._clip_pending = False
@@ -94,7 +95,9 @@ class Scanner:
         self._resources, self._fonts = outer_resources, outer_fonts
         return 0
 
-    def run_form(self, form: Form, placement: Transform = (1, 0, 0, 1, 0, 0), tiled: bool = False) -> None:
+    def run_form(
+        self, form: FormXObject, placement: Transform = (1, 0, 0, 1, 0, 0), tiled: bool = False
+    ) -> None:
         if len(self._open_forms) >= MAX_FORM_DEPTH or form in self._open_forms:
             self.overrun = True
             return
@@ -272,7 +275,7 @@ class Scanner:
         tile = self._resources.pattern(name)
         if tile is None:
             return
-        area, path, clip, clipping = Extent(), Extent(), Extent(), self._clip_pending
+        area, path, clip, clipping = BoundingBox(), BoundingBox(), BoundingBox(), self._clip_pending
         path.assign(self.paths.extent)
         clip.assign(self._state.clip)
         area.assign(path)
@@ -305,7 +308,7 @@ class Scanner:
 
     def _draw(self, name: bytes) -> int:
         xobject = self._resources.xobjects.get(name) or self._resources.xobject(name)
-        if isinstance(xobject, Image):
+        if isinstance(xobject, ImageInfo):
             self._add_image(xobject)
         elif xobject is None:
             self.damaged = True
@@ -320,9 +323,9 @@ class Scanner:
         lexer.start = start
         width, height, least = inline_image(lexer.word()[:MAX_INLINE_HEADER])
         lexer.skip_image_data(least)
-        return self._add_image(Image(hash(lexer.word()), width, height, None))
+        return self._add_image(ImageInfo(hash(lexer.word()), width, height, None))
 
-    def _add_image(self, image: Image) -> int:
+    def _add_image(self, image: ImageInfo) -> int:
         self._extent.place(self._state.matrix, 0, 0, 1, 1)
         self._extent.intersect(self._state.clip)
         if len(self.images) >= MAX_IMAGES or float(image.width) * image.height > MAX_IMAGE_PIXELS:
@@ -334,8 +337,8 @@ class Scanner:
     def _save(self) -> int:
         if self._depth < MAX_SAVED_STATES:
             if self._depth == len(self._saved):
-                self._saved.append(State())
-            saved: State = self._saved[self._depth]
+                self._saved.append(GraphicsState())
+            saved: GraphicsState = self._saved[self._depth]
             saved.assign(self._state)
         self._depth += 1
         return 0

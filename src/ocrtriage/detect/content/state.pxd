@@ -1,6 +1,6 @@
 cimport cython
 
-from ocrtriage.detect.content.font cimport Font
+from ocrtriage.detect.fonts.font cimport Font
 
 
 @cython.final
@@ -21,27 +21,27 @@ cdef class Matrix:
 @cython.final
 @cython.freelist(32)
 @cython.no_gc
-cdef class Extent:
+cdef class BoundingBox:
     cdef readonly double left, top, right, bottom
 
     cdef void clear(self) noexcept
-    cdef void assign(self, Extent other) noexcept
+    cdef void assign(self, BoundingBox other) noexcept
     cdef void add(self, double x, double y) noexcept
-    cdef void enclose(self, Extent other) noexcept
+    cdef void enclose(self, BoundingBox other) noexcept
     cdef void place(self, Matrix matrix, double x0, double y0, double x1, double y1) noexcept
-    cdef void intersect(self, Extent other) noexcept
+    cdef void intersect(self, BoundingBox other) noexcept
     cdef bint is_empty(self) noexcept
-    cdef bint meets(self, Extent other, double margin) noexcept
+    cdef bint meets(self, BoundingBox other, double margin) noexcept
     cpdef tuple box(self)
 
 
 @cython.final
-cdef class State:
+cdef class GraphicsState:
     cdef Matrix matrix
-    cdef Extent clip
+    cdef BoundingBox clip
     cdef Font font
     cdef object pattern
     cdef double size, char_spacing, word_spacing, stretch, leading, rise
     cdef bint hidden
 
-    cdef void assign(self, State other) noexcept
+    cdef void assign(self, GraphicsState other) noexcept

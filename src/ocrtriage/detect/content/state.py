@@ -1,23 +1,7 @@
 """The graphics state and its geometry. These records change in place, to spare the allocator."""
 
-from ocrtriage.detect.content.font import Font
-
-Rect = tuple[float, float, float, float]
-"""Left, top, right and bottom, in points from the top left of the page as a reader sees it."""
-Transform = tuple[float, float, float, float, float, float]
-
-
-def apply(transform: Transform, x: float, y: float) -> tuple[float, float]:
-    a, b, c, d, e, f = transform
-    return a * x + c * y + e, b * x + d * y + f
-
-
-def invert(transform: Transform) -> Transform | None:
-    a, b, c, d, e, f = transform
-    area = a * d - b * c
-    if not abs(area) > 1e-12:
-        return None
-    return d / area, -b / area, -c / area, a / area, (c * f - d * e) / area, (b * e - a * f) / area
+from ocrtriage.detect.fonts.font import Font
+from ocrtriage.pdf.geometry import Rect, Transform
 
 
 class Matrix:
@@ -57,7 +41,7 @@ class Matrix:
         return self.a, self.b, self.c, self.d, self.e, self.f
 
 
-class Extent:
+class BoundingBox:
     """The upright box around some points."""
 
     def __init__(self) -> None:
@@ -67,14 +51,14 @@ class Extent:
         self.left = self.top = 1e30
         self.right = self.bottom = -1e30
 
-    def assign(self, other: "Extent") -> None:
+    def assign(self, other: "BoundingBox") -> None:
         self.left, self.top, self.right, self.bottom = other.left, other.top, other.right, other.bottom
 
     def add(self, x: float, y: float) -> None:
         self.left, self.right = min(self.left, x), max(self.right, x)
         self.top, self.bottom = min(self.top, y), max(self.bottom, y)
 
-    def enclose(self, other: "Extent") -> None:
+    def enclose(self, other: "BoundingBox") -> None:
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)
         self.top, self.bottom = min(self.top, other.top), max(self.bottom, other.bottom)
 
@@ -86,14 +70,14 @@ class Extent:
         self.add(matrix.x(x0, y1), matrix.y(x0, y1))
         self.add(matrix.x(x1, y1), matrix.y(x1, y1))
 
-    def intersect(self, other: "Extent") -> None:
+    def intersect(self, other: "BoundingBox") -> None:
         self.left, self.right = max(self.left, other.left), min(self.right, other.right)
         self.top, self.bottom = max(self.top, other.top), min(self.bottom, other.bottom)
 
     def is_empty(self) -> bool:
         return not (self.left < self.right and self.top < self.bottom)
 
-    def meets(self, other: "Extent", margin: float) -> bool:
+    def meets(self, other: "BoundingBox", margin: float) -> bool:
         return (
             self.left - margin <= other.right
             and other.left - margin <= self.right
@@ -105,12 +89,12 @@ class Extent:
         return self.left, self.top, self.right, self.bottom
 
 
-class State:
+class GraphicsState:
     """What `q` saves."""
 
     def __init__(self) -> None:
         self.matrix = Matrix()
-        self.clip = Extent()
+        self.clip = BoundingBox()
         self.font: Font | None = None
         self.pattern: bytes | None = None
         """The name of the pattern that fills, if one does."""
@@ -118,7 +102,7 @@ class State:
         self.stretch = 1.0
         self.hidden = False
 
-    def assign(self, other: "State") -> None:
+    def assign(self, other: "GraphicsState") -> None:
         self.matrix.assign(other.matrix)
         self.clip.assign(other.clip)
         self.font, self.pattern, self.hidden = other.font, other.pattern, other.hidden

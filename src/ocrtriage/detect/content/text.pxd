@@ -1,8 +1,8 @@
 cimport cython
 
-from ocrtriage.detect.content.font cimport Font
-from ocrtriage.detect.content.state cimport Extent, Matrix, State
-from ocrtriage.detect.content.tally cimport Tally
+from ocrtriage.detect.fonts.font cimport Font
+from ocrtriage.detect.content.state cimport BoundingBox, Matrix, GraphicsState
+from ocrtriage.detect.fonts.char_stats cimport CharStats
 
 cdef int PAGE_EDGE_POINTS, RUNNING_CHARS
 cdef double GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
@@ -21,11 +21,11 @@ cdef class Span:
 @cython.final
 cdef class TextTracker:
     cdef Matrix matrix, line
-    cdef Extent _page, _extent
+    cdef BoundingBox _page, _extent
     cdef Font _font
-    cdef Tally _run
+    cdef CharStats _run
     cdef object _measure
-    cdef readonly Tally total, scattered, hidden
+    cdef readonly CharStats total, scattered, hidden
     cdef readonly dict fonts
     cdef readonly list spans
     cdef bint _run_is_hidden
@@ -34,15 +34,15 @@ cdef class TextTracker:
 
     cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void next_line(self, double x, double y) noexcept
-    cdef void kern(self, State state, double thousandths) noexcept
+    cdef void kern(self, GraphicsState state, double thousandths) noexcept
     @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, measured=bint,
                    spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, one=cython.ulonglong,
                    codes_seen=cython.ulonglong)
-    cdef int show(self, State state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
-    cdef bint _on_page(self, State state, double reach) noexcept
+    cdef int show(self, GraphicsState state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
+    cdef bint _on_page(self, GraphicsState state, double reach) noexcept
     @cython.locals(span=Span, size=double)
-    cdef Span _add_span(self, State state, double x0, double y0, double em, long long chars)
-    @cython.locals(tally=Tally)
+    cdef Span _add_span(self, GraphicsState state, double x0, double y0, double em, long long chars)
+    @cython.locals(stats=CharStats)
     cpdef int end_run(self) except -1
 
 

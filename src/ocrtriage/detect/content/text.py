@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import cast
 
-from ocrtriage.detect.content.font import Font
-from ocrtriage.detect.content.state import Extent, Matrix, State
-from ocrtriage.detect.content.tally import Tally
+from ocrtriage.detect.content.state import BoundingBox, GraphicsState, Matrix
+from ocrtriage.detect.fonts.char_stats import CharStats
+from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.tuning import (
     GUESSED_GLYPH_WIDTH,
     PAGE_EDGE_POINTS,
@@ -33,22 +33,22 @@ class Span:
 class TextTracker:
     """With `measure`, which loads a font's widths, it also locates the text. Without, widths are guessed."""
 
-    def __init__(self, page: Extent, measure: Callable[[Font], None] | None) -> None:
+    def __init__(self, page: BoundingBox, measure: Callable[[Font], None] | None) -> None:
         self.matrix, self.line = Matrix(), Matrix()
-        self.total = Tally()
-        self.fonts: dict[Font, Tally] = {}
+        self.total = CharStats()
+        self.fonts: dict[Font, CharStats] = {}
         """Each font's running text."""
-        self.scattered = Tally()
+        self.scattered = CharStats()
         """The rest."""
         self.spans: list[Span] = []
         self.spans_cross_fonts = False
-        self.hidden = Tally()
+        self.hidden = CharStats()
         """Text in an invisible render mode, which is in neither."""
         self.damaged = False
-        self._page, self._extent = page, Extent()
+        self._page, self._extent = page, BoundingBox()
         self._measure = measure
         self._font: Font | None = None
-        self._run = Tally()
+        self._run = CharStats()
         self._run_is_hidden = False
 
     def start(self, a: float, b: float, c: float, d: float, e: float, f: float) -> None:
@@ -59,14 +59,14 @@ class TextTracker:
         self.line.move(x, y)
         self.matrix.assign(self.line)
 
-    def kern(self, state: State, thousandths: float) -> None:
+    def kern(self, state: GraphicsState, thousandths: float) -> None:
         distance = -thousandths / 1000 * state.size
         if state.font is not None and state.font.vertical:
             self.matrix.move(0, distance)
         else:
             self.matrix.move(distance * state.stretch, 0)
 
-    def show(self, state: State, codes: bytearray, start: int, end: int, kerning: float) -> int:
+    def show(self, state: GraphicsState, codes: bytearray, start: int, end: int, kerning: float) -> int:
         font = state.font
         if font is None or start == end:
             self.kern(state, kerning)
@@ -112,7 +112,7 @@ class TextTracker:
             span.codes_seen |= codes_seen
         return 0
 
-    def _on_page(self, state: State, reach: float) -> bool:
+    def _on_page(self, state: GraphicsState, reach: float) -> bool:
         """Whether a string that starts here, and is at most `reach` long, can touch the page."""
         self._extent.clear()
         for step in range(2):
@@ -120,7 +120,7 @@ class TextTracker:
             self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
         return self._extent.meets(self._page, PAGE_EDGE_POINTS)
 
-    def _add_span(self, state: State, x0: float, y0: float, em: float, chars: int) -> Span:
+    def _add_span(self, state: GraphicsState, x0: float, y0: float, em: float, chars: int) -> Span:
         page = state.matrix
         x1, y1 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         x0, y0, x1, y1 = page.x(x0, y0), page.y(x0, y0), page.x(x1, y1), page.y(x1, y1)
@@ -145,10 +145,10 @@ class TextTracker:
         if self._run_is_hidden:
             self.hidden.merge(self._run)
         elif self._run.chars >= RUNNING_CHARS and self._font is not None:
-            tally = self.fonts.get(self._font)
-            if tally is None:
-                tally = self.fonts[self._font] = Tally()
-            tally.merge(self._run)
+            stats = self.fonts.get(self._font)
+            if stats is None:
+                stats = self.fonts[self._font] = CharStats()
+            stats.merge(self._run)
         else:
             self.scattered.merge(self._run)
         self._run.clear()

@@ -1,0 +1,63 @@
+"""L1 and L2 on one page: all the evidence that needs no pixels."""
+
+from typing import NamedTuple
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.content.page import scan_page
+from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.fonts.doubts import Doubt, SuspectFont, find_suspects, is_lost, is_unlike_language
+from ocrtriage.detect.regions import Region, covered_share, find_regions
+from ocrtriage.evidence import Box, Evidence
+from ocrtriage.pdf.geometry import Rect
+from ocrtriage.pdf.overlays import find_overlays
+from ocrtriage.pdf.page_tree import PageObject
+
+
+class PageAnalysis(NamedTuple):
+    number: int
+    page: PageObject
+    evidence: Evidence
+    suspects: list[SuspectFont]
+    regions: list[Region]
+    odd_text: bool
+    """The page's text as a whole, hidden or not, is unlike language."""
+    overlays: list[Rect]
+    """Where annotations are drawn over the page."""
+
+
+def analyse_page(number: int, page: PageObject, resource_cache: ResourceCache) -> PageAnalysis:
+    scan = scan_page(page, resource_cache)
+    text = scan.text
+    suspects = find_suspects(text.fonts, text.scattered, text.total.chars)
+    overlays, form_fields = find_overlays(page)
+    evidence = Evidence(
+        chars=text.total.chars,
+        hidden_chars=text.hidden.chars,
+        path_segments=scan.paths.segments,
+        form_fields=form_fields,
+        damaged=scan.damaged,
+        overrun=scan.overrun,
+    )
+    for suspect in suspects:
+        if suspect.doubt is Doubt.LOST:
+            evidence.lost_chars += suspect.chars
+        elif suspect.doubt is Doubt.UNLIKE_LANGUAGE:
+            evidence.doubtful_chars += suspect.chars
+        else:
+            evidence.unproven_chars += suspect.chars
+    if not scan.images and not scan.paths.groups:
+        return PageAnalysis(number, page, evidence, suspects, [], False, overlays)
+    regions = find_regions(scan.images, scan.paths.groups)
+    evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
+    evidence.pictures = tuple(as_shares(region.box, page) for region in regions[: tuning.MAX_PICTURES_KEPT])
+    evidence.outline_shapes = sum(region.shapes for region in regions)
+    odd_text = is_lost(text.total) or is_unlike_language(text.total)
+    return PageAnalysis(number, page, evidence, suspects, regions, odd_text, overlays)
+
+
+def as_shares(box: Rect, page: PageObject) -> Box:
+    sizes = (page.width, page.height) * 2
+    left, top, right, bottom = (
+        round(min(max(edge / size, 0.0), 1.0), 3) for edge, size in zip(box, sizes, strict=True)
+    )
+    return left, top, right, bottom

@@ -1,0 +1,146 @@
+"""Classify one PDF: every page, each at the cheapest stage that is sure."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from typing import TYPE_CHECKING, BinaryIO
+
+from pikepdf import PdfError
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.analysis import PageAnalysis, analyse_page
+from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.identity import missing_languages
+from ocrtriage.detect.rules import decide
+from ocrtriage.detection_settings import PIXEL_STAGE, DetectionSettings
+from ocrtriage.evidence import Evidence
+from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, open_pdf
+from ocrtriage.pdf.page_tree import read_page
+from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair
+from ocrtriage.results import PageResult, Reason, Result, verdict_for
+
+if TYPE_CHECKING:
+    from ocrtriage.detect.pixel_stage import PixelStage
+
+
+def classify(
+    file: BinaryIO,
+    settings: DetectionSettings,
+    passwords: Sequence[str] = (),
+    sample: int | None = None,
+    *,
+    on_page: Callable[[], None] = lambda: None,
+    while_open: Callable[[OpenedPdf], None] = lambda opened: None,
+    small: bool = False,
+) -> Result:
+    """A bad PDF gets a verdict, not an exception. `file` must be seekable.
+
+    `while_open` may look at the file once its pages are classified. `small` is `Evidence.small`.
+    """
+    with ExitStack() as stack:
+        try:
+            opened = open_pdf(file, passwords, stack)
+        except CannotOpenError as refusal:
+            return refusal.result
+        resource_cache = ResourceCache(opened.repaired, check_programs=settings.depth == PIXEL_STAGE)
+        stack.callback(resource_cache.clear)
+
+        @cache
+        def pixel_stage() -> "PixelStage":
+            from ocrtriage.detect.pixel_stage import PixelStage
+
+            return PixelStage(file, opened.password, resource_cache, settings, stack)
+
+        analyses = (
+            (number, _analyse(number, opened, resource_cache)) for number in spread(len(opened.pages), sample)
+        )
+        evidence = _gather(analyses, settings, pixel_stage, on_page, small)
+        while_open(opened)
+    if resource_cache.repaired or settings.cross_check:
+        from ocrtriage.detect.cross_check import confirm_repair, cross_check
+
+        if resource_cache.repaired:
+            confirm_repair(file, opened.password, _skipped(evidence, settings), on_page)
+        if settings.cross_check:
+            cross_check(file, opened.password, _skipped(evidence, settings), on_page)
+    pages = [_page_result(number, found, settings) for number, found in evidence.items()]
+    return Result(
+        verdict=verdict_for(page.reason for page in pages),
+        page_count=len(opened.pages),
+        pages=tuple(pages),
+        damaged=any(page.evidence.damaged for page in pages),
+        needed_password=bool(opened.password),
+        pages_awaiting_probe=_count_awaiting_tesseract(pages, settings),
+    )
+
+
+def _gather(
+    analyses: Iterable[tuple[int, PageAnalysis | None]],
+    settings: DetectionSettings,
+    pixel_stage: Callable[[], "PixelStage"],
+    on_page: Callable[[], None],
+    small: bool,
+) -> dict[int, Evidence]:
+    """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
+    evidence: dict[int, Evidence] = {}
+    in_doubt: list[PageAnalysis] = []
+    images_held = 0
+    for number, analysis in analyses:
+        evidence[number] = analysis.evidence if analysis else Evidence(damaged=True)
+        evidence[number].small = small
+        if analysis and settings.depth == PIXEL_STAGE and _is_in_doubt(analysis.evidence, settings):
+            in_doubt.append(analysis)
+            images_held += sum(len(region.images) for region in analysis.regions)
+        if images_held > tuning.MAX_IMAGES_HELD:
+            pixel_stage().run(in_doubt, on_page)
+            in_doubt, images_held = [], 0
+        on_page()
+    if in_doubt:
+        pixel_stage().run(in_doubt, on_page)
+    return evidence
+
+
+def _analyse(number: int, opened: OpenedPdf, resource_cache: ResourceCache) -> PageAnalysis | None:
+    """None for a page that is lost."""
+    leaf = opened.pages[number - 1]
+    if leaf is None:
+        return None
+    try:
+        analysis = analyse_page(number, read_page(leaf), resource_cache)
+    except PdfError:
+        return None
+    warnings = opened.pdf.get_warnings()
+    if not resource_cache.repaired and reports_repair(warnings):  # so what seemed never there may be lost
+        resource_cache.repaired = True
+        resource_cache.clear()
+        return None if reports_loss(warnings) else _analyse(number, opened, resource_cache)
+    analysis.evidence.damaged |= reports_loss(warnings)
+    return analysis
+
+
+def _skipped(evidence: dict[int, Evidence], settings: DetectionSettings) -> dict[int, Evidence]:
+    return {
+        number: found for number, found in evidence.items() if not decide(found, settings).reason.needs_ocr
+    }
+
+
+def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
+    decision = decide(evidence, settings)
+    return decision.wants_fonts or decision.wants_pixels or evidence.unproven_chars > 0
+
+
+def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:
+    decision = decide(evidence, settings)
+    return PageResult(number, decision.reason, decision.confidence, decision.stage, evidence)
+
+
+def _count_awaiting_tesseract(pages: Sequence[PageResult], settings: DetectionSettings) -> int:
+    unsettled = sum(page.reason is Reason.UNCERTAIN and page.layer == PIXEL_STAGE for page in pages)
+    return unsettled if unsettled and missing_languages(settings) else 0
+
+
+def spread(count: int, sample: int | None) -> Sequence[int]:
+    """Evenly spread page numbers, the first and the last among them."""
+    if sample is None or sample >= count:
+        return range(1, count + 1)
+    return [1 + round(index * (count - 1) / max(sample - 1, 1)) for index in range(sample)]

@@ -1,0 +1,146 @@
+"""Work out what a font's codes extract as, in the order in which PDFium looks."""
+
+from collections.abc import Hashable
+
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.fonts.cmap import REPLACEMENT, CodeMap, read_code_lengths
+from ocrtriage.detect.fonts.font import Font
+from ocrtriage.detect.fonts.widths import Widths
+from ocrtriage.pdf.objects import numbers, read_stream
+
+_ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
+_ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
+_MIXED_WIDTH_CMAPS = ("RKSJ", "EUC", "B5", "GBK", "UHC")
+_KNOWN_COLLECTIONS = (b"GB1", b"CNS1", b"Japan1", b"Korea1")
+_COURIER_WIDTH = 0.6
+_AN_IDEOGRAPH = 0x4E00
+_PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
+_STANDARD_GLYPH_OF_ZERO = 19  # in the glyph order that most TrueType fonts keep
+
+
+def _table(codec: str) -> bytes:
+    return bytes(range(256)).decode(codec, "replace").replace("\ufffd", "•").encode("utf-16-be")
+
+
+_WINDOWS, _MAC = _table("cp1252"), _table("mac_roman")
+_SYMBOLS = ("•" * 32 + " " + "•" * 223).encode("utf-16-be")
+# A Type 1 program names its own glyphs, and TeX's put ligatures and Greek among the control codes.
+_BUILT_IN = ("¤" * 32).encode("utf-16-be") + _WINDOWS[64:]
+
+
+def read_font(key: Hashable, source: Object | None) -> Font:
+    if not isinstance(source, Dictionary):
+        return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
+    font = _composite_font(key, source) if source.get("/Subtype") == Name.Type0 else _simple_font(key, source)
+    to_unicode = source.get("/ToUnicode")
+    if isinstance(to_unicode, Stream):
+        data, damaged = read_stream(to_unicode)
+        font.points.read_to_unicode(data)
+        font.damaged |= damaged
+        font.certain = font.certain and font.unmapped == 0 and not font.points.contradictions
+        font.corroborated = not font.points.contradictions and _has_digits_in_place(font.points)
+    return font
+
+
+def has_whole_program(source: Object) -> bool:
+    """Where an embedded font is damaged, PDFium leaves some of its characters out."""
+    descendant = _descendant(source)
+    descriptor = (source if descendant is None else descendant).get("/FontDescriptor")
+    programs = (descriptor.get(name) for name in _PROGRAMS) if isinstance(descriptor, Dictionary) else ()
+    return not any(read_stream(program)[1] for program in programs if _is_coded(program))
+
+
+def _is_coded(stream: object) -> bool:
+    return isinstance(stream, Stream) and "/Filter" in stream
+
+
+def _has_digits_in_place(points: CodeMap) -> bool:
+    for zero in (ord("0"), _STANDARD_GLYPH_OF_ZERO):
+        if points.get(zero) == ord("0") or points.get(zero + 1) == ord("1"):
+            return all(points.get(zero + digit) in (0, ord("0") + digit) for digit in range(10))
+    return False
+
+
+def _simple_font(key: Hashable, source: Object) -> Font:
+    descriptor = source.get("/FontDescriptor")
+    subtype = source.get("/Subtype")
+    drawn = subtype == Name.Type3
+    embedded = isinstance(descriptor, Dictionary) and any(name in descriptor for name in _PROGRAMS)
+    encoding, differences = source.get("/Encoding"), None
+    if isinstance(encoding, Dictionary):
+        differences = encoding.get("/Differences")
+        encoding = encoding.get("/BaseEncoding")
+    if isinstance(encoding, Name):
+        table = _MAC if encoding == Name.MacRomanEncoding else _WINDOWS
+    elif source.get("/BaseFont") in (Name.Symbol, Name.ZapfDingbats):
+        table = _SYMBOLS
+    elif drawn or (embedded and subtype == Name.TrueType):
+        table = b""
+    else:
+        table = _BUILT_IN
+    font = Font(key, source, CodeMap(table), _ONE_BYTE)
+    if isinstance(differences, Array):
+        font.points.read_differences(differences.unparse(True))
+    font.certain = not embedded and not drawn and differences is None
+    font.sized_by_widths = drawn
+    return font
+
+
+def _composite_font(key: Hashable, source: Object) -> Font:
+    encoding = source.get("/Encoding")
+    name = encoding.unparse().decode("latin-1") if isinstance(encoding, Name) else ""
+    descendant = _descendant(source)
+    system = descendant.get("/CIDSystemInfo") if descendant is not None else None
+    known = isinstance(system, Dictionary) and system.get_bytes("/Ordering") in _KNOWN_COLLECTIONS
+    predefined = name != "" and not name.startswith("/Identity")
+    if isinstance(encoding, Stream):
+        lengths = read_code_lengths(read_stream(encoding)[0]) or _TWO_BYTES
+    else:
+        lengths = _ONE_OR_TWO_BYTES if any(part in name for part in _MIXED_WIDTH_CMAPS) else _TWO_BYTES
+    unmapped = 0 if name.startswith("/Uni") else _AN_IDEOGRAPH if known or predefined else REPLACEMENT
+    points = CodeMap(_WINDOWS[:256] if lengths is _ONE_OR_TWO_BYTES else b"")
+    font = Font(key, source, points, lengths, unmapped, vertical=name.endswith(("-V", "/V")))
+    font.certain = predefined or known
+    font.damaged = descendant is None
+    return font
+
+
+def _descendant(source: Object) -> Object | None:
+    found = source.get("/DescendantFonts")
+    if isinstance(found, Array):
+        found = found[0] if len(found) else None
+    return found if isinstance(found, Dictionary) else None
+
+
+def measure(font: Font) -> None:
+    font.widths = _widths_of(font.source) if font.source is not None else Widths(tuning.GUESSED_GLYPH_WIDTH)
+
+
+def _widths_of(source: Object) -> Widths:
+    descendant = _descendant(source)
+    if descendant is not None:
+        widths = Widths(descendant.get_float("/DW", 1000.0, coerce=True) / 1000)
+        encoding, listed = source.get("/Encoding"), descendant.get("/W")
+        by_cid = encoding == Name("/Identity-H") or isinstance(encoding, Stream)
+        if by_cid and isinstance(listed, Array):
+            widths.read(_resolved(listed), 0.001)
+        return widths
+    listed = source.get("/Widths")
+    if not isinstance(listed, Array):
+        return Widths(_COURIER_WIDTH if b"Courier" in source.unparse(True) else tuning.STANDARD_GLYPH_WIDTH)
+    matrix = numbers(source.get("/FontMatrix"), 6)
+    widths = Widths(tuning.GUESSED_GLYPH_WIDTH)
+    first = b"%d" % source.get_int("/FirstChar", 0)
+    widths.read(first + _resolved(listed), abs(matrix[0]) if matrix else 0.001)
+    return widths
+
+
+def _resolved(array: Array) -> bytes:
+    """The array's text, with the items that it refers to in their places."""
+    written = array.unparse(True)
+    if b" R" not in written:
+        return written
+    items = (item.unparse(True) if isinstance(item, Object) else str(item).encode() for item in array)
+    return b"[" + b" ".join(items) + b"]"

@@ -1,1 +1,0 @@
-"""L3: find rows of writing in pixels, whatever the script. Modules with a `.pxd` beside them are compiled."""

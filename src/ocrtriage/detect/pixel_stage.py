@@ -1,0 +1,117 @@
+"""L3 for one file: give each page that is in doubt the evidence that the rules ask for."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from itertools import islice
+from typing import BinaryIO
+
+from pikepdf import PdfError
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.analysis import PageAnalysis
+from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.ocr_layer import OcrLayerChecker
+from ocrtriage.detect.pixels.font_check import FontChecker
+from ocrtriage.detect.pixels.line_ocr import load_line_ocr
+from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
+from ocrtriage.detect.pixels.raster import PageRaster
+from ocrtriage.detect.rules import Decision, decide
+from ocrtriage.detection_settings import DetectionSettings
+from ocrtriage.evidence import Pixels
+from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.pdf.image_integrity import is_intact
+from ocrtriage.results import Reason
+
+
+class PixelStage:
+    def __init__(
+        self,
+        file: BinaryIO,
+        password: str,
+        resource_cache: ResourceCache,
+        settings: DetectionSettings,
+        stack: ExitStack,
+    ) -> None:
+        self._document = cache(lambda: stack.enter_context(Document(file, [password])))
+        self._line_ocr = cache(lambda: load_line_ocr(settings.language))
+        self._resource_cache, self._settings = resource_cache, settings
+        self._fonts, self._pictures = FontChecker(self._line_ocr), PictureChecker()
+        self._whole_images: set[Hashable] = set()
+        self._ocr_layers = OcrLayerChecker(self._line_ocr)
+
+    def run(self, analyses: Sequence[PageAnalysis], on_page: Callable[[], None]) -> None:
+        """Add to each page's evidence. The first, middle and last page of a kind go first, as samples."""
+        scans = [analysis for analysis in analyses if self._decide(analysis).reason is Reason.SCANNED]
+        numbers = {analysis.number for analysis in scans}
+        for analysis in _samples_first([analysis for analysis in analyses if analysis.number not in numbers]):
+            self._examine(analysis)
+            on_page()
+        weights: list[float] = []
+        for analysis in _samples_first(scans):
+            weight = _bytes_a_pixel(analysis)
+            if len(weights) >= tuning.SAMPLE_SCANS and weight >= tuning.SIMILAR_WEIGHT * min(weights):
+                analysis.evidence.pixels = Pixels(like_neighbours=True)
+            else:
+                self._examine(analysis)
+                if weight and self._decide(analysis).reason.needs_ocr:
+                    weights.append(weight)
+            on_page()
+
+    def _examine(self, analysis: PageAnalysis) -> None:
+        evidence = analysis.evidence
+        with ExitStack() as stack:
+            raster = PageRaster(analysis, self._resource_cache, self._document, stack)
+            try:
+                if self._decide(analysis).wants_fonts or evidence.unproven_chars:
+                    evidence.fonts = self._fonts.check(raster, self._settings.garbled_chars)
+                if self._decide(analysis).wants_pixels:
+                    self._check_pictures(raster)
+            except (UnreadableError, PdfError):
+                evidence.damaged = True
+
+    def _check_pictures(self, raster: PageRaster) -> None:
+        evidence = raster.analysis.evidence
+        bare_scan = self._decide(raster.analysis).reason is Reason.SCANNED
+        if bare_scan:
+            for pixels in previews(raster):
+                evidence.pixels = pixels
+                decision = self._decide(raster.analysis)
+                if decision.reason.needs_ocr and decision.confidence >= tuning.PREVIEW_CONFIDENCE:
+                    return
+        evidence.pixels, covered = self._pictures.check(raster)
+        if self._decide(raster.analysis).reason is Reason.GOOD_OCR_LAYER:
+            self._ocr_layers.check(raster, covered, evidence.pixels)
+        if bare_scan and not self._decide(raster.analysis).reason.needs_ocr:
+            shrunk = check_shrunk(raster)
+            if shrunk.longest_loose_row >= self._settings.line_letters:
+                evidence.pixels = shrunk
+        if not self._decide(raster.analysis).reason.needs_ocr:
+            evidence.damaged = not self._has_whole_images(raster)
+
+    def _has_whole_images(self, raster: PageRaster) -> bool:
+        images = {
+            placed.image.key: placed.image for region in raster.analysis.regions for placed in region.images
+        }
+        for key, image in islice(images.items(), tuning.MAX_IMAGES_CHECKED):
+            if image.stream is not None and key not in self._whole_images:
+                if not is_intact(image.stream, self._resource_cache.repaired):
+                    return False
+                self._whole_images.add(key)
+        return not raster.drew_nothing or raster.canvas.images_decode()
+
+    def _decide(self, analysis: PageAnalysis) -> Decision:
+        return decide(analysis.evidence, self._settings)
+
+
+def _samples_first(analyses: Sequence[PageAnalysis]) -> list[PageAnalysis]:
+    places = (
+        dict.fromkeys([0, len(analyses) // 2, len(analyses) - 1, *range(len(analyses))]) if analyses else {}
+    )
+    return [analyses[place] for place in places]
+
+
+def _bytes_a_pixel(analysis: PageAnalysis) -> float:
+    images = [placed.image for region in analysis.regions for placed in region.images]
+    stored = sum(image.stream.get_int("/Length", 0) for image in images if image.stream is not None)
+    return stored / max(sum(image.width * image.height for image in images), 1)

@@ -1,0 +1,120 @@
+"""L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.analysis import as_shares
+from ocrtriage.detect.content.text import Span
+from ocrtriage.detect.pixels.ink.cover import cover
+from ocrtriage.detect.pixels.ink.rows import Ink, Row
+from ocrtriage.detect.pixels.raster import PageRaster
+from ocrtriage.detect.pixels.views import ink_in, ink_in_previews
+from ocrtriage.detect.regions import Region
+from ocrtriage.evidence import Pixels
+
+_REGIONS_CACHED = 256
+
+
+class CoveredRow(NamedTuple):
+    """A row of ink that text lies on."""
+
+    row: Row
+    span: Span
+    region: Region
+
+
+class PictureFindings(NamedTuple):
+    pixels: Pixels
+    covered: list[CoveredRow]
+
+
+class PictureChecker:
+    """A picture that stands in the same place on many pages is looked at once."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Hashable, Ink] = {}
+
+    def check(self, raster: PageRaster) -> PictureFindings:
+        page = raster.analysis.page
+        regions = raster.analysis.regions or [Region((0, 0, page.width, page.height), [], 1)]
+        return _weigh(((region, self._ink_in(region, raster)) for region in regions), raster)
+
+    def _ink_in(self, region: Region, raster: PageRaster) -> Ink:
+        if not raster.analysis.regions or raster.is_overlaid(region.box):
+            return ink_in(region, raster)
+        images = tuple((placed.image.key, placed.matrix) for placed in region.images)
+        key = (region.box, region.shapes, images)
+        if key not in self._seen:
+            if len(self._seen) >= _REGIONS_CACHED:
+                self._seen.clear()
+            self._seen[key] = ink_in(region, raster)
+        return self._seen[key]
+
+
+def check_shrunk(raster: PageRaster) -> Pixels:
+    """What the page's largest picture shows at half the resolution, where dither melts into a ground."""
+    region = raster.analysis.regions[0]
+    return _weigh([(region, ink_in(region, raster, shrink=tuning.DITHER_SHRINK))], raster).pixels
+
+
+def previews(raster: PageRaster) -> Iterator[Pixels]:
+    """What parts of the page's largest picture show, where that is cheaper than a look."""
+    region = raster.analysis.regions[0]
+    for ink in ink_in_previews(region, raster):
+        yield replace(_weigh([(region, ink)], raster).pixels, partial=True)
+
+
+def _weigh(found: Iterable[tuple[Region, Ink]], raster: PageRaster) -> PictureFindings:
+    pixels, covered, loose_rows = Pixels(), [], []
+    outlined_letters = 0
+    for region, ink in found:
+        pictorial = ink.toned_share > tuning.PICTURE_TONED_SHARE
+        pixels.marks += ink.marks
+        pixels.pictorial |= pictorial or bool(region.shapes)
+        for row in ink.rows:
+            loose, longest, span = cover(row, raster.spans)
+            pixels.loose_letters += loose
+            pixels.phrase_letters += _phrase_letters(row, longest)
+            pixels.covered_letters += row.letters - loose
+            pixels.longest_loose_row = max(pixels.longest_loose_row, _line_letters(row, longest, raster))
+            outlined_letters += 0 if region.images else loose
+            if span is not None and loose * tuning.COVERED_ROW_LOOSE_ONE_IN < row.letters:
+                covered.append(CoveredRow(row, span, region))
+            elif loose:
+                loose_rows.append(row)
+    pixels.outlined = outlined_letters * 2 > pixels.loose_letters
+    pixels.tall_letters = min(_tall_letters(loose_rows, covered), pixels.loose_letters)
+    loose_rows.sort(key=lambda row: -row.letters)
+    pixels.loose_rows = tuple(
+        as_shares(row.box, raster.analysis.page) for row in loose_rows[: tuning.MAX_ROWS_KEPT]
+    )
+    return PictureFindings(pixels, covered)
+
+
+def _line_letters(row: Row, loose: int, raster: PageRaster) -> int:
+    height, margin = raster.analysis.page.height, tuning.MARGIN_SHARE
+    in_margin = max(row.y0, row.y1) < margin * height or min(row.y0, row.y1) > (1 - margin) * height
+    return int(loose * tuning.MARGIN_WEIGHT) if in_margin and raster.analysis.evidence.chars else loose
+
+
+def _tall_letters(loose_rows: list[Row], covered: list[CoveredRow]) -> int:
+    if not covered:
+        return 0
+    tall = tuning.SIGNATURE_MIN_HEIGHT * median(place.row.height for place in covered)
+    return sum(
+        row.letters for row in loose_rows if row.height > tall and row.letters < tuning.SIGNATURE_MAX_LETTERS
+    )
+
+
+def _phrase_letters(row: Row, loose: int) -> int:
+    """The words in a logo are too small to count. Ink undercounts handwriting, so length counts too."""
+    length = row.length * loose / row.letters
+    if loose < tuning.PHRASE_MIN_LETTERS or length < tuning.PHRASE_MIN_POINTS:
+        return 0
+    if row.height < tuning.HAND_MAX_HEIGHT_POINTS:
+        return max(loose, int(length / tuning.HAND_LETTER_POINTS))
+    return loose

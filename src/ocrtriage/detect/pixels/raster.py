@@ -1,0 +1,87 @@
+"""One page as L3 sees it. Each costly view of it is made when it is first asked for."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.analysis import PageAnalysis
+from ocrtriage.detect.content.page import locate_text
+from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.content.text import Span
+from ocrtriage.pdf.canvas import Bitmap, Canvas, open_canvas
+from ocrtriage.pdf.geometry import Rect, Transform
+
+if TYPE_CHECKING:
+    from ocrtriage.pdf.document import Document
+
+
+class LineBox(NamedTuple):
+    """The middle of a line of writing, in its reading direction, and the height that holds all of it."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    height: float
+
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x1 - self.x0, self.y1 - self.y0)
+
+    @property
+    def box(self) -> Rect:
+        (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
+        return left - self.height, top - self.height, right + self.height, bottom + self.height
+
+    def shortened(self) -> "LineBox":
+        share = min(1.0, tuning.LINE_MAX_LENGTH * self.height / self.length)
+        return self._replace(
+            x1=self.x0 + share * (self.x1 - self.x0), y1=self.y0 + share * (self.y1 - self.y0)
+        )
+
+    def upright(self) -> tuple[Transform, int, int]:
+        """The transform to a picture of the line as line OCR reads it best, and that picture's size."""
+        height, margin = tuning.LINE_HEIGHT_PIXELS, tuning.LINE_MARGIN_PIXELS
+        scale = height / self.height
+        along = tuning.LINE_SQUEEZE * scale
+        cos, sin = (self.x1 - self.x0) / self.length, (self.y1 - self.y0) / self.length
+        a, b, c, d = along * cos, -scale * sin, along * sin, scale * cos
+        left, top = margin - a * self.x0 - c * self.y0, height / 2 - b * self.x0 - d * self.y0
+        return (a, b, c, d, left, top), round(along * self.length) + 2 * margin, height
+
+
+class PageRaster:
+    def __init__(
+        self,
+        analysis: PageAnalysis,
+        resource_cache: ResourceCache,
+        document: Callable[[], "Document"],
+        stack: ExitStack,
+    ) -> None:
+        self.analysis = analysis
+        self.drew_nothing = False
+        """A place that holds images came out all one shade."""
+        self._resource_cache, self._document, self._stack = resource_cache, document, stack
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        return self._stack.enter_context(open_canvas(self._document(), self.analysis.number))
+
+    @cached_property
+    def spans(self) -> list[Span]:
+        return self.locate_text() if self.analysis.evidence.chars else []
+
+    def locate_text(self, *, across_fonts: bool = False) -> list[Span]:
+        return locate_text(self.analysis.page, self._resource_cache, across_fonts)
+
+    def is_overlaid(self, box: Rect) -> bool:
+        """Whether an annotation lies on this place, so that its images alone are not what a reader sees."""
+        left, top, right, bottom = box
+        overlays = self.analysis.overlays
+        return any(x0 < right and x1 > left and y0 < bottom and y1 > top for x0, y0, x1, y1 in overlays)
+
+    def draw_line(self, line: LineBox) -> Bitmap:
+        return self.canvas.draw(*line.upright())

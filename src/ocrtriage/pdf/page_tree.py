@@ -1,0 +1,87 @@
+"""List a file's pages. qpdf's own list drops a lost page without a trace, so this one walks the tree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pikepdf import Array, Dictionary, Object
+
+from ocrtriage.pdf.geometry import Transform
+from ocrtriage.pdf.objects import numbers
+
+MAX_LOST_PAGES = 100_000
+_MAX_DEPTH = 500
+_INHERITED = ("/Resources", "/MediaBox", "/CropBox", "/Rotate")
+_LETTER = (0.0, 0.0, 612.0, 792.0)
+
+
+class PageObject(NamedTuple):
+    source: Object
+    resources: Object | None
+    width: float
+    height: float
+    to_reader: Transform
+    """From the page's own space to points from the top left of what a reader sees."""
+
+
+PageLeaf = tuple[Object, dict[str, Object]]
+"""A page's dictionary, and what it inherits."""
+
+
+def list_pages(root: object, repaired: bool) -> list[PageLeaf | None]:
+    """The pages in order, with None for each that was lost."""
+    return list(_walk(root, {}, set(), repaired)) if isinstance(root, Dictionary) else []
+
+
+def _walk(
+    node: Object, inherited: dict[str, Object], seen: set[tuple[int, int]], repaired: bool, depth: int = 0
+) -> Iterator[PageLeaf | None]:
+    kids = node.get("/Kids")
+    if not isinstance(kids, Array):
+        yield (node, inherited) if "/Count" not in node or "/Contents" in node else None
+        return
+    if depth > _MAX_DEPTH or (node.is_indirect and node.objgen in seen):
+        yield None
+        return
+    seen.add(node.objgen)
+    inherited = inherited | {key: node[key] for key in _INHERITED if key in node}
+    found: list[PageLeaf | None] = []
+    for kid in kids:
+        found.extend(
+            _walk(kid, inherited, seen, repaired, depth + 1) if isinstance(kid, Dictionary) else [None]
+        )
+    missing = min(node.get_int("/Count", 0), MAX_LOST_PAGES) - len(found)
+    if missing > 0 and (repaired or None in found):  # else the count is merely wrong
+        at = found.index(None) if None in found else len(found)
+        found[at:at] = [None] * missing
+    yield from found
+
+
+def read_page(leaf: PageLeaf) -> PageObject:
+    source, inherited = leaf
+    resources, media, crop, turn = (
+        own if (own := source.get(key)) is not None else inherited.get(key) for key in _INHERITED
+    )
+    left, bottom, right, top = _visible_box(_upright(media) or _LETTER, _upright(crop))
+    width, height = right - left, top - bottom
+    match turn // 90 % 4 if isinstance(turn, int) else 0:
+        case 1:
+            return PageObject(source, resources, height, width, (0, 1, 1, 0, -bottom, -left))
+        case 2:
+            return PageObject(source, resources, width, height, (-1, 0, 0, 1, right, -bottom))
+        case 3:
+            return PageObject(source, resources, height, width, (0, -1, -1, 0, top, right))
+    return PageObject(source, resources, width, height, (1, 0, 0, -1, -left, top))
+
+
+def _upright(array: object) -> tuple[float, ...] | None:
+    box = numbers(array, 4)
+    if box is None or box[0] == box[2] or box[1] == box[3]:
+        return None
+    return min(box[0], box[2]), min(box[1], box[3]), max(box[0], box[2]), max(box[1], box[3])
+
+
+def _visible_box(media: tuple[float, ...], crop: tuple[float, ...] | None) -> tuple[float, ...]:
+    if crop is None:
+        return media
+    box = max(media[0], crop[0]), max(media[1], crop[1]), min(media[2], crop[2]), min(media[3], crop[3])
+    return box if box[0] < box[2] and box[1] < box[3] else media
