@@ -113,7 +113,7 @@ def test_a_locked_file_gets_a_hint_of_its_pages(detect_pdf, save):
 )
 def test_a_crash_or_a_hang_is_an_error(detect_pdf, report, monkeypatch, fault, cause):
     monkeypatch.setenv("OCRTRIAGE_STALL_SECONDS", "1")
-    monkeypatch.setattr("ocrtriage.detect.judge.judge", lambda *_, **__: fault())
+    monkeypatch.setattr("ocrtriage.detect.classify.classify", lambda *_, **__: fault())
     error = detect_pdf(report, code=1).json["error"]
     assert error.startswith("PDF parsing error: ")
     assert cause in error

@@ -135,8 +135,8 @@ class Pages:
         self.pdf.save(saved := BytesIO(), compress_streams=False)
         return saved.getvalue()
 
-    def judge(self, **options):
+    def classify(self, **options):
         return ocrtriage.inspect(bytes(self), isolate=False, **options)
 
-    def judge_page(self, **options):
-        return self.judge(**options).pages[-1]
+    def classify_page(self, **options):
+        return self.classify(**options).pages[-1]

@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 import pikepdf
 
+from ocrtriage.pdf.objects import open_objects
 from ocrtriage.pdf_types import Metadata
 
 _KEYS = {name: name.title().replace("_", "") for name in Metadata.__struct_fields__}
@@ -13,16 +14,13 @@ _MARKS = ((b"\xfe\xff", "utf-16"), (b"\xff\xfe", "utf-16"), (b"\xef\xbb\xbf", "u
 
 
 def read_metadata(file: BinaryIO, passwords: Sequence[str]) -> Metadata:
-    for password in ("", *passwords):
-        file.seek(0)
-        with (
-            suppress(pikepdf.PasswordError, pikepdf.PdfError, RuntimeError, ValueError),
-            pikepdf.open(file, password=password, inherit_page_attributes=False) as pdf,
-        ):
-            info = pdf.trailer.get("/Info")
-            if not isinstance(info, pikepdf.Dictionary):
-                return Metadata()
-            return Metadata(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
+    with suppress(pikepdf.PdfError, RuntimeError, ValueError):
+        if unlocked := open_objects(file, passwords):
+            with unlocked[0] as pdf:
+                info = pdf.trailer.get("/Info")
+                if not isinstance(info, pikepdf.Dictionary):
+                    return Metadata()
+                return Metadata(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
     return _as_pdfium_reads(file, passwords)
 
 

@@ -17,7 +17,7 @@ from ocrtriage.sources.file_types import Kind, RefusalError, is_named_pdf, not_a
 from ocrtriage.workflows.unpacking import Inside, Unpacker, list_members, look_inside, type_of
 
 if TYPE_CHECKING:
-    from ocrtriage.detect.opening import Opened
+    from ocrtriage.pdf.opening import OpenedPdf
 
 Names = tuple[bytes, ...]
 
@@ -70,16 +70,16 @@ class Judge:
         return replace(result, sha256=content.sha256, size=content.size, media_type=media_type)
 
     def _pdf(self, file: BinaryIO, room: int) -> Result:
-        from ocrtriage.detect.judge import judge
+        from ocrtriage.detect.classify import classify
         from ocrtriage.sources.containers.attachments import attached_parts
 
         members: list[Member] = []
 
-        def list_attachments(opened: "Opened") -> None:
+        def list_attachments(opened: "OpenedPdf") -> None:
             if parts := attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf)):
                 members.extend(list_members(Inside(parts), self.allowance, room, self.on_page)[0])
 
-        result = judge(
+        result = classify(
             file,
             self.settings,
             self.passwords,
@@ -90,12 +90,12 @@ class Judge:
         return replace(result, members=tuple(members)) if members else result
 
     def _image(self, file: BinaryIO) -> Result:
-        from ocrtriage.detect.judge import judge
+        from ocrtriage.detect.classify import classify
         from ocrtriage.sources.images.wrapping import wrap_image
 
         pdf, small = wrap_image(file, self.on_page)
         with pdf:
-            return judge(pdf, self.settings, (), self.sample, on_page=self.on_page, small=small)
+            return classify(pdf, self.settings, (), self.sample, on_page=self.on_page, small=small)
 
     def _container(self, file: BinaryIO, kind: Kind, room: int) -> Result:
         if kind.needs_tika:

@@ -2,8 +2,8 @@
 
 from PIL.Image import Image
 
-from ocrtriage.detect.ink.blobs import Sheet
-from ocrtriage.detect.ink.rows import find_ink
+from ocrtriage.detect.pixels.ink.components import GrayImage
+from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.ocr.engines import Engine
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.unread import InkRow
@@ -25,5 +25,5 @@ def _rows(image: Image) -> list[InkRow]:
     small, points = image.reduce(shrink), shrink * POINTS_PER_INCH / dpi
     return [
         InkRow(row.x0 * points, row.y0 * points, row.x1 * points, row.y1 * points, row.letters)
-        for row in find_ink(Sheet(small.tobytes(), *small.size)).rows
+        for row in find_ink(GrayImage(small.tobytes(), *small.size)).rows
     ]

@@ -179,12 +179,12 @@ class Unpacker:
 
 
 def _attachments(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> list[Part]:
-    from ocrtriage.detect.opening import RefusedError, open_pdf
+    from ocrtriage.pdf.opening import CannotOpenError, open_pdf
     from ocrtriage.sources.containers.attachments import attached_parts
 
     try:
         opened = open_pdf(file, passwords, stack)
-    except RefusedError as refusal:
+    except CannotOpenError as refusal:
         assert refusal.result.error
         raise RefusalError(refusal.result.verdict, "", refusal.result.error.message) from None
     return attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf))

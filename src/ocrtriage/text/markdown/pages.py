@@ -7,7 +7,7 @@ from typing import BinaryIO
 from liteparse import ParsedPage
 
 from ocrtriage.pdf.document import Document, UnreadableError
-from ocrtriage.pdf.own_text import own_text
+from ocrtriage.pdf.native_text import native_text
 from ocrtriage.pdf_types import has_wrong_text
 from ocrtriage.recognition import Outcome, Recognition
 from ocrtriage.results import PageResult, Reason
@@ -64,7 +64,7 @@ def _own(document: Document, page: PageResult, parsed: ParsedPage | None) -> Typ
     lines: list[str] = []
     with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
         # OCR reads a flagged page's annotations, which would then be there twice.
-        lines = own_text(document, page.number, annotations=not page.needs_ocr).split("\n")
+        lines = native_text(document, page.number, annotations=not page.needs_ocr).split("\n")
     parsed = parsed and with_columns_parted(parsed)
     markdown = parsed.markdown if parsed else ""
     blocks = (blocks_with_headings(parsed) if parsed else []) + list(

@@ -21,7 +21,7 @@ KIND = JobKind(__name__, AuditJob, PageCheck)
 def run(job: AuditJob, context: Context) -> PageCheck:
     from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.document import Document
-    from ocrtriage.pdf.own_text import own_text
+    from ocrtriage.pdf.native_text import native_text
 
     [number] = job.pages
     with Document(open_any(job.sha256, job.locations, context), context.passwords) as document:
@@ -30,4 +30,4 @@ def run(job: AuditJob, context: Context) -> PageCheck:
             return PageCheck(Finding.UNCHECKED, error=recognition.error)
         with document.page(number) as page:
             size = page.get_size()
-        return compare(recognition.lines, own_text(document, number), size)
+        return compare(recognition.lines, native_text(document, number), size)

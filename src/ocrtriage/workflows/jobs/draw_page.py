@@ -31,14 +31,14 @@ KIND = JobKind(__name__, DrawJob, Pictures, batch_size=0)
 def run(job: DrawJob, context: Context) -> Pictures:
     from ocrtriage.detect.drawing import LEGEND, draw_evidence
     from ocrtriage.pdf.document import POINTS_PER_INCH, Document
-    from ocrtriage.pdf.own_text import own_text
+    from ocrtriage.pdf.native_text import native_text
 
     number = job.detected.number
     with Document(open_any(job.sha256, job.locations, context), context.passwords) as document:
         with document.page(number) as page:
             dpi = min(_MAX_DPI, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(page.get_size()))
         plain, marked = document.render(number, dpi), draw_evidence(document, job.detected, dpi)
-        text = own_text(document, number)
+        text = native_text(document, number)
     _outline(marked, job.missed_words)
     legend = LEGEND | ({_MISSED: "words that the audit could not find"} if job.missed_words else {})
     return Pictures(

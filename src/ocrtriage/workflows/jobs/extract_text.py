@@ -23,7 +23,7 @@ KIND = JobKind(__name__, ExtractJob, list[Extracted], batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> list[Extracted]:
     from ocrtriage.pdf.document import Document, LockedError, UnreadableError
-    from ocrtriage.pdf.own_text import own_text
+    from ocrtriage.pdf.native_text import native_text
 
     if (text := document_text(job.sha256, job.locations, context)) is not None:
         return [Extracted(page, text) for page in job.pages]
@@ -38,7 +38,9 @@ def run(job: ExtractJob, context: Context) -> list[Extracted]:
         for page in job.pages:
             context.progress()
             try:
-                texts.append(Extracted(page, own_text(document, page, annotations=page not in job.flagged)))
+                texts.append(
+                    Extracted(page, native_text(document, page, annotations=page not in job.flagged))
+                )
             except UnreadableError as error:
                 texts.append(Extracted(page, "", str(error)))
     return texts

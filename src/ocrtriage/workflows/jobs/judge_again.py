@@ -15,10 +15,10 @@ KIND = JobKind(__name__, JudgeAgainJob, list[PageResult], batch_size=0)
 
 
 def run(job: JudgeAgainJob, context: Context) -> list[PageResult]:
-    from ocrtriage.detect.judge import judge
+    from ocrtriage.detect.classify import classify
 
     # The whole file, as in a scan: one page's fonts and pictures bear on another's verdict.
     file = open_any(job.sha256, job.locations, context)
     small = is_small_image(job.sha256, job.locations, context)
-    result = judge(file, job.settings, context.passwords, on_page=context.progress, small=small)
+    result = classify(file, job.settings, context.passwords, on_page=context.progress, small=small)
     return [page for page in result.pages if page.number in job.pages]

@@ -41,7 +41,7 @@ KIND = JobKind(__name__, CopyJob, CopyResult, batch_size=0)
 
 
 def run(job: CopyJob, context: Context) -> CopyResult:
-    from ocrtriage.detect.judge import judge
+    from ocrtriage.detect.classify import classify
     from ocrtriage.ocr.searchable_pdf.write import RefusedError, write_copy
 
     source = open_any(job.sha256, job.sources, context)
@@ -57,7 +57,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         except RefusedError as error:
             return CopyResult(outcomes=outcomes, refusal=str(error))
         copy.seek(0)
-        result = judge(copy, job.detection, context.passwords, on_page=context.progress)
+        result = classify(copy, job.detection, context.passwords, on_page=context.progress)
         if result.error:
             raise OcrtriageError(f"the copy came out unreadable: {result.error.message}")
         copy.seek(0)
