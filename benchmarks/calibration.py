@@ -15,17 +15,17 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from ocrtriage.calibration.search import DEFAULTS, descend
+from ocrtriage.archive.calibrate.run import Bench, calibrate, thresholds_of
+from ocrtriage.archive.calibrate.search import DEFAULTS, descend
+from ocrtriage.archive.exports.settings_file import save_settings
+from ocrtriage.archive.scan.run import scan
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files
 from ocrtriage.catalog.labels import PageKey, answered_pages, store_label
-from ocrtriage.checks import Answer, Label
-from ocrtriage.exports.settings_file import save_settings
+from ocrtriage.jobs.judge_again import KIND
+from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.labels import Answer, Label
 from ocrtriage.settings import SETTINGS_FILE, Settings, detection_part, load_settings
-from ocrtriage.workflows.calibrate import Bench, calibrate, thresholds_of
-from ocrtriage.workflows.jobs.judge_again import KIND
-from ocrtriage.workflows.running import open_local_runner
-from ocrtriage.workflows.scan.run import scan
 
 
 def scaled(factor: float) -> dict[str, float]:

@@ -13,9 +13,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from ocrtriage.archive.search import search
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.text.terms import terms_of
-from ocrtriage.workflows.search import search
 
 NEW_WORDS = 3  # a flagged paragraph may add few that the rest of its page lacks
 VOCABULARY = 150

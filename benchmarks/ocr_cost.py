@@ -19,7 +19,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 
 Texts = dict[tuple[str, int], str]
 OCRTRIAGE = (sys.executable, "-m", "ocrtriage")
@@ -32,7 +32,7 @@ def sample(folder: Path, pages: int, longest: int, seed: int) -> Iterator[Path]:
     random.Random(seed).shuffle(paths)
     for path in paths:
         try:
-            with path.open("rb") as file, Document(file) as document:
+            with path.open("rb") as file, PdfiumDocument(file) as document:
                 count = len(document)
         except UnreadableError:
             continue
@@ -54,7 +54,7 @@ def texts_in(originals: Path, copies: Path) -> Texts:
     texts = {}
     for original in originals.iterdir():
         copy = copies / original.name
-        with (copy if copy.exists() else original).open("rb") as file, Document(file) as document:
+        with (copy if copy.exists() else original).open("rb") as file, PdfiumDocument(file) as document:
             texts |= {(original.name, page): document.text(page) for page in range(1, len(document) + 1)}
     return texts
 

@@ -19,7 +19,7 @@ import pdf_inspector
 import pikepdf
 
 import ocrtriage
-from ocrtriage.pdf_types import Metadata
+from ocrtriage.compat.pdf_types import Metadata
 
 PLAIN = Path(__file__).parents[1] / "tests" / "cases" / "digital_plain.pdf"
 # A file may be refused for these. Any other error is a crash, a hang or a fault.

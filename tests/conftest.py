@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import servers
+from support import layouts, scans, servers
 from support.archive import Archive
 from support.command import Command
 
@@ -71,3 +71,30 @@ def tab(browser):
         page.on("pageerror", lambda error: errors.append(error))
         yield page
     assert errors == []
+
+
+@pytest.fixture(scope="session")
+def save(tmp_path_factory):
+    def save(pdf, **options):
+        path = tmp_path_factory.mktemp("pdf") / "file.pdf"
+        pdf.save(path, **options)
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def report(save):
+    return save(layouts.report())
+
+
+@pytest.fixture(scope="session")
+def scan(save):
+    """Three pages."""
+    return save(scans.scan(*[scans.LETTER] * 3))
+
+
+@pytest.fixture(scope="session")
+def mixed(save):
+    """Page 1 is a scan, and page 2 is text."""
+    return save(layouts.add_text_page(scans.scan(), heading="Tenancy"))

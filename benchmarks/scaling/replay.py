@@ -6,13 +6,13 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
+from ocrtriage import jobs
 from ocrtriage.catalog.analyses import load_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
-from ocrtriage.runners.base import Outcome, Runner
-from ocrtriage.runners.broker.worker import Worker
-from ocrtriage.workflows import jobs
-from ocrtriage.workflows.jobs.judge_file import Finding
+from ocrtriage.jobs.classify import Classified
+from ocrtriage.workers.base import Outcome, Runner
+from ocrtriage.workers.broker.worker import Worker
 
 SLOTS = 64
 
@@ -25,7 +25,7 @@ class Replay(Runner):
 
     def submit(self, job):
         result = replace(next(self._results), sha256=hashlib.sha256(job.uri).hexdigest())
-        self._outcomes.append(Outcome(job, Finding("marker", result.sha256, result.size, result, True)))
+        self._outcomes.append(Outcome(job, Classified("marker", result.sha256, result.size, result, True)))
         self.pending += 1
 
     def collect(self, timeout):

@@ -9,10 +9,10 @@ from unicodedata import normalize
 import msgspec
 from msgspec import Meta
 
-from ocrtriage.containment import MEGABYTE, Allowance
-from ocrtriage.detection_settings import DetectionSettings
 from ocrtriage.errors import UsageError
-from ocrtriage.locations import S3Access
+from ocrtriage.model.locations import S3Access
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.model.unpack_limits import MEGABYTE, UnpackLimits
 
 SETTINGS_FILE = Path("ocrtriage.toml")
 VARIABLE_PREFIX = "OCRTRIAGE_"
@@ -33,9 +33,9 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """A worker that finishes no page and reads no block for this long is stopped."""
     memory_limit_mb: Annotated[int, Meta(ge=128, le=1 << 30)] = 2048
     """For each worker, with the programs that it starts."""
-    max_nesting: Annotated[int, Meta(ge=1, le=100)] = Allowance().nesting
-    max_members: Annotated[int, Meta(ge=1, le=1 << 30)] = Allowance().members
-    max_unpacked_mb: Annotated[int, Meta(ge=1, le=1 << 30)] = Allowance().unpacked_bytes // MEGABYTE
+    max_nesting: Annotated[int, Meta(ge=1, le=100)] = UnpackLimits().nesting
+    max_members: Annotated[int, Meta(ge=1, le=1 << 30)] = UnpackLimits().members
+    max_unpacked_mb: Annotated[int, Meta(ge=1, le=1 << 30)] = UnpackLimits().unpacked_bytes // MEGABYTE
     price_per_1000_pages: Annotated[float, Meta(ge=0, le=1e9)] = 1.50
     miss_weight: Annotated[float, Meta(gt=0, le=1e9)] = 20
     """How many needless pages weigh as much as one missed page."""
@@ -55,8 +55,8 @@ def detection_part(settings: DetectionSettings) -> DetectionSettings:
     )
 
 
-def allowance_of(settings: Settings) -> Allowance:
-    return Allowance(settings.max_nesting, settings.max_members, settings.max_unpacked_mb * MEGABYTE)
+def unpack_limits_of(settings: Settings) -> UnpackLimits:
+    return UnpackLimits(settings.max_nesting, settings.max_members, settings.max_unpacked_mb * MEGABYTE)
 
 
 def s3_access_of(settings: Settings) -> S3Access:

@@ -9,7 +9,7 @@ from support.small_pdfs import CASES
 import ocrtriage
 from ocrtriage import Reason
 from ocrtriage.pdf.canvas import open_canvas
-from ocrtriage.pdf.document import Document
+from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*not reachable from /AcroForm")
@@ -52,9 +52,9 @@ def annotated(pdf, *annotations, form="form"):
 
 def darkness(pdf):
     """Of the middle of BOX, from 0 to 1: on the whole page, and on a canvas with and without text."""
-    with Document(as_file(pdf)) as document:
+    with PdfiumDocument(as_file(pdf)) as document:
         shades = [ImageStat.Stat(document.render(1, 72, grayscale=True).crop((25, 75, 215, 85))).mean[0]]
-    with Document(as_file(pdf)) as document, open_canvas(document, 1) as canvas:
+    with PdfiumDocument(as_file(pdf)) as document, open_canvas(document, 1) as canvas:
         for _ in range(2):
             pixels = canvas.draw((0, 1, 1, 0, -75, -25), 10, 190).pixels  # turned, as a line may be
             shades.append(sum(pixels) / len(pixels))
@@ -63,7 +63,7 @@ def darkness(pdf):
 
 
 def words(pdf, **options):
-    with Document(as_file(pdf)) as document:
+    with PdfiumDocument(as_file(pdf)) as document:
         return native_text(document, 1, **options).split()
 
 
@@ -152,7 +152,7 @@ def test_a_page_keeps_what_it_inherits_and_its_fields_beside_a_lost_one():
     del pdf.pages[0].obj["/MediaBox"]
     file = as_file(pdf)
     file.getbuffer()[:] = file.getvalue().replace(b"/Lost12", b"999 0 R")
-    with Document(file) as document:
+    with PdfiumDocument(file) as document:
         before = document.render(1, 72).tobytes()
         assert (
             native_text(document, 1).split() == native_text(document, 1).split() == ["A", "form", "Lovelace"]
@@ -166,7 +166,7 @@ def test_a_value_is_extracted_where_it_is_drawn(rotate, left_open):
     pdf = annotated(digital("A form"), field(V="Lovelace"))
     pdf.pages[0].contents_add(left_open)
     pdf.pages[0].Rotate, pdf.pages[0].CropBox = rotate, [5, 5, 400, 95]
-    with Document(as_file(pdf)) as document, open_canvas(document, 1) as canvas:
+    with PdfiumDocument(as_file(pdf)) as document, open_canvas(document, 1) as canvas:
         assert canvas.text((5, 15, 25, 80) if rotate else (15, 65, 80, 85)) == "Lovelace"
 
 
@@ -222,5 +222,5 @@ def test_a_name_under_a_black_field_is_in_neither_search_nor_the_copy(archive):
     archive.run("export", "--format", "sidecars", "--text", archive.root / "texts")
     texts = [path.read_text() for path in (archive.root / "texts").glob("*.json")]
     assert sorted(map(counts, texts)) == [[0, 1, 1, 1], [1, 1, 0, 0]]
-    with next((archive.root / "copies").rglob("form.pdf")).open("rb") as file, Document(file) as copy:
+    with next((archive.root / "copies").rglob("form.pdf")).open("rb") as file, PdfiumDocument(file) as copy:
         assert counts(native_text(copy, 1)) == [0, 1, 1, 1]

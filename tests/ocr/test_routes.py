@@ -1,10 +1,10 @@
 import pytest
 
+from ocrtriage.model.ocr import OcrStatus, PageState, Tier
+from ocrtriage.model.results import Reason
 from ocrtriage.ocr.routes import Budget, goes_to
-from ocrtriage.recognition import Outcome, PageState, Tier
-from ocrtriage.results import Reason
 
-VERIFIED, LOW, EMPTY, FAILED = Outcome
+VERIFIED, LOW, EMPTY, FAILED = OcrStatus
 
 
 @pytest.mark.parametrize(

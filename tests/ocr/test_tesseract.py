@@ -3,15 +3,15 @@ import math
 import pytest
 from support.scans import LETTER, as_file, illegible, picture, scan, write_on
 
+from ocrtriage.model.ocr import NativeMatch, OcrStatus
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.engines.tesseract import Tesseract
 from ocrtriage.ocr.recognise import recognise_page
-from ocrtriage.pdf.document import Document
-from ocrtriage.recognition import Outcome, Twin
+from ocrtriage.pdf.document import PdfiumDocument
 
 
 def recognise(pdf, number=1):
-    with Document(as_file(pdf)) as document:
+    with PdfiumDocument(as_file(pdf)) as document:
         return recognise_page(document, number, open_engine(), dpi=200)
 
 
@@ -36,9 +36,9 @@ def test_a_missing_language_is_named_with_its_package():
 
 
 def test_a_clean_scan_is_verified():
-    recognition = recognise(scan())
-    assert (recognition.outcome, recognition.text) == (Outcome.VERIFIED, "\n".join(LETTER))
-    assert recognition.confidence > 0.9
+    ocr_result = recognise(scan())
+    assert (ocr_result.outcome, ocr_result.text) == (OcrStatus.VERIFIED, "\n".join(LETTER))
+    assert ocr_result.confidence > 0.9
 
 
 @pytest.mark.parametrize("rotate", [0, 90])
@@ -46,20 +46,20 @@ def test_the_words_of_a_stamp_are_known_as_the_pages_own(rotate):
     pdf = write_on(scan(), 1, "Filed with the harbour board", size=11)
     pdf.pages[0].Rotate = rotate
     pdf.pages[0].CropBox = [4, 2, 320, 125]
-    own = [word.text for word in recognise(pdf).words if word.twin is Twin.VISIBLE]
+    own = [word.text for word in recognise(pdf).words if word.native_match is NativeMatch.VISIBLE]
     assert own == ["Filed", "with", "the", "harbour", "board"]
 
 
 def test_a_stamp_on_a_blank_sheet_is_empty():
-    assert recognise(write_on(scan(()), 1, "Filed with the court", size=11)).outcome is Outcome.EMPTY
+    assert recognise(write_on(scan(()), 1, "Filed with the court", size=11)).outcome is OcrStatus.EMPTY
 
 
 def test_a_crisp_stamp_does_not_vouch_for_an_illegible_scan():
     pdf = illegible()
     write_on(pdf, 1, "Filed with the harbour board in open session by the clerk", size=11)
-    assert recognise(pdf).outcome is Outcome.LOW_CONFIDENCE
+    assert recognise(pdf).outcome is OcrStatus.LOW_CONFIDENCE
 
 
 def test_a_page_that_cannot_be_loaded_fails_with_its_cause():
-    recognition = recognise(scan(), 2)
-    assert (recognition.outcome, recognition.error) == (Outcome.FAILED, "page 2 cannot be loaded")
+    ocr_result = recognise(scan(), 2)
+    assert (ocr_result.outcome, ocr_result.error) == (OcrStatus.FAILED, "page 2 cannot be loaded")

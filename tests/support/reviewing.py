@@ -5,7 +5,7 @@ import time
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
-from ocrtriage.checks import Answer, Label
+from ocrtriage.model.labels import Answer, Label
 
 
 def answer(archive, answers):

@@ -1,51 +1,51 @@
 import pytest
 
-from ocrtriage.recognition import Line, Outcome, Recognition, Twin, Word
-from ocrtriage.results import Reason
-from ocrtriage.text.best import Source, best_text
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.results import Reason
+from ocrtriage.text.best import TextSource, best_text
 
 
-def read(*lines, outcome=Outcome.VERIFIED):
+def read(*lines, outcome=OcrStatus.VERIFIED):
     """Words marked with * are ones that the page's own text has too."""
 
     def word(text):
-        return Word(text.lstrip("*"), 0.9, 0, 0, 1, 1, Twin.VISIBLE if text[0] == "*" else None)
+        return Word(text.lstrip("*"), 0.9, 0, 0, 1, 1, NativeMatch.VISIBLE if text[0] == "*" else None)
 
     lines = tuple(Line(tuple(map(word, line.split()))) for line in lines)
-    return Recognition(page=1, engine="tesseract", outcome=outcome, lines=lines)
+    return OcrResult(page=1, engine="tesseract", outcome=outcome, lines=lines)
 
 
-@pytest.mark.parametrize("recognition", [None, Recognition.failed(1, "tesseract", "x"), read("*Own *text")])
-def test_own_text_stands_when_ocr_adds_nothing(recognition):
-    assert best_text("Own text", Reason.UNCERTAIN, recognition) == ("Own text", Source.OWN)
+@pytest.mark.parametrize("recognition", [None, OcrResult.failed(1, "tesseract", "x"), read("*Own *text")])
+def test_own_text_stands_when_ocr_adds_nothing(ocr_result):
+    assert best_text("Own text", Reason.UNCERTAIN, ocr_result) == ("Own text", TextSource.OWN)
 
 
 def test_a_bare_scan_gets_the_recognised_text():
-    assert best_text(" \n", Reason.SCANNED, read("Dear Sir", "Yours")) == ("Dear Sir\nYours", Source.OCR)
+    assert best_text(" \n", Reason.SCANNED, read("Dear Sir", "Yours")) == ("Dear Sir\nYours", TextSource.OCR)
 
 
 def test_a_stamp_appears_once_and_as_the_page_spells_it():
     text = best_text("BATES 0012", Reason.SCANNED, read("Dear Sir", "*BATES *OO12"))
-    assert text == ("Dear Sir\nBATES 0012", Source.MERGED)
+    assert text == ("Dear Sir\nBATES 0012", TextSource.MERGED)
 
 
 def test_pictured_text_goes_between_the_lines_around_it():
-    recognition = read("*See *the *table", "Total 4,512", "*the *end")
-    assert best_text("See the table\nthe end", Reason.IMAGE_TEXT, recognition).text == (
+    ocr_result = read("*See *the *table", "Total 4,512", "*the *end")
+    assert best_text("See the table\nthe end", Reason.IMAGE_TEXT, ocr_result).text == (
         "See the table\nTotal 4,512\nthe end"
     )
 
 
 def test_a_pictured_line_that_repeats_own_words_elsewhere_is_kept():
-    recognition = read("*Total *4,512", "Total 4,513")
-    assert best_text("Total 4,512", Reason.IMAGE_TEXT, recognition).text == "Total 4,512\nTotal 4,513"
+    ocr_result = read("*Total *4,512", "Total 4,513")
+    assert best_text("Total 4,512", Reason.IMAGE_TEXT, ocr_result).text == "Total 4,512\nTotal 4,513"
 
 
 @pytest.mark.parametrize("reason", [Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER])
 def test_wrong_own_text_gives_way_only_to_a_verified_reading(reason):
-    assert best_text("Efbs Tjs", reason, read("Dear Sir")) == ("Dear Sir", Source.OCR)
-    poor = read("Dcar Sir", outcome=Outcome.LOW_CONFIDENCE)
-    assert best_text("Efbs Tjs", reason, poor) == ("Dcar Sir\nEfbs Tjs", Source.MERGED)
+    assert best_text("Efbs Tjs", reason, read("Dear Sir")) == ("Dear Sir", TextSource.OCR)
+    poor = read("Dcar Sir", outcome=OcrStatus.LOW_CONFIDENCE)
+    assert best_text("Efbs Tjs", reason, poor) == ("Dcar Sir\nEfbs Tjs", TextSource.MERGED)
 
 
 def test_spaces_between_chinese_words_are_dropped():

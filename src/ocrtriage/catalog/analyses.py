@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.erasure import erase_pages
 from ocrtriage.catalog.members import roll_up_around
-from ocrtriage.evidence import Evidence
-from ocrtriage.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
+from ocrtriage.model.evidence import Evidence
+from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
 
 _encode = msgspec.json.Encoder().encode
 _decode_evidence = msgspec.json.Decoder(Evidence).decode
@@ -25,7 +25,7 @@ _STORED = {reason: (reason.value, int(reason.needs_ocr)) for reason in Reason}
 
 
 class Stamp(NamedTuple):
-    """When and how a content was judged."""
+    """When and how a content was classified."""
 
     id: int
     size: int
@@ -78,7 +78,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
     if earlier := stamp_of(catalog, str(result.sha256)):
         analysis = earlier.id
         _erase_text_read_without_fields(catalog, analysis, result)
-        _outdate_own_text(catalog, analysis, in_force)
+        _outdate_native_text(catalog, analysis, in_force)
         catalog.db.execute(
             f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
         )
@@ -175,7 +175,7 @@ def _erase_text_read_without_fields(catalog: Catalog, analysis: int, result: Res
             erase_pages(catalog, str(result.sha256), pages)
 
 
-def _outdate_own_text(catalog: Catalog, analysis: int, result: Result) -> None:
+def _outdate_native_text(catalog: Catalog, analysis: int, result: Result) -> None:
     """Have new pages extracted, and those that no longer need OCR: their annotations were left to it."""
     db = catalog.db
     before = dict(db.execute("SELECT number, needs_ocr FROM pages WHERE analysis = ?", (analysis,)))

@@ -8,7 +8,7 @@ import msgspec
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, settle_override
-from ocrtriage.checks import Answer, Finding, PageCheck
+from ocrtriage.model.labels import Answer, Finding, PageCheck
 
 # An answer from before the audit was given without its finding in view.
 _LATER_ANSWER = (
@@ -106,5 +106,5 @@ def miss_on(catalog: Catalog, key: PageKey) -> PageCheck | None:
 
 
 def archive_changed_since(catalog: Catalog, audit: Audit) -> bool:
-    """Whether a later scan has judged anything, so that the sample no longer stands for every page."""
+    """Whether a later scan has classified anything, so that the sample no longer stands for every page."""
     return catalog.db.execute("SELECT 1 FROM contents WHERE run > ?", (audit.scan,)).fetchone() is not None

@@ -8,7 +8,7 @@ import msgspec
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
-from ocrtriage.locations import Location
+from ocrtriage.model.locations import Location
 
 _COLUMNS = (
     "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.refusal, c.flagged"
@@ -57,7 +57,7 @@ def copies_with_originals(catalog: Catalog, folder: bytes) -> Iterator[tuple[Cop
                iif(l.verdict != 'FAILED' AND l.error_code != 'archived', NULL, l.last_sha256),
                top.missing OR top.change != 'deleted' AND top.analysis IS NULL
                    AND (coalesce(top.verdict, 'FAILED') = 'FAILED' OR top.error_code = 'archived'),
-               a.sheltered OR l.change != 'deleted' AND l.locked AND NOT a.needed_password
+               a.inherits_encryption OR l.change != 'deleted' AND l.locked AND NOT a.needed_password
                    OR l.change = 'deleted' AND EXISTS (
                        SELECT 1 FROM files WHERE uri = c.source AND (verdict = 'ENCRYPTED' OR needed_password)
                        AND instr(c.member, member) = 1 AND NOT coalesce(a.needed_password, 0)),

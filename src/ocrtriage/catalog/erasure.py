@@ -19,7 +19,7 @@ UNUSED = "SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM location
 
 
 def erase_expired(catalog: Catalog, judged_before: float, run: int) -> None:
-    """Contents that no file has any more, and withheld text. What this run judged again had expired."""
+    """Contents that no file has any more, and withheld text. What this run classified again had expired."""
     db = catalog.db
     unused = f"{UNUSED} AND judged_at < ? UNION {WITHOUT_ANALYSIS} EXCEPT {_OUT_OF_REACH}"
     for (sha256,) in db.execute(unused, (judged_before,)).fetchall():

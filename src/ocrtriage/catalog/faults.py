@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
-from ocrtriage.locations import Notice, NoticeKind
+from ocrtriage.model.locations import Notice, NoticeKind
 
 _UNFINISHED = "no scan has finished listing it"
 

@@ -7,9 +7,9 @@ from typing import Any
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.locations import Location
-from ocrtriage.records import FileRecord, PageRecord
-from ocrtriage.results import Problem, Reason, Verdict
+from ocrtriage.model.locations import Location
+from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.results import Problem, Reason, Verdict
 
 _SELECT_FILES = """
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
@@ -68,7 +68,7 @@ def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator
 
 
 def count_waiting(catalog: Catalog) -> int:
-    """Files that a scan has listed and not yet judged."""
+    """Files that a scan has listed and not yet classified."""
     query = (
         "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"
     )

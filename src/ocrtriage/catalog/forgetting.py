@@ -7,7 +7,7 @@ import msgspec
 from ocrtriage.catalog import erasure
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
-from ocrtriage.locations import path_text
+from ocrtriage.model.locations import path_text
 
 
 class Held(NamedTuple):

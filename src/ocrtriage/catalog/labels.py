@@ -7,9 +7,9 @@ import msgspec
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.checks import Answer, Label, reason_for
-from ocrtriage.evidence import Evidence
-from ocrtriage.results import PageResult, Reason
+from ocrtriage.model.evidence import Evidence
+from ocrtriage.model.labels import Answer, Label, reason_for
+from ocrtriage.model.results import PageResult, Reason
 
 _ANSWERED = (
     "FROM labels l CROSS JOIN contents a USING (sha256) JOIN pages p ON p.analysis = a.id AND number = l.page"
@@ -63,7 +63,7 @@ def settle_override(catalog: Catalog, key: PageKey) -> None:
 
 
 def detected_page(catalog: Catalog, key: PageKey) -> PageResult | None:
-    """As the detector judged it, if some file still has it."""
+    """As the detector classified it, if some file still has it."""
     row = catalog.db.execute(
         "SELECT detected_reason, p.confidence, layer, evidence FROM contents a"
         " JOIN pages p ON analysis = a.id WHERE sha256 = ? AND number = ?",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.results import Result, Verdict
+from ocrtriage.model.results import Result, Verdict
 
 WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
 
@@ -33,10 +33,10 @@ class Todo(NamedTuple):
     stated_size: int | None
     last_sha256: str | None
     member: bytes = b""
-    room: int | None = None
+    byte_budget: int | None = None
 
 
-class Reading(NamedTuple):
+class FileState(NamedTuple):
     """What was found at a location."""
 
     location: int
@@ -82,7 +82,7 @@ def withdraw_with_members(catalog: Catalog, uri: bytes) -> None:
     catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE uri = ?", (uri,))
 
 
-def record(catalog: Catalog, reading: Reading, finding: int | Result, fingerprint: str, run: int) -> None:
+def record(catalog: Catalog, reading: FileState, finding: int | Result, fingerprint: str, run: int) -> None:
     """Give a location an analysis, by its id, or a verdict of its own."""
     own = finding if isinstance(finding, Result) else None
     values = reading._asdict() | {

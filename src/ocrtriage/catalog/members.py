@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.containment import Standing, with_members
-from ocrtriage.locations import Location
-from ocrtriage.results import Member, Problem, Result, Verdict
+from ocrtriage.model.locations import Location
+from ocrtriage.model.results import Member, Problem, Result, Verdict
+from ocrtriage.model.unpack_limits import Standing, with_members
 
 _CONTAINERS = "analyses a CROSS JOIN locations l ON l.analysis = a.id WHERE a.member_count AND l.seen_run = ?"
 
@@ -23,7 +23,7 @@ class Container(NamedTuple):
     sha256: str
     size: int
     member_count: int
-    room: int | None
+    byte_budget: int | None
     locks_members: bool
 
 
@@ -48,7 +48,9 @@ def store_members(catalog: Catalog, analysis: int, members: Sequence[Member]) ->
     db.executemany(
         "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", (row(*at) for at in enumerate(members))
     )
-    db.execute("UPDATE analyses SET member_count = ?, sheltered = 0 WHERE id = ?", (len(members), analysis))
+    db.execute(
+        "UPDATE analyses SET member_count = ?, inherits_encryption = 0 WHERE id = ?", (len(members), analysis)
+    )
 
 
 def load_members(catalog: Catalog, analysis: int) -> tuple[Member, ...]:
@@ -74,7 +76,8 @@ def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Itera
     db.execute("DROP TABLE IF EXISTS temp.containers")
     db.execute(
         "CREATE TEMP TABLE containers AS SELECT l.id, uri, member, a.id, a.sha256, a.size, member_count,"
-        f" room, locked OR (needed_password AND NOT sheltered) FROM {_CONTAINERS} AND depth = ?"
+        " byte_budget, locked OR (needed_password AND NOT inherits_encryption)"
+        f" FROM {_CONTAINERS} AND depth = ?"
         " ORDER BY uri, l.id",
         (run, depth),
     )
@@ -93,13 +96,15 @@ def extent_of(catalog: Catalog, uri: bytes, run: int) -> tuple[int, int | None]:
     return count, size
 
 
-def place(catalog: Catalog, container: Container, location: Location, room: int, run: int) -> Placed:
+def place(catalog: Catalog, container: Container, location: Location, byte_budget: int, run: int) -> Placed:
     """Note that a run has seen a member, which may be new or back after it was deleted."""
     back = "change = 'deleted'"
     [row] = catalog.db.execute(
-        "INSERT INTO locations (uri, parent, member, depth, room, locked, seen_run, change, change_run)"
+        "INSERT INTO locations"
+        " (uri, parent, member, depth, byte_budget, locked, seen_run, change, change_run)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'new', ?7) ON CONFLICT (uri, parent, member) DO UPDATE"
-        f" SET room = ?5, locked = ?6, seen_run = ?7, change = iif({back}, 'new', change), moved_to = NULL,"
+        f" SET byte_budget = ?5, locked = ?6, seen_run = ?7, change = iif({back}, 'new', change),"
+        " moved_to = NULL,"
         f" change_run = iif({back}, ?7, change_run), last_sha256 = iif({back}, NULL, last_sha256)"
         " RETURNING id, sha256, analysis, verdict",
         (
@@ -107,7 +112,7 @@ def place(catalog: Catalog, container: Container, location: Location, room: int,
             container.id,
             location.chain,
             len(location.members),
-            room,
+            byte_budget,
             container.locks_members,
             run,
         ),
@@ -125,23 +130,25 @@ def delete_departed(catalog: Catalog, run: int) -> None:
     )
 
 
-def shelter(catalog: Catalog, analysis: int, location: int) -> None:
-    """A content that was judged inside a locked file is as protected as that file."""
+def inherit_encryption(catalog: Catalog, analysis: int, location: int) -> None:
+    """A content that was classified inside a locked file is as protected as that file."""
     catalog.db.execute(
-        "UPDATE analyses SET needed_password = 1, sheltered = 1 WHERE id = ? AND NOT needed_password"
+        "UPDATE analyses SET needed_password = 1, inherits_encryption = 1"
+        " WHERE id = ? AND NOT needed_password"
         " AND (SELECT locked FROM locations WHERE id = ?)",
         (analysis, location),
     )
 
 
-def settle_shelters(catalog: Catalog) -> None:
-    """Once a scan knows what was deleted: a content is sheltered if it lies in locked files alone."""
+def settle_inherited_encryption(catalog: Catalog) -> None:
+    """Once a scan knows what was deleted: a content inherits encryption if it lies in locked files alone."""
     in_the_open = "EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT (locked OR missing))"
     catalog.db.execute(
-        f"UPDATE analyses SET needed_password = 0, sheltered = 0 WHERE sheltered AND {in_the_open}"
+        "UPDATE analyses SET needed_password = 0, inherits_encryption = 0"
+        f" WHERE inherits_encryption AND {in_the_open}"
     )
     catalog.db.execute(
-        "UPDATE analyses SET needed_password = 1, sheltered = 1 WHERE NOT needed_password"
+        "UPDATE analyses SET needed_password = 1, inherits_encryption = 1 WHERE NOT needed_password"
         f" AND id IN (SELECT analysis FROM locations WHERE locked) AND NOT {in_the_open}"
     )
 
@@ -150,13 +157,13 @@ def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
     """Whether only a container's password protects this content there."""
     query = (
         "SELECT 1 FROM analyses a CROSS JOIN locations ON analysis = a.id WHERE a.sha256 = ?"
-        " AND uri = ? AND member = ? AND locked AND (sheltered OR NOT needed_password)"
+        " AND uri = ? AND member = ? AND locked AND (inherits_encryption OR NOT needed_password)"
     )
     return catalog.db.execute(query, (sha256, location.uri, location.chain)).fetchone() is not None
 
 
 def count_unlisted(catalog: Catalog) -> int:
-    """Containers that were judged by a scan which did not live to list their members."""
+    """Containers that were classified by a scan which did not live to list their members."""
     query = (
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
         " WHERE a.member_count AND with_members IS NULL AND NOT EXISTS"
@@ -166,7 +173,7 @@ def count_unlisted(catalog: Catalog) -> int:
 
 
 def unsettle(catalog: Catalog, uri: bytes) -> None:
-    """Members are about to be judged, so no container in this file is SKIP until `roll_up`."""
+    """Members are about to be classified, so no container in this file is SKIP until `roll_up`."""
     catalog.db.execute(
         "UPDATE locations SET with_members = NULL WHERE uri = ? AND with_members NOT NULL", (uri,)
     )

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.locations import Location
-from ocrtriage.recognition import Line, Outcome, Reader, Recognition, Tier
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Tier
 
-OUTCOMES = tuple(Outcome)
+OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
 # Engines' confidences don't compare, and a page went to the cloud because that was expected to do better.
 _BEST_FIRST = f"page, {RANK}, tier = 'cloud' DESC, confidence DESC, id DESC"
@@ -28,16 +28,16 @@ class Upload(NamedTuple):
     sent_at: float
 
 
-def store_recognition(
-    catalog: Catalog, sha256: str, recognition: Recognition, reader: Reader, tier: Tier, seconds: float
+def store_ocr_result(
+    catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
     """Within a transaction."""
     catalog.db.execute(
         "REPLACE INTO ocr_results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            *(sha256, recognition.page, reader.engine, reader.language, reader.dpi, tier.value),
-            *(recognition.outcome.value, recognition.confidence, recognition.error, seconds, time.time()),
-            *(recognition.text, zlib.compress(msgspec.json.encode(recognition.lines))),
+            *(sha256, ocr_result.page, config.engine, config.language, config.dpi, tier.value),
+            *(ocr_result.outcome.value, ocr_result.confidence, ocr_result.error, seconds, time.time()),
+            *(ocr_result.text, zlib.compress(msgspec.json.encode(ocr_result.lines))),
         ),
     )
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
@@ -54,13 +54,13 @@ def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = L
     return best
 
 
-def load_recognition(catalog: Catalog, result: int) -> Recognition:
+def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     query = "SELECT page, engine, outcome, confidence, error, lines FROM ocr_results WHERE id = ?"
     page, engine, outcome, confidence, error, lines = catalog.db.execute(query, (result,)).fetchone()
-    return Recognition(
+    return OcrResult(
         page=page,
         engine=engine,
-        outcome=Outcome(outcome),
+        outcome=OcrStatus(outcome),
         confidence=confidence,
         error=error,
         lines=_decode_lines(zlib.decompress(lines)),

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import OUTCOMES, RANK
-from ocrtriage.recognition import PageState, Reader
-from ocrtriage.results import Reason
+from ocrtriage.model.ocr import OcrConfig, PageState
+from ocrtriage.model.results import Reason
 
 _MARKED = "EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = p.number AND answer = 'complex')"
 # The one place that says which pages are OCR's business. Overrides are already in `pages`.
@@ -43,14 +43,14 @@ class Backlog(Struct):
     """Those of the waiting pages that are in password-protected files."""
 
 
-def flagged_contents(catalog: Catalog, reader: Reader) -> Iterator[FlaggedContent]:
+def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED}, ({_BEST}),
                    ({_BEST} AND engine = ? AND language = ? AND dpi = ?), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
-        (reader.engine, reader.language, reader.dpi),
+        (config.engine, config.language, config.dpi),
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.locations import ARCHIVED, Location
+from ocrtriage.model.locations import ARCHIVED, Location
 
 
 class Lock(NamedTuple):

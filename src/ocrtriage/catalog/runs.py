@@ -8,8 +8,8 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.detection_settings import DetectionSettings
-from ocrtriage.locations import Location, Notice, NoticeKind, path_text
+from ocrtriage.model.locations import Location, Notice, NoticeKind, path_text
+from ocrtriage.model.thresholds import DetectionSettings
 
 RUNS_WITH_NOTICES = 30
 

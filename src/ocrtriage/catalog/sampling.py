@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 
 
 class Candidate(NamedTuple):

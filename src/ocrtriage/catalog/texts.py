@@ -1,12 +1,12 @@
-"""Pages' own text, and the search index."""
+"""Pages' native text, and the search index."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_recognition
-from ocrtriage.recognition import Recognition
-from ocrtriage.results import Reason
+from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
+from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.results import Reason
 
 _UNEXTRACTED = "FROM contents a WHERE page_count AND sha256 NOT IN extracted"
 _MATCHES = """
@@ -21,7 +21,7 @@ class StoredPage(NamedTuple):
     confidence: float
     own: str | None
     """None if it has not been extracted."""
-    recognition: Recognition | None
+    ocr_result: OcrResult | None
 
 
 class Unextracted(NamedTuple):
@@ -54,7 +54,7 @@ def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
     return [(number, bool(needs_ocr)) for number, needs_ocr in rows]
 
 
-def store_own_text(catalog: Catalog, sha256: str, page: int, text: str, error: str | None) -> None:
+def store_native_text(catalog: Catalog, sha256: str, page: int, text: str, error: str | None) -> None:
     """Within a transaction, which ends with `settle_extraction`."""
     catalog.db.execute(
         "INSERT INTO page_texts (sha256, page, own, error) VALUES (?, ?, ?, ?)"
@@ -89,8 +89,8 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
         (sha256, first, last),
     )
     for page, reason, confidence, own in rows.fetchall():
-        recognition = load_recognition(catalog, results[page]) if page in results else None
-        yield StoredPage(page, Reason(reason), confidence, own, recognition)
+        ocr_result = load_ocr_result(catalog, results[page]) if page in results else None
+        yield StoredPage(page, Reason(reason), confidence, own, ocr_result)
 
 
 def departed_contents(catalog: Catalog) -> Iterator[tuple[str, int]]:

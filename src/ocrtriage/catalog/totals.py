@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.results import Reason, Verdict
+from ocrtriage.model.results import Reason, Verdict
 
 
 class Tally(Struct):

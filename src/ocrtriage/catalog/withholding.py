@@ -8,7 +8,8 @@ def follow_locks(catalog: Catalog) -> None:
     """Within a transaction, once a scan knows which contents lie in locked files alone."""
     db = catalog.db
     locked = db.execute(
-        "INSERT INTO locked_away SELECT sha256 FROM analyses WHERE sheltered AND sha256 NOT IN locked_away"
+        "INSERT INTO locked_away SELECT sha256 FROM analyses"
+        " WHERE inherits_encryption AND sha256 NOT IN locked_away"
         " RETURNING sha256"
     )
     for (sha256,) in locked.fetchall():
@@ -17,7 +18,7 @@ def follow_locks(catalog: Catalog) -> None:
         db.execute("DELETE FROM ocr_results WHERE sha256 = ?", (sha256,))
     opened = db.execute(
         "DELETE FROM locked_away WHERE EXISTS (SELECT 1 FROM analyses a"
-        " WHERE a.sha256 = locked_away.sha256 AND page_count AND NOT sheltered) RETURNING sha256"
+        " WHERE a.sha256 = locked_away.sha256 AND page_count AND NOT inherits_encryption) RETURNING sha256"
     )
     for (sha256,) in opened.fetchall():
         _release(catalog, sha256)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
 from ocrtriage.cli.terminal import counted, duration, page_ranges, printable, shown_path, table
-from ocrtriage.locations import Location, Remark
-from ocrtriage.recognition import Outcome, Tier
+from ocrtriage.model.locations import Location, Remark
+from ocrtriage.model.ocr import OcrStatus, Tier
 from ocrtriage.settings import Settings
-from ocrtriage.workflows.copies.following import CopyReport
-from ocrtriage.workflows.ocr.plan import Estimate, OcrOptions, OcrReport
 
 
 def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
@@ -35,8 +35,10 @@ def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, sec
     yield f"Read {counted(total, 'page')} in {duration(seconds)}." if total else "No page was read."
     if total:
         tiers = [tier for tier in Tier if report.outcomes[tier]]
-        rows = [[o.replace("_", "-"), *(f"{report.outcomes[tier][o]:,}" for tier in tiers)] for o in Outcome]
-        heading = ["", *(options.reader(tier, settings).engine for tier in tiers)]
+        rows = [
+            [o.replace("_", "-"), *(f"{report.outcomes[tier][o]:,}" for tier in tiers)] for o in OcrStatus
+        ]
+        heading = ["", *(options.config(tier, settings).engine for tier in tiers)]
         yield from table([heading, *rows], "<" + ">" * len(tiers))
     if report.uploads:
         price = _money(report.uploads * settings.price_per_1000_pages / 1000)

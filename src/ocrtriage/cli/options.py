@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 
 F = TypeVar("F", bound=Callable[..., Any])
 

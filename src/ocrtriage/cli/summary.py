@@ -5,11 +5,11 @@ import click
 from ocrtriage.catalog.runs import Counts
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.cli.terminal import counted, percent, printable, shown_path, styled, table
+from ocrtriage.formats.office import EXTRA
 from ocrtriage.installation import install_command
-from ocrtriage.locations import Notice, NoticeKind
-from ocrtriage.results import Verdict
+from ocrtriage.model.locations import Notice, NoticeKind
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
-from ocrtriage.sources.documents import EXTRA
 
 MEANINGS = {
     Verdict.SKIP: "no page needs OCR",

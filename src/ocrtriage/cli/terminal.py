@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from ocrtriage.installation import program
-from ocrtriage.locations import Location, path_text
-from ocrtriage.results import Verdict
+from ocrtriage.model.locations import Location, path_text
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 
 # Control characters, line separators, overrides of the writing direction, and undecodable bytes.

@@ -10,7 +10,7 @@ from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.texts import gaps
 from ocrtriage.cli.terminal import command_line, counted
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 
 

@@ -7,7 +7,7 @@ from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.fonts.doubts import Doubt, SuspectFont, find_suspects, is_lost, is_unlike_language
 from ocrtriage.detect.regions import Region, covered_share, find_regions
-from ocrtriage.evidence import Box, Evidence
+from ocrtriage.model.evidence import Box, Evidence
 from ocrtriage.pdf.geometry import Rect
 from ocrtriage.pdf.overlays import find_overlays
 from ocrtriage.pdf.page_tree import PageObject

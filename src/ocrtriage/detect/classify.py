@@ -12,12 +12,12 @@ from ocrtriage.detect.analysis import PageAnalysis, analyse_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.identity import missing_languages
 from ocrtriage.detect.rules import decide
-from ocrtriage.detection_settings import PIXEL_STAGE, DetectionSettings
-from ocrtriage.evidence import Evidence
+from ocrtriage.model.evidence import Evidence
+from ocrtriage.model.results import PageResult, Reason, Result, verdict_for
+from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, open_pdf
 from ocrtriage.pdf.page_tree import read_page
 from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair
-from ocrtriage.results import PageResult, Reason, Result, verdict_for
 
 if TYPE_CHECKING:
     from ocrtriage.detect.pixel_stage import PixelStage
@@ -29,7 +29,7 @@ def classify(
     passwords: Sequence[str] = (),
     sample: int | None = None,
     *,
-    on_page: Callable[[], None] = lambda: None,
+    heartbeat: Callable[[], None] = lambda: None,
     while_open: Callable[[OpenedPdf], None] = lambda opened: None,
     small: bool = False,
 ) -> Result:
@@ -54,15 +54,15 @@ def classify(
         analyses = (
             (number, _analyse(number, opened, resource_cache)) for number in spread(len(opened.pages), sample)
         )
-        evidence = _gather(analyses, settings, pixel_stage, on_page, small)
+        evidence = _gather(analyses, settings, pixel_stage, heartbeat, small)
         while_open(opened)
     if resource_cache.repaired or settings.cross_check:
         from ocrtriage.detect.cross_check import confirm_repair, cross_check
 
         if resource_cache.repaired:
-            confirm_repair(file, opened.password, _skipped(evidence, settings), on_page)
+            confirm_repair(file, opened.password, _skipped(evidence, settings), heartbeat)
         if settings.cross_check:
-            cross_check(file, opened.password, _skipped(evidence, settings), on_page)
+            cross_check(file, opened.password, _skipped(evidence, settings), heartbeat)
     pages = [_page_result(number, found, settings) for number, found in evidence.items()]
     return Result(
         verdict=verdict_for(page.reason for page in pages),
@@ -78,7 +78,7 @@ def _gather(
     analyses: Iterable[tuple[int, PageAnalysis | None]],
     settings: DetectionSettings,
     pixel_stage: Callable[[], "PixelStage"],
-    on_page: Callable[[], None],
+    heartbeat: Callable[[], None],
     small: bool,
 ) -> dict[int, Evidence]:
     """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
@@ -92,11 +92,11 @@ def _gather(
             in_doubt.append(analysis)
             images_held += sum(len(region.images) for region in analysis.regions)
         if images_held > tuning.MAX_IMAGES_HELD:
-            pixel_stage().run(in_doubt, on_page)
+            pixel_stage().run(in_doubt, heartbeat)
             in_doubt, images_held = [], 0
-        on_page()
+        heartbeat()
     if in_doubt:
-        pixel_stage().run(in_doubt, on_page)
+        pixel_stage().run(in_doubt, heartbeat)
     return evidence
 
 

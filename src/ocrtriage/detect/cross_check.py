@@ -12,19 +12,19 @@ import pikepdf
 from ocrtriage import system
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.agreement import fold
-from ocrtriage.evidence import CrossCheck, Evidence
-from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.model.evidence import CrossCheck, Evidence
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
 
 _PAGES_A_CALL = 200
 
 
 def cross_check(
-    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], on_page: Callable[[], None]
+    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], heartbeat: Callable[[], None]
 ) -> None:
     """Add to each page's evidence how far the two extractors agree."""
     source = _decrypted(file, password) if password else file
-    with Document(file, [password]) as document:
+    with PdfiumDocument(file, [password]) as document:
         for numbers in _batches(sorted(evidence)):
             theirs = _poppler_pages(source, numbers[0], numbers[-1])
             for number in numbers:
@@ -34,14 +34,14 @@ def cross_check(
                     )
                 except UnreadableError:
                     evidence[number].damaged = True
-                on_page()
+                heartbeat()
 
 
 def confirm_repair(
-    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], on_page: Callable[[], None]
+    file: BinaryIO, password: str, evidence: Mapping[int, Evidence], heartbeat: Callable[[], None]
 ) -> None:
     """qpdf and PDFium repair a file differently, and text that only qpdf finds reaches nobody."""
-    with Document(file, [password]) as document:
+    with PdfiumDocument(file, [password]) as document:
         for number, found in evidence.items():
             try:
                 extracted = len("".join(native_text(document, number).split()))
@@ -49,7 +49,7 @@ def confirm_repair(
                 found.damaged = found.chars - extracted >= too_many
             except UnreadableError:
                 found.damaged = True
-            on_page()
+            heartbeat()
 
 
 def compare(ours: str, theirs: str) -> CrossCheck:

@@ -1,7 +1,7 @@
 """A page's evidence in plain words."""
 
-from ocrtriage.evidence import Evidence, Pixels
-from ocrtriage.results import PageResult
+from ocrtriage.model.evidence import Evidence, Pixels
+from ocrtriage.model.results import PageResult
 
 
 def describe(page: PageResult) -> list[str]:

@@ -6,10 +6,10 @@ from PIL import Image, ImageDraw
 
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
-from ocrtriage.evidence import Box, Pixels
+from ocrtriage.model.evidence import Box, Pixels
+from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.pdf.canvas import open_canvas
-from ocrtriage.pdf.document import Document
-from ocrtriage.results import PageResult, Reason
+from ocrtriage.pdf.document import PdfiumDocument
 
 TEXT, DOUBTFUL_TEXT, PICTURE, LOOSE_INK = "#1a9850", "#e08a00", "#2166ac", "#d7191c"
 LEGEND = {
@@ -22,7 +22,7 @@ COLOUR_NAMES = {TEXT: "green", DOUBTFUL_TEXT: "orange", PICTURE: "blue", LOOSE_I
 _TINT = "30"
 
 
-def draw_evidence(document: Document, page: PageResult, dpi: float = 100) -> Image.Image:
+def draw_evidence(document: PdfiumDocument, page: PageResult, dpi: float = 100) -> Image.Image:
     """The colours are those of LEGEND."""
     image = document.render(page.number, dpi).convert("RGB")
     with open_canvas(document, page.number) as canvas:

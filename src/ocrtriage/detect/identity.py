@@ -6,9 +6,9 @@ from importlib.util import find_spec
 
 import msgspec
 
-from ocrtriage.detection_settings import PIXEL_STAGE, DetectionSettings
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import find_data
+from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 
 REVISION = 2
 """Raise it with every change that can alter a page's evidence or verdict."""

@@ -9,7 +9,7 @@ from ocrtriage.detect.pixels.line_ocr import LineOcr
 from ocrtriage.detect.pixels.picture_check import CoveredRow
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 from ocrtriage.detect.pixels.views import LineCutter
-from ocrtriage.evidence import Pixels
+from ocrtriage.model.evidence import Pixels
 
 _WORD = re.compile(rf"\S{{{tuning.WORD_MIN_CHARS},}}")
 _HAS_LETTERS = re.compile(r"[A-Za-z].*[A-Za-z]")

@@ -17,11 +17,11 @@ from ocrtriage.detect.pixels.line_ocr import load_line_ocr
 from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.rules import Decision, decide
-from ocrtriage.detection_settings import DetectionSettings
-from ocrtriage.evidence import Pixels
-from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.model.evidence import Pixels
+from ocrtriage.model.results import Reason
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.image_integrity import is_intact
-from ocrtriage.results import Reason
 
 
 class PixelStage:
@@ -33,20 +33,20 @@ class PixelStage:
         settings: DetectionSettings,
         stack: ExitStack,
     ) -> None:
-        self._document = cache(lambda: stack.enter_context(Document(file, [password])))
+        self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
         self._line_ocr = cache(lambda: load_line_ocr(settings.language))
         self._resource_cache, self._settings = resource_cache, settings
         self._fonts, self._pictures = FontChecker(self._line_ocr), PictureChecker()
         self._whole_images: set[Hashable] = set()
         self._ocr_layers = OcrLayerChecker(self._line_ocr)
 
-    def run(self, analyses: Sequence[PageAnalysis], on_page: Callable[[], None]) -> None:
+    def run(self, analyses: Sequence[PageAnalysis], heartbeat: Callable[[], None]) -> None:
         """Add to each page's evidence. The first, middle and last page of a kind go first, as samples."""
         scans = [analysis for analysis in analyses if self._decide(analysis).reason is Reason.SCANNED]
         numbers = {analysis.number for analysis in scans}
         for analysis in _samples_first([analysis for analysis in analyses if analysis.number not in numbers]):
             self._examine(analysis)
-            on_page()
+            heartbeat()
         weights: list[float] = []
         for analysis in _samples_first(scans):
             weight = _bytes_a_pixel(analysis)
@@ -56,7 +56,7 @@ class PixelStage:
                 self._examine(analysis)
                 if weight and self._decide(analysis).reason.needs_ocr:
                     weights.append(weight)
-            on_page()
+            heartbeat()
 
     def _examine(self, analysis: PageAnalysis) -> None:
         evidence = analysis.evidence

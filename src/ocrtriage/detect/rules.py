@@ -4,9 +4,9 @@ import math
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detection_settings import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thresholds
-from ocrtriage.evidence import Evidence, Pixels
-from ocrtriage.results import Reason
+from ocrtriage.model.evidence import Evidence, Pixels
+from ocrtriage.model.results import Reason
+from ocrtriage.model.thresholds import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thresholds
 
 
 class Decision(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ocrtriage.recognition import Line, Outcome, Recognition, Twin, Word
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
 
 _SURE_WORD = 0.6
 # A stamp, a signature or a watermark that the engine passes over stays under one of these.
@@ -11,20 +11,22 @@ _UNREAD_LETTERS, _UNREAD_SHARE = 40, 1 / 3
 
 def assess(
     page: int, engine: str, lines: Sequence[Line], min_confidence: float, unread_letters: int
-) -> Recognition:
+) -> OcrResult:
     """Rate what OCR added. A crisp stamp or body text must not vouch for the poor scan beside it."""
     words = [word for word in _words(lines) if _characters([word])]
-    rated = [word for word in words if word.twin is not Twin.VISIBLE]
+    rated = [word for word in words if word.native_match is not NativeMatch.VISIBLE]
     if not rated:
-        return Recognition(
-            page=page, engine=engine, outcome=Outcome.EMPTY, lines=tuple(lines if words else ())
+        return OcrResult(
+            page=page, engine=engine, outcome=OcrStatus.EMPTY, lines=tuple(lines if words else ())
         )
     confidence = round(sum(word.confidence * _characters([word]) for word in rated) / _characters(rated), 3)
     much_unread = unread_letters >= max(
         _UNREAD_LETTERS, _UNREAD_SHARE * (unread_letters + _characters(rated))
     )
-    outcome = Outcome.VERIFIED if confidence >= min_confidence and not much_unread else Outcome.LOW_CONFIDENCE
-    return Recognition(page=page, engine=engine, outcome=outcome, confidence=confidence, lines=tuple(lines))
+    outcome = (
+        OcrStatus.VERIFIED if confidence >= min_confidence and not much_unread else OcrStatus.LOW_CONFIDENCE
+    )
+    return OcrResult(page=page, engine=engine, outcome=outcome, confidence=confidence, lines=tuple(lines))
 
 
 def sure_characters(lines: Sequence[Line]) -> int:

@@ -4,24 +4,24 @@ from collections.abc import Callable, Iterable
 
 from PIL.Image import Image
 
+from ocrtriage.model.ocr import OcrResult
 from ocrtriage.ocr.engines import Engine, PageError
+from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
 from ocrtriage.ocr.quality import assess
 from ocrtriage.ocr.straighten import scaled
-from ocrtriage.ocr.twins import mark_twins, own_glyphs
 from ocrtriage.ocr.unread import InkRow, unread_letters
-from ocrtriage.pdf.document import POINTS_PER_INCH, Document, UnreadableError
-from ocrtriage.recognition import Recognition
+from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
 
 def recognise_page(
-    document: Document,
+    document: PdfiumDocument,
     number: int,
     engine: Engine,
     *,
     dpi: float = 300,
     min_confidence: float = 0.6,
     find_rows: Callable[[Image], Iterable[InkRow]] = lambda image: (),
-) -> Recognition:
+) -> OcrResult:
     """Read the whole page as it is shown. A page that cannot be read is an outcome, not an exception.
 
     `find_rows` gives the writing in the page's picture, against which the reading is checked.
@@ -30,8 +30,8 @@ def recognise_page(
         image = document.render(number, dpi, grayscale=True).convert("L")
         points = POINTS_PER_INCH / image.info["dpi"][0]
         lines = scaled(engine.read(image), points)
-        glyphs = own_glyphs(document, number)
+        glyphs = native_glyphs(document, number)
     except (UnreadableError, PageError) as error:
-        return Recognition.failed(number, engine.name, str(error))
+        return OcrResult.failed(number, engine.name, str(error))
     unread = unread_letters(find_rows(image), lines, glyphs, (image.width * points, image.height * points))
-    return assess(number, engine.name, mark_twins(lines, glyphs), min_confidence, unread)
+    return assess(number, engine.name, mark_native_matches(lines, glyphs), min_confidence, unread)

@@ -4,23 +4,23 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ocrtriage.recognition import Outcome, PageState, Tier
-from ocrtriage.results import Reason
+from ocrtriage.model.ocr import OcrStatus, PageState, Tier
+from ocrtriage.model.results import Reason
 
-_UNTRIED = (None, Outcome.FAILED)
+_UNTRIED = (None, OcrStatus.FAILED)
 
 
 def goes_to(tier: Tier, page: PageState, *, again: bool = False) -> bool:
     """Whether the tier has work on this page. `again` has verified pages read by a new local reader too."""
     if tier is Tier.CLOUD:
         return is_complex(page) and page.in_the_cloud in _UNTRIED
-    return page.with_this_reader in _UNTRIED and (again or page.best is not Outcome.VERIFIED)
+    return page.with_this_config in _UNTRIED and (again or page.best is not OcrStatus.VERIFIED)
 
 
 def is_complex(page: PageState) -> bool:
     """Only these pages may leave the machine."""
-    unread_scan = page.best is Outcome.EMPTY and page.reason is Reason.SCANNED  # handwriting, often
-    return page.marked_complex or page.best is Outcome.LOW_CONFIDENCE or unread_scan
+    unread_scan = page.best is OcrStatus.EMPTY and page.reason is Reason.SCANNED  # handwriting, often
+    return page.marked_complex or page.best is OcrStatus.LOW_CONFIDENCE or unread_scan
 
 
 @dataclass

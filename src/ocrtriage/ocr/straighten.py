@@ -7,7 +7,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 from PIL import Image, ImageOps
 
-from ocrtriage.recognition import Line, Word
+from ocrtriage.model.ocr import Line, Word
 
 _THUMBNAIL_SIDE = 500
 _MAX_SKEW = 20

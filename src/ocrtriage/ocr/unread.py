@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from ocrtriage.ocr.twins import Glyph
-from ocrtriage.recognition import Line
+from ocrtriage.model.ocr import Line
+from ocrtriage.ocr.native_match import Glyph
 
 _GLYPH_REACH = 8  # points around the centre of a character
 _SHORTEST_ROW = 8  # letters: pictures and rules fall into shorter rows by chance

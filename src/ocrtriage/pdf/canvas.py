@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from ocrtriage.pdf.annotations import annotation_page
-from ocrtriage.pdf.document import Document
+from ocrtriage.pdf.document import PdfiumDocument
 
 _WHITE = 0xFFFFFFFF
 _UNITS = 1 << 16  # PDFium converts whole device units only
@@ -25,7 +25,7 @@ class Bitmap(NamedTuple):
 
 
 @contextmanager
-def open_canvas(document: Document, number: int) -> Iterator["Canvas"]:
+def open_canvas(document: PdfiumDocument, number: int) -> Iterator["Canvas"]:
     with document.shown_page(number) as page, annotation_page(page, number, markup=True) as annotations:
         yield Canvas(page, annotations)
 

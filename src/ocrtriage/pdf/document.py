@@ -43,7 +43,7 @@ class _CountingReader:
         return len(data)
 
 
-class Document:
+class PdfiumDocument:
     """Pages count from 1. The file must be seekable, and stays open."""
 
     def __init__(self, file: BinaryIO, passwords: Sequence[str] = ()) -> None:

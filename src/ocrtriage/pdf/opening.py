@@ -9,10 +9,10 @@ from typing import BinaryIO, NamedTuple
 import pikepdf
 
 from ocrtriage import system
+from ocrtriage.model.results import Result, Verdict
 from ocrtriage.pdf.objects import open_objects
 from ocrtriage.pdf.page_tree import MAX_LOST_PAGES, PageLeaf, list_pages
 from ocrtriage.pdf.qpdf_warnings import damaged_objects, reports_loss, reports_repair
-from ocrtriage.results import Result, Verdict
 
 _HEADER_WITHIN_BYTES = _TAIL_BYTES = 1 << 20
 _END_MARKER_WITHIN_BYTES = 2048
@@ -92,10 +92,10 @@ def _is_cut_short(file: BinaryIO) -> bool:
 
 def _limit_to_pdfium_pages(file: BinaryIO, opened: OpenedPdf) -> OpenedPdf:
     """A page that only qpdf finds gives no text to those who extract it."""
-    from ocrtriage.pdf.document import Document, UnreadableError
+    from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 
     try:
-        with Document(file, [opened.password]) as document:
+        with PdfiumDocument(file, [opened.password]) as document:
             dropped = opened.lost_objects and len(opened.pages) < len(document) <= MAX_LOST_PAGES
             loads = [
                 document.has_page(number + 1) for number in range(len(document if dropped else opened.pages))
@@ -114,11 +114,11 @@ def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStac
     """PDFium opens some files that qpdf cannot. Its copy keeps their encryption."""
     import pypdfium2
 
-    from ocrtriage.pdf.document import Document, LockedError, UnreadableError
+    from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
 
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     try:
-        with Document(file, passwords) as document:
+        with PdfiumDocument(file, passwords) as document:
             document.save(copy)
         opened = _open_with_qpdf(copy, passwords, stack)
     except LockedError as error:

@@ -11,8 +11,8 @@ from typing import BinaryIO, Protocol
 
 from ocrtriage import system
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.locations import S3_SCHEME, USUAL_ACCESS, S3Access
-from ocrtriage.results import Problem
+from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, S3Access
+from ocrtriage.model.results import Problem
 
 BLOCK_BYTES = 1 << 20
 IN_MEMORY_BYTES = 32 << 20
@@ -46,7 +46,7 @@ class Content:
 def spool(
     source: Readable,
     wanted: Callable[[bytes], bool] = lambda head: True,
-    on_block: Callable[[], None] = lambda: None,
+    heartbeat: Callable[[], None] = lambda: None,
 ) -> Content:
     """Copy and hash a stream. If it has several blocks and the first is not `wanted`, stop there."""
     head = source.read(BLOCK_BYTES)
@@ -60,7 +60,7 @@ def spool(
         while block:
             digest.update(block)
             yield block
-            on_block()
+            heartbeat()
             block = source.read(BLOCK_BYTES)
 
     copy = copy_blocks(head, rest(block))
@@ -105,7 +105,7 @@ def file_marker(status: os.stat_result) -> str:
 def read_content(
     uri: bytes,
     wanted: Callable[[bytes], bool] = lambda head: True,
-    on_block: Callable[[], None] = lambda: None,
+    heartbeat: Callable[[], None] = lambda: None,
     s3: S3Access = USUAL_ACCESS,
 ) -> Content:
     """Spool a local file or an S3 object. The marker is that of what was read. Raises ReadError."""
@@ -113,14 +113,14 @@ def read_content(
         if uri.startswith(S3_SCHEME):
             from ocrtriage.sources.s3 import read_object
 
-            return read_object(uri, s3, lambda body: spool(body, wanted, on_block))
-        return _read_file(uri, lambda file: spool(file, wanted, on_block))
+            return read_object(uri, s3, lambda body: spool(body, wanted, heartbeat))
+        return _read_file(uri, lambda file: spool(file, wanted, heartbeat))
 
 
-def open_seekable(uri: bytes, on_block: Callable[[], None], s3: S3Access) -> BinaryIO:
+def open_seekable(uri: bytes, heartbeat: Callable[[], None], s3: S3Access) -> BinaryIO:
     """For reading parts of a file, which the caller checks. Only an S3 object is copied. Raises ReadError."""
     if uri.startswith(S3_SCHEME):
-        return read_content(uri, on_block=on_block, s3=s3).file
+        return read_content(uri, heartbeat=heartbeat, s3=s3).file
     with _read_errors():
         if not os.path.isfile(uri):
             raise FileNotFoundError
@@ -156,9 +156,9 @@ def _open_without_waiting(path: str, flags: int) -> int:
     return os.open(path, flags | system.OPEN_WITHOUT_WAITING)
 
 
-def open_content(uri: bytes, sha256: str, on_block: Callable[[], None], s3: S3Access) -> BinaryIO:
-    """A seekable copy of a file as it was judged, for the caller to close. Raises ReadError."""
-    content = read_content(uri, on_block=on_block, s3=s3)
+def open_content(uri: bytes, sha256: str, heartbeat: Callable[[], None], s3: S3Access) -> BinaryIO:
+    """A seekable copy of a file as it was classified, for the caller to close. Raises ReadError."""
+    content = read_content(uri, heartbeat=heartbeat, s3=s3)
     if content.sha256 != sha256:
         content.file.close()
         raise ReadError("changed", "the file has changed since it was scanned")

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from ocrtriage.locations import Entry, Listed, MountPoint, Notice, NoticeKind
+from ocrtriage.formats.file_types import HEADER_WITHIN_BYTES, has_pdf_header
+from ocrtriage.model.locations import Entry, Listed, MountPoint, Notice, NoticeKind
 from ocrtriage.sources.content import file_marker
-from ocrtriage.sources.file_types import HEADER_WITHIN_BYTES, has_pdf_header
 
 SEPARATOR = os.fsencode(os.sep)
 

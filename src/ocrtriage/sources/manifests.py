@@ -16,7 +16,7 @@ from unicodedata import normalize
 import msgspec
 from msgspec.structs import replace
 
-from ocrtriage.locations import S3_SCHEME, USUAL_ACCESS, Entry, Listed, Notice, NoticeKind, S3Access
+from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, Entry, Listed, Notice, NoticeKind, S3Access
 from ocrtriage.sources.content import file_marker
 from ocrtriage.sources.folders import absolute
 

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from typing import Any
 
 from ocrtriage.errors import MissingExtraError, UsageError
-from ocrtriage.locations import (
+from ocrtriage.model.locations import (
     ARCHIVED,
     S3_SCHEME,
     Entry,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ocrtriage.errors import UsageError
-from ocrtriage.locations import S3_SCHEME, Listed, S3Access, without_credentials
+from ocrtriage.model.locations import S3_SCHEME, Listed, S3Access, without_credentials
 from ocrtriage.sources.folders import OwnFiles, absolute, as_prefix, list_path
 from ocrtriage.sources.manifests import list_manifest
 

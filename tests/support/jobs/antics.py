@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ocrtriage.runners.base import JobKind
+from ocrtriage.workers.base import JobKind
 
 
 class Antic(Struct, frozen=True):
@@ -43,7 +43,7 @@ def run(job, context, _fetched):
         case "plod":
             for _ in range(int(job.value)):
                 time.sleep(0.05)
-                context.progress()
+                context.heartbeat()
         case "await":
             while not Path(job.value).exists():
                 time.sleep(0.01)
@@ -63,9 +63,9 @@ def run(job, context, _fetched):
 
 
 def serve(url, name):
-    from ocrtriage.runners.base import Limits
-    from ocrtriage.runners.broker.worker import Worker
-    from ocrtriage.runners.local import LocalRunner
+    from ocrtriage.workers.base import Limits
+    from ocrtriage.workers.broker.worker import Worker
+    from ocrtriage.workers.local import LocalRunner
 
     def open_runner(kind, _terms):
         return LocalRunner(kind, 1, Limits(60, 512), ["its own"])

@@ -1,5 +1,8 @@
 -- What ocrtriage made outside the database, and what has become of the files that it was made from.
 
+ALTER TABLE locations RENAME COLUMN room TO byte_budget;
+ALTER TABLE analyses RENAME COLUMN sheltered TO inherits_encryption;
+
 ALTER TABLE copies ADD COLUMN folder BLOB;  -- its row in `outputs`
 ALTER TABLE copies ADD COLUMN member BLOB NOT NULL DEFAULT x'';  -- with `source`, its original's location
 ALTER TABLE copies ADD COLUMN sha256 TEXT;  -- the content that it was made from; NULL if that is not proved

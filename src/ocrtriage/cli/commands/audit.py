@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import click
 from msgspec.structs import asdict
 
+from ocrtriage.archive.audit.run import AuditResult, run_audit
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.status_parts.audit import blind_spots, headline, remarks, statement_of
 from ocrtriage.cli.terminal import command_line, counted, next_steps, printable, say, show, shown_path
-from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.rows import SCHEMA_VERSION
 from ocrtriage.settings import Settings, load_settings
-from ocrtriage.workflows.audit import AuditResult, run_audit
 
 _PAGES_SHOWN = 50
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import click
 from msgspec.structs import asdict
 
-from ocrtriage.calibration.plot import plot
+from ocrtriage.archive.calibrate.run import MIN_ANSWERS, MIN_OF_EACH_KIND, Calibration, calibrate
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION
+from ocrtriage.archive.exports.settings_file import save_settings
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
+from ocrtriage.cli.plot import plot
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.terminal import command_line, counted, say, show, table
-from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.rows import SCHEMA_VERSION
-from ocrtriage.exports.settings_file import save_settings
 from ocrtriage.settings import SETTINGS_FILE, VARIABLE_PREFIX, Settings, load_settings
-from ocrtriage.workflows.calibrate import MIN_ANSWERS, MIN_OF_EACH_KIND, Calibration, calibrate
 
 
 @click.command("calibrate")

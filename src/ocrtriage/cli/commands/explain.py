@@ -5,18 +5,18 @@ from pathlib import Path
 
 import click
 
+from ocrtriage.archive.explain import Explanation, draw, explain
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.output import replacing
+from ocrtriage.archive.exports.rows import Row, verdict_fields
 from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import counted, page_ranges, printable, show, shown_path, styled
 from ocrtriage.detect.describe import describe
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import replacing
-from ocrtriage.exports.rows import Row, verdict_fields
-from ocrtriage.results import PageResult, Result, Verdict
+from ocrtriage.model.results import PageResult, Result, Verdict
 from ocrtriage.settings import Settings, load_settings
-from ocrtriage.workflows.explain import Explanation, draw, explain
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import click
 
+from ocrtriage.archive.exports.export import ExportOptions, export, format_for, format_names
+from ocrtriage.archive.exports.output import STDOUT
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_waiting
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import counted, say
-from ocrtriage.exports.export import ExportOptions, export, format_for, format_names
-from ocrtriage.exports.output import STDOUT
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_settings
 
 

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 
 import click
 
+from ocrtriage.archive.forget import Forgotten, forget
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import counted, show, shown_path
 from ocrtriage.errors import UsageError
 from ocrtriage.settings import load_settings
-from ocrtriage.workflows.forget import Forgotten, forget
 
 
 @click.command("forget")

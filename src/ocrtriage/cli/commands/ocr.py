@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from ocrtriage.archive.ocr.plan import OcrOptions, estimate
+from ocrtriage.archive.ocr.run import run_ocr
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
@@ -13,8 +15,6 @@ from ocrtriage.cli.terminal import next_steps, say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.settings import load_settings
-from ocrtriage.workflows.ocr.plan import OcrOptions, estimate
-from ocrtriage.workflows.ocr.run import run_ocr
 
 _STEPS = {
     "audit": "measure how many pages were skipped wrongly",

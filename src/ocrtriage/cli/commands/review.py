@@ -15,10 +15,10 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import command_line, counted, say, show, shown_path
 from ocrtriage.errors import UsageError
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_passwords, load_settings
-from ocrtriage.workflows.review.sample import draw_sample
-from ocrtriage.workflows.review.sitting import Sitting
+from ocrtriage.web.review.sample import draw_sample
+from ocrtriage.web.review.session import ReviewSession
 
 
 @click.command("review")
@@ -64,7 +64,7 @@ def command(
       ocrtriage review
       ocrtriage review --verdict SKIP --sample 50
     """
-    from ocrtriage.review.server import listening
+    from ocrtriage.web.review.server import listening
 
     for verdict in verdicts:
         if not verdict.judged:
@@ -79,16 +79,16 @@ def command(
             return
         opens = not no_browser and sys.stdout.isatty() and system.has_desktop()
         with (
-            Sitting(catalog, settings, pages, shown_path) as sitting,
-            listening(sitting, port) as (server, url),
+            ReviewSession(catalog, settings, pages, shown_path) as session,
+            listening(session, port) as (server, url),
             _in_browser(url, catalog.folder) if opens else nullcontext(),
             suppress(KeyboardInterrupt),
         ):
             say(f"{counted(len(pages), 'page')} to review (--seed {seed}). Press Ctrl-C here to finish.")
             show([url])
             server.serve_forever()
-    say(f"\nSaved {counted(len(sitting.answered), 'answer')}.")
-    if sitting.answered:
+    say(f"\nSaved {counted(len(session.answered), 'answer')}.")
+    if session.answered:
         say(f"To try other thresholds against them: {command_line('calibrate', settings)}")
 
 

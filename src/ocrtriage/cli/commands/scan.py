@@ -4,6 +4,10 @@ from collections.abc import Iterator
 
 import click
 
+from ocrtriage.archive.exports.json_lines import write_lines
+from ocrtriage.archive.exports.rows import file_row
+from ocrtriage.archive.scan.observer import Observer
+from ocrtriage.archive.scan.run import ScanReport, scan
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.cli import options, summary
@@ -11,14 +15,10 @@ from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
 from ocrtriage.cli.status_parts import places
 from ocrtriage.cli.terminal import counted, duration, next_steps, printable, say, show, shown_path
-from ocrtriage.exports.json_lines import write_lines
-from ocrtriage.exports.rows import file_row
-from ocrtriage.locations import Notice, NoticeKind
-from ocrtriage.records import FileRecord
-from ocrtriage.results import Problem
+from ocrtriage.model.locations import Notice, NoticeKind
+from ocrtriage.model.records import FileRecord
+from ocrtriage.model.results import Problem
 from ocrtriage.settings import Settings, load_settings
-from ocrtriage.workflows.scan.observer import Observer
-from ocrtriage.workflows.scan.run import ScanReport, scan
 
 FAILURES_SHOWN = 10
 

@@ -2,6 +2,10 @@ import sys
 
 import click
 
+from ocrtriage.archive.exports.json_lines import write_lines
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION, path_fields
+from ocrtriage.archive.search import Hit, count, search, update_index
+from ocrtriage.archive.texts import extract_new_text
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.texts import forget_extractions
 from ocrtriage.catalog.withholding import release_all
@@ -9,12 +13,8 @@ from ocrtriage.cli import options
 from ocrtriage.cli.progress import Progress
 from ocrtriage.cli.terminal import counted, printable, show, shown_path
 from ocrtriage.cli.unsearched import unsearched
-from ocrtriage.exports.json_lines import write_lines
-from ocrtriage.exports.rows import SCHEMA_VERSION, path_fields
 from ocrtriage.settings import load_settings
 from ocrtriage.text.terms import phrases_of
-from ocrtriage.workflows.search import Hit, count, search, update_index
-from ocrtriage.workflows.texts import extract_new_text
 
 
 @click.command("search")

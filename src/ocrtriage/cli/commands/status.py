@@ -7,13 +7,13 @@ from types import ModuleType
 
 import click
 
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.output import STDOUT, replacing
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog import runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options, status_parts
 from ocrtriage.cli.terminal import say, show, shown_path
-from ocrtriage.exports.json_lines import json_line
-from ocrtriage.exports.output import STDOUT, replacing
-from ocrtriage.exports.rows import SCHEMA_VERSION
 from ocrtriage.settings import Settings, load_settings
 
 
@@ -63,7 +63,7 @@ def _parts() -> dict[str, ModuleType]:
 
 
 def _write_report(catalog: Catalog, settings: Settings, out: Path, overwrite: bool) -> None:
-    from ocrtriage.cli.report.page import report
+    from ocrtriage.web.report.page import report
 
     with replacing(out, overwrite=overwrite) as file:
         file.writelines(piece.encode() for piece in report(catalog, settings))

@@ -3,8 +3,8 @@ import click
 from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_build
 from ocrtriage.cli.terminal import say
+from ocrtriage.jobs.running import serve
 from ocrtriage.settings import load_settings
-from ocrtriage.workflows.running import serve
 
 
 @click.command("worker")

@@ -3,20 +3,20 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ocrtriage.audit.bound import percent_above
+from ocrtriage.archive.audit.bound import percent_above
+from ocrtriage.archive.audit.run import AuditResult, latest_result
+from ocrtriage.archive.exports.rows import timestamp
 from ocrtriage.catalog.audits import AuditedPage
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.checks import Finding, PageCheck
 from ocrtriage.cli.terminal import counted
-from ocrtriage.exports.rows import timestamp
-from ocrtriage.locations import path_text
+from ocrtriage.model.labels import Finding, PageCheck
+from ocrtriage.model.locations import path_text
 from ocrtriage.settings import Settings
-from ocrtriage.workflows.audit import AuditResult, latest_result
 
 ORDER = 26
 
 
-class Page(Struct):
+class AuditPage(Struct):
     path: str
     sha256: str
     page: int
@@ -35,9 +35,9 @@ class Statement(Struct, kw_only=True):
     sample: int
     most_misses: int
     upper_bound: float
-    misses: list[Page]
-    dismissed: list[Page]
-    unchecked: list[Page]
+    misses: list[AuditPage]
+    dismissed: list[AuditPage]
+    unchecked: list[AuditPage]
     faint_pages: int
     locked_pages: int
     outdated: bool
@@ -114,6 +114,6 @@ def blind_spots(audit: Statement) -> Iterator[str]:
         yield f"{counted(audit.locked_pages, 'skipped page')} in files whose password it was not given."
 
 
-def _page(page: AuditedPage) -> Page:
+def _page(page: AuditedPage) -> AuditPage:
     check = page.check or PageCheck(Finding.UNCHECKED)
-    return Page(path_text(page.uri), *page.key, check.missing_words, check.error)
+    return AuditPage(path_text(page.uri), *page.key, check.missing_words, check.error)

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ocrtriage.archive.copies.following import Fate, fates
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli.terminal import command_line, counted, shown_path
-from ocrtriage.locations import path_text
+from ocrtriage.model.locations import path_text
 from ocrtriage.settings import Settings
-from ocrtriage.workflows.copies.following import Fate, fates
 
 ORDER = 22
 PATHS_SHOWN = 10

@@ -5,7 +5,7 @@ from msgspec import Struct
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import unjudged_by_cause
 from ocrtriage.cli.terminal import command_line, printable, shown_path, styled
-from ocrtriage.results import Verdict
+from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 
 ORDER = 30

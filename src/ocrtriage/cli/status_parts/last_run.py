@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ocrtriage.archive.exports.rows import timestamp
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.cli import summary
 from ocrtriage.cli.terminal import duration, shown_path
-from ocrtriage.exports.rows import timestamp
 from ocrtriage.settings import Settings
 
 ORDER = 40

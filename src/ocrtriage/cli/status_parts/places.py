@@ -7,7 +7,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.cli.terminal import command_line, counted, printable, shown_path
-from ocrtriage.locations import NoticeKind, path_text
+from ocrtriage.model.locations import NoticeKind, path_text
 from ocrtriage.settings import Settings
 from ocrtriage.sources.source import Source
 

@@ -14,7 +14,7 @@ ORDER = 10
 
 class WholeCatalog(Totals, frozen=True, kw_only=True):
     waiting: int
-    """Files that are listed and not yet judged. They are in no other count."""
+    """Files that are listed and not yet classified. They are in no other count."""
     missing: int
     """Files in places that have gone. They are in no other count either."""
 

@@ -14,7 +14,7 @@ from ocrtriage.detect.pixels.font_findings import (
 )
 from ocrtriage.detect.pixels.line_ocr import LineOcr, LineWord
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
-from ocrtriage.evidence import FontCheck
+from ocrtriage.model.evidence import FontCheck
 
 # Characters on one baseline that make a line.
 _LINE_CHARS = {

@@ -14,7 +14,7 @@ from ocrtriage.detect.pixels.ink.rows import Ink, Row
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.pixels.views import ink_in, ink_in_previews
 from ocrtriage.detect.regions import Region
-from ocrtriage.evidence import Pixels
+from ocrtriage.model.evidence import Pixels
 
 _REGIONS_CACHED = 256
 

@@ -15,7 +15,7 @@ from ocrtriage.pdf.canvas import Bitmap, Canvas, open_canvas
 from ocrtriage.pdf.geometry import Rect, Transform
 
 if TYPE_CHECKING:
-    from ocrtriage.pdf.document import Document
+    from ocrtriage.pdf.document import PdfiumDocument
 
 
 class LineBox(NamedTuple):
@@ -58,7 +58,7 @@ class PageRaster:
         self,
         analysis: PageAnalysis,
         resource_cache: ResourceCache,
-        document: Callable[[], "Document"],
+        document: Callable[[], "PdfiumDocument"],
         stack: ExitStack,
     ) -> None:
         self.analysis = analysis

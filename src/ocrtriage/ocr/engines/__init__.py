@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.recognition import Line
+from ocrtriage.model.ocr import Line
 
 if TYPE_CHECKING:
     from PIL.Image import Image

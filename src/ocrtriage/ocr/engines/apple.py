@@ -7,8 +7,8 @@ from importlib import import_module
 from PIL import Image
 
 from ocrtriage.errors import MissingExtraError
+from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError
-from ocrtriage.recognition import Line, Word
 
 _LOCALES = {
     "ara": "ar-SA",

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ocrtriage.errors import MissingExtraError, UsageError
+from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.straighten import scaled
-from ocrtriage.recognition import Line, Word
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ocrtriage.language.binding import Layout, TessApi, TessdataError
 from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.quality import doubtful_share, sure_characters
 from ocrtriage.ocr.straighten import read_turned, skew_of
-from ocrtriage.recognition import Line, Word
 
 if TYPE_CHECKING:
     from PIL.Image import Image

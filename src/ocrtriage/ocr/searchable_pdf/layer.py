@@ -8,8 +8,8 @@ from statistics import median
 
 from pikepdf import Matrix, Name, Rectangle
 
+from ocrtriage.model.ocr import Line, Word
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
-from ocrtriage.recognition import Line, Word
 
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from liteparse import ParsedPage, TextItem, WordBox
 
 from ocrtriage.text.markdown.layout import columns_of
-from ocrtriage.text.markdown.sheet import RIGHT_TO_LEFT, Run, lay_out_runs
+from ocrtriage.text.markdown.sheet import RIGHT_TO_LEFT, TextRun, lay_out_runs
 from ocrtriage.text.markdown.tidy import has_table
 
 _GUTTER_EMS = 0.9
@@ -54,9 +54,9 @@ def _size(item: TextItem) -> float:
     return max(item.height / _BOX_EMS, 1)
 
 
-def _runs(item: TextItem) -> list[Run]:
+def _runs(item: TextItem) -> list[TextRun]:
     baseline = round(item.y + _ABOVE_BASELINE * item.height, 1)
     words: Sequence[TextItem | WordBox] = item.words or [item]
     return [
-        Run(word.text, word.x, baseline, max(word.width, 0.1), _size(item)) for word in words if word.text
+        TextRun(word.text, word.x, baseline, max(word.width, 0.1), _size(item)) for word in words if word.text
     ]

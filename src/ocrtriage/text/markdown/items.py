@@ -6,9 +6,9 @@ from typing import Any, BinaryIO
 
 from liteparse import AnnotationRect, ParsedPage, TextItem
 
-from ocrtriage.pdf.document import Document
-from ocrtriage.pdf_types import has_wrong_text
-from ocrtriage.results import PageResult
+from ocrtriage.compat.pdf_types import has_wrong_text
+from ocrtriage.model.results import PageResult
+from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.text.markdown.layout import bytes_for_layout, lay_out
 
 Item = dict[str, Any]
@@ -26,10 +26,10 @@ _NO_FONT = {
 
 
 def list_items(
-    file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageResult], on_page: Callable[[], None]
+    file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageResult], heartbeat: Callable[[], None]
 ) -> list[Item]:
     """Text that extracts as gibberish is left out."""
-    with Document(file, passwords) as document:
+    with PdfiumDocument(file, passwords) as document:
         data, password = bytes_for_layout(file, document), document.password
     layouts = lay_out(
         data,
@@ -47,7 +47,7 @@ def list_items(
         if page is not None:
             items += [] if has_wrong_text(judged) else [_text(page, item) for item in page.text_items]
             items += _others(page)
-        on_page()
+        heartbeat()
     return items
 
 

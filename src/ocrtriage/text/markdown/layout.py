@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from liteparse import LiteParse, ParsedPage, ParseError
 
-from ocrtriage.pdf.document import Document
+from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.text.markdown.tidy import blocks_of
 
 # It holds all that it has parsed in memory, and says nothing until it is done.
@@ -19,7 +19,7 @@ _HEADER = b"%PDF-"
 _HEADING_SIZE, _TITLE_SIZE = 1.25, 1.6
 
 
-def bytes_for_layout(file: BinaryIO, document: Document) -> bytes:
+def bytes_for_layout(file: BinaryIO, document: PdfiumDocument) -> bytes:
     """LiteParse takes what does not begin as a PDF for an office file. The copy stays in memory."""
     file.seek(0)
     data = file.read()

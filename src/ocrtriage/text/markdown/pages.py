@@ -1,4 +1,4 @@
-"""Each page's Markdown: its own text where that is sound, what OCR read, and a marker for what is missing."""
+"""Each page's Markdown: its sound native text, what OCR read, and a marker for what is missing."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -6,12 +6,12 @@ from typing import BinaryIO
 
 from liteparse import ParsedPage
 
-from ocrtriage.pdf.document import Document, UnreadableError
+from ocrtriage.compat.pdf_types import has_wrong_text
+from ocrtriage.model.ocr import OcrResult, OcrStatus
+from ocrtriage.model.results import PageResult, Reason
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
-from ocrtriage.pdf_types import has_wrong_text
-from ocrtriage.recognition import Outcome, Recognition
-from ocrtriage.results import PageResult, Reason
-from ocrtriage.text.best import Source, additions
+from ocrtriage.text.best import TextSource, additions
 from ocrtriage.text.markdown.gutters import with_columns_parted
 from ocrtriage.text.markdown.layout import blocks_with_headings, bytes_for_layout, columns_of, lay_out
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
@@ -25,12 +25,12 @@ def convert_pages(
     pages: Sequence[PageInput],
     *,
     compact: bool = False,
-    on_page: Callable[[], None] = lambda: None,
+    heartbeat: Callable[[], None] = lambda: None,
 ) -> list[PageMarkdown]:
     """It calls PDFium and LiteParse, which can abort: use it in a worker."""
     converted = []
-    with Document(file, passwords) as document:
-        numbers = [page.judged.number for page in pages if _has_own_text(page.judged)]
+    with PdfiumDocument(file, passwords) as document:
+        numbers = [page.judged.number for page in pages if _has_native_text(page.judged)]
         data = bytes_for_layout(file, document) if numbers else b""
         layouts = lay_out(
             data,
@@ -41,25 +41,25 @@ def convert_pages(
         )
         for page in pages:
             own = Typeset([])
-            if _has_own_text(page.judged):
+            if _has_native_text(page.judged):
                 own = _own(document, page.judged, next(layouts))
             converted.append(_compose(page, own, compact))
-            on_page()
+            heartbeat()
     return converted
 
 
 def plain_page(text: str) -> PageMarkdown:
     """A mail's or a document's words, a paragraph to each line."""
     markdown = "\n\n".join(paragraph(line) for line in text.splitlines() if line.strip())
-    return PageMarkdown(page=1, markdown=markdown, source=Source.OWN)
+    return PageMarkdown(page=1, markdown=markdown, source=TextSource.OWN)
 
 
-def _has_own_text(page: PageResult) -> bool:
+def _has_native_text(page: PageResult) -> bool:
     bare_scan = page.reason is Reason.SCANNED and not page.evidence.chars
     return not bare_scan and not has_wrong_text(page)
 
 
-def _own(document: Document, page: PageResult, parsed: ParsedPage | None) -> Typeset:
+def _own(document: PdfiumDocument, page: PageResult, parsed: ParsedPage | None) -> Typeset:
     """The layout, then the lines that it dropped, such as slanted ones and those of annotations."""
     lines: list[str] = []
     with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
@@ -75,7 +75,7 @@ def _own(document: Document, page: PageResult, parsed: ParsedPage | None) -> Typ
 
 def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
     body, source = _with_reading(page, own)
-    warning = warning_for(page.judged, page.recognition)
+    warning = warning_for(page.judged, page.ocr_result)
     markdown = "\n\n".join(body.blocks)
     if compact:
         markdown = compacted(markdown)
@@ -91,27 +91,27 @@ def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
     )
 
 
-def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, Source]:
-    reading = page.recognition
+def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, TextSource]:
+    reading = page.ocr_result
     if reading is None or not reading.lines:
-        return own, Source.OWN
+        return own, TextSource.OWN
     if not own.blocks or _contradicts(reading, page.judged):
-        return typeset(reading.lines), Source.OCR
+        return typeset(reading.lines), TextSource.OCR
     added = {anchor: typeset(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
     blocks = []
     for index in range(-1, len(own.blocks)):
         blocks += own.blocks[max(index, 0) : index + 1] + (added[index].blocks if index in added else [])
     columns = max(part.columns for part in (own, *added.values()))
-    return Typeset(blocks, columns), Source.MERGED if added else Source.OWN
+    return Typeset(blocks, columns), TextSource.MERGED if added else TextSource.OWN
 
 
-def _contradicts(reading: Recognition, page: PageResult) -> bool:
+def _contradicts(reading: OcrResult, page: PageResult) -> bool:
     """OCR was forced on a page that passed as text, and surely reads something else."""
-    twins = [word.twin is not None for word in reading.words]
-    return not page.needs_ocr and reading.outcome is Outcome.VERIFIED and sum(twins) * 2 < len(twins)
+    matches = [word.native_match is not None for word in reading.words]
+    return not page.needs_ocr and reading.outcome is OcrStatus.VERIFIED and sum(matches) * 2 < len(matches)
 
 
-def warning_for(page: PageResult, reading: Recognition | None) -> str | None:
+def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
     """What a reader must be told, unless the Markdown has all that the page shows."""
     if not page.needs_ocr:
         return None
@@ -119,12 +119,12 @@ def warning_for(page: PageResult, reading: Recognition | None) -> str | None:
         return f"Page {page.number} is {page.reason.meaning}"
     if reading is None:
         return f"Page {page.number} needs OCR: {page.reason.meaning}"
-    if reading.outcome is Outcome.FAILED:
+    if reading.outcome is OcrStatus.FAILED:
         return f"Page {page.number} needs OCR, which failed: {paragraph(reading.error or '')}"
-    if reading.outcome is Outcome.LOW_CONFIDENCE:
+    if reading.outcome is OcrStatus.LOW_CONFIDENCE:
         return f"Page {page.number} was read by OCR with low confidence"
     # Mere doubt is settled by a reading that finds nothing new.
-    if reading.outcome is Outcome.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
+    if reading.outcome is OcrStatus.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
         replaced = reading.lines and has_wrong_text(page)
         return None if replaced else f"Page {page.number} needs OCR, which read nothing new"
     return None

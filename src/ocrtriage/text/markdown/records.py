@@ -4,20 +4,20 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ocrtriage.recognition import Recognition
-from ocrtriage.results import PageResult
-from ocrtriage.text.best import Source
+from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.results import PageResult
+from ocrtriage.text.best import TextSource
 
 
 class PageInput(Struct, frozen=True):
     judged: PageResult
-    recognition: Recognition | None = None
+    ocr_result: OcrResult | None = None
 
 
 class PageMarkdown(Struct, frozen=True, kw_only=True):
     page: int
     markdown: str
-    source: Source = Source.OWN
+    source: TextSource = TextSource.OWN
     has_table: bool = False
     has_columns: bool = False
     warning: str | None = None

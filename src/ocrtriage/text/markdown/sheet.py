@@ -16,7 +16,7 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff]")
 _MARGIN = 72
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """In points, with `baseline` growing downwards."""
 
     text: str
@@ -26,12 +26,12 @@ class Run(NamedTuple):
     size: float
 
 
-def lay_out_runs(runs: Sequence[Run]) -> ParsedPage | None:
+def lay_out_runs(runs: Sequence[TextRun]) -> ParsedPage | None:
     [page] = lay_out(_sheet(runs), [1], include_complexity=True)
     return page
 
 
-def _sheet(runs: Sequence[Run]) -> bytes:
+def _sheet(runs: Sequence[TextRun]) -> bytes:
     font = GlyphlessFont()
     left, right = min(run.left for run in runs) - _MARGIN, max(run.left + run.width for run in runs) + _MARGIN
     top, bottom = min(run.baseline for run in runs) - _MARGIN, max(run.baseline for run in runs) + _MARGIN

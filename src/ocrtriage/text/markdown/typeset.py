@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from statistics import median, median_low
 from typing import NamedTuple
 
-from ocrtriage.recognition import Line, Word
+from ocrtriage.model.ocr import Line, Word
 from ocrtriage.text.best import without_false_spaces
 from ocrtriage.text.markdown.layout import columns_of
-from ocrtriage.text.markdown.sheet import RIGHT_TO_LEFT, Run, lay_out_runs
+from ocrtriage.text.markdown.sheet import RIGHT_TO_LEFT, TextRun, lay_out_runs
 from ocrtriage.text.markdown.tidy import blocks_of, lost_lines, paragraph
 
 # In ems: how far letters reach above and below the baseline.
@@ -46,7 +46,7 @@ def _signed(degrees: float) -> float:
     return (degrees + 135) % 360 - 135
 
 
-def _runs(lines: Sequence[Line], angle: float) -> list[Run]:
+def _runs(lines: Sequence[Line], angle: float) -> list[TextRun]:
     """The words, turned upright, with one size and one baseline for each line."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     sizes = [median(map(_size_of, line.words)) for line in lines]
@@ -58,7 +58,7 @@ def _runs(lines: Sequence[Line], angle: float) -> list[Run]:
         size = round(measured if wordy and measured >= body * _HEADING_SIZE else min(body, measured * 1.5))
         baseline = median(w.x * sin + w.y * cos + w.height / 2 - _descent(w) * measured for w in line.words)
         runs += [
-            Run(w.text, w.x * cos - w.y * sin - w.width / 2, baseline, max(w.width, 0.1), max(size, 1))
+            TextRun(w.text, w.x * cos - w.y * sin - w.width / 2, baseline, max(w.width, 0.1), max(size, 1))
             for w in line.words
         ]
     return runs

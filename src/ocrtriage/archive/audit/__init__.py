@@ -1,0 +1,1 @@
+"""Measuring how many skipped pages were missed."""

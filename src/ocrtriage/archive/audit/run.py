@@ -1,0 +1,140 @@
+"""An audit: draw skipped pages at random, read each in full, and bound the share that was missed."""
+
+import secrets
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, groupby
+from random import Random
+
+from msgspec import Struct
+
+from ocrtriage.archive.audit.bound import most_misses
+from ocrtriage.archive.protection import check_can_read_here, outward_pages
+from ocrtriage.catalog import audits, sampling
+from ocrtriage.catalog.audits import Audit, AuditedPage
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import PageKey
+from ocrtriage.catalog.runs import latest_runs
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.jobs.audit import KIND, AuditJob
+from ocrtriage.jobs.batches import places_of
+from ocrtriage.jobs.running import open_runner
+from ocrtriage.model.labels import Answer, Finding, PageCheck
+from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.ocr.engines import open_engine
+from ocrtriage.settings import Settings, load_passwords
+
+
+class AuditResult(Struct, frozen=True, kw_only=True):
+    audit: Audit
+    sample: int
+    misses: list[AuditedPage]
+    dismissed: list[AuditedPage]
+    """Found by the audit, and then answered "doesn't need OCR"."""
+    unchecked: list[AuditedPage]
+    faint: int
+    outdated: bool
+
+    @property
+    def most_misses(self) -> int:
+        """A page that could not be checked may be a miss, so it counts as one."""
+        return most_misses(len(self.misses) + len(self.unchecked), self.sample, self.audit.population)
+
+
+def run_audit(
+    catalog: Catalog,
+    settings: Settings,
+    sample: int,
+    seed: int | None = None,
+    watcher: Watcher = UNWATCHED,
+    say: Callable[[str], None] = lambda message: None,
+) -> AuditResult | None:
+    """Goes on with an interrupted audit that was asked for in the same way. None if no page is skipped."""
+    if not settings.broker:
+        open_engine("tesseract", settings.language)
+    with catalog.exclusive("audit"):
+        if audit := _interrupted(catalog, settings, sample, seed):
+            say("Going on with the audit that was interrupted.")
+        elif not (audit := _start(catalog, settings, sample, seed)):
+            return None
+        waiting = [page.key for page in audits.audited_pages(catalog, audit) if page.check is None]
+        if settings.broker:
+            check_can_read_here(catalog, _still_there(catalog, waiting), settings, audit.language)
+        jobs = (
+            AuditJob(sha256, places_of(catalog, sha256), (page,), audit.language, audit.dpi)
+            for sha256, page in waiting
+        )
+        watcher.start("Reading skipped pages", len(waiting), "pages")
+        with open_runner(KIND, settings, partial(outward_pages, catalog), say=say) as runner:
+            for outcome in runner.run(jobs):
+                error = outcome.problem.message if outcome.problem else None
+                check = outcome.result or PageCheck(Finding.UNCHECKED, error=error)
+                audits.store_check(catalog, audit, PageKey(outcome.job.sha256, *outcome.job.pages), check)
+                watcher.advance()
+        return _result(catalog, audits.finish_audit(catalog, audit))
+
+
+def latest_result(catalog: Catalog) -> AuditResult | None:
+    audit = audits.latest_audit(catalog, finished=True)
+    return _result(catalog, audit) if audit else None
+
+
+def draw(sizes: Sequence[int], sample: int, seed: int) -> Iterator[tuple[int, int]]:
+    """Pairs of a group and a place in it, in order. Every place is as likely, whatever its group's size."""
+    starts = [0, *accumulate(sizes)]
+    for drawn in sorted(Random(seed).sample(range(starts[-1]), min(sample, starts[-1]))):
+        group = bisect_right(starts, drawn) - 1
+        yield group, drawn - starts[group]
+
+
+def _still_there(catalog: Catalog, pages: Sequence[PageKey]) -> Iterator[str]:
+    return (sha256 for sha256, _ in pages if places_of(catalog, sha256))
+
+
+def _interrupted(catalog: Catalog, settings: Settings, sample: int, seed: int | None) -> Audit | None:
+    last = audits.latest_audit(catalog, finished=False)
+    if last is None or last.finished_at is not None or audits.archive_changed_since(catalog, last):
+        return None
+    same_config = (last.language, last.dpi) == (settings.language, settings.ocr_dpi)
+    same_size = len(audits.audited_pages(catalog, last)) == min(sample, last.population)
+    return last if same_config and same_size and seed in (None, last.seed) else None
+
+
+def _start(catalog: Catalog, settings: Settings, sample: int, seed: int | None) -> Audit | None:
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    unlocked = bool(load_passwords(settings))
+    pages = []
+    with catalog.snapshot():
+        everything = sampling.candidates(catalog)
+        contents = [content for content in everything if unlocked or not content.protected]
+        sizes = [content.skipped_pages for content in contents]
+        locked = sum(content.skipped_pages for content in everything) - sum(sizes)
+        for group, places in groupby(draw(sizes, sample, seed), lambda pair: pair[0]):
+            sha256 = contents[group].sha256
+            numbers, uri = sampling.skipped_pages(catalog, sha256), bytes(places_of(catalog, sha256)[0])
+            pages += [(PageKey(sha256, numbers[place]), uri) for _, place in places]
+        scans = latest_runs(catalog)
+    if not pages:
+        if locked:
+            raise OcrtriageError("Every skipped page is in a password-protected file. Give --password-file.")
+        return None
+    audit = Audit(
+        0, time.time(), None, scans[0].id, seed, sum(sizes), locked, settings.language, settings.ocr_dpi
+    )
+    return audits.start_audit(catalog, audit, pages)
+
+
+def _result(catalog: Catalog, audit: Audit) -> AuditResult:
+    pages = audits.audited_pages(catalog, audit)
+    found = {kind: [page for page in pages if page.check and page.check.finding is kind] for kind in Finding}
+    return AuditResult(
+        audit=audit,
+        sample=len(pages),
+        misses=[page for page in found[Finding.MISS] if page.answer is not Answer.NO_OCR],
+        dismissed=[page for page in found[Finding.MISS] if page.answer is Answer.NO_OCR],
+        unchecked=found[Finding.UNCHECKED],
+        faint=len(found[Finding.FAINT]),
+        outdated=audits.archive_changed_since(catalog, audit),
+    )

@@ -1,0 +1,171 @@
+"""Every change to a folder of copies. A file is touched only if its hash proves that ocrtriage wrote it."""
+
+import hashlib
+import os
+import re
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from pathlib import Path
+
+from ocrtriage.archive.copies.access import PRIVATE, Originals, for_folder, grant
+from ocrtriage.archive.copies.paths import relative_path
+from ocrtriage.catalog import copies
+from ocrtriage.catalog.copies import CopyRecord
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.locations import S3_SCHEME, Location
+from ocrtriage.system import rename_if_free
+
+_PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
+
+
+class Occupant(Enum):
+    """What lies at a copy's path."""
+
+    NOTHING = auto()
+    OUR_COPY = auto()
+    OTHER_FILE = auto()
+
+
+class CopyFolder:
+    def __init__(self, catalog: Catalog, path: bytes, base: bytes) -> None:
+        self.catalog, self.path, self.base = catalog, as_path(path), base
+        self._originals = Originals(self.path)
+        self._followed: set[Path] = set()
+
+    def path_for(self, source: Location, *, is_image: bool) -> bytes:
+        return bytes(self.path / relative_path(source, self.base, is_image=is_image))
+
+    def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
+        try:
+            status = os.lstat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            return Occupant.NOTHING
+        if record is None or not stat.S_ISREG(status.st_mode) or os.path.realpath(path) != path:
+            return Occupant.OTHER_FILE
+        if record.marker == _marker(status):
+            return Occupant.OUR_COPY
+        if record.digest is None and record.marker != f"{status.st_size}:{status.st_mtime_ns}":
+            return Occupant.OTHER_FILE
+        digest = digest_of(as_path(path))
+        if record.digest not in (None, digest):
+            return Occupant.OTHER_FILE
+        copies.store_copy(self.catalog, record._replace(digest=digest, marker=_marker(status)))
+        return Occupant.OUR_COPY
+
+    def put(self, file: Path, record: CopyRecord) -> None:
+        """Move a whole copy to its record's path, which must be free."""
+        target = as_path(record.path)
+        self._make_folders(target)
+        original = _original_path(record.source)
+        grant(file, (original and self._originals.access(original)) or PRIVATE)
+        if original:
+            with suppress(OSError):
+                status = original.stat()
+                os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+        self._follow_folders(record)
+        # First, so that a copy which lands just before a kill is known to be ours.
+        copies.store_copy(self.catalog, record._replace(marker=None))
+        try:
+            rename_if_free(file, target)
+        except OSError:
+            copies.drop_copy(self.catalog, record.path)
+            raise
+
+    def remove(self, record: CopyRecord) -> Occupant:
+        """Returns what was there. Another's file is left, and so is its record."""
+        found = self.occupant(record.path, record)
+        if found is Occupant.OUR_COPY:
+            as_path(record.path).unlink()
+        if found is not Occupant.OTHER_FILE or record.refusal:
+            copies.drop_copy(self.catalog, record.path)
+            self._remove_empty_folders(as_path(record.path))
+        return found
+
+    def follow_access(self, record: CopyRecord) -> None:
+        original = _original_path(record.source)
+        if original and (access := self._originals.access(original)):
+            grant(as_path(record.path), access)
+            self._follow_folders(record)
+
+    @contextmanager
+    def parts_folder(self) -> Iterator[Path]:
+        """A private folder for copies that are being written."""
+        folder = self.path / f".ocrtriage-{secrets.token_hex(8)}"
+        copies.store_folder(self.catalog, bytes(folder), temporary=True)
+        try:
+            folder.mkdir(0o700)
+            yield folder
+        finally:
+            remove_parts(self.catalog)
+
+    def _folders_above(self, target: Path) -> list[Path]:
+        """Innermost first."""
+        return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
+
+    def _make_folders(self, target: Path) -> None:
+        for folder in reversed(self._folders_above(target)):
+            if folder.is_symlink():
+                raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
+            if not folder.exists():
+                copies.store_folder(self.catalog, bytes(folder))
+                folder.mkdir(0o700)
+                self._followed.discard(folder)
+
+    def _follow_folders(self, record: CopyRecord) -> None:
+        """They show names, so each is for the readers of the folder or container that it stands for."""
+        if not (original := _original_path(record.source)):
+            return
+        inner_names = bytes(record.source).count(b"/", len(record.source.uri))
+        counterparts = [original] * inner_names + list(original.parents)
+        for folder, counterpart in zip(self._folders_above(as_path(record.path)), counterparts, strict=False):
+            if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
+                self._followed.add(folder)
+                if access := self._originals.access(counterpart):
+                    grant(folder, for_folder(access))
+
+    def _remove_empty_folders(self, target: Path) -> None:
+        with suppress(OSError):
+            for folder in self._folders_above(target):
+                if not copies.was_made(self.catalog, bytes(folder)) or folder.resolve() != folder:
+                    return
+                folder.rmdir()
+                copies.drop_folder(self.catalog, bytes(folder))
+
+
+def new_part(parts_folder: Path) -> Path:
+    return parts_folder / f"{secrets.token_hex(16)}.part"
+
+
+def remove_parts(catalog: Catalog) -> None:
+    """Also those that a killed run left."""
+    for folder in map(as_path, copies.temporary_folders(catalog)):
+        with suppress(OSError):
+            if folder.is_dir() and not folder.is_symlink():
+                for part in folder.iterdir():
+                    if _PART_NAME.fullmatch(part.name):
+                        part.unlink()
+                folder.rmdir()
+            if folder.parent.exists():
+                copies.drop_folder(catalog, bytes(folder))
+
+
+def as_path(path: bytes) -> Path:
+    return Path(os.fsdecode(path))
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _marker(status: os.stat_result) -> str:
+    """While it stays the same, the file need not be hashed again."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def _original_path(source: Location) -> Path | None:
+    return None if source.uri.startswith(S3_SCHEME) else as_path(source.uri)

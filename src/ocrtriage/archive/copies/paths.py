@@ -1,0 +1,47 @@
+"""Where a copy goes."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from ocrtriage.model.locations import S3_SCHEME, Location, path_text
+
+_ELSEWHERE = b"_elsewhere"
+_NAME_BYTES = 255  # of a file's name; a member's may be longer
+_SEPARATORS = b"/" + os.fsencode(os.sep)
+_SEPARATOR = re.compile(b"[%s]" % re.escape(_SEPARATORS))
+# What an S3 key or a member's name may hold, and a file's name may not.
+_FORBIDDEN = re.compile(rb'[\x00-\x1f<>:"|?*]' if os.sep == "\\" else rb"\x00")
+
+
+def base_for(shared_start: bytes, sources: Collection[str]) -> bytes:
+    """The folder to mirror, with its final separator: the scanned one that holds all files, if any does."""
+    ends = [match.end() for match in _SEPARATOR.finditer(shared_start)]
+    scanned = {source.rstrip(os.fsdecode(_SEPARATORS)) for source in sources}
+    folders = [shared_start[:end] for end in ends]
+    return next((f for f in folders if path_text(f[:-1]) in scanned), folders[-1] if folders else b"")
+
+
+def relative_path(location: Location, base: bytes, *, is_image: bool = False) -> Path:
+    """A path that cannot leave the folder that it is joined to. An image's copy is a PDF, and named so."""
+    uri = bytes(location)
+    uri += b".pdf" if is_image and not uri.lower().endswith(b".pdf") else b""
+    inside = uri.startswith(base)
+    rest = uri[len(base) :] if inside else uri
+    rest = b"s3/" + rest.removeprefix(S3_SCHEME) if rest.startswith(S3_SCHEME) else rest
+    if not (inside and base):
+        rest = rest.lstrip(_SEPARATORS)
+    names = [*([] if inside else [_ELSEWHERE]), *_SEPARATOR.split(rest)]
+    return Path(*(os.fsdecode(_safe(name)) for name in names))
+
+
+def _safe(name: bytes) -> bytes:
+    if name in (b"", b".", b".."):
+        return b"%" + name.replace(b".", b"%2E")
+    name = _FORBIDDEN.sub(lambda match: b"%%%02X" % match[0][0], name)
+    if len(name) <= _NAME_BYTES:
+        return name
+    start, end = (part.decode("utf-8", "ignore").encode() for part in (name[:200], name[-20:]))
+    return b"%s~%s~%s" % (start, hashlib.sha256(name).hexdigest()[:16].encode(), end)

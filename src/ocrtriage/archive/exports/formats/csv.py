@@ -1,0 +1,47 @@
+"""CSV that a spreadsheet opens safely."""
+
+import codecs
+import csv
+import re
+from pathlib import Path
+
+from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS
+from ocrtriage.archive.exports.export import ExportOptions
+from ocrtriage.archive.exports.output import replacing
+from ocrtriage.archive.exports.rows import Row, rows
+from ocrtriage.catalog.database import Catalog
+
+EXTENSIONS = (".csv",)
+ACCEPTS = ("pages",)
+
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
+
+
+def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
+    columns = CSV_PAGE_COLUMNS if options.pages else CSV_FILE_COLUMNS
+    count = 0
+    with replacing(out, overwrite=options.overwrite) as file:
+        # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
+        # one cell where the spreadsheet also splits at semicolons.
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(columns)
+        for row in map(_flat, rows(catalog, options)):
+            writer.writerow(cell(row.get(column)) for column in columns)
+            count += 1
+    return count
+
+
+def _flat(row: Row) -> Row:
+    return row | {f"error_{key}": value for key, value in (row.get("error") or {}).items()}
+
+
+def cell(value: object) -> object:
+    if isinstance(value, tuple):
+        return " ".join(map(str, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str):
+        text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), value)
+        return "'" + text if _FORMULA.match(text) else text
+    return value

@@ -1,0 +1,57 @@
+"""Writing a file so that a reader never sees half of it, and nobody else's file is lost."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from ocrtriage.archive.exports.ownership import digest_of, is_replaceable, stamp
+from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.system import unnamed_file
+
+STDOUT = Path("-")
+_SQLITE_STARTS = (b"SQLite format 3", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")  # a database, and its log
+
+
+@contextmanager
+def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> Iterator[BinaryIO]:
+    """A file that only its owner can read, and that takes OUT's place once it is whole. `-` is stdout."""
+    if out == STDOUT:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    if out.is_dir():
+        raise UsageError(f"{out} is a folder. Name a file to write.")
+    if out.is_fifo() or out.is_char_device():
+        with out.open("wb") as stream:
+            yield stream
+        return
+    try:
+        target = out.resolve()
+        _refuse_special(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with unnamed_file(target.parent) as (file, put_at):
+            yield file
+            digest = digest_of(file)
+            if not (overwrite or is_replaceable(target, digest)):
+                raise UsageError(
+                    f"{out} is not an output of ocrtriage, or was edited since, so ocrtriage does not"
+                    " overwrite it. Name another file, or give --overwrite."
+                )
+            if is_output:
+                stamp(file, digest)
+            put_at(target)
+    except OSError as error:
+        raise OcrtriageError(f"{out} cannot be written: {error.strerror or error}.") from None
+
+
+def _refuse_special(out: Path) -> None:
+    """Not even on request, since it may be a disk, or a catalog that is in use."""
+    if not out.exists():
+        return
+    if not out.is_file():
+        raise UsageError(f"{out} is a device or a socket, and ocrtriage does not overwrite one.")
+    with out.open("rb") as file:
+        if file.read(16).startswith(_SQLITE_STARTS):
+            raise UsageError(f"{out} is a database, and ocrtriage does not overwrite one.")

@@ -1,0 +1,103 @@
+"""Whether ocrtriage wrote a file.
+
+An output carries its own hash in an extended attribute, so any edit shows. Where the attribute is
+missing, as after a copy or on another system, the whole file must have the exact form of an output.
+"""
+
+import csv
+import hashlib
+import io
+import re
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import msgspec
+
+from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.system import attribute, set_attribute
+
+_STAMP = "user.ocrtriage.sha256"
+_HEAD_BYTES = 1 << 16
+_REPORT = re.compile(
+    rb"\s*<!doctype html>\n<html lang=\"en\">\n<head>\n(<meta [^\n]*>\n)+<title>Searchability report"
+)
+_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmarked_pages: \[[\d,]*\]\n")
+
+
+def digest_of(file: BinaryIO) -> bytes:
+    file.seek(0)
+    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest().encode()
+
+
+def stamp(file: BinaryIO, digest: bytes) -> None:
+    set_attribute(file.fileno(), _STAMP, digest)
+
+
+def is_replaceable(path: Path, new_digest: bytes | None = None) -> bool:
+    """Nothing is lost if the file is absent or empty, is an output, or has the content that replaces it."""
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        if not file.read(1) or (digest := digest_of(file)) == new_digest:
+            return True
+        if stamped := attribute(path, _STAMP):
+            return stamped == digest
+        try:
+            return _has_the_form_of_an_output(file)
+        except (ValueError, RecursionError, csv.Error, msgspec.MsgspecError):
+            return False
+
+
+def _has_the_form_of_an_output(file: BinaryIO) -> bool:
+    file.seek(0)
+    head = file.read(_HEAD_BYTES)
+    file.seek(0)
+    if head.startswith(b"PAR1"):
+        return _is_parquet(file)
+    if head.startswith(b'\xef\xbb\xbf"path","verdict",'):
+        return _is_csv(file)
+    if head.startswith(b'{"path":'):
+        return _is_manifest(file)
+    if head.startswith((b'{"schema_version":', b'{"index":', b'{"delete":')):
+        return all(map(_is_record, file))
+    if head.startswith(b"---\npaths: "):
+        return bool(_FRONT_MATTER.match(b"".join(file.readline() for _ in range(4))))
+    return bool(_REPORT.match(head))
+
+
+def _is_parquet(file: BinaryIO) -> bool:
+    import pyarrow.parquet
+
+    schema = pyarrow.parquet.read_schema(file)
+    return not schema.metadata and {"schema_version", "path_base64"} <= set(schema.names) <= FIELDS
+
+
+def _is_csv(file: BinaryIO) -> bool:
+    rows = csv.reader(io.TextIOWrapper(file, "utf-8-sig", newline=""), strict=True)
+    header = next(rows)
+    if "schema_version" not in header:
+        return False
+    known = header in (CSV_FILE_COLUMNS[: len(header)], CSV_PAGE_COLUMNS[: len(header)])
+    version = header.index("schema_version")
+    return known and all(len(row) == len(header) and row[version].isdecimal() for row in rows)
+
+
+def _is_record(line: bytes) -> bool:
+    row = msgspec.json.decode(line, type=dict)
+    if row.keys() in ({"index"}, {"delete"}):
+        return b'":{"_index":"ocrtriage","_id":"' in line
+    return {"schema_version", "sha256"} <= row.keys() <= FIELDS and json_line(row) == line
+
+
+def _is_manifest(file: BinaryIO) -> bool:
+    """People write these too, but not sorted, in this spelling, and with hash and size."""
+    paths, has_hash = [], False
+    for line in file:
+        row = msgspec.json.decode(line, type=dict)
+        if not row.keys() <= {"path", "path_base64", "sha256", "size"} or json_line(row) != line:
+            return False
+        has_hash |= list(row)[-2:] == ["sha256", "size"]
+        paths += [] if "path_base64" in row else [str(row.get("path"))]
+    return has_hash and all(first < second for first, second in pairwise(paths))

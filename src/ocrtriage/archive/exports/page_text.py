@@ -1,0 +1,48 @@
+"""Pages with their text, for the formats that carry it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ocrtriage.archive.exports.rows import Row
+from ocrtriage.archive.texts import extract_new_text, text_of
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.texts import StoredPage, gaps
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.settings import Settings
+
+
+@contextmanager
+def with_text(catalog: Catalog, settings: Settings) -> Iterator[None]:
+    """Extract what is new before the block, and after it tell of files whose text is missing."""
+    extract_new_text(catalog, settings)
+    yield
+    if unreached := gaps(catalog).unreached_files:
+        raise OcrtriageError(
+            f"The export is written, but lacks the own text of {unreached:,} of the files: they changed or"
+            " cannot be reached. Scan again, then export again."
+        )
+
+
+def page_fields(page: StoredPage) -> Row:
+    read = page.ocr_result
+    return {
+        "page": page.number,
+        "needs_ocr": page.reason.needs_ocr,
+        "reason": page.reason.value,
+        "confidence": page.confidence,
+        "ocr": read
+        and {
+            "engine": read.engine,
+            "outcome": read.outcome,
+            "confidence": read.confidence,
+            "error": read.error,
+        },
+    }
+
+
+def text_fields(page: StoredPage) -> Row:
+    """Null where no text is stored, which is not the same as a page without text."""
+    if page.own is None and not (page.ocr_result and page.ocr_result.lines):
+        return {"text": None, "text_source": None}
+    text, source = text_of(page)
+    return {"text": text, "text_source": source}

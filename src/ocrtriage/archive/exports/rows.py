@@ -1,0 +1,72 @@
+"""The published shape of a file's record and a page's."""
+
+import base64
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from ocrtriage.archive.exports.export import ExportOptions
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import iter_files, iter_pages
+from ocrtriage.model.locations import Location
+from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.results import Problem, Result
+
+SCHEMA_VERSION = 1
+Row = dict[str, Any]
+
+
+def rows(catalog: Catalog, options: ExportOptions) -> Iterator[Row]:
+    if options.pages:
+        return map(page_row, iter_pages(catalog, options.verdicts))
+    return map(file_row, iter_files(catalog, options.verdicts))
+
+
+def path_fields(location: Location) -> Row:
+    """`path_base64` has the exact bytes of a path that is not UTF-8, and is otherwise null."""
+    exact, text = bytes(location), str(location)
+    return {"path": text, "path_base64": None if text.encode() == exact else base64.b64encode(exact).decode()}
+
+
+def verdict_fields(location: Location, file: FileRecord | Result) -> Row:
+    return {
+        "schema_version": SCHEMA_VERSION,
+        **path_fields(location),
+        "sha256": file.sha256,
+        "size": file.size,
+        "verdict": file.verdict.value,
+        "page_count": file.page_count,
+        "pages_needing_ocr": file.pages_needing_ocr,
+        "confidence": file.confidence,
+        "damaged": file.damaged,
+        "needed_password": file.needed_password,
+        "error": _error(file.error),
+        "media_type": file.media_type,
+        "member_count": file.member_count if isinstance(file, FileRecord) else len(file.members),
+    }
+
+
+def file_row(file: FileRecord) -> Row:
+    return verdict_fields(file.location, file) | {"judged_at": timestamp(file.judged_at)}
+
+
+def page_row(page: PageRecord) -> Row:
+    return {
+        "schema_version": SCHEMA_VERSION,
+        **path_fields(page.location),
+        "sha256": page.sha256,
+        "verdict": page.verdict.value,
+        "page": page.number,
+        "needs_ocr": page.reason.needs_ocr,
+        "reason": page.reason.value,
+        "confidence": page.confidence,
+        "layer": page.layer,
+    }
+
+
+def timestamp(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def _error(problem: Problem | None) -> Row | None:
+    return {"code": problem.code, "message": problem.message} if problem else None

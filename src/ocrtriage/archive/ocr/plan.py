@@ -1,0 +1,111 @@
+"""What a run will do, and what that should cost."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_results import seconds_a_page
+from ocrtriage.catalog.ocr_work import backlog, count_pages, flagged_contents
+from ocrtriage.model.locations import Remark
+from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
+from ocrtriage.ocr.engines import CLOUD_ENGINES
+from ocrtriage.ocr.routes import Budget, goes_to
+from ocrtriage.settings import Settings
+from ocrtriage.system import usable_cores
+
+# Until the catalog has pages of its own to go by.
+_USUAL_SECONDS_A_PAGE = 2.0
+
+
+@dataclass(frozen=True)
+class OcrOptions:
+    """What is chosen anew on each run. None of it is a setting, so no file or variable turns the cloud on."""
+
+    engine: str = "tesseract"
+    cloud: str | None = None
+    output: Path | None = None
+    limit: int | None = None
+    max_cost: float | None = None
+    again: bool = False
+    store_protected_text: bool = False
+    prune: bool = False
+
+    def config(self, tier: Tier, settings: Settings) -> OcrConfig:
+        cloud = tier is Tier.CLOUD
+        return OcrConfig(
+            engine=(self.cloud or CLOUD_ENGINES[0]) if cloud else self.engine,
+            language="" if cloud else settings.language,
+            dpi=settings.ocr_dpi,
+            min_confidence=settings.ocr_min_confidence,
+            processor=settings.google_processor if cloud else None,
+        )
+
+    def budget(self, settings: Settings) -> Budget:
+        return Budget.of(self.limit, self.max_cost, settings.price_per_1000_pages)
+
+
+@dataclass
+class OcrReport:
+    outcomes: dict[Tier, Counter[OcrStatus]] = field(default_factory=lambda: {t: Counter() for t in Tier})
+    failures: list[Remark] = field(default_factory=list)
+    uploads: int = 0
+    stopped: str | None = None
+    """Why an engine gave up."""
+    copies: CopyReport = field(default_factory=CopyReport)
+
+    @property
+    def finished(self) -> bool:
+        return not (self.failures or self.stopped or self.copies.failed)
+
+
+class Work(NamedTuple):
+    sha256: str
+    pages: list[int]
+
+
+class TierEstimate(NamedTuple):
+    engine: str
+    pages: int
+    beyond_bounds: int
+    seconds: float
+    price: float
+
+
+class Estimate(NamedTuple):
+    skipped_pages: int
+    tiers: dict[Tier, TierEstimate]
+    protected_pages: int
+    """Waiting, and in no tier, since their text may not be stored."""
+
+
+def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, budget: Budget) -> list[Work]:
+    """Pages that failed before come last, so that they cannot use up every bounded run."""
+    fresh, retried = [], []
+    for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings)):
+        if content.protected and not options.store_protected_text:
+            continue
+        pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
+        failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
+        fresh.append(Work(content.sha256, [page.number for page in pages if page.number not in failed]))
+        retried.append(Work(content.sha256, sorted(failed)))
+    granted = (Work(sha256, pages[: budget.take(tier, len(pages))]) for sha256, pages in fresh + retried)
+    return [work for work in granted if work.pages]
+
+
+def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estimate:
+    """The cloud's share is what is known to be complex now. Local results may add to it."""
+    budget, tiers = options.budget(settings), {}
+    for tier in Tier:
+        engine = options.config(tier, settings).engine
+        wanted = sum(len(work.pages) for work in plan(catalog, tier, settings, options, Budget()))
+        pages = budget.take(tier, wanted)
+        workers = max(1, min(pages, settings.jobs or usable_cores()))
+        seconds = pages * (seconds_a_page(catalog, engine) or _USUAL_SECONDS_A_PAGE) / workers
+        price = pages * settings.price_per_1000_pages / 1000 if tier is Tier.CLOUD else 0
+        tiers[tier] = TierEstimate(engine, pages, wanted - pages, seconds, price)
+    flagged = backlog(catalog)
+    protected = 0 if options.store_protected_text else flagged.waiting_protected
+    return Estimate(count_pages(catalog) - flagged.pages, tiers, protected)

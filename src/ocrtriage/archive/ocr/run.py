@@ -1,0 +1,52 @@
+"""One `ocr` run: local pages, then complex ones in the cloud if it was named, then copies."""
+
+from collections.abc import Callable
+
+from ocrtriage.archive.copies.folder import CopyFolder
+from ocrtriage.archive.copies.following import add_output_folder, follow_originals
+from ocrtriage.archive.copies.writing import CopyRun
+from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
+from ocrtriage.archive.ocr.reading import TierRun
+from ocrtriage.catalog import copies, withholding
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.model.ocr import Tier
+from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.ocr.engines import open_engine
+from ocrtriage.settings import Settings, load_passwords
+
+
+def run_ocr(
+    catalog: Catalog,
+    settings: Settings,
+    options: OcrOptions,
+    watcher: Watcher = UNWATCHED,
+    say: Callable[[str], None] = lambda message: None,
+) -> OcrReport:
+    destination = _check_tools(settings, options)
+    report, budget = OcrReport(), options.budget(settings)
+    with catalog.exclusive("ocr"):
+        output = options.output and add_output_folder(catalog, options.output)
+        follow_originals(catalog, report.copies, prune=options.prune)
+        if options.store_protected_text and settings.password_file:
+            withholding.release_all(catalog)
+        for tier in Tier if options.cloud else [Tier.LOCAL]:
+            config = options.config(tier, settings)
+            run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
+            run.read(plan(catalog, tier, settings, options, budget), settings, watcher, say)
+        if output:
+            folder = CopyFolder(catalog, output, copies.output_folders(catalog)[output])
+            CopyRun(folder, settings, options.config(Tier.LOCAL, settings), budget, report).write(watcher)
+    return report
+
+
+def _check_tools(settings: Settings, options: OcrOptions) -> str | None:
+    """Name whatever is missing before any work starts. Returns where cloud pages would go."""
+    load_passwords(settings)
+    if options.output or not settings.broker:
+        open_engine(options.engine, settings.language)
+    if options.cloud is None:
+        return None
+    from ocrtriage.ocr.engines.google import endpoint_of
+
+    open_engine(options.cloud, "", settings.google_processor)
+    return f"{endpoint_of(settings.google_processor)}/v1/{settings.google_processor}"

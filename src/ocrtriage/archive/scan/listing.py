@@ -1,0 +1,157 @@
+"""The first half of a scan: every entry of a source goes into the catalog."""
+
+import os
+from collections.abc import Sequence
+from itertools import islice
+
+from ocrtriage.archive.scan.observer import Observer
+from ocrtriage.archive.scan.planning import Cache, Step, plan
+from ocrtriage.catalog import faults, locations
+from ocrtriage.catalog.analyses import stamp_of
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import files_by_id
+from ocrtriage.catalog.locations import FileState, Todo
+from ocrtriage.catalog.runs import add_notices
+from ocrtriage.model.locations import Entry, MountPoint, Notice, NoticeKind, S3Access
+from ocrtriage.sources.folders import OwnFiles
+from ocrtriage.sources.selection import Selection
+from ocrtriage.sources.source import Source
+
+ENTRIES_AT_ONCE = 2000
+
+
+class Lister:
+    def __init__(
+        self,
+        catalog: Catalog,
+        cache: Cache,
+        observer: Observer,
+        accept_missing: bool,
+        selection: Selection,
+        s3: S3Access,
+    ) -> None:
+        self.listed = 0
+        self.to_read = 0
+        self._catalog, self._cache, self._observer = catalog, cache, observer
+        self._accept_missing, self._selection, self._s3 = accept_missing, selection, s3
+        locations.start_todo(catalog)
+
+    def take(self, source: Source) -> bool:
+        """List a source. Returns whether the files within it that were not seen are surely gone."""
+        complete = self._list(source)
+        with self._catalog.transaction():
+            faults.end_listing(self._catalog, source.uri, source.prefix, self._cache.run)
+        return complete
+
+    def _list(self, source: Source) -> bool:
+        if self._accept_missing and source.is_missing:
+            return True
+        complete, empty = True, True
+        mounts: set[bytes] = set()
+        suspects: dict[bytes, str] = {}
+        items = source.list(OwnFiles(bytes(self._catalog.folder), self._catalog.owns), self._s3)
+        while chunk := list(islice(items, ENTRIES_AT_ONCE)):
+            entries = [item for item in chunk if isinstance(item, Entry)]
+            notices = [item for item in chunk if isinstance(item, Notice) and self._counts(item)]
+            mounts.update(item.uri for item in chunk if isinstance(item, MountPoint))
+            for notice in notices:
+                if notice.kind is NoticeKind.BROKEN_LINK and self._held(Source(notice.uri).prefix):
+                    suspects[notice.uri] = "it is a link that now leads nowhere"
+            self._note(notices)
+            self._enter(self._selected(entries, source))
+            complete &= not any(notice.kind.is_fault for notice in notices)
+            empty &= not entries
+        if source.is_manifest or source.is_s3 or not complete:
+            return complete and not source.is_manifest
+        unmounted = locations.mount_points_within(self._catalog, source.uri, source.prefix) - mounts
+        suspects |= dict.fromkeys(unmounted, "it is no longer a mount point")
+        if empty and not suspects:
+            suspects[source.uri] = "it is empty"
+        complete = self._accept_missing or not self._report_missing(suspects)
+        with self._catalog.transaction():
+            locations.update_mount_points(self._catalog, mounts, unmounted if complete else ())
+        return complete
+
+    def _selected(self, entries: list[Entry], source: Source) -> list[Entry]:
+        if not self._selection:
+            return entries
+        folder = Source(os.path.dirname(source.uri)).prefix if source.is_manifest else source.prefix  # noqa: PTH120
+        left_out = {entry.uri for entry in entries if not self._selection.takes(entry.uri, folder)}
+        self._note([Notice(entry.uri, NoticeKind.EXCLUDED) for entry in entries if entry.uri in left_out])
+        return [entry for entry in entries if entry.uri not in left_out]
+
+    def _counts(self, notice: Notice) -> bool:
+        if not notice.only_if_known:
+            return True
+        if notice.uri.endswith(b"/"):
+            return bool(self._held(notice.uri))
+        return any(not known.deleted for known in locations.look_up(self._catalog, [notice.uri]).values())
+
+    def _held(self, prefix: bytes) -> int:
+        return locations.count_within(self._catalog, prefix, prefix)
+
+    def _report_missing(self, suspects: dict[bytes, str]) -> bool:
+        """A share that is not mounted looks like a folder whose files were all deleted."""
+        notices = [
+            Notice(
+                uri,
+                NoticeKind.UNLISTED,
+                f"{sign}, and the catalog has files there ({held:,}). If it is a share, mount it;"
+                " if they are gone for good, scan with --accept-missing",
+            )
+            for uri, sign in suspects.items()
+            if (held := self._held(Source(uri).prefix))
+        ]
+        self._note(notices)
+        return bool(notices)
+
+    def _note(self, notices: Sequence[Notice]) -> None:
+        unlisted = [notice for notice in notices if notice.kind.is_fault]
+        if notices:
+            with self._catalog.transaction():
+                add_notices(self._catalog, self._cache.run, notices)
+                faults.add_faults(self._catalog, self._cache.run, unlisted)
+        for notice in unlisted:
+            self._observer.fault(notice)
+
+    def _enter(self, entries: Sequence[Entry]) -> None:
+        catalog, cache = self._catalog, self._cache
+        met: set[bytes] = set()
+        seen: list[int] = []
+        settled: list[int] = []
+        todos: list[Todo] = []
+        repeated: list[Notice] = []
+        with catalog.transaction():
+            earlier = locations.look_up(catalog, [entry.uri for entry in entries])
+            for entry in entries:
+                known = earlier.get(entry.uri)
+                if entry.uri in met or (known and known.seen_run == cache.run):
+                    repeated.append(Notice(entry.uri, NoticeKind.REPEATED))
+                    continue
+                met.add(entry.uri)
+                if known is None or known.deleted:
+                    known, location = None, locations.add(catalog, entry.uri, cache.run)
+                else:
+                    seen.append(location := known.id)
+                stated = stamp_of(catalog, entry.stated_sha256) if entry.stated_sha256 else None
+                step = plan(entry, known, stated, cache)
+                if step is Step.KEEP:
+                    settled.append(location)
+                elif step is Step.ADOPT and stated:
+                    reading = FileState(location, None, entry.stated_sha256, stated.size)
+                    locations.record(catalog, reading, stated.id, cache.fingerprint, cache.run)
+                    settled.append(location)
+                else:
+                    if known and step is Step.READ:
+                        locations.withdraw_with_members(catalog, entry.uri)
+                    last = known.sha256 if known else None
+                    todos.append(
+                        Todo(location, entry.uri, entry.size, entry.stated_sha256, entry.stated_size, last)
+                    )
+            locations.mark_seen(catalog, seen, cache.run)
+            locations.add_todo(catalog, todos)
+            add_notices(catalog, cache.run, repeated)
+        self.listed += len(met)
+        self.to_read += len(todos)
+        self._observer.advance(len(met))
+        self._observer.settled(files_by_id(catalog, settled, containers=False))

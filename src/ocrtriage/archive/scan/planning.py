@@ -1,0 +1,65 @@
+"""Whether a listed file must be read."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ocrtriage.catalog.analyses import Stamp
+from ocrtriage.catalog.locations import Known
+from ocrtriage.formats.office import MISSING_EXTRA
+from ocrtriage.model.locations import Entry
+from ocrtriage.model.results import Verdict
+
+
+class Step(Enum):
+    KEEP = auto()
+    ADOPT = auto()
+    """Take the manifest's word that it has a content which is already classified."""
+    RENEW = auto()
+    """Read it again. It has not changed, so its result stands meanwhile."""
+    READ = auto()
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Which earlier results a run may use."""
+
+    run: int
+    fingerprint: str
+    judged_since: float
+    retry_encrypted: bool
+    retry_documents: bool
+    """Tika may have been installed since they were set aside."""
+
+    def accepts(self, earlier: Known | Stamp) -> bool:
+        return (
+            earlier.fingerprint == self.fingerprint
+            and (earlier.judged_at or 0) > self.judged_since
+            and earlier.verdict not in (None, Verdict.FAILED)
+            and not (self.retry_encrypted and earlier.verdict == Verdict.ENCRYPTED)
+            and not (self.retry_documents and earlier.error_code == MISSING_EXTRA)
+        )
+
+    def serves(self, stamp: Stamp) -> bool:
+        return stamp.run == self.run or self.accepts(stamp)
+
+
+def plan(entry: Entry, known: Known | None, stated: Stamp | None, cache: Cache) -> Step:
+    """`known` is the location's last state, and `stated` the analysis of the hash that a manifest gives."""
+    if known and _is_unchanged(entry, known):
+        return Step.KEEP if cache.accepts(known) else Step.RENEW
+    # Once a file has been read, what was seen outweighs a manifest's word.
+    if stated and cache.serves(stated) and not (known and known.marker) and _has_size(entry, stated.size):
+        return Step.ADOPT
+    return Step.READ
+
+
+def _is_unchanged(entry: Entry, known: Known) -> bool:
+    if entry.stated_sha256 not in (None, known.sha256) or not _has_size(entry, known.size):
+        return False
+    if entry.marker and known.marker:
+        return entry.marker == known.marker
+    return entry.stated_sha256 is not None
+
+
+def _has_size(entry: Entry, size: int | None) -> bool:
+    return entry.size in (None, size) and entry.stated_size in (None, size)

@@ -1,0 +1,122 @@
+"""The second half of a scan: outcomes go into the catalog, and each content is classified once."""
+
+import time
+from collections import defaultdict
+
+from ocrtriage.archive.scan.observer import Observer
+from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.catalog import locations, members
+from ocrtriage.catalog.analyses import stamp_of, store_result
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import files_by_id
+from ocrtriage.catalog.locations import FileState
+from ocrtriage.catalog.reach import has_analysis
+from ocrtriage.jobs.classify import Classified, ClassifyJob
+from ocrtriage.model.locations import ARCHIVED
+from ocrtriage.model.results import Result, Verdict
+from ocrtriage.workers.base import Outcome
+
+COMMIT_SECONDS = 0.5
+COMMIT_PAGES = 5000
+
+
+def _is_archived(found: int | Result) -> bool:
+    return isinstance(found, Result) and found.error is not None and found.error.code == ARCHIVED
+
+
+class Recorder:
+    def __init__(self, catalog: Catalog, cache: Cache, observer: Observer) -> None:
+        self.judged = 0
+        self.in_members = False
+        """Whether the scan has gone on from the sources' files to their members."""
+        self._catalog, self._cache, self._observer = catalog, cache, observer
+        self._unsaved: list[tuple[int, Classified]] = []
+        self._unsaved_pages = 0
+        self._saved_at = time.monotonic()
+        self._classifiers: dict[str, int] = {}
+        """For each content in progress, the location whose job classifies it."""
+        self._claims: dict[int, str] = {}
+        self._copies: defaultdict[str, list[FileState]] = defaultdict(list)
+        """Files that wait for the result of a content in progress."""
+        self._failures: dict[str, Result] = {}
+
+    def claim(self, job: ClassifyJob, sha256: str) -> bool:
+        """Whether this job is the one to classify a content."""
+        if sha256 in self._failures or self._analysis_of(sha256):
+            return False
+        if self._classifiers.setdefault(sha256, job.location) != job.location:
+            return False
+        self._claims[job.location] = sha256
+        return True
+
+    def add(self, outcome: Outcome[ClassifyJob, Classified]) -> None:
+        location = outcome.job.location
+        failure = Result(verdict=Verdict.FAILED, error=outcome.problem)
+        finding = outcome.result or Classified(sha256=self._claims.get(location), result=failure)
+        self._unsaved.append((location, finding))
+        self._unsaved_pages += 1 + (finding.result.page_count if finding.result else 0)
+        self._observer.advance(1)
+        result = finding.result
+        if result and result.verdict is Verdict.FAILED and result.error and not _is_archived(result):
+            self._observer.failed(bytes(outcome.job.place), result.error)
+
+    def save_if_due(self) -> None:
+        if self._unsaved_pages >= COMMIT_PAGES or time.monotonic() - self._saved_at >= COMMIT_SECONDS:
+            self.save()
+
+    def save(self) -> None:
+        batch, self._unsaved, self._unsaved_pages = self._unsaved, [], 0
+        if batch:
+            with self._catalog.transaction():
+                settled = [done for location, finding in batch for done in self._record(location, finding)]
+            self._observer.settled(files_by_id(self._catalog, settled, containers=False))
+        self._saved_at = time.monotonic()
+
+    def finish(self) -> None:
+        """Copies still wait only if the file that stood for them changed between two attempts."""
+        self.save()
+        failure = Result.unjudged(Verdict.FAILED, "changed", "a copy of it changed while it was being judged")
+        for readings in self._copies.values():
+            self._unsaved += [(reading.location, Classified(*reading[1:], failure)) for reading in readings]
+        self._copies.clear()
+        self.save()
+
+    def _analysis_of(self, sha256: str) -> int | None:
+        stamp = stamp_of(self._catalog, sha256)
+        return stamp.id if stamp and self._cache.serves(stamp) else None
+
+    def _store(self, location: int, result: Result) -> int:
+        catalog, cache = self._catalog, self._cache
+        earlier = stamp_of(catalog, str(result.sha256))
+        if earlier and cache.serves(earlier):
+            return earlier.id
+        analysis = store_result(catalog, result, cache.fingerprint, cache.run)
+        if earlier or result.members:
+            members.store_members(catalog, analysis, result.members)
+        if self.in_members:
+            members.inherit_encryption(catalog, analysis, location)
+        return analysis
+
+    def _record(self, location: int, finding: Classified) -> list[int]:
+        """Returns the locations that now have their result."""
+        readings = [FileState(location, finding.marker, finding.sha256, finding.size)]
+        sha256, cache = finding.sha256 or "", self._cache
+        found: int | Result | None = finding.result
+        if finding.result is None:
+            found = self._analysis_of(sha256) or self._failures.get(sha256)
+        elif finding.holds_for_copies:
+            self.judged += 1
+            found = self._store(location, finding.result)
+        if self._claims.pop(location, None) == sha256:
+            del self._classifiers[sha256]
+            if isinstance(found, Result):
+                self._failures[sha256] = found
+            readings += self._copies.pop(sha256, ())
+        if found is None:
+            self._copies[sha256] += readings
+            return []
+        for reading in readings:
+            if _is_archived(found) and has_analysis(self._catalog, reading.location):
+                continue  # it has not changed since it was classified, and its text can still be searched
+            locations.record(self._catalog, reading, found, cache.fingerprint, cache.run)
+        return [reading.location for reading in readings]

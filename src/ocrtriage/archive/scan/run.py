@@ -1,0 +1,194 @@
+"""A whole scan."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from ocrtriage.archive.protection import outward_file
+from ocrtriage.archive.scan.listing import Lister
+from ocrtriage.archive.scan.members import MemberLister
+from ocrtriage.archive.scan.missing import mark_gone_places
+from ocrtriage.archive.scan.observer import Observer
+from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.archive.scan.recording import Recorder
+from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.reach import count_archived
+from ocrtriage.catalog.totals import Totals, count_totals
+from ocrtriage.detect import identity
+from ocrtriage.errors import UsageError
+from ocrtriage.formats.office import has_tika
+from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
+from ocrtriage.jobs.running import open_runner
+from ocrtriage.model.locations import Location, path_text
+from ocrtriage.model.results import Verdict
+from ocrtriage.settings import Settings, detection_part, load_passwords, s3_access_of, unpack_limits_of
+from ocrtriage.sources.selection import Selection
+from ocrtriage.sources.source import Source, uri_of
+from ocrtriage.version import __version__
+from ocrtriage.workers.base import Outcome, Runner
+
+DAY_SECONDS = 86_400
+SAME_SIZE_HINTS = 8
+
+
+@dataclass(frozen=True)
+class ScanReport:
+    run: runs.Run
+    totals: Totals
+    """Of the files that this scan listed."""
+    archived: int
+    """Those of them that are FAILED only until they are restored."""
+
+    @property
+    def finished(self) -> bool:
+        """Whether everything was listed, and nothing FAILED but archived objects."""
+        return self.totals.verdicts[Verdict.FAILED].files == self.archived and not any(
+            kind.is_fault for kind in self.run.counts.notices
+        )
+
+
+def scan(
+    names: Sequence[str | os.PathLike[str]],
+    settings: Settings,
+    observer: Observer | None = None,
+    *,
+    accept_missing: bool = False,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> ScanReport:
+    """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
+    observer = observer or Observer()
+    sources = [Source(uri_of(name)) for name in names]
+    selection = Selection(include, exclude)
+    # A remote worker may have passwords and extras that the coordinator knows nothing of.
+    retry_documents = has_tika() or bool(settings.broker)
+    retry_encrypted = bool(load_passwords(settings) or settings.broker)
+    if not settings.broker:
+        identity.check_tools(settings)
+    _check_sources(sources, settings)
+    detection = detection_part(settings)
+    fingerprint = identity.fingerprint(detection)
+    with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
+        run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
+        judged_since = time.time() - settings.cache_days * DAY_SECONDS
+        cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
+        recorder = Recorder(catalog, cache, observer)
+        outward = partial(outward_file, catalog)
+        with open_runner(KIND, settings, outward, answer=recorder.claim, say=observer.remark) as runner:
+            observer.listing()
+            with catalog.transaction():
+                faults.begin_listing(catalog, (source.uri for source in sources), run)
+            lister = Lister(catalog, cache, observer, accept_missing, selection, s3_access_of(settings))
+            fully_listed = [source for source in sources if lister.take(source)]
+            observer.judging(lister.to_read)
+            _classify(runner, _jobs(catalog, cache, settings), recorder)
+            inner, recorder.in_members = (
+                MemberLister(catalog, cache, observer, unpack_limits_of(settings)),
+                True,
+            )
+            for depth in count():
+                if (to_read := inner.take(depth)) is None:
+                    break
+                if to_read:
+                    observer.unpacking(to_read)
+                    _classify(runner, _member_jobs(catalog, recorder, settings), recorder)
+        inner.finish()
+        counts = runs.Counts(
+            listed=lister.listed + inner.listed, read=lister.to_read + inner.to_read, judged=recorder.judged
+        )
+        with catalog.transaction():
+            for source in fully_listed:
+                locations.delete_unseen(catalog, source.uri, source.prefix, run)
+            runs.finish_run(catalog, run, counts)
+        mark_gone_places(catalog, run)
+        with catalog.transaction():
+            members.settle_inherited_encryption(catalog)
+            withholding.follow_locks(catalog)
+            erasure.erase_expired(catalog, cache.judged_since, run)
+        erasure.purge(catalog)
+        return ScanReport(
+            runs.latest_runs(catalog)[0], count_totals(catalog, run), count_archived(catalog, run)
+        )
+
+
+def _classify(
+    runner: Runner[ClassifyJob, Classified], jobs: Iterator[ClassifyJob], recorder: Recorder
+) -> None:
+    try:
+        for outcome in runner.run(jobs, recorder.save_if_due):
+            recorder.add(outcome)
+    finally:
+        recorder.save()
+    recorder.finish()
+
+
+def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
+    """A path that is not there is a slip of the hand, unless the catalog has files from it."""
+    folder = Path(settings.catalog).expanduser()
+    for source in sources:
+        if source.is_missing and not _was_scanned(source, folder):
+            raise UsageError(f"{path_text(source.uri)} does not exist.")
+        if os.path.realpath(source.uri) == os.path.realpath(bytes(folder)) and not Catalog.exists(folder):
+            raise UsageError(
+                f"{path_text(source.uri)} is also the catalog. Give --catalog a folder of its own."
+            )
+
+
+def _was_scanned(source: Source, folder: Path) -> bool:
+    if not Catalog.exists(folder):
+        return False
+    with Catalog(folder) as catalog:
+        held = locations.count_within(catalog, source.uri, source.prefix)
+        at_fault = any(fault.uri == source.uri for fault in faults.open_faults(catalog))
+        return bool(held) or at_fault or path_text(source.uri) in runs.scanned_sources(catalog)
+
+
+def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[ClassifyJob]:
+    detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
+    for todo, is_new in locations.iter_todo(catalog):
+        judged = _judged_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
+        yield ClassifyJob(
+            todo.location,
+            todo.uri,
+            detection,
+            todo.stated_sha256,
+            todo.stated_size,
+            judged,
+            todo.size if is_new else None,
+            unpack_limits=unpack_limits,
+        )
+
+
+def _member_jobs(catalog: Catalog, recorder: Recorder, settings: Settings) -> Iterator[ClassifyJob]:
+    """A member's hash is known beforehand, so only one of its copies is unpacked."""
+    detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
+    for todo, _ in locations.iter_todo(catalog):
+        names, sha256 = Location.stored(todo.uri, todo.member).members, todo.stated_sha256
+        job = ClassifyJob(
+            todo.location,
+            todo.uri,
+            detection,
+            sha256,
+            members=names,
+            byte_budget=todo.byte_budget,
+            unpack_limits=unpack_limits,
+        )
+        if recorder.claim(job, str(sha256)):
+            yield job
+        else:
+            recorder.add(Outcome(job, Classified(None, sha256, todo.size)))
+            recorder.save_if_due()
+
+
+def _judged_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:
+    """The contents that a file most likely has, if it was only touched, moved or copied."""
+    stamps = analyses.stamps_of_size(catalog, todo.size, SAME_SIZE_HINTS) if todo.size else {}
+    for sha256 in (todo.last_sha256, todo.stated_sha256):
+        if sha256 and (stamp := analyses.stamp_of(catalog, sha256)):
+            stamps[sha256] = stamp
+    return tuple(sha256 for sha256, stamp in stamps.items() if cache.serves(stamp))

@@ -1,0 +1,55 @@
+"""Each page's best text, for a whole catalog. `scan` stores none: it is extracted when first needed."""
+
+from collections.abc import Iterator
+
+from ocrtriage.catalog import texts
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.texts import StoredPage, Unextracted
+from ocrtriage.jobs.batches import in_batches, lost_its_worker, places_of, run_batches
+from ocrtriage.jobs.native_text import KIND, Extracted, ExtractJob
+from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.settings import Settings
+from ocrtriage.text.best import PageText, best_text
+from ocrtriage.workers.base import Outcome
+
+_BATCH_PAGES = 500
+
+
+def text_of(page: StoredPage) -> PageText:
+    return best_text(page.own or "", page.reason, page.ocr_result)
+
+
+def extract_new_text(
+    catalog: Catalog, settings: Settings, watcher: Watcher = UNWATCHED, *, store_protected_text: bool = False
+) -> None:
+    """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
+    contents = texts.unextracted(catalog, protected_too=store_protected_text)
+    if not contents:
+        return
+    watcher.start("Reading new text", sum(content.page_count for content in contents), "pages")
+    with open_local_runner(KIND, settings) as runner:
+        for outcomes in run_batches(runner, _jobs(catalog, contents, watcher)):
+            with catalog.transaction():
+                for outcome in outcomes:
+                    _store(catalog, outcome)
+                    watcher.advance(len(outcome.job.pages))
+
+
+def _jobs(catalog: Catalog, contents: list[Unextracted], watcher: Watcher) -> Iterator[ExtractJob]:
+    for sha256, page_count in contents:
+        pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
+        watcher.advance(page_count - len(pages))
+        for batch in in_batches(list(pages), _BATCH_PAGES):
+            yield ExtractJob(sha256, places, batch, frozenset(page for page in batch if pages[page]))
+
+
+def _store(catalog: Catalog, outcome: Outcome[ExtractJob, list[Extracted]]) -> None:
+    job, pages = outcome.job, outcome.result
+    if outcome.problem and lost_its_worker(outcome):
+        # Remembered, or every search would wait for the same page to hang.
+        pages = [Extracted(page, "", outcome.problem.message) for page in job.pages]
+    if pages:
+        for page in pages:
+            texts.store_native_text(catalog, job.sha256, page.page, page.text, page.error)
+        texts.settle_extraction(catalog, job.sha256)

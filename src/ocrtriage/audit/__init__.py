@@ -1,1 +1,0 @@
-"""Measuring what was missed. Nothing here may know how the detector works."""

@@ -1,1 +1,0 @@
-"""Fitting thresholds to answers. Pure: the rules and the evidence are handed in."""

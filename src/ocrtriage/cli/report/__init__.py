@@ -1,1 +1,0 @@
-"""What `status --html` says. The layout is in `ocrtriage.review`."""

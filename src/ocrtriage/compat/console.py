@@ -1,0 +1,59 @@
+"""What both commands do at their edges: print, and end with the contract's exit code."""
+
+import os
+import sys
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.compat.arguments import Arguments, BadUsageError, parse
+from ocrtriage.errors import OcrtriageError
+
+
+class Command(NamedTuple):
+    usage: str
+    switches: Collection[str]
+    valued: Collection[str]
+    most_files: int
+    work: Callable[[Arguments], int]
+    report_failure: Callable[[Arguments, str], None]
+
+    def main(self, words: Sequence[str] | None) -> int:
+        try:
+            arguments = parse(
+                sys.argv[1:] if words is None else words, self.switches, self.valued, self.most_files
+            )
+        except BadUsageError as error:
+            remark(f"Error: {error}\n\n{self.usage}" if error.args else self.usage)
+            return 1
+        for option in arguments.ignored:
+            remark(f"Ignored the unknown option {option}")
+        return self.attempt(self.work, arguments)
+
+    def attempt(self, work: Callable[[Arguments], int], arguments: Arguments) -> int:
+        try:
+            return work(arguments)
+        except BrokenPipeError:  # the reader has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (OcrtriageError, ValueError, OSError) as error:
+            message = f"IO error: {error}" if isinstance(error, OSError) else str(error)
+            self.report_failure(arguments, message.encode("utf-8", "backslashreplace").decode())
+        except KeyboardInterrupt:
+            pass
+        return 1
+
+
+def write(data: bytes) -> None:
+    """Results are UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(data)
+    sys.stdout.buffer.flush()
+
+
+def write_json(value: object) -> None:
+    write(json_line(value))
+
+
+def remark(message: str) -> None:
+    from ocrtriage.cli.terminal import say
+
+    say(message)

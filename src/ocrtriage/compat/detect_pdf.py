@@ -1,0 +1,81 @@
+"""The `detect-pdf` command."""
+
+import mmap
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from ocrtriage import system
+from ocrtriage.compat import keys
+from ocrtriage.compat.arguments import Arguments
+from ocrtriage.compat.calls import process_pdf
+from ocrtriage.compat.console import Command, remark, write_json
+from ocrtriage.compat.held import HeldPdf
+from ocrtriage.compat.pdf_types import PdfError
+from ocrtriage.settings import Settings, load_passwords, load_settings
+
+_USAGE = """\
+Usage: detect-pdf <pdf_file> [--json] [--analyze] [--sample-pages N]
+
+Say whether a PDF is text_based, scanned, image_based or mixed, and which pages need OCR.
+
+  --json            One line of JSON, which is also what you get without it
+  --analyze         Also find the pages that have tables or columns
+  --sample-pages N  Read N evenly spread pages instead of all
+
+Exit 0 for any type, and 1 for an error."""
+_PAGE_OBJECT = re.compile(rb"/Type\s*/Page(?![A-Za-z])")
+
+
+def _work(arguments: Arguments) -> int:
+    settings, sample = load_settings(), arguments.sample
+    if arguments.has("--analyze"):
+        found = process_pdf(
+            arguments.files[0], sample=sample, passwords=load_passwords(settings), settings=settings
+        )
+        write_json(keys.analysed(found, sampled=sample is not None))
+        return 0
+    if not system.CAN_FORK:
+        return _detect(arguments, settings, None)
+    # A worker would be a second interpreter to start. A copy of this one gives the same cover at no cost.
+    ending = system.run_in_copy(
+        lambda alive: COMMAND.attempt(partial(_detect, settings=settings, alive=alive), arguments),
+        settings.stall_seconds,
+        settings.memory_limit_mb << 20,
+    )
+    if isinstance(ending, str):
+        raise PdfError(f"PDF parsing error: {ending}")
+    return ending
+
+
+def _detect(arguments: Arguments, settings: Settings, alive: Callable[[], None] | None) -> int:
+    heartbeat = alive or (lambda: None)
+    with HeldPdf(
+        arguments.files[0], settings, load_passwords(settings), isolate=not alive, heartbeat=heartbeat
+    ) as pdf:
+        write_json(keys.detected(pdf.detect(arguments.sample)))
+    return 0
+
+
+def _report_failure(arguments: Arguments, message: str) -> None:
+    hint = _count_page_objects(Path(arguments.files[0]))
+    write_json({"error": message} | ({"page_count_hint": hint} if hint else {}))
+    if not arguments.has("--json"):
+        remark(f"Error: {message}")
+
+
+def _count_page_objects(path: Path) -> int:
+    with suppress(OSError, ValueError):  # an empty file cannot be mapped
+        if path.is_file():
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+                return len(_PAGE_OBJECT.findall(data))
+    return 0
+
+
+COMMAND = Command(_USAGE, ("--json", "--analyze"), ("--sample-pages",), 1, _work, _report_failure)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    return COMMAND.main(words)

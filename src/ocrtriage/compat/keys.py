@@ -1,0 +1,100 @@
+"""The JSON objects of both commands, with pdf-inspector's keys in its order."""
+
+from msgspec import Raw
+
+from ocrtriage.compat.calls import Processed
+from ocrtriage.compat.pdf_types import Detection, Metadata
+from ocrtriage.model.ocr import OcrStatus
+from ocrtriage.text.best import TextSource
+from ocrtriage.text.markdown.records import PageMarkdown
+
+Keys = dict[str, object]
+
+OCR_SCHEMA_VERSION = 1
+_INFO = Metadata.__struct_fields__
+_NEED = ("ocr_recommended", "pages_needing_ocr", "ocr_reasons_by_page")
+_SOURCES = {TextSource.OWN: "native", TextSource.OCR: "ocr", TextSource.MERGED: "fused"}
+
+
+def detected(found: Detection) -> Keys:
+    return {
+        **_take(found, "pdf_type", "page_count", "pages_sampled", "pages_with_text"),
+        "confidence": Raw(f"{found.confidence:.2f}"),
+        **_take(found, *_INFO, *_NEED),
+        "detection_time_ms": found.processing_time_ms,
+    }
+
+
+def analysed(found: Processed, *, sampled: bool) -> Keys:
+    return {
+        **_head(found, sampled),
+        **_take(found, *_NEED),
+        **_layout(found),
+        **_take(found, *_INFO),
+        "detection_time_ms": found.processing_time_ms,
+    }
+
+
+def converted(found: Processed, *, sampled: bool, with_markdown: bool) -> Keys:
+    keys = {
+        **_head(found, sampled),
+        "has_text": bool(found.pages_with_text and found.markdown),
+        "processing_time_ms": found.processing_time_ms,
+        "markdown_length": len((found.markdown or "").encode()),
+        **_take(found, *_NEED),
+        **_layout(found),
+        **_take(found, "has_encoding_issues", *_INFO),
+        "markdown": found.markdown or None,
+    }
+    left_out = () if with_markdown else ("has_text", "markdown_length", "markdown")
+    return {key: value for key, value in keys.items() if key not in left_out}
+
+
+def recognised(found: Processed, hosted_threshold: float) -> Keys:
+    pages = [_ocr_page(found, page, hosted_threshold) for page in found.pages]
+    return {
+        "schema_version": OCR_SCHEMA_VERSION,
+        **_take(found, "page_count", "processing_time_ms"),
+        "render_time_ms": sum(reading.render_ms for reading in found.readings.values()),
+        "ocr_time_ms": sum(reading.ocr_ms for reading in found.readings.values()),
+        "pages_recommended_for_ocr": found.pages_needing_ocr,
+        "pages_routed_to_ocr": list(found.readings),
+        "pages_recommending_hosted": [page["page"] for page in pages if page["hosted_recommended"]],
+        "ocr_reasons_by_page": found.ocr_reasons_by_page,
+        **_layout(found),
+        "pages": pages,
+        "markdown": found.markdown or None,
+    }
+
+
+def _ocr_page(found: Processed, page: PageMarkdown, hosted_threshold: float) -> Keys:
+    reading = found.readings.get(page.page)
+    read = reading.ocr_result if reading else None
+    confidence = read.confidence if read and read.outcome not in (OcrStatus.EMPTY, OcrStatus.FAILED) else None
+    weak = bool(page.warning) if confidence is None else confidence < hosted_threshold
+    return {
+        "page": page.page,
+        "source": _SOURCES[page.source],
+        "markdown": page.markdown,
+        "ocr_model": {"name": read.engine} if read else None,
+        "render_dpi": reading.dpi if reading else None,
+        "ocr_confidence": confidence,
+        "hosted_recommended": bool(read) and weak and found.result.page(page.page).needs_ocr,
+        "timings": {
+            "render_ms": reading.render_ms if reading else 0,
+            "ocr_ms": reading.ocr_ms if reading else 0,
+        },
+        "warnings": [page.warning] if page.warning else [],
+    }
+
+
+def _head(found: Detection, sampled: bool) -> Keys:
+    return _take(found, "pdf_type", "page_count", *(["pages_sampled"] if sampled else []))
+
+
+def _layout(found: Processed) -> Keys:
+    return {"is_complex": found.is_complex_layout, **_take(found, "pages_with_tables", "pages_with_columns")}
+
+
+def _take(record: object, *names: str) -> Keys:
+    return {name: getattr(record, name) for name in names}

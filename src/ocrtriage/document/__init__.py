@@ -1,0 +1,1 @@
+"""One file through the pipeline: open, classify, recognise, assemble. It knows no catalog."""

@@ -1,0 +1,68 @@
+"""A container's parts, and the names that they go by."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from typing import IO, NamedTuple
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.formats.file_types import RefusalError
+from ocrtriage.model.locations import MEMBER_SEPARATOR
+from ocrtriage.model.results import Verdict
+
+_SEPARATOR = MEMBER_SEPARATOR.decode()
+_EXTENSION = re.compile(r"(\.[^./]{1,8})?\Z")
+
+
+class Part(NamedTuple):
+    name: str
+    open: Callable[[], IO[bytes]]
+    """Raises RefusalError if the part cannot be had."""
+    size: int = 0
+    """What the container claims, if it does."""
+    locked: bool = False
+
+    @classmethod
+    def of(cls, name: str, data: bytes) -> "Part":
+        return cls(name, lambda: BytesIO(data), len(data))
+
+    @classmethod
+    def refused(cls, name: str, verdict: Verdict, code: str, message: str) -> "Part":
+        def refuse() -> IO[bytes]:
+            raise RefusalError(verdict, code, message)
+
+        return cls(name, refuse)
+
+
+def by_name(parts: Iterable[Part]) -> dict[str, Part]:
+    """Each under a name of its own: a second `a.pdf` is `a (2).pdf`. A name is never used as a path."""
+    listed = [(_plain(part.name), part) for part in parts]
+    taken = {name for name, _ in listed}
+    named: dict[str, Part] = {}
+    repeats = Counter[str]()
+    for given, part in listed:
+        name = given
+        while name in named or (name != given and name in taken):
+            repeats[given] += 1
+            name = _EXTENSION.sub(rf" ({repeats[given] + 1})\1", given, count=1)
+        named[name] = part
+    return named
+
+
+def _plain(name: str) -> str:
+    text = name.encode("utf-8", "backslashreplace").decode()
+    return text.replace("\0", "%00").replace(_SEPARATOR, "%21/") or "unnamed"
+
+
+@contextmanager
+def damage_refused(what: str) -> Iterator[None]:
+    """Parsers of these formats raise whatever their input happens to trip."""
+    try:
+        yield
+    except (RefusalError, OcrtriageError, MemoryError, ImportError):
+        raise
+    except Exception as error:
+        cause = (str(error) or type(error).__name__).encode("utf-8", "backslashreplace").decode()
+        raise RefusalError(Verdict.CORRUPT, "damaged", f"{what} is damaged: {cause[:200]}") from None

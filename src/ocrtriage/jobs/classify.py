@@ -1,0 +1,116 @@
+"""Read, hash and classify the file at one location."""
+
+from msgspec import Struct, field
+
+from ocrtriage.detect import identity
+from ocrtriage.document.classify import Judge
+from ocrtriage.formats.file_types import FileKind, is_named_pdf, not_a_pdf, sniff
+from ocrtriage.jobs.opening import open_member
+from ocrtriage.model.locations import Location
+from ocrtriage.model.results import Result, Verdict
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.model.unpack_limits import UnpackLimits
+from ocrtriage.sources.content import Content, ReadError, read_content
+from ocrtriage.workers.base import Context, JobKind
+
+
+class ClassifyJob(Struct, frozen=True, omit_defaults=True):
+    """The worker asks, with the hash, whether to classify the content. Only the answer False stops it."""
+
+    location: int
+    uri: bytes
+    settings: DetectionSettings
+    stated_sha256: str | None = None
+    stated_size: int | None = None
+    judged: tuple[str, ...] = ()
+    """Hashes that this file may have and that need no classifying, for a worker that cannot ask."""
+    unique_size: int | None = None
+    """The size that it was listed with, if no other content has it. Then there is no need to ask."""
+    members: tuple[bytes, ...] = ()
+    """For a member, the names that lead to it. Its hash is stated, and the worker does not ask."""
+    byte_budget: int | None = None
+    unpack_limits: UnpackLimits = field(default_factory=UnpackLimits)
+    locked: bool = False
+    """Tells a remote worker that this member lies in a file that needs a password."""
+
+    @property
+    def place(self) -> Location:
+        return Location(self.uri, self.members)
+
+
+class Classified(Struct, frozen=True, omit_defaults=True):
+    marker: str | None = None
+    sha256: str | None = None
+    size: int | None = None
+    result: Result | None = None
+    """None if the content is classified already, or by another job."""
+    holds_for_copies: bool = False
+    """False if the result depends on the name, the place or the moment."""
+
+
+def _revision(job: ClassifyJob) -> str:
+    text = f"detector revision {identity.REVISION} ({identity.fingerprint(job.settings)})"
+    missing = identity.missing_languages(job.settings)
+    return text + (f", no Tesseract data for {'+'.join(missing)}" if missing else "")
+
+
+KIND = JobKind(__name__, ClassifyJob, Classified, ahead=1, batch_size=16, revision=_revision)
+
+
+def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
+    if job.members:  # unpacking uses parsers, which must stay out of the thread that fetches ahead
+        return None
+    named_pdf = is_named_pdf(job.uri)
+
+    def is_judged(head: bytes) -> bool:
+        return sniff(head, named_pdf).kind is not FileKind.OTHER
+
+    def wanted(head: bytes) -> bool:
+        return named_pdf or job.stated_sha256 is not None or is_judged(head)
+
+    try:
+        content = read_content(job.uri, wanted, context.heartbeat, context.s3)
+    except ReadError as error:
+        return Classified(result=Result(verdict=Verdict.FAILED, error=error.problem))
+    result = _mismatch(job, content)
+    if result is None and not is_judged(content.head):
+        result = not_a_pdf(content.head, named_pdf)
+    if result is None and _must_classify(job, content, context):
+        return content
+    content.file.close()
+    return Classified(content.marker, content.sha256, content.size, result)
+
+
+def run(job: ClassifyJob, context: Context, fetched: Content | Classified | None) -> Classified:
+    if isinstance(fetched, Classified):
+        return fetched
+    try:
+        fetched = fetched or open_member(job.place, job.stated_sha256 or "", context)
+    except ReadError as error:
+        return Classified(
+            sha256=job.stated_sha256, result=Result(verdict=Verdict.FAILED, error=error.problem)
+        )
+    judge = Judge(job.settings, job.unpack_limits, context.passwords, heartbeat=context.heartbeat)
+    with fetched.file:
+        result = judge.alone(fetched, is_named_pdf(bytes(job.place)), job.byte_budget)
+    return Classified(
+        fetched.marker, fetched.sha256, fetched.size, result, result.verdict is not Verdict.FAILED
+    )
+
+
+def _must_classify(job: ClassifyJob, content: Content, context: Context) -> bool:
+    if content.size == job.unique_size:
+        return True
+    return content.sha256 not in job.judged and context.ask(content.sha256) is not False
+
+
+def _mismatch(job: ClassifyJob, content: Content) -> Result | None:
+    for name, stated, found in (
+        ("size", job.stated_size, content.size),
+        ("sha256", job.stated_sha256, content.sha256),
+    ):
+        if stated is not None and stated != found:
+            return Result.unjudged(
+                Verdict.FAILED, "mismatch", f"its {name} is {found}, and the manifest says {stated}"
+            )
+    return None

@@ -1,0 +1,80 @@
+"""Make the searchable copy of one content, and classify it."""
+
+import hashlib
+import os
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.jobs.opening import open_any
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
+from ocrtriage.model.results import Reason
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.ocr.engines import open_engine
+from ocrtriage.workers.base import Context, JobKind
+
+
+class CopyJob(Struct, frozen=True, kw_only=True):
+    sha256: str
+    sources: tuple[Location, ...]
+    part: bytes
+    """The new file to write it to."""
+    read: tuple[tuple[Reason, OcrResult], ...]
+    unread: tuple[tuple[Reason, int], ...]
+    """Pages of a protected file. They are recognised here, so that their text reaches only the copy."""
+    config: OcrConfig
+    detection: DetectionSettings
+
+
+class CopyResult(Struct, frozen=True, kw_only=True):
+    outcomes: tuple[OcrStatus, ...]
+    """Of the unread pages."""
+    refusal: str | None = None
+    flagged: tuple[int, ...] = ()
+    """The copy's pages that the detector says still need OCR."""
+    digest: str | None = None
+
+
+KIND = JobKind(__name__, CopyJob, CopyResult, batch_size=0)
+
+
+def run(job: CopyJob, context: Context) -> CopyResult:
+    from ocrtriage.detect.classify import classify
+    from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
+
+    source = open_any(job.sha256, job.sources, context)
+    fresh = _recognise(job, source, context)
+    outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
+    # A doubtful layer would pass for text, and hide the page from every later scan.
+    pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.outcome is OcrStatus.VERIFIED]
+    if not pages:
+        return CopyResult(outcomes=outcomes, refusal="OCR verified no new text in it")
+    with open(job.part, "x+b") as copy:  # noqa: PTH123
+        try:
+            write_copy(source, pages, copy, context.passwords, context.heartbeat)
+        except CopyRefusedError as error:
+            return CopyResult(outcomes=outcomes, refusal=str(error))
+        copy.seek(0)
+        result = classify(copy, job.detection, context.passwords, heartbeat=context.heartbeat)
+        if result.error:
+            raise OcrtriageError(f"the copy came out unreadable: {result.error.message}")
+        copy.seek(0)
+        digest = hashlib.file_digest(copy, "sha256").hexdigest()
+        os.fsync(copy.fileno())
+    return CopyResult(outcomes=outcomes, flagged=result.pages_needing_ocr, digest=digest)
+
+
+def _recognise(job: CopyJob, source: BinaryIO, context: Context) -> list[tuple[Reason, OcrResult]]:
+    from ocrtriage.document.recognise import read_page
+    from ocrtriage.pdf.document import PdfiumDocument
+
+    config, pages = job.config, []
+    with PdfiumDocument(source, context.passwords) as document:
+        for reason, page in job.unread:
+            context.heartbeat()
+            engine = open_engine(config.engine, config.language)
+            read = read_page(document, page, engine, config.dpi, config.min_confidence)
+            pages.append((reason, read))
+    return pages

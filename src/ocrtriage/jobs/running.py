@@ -1,0 +1,74 @@
+"""The runner that the settings ask for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ocrtriage import jobs as handlers
+from ocrtriage.errors import UsageError
+from ocrtriage.settings import Settings, load_passwords, s3_access_of
+from ocrtriage.system import usable_cores
+from ocrtriage.workers.base import J, JobKind, Limits, R, Runner
+from ocrtriage.workers.broker.messages import Terms
+from ocrtriage.workers.local import LocalRunner
+
+
+def limits_of(settings: Settings) -> Limits:
+    return Limits(settings.stall_seconds, settings.memory_limit_mb)
+
+
+def open_runner(
+    kind: JobKind[J, R],
+    settings: Settings,
+    outward: Callable[[J], J | None] | None,
+    *,
+    answer: Callable[[J, Any], Any] | None = None,
+    say: Callable[[str], None] = lambda message: None,
+) -> Runner[J, R]:
+    """Local workers, or those behind `settings.broker`. `say` hears when a broker keeps the run waiting.
+
+    `outward`, from `workflows.protection`, gives a job in the form that may enter a broker, or None.
+    It is None itself if the user lets protected text travel.
+    """
+    local = open_local_runner(kind, settings, answer=answer)
+    if not (settings.broker and kind.batch_size):
+        return local
+    from ocrtriage.workers.broker.coordinator import BrokerRunner
+    from ocrtriage.workers.split import SplitRunner
+
+    terms = Terms(s3_access_of(settings), protected_text=outward is None)
+    remote = BrokerRunner(kind, settings.broker, settings.lease_seconds, say, terms)
+    if outward is None:
+        return remote
+    notice = "What a password hides stays out of the broker, so some files are read on this machine."
+    if not load_passwords(settings):
+        notice += " It has no passwords: give --password-file here too."
+    return SplitRunner(remote, local, outward, lambda: say(notice))
+
+
+def open_local_runner(
+    kind: JobKind[J, R], settings: Settings, *, answer: Callable[[J, Any], Any] | None = None
+) -> LocalRunner[J, R]:
+    jobs = settings.jobs or usable_cores()
+    return LocalRunner(
+        kind, jobs, limits_of(settings), load_passwords(settings), answer, s3_access_of(settings)
+    )
+
+
+def serve(settings: Settings, say: Callable[[str], None], name: str | None = None) -> None:
+    """Be a worker behind `settings.broker`, with this machine's own limits and passwords."""
+    if not settings.broker:
+        raise UsageError("A worker needs --broker URL, or OCRTRIAGE_BROKER.")
+    from ocrtriage.archive.protection import DiscreetRunner
+    from ocrtriage.jobs import classify as judge_file
+    from ocrtriage.workers.broker.worker import Worker
+
+    load_passwords(settings)  # a bad file is better found now than with the first job
+    slots = settings.jobs or usable_cores()
+
+    def open_for(kind: JobKind[Any, Any], terms: Terms) -> Runner[Any, Any]:
+        # Other jobs answer with a page's text. With no password, they cannot give a protected one's.
+        passwords = load_passwords(settings) if terms.protected_text or kind is judge_file.KIND else ()
+        runner = LocalRunner(kind, slots, limits_of(settings), passwords, s3=terms.s3)
+        return DiscreetRunner(runner) if passwords and not terms.protected_text else runner
+
+    Worker(settings.broker, handlers.__name__, open_for, slots, say, name).serve()

@@ -1,0 +1,59 @@
+"""What checks the detector: reviewers' answers, and audits."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ocrtriage.model.evidence import Box, Evidence
+from ocrtriage.model.results import Reason
+
+
+class Answer(StrEnum):
+    NEEDS_OCR = "needs_ocr"
+    NO_OCR = "no_ocr"
+    COMPLEX = "complex"
+    """It needs OCR, and may go to the cloud."""
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self is not Answer.NO_OCR
+
+
+class Label(Struct, frozen=True):
+    answer: Answer
+    answered_at: float
+
+
+class Finding(StrEnum):
+    CLEAR = "clear"
+    FAINT = "faint"
+    """No miss was seen, but OCR was unsure of most of what it read."""
+    MISS = "miss"
+    UNCHECKED = "unchecked"
+
+
+class PageCheck(Struct, frozen=True, omit_defaults=True):
+    """What an audit saw on one page."""
+
+    finding: Finding
+    words: int = 0
+    """Those that were read with confidence."""
+    missing_words: int = 0
+    excerpt: str = ""
+    """The first of the missing words."""
+    boxes: tuple[Box, ...] = ()
+    """Where they stand."""
+    error: str | None = None
+
+
+def reason_for(answer: Answer, detected: Reason, evidence: Evidence) -> Reason:
+    """The reason that carries an answer: the detector's if it agrees, or else the likeliest one."""
+    if answer.needs_ocr == detected.needs_ocr:
+        return detected
+    if answer.needs_ocr:
+        if detected is Reason.GOOD_OCR_LAYER:
+            return Reason.BAD_OCR_LAYER
+        return Reason.SCANNED if evidence.image_area and not evidence.chars else Reason.UNCERTAIN
+    if evidence.chars:
+        return Reason.GOOD_OCR_LAYER if detected is Reason.BAD_OCR_LAYER else Reason.TEXT
+    return Reason.PICTURE if evidence.image_area or evidence.path_segments else Reason.BLANK

@@ -1,0 +1,143 @@
+"""What is said about a file and its pages."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from msgspec import Struct, field
+
+from ocrtriage.model.evidence import Evidence
+
+
+class Verdict(StrEnum):
+    SKIP = "SKIP"
+    PARTIAL = "PARTIAL"
+    OCR_REQUIRED = "OCR_REQUIRED"
+    CORRUPT = "CORRUPT"
+    ENCRYPTED = "ENCRYPTED"
+    UNSUPPORTED = "UNSUPPORTED"
+    FAILED = "FAILED"
+
+    @property
+    def judged(self) -> bool:
+        """Whether the file's pages were read."""
+        return self in (Verdict.SKIP, Verdict.PARTIAL, Verdict.OCR_REQUIRED)
+
+
+class Reason(StrEnum):
+    SCANNED = "scanned"
+    IMAGE_TEXT = "image_text"
+    VECTOR_TEXT = "vector_text"
+    GARBLED_TEXT = "garbled_text"
+    BAD_OCR_LAYER = "bad_ocr_layer"
+    UNCERTAIN = "uncertain"
+    UNREADABLE = "unreadable"
+    TEXT = "text"
+    GOOD_OCR_LAYER = "good_ocr_layer"
+    BLANK = "blank"
+    PICTURE = "picture"
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self not in _REASONS_AGAINST
+
+    @property
+    def meaning(self) -> str:
+        """The reason in plain words."""
+        return _MEANINGS[self]
+
+
+_USABLE_TEXT = frozenset({Reason.TEXT, Reason.GOOD_OCR_LAYER})
+_REASONS_AGAINST = _USABLE_TEXT | {Reason.BLANK, Reason.PICTURE}
+_MEANINGS = {
+    Reason.SCANNED: "a scan with no text behind it",
+    Reason.IMAGE_TEXT: "a picture of text beside real text",
+    Reason.VECTOR_TEXT: "text drawn as shapes",
+    Reason.GARBLED_TEXT: "text that extracts as the wrong characters",
+    Reason.BAD_OCR_LAYER: "a scan whose earlier OCR is wrong or incomplete",
+    Reason.UNCERTAIN: "may hold text that cannot be extracted",
+    Reason.UNREADABLE: "damaged, so some or all of it cannot be read",
+    Reason.TEXT: "real text that extracts correctly",
+    Reason.GOOD_OCR_LAYER: "a scan whose earlier OCR is good",
+    Reason.BLANK: "blank",
+    Reason.PICTURE: "a picture with no text",
+}
+
+
+class PageResult(Struct, frozen=True):
+    number: int
+    """Counted from 1."""
+    reason: Reason
+    confidence: float = 1.0
+    """From 0.5, a toss-up, to 1. It orders pages by how likely they are right; it is no probability."""
+    layer: int = 1
+    """The layer that settled the page: 1 text, 2 image area, 3 pixels."""
+    evidence: Evidence = field(default_factory=Evidence)
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self.reason.needs_ocr
+
+
+class Problem(Struct, frozen=True):
+    """Why a file was not classified."""
+
+    code: str
+    message: str
+
+
+class Member(Struct, frozen=True):
+    """A file inside a file."""
+
+    name: str
+    sha256: str | None = None
+    size: int | None = None
+    result: "Result | None" = None
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    verdict: Verdict
+    sha256: str | None = None
+    """None when the file could not be read to its end."""
+    size: int | None = None
+    page_count: int = 0
+    pages: tuple[PageResult, ...] = ()
+    """In order. Every page, unless a sample was asked for."""
+    damaged: bool = False
+    """Pages or content were lost in repair."""
+    needed_password: bool = False
+    """It opened only with a password that the user gave."""
+    pages_awaiting_probe: int = 0
+    """Pages that are `uncertain` only because Tesseract's data is missing."""
+    error: Problem | None = None
+    media_type: str | None = None
+    members: tuple[Member, ...] = ()
+    """The verdict takes them in. The pages are the file's own."""
+
+    @classmethod
+    def unjudged(cls, verdict: Verdict, code: str, message: str) -> "Result":
+        return cls(verdict=verdict, error=Problem(code, message))
+
+    @property
+    def pages_needing_ocr(self) -> tuple[int, ...]:
+        return tuple(page.number for page in self.pages if page.needs_ocr)
+
+    @property
+    def confidence(self) -> float | None:
+        """The least sure page's score."""
+        return min((page.confidence for page in self.pages), default=None)
+
+    def page(self, number: int) -> PageResult:
+        if len(self.pages) == self.page_count and 1 <= number <= self.page_count:
+            return self.pages[number - 1]
+        for page in self.pages:
+            if page.number == number:
+                return page
+        raise IndexError(f"page {number} was not judged: the file has {self.page_count}, counted from 1")
+
+
+def verdict_for(reasons: Iterable[Reason]) -> Verdict:
+    """The verdict of a file whose pages have these reasons."""
+    found = set(reasons)
+    if found <= _REASONS_AGAINST:
+        return Verdict.SKIP
+    return Verdict.PARTIAL if found & _USABLE_TEXT else Verdict.OCR_REQUIRED

@@ -1,0 +1,121 @@
+"""What every runner offers, and what every job may count on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import islice
+from types import ModuleType
+from typing import Any, Generic, Protocol, Self, TypeVar
+
+from msgspec import Struct
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.locations import S3Access
+from ocrtriage.model.results import Problem
+from ocrtriage.version import __version__
+
+J = TypeVar("J")
+R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class JobKind(Generic[J, R]):
+    handler: str
+    """The module whose `run` does the work."""
+    job_type: type[J]
+    result_type: type[R]
+    """Both are types that msgspec can write as JSON."""
+    ahead: int = 0
+    """Jobs that a worker holds beyond the one in hand, for its handler's `fetch`."""
+    batch_size: int = 1
+    """The most jobs in one message through a broker. 0: never through a broker."""
+    revision: Callable[[J], str] | None = None
+    """Names the code and data that would do a job on this machine. A remote worker's must match."""
+
+    def revision_for(self, job: J) -> str:
+        return f"ocrtriage {__version__}" + (f", {self.revision(job)}" if self.revision else "")
+
+
+class Context(Protocol):
+    """A job's view of its worker."""
+
+    @property
+    def passwords(self) -> tuple[str, ...]: ...
+
+    @property
+    def s3(self) -> S3Access: ...
+
+    def heartbeat(self) -> None:
+        """Say that the job is not stuck. Cheap enough to call for every page."""
+
+    def ask(self, question: Any) -> Any:
+        """Get a reply from the runner's `answer`; None if it has none, as behind a broker."""
+
+
+class Limits(Struct, frozen=True):
+    stall_seconds: float
+    memory_mb: int
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome(Generic[J, R]):
+    """A job's result, or the reason why it has none."""
+
+    job: J
+    result: R | None = None
+    problem: Problem | None = None
+
+
+class Runner(ABC, Generic[J, R]):
+    """Gives exactly one outcome for each job, in any order. For use by one thread at a time."""
+
+    capacity: int
+    """How many jobs in flight keep the workers busy."""
+    pending: int = 0
+    """Jobs whose outcome has not been collected."""
+
+    @abstractmethod
+    def submit(self, job: J) -> None: ...
+
+    @abstractmethod
+    def collect(self, timeout: float) -> list[Outcome[J, R]]:
+        """Wait until there are outcomes, or the time is up. Workers are supervised during this call."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Drop what is unfinished."""
+
+    def run(self, jobs: Iterable[J], on_tick: Callable[[], None] = lambda: None) -> Iterator[Outcome[J, R]]:
+        """Take jobs only as fast as they are done. `on_tick` is called a few times a second or more."""
+        remaining = iter(jobs)
+        while True:
+            for job in islice(remaining, max(0, self.capacity - self.pending)):
+                self.submit(job)
+            if not self.pending:
+                return
+            yield from self.collect(0.25)
+            on_tick()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def problem_of(error: Exception) -> Problem:
+    """What is recorded of a job that raised."""
+    text = str(error) if isinstance(error, OcrtriageError) else f"{type(error).__name__}: {error}"
+    return Problem("error", text.encode("utf-8", "backslashreplace").decode())
+
+
+def load_handler(package: str, handler: str) -> ModuleType:
+    """Import a handler that a message names, provided that it is one of the package's modules."""
+    import pkgutil
+
+    if handler not in {
+        f"{package}.{found.name}" for found in pkgutil.iter_modules(import_module(package).__path__)
+    }:
+        raise OcrtriageError(f"it has no jobs of the kind {handler!r}")
+    return import_module(handler)

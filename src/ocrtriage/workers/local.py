@@ -1,0 +1,148 @@
+"""The supervisor: a crash, a hang or a memory blow-up costs one job and one process."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import count
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import msgspec
+
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.locations import USUAL_ACCESS, S3Access
+from ocrtriage.model.results import Problem
+from ocrtriage.workers import wire
+from ocrtriage.workers.base import J, JobKind, Limits, Outcome, R, Runner
+from ocrtriage.workers.process import Inbox, WorkerProcess
+
+CHECK_SECONDS = 0.1
+START_SECONDS = 120
+# Finding a process's children means reading the whole process table, so quick jobs are spared it.
+CHILDREN_AFTER_SECONDS = 1
+
+
+class LocalRunner(Runner[J, R]):
+    """Starts up to `jobs` worker processes, as they are needed."""
+
+    def __init__(
+        self,
+        kind: JobKind[J, R],
+        jobs: int,
+        limits: Limits,
+        passwords: Sequence[str] = (),
+        answer: Callable[[J, Any], Any] | None = None,
+        s3: S3Access = USUAL_ACCESS,
+    ) -> None:
+        self.capacity = jobs * (kind.ahead + 2)
+        self.answer = answer
+        """Replies to a job's `context.ask`, in the thread that collects."""
+        self._kind, self._size, self._limits = kind, jobs, limits
+        self._setup = wire.Setup(kind.handler, limits, tuple(passwords), s3)
+        self._decoder = msgspec.msgpack.Decoder(kind.result_type)
+        self._inbox: Inbox = SimpleQueue()
+        self._workers: list[WorkerProcess] = []
+        self._tickets = count()
+        self._jobs: dict[int, J] = {}
+        self._unsent: deque[int] = deque()
+        self._outcomes: list[Outcome[J, R]] = []
+        self._checked = time.monotonic()
+
+    def submit(self, job: J) -> None:
+        ticket = next(self._tickets)
+        self._jobs[ticket] = job
+        self._unsent.append(ticket)
+        self.pending += 1
+
+    def collect(self, timeout: float) -> list[Outcome[J, R]]:
+        deadline = time.monotonic() + timeout
+        self._dispatch()
+        while True:
+            self._receive(min(CHECK_SECONDS, max(0, deadline - time.monotonic())))
+            self._enforce_limits()
+            self._dispatch()
+            if self._outcomes or time.monotonic() >= deadline:
+                outcomes, self._outcomes = self._outcomes, []
+                self.pending -= len(outcomes)
+                return outcomes
+
+    def close(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def _dispatch(self) -> None:
+        while self._unsent:
+            worker = min(self._workers, key=lambda worker: len(worker.tickets), default=None)
+            if worker is None or (worker.tickets and len(self._workers) < self._size):
+                worker = self._start_worker()
+            if len(worker.tickets) > self._kind.ahead:
+                return
+            self._send(worker, self._unsent.popleft())
+
+    def _start_worker(self) -> WorkerProcess:
+        self._workers.append(WorkerProcess(self._setup, self._inbox))
+        return self._workers[-1]
+
+    def _send(self, worker: WorkerProcess, ticket: int) -> None:
+        worker.tickets.append(ticket)
+        worker.send(wire.Start(ticket, wire.pack(self._jobs[ticket])))
+
+    def _receive(self, timeout: float) -> None:
+        try:
+            self._handle(*self._inbox.get(timeout=timeout))
+        except Empty:
+            return
+        for _ in range(self._inbox.qsize()):
+            self._handle(*self._inbox.get())
+
+    def _handle(self, worker: WorkerProcess, message: wire.FromWorker | None) -> None:
+        if worker not in self._workers:
+            return
+        if message is None:
+            self._retire(worker, None)
+            return
+        if isinstance(message, wire.Ready) or message.ticket == worker.tickets[0]:
+            worker.ready, worker.quiet_seconds = True, 0
+        if isinstance(message, wire.Question):
+            value = self.answer(self._jobs[message.ticket], message.value) if self.answer else None
+            worker.send(wire.Reply(message.ticket, value))
+        elif isinstance(message, wire.Done):
+            if message.problem and message.problem.code == "memory":
+                self._retire(worker, message.problem)
+                return
+            worker.used, worker.busy_seconds = True, 0
+            result = None if message.problem else self._decoder.decode(message.result)
+            self._outcomes.append(Outcome(self._jobs.pop(worker.tickets.pop(0)), result, message.problem))
+
+    def _enforce_limits(self) -> None:
+        now = time.monotonic()
+        if now - self._checked < CHECK_SECONDS:
+            return
+        # Time for which this process was suspended or busy is not held against a worker.
+        elapsed, self._checked = min(now - self._checked, 5 * CHECK_SECONDS), now
+        stall, memory = self._limits.stall_seconds, self._limits.memory_mb
+        for worker in [worker for worker in self._workers if worker.tickets]:
+            long_running = worker.busy_seconds > CHILDREN_AFTER_SECONDS
+            if worker.quiet_seconds > (stall if worker.ready else START_SECONDS):
+                self._retire(worker, Problem("timeout", f"it made no progress for {stall:g} seconds"))
+            elif worker.busy_seconds and worker.memory_mb(with_children=long_running) > memory:
+                self._retire(worker, Problem("memory", f"it needed more than {memory} MB of memory"))
+            worker.quiet_seconds += elapsed
+            worker.busy_seconds += elapsed
+
+    def _retire(self, worker: WorkerProcess, problem: Problem | None) -> None:
+        """Stop a worker. The job in its hands fails, and those that it held go to others."""
+        self._workers.remove(worker)
+        ending = worker.stop()
+        if not worker.ready:
+            raise OcrtriageError(f"A worker process could not start ({ending}).")
+        if not worker.tickets:
+            return
+        problem = problem or Problem("crash", f"the worker process crashed ({ending})")
+        culprit, *others = worker.tickets
+        self._unsent.extendleft(reversed(others))
+        if worker.used and problem.code != "timeout":
+            # An earlier job may have leaked or corrupted memory, so only a fresh process convicts.
+            self._send(self._start_worker(), culprit)
+        else:
+            self._outcomes.append(Outcome(self._jobs.pop(culprit), problem=problem))

@@ -1,0 +1,80 @@
+"""One worker process, as its supervisor sees it."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+
+from ocrtriage import system
+from ocrtriage.workers import wire
+
+Inbox = SimpleQueue[tuple["WorkerProcess", wire.FromWorker | None]]
+_LAST_WORDS_BYTES = 300
+
+
+class WorkerProcess:
+    """Puts the worker's messages in an inbox, then None when it has ended.
+
+    It is a new interpreter that imports only the handler, so the caller's main module is never run again.
+    """
+
+    def __init__(self, setup: wire.Setup, inbox: Inbox) -> None:
+        self.tickets: list[int] = []
+        """Its jobs, with the one in hand first."""
+        self.ready = False
+        self.used = False
+        self.quiet_seconds = 0.0
+        self.busy_seconds = 0.0
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "ocrtriage.workers.child"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env={**os.environ, "PYTHONPATH": search_path, "OMP_THREAD_LIMIT": "1"},
+            start_new_session=True,
+        )
+        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
+        self.send(setup)
+
+    def _listen(self, inbox: Inbox) -> None:
+        assert self._process.stdout
+        try:
+            with self._process.stdout as pipe:
+                for message in wire.receive(pipe, wire.FromWorker):
+                    inbox.put((self, message))
+        finally:
+            inbox.put((self, None))
+
+    def send(self, message: wire.Message) -> None:
+        assert self._process.stdin
+        with suppress(OSError):  # it has died, and the inbox will say so
+            wire.send(self._process.stdin, message)
+
+    def memory_mb(self, *, with_children: bool) -> float:
+        import psutil
+
+        total = 0
+        with suppress(psutil.Error):
+            leader = psutil.Process(self._process.pid)
+            total = leader.memory_info().rss
+            for child in leader.children(recursive=True) if with_children else ():
+                total += child.memory_info().rss
+        return total / (1 << 20)
+
+    def stop(self) -> str:
+        """End it, with all that it started. Returns how it ended and its last words."""
+        assert self._process.stdin
+        system.kill_with_children(self._process.pid)
+        with suppress(OSError):
+            self._process.stdin.close()
+        with suppress(subprocess.TimeoutExpired):  # a read from a dead share can outlast SIGKILL
+            self._process.wait(5)
+        with self._log as log:
+            log.seek(max(0, log.seek(0, os.SEEK_END) - _LAST_WORDS_BYTES))
+            last_line = log.read().decode(errors="replace").strip().splitlines()[-1:]
+        return ": ".join([system.describe_exit(self._process.returncode or 0), *last_line])

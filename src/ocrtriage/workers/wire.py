@@ -1,0 +1,77 @@
+"""The messages between a supervisor and its worker, over the worker's standard input and output."""
+
+from collections.abc import Iterator
+from typing import IO, Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from ocrtriage.model.locations import S3Access
+from ocrtriage.model.results import Problem
+from ocrtriage.workers.base import Limits
+
+_LENGTH_BYTES = 8
+
+
+class Message(Struct, tag=True, array_like=True):
+    pass
+
+
+class Setup(Message):
+    handler: str
+    limits: Limits
+    passwords: tuple[str, ...]
+    s3: S3Access
+
+
+class Start(Message):
+    ticket: int
+    job: Raw
+
+
+class Reply(Message):
+    ticket: int
+    value: Any
+
+
+class Ready(Message):
+    pass
+
+
+class Heartbeat(Message):
+    ticket: int
+
+
+class Question(Message):
+    ticket: int
+    value: Any
+
+
+class Done(Message):
+    ticket: int
+    result: Raw
+    problem: Problem | None
+
+
+ToWorker = Setup | Start | Reply
+FromWorker = Ready | Heartbeat | Question | Done
+
+
+def pack(value: object) -> Raw:
+    return Raw(msgspec.msgpack.encode(value))
+
+
+def send(pipe: IO[bytes], message: Message) -> None:
+    body = msgspec.msgpack.encode(message)
+    pipe.write(len(body).to_bytes(_LENGTH_BYTES) + body)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes], expected: Any) -> Iterator[Any]:
+    """Messages, until the other end closes."""
+    decoder = msgspec.msgpack.Decoder(expected)
+    while length := int.from_bytes(pipe.read(_LENGTH_BYTES)):
+        body = pipe.read(length)
+        if len(body) < length:
+            return
+        yield decoder.decode(body)

@@ -1,1 +1,0 @@
-"""What ocrtriage does, by joining the packages below."""

@@ -1,1 +1,0 @@
-"""One sitting of review: its sample, its pictures and its answers."""

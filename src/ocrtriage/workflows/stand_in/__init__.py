@@ -1,1 +1,0 @@
-"""The library calls that stand in for pdf-inspector's."""

@@ -1,0 +1,113 @@
+import json
+import os
+import random
+import subprocess
+import sys
+from io import BytesIO
+
+import pytest
+from PIL import Image
+from support.document_ai import LINES, PROCESSOR, DocumentAIServer
+from support.scans import digital, illegible, joined, picture, scan
+
+from ocrtriage.errors import UsageError
+from ocrtriage.ocr.engines import EngineError, PageError, open_engine
+from ocrtriage.ocr.engines.google import ENDPOINT_VARIABLE, DocumentAI, endpoint_of
+from ocrtriage.pdf.document import PdfiumDocument
+
+CLOUD = ("--cloud", "google", "--google-processor", PROCESSOR)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with DocumentAIServer() as server:
+        monkeypatch.setenv(ENDPOINT_VARIABLE, server.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield server
+        server.shutdown()
+    open_engine.cache_clear()
+
+
+def test_it_reads_words_and_boxes_after_a_429_and_a_503(server):
+    server.refusals = [429, 503]
+    lines = DocumentAI(PROCESSOR).read(Image.new("L", (1000, 500)))
+    assert tuple(line.text for line in lines) == LINES
+    word = lines[0].words[0]
+    assert (word.x, word.y, word.width, word.height, word.confidence) == (200, 125, 200, 50, 0.98)
+    assert server.requests == 3
+
+
+def test_a_huge_page_is_shrunk_to_the_limits(server):
+    noise = Image.frombytes("L", (6500, 6500), random.Random(1).randbytes(6500 * 6500))
+    assert DocumentAI(PROCESSOR).read(noise)[0].words[0].x == pytest.approx(0.2 * 6500, abs=1)
+
+
+@pytest.mark.parametrize(("status", "error"), [(400, PageError), (500, PageError), (403, EngineError)])
+def test_other_refusals_are_not_repeated(server, status, error):
+    server.refusals = [status]
+    with pytest.raises(error, match="not now"):
+        DocumentAI(PROCESSOR).read(picture())
+    assert server.requests == 1
+
+
+def test_the_endpoint_is_that_of_the_processors_region_and_never_plain_http(monkeypatch):
+    monkeypatch.delenv(ENDPOINT_VARIABLE, raising=False)
+    assert endpoint_of(PROCESSOR) == "https://eu-documentai.googleapis.com"
+    with pytest.raises(UsageError, match="google_processor"):
+        endpoint_of("abc123")
+    monkeypatch.setenv(ENDPOINT_VARIABLE, "http://ocr.invalid")
+    with pytest.raises(UsageError, match="https"):
+        endpoint_of(PROCESSOR)
+
+
+def test_only_complex_pages_leave_and_only_when_the_cloud_is_named(server, archive, monkeypatch):
+    short = scan(("A line that the stand-in can cover",))
+    path = archive.add("a.pdf", joined(digital("A private note " * 7), scan(), illegible(), short))
+    archive.scan().sql("INSERT INTO labels (sha256, page, answer) SELECT sha256, 4, 'complex' FROM analyses")
+    monkeypatch.setenv("OCRTRIAGE_GOOGLE_PROCESSOR", PROCESSOR)
+    archive.run("ocr")
+    estimate = archive.run("ocr", "--dry-run", *CLOUD).stdout
+    assert [line.split()[2::4] for line in estimate.splitlines() if "google" in line] == [["2", "$0.0030"]]
+    assert server.requests == 0
+
+    assert "Sent 1 page to google" in archive.run("ocr", *CLOUD, "--max-cost", "0.002").stdout
+    archive.run("ocr", *CLOUD)
+    archive.run("ocr", *CLOUD)
+    with path.open("rb") as file, PdfiumDocument(file) as document:
+        expected = [document.render(page, 200, grayscale=True).tobytes() for page in (3, 4)]
+    assert [Image.open(BytesIO(sent)).tobytes() for sent in server.accepted] == expected
+    assert archive.find("quillwork", "cafe") == [("a.pdf", 3), ("a.pdf", 4)]
+    uploads = map(json.loads, archive.run("export", "--format", "uploads", "-").stdout.splitlines())
+    assert [(row["path"], row["page"], row["destination"], row["sent_at"][-1]) for row in uploads] == [
+        (str(path), page, f"{server.url}/v1/{PROCESSOR}", "Z") for page in (3, 4)
+    ]
+
+
+def test_a_refused_account_stops_the_uploads(server, archive):
+    archive.add("a.pdf", scan(*[("one more page",)] * 4))
+    archive.scan().sql(
+        "INSERT INTO labels (sha256, page, answer) SELECT sha256, number, 'complex' FROM analyses, pages"
+    )
+    server.refusals = [403] * 4
+    assert "Document AI refuses the work" in archive.run("ocr", *CLOUD, code=1).stderr
+    assert server.requests == len(archive.sql("SELECT * FROM uploads")) <= 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it traces system calls")
+def test_a_default_scan_and_ocr_open_no_network_connection(archive, server):
+    archive.add("a.pdf", joined(scan(), illegible()))
+
+    def network_sockets(*arguments):
+        trace = archive.root / "trace"
+        command = [sys.executable, "-m", "ocrtriage", *arguments, "--catalog", archive.catalog]
+        subprocess.run(
+            ["strace", "-f", "--seccomp-bpf", "-e", "trace=socket", "-o", trace, *command],
+            env=os.environ | {"OCRTRIAGE_GOOGLE_PROCESSOR": PROCESSOR},
+            check=True,
+        )
+        return trace.read_text().count("AF_INET")
+
+    assert network_sockets("scan", archive.folder) == 0
+    assert network_sockets("ocr", "--output", archive.root / "out") == 0
+    assert network_sockets("ocr", "--cloud", "google") > 0  # so the trace does see workers' connections
+    assert len(server.accepted) == 1

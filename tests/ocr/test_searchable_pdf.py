@@ -1,0 +1,131 @@
+from io import BytesIO
+
+import pikepdf
+import pytest
+from pikepdf import Dictionary, Name
+from PIL import ImageChops, ImageStat
+from support.scans import LETTER, as_file, digital, joined, scan, write_on
+
+from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.results import Reason
+from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
+from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
+from ocrtriage.pdf.document import PdfiumDocument
+
+WORDS = " ".join(LETTER).split()
+JUNK = "qzx wvk jjy pqz xxv kkq zzw vvj qqx wwk zzq"
+
+
+@pytest.fixture
+def copy_of(tmp_path):
+    def copy_of(pdf, reason=Reason.SCANNED, page=1, **save_options):
+        """The copy, once it is seen to look like its original and to have the words where they are shown."""
+        source = as_file(pdf, **save_options)
+        with PdfiumDocument(source) as original, (tmp_path / "copy.pdf").open("w+b") as target:
+            ocr_result = recognise_page(original, page, open_engine(), dpi=200)
+            write_copy(source, [(reason, ocr_result)], target)
+            with PdfiumDocument(target) as copy:
+                before, after = (d.render(page, 200, grayscale=True).reduce(8) for d in (original, copy))
+                assert ImageStat.Stat(ImageChops.difference(before, after)).mean[0] < 2
+                lines = mark_native_matches(ocr_result.lines, native_glyphs(copy, page))
+                assert [word.text for line in lines for word in line.words if not word.native_match] == []
+                return pikepdf.open(tmp_path / "copy.pdf"), copy.text(page).split()
+
+    return copy_of
+
+
+@pytest.mark.parametrize(
+    ("turn", "rotate"), [(0, 0), (90, 90), (90, 0), (180, 0), (0, 90), (7, 0), (-4, 270)]
+)
+def test_words_lie_on_their_pictures_however_the_page_is_turned_and_cropped(copy_of, turn, rotate):
+    pdf = scan(turn=turn)
+    page = pdf.pages[0]
+    page.Rotate, page.CropBox = rotate, [12, 8, page.mediabox[2] - 3, page.mediabox[3] - 5]
+    assert sorted(copy_of(pdf)[1]) == sorted(WORDS)
+
+
+def test_a_stamp_stays_and_is_not_doubled(copy_of):
+    _, words = copy_of(write_on(scan(), 1, "Exhibit seventeen", size=11))
+    assert words == [*WORDS, "Exhibit", "seventeen"]
+
+
+def test_hidden_text_goes_from_forms_too_and_visible_text_stays_where_it_was(copy_of):
+    pdf = write_on(scan(), 1, "Exhibit", size=11)
+    page = pdf.pages[0]
+    [font] = page.Resources.Font.keys()
+    hidden = f"BT {font} 9 Tf 12 TL 20 80 Td 3 Tr ({JUNK}) ' 0 Tr 50 -60 Td (seventeen) Tj ET".encode()
+    form = pdf.make_stream(hidden, Subtype=Name.Form, BBox=page.mediabox)
+    page.contents_add(b"%s Do" % page.add_resource(form, Name.XObject).unparse())
+    assert sorted(copy_of(pdf, Reason.BAD_OCR_LAYER)[1]) == sorted([*WORDS, "Exhibit", "seventeen"])
+
+
+@pytest.mark.parametrize("text", ["שלום עולם", "مرحبا بالعالم", "港 の 灯台", "A 1 𝒳 é"])
+def test_every_script_comes_back_as_it_was_read(text):
+    words = text.split()
+    step = -1 if text[0] in "שم" else 1
+    lefts = range(60, 60 + 45 * len(words), 45)[::step]
+    line = Line(tuple(Word(word, 1, x, 40, 40, 12) for word, x in zip(words, lefts, strict=True)))
+    read = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(line,))
+    write_copy(as_file(scan()), [(Reason.SCANNED, read)], copy := BytesIO())
+    assert sorted(PdfiumDocument(copy).text(1).split()) == sorted(["港の灯台"] if "港" in text else words)
+
+
+def test_a_bad_hidden_layer_is_replaced_and_the_picture_kept(copy_of):
+    pdf = write_on(write_on(scan(), 1, JUNK, at=(20, 60), mode=3), 1, "Exhibit seventeen", size=11)
+    copy, words = copy_of(pdf, Reason.BAD_OCR_LAYER)
+    assert words == [*WORDS, "Exhibit", "seventeen"]
+    assert copy.pages[0].Resources.XObject.image.read_raw_bytes() == (
+        pdf.pages[0].Resources.XObject.image.read_raw_bytes()
+    )
+
+
+@pytest.mark.parametrize("reason", [Reason.BAD_OCR_LAYER, Reason.GARBLED_TEXT])
+def test_wrong_text_under_the_picture_is_replaced(copy_of, reason):
+    pdf = scan()
+    page = pdf.pages[0]
+    picture = page.Contents.read_bytes()
+    write_on(pdf, 1, JUNK, at=(20, 60))
+    page.contents_add(picture)
+    page.Rotate, page.CropBox = 90, [12, 8, 320, 125]
+    assert sorted(copy_of(pdf, reason)[1]) == sorted(WORDS)
+
+
+def test_other_pages_metadata_and_encryption_are_kept(copy_of):
+    pdf = joined(digital("The cover"), scan())
+    pdf.docinfo.Title = "Minutes"
+    locks = pikepdf.Encryption(owner="keeper", user="", allow=pikepdf.Permissions(print_highres=False))
+    copy, _ = copy_of(pdf, page=2, encryption=locks)
+    assert (copy.is_encrypted, copy.allow.print_highres, copy.docinfo.Title) == (True, False, "Minutes")
+    assert pikepdf.open(copy.filename, password="keeper").owner_password_matched
+    contents = (pikepdf.unparse_content_stream(pikepdf.parse_content_stream(p.pages[0])) for p in (pdf, copy))
+    assert len(set(contents)) == 1
+
+
+def with_field(pdf, **entries):
+    field = pdf.make_indirect(Dictionary(Subtype=Name.Widget, T="field", Rect=[0, 0, 0, 0], **entries))
+    pdf.pages[0].Annots, pdf.Root.AcroForm = [field], Dictionary(Fields=[field])
+    return pdf
+
+
+@pytest.mark.parametrize("reason", [Reason.SCANNED, Reason.BAD_OCR_LAYER, Reason.GARBLED_TEXT])
+def test_form_fields_stay_in_every_mode(copy_of, reason):
+    copy, _ = copy_of(with_field(scan(), FT=Name.Tx, V="Ada"), reason)
+    assert copy.Root.AcroForm.Fields[0].objgen == copy.pages[0].Annots[0].objgen
+    assert copy.pages[0].Annots[0].V == "Ada"
+
+
+def test_a_signed_file_is_refused_but_not_one_with_an_empty_signature_field(copy_of):
+    assert copy_of(with_field(scan(), FT=Name.Sig))[1] == WORDS
+    with pytest.raises(CopyRefusedError, match="signature"):
+        copy_of(with_field(scan(), FT=Name.Sig, V=Dictionary(ByteRange=[0, 1, 2, 3], Contents=b"0")))
+
+
+def test_tags_stay_where_a_layer_is_added_and_forbid_replacing_text(copy_of):
+    pdf = scan()
+    pdf.Root.StructTreeRoot = Dictionary(K=Dictionary(S=Name.Figure, Pg=pdf.pages[0].obj, K=0))
+    copy, _ = copy_of(pdf)
+    assert copy.Root.StructTreeRoot.K.Pg.objgen == copy.pages[0].objgen
+    with pytest.raises(CopyRefusedError, match="tags"):
+        copy_of(pdf, Reason.GARBLED_TEXT)

@@ -1,0 +1,35 @@
+"""A command, option, setting or export format that the manual does not know fails here."""
+
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from ocrtriage.archive.exports.export import format_names
+from ocrtriage.cli.main import main
+from ocrtriage.settings import Settings
+
+DOCS = {page.name: page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md")}
+
+
+@pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
+def test_a_command_has_help_and_documentation(name):
+    command = main.get_command(click.Context(main), name)
+    assert "Example" in command.help
+    assert f"ocrtriage {name}" in command.help
+    pages = "\n".join(text for text in DOCS.values() if f"ocrtriage {name}" in text)
+    assert pages
+    options = [option for option in command.params if isinstance(option, click.Option)]
+    assert [option.name for option in options if not option.help] == []
+    flags = [max(option.opts, key=len) for option in options]
+    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", pages + DOCS["settings.md"])] == []
+
+
+def test_every_setting_is_documented():
+    manual = "\n".join(DOCS.values())
+    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in manual] == []
+
+
+def test_every_export_format_is_documented():
+    assert [name for name in format_names() if f"`{name}`" not in DOCS["exports.md"]] == []
