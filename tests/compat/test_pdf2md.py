@@ -56,7 +56,7 @@ def test_the_output_file_is_written_only_in_the_default_mode(pdf2md, report):
 
 def test_an_output_file_that_must_not_or_cannot_be_written(pdf2md, report):
     shutil.copy(report, "second.pdf")
-    assert "is a PDF" in pdf2md(report, "second.pdf", code=1).err
+    assert "does not overwrite" in pdf2md(report, "second.pdf", code=1).err
     assert Path("second.pdf").read_bytes() == report.read_bytes()
     assert "cannot be written" in pdf2md(report, "second.pdf/out.md", code=1).err
 

@@ -15,7 +15,7 @@ from ocrtriage.archive.scan.run import scan
 from ocrtriage.model.locations import Entry, Notice, NoticeKind
 from ocrtriage.settings import Settings
 from ocrtriage.sources import content
-from ocrtriage.sources.folders import list_path
+from ocrtriage.sources.folders import OwnFiles, list_path
 
 
 def test_content_decides_what_is_a_pdf(cli):
@@ -132,7 +132,7 @@ def test_a_file_that_goes_after_the_listing_fails_and_is_then_deleted(cli):
 
 def test_entries_that_go_during_the_listing_are_counted(tmp_path):
     put_many(tmp_path / "in", 5)
-    listing = list_path(bytes(tmp_path / "in/000"), bytes(tmp_path))
+    listing = list_path(bytes(tmp_path / "in/000"), OwnFiles(bytes(tmp_path), lambda name: False))
     assert isinstance(next(listing), Entry)
     shutil.rmtree(tmp_path / "in")
     assert [isinstance(item, Notice) and item.kind for item in listing] == [NoticeKind.VANISHED] * 4

@@ -15,7 +15,7 @@ def read(*lines, outcome=OcrStatus.VERIFIED):
     return OcrResult(page=1, engine="tesseract", outcome=outcome, lines=lines)
 
 
-@pytest.mark.parametrize("recognition", [None, OcrResult.failed(1, "tesseract", "x"), read("*Own *text")])
+@pytest.mark.parametrize("ocr_result", [None, OcrResult.failed(1, "tesseract", "x"), read("*Own *text")])
 def test_own_text_stands_when_ocr_adds_nothing(ocr_result):
     assert best_text("Own text", Reason.UNCERTAIN, ocr_result) == ("Own text", TextSource.OWN)
 

@@ -107,4 +107,4 @@ def test_the_smallest_of_many_folders_share_a_row():
 
 
 def record(uri):
-    return FileRecord(Location(uri), "", 1, Verdict.SKIP, 2, (), 1, False, False, None, 0, None, 0)
+    return FileRecord(Location(uri), "", 1, Verdict.SKIP, 2, (), 1, False, False, None, 0, None, 0, False)

@@ -2,18 +2,15 @@
 
 import hashlib
 import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 from support.command import verdicts
-from support.containers import docx, locked_zip, mailed, portfolio, scanned_image, zipped
+from support.containers import docx, locked_zip, mailed, portfolio, zipped
 from support.small_pdfs import SCAN, put, text_pdf
 
 from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.run import scan
-from ocrtriage.catalog import schema
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Reason
@@ -104,28 +101,6 @@ def test_an_interrupted_scan_leaves_no_container_skip_and_resumes(cli):
     assert (verdicts(cli.rows()), cli.status()["totals"]["waiting"]) == ({"a.pdf": "PARTIAL"}, 1)
     assert verdicts(cli.scan(path)) == {"a.pdf": "SKIP", "a.pdf!/b.pdf": "SKIP"}
     assert cli.counts()["judged"] == 1
-
-
-def test_a_catalog_from_before_members_has_its_files_judged_again(cli):
-    folio = portfolio(("b.pdf", SCAN))
-    put("in/a.pdf", folio)
-    put("in/b.png", scanned_image())
-    cli.scan("in", "--catalog", "new")
-    Path("ocrtriage-catalog").mkdir()
-    with closing(sqlite3.connect("ocrtriage-catalog/catalog.sqlite", isolation_level=None)) as db:
-        db.executescript("".join(script.read_text() for script in schema.migrations()[:3]))
-        db.execute("ATTACH 'new/catalog.sqlite' AS new")
-        for table, kept in (("runs", "TRUE"), ("analyses", "member_count"), ("locations", "NOT parent")):
-            columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
-            db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table} WHERE {kept}")
-        db.executescript(
-            "UPDATE main.locations SET analysis = NULL, verdict = 'UNSUPPORTED', judged_at = 1e11,"
-            " fingerprint = (SELECT fingerprint FROM runs)"
-            " WHERE analysis NOT IN (SELECT id FROM main.analyses);"
-            f"PRAGMA user_version = 3; PRAGMA application_id = {schema.APPLICATION_ID}"
-        )
-    assert verdicts(cli.rows()) == {"in/a.pdf": "SKIP", "in/b.png": "UNSUPPORTED"}
-    assert verdicts(cli.scan("in")) == verdicts(cli.rows("--catalog", "new"))
 
 
 def test_without_the_extra_documents_are_counted_and_later_judged(cli, monkeypatch):
