@@ -22,7 +22,7 @@ from ocrtriage.archive.scan.run import scan
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files
 from ocrtriage.catalog.labels import PageKey, answered_pages, store_label
-from ocrtriage.jobs.judge_again import KIND
+from ocrtriage.jobs.classify import KIND
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.labels import Answer, Label
 from ocrtriage.settings import SETTINGS_FILE, Settings, detection_part, load_settings

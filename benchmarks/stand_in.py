@@ -19,7 +19,7 @@ import pdf_inspector
 import pikepdf
 
 import ocrtriage
-from ocrtriage.compat.pdf_types import Metadata
+from ocrtriage.model.pdf_info import PdfInfo
 
 PLAIN = Path(__file__).parents[1] / "tests" / "cases" / "digital_plain.pdf"
 # A file may be refused for these. Any other error is a crash, a hang or a fault.
@@ -69,7 +69,7 @@ def compare(path):
         )
         return ["only ocrtriage opens" if ours else "only pdf-inspector opens" if theirs else "neither opens"]
     counts = ["both open", "same type" if ours.pdf_type == theirs.pdf_type else "other type"]
-    for count, names in (("page count", ["page_count"]), ("metadata", Metadata.__struct_fields__)):
+    for count, names in (("page count", ["page_count"]), ("metadata", PdfInfo.__struct_fields__)):
         differing = [name for name in names if getattr(ours, name) != getattr(theirs, name)]
         for name in differing:
             print(f"{path.name}: {name}: {getattr(ours, name)!r} against {getattr(theirs, name)!r}")

@@ -6,7 +6,7 @@ from itertools import cycle
 
 from msgspec.structs import replace
 
-from ocrtriage import jobs
+from ocrtriage.archive.serving import HANDLERS
 from ocrtriage.catalog.analyses import load_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
@@ -41,5 +41,5 @@ def main():
     with Catalog(folder) as catalog:
         results = [load_result(catalog, copies[0].sha256) for copies in iter_contents(catalog)]
     Worker(
-        url, jobs.__name__, lambda *_: Replay(results), SLOTS, lambda text: print(text, file=sys.stderr)
+        url, HANDLERS, lambda *_: Replay(results), SLOTS, lambda text: print(text, file=sys.stderr)
     ).serve()

@@ -1,25 +1,9 @@
-"""Find the PDF pages that need OCR."""
+"""Find the pages that need OCR, read them, and get the text.
 
-from ocrtriage.api.inspection import inspect
-from ocrtriage.compat.calls import detect_pdf_type, process_pdf
-from ocrtriage.compat.pdf_types import PdfError, PdfType
-from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.results import PageResult, Reason, Result, Verdict
-from ocrtriage.settings import Settings, load_settings
-from ocrtriage.version import __version__
+The names in `__init__.pyi` are the library, and every module is private. Each name is loaded on first
+use, so that a command or a worker loads only what it runs.
+"""
 
-__all__ = [
-    "OcrtriageError",
-    "PageResult",
-    "PdfError",
-    "PdfType",
-    "Reason",
-    "Result",
-    "Settings",
-    "Verdict",
-    "__version__",
-    "detect_pdf_type",
-    "inspect",
-    "load_settings",
-    "process_pdf",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,16 +1,18 @@
 """Every setting, and where its value comes from: flags, then OCRTRIAGE_* variables, then ocrtriage.toml."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3Access
+from ocrtriage.model.ocr import OcrConfig
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.model.unpack_limits import MEGABYTE, UnpackLimits
 
@@ -48,6 +50,33 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """Agree to pay for requests and downloads where a bucket asks for that."""
 
 
+DEFAULTS = Settings()
+
+
+class _WithPasswords(Settings, frozen=True, kw_only=True):
+    """Passwords are no setting, so that no file or variable can hold them unawares."""
+
+    passwords: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return "Settings(with passwords)"
+
+
+def overridden(settings: Settings, **values: object) -> Settings:
+    """With the values that are not None. Raises ValueError."""
+    given = {name: value for name, value in values.items() if value is not None}
+    try:
+        return msgspec.convert(asdict(settings) | given, type(settings)) if given else settings
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+
+
+def with_passwords(settings: Settings, passwords: Sequence[str]) -> Settings:
+    """`load_passwords` gives these before those of the password file."""
+    given = (passwords,) if isinstance(passwords, str) else tuple(passwords)
+    return msgspec.convert(asdict(settings) | {"passwords": given}, _WithPasswords) if given else settings
+
+
 def detection_part(settings: DetectionSettings) -> DetectionSettings:
     """Only what can change a verdict, and so nothing secret: this may travel to a worker."""
     return DetectionSettings(
@@ -57,6 +86,15 @@ def detection_part(settings: DetectionSettings) -> DetectionSettings:
 
 def unpack_limits_of(settings: Settings) -> UnpackLimits:
     return UnpackLimits(settings.max_nesting, settings.max_members, settings.max_unpacked_mb * MEGABYTE)
+
+
+def ocr_config_of(settings: Settings, engine: str = "tesseract") -> OcrConfig:
+    return OcrConfig(
+        engine=engine,
+        language=settings.language,
+        dpi=settings.ocr_dpi,
+        min_confidence=settings.ocr_min_confidence,
+    )
 
 
 def s3_access_of(settings: Settings) -> S3Access:
@@ -84,11 +122,12 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
 
 def load_passwords(settings: Settings) -> tuple[str, ...]:
     """One password a line: as it stands, and without what an editor may have done to it."""
+    given = settings.passwords if isinstance(settings, _WithPasswords) else ()
     if settings.password_file is None:
-        return ()
+        return given
     text = _read_text(Path(settings.password_file).expanduser())
     lines = [line for line in text.split("\n") if line.strip()]
-    return tuple(dict.fromkeys([*lines, *(normalize("NFC", line.strip()) for line in lines)]))
+    return tuple(dict.fromkeys([*given, *lines, *(normalize("NFC", line.strip()) for line in lines)]))
 
 
 def _checked(name: str, value: object, origin: str) -> object:

@@ -16,8 +16,6 @@ from typing import BinaryIO
 OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
 # The name under which a child can seek in the file that is its input, rather than copy it into memory.
 STDIN_FILE = "/dev/stdin" if sys.platform == "linux" else "-"
-# On macOS a forked process may not use the system libraries with which PDFium finds fonts.
-CAN_FORK = sys.platform == "linux"
 _ACCESS_LIST = "system.posix_acl_access"
 
 
@@ -167,35 +165,3 @@ def describe_exit(code: int) -> str:
 def after_fork_in_child(callback: Callable[[], object]) -> None:
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=callback)
-
-
-def run_in_copy(
-    work: Callable[[Callable[[], None]], int], stall_seconds: float, memory_bytes: int
-) -> int | str:
-    """Run `work` in a fork of this process. Returns its exit code, 0 or 1, or else how the copy died.
-
-    `work` is given a function to call whenever it gets on, and must flush what it prints.
-    """
-    assert sys.platform == "linux"
-    parent = os.getpid()
-
-    def alive() -> None:
-        if os.getppid() != parent:
-            os._exit(1)
-        die_in(stall_seconds)
-
-    if (child := os.fork()) == 0:
-        code = os.EX_SOFTWARE
-        try:
-            confine_worker(memory_bytes)
-            signal.signal(signal.SIGALRM, signal.SIG_DFL)
-            alive()
-            code = work(alive)
-        except Exception:
-            sys.excepthook(*sys.exc_info())
-        finally:
-            os._exit(code)
-    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    if code == -signal.SIGALRM:
-        return f"it made no progress for {stall_seconds:g} seconds"
-    return code if code in (0, 1) else f"the worker process crashed ({describe_exit(code)})"

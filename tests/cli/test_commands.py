@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from support.small_pdfs import CASES, SCAN, locked_pdf, put, put_many, text_pdf
 
-from ocrtriage.cli.terminal import page_ranges, percent
 from ocrtriage.detect import identity
+from ocrtriage.wording import page_ranges, percent
 
 
 def squeezed(text):

@@ -1,17 +1,13 @@
 import os
 import shutil
-import signal
 import subprocess
 import sysconfig
-import time
 from pathlib import Path
 
 import pikepdf
 import pytest
 from support import layouts, scans
 from support.small_pdfs import CASES
-
-from ocrtriage import system
 
 INFO = "title author subject keywords creator producer creation_date mod_date"
 NEED = "ocr_recommended pages_needing_ocr ocr_reasons_by_page"
@@ -106,30 +102,33 @@ def test_a_locked_file_gets_a_hint_of_its_pages(detect_pdf, save):
     assert detect_pdf(locked, "--json", code=1).out == '{"error":"PDF is encrypted","page_count_hint":2}\n'
 
 
-@pytest.mark.skipif(not system.CAN_FORK, reason="a worker would not see the patch")
 @pytest.mark.parametrize(
-    ("fault", "cause"),
-    [(lambda: os.kill(os.getpid(), signal.SIGKILL), "SIGKILL"), (lambda: time.sleep(60), "no progress")],
+    ("fault", "seconds", "cause"),
+    [("os.kill(os.getpid(), 9)", "61", "SIGKILL"), ("time.sleep(60)", "0.3", "no progress")],
 )
-def test_a_crash_or_a_hang_is_an_error(detect_pdf, report, monkeypatch, fault, cause):
-    monkeypatch.setenv("OCRTRIAGE_STALL_SECONDS", "1")
-    monkeypatch.setattr("ocrtriage.detect.classify.classify", lambda *_, **__: fault())
+def test_a_crash_or_a_hang_is_an_error(detect_pdf, report, monkeypatch, tmp_path, fault, seconds, cause):
+    monkeypatch.setenv("OCRTRIAGE_STALL_SECONDS", seconds)  # other limits get a new worker
+    (tmp_path / "pikepdf.py").write_text(f"import os, time; {fault}")
+    monkeypatch.syspath_prepend(tmp_path)
     error = detect_pdf(report, code=1).json["error"]
     assert error.startswith("PDF parsing error: ")
     assert cause in error
 
 
-def test_where_there_is_no_fork(detect_pdf, mixed, monkeypatch):
-    monkeypatch.setattr(system, "CAN_FORK", False)
-    assert detect_pdf(mixed).json["pages_needing_ocr"] == [1]
-
-
-def test_the_installed_command_loads_nothing_heavy_for_plain_text(report):
+def test_the_installed_command_leaves_every_parser_to_its_worker(report):
     command = [Path(sysconfig.get_path("scripts"), "detect-pdf"), report]
     ran = subprocess.run(
         command, capture_output=True, text=True, check=True, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     )
     assert ran.stdout.startswith('{"pdf_type":"text_based"')
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    assert "pikepdf" in loaded
-    assert not loaded & {"click", "liteparse", "pypdfium2", "sqlite3", "tesserocr", "pdf_inspector"}
+    assert "msgspec" in loaded
+    assert not loaded & {
+        "click",
+        "pikepdf",
+        "liteparse",
+        "pypdfium2",
+        "sqlite3",
+        "tesserocr",
+        "pdf_inspector",
+    }

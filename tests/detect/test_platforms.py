@@ -10,7 +10,7 @@ from support.small_pdfs import text_pdf
 
 import ocrtriage
 from ocrtriage import system
-from ocrtriage.sources.content import file_marker
+from ocrtriage.sources.reading import file_marker
 
 
 def refuse(name):

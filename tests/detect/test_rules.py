@@ -5,8 +5,8 @@ import pytest
 from ocrtriage import Reason, Verdict
 from ocrtriage.detect.rules import decide
 from ocrtriage.model.evidence import Evidence, FontCheck, Pixels
-from ocrtriage.model.results import verdict_for
 from ocrtriage.model.thresholds import Thresholds
+from ocrtriage.model.verdicts import verdict_for
 
 WHOLE_PAGE = {"image_area": 0.9, "pictures": ((0, 0, 1, 0.9),)}
 CORNER = {"image_area": 0.1, "pictures": ((0, 0, 0.5, 0.2),)}

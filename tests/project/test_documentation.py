@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 import pytest
 
-from ocrtriage.archive.exports.export import format_names
+from ocrtriage.archive.exports.export import FORMATS
 from ocrtriage.cli.main import main
 from ocrtriage.settings import Settings
 
@@ -32,4 +32,4 @@ def test_every_setting_is_documented():
 
 
 def test_every_export_format_is_documented():
-    assert [name for name in format_names() if f"`{name}`" not in DOCS["exports.md"]] == []
+    assert [name for name in FORMATS if f"`{name}`" not in DOCS["exports.md"]] == []

@@ -10,11 +10,11 @@ import pytest
 from support.command import verdicts
 from support.small_pdfs import SCAN, put, put_many, text_pdf
 
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.run import scan
+from ocrtriage.formats import content
 from ocrtriage.model.locations import Entry, Notice, NoticeKind
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
-from ocrtriage.sources import content
 from ocrtriage.sources.folders import OwnFiles, list_path
 
 
@@ -117,13 +117,13 @@ def test_a_file_that_goes_after_the_listing_fails_and_is_then_deleted(cli):
     put("in/stays.pdf", text_pdf(1))
     gone, piped = put("in/gone.pdf", text_pdf(2)), put("in/piped.pdf", text_pdf(3))
 
-    class Meddler(Observer):
-        def judging(self, total):
+    def meddle(progress):
+        if progress[:2] == ("Classifying", 0):
             gone.unlink()
             piped.unlink()
             os.mkfifo(piped)
 
-    assert not scan(["in"], Settings(depth=2, jobs=1), Meddler()).finished
+    assert not scan(["in"], Settings(depth=2, jobs=1), Reporter(meddle)).finished
     errors = {path: row["error"] and row["error"]["code"] for path, row in cli.rows().items()}
     assert errors == {"in/stays.pdf": None, "in/gone.pdf": "not_found", "in/piped.pdf": "read_error"}
     assert set(cli.scan("in")) == {"in/stays.pdf"}

@@ -17,9 +17,9 @@ from support.command import verdicts
 from support.scans import scan as scanned
 from support.small_pdfs import SCAN, put, text_pdf
 
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.run import scan
 from ocrtriage.model.locations import Entry, S3Access
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
 from ocrtriage.sources import s3
 
@@ -158,12 +158,12 @@ def test_an_object_that_changes_after_the_listing_is_recorded_as_it_was_read(cli
     bucket.put("a.pdf", text_pdf(1))
     bucket.put("gone.pdf", text_pdf(2))
 
-    class Meddler(Observer):
-        def judging(self, total):
+    def meddle(progress):
+        if progress[:2] == ("Classifying", 0):
             bucket.put("a.pdf", SCAN)
             bucket.delete("gone.pdf")
 
-    scan([bucket.uri], Settings(depth=2, jobs=1), Meddler())
+    scan([bucket.uri], Settings(depth=2, jobs=1), Reporter(meddle))
     changed, gone = cli.rows().values()
     assert (changed["sha256"], changed["size"]) == (hashlib.sha256(SCAN).hexdigest(), len(SCAN))
     assert gone["error"]["code"] == "not_found"

@@ -6,7 +6,7 @@ from support.jobs.antics import KIND, Antic
 from support.servers import wait_until
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.workers.base import JobKind, Limits, load_handler
+from ocrtriage.workers.base import JobKind, Limits
 from ocrtriage.workers.local import LocalRunner
 
 
@@ -99,9 +99,3 @@ def test_a_worker_that_cannot_start_ends_the_run():
     runner = LocalRunner(JobKind("support.jobs.absent", int, int), 1, Limits(60, 512))
     with runner, pytest.raises(OcrtriageError, match=r"could not start.*support\.jobs\.absent"):
         list(runner.run([1]))
-
-
-def test_only_the_package_s_own_handlers_are_loaded():
-    assert load_handler("support.jobs", KIND.handler).KIND is KIND
-    with pytest.raises(OcrtriageError, match="no jobs of the kind"):
-        load_handler("support.jobs", "support.servers")

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from ocrtriage.catalog.analyses import load_result
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_contents
+from ocrtriage.catalog.files import iter_contents, places_of
 from ocrtriage.catalog.texts import stored_pages
-from ocrtriage.jobs.batches import places_of, run_batches
-from ocrtriage.jobs.markdown import KIND, ConvertJob
+from ocrtriage.jobs.batches import run_batches
+from ocrtriage.jobs.markdown import KIND, ConvertJob, pages_of
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Verdict
@@ -47,12 +47,9 @@ def convert_catalog(
         for outcomes in run_batches(runner, jobs()):
             for outcome in outcomes:
                 content = begun[outcome.job.sha256]
-                content.pages += outcome.result or []
+                content.pages += pages_of(outcome)
                 if outcome.problem:
                     content.problem = outcome.problem.message
-                    content.pages += [
-                        PageMarkdown.missing(n, "could not be converted") for n in outcome.job.pages
-                    ]
                 if len(content.pages) == content.files[0].page_count:
                     content.pages.sort(key=lambda page: page.page)
                     yield begun.pop(outcome.job.sha256)

@@ -1,14 +1,18 @@
 """Each page's best text, for a whole catalog. `scan` stores none: it is extracted when first needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
 
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.texts import StoredPage, Unextracted
-from ocrtriage.jobs.batches import in_batches, lost_its_worker, places_of, run_batches
+from ocrtriage.jobs.batches import in_batches, lost_its_worker, run_batches
 from ocrtriage.jobs.native_text import KIND, Extracted, ExtractJob
 from ocrtriage.jobs.running import open_local_runner
-from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.model.progress import SILENT, Reporter
+from ocrtriage.model.records import PageRecord
 from ocrtriage.settings import Settings
 from ocrtriage.text.best import PageText, best_text
 from ocrtriage.workers.base import Outcome
@@ -17,29 +21,41 @@ _BATCH_PAGES = 500
 
 
 def text_of(page: StoredPage) -> PageText:
-    return best_text(page.own or "", page.reason, page.ocr_result)
+    return best_text(page.own or "", page.classified, page.ocr_result)
+
+
+def has_text(page: StoredPage) -> bool:
+    """Whether any is stored. A page may also be without text."""
+    return page.own is not None or bool(page.ocr_result and page.ocr_result.lines)
+
+
+def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[PageRecord]:
+    for record in records:
+        [page] = texts.stored_pages(catalog, record.sha256, record.number)
+        text, source = text_of(page) if has_text(page) else (None, None)
+        yield replace(record, text=text, text_source=source)
 
 
 def extract_new_text(
-    catalog: Catalog, settings: Settings, watcher: Watcher = UNWATCHED, *, store_protected_text: bool = False
+    catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
     """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
     contents = texts.unextracted(catalog, protected_too=store_protected_text)
     if not contents:
         return
-    watcher.start("Reading new text", sum(content.page_count for content in contents), "pages")
+    reporter.start("Reading new text", sum(content.page_count for content in contents), "pages")
     with open_local_runner(KIND, settings) as runner:
-        for outcomes in run_batches(runner, _jobs(catalog, contents, watcher)):
+        for outcomes in run_batches(runner, _jobs(catalog, contents, reporter)):
             with catalog.transaction():
                 for outcome in outcomes:
                     _store(catalog, outcome)
-                    watcher.advance(len(outcome.job.pages))
+                    reporter.advance(len(outcome.job.pages))
 
 
-def _jobs(catalog: Catalog, contents: list[Unextracted], watcher: Watcher) -> Iterator[ExtractJob]:
+def _jobs(catalog: Catalog, contents: list[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
     for sha256, page_count in contents:
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
-        watcher.advance(page_count - len(pages))
+        reporter.advance(page_count - len(pages))
         for batch in in_batches(list(pages), _BATCH_PAGES):
             yield ExtractJob(sha256, places, batch, frozenset(page for page in batch if pages[page]))
 

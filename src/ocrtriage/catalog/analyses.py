@@ -16,10 +16,11 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.erasure import erase_pages
 from ocrtriage.catalog.members import roll_up_around
 from ocrtriage.model.evidence import Evidence
-from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict, verdict_for
+from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict
+from ocrtriage.model.verdicts import verdict_for, while_members_wait
 
 _encode = msgspec.json.Encoder().encode
-_decode_evidence = msgspec.json.Decoder(Evidence).decode
+decode_evidence = msgspec.json.Decoder(Evidence).decode
 # Looked up once, since the coordinator's time for each page is what limits a large run.
 _STORED = {reason: (reason.value, int(reason.needs_ocr)) for reason in Reason}
 
@@ -63,6 +64,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         "run": run,
         "judged_at": time.time(),
         "verdict": in_force.verdict.value,
+        "unsettled_verdict": while_members_wait(in_force.verdict).value,
         "page_count": result.page_count,
         "ocr_page_count": len(flagged),
         "confidence": result.confidence,
@@ -121,7 +123,7 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
         return None
     analysis, size, verdict, page_count, damaged, needed_password, awaiting, code, message, media_type = row
     pages = tuple(
-        PageResult(number, Reason(reason), confidence, layer, _decode_evidence(evidence))
+        PageResult(number, Reason(reason), confidence, layer, decode_evidence(evidence))
         for number, reason, confidence, layer, evidence in catalog.db.execute(
             f"SELECT number, {'detected_reason' if as_detected else 'reason'}, confidence, layer, evidence"
             " FROM pages WHERE analysis = ? ORDER BY number",
@@ -129,7 +131,9 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
         )
     )
     return Result(
-        verdict=_verdict(pages, damaged) if as_detected and pages else Verdict(verdict),
+        verdict=verdict_for((page.reason for page in pages), damaged=damaged)
+        if as_detected and pages
+        else Verdict(verdict),
         sha256=sha256,
         size=size,
         page_count=page_count,
@@ -162,7 +166,8 @@ def with_overrides(catalog: Catalog, result: Result) -> Result:
     if not reasons or not result.pages:
         return result
     pages = tuple(replace(page, reason=reasons.get(page.number, page.reason)) for page in result.pages)
-    return replace(result, pages=pages, verdict=_verdict(pages, result.damaged))
+    verdict = verdict_for((page.reason for page in pages), damaged=result.damaged)
+    return replace(result, pages=pages, verdict=verdict)
 
 
 def _erase_text_read_without_fields(catalog: Catalog, analysis: int, result: Result) -> None:
@@ -188,11 +193,6 @@ def _outdate_native_text(catalog: Catalog, analysis: int, result: Result) -> Non
             " AND (SELECT count(own) FROM page_texts WHERE sha256 = ?1 AND page <= ?2) < ?2",
             (result.sha256, len(result.pages)),
         )
-
-
-def _verdict(pages: Sequence[PageResult], damaged: bool) -> Verdict:
-    verdict = verdict_for(page.reason for page in pages)
-    return Verdict.PARTIAL if damaged and verdict is Verdict.SKIP else verdict
 
 
 def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:

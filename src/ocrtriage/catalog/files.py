@@ -11,6 +11,7 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Reason, Verdict
 
+_PLACES_TO_TRY = 20
 _SELECT_FILES = """
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
            needed_password, error_code, error_message, judged_at, media_type, member_count, missing
@@ -52,6 +53,11 @@ def locations_of(catalog: Catalog, sha256: str) -> list[Location]:
         (sha256,),
     )
     return [Location.stored(*row) for row in rows]
+
+
+def places_of(catalog: Catalog, sha256: str) -> tuple[Location, ...]:
+    """Where a job should look for this content."""
+    return tuple(locations_of(catalog, sha256)[:_PLACES_TO_TRY])
 
 
 def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[PageRecord]:

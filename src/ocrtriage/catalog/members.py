@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Member, Problem, Result, Verdict
-from ocrtriage.model.unpack_limits import Standing, with_members
+from ocrtriage.model.verdicts import Standing, with_members
 
 _CONTAINERS = "analyses a CROSS JOIN locations l ON l.analysis = a.id WHERE a.member_count AND l.seen_run = ?"
 

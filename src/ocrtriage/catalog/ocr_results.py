@@ -54,6 +54,16 @@ def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = L
     return best
 
 
+def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:
+    """Those that any engine has verified, or that this one has read as it is set up."""
+    rows = catalog.db.execute(
+        "SELECT page FROM ocr_results WHERE sha256 = ? AND (outcome = 'verified'"
+        " OR outcome != 'failed' AND engine = ? AND language = ? AND dpi = ?)",
+        (sha256, config.engine, config.language, config.dpi),
+    )
+    return {page for (page,) in rows}
+
+
 def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     query = "SELECT page, engine, outcome, confidence, error, lines FROM ocr_results WHERE id = ?"
     page, engine, outcome, confidence, error, lines = catalog.db.execute(query, (result,)).fetchone()

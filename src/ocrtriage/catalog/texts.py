@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ocrtriage.catalog.analyses import decode_evidence
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
 from ocrtriage.model.ocr import OcrResult
-from ocrtriage.model.results import Reason
+from ocrtriage.model.results import PageResult, Reason
 
 _UNEXTRACTED = "FROM contents a WHERE page_count AND sha256 NOT IN extracted"
 _MATCHES = """
@@ -16,12 +17,14 @@ _MATCHES = """
 
 
 class StoredPage(NamedTuple):
-    number: int
-    reason: Reason
-    confidence: float
+    classified: PageResult
     own: str | None
     """None if it has not been extracted."""
     ocr_result: OcrResult | None
+
+    @property
+    def number(self) -> int:
+        return self.classified.number
 
 
 class Unextracted(NamedTuple):
@@ -83,14 +86,17 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
-        "SELECT number, reason, p.confidence, own FROM analyses a JOIN pages p ON analysis = a.id"
+        "SELECT number, reason, p.confidence, layer, evidence, own"
+        " FROM analyses a JOIN pages p ON analysis = a.id"
         " LEFT JOIN page_texts t ON t.sha256 = a.sha256 AND t.page = number"
         " WHERE a.sha256 = ? AND number BETWEEN ? AND ? ORDER BY number",
         (sha256, first, last),
     )
-    for page, reason, confidence, own in rows.fetchall():
+    for page, reason, confidence, layer, evidence, own in rows.fetchall():
         ocr_result = load_ocr_result(catalog, results[page]) if page in results else None
-        yield StoredPage(page, Reason(reason), confidence, own, ocr_result)
+        yield StoredPage(
+            PageResult(page, Reason(reason), confidence, layer, decode_evidence(evidence)), own, ocr_result
+        )
 
 
 def departed_contents(catalog: Catalog) -> Iterator[tuple[str, int]]:

@@ -1,7 +1,6 @@
 """The `ocrtriage` command."""
 
 import os
-import pkgutil
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -9,20 +8,23 @@ from typing import Any
 import click
 
 from ocrtriage.cli import commands
-from ocrtriage.cli.terminal import printable, say
+from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.version import __version__
+from ocrtriage.wording import printable
 
-# In the help, commands stand in the order in which people use them; others follow by name.
-_ORDER = ("scan", "status", "explain", "export", "review", "calibrate", "ocr", "search", "audit")
+# Modules of `commands`, in the order in which people use them.
+COMMANDS = (
+    *("scan", "status", "ocr", "search", "export", "extract", "explain"),
+    *("review", "calibrate", "audit", "forget", "worker"),
+)
 
 
 class _Commands(click.Group):
-    """Finds commands in the `commands` package, and imports only the one that is called."""
+    """Imports only the command that is called."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
-        return sorted(names, key=lambda name: _ORDER.index(name) if name in _ORDER else len(_ORDER))
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
@@ -36,7 +38,7 @@ class _Commands(click.Group):
         word, names = args[0], self.list_commands(ctx)
         if word not in names and not ctx.resilient_parsing:
             if os.path.exists(word):  # noqa: PTH110, since pathlib raises for a name that is too long
-                ctx.fail(f"No such command {word!r}. To judge that path, put `scan` before it.")
+                ctx.fail(f"No such command {word!r}. To classify that path, put `scan` before it.")
             for meant in get_close_matches(word, names, 1):
                 ctx.fail(f"No such command {word!r}. Did you mean {meant!r}?")
         return super().resolve_command(ctx, args)

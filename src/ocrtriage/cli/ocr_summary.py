@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from ocrtriage.archive.copies.following import CopyReport
 from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
-from ocrtriage.cli.terminal import counted, duration, page_ranges, printable, shown_path, table
+from ocrtriage.cli.terminal import table
 from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import OcrStatus, Tier
 from ocrtriage.settings import Settings
+from ocrtriage.wording import counted, duration, page_ranges, printable, shown_path
 
 
 def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
@@ -31,7 +32,7 @@ def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
 
 
 def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, seconds: float) -> Iterator[str]:
-    total = sum(outcomes.total() for outcomes in report.outcomes.values())
+    total = report.pages_read
     yield f"Read {counted(total, 'page')} in {duration(seconds)}." if total else "No page was read."
     if total:
         tiers = [tier for tier in Tier if report.outcomes[tier]]

@@ -1,56 +1,55 @@
 """A progress bar with rate and time left, on a terminal only."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, NoReturn, Self
+
+from ocrtriage.cli.terminal import say
+from ocrtriage.model.progress import Progress
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
+_COUNT = "{desc} {n:,}{unit}"
+_BAR = "{desc} {percentage:3.0f}% |{bar}| {n:,} of {total:,}, {rate_noinv_fmt}, {remaining} left"
 
-class Progress:
+
+class ProgressBar:
+    """The commands' progress callback."""
+
     def __init__(self) -> None:
         self._bar: tqdm[NoReturn] | None = None
+        self._on_terminal = sys.stderr.isatty()
 
-    def start(self, label: str, total: int | None = None, unit: str = "files") -> None:
-        """Begin a stage, in place of the one before."""
-        self.close()
-        if sys.stderr.isatty():
-            from tqdm import tqdm
+    def __call__(self, progress: Progress) -> None:
+        if progress.message:
+            say(progress.message)
+        elif self._on_terminal and not progress.files:
+            if self._bar is None or not progress.done:
+                self._bar = self._new_bar(progress)
+            self._bar.update(progress.done - self._bar.n)
 
-            layout = "{desc} {n:,}{unit}"
-            if total:
-                layout = (
-                    "{desc} {percentage:3.0f}% |{bar}| {n:,} of {total:,}, {rate_noinv_fmt}, {remaining} left"
-                )
-            self._bar = tqdm(
-                desc=label,
-                total=total,
-                unit=f" {unit}",
-                bar_format=layout,
-                leave=False,
-                dynamic_ncols=True,
-                smoothing=0.05,
-            )
-
-    def advance(self, count: int = 1) -> None:
-        if self._bar is not None:
-            self._bar.update(count)
-
-    @contextmanager
-    def hidden(self) -> Iterator[None]:
+    def hidden(self) -> AbstractContextManager[None]:
         """Take the bar away while the block prints."""
-        with nullcontext() if self._bar is None else self._bar.external_write_mode():
-            yield
+        return nullcontext() if self._bar is None else self._bar.external_write_mode()
 
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-            self._bar = None
+    def _new_bar(self, progress: Progress) -> "tqdm[NoReturn]":
+        from tqdm import tqdm
+
+        self.__exit__()
+        return tqdm(
+            desc=progress.stage,
+            total=progress.total,
+            unit=f" {progress.unit}",
+            bar_format=_BAR if progress.total else _COUNT,
+            leave=False,
+            dynamic_ncols=True,
+            smoothing=0.05,
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
+        if self._bar is not None:
+            self._bar.close()

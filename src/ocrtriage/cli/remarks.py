@@ -1,9 +1,10 @@
 """What a user should know about this installation."""
 
-from ocrtriage.cli.terminal import counted, say
+from ocrtriage.cli.terminal import say
 from ocrtriage.detect import identity
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.settings import Settings
+from ocrtriage.wording import counted
 
 
 def remark_on_build() -> None:

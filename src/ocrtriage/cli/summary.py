@@ -2,14 +2,14 @@
 
 import click
 
-from ocrtriage.catalog.runs import Counts
+from ocrtriage.archive.scan.facts import Fact
 from ocrtriage.catalog.totals import Totals
-from ocrtriage.cli.terminal import counted, percent, printable, shown_path, styled, table
+from ocrtriage.cli.terminal import styled, table
 from ocrtriage.formats.office import EXTRA
 from ocrtriage.installation import install_command
-from ocrtriage.model.locations import Notice, NoticeKind
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
+from ocrtriage.wording import counted, percent, printable
 
 MEANINGS = {
     Verdict.SKIP: "no page needs OCR",
@@ -21,24 +21,7 @@ MEANINGS = {
     Verdict.FAILED: "the next scan tries again",
 }
 LAYER_NAMES = {1: "text", 2: "image area", 3: "pixels"}
-_NOTICE_NOUNS = {
-    NoticeKind.CATALOG: ("catalog folder", None),
-    NoticeKind.MAC_METADATA: ("macOS metadata file", None),
-    NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
-    NoticeKind.BROKEN_LINK: ("broken link", None),
-    NoticeKind.FOLDER_LINK: ("looping or repeated folder link", None),
-    NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
-    NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
-    NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
-    NoticeKind.EXCLUDED: (
-        "file left out by --include or --exclude",
-        "files left out by --include or --exclude",
-    ),
-    NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
-    NoticeKind.BAD_ROW: ("bad manifest row", None),
-}
 TYPES_SHOWN = 8
-Fact = tuple[str, str]
 
 
 def verdict_table(totals: Totals) -> list[str]:
@@ -100,34 +83,8 @@ def _unsupported_facts(totals: Totals) -> list[Fact]:
     return [("" if index else "Unsupported", line) for index, line in enumerate(lines)]
 
 
-def run_facts(counts: Counts) -> list[Fact]:
-    changes = {name: getattr(counts, name) for name in ("new", "changed", "moved", "deleted", "unchanged")}
-    facts = [
-        ("Changes", ", ".join(f"{count:,} {name}" for name, count in changes.items() if count) or "none")
-    ]
-    if counts.read != counts.listed or counts.unchanged:
-        facts.append(
-            (
-                "Read",
-                f"{counted(counts.read, 'file')}, of which {counts.judged:,} had to be judged"
-                if counts.read
-                else "no file",
-            )
-        )
-    for label, faults in (("Ignored", False), ("Not listed", True)):
-        kinds = [kind for kind in counts.notices if kind.is_fault == faults]
-        for index, kind in enumerate(kinds):
-            facts.append(("" if index else label, counted(counts.notices[kind], *_NOTICE_NOUNS[kind])))
-    return facts
-
-
 def fact_table(facts: list[Fact]) -> list[str]:
     return table([(click.style(label, dim=True), text) for label, text in facts], "<<")
-
-
-def fault_line(notice: Notice) -> str:
-    verb = "," if notice.kind is NoticeKind.BAD_ROW else " cannot be listed:"
-    return f"{shown_path(notice.uri)}{verb} {printable(notice.message)}"
 
 
 def steps_after_scan(totals: Totals, awaiting_ocr: bool) -> dict[str, str]:

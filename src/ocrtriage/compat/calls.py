@@ -6,19 +6,16 @@ from typing import Literal, get_args
 from msgspec import field
 from msgspec.structs import asdict, replace
 
-from ocrtriage.api.inspection import PdfSource
-from ocrtriage.compat.held import HeldPdf
-from ocrtriage.compat.pdf_types import Detection
-from ocrtriage.jobs.stand_in_step import Convert, Reading, Recognise
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
+from ocrtriage.api.arguments import FileSource
+from ocrtriage.compat.pdf_types import Detection, PdfError
+from ocrtriage.compat.session import PdfSession, open_session, results_of
+from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Reading
 from ocrtriage.model.results import PageResult
-from ocrtriage.settings import Settings
+from ocrtriage.ocr.engines import EngineError
+from ocrtriage.settings import DEFAULTS, Settings, ocr_config_of, overridden
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, joined
 
 OcrMode = Literal["off", "auto", "force"]
-_DEFAULTS = Settings()
-# Each batch is sent the whole file, so there are only enough of them to keep the workers level.
-_BATCHES_PER_WORKER = 4
 
 
 class Processed(Detection, frozen=True, kw_only=True):
@@ -42,34 +39,35 @@ class Processed(Detection, frozen=True, kw_only=True):
 
 
 def detect_pdf_type(
-    source: PdfSource,
+    source: FileSource,
     *,
     sample: int | None = None,
     passwords: Sequence[str] = (),
     isolate: bool = True,
-    settings: Settings = _DEFAULTS,
+    settings: Settings = DEFAULTS,
 ) -> Detection:
     """Say whether a PDF is text-based, scanned, image-based or mixed. The arguments are `inspect`'s.
 
     Raises:
         PdfError: The file cannot be read. It is a ValueError, as pdf-inspector's errors are.
     """
-    with HeldPdf(source, settings, passwords, isolate=isolate) as pdf:
+    with open_session(source, settings, passwords, isolate=isolate) as pdf:
         return pdf.detect(sample)
 
 
 def process_pdf(
-    source: PdfSource,
+    source: FileSource,
     pages: Container[int] | None = None,
     *,
     ocr: OcrMode | None = None,
+    language: str | None = None,
     min_word_confidence: float = 0.0,
     page_markers: bool = False,
     compact: bool = False,
     sample: int | None = None,
     passwords: Sequence[str] = (),
     isolate: bool = True,
-    settings: Settings = _DEFAULTS,
+    settings: Settings = DEFAULTS,
 ) -> Processed:
     """Detect a PDF's type, and give its Markdown. A page that still needs OCR has a visible marker.
 
@@ -83,7 +81,7 @@ def process_pdf(
         compact: Shorten filler such as dot leaders.
         sample: Stop if this many evenly spread pages have no usable text. A file that is converted
             has every page classified.
-        passwords, isolate, settings: As for `inspect`.
+        language, passwords, isolate, settings: As for `inspect`.
 
     Raises:
         PdfError: The file cannot be read, or the OCR engine is missing.
@@ -91,7 +89,8 @@ def process_pdf(
     """
     if ocr not in (None, *get_args(OcrMode)):
         raise ValueError("ocr must be off, auto or force")
-    with HeldPdf(source, settings, passwords, isolate=isolate) as pdf:
+    settings = overridden(settings, language=language)
+    with open_session(source, settings, passwords, isolate=isolate) as pdf:
         detection = pdf.detect(sample)
         if ocr is None and not detection.pdf_type.has_text:
             return Processed(**asdict(detection))
@@ -100,9 +99,9 @@ def process_pdf(
         chosen = chosen_pages(detection, pages)
         routed = [page.number for page in chosen if ocr == "force" or (ocr == "auto" and page.needs_ocr)]
         readings = _recognise(pdf, routed, min_word_confidence)
-        ocr_results_by_page = {page: read.ocr_result for page, read in readings.items()}
-        inputs = [PageInput(page, ocr_results_by_page.get(page.number)) for page in chosen]
-        [converted] = pdf.run([Convert(inputs, compact)], list[PageMarkdown])
+        inputs = [PageInput(p, readings[p.number].result if p.number in readings else None) for p in chosen]
+        batches = results_of(pdf.session.markdown(pdf.target, inputs, compact=compact))
+        converted = sorted((page for batch in batches for page in batch), key=lambda page: page.page)
         return Processed(
             **asdict(replace(detection, processing_time_ms=pdf.elapsed_ms)),
             markdown=joined(converted, page_markers=page_markers),
@@ -118,16 +117,12 @@ def chosen_pages(detection: Detection, pages: Container[int] | None) -> list[Pag
     return chosen
 
 
-def _recognise(pdf: HeldPdf, pages: Sequence[int], floor: float) -> dict[int, Reading]:
-    settings, batches = pdf.settings, min(len(pages), pdf.workers * _BATCHES_PER_WORKER)
-    steps = [
-        Recognise(pages[first::batches], settings.language, settings.ocr_dpi, settings.ocr_min_confidence)
-        for first in range(batches)
-    ]
-    found = {read.ocr_result.page: read for batch in pdf.run(steps, list[Reading]) for read in batch}
-    return {
-        page: replace(found[page], ocr_result=_sure_part(found[page].ocr_result, floor)) for page in pages
-    }
+def _recognise(pdf: PdfSession, pages: Sequence[int], floor: float) -> dict[int, Reading]:
+    try:
+        readings = pdf.session.recognise(pdf.target, pages, ocr_config_of(pdf.session.settings))
+    except EngineError as error:
+        raise PdfError(f"OCR error: {error}") from None
+    return {page: replace(read, result=_sure_part(read.result, floor)) for page, read in readings.items()}
 
 
 def _sure_part(ocr_result: OcrResult, floor: float) -> OcrResult:

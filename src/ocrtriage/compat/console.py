@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.compat.arguments import Arguments, BadUsageError, parse
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.wording import printable
 
 
 class Command(NamedTuple):
@@ -28,11 +29,8 @@ class Command(NamedTuple):
             return 1
         for option in arguments.ignored:
             remark(f"Ignored the unknown option {option}")
-        return self.attempt(self.work, arguments)
-
-    def attempt(self, work: Callable[[Arguments], int], arguments: Arguments) -> int:
         try:
-            return work(arguments)
+            return self.work(arguments)
         except BrokenPipeError:  # the reader has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (OcrtriageError, ValueError, OSError) as error:
@@ -54,6 +52,4 @@ def write_json(value: object) -> None:
 
 
 def remark(message: str) -> None:
-    from ocrtriage.cli.terminal import say
-
-    say(message)
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)

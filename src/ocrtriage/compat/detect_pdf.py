@@ -2,19 +2,15 @@
 
 import mmap
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from ocrtriage import system
 from ocrtriage.compat import keys
 from ocrtriage.compat.arguments import Arguments
-from ocrtriage.compat.calls import process_pdf
+from ocrtriage.compat.calls import detect_pdf_type, process_pdf
 from ocrtriage.compat.console import Command, remark, write_json
-from ocrtriage.compat.held import HeldPdf
-from ocrtriage.compat.pdf_types import PdfError
-from ocrtriage.settings import Settings, load_passwords, load_settings
+from ocrtriage.settings import load_passwords, load_settings
 
 _USAGE = """\
 Usage: detect-pdf <pdf_file> [--json] [--analyze] [--sample-pages N]
@@ -32,30 +28,15 @@ _PAGE_OBJECT = re.compile(rb"/Type\s*/Page(?![A-Za-z])")
 def _work(arguments: Arguments) -> int:
     settings, sample = load_settings(), arguments.sample
     if arguments.has("--analyze"):
-        found = process_pdf(
+        processed = process_pdf(
             arguments.files[0], sample=sample, passwords=load_passwords(settings), settings=settings
         )
-        write_json(keys.analysed(found, sampled=sample is not None))
+        write_json(keys.analysed(processed, sampled=sample is not None))
         return 0
-    if not system.CAN_FORK:
-        return _detect(arguments, settings, None)
-    # A worker would be a second interpreter to start. A copy of this one gives the same cover at no cost.
-    ending = system.run_in_copy(
-        lambda alive: COMMAND.attempt(partial(_detect, settings=settings, alive=alive), arguments),
-        settings.stall_seconds,
-        settings.memory_limit_mb << 20,
+    found = detect_pdf_type(
+        arguments.files[0], sample=sample, passwords=load_passwords(settings), settings=settings
     )
-    if isinstance(ending, str):
-        raise PdfError(f"PDF parsing error: {ending}")
-    return ending
-
-
-def _detect(arguments: Arguments, settings: Settings, alive: Callable[[], None] | None) -> int:
-    heartbeat = alive or (lambda: None)
-    with HeldPdf(
-        arguments.files[0], settings, load_passwords(settings), isolate=not alive, heartbeat=heartbeat
-    ) as pdf:
-        write_json(keys.detected(pdf.detect(arguments.sample)))
+    write_json(keys.detected(found))
     return 0
 
 

@@ -3,15 +3,16 @@
 from msgspec import Raw
 
 from ocrtriage.compat.calls import Processed
-from ocrtriage.compat.pdf_types import Detection, Metadata
-from ocrtriage.model.ocr import OcrStatus
-from ocrtriage.text.best import TextSource
+from ocrtriage.compat.pdf_types import Detection
+from ocrtriage.model.ocr import OcrStatus, Reading
+from ocrtriage.model.pdf_info import PdfInfo
+from ocrtriage.model.results import TextSource
 from ocrtriage.text.markdown.records import PageMarkdown
 
 Keys = dict[str, object]
 
 OCR_SCHEMA_VERSION = 1
-_INFO = Metadata.__struct_fields__
+_INFO = PdfInfo.__struct_fields__
 _NEED = ("ocr_recommended", "pages_needing_ocr", "ocr_reasons_by_page")
 _SOURCES = {TextSource.OWN: "native", TextSource.OCR: "ocr", TextSource.MERGED: "fused"}
 
@@ -52,11 +53,12 @@ def converted(found: Processed, *, sampled: bool, with_markdown: bool) -> Keys:
 
 def recognised(found: Processed, hosted_threshold: float) -> Keys:
     pages = [_ocr_page(found, page, hosted_threshold) for page in found.pages]
+    timings = list(map(_timings, found.readings.values()))
     return {
         "schema_version": OCR_SCHEMA_VERSION,
         **_take(found, "page_count", "processing_time_ms"),
-        "render_time_ms": sum(reading.render_ms for reading in found.readings.values()),
-        "ocr_time_ms": sum(reading.ocr_ms for reading in found.readings.values()),
+        "render_time_ms": sum(page["render_ms"] for page in timings),
+        "ocr_time_ms": sum(page["ocr_ms"] for page in timings),
         "pages_recommended_for_ocr": found.pages_needing_ocr,
         "pages_routed_to_ocr": list(found.readings),
         "pages_recommending_hosted": [page["page"] for page in pages if page["hosted_recommended"]],
@@ -69,7 +71,7 @@ def recognised(found: Processed, hosted_threshold: float) -> Keys:
 
 def _ocr_page(found: Processed, page: PageMarkdown, hosted_threshold: float) -> Keys:
     reading = found.readings.get(page.page)
-    read = reading.ocr_result if reading else None
+    read = reading.result if reading else None
     confidence = read.confidence if read and read.outcome not in (OcrStatus.EMPTY, OcrStatus.FAILED) else None
     weak = bool(page.warning) if confidence is None else confidence < hosted_threshold
     return {
@@ -80,12 +82,14 @@ def _ocr_page(found: Processed, page: PageMarkdown, hosted_threshold: float) -> 
         "render_dpi": reading.dpi if reading else None,
         "ocr_confidence": confidence,
         "hosted_recommended": bool(read) and weak and found.result.page(page.page).needs_ocr,
-        "timings": {
-            "render_ms": reading.render_ms if reading else 0,
-            "ocr_ms": reading.ocr_ms if reading else 0,
-        },
+        "timings": _timings(reading),
         "warnings": [page.warning] if page.warning else [],
     }
+
+
+def _timings(reading: Reading | None) -> dict[str, int]:
+    render, whole = (reading.render_seconds, reading.seconds) if reading else (0, 0)
+    return {"render_ms": round(render * 1000), "ocr_ms": round((whole - render) * 1000)}
 
 
 def _head(found: Detection, sampled: bool) -> Keys:

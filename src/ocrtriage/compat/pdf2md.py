@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import cast, get_args
 
 from msgspec.structs import asdict
 
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.cli.terminal import counted, page_ranges
 from ocrtriage.compat import keys
 from ocrtriage.compat.arguments import Arguments, PageRanges
 from ocrtriage.compat.calls import OcrMode, Processed, chosen_pages, detect_pdf_type, process_pdf
 from ocrtriage.compat.console import Command, remark, write, write_json
-from ocrtriage.compat.held import HeldPdf
-from ocrtriage.jobs.stand_in_step import ListItems
+from ocrtriage.compat.session import open_session, results_of
+from ocrtriage.jobs.items import KIND, ItemsJob
 from ocrtriage.settings import Settings, load_passwords, load_settings
+from ocrtriage.wording import counted, page_ranges
 
 _USAGE = """\
 Usage: pdf2md <pdf_file> [output_file] [options]
@@ -33,6 +33,7 @@ Convert a PDF to Markdown. A page that needs OCR and has not had it gets a visib
   --overwrite               Replace output_file even if pdf2md did not write it
   --password PW             Open an encrypted file
   --ocr off|auto|force      Recognise no page, the pages that need it, or all
+  --language LANG           Tesseract's language names, such as eng+deu
   --ocr-dpi N               Resolution for OCR (300)
   --ocr-min-confidence N    Drop recognised words below this, from 0 to 1 (0)
   --ocr-hosted-threshold N  Recommend a better engine for pages below this (0.5)
@@ -42,7 +43,7 @@ Exit 0 on success, 1 for an error, and 2 when there is no Markdown without --ocr
 _NO_MARKDOWN = ("--items-json", "--detect-only", "--analyze")
 _OCR_VALUES = ("--ocr-dpi", "--ocr-min-confidence", "--ocr-hosted-threshold", "--ocr-model-dir")
 _SWITCHES = ("--json", "--raw", "--compact", "--pages", "--ocr-offline", "--overwrite", *_NO_MARKDOWN)
-_VALUED = ("--select-pages", "--sample-pages", "--password", "--ocr", *_OCR_VALUES)
+_VALUED = ("--select-pages", "--sample-pages", "--password", "--language", "--ocr", *_OCR_VALUES)
 _HOSTED_THRESHOLD = 0.5
 _NEEDS_OCR = 2
 
@@ -50,7 +51,7 @@ _NEEDS_OCR = 2
 def _work(arguments: Arguments) -> int:
     ocr = _ocr_mode(arguments)
     dpi, threshold = arguments.number("--ocr-dpi", 72, 1200), arguments.number("--ocr-hosted-threshold", 0, 1)
-    settings = load_settings({"ocr_dpi": dpi and round(dpi)})
+    settings = load_settings({"ocr_dpi": dpi and round(dpi), "language": arguments.options.get("--language")})
     if arguments.has("--items-json"):
         write_json(_items(arguments, settings))
         return 0
@@ -114,9 +115,11 @@ def _process(arguments: Arguments, settings: Settings, ocr: OcrMode | None) -> P
 
 def _items(arguments: Arguments, settings: Settings) -> keys.Keys:
     pages = _selection(arguments)
-    with HeldPdf(arguments.files[0], settings, _passwords(arguments, settings)) as pdf:
+    with open_session(arguments.files[0], settings, _passwords(arguments, settings)) as pdf:
         detection = pdf.detect()
-        [items] = pdf.run([ListItems(chosen_pages(detection, pages))], list[dict[str, Any]])
+        [items] = results_of(
+            pdf.session.run(KIND, [ItemsJob(*pdf.target, (), chosen_pages(detection, pages))])
+        )
     return {"total_items": len(items), "pages_needing_ocr": detection.pages_needing_ocr, "items": items}
 
 

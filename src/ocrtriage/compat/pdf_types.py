@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.pdf_info import PdfInfo
 from ocrtriage.model.results import PageResult, Reason, Result, Verdict
 from ocrtriage.model.thresholds import Thresholds
 
@@ -31,20 +32,7 @@ class PageOcrReasons(Struct, frozen=True):
     reasons: list[str]
 
 
-class Metadata(Struct, frozen=True, kw_only=True):
-    """The document information dictionary. Dates are left in PDF form."""
-
-    title: str | None = None
-    author: str | None = None
-    subject: str | None = None
-    keywords: str | None = None
-    creator: str | None = None
-    producer: str | None = None
-    creation_date: str | None = None
-    mod_date: str | None = None
-
-
-class Detection(Metadata, frozen=True, kw_only=True):
+class Detection(PdfInfo, frozen=True, kw_only=True):
     pdf_type: PdfType
     confidence: float
     page_count: int
@@ -77,19 +65,9 @@ def has_usable_text(page: PageResult, limits: Thresholds) -> bool:
     """A page can have that and still need OCR, for a picture of text beside it."""
     if page.reason in (Reason.TEXT, Reason.GOOD_OCR_LAYER, Reason.IMAGE_TEXT):
         return True
-    if page.reason is Reason.SCANNED or has_wrong_text(page):
+    if page.reason is Reason.SCANNED or page.has_wrong_text:
         return False
     return page.evidence.chars >= limits.text_chars
-
-
-def has_wrong_text(page: PageResult) -> bool:
-    """Whether what extraction gives for the page is, or may be, gibberish."""
-    if page.reason is not Reason.UNCERTAIN:
-        return page.reason in (Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER)
-    evidence = page.evidence
-    if evidence.fonts is not None:
-        return bool(evidence.fonts.garbled_chars + evidence.fonts.unsettled_chars)
-    return bool(evidence.lost_chars + evidence.doubtful_chars)
 
 
 def reason_name(page: PageResult) -> str:
@@ -97,7 +75,7 @@ def reason_name(page: PageResult) -> str:
     evidence = page.evidence
     if page.reason is Reason.BAD_OCR_LAYER:
         return "invisible_text_layer"
-    if has_wrong_text(page):
+    if page.has_wrong_text:
         return "suspected_garbled_text"
     if page.reason is Reason.UNCERTAIN:
         return "scanned" if evidence.image_area else "vector_text" if evidence.path_segments else "no_text"

@@ -13,8 +13,9 @@ from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.identity import missing_languages
 from ocrtriage.detect.rules import decide
 from ocrtriage.model.evidence import Evidence
-from ocrtriage.model.results import PageResult, Reason, Result, verdict_for
+from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
+from ocrtriage.model.verdicts import verdict_for
 from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, open_pdf
 from ocrtriage.pdf.page_tree import read_page
 from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair

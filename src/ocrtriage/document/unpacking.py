@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import BinaryIO, NamedTuple
 
-from ocrtriage.formats import office as documents
+from ocrtriage.formats import office
+from ocrtriage.formats.content import BLOCK_BYTES, Content, ReadError, spool
 from ocrtriage.formats.file_types import FileKind, FileType, RefusalError, is_named_pdf, not_a_pdf, sniff
 from ocrtriage.formats.parts import Part, by_name, damage_refused
 from ocrtriage.model.results import Member, Result, Verdict
 from ocrtriage.model.unpack_limits import MEGABYTE, UnpackLimits
-from ocrtriage.sources.content import BLOCK_BYTES, Content, ReadError, spool
 
 # AppleDouble and .DS_Store, which macOS adds to the ZIPs that it makes.
 _MAC_METADATA = (b"\0\x05\x16\x07", b"\0\0\0\x01Bud1")
@@ -69,9 +69,9 @@ def look_inside(
 def text_of_document(file: BinaryIO, kind: FileKind) -> str:
     """A mail's or a document's words, which count as its one page. Raises RefusalError."""
     if kind is FileKind.TEXT:
-        return documents.plain_text(file)
+        return office.plain_text(file)
     if kind.needs_tika:
-        return documents.document_text(file)
+        return office.document_text(file)
     return look_inside(file, kind, (), lambda: None).text or ""
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import BinaryIO
 
+from ocrtriage.formats.content import BLOCK_BYTES
 from ocrtriage.formats.file_types import FileKind, RefusalError
 from ocrtriage.model.results import Verdict
-from ocrtriage.sources.content import BLOCK_BYTES
 
 EXTRA = "tika"
 MISSING_EXTRA = "missing_extra"

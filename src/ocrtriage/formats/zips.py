@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from typing import IO, Any, BinaryIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from ocrtriage.formats.content import spool
 from ocrtriage.formats.file_types import FileKind, FileType, RefusalError
 from ocrtriage.formats.parts import Part
 from ocrtriage.model.results import Verdict
-from ocrtriage.sources.content import spool
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _AES_METHOD = 99

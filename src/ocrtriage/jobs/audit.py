@@ -1,7 +1,7 @@
 """OCR one skipped page in full, and look for its words in the page's native text."""
 
 from ocrtriage.jobs.batches import PageBatch
-from ocrtriage.jobs.opening import open_any
+from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.labels import Finding, PageCheck
 from ocrtriage.ocr.audit import compare
 from ocrtriage.ocr.engines import open_engine
@@ -24,7 +24,7 @@ def run(job: AuditJob, context: Context) -> PageCheck:
     from ocrtriage.pdf.native_text import native_text
 
     [number] = job.pages
-    with PdfiumDocument(open_any(job.sha256, job.locations, context), context.passwords) as document:
+    with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
         ocr_result = recognise_page(document, number, open_engine("tesseract", job.language), dpi=job.dpi)
         if ocr_result.error is not None:
             return PageCheck(Finding.UNCHECKED, error=ocr_result.error)

@@ -7,12 +7,9 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import locations_of
 from ocrtriage.model.locations import Location
 from ocrtriage.workers.base import Outcome, R, Runner
 
-_PLACES_TO_TRY = 20
 _WORKER_LOST = ("crash", "timeout", "memory", "worker_lost")
 
 
@@ -23,10 +20,6 @@ class PageBatch(Struct, frozen=True):
 
 
 B = TypeVar("B", bound=PageBatch)
-
-
-def places_of(catalog: Catalog, sha256: str) -> tuple[Location, ...]:
-    return tuple(locations_of(catalog, sha256)[:_PLACES_TO_TRY])
 
 
 def in_batches(pages: Sequence[int], size: int) -> Iterator[tuple[int, ...]]:

@@ -1,16 +1,20 @@
 """Read, hash and classify the file at one location."""
 
+from contextlib import closing
+
 from msgspec import Struct, field
 
 from ocrtriage.detect import identity
-from ocrtriage.document.classify import Judge
+from ocrtriage.document.classify import classify_file
+from ocrtriage.document.opening import OpenFile
+from ocrtriage.formats.content import Content, ReadError
 from ocrtriage.formats.file_types import FileKind, is_named_pdf, not_a_pdf, sniff
-from ocrtriage.jobs.opening import open_member
+from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result, Verdict
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.model.unpack_limits import UnpackLimits
-from ocrtriage.sources.content import Content, ReadError, read_content
+from ocrtriage.sources.reading import read_content
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -32,6 +36,9 @@ class ClassifyJob(Struct, frozen=True, omit_defaults=True):
     unpack_limits: UnpackLimits = field(default_factory=UnpackLimits)
     locked: bool = False
     """Tells a remote worker that this member lies in a file that needs a password."""
+    places: tuple[Location, ...] = ()
+    """Where to look for the stated hash, in place of `uri`. The worker does not ask."""
+    sample: int | None = None
 
     @property
     def place(self) -> Location:
@@ -58,7 +65,9 @@ KIND = JobKind(__name__, ClassifyJob, Classified, ahead=1, batch_size=16, revisi
 
 
 def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
-    if job.members:  # unpacking uses parsers, which must stay out of the thread that fetches ahead
+    if (
+        job.members or job.places
+    ):  # unpacking uses parsers, which must stay out of the thread that fetches ahead
         return None
     named_pdf = is_named_pdf(job.uri)
 
@@ -84,17 +93,30 @@ def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
 def run(job: ClassifyJob, context: Context, fetched: Content | Classified | None) -> Classified:
     if isinstance(fetched, Classified):
         return fetched
+    if fetched:
+        with closing(OpenFile(fetched, is_named_pdf(job.uri))) as file:
+            return _classify(job, file, context)
     try:
-        fetched = fetched or open_member(job.place, job.stated_sha256 or "", context)
+        file = open_file(job.stated_sha256 or "", job.places or (job.place,), context)
     except ReadError as error:
         return Classified(
             sha256=job.stated_sha256, result=Result(verdict=Verdict.FAILED, error=error.problem)
         )
-    judge = Judge(job.settings, job.unpack_limits, context.passwords, heartbeat=context.heartbeat)
-    with fetched.file:
-        result = judge.alone(fetched, is_named_pdf(bytes(job.place)), job.byte_budget)
+    return _classify(job, file, context)
+
+
+def _classify(job: ClassifyJob, file: OpenFile, context: Context) -> Classified:
+    result = classify_file(
+        file,
+        job.settings,
+        job.unpack_limits,
+        context.passwords,
+        context.heartbeat,
+        sample=job.sample,
+        byte_budget=job.byte_budget,
+    )
     return Classified(
-        fetched.marker, fetched.sha256, fetched.size, result, result.verdict is not Verdict.FAILED
+        file.content.marker, result.sha256, result.size, result, result.verdict is not Verdict.FAILED
     )
 
 

@@ -7,12 +7,11 @@ from typing import BinaryIO
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.jobs.opening import open_any
+from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import DetectionSettings
-from ocrtriage.ocr.engines import open_engine
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -44,7 +43,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
     from ocrtriage.detect.classify import classify
     from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
 
-    source = open_any(job.sha256, job.sources, context)
+    source = open_pdf(job.sha256, job.sources, context)
     fresh = _recognise(job, source, context)
     outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
     # A doubtful layer would pass for text, and hide the page from every later scan.
@@ -67,14 +66,8 @@ def run(job: CopyJob, context: Context) -> CopyResult:
 
 
 def _recognise(job: CopyJob, source: BinaryIO, context: Context) -> list[tuple[Reason, OcrResult]]:
-    from ocrtriage.document.recognise import read_page
-    from ocrtriage.pdf.document import PdfiumDocument
+    from ocrtriage.document.recognise import recognise_pages
 
-    config, pages = job.config, []
-    with PdfiumDocument(source, context.passwords) as document:
-        for reason, page in job.unread:
-            context.heartbeat()
-            engine = open_engine(config.engine, config.language)
-            read = read_page(document, page, engine, config.dpi, config.min_confidence)
-            pages.append((reason, read))
-    return pages
+    reasons = {page: reason for reason, page in job.unread}
+    readings = recognise_pages(source, context.passwords, reasons, job.config, context.heartbeat)
+    return [(reasons[reading.result.page], reading.result) for reading in readings]

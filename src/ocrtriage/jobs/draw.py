@@ -3,11 +3,12 @@
 from io import BytesIO
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+
 from ocrtriage.jobs.batches import PageBatch
-from ocrtriage.jobs.opening import open_any
+from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.evidence import Box
 from ocrtriage.model.results import PageResult
-from ocrtriage.web.review.backend import Pictures
 from ocrtriage.workers.base import Context, JobKind
 
 if TYPE_CHECKING:
@@ -17,6 +18,16 @@ _LONGER_SIDE_PIXELS = 1800
 _MAX_DPI = 300
 _MAX_CHARS = 20_000
 _MISSED = "#8e24aa"
+
+
+class Pictures(Struct, frozen=True):
+    plain: bytes
+    marked: bytes
+    """Both are JPEG files."""
+    legend: dict[str, str]
+    """Colours, and what they mean."""
+    text: str
+    text_is_cut: bool
 
 
 class DrawJob(PageBatch, frozen=True):
@@ -34,7 +45,7 @@ def run(job: DrawJob, context: Context) -> Pictures:
     from ocrtriage.pdf.native_text import native_text
 
     number = job.detected.number
-    with PdfiumDocument(open_any(job.sha256, job.locations, context), context.passwords) as document:
+    with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
         with document.page(number) as page:
             dpi = min(_MAX_DPI, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(page.get_size()))
         plain, marked = document.render(number, dpi), draw_evidence(document, job.detected, dpi)

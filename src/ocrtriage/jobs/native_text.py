@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ocrtriage.jobs.batches import PageBatch
-from ocrtriage.jobs.opening import document_text, open_any
+from ocrtriage.jobs.opening import open_file
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -25,10 +25,11 @@ def run(job: ExtractJob, context: Context) -> list[Extracted]:
     from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
     from ocrtriage.pdf.native_text import native_text
 
-    if (text := document_text(job.sha256, job.locations, context)) is not None:
-        return [Extracted(page, text) for page in job.pages]
+    file = open_file(job.sha256, job.locations, context)
+    if not file.has_pictures:
+        return [Extracted(page, file.text()) for page in job.pages]
     try:
-        document = PdfiumDocument(open_any(job.sha256, job.locations, context), context.passwords)
+        document = PdfiumDocument(file.as_pdf(context.heartbeat), context.passwords)
     except LockedError:
         raise  # another run may have the password
     except UnreadableError as error:

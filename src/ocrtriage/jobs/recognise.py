@@ -1,19 +1,12 @@
 """OCR some pages of one content."""
 
-import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
 from ocrtriage.jobs.batches import PageBatch
-from ocrtriage.jobs.opening import open_any
-from ocrtriage.model.ocr import Line, OcrConfig, OcrResult
-from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
-from ocrtriage.workers.base import Context, JobKind
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading
+from ocrtriage.ocr.engines import EngineError
+from ocrtriage.workers.base import Context, JobKind, Outcome
 
 
 class RecogniseJob(PageBatch, frozen=True):
@@ -21,8 +14,7 @@ class RecogniseJob(PageBatch, frozen=True):
 
 
 class Readings(Struct):
-    pages: list[tuple[OcrResult, float]]
-    """Each with the seconds that it took."""
+    pages: list[Reading]
     stopped: str | None = None
     """Why the engine can read no more. The rest of the pages stay waiting."""
 
@@ -30,37 +22,24 @@ class Readings(Struct):
 KIND = JobKind(__name__, RecogniseJob, Readings)
 
 
-class _Announced:
-    """A cloud engine that sends a page only once the catalog has recorded it."""
-
-    def __init__(self, engine: Engine, page: int, context: Context) -> None:
-        self.name, self._engine, self._page, self._context = engine.name, engine, page, context
-
-    def read(self, image: "Image") -> Sequence[Line]:
-        if not self._context.ask(self._page):
-            raise EngineError("the run allows no more uploads")
-        return self._engine.read(image)
-
-
 def run(job: RecogniseJob, context: Context) -> Readings:
-    from ocrtriage.document.recognise import read_page
-    from ocrtriage.pdf.document import PdfiumDocument
+    from ocrtriage.document.recognise import recognise_pages
 
-    config, readings = job.config, Readings([])
+    readings, pdf = Readings([]), open_pdf(job.sha256, job.locations, context)
     try:
-        engine = open_engine(config.engine, config.language, config.processor)
-        with PdfiumDocument(open_any(job.sha256, job.locations, context), context.passwords) as document:
-            for page in job.pages:
-                context.heartbeat()
-                started = time.monotonic()
-                ocr_result = read_page(
-                    document,
-                    page,
-                    _Announced(engine, page, context) if config.engine in CLOUD_ENGINES else engine,
-                    config.dpi,
-                    config.min_confidence,
-                )
-                readings.pages.append((ocr_result, time.monotonic() - started))
+        # The coordinator records an upload before it says yes.
+        for page in recognise_pages(
+            pdf, context.passwords, job.pages, job.config, context.heartbeat, context.ask
+        ):
+            readings.pages.append(page)
     except EngineError as error:
         readings.stopped = str(error)
     return readings
+
+
+def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
+    """A job that failed has failed each of its pages."""
+    job, cause = outcome.job, outcome.problem.message if outcome.problem else ""
+    return outcome.result or Readings(
+        [Reading(OcrResult.failed(page, job.config.engine, cause)) for page in job.pages]
+    )

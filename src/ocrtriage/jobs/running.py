@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ocrtriage import jobs as handlers
-from ocrtriage.errors import UsageError
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.settings import Settings, load_passwords, s3_access_of
 from ocrtriage.system import usable_cores
 from ocrtriage.workers.base import J, JobKind, Limits, R, Runner
@@ -22,11 +21,11 @@ def open_runner(
     outward: Callable[[J], J | None] | None,
     *,
     answer: Callable[[J, Any], Any] | None = None,
-    say: Callable[[str], None] = lambda message: None,
+    reporter: Reporter = SILENT,
 ) -> Runner[J, R]:
-    """Local workers, or those behind `settings.broker`. `say` hears when a broker keeps the run waiting.
+    """Local workers, or those behind `settings.broker`. `reporter` hears when a broker keeps the run waiting.
 
-    `outward`, from `workflows.protection`, gives a job in the form that may enter a broker, or None.
+    `outward`, from `archive.protection`, gives a job in the form that may enter a broker, or None.
     It is None itself if the user lets protected text travel.
     """
     local = open_local_runner(kind, settings, answer=answer)
@@ -36,13 +35,13 @@ def open_runner(
     from ocrtriage.workers.split import SplitRunner
 
     terms = Terms(s3_access_of(settings), protected_text=outward is None)
-    remote = BrokerRunner(kind, settings.broker, settings.lease_seconds, say, terms)
+    remote = BrokerRunner(kind, settings.broker, settings.lease_seconds, reporter.say, terms)
     if outward is None:
         return remote
     notice = "What a password hides stays out of the broker, so some files are read on this machine."
     if not load_passwords(settings):
         notice += " It has no passwords: give --password-file here too."
-    return SplitRunner(remote, local, outward, lambda: say(notice))
+    return SplitRunner(remote, local, outward, lambda: reporter.say(notice))
 
 
 def open_local_runner(
@@ -52,23 +51,3 @@ def open_local_runner(
     return LocalRunner(
         kind, jobs, limits_of(settings), load_passwords(settings), answer, s3_access_of(settings)
     )
-
-
-def serve(settings: Settings, say: Callable[[str], None], name: str | None = None) -> None:
-    """Be a worker behind `settings.broker`, with this machine's own limits and passwords."""
-    if not settings.broker:
-        raise UsageError("A worker needs --broker URL, or OCRTRIAGE_BROKER.")
-    from ocrtriage.archive.protection import DiscreetRunner
-    from ocrtriage.jobs import classify as judge_file
-    from ocrtriage.workers.broker.worker import Worker
-
-    load_passwords(settings)  # a bad file is better found now than with the first job
-    slots = settings.jobs or usable_cores()
-
-    def open_for(kind: JobKind[Any, Any], terms: Terms) -> Runner[Any, Any]:
-        # Other jobs answer with a page's text. With no password, they cannot give a protected one's.
-        passwords = load_passwords(settings) if terms.protected_text or kind is judge_file.KIND else ()
-        runner = LocalRunner(kind, slots, limits_of(settings), passwords, s3=terms.s3)
-        return DiscreetRunner(runner) if passwords and not terms.protected_text else runner
-
-    Worker(settings.broker, handlers.__name__, open_for, slots, say, name).serve()

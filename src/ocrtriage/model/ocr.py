@@ -105,3 +105,12 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     @property
     def text(self) -> str:
         return "\n".join(line.text for line in self.lines)
+
+
+class Reading(Struct, frozen=True):
+    """A page's result, and what it took."""
+
+    result: OcrResult
+    seconds: float = 0.0
+    dpi: float = 0.0
+    render_seconds: float = 0.0

@@ -1,13 +1,23 @@
 """What the catalog says about a file and its pages, with reviewers' answers applied."""
 
+import os
+
 from msgspec import Struct
 
 from ocrtriage.model.locations import Location
-from ocrtriage.model.results import Problem, Reason, Verdict
+from ocrtriage.model.results import Problem, Reason, TextSource, Verdict
 
 
-class FileRecord(Struct, frozen=True):
+class Located(Struct, frozen=True):
     location: Location
+
+    @property
+    def path(self) -> str:
+        """An absolute path or s3://bucket/key, with `!/` before the name of each member."""
+        return os.fsdecode(bytes(self.location))
+
+
+class FileRecord(Located, frozen=True):
     sha256: str | None
     size: int | None
     verdict: Verdict
@@ -25,8 +35,7 @@ class FileRecord(Struct, frozen=True):
     """It lies in a place that has gone."""
 
 
-class PageRecord(Struct, frozen=True):
-    location: Location
+class PageRecord(Located, frozen=True):
     sha256: str
     verdict: Verdict
     """The file's."""
@@ -34,3 +43,14 @@ class PageRecord(Struct, frozen=True):
     reason: Reason
     confidence: float
     layer: int
+    text: str | None = None
+    """The best text, if it was asked for and is stored."""
+    text_source: TextSource | None = None
+
+    @property
+    def page(self) -> int:
+        return self.number
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self.reason.needs_ocr

@@ -1,6 +1,5 @@
 """What is said about a file and its pages."""
 
-from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct, field
@@ -41,6 +40,11 @@ class Reason(StrEnum):
         return self not in _REASONS_AGAINST
 
     @property
+    def has_text(self) -> bool:
+        """The page's words can be found as it is."""
+        return self in _USABLE_TEXT
+
+    @property
     def meaning(self) -> str:
         """The reason in plain words."""
         return _MEANINGS[self]
@@ -63,6 +67,12 @@ _MEANINGS = {
 }
 
 
+class TextSource(StrEnum):
+    OWN = "own"
+    OCR = "ocr"
+    MERGED = "merged"
+
+
 class PageResult(Struct, frozen=True):
     number: int
     """Counted from 1."""
@@ -70,12 +80,22 @@ class PageResult(Struct, frozen=True):
     confidence: float = 1.0
     """From 0.5, a toss-up, to 1. It orders pages by how likely they are right; it is no probability."""
     layer: int = 1
-    """The layer that settled the page: 1 text, 2 image area, 3 pixels."""
+    """The stage that settled the page: 1 text, 2 image area, 3 pixels."""
     evidence: Evidence = field(default_factory=Evidence)
 
     @property
     def needs_ocr(self) -> bool:
         return self.reason.needs_ocr
+
+    @property
+    def has_wrong_text(self) -> bool:
+        """What extraction gives for the page is, or may be, gibberish."""
+        if self.reason is not Reason.UNCERTAIN:
+            return self.reason in (Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER)
+        evidence = self.evidence
+        if evidence.fonts is not None:
+            return bool(evidence.fonts.garbled_chars + evidence.fonts.unsettled_chars)
+        return bool(evidence.lost_chars + evidence.doubtful_chars)
 
 
 class Problem(Struct, frozen=True):
@@ -133,11 +153,3 @@ class Result(Struct, frozen=True, kw_only=True):
             if page.number == number:
                 return page
         raise IndexError(f"page {number} was not judged: the file has {self.page_count}, counted from 1")
-
-
-def verdict_for(reasons: Iterable[Reason]) -> Verdict:
-    """The verdict of a file whose pages have these reasons."""
-    found = set(reasons)
-    if found <= _REASONS_AGAINST:
-        return Verdict.SKIP
-    return Verdict.PARTIAL if found & _USABLE_TEXT else Verdict.OCR_REQUIRED

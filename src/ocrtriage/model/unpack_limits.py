@@ -1,19 +1,16 @@
-"""What a file's members mean for its verdict, and how much may be unpacked."""
+"""How much of a container may be unpacked."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from ocrtriage.model.results import Result, Verdict
+from ocrtriage.model.results import Member, Result, Verdict
 
 MEGABYTE = 1_000_000
 ORDINARY_RATIO = 100
 """A file may always unpack to this many times its size."""
 _LEAST_BUDGET = 16 * MEGABYTE
 _TINY_FILE_SHARE, _BYTES_A_MEMBER = 25, 10
-_PAGELESS_TYPES = ("text/plain", "audio/", "video/", "font/", "application/pkcs7-signature")
-_PAGELESS_CODES = ("empty", "mac_metadata")
 
 
 class UnpackLimits(Struct, frozen=True, array_like=True):
@@ -44,39 +41,7 @@ class UnpackLimits(Struct, frozen=True, array_like=True):
         return None
 
 
-def share_of(byte_budget: int, size: int, all_sizes: int) -> int:
+def shares(byte_budget: int, members: Sequence[Member]) -> Iterator[tuple[Member, int]]:
     """Members share their container's byte budget by size, so that nesting cannot multiply it."""
-    return max(_LEAST_BUDGET, byte_budget * size // max(all_sizes, 1))
-
-
-class Standing(NamedTuple):
-    """As much of a member's result as its container's verdict depends on."""
-
-    verdict: str | None
-    """None while it waits."""
-    has_text: bool
-    code: str | None = None
-    media_type: str | None = None
-
-    @property
-    def is_unread(self) -> bool:
-        """It was not classified, and could hide a scan."""
-        if self.verdict == Verdict.UNSUPPORTED:
-            return self.code not in _PAGELESS_CODES and not (self.media_type or "").startswith(
-                _PAGELESS_TYPES
-            )
-        return self.verdict is None or not Verdict(self.verdict).judged
-
-
-def with_members(own: Standing, members: Iterable[Standing]) -> Standing:
-    """`own` speaks of the container's own pages, if it has any."""
-    parts = {own, *members}
-    has_text = any(part.has_text for part in parts)
-    verdicts = {part.verdict for part in parts}
-    if own.is_unread:
-        return own._replace(has_text=has_text)
-    if Verdict.PARTIAL in verdicts or any(part.is_unread for part in parts):
-        return Standing(Verdict.PARTIAL, has_text)
-    if Verdict.OCR_REQUIRED in verdicts:
-        return Standing(Verdict.PARTIAL if has_text else Verdict.OCR_REQUIRED, has_text)
-    return Standing(Verdict.SKIP, has_text)
+    all_sizes = max(1, sum(member.size or 0 for member in members if member.result is None))
+    return ((member, max(_LEAST_BUDGET, byte_budget * (member.size or 0) // all_sizes)) for member in members)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ocrtriage.formats.file_types import HEADER_WITHIN_BYTES, has_pdf_header
 from ocrtriage.model.locations import Entry, Listed, MountPoint, Notice, NoticeKind
-from ocrtriage.sources.content import file_marker
+from ocrtriage.sources.reading import file_marker
 
 SEPARATOR = os.fsencode(os.sep)
 

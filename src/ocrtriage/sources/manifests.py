@@ -17,8 +17,8 @@ import msgspec
 from msgspec.structs import replace
 
 from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, Entry, Listed, Notice, NoticeKind, S3Access
-from ocrtriage.sources.content import file_marker
 from ocrtriage.sources.folders import absolute
+from ocrtriage.sources.reading import file_marker
 
 MAX_LINE_BYTES = 16 << 20
 _ROWS_AT_ONCE = 500

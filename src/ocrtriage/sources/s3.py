@@ -8,6 +8,7 @@ from http import HTTPStatus
 from typing import Any
 
 from ocrtriage.errors import MissingExtraError, UsageError
+from ocrtriage.formats.content import READ_ATTEMPTS, Content, Readable, ReadError
 from ocrtriage.model.locations import (
     ARCHIVED,
     S3_SCHEME,
@@ -18,7 +19,6 @@ from ocrtriage.model.locations import (
     S3Access,
     without_credentials,
 )
-from ocrtriage.sources.content import READ_ATTEMPTS, Content, Readable, ReadError
 
 try:
     import boto3

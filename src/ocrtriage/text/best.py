@@ -1,23 +1,16 @@
-"""Each page's best text: its own, the recognised, or both merged without doubles."""
+"""The one policy for a page's text: native, recognised, or both merged without doubles."""
 
 import re
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
-from ocrtriage.model.results import Reason
+from ocrtriage.model.results import PageResult, Reason, TextSource
 
-_WRONG_OWN_TEXT = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
+_PROVED_WRONG = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
 # Chinese and Japanese have no spaces, but engines put them between the "words" that they find.
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _FALSE_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
-
-
-class TextSource(StrEnum):
-    OWN = "own"
-    OCR = "ocr"
-    MERGED = "merged"
 
 
 class PageText(NamedTuple):
@@ -25,19 +18,66 @@ class PageText(NamedTuple):
     source: TextSource
 
 
-def best_text(own: str, reason: Reason, ocr_result: OcrResult | None = None) -> PageText:
-    """`own` is what the page gives to extraction, and `reason` is the detector's for the page.
+def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> TextSource:
+    """What the page's text, its Markdown and its search terms are made of.
 
-    Native text that the detector called wrong gives way to a verified reading. In every other case it
-    stays whole, and OCR adds the words that it lacks.
+    Native text gives way only on evidence. Otherwise it stays whole, and OCR adds the words that it lacks.
     """
-    if ocr_result is None or not ocr_result.lines:
-        return PageText(own, TextSource.OWN)
-    if not own.strip() or (reason in _WRONG_OWN_TEXT and ocr_result.outcome is OcrStatus.VERIFIED):
-        return PageText(without_false_spaces(ocr_result.text), TextSource.OCR)
-    if all(word.native_match for word in ocr_result.words):
-        return PageText(own, TextSource.OWN)
-    return PageText("\n".join(_merge(own.split("\n"), ocr_result.lines)), TextSource.MERGED)
+    if reading is None or not reading.lines:
+        return TextSource.OWN
+    matches = [word.native_match is not None for word in reading.words]
+    # Beside a picture of text, most of what OCR reads is rightly new.
+    contradicted = sum(matches) * 2 < len(matches) and (page.has_wrong_text or not page.needs_ocr)
+    disproved = reading.outcome is OcrStatus.VERIFIED and (page.reason in _PROVED_WRONG or contradicted)
+    if not has_native or disproved or _is_mostly_garbled(page):
+        return TextSource.OCR
+    return TextSource.OWN if all(matches) else TextSource.MERGED
+
+
+def _is_mostly_garbled(page: PageResult) -> bool:
+    evidence = page.evidence
+    garbled = max(evidence.lost_chars, evidence.fonts.garbled_chars if evidence.fonts else 0)
+    return page.reason is Reason.GARBLED_TEXT and garbled * 2 > evidence.chars
+
+
+def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
+    source = choose_source(page, bool(native.strip()), reading)
+    if reading is None or source is TextSource.OWN:
+        return PageText(native, source)
+    if source is TextSource.OCR:
+        return PageText(without_false_spaces(reading.text), source)
+    return PageText("\n".join(_merge(native.split("\n"), reading.lines)), source)
+
+
+def searchable_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
+    """The best text, and what gave way to it that may still be right where OCR was unsure.
+
+    Garbled letters match no real word, so all of them can stay. A bad layer's words could.
+    """
+    text, source = best_text(native, page, reading)
+    if reading and source is TextSource.OCR:
+        spellings = (word.native_spelling for word in reading.words if word.native_spelling)
+        text = " ".join([text, native] if page.reason is Reason.GARBLED_TEXT else [text, *spellings])
+    return PageText(text, source)
+
+
+def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
+    """What a reader must be told, unless the best text has all that the page shows."""
+    if not page.needs_ocr:
+        return None
+    if page.reason is Reason.UNREADABLE:
+        return f"Page {page.number} is {page.reason.meaning}"
+    if reading is None:
+        return f"Page {page.number} needs OCR: {page.reason.meaning}"
+    if reading.outcome is OcrStatus.FAILED:
+        return f"Page {page.number} needs OCR, which failed: {reading.error}"
+    if reading.outcome is OcrStatus.LOW_CONFIDENCE:
+        return f"Page {page.number} was read by OCR with low confidence"
+    # Mere doubt is settled by a reading that finds nothing new.
+    if reading.outcome is OcrStatus.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
+        replaced = reading.lines and page.has_wrong_text
+        return None if replaced else f"Page {page.number} needs OCR, which read nothing new"
+    return None
 
 
 def without_false_spaces(text: str) -> str:

@@ -2,11 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
-from importlib import import_module
 from itertools import islice
-from types import ModuleType
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from msgspec import Struct
 
@@ -17,6 +16,7 @@ from ocrtriage.version import __version__
 
 J = TypeVar("J")
 R = TypeVar("R")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,28 @@ class JobKind(Generic[J, R]):
         return f"ocrtriage {__version__}" + (f", {self.revision(job)}" if self.revision else "")
 
 
+class KeptOpen:
+    """What a worker keeps open from one job to the next: one thing in each slot."""
+
+    def __init__(self) -> None:
+        self._slots: dict[str, tuple[object, Any, ExitStack]] = {}
+
+    def has(self, slot: str, key: object) -> bool:
+        return slot in self._slots and self._slots[slot][0] == key
+
+    def get(self, slot: str, key: object, open_it: Callable[[ExitStack], T]) -> T:
+        """What was opened under this key. Anything else in the slot is closed first."""
+        if not self.has(slot, key):
+            self.close(slot)
+            with ExitStack() as stack:
+                self._slots[slot] = key, open_it(stack), stack.pop_all()
+        return cast(T, self._slots[slot][1])
+
+    def close(self, only: str | None = None) -> None:
+        for slot in [slot for slot in self._slots if only in (None, slot)]:
+            self._slots.pop(slot)[2].close()
+
+
 class Context(Protocol):
     """A job's view of its worker."""
 
@@ -45,6 +67,9 @@ class Context(Protocol):
 
     @property
     def s3(self) -> S3Access: ...
+
+    @property
+    def kept(self) -> KeptOpen: ...
 
     def heartbeat(self) -> None:
         """Say that the job is not stuck. Cheap enough to call for every page."""
@@ -108,14 +133,3 @@ def problem_of(error: Exception) -> Problem:
     """What is recorded of a job that raised."""
     text = str(error) if isinstance(error, OcrtriageError) else f"{type(error).__name__}: {error}"
     return Problem("error", text.encode("utf-8", "backslashreplace").decode())
-
-
-def load_handler(package: str, handler: str) -> ModuleType:
-    """Import a handler that a message names, provided that it is one of the package's modules."""
-    import pkgutil
-
-    if handler not in {
-        f"{package}.{found.name}" for found in pkgutil.iter_modules(import_module(package).__path__)
-    }:
-        raise OcrtriageError(f"it has no jobs of the kind {handler!r}")
-    return import_module(handler)

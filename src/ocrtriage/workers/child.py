@@ -1,4 +1,4 @@
-"""A worker process: it runs one handler's jobs, one at a time, until its supervisor goes away."""
+"""A worker process: it runs jobs, one at a time, until its supervisor goes away."""
 
 import os
 import threading
@@ -14,7 +14,7 @@ import msgspec
 from ocrtriage import system
 from ocrtriage.model.results import Problem
 from ocrtriage.workers import wire
-from ocrtriage.workers.base import problem_of
+from ocrtriage.workers.base import KeptOpen, problem_of
 
 # The supervisor enforces the limits and names the cause. The kernel's stand behind them, for an
 # allocation that outruns its checks, and for a hang after the supervisor itself was killed.
@@ -32,6 +32,7 @@ class _Task:
     def __init__(self, worker: "_Worker", ticket: int, job: Any) -> None:
         self.ticket, self.job = ticket, job
         self.passwords, self.s3 = worker.setup.passwords, worker.setup.s3
+        self.kept = worker.kept
         self.fetched: Future[Any] | None = None
         self.answers: SimpleQueue[Any] = SimpleQueue()
         self._worker = worker
@@ -50,15 +51,19 @@ class _Task:
 
 class _Worker:
     def __init__(self, setup: wire.Setup, replies: IO[bytes]) -> None:
-        self.setup = setup
+        self._set_up(setup)
+        self.kept = KeptOpen()
         self._replies = replies
         self._sending = threading.Lock()
-        self._handler = import_module(setup.handler)
         self._tasks: dict[int, _Task] = {}
         self._queue: SimpleQueue[_Task] = SimpleQueue()
-        self._fetchers = ThreadPoolExecutor(self._handler.KIND.ahead + 1)
+        self._fetchers = ThreadPoolExecutor()
         self._fetching_ahead = True
         self._accepted = 0
+
+    def _set_up(self, setup: wire.Setup) -> None:
+        self.setup, self._handler = setup, import_module(setup.handler)
+        self._decoder = msgspec.msgpack.Decoder(self._handler.KIND.job_type)
 
     def send(self, message: wire.Message) -> None:
         with self._sending:
@@ -69,12 +74,16 @@ class _Worker:
 
     def listen(self, messages: Iterator[wire.ToWorker]) -> None:
         try:
-            decoder = msgspec.msgpack.Decoder(self._handler.KIND.job_type)
             for message in messages:
                 if isinstance(message, wire.Reply):
                     self._tasks[message.ticket].answers.put(message.value)
                 elif isinstance(message, wire.Start):
-                    self._accept(_Task(self, message.ticket, decoder.decode(message.job)))
+                    self._accept(_Task(self, message.ticket, self._decoder.decode(message.job)))
+                elif isinstance(message, wire.Setup):
+                    self._set_up(message)
+                else:
+                    self.setup.passwords = ()
+                    self.kept.close()
         finally:
             system.kill_with_children(os.getpid())
 

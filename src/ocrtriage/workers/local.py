@@ -34,12 +34,7 @@ class LocalRunner(Runner[J, R]):
         answer: Callable[[J, Any], Any] | None = None,
         s3: S3Access = USUAL_ACCESS,
     ) -> None:
-        self.capacity = jobs * (kind.ahead + 2)
-        self.answer = answer
-        """Replies to a job's `context.ask`, in the thread that collects."""
-        self._kind, self._size, self._limits = kind, jobs, limits
-        self._setup = wire.Setup(kind.handler, limits, tuple(passwords), s3)
-        self._decoder = msgspec.msgpack.Decoder(kind.result_type)
+        self._limits = limits
         self._inbox: Inbox = SimpleQueue()
         self._workers: list[WorkerProcess] = []
         self._tickets = count()
@@ -47,6 +42,29 @@ class LocalRunner(Runner[J, R]):
         self._unsent: deque[int] = deque()
         self._outcomes: list[Outcome[J, R]] = []
         self._checked = time.monotonic()
+        self.set_up(kind, jobs, passwords, answer, s3)
+
+    def set_up(
+        self,
+        kind: JobKind[J, R],
+        jobs: int,
+        passwords: Sequence[str],
+        answer: Callable[[J, Any], Any] | None,
+        s3: S3Access,
+    ) -> None:
+        """Turn to other work, while none is pending. `answer` replies to `context.ask`, inside `collect`."""
+        self.capacity = jobs * (kind.ahead + 2)
+        self._kind, self._size, self._answer = kind, jobs, answer
+        self._setup = wire.Setup(kind.handler, self._limits, tuple(passwords), s3)
+        self._decoder = msgspec.msgpack.Decoder(kind.result_type)
+        for worker in self._workers:
+            worker.send(self._setup)
+
+    def release(self) -> None:
+        """Keep the processes, and nothing of the user's."""
+        self._answer, self._setup.passwords = None, ()
+        for worker in self._workers:
+            worker.send(wire.Release())
 
     def submit(self, job: J) -> None:
         ticket = next(self._tickets)
@@ -104,7 +122,7 @@ class LocalRunner(Runner[J, R]):
         if isinstance(message, wire.Ready) or message.ticket == worker.tickets[0]:
             worker.ready, worker.quiet_seconds = True, 0
         if isinstance(message, wire.Question):
-            value = self.answer(self._jobs[message.ticket], message.value) if self.answer else None
+            value = self._answer(self._jobs[message.ticket], message.value) if self._answer else None
             worker.send(wire.Reply(message.ticket, value))
         elif isinstance(message, wire.Done):
             if message.problem and message.problem.code == "memory":

@@ -18,10 +18,16 @@ class Message(Struct, tag=True, array_like=True):
 
 
 class Setup(Message):
+    """The first message. An idle worker may get another."""
+
     handler: str
     limits: Limits
     passwords: tuple[str, ...]
     s3: S3Access
+
+
+class Release(Message):
+    """An idle worker closes the files that it kept open, and forgets its passwords."""
 
 
 class Start(Message):
@@ -53,7 +59,7 @@ class Done(Message):
     problem: Problem | None
 
 
-ToWorker = Setup | Start | Reply
+ToWorker = Setup | Release | Start | Reply
 FromWorker = Ready | Heartbeat | Question | Done
 
 

@@ -7,7 +7,7 @@ from support.small_pdfs import SCAN
 
 from ocrtriage.archive.audit.run import run_audit
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.model.progress import Unwatched
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import load_settings
 from ocrtriage.web.review.sample import draw_sample
 from ocrtriage.web.review.session import ReviewSession
@@ -79,13 +79,13 @@ def test_a_page_that_cannot_be_checked_counts_against_the_bound(archive):
 
 
 def test_an_interrupted_audit_goes_on_with_the_same_pages(archive):
-    class Impatient(Unwatched):
-        def advance(self, count=1):
+    def impatient(progress):
+        if progress.done:
             raise KeyboardInterrupt
 
     archive.add("notes.pdf", scans.digital(*NOTES))
     with Catalog(archive.scan().catalog) as catalog, pytest.raises(KeyboardInterrupt):
-        run_audit(catalog, load_settings(), 3, watcher=Impatient())
+        run_audit(catalog, load_settings(), 3, reporter=Reporter(impatient))
     drawn = archive.sql("SELECT audit, page FROM audit_pages")
     assert json.loads(archive.run("status", "--json").stdout)["audit"] is None
     assert audit(archive, "--sample", 3)["sample"] == 3

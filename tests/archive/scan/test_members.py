@@ -9,10 +9,10 @@ from support.command import verdicts
 from support.containers import docx, locked_zip, mailed, portfolio, zipped
 from support.small_pdfs import SCAN, put, text_pdf
 
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.run import scan
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.model.progress import Reporter
 from ocrtriage.model.results import Reason
 from ocrtriage.settings import Settings
 from ocrtriage.sources.selection import Selection
@@ -91,13 +91,13 @@ def test_a_password_is_tried_on_members_of_an_unchanged_file(cli):
 
 
 def test_an_interrupted_scan_leaves_no_container_skip_and_resumes(cli):
-    class Impatient(Observer):
-        def unpacking(self, total):
+    def impatient(progress):
+        if progress.stage == "Classifying members":
             raise KeyboardInterrupt
 
     path = put("a.pdf", portfolio(("b.pdf", text_pdf(1))))
     with pytest.raises(KeyboardInterrupt):
-        scan([path], Settings(depth=2, jobs=1), Impatient())
+        scan([path], Settings(depth=2, jobs=1), Reporter(impatient))
     assert (verdicts(cli.rows()), cli.status()["totals"]["waiting"]) == ({"a.pdf": "PARTIAL"}, 1)
     assert verdicts(cli.scan(path)) == {"a.pdf": "SKIP", "a.pdf!/b.pdf": "SKIP"}
     assert cli.counts()["judged"] == 1

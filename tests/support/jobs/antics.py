@@ -70,4 +70,4 @@ def serve(url, name):
     def open_runner(kind, _terms):
         return LocalRunner(kind, 1, Limits(60, 512), ["its own"])
 
-    Worker(url, "support.jobs", open_runner, 1, lambda text: print(text, flush=True), name).serve()
+    Worker(url, [KIND.handler], open_runner, 1, lambda text: print(text, flush=True), name).serve()

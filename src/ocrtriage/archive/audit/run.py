@@ -3,7 +3,7 @@
 import secrets
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import accumulate, groupby
 from random import Random
@@ -15,14 +15,14 @@ from ocrtriage.archive.protection import check_can_read_here, outward_pages
 from ocrtriage.catalog import audits, sampling
 from ocrtriage.catalog.audits import Audit, AuditedPage
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import PageKey
 from ocrtriage.catalog.runs import latest_runs
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.audit import KIND, AuditJob
-from ocrtriage.jobs.batches import places_of
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.model.labels import Answer, Finding, PageCheck
-from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.settings import Settings, load_passwords
 
@@ -48,15 +48,14 @@ def run_audit(
     settings: Settings,
     sample: int,
     seed: int | None = None,
-    watcher: Watcher = UNWATCHED,
-    say: Callable[[str], None] = lambda message: None,
+    reporter: Reporter = SILENT,
 ) -> AuditResult | None:
     """Goes on with an interrupted audit that was asked for in the same way. None if no page is skipped."""
     if not settings.broker:
         open_engine("tesseract", settings.language)
     with catalog.exclusive("audit"):
         if audit := _interrupted(catalog, settings, sample, seed):
-            say("Going on with the audit that was interrupted.")
+            reporter.say("Going on with the audit that was interrupted.")
         elif not (audit := _start(catalog, settings, sample, seed)):
             return None
         waiting = [page.key for page in audits.audited_pages(catalog, audit) if page.check is None]
@@ -66,13 +65,13 @@ def run_audit(
             AuditJob(sha256, places_of(catalog, sha256), (page,), audit.language, audit.dpi)
             for sha256, page in waiting
         )
-        watcher.start("Reading skipped pages", len(waiting), "pages")
-        with open_runner(KIND, settings, partial(outward_pages, catalog), say=say) as runner:
+        reporter.start("Reading skipped pages", len(waiting), "pages")
+        with open_runner(KIND, settings, partial(outward_pages, catalog), reporter=reporter) as runner:
             for outcome in runner.run(jobs):
                 error = outcome.problem.message if outcome.problem else None
                 check = outcome.result or PageCheck(Finding.UNCHECKED, error=error)
                 audits.store_check(catalog, audit, PageKey(outcome.job.sha256, *outcome.job.pages), check)
-                watcher.advance()
+                reporter.advance()
         return _result(catalog, audits.finish_audit(catalog, audit))
 
 

@@ -14,15 +14,14 @@ from msgspec.structs import asdict, replace
 from ocrtriage.archive.calibrate.search import DEFAULTS, fit, trade_off
 from ocrtriage.archive.calibrate.trials import Errors, LabelledPage, Pages, Trials, pages_where
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import AnsweredPage, PageKey, answered_pages
 from ocrtriage.detect import identity
 from ocrtriage.detect.rules import decide
-from ocrtriage.jobs.batches import places_of
-from ocrtriage.jobs.judge_again import KIND, JudgeAgainJob
+from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.evidence import Evidence, FontCheck, Pixels
-from ocrtriage.model.progress import UNWATCHED, Watcher
-from ocrtriage.model.results import PageResult
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.thresholds import DetectionSettings, Thresholds
 from ocrtriage.settings import Settings, detection_part
 from ocrtriage.workers.base import Runner
@@ -50,7 +49,7 @@ class Calibration(Struct, frozen=True, kw_only=True):
     unreached_files: int = 0
 
 
-def calibrate(catalog: Catalog, settings: Settings, watcher: Watcher = UNWATCHED) -> Calibration:
+def calibrate(catalog: Catalog, settings: Settings, reporter: Reporter = SILENT) -> Calibration:
     pages, weight = list(answered_pages(catalog)), settings.miss_weight
     needing = sum(page.answer.needs_ocr for page in pages)
     found = Calibration(answers=len(pages), needing_ocr=needing, miss_weight=weight)
@@ -59,7 +58,7 @@ def calibrate(catalog: Catalog, settings: Settings, watcher: Watcher = UNWATCHED
     identity.check_tools(settings)
     current = thresholds_of(settings)
     with open_local_runner(KIND, settings) as runner:
-        bench = Bench(catalog, detection_part(settings), pages, runner, watcher)
+        bench = Bench(catalog, detection_part(settings), pages, runner, reporter)
         before = bench.wrong(current)
         bench.wrong(DEFAULTS)
         for _ in range(_ROUNDS):
@@ -96,8 +95,8 @@ class Bench:
     catalog: Catalog
     settings: DetectionSettings
     pages: list[AnsweredPage]
-    runner: Runner[JudgeAgainJob, list[PageResult]]
-    watcher: Watcher = UNWATCHED
+    runner: Runner[ClassifyJob, Classified]
+    reporter: Reporter = SILENT
     unreached: set[str] = field(default_factory=set)
     """Contents for which the stored evidence had to do."""
 
@@ -120,18 +119,19 @@ class Bench:
     def _run(self, settings: DetectionSettings) -> Pages:
         flagged = {page.key: _is_flagged(page.evidence, settings) for page in self.pages}
         if jobs := list(self._jobs(settings)):
-            self.watcher.start("Judging answered files again", len(jobs))
+            self.reporter.start("Classifying answered files again", len(jobs))
         for outcome in self.runner.run(jobs):
-            if not outcome.result:
-                self.unreached.add(outcome.job.sha256)
-            for page in outcome.result or ():
-                key = PageKey(outcome.job.sha256, page.number)
-                flagged[key] = page.needs_ocr
-                self._evidence[key] = _fuller(page.evidence, self._evidence[key])
-            self.watcher.advance()
+            sha256, result = str(outcome.job.stated_sha256), outcome.result and outcome.result.result
+            if not (result and result.pages):
+                self.unreached.add(sha256)
+            for page in result.pages if result else ():
+                if (key := PageKey(sha256, page.number)) in flagged:
+                    flagged[key] = page.needs_ocr
+                    self._evidence[key] = _fuller(page.evidence, self._evidence[key])
+            self.reporter.advance()
         return pages_where(flagged[page.key] != page.answer.needs_ocr for page in self.pages)
 
-    def _jobs(self, settings: DetectionSettings) -> Iterator[JudgeAgainJob]:
+    def _jobs(self, settings: DetectionSettings) -> Iterator[ClassifyJob]:
         fingerprint = identity.fingerprint(settings)
         in_force = identity.fingerprint(self.settings)
         for sha256, group in groupby(self.pages, lambda page: page.key.sha256):
@@ -140,8 +140,8 @@ class Bench:
             # Under another fingerprint, even the first layers' evidence may be an older detector's.
             settled = stored == in_force and not any(_needs_a_look(p.evidence, settings) for p in pages)
             if stored != fingerprint and not settled and sha256 not in self.unreached:
-                numbers = tuple(page.key.page for page in pages)
-                yield JudgeAgainJob(sha256, places_of(self.catalog, sha256), numbers, settings)
+                # The whole file, as in a scan: one page's fonts and pictures bear on another's verdict.
+                yield ClassifyJob(0, b"", settings, sha256, places=places_of(self.catalog, sha256))
 
 
 def _is_flagged(evidence: Evidence, thresholds: Thresholds) -> bool:

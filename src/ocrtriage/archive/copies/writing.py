@@ -20,7 +20,7 @@ from ocrtriage.jobs.copy import KIND, CopyJob, CopyResult
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import OcrConfig, Tier
-from ocrtriage.model.progress import Watcher
+from ocrtriage.model.progress import Reporter
 from ocrtriage.ocr.routes import Budget
 from ocrtriage.settings import Settings, detection_part
 from ocrtriage.workers.base import Outcome
@@ -34,9 +34,9 @@ class CopyRun:
     budget: Budget
     report: OcrReport
 
-    def write(self, watcher: Watcher) -> None:
+    def write(self, reporter: Reporter) -> None:
         contents = list(flagged_contents(self.folder.catalog, self.config))
-        watcher.start("Searchable copies", len(contents))
+        reporter.start("Searchable copies", len(contents))
         due: dict[str, list[CopyRecord]] = {}
 
         def jobs(parts: Path) -> Iterator[CopyJob]:
@@ -46,12 +46,12 @@ class CopyRun:
                     due[content.sha256] = records
                     yield job
                 else:
-                    watcher.advance()
+                    reporter.advance()
 
         with self.folder.parts_folder() as parts, open_local_runner(KIND, self.settings) as runner:
             for outcome in runner.run(jobs(parts)):
                 self._store(outcome, due.pop(outcome.job.sha256))
-                watcher.advance()
+                reporter.advance()
 
     def _due(self, content: FlaggedContent) -> list[CopyRecord]:
         """The copies of this content to write. Of the others, the report hears why not."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ocrtriage.archive.exports.rows import Row
-from ocrtriage.archive.texts import extract_new_text, text_of
+from ocrtriage.archive.texts import extract_new_text, has_text, text_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.texts import StoredPage, gaps
 from ocrtriage.errors import OcrtriageError
@@ -27,9 +27,9 @@ def page_fields(page: StoredPage) -> Row:
     read = page.ocr_result
     return {
         "page": page.number,
-        "needs_ocr": page.reason.needs_ocr,
-        "reason": page.reason.value,
-        "confidence": page.confidence,
+        "needs_ocr": page.classified.needs_ocr,
+        "reason": page.classified.reason.value,
+        "confidence": page.classified.confidence,
         "ocr": read
         and {
             "engine": read.engine,
@@ -42,7 +42,7 @@ def page_fields(page: StoredPage) -> Row:
 
 def text_fields(page: StoredPage) -> Row:
     """Null where no text is stored, which is not the same as a page without text."""
-    if page.own is None and not (page.ocr_result and page.ocr_result.lines):
+    if not has_text(page):
         return {"text": None, "text_source": None}
     text, source = text_of(page)
     return {"text": text, "text_source": source}

@@ -1,19 +1,23 @@
 """What a run will do, and what that should cost."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ocrtriage.archive.copies.following import CopyReport
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
-from ocrtriage.catalog.ocr_work import backlog, count_pages, flagged_contents
+from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
+from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
-from ocrtriage.ocr.engines import CLOUD_ENGINES
+from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
-from ocrtriage.settings import Settings
+from ocrtriage.settings import Settings, ocr_config_of
 from ocrtriage.system import usable_cores
 
 # Until the catalog has pages of its own to go by.
@@ -33,15 +37,21 @@ class OcrOptions:
     store_protected_text: bool = False
     prune: bool = False
 
+    def __post_init__(self) -> None:
+        if self.engine not in LOCAL_ENGINES or self.cloud not in (None, *CLOUD_ENGINES):
+            raise UsageError(
+                f"The engine is one of {', '.join(LOCAL_ENGINES)}, and the cloud {CLOUD_ENGINES[0]}."
+            )
+        if not 0 <= (self.max_cost or 0) < math.inf:
+            raise UsageError("--max-cost must be an amount of dollars.")
+        if (self.limit or 0) < 0:
+            raise UsageError("--limit must be 0 or more.")
+
     def config(self, tier: Tier, settings: Settings) -> OcrConfig:
-        cloud = tier is Tier.CLOUD
-        return OcrConfig(
-            engine=(self.cloud or CLOUD_ENGINES[0]) if cloud else self.engine,
-            language="" if cloud else settings.language,
-            dpi=settings.ocr_dpi,
-            min_confidence=settings.ocr_min_confidence,
-            processor=settings.google_processor if cloud else None,
-        )
+        if tier is Tier.LOCAL:
+            return ocr_config_of(settings, self.engine)
+        config = ocr_config_of(settings, self.cloud or CLOUD_ENGINES[0])
+        return replace(config, language="", processor=settings.google_processor)
 
     def budget(self, settings: Settings) -> Budget:
         return Budget.of(self.limit, self.max_cost, settings.price_per_1000_pages)
@@ -55,6 +65,12 @@ class OcrReport:
     stopped: str | None = None
     """Why an engine gave up."""
     copies: CopyReport = field(default_factory=CopyReport)
+    backlog: Backlog = field(default_factory=Backlog)
+    """The whole catalog's flagged pages, after this run."""
+
+    @property
+    def pages_read(self) -> int:
+        return sum(outcomes.total() for outcomes in self.outcomes.values())
 
     @property
     def finished(self) -> bool:

@@ -1,6 +1,6 @@
 """Read one tier's pages, and store each batch as it comes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,13 +9,14 @@ from msgspec.structs import replace
 from ocrtriage.archive.ocr.plan import OcrReport, Work
 from ocrtriage.archive.protection import outward_pages
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.ocr_results import record_upload, store_ocr_result
-from ocrtriage.jobs.batches import in_batches, places_of, run_batches
-from ocrtriage.jobs.recognise import KIND, Readings, RecogniseJob
+from ocrtriage.jobs.batches import in_batches, run_batches
+from ocrtriage.jobs.recognise import KIND, Readings, RecogniseJob, readings_of
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.model.locations import Remark
-from ocrtriage.model.ocr import OcrConfig, OcrResult, Tier
-from ocrtriage.model.progress import Watcher
+from ocrtriage.model.ocr import OcrConfig, Tier
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
 from ocrtriage.workers.base import Outcome
 
@@ -34,21 +35,19 @@ class TierRun:
     """It may be stored, and so may pass through a broker."""
     _uploads_allowed: int = 0
 
-    def read(
-        self, work: Sequence[Work], settings: Settings, watcher: Watcher, say: Callable[[str], None]
-    ) -> None:
+    def read(self, work: Sequence[Work], settings: Settings, reporter: Reporter) -> None:
         if not work:
             return
         total = sum(len(pages) for _, pages in work)
-        watcher.start(f"OCR with {self.config.engine}", total, "pages")
+        reporter.start(f"OCR with {self.config.engine}", total, "pages")
         if self.tier is Tier.CLOUD:
             # Credentials, the bill and the record of uploads all stay with the coordinator.
             settings, self._uploads_allowed = replace(settings, broker=None), total
         outward = None if self.protected_text else partial(outward_pages, self.catalog)
-        with open_runner(KIND, settings, outward, answer=self._allow_upload, say=say) as runner:
+        with open_runner(KIND, settings, outward, answer=self._allow_upload, reporter=reporter) as runner:
             for outcomes in run_batches(runner, self._jobs(work)):
                 with self.catalog.transaction():
-                    watcher.advance(sum(map(self._store, outcomes)))
+                    reporter.advance(sum(map(self._store, outcomes)))
 
     def _jobs(self, work: Sequence[Work]) -> Iterator[RecogniseJob]:
         for sha256, pages in work:
@@ -66,14 +65,11 @@ class TierRun:
         return True
 
     def _store(self, outcome: Outcome[RecogniseJob, Readings]) -> int:
-        job = outcome.job
-        cause = outcome.problem.message if outcome.problem else ""
-        readings = outcome.result or Readings(
-            [(OcrResult.failed(page, self.config.engine, cause), 0) for page in job.pages]
-        )
+        job, readings = outcome.job, readings_of(outcome)
         self.report.stopped = self.report.stopped or readings.stopped
-        for ocr_result, seconds in readings.pages:
-            store_ocr_result(self.catalog, job.sha256, ocr_result, self.config, self.tier, seconds)
+        for reading in readings.pages:
+            ocr_result = reading.result
+            store_ocr_result(self.catalog, job.sha256, ocr_result, self.config, self.tier, reading.seconds)
             self.report.outcomes[self.tier][ocr_result.outcome] += 1
             if ocr_result.error is not None:
                 self.report.failures.append(Remark(job.locations[0], ocr_result.error, (ocr_result.page,)))

@@ -1,7 +1,5 @@
 """One `ocr` run: local pages, then complex ones in the cloud if it was named, then copies."""
 
-from collections.abc import Callable
-
 from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import add_output_folder, follow_originals
 from ocrtriage.archive.copies.writing import CopyRun
@@ -9,8 +7,9 @@ from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.model.ocr import Tier
-from ocrtriage.model.progress import UNWATCHED, Watcher
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.settings import Settings, load_passwords
 
@@ -19,23 +18,23 @@ def run_ocr(
     catalog: Catalog,
     settings: Settings,
     options: OcrOptions,
-    watcher: Watcher = UNWATCHED,
-    say: Callable[[str], None] = lambda message: None,
+    reporter: Reporter = SILENT,
 ) -> OcrReport:
     destination = _check_tools(settings, options)
     report, budget = OcrReport(), options.budget(settings)
     with catalog.exclusive("ocr"):
         output = options.output and add_output_folder(catalog, options.output)
         follow_originals(catalog, report.copies, prune=options.prune)
-        if options.store_protected_text and settings.password_file:
+        if options.store_protected_text and load_passwords(settings):
             withholding.release_all(catalog)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
-            run.read(plan(catalog, tier, settings, options, budget), settings, watcher, say)
+            run.read(plan(catalog, tier, settings, options, budget), settings, reporter)
         if output:
             folder = CopyFolder(catalog, output, copies.output_folders(catalog)[output])
-            CopyRun(folder, settings, options.config(Tier.LOCAL, settings), budget, report).write(watcher)
+            CopyRun(folder, settings, options.config(Tier.LOCAL, settings), budget, report).write(reporter)
+    report.backlog = backlog(catalog)
     return report
 
 

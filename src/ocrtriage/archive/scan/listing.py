@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from itertools import islice
 
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.planning import Cache, Step, plan
 from ocrtriage.catalog import faults, locations
 from ocrtriage.catalog.analyses import stamp_of
@@ -13,9 +12,11 @@ from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import FileState, Todo
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.model.locations import Entry, MountPoint, Notice, NoticeKind, S3Access
+from ocrtriage.model.progress import Reporter
 from ocrtriage.sources.folders import OwnFiles
 from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source
+from ocrtriage.wording import fault_line
 
 ENTRIES_AT_ONCE = 2000
 
@@ -25,14 +26,14 @@ class Lister:
         self,
         catalog: Catalog,
         cache: Cache,
-        observer: Observer,
+        reporter: Reporter,
         accept_missing: bool,
         selection: Selection,
         s3: S3Access,
     ) -> None:
         self.listed = 0
         self.to_read = 0
-        self._catalog, self._cache, self._observer = catalog, cache, observer
+        self._catalog, self._cache, self._reporter = catalog, cache, reporter
         self._accept_missing, self._selection, self._s3 = accept_missing, selection, s3
         locations.start_todo(catalog)
 
@@ -112,7 +113,7 @@ class Lister:
                 add_notices(self._catalog, self._cache.run, notices)
                 faults.add_faults(self._catalog, self._cache.run, unlisted)
         for notice in unlisted:
-            self._observer.fault(notice)
+            self._reporter.say(fault_line(notice))
 
     def _enter(self, entries: Sequence[Entry]) -> None:
         catalog, cache = self._catalog, self._cache
@@ -153,5 +154,5 @@ class Lister:
             add_notices(catalog, cache.run, repeated)
         self.listed += len(met)
         self.to_read += len(todos)
-        self._observer.advance(len(met))
-        self._observer.settled(files_by_id(catalog, settled, containers=False))
+        self._reporter.advance(len(met))
+        self._reporter.saved(files_by_id(catalog, settled, containers=False))

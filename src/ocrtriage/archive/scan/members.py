@@ -1,6 +1,7 @@
 """A container's members enter the catalog as a manifest's rows do: by name and hash, with no file read."""
 
-from ocrtriage.archive.scan.observer import Observer
+from collections.abc import Callable
+
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.catalog import locations, members
 from ocrtriage.catalog.analyses import stamp_of
@@ -10,24 +11,26 @@ from ocrtriage.catalog.locations import FileState, Todo
 from ocrtriage.catalog.members import Container
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.model.locations import Location, Notice, NoticeKind
-from ocrtriage.model.results import Member, Result
-from ocrtriage.model.unpack_limits import UnpackLimits, share_of
+from ocrtriage.model.progress import Reporter
+from ocrtriage.model.results import Member, Problem, Result
+from ocrtriage.model.unpack_limits import UnpackLimits, shares
 
 CONTAINERS_AT_ONCE = 500
 
 
 class MemberLister:
     def __init__(
-        self, catalog: Catalog, cache: Cache, observer: Observer, unpack_limits: UnpackLimits
+        self,
+        catalog: Catalog,
+        cache: Cache,
+        reporter: Reporter,
+        unpack_limits: UnpackLimits,
+        tell_failure: Callable[[Location, Problem], None],
     ) -> None:
         self.listed = 0
         self.to_read = 0
-        self._catalog, self._cache, self._observer, self._unpack_limits = (
-            catalog,
-            cache,
-            observer,
-            unpack_limits,
-        )
+        self._catalog, self._cache, self._reporter = catalog, cache, reporter
+        self._unpack_limits, self._tell_failure = unpack_limits, tell_failure
         self._settled: list[int] = []
 
     def take(self, depth: int) -> int | None:
@@ -48,7 +51,7 @@ class MemberLister:
                         changed = self._enter(container)
                     if changed and unsettled != uri:
                         members.unsettle(catalog, unsettled := container.uri)
-            self._observer.settled(files_by_id(catalog, self._settled, containers=False))
+            self._reporter.saved(files_by_id(catalog, self._settled, containers=False))
             self._settled = []
         return None if uri is None else self.to_read - before
 
@@ -60,23 +63,21 @@ class MemberLister:
         for outermost in members.containers_at(catalog, run, 0, CONTAINERS_AT_ONCE):
             with catalog.transaction():
                 done = [found for top in outermost for found in members.roll_up(catalog, top.uri)]
-            self._observer.settled(files_by_id(catalog, done))
+            self._reporter.saved(files_by_id(catalog, done))
 
     def _refuse(self, container: Container, refusal: Result) -> None:
         assert refusal.error
         self._record(FileState(container.id, None, container.sha256, container.size), refusal)
         self._settled.append(container.id)
-        self._observer.failed(bytes(Location.stored(container.uri, container.member)), refusal.error)
+        self._tell_failure(Location.stored(container.uri, container.member), refusal.error)
 
     def _enter(self, container: Container) -> bool:
         """Returns whether any member's result is new, or yet to come."""
         outer = Location.stored(container.uri, container.member)
         listed = members.load_members(self._catalog, container.analysis)
         byte_budget = container.byte_budget or self._unpack_limits.budget_for(container.size)
-        all_sizes = sum(member.size or 0 for member in listed if member.result is None)
         changed = False
-        for member in listed:
-            share = share_of(byte_budget, member.size or 0, all_sizes)
+        for member, share in shares(byte_budget, listed):
             changed |= self._enter_member(container, outer.inner(member.name), member, share)
         return changed
 

@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.catalog import locations, members
 from ocrtriage.catalog.analyses import stamp_of, store_result
@@ -12,11 +11,14 @@ from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import FileState
 from ocrtriage.catalog.reach import has_analysis
 from ocrtriage.jobs.classify import Classified, ClassifyJob
-from ocrtriage.model.locations import ARCHIVED
-from ocrtriage.model.results import Result, Verdict
+from ocrtriage.model.locations import ARCHIVED, Location
+from ocrtriage.model.progress import Reporter
+from ocrtriage.model.results import Problem, Result, Verdict
+from ocrtriage.wording import printable, shown_path
 from ocrtriage.workers.base import Outcome
 
 COMMIT_SECONDS = 0.5
+FAILURES_TOLD = 10
 COMMIT_PAGES = 5000
 
 
@@ -25,11 +27,11 @@ def _is_archived(found: int | Result) -> bool:
 
 
 class Recorder:
-    def __init__(self, catalog: Catalog, cache: Cache, observer: Observer) -> None:
+    def __init__(self, catalog: Catalog, cache: Cache, reporter: Reporter) -> None:
         self.judged = 0
         self.in_members = False
         """Whether the scan has gone on from the sources' files to their members."""
-        self._catalog, self._cache, self._observer = catalog, cache, observer
+        self._catalog, self._cache, self._reporter = catalog, cache, reporter
         self._unsaved: list[tuple[int, Classified]] = []
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
@@ -39,6 +41,7 @@ class Recorder:
         self._copies: defaultdict[str, list[FileState]] = defaultdict(list)
         """Files that wait for the result of a content in progress."""
         self._failures: dict[str, Result] = {}
+        self._failures_told = 0
 
     def claim(self, job: ClassifyJob, sha256: str) -> bool:
         """Whether this job is the one to classify a content."""
@@ -55,10 +58,15 @@ class Recorder:
         finding = outcome.result or Classified(sha256=self._claims.get(location), result=failure)
         self._unsaved.append((location, finding))
         self._unsaved_pages += 1 + (finding.result.page_count if finding.result else 0)
-        self._observer.advance(1)
+        self._reporter.advance(1)
         result = finding.result
         if result and result.verdict is Verdict.FAILED and result.error and not _is_archived(result):
-            self._observer.failed(bytes(outcome.job.place), result.error)
+            self.tell_failure(outcome.job.place, result.error)
+
+    def tell_failure(self, location: Location, problem: Problem) -> None:
+        self._failures_told += 1
+        if self._failures_told <= FAILURES_TOLD:
+            self._reporter.say(f"{shown_path(location)} FAILED: {printable(problem.message)}")
 
     def save_if_due(self) -> None:
         if self._unsaved_pages >= COMMIT_PAGES or time.monotonic() - self._saved_at >= COMMIT_SECONDS:
@@ -69,7 +77,7 @@ class Recorder:
         if batch:
             with self._catalog.transaction():
                 settled = [done for location, finding in batch for done in self._record(location, finding)]
-            self._observer.settled(files_by_id(self._catalog, settled, containers=False))
+            self._reporter.saved(files_by_id(self._catalog, settled, containers=False))
         self._saved_at = time.monotonic()
 
     def finish(self) -> None:

@@ -12,11 +12,12 @@ from ocrtriage.archive.protection import outward_file
 from ocrtriage.archive.scan.listing import Lister
 from ocrtriage.archive.scan.members import MemberLister
 from ocrtriage.archive.scan.missing import mark_gone_places
-from ocrtriage.archive.scan.observer import Observer
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.archive.scan.recording import Recorder
+from ocrtriage.archive.status import Place, unlisted_places
 from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_work import Backlog, backlog
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
@@ -25,6 +26,7 @@ from ocrtriage.formats.office import has_tika
 from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.model.locations import Location, path_text
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings, detection_part, load_passwords, s3_access_of, unpack_limits_of
 from ocrtriage.sources.selection import Selection
@@ -43,6 +45,9 @@ class ScanReport:
     """Of the files that this scan listed."""
     archived: int
     """Those of them that are FAILED only until they are restored."""
+    ocr: Backlog
+    places: list[Place]
+    """These two are of the whole catalog."""
 
     @property
     def finished(self) -> bool:
@@ -55,14 +60,13 @@ class ScanReport:
 def scan(
     names: Sequence[str | os.PathLike[str]],
     settings: Settings,
-    observer: Observer | None = None,
+    reporter: Reporter = SILENT,
     *,
     accept_missing: bool = False,
     include: Sequence[str] = (),
     exclude: Sequence[str] = (),
 ) -> ScanReport:
     """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
-    observer = observer or Observer()
     sources = [Source(uri_of(name)) for name in names]
     selection = Selection(include, exclude)
     # A remote worker may have passwords and extras that the coordinator knows nothing of.
@@ -77,25 +81,23 @@ def scan(
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
         judged_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
-        recorder = Recorder(catalog, cache, observer)
+        recorder = Recorder(catalog, cache, reporter)
         outward = partial(outward_file, catalog)
-        with open_runner(KIND, settings, outward, answer=recorder.claim, say=observer.remark) as runner:
-            observer.listing()
+        with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
+            reporter.start("Listing")
             with catalog.transaction():
                 faults.begin_listing(catalog, (source.uri for source in sources), run)
-            lister = Lister(catalog, cache, observer, accept_missing, selection, s3_access_of(settings))
+            lister = Lister(catalog, cache, reporter, accept_missing, selection, s3_access_of(settings))
             fully_listed = [source for source in sources if lister.take(source)]
-            observer.judging(lister.to_read)
+            reporter.start("Classifying", lister.to_read)
             _classify(runner, _jobs(catalog, cache, settings), recorder)
-            inner, recorder.in_members = (
-                MemberLister(catalog, cache, observer, unpack_limits_of(settings)),
-                True,
-            )
+            inner = MemberLister(catalog, cache, reporter, unpack_limits_of(settings), recorder.tell_failure)
+            recorder.in_members = True
             for depth in count():
                 if (to_read := inner.take(depth)) is None:
                     break
                 if to_read:
-                    observer.unpacking(to_read)
+                    reporter.start("Classifying members", to_read)
                     _classify(runner, _member_jobs(catalog, recorder, settings), recorder)
         inner.finish()
         counts = runs.Counts(
@@ -112,7 +114,11 @@ def scan(
             erasure.erase_expired(catalog, cache.judged_since, run)
         erasure.purge(catalog)
         return ScanReport(
-            runs.latest_runs(catalog)[0], count_totals(catalog, run), count_archived(catalog, run)
+            runs.latest_runs(catalog)[0],
+            count_totals(catalog, run),
+            count_archived(catalog, run),
+            backlog(catalog),
+            unlisted_places(catalog),
         )
 
 

@@ -36,11 +36,14 @@ WHERE kind IN ('unlisted', 'bad_row') AND NOT EXISTS (
 ALTER TABLE locations ADD COLUMN missing INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX missing_locations ON locations (uri) WHERE missing;
 
+ALTER TABLE analyses ADD COLUMN unsettled_verdict TEXT;  -- a container's, until its members have theirs
+UPDATE analyses SET unsettled_verdict = iif(verdict = 'SKIP', 'PARTIAL', verdict) WHERE member_count;
+
 -- Every file that has a verdict, apart from missing ones whose content has turned up elsewhere.
 DROP VIEW files;
 CREATE VIEW files AS
 SELECT l.id, l.uri, l.parent, l.member, l.analysis, l.seen_run, l.failures, l.sha256, l.size, l.missing,
-       iif(a.member_count, coalesce(l.with_members, iif(a.verdict = 'SKIP', 'PARTIAL', a.verdict)),
+       iif(a.member_count, coalesce(l.with_members, a.unsettled_verdict),
            coalesce(a.verdict, l.verdict)) AS verdict,
        coalesce(a.page_count, 0) AS page_count,
        coalesce(a.ocr_page_count, 0) AS ocr_page_count,

@@ -6,14 +6,16 @@ import click
 from msgspec.structs import asdict
 
 from ocrtriage.archive.audit.run import AuditResult, run_audit
+from ocrtriage.archive.audit.statement import blind_spots, headline, remarks, statement_of
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
-from ocrtriage.cli.progress import Progress
-from ocrtriage.cli.status_parts.audit import blind_spots, headline, remarks, statement_of
-from ocrtriage.cli.terminal import command_line, counted, next_steps, printable, say, show, shown_path
+from ocrtriage.cli.progress import ProgressBar
+from ocrtriage.cli.terminal import next_steps, say, show
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings, load_settings
+from ocrtriage.wording import command_line, counted, printable, shown_path
 
 _PAGES_SHOWN = 50
 
@@ -46,8 +48,8 @@ def command(sample: int, seed: int | None, as_json: bool, **flags: object) -> No
       ocrtriage audit --sample 3000
     """
     settings = load_settings(flags)
-    with Catalog(settings.catalog) as catalog, Progress() as progress:
-        result = run_audit(catalog, settings, sample, seed, progress, say)
+    with Catalog(settings.catalog) as catalog, ProgressBar() as progress:
+        result = run_audit(catalog, settings, sample, seed, Reporter(progress))
     if result is None:
         say("No page in the catalog is skipped, so there is nothing to audit.")
     if as_json:

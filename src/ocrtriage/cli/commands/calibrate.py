@@ -12,9 +12,11 @@ from ocrtriage.archive.exports.settings_file import save_settings
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.plot import plot
-from ocrtriage.cli.progress import Progress
-from ocrtriage.cli.terminal import command_line, counted, say, show, table
+from ocrtriage.cli.progress import ProgressBar
+from ocrtriage.cli.terminal import say, show, table
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import SETTINGS_FILE, VARIABLE_PREFIX, Settings, load_settings
+from ocrtriage.wording import command_line, counted
 
 
 @click.command("calibrate")
@@ -37,8 +39,8 @@ def command(write: bool, as_json: bool, **flags: object) -> None:
       ocrtriage calibrate --write
     """
     settings = load_settings(flags)
-    with Catalog(settings.catalog) as catalog, Progress() as progress:
-        found = calibrate(catalog, settings, progress)
+    with Catalog(settings.catalog) as catalog, ProgressBar() as progress:
+        found = calibrate(catalog, settings, Reporter(progress))
     if as_json:
         sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **asdict(found)}))
     else:

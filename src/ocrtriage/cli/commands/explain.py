@@ -12,11 +12,12 @@ from ocrtriage.archive.exports.rows import Row, verdict_fields
 from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
-from ocrtriage.cli.terminal import counted, page_ranges, printable, show, shown_path, styled
+from ocrtriage.cli.terminal import show, styled
 from ocrtriage.detect.describe import describe
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.results import PageResult, Result, Verdict
 from ocrtriage.settings import Settings, load_settings
+from ocrtriage.wording import counted, page_ranges, printable, shown_path
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 

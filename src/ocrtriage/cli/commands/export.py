@@ -2,20 +2,20 @@ from pathlib import Path
 
 import click
 
-from ocrtriage.archive.exports.export import ExportOptions, export, format_for, format_names
+from ocrtriage.api.archive import Archive
+from ocrtriage.archive.exports.export import FORMATS
 from ocrtriage.archive.exports.output import STDOUT
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import count_waiting
 from ocrtriage.cli import options
-from ocrtriage.cli.terminal import counted, say
+from ocrtriage.cli.terminal import say
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_settings
+from ocrtriage.wording import counted
 
 
 @click.command("export")
 @click.argument("out", type=click.Path(path_type=Path, allow_dash=True, readable=False))
 @click.option(
-    "--format", "format_name", type=click.Choice(format_names()), help="By default, OUT's extension tells."
+    "--format", "format_name", type=click.Choice(FORMATS), help="By default, OUT's extension tells."
 )
 @options.verdicts
 @click.option(
@@ -45,13 +45,9 @@ def command(
       ocrtriage export todo.csv --verdict PARTIAL,OCR_REQUIRED
       ocrtriage export pages.parquet --pages
     """
-    settings = load_settings(flags)
-    format_name = format_name or ("jsonl" if out == STDOUT else format_for(out))
-    with Catalog(settings.catalog) as catalog:
-        count, record = export(
-            catalog, out, format_name, ExportOptions(verdicts, pages, text, settings, overwrite)
-        )
-        waiting = count_waiting(catalog)
+    count, record, waiting = Archive(settings=load_settings(flags)).export(
+        out, format=format_name, verdicts=verdicts, pages=pages, text=text, overwrite=overwrite
+    )
     if out != STDOUT:
         say(f"Wrote {counted(count, record)} to {out}.")
     if waiting:

@@ -6,9 +6,10 @@ import click
 from ocrtriage.archive.forget import Forgotten, forget
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
-from ocrtriage.cli.terminal import counted, show, shown_path
+from ocrtriage.cli.terminal import show
 from ocrtriage.errors import UsageError
 from ocrtriage.settings import load_settings
+from ocrtriage.wording import counted, shown_path
 
 
 @click.command("forget")

@@ -1,18 +1,17 @@
-import math
 import time
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
-from ocrtriage.archive.ocr.plan import OcrOptions, estimate
-from ocrtriage.archive.ocr.run import run_ocr
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.api.archive import Archive
+from ocrtriage.archive.ocr.plan import OcrOptions
 from ocrtriage.cli import options
 from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
-from ocrtriage.cli.progress import Progress
-from ocrtriage.cli.status_parts import ocr as status
+from ocrtriage.cli.progress import ProgressBar
+from ocrtriage.cli.status_text import ocr_lines
 from ocrtriage.cli.terminal import next_steps, say, show
-from ocrtriage.errors import UsageError
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.settings import load_settings
 
@@ -64,18 +63,7 @@ _STEPS = {
 @options.jobs
 @options.broker
 @options.catalog
-def command(
-    dry_run: bool,
-    output: Path | None,
-    prune: bool,
-    limit: int | None,
-    max_cost: float | None,
-    engine: str,
-    cloud: str | None,
-    again: bool,
-    store_protected_text: bool,
-    **flags: object,
-) -> None:
+def command(dry_run: bool, **flags: Any) -> None:
     """OCR the pages that need it, and check the result.
 
     Text goes to the catalog, and originals are never changed. Run it again to resume.
@@ -86,21 +74,15 @@ def command(
       ocrtriage ocr --language eng+deu --output searchable
       ocrtriage ocr --cloud google --max-cost 25
     """
-    if max_cost is not None and not math.isfinite(max_cost):
-        raise UsageError("--max-cost must be an amount of dollars.")
-    settings = load_settings(flags)
-    chosen = OcrOptions(engine, cloud, output, limit, max_cost, again, store_protected_text, prune)
-    started = time.monotonic()
-    with Catalog(settings.catalog) as catalog:
-        if dry_run:
-            with catalog.snapshot():
-                show(estimate_lines(estimate(catalog, settings, chosen), chosen))
-            return
-        with Progress() as progress:
-            report = run_ocr(catalog, settings, chosen, progress, say)
-        show(report_lines(report, settings, chosen, time.monotonic() - started))
-        left = list(status.lines(status.gather(catalog, settings), settings))
-        show(["", *(left or ["No page in the catalog needs OCR."])])
+    given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}
+    settings, chosen, started = load_settings(flags), OcrOptions(**given), time.monotonic()
+    if dry_run:
+        show(estimate_lines(Archive(settings=settings).estimate(**given), chosen))
+        return
+    with ProgressBar() as progress:
+        report = Archive(settings=settings, progress=progress).ocr(**given)
+    show(report_lines(report, settings, chosen, time.monotonic() - started))
+    show(["", *(list(ocr_lines(report.backlog, settings)) or ["No page in the catalog needs OCR."])])
     if report.stopped:
         say(f"Error: {report.stopped}")
     if not report.finished:

@@ -13,12 +13,13 @@ import click
 from ocrtriage import system
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
-from ocrtriage.cli.terminal import command_line, counted, say, show, shown_path
+from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_passwords, load_settings
 from ocrtriage.web.review.sample import draw_sample
 from ocrtriage.web.review.session import ReviewSession
+from ocrtriage.wording import command_line, counted, shown_path
 
 
 @click.command("review")

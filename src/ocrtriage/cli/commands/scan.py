@@ -1,26 +1,24 @@
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import click
 
+from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.rows import file_row
-from ocrtriage.archive.scan.observer import Observer
-from ocrtriage.archive.scan.run import ScanReport, scan
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_work import backlog
+from ocrtriage.archive.scan.facts import run_facts
+from ocrtriage.archive.scan.run import ScanReport
 from ocrtriage.cli import options, summary
-from ocrtriage.cli.progress import Progress
+from ocrtriage.cli.progress import ProgressBar
 from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
-from ocrtriage.cli.status_parts import places
-from ocrtriage.cli.terminal import counted, duration, next_steps, printable, say, show, shown_path
-from ocrtriage.model.locations import Notice, NoticeKind
-from ocrtriage.model.records import FileRecord
-from ocrtriage.model.results import Problem
+from ocrtriage.cli.status_text import places_lines
+from ocrtriage.cli.terminal import next_steps, show
+from ocrtriage.model.locations import NoticeKind
+from ocrtriage.model.progress import Progress
 from ocrtriage.settings import Settings, load_settings
-
-FAILURES_SHOWN = 10
+from ocrtriage.wording import counted, duration
 
 
 @click.command("scan")
@@ -55,54 +53,21 @@ def command(
     """
     settings, started = load_settings(flags), time.monotonic()
     remark_on_build()
-    with Progress() as progress:
-        report = scan(
-            sources,
-            settings,
-            _Display(progress, jsonl),
-            accept_missing=accept_missing,
-            include=include,
-            exclude=exclude,
-        )
+    with ProgressBar() as bar:
+        archive = Archive(settings=settings, progress=partial(_print_files, bar) if jsonl else bar)
+        report = archive.scan(*sources, include=include, exclude=exclude, accept_missing=accept_missing)
     show(_summary(report, settings, time.monotonic() - started), err=jsonl)
     remark_on_probe(report.totals.pages_awaiting_probe, settings)
     if not report.finished:
         sys.exit(1)
 
 
-class _Display(Observer):
-    def __init__(self, progress: Progress, jsonl: bool) -> None:
-        self._progress, self._jsonl = progress, jsonl
-        self._failures = 0
-
-    def listing(self) -> None:
-        self._progress.start("Listing")
-
-    def judging(self, total: int) -> None:
-        self._progress.start("Judging", total)
-
-    def unpacking(self, total: int) -> None:
-        self._progress.start("Judging members", total)
-
-    def advance(self, files: int) -> None:
-        self._progress.advance(files)
-
-    def fault(self, notice: Notice) -> None:
-        say(summary.fault_line(notice))
-
-    def remark(self, message: str) -> None:
-        say(message)
-
-    def settled(self, files: Iterator[FileRecord]) -> None:
-        if self._jsonl:
-            with self._progress.hidden():
-                write_lines(sys.stdout.buffer, map(file_row, files))
-                sys.stdout.buffer.flush()
-
-    def failed(self, uri: bytes, problem: Problem) -> None:
-        self._failures += 1
-        if self._failures <= FAILURES_SHOWN:
-            say(f"{shown_path(uri)} FAILED: {printable(problem.message)}")
+def _print_files(bar: ProgressBar, progress: Progress) -> None:
+    bar(progress)
+    if progress.files:
+        with bar.hidden():
+            write_lines(sys.stdout.buffer, map(file_row, progress.files))
+            sys.stdout.buffer.flush()
 
 
 def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator[str]:
@@ -113,20 +78,13 @@ def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator
         yield from summary.verdict_table(totals)
         yield ""
     yield from summary.fact_table(
-        summary.run_facts(counts) + (summary.total_facts(totals, settings) if totals.files else [])
+        run_facts(counts) + (summary.total_facts(totals, settings) if totals.files else [])
     )
     if NoticeKind.UNLISTED in counts.notices:
         yield ""
         yield "The scan is incomplete. No file was marked deleted in a source that could not be listed whole."
-    with Catalog(settings.catalog) as catalog:
-        gone = [place for place in places.gather(catalog, settings) if place.kind is NoticeKind.GONE]
-    if gone:
-        yield from ("", *places.lines(gone, settings))
+    if gone := [place for place in report.places if place.kind is NoticeKind.GONE]:
+        yield from ("", *places_lines(gone, settings))
     if totals.files:
-        yield from next_steps(summary.steps_after_scan(totals, _awaits_ocr(settings)), settings)
-
-
-def _awaits_ocr(settings: Settings) -> bool:
-    with Catalog(settings.catalog) as catalog:
-        left = backlog(catalog)
-    return left.waiting > left.waiting_protected or left.failed > 0
+        awaits_ocr = report.ocr.waiting > report.ocr.waiting_protected or report.ocr.failed > 0
+        yield from next_steps(summary.steps_after_scan(totals, awaits_ocr), settings)

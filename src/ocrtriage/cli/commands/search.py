@@ -2,19 +2,16 @@ import sys
 
 import click
 
+from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION, path_fields
-from ocrtriage.archive.search import Hit, count, search, update_index
-from ocrtriage.archive.texts import extract_new_text
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.texts import forget_extractions
-from ocrtriage.catalog.withholding import release_all
+from ocrtriage.archive.search import Hit
 from ocrtriage.cli import options
-from ocrtriage.cli.progress import Progress
-from ocrtriage.cli.terminal import counted, printable, show, shown_path
-from ocrtriage.cli.unsearched import unsearched
+from ocrtriage.cli.progress import ProgressBar
+from ocrtriage.cli.terminal import show
 from ocrtriage.settings import load_settings
 from ocrtriage.text.terms import phrases_of
+from ocrtriage.wording import counted, printable, shown_path
 
 
 @click.command("search")
@@ -54,34 +51,27 @@ def command(
       ocrtriage search harbour lease
       ocrtriage search --phrase force majeure
     """
-    settings, phrases = load_settings(flags), phrases_of(words, as_phrase=phrase)
-    with Catalog(settings.catalog) as catalog:
-        if rebuild:
-            forget_extractions(catalog)
-        if store_protected_text and settings.password_file:
-            release_all(catalog)
-        with Progress() as progress:
-            extract_new_text(catalog, settings, progress, store_protected_text=store_protected_text)
-            update_index(catalog, progress)
-        with catalog.snapshot():
-            total = count(catalog, phrases)
-            for hit in search(catalog, phrases, limit):
-                (_print_json if jsonl else _print)(hit)
-            missing = list(unsearched(catalog, settings))
+    with ProgressBar() as progress:
+        found = Archive(settings=load_settings(flags), progress=progress).search(
+            words, phrase=phrase, limit=limit, rebuild=rebuild, store_protected_text=store_protected_text
+        )
+    for hit in found:
+        (_print_json if jsonl else _print)(hit)
+    total, missing = found.total, [f"  {gap.description}" for gap in found.unsearched]
     shown = f" The best {limit:,} are shown; --limit 0 shows all." if 0 < limit < total else ""
-    found = f"Found on {counted(total, 'page')}.{shown}" if total else "Found on no page."
-    ending = [found if phrases else "Found on no page: only letters and digits are indexed."]
+    count = f"Found on {counted(total, 'page')}.{shown}" if total else "Found on no page."
+    ending = [count if phrases_of(words) else "Found on no page: only letters and digits are indexed."]
     ending += ["Not searched:", *missing] if missing else ["Every page of every file was searched."]
     show(["", *ending] if total and not jsonl else ending, err=jsonl)
 
 
 def _print(hit: Hit) -> None:
-    for location in hit.locations:
-        place = click.style(f"{shown_path(location)}, page {hit.page}:", bold=True)
-        show([f"{place} {printable(hit.snippet)}"])
+    place = click.style(f"{shown_path(hit.location)}, page {hit.page}:", bold=True)
+    show([f"{place} {printable(hit.snippet)}"])
 
 
 def _print_json(hit: Hit) -> None:
-    fields = {"sha256": hit.sha256, "page": hit.page, "snippet": hit.snippet, "text_source": hit.source}
-    rows = ({"schema_version": SCHEMA_VERSION, **path_fields(place), **fields} for place in hit.locations)
-    write_lines(sys.stdout.buffer, rows)
+    fields = {"sha256": hit.sha256, "page": hit.page, "snippet": hit.snippet, "text_source": hit.text_source}
+    write_lines(
+        sys.stdout.buffer, [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields}]
+    )

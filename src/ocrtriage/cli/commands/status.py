@@ -1,20 +1,21 @@
-import pkgutil
 import sys
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import click
+from msgspec.structs import asdict
 
+from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import STDOUT, replacing
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog import runs
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.cli import options, status_parts
-from ocrtriage.cli.terminal import say, show, shown_path
+from ocrtriage.cli import options
+from ocrtriage.cli.status_text import status_text
+from ocrtriage.cli.terminal import say, show
 from ocrtriage.settings import Settings, load_settings
+from ocrtriage.wording import shown_path
 
 
 @click.command("status")
@@ -40,26 +41,18 @@ def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **
     """
     if as_json + changes + (html is not None) > 1:
         raise click.UsageError("Give only one of --json, --changes and --html.")
-    settings, parts = load_settings(flags), _parts()
-    with Catalog(settings.catalog) as catalog, catalog.snapshot():
-        if changes:
-            show(_change_lines(catalog))
-            return
-        if html is not None:
-            _write_report(catalog, settings, html, overwrite)
-            return
-        gathered = {name: part.gather(catalog, settings) for name, part in parts.items()}
-    if as_json:
-        sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **gathered}))
+    settings = load_settings(flags)
+    if changes or html is not None:
+        with Catalog(settings.catalog) as catalog, catalog.snapshot():
+            show(_change_lines(catalog)) if html is None else _write_report(
+                catalog, settings, html, overwrite
+            )
         return
-    blocks = ("\n".join(part.lines(gathered[name], settings)) for name, part in parts.items())
-    show(["\n\n".join(filter(None, blocks))])
-
-
-def _parts() -> dict[str, ModuleType]:
-    names = [module.name for module in pkgutil.iter_modules(status_parts.__path__)]
-    parts = {name: import_module(f"{status_parts.__name__}.{name}") for name in names}
-    return dict(sorted(parts.items(), key=lambda item: item[1].ORDER))
+    status = Archive(settings=settings).status()
+    if as_json:
+        sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **asdict(status)}))
+    else:
+        show([status_text(status, settings)])
 
 
 def _write_report(catalog: Catalog, settings: Settings, out: Path, overwrite: bool) -> None:

@@ -1,9 +1,9 @@
 import click
 
+from ocrtriage.archive.serving import serve
 from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_build
 from ocrtriage.cli.terminal import say
-from ocrtriage.jobs.running import serve
 from ocrtriage.settings import load_settings
 
 

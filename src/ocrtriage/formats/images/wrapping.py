@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
+from ocrtriage.formats.content import copy_blocks
 from ocrtriage.formats.images.frames import Frame, read_frames
-from ocrtriage.sources.content import copy_blocks
 
 _HEADER = b"%PDF-1.5\n"
 _LOGO_PIXELS = 250_000

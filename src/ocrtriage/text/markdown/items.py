@@ -6,7 +6,6 @@ from typing import Any, BinaryIO
 
 from liteparse import AnnotationRect, ParsedPage, TextItem
 
-from ocrtriage.compat.pdf_types import has_wrong_text
 from ocrtriage.model.results import PageResult
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.text.markdown.layout import bytes_for_layout, lay_out
@@ -45,7 +44,7 @@ def list_items(
     items: list[Item] = []
     for judged, page in zip(pages, layouts, strict=True):
         if page is not None:
-            items += [] if has_wrong_text(judged) else [_text(page, item) for item in page.text_items]
+            items += [] if judged.has_wrong_text else [_text(page, item) for item in page.text_items]
             items += _others(page)
         heartbeat()
     return items

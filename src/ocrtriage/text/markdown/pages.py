@@ -6,12 +6,10 @@ from typing import BinaryIO
 
 from liteparse import ParsedPage
 
-from ocrtriage.compat.pdf_types import has_wrong_text
-from ocrtriage.model.ocr import OcrResult, OcrStatus
-from ocrtriage.model.results import PageResult, Reason
+from ocrtriage.model.results import PageResult, Reason, TextSource
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
-from ocrtriage.text.best import TextSource, additions
+from ocrtriage.text.best import additions, choose_source, warning_for
 from ocrtriage.text.markdown.gutters import with_columns_parted
 from ocrtriage.text.markdown.layout import blocks_with_headings, bytes_for_layout, columns_of, lay_out
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
@@ -30,7 +28,7 @@ def convert_pages(
     """It calls PDFium and LiteParse, which can abort: use it in a worker."""
     converted = []
     with PdfiumDocument(file, passwords) as document:
-        numbers = [page.judged.number for page in pages if _has_native_text(page.judged)]
+        numbers = [page.classified.number for page in pages if _uses_native_text(page)]
         data = bytes_for_layout(file, document) if numbers else b""
         layouts = lay_out(
             data,
@@ -41,8 +39,8 @@ def convert_pages(
         )
         for page in pages:
             own = Typeset([])
-            if _has_native_text(page.judged):
-                own = _own(document, page.judged, next(layouts))
+            if _uses_native_text(page):
+                own = _own(document, page.classified, next(layouts))
             converted.append(_compose(page, own, compact))
             heartbeat()
     return converted
@@ -54,9 +52,14 @@ def plain_page(text: str) -> PageMarkdown:
     return PageMarkdown(page=1, markdown=markdown, source=TextSource.OWN)
 
 
-def _has_native_text(page: PageResult) -> bool:
-    bare_scan = page.reason is Reason.SCANNED and not page.evidence.chars
-    return not bare_scan and not has_wrong_text(page)
+def _uses_native_text(page: PageInput) -> bool:
+    """Wrong text that no reading has replaced yet is left out: the page's marker stands for it."""
+    classified, reading = page.classified, page.ocr_result
+    if classified.reason is Reason.SCANNED and not classified.evidence.chars:
+        return False
+    if reading is None or not reading.lines:
+        return not classified.has_wrong_text
+    return choose_source(classified, True, reading) is not TextSource.OCR
 
 
 def _own(document: PdfiumDocument, page: PageResult, parsed: ParsedPage | None) -> Typeset:
@@ -75,14 +78,14 @@ def _own(document: PdfiumDocument, page: PageResult, parsed: ParsedPage | None) 
 
 def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
     body, source = _with_reading(page, own)
-    warning = warning_for(page.judged, page.ocr_result)
+    warning = warning_for(page.classified, page.ocr_result)
     markdown = "\n\n".join(body.blocks)
     if compact:
         markdown = compacted(markdown)
     if warning:
-        markdown = f"{marker(warning)}\n\n{markdown}".rstrip()
+        markdown = f"{marker(paragraph(warning))}\n\n{markdown}".rstrip()
     return PageMarkdown(
-        page=page.judged.number,
+        page=page.classified.number,
         markdown=markdown,
         source=source,
         has_table=has_table(markdown),
@@ -93,38 +96,14 @@ def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
 
 def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, TextSource]:
     reading = page.ocr_result
-    if reading is None or not reading.lines:
-        return own, TextSource.OWN
-    if not own.blocks or _contradicts(reading, page.judged):
-        return typeset(reading.lines), TextSource.OCR
+    source = choose_source(page.classified, bool(own.blocks), reading)
+    if reading is None or source is TextSource.OWN:
+        return own, source
+    if source is TextSource.OCR:
+        return typeset(reading.lines), source
     added = {anchor: typeset(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
     blocks = []
     for index in range(-1, len(own.blocks)):
         blocks += own.blocks[max(index, 0) : index + 1] + (added[index].blocks if index in added else [])
     columns = max(part.columns for part in (own, *added.values()))
-    return Typeset(blocks, columns), TextSource.MERGED if added else TextSource.OWN
-
-
-def _contradicts(reading: OcrResult, page: PageResult) -> bool:
-    """OCR was forced on a page that passed as text, and surely reads something else."""
-    matches = [word.native_match is not None for word in reading.words]
-    return not page.needs_ocr and reading.outcome is OcrStatus.VERIFIED and sum(matches) * 2 < len(matches)
-
-
-def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
-    """What a reader must be told, unless the Markdown has all that the page shows."""
-    if not page.needs_ocr:
-        return None
-    if page.reason is Reason.UNREADABLE:
-        return f"Page {page.number} is {page.reason.meaning}"
-    if reading is None:
-        return f"Page {page.number} needs OCR: {page.reason.meaning}"
-    if reading.outcome is OcrStatus.FAILED:
-        return f"Page {page.number} needs OCR, which failed: {paragraph(reading.error or '')}"
-    if reading.outcome is OcrStatus.LOW_CONFIDENCE:
-        return f"Page {page.number} was read by OCR with low confidence"
-    # Mere doubt is settled by a reading that finds nothing new.
-    if reading.outcome is OcrStatus.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
-        replaced = reading.lines and has_wrong_text(page)
-        return None if replaced else f"Page {page.number} needs OCR, which read nothing new"
-    return None
+    return Typeset(blocks, columns), source

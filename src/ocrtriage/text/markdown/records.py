@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from ocrtriage.model.ocr import OcrResult
-from ocrtriage.model.results import PageResult
-from ocrtriage.text.best import TextSource
+from ocrtriage.model.results import PageResult, TextSource
 
 
 class PageInput(Struct, frozen=True):
-    judged: PageResult
+    classified: PageResult
     ocr_result: OcrResult | None = None
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.ocr_failures import ocr_failures
-from ocrtriage.cli.terminal import page_ranges, printable
 from ocrtriage.formats.office import WHAT_TO_INSTALL
 from ocrtriage.model.locations import NoticeKind, path_text
 from ocrtriage.model.ocr import OcrStatus
 from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Verdict
+from ocrtriage.wording import page_ranges, printable
 
 
 class Advice(NamedTuple):

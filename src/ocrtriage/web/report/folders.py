@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from ocrtriage.cli.terminal import counted, printable
 from ocrtriage.model.locations import path_text
 from ocrtriage.model.records import FileRecord
+from ocrtriage.wording import counted, printable
 
 FOLDERS_SHOWN = 30
 _SEPARATOR = re.escape(os.fsencode("/" + os.sep))

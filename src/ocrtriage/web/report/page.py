@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from ocrtriage import wording
+from ocrtriage.archive.audit.statement import blind_spots, remarks
+from ocrtriage.archive.scan.facts import run_facts
+from ocrtriage.archive.status import status_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files
 from ocrtriage.catalog.runs import latest_runs
-from ocrtriage.cli import summary, terminal
-from ocrtriage.cli.status_parts import audit, last_run, ocr, places, review, totals
 from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Verdict
 from ocrtriage.model.thresholds import DetectionSettings
@@ -34,32 +36,33 @@ _VERDICT_NAMES = {
 def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
     """The page, in pieces. It holds file names, and none of the files' text."""
     root = common_folder(file.location.uri for file in _present(catalog))
-    audited = audit.gather(catalog, settings)
+    status = status_of(catalog)
+    audited = status.audit
     defaults = DetectionSettings()
     return render_report(
         helpers={
-            "counted": terminal.counted,
-            "percent": terminal.percent,
-            "duration": terminal.duration,
+            "counted": wording.counted,
+            "percent": wording.percent,
+            "duration": wording.duration,
             "when": _when,
-            "path": lambda text: terminal.shown_path(text.encode()),
-            "below_root": lambda text: terminal.shown_path(text.encode().removeprefix(root)),
-            "run_facts": summary.run_facts,
+            "path": lambda text: wording.shown_path(text.encode()),
+            "below_root": lambda text: wording.shown_path(text.encode().removeprefix(root)),
+            "run_facts": run_facts,
         },
         now=time.time(),
-        root=terminal.shown_path(root).rstrip("/"),
-        totals=totals.gather(catalog, settings),
+        root=wording.shown_path(root).rstrip("/"),
+        totals=status.totals,
         verdict_names=_VERDICT_NAMES,
         folders=by_folder(_present(catalog), root),
-        ocr=ocr.gather(catalog, settings),
+        ocr=status.ocr,
         audit=audited,
-        audit_remarks=list(audit.remarks(audited)) if audited else [],
-        blind_spots=list(audit.blind_spots(audited)) if audited else [],
-        review=review.gather(catalog, settings),
+        audit_remarks=list(remarks(audited)) if audited else [],
+        blind_spots=list(blind_spots(audited)) if audited else [],
+        review=status.review,
         exceptions=by_cause(catalog, _present(catalog), root),
-        places=places.gather(catalog, settings),
+        places=status.places,
         runs=latest_runs(catalog, RUNS_SHOWN),
-        last_run=last_run.gather(catalog, settings),
+        last_run=status.last_run,
         price=settings.price_per_1000_pages,
         defaults={name: getattr(defaults, name) for name in DetectionSettings.__struct_fields__},
         versions={"ocrtriage": __version__} | {name: version(name) for name in _LIBRARIES},

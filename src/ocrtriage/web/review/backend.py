@@ -4,6 +4,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from ocrtriage.jobs.draw import Pictures
 from ocrtriage.model.labels import Answer
 
 
@@ -21,16 +22,6 @@ class ReviewState(Struct, frozen=True):
     places: list[SampleItem]
     undoable: int | None
     """The page whose answer would be taken back next."""
-
-
-class Pictures(Struct, frozen=True):
-    plain: bytes
-    marked: bytes
-    """Both are JPEG files."""
-    legend: dict[str, str]
-    """Colours, and what they mean."""
-    text: str
-    text_is_cut: bool
 
 
 class ReviewPage(Struct, frozen=True, kw_only=True):

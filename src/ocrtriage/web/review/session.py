@@ -11,17 +11,17 @@ from typing import Self
 from ocrtriage.catalog import labels
 from ocrtriage.catalog.audits import miss_on
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import PageKey
 from ocrtriage.catalog.sampling import page_count
 from ocrtriage.detect.describe import describe
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.jobs.batches import places_of
-from ocrtriage.jobs.draw import KIND, DrawJob
+from ocrtriage.jobs.draw import KIND, DrawJob, Pictures
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.labels import Answer, Label
 from ocrtriage.model.locations import Location
 from ocrtriage.settings import Settings
-from ocrtriage.web.review.backend import Pictures, ReviewPage, ReviewState, SampleItem
+from ocrtriage.web.review.backend import ReviewPage, ReviewState, SampleItem
 from ocrtriage.workers.base import Outcome, Runner
 
 # So that one slow page does not hold up the others. A worker is started only when the rest are busy.

@@ -5,13 +5,14 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import Any
 
 import msgspec
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.workers.base import JobKind, Runner, load_handler
+from ocrtriage.workers.base import JobKind, Runner
 from ocrtriage.workers.broker.dispatcher import BatchDispatcher
 from ocrtriage.workers.broker.link import TASK, Broker, rejected_certificate
 from ocrtriage.workers.broker.messages import Batch, Report, Terms, revision_of
@@ -21,19 +22,19 @@ REFUSAL_PAUSE_SECONDS = 1
 
 
 class Worker:
-    """Runs the handlers of one package, each in a runner that `open_runner` makes."""
+    """Runs the named handlers and no others, each in a runner that `open_runner` makes."""
 
     def __init__(
         self,
         url: str,
-        package: str,
+        handlers: Collection[str],
         open_runner: Callable[[JobKind[Any, Any], Terms], Runner[Any, Any]],
         slots: int,
         say: Callable[[str], None],
         name: str | None = None,
     ) -> None:
         self._broker = Broker(url)
-        self._package, self._open_runner, self._say = package, open_runner, say
+        self._handlers, self._open_runner, self._say = handlers, open_runner, say
         self._blank = Report(name or f"{socket.gethostname()}-{os.getpid()}", slots)
         self._dispatchers: dict[tuple[str, Terms], BatchDispatcher] = {}
         self._last_dispatcher: BatchDispatcher | None = None
@@ -119,7 +120,9 @@ class Worker:
         self._last_dispatcher = dispatcher
 
     def _checked(self, batch: Batch) -> tuple[JobKind[Any, Any], dict[int, Any]]:
-        kind: JobKind[Any, Any] = load_handler(self._package, batch.handler).KIND
+        if batch.handler not in self._handlers:
+            raise OcrtriageError(f"it has no jobs of the kind {batch.handler!r}")
+        kind: JobKind[Any, Any] = import_module(batch.handler).KIND
         if not kind.batch_size:
             raise OcrtriageError(f"{batch.handler} does not run through a broker")
         try:

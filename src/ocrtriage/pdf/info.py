@@ -6,21 +6,21 @@ from typing import BinaryIO
 
 import pikepdf
 
-from ocrtriage.compat.pdf_types import Metadata
+from ocrtriage.model.pdf_info import PdfInfo
 from ocrtriage.pdf.objects import open_objects
 
-_KEYS = {name: name.title().replace("_", "") for name in Metadata.__struct_fields__}
+_KEYS = {name: name.title().replace("_", "") for name in PdfInfo.__struct_fields__}
 _MARKS = ((b"\xfe\xff", "utf-16"), (b"\xff\xfe", "utf-16"), (b"\xef\xbb\xbf", "utf-8-sig"))
 
 
-def read_metadata(file: BinaryIO, passwords: Sequence[str]) -> Metadata:
+def read_info(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
     with suppress(pikepdf.PdfError, RuntimeError, ValueError):
         if unlocked := open_objects(file, passwords):
             with unlocked[0] as pdf:
                 info = pdf.trailer.get("/Info")
                 if not isinstance(info, pikepdf.Dictionary):
-                    return Metadata()
-                return Metadata(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
+                    return PdfInfo()
+                return PdfInfo(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
     return _as_pdfium_reads(file, passwords)
 
 
@@ -32,9 +32,9 @@ def _text(value: object) -> str | None:
     return raw.decode(encoding, "replace").rstrip("\0")  # some writers store a C string whole
 
 
-def _as_pdfium_reads(file: BinaryIO, passwords: Sequence[str]) -> Metadata:
+def _as_pdfium_reads(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
     """It opens some files that qpdf cannot, but does not tell an empty entry from a missing one."""
     from ocrtriage.pdf.document import PdfiumDocument
 
     with PdfiumDocument(file, passwords) as document, document.page(1) as page:
-        return Metadata(**{name: page.pdf.get_metadata_value(key) or None for name, key in _KEYS.items()})
+        return PdfInfo(**{name: page.pdf.get_metadata_value(key) or None for name, key in _KEYS.items()})

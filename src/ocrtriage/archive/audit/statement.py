@@ -1,3 +1,5 @@
+"""An audit's result, as it is published and put into words."""
+
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -8,12 +10,9 @@ from ocrtriage.archive.audit.run import AuditResult, latest_result
 from ocrtriage.archive.exports.rows import timestamp
 from ocrtriage.catalog.audits import AuditedPage
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.cli.terminal import counted
 from ocrtriage.model.labels import Finding, PageCheck
 from ocrtriage.model.locations import path_text
-from ocrtriage.settings import Settings
-
-ORDER = 26
+from ocrtriage.wording import counted
 
 
 class AuditPage(Struct):
@@ -71,15 +70,9 @@ def statement_of(result: AuditResult) -> Statement:
     )
 
 
-def gather(catalog: Catalog, settings: Settings) -> Statement | None:
+def latest_statement(catalog: Catalog) -> Statement | None:
     result = latest_result(catalog)
     return statement_of(result) if result else None
-
-
-def lines(audit: Statement | None, settings: Settings) -> Iterator[str]:
-    if audit:
-        yield f"The audit of {audit.day}: {headline(audit)}"
-        yield from (f"  {remark}" for remark in remarks(audit))
 
 
 def headline(audit: Statement) -> str:

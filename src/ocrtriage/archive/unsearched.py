@@ -1,6 +1,7 @@
 """What a search does not cover."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
@@ -9,12 +10,18 @@ from ocrtriage.catalog.members import count_unlisted
 from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.texts import gaps
-from ocrtriage.cli.terminal import command_line, counted
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
+from ocrtriage.wording import command_line, counted
 
 
-def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
+class Gap(NamedTuple):
+    number: int
+    description: str
+    """Such as "3 pages still waiting for OCR"."""
+
+
+def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
     left, missing = backlog(catalog), gaps(catalog)
     unjudged, archived = missing.unjudged_files, count_archived(catalog)
     for number, noun, why in (
@@ -52,4 +59,4 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[str]:
         (unjudged.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
     ):
         if number:
-            yield f"  {counted(number, noun)} {why}".rstrip()
+            yield Gap(number, f"{counted(number, noun)} {why}".rstrip())

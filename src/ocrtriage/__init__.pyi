@@ -1,0 +1,88 @@
+from .api.archive import Archive
+from .api.documents import Document, Page
+from .api.extraction import extract
+from .api.inspection import inspect
+from .archive.audit.statement import AuditPage, Statement
+from .archive.copies.following import CopyReport
+from .archive.exports.export import ExportReport
+from .archive.ocr.plan import Estimate, OcrReport, TierEstimate
+from .archive.scan.run import ScanReport
+from .archive.search import Hit, SearchResults
+from .archive.status import Answers, Cause, Copies, Example, LastRun, Place, Status, WholeCatalog
+from .archive.unsearched import Gap
+from .catalog.ocr_work import Backlog
+from .catalog.runs import Counts, Run
+from .catalog.totals import Tally, Totals
+from .compat.calls import Processed, detect_pdf_type, process_pdf
+from .compat.pdf_types import Detection, PageOcrReasons, PdfError, PdfType
+from .errors import OcrtriageError, UsageError
+from .model.evidence import Evidence
+from .model.locations import Location, NoticeKind, Remark
+from .model.ocr import OcrStatus, Tier
+from .model.progress import Progress
+from .model.records import FileRecord, PageRecord
+from .model.results import Member, PageResult, Problem, Reason, Result, TextSource, Verdict
+from .settings import Settings, load_settings
+from .text.markdown.records import PageMarkdown
+from .version import __version__
+
+__all__ = [
+    "Answers",
+    "Archive",
+    "AuditPage",
+    "Backlog",
+    "Cause",
+    "Copies",
+    "CopyReport",
+    "Counts",
+    "Detection",
+    "Document",
+    "Estimate",
+    "Evidence",
+    "Example",
+    "ExportReport",
+    "FileRecord",
+    "Gap",
+    "Hit",
+    "LastRun",
+    "Location",
+    "Member",
+    "NoticeKind",
+    "OcrReport",
+    "OcrStatus",
+    "OcrtriageError",
+    "Page",
+    "PageMarkdown",
+    "PageOcrReasons",
+    "PageRecord",
+    "PageResult",
+    "PdfError",
+    "PdfType",
+    "Place",
+    "Problem",
+    "Processed",
+    "Progress",
+    "Reason",
+    "Remark",
+    "Result",
+    "Run",
+    "ScanReport",
+    "SearchResults",
+    "Settings",
+    "Statement",
+    "Status",
+    "Tally",
+    "TextSource",
+    "Tier",
+    "TierEstimate",
+    "Totals",
+    "UsageError",
+    "Verdict",
+    "WholeCatalog",
+    "__version__",
+    "detect_pdf_type",
+    "extract",
+    "inspect",
+    "load_settings",
+    "process_pdf",
+]

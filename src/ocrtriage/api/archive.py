@@ -1,0 +1,180 @@
+"""`ocrtriage.Archive`: what the commands do, from Python."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import iter_files, iter_pages
+from ocrtriage.model.progress import OnProgress, Reporter
+from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.results import Verdict
+from ocrtriage.settings import DEFAULTS, Settings, overridden, with_passwords
+
+# Each method imports its own work, so that a command loads only what it runs.
+if TYPE_CHECKING:
+    from ocrtriage.archive.exports.export import ExportReport
+    from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
+    from ocrtriage.archive.scan.run import ScanReport
+    from ocrtriage.archive.search import SearchResults
+    from ocrtriage.archive.status import Status
+
+PathName = str | os.PathLike[str]
+
+
+class OcrArguments(TypedDict, total=False):
+    """The options of `ocrtriage ocr`."""
+
+    output: PathName | None
+    prune: bool
+    limit: int | None
+    max_cost: float | None
+    engine: str
+    cloud: str | None
+    again: bool
+    store_protected_text: bool
+
+
+class Archive:
+    """A catalog, and the files that it describes. It holds nothing open between calls.
+
+    Args:
+        catalog: The catalog's folder, which the first scan makes. The default is that of `settings`.
+        passwords: Tried in turn on a file that needs one.
+        language: Tesseract's names for the languages to expect, such as "eng+deu".
+        settings: Thresholds and limits. Pass `load_settings()` for those of the command line.
+        progress: Called with a `Progress` as any long work moves. An exception from it stops the work.
+    """
+
+    def __init__(
+        self,
+        catalog: PathName | None = None,
+        *,
+        passwords: Sequence[str] = (),
+        language: str | None = None,
+        settings: Settings = DEFAULTS,
+        progress: OnProgress | None = None,
+    ) -> None:
+        folder = None if catalog is None else os.fspath(catalog)
+        self._settings = with_passwords(overridden(settings, catalog=folder, language=language), passwords)
+        self._progress = progress
+
+    def scan(
+        self,
+        *sources: PathName,
+        include: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        accept_missing: bool = False,
+        progress: OnProgress | None = None,
+    ) -> "ScanReport":
+        """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
+        from ocrtriage.archive.scan.run import scan
+
+        if not sources:
+            raise ValueError("name at least one source")
+        return scan(
+            sources,
+            self._settings,
+            self._reporter(progress),
+            accept_missing=accept_missing,
+            include=_several(include),
+            exclude=_several(exclude),
+        )
+
+    def ocr(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "OcrReport":
+        """Read the pages that need it. Text goes to the catalog, and searchable copies to `output`."""
+        from ocrtriage.archive.ocr.run import run_ocr
+
+        with self._open() as catalog:
+            return run_ocr(catalog, self._settings, _ocr_options(options), self._reporter(progress))
+
+    def estimate(self, **options: Unpack[OcrArguments]) -> "Estimate":
+        """The pages, time and price that `ocr` would take."""
+        from ocrtriage.archive.ocr.plan import estimate
+
+        with self._open() as catalog, catalog.snapshot():
+            return estimate(catalog, self._settings, _ocr_options(options))
+
+    def search(
+        self,
+        words: str | Sequence[str],
+        *,
+        phrase: bool = False,
+        limit: int | None = None,
+        rebuild: bool = False,
+        store_protected_text: bool = False,
+        progress: OnProgress | None = None,
+    ) -> "SearchResults":
+        """The pages that have all of the words, whatever their case and accents."""
+        from ocrtriage.archive.search import search
+
+        return search(
+            self._settings,
+            _several(words),
+            self._reporter(progress),
+            phrase=phrase,
+            limit=limit,
+            rebuild=rebuild,
+            store_protected_text=store_protected_text,
+        )
+
+    def status(self) -> "Status":
+        from ocrtriage.archive.status import status_of
+
+        with self._open() as catalog, catalog.snapshot():
+            return status_of(catalog)
+
+    def files(self, verdicts: Iterable[str] = ()) -> Iterator[FileRecord]:
+        """Every file and member in order of path, or those with one of these verdicts."""
+        with self._open() as catalog, catalog.snapshot():
+            yield from iter_files(catalog, _verdicts(verdicts))
+
+    def pages(self, verdicts: Iterable[str] = (), *, text: bool = False) -> Iterator[PageRecord]:
+        """The pages of those files. With `text`, each has its best text."""
+        from ocrtriage.archive.texts import extract_new_text, with_best_text
+
+        with self._open() as catalog:
+            if text:
+                extract_new_text(catalog, self._settings, self._reporter(None))
+            with catalog.snapshot():
+                records = iter_pages(catalog, _verdicts(verdicts))
+                yield from with_best_text(catalog, records) if text else records
+
+    def export(
+        self,
+        out: PathName,
+        format: str | None = None,
+        *,
+        verdicts: Iterable[str] = (),
+        pages: bool = False,
+        text: bool = False,
+        overwrite: bool = False,
+    ) -> "ExportReport":
+        """Write the catalog to a file or a folder. Without `format`, the extension of `out` tells it."""
+        from ocrtriage.archive.exports.export import ExportOptions, export
+
+        with self._open() as catalog:
+            options = ExportOptions(_verdicts(verdicts), pages, text, self._settings, overwrite)
+            return export(catalog, Path(out), format, options)
+
+    def _open(self) -> Catalog:
+        return Catalog(self._settings.catalog)
+
+    def _reporter(self, progress: OnProgress | None) -> Reporter:
+        return Reporter(progress or self._progress)
+
+
+def _several(values: Iterable[str]) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def _verdicts(names: Iterable[str]) -> tuple[Verdict, ...]:
+    return tuple(map(Verdict, _several(names)))
+
+
+def _ocr_options(given: OcrArguments) -> "OcrOptions":
+    from ocrtriage.archive.ocr.plan import OcrOptions
+
+    output = given.get("output")
+    return OcrOptions(**{**given, "output": None if output is None else Path(output)})  # type: ignore[arg-type]

@@ -1,0 +1,56 @@
+"""What the calls on one file are given."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+from io import BytesIO, TextIOBase
+from typing import BinaryIO
+
+from ocrtriage.formats.content import Content, Readable, ReadError, spool
+from ocrtriage.formats.file_types import is_named_pdf
+from ocrtriage.jobs.opening import CALLER_SCHEME
+from ocrtriage.model.locations import Location
+from ocrtriage.model.results import Result, Verdict
+from ocrtriage.settings import Settings
+
+FileSource = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
+
+
+def checked(settings: Settings, sample: int | None = None) -> Settings:
+    """Raises if the call is wrong, or a program that it needs is missing."""
+    if sample is not None and sample < 1:
+        raise ValueError("sample must be 1 or more")
+    if settings.cross_check:
+        from ocrtriage.detect.identity import check_tools
+
+        check_tools(settings)
+    return settings
+
+
+def read_source(source: FileSource) -> Content | Result:
+    """A FAILED result if reading breaks off. Raises OSError if a path cannot be opened."""
+    with opened(source) as file:
+        try:
+            return spool(file)
+        except ReadError as error:
+            return Result(verdict=Verdict.FAILED, error=error.problem)
+        except OSError as error:
+            return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
+
+
+def held_at(source: FileSource) -> Location:
+    """Only a path can say that it is no PDF, and so make junk UNSUPPORTED and not CORRUPT."""
+    named_pdf = not isinstance(source, str | os.PathLike) or is_named_pdf(os.fsencode(source))
+    return Location(CALLER_SCHEME + (b"file.pdf" if named_pdf else b"file"))
+
+
+def opened(source: FileSource) -> AbstractContextManager[Readable]:
+    """From its start. The caller's own file is left open."""
+    if isinstance(source, str | os.PathLike):
+        return open(source, "rb", buffering=0)  # noqa: PTH123
+    if isinstance(source, bytes | bytearray | memoryview):
+        return BytesIO(source)
+    if isinstance(source, TextIOBase) or not hasattr(source, "read"):
+        raise TypeError(f"source must be a path, bytes or a binary file, not {type(source).__name__}")
+    if hasattr(source, "seekable") and source.seekable():
+        source.seek(0)
+    return nullcontext(source)

@@ -1,0 +1,108 @@
+"""What `extract` returns."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ocrtriage.model.results import Problem, Reason, TextSource, Verdict
+from ocrtriage.text.markdown.records import PageMarkdown, joined, marker
+
+
+class LazyMarkdown:
+    """One content's Markdown, made when it is first asked for. Until then it keeps the file's bytes alive."""
+
+    def __init__(self, make: Callable[[], list[PageMarkdown]]) -> None:
+        self._make: Callable[[], list[PageMarkdown]] | None = make
+        self._pages: dict[int, PageMarkdown] = {}
+
+    @property
+    def pages(self) -> dict[int, PageMarkdown]:
+        if make := self._make:
+            self._pages, self._make = {page.page: page for page in make()}, None
+        return self._pages
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds the Markdown, and neither the file nor its passwords."""
+        return {"_pages": self.pages, "_make": None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    number: int
+    """Counted from 1."""
+    text: str
+    text_source: TextSource
+    reason: Reason
+    """Why the page did or did not need OCR."""
+    language: str | None = None
+    """Tesseract's name, such as "deu". None if it is not known."""
+    outcome: str | None = None
+    """None without OCR. Otherwise "verified", "low-confidence", "empty" or "failed"."""
+    warning: str | None = None
+    """Why `text` may lack words that the page shows."""
+    _markdown: LazyMarkdown = field(repr=False, compare=False)
+
+    @property
+    def needs_ocr(self) -> bool:
+        return self.reason.needs_ocr
+
+    @property
+    def markdown(self) -> str:
+        return self._markdown.pages[self.number].markdown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    name: str | None
+    """A member's name in its container, or the path that was given."""
+    verdict: Verdict
+    """Of the file as it is, with its members. OCR does not change it."""
+    sha256: str | None
+    size: int | None
+    media_type: str | None
+    damaged: bool
+    error: Problem | None
+    pages: tuple[Page, ...]
+    """Its own."""
+    members: tuple["Document", ...]
+
+    @property
+    def page_count(self) -> int:
+        return len(self.pages)
+
+    def page(self, number: int) -> Page:
+        if not 1 <= number <= len(self.pages):
+            raise IndexError(f"there is no page {number}: the file has {len(self.pages)}, counted from 1")
+        return self.pages[number - 1]
+
+    @property
+    def text(self) -> str:
+        """Of its own pages and then its members', with a blank line between them."""
+        parts = (*(page.text for page in self.pages), *(member.text for member in self.members))
+        return "\n\n".join(filter(None, (part.strip("\n") for part in parts)))
+
+    @property
+    def markdown(self) -> str:
+        """Each member follows under its name. Whatever could not be read has a visible marker."""
+        from ocrtriage.text.markdown.tidy import paragraph
+
+        parts = [joined(page._markdown.pages[page.number] for page in self.pages).rstrip("\n")]
+        if self.error:
+            parts.append(marker(f"Not read: {paragraph(self.error.message)}"))
+        for member in self.members:
+            parts += [f"# {paragraph(member.name or '')}", member.markdown.rstrip("\n")]
+        text = "\n\n".join(filter(None, parts))
+        return text and text + "\n"
+
+    @property
+    def warnings(self) -> list[str]:
+        """All that `text` may lack, in its members too. Empty if nothing is known to be missing."""
+        return list(self._warnings(""))
+
+    def _warnings(self, prefix: str) -> Iterator[str]:
+        if self.error:
+            yield f"{prefix}Not read: {self.error.message}"
+        if self.damaged:
+            yield f"{prefix}The file is damaged: pages or content were lost in repair"
+        yield from (prefix + page.warning for page in self.pages if page.warning)
+        for member in self.members:
+            yield from member._warnings(f"{prefix}{member.name}: ")

@@ -1,0 +1,133 @@
+"""`ocrtriage.extract`: one file of any kind in, each page's best text out."""
+
+import os
+import threading
+import weakref
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+
+from ocrtriage.api.arguments import FileSource, checked, held_at, read_source
+from ocrtriage.api.documents import Document, LazyMarkdown, Page
+from ocrtriage.formats.content import Content
+from ocrtriage.jobs.markdown import pages_of
+from ocrtriage.jobs.native_text import Extracted
+from ocrtriage.jobs.session import FileSession, Target
+from ocrtriage.model.locations import Location
+from ocrtriage.model.results import Result
+from ocrtriage.settings import DEFAULTS, Settings, ocr_config_of, overridden
+from ocrtriage.text.best import best_text, warning_for
+from ocrtriage.text.markdown.records import PageInput, PageMarkdown
+
+
+def extract(
+    source: FileSource,
+    *,
+    ocr: bool = True,
+    passwords: Sequence[str] = (),
+    language: str | None = None,
+    catalog: str | os.PathLike[str] | None = None,
+    isolate: bool = True,
+    settings: Settings = DEFAULTS,
+) -> Document:
+    """Get a file's text, with OCR only where it is needed. A bad file gets a verdict, not an exception.
+
+    Args:
+        source: A path, the file's bytes, or a binary file: a PDF, an image, mail, an archive or a document.
+        ocr: False gives native text only.
+        catalog: A catalog's folder, made if need be. Results are taken from it and kept in it.
+        passwords, language, isolate, settings: As for `inspect`.
+
+    Raises:
+        OSError: The path cannot be opened.
+        OcrtriageError: A page needs OCR and the engine is missing, or the catalog cannot be used.
+    """
+    settings = checked(overridden(settings, language=language))
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    content = read_source(source)
+    if isinstance(content, Result):
+        return _document(name, content, (), ())
+    held, location = _HeldFile(content, settings, passwords, isolate), held_at(source)
+    with ExitStack() as stack:
+        if catalog is None:
+            session = held.session()
+        else:
+            from ocrtriage.archive.session import KeepingSession
+            from ocrtriage.catalog.database import Catalog
+
+            kept_in = stack.enter_context(Catalog(catalog, create=True))
+            session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate)
+        stack.enter_context(session)
+        return _Assembler(session, held, ocr).document(name, location, session.classify_held(location))
+
+
+class _HeldFile:
+    """The file's bytes, for as long as any of its Markdown has yet to be made."""
+
+    def __init__(self, content: Content, settings: Settings, passwords: Sequence[str], isolate: bool) -> None:
+        self.session = partial(FileSession, settings, passwords, content, isolate=isolate)
+        self._lock = threading.Lock()
+        weakref.finalize(self, content.file.close)
+
+    def markdown(self, target: Target, inputs: list[PageInput]) -> list[PageMarkdown]:
+        with self._lock, self.session() as session:
+            return [page for outcome in session.markdown(target, inputs) for page in pages_of(outcome)]
+
+
+class _Assembler:
+    def __init__(self, session: FileSession, held: _HeldFile, ocr: bool) -> None:
+        self._session, self._held, self._ocr = session, held, ocr
+        self._pages: dict[str, tuple[Page, ...]] = {}
+        """By content, so that a member that repeats is read once."""
+
+    def document(self, name: str | None, location: Location, result: Result) -> Document:
+        sha256 = str(result.sha256)
+        if result.pages and sha256 not in self._pages:
+            self._pages[sha256] = self._read(Target(sha256, (location,)), result)
+        members = (
+            self.document(m.name, location.inner(m.name), m.result) for m in result.members if m.result
+        )
+        return _document(name, result, self._pages[sha256] if result.pages else (), tuple(members))
+
+    def _read(self, target: Target, result: Result) -> tuple[Page, ...]:
+        session, config = self._session, ocr_config_of(self._session.settings)
+        flagged = result.pages_needing_ocr if self._ocr else ()
+        readings = {n: reading.result for n, reading in session.recognise(target, flagged, config).items()}
+        read = [number for number, reading in readings.items() if reading.lines]
+        native = session.native_text(target, [page.number for page in result.pages], read)
+        inputs = [PageInput(page, readings.get(page.number)) for page in result.pages]
+        markdown = LazyMarkdown(partial(self._held.markdown, target, inputs))
+        language = None if "+" in config.language else config.language
+        return tuple(_page(page, native[page.classified.number], language, markdown) for page in inputs)
+
+
+def _page(page: PageInput, native: Extracted, language: str | None, markdown: LazyMarkdown) -> Page:
+    classified, reading = page.classified, page.ocr_result
+    text, source = best_text(native.text, classified, reading)
+    lost = native.error and f"Page {native.page} has text that cannot be extracted: {native.error}"
+    return Page(
+        number=classified.number,
+        text=text,
+        text_source=source,
+        reason=classified.reason,
+        language=language if reading else None,
+        outcome=reading.outcome.replace("_", "-") if reading else None,
+        warning=warning_for(classified, reading) or lost,
+        _markdown=markdown,
+    )
+
+
+def _document(
+    name: str | None, result: Result, pages: tuple[Page, ...], members: tuple[Document, ...]
+) -> Document:
+    return Document(
+        name=name,
+        verdict=result.verdict,
+        sha256=result.sha256,
+        size=result.size,
+        media_type=result.media_type,
+        damaged=result.damaged,
+        error=result.error,
+        pages=pages,
+        members=members,
+    )

@@ -1,0 +1,103 @@
+"""A file session that takes from a catalog what is already known."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.members import load_members, store_members
+from ocrtriage.catalog.ocr_results import (
+    best_result_ids,
+    load_ocr_result,
+    pages_settled_for,
+    store_ocr_result,
+)
+from ocrtriage.detect import identity
+from ocrtriage.formats.content import Content
+from ocrtriage.jobs.session import FileSession, Target
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import OcrConfig, Reading, Tier
+from ocrtriage.model.results import Result, Verdict
+from ocrtriage.settings import Settings
+
+NO_RUN = 0
+"""Stamps a content that no scan has met."""
+
+
+class CatalogSession(FileSession):
+    """Gives results with reviewers' answers applied. It writes nothing."""
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        settings: Settings,
+        passwords: Sequence[str],
+        held: Content | None = None,
+        *,
+        isolate: bool = True,
+    ) -> None:
+        super().__init__(settings, passwords, held, isolate=isolate)
+        self.catalog, self.fingerprint = catalog, identity.fingerprint(settings)
+        self.overridden: set[tuple[str | None, int]] = set()
+        """The contents and pages whose reason is not the detector's."""
+
+    def known(self, sha256: str) -> Result | None:
+        stamp = stamp_of(self.catalog, sha256)
+        if not stamp or stamp.fingerprint != self.fingerprint or not Verdict(stamp.verdict).judged:
+            return None
+        result = load_result(self.catalog, sha256, as_detected=True)
+        return result and replace(result, members=load_members(self.catalog, stamp.id))
+
+    def on_result(self, location: Location, result: Result) -> Result:
+        in_force = with_overrides(self.catalog, result)
+        pairs = zip(in_force.pages, result.pages, strict=True)
+        self.overridden |= {(result.sha256, page.number) for page, was in pairs if page.reason != was.reason}
+        return in_force
+
+
+class KeepingSession(CatalogSession):
+    """Also saves verdicts and readings, by content alone. Nothing is saved of what a password protects."""
+
+    def __init__(
+        self, catalog: Catalog, settings: Settings, passwords: Sequence[str], held: Content, *, isolate: bool
+    ) -> None:
+        super().__init__(catalog, settings, passwords, held, isolate=isolate)
+        self._locked: set[Location] = set()
+
+    def known(self, sha256: str) -> Result | None:
+        """A protected file must be opened, to prove that the caller has its password."""
+        result = super().known(sha256)
+        return None if result and result.needed_password else result
+
+    def on_result(self, location: Location, result: Result) -> Result:
+        catalog, sha256 = self.catalog, str(result.sha256)
+        stamp, stored = stamp_of(catalog, sha256), load_result(catalog, sha256)
+        in_locked = Location(location.uri, location.members[:-1]) in self._locked
+        if in_locked or result.needed_password or (stored and stored.needed_password):
+            self._locked.add(location)
+        # What a scan found under other settings is the archive's verdict, and stays.
+        elif result.verdict.judged and (
+            not stamp or (stamp.run == NO_RUN and stamp.fingerprint != self.fingerprint)
+        ):
+            with catalog.transaction():
+                store_members(
+                    catalog, store_result(catalog, result, self.fingerprint, NO_RUN), result.members
+                )
+        return super().on_result(location, result)
+
+    def recognise(self, target: Target, pages: Sequence[int], config: OcrConfig) -> dict[int, Reading]:
+        settled = pages_settled_for(self.catalog, target.sha256, config)
+        fresh = super().recognise(target, [page for page in pages if page not in settled], config)
+        best = best_result_ids(self.catalog, target.sha256)
+        return {
+            page: Reading(load_ocr_result(self.catalog, best[page])) if page in settled else fresh[page]
+            for page in pages
+        }
+
+    def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
+        if self._locked.isdisjoint(target.locations):
+            with self.catalog.transaction():
+                store_ocr_result(
+                    self.catalog, target.sha256, reading.result, config, Tier.LOCAL, reading.seconds
+                )

@@ -1,0 +1,167 @@
+"""The state of a catalog. `status --json` gives these records as they are."""
+
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from ocrtriage.archive.audit.statement import Statement, latest_statement
+from ocrtriage.archive.copies.following import Fate, fates
+from ocrtriage.archive.exports.rows import timestamp
+from ocrtriage.catalog.audits import unreviewed_misses
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.faults import open_faults
+from ocrtriage.catalog.files import count_waiting, unjudged_by_cause
+from ocrtriage.catalog.labels import answered_pages
+from ocrtriage.catalog.locations import count_within
+from ocrtriage.catalog.ocr_work import Backlog, backlog
+from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
+from ocrtriage.catalog.totals import Totals, count_missing, count_totals
+from ocrtriage.model.locations import NoticeKind, path_text
+from ocrtriage.model.results import Verdict
+from ocrtriage.sources.source import Source
+from ocrtriage.wording import fault_line
+
+EXAMPLES = 3
+FAULTS_SHOWN = 10
+_WORST_FIRST = (Verdict.FAILED, Verdict.CORRUPT, Verdict.ENCRYPTED, Verdict.UNSUPPORTED)
+
+
+class WholeCatalog(Totals, frozen=True, kw_only=True):
+    waiting: int
+    """Files that are listed and not yet classified. They are in no other count."""
+    missing: int
+    """Files in places that have gone. They are in no other count either."""
+
+
+def catalog_totals(catalog: Catalog) -> WholeCatalog:
+    return WholeCatalog(
+        waiting=count_waiting(catalog), missing=count_missing(catalog), **asdict(count_totals(catalog))
+    )
+
+
+class Copies(Struct):
+    outdated: int
+    """Their originals have changed, moved or been locked."""
+    of_deleted_originals: list[str]
+
+
+def copies_due(catalog: Catalog) -> Copies:
+    due = [(fate, record.path) for fate, record in fates(catalog) if not record.refusal]
+    orphans = [path_text(path) for fate, path in due if fate is Fate.ORPHAN]
+    return Copies(len(due) - len(orphans), orphans)
+
+
+class Answers(Struct):
+    answers: int
+    missed: int
+    """Pages that need OCR by their answer, and not by the detector."""
+    needless: int
+    unreviewed_misses: int
+
+
+def answers(catalog: Catalog) -> Answers:
+    pairs = [(page.answer.needs_ocr, page.detected.needs_ocr) for page in answered_pages(catalog)]
+    waiting = len(unreviewed_misses(catalog))
+    return Answers(len(pairs), pairs.count((True, False)), pairs.count((False, True)), waiting)
+
+
+class Example(Struct):
+    path: str
+    message: str
+
+
+class Cause(Struct):
+    verdict: Verdict
+    code: str
+    files: int
+    examples: list[Example]
+
+
+def causes(catalog: Catalog) -> list[Cause]:
+    causes = [
+        Cause(verdict, code, files, [Example(str(location), message) for location, message in examples])
+        for verdict, code, files, examples in unjudged_by_cause(catalog, EXAMPLES)
+    ]
+    return sorted(causes, key=lambda cause: _WORST_FIRST.index(cause.verdict))
+
+
+class Place(Struct):
+    """It could not be listed, or has gone."""
+
+    path: str
+    kind: NoticeKind
+    message: str
+    files: int
+    """That the catalog knows in it."""
+
+
+def unlisted_places(catalog: Catalog) -> list[Place]:
+    return [
+        Place(path_text(f.uri), f.kind, f.message, count_within(catalog, f.uri, Source(f.uri).prefix))
+        for f in open_faults(catalog)
+    ]
+
+
+class LastRun(Struct):
+    state: Literal["running", "interrupted", "incomplete", "finished"]
+    started_at: str
+    finished_at: str | None
+    seconds: float | None
+    sources: list[str]
+    version: str
+    fingerprint: str
+    counts: Counts | None
+    faults: list[str]
+
+
+def last_run(catalog: Catalog) -> LastRun | None:
+    for run in latest_runs(catalog):
+        faults = [
+            fault_line(notice) for notice in islice(iter_notices(catalog, run.id, faults=True), FAULTS_SHOWN)
+        ]
+        last = LastRun(
+            "running",
+            timestamp(run.started_at),
+            None,
+            None,
+            run.sources,
+            run.version,
+            run.fingerprint,
+            None,
+            faults,
+        )
+        if run.finished_at is not None:
+            last.state = "incomplete" if faults else "finished"
+            last.finished_at, last.counts = timestamp(run.finished_at), run.counts
+            last.seconds = round(run.finished_at - run.started_at, 2)
+        elif not catalog.is_running("scan"):
+            last.state = "interrupted"
+        return last
+    return None
+
+
+class Status(Struct, frozen=True):
+    totals: WholeCatalog
+    ocr: Backlog
+    copies: Copies
+    audit: Statement | None
+    review: Answers
+    exceptions: list[Cause]
+    """Files that were not classified, by cause."""
+    places: list[Place]
+    last_run: LastRun | None
+
+
+def status_of(catalog: Catalog) -> Status:
+    return Status(
+        catalog_totals(catalog),
+        backlog(catalog),
+        copies_due(catalog),
+        latest_statement(catalog),
+        answers(catalog),
+        causes(catalog),
+        unlisted_places(catalog),
+        last_run(catalog),
+    )

@@ -1,0 +1,150 @@
+"""A catalog's status, in words."""
+
+import shlex
+from collections.abc import Iterator
+from datetime import datetime
+
+from ocrtriage.archive.audit.statement import Statement, headline, remarks
+from ocrtriage.archive.scan.facts import run_facts
+from ocrtriage.archive.status import EXAMPLES, Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
+from ocrtriage.catalog.ocr_work import Backlog
+from ocrtriage.cli import summary
+from ocrtriage.cli.terminal import styled, table
+from ocrtriage.model.locations import NoticeKind
+from ocrtriage.settings import Settings
+from ocrtriage.wording import command_line, counted, duration, printable, shown_path
+
+PATHS_SHOWN = 10
+
+
+def status_text(status: Status, settings: Settings) -> str:
+    parts = (
+        totals_lines(status.totals, settings),
+        ocr_lines(status.ocr, settings),
+        copies_lines(status.copies, settings),
+        audit_lines(status.audit),
+        review_lines(status.review, settings),
+        exceptions_lines(status.exceptions, settings),
+        places_lines(status.places, settings),
+        last_run_lines(status.last_run),
+    )
+    return "\n\n".join(filter(None, map("\n".join, parts)))
+
+
+def totals_lines(totals: WholeCatalog, settings: Settings) -> Iterator[str]:
+    waiting = f", and {totals.waiting:,} waiting to be judged" if totals.waiting else ""
+    missing = f" Another {totals.missing:,} lay in a place that has gone." if totals.missing else ""
+    yield f"The catalog has {counted(totals.files, 'file')}{waiting}.{missing}"
+    yield ""
+    yield from summary.verdict_table(totals)
+    yield ""
+    yield from summary.fact_table(summary.total_facts(totals, settings))
+    flagged = sorted(
+        ((pages, reason) for reason, pages in totals.reasons.items() if pages and reason.needs_ocr),
+        reverse=True,
+    )
+    if flagged:
+        yield ""
+        yield "Why pages need OCR:"
+        yield from table([(f"{pages:,}", reason, reason.meaning) for pages, reason in flagged], "><<")
+
+
+def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
+    if not ocr.pages:
+        return
+    done = {
+        "verified": ocr.verified,
+        "low-confidence": ocr.low_confidence,
+        "empty": ocr.empty,
+        "failed": ocr.failed,
+    }
+    parts = [*(f"{count:,} {word}" for word, count in done.items() if count), f"{ocr.waiting:,} waiting"]
+    yield f"OCR, of {counted(ocr.pages, 'distinct page')} flagged: {', '.join(parts)}."
+    if ocr.waiting_protected:
+        yield (
+            f"  Password-protected files hold {ocr.waiting_protected:,} of those waiting. Their text is"
+            " stored only with --password-file and --store-protected-text."
+        )
+    if ocr.low_confidence:
+        yield "  Low-confidence pages are read again with another --language, or with --cloud google."
+    if ocr.waiting > ocr.waiting_protected or ocr.failed:
+        yield f"  To go on: {command_line('ocr', settings)}"
+
+
+def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
+    if copies.outdated:
+        count = counted(copies.outdated, "searchable copy", "searchable copies")
+        yield f"Out of date: {count}. To move or withdraw them: {command_line('ocr', settings)}"
+    if orphans := copies.of_deleted_originals:
+        yield f"Copies of deleted originals. To remove them: {command_line('ocr --prune', settings)}"
+        yield from (f"  {shown_path(path.encode())}" for path in orphans[:PATHS_SHOWN])
+        if len(orphans) > PATHS_SHOWN:
+            yield f"  and {len(orphans) - PATHS_SHOWN:,} more"
+
+
+def audit_lines(audit: Statement | None) -> Iterator[str]:
+    if audit:
+        yield f"The audit of {audit.day}: {headline(audit)}"
+        yield from (f"  {remark}" for remark in remarks(audit))
+
+
+def review_lines(review: Answers, settings: Settings) -> Iterator[str]:
+    if review.answers:
+        yield (
+            f"Reviewers answered {counted(review.answers, 'page')}. They added {review.missed:,} to the"
+            f" OCR work and took {review.needless:,} off it."
+        )
+    if review.unreviewed_misses:
+        misses = counted(review.unreviewed_misses, "miss", "misses")
+        yield f"To look at the {misses} that audits found: {command_line('review', settings)}"
+
+
+def exceptions_lines(causes: list[Cause], settings: Settings) -> Iterator[str]:
+    if not causes:
+        return
+    yield "Not judged:"
+    for cause in causes:
+        label = styled(cause.verdict) + " " * (
+            max(len(other.verdict) for other in causes) - len(cause.verdict)
+        )
+        for example in cause.examples:
+            yield f"  {label}   {shown_path(example.path.encode())}: {printable(example.message)}"
+        if cause.files > EXAMPLES:
+            yield f"  {label}   and {cause.files - EXAMPLES:,} more like these"
+    if cut := dict.fromkeys(cause.verdict for cause in causes if cause.files > EXAMPLES):
+        yield "  To list them all: " + command_line(
+            f"export unjudged.csv --verdict {','.join(cut)}", settings
+        )
+
+
+def places_lines(places: list[Place], settings: Settings) -> Iterator[str]:
+    if places:
+        yield "Places that could not be listed:"
+    for place in places[:PATHS_SHOWN]:
+        path = shown_path(place.path.encode())
+        word = shlex.quote(f"./{path}" if path.startswith("-") else path)
+        yield f"  {path}: {printable(place.message)}"
+        if place.kind is NoticeKind.GONE:
+            yield f"    The totals leave out its {counted(place.files, 'file')}. If it is back, scan it."
+            yield f"    If it has gone for good: {command_line(f'scan {word} --accept-missing', settings)}"
+        elif not place.files:
+            yield f"    Scan it again. If it is of no interest: {command_line(f'forget {word}', settings)}"
+    if len(places) > PATHS_SHOWN:
+        yield f"  and {len(places) - PATHS_SHOWN:,} more"
+
+
+def last_run_lines(run: LastRun | None) -> Iterator[str]:
+    if run is None:
+        return
+    ending = {
+        "running": "is still running",
+        "interrupted": "was interrupted. Run it again to resume",
+        "incomplete": "could not list everything",
+        "finished": f"took {duration(run.seconds or 0)}",
+    }
+    started = datetime.fromisoformat(run.started_at).astimezone()
+    yield f"The last scan started on {started:%Y-%m-%d at %H:%M} and {ending[run.state]}."
+    more = f" and {len(run.sources) - 3:,} more" if len(run.sources) > 3 else ""
+    sources = ", ".join(shown_path(source.encode()) for source in run.sources[:3]) + more
+    facts = run_facts(run.counts) if run.counts else []
+    yield from summary.fact_table([("Sources", sources), *facts])

@@ -1,0 +1,53 @@
+"""A file of any kind, open for the steps that follow."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import BinaryIO
+
+from ocrtriage.document.unpacking import text_of_document, type_of
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.formats.content import Content, ReadError
+from ocrtriage.formats.file_types import FileKind, FileType, RefusalError
+
+
+class OpenFile:
+    def __init__(self, content: Content, named_pdf: bool) -> None:
+        self.content, self.named_pdf = content, named_pdf
+        self._wrapped: BinaryIO | None = None
+        self.is_small_image = False
+        """Known once `as_pdf` has been called."""
+
+    @cached_property
+    def type(self) -> FileType:
+        """Raises RefusalError."""
+        return type_of(self.content.file, self.named_pdf, self.content.head)
+
+    @property
+    def has_pictures(self) -> bool:
+        """Whether its pages can be drawn."""
+        return self.type.kind in (FileKind.PDF, FileKind.IMAGE)
+
+    def as_pdf(self, heartbeat: Callable[[], None]) -> BinaryIO:
+        """A PDF, or an image as one, so that later steps know only PDFs. Leave it open."""
+        if not self.has_pictures:
+            raise ReadError("no_picture", "it is text, and has no page that could be drawn")
+        if self.type.kind is FileKind.IMAGE and self._wrapped is None:
+            from ocrtriage.formats.images.wrapping import wrap_image
+
+            self.content.file.seek(0)
+            self._wrapped, self.is_small_image = wrap_image(self.content.file, heartbeat)
+        file = self._wrapped or self.content.file
+        file.seek(0)
+        return file
+
+    def text(self) -> str:
+        """The words of a mail or a document, which count as its one page."""
+        try:
+            return text_of_document(self.content.file, self.type.kind)
+        except RefusalError as refusal:
+            raise OcrtriageError(str(refusal)) from None
+
+    def close(self) -> None:
+        with self.content.file:
+            if self._wrapped:
+                self._wrapped.close()

@@ -1,0 +1,173 @@
+"""One file and its members, taken through the pipeline's jobs by the calling process."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from msgspec.structs import replace
+
+from ocrtriage.document.members import walk_members
+from ocrtriage.formats.content import Content
+from ocrtriage.jobs import classify, markdown, native_text, recognise
+from ocrtriage.jobs.batches import B, in_batches, run_batches
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import OcrConfig, Reading
+from ocrtriage.model.results import Member, Result, Verdict
+from ocrtriage.ocr.engines import EngineError
+from ocrtriage.settings import Settings, detection_part, s3_access_of, unpack_limits_of
+from ocrtriage.system import usable_cores
+from ocrtriage.text.markdown.records import PageInput, PageMarkdown
+from ocrtriage.workers.base import J, JobKind, KeptOpen, Limits, Outcome, R, Runner
+from ocrtriage.workers.inline import InlineRunner
+
+if TYPE_CHECKING:
+    from ocrtriage.workers.local import LocalRunner
+
+
+class Target(NamedTuple):
+    """A content, and where a job finds it."""
+
+    sha256: str
+    locations: tuple[Location, ...]
+
+
+class FileSession:
+    """`held` is a file that the caller has read and will close. Workers ask for its blocks."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        passwords: Sequence[str],
+        held: Content | None = None,
+        *,
+        isolate: bool = True,
+    ) -> None:
+        self.settings, self._held, self._isolate = settings, held, isolate
+        self._passwords = (passwords,) if isinstance(passwords, str) else tuple(passwords)
+        self._stack, self._kept = ExitStack(), KeptOpen()
+        self._stack.callback(self._kept.close)
+        self._borrowed: LocalRunner[Any, Any] | None = None
+        self._kind: object = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *ending: Any) -> None:
+        self._stack.__exit__(*ending)
+
+    def classify_held(self, location: Location, sample: int | None = None) -> Result:
+        """The held file, with its members."""
+        assert self._held
+        result = self.classify(location, self._held.sha256, self._held.size, sample=sample)
+        return self.with_members(location, result, sample)
+
+    def classify(
+        self,
+        location: Location,
+        sha256: str | None = None,
+        size: int | None = None,
+        *,
+        byte_budget: int | None = None,
+        sample: int | None = None,
+    ) -> Result:
+        """A file's own pages. The hash must be given for a member, and for the held file."""
+        if sha256 and (known := self.known(sha256)):
+            return self.on_result(location, known)
+        job = classify.ClassifyJob(
+            0,
+            location.uri,
+            detection_part(self.settings),
+            sha256,
+            byte_budget=byte_budget,
+            unpack_limits=unpack_limits_of(self.settings),
+            places=(location,) if sha256 else (),
+            sample=sample,
+        )
+        [outcome] = self.run(classify.KIND, [job])
+        found = outcome.result or classify.Classified()
+        result = found.result or (self.known(found.sha256) if found.sha256 else None)
+        result = result or Result(verdict=Verdict.FAILED, error=outcome.problem)
+        result = replace(result, sha256=sha256 or found.sha256, size=size if sha256 else found.size)
+        return self.on_result(location, result)
+
+    def classify_member(
+        self, location: Location, member: Member, byte_budget: int, sample: int | None = None
+    ) -> Result:
+        if member.result:
+            return replace(member.result, sha256=member.sha256, size=member.size)
+        return self.classify(location, member.sha256, member.size, byte_budget=byte_budget, sample=sample)
+
+    def with_members(self, location: Location, result: Result, sample: int | None = None) -> Result:
+        limits = unpack_limits_of(self.settings)
+        return walk_members(location, result, partial(self.classify_member, sample=sample), limits)
+
+    def known(self, sha256: str) -> Result | None:
+        """A result that spares classifying the content. Without a catalog, there is none."""
+        return None
+
+    def on_result(self, location: Location, result: Result) -> Result:
+        """Each file's result passes through here, a container's before its members'."""
+        return result
+
+    def recognise(self, target: Target, pages: Sequence[int], config: OcrConfig) -> dict[int, Reading]:
+        """Raises EngineError. A page that cannot be read has a failed result."""
+        jobs = (recognise.RecogniseJob(*target, batch, config) for batch in in_batches(pages, 1))
+        found = {}
+        for outcome in self._run_batches(recognise.KIND, jobs) if pages else ():
+            readings = recognise.readings_of(outcome)
+            if readings.stopped:
+                raise EngineError(readings.stopped)
+            for reading in readings.pages:
+                found[reading.result.page] = reading
+                self.on_reading(target, reading, config)
+        return {page: found[page] for page in pages}
+
+    def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
+        """Called as each page is read."""
+
+    def native_text(
+        self, target: Target, pages: Sequence[int], recognised: Collection[int]
+    ) -> dict[int, native_text.Extracted]:
+        job, found = native_text.ExtractJob(*target, tuple(pages), frozenset(recognised)), {}
+        for outcome in self._run_batches(native_text.KIND, [job]):
+            cause = outcome.problem.message if outcome.problem else None
+            for page in outcome.result or (native_text.Extracted(n, "", cause) for n in outcome.job.pages):
+                found[page.page] = page
+        return found
+
+    def markdown(
+        self, target: Target, inputs: Sequence[PageInput], *, compact: bool = False
+    ) -> Iterator[Outcome[markdown.ConvertJob, list[PageMarkdown]]]:
+        by_page = {page.classified.number: page for page in inputs}
+        return self._run_batches(
+            markdown.KIND, [markdown.ConvertJob(*target, tuple(by_page), by_page, compact)]
+        )
+
+    def run(self, kind: JobKind[J, R], jobs: Iterable[J]) -> Iterator[Outcome[J, R]]:
+        return self._runner(kind).run(jobs)
+
+    def _run_batches(self, kind: JobKind[B, R], jobs: Iterable[B]) -> Iterator[Outcome[B, R]]:
+        return (outcome for outcomes in run_batches(self._runner(kind), jobs) for outcome in outcomes)
+
+    def _runner(self, kind: JobKind[J, R]) -> Runner[J, R]:
+        settings, s3 = self.settings, s3_access_of(self.settings)
+        if not self._isolate:
+            return InlineRunner(kind, self._passwords, self._answer, s3, self._kept)
+        if self._borrowed is None:
+            from ocrtriage.workers.pool import borrowed_runner
+
+            limits = Limits(settings.stall_seconds, settings.memory_limit_mb)
+            self._borrowed = self._stack.enter_context(borrowed_runner(kind, limits))
+        if self._kind is not kind:
+            self._kind, jobs = kind, (settings.jobs or usable_cores()) if kind is recognise.KIND else 1
+            self._borrowed.set_up(kind, jobs, self._passwords, self._answer, s3)
+        return self._borrowed
+
+    def _answer(self, _job: object, question: str | list[int]) -> bool | bytes:
+        """Whether a hash must be classified, or a span of the held file."""
+        if isinstance(question, str):
+            return self.known(question) is None
+        assert self._held
+        self._held.file.seek(question[0])
+        return self._held.file.read(question[1])

@@ -1,0 +1,61 @@
+"""Counts, times, paths and commands as a person reads them. A user's text stays text."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from ocrtriage.installation import program
+from ocrtriage.model.locations import Location, Notice, NoticeKind, path_text
+from ocrtriage.settings import Settings
+
+# Control characters, line separators, overrides of the writing direction, and undecodable bytes.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line of a user's text, with whatever a terminal would obey spelled out."""
+    return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def shown_path(location: Location | bytes) -> str:
+    """Printable, and relative to the current folder if it lies below it."""
+    path = path_text(bytes(location))
+    return printable(path.removeprefix(str(Path.cwd() / "_")[:-1]))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def percent(part: int, whole: int) -> str:
+    """Never rounded to none or all."""
+    share = 100 * part / whole if whole else 0
+    return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def page_ranges(numbers: Sequence[int]) -> str:
+    """Such as `1-3, 7`."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def command_line(words: str, settings: Settings) -> str:
+    """A command to suggest, on the same catalog."""
+    other_catalog = settings.catalog != Settings().catalog
+    return f"{printable(program('ocrtriage'))} {words}" + (
+        f" --catalog {printable(shlex.quote(settings.catalog))}" if other_catalog else ""
+    )
+
+
+def fault_line(notice: Notice) -> str:
+    verb = "," if notice.kind is NoticeKind.BAD_ROW else " cannot be listed:"
+    return f"{shown_path(notice.uri)}{verb} {printable(notice.message)}"

@@ -1,0 +1,58 @@
+"""Jobs in the calling process, with no limits and no cover from a crash."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from ocrtriage.model.locations import S3Access
+from ocrtriage.model.results import Problem
+from ocrtriage.workers.base import J, JobKind, KeptOpen, Outcome, R, Runner, problem_of
+
+
+@dataclass
+class _Context:
+    passwords: tuple[str, ...]
+    s3: S3Access
+    kept: KeptOpen
+    ask: Callable[[Any], Any]
+
+    def heartbeat(self) -> None:
+        pass
+
+
+class InlineRunner(Runner[J, R]):
+    capacity = 1
+
+    def __init__(
+        self,
+        kind: JobKind[J, R],
+        passwords: Sequence[str],
+        answer: Callable[[J, Any], Any],
+        s3: S3Access,
+        kept: KeptOpen,
+    ) -> None:
+        self._handler, self._answer = import_module(kind.handler), answer
+        self._context = partial(_Context, tuple(passwords), s3, kept)
+        self._jobs: deque[J] = deque()
+
+    def submit(self, job: J) -> None:
+        self._jobs.append(job)
+        self.pending += 1
+
+    def collect(self, timeout: float) -> list[Outcome[J, R]]:
+        job, handler = self._jobs.popleft(), self._handler
+        context = self._context(partial(self._answer, job))
+        self.pending -= 1
+        try:
+            fetched = (handler.fetch(job, context),) if hasattr(handler, "fetch") else ()
+            return [Outcome(job, handler.run(job, context, *fetched))]
+        except MemoryError:
+            return [Outcome(job, problem=Problem("memory", "it needed more memory than there is"))]
+        except Exception as error:
+            return [Outcome(job, problem=problem_of(error))]
+
+    def close(self) -> None:
+        self._jobs.clear()
