@@ -16,6 +16,8 @@ from typing import BinaryIO
 OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
 # The name under which a child can seek in the file that is its input, rather than copy it into memory.
 STDIN_FILE = "/dev/stdin" if sys.platform == "linux" else "-"
+# On macOS a forked process may not use the system libraries with which PDFium finds fonts.
+CAN_FORK = sys.platform == "linux"
 _ACCESS_LIST = "system.posix_acl_access"
 
 

@@ -102,7 +102,7 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(cli):
                 shown += block
         assert b"Judging" not in scan.stdout.read()
     os.close(screen)
-    assert re.search(rb"Judging +\d+% .* of 20, +[\d.]+ files/s, \d\d:\d\d left", shown)
+    assert re.search(rb"Classifying +\d+% .* of 20, +[\d.]+ files/s, \d\d:\d\d left", shown)
 
 
 @pytest.mark.parametrize(

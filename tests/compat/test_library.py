@@ -8,7 +8,7 @@ from support.small_pdfs import CASES
 
 import ocrtriage
 from ocrtriage import PdfError, PdfType, Reason, Settings, detect_pdf_type, process_pdf
-from ocrtriage.compat.pdf_types import Metadata, reason_name, type_of
+from ocrtriage.compat.pdf_types import PdfInfo, reason_name, type_of
 from ocrtriage.model.evidence import Evidence, FontCheck
 from ocrtriage.model.results import PageResult
 
@@ -120,7 +120,7 @@ def test_metadata_and_page_count_are_pdf_inspectors(save):
     path = save(pdf)
     ours, theirs = detect_pdf_type(path), pdf_inspector.detect_pdf(str(path))
     assert (ours.title, ours.author, ours.subject) == ("Überblick 年報", "Café •", "naïve")
-    for name in ("page_count", "pdf_type", "confidence", *Metadata.__struct_fields__):
+    for name in ("page_count", "pdf_type", "confidence", *PdfInfo.__struct_fields__):
         assert getattr(ours, name) == getattr(theirs, name), name
 
 

@@ -9,6 +9,7 @@ from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.compat.arguments import Arguments, BadUsageError, parse
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.wording import printable
+from ocrtriage.workers.process import WorkerProcess
 
 
 class Command(NamedTuple):
@@ -20,6 +21,7 @@ class Command(NamedTuple):
     report_failure: Callable[[Arguments, str], None]
 
     def main(self, words: Sequence[str] | None) -> int:
+        WorkerProcess.may_fork = words is None
         try:
             arguments = parse(
                 sys.argv[1:] if words is None else words, self.switches, self.valued, self.most_files

@@ -7,9 +7,13 @@ import tempfile
 import threading
 from contextlib import suppress
 from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
 from ocrtriage import system
 from ocrtriage.workers import wire
+
+if TYPE_CHECKING:
+    from ocrtriage.workers.fork import Fork
 
 Inbox = SimpleQueue[tuple["WorkerProcess", wire.FromWorker | None]]
 _LAST_WORDS_BYTES = 300
@@ -21,6 +25,9 @@ class WorkerProcess:
     It is a new interpreter that imports only the handler, so the caller's main module is never run again.
     """
 
+    may_fork = False
+    """Set by a command that owns its process, and holds no database or lock that a copy would inherit."""
+
     def __init__(self, setup: wire.Setup, inbox: Inbox) -> None:
         self.tickets: list[int] = []
         """Its jobs, with the one in hand first."""
@@ -29,8 +36,17 @@ class WorkerProcess:
         self.quiet_seconds = 0.0
         self.busy_seconds = 0.0
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = self._start()
+        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
+        self.send(setup)
+
+    def _start(self) -> "subprocess.Popen[bytes] | Fork":
+        if self.may_fork and system.CAN_FORK and threading.active_count() == 1:
+            from ocrtriage.workers.fork import Fork
+
+            return Fork(self._log.fileno())
         search_path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)  # noqa: PTH100
-        self._process = subprocess.Popen(
+        return subprocess.Popen(
             [sys.executable, "-P", "-m", "ocrtriage.workers.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -38,8 +54,6 @@ class WorkerProcess:
             env={**os.environ, "PYTHONPATH": search_path, "OMP_THREAD_LIMIT": "1"},
             start_new_session=True,
         )
-        threading.Thread(target=self._listen, args=(inbox,), daemon=True).start()
-        self.send(setup)
 
     def _listen(self, inbox: Inbox) -> None:
         assert self._process.stdout
