@@ -1,5 +1,6 @@
 """Counts, times, paths and commands as a person reads them. A user's text stays text."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -23,6 +24,18 @@ def shown_path(location: Location | bytes) -> str:
     """Printable, and relative to the current folder if it lies below it."""
     path = path_text(bytes(location))
     return printable(path.removeprefix(str(Path.cwd() / "_")[:-1]))
+
+
+def shell_word(path: bytes) -> str:
+    """A path for a command line. One that cannot be printed is spelt out, as bash and zsh read it."""
+    path = path.removeprefix(bytes(Path.cwd() / "_")[:-1])
+    return _quoted(b"./" + path if path.startswith(b"-") else path)
+
+
+def _quoted(path: bytes) -> str:
+    if not _UNSAFE.search(text := os.fsdecode(path)):
+        return shlex.quote(text)
+    return "$'" + re.sub(rb"[^ -~]|['\\]", lambda match: b"\\x%02x" % match[0][0], path).decode() + "'"
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -52,7 +65,7 @@ def command_line(words: str, settings: Settings) -> str:
     """A command to suggest, on the same catalog."""
     other_catalog = settings.catalog != Settings().catalog
     return f"{printable(program('ocrtriage'))} {words}" + (
-        f" --catalog {printable(shlex.quote(settings.catalog))}" if other_catalog else ""
+        f" --catalog {_quoted(os.fsencode(settings.catalog))}" if other_catalog else ""
     )
 
 

@@ -1,4 +1,7 @@
-"""What 0.1.0 wrote: a catalog of format 5, with its archive, its copies and an export of every kind."""
+"""What each released format wrote: a catalog, with its archive, its copies and an export of every kind.
+
+`scripts/add_released_format.py` adds one.
+"""
 
 import json
 import os
@@ -8,32 +11,32 @@ from pathlib import Path
 
 import pytest
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "format_5.tar.xz"
-WRITTEN_IN = "/srv/format5"
-PATH_COLUMNS = {
-    "locations": ["uri"],
-    "notices": ["uri"],
-    "audit_pages": ["uri"],
-    "outputs": ["folder", "base"],
-    "copies": ["path", "source"],
+FIXTURES = {
+    int(path.name.removeprefix("format_").removesuffix(".tar.xz")): path
+    for path in (Path(__file__).parents[1] / "fixtures").glob("format_*.tar.xz")
 }
 
 
-@pytest.fixture
-def released(archive):
-    with tarfile.open(FIXTURE) as tar:
+@pytest.fixture(params=sorted(FIXTURES))
+def released(archive, request):
+    with tarfile.open(FIXTURES[request.param]) as tar:
         tar.extractall(archive.root, **({"filter": "data"} if hasattr(tarfile, "data_filter") else {}))
-    for table, columns in PATH_COLUMNS.items():
-        for name in columns:
-            moved = f"CAST(replace(CAST({name} AS TEXT), ?, ?) AS BLOB)"
-            archive.sql(f"UPDATE {table} SET {name} = {moved}", WRITTEN_IN, str(archive.root))
-    archive.sql("UPDATE runs SET sources = replace(sources, ?, ?)", WRITTEN_IN, str(archive.root))
-    assert archive.sql("PRAGMA user_version") == [(5,)]
+    [(copies,)] = archive.sql("SELECT folder FROM outputs")
+    archive.written_in = copies.decode().removesuffix("/copies")
+    places = archive.written_in, str(archive.root)
+    for table, name in archive.sql(
+        "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+        " WHERE t.type = 'table' AND c.type = 'BLOB'"
+    ):
+        moved = f"CAST(replace(CAST({name} AS TEXT), ?1, ?2) AS BLOB)"
+        archive.sql(f"UPDATE {table} SET {name} = {moved} WHERE instr({name}, CAST(?1 AS BLOB)) = 1", *places)
+    archive.sql("UPDATE runs SET sources = replace(sources, ?, ?)", *places)
+    assert archive.sql("PRAGMA user_version") == [(request.param,)]
     return archive
 
 
 def then(released, name):
-    text = (released.root / "exports" / name).read_text().replace(WRITTEN_IN, str(released.root))
+    text = (released.root / "exports" / name).read_text().replace(released.written_in, str(released.root))
     return [json.loads(line) for line in text.splitlines()]
 
 
@@ -65,17 +68,29 @@ def test_its_copies_are_adopted_and_follow_their_originals(released):
     copies = released.root / "copies"
     kept = (copies / "minutes.pdf").read_bytes()
     (copies / "sub/second.pdf").write_bytes(b"mine")
-    assert released.find("courthouse") == [("covered.pdf", 1)]  # it was read through a black form field
-
     passwords = "--password-file", released.root / "passwords"
     summary = released.scan(*passwords).run("ocr", "--output", copies, *passwords, code=1).stdout
     assert (copies / "minutes.pdf").read_bytes() == kept
     assert (copies / "sub/second.pdf").read_bytes() == b"mine"
     assert not (copies / "redacted.pdf").exists()
     assert f"--prune:\n  {copies}/deleted.pdf\n" in summary
+
+
+@pytest.mark.parametrize("released", [5], indirect=True)
+def test_what_was_read_through_a_black_form_field_is_taken_back(released):
+    assert released.find("courthouse") == [("covered.pdf", 1)]
+    copies, passwords = released.root / "copies", ("--password-file", released.root / "passwords")
+    released.scan(*passwords).run("ocr", "--output", copies, *passwords)
     assert released.find("courthouse") == []
     released.run("scan", copies)
     assert released.find("courthouse") == []
+
+
+@pytest.mark.parametrize("released", [5], indirect=True)
+def test_a_source_that_was_stored_as_text_gets_its_exact_name_back(released):
+    released.sql("UPDATE runs SET sources = json_array(?)", r"/srv/caf\xe9")
+    released.run("status")
+    assert (b"/srv/caf\xe9",) in released.sql("SELECT uri FROM sources")
 
 
 def test_forgetting_reaches_the_space_that_it_left_behind(released):

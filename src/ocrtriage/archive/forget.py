@@ -1,15 +1,20 @@
 """Erase all that the catalog holds about some files. The files themselves are not touched."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, remove_parts
+from ocrtriage.archive.copies.fates import has_become_original
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, remove_parts, scanned_as
+from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.outputs import gone_folders
 from ocrtriage.catalog import copies, erasure, forgetting, members, withholding
+from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
+from ocrtriage.catalog.forgetting import Held, Places
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
+from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, Remark, path_text
 from ocrtriage.sources.source import Source, uri_of
 
 
@@ -20,6 +25,9 @@ class Forgotten:
     """Other files with the same content. Its text stays in the catalog for them."""
     copies_removed: int = 0
     copies_kept: list[Location] = field(default_factory=list)
+    copies_out_of_reach: list[Location] = field(default_factory=list)
+    """Their output folder has gone."""
+    copies_failed: list[Remark] = field(default_factory=list)
 
 
 def forget(
@@ -32,15 +40,31 @@ def forget(
     """`confirm` hears how many files there are, and may raise to stop. `prune` removes their copies."""
     places = [Source(uri_of(path)) for path in paths]
     with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
-        held = [_held(catalog, place) for place in places]
-        done = Forgotten(sum(within.files for within in held))
+        gone = set(gone_folders(catalog))
+        held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
+        done = Forgotten(len(held))
         confirm(done.files)
-        for place in places:
-            _settle_copies(catalog, place, prune, done)
+        held |= forgetting.earlier_names(catalog, held)
+        records = _copies(catalog, places, held.values())
+        for uri in (uri for record in records for uri in scanned_as(catalog, record)):
+            scanned = forgetting.held_within(catalog, uri, Source(uri).prefix)
+            held |= scanned | forgetting.earlier_names(catalog, scanned)
+        names = Places((place.uri, place.prefix) for place in places)
+        remove_parts(catalog)
+        for record in records:
+            if record.folder not in gone or record.refusal:
+                _settle_copy(catalog, record, prune, done)
+            elif record.folder not in names:
+                done.copies_out_of_reach.append(Location(record.path))
         with catalog.transaction():
-            for place in places:
-                forgetting.forget_places(catalog, place.uri, place.prefix)
-            shared = forgetting.forget_contents(catalog, set().union(*(within.contents for within in held)))
+            for folder in filter(names.__contains__, gone):
+                copies.drop_output_folder(catalog, folder)
+            forgetting.forget_locations(catalog, held)
+            forgetting.forget_names(catalog, names)
+            forgetting.forget_names(catalog, _exactly(held.values()))
+            shared = forgetting.forget_contents(
+                catalog, {file.sha256 for file in held.values() if file.sha256}
+            )
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
             erasure.request_rewrite(catalog)
@@ -53,28 +77,42 @@ def forget(
     return done
 
 
-def _held(catalog: Catalog, place: Source) -> forgetting.Held:
+def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int, Held]:
     held = forgetting.held_within(catalog, place.uri, place.prefix)
-    if held is None and not (
-        copies.copies_made_within(catalog, place.uri, place.prefix) or erasure.is_due(catalog)
+    if not (
+        held
+        or place.uri in gone_outputs
+        or forgetting.is_named(catalog, place.uri, place.prefix)
+        or copies.copies_made_within(catalog, place.uri, place.prefix)
+        or erasure.is_due(catalog)
     ):
         advice = " Name the outermost file, not a member." if MEMBER_SEPARATOR in place.uri else ""
         raise UsageError(f"The catalog holds nothing at {path_text(place.uri)}.{advice}")
-    return held or forgetting.Held(0, set())
+    return held
 
 
-def _settle_copies(catalog: Catalog, place: Source, prune: bool, done: Forgotten) -> None:
+def _exactly(files: Iterable[Held]) -> Places:
+    """Without what lies below them, since an earlier name of a file may be a folder's by now."""
+    return Places((bytes(file.location), bytes(file.location) + MEMBER_SEPARATOR) for file in files)
+
+
+def _copies(catalog: Catalog, places: Sequence[Source], files: Iterable[Held]) -> list[CopyRecord]:
+    records = [record for p in places for record in copies.copies_made_within(catalog, p.uri, p.prefix)]
+    within = Places((place.uri, place.prefix) for place in places)
+    for file in (file for file in files if file.location.uri not in within):
+        records += (c for c in copies.copies_of(catalog, file.location) if c.sha256 in (None, file.sha256))
+    return sorted({record.path: record for record in records}.values(), key=lambda record: record.path)
+
+
+def _settle_copy(catalog: Catalog, record: CopyRecord, prune: bool, done: Forgotten) -> None:
     """A copy that stays keeps its record, which is the proof that lets `--prune` remove it later."""
-    remove_parts(catalog)
-    for record in copies.copies_made_within(catalog, place.uri, place.prefix):
-        folder = CopyFolder(catalog, record.folder, b"")
+    folder = CopyFolder(catalog, record.folder, b"")
+    try:
         found = folder.occupant(record.path, record)
-        is_needed = os.path.realpath(record.source.uri) == record.path  # a link has made it the original
-        if (
-            found is Occupant.NOTHING
-            or record.refusal
-            or (prune and found is Occupant.OUR_COPY and not is_needed)
-        ):
+        is_pruned = prune and found is Occupant.OUR_COPY and not has_become_original(record)
+        if is_pruned or found is Occupant.NOTHING or record.refusal:
             done.copies_removed += folder.remove(record) is Occupant.OUR_COPY
         else:
             done.copies_kept.append(Location(record.path))
+    except OSError as error:
+        done.copies_failed.append(Remark(Location(record.path), cause_of(error)))

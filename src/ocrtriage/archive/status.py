@@ -7,8 +7,10 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from ocrtriage.archive.audit.statement import Statement, latest_statement
-from ocrtriage.archive.copies.following import Fate, fates
-from ocrtriage.archive.exports.rows import timestamp
+from ocrtriage.archive.copies.fates import Fate
+from ocrtriage.archive.copies.following import fates
+from ocrtriage.archive.copies.outputs import gone_folders
+from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
@@ -18,7 +20,7 @@ from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.ocr_work import Backlog, backlog
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.catalog.totals import Totals, count_missing, count_totals
-from ocrtriage.model.locations import NoticeKind, path_text
+from ocrtriage.model.locations import Location, NoticeKind, path_text
 from ocrtriage.model.results import Verdict
 from ocrtriage.sources.source import Source
 from ocrtriage.wording import fault_line
@@ -41,16 +43,32 @@ def catalog_totals(catalog: Catalog) -> WholeCatalog:
     )
 
 
+class GoneFolder(Struct):
+    path: str
+    path_base64: str | None
+
+
 class Copies(Struct):
     outdated: int
     """Their originals have changed, moved or been locked."""
     of_deleted_originals: list[str]
+    """Or of ruined ones."""
+    of_forgotten_originals: list[str]
+    of_missing_originals: list[str]
+    gone_folders: list[GoneFolder]
 
 
 def copies_due(catalog: Catalog) -> Copies:
-    due = [(fate, record.path) for fate, record in fates(catalog) if not record.refusal]
-    orphans = [path_text(path) for fate, path in due if fate is Fate.ORPHAN]
-    return Copies(len(due) - len(orphans), orphans)
+    paths: dict[Fate, list[str]] = {fate: [] for fate in Fate}
+    for fate, record in fates(catalog):
+        paths[fate] += [] if record.refusal else [path_text(record.path)]
+    return Copies(
+        len(paths[Fate.WITHDRAW]) + len(paths[Fate.MOVE]),
+        paths[Fate.ORPHAN],
+        paths[Fate.FORGOTTEN],
+        paths[Fate.MISSING],
+        [GoneFolder(**path_fields(Location(folder))) for folder in gone_folders(catalog)],
+    )
 
 
 class Answers(Struct):
@@ -91,6 +109,7 @@ class Place(Struct):
     """It could not be listed, or has gone."""
 
     path: str
+    path_base64: str | None
     kind: NoticeKind
     message: str
     files: int
@@ -99,7 +118,12 @@ class Place(Struct):
 
 def unlisted_places(catalog: Catalog) -> list[Place]:
     return [
-        Place(path_text(f.uri), f.kind, f.message, count_within(catalog, f.uri, Source(f.uri).prefix))
+        Place(
+            **path_fields(Location(f.uri)),
+            kind=f.kind,
+            message=f.message,
+            files=count_within(catalog, f.uri, Source(f.uri).prefix),
+        )
         for f in open_faults(catalog)
     ]
 

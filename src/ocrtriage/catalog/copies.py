@@ -11,8 +11,10 @@ from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import Location
 
 _COLUMNS = (
-    "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.refusal, c.flagged"
+    "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.refusal, c.granted,"
+    " c.orphaned, c.flagged"
 )
+_IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
 
 
 class CopyRecord(NamedTuple):
@@ -26,22 +28,35 @@ class CopyRecord(NamedTuple):
     """The hash of what was written. Format 5 kept only a marker."""
     marker: str | None = None
     refusal: str | None = None
+    granted: str | None = None
+    """The permissions that it was last given. Any others are the user's."""
+    orphaned: bool = False
+    """Its original was deleted or ruined, so whatever has that name now is another file."""
     flagged: tuple[int, ...] = ()
 
 
 class Original(NamedTuple):
     """What the last scan found of a copy's original."""
 
+    known: bool
+    """It has not been forgotten."""
     listed: bool
     """Its path is still there."""
-    sha256: str | None
-    """What that last held."""
+    missing: bool
+    """It lies in a place that has gone."""
+    moved: bool
+    """Its content has turned up in a new place."""
     unread: bool
-    """It, or the file that it lies in, could not be read, or lies in a place that has gone."""
+    """It, or the file that it lies in, could not be read."""
+    ruined: bool
+    """Its path holds something empty, broken or newly damaged."""
     locked: bool
     """A password that the copy lacks now guards that path, or every place where the content is."""
     elsewhere: bool
     """Some file that is there has the content."""
+    is_image: bool
+    sha256: str | None
+    """What its path last held."""
 
 
 def copy_at(catalog: Catalog, path: bytes) -> CopyRecord | None:
@@ -51,25 +66,51 @@ def copy_at(catalog: Catalog, path: bytes) -> CopyRecord | None:
 
 def copies_with_originals(catalog: Catalog, folder: bytes) -> Iterator[tuple[CopyRecord, Original]]:
     """Finish with it before writing."""
+    return _with_originals(catalog, "c.folder = ? ORDER BY c.path", folder)
+
+
+def copy_with_original(catalog: Catalog, path: bytes) -> tuple[CopyRecord, Original] | None:
+    found = list(_with_originals(catalog, "c.path = ?", path))
+    return found[0] if found else None
+
+
+def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
+    """Orphans, and the copies whose content is not where it was."""
+    astray = "c.orphaned OR l.missing OR NOT coalesce(l.analysis = a.id, 0)"
+    return list(_with_originals(catalog, f"c.refusal IS NULL AND ({astray}) ORDER BY c.source, c.member"))
+
+
+def _with_originals(
+    catalog: Catalog, condition: str, *values: bytes
+) -> Iterator[tuple[CopyRecord, Original]]:
     rows = catalog.db.execute(
         f"""SELECT {_COLUMNS},
+               l.id NOT NULL,
                l.change != 'deleted' AND NOT l.missing,
-               iif(l.verdict != 'FAILED' AND l.error_code != 'archived', NULL, l.last_sha256),
-               top.missing OR top.change != 'deleted' AND top.analysis IS NULL
+               l.missing,
+               l.moved_to NOT NULL,
+               top.change != 'deleted' AND top.analysis IS NULL
                    AND (coalesce(top.verdict, 'FAILED') = 'FAILED' OR top.error_code = 'archived'),
-               a.inherits_encryption OR l.change != 'deleted' AND l.locked AND NOT a.needed_password
+               coalesce(held.verdict, l.verdict) IN ('CORRUPT', 'UNSUPPORTED')
+                   AND l.error_code IS NOT 'archived' OR held.damaged AND NOT a.damaged,
+               a.inherits_encryption OR NOT c.orphaned AND (
+                   l.change != 'deleted' AND l.locked AND NOT a.needed_password
                    OR l.change = 'deleted' AND EXISTS (
                        SELECT 1 FROM files WHERE uri = c.source AND (verdict = 'ENCRYPTED' OR needed_password)
-                       AND instr(c.member, member) = 1 AND NOT coalesce(a.needed_password, 0)),
-               EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT missing)
+                       AND instr(c.member, member) = 1 AND NOT coalesce(a.needed_password, 0))),
+               EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT missing),
+               a.media_type LIKE 'image/%',
+               iif(l.verdict != 'FAILED' AND l.error_code != 'archived', NULL, l.last_sha256)
             FROM copies c LEFT JOIN analyses a USING (sha256)
             LEFT JOIN locations l ON l.uri = c.source AND l.member = c.member
+            LEFT JOIN analyses held ON held.id = l.analysis
             LEFT JOIN locations top ON top.uri = c.source AND top.parent = 0
-            WHERE c.folder = ? ORDER BY c.path""",
-        (folder,),
+            WHERE {condition}""",
+        values,
     )
-    for *record, listed, sha256, unread, locked, elsewhere in rows:
-        yield _record(record), Original(bool(listed), sha256, bool(unread), bool(locked), bool(elsewhere))
+    for row in rows:
+        record, (*facts, sha256) = row[: -len(Original._fields)], row[-len(Original._fields) :]
+        yield _record(record), Original._make([*map(bool, facts), sha256])
 
 
 def copies_made_within(catalog: Catalog, uri: bytes, prefix: bytes) -> list[CopyRecord]:
@@ -78,11 +119,22 @@ def copies_made_within(catalog: Catalog, uri: bytes, prefix: bytes) -> list[Copy
     return [_record(row) for row in catalog.db.execute(query, bounds(uri, prefix))]
 
 
+def copies_of(catalog: Catalog, source: Location) -> list[CopyRecord]:
+    query = f"SELECT {_COLUMNS} FROM copies c WHERE source = ? AND member = ?"
+    return [_record(row) for row in catalog.db.execute(query, (source.uri, source.chain))]
+
+
+def count_copies(catalog: Catalog, folder: bytes) -> int:
+    query = "SELECT count(*) FROM copies WHERE folder = ? AND refusal IS NULL"
+    return int(catalog.db.execute(query, (folder,)).fetchone()[0])
+
+
 def store_copy(catalog: Catalog, record: CopyRecord) -> None:
     path, folder, source, *rest, flagged = record
     row = (path, folder, source.uri, source.chain, *rest, msgspec.json.encode(flagged).decode())
+    marks = ", ".join("?" * len(row))
     with catalog.transaction():
-        catalog.db.execute(f"REPLACE INTO copies ({_COLUMNS.replace('c.', '')}) VALUES ({'?, ' * 9}?)", row)
+        catalog.db.execute(f"REPLACE INTO copies ({_COLUMNS.replace('c.', '')}) VALUES ({marks})", row)
 
 
 def drop_copy(catalog: Catalog, path: bytes) -> None:
@@ -100,14 +152,27 @@ def store_base(catalog: Catalog, folder: bytes, base: bytes) -> None:
         catalog.db.execute("REPLACE INTO outputs VALUES (?, ?)", (folder, base))
 
 
+def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
+    """With all that is recorded of what it holds."""
+    with catalog.transaction():
+        catalog.db.executemany("DELETE FROM made_folders WHERE path = ?", zip(folders_below(catalog, folder)))
+        for table in ("copies", "outputs"):
+            catalog.db.execute(f"DELETE FROM {table} WHERE folder = ?", (folder,))
+
+
 def has_originals_below(catalog: Catalog, base: bytes) -> bool:
-    query = f"SELECT 1 FROM files WHERE {WITHIN} AND uri NOT IN (SELECT path FROM copies)"
+    query = f"SELECT 1 FROM files WHERE {WITHIN} AND {_IS_ORIGINAL}"
     return not base or catalog.db.execute(query, bounds(base, base)).fetchone() is not None
 
 
+def has_missing_below(catalog: Catalog, base: bytes) -> bool:
+    query = f"SELECT 1 FROM locations WHERE {WITHIN} AND missing"
+    return catalog.db.execute(query, bounds(base, base)).fetchone() is not None
+
+
 def shared_start_of_originals(catalog: Catalog) -> bytes | None:
-    """What the path of every file begins with, copies aside. None if there is no file."""
-    query = "SELECT min(uri), max(uri) FROM files WHERE uri NOT IN (SELECT path FROM copies)"
+    """What the path of every file that is there begins with, copies aside. None if there is no file."""
+    query = f"SELECT min(uri), max(uri) FROM files WHERE {_IS_ORIGINAL}"
     first, last = catalog.db.execute(query).fetchone()
     return None if first is None else bytes(os.path.commonprefix([first, last]))  # noqa: RUF071
 
@@ -116,13 +181,28 @@ def was_made(catalog: Catalog, folder: bytes) -> bool:
     return catalog.db.execute("SELECT 1 FROM made_folders WHERE path = ?", (folder,)).fetchone() is not None
 
 
+def granted_to_folder(catalog: Catalog, folder: bytes) -> str | None:
+    row = catalog.db.execute("SELECT granted FROM made_folders WHERE path = ?", (folder,)).fetchone()
+    return row[0] if row else None
+
+
+def folders_below(catalog: Catalog, output: bytes) -> dict[bytes, tuple[bool, str | None]]:
+    """Those that were made in it: whether each is temporary, and what it was granted."""
+    prefix = output + os.fsencode(os.sep)
+    query = "SELECT path, temporary, granted FROM made_folders WHERE path >= :prefix AND path < :end"
+    rows = catalog.db.execute(query, bounds(output, prefix))
+    return {path: (bool(temporary), granted) for path, temporary, granted in rows}
+
+
 def temporary_folders(catalog: Catalog) -> list[bytes]:
     return [path for (path,) in catalog.db.execute("SELECT path FROM made_folders WHERE temporary")]
 
 
-def store_folder(catalog: Catalog, folder: bytes, *, temporary: bool = False) -> None:
+def store_folder(
+    catalog: Catalog, folder: bytes, *, temporary: bool = False, granted: str | None = None
+) -> None:
     with catalog.transaction():
-        catalog.db.execute("REPLACE INTO made_folders VALUES (?, ?)", (folder, temporary))
+        catalog.db.execute("REPLACE INTO made_folders VALUES (?, ?, ?)", (folder, temporary, granted))
 
 
 def drop_folder(catalog: Catalog, folder: bytes) -> None:
@@ -131,8 +211,6 @@ def drop_folder(catalog: Catalog, folder: bytes) -> None:
 
 
 def _record(row: Any) -> CopyRecord:
-    path, folder, uri, member, sha256, recipe, digest, marker, refusal, flagged = row
+    path, folder, uri, member, *rest, orphaned, flagged = row
     pages = msgspec.json.decode(flagged, type=tuple[int, ...])
-    return CopyRecord(
-        path, folder, Location.stored(uri, member), sha256, recipe, digest, marker, refusal, pages
-    )
+    return CopyRecord._make([path, folder, Location.stored(uri, member), *rest, bool(orphaned), pages])

@@ -3,6 +3,7 @@
 The erasers run within the caller's transaction, and `purge` follows it.
 """
 
+import time
 from collections.abc import Iterable
 
 from ocrtriage.catalog.database import Catalog
@@ -18,18 +19,22 @@ WITHOUT_ANALYSIS = "SELECT sha256 FROM ocr_results WHERE sha256 NOT IN (SELECT s
 UNUSED = "SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
 
 
-def erase_expired(catalog: Catalog, judged_before: float, run: int) -> None:
-    """Contents that no file has any more, and withheld text. What this run classified again had expired."""
-    db = catalog.db
-    unused = f"{UNUSED} AND judged_at < ? UNION {WITHOUT_ANALYSIS} EXCEPT {_OUT_OF_REACH}"
-    for (sha256,) in db.execute(unused, (judged_before,)).fetchall():
+def erase_expired(catalog: Catalog, keep_seconds: float) -> None:
+    """Contents that no file has had for so long, and text that has been withheld for so long."""
+    db, now = catalog.db, time.time()
+    departed = f"{UNUSED} EXCEPT {_OUT_OF_REACH}"
+    db.execute(f"DELETE FROM departures WHERE sha256 NOT IN ({departed})")
+    db.execute(f"INSERT OR IGNORE INTO departures SELECT sha256, ? FROM ({departed})", (now,))
+    overdue = "SELECT sha256 FROM departures WHERE departed_at <= ?"
+    expired = f"{overdue} UNION {WITHOUT_ANALYSIS} EXCEPT {_OUT_OF_REACH}"
+    for (sha256,) in db.execute(expired, (now - keep_seconds,)).fetchall():
         erase_content(catalog, sha256)
     erased = db.execute(
-        "DELETE FROM withheld_ocr_results AS w WHERE EXISTS (SELECT 1 FROM contents a"
-        " WHERE a.sha256 = w.sha256 AND (judged_at < ? OR run = ?)"
-        " AND NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT locked))"
-        f" AND sha256 NOT IN ({_OUT_OF_REACH})",
-        (judged_before, run),
+        "DELETE FROM withheld_ocr_results WHERE sha256 IN ("
+        " SELECT sha256 FROM locked_away CROSS JOIN analyses a USING (sha256) WHERE locked_at <= ?"
+        " AND NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT locked)"
+        f" EXCEPT {_OUT_OF_REACH})",
+        (now - keep_seconds,),
     )
     _note(catalog, erased.rowcount)
 
@@ -39,7 +44,7 @@ def erase_content(catalog: Catalog, sha256: str) -> None:
     erase_extracted(catalog, sha256)
     for table in ("ocr_results", "withheld_ocr_results"):
         _note(catalog, catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,)).rowcount)
-    for table in ("locked_away", "analyses"):
+    for table in ("locked_away", "departures", "analyses"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
 
 

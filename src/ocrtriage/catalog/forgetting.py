@@ -1,5 +1,8 @@
-"""Erasing all that the catalog holds about the files at or below a path."""
+"""Erasing all that the catalog holds about the files at or below some paths."""
 
+import os
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import msgspec
@@ -7,41 +10,72 @@ import msgspec
 from ocrtriage.catalog import erasure
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
-from ocrtriage.model.locations import path_text
+from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
+
+_SEPARATOR = re.compile(b"[/%s]" % re.escape(os.fsencode(os.sep)))
+
+
+class Places:
+    """Paths, each a URI and its prefix. A look-up takes no longer if there are many."""
+
+    def __init__(self, places: Iterable[tuple[bytes, bytes]]) -> None:
+        self.prefixes = dict(places)
+        self._starts = {*self.prefixes.values(), *(uri + MEMBER_SEPARATOR for uri in self.prefixes)}
+
+    def __contains__(self, uri: bytes) -> bool:
+        return uri in self.prefixes or any(uri[: at.end()] in self._starts for at in _SEPARATOR.finditer(uri))
 
 
 class Held(NamedTuple):
-    files: int
-    contents: set[str]
-    """Their hashes, now or when they were last read."""
+    location: Location
+    sha256: str | None
+    """Its content, now or when it was last read."""
 
 
-def held_within(catalog: Catalog, uri: bytes, prefix: bytes) -> Held | None:
-    """None if the catalog knows nothing of the place."""
-    db, place = catalog.db, bounds(uri, prefix)
-    hashes = [sha256 for (sha256,) in db.execute(f"SELECT last_sha256 FROM locations WHERE {WITHIN}", place)]
-    named = any(
-        db.execute(f"SELECT 1 FROM {t} WHERE {WITHIN}", place).fetchone() for t in ("faults", "notices")
+def held_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[int, Held]:
+    """By the locations' ids."""
+    query = f"SELECT id, uri, member, last_sha256 FROM locations WHERE {WITHIN}"
+    return _held(catalog.db.execute(query, bounds(uri, prefix)))
+
+
+def earlier_names(catalog: Catalog, ids: Iterable[int]) -> dict[int, Held]:
+    """The locations that these were moved from, in any number of steps."""
+    rows = catalog.db.execute(
+        "WITH RECURSIVE names (id) AS (SELECT value FROM json_each(?)"
+        " UNION SELECT l.id FROM names CROSS JOIN locations l ON l.moved_to = names.id)"
+        " SELECT id, uri, member, last_sha256 FROM names CROSS JOIN locations USING (id)"
+        " WHERE moved_to NOT NULL",
+        (msgspec.json.encode(list(ids)).decode(),),
     )
-    return Held(len(hashes), set(filter(None, hashes))) if hashes or named else None
+    return _held(rows)
 
 
-def forget_places(catalog: Catalog, uri: bytes, prefix: bytes) -> None:
+def is_named(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
+    """As a place that could not be listed, or as an entry that was ignored."""
+    queries = (f"SELECT 1 FROM {table} WHERE {WITHIN}" for table in ("faults", "notices"))
+    return any(catalog.db.execute(query, bounds(uri, prefix)).fetchone() for query in queries)
+
+
+def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
+    """Within a transaction. What `locations.mark_removed` left, a copy's bare name, goes too."""
+    db, keys = catalog.db, list(zip(ids))
+    db.executemany("UPDATE locations SET moved_to = NULL WHERE moved_to = ?", keys)
+    db.executemany("DELETE FROM locations WHERE id = ?", keys)
+    db.execute("DELETE FROM locations WHERE change = 'deleted' AND change_run = 0")
+
+
+def forget_names(catalog: Catalog, places: Places) -> None:
     """Within a transaction. Audits and uploads keep their rows, since they count what was done."""
-    db, place = catalog.db, bounds(uri, prefix)
-    db.execute(
-        f"UPDATE locations SET moved_to = NULL WHERE moved_to IN (SELECT id FROM locations WHERE {WITHIN})",
-        place,
-    )
-    for table in ("locations", "notices", "faults", "mount_points"):
-        db.execute(f"DELETE FROM {table} WHERE {WITHIN}", place)
+    db = catalog.db
+    db.create_function("is_forgotten", 1, places.__contains__)
+    for table in ("notices", "faults", "mount_points", "sources"):
+        db.execute(f"DELETE FROM {table} WHERE is_forgotten(uri)")
     for table in ("audit_pages", "uploads"):
-        member = "instr(uri, CAST(:uri || '!/' AS BLOB)) = 1"
-        db.execute(f"UPDATE {table} SET uri = x'' WHERE {WITHIN} OR {member}", place)
+        db.execute(f"UPDATE {table} SET uri = x'' WHERE is_forgotten(uri)")
+    as_text = Places((path_text(u).encode(), path_text(p).encode()) for u, p in places.prefixes.items())
     for run, sources in db.execute("SELECT id, sources FROM runs").fetchall():
         names = msgspec.json.decode(sources, type=list[str])
-        kept = [name for name in names if name != path_text(uri) and not name.startswith(path_text(prefix))]
-        if kept != names:
+        if (kept := [name for name in names if name.encode() not in as_text]) != names:
             db.execute("UPDATE runs SET sources = ? WHERE id = ?", (msgspec.json.encode(kept).decode(), run))
 
 
@@ -59,3 +93,7 @@ def forget_contents(catalog: Catalog, contents: set[str]) -> set[str]:
         for table in ("labels", "overrides"):
             db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
     return contents & in_use
+
+
+def _held(rows: Iterable[tuple[int, bytes, bytes, str | None]]) -> dict[int, Held]:
+    return {key: Held(Location.stored(uri, member), sha256) for key, uri, member, sha256 in rows}

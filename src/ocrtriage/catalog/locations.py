@@ -154,6 +154,30 @@ def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None
     )
 
 
+def has_moved(catalog: Catalog, uri: bytes) -> bool:
+    query = "SELECT 1 FROM locations WHERE uri = ? AND parent = 0 AND moved_to NOT NULL"
+    return catalog.db.execute(query, (uri,)).fetchone() is not None
+
+
+def places_of_copy(catalog: Catalog, path: bytes, digest: str | None) -> list[bytes]:
+    """The files that have this path or this content."""
+    rows = catalog.db.execute(
+        "SELECT uri FROM locations WHERE uri = ? UNION SELECT uri FROM analyses a"
+        " CROSS JOIN locations ON analysis = a.id WHERE a.sha256 = ? AND NOT parent",
+        (path, digest),
+    )
+    return [uri for (uri,) in rows]
+
+
+def mark_removed(catalog: Catalog, uri: bytes) -> None:
+    """ocrtriage took this file away, so nothing ties its content to the path. A scan may be using the row."""
+    catalog.db.execute(
+        "UPDATE locations SET change = 'deleted', change_run = 0, analysis = NULL, verdict = NULL,"
+        " sha256 = NULL, last_sha256 = NULL, missing = 0 WHERE uri = ?",
+        (uri,),
+    )
+
+
 def mount_points_within(catalog: Catalog, uri: bytes, prefix: bytes) -> set[bytes]:
     rows = catalog.db.execute(f"SELECT uri FROM mount_points WHERE {WITHIN}", bounds(uri, prefix))
     return {found for (found,) in rows}

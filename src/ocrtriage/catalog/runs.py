@@ -43,6 +43,7 @@ def start_run(
     catalog: Catalog, sources: Sequence[bytes], version: str, fingerprint: str, settings: DetectionSettings
 ) -> int:
     names = msgspec.json.encode([path_text(source) for source in sources]).decode()
+    catalog.db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", zip(sources))
     inserted = catalog.db.execute(
         "INSERT INTO runs (started_at, sources, version, fingerprint, settings) VALUES (?, ?, ?, ?, ?)",
         (time.time(), names, version, fingerprint, msgspec.json.encode(settings).decode()),
@@ -50,8 +51,8 @@ def start_run(
     return inserted.lastrowid or 0
 
 
-def scanned_sources(catalog: Catalog) -> set[str]:
-    return {source for (source,) in catalog.db.execute("SELECT value FROM runs, json_each(sources)")}
+def scanned_sources(catalog: Catalog) -> set[bytes]:
+    return {uri for (uri,) in catalog.db.execute("SELECT uri FROM sources")}
 
 
 def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
@@ -91,30 +92,57 @@ def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:
 
 
 def _changes(catalog: Catalog, run: int) -> dict[str, int]:
-    query = "SELECT change, count(*) FROM locations WHERE change_run = ? AND moved_to IS NULL GROUP BY change"
+    query = (
+        "SELECT l.change, count(*) FROM locations l LEFT JOIN locations target ON target.id = l.moved_to"
+        " WHERE l.change_run = ?1 AND NOT coalesce(target.change = 'moved' AND target.change_run = ?1, 0)"
+        " GROUP BY 1"
+    )
     return dict(catalog.db.execute(query, (run,)))
 
 
 def _pair_moves(catalog: Catalog, run: int) -> None:
-    """A content that left one place and turned up in another has moved. Copies are paired in order."""
+    _pair(catalog, run, "change = 'deleted' AND change_run = :run")
+    catalog.db.execute(
+        "UPDATE locations SET change = 'moved' WHERE change = 'new' AND change_run = ?1"
+        " AND id IN (SELECT moved_to FROM locations WHERE change_run = ?1)",
+        (run,),
+    )
+
+
+def pair_missing(catalog: Catalog, run: int) -> None:
+    """A missing file whose content is new elsewhere counts as moved there, until it is back."""
     db = catalog.db
-    db.execute("CREATE TEMP TABLE candidates (change, sha256, rank, id, PRIMARY KEY (change, sha256, rank))")
+    is_back = "moved_to NOT NULL AND NOT missing AND change != 'deleted'"
     db.execute(
-        "INSERT INTO candidates SELECT change, last_sha256,"
-        " row_number() OVER (PARTITION BY change, last_sha256 ORDER BY uri, member), id FROM locations"
-        " WHERE change_run = ? AND change IN ('new', 'deleted') AND last_sha256 NOT NULL",
-        (run,),
+        "UPDATE locations SET moved_to = back.id"
+        f" FROM (SELECT id, moved_to AS was_at FROM locations WHERE {is_back}) back"
+        " WHERE locations.id = was_at AND missing"
     )
+    db.execute(f"UPDATE locations SET moved_to = NULL WHERE {is_back}")
+    if db.execute("SELECT 1 FROM locations WHERE missing").fetchone():
+        _pair(catalog, run, "missing AND moved_to IS NULL")
+
+
+def _pair(catalog: Catalog, run: int, has_left: str) -> None:
+    """A content that left one place and turned up in another has moved. Duplicates are paired in order."""
+    db = catalog.db
     db.execute(
-        "UPDATE locations SET moved_to = here.id"
-        " FROM candidates gone JOIN candidates here USING (sha256, rank)"
-        " WHERE gone.change = 'deleted' AND here.change = 'new' AND locations.id = gone.id"
+        "CREATE TEMP TABLE candidates (has_left, sha256, rank, id, PRIMARY KEY (has_left, sha256, rank))"
     )
-    db.execute(
-        "UPDATE locations SET change = 'moved'"
-        " WHERE id IN (SELECT moved_to FROM locations WHERE change_run = ?)",
-        (run,),
-    )
+    for side, condition in enumerate(("change = 'new' AND change_run = :run AND NOT missing", has_left)):
+        db.execute(
+            f"INSERT INTO candidates SELECT {side}, last_sha256,"
+            " row_number() OVER (PARTITION BY last_sha256 ORDER BY uri, member), id FROM locations"
+            f" WHERE {condition} AND last_sha256 NOT NULL",
+            {"run": run},
+        )
+    # Still earlier names lead straight to the latest, since one in between may be used again.
+    for column in ("moved_to", "id"):
+        db.execute(
+            "UPDATE locations SET moved_to = here.id"
+            " FROM candidates gone JOIN candidates here USING (sha256, rank)"
+            f" WHERE gone.has_left = 1 AND here.has_left = 0 AND locations.{column} = +gone.id"
+        )
     db.execute("DROP TABLE candidates")
 
 

@@ -1,5 +1,7 @@
 """Text that was stored while its file lay in the open, once that file is locked away."""
 
+import time
+
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.erasure import erase_extracted
 
@@ -8,9 +10,9 @@ def follow_locks(catalog: Catalog) -> None:
     """Within a transaction, once a scan knows which contents lie in locked files alone."""
     db = catalog.db
     locked = db.execute(
-        "INSERT INTO locked_away SELECT sha256 FROM analyses"
-        " WHERE inherits_encryption AND sha256 NOT IN locked_away"
-        " RETURNING sha256"
+        "INSERT INTO locked_away SELECT sha256, ? FROM analyses"
+        " WHERE inherits_encryption AND sha256 NOT IN (SELECT sha256 FROM locked_away) RETURNING sha256",
+        (time.time(),),
     )
     for (sha256,) in locked.fetchall():
         erase_extracted(catalog, sha256)

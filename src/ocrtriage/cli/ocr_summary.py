@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.following import CopyReport
 from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
 from ocrtriage.cli.terminal import table
@@ -10,6 +11,13 @@ from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import OcrStatus, Tier
 from ocrtriage.settings import Settings
 from ocrtriage.wording import counted, duration, page_ranges, printable, shown_path
+
+_KEPT_SHOWN = 20
+_KEPT = {
+    Fate.ORPHAN: "Copies of deleted or broken originals are kept, until you give --prune:",
+    Fate.FORGOTTEN: "Copies of forgotten files are kept, until you give --prune:",
+    Fate.MISSING: "Copies whose originals lie in a place that has gone are kept. `status` says what to do:",
+}
 
 
 def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
@@ -60,8 +68,12 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
     if copies.withdrawn:
         yield f"Withdrew {some(copies.withdrawn)} of content that has changed, moved or been locked."
     if copies.pruned:
-        yield f"Removed {some(copies.pruned)} of deleted originals."
-    yield from _remarks("Copies of deleted originals are kept, until you give --prune:", copies.orphans)
+        yield f"Removed {some(copies.pruned)} of deleted, broken or forgotten originals."
+    for fate, heading in _KEPT.items():
+        paths = sorted(path for path, its_fate in copies.kept.items() if its_fate is fate)
+        yield from _remarks(heading, [Remark(Location(path), "") for path in paths[:_KEPT_SHOWN]])
+        if len(paths) > _KEPT_SHOWN:
+            yield f"  and {len(paths) - _KEPT_SHOWN:,} more, which `status --json` lists"
     yield from _remarks("Copies with pages that still need OCR:", copies.flagged)
     yield from _remarks("No copy was written of these. `search` has what OCR read:", copies.refused)
     yield from _remarks("Copies that could not be brought up to date:", copies.failed)

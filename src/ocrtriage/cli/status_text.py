@@ -1,10 +1,10 @@
 """A catalog's status, in words."""
 
-import shlex
 from collections.abc import Iterator
 from datetime import datetime
 
 from ocrtriage.archive.audit.statement import Statement, headline, remarks
+from ocrtriage.archive.exports.rows import exact_path
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import EXAMPLES, Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
 from ocrtriage.catalog.ocr_work import Backlog
@@ -12,7 +12,7 @@ from ocrtriage.cli import summary
 from ocrtriage.cli.terminal import styled, table
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.settings import Settings
-from ocrtriage.wording import command_line, counted, duration, printable, shown_path
+from ocrtriage.wording import command_line, counted, duration, printable, shell_word, shown_path
 
 PATHS_SHOWN = 10
 
@@ -75,11 +75,20 @@ def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
     if copies.outdated:
         count = counted(copies.outdated, "searchable copy", "searchable copies")
         yield f"Out of date: {count}. To move or withdraw them: {command_line('ocr', settings)}"
-    if orphans := copies.of_deleted_originals:
-        yield f"Copies of deleted originals. To remove them: {command_line('ocr --prune', settings)}"
-        yield from (f"  {shown_path(path.encode())}" for path in orphans[:PATHS_SHOWN])
-        if len(orphans) > PATHS_SHOWN:
-            yield f"  and {len(orphans) - PATHS_SHOWN:,} more"
+    prune = command_line("ocr --prune", settings)
+    for heading, paths in (
+        (f"Copies of deleted or broken originals. To remove them: {prune}", copies.of_deleted_originals),
+        (f"Copies of forgotten files. To remove them: {prune}", copies.of_forgotten_originals),
+        ("Copies whose originals lie in a place that has gone:", copies.of_missing_originals),
+    ):
+        if paths:
+            yield from (heading, *(f"  {shown_path(path.encode())}" for path in paths[:PATHS_SHOWN]))
+        if len(paths) > PATHS_SHOWN:
+            yield f"  and {len(paths) - PATHS_SHOWN:,} more"
+    for folder in (exact_path(gone.path, gone.path_base64) for gone in copies.gone_folders):
+        yield f"The output folder {shown_path(folder)} is missing or empty, so its copies are not updated."
+        yield f"  If it was renamed: {command_line('ocr --output NEW_NAME', settings)}"
+        yield f"  If it has gone for good: {command_line(f'forget {shell_word(folder)}', settings)}"
 
 
 def audit_lines(audit: Statement | None) -> Iterator[str]:
@@ -121,8 +130,8 @@ def places_lines(places: list[Place], settings: Settings) -> Iterator[str]:
     if places:
         yield "Places that could not be listed:"
     for place in places[:PATHS_SHOWN]:
-        path = shown_path(place.path.encode())
-        word = shlex.quote(f"./{path}" if path.startswith("-") else path)
+        uri = exact_path(place.path, place.path_base64)
+        path, word = shown_path(uri), shell_word(uri)
         yield f"  {path}: {printable(place.message)}"
         if place.kind is NoticeKind.GONE:
             yield f"    The totals leave out its {counted(place.files, 'file')}. If it is back, scan it."

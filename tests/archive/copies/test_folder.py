@@ -36,8 +36,8 @@ def test_a_copy_stays_inside_the_folder_whatever_its_name(uri, base, expected):
 
 
 def test_the_scanned_folder_is_mirrored_even_if_all_files_lie_deeper():
-    assert base_for(b"/data/2020/may/a", {"/data", "/data/2020"}) == b"/data/"
-    assert base_for(b"/data/2020/may/a", {"/lists/manifest.jsonl"}) == b"/data/2020/may/"
+    assert base_for(b"/data/2020/may/a", {b"/data", b"/data/2020"}) == b"/data/"
+    assert base_for(b"/data/2020/may/a", {b"/lists/manifest.jsonl"}) == b"/data/2020/may/"
 
 
 def test_copies_mirror_the_source_and_are_judged_skip(archive, out):

@@ -45,7 +45,7 @@ def test_copies_follow_every_change(archive, out):
     archive.scan("--password-file", put(archive.root / "passwords", b"sesame"))
     orphan = f"{out}/sub/deleted.pdf"
     status = json.loads(archive.run("status", "--json").stdout)
-    assert status["copies"] == {"outdated": 4, "of_deleted_originals": [orphan]}
+    assert (status["copies"]["outdated"], status["copies"]["of_deleted_originals"]) == (4, [orphan])
 
     summary = archive.run("ocr", "--output", out).stdout
     assert modes(out) == {"sub/private.pdf": 0o600, "new name.pdf": 0o644, "sub/deleted.pdf": 0o644}
@@ -125,6 +125,54 @@ def test_a_closed_archive_folder_keeps_its_copies_closed_in_an_open_one(archive,
         archive.folder.chmod(folder_mode)
         archive.scan().run("ocr", "--output", out)
         assert modes(out) == {"a.pdf": expected}
+
+
+def test_permissions_that_the_user_narrowed_stay_narrow(archive, out):
+    original = archive.add("sub/a.pdf", scanned_pdf())
+    original.chmod(0o664)
+    archive.scan().run("ocr", "--output", out)
+    (out / "sub/a.pdf").chmod(0o640)
+    archive.run("ocr", "--output", out)
+    assert modes(out) == {"sub/a.pdf": 0o640}
+    original = original.rename(original.with_name("b.pdf"))
+    archive.scan().run("ocr")
+    archive.sql("UPDATE copies SET recipe = 'outdated'")
+    assert "Wrote 1 " in archive.run("ocr", "--output", out).stdout
+    assert modes(out) == {"sub/b.pdf": 0o640}
+    original.chmod(0o604)
+    archive.run("ocr")
+    assert modes(out) == {"sub/b.pdf": 0o600}
+
+
+def test_a_folder_that_the_user_closed_stays_closed(archive, out):
+    archive.add("sub/a.pdf", scanned_pdf())
+    archive.scan().run("ocr", "--output", out)
+    (out / "sub").chmod(0o700)
+    archive.run("ocr", "--output", out)
+    assert stat.S_IMODE((out / "sub").stat().st_mode) == 0o700
+
+
+def test_a_copy_stays_readable_to_its_owner(archive, out):
+    original = archive.add("a.pdf", scanned_pdf())
+    archive.scan().run("ocr", "--output", out)
+    for mode, expected in ((0o000, 0o400), (0o644, 0o644)):
+        original.chmod(mode)
+        archive.run("ocr")
+        assert modes(out) == {"a.pdf": expected}
+
+
+def test_an_orphan_is_narrowed_with_its_folder_and_never_widened_by_a_namesake(archive, out):
+    original = archive.add("sub/a.pdf", scanned_pdf())
+    archive.scan().run("ocr", "--output", out)
+    original.unlink()
+    archive.add("other.pdf", text_pdf())
+    original.parent.chmod(0o700)
+    archive.scan().run("ocr")
+    assert modes(out) == {"sub/a.pdf": 0o600}
+    original.parent.chmod(0o755)
+    archive.add("sub/a.pdf", text_pdf())
+    archive.scan().run("ocr")
+    assert modes(out) == {"sub/a.pdf": 0o600}
 
 
 def test_an_access_list_of_the_output_folder_does_not_widen_a_copy(archive, out):

@@ -19,7 +19,7 @@ def exported(archive, path):
     text = (archive.root / "md" / f"{hashlib.sha256(path.read_bytes()).hexdigest()}.md").read_text()
     _, head, body = text.split("---\n", 2)
     fields = (line.split(": ", 1) for line in head.splitlines())
-    return {name: json.loads(value) for name, value in fields}, body.removeprefix("\n")
+    return {name: json.loads(value) for name, value in fields if name != "checksum"}, body.removeprefix("\n")
 
 
 def export(archive, *flags, code=0):

@@ -72,6 +72,24 @@ def test_an_output_that_was_edited_is_the_users(cli):
     assert Path("out.csv").read_bytes() == edited
 
 
+@pytest.mark.parametrize(
+    "command", [("status", "--html", "out/r.html"), ("export", "out", "--format=markdown")]
+)
+def test_a_document_that_an_editor_saved_as_a_new_file_is_the_users(cli, command):
+    cli(*command)
+    [path] = Path("out").iterdir()
+    written = path.read_bytes()
+    unchecked = b"".join(line for line in written.splitlines(keepends=True) if b"checksum" not in line)
+    for content in (written + b"A note", written.replace(b"page", b"leaf"), unchecked):
+        put("saved", content).replace(path)
+        cli(*command, code=2 if command[0] == "status" else 1)
+        assert path.read_bytes() == content
+    put("saved", written).replace(path)
+    cli.scan(put("in/b.pdf", text_pdf()))
+    cli(*command)
+    assert path.read_bytes() != written
+
+
 def test_a_picture_and_markdown_are_guarded_too(cli):
     photo, notes = put("photo.png", scanned_image()), put("notes.md", b"# Mine")
     cli("explain", "in/a.pdf", "--image", photo, code=2)

@@ -8,6 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from ocrtriage.system import access_list, set_access_list
 
 
@@ -17,6 +19,9 @@ class Access(NamedTuple):
     gid: int = -1
     """Either is -1 where it is left as it is."""
     acl: bytes | None = None
+
+    def encoded(self) -> str:
+        return msgspec.json.encode(self).decode()
 
 
 PRIVATE = Access(0o600)
@@ -62,14 +67,39 @@ class Originals:
         except (OSError, RuntimeError):
             return PRIVATE
 
+    def behind_folders(self, own: Access, original: Path) -> Access:
+        """For the copy of a deleted original, by the folders around that which are left."""
+        folders = []
+        try:
+            for folder in original.resolve().parents:
+                with suppress(FileNotFoundError, NotADirectoryError):
+                    folders += [] if folder in self._shared else [self._folder_access(folder)]
+        except (OSError, RuntimeError):
+            return PRIVATE
+        return narrowed(own, folders)
+
 
 def access_of(path: Path) -> Access:
     status = path.stat()
     return Access(status.st_mode & 0o777, status.st_uid, status.st_gid, access_list(path))
 
 
-def grant(path: Path, wanted: Access) -> None:
+def follow(path: Path, wanted: Access, granted: str | None, *, widen: bool = True) -> str | None:
+    """Like `grant`, but permissions other than those last `granted` are the user's, and are only narrowed."""
     now = access_of(path)
+    is_ours = now.encoded() == granted or (granted is None and now == wanted)
+    if is_ours and widen:
+        return grant(path, wanted)
+    same_readers = wanted.gid in (-1, now.gid) and wanted.acl == now.acl
+    mode = now.mode & (wanted.mode if same_readers else _for_any_group(wanted))
+    keeps_owner = not widen or (granted and msgspec.json.decode(granted, type=Access).uid != now.uid)
+    result = grant(path, now._replace(mode=mode, uid=now.uid if keeps_owner else wanted.uid))
+    return result if is_ours else granted
+
+
+def grant(path: Path, wanted: Access) -> str:
+    """Returns what the path has then. Its owner can always read it, since its hash must be checked."""
+    now, wanted = access_of(path), wanted._replace(mode=wanted.mode | stat.S_IRUSR)
     if wanted.uid not in (-1, now.uid) or wanted.gid not in (-1, now.gid):
         if hasattr(os, "chown"):
             path.chmod(now.mode & 0o700)
@@ -79,9 +109,15 @@ def grant(path: Path, wanted: Access) -> None:
                     break
         now = access_of(path)
     if wanted.gid not in (-1, now.gid):
-        everyone = 0 if wanted.acl else wanted.mode >> 3 & wanted.mode & 0o007
-        wanted = Access(wanted.mode & 0o700 | everyone * 0o011)
+        wanted = Access(_for_any_group(wanted))
     if now.acl != wanted.acl and not set_access_list(path, wanted.acl):
         wanted = Access(wanted.mode & 0o700)
     if (now.mode, now.acl) != (wanted.mode, wanted.acl):
         path.chmod(wanted.mode)
+    return access_of(path).encoded()
+
+
+def _for_any_group(access: Access) -> int:
+    """The mode that gives nobody more, whatever the file's group and access list."""
+    everyone = 0 if access.acl else access.mode >> 3 & access.mode & 0o007
+    return access.mode & 0o700 | everyone * 0o011

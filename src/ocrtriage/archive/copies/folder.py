@@ -10,10 +10,11 @@ from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from pathlib import Path
 
-from ocrtriage.archive.copies.access import PRIVATE, Originals, for_folder, grant
-from ocrtriage.archive.copies.paths import relative_path
-from ocrtriage.catalog import copies
-from ocrtriage.catalog.copies import CopyRecord
+from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, follow, for_folder, grant
+from ocrtriage.archive.copies.fates import Fate, fate_of
+from ocrtriage.archive.copies.paths import aside_name, relative_path
+from ocrtriage.catalog import copies, locations
+from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import S3_SCHEME, Location
@@ -35,9 +36,33 @@ class CopyFolder:
         self.catalog, self.path, self.base = catalog, as_path(path), base
         self._originals = Originals(self.path)
         self._followed: set[Path] = set()
+        self.put_aside: dict[bytes, CopyRecord] = {}
+        """By the path that each had."""
 
     def path_for(self, source: Location, *, is_image: bool) -> bytes:
         return bytes(self.path / relative_path(source, self.base, is_image=is_image))
+
+    def proper_path(self, record: CopyRecord) -> bytes:
+        found = copies.copy_with_original(self.catalog, record.path)
+        return self.path_for(record.source, is_image=found is not None and found[1].is_image)
+
+    def fates(self) -> Iterator[tuple[Fate, CopyRecord]]:
+        """Finish with it before writing."""
+        for record, original in copies.copies_with_originals(self.catalog, bytes(self.path)):
+            yield self._fate(record, original), record
+
+    def fate(self, record: CopyRecord) -> Fate | None:
+        """None if it is no longer recorded, or belongs to a folder within or around this one."""
+        found = copies.copy_with_original(self.catalog, record.path)
+        return self._fate(*found) if found and record.folder == bytes(self.path) else None
+
+    def _fate(self, record: CopyRecord, original: Original) -> Fate:
+        in_place = record.path == self.path_for(record.source, is_image=original.is_image)
+        return fate_of(record, original, in_place=in_place)
+
+    def is_unchanged(self, record: CopyRecord) -> bool:
+        """Whether the very file that was recorded is at its path, rather than a duplicate of it."""
+        return record.marker == _marker(os.lstat(record.path))
 
     def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
         try:
@@ -57,15 +82,37 @@ class CopyFolder:
         return Occupant.OUR_COPY
 
     def put(self, file: Path, record: CopyRecord) -> None:
-        """Move a whole copy to its record's path, which must be free."""
-        target = as_path(record.path)
-        self._make_folders(target)
+        """Move a new copy to its record's path. An earlier one of the same original is replaced."""
         original = _original_path(record.source)
-        grant(file, (original and self._originals.access(original)) or PRIVATE)
+        wanted = (original and self._originals.access(original)) or PRIVATE
+        earlier = copies.copy_at(self.catalog, record.path)
+        if earlier and self.occupant(record.path, earlier) is Occupant.OUR_COPY:
+            grant(file, access_of(as_path(record.path)))  # the user may have narrowed it
+            granted = follow(file, wanted, earlier.granted)
+        else:
+            granted = grant(file, wanted)
         if original:
             with suppress(OSError):
                 status = original.stat()
                 os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+        if earlier:
+            self.remove(earlier)
+        self._land(file, record._replace(granted=granted))
+
+    def move(self, record: CopyRecord, path: bytes) -> CopyRecord:
+        """The copy must be ours, and the path free."""
+        moved = self._land(as_path(record.path), record._replace(path=path))
+        self.remove(record)
+        return moved
+
+    def move_aside(self, record: CopyRecord) -> CopyRecord:
+        folder, name = os.path.split(record.path)
+        self.put_aside[record.path] = self.move(record, os.path.join(folder, aside_name(name)))  # noqa: PTH118
+        return self.put_aside[record.path]
+
+    def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
+        target = as_path(record.path)
+        self._make_folders(target)
         self._follow_folders(record)
         # First, so that a copy which lands just before a kill is known to be ours.
         copies.store_copy(self.catalog, record._replace(marker=None))
@@ -74,6 +121,8 @@ class CopyFolder:
         except OSError:
             copies.drop_copy(self.catalog, record.path)
             raise
+        copies.store_copy(self.catalog, record := record._replace(marker=_marker(target.lstat())))
+        return record
 
     def remove(self, record: CopyRecord) -> Occupant:
         """Returns what was there. Another's file is left, and so is its record."""
@@ -81,15 +130,23 @@ class CopyFolder:
         if found is Occupant.OUR_COPY:
             as_path(record.path).unlink()
         if found is not Occupant.OTHER_FILE or record.refusal:
-            copies.drop_copy(self.catalog, record.path)
+            with self.catalog.transaction():
+                copies.drop_copy(self.catalog, record.path)
+                for uri in scanned_as(self.catalog, record):
+                    locations.mark_removed(self.catalog, uri)
             self._remove_empty_folders(as_path(record.path))
         return found
 
-    def follow_access(self, record: CopyRecord) -> None:
-        original = _original_path(record.source)
-        if original and (access := self._originals.access(original)):
-            grant(as_path(record.path), access)
-            self._follow_folders(record)
+    def follow_access(self, record: CopyRecord, *, widen: bool = True) -> CopyRecord:
+        if not (original := _original_path(record.source)):
+            return record
+        path, wanted = as_path(record.path), self._originals.access(original)
+        if wanted is None and not widen:
+            wanted = self._originals.behind_folders(access_of(path), original)
+        if wanted and (granted := follow(path, wanted, record.granted, widen=widen)) != record.granted:
+            copies.store_copy(self.catalog, record := record._replace(granted=granted))
+        self._follow_folders(record)
+        return record
 
     @contextmanager
     def parts_folder(self) -> Iterator[Path]:
@@ -113,6 +170,7 @@ class CopyFolder:
             if not folder.exists():
                 copies.store_folder(self.catalog, bytes(folder))
                 folder.mkdir(0o700)
+                copies.store_folder(self.catalog, bytes(folder), granted=access_of(folder).encoded())
                 self._followed.discard(folder)
 
     def _follow_folders(self, record: CopyRecord) -> None:
@@ -125,7 +183,9 @@ class CopyFolder:
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
                 self._followed.add(folder)
                 if access := self._originals.access(counterpart):
-                    grant(folder, for_folder(access))
+                    before = copies.granted_to_folder(self.catalog, bytes(folder))
+                    if (granted := follow(folder, for_folder(access), before)) != before:
+                        copies.store_folder(self.catalog, bytes(folder), granted=granted)
 
     def _remove_empty_folders(self, target: Path) -> None:
         with suppress(OSError):
@@ -134,6 +194,12 @@ class CopyFolder:
                     return
                 folder.rmdir()
                 copies.drop_folder(self.catalog, bytes(folder))
+
+
+def scanned_as(catalog: Catalog, record: CopyRecord) -> list[bytes]:
+    """The paths under which a scan has met a copy."""
+    candidates = [] if record.refusal else locations.places_of_copy(catalog, record.path, record.digest)
+    return [uri for uri in candidates if os.path.realpath(uri) == record.path]
 
 
 def new_part(parts_folder: Path) -> Path:

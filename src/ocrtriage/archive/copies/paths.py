@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
+import secrets
 from collections.abc import Collection
 from pathlib import Path
 
-from ocrtriage.model.locations import S3_SCHEME, Location, path_text
+from ocrtriage.model.locations import S3_SCHEME, Location
 
 _ELSEWHERE = b"_elsewhere"
 _NAME_BYTES = 255  # of a file's name; a member's may be longer
@@ -16,12 +17,12 @@ _SEPARATOR = re.compile(b"[%s]" % re.escape(_SEPARATORS))
 _FORBIDDEN = re.compile(rb'[\x00-\x1f<>:"|?*]' if os.sep == "\\" else rb"\x00")
 
 
-def base_for(shared_start: bytes, sources: Collection[str]) -> bytes:
+def base_for(shared_start: bytes, sources: Collection[bytes]) -> bytes:
     """The folder to mirror, with its final separator: the scanned one that holds all files, if any does."""
     ends = [match.end() for match in _SEPARATOR.finditer(shared_start)]
-    scanned = {source.rstrip(os.fsdecode(_SEPARATORS)) for source in sources}
+    scanned = {source.rstrip(_SEPARATORS) for source in sources}
     folders = [shared_start[:end] for end in ends]
-    return next((f for f in folders if path_text(f[:-1]) in scanned), folders[-1] if folders else b"")
+    return next((f for f in folders if f[:-1] in scanned), folders[-1] if folders else b"")
 
 
 def relative_path(location: Location, base: bytes, *, is_image: bool = False) -> Path:
@@ -35,6 +36,12 @@ def relative_path(location: Location, base: bytes, *, is_image: bool = False) ->
         rest = rest.lstrip(_SEPARATORS)
     names = [*([] if inside else [_ELSEWHERE]), *_SEPARATOR.split(rest)]
     return Path(*(os.fsdecode(_safe(name)) for name in names))
+
+
+def aside_name(name: bytes) -> bytes:
+    """For a copy that must give way to another: `a.pdf` becomes `a~1f0c93d2.pdf`."""
+    stem, ending = os.path.splitext(name)  # noqa: PTH122
+    return _safe(b"%s~%s%s" % (stem, secrets.token_hex(4).encode(), ending))
 
 
 def _safe(name: bytes) -> bytes:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ocrtriage.archive.copies.fates import Fate, is_copy
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, new_part
-from ocrtriage.archive.copies.following import cause_of, is_copy
+from ocrtriage.archive.copies.following import cause_of, gives_way, make_room
 from ocrtriage.archive.ocr.plan import OcrReport
-from ocrtriage.catalog import copies
+from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.members import is_locked_away
@@ -81,13 +82,23 @@ class CopyRun:
         if record and record[:5] == wanted[:5] and (found is Occupant.OUR_COPY or record.refusal):
             report.current += not record.refusal
             self._tell(record)
+        elif self._has_left(wanted):
+            return False
         elif found is Occupant.OTHER_FILE:
             self._fail(source, "a file that ocrtriage did not write is in its place, or it was edited")
         elif record and found is Occupant.OUR_COPY and record.source != source:
+            if gives_way(self.folder, record):
+                return True
             self._fail(source, "another file's copy has the same name")
         else:
             return True
         return False
+
+    def _has_left(self, wanted: CopyRecord) -> bool:
+        """Its place has gone, and it has moved or has a copy from before."""
+        catalog, source = self.folder.catalog, wanted.source
+        earlier = (copy for copy in copies.copies_of(catalog, source) if copy.sha256 == wanted.sha256)
+        return locations.has_moved(catalog, source.uri) or Fate.MISSING in map(self.folder.fate, earlier)
 
     def _job(self, content: FlaggedContent, records: list[CopyRecord], part: Path) -> CopyJob | None:
         catalog = self.folder.catalog
@@ -125,11 +136,13 @@ class CopyRun:
         part.unlink(missing_ok=True)
 
     def _place(self, record: CopyRecord, part: Path, is_last: bool) -> None:
-        if earlier := copies.copy_at(self.folder.catalog, record.path):
-            if earlier.source != record.source and os.path.lexists(record.path):
-                raise OcrtriageError("another file's copy has the same name")
-            self.folder.remove(earlier)
+        make_room(self.folder, record.path, self.report.copies)
+        earlier = copies.copy_at(self.folder.catalog, record.path)
+        if earlier and (earlier.source != record.source or earlier.orphaned) and os.path.lexists(record.path):
+            raise OcrtriageError("another file's copy has the same name")
         if record.refusal:
+            if earlier:
+                self.folder.remove(earlier)
             copies.store_copy(self.folder.catalog, record)
         else:
             self.folder.put(part if is_last else shutil.copyfile(part, new_part(part.parent)), record)

@@ -1,13 +1,15 @@
 """Whether ocrtriage wrote a file.
 
-An output carries its own hash in an extended attribute, so any edit shows. Where the attribute is
-missing, as after a copy or on another system, the whole file must have the exact form of an output.
+An output carries its own hash in an extended attribute, so any edit shows. That is lost when a file is
+copied, or saved as a new one as editors do. So Markdown and HTML, which people edit, also hold a checksum,
+and any other file must have the exact form of an output throughout.
 """
 
 import csv
 import hashlib
 import io
 import re
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -20,10 +22,15 @@ from ocrtriage.system import attribute, set_attribute
 
 _STAMP = "user.ocrtriage.sha256"
 _HEAD_BYTES = 1 << 16
-_REPORT = re.compile(
-    rb"\s*<!doctype html>\n<html lang=\"en\">\n<head>\n(<meta [^\n]*>\n)+<title>Searchability report"
+_CHECKED_MARKDOWN = re.compile(rb'---\nchecksum: "([0-9a-f]{64})"\n(.*)', re.DOTALL)
+_CHECKED_HTML = re.compile(rb"(.*)\n<!-- ocrtriage checksum: ([0-9a-f]{64}) -->\n", re.DOTALL)
+_GENERATOR = b'\n<meta name="generator" content="ocrtriage">\n'
+# 0.1.0 wrote no checksum. No later output has these heads, even with its checksum taken out.
+_FIRST_REPORT = re.compile(
+    rb'\s*<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta name="viewport"[^\n]*\n'
+    rb"<meta http-equiv=[^\n]*\n<title>Searchability report"
 )
-_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmarked_pages: \[[\d,]*\]\n")
+_FIRST_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmarked_pages: \[[\d,]*\]\n---\n")
 
 
 def digest_of(file: BinaryIO) -> bytes:
@@ -33,6 +40,23 @@ def digest_of(file: BinaryIO) -> bytes:
 
 def stamp(file: BinaryIO, digest: bytes) -> None:
     set_attribute(file.fileno(), _STAMP, digest)
+
+
+def checked_markdown(front_matter: bytes, body: bytes) -> bytes:
+    rest = front_matter + b"---\n\n" + body
+    return b'---\nchecksum: "%s"\n%s' % (_checksum(rest), rest)
+
+
+def checked_html(pieces: Iterable[str]) -> Iterator[bytes]:
+    checksum = hashlib.sha256()
+    for piece in map(str.encode, pieces):
+        checksum.update(piece)
+        yield piece
+    yield b"\n<!-- ocrtriage checksum: %s -->\n" % checksum.hexdigest().encode()
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest().encode()
 
 
 def is_replaceable(path: Path, new_digest: bytes | None = None) -> bool:
@@ -62,9 +86,15 @@ def _has_the_form_of_an_output(file: BinaryIO) -> bool:
         return _is_manifest(file)
     if head.startswith((b'{"schema_version":', b'{"index":', b'{"delete":')):
         return all(map(_is_record, file))
+    if _CHECKED_MARKDOWN.match(head):
+        match = _CHECKED_MARKDOWN.fullmatch(file.read())
+        return match is not None and match[1] == _checksum(match[2])
+    if _GENERATOR in head:
+        match = _CHECKED_HTML.fullmatch(file.read())
+        return match is not None and match[2] == _checksum(match[1])
     if head.startswith(b"---\npaths: "):
-        return bool(_FRONT_MATTER.match(b"".join(file.readline() for _ in range(4))))
-    return bool(_REPORT.match(head))
+        return bool(_FIRST_FRONT_MATTER.match(b"".join(file.readline() for _ in range(5))))
+    return bool(_FIRST_REPORT.match(head))
 
 
 def _is_parquet(file: BinaryIO) -> bool:

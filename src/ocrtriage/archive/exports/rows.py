@@ -28,6 +28,10 @@ def path_fields(location: Location) -> Row:
     return {"path": text, "path_base64": None if text.encode() == exact else base64.b64encode(exact).decode()}
 
 
+def exact_path(path: str, path_base64: str | None) -> bytes:
+    return base64.b64decode(path_base64) if path_base64 else path.encode()
+
+
 def verdict_fields(location: Location, file: FileRecord | Result) -> Row:
     return {
         "schema_version": SCHEMA_VERSION,

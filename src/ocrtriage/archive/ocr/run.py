@@ -1,7 +1,8 @@
 """One `ocr` run: local pages, then complex ones in the cloud if it was named, then copies."""
 
 from ocrtriage.archive.copies.folder import CopyFolder
-from ocrtriage.archive.copies.following import add_output_folder, follow_originals
+from ocrtriage.archive.copies.following import follow_originals
+from ocrtriage.archive.copies.outputs import add_output_folder
 from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.archive.ocr.reading import TierRun

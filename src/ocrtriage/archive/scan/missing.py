@@ -11,7 +11,7 @@ from ocrtriage.sources.source import Source
 def mark_gone_places(catalog: Catalog, run: int) -> None:
     """Nothing is deleted, since a folder that was moved looks just like a share that is not mounted."""
     suspects = {
-        *(source.encode() for source in runs.scanned_sources(catalog)),
+        *runs.scanned_sources(catalog),
         *(fault.uri for fault in faults.open_faults(catalog)),
         *locations.unseen_duplicates(catalog, run),
     }
@@ -22,6 +22,7 @@ def mark_gone_places(catalog: Catalog, run: int) -> None:
             gone.append(_outermost_missing(source))
     with catalog.transaction():
         locations.mark_missing(catalog, ((place.uri, place.prefix) for place in gone))
+        runs.pair_missing(catalog, run)
         notices = (Notice(place.uri, NoticeKind.GONE, "it is missing or empty") for place in gone)
         faults.replace_gone(catalog, run, notices)
 

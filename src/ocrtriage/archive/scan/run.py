@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from ocrtriage.archive.copies.fates import track_originals
 from ocrtriage.archive.protection import outward_file
 from ocrtriage.archive.scan.listing import Lister
 from ocrtriage.archive.scan.members import MemberLister
@@ -78,6 +79,7 @@ def scan(
     detection = detection_part(settings)
     fingerprint = identity.fingerprint(detection)
     with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
+        track_originals(catalog)  # in case the last scan was cut short
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
         judged_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
@@ -111,7 +113,8 @@ def scan(
         with catalog.transaction():
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
-            erasure.erase_expired(catalog, cache.judged_since, run)
+            track_originals(catalog)
+            erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
         erasure.purge(catalog)
         return ScanReport(
             runs.latest_runs(catalog)[0],
@@ -151,7 +154,7 @@ def _was_scanned(source: Source, folder: Path) -> bool:
     with Catalog(folder) as catalog:
         held = locations.count_within(catalog, source.uri, source.prefix)
         at_fault = any(fault.uri == source.uri for fault in faults.open_faults(catalog))
-        return bool(held) or at_fault or path_text(source.uri) in runs.scanned_sources(catalog)
+        return bool(held) or at_fault or source.uri in runs.scanned_sources(catalog)
 
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[ClassifyJob]:

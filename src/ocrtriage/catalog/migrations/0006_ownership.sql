@@ -9,14 +9,24 @@ ALTER TABLE copies ADD COLUMN sha256 TEXT;  -- the content that it was made from
 -- The hash of what was written, saved before that takes its place. It proves a file to be ours. `marker`
 -- then only spares reading the file again, and is NULL until the copy is in place.
 ALTER TABLE copies ADD COLUMN digest TEXT;
+-- A scan saw its original deleted or ruined, so whatever has that name later is another file.
+ALTER TABLE copies ADD COLUMN orphaned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE copies ADD COLUMN granted TEXT;  -- JSON: the permissions that ocrtriage last gave it
+CREATE INDEX copies_by_source ON copies (source);
 CREATE INDEX copies_by_folder ON copies (folder);
 CREATE INDEX copies_by_content ON copies (sha256);
 
 -- Folders that were made for copies. A row is committed before its folder is made.
 CREATE TABLE made_folders (
     path      BLOB PRIMARY KEY,
-    temporary INTEGER NOT NULL  -- it holds copies that are being written
+    temporary INTEGER NOT NULL,  -- it holds copies that are being written
+    granted   TEXT               -- as in `copies`
 ) WITHOUT ROWID;
+
+-- Every source that was ever scanned. `runs` has them only as text, which a name need not be.
+CREATE TABLE sources (uri BLOB PRIMARY KEY) WITHOUT ROWID;
+
+CREATE INDEX notices_by_uri ON notices (uri);
 
 -- Places that could not be listed, or have gone. A row stays until its place is listed.
 CREATE TABLE faults (
@@ -35,6 +45,11 @@ WHERE kind IN ('unlisted', 'bad_row') AND NOT EXISTS (
 -- It lies in a place that has gone, which may be a share that is only unmounted.
 ALTER TABLE locations ADD COLUMN missing INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX missing_locations ON locations (uri) WHERE missing;
+-- A missing location, too, has `moved_to` once its content turns up in a new place.
+CREATE INDEX locations_by_move ON locations (moved_to) WHERE moved_to NOT NULL;
+
+-- Contents that no file has any more, and when a scan first saw that. Their text expires from then.
+CREATE TABLE departures (sha256 TEXT PRIMARY KEY, departed_at REAL NOT NULL) WITHOUT ROWID;
 
 ALTER TABLE analyses ADD COLUMN unsettled_verdict TEXT;  -- a container's, until its members have theirs
 UPDATE analyses SET unsettled_verdict = iif(verdict = 'SKIP', 'PARTIAL', verdict) WHERE member_count;
@@ -61,7 +76,7 @@ WHERE (l.analysis NOT NULL OR l.verdict NOT NULL)
   AND NOT (l.missing AND EXISTS (SELECT 1 FROM locations WHERE analysis = l.analysis AND NOT missing));
 
 -- Contents that lie in locked containers alone, and whose earlier text has been withheld.
-CREATE TABLE locked_away (sha256 TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE locked_away (sha256 TEXT PRIMARY KEY, locked_at REAL NOT NULL) WITHOUT ROWID;
 
 -- Their OCR results, kept where no query for text looks.
 CREATE TABLE withheld_ocr_results AS SELECT * FROM ocr_results WHERE FALSE;

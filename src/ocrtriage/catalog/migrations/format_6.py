@@ -1,7 +1,8 @@
-"""Work out where each copy of format 5 belongs, and which content it was made from."""
+"""Work out what format 5 left unsaid: its sources' exact names, and what each copy was made from."""
 
 import hashlib
 import os
+import re
 import sqlite3
 
 _BEST_RESULT = """
@@ -12,6 +13,18 @@ _BEST_RESULT = """
 
 
 def upgrade(db: sqlite3.Connection) -> None:
+    _list_sources(db)
+    _place_copies(db)
+
+
+def _list_sources(db: sqlite3.Connection) -> None:
+    """An escape may stand for a byte or for itself. The reading that is wrong names nothing."""
+    for (name,) in db.execute("SELECT DISTINCT value FROM runs, json_each(sources)").fetchall():
+        unescaped = re.sub(rb"\\x([89a-f][0-9a-f])", lambda match: bytes([int(match[1], 16)]), name.encode())
+        db.execute("INSERT OR IGNORE INTO sources VALUES (?), (?)", (name.encode(), unescaped))
+
+
+def _place_copies(db: sqlite3.Connection) -> None:
     # These were written without a look at who had put the file there, and so prove nothing.
     db.execute("DELETE FROM copies WHERE recipe IS NULL OR recipe = 'failed'")
     for (folder,) in db.execute("SELECT folder FROM outputs ORDER BY length(folder)").fetchall():

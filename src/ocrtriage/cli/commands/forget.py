@@ -9,7 +9,7 @@ from ocrtriage.cli import options
 from ocrtriage.cli.terminal import show
 from ocrtriage.errors import UsageError
 from ocrtriage.settings import load_settings
-from ocrtriage.wording import counted, shown_path
+from ocrtriage.wording import counted, printable, shown_path
 
 
 @click.command("forget")
@@ -38,7 +38,10 @@ def command(paths: tuple[str, ...], yes: bool, prune: bool, **flags: object) -> 
             raise UsageError("No answer came, so nothing was erased. Give --yes to go ahead.") from None
 
     with Catalog(load_settings(flags).catalog) as catalog:
-        show(_lines(forget(catalog, paths, prune=prune, confirm=confirm)))
+        done = forget(catalog, paths, prune=prune, confirm=confirm)
+    show(_lines(done))
+    if done.copies_failed:
+        sys.exit(1)
 
 
 def _lines(done: Forgotten) -> Iterator[str]:
@@ -47,7 +50,14 @@ def _lines(done: Forgotten) -> Iterator[str]:
     for heading, locations in (
         ("These files have the same content, so its text is still in the catalog:", done.duplicates),
         ("These searchable copies were kept. --prune removes those that were not edited:", done.copies_kept),
+        (
+            "These searchable copies lay in a folder that has gone. `status` says what to do:",
+            done.copies_out_of_reach,
+        ),
     ):
         if locations:
             yield from ("", heading, *(f"  {shown_path(location)}" for location in locations))
+    if done.copies_failed:
+        yield "\nThese searchable copies could not be checked or removed. Mend the cause, and run this again:"
+        yield from (f"  {shown_path(c.location)}: {printable(c.message)}" for c in done.copies_failed)
     yield "\nThe next folder or bulk export drops their text. Other exports are yours to delete."

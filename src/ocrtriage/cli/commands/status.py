@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import STDOUT, replacing
+from ocrtriage.archive.exports.ownership import checked_html
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog import runs
 from ocrtriage.catalog.database import Catalog
@@ -59,7 +60,7 @@ def _write_report(catalog: Catalog, settings: Settings, out: Path, overwrite: bo
     from ocrtriage.web.report.page import report
 
     with replacing(out, overwrite=overwrite) as file:
-        file.writelines(piece.encode() for piece in report(catalog, settings))
+        file.writelines(checked_html(report(catalog, settings)))
     if out != STDOUT:
         say(f"Wrote the report to {out}.")
 

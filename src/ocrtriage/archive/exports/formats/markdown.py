@@ -5,6 +5,7 @@ from pathlib import Path
 from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.ownership import checked_markdown
 from ocrtriage.archive.exports.rows import path_fields
 from ocrtriage.archive.markdown import Converted, convert_catalog
 from ocrtriage.catalog.database import Catalog
@@ -25,7 +26,7 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
             # What an earlier export wrote for the same content is worth more than markers.
             if not (content.problem and folder.path(sha256).exists()):
                 markdown = joined(content.pages, page_markers=options.pages).encode()
-                count += folder.write(sha256, _front_matter(content) + markdown)
+                count += folder.write(sha256, checked_markdown(_front_matter(content), markdown))
     if failures:
         raise OcrtriageError(
             f"The export is written, but {len(failures):,} of the files could not be converted in full."
@@ -37,9 +38,9 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
 def _front_matter(content: Converted) -> bytes:
     """YAML whose values are JSON. A renderer that knows no front matter must find no tag in a name."""
     fields = {
-        "paths": [path_fields(file.location)["path"] for file in content.files],
         "page_count": len(content.pages),
+        "paths": [path_fields(file.location)["path"] for file in content.files],
         "marked_pages": [page.page for page in content.pages if page.warning],
     }
     lines = b"".join(name.encode() + b": " + json_line(value) for name, value in fields.items())
-    return b"---\n" + lines.replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028") + b"---\n\n"
+    return lines.replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028")

@@ -1,0 +1,77 @@
+"""The output folders: which source folder each mirrors, and what becomes of one that was renamed."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from ocrtriage.archive.copies.fates import Fate, has_become_original
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path
+from ocrtriage.archive.copies.paths import base_for
+from ocrtriage.catalog import copies, runs
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.errors import UsageError
+from ocrtriage.model.locations import S3_SCHEME
+from ocrtriage.sources.source import Source
+
+
+def add_output_folder(catalog: Catalog, output: Path) -> bytes:
+    path = bytes(output.expanduser().resolve())
+    base = current_base(catalog, path)
+    if base and not base.startswith(S3_SCHEME) and as_path(base).resolve() == as_path(path):
+        raise UsageError(f"{output} holds the originals, which are never replaced. Name another folder.")
+    folder = CopyFolder(catalog, path, base)
+    try:
+        folder.path.mkdir(0o700, parents=True, exist_ok=True)
+        with folder.parts_folder():
+            pass
+    except OSError as error:
+        raise UsageError(f"Copies cannot be written to {output}: {error.strerror}.") from None
+    copies.store_base(catalog, path, base)
+    for earlier in gone_folders(catalog):
+        if earlier != path:
+            _adopt(folder, earlier)
+    return path
+
+
+def gone_folders(catalog: Catalog) -> list[bytes]:
+    """Those that had copies, and are missing or empty."""
+    folders = copies.output_folders(catalog)
+    return [path for path in folders if Source(path).is_gone and copies.count_copies(catalog, path)]
+
+
+def current_base(catalog: Catalog, folder: bytes) -> bytes:
+    """The source folder to mirror. It stays while it has originals, so that copies do not move about."""
+    earlier = copies.output_folders(catalog).get(folder)
+    if earlier is not None and copies.has_originals_below(catalog, earlier):
+        return earlier
+    if earlier and copies.has_missing_below(catalog, earlier):
+        # It may be only unmounted, which is no reason to move the copies of other sources.
+        fates = [fate for fate, _ in CopyFolder(catalog, folder, earlier).fates()]
+        if Fate.KEEP in fates:
+            return earlier
+    shared_start = copies.shared_start_of_originals(catalog)
+    return (earlier or b"") if shared_start is None else base_for(shared_start, runs.scanned_sources(catalog))
+
+
+def _adopt(folder: CopyFolder, earlier: bytes) -> None:
+    """Take over the records of a folder that has gone, for the files here that have their path and hash."""
+    catalog, path = folder.catalog, bytes(folder.path)
+    adopted, was_renamed = 0, False
+    for record, _ in list(copies.copies_with_originals(catalog, earlier)):
+        here = record._replace(path=path + record.path.removeprefix(earlier), folder=path)
+        if record.refusal or copies.copy_at(catalog, here.path) or has_become_original(here):
+            continue
+        with suppress(OSError):
+            if folder.occupant(here.path, here) is Occupant.OUR_COPY:
+                adopted += 1
+                if folder.is_unchanged(here):
+                    was_renamed = True
+                    copies.store_copy(catalog, here)
+    if not adopted:
+        return
+    with catalog.transaction():
+        copies.store_base(catalog, path, copies.output_folders(catalog)[earlier])
+        for made, (temporary, granted) in copies.folders_below(catalog, earlier).items():
+            if as_path(inner := path + made.removeprefix(earlier)).is_dir():
+                copies.store_folder(catalog, inner, temporary=temporary, granted=granted)
+        if was_renamed:  # otherwise these are duplicates, and the earlier folder may be only unmounted
+            copies.drop_output_folder(catalog, earlier)
