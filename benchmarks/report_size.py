@@ -31,10 +31,10 @@ def multiply(database: Path) -> None:
     )
     with closing(sqlite3.connect(database)) as db, db:
         query = f"SELECT {kept} FROM locations WHERE (id IN (SELECT id FROM files WHERE page_count)) = ?"
-        judged, unjudged = (db.execute(query, (has_pages,)).fetchall() for has_pages in (1, 0))
+        judged, unclassified = (db.execute(query, (has_pages,)).fetchall() for has_pages in (1, 0))
         db.execute("DELETE FROM locations")
         for number in range(FILES):
-            rows = judged if number % 3 else unjudged
+            rows = judged if number % 3 else unclassified
             uri = b"/archive/matter %03d/document %06d.pdf" % (number % 500, number)
             db.execute(
                 f"INSERT INTO locations (uri, {kept}) VALUES (?{', ?' * 10})",

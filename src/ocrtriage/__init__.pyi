@@ -5,6 +5,7 @@ from .api.inspection import inspect
 from .archive.audit.statement import AuditPage, Statement
 from .archive.copies.following import CopyReport
 from .archive.exports.export import ExportReport
+from .archive.forget import Forgotten
 from .archive.ocr.plan import Estimate, OcrReport, TierEstimate
 from .archive.scan.run import ScanReport
 from .archive.search import Hit, SearchResults
@@ -42,6 +43,7 @@ __all__ = [
     "Example",
     "ExportReport",
     "FileRecord",
+    "Forgotten",
     "Gap",
     "Hit",
     "LastRun",

@@ -109,3 +109,11 @@ def test_the_command_prints_text_markdown_or_json(cli):
     assert (page["page"], page["text"], page["text_source"]) == (1, document.page(1).text, "own")
     assert "Not read: the file is empty" in cli("extract", CASES / "zero_bytes.pdf", code=1).stderr
     assert "is not a file" in cli("extract", "absent.pdf", code=2).stderr
+
+
+def test_forget_erases_what_extract_kept(archive):
+    path = archive.add("minutes.pdf", scanned_pdf())
+    extract(path, catalog=archive.catalog)
+    assert archive.catalog_holds("lighthouse")
+    assert ocrtriage.Archive(archive.catalog).forget(path).files == 1
+    assert not archive.catalog_holds("lighthouse")

@@ -100,7 +100,7 @@ def test_names_that_a_password_hides_stay_out_of_a_scan_s_messages(cli, unlockin
 def test_an_error_that_may_quote_a_file_travels_as_its_code():
     job = ClassifyJob(1, b"/a.pdf", DetectionSettings())
     raised = fit_to_travel(Outcome(job, problem=Problem("error", "unknown token quince"))).problem
-    refusal = Classified(result=Result.unjudged(Verdict.CORRUPT, "damaged", "unknown token quince"))
+    refusal = Classified(result=Result.unclassified(Verdict.CORRUPT, "damaged", "unknown token quince"))
     refused = fit_to_travel(Outcome(job, refusal)).result.result.error
     assert (raised.code, refused.code) == ("error", "damaged")
     assert "quince" not in raised.message + refused.message

@@ -16,6 +16,7 @@ from ocrtriage.model.locations import Entry, Notice, NoticeKind
 from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
 from ocrtriage.sources.folders import OwnFiles, list_path
+from ocrtriage.sources.reading import read_content
 
 
 def test_content_decides_what_is_a_pdf(cli):
@@ -172,4 +173,4 @@ def test_a_file_that_is_being_written_is_not_judged(tmp_path):
         os.truncate(path, path.stat().st_size - 1)
 
     with pytest.raises(content.ReadError, match="kept changing"):
-        content.read_content(bytes(path), heartbeat=shrink)
+        read_content(bytes(path), heartbeat=shrink)

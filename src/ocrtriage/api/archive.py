@@ -1,7 +1,7 @@
 """`ocrtriage.Archive`: what the commands do, from Python."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -15,6 +15,7 @@ from ocrtriage.settings import DEFAULTS, Settings, overridden, with_passwords
 # Each method imports its own work, so that a command loads only what it runs.
 if TYPE_CHECKING:
     from ocrtriage.archive.exports.export import ExportReport
+    from ocrtriage.archive.forget import Forgotten
     from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
     from ocrtriage.archive.scan.run import ScanReport
     from ocrtriage.archive.search import SearchResults
@@ -157,6 +158,17 @@ class Archive:
         with self._open() as catalog:
             options = ExportOptions(_verdicts(verdicts), pages, text, self._settings, overwrite)
             return export(catalog, Path(out), format, options)
+
+    def forget(
+        self, *paths: PathName, prune: bool = False, confirm: Callable[[int], object] = lambda files: None
+    ) -> "Forgotten":
+        """Erase all that is stored about files and folders. `confirm` gets their count, and may raise."""
+        from ocrtriage.archive.forget import forget
+
+        if not paths:
+            raise ValueError("name at least one path")
+        with self._open() as catalog:
+            return forget(catalog, paths, prune=prune, confirm=confirm)
 
     def _open(self) -> Catalog:
         return Catalog(self._settings.catalog)

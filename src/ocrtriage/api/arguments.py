@@ -34,7 +34,7 @@ def read_source(source: FileSource) -> Content | Result:
         except ReadError as error:
             return Result(verdict=Verdict.FAILED, error=error.problem)
         except OSError as error:
-            return Result.unjudged(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
+            return Result.unclassified(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
 
 
 def held_at(source: FileSource) -> Location:

@@ -42,7 +42,7 @@ def forget(
     with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
         gone = set(gone_folders(catalog))
         held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
-        done = Forgotten(len(held))
+        done = Forgotten(len(held) + forgetting.count_unplaced(catalog))
         confirm(done.files)
         held |= forgetting.earlier_names(catalog, held)
         records = _copies(catalog, places, held.values())
@@ -84,6 +84,7 @@ def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int
         or place.uri in gone_outputs
         or forgetting.is_named(catalog, place.uri, place.prefix)
         or copies.copies_made_within(catalog, place.uri, place.prefix)
+        or forgetting.count_unplaced(catalog)
         or erasure.is_due(catalog)
     ):
         advice = " Name the outermost file, not a member." if MEMBER_SEPARATOR in place.uri else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
+from ocrtriage.catalog.analyses import NO_RUN, load_result, stamp_of, store_result, with_overrides
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members, store_members
 from ocrtriage.catalog.ocr_results import (
@@ -20,9 +20,6 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading, Tier
 from ocrtriage.model.results import Result, Verdict
 from ocrtriage.settings import Settings
-
-NO_RUN = 0
-"""Stamps a content that no scan has met."""
 
 
 class CatalogSession(FileSession):

@@ -14,7 +14,7 @@ from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
-from ocrtriage.catalog.files import count_waiting, unjudged_by_cause
+from ocrtriage.catalog.files import count_waiting, unclassified_by_cause
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.ocr_work import Backlog, backlog
@@ -100,7 +100,7 @@ class Cause(Struct):
 def causes(catalog: Catalog) -> list[Cause]:
     causes = [
         Cause(verdict, code, files, [Example(str(location), message) for location, message in examples])
-        for verdict, code, files, examples in unjudged_by_cause(catalog, EXAMPLES)
+        for verdict, code, files, examples in unclassified_by_cause(catalog, EXAMPLES)
     ]
     return sorted(causes, key=lambda cause: _WORST_FIRST.index(cause.verdict))
 

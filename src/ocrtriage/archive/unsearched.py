@@ -23,7 +23,7 @@ class Gap(NamedTuple):
 
 def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
     left, missing = backlog(catalog), gaps(catalog)
-    unjudged, archived = missing.unjudged_files, count_archived(catalog)
+    unclassified, archived = missing.unclassified_files, count_archived(catalog)
     for number, noun, why in (
         (
             left.waiting - left.waiting_protected,
@@ -40,7 +40,7 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
         (left.empty, "flagged page", "on which OCR found no further text"),
         (missing.unreadable_pages, "page", "whose text cannot be extracted"),
         (
-            unjudged.get(Verdict.ENCRYPTED, 0),
+            unclassified.get(Verdict.ENCRYPTED, 0),
             "locked file",
             "with no known password: scan with --password-file",
         ),
@@ -50,13 +50,13 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
             "whose text is stored only with --password-file and --store-protected-text",
         ),
         (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
-        (count_waiting(catalog), "file", "that a scan has not judged yet"),
+        (count_waiting(catalog), "file", "that a scan has not classified yet"),
         (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),
         (len(open_faults(catalog)), "place", "that could not be listed: see status"),
         (archived, "archived S3 object", "that must be restored first: see status"),
-        (unjudged.get(Verdict.FAILED, 0) - archived, "file", "that the scan failed on"),
-        (unjudged.get(Verdict.CORRUPT, 0), "corrupt file", ""),
-        (unjudged.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
+        (unclassified.get(Verdict.FAILED, 0) - archived, "file", "that the scan failed on"),
+        (unclassified.get(Verdict.CORRUPT, 0), "corrupt file", ""),
+        (unclassified.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
     ):
         if number:
             yield Gap(number, f"{counted(number, noun)} {why}".rstrip())

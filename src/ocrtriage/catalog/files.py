@@ -81,7 +81,7 @@ def count_waiting(catalog: Catalog) -> int:
     return int(catalog.db.execute(query).fetchone()[0])
 
 
-def unjudged_by_cause(
+def unclassified_by_cause(
     catalog: Catalog, examples: int
 ) -> Iterator[tuple[Verdict, str, int, list[tuple[Location, str]]]]:
     """For each verdict and error code: how many files, and the first few with their messages."""

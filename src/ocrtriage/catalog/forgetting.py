@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from ocrtriage.catalog import erasure
+from ocrtriage.catalog.analyses import NO_RUN
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
@@ -54,6 +55,13 @@ def is_named(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
     """As a place that could not be listed, or as an entry that was ignored."""
     queries = (f"SELECT 1 FROM {table} WHERE {WITHIN}" for table in ("faults", "notices"))
     return any(catalog.db.execute(query, bounds(uri, prefix)).fetchone() for query in queries)
+
+
+def count_unplaced(catalog: Catalog) -> int:
+    """Contents that `extract` kept. They are tied to no path, so any `forget_contents` erases them."""
+    return int(
+        catalog.db.execute(f"SELECT count(*) FROM ({erasure.UNUSED} AND run = {NO_RUN})").fetchone()[0]
+    )
 
 
 def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:

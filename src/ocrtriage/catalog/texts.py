@@ -38,7 +38,7 @@ class Gaps(NamedTuple):
     protected_files: int
     unreached_files: int
     unreadable_pages: int
-    unjudged_files: dict[str, int]
+    unclassified_files: dict[str, int]
     """By verdict."""
 
 
@@ -139,5 +139,5 @@ def gaps(catalog: Catalog) -> Gaps:
     (unreadable,) = db.execute(
         "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     ).fetchone()
-    unjudged = dict(db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1"))
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, unjudged)
+    unclassified = dict(db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1"))
+    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, unclassified)

@@ -17,7 +17,7 @@ def remark_on_probe(pages: int, settings: Settings) -> None:
         languages = identity.missing_languages(settings) or settings.language.split("+")
         say(
             f"\n{counted(pages, 'page')} stayed uncertain for want of Tesseract's data for"
-            f" {', '.join(languages)}. Install it, and the next scan judges them again:\n"
+            f" {', '.join(languages)}. Install it, and the next scan classifies them again:\n"
             f"  apt install {debian_packages(languages)}   (Debian, Ubuntu)\n"
             "  brew install tesseract tesseract-lang   (macOS)"
         )

@@ -32,7 +32,7 @@ def status_text(status: Status, settings: Settings) -> str:
 
 
 def totals_lines(totals: WholeCatalog, settings: Settings) -> Iterator[str]:
-    waiting = f", and {totals.waiting:,} waiting to be judged" if totals.waiting else ""
+    waiting = f", and {totals.waiting:,} waiting to be classified" if totals.waiting else ""
     missing = f" Another {totals.missing:,} lay in a place that has gone." if totals.missing else ""
     yield f"The catalog has {counted(totals.files, 'file')}{waiting}.{missing}"
     yield ""
@@ -122,7 +122,7 @@ def exceptions_lines(causes: list[Cause], settings: Settings) -> Iterator[str]:
             yield f"  {label}   and {cause.files - EXAMPLES:,} more like these"
     if cut := dict.fromkeys(cause.verdict for cause in causes if cause.files > EXAMPLES):
         yield "  To list them all: " + command_line(
-            f"export unjudged.csv --verdict {','.join(cut)}", settings
+            f"export unclassified.csv --verdict {','.join(cut)}", settings
         )
 
 

@@ -17,7 +17,7 @@ MEANINGS = {
     Verdict.OCR_REQUIRED: "no page has usable text",
     Verdict.CORRUPT: "no page can be read",
     Verdict.ENCRYPTED: "needs --password-file",
-    Verdict.UNSUPPORTED: "a kind that is not judged",
+    Verdict.UNSUPPORTED: "a kind that is not classified",
     Verdict.FAILED: "the next scan tries again",
 }
 LAYER_NAMES = {1: "text", 2: "image area", 3: "pixels"}
@@ -88,13 +88,13 @@ def fact_table(facts: list[Fact]) -> list[str]:
 
 
 def steps_after_scan(totals: Totals, awaiting_ocr: bool) -> dict[str, str]:
-    unjudged = sum(tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged)
+    unclassified = sum(tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged)
     steps = {}
     if awaiting_ocr:
         steps["review"] = "check some of the verdicts in the browser"
         steps["ocr"] = "recognise the pages that need it"
     else:
         steps["export files.csv"] = "list every file with its verdict"
-    if unjudged:
-        steps["status"] = f"see the {counted(unjudged, 'file')} that could not be judged"
+    if unclassified:
+        steps["status"] = f"see the {counted(unclassified, 'file')} that could not be classified"
     return steps

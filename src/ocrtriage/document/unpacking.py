@@ -127,7 +127,7 @@ def _listed(name: str, part: Part, heartbeat: Callable[[], None]) -> Member:
     content.file.close()
     result = None
     if content.head.startswith(_MAC_METADATA):
-        result = Result.unjudged(Verdict.UNSUPPORTED, "mac_metadata", "it is macOS metadata")
+        result = Result.unclassified(Verdict.UNSUPPORTED, "mac_metadata", "it is macOS metadata")
     elif not wanted(content.head):
         result = not_a_pdf(content.head, named_pdf)
     return Member(name, content.sha256, content.size or part.size, result)

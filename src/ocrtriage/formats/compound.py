@@ -78,7 +78,7 @@ def _pictures(data: bytes) -> Iterator[Part]:
         end = max(match.end(1) + int.from_bytes(match[1], "little"), match.end())
         yield Part.of("." + _EXTENSIONS.get(match[2][:1], "tif"), data[match.end() : end])
     for _ in _OTHER_PICTURE.finditer(data):
-        yield Part.refused("", Verdict.UNSUPPORTED, "not_pdf", "a metafile or raw bitmap is not judged")
+        yield Part.refused("", Verdict.UNSUPPORTED, "not_pdf", "a metafile or raw bitmap is not classified")
 
 
 def _drawings(workbook: bytes) -> bytes:

@@ -68,7 +68,7 @@ class RefusalError(Exception):
 
     def __init__(self, verdict: Verdict, code: str, message: str) -> None:
         super().__init__(message)
-        self.result = Result.unjudged(verdict, code, message)
+        self.result = Result.unclassified(verdict, code, message)
 
 
 def is_named_pdf(name: bytes) -> bool:
@@ -139,7 +139,7 @@ def not_a_pdf(head: bytes, named_pdf: bool) -> Result:
     elif named_pdf:
         problem = Problem("not_pdf", f"it is not a PDF but {found}" if found else "it is not a PDF")
     else:
-        problem = Problem("not_pdf", f"{found} is not judged" if found else "its kind is not known")
+        problem = Problem("not_pdf", f"{found} is not classified" if found else "its kind is not known")
     verdict = Verdict.CORRUPT if named_pdf else Verdict.UNSUPPORTED
     return Result(verdict=verdict, media_type=found, error=problem)
 

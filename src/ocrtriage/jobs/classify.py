@@ -26,7 +26,7 @@ class ClassifyJob(Struct, frozen=True, omit_defaults=True):
     settings: DetectionSettings
     stated_sha256: str | None = None
     stated_size: int | None = None
-    judged: tuple[str, ...] = ()
+    known: tuple[str, ...] = ()
     """Hashes that this file may have and that need no classifying, for a worker that cannot ask."""
     unique_size: int | None = None
     """The size that it was listed with, if no other content has it. Then there is no need to ask."""
@@ -71,18 +71,18 @@ def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
         return None
     named_pdf = is_named_pdf(job.uri)
 
-    def is_judged(head: bytes) -> bool:
+    def is_supported(head: bytes) -> bool:
         return sniff(head, named_pdf).kind is not FileKind.OTHER
 
     def wanted(head: bytes) -> bool:
-        return named_pdf or job.stated_sha256 is not None or is_judged(head)
+        return named_pdf or job.stated_sha256 is not None or is_supported(head)
 
     try:
         content = read_content(job.uri, wanted, context.heartbeat, context.s3)
     except ReadError as error:
         return Classified(result=Result(verdict=Verdict.FAILED, error=error.problem))
     result = _mismatch(job, content)
-    if result is None and not is_judged(content.head):
+    if result is None and not is_supported(content.head):
         result = not_a_pdf(content.head, named_pdf)
     if result is None and _must_classify(job, content, context):
         return content
@@ -123,7 +123,7 @@ def _classify(job: ClassifyJob, file: OpenFile, context: Context) -> Classified:
 def _must_classify(job: ClassifyJob, content: Content, context: Context) -> bool:
     if content.size == job.unique_size:
         return True
-    return content.sha256 not in job.judged and context.ask(content.sha256) is not False
+    return content.sha256 not in job.known and context.ask(content.sha256) is not False
 
 
 def _mismatch(job: ClassifyJob, content: Content) -> Result | None:
@@ -132,7 +132,7 @@ def _mismatch(job: ClassifyJob, content: Content) -> Result | None:
         ("sha256", job.stated_sha256, content.sha256),
     ):
         if stated is not None and stated != found:
-            return Result.unjudged(
+            return Result.unclassified(
                 Verdict.FAILED, "mismatch", f"its {name} is {found}, and the manifest says {stated}"
             )
     return None

@@ -134,7 +134,7 @@ class Result(Struct, frozen=True, kw_only=True):
     """The verdict takes them in. The pages are the file's own."""
 
     @classmethod
-    def unjudged(cls, verdict: Verdict, code: str, message: str) -> "Result":
+    def unclassified(cls, verdict: Verdict, code: str, message: str) -> "Result":
         return cls(verdict=verdict, error=Problem(code, message))
 
     @property
@@ -152,4 +152,4 @@ class Result(Struct, frozen=True, kw_only=True):
         for page in self.pages:
             if page.number == number:
                 return page
-        raise IndexError(f"page {number} was not judged: the file has {self.page_count}, counted from 1")
+        raise IndexError(f"page {number} was not classified: the file has {self.page_count}, counted from 1")

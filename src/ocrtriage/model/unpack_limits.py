@@ -34,10 +34,10 @@ class UnpackLimits(Struct, frozen=True, array_like=True):
             most = min(most, max(most // _TINY_FILE_SHARE, size // _BYTES_A_MEMBER))
         if depth >= self.nesting:
             message = f"its members lie more than {self.nesting} files deep (max_nesting)"
-            return Result.unjudged(Verdict.FAILED, "too_deep", message)
+            return Result.unclassified(Verdict.FAILED, "too_deep", message)
         if members > most:
             message = f"it brings one file's members to more than {most:,} (max_members)"
-            return Result.unjudged(Verdict.FAILED, "too_many", message)
+            return Result.unclassified(Verdict.FAILED, "too_many", message)
         return None
 
 

@@ -22,7 +22,7 @@ class CannotOpenError(Exception):
     """The file has no pages that can be read."""
 
     def __init__(self, verdict: Verdict, code: str, message: str) -> None:
-        self.result = Result.unjudged(verdict, code, message)
+        self.result = Result.unclassified(verdict, code, message)
 
 
 class OpenedPdf(NamedTuple):

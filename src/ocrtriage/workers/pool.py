@@ -1,9 +1,10 @@
 """The child processes behind the library's calls: lent to a call in progress, and kept for the next."""
 
 import atexit
+import os
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ocrtriage import system
@@ -12,11 +13,18 @@ from ocrtriage.workers.local import LocalRunner
 
 _idle: defaultdict[Limits, list[LocalRunner[Any, Any]]] = defaultdict(list)
 _inherited: list[object] = []
+_started_with: dict[str, str] = {}
+_READ_BY_WORKERS = ("AWS_", "TESSDATA_PREFIX", "PATH", "TMPDIR")
 
 
 @contextmanager
 def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRunner[Any, Any]]:
     """The borrower sets it up. After an exception its workers may be in mid-job, so they are ended."""
+    variables = {name: os.environ[name] for name in os.environ if name.startswith(_READ_BY_WORKERS)}
+    if variables != _started_with:
+        _close_idle()
+        _started_with.clear()
+        _started_with.update(variables)
     idle = _idle[limits]
     try:
         runner = idle.pop()
@@ -34,8 +42,9 @@ def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRu
 @atexit.register
 def _close_idle() -> None:
     for runners in list(_idle.values()):
-        while runners:
-            runners.pop().close()
+        with suppress(IndexError):  # another thread may take the last
+            while True:
+                runners.pop().close()
 
 
 def _disown() -> None:

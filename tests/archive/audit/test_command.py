@@ -56,7 +56,7 @@ def test_planted_misses_are_found_and_queued(archive, monkeypatch):
     archive.run("ocr")
     assert ("hidden.pdf", 3) in archive.find("lighthouse")
     monkeypatch.setenv("OCRTRIAGE_TEXT_CHARS", "81")
-    assert "have been judged since" in archive.scan().run("status").stdout
+    assert "have been classified since" in archive.scan().run("status").stdout
 
 
 def test_a_clean_sample_gives_a_bound(archive):

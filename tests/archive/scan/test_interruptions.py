@@ -44,7 +44,7 @@ def test_a_stopped_scan_resumes(cli, how):
     status, saved = cli.status(), cli.rows()
     assert status["last_run"]["state"] == "running"
     assert status["totals"]["files"] + status["totals"]["waiting"] == FILES
-    assert "listed and not yet judged" in cli("export", "partial.csv").stderr
+    assert "listed and not yet classified" in cli("export", "partial.csv").stderr
     assert "Another scan is running" in cli(*SCAN, code=1).stderr
 
     scan.send_signal(how)

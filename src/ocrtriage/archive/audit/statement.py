@@ -92,7 +92,7 @@ def remarks(audit: Statement) -> Iterator[str]:
     if audit.unchecked:
         yield f"{counted(len(audit.unchecked), 'page')} could not be checked. Each counts as a miss."
     if audit.outdated:
-        yield "Files have been judged since, and the audit says nothing of those verdicts."
+        yield "Files have been classified since, and the audit says nothing of those verdicts."
 
 
 def blind_spots(audit: Statement) -> Iterator[str]:
@@ -102,7 +102,7 @@ def blind_spots(audit: Statement) -> Iterator[str]:
         " scripts, formulas, faint or tiny print." + (faint if audit.faint_pages else "")
     )
     yield "Less than a line of text on a page, and the odd wrong word in an earlier OCR."
-    yield "Files that could not be judged, and the quality of OCR on the pages that were flagged."
+    yield "Files that could not be classified, and the quality of OCR on the pages that were flagged."
     if audit.locked_pages:
         yield f"{counted(audit.locked_pages, 'skipped page')} in files whose password it was not given."
 

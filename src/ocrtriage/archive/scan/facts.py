@@ -32,7 +32,7 @@ def run_facts(counts: Counts) -> list[Fact]:
         facts.append(
             (
                 "Read",
-                f"{counted(counts.read, 'file')}, of which {counts.judged:,} had to be judged"
+                f"{counted(counts.read, 'file')}, of which {counts.judged:,} had to be classified"
                 if counts.read
                 else "no file",
             )

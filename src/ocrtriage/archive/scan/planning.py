@@ -25,7 +25,7 @@ class Cache:
 
     run: int
     fingerprint: str
-    judged_since: float
+    classified_since: float
     retry_encrypted: bool
     retry_documents: bool
     """Tika may have been installed since they were set aside."""
@@ -33,7 +33,7 @@ class Cache:
     def accepts(self, earlier: Known | Stamp) -> bool:
         return (
             earlier.fingerprint == self.fingerprint
-            and (earlier.judged_at or 0) > self.judged_since
+            and (earlier.judged_at or 0) > self.classified_since
             and earlier.verdict not in (None, Verdict.FAILED)
             and not (self.retry_encrypted and earlier.verdict == Verdict.ENCRYPTED)
             and not (self.retry_documents and earlier.error_code == MISSING_EXTRA)

@@ -83,7 +83,9 @@ class Recorder:
     def finish(self) -> None:
         """Copies still wait only if the file that stood for them changed between two attempts."""
         self.save()
-        failure = Result.unjudged(Verdict.FAILED, "changed", "a copy of it changed while it was being judged")
+        failure = Result.unclassified(
+            Verdict.FAILED, "changed", "a copy of it changed while it was being classified"
+        )
         for readings in self._copies.values():
             self._unsaved += [(reading.location, Classified(*reading[1:], failure)) for reading in readings]
         self._copies.clear()

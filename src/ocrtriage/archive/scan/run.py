@@ -81,8 +81,8 @@ def scan(
     with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
         track_originals(catalog)  # in case the last scan was cut short
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
-        judged_since = time.time() - settings.cache_days * DAY_SECONDS
-        cache = Cache(run, fingerprint, judged_since, retry_encrypted, retry_documents)
+        classified_since = time.time() - settings.cache_days * DAY_SECONDS
+        cache = Cache(run, fingerprint, classified_since, retry_encrypted, retry_documents)
         recorder = Recorder(catalog, cache, reporter)
         outward = partial(outward_file, catalog)
         with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
@@ -160,14 +160,14 @@ def _was_scanned(source: Source, folder: Path) -> bool:
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[ClassifyJob]:
     detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
     for todo, is_new in locations.iter_todo(catalog):
-        judged = _judged_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
+        known = _known_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
         yield ClassifyJob(
             todo.location,
             todo.uri,
             detection,
             todo.stated_sha256,
             todo.stated_size,
-            judged,
+            known,
             todo.size if is_new else None,
             unpack_limits=unpack_limits,
         )
@@ -194,7 +194,7 @@ def _member_jobs(catalog: Catalog, recorder: Recorder, settings: Settings) -> It
             recorder.save_if_due()
 
 
-def _judged_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:
+def _known_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:
     """The contents that a file most likely has, if it was only touched, moved or copied."""
     stamps = analyses.stamps_of_size(catalog, todo.size, SAME_SIZE_HINTS) if todo.size else {}
     for sha256 in (todo.last_sha256, todo.stated_sha256):

@@ -11,7 +11,7 @@ CREATE TABLE runs (
     counts      TEXT NOT NULL DEFAULT '{}'
 );
 
--- One row for each distinct content. A newer judgement replaces it and keeps its id.
+-- One row for each distinct content. A newer result replaces it and keeps its id.
 CREATE TABLE analyses (
     id                   INTEGER PRIMARY KEY,
     sha256               TEXT NOT NULL UNIQUE,
@@ -43,7 +43,7 @@ CREATE TABLE members (
     name          TEXT NOT NULL,
     sha256        TEXT,
     size          INTEGER,
-    verdict       TEXT,  -- set if there is nothing in it to judge
+    verdict       TEXT,  -- set if there is nothing in it to classify
     media_type    TEXT,
     error_code    TEXT,
     error_message TEXT,
@@ -109,7 +109,7 @@ CREATE TABLE locations (
 );
 CREATE INDEX locations_by_analysis ON locations (analysis);
 
--- What a run listed and did not judge, and what it could not list.
+-- What a run listed and did not classify, and what it could not list.
 CREATE TABLE notices (
     run     INTEGER NOT NULL,
     kind    TEXT NOT NULL,

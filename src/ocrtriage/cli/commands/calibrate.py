@@ -52,7 +52,7 @@ def command(write: bool, as_json: bool, **flags: object) -> None:
         )
     if found.changes and write:
         save_settings({name: change.after for name, change in found.changes.items()})
-        say(f"\nSaved to {SETTINGS_FILE}. The next scan judges every file again; answers are kept.")
+        say(f"\nSaved to {SETTINGS_FILE}. The next scan classifies every file again; answers are kept.")
         for variable in (VARIABLE_PREFIX + name.upper() for name in found.changes):
             if os.environ.get(variable, "").strip():
                 say(f"{variable} is set, and overrides the file. Unset it.")

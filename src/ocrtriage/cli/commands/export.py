@@ -51,4 +51,4 @@ def command(
     if out != STDOUT:
         say(f"Wrote {counted(count, record)} to {out}.")
     if waiting:
-        say(f"Left out: {counted(waiting, 'file')} that a scan has listed and not yet judged.")
+        say(f"Left out: {counted(waiting, 'file')} that a scan has listed and not yet classified.")

@@ -3,8 +3,8 @@ from collections.abc import Iterator
 
 import click
 
-from ocrtriage.archive.forget import Forgotten, forget
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.api.archive import Archive
+from ocrtriage.archive.forget import Forgotten
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import show
 from ocrtriage.errors import UsageError
@@ -37,8 +37,7 @@ def command(paths: tuple[str, ...], yes: bool, prune: bool, **flags: object) -> 
         except click.Abort:
             raise UsageError("No answer came, so nothing was erased. Give --yes to go ahead.") from None
 
-    with Catalog(load_settings(flags).catalog) as catalog:
-        done = forget(catalog, paths, prune=prune, confirm=confirm)
+    done = Archive(settings=load_settings(flags)).forget(*paths, prune=prune, confirm=confirm)
     show(_lines(done))
     if done.copies_failed:
         sys.exit(1)

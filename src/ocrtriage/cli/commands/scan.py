@@ -43,7 +43,7 @@ def command(
     """Sort files into the catalog by whether their pages need OCR.
 
     A SOURCE is a file, a folder, s3://bucket/prefix or a manifest (.jsonl). Run the same command
-    again to resume, or to pick up changes. Images, mail, ZIPs, attachments and documents are judged too.
+    again to resume, or to pick up changes. Images, mail, ZIPs, attachments and documents are classified too.
 
     \b
     Examples:

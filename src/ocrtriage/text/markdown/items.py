@@ -42,9 +42,9 @@ def list_items(
         extract_blocks=True,
     )
     items: list[Item] = []
-    for judged, page in zip(pages, layouts, strict=True):
+    for classified, page in zip(pages, layouts, strict=True):
         if page is not None:
-            items += [] if judged.has_wrong_text else [_text(page, item) for item in page.text_items]
+            items += [] if classified.has_wrong_text else [_text(page, item) for item in page.text_items]
             items += _others(page)
         heartbeat()
     return items

@@ -19,7 +19,7 @@ _FIRST_FOLDER = re.compile(b"((?:s3://|/)?[^%s]+)[%s]" % (_SEPARATOR, _SEPARATOR
 @dataclass
 class Folder:
     files: int = 0
-    unjudged: int = 0
+    unclassified: int = 0
     pages: int = 0
     pages_needing_ocr: int = 0
 
@@ -37,7 +37,7 @@ def by_folder(files: Iterable[FileRecord], root: bytes) -> list[tuple[str, Folde
         first = _FIRST_FOLDER.match(file.location.uri.removeprefix(root))
         folder = folders[first[1] if first else b""]
         folder.files += 1
-        folder.unjudged += not file.verdict.judged
+        folder.unclassified += not file.verdict.judged
         folder.pages += file.page_count
         folder.pages_needing_ocr += len(file.pages_needing_ocr)
     ranked = sorted(folders.items(), key=lambda item: (-item[1].pages, item[0]))
