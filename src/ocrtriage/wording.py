@@ -63,9 +63,10 @@ def page_ranges(numbers: Sequence[int]) -> str:
 
 def command_line(words: str, settings: Settings) -> str:
     """A command to suggest, on the same catalog."""
-    other_catalog = settings.catalog != Settings().catalog
+    catalog = settings.catalog.removeprefix(f"{Path.cwd()}{os.sep}")
+    other_catalog = catalog != Settings().catalog
     return f"{printable(program('ocrtriage'))} {words}" + (
-        f" --catalog {_quoted(os.fsencode(settings.catalog))}" if other_catalog else ""
+        f" --catalog {_quoted(os.fsencode(catalog))}" if other_catalog else ""
     )
 
 

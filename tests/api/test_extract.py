@@ -66,7 +66,7 @@ def test_members_of_every_kind_are_read_and_the_unread_are_named():
 
 
 def test_a_bad_file_gets_a_verdict_and_a_password_opens_a_locked_one():
-    assert extract(b"").verdict == "CORRUPT"
+    assert extract(b"%PDF-1.7").verdict == "CORRUPT"
     locked = locked_pdf("sesame")
     assert extract(locked, passwords="sesame").text == extract(text_pdf()).text != ""
     refused = extract(locked)
@@ -115,5 +115,30 @@ def test_forget_erases_what_extract_kept(archive):
     path = archive.add("minutes.pdf", scanned_pdf())
     extract(path, catalog=archive.catalog)
     assert archive.catalog_holds("lighthouse")
+    path.unlink()
+    with pytest.raises(ocrtriage.UsageError, match="holds nothing"):
+        ocrtriage.Archive(archive.catalog).forget(archive.folder / "mintues.pdf")
     assert ocrtriage.Archive(archive.catalog).forget(path).files == 1
     assert not archive.catalog_holds("lighthouse")
+
+
+def test_text_is_read_without_a_name_and_is_no_pdf_whatever_the_catalog_knows(archive):
+    words = b"The harbour board met on Monday.\n"
+    for _ in range(2):
+        assert "harbour" in extract(words, catalog=archive.catalog).text
+    assert extract(archive.add("invoice.pdf", words), catalog=archive.catalog).verdict == "CORRUPT"
+
+
+def test_a_kept_reading_has_the_language_that_it_was_read_in(archive):
+    scan = scanned_pdf()
+    extract(scan, catalog=archive.catalog)
+    assert extract(scan, catalog=archive.catalog, language="rus").page(1).language == "eng"
+
+
+def test_passwords_come_from_the_settings_too_and_outlast_the_caller_s_list(tmp_path):
+    locked, passwords = locked_pdf("sesame"), ["sesame"]
+    document = extract(locked, passwords=passwords)
+    passwords.clear()
+    assert document.text.split()[0] in document.markdown
+    settings = Settings(password_file=str(put(tmp_path / "passwords", b"sesame\n")))
+    assert ocrtriage.extract(locked, settings=settings).text == document.text

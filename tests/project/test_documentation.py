@@ -10,7 +10,8 @@ from ocrtriage.archive.exports.export import FORMATS
 from ocrtriage.cli.main import main
 from ocrtriage.settings import Settings
 
-DOCS = {page.name: page.read_text("utf-8") for page in (Path(__file__).parents[2] / "docs").glob("*.md")}
+ROOT = Path(__file__).parents[2]
+DOCS = {page.name: page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md")}
 
 
 @pytest.mark.parametrize("name", main.list_commands(click.Context(main)))
@@ -33,3 +34,18 @@ def test_every_setting_is_documented():
 
 def test_every_export_format_is_documented():
     assert [name for name in FORMATS if f"`{name}`" not in DOCS["exports.md"]] == []
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

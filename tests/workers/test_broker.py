@@ -13,7 +13,6 @@ from support.jobs.antics import KIND, Antic
 from support.servers import PASSWORD, wait_until
 from support.small_pdfs import CASES, locked_pdf, put, put_many, text_pdf
 
-from ocrtriage.errors import OcrtriageError
 from ocrtriage.workers.broker.coordinator import BrokerRunner
 from ocrtriage.workers.broker.link import WORK_QUEUE
 
@@ -236,6 +235,6 @@ def test_a_worker_that_ends_unasked_says_why_and_fails(cli, redis):
 def test_a_worker_runs_only_the_kinds_of_job_that_it_serves(cli, redis):
     cli.start("worker", "--broker", redis.url, "--name", "box").wait_for("is ready")
     run = Run(redis, echoes(1))
-    with pytest.raises(OcrtriageError, match="no jobs of the kind"):
-        run.finish()
+    run.heard("no jobs of the kind")
+    assert run.outcomes == []
     run.runner.close()

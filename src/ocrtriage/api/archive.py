@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files, iter_pages
+from ocrtriage.errors import UsageError
 from ocrtriage.model.progress import OnProgress, Reporter
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.model.results import Verdict
@@ -58,7 +59,9 @@ class Archive:
         progress: OnProgress | None = None,
     ) -> None:
         folder = None if catalog is None else os.fspath(catalog)
-        self._settings = with_passwords(overridden(settings, catalog=folder, language=language), passwords)
+        settings = overridden(settings, catalog=folder, language=language)
+        settings = overridden(settings, catalog=str(Path(settings.catalog).expanduser().absolute()))
+        self._settings = with_passwords(settings, passwords)
         self._progress = progress
 
     def scan(
@@ -88,14 +91,14 @@ class Archive:
         from ocrtriage.archive.ocr.run import run_ocr
 
         with self._open() as catalog:
-            return run_ocr(catalog, self._settings, _ocr_options(options), self._reporter(progress))
+            return run_ocr(catalog, self._settings, ocr_options(**options), self._reporter(progress))
 
     def estimate(self, **options: Unpack[OcrArguments]) -> "Estimate":
         """The pages, time and price that `ocr` would take."""
         from ocrtriage.archive.ocr.plan import estimate
 
         with self._open() as catalog, catalog.snapshot():
-            return estimate(catalog, self._settings, _ocr_options(options))
+            return estimate(catalog, self._settings, ocr_options(**options))
 
     def search(
         self,
@@ -185,8 +188,9 @@ def _verdicts(names: Iterable[str]) -> tuple[Verdict, ...]:
     return tuple(map(Verdict, _several(names)))
 
 
-def _ocr_options(given: OcrArguments) -> "OcrOptions":
+def ocr_options(**given: Unpack[OcrArguments]) -> "OcrOptions":
     from ocrtriage.archive.ocr.plan import OcrOptions
 
-    output = given.get("output")
+    if (output := given.get("output")) == "":
+        raise UsageError("An empty name is not a path.")
     return OcrOptions(**{**given, "output": None if output is None else Path(output)})  # type: ignore[arg-type]

@@ -37,9 +37,9 @@ def read_source(source: FileSource) -> Content | Result:
             return Result.unclassified(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
 
 
-def held_at(source: FileSource) -> Location:
-    """Only a path can say that it is no PDF, and so make junk UNSUPPORTED and not CORRUPT."""
-    named_pdf = not isinstance(source, str | os.PathLike) or is_named_pdf(os.fsencode(source))
+def held_at(source: FileSource, *, expect_pdf: bool = True) -> Location:
+    """What claims to be a PDF and is text or junk is CORRUPT. `expect_pdf` stands in for a missing name."""
+    named_pdf = is_named_pdf(os.fsencode(source)) if isinstance(source, str | os.PathLike) else expect_pdf
     return Location(CALLER_SCHEME + (b"file.pdf" if named_pdf else b"file"))
 
 

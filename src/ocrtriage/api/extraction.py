@@ -15,7 +15,7 @@ from ocrtriage.jobs.native_text import Extracted
 from ocrtriage.jobs.session import FileSession, Target
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result
-from ocrtriage.settings import DEFAULTS, Settings, ocr_config_of, overridden
+from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, warning_for
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 
@@ -43,22 +43,28 @@ def extract(
         OcrtriageError: A page needs OCR and the engine is missing, or the catalog cannot be used.
     """
     settings = checked(overridden(settings, language=language))
+    passwords = load_passwords(with_passwords(settings, passwords))
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     content = read_source(source)
     if isinstance(content, Result):
         return _document(name, content, (), ())
-    held, location = _HeldFile(content, settings, passwords, isolate), held_at(source)
+    held, location = _HeldFile(content, settings, passwords, isolate), held_at(source, expect_pdf=False)
     with ExitStack() as stack:
         if catalog is None:
             session = held.session()
         else:
             from ocrtriage.archive.session import KeepingSession
             from ocrtriage.catalog.database import Catalog
+            from ocrtriage.catalog.forgetting import note_extraction
+            from ocrtriage.sources.source import uri_of
 
             kept_in = stack.enter_context(Catalog(catalog, create=True))
             session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate)
         stack.enter_context(session)
-        return _Assembler(session, held, ocr).document(name, location, session.classify_held(location))
+        result = session.classify_held(location)
+        if catalog is not None and name is not None:
+            note_extraction(kept_in, uri_of(name), str(result.sha256))
+        return _Assembler(session, held, ocr).document(name, location, result)
 
 
 class _HeldFile:
@@ -92,13 +98,17 @@ class _Assembler:
     def _read(self, target: Target, result: Result) -> tuple[Page, ...]:
         session, config = self._session, ocr_config_of(self._session.settings)
         flagged = result.pages_needing_ocr if self._ocr else ()
-        readings = {n: reading.result for n, reading in session.recognise(target, flagged, config).items()}
+        found = session.recognise(target, flagged, config)
+        readings = {number: reading.result for number, reading in found.items()}
         read = [number for number, reading in readings.items() if reading.lines]
         native = session.native_text(target, [page.number for page in result.pages], read)
         inputs = [PageInput(page, readings.get(page.number)) for page in result.pages]
         markdown = LazyMarkdown(partial(self._held.markdown, target, inputs))
-        language = None if "+" in config.language else config.language
-        return tuple(_page(page, native[page.classified.number], language, markdown) for page in inputs)
+        languages = {number: reading.language or config.language for number, reading in found.items()}
+        return tuple(
+            _page(page, native[page.classified.number], languages.get(page.classified.number), markdown)
+            for page in inputs
+        )
 
 
 def _page(page: PageInput, native: Extracted, language: str | None, markdown: LazyMarkdown) -> Page:
@@ -110,7 +120,7 @@ def _page(page: PageInput, native: Extracted, language: str | None, markdown: La
         text=text,
         text_source=source,
         reason=classified.reason,
-        language=language if reading else None,
+        language=language if language and "+" not in language else None,
         outcome=reading.outcome.replace("_", "-") if reading else None,
         warning=warning_for(classified, reading) or lost,
         _markdown=markdown,

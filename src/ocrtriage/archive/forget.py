@@ -42,7 +42,12 @@ def forget(
     with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
         gone = set(gone_folders(catalog))
         held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
-        done = Forgotten(len(held) + forgetting.count_unplaced(catalog))
+        extracted = {
+            uri: sha256
+            for place in places
+            for uri, sha256 in forgetting.extracted_within(catalog, place.uri, place.prefix).items()
+        }
+        done = Forgotten(len(held) + len(extracted.keys() - {file.location.uri for file in held.values()}))
         confirm(done.files)
         held |= forgetting.earlier_names(catalog, held)
         records = _copies(catalog, places, held.values())
@@ -63,7 +68,7 @@ def forget(
             forgetting.forget_names(catalog, names)
             forgetting.forget_names(catalog, _exactly(held.values()))
             shared = forgetting.forget_contents(
-                catalog, {file.sha256 for file in held.values() if file.sha256}
+                catalog, {file.sha256 for file in held.values() if file.sha256}.union(extracted.values())
             )
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
@@ -84,7 +89,7 @@ def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int
         or place.uri in gone_outputs
         or forgetting.is_named(catalog, place.uri, place.prefix)
         or copies.copies_made_within(catalog, place.uri, place.prefix)
-        or forgetting.count_unplaced(catalog)
+        or forgetting.extracted_within(catalog, place.uri, place.prefix)
         or erasure.is_due(catalog)
     ):
         advice = " Name the outermost file, not a member." if MEMBER_SEPARATOR in place.uri else ""

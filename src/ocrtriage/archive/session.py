@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from ocrtriage.catalog.analyses import NO_RUN, load_result, stamp_of, store_result, with_overrides
+from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members, store_members
 from ocrtriage.catalog.ocr_results import (
     best_result_ids,
-    load_ocr_result,
+    load_reading,
     pages_settled_for,
     store_ocr_result,
 )
@@ -20,6 +20,9 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading, Tier
 from ocrtriage.model.results import Result, Verdict
 from ocrtriage.settings import Settings
+
+NO_RUN = 0
+"""Stamps a content that no scan has met."""
 
 
 class CatalogSession(FileSession):
@@ -63,9 +66,16 @@ class KeepingSession(CatalogSession):
         self._locked: set[Location] = set()
 
     def known(self, sha256: str) -> Result | None:
-        """A protected file must be opened, to prove that the caller has its password."""
+        """A protected file must be opened, to prove that the caller has its password.
+
+        So must plain text, which is CORRUPT under a PDF's name.
+        """
         result = super().known(sha256)
-        return None if result and result.needed_password else result
+        return (
+            None
+            if result and (result.needed_password or str(result.media_type).startswith("text/"))
+            else result
+        )
 
     def on_result(self, location: Location, result: Result) -> Result:
         catalog, sha256 = self.catalog, str(result.sha256)
@@ -88,8 +98,7 @@ class KeepingSession(CatalogSession):
         fresh = super().recognise(target, [page for page in pages if page not in settled], config)
         best = best_result_ids(self.catalog, target.sha256)
         return {
-            page: Reading(load_ocr_result(self.catalog, best[page])) if page in settled else fresh[page]
-            for page in pages
+            page: load_reading(self.catalog, best[page]) if page in settled else fresh[page] for page in pages
         }
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:

@@ -19,9 +19,6 @@ from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict
 from ocrtriage.model.verdicts import verdict_for, while_members_wait
 
-NO_RUN = 0
-"""Stamps a content that no scan has met."""
-
 _encode = msgspec.json.Encoder().encode
 decode_evidence = msgspec.json.Decoder(Evidence).decode
 # Looked up once, since the coordinator's time for each page is what limits a large run.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import msgspec
 
 from ocrtriage.catalog import erasure
-from ocrtriage.catalog.analyses import NO_RUN
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
@@ -57,11 +56,18 @@ def is_named(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
     return any(catalog.db.execute(query, bounds(uri, prefix)).fetchone() for query in queries)
 
 
-def count_unplaced(catalog: Catalog) -> int:
-    """Contents that `extract` kept. They are tied to no path, so any `forget_contents` erases them."""
-    return int(
-        catalog.db.execute(f"SELECT count(*) FROM ({erasure.UNUSED} AND run = {NO_RUN})").fetchone()[0]
-    )
+def note_extraction(catalog: Catalog, uri: bytes, sha256: str) -> None:
+    """So that what `extract` keeps can be forgotten by its path."""
+    with catalog.transaction():
+        catalog.db.execute(
+            "INSERT OR IGNORE INTO extractions SELECT ?, id FROM analyses WHERE sha256 = ?", (uri, sha256)
+        )
+
+
+def extracted_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[bytes, str]:
+    """Contents, by the paths that `extract` was given."""
+    query = f"SELECT uri, sha256 FROM extractions JOIN analyses a ON a.id = analysis WHERE {WITHIN}"
+    return dict(catalog.db.execute(query, bounds(uri, prefix)))
 
 
 def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
@@ -76,7 +82,7 @@ def forget_names(catalog: Catalog, places: Places) -> None:
     """Within a transaction. Audits and uploads keep their rows, since they count what was done."""
     db = catalog.db
     db.create_function("is_forgotten", 1, places.__contains__)
-    for table in ("notices", "faults", "mount_points", "sources"):
+    for table in ("notices", "faults", "mount_points", "sources", "extractions"):
         db.execute(f"DELETE FROM {table} WHERE is_forgotten(uri)")
     for table in ("audit_pages", "uploads"):
         db.execute(f"UPDATE {table} SET uri = x'' WHERE is_forgotten(uri)")

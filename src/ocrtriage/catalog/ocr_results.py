@@ -9,7 +9,7 @@ import msgspec
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Tier
+from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Reading, Tier
 
 OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
@@ -75,6 +75,11 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
         error=error,
         lines=_decode_lines(zlib.decompress(lines)),
     )
+
+
+def load_reading(catalog: Catalog, result: int) -> Reading:
+    (language,) = catalog.db.execute("SELECT language FROM ocr_results WHERE id = ?", (result,)).fetchone()
+    return Reading(load_ocr_result(catalog, result), language=language)
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:

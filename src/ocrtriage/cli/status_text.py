@@ -111,7 +111,7 @@ def review_lines(review: Answers, settings: Settings) -> Iterator[str]:
 def exceptions_lines(causes: list[Cause], settings: Settings) -> Iterator[str]:
     if not causes:
         return
-    yield "Not judged:"
+    yield "Not classified:"
     for cause in causes:
         label = styled(cause.verdict) + " " * (
             max(len(other.verdict) for other in causes) - len(cause.verdict)

@@ -43,7 +43,9 @@ class OpenFile:
     def text(self) -> str:
         """The words of a mail or a document, which count as its one page."""
         try:
-            return text_of_document(self.content.file, self.type.kind)
+            # Its name has had its say in the verdict, which another file of this content may have given.
+            kind = type_of(self.content.file, False, self.content.head).kind
+            return text_of_document(self.content.file, kind)
         except RefusalError as refusal:
             raise OcrtriageError(str(refusal)) from None
 

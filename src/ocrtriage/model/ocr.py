@@ -114,3 +114,5 @@ class Reading(Struct, frozen=True):
     seconds: float = 0.0
     dpi: float = 0.0
     render_seconds: float = 0.0
+    language: str | None = None
+    """Of a stored result, which may have been read with other settings."""

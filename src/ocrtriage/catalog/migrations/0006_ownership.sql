@@ -75,6 +75,13 @@ FROM locations l LEFT JOIN analyses a ON a.id = l.analysis
 WHERE (l.analysis NOT NULL OR l.verdict NOT NULL)
   AND NOT (l.missing AND EXISTS (SELECT 1 FROM locations WHERE analysis = l.analysis AND NOT missing));
 
+-- The paths from which `extract` kept a content. They are no part of the archive, and serve `forget`.
+CREATE TABLE extractions (
+    uri      BLOB NOT NULL,
+    analysis INTEGER NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    PRIMARY KEY (analysis, uri)
+) WITHOUT ROWID;
+
 -- Contents that lie in locked containers alone, and whose earlier text has been withheld.
 CREATE TABLE locked_away (sha256 TEXT PRIMARY KEY, locked_at REAL NOT NULL) WITHOUT ROWID;
 

@@ -12,7 +12,7 @@ from ocrtriage.cli import options
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import path_text
-from ocrtriage.settings import load_passwords, load_settings
+from ocrtriage.settings import load_settings
 from ocrtriage.wording import printable
 
 
@@ -24,6 +24,7 @@ from ocrtriage.wording import printable
     type=click.Choice(("text", "markdown", "json")),
     default="text",
     show_default=True,
+    help="What to print.",
 )
 @click.option("--ocr/--no-ocr", default=True, help="--no-ocr gives native text only.")
 @options.language
@@ -45,9 +46,7 @@ def command(file: str, format_name: str, ocr: bool, catalog: str | None, **flags
     if file != "-" and (Path(file).is_dir() or not Path(file).exists()):
         raise UsageError(f"{file} is not a file. `extract` takes one file, and `scan` takes folders.")
     source = sys.stdin.buffer if file == "-" else file
-    document = extract(
-        source, ocr=ocr, passwords=load_passwords(settings), catalog=catalog, settings=settings
-    )
+    document = extract(source, ocr=ocr, catalog=catalog, settings=settings)
     if format_name == "json":
         sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **_document_row(document)}))
     else:

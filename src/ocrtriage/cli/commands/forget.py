@@ -22,6 +22,7 @@ def command(paths: tuple[str, ...], yes: bool, prune: bool, **flags: object) -> 
 
     A PATH is a file, a folder or an S3 prefix. Its names, verdicts, text and answers are erased.
     The files are not touched, so a later scan that meets them takes them in again.
+    Whatever `extract --catalog` kept of files outside the archive goes too.
 
     \b
     Example:

@@ -1,11 +1,10 @@
 import time
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ocrtriage.api.archive import Archive
+from ocrtriage.api.archive import Archive, ocr_options
 from ocrtriage.archive.ocr.plan import OcrOptions
 from ocrtriage.cli import options
 from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
@@ -23,9 +22,7 @@ _STEPS = {
 
 @click.command("ocr")
 @click.option("--dry-run", is_flag=True, help="Give pages, time and price for each tier, and do nothing.")
-@click.option(
-    "--output", type=click.Path(path_type=Path), metavar="DIR", help="Also write searchable copies here."
-)
+@click.option("--output", type=click.Path(), metavar="DIR", help="Also write searchable copies here.")
 @click.option("--prune", is_flag=True, help="Remove the copies of originals that were deleted.")
 @click.option(
     "--limit",
@@ -75,7 +72,7 @@ def command(dry_run: bool, **flags: Any) -> None:
       ocrtriage ocr --cloud google --max-cost 25
     """
     given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}
-    settings, chosen, started = load_settings(flags), OcrOptions(**given), time.monotonic()
+    settings, chosen, started = load_settings(flags), ocr_options(**given), time.monotonic()
     if dry_run:
         show(estimate_lines(Archive(settings=settings).estimate(**given), chosen))
         return
