@@ -16,12 +16,15 @@ from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 from ocrtriage.model.verdicts import verdict_for
+from ocrtriage.pdf.objects import limit_qpdf
 from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, open_pdf
 from ocrtriage.pdf.page_tree import read_page
 from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair
 
 if TYPE_CHECKING:
     from ocrtriage.detect.pixel_stage import PixelStage
+
+limit_qpdf()
 
 
 def classify(
