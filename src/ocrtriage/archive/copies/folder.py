@@ -18,6 +18,7 @@ from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import S3_SCHEME, Location
+from ocrtriage.sources.reading import file_marker
 from ocrtriage.system import rename_if_free
 
 _PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
@@ -62,7 +63,7 @@ class CopyFolder:
 
     def is_unchanged(self, record: CopyRecord) -> bool:
         """Whether the very file that was recorded is at its path, rather than a duplicate of it."""
-        return record.marker == _marker(os.lstat(record.path))
+        return record.marker == file_marker(os.lstat(record.path))
 
     def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
         try:
@@ -71,14 +72,14 @@ class CopyFolder:
             return Occupant.NOTHING
         if record is None or not stat.S_ISREG(status.st_mode) or os.path.realpath(path) != path:
             return Occupant.OTHER_FILE
-        if record.marker == _marker(status):
+        if record.marker == file_marker(status):
             return Occupant.OUR_COPY
         if record.digest is None and record.marker != f"{status.st_size}:{status.st_mtime_ns}":
             return Occupant.OTHER_FILE
         digest = digest_of(as_path(path))
         if record.digest not in (None, digest):
             return Occupant.OTHER_FILE
-        copies.store_copy(self.catalog, record._replace(digest=digest, marker=_marker(status)))
+        copies.store_copy(self.catalog, record._replace(digest=digest, marker=file_marker(status)))
         return Occupant.OUR_COPY
 
     def put(self, file: Path, record: CopyRecord) -> None:
@@ -121,7 +122,7 @@ class CopyFolder:
         except OSError:
             copies.drop_copy(self.catalog, record.path)
             raise
-        copies.store_copy(self.catalog, record := record._replace(marker=_marker(target.lstat())))
+        copies.store_copy(self.catalog, record := record._replace(marker=file_marker(target.lstat())))
         return record
 
     def remove(self, record: CopyRecord) -> Occupant:
@@ -226,11 +227,6 @@ def as_path(path: bytes) -> Path:
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _marker(status: os.stat_result) -> str:
-    """While it stays the same, the file need not be hashed again."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
 def _original_path(source: Location) -> Path | None:
