@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import debian_packages, find_data, installed_languages
 
-Layout = Literal["AUTO", "RAW_LINE", "OSD_ONLY"]
+Layout = Literal["AUTO", "SINGLE_LINE", "RAW_LINE", "OSD_ONLY"]
+_ORIENTATION_KEYS = ("orient_deg", "orient_conf", "script_name", "script_conf")
 
 
 class TessdataError(OcrtriageError):
@@ -18,6 +19,8 @@ class Orientation(NamedTuple):
     turn: int
     """Degrees anticlockwise that would set the image upright."""
     confidence: float
+    script: str
+    script_confidence: float
 
 
 class TessApi:
@@ -35,6 +38,7 @@ class TessApi:
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")
         import tesserocr
 
+        self._layouts = tesserocr.PSM
         try:
             self._api: Any = tesserocr.PyTessBaseAPI(
                 path=str(folder),
@@ -56,14 +60,15 @@ class TessApi:
         """Each with its confidence, from 0 to 100."""
         return list(zip(self._api.GetUTF8Text().split(), self._api.AllWordConfidences(), strict=False))
 
-    def table(self) -> str | None:
-        """Tesseract's tab-separated table of words; None if it fails."""
+    def table(self, layout: Layout) -> tuple[str, str] | None:
+        """Tesseract's tab-separated table of words, and their text with its spacing. None if it fails."""
+        self._api.SetPageSegMode(getattr(self._layouts, layout))
         try:
-            return str(self._api.GetTSVText(0)) if self._api.Recognize() else None
+            return (self._api.GetTSVText(0), self._api.GetUTF8Text()) if self._api.Recognize() else None
         finally:
             self._api.Clear()
 
     def orientation(self) -> Orientation | None:
         found = self._api.DetectOrientationScript()
         self._api.Clear()
-        return Orientation(found["orient_deg"], found["orient_conf"]) if found else None
+        return Orientation(*(found[key] for key in _ORIENTATION_KEYS)) if found else None

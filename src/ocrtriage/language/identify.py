@@ -1,0 +1,94 @@
+"""Which language a text is in, and whether it is made of that language's words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+import pycld2
+
+from ocrtriage.language.names import LATIN, SCRIPTS, languages_with_code
+from ocrtriage.language.wordlist import word_list
+
+# Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
+UNLISTED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_SHORTEST_WORD = 3  # any list has nearly every shorter string
+_ENOUGH_CHARACTERS = 4000
+_PASSAGE_LETTERS = 120
+_FEWEST_WORDS = 8
+# Lists share many words. Prose has over this share of its own language's, and under it of another's.
+_OWN_SHARE = 0.75
+_FOREIGN_PART = 0.1
+
+
+def language_of(text: str) -> str | None:
+    """Tesseract's name for the main language, installed or not. None if the text does not show one."""
+    words = " ".join(_runs_of_letters(text[:_ENOUGH_CHARACTERS]))
+    reliable, _, ((_, code, *_), *_) = pycld2.detect(words, isPlainText=True)
+    names = languages_with_code(code) if reliable else []
+    latin = sum(map(str.isascii, words.replace(" ", ""))) * 3 > len(words)
+    return min(names, key=lambda name: (SCRIPTS[name] == LATIN) != latin, default=None)
+
+
+def is_word(token: str, languages: Iterable[str]) -> bool | None:
+    """Whether one of the languages has it. None for figures, short words, and where no list can tell."""
+    parts = [part for part in _runs_of_letters(token) if len(part) >= _SHORTEST_WORD]
+    lists = [words for words in map(word_list, languages) if words]
+    if not parts or not lists or UNLISTED.search(token):
+        return None
+    return all(any(part in words for words in lists) for part in parts)
+
+
+def word_share(text: str, languages: Sequence[str]) -> float | None:
+    """The share of the text's words that the languages have. None if that cannot be told of any."""
+    answers = [is_word(token, languages) for token in text[:_ENOUGH_CHARACTERS].split()]
+    told = [answer for answer in answers if answer is not None]
+    return sum(told) / len(told) if told else None
+
+
+def other_language(text: str, read_with: Sequence[str]) -> str | None:
+    """The language of a passage that OCR read with the data for others, if it is plainly not theirs."""
+    found = language_of(text)
+    if found is None or found in read_with:
+        return None
+    if UNLISTED.search(text) and SCRIPTS[found] not in map(SCRIPTS.get, read_with):
+        return found
+    share = word_share(text, read_with)
+    if share is None or len(text.split()) < _FEWEST_WORDS:
+        return None
+    its_share = word_share(text, [found])
+    return found if share < (_OWN_SHARE if its_share is None else its_share) else None
+
+
+def misread_language(text: str, read_with: Sequence[str]) -> str | None:
+    """The language that a page, or a tenth of it or more, should have been read in. None if it was."""
+    lines = text.splitlines()
+    sizes: dict[str, int] = {}
+    for passage in passages(lines):
+        part = " ".join(lines[passage])
+        if (found := other_language(part, read_with)) and not _has_its_letters(found, read_with):
+            sizes[found] = sizes.get(found, 0) + len(part)
+    found = max(sizes, key=sizes.__getitem__, default=None)
+    if found and sizes[found] >= max(_FOREIGN_PART * len(text), min(len(text) / 2, 2 * _PASSAGE_LETTERS)):
+        return found
+    whole = other_language(text, read_with)
+    return None if whole is None or _has_its_letters(whole, read_with) else whole
+
+
+def passages(lines: Sequence[str]) -> Iterator[slice]:
+    """Runs of lines that are just long enough to show their language."""
+    start = letters = 0
+    for index, line in enumerate(lines, 1):
+        letters += sum(map(str.isalpha, line))
+        if letters >= _PASSAGE_LETTERS or index == len(lines):
+            yield slice(start, index)
+            start, letters = index, 0
+
+
+def _has_its_letters(found: str, read_with: Sequence[str]) -> bool:
+    """Any Latin-script data spells English, and the Latin of names and filler text."""
+    return found in ("eng", "lat") and LATIN in map(SCRIPTS.get, read_with)
+
+
+def _runs_of_letters(text: str) -> list[str]:
+    """With their marks, which `\\w` leaves out."""
+    return "".join(char if unicodedata.category(char)[0] in "LM" else " " for char in text).split()

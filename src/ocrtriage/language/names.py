@@ -1,0 +1,57 @@
+"""Tesseract's names for languages, with each one's ISO 639 code and script."""
+
+AUTO = "auto"
+ENGLISH = "eng"
+LATIN = "Latin"
+
+# Scripts and their languages, each with the commonest first.
+_TABLE = {
+    LATIN: """eng:en spa:es deu:de fra:fr por:pt ita:it nld:nl pol:pl tur:tr vie:vi ces:cs swe:sv ind:id
+        ron:ro hun:hu dan:da fin:fi nor:no slk:sk hrv:hr cat:ca slv:sl lit:lt lav:lv est:et msa:ms fil:tl
+        afr:af sqi:sq aze:az eus:eu bos:bs cym:cy epo:eo fao:fo gle:ga gla:gd glg:gl hat:ht isl:is lat:la
+        ltz:lb mlt:mt mri:mi swa:sw uzb:uz yor:yo srp_latn:sr""",
+    "Cyrillic": "rus:ru ukr:uk bul:bg srp:sr bel:be mkd:mk kaz:kk kir:ky mon:mn tgk:tg",
+    "Arabic": "ara:ar fas:fa urd:ur pus:ps snd:sd uig:ug",
+    "Han": "chi_sim:zh chi_tra:zh-Hant",
+    "Japanese": "jpn:ja",
+    "Hangul": "kor:ko",
+    "Greek": "ell:el",
+    "Hebrew": "heb:iw yid:yi",
+    "Devanagari": "hin:hi mar:mr nep:ne san:sa",
+    "Thai": "tha:th",
+    "Bengali": "ben:bn asm:as",
+    "Tamil": "tam:ta",
+    "Telugu": "tel:te",
+    "Kannada": "kan:kn",
+    "Malayalam": "mal:ml",
+    "Gujarati": "guj:gu",
+    "Gurmukhi": "pan:pa",
+    "Oriya": "ori:or",
+    "Sinhala": "sin:si",
+    "Myanmar": "mya:my",
+    "Khmer": "khm:km",
+    "Lao": "lao:lo",
+    "Tibetan": "bod:bo dzo:dz",
+    "Georgian": "kat:ka",
+    "Armenian": "hye:hy",
+    "Ethiopic": "amh:am tir:ti",
+    "Syriac": "syr:syr",
+    "Thaana": "div:dv",
+}
+_ROWS = [(script, *pair.split(":")) for script, pairs in _TABLE.items() for pair in pairs.split()]
+SCRIPTS = {language: script for script, language, _ in _ROWS}
+"""For each language that can be told from its text."""
+
+
+def named_languages(setting: str) -> list[str]:
+    """Those that a `language` setting cannot do without."""
+    return [ENGLISH] if setting == AUTO else setting.split("+")
+
+
+def languages_in(script: str) -> list[str]:
+    return [language for language, its_script in SCRIPTS.items() if its_script == script]
+
+
+def languages_with_code(code: str) -> list[str]:
+    """More than one where a language has two scripts."""
+    return [language for _, language, its_code in _ROWS if its_code == code]
