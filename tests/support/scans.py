@@ -61,8 +61,8 @@ def write_on(pdf, number, text, at=(10, 8), size=8, mode=0):
         Type=pikepdf.Name.Font, Subtype=pikepdf.Name.Type1, BaseFont=pikepdf.Name.Helvetica
     )
     name = page.add_resource(pdf.make_indirect(font), pikepdf.Name.Font)
-    shown = pikepdf.String(text).unparse().decode()
-    page.contents_add(f"q BT {name} {size} Tf {mode} Tr {at[0]} {at[1]} Td {shown} Tj ET Q".encode())
+    shown = pikepdf.String(text).unparse().decode("latin-1")
+    page.contents_add(f"q BT {name} {size} Tf {mode} Tr {at[0]} {at[1]} Td {shown} Tj ET Q".encode("latin-1"))
     return pdf
 
 

@@ -48,7 +48,9 @@ broker = click.option(
     "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."
 )
 language = click.option(
-    "--language", metavar="LANG", help="Tesseract's language names, such as eng+deu.  [default: eng]"
+    "--language",
+    metavar="LANG",
+    help="auto, or Tesseract's language names, such as eng+deu.  [default: auto]",
 )
 seed = click.option(
     "--seed",

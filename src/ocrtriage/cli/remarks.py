@@ -2,6 +2,7 @@
 
 from ocrtriage.cli.terminal import say
 from ocrtriage.detect import identity
+from ocrtriage.language.names import named_languages
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.settings import Settings
 from ocrtriage.wording import counted
@@ -14,7 +15,7 @@ def remark_on_build() -> None:
 
 def remark_on_probe(pages: int, settings: Settings) -> None:
     if pages:
-        languages = identity.missing_languages(settings) or settings.language.split("+")
+        languages = identity.missing_languages(settings) or named_languages(settings.language)
         say(
             f"\n{counted(pages, 'page')} stayed uncertain for want of Tesseract's data for"
             f" {', '.join(languages)}. Install it, and the next scan classifies them again:\n"

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 import msgspec
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.language.names import named_languages
 from ocrtriage.language.tessdata import find_data
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 
@@ -29,7 +30,7 @@ def missing_languages(settings: DetectionSettings) -> list[str]:
     """The languages that line OCR should read and cannot."""
     if settings.depth < PIXEL_STAGE:
         return []
-    wanted = settings.language.split("+")
+    wanted = named_languages(settings.language)
     present = find_data(wanted)[1]
     return [language for language in wanted if language not in present]
 

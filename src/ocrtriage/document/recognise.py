@@ -14,7 +14,7 @@ from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.unread import InkRow
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument
 
-_INK_DPI = 100
+_INK_SIDE = 1100  # pixels. The size of a page in points may mean nothing.
 
 
 def recognise_pages(
@@ -56,7 +56,7 @@ class _Watched:
 
 def _rows(image: Image) -> list[InkRow]:
     dpi = image.info["dpi"][0]
-    shrink = max(1, round(dpi / _INK_DPI))
+    shrink = max(1, round(min(max(image.size), 11 * max(dpi, 300)) / _INK_SIDE))
     small, points = image.reduce(shrink), shrink * POINTS_PER_INCH / dpi
     return [
         InkRow(row.x0 * points, row.y0 * points, row.x1 * points, row.y1 * points, row.letters)

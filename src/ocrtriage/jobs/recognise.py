@@ -11,6 +11,7 @@ from ocrtriage.workers.base import Context, JobKind, Outcome
 
 class RecogniseJob(PageBatch, frozen=True):
     config: OcrConfig
+    reasons: dict[int, Reason]
 
 
 class Readings(Struct):

@@ -19,6 +19,27 @@ class OcrStatus(StrEnum):
     FAILED = "failed"
 
 
+class Doubt(StrEnum):
+    """Why a reading is not verified."""
+
+    MISSING_LANGUAGE = "missing_language"
+    OTHER_LANGUAGE = "other_language"
+    UNREAD_WRITING = "unread_writing"
+    UNSURE_WORDS = "unsure_words"
+
+    @property
+    def meaning(self) -> str:
+        return _DOUBTS[self]
+
+
+_DOUBTS = {
+    Doubt.MISSING_LANGUAGE: "the data for its language is not installed",
+    Doubt.OTHER_LANGUAGE: "it is not in the language that it was read in",
+    Doubt.UNREAD_WRITING: "some of its writing could not be read",
+    Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
+}
+
+
 class Tier(StrEnum):
     LOCAL = "local"
     CLOUD = "cloud"
@@ -28,11 +49,13 @@ class OcrConfig(Struct, frozen=True, kw_only=True):
     """An engine, and how it is set up."""
 
     engine: str = "tesseract"
-    language: str = "eng"
+    language: str = "auto"
     dpi: int = 300
     min_confidence: float = 0.6
     processor: str | None = None
     """Document AI's."""
+    models: str | None = None
+    """A folder to take RapidOCR's model from."""
 
 
 class PageState(Struct, frozen=True, gc=False):
@@ -68,11 +91,18 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
     native_spelling: str = ""
     """What the page's native text spells at this spot, if it differs and OCR is not sure of the word."""
 
+    @property
+    def is_native(self) -> bool:
+        """It was taken from the page's native text, not read."""
+        return self.native_match is NativeMatch.VISIBLE and self.confidence == 1
+
 
 class Line(Struct, frozen=True, array_like=True):
     words: tuple[Word, ...]
     angle: float = 0.0
     """Degrees anticlockwise from upright."""
+    language: str | None = None
+    """The data that it was read with, if the engine tells. Tesseract's names, joined by `+`."""
 
     @property
     def text(self) -> str:
@@ -84,6 +114,16 @@ class Line(Struct, frozen=True, array_like=True):
         return math.cos(math.radians(self.angle)), -math.sin(math.radians(self.angle))
 
 
+class WrongRun(Struct, frozen=True, array_like=True):
+    """Native characters that do not spell what they show, and that the reading replaces."""
+
+    start: int
+    stop: int
+    """Indices into PDFium's text of the page."""
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, in the coordinates of a `Word`."""
+
+
 class OcrResult(Struct, frozen=True, kw_only=True):
     page: int
     engine: str
@@ -91,8 +131,14 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     confidence: float = 0.0
     """The mean over the characters that OCR added to the page's native text."""
     lines: tuple[Line, ...] = ()
-    """Everything that was read, in reading order."""
+    """The page's words in reading order: what was read, and sound native words as visible native matches."""
     error: str | None = None
+    language: str | None = None
+    """Tesseract's name for the page's main language."""
+    missing_language: str | None = None
+    """One that the page needs, and whose data is not installed."""
+    doubt: Doubt | None = None
+    wrong_runs: tuple[WrongRun, ...] = ()
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":

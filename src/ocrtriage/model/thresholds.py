@@ -50,6 +50,6 @@ class DetectionSettings(Thresholds, frozen=True, kw_only=True):
     """Thresholds, and how far the detector goes."""
 
     depth: Annotated[int, Meta(ge=AREA_STAGE, le=PIXEL_STAGE)] = PIXEL_STAGE
-    language: Annotated[str, Meta(pattern=r"^[\w/]+(\+[\w/]+)*$")] = "eng"
-    """Tesseract's names, joined by `+`."""
+    language: Annotated[str, Meta(pattern=r"^[\w/]+(\+[\w/]+)*$")] = "auto"
+    """`auto`, or Tesseract's names joined by `+`."""
     cross_check: bool = False

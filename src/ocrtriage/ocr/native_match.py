@@ -69,7 +69,7 @@ def mark_native_matches(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[
         own = sorted(under(word, line))
         return replace(word, native_match=_match(word, own), native_spelling=_spelling(word, own))
 
-    return [Line(tuple(marked(word, line) for word in line.words), line.angle) for line in lines]
+    return [replace(line, words=tuple(marked(word, line) for word in line.words)) for line in lines]
 
 
 def _cells(centre: float, reach: float) -> range:

@@ -1,47 +1,127 @@
-"""How good a reading is. An engine that ends without an error has not yet proved anything."""
+"""How good a reading is. `verified` claims that nine in ten of the page's words are right."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+import numpy as np
 
-_SURE_WORD = 0.6
-# A stamp, a signature or a watermark that the engine passes over stays under one of these.
-_UNREAD_LETTERS, _UNREAD_SHARE = 40, 1 / 3
+from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_language
+from ocrtriage.language.names import ENGLISH, LATIN, SCRIPTS
+from ocrtriage.language.tessdata import find_data
+from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
+
+# The chance that a word is right, at each of these confidences: for a word of its language, a string
+# that is none, and one that no list can classify. benchmarks/fit_quality.py measures them.
+CONFIDENCES = (0.15, 0.4, 0.6, 0.75, 0.85, 0.92, 0.96)
+_CHANCES = {
+    True: (0.34, 0.45, 0.71, 0.88, 0.93, 0.97, 0.99),
+    False: (0.05, 0.07, 0.32, 0.52, 0.63, 0.93, 0.93),
+    None: (0.30, 0.33, 0.48, 0.71, 0.87, 0.98, 0.99),
+}
+_VERIFIED_SHARE = 0.92
+LETTERS_A_WORD = 5
+# A stamp or a signature that the engine passes over stays under the first. The second fails a copy's check.
+_FEW_UNREAD, _MANY_UNREAD = 26, 150
 
 
 def assess(
-    page: int, engine: str, lines: Sequence[Line], min_confidence: float, unread_letters: int
+    page: int,
+    engine: str,
+    lines: Sequence[Line],
+    min_confidence: float,
+    unread_letters: int,
+    missing_language: str | None = None,
 ) -> OcrResult:
     """Rate what OCR added. A crisp stamp or body text must not vouch for the poor scan beside it."""
-    words = [word for word in _words(lines) if _characters([word])]
-    rated = [word for word in words if word.native_match is not NativeMatch.VISIBLE]
-    if not rated:
+    added = [
+        _with(line, (word for word in line.words if word.native_match is not NativeMatch.VISIBLE))
+        for line in lines
+    ]
+    words = [word for line in added for word in line.words if _characters(word)]
+    if not words and not missing_language:
+        any_words = any(_characters(word) for line in lines for word in line.words)
         return OcrResult(
-            page=page, engine=engine, outcome=OcrStatus.EMPTY, lines=tuple(lines if words else ())
+            page=page,
+            engine=engine,
+            outcome=OcrStatus.EMPTY,
+            lines=tuple(lines if any_words else ()),
+            doubt=Doubt.UNREAD_WRITING if unread_letters >= _FEW_UNREAD else None,
         )
-    confidence = round(sum(word.confidence * _characters([word]) for word in rated) / _characters(rated), 3)
-    much_unread = unread_letters >= max(
-        _UNREAD_LETTERS, _UNREAD_SHARE * (unread_letters + _characters(rated))
+    text = "\n".join(line.text for line in added)
+    used = Counter(
+        name for line in added if line.language for name in line.language.split("+") for _ in line.words
     )
-    outcome = (
-        OcrStatus.VERIFIED if confidence >= min_confidence and not much_unread else OcrStatus.LOW_CONFIDENCE
+    other = misread_language(text, list(used)) if used else None
+    if other and not find_data([other])[0]:
+        missing_language = missing_language or other
+    language = language_of("\n".join(line.text for line in lines))
+    if used and (language is None or language not in (*used, other)):
+        language = used.most_common(1)[0][0]
+    confidence = sum(word.confidence * _characters(word) for word in words) / max(
+        1, sum(map(_characters, words))
     )
-    return OcrResult(page=page, engine=engine, outcome=outcome, confidence=confidence, lines=tuple(lines))
+    doubt = (
+        Doubt.MISSING_LANGUAGE
+        if missing_language
+        else Doubt.OTHER_LANGUAGE
+        if other
+        else _doubt(added, unread_letters, confidence >= min_confidence)
+    )
+    return OcrResult(
+        page=page,
+        engine=engine,
+        outcome=OcrStatus.LOW_CONFIDENCE if doubt else OcrStatus.VERIFIED,
+        confidence=round(confidence, 3),
+        lines=tuple(lines),
+        language=missing_language or language,
+        missing_language=missing_language,
+        doubt=doubt,
+    )
 
 
-def sure_characters(lines: Sequence[Line]) -> int:
-    return _characters(word for word in _words(lines) if word.confidence >= _SURE_WORD)
+def share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
+    """The share of the words that can be expected to be right; 0 if there are none."""
+    right, count = 0.0, unread_letters / LETTERS_A_WORD
+    for line in lines:
+        for word, listed, weight in rated_words(line):
+            right += weight * float(np.interp(word.confidence, CONFIDENCES, _CHANCES[listed]))
+            count += weight
+    return right / count if count else 0.0
 
 
-def doubtful_share(lines: Sequence[Line]) -> float:
-    """The share of letters and digits that are in doubtful words; 1 if nothing was read."""
-    return 1 - sure_characters(lines) / max(1, _characters(_words(lines)))
+def rated_words(line: Line) -> Iterator[tuple[Word, bool | None, int]]:
+    """Each word, whether its language has it, and how many words it counts as."""
+    languages = line.language.split("+") if line.language else []
+    if languages and ENGLISH not in languages and SCRIPTS.get(languages[0]) == LATIN:
+        languages.append(ENGLISH)
+    for word in line.words:
+        if _characters(word):
+            yield word, is_word(word.text, languages), len(UNLISTED.findall(word.text)) or 1
 
 
-def _words(lines: Sequence[Line]) -> Iterable[Word]:
-    return (word for line in lines for word in line.words)
+def mean_confidence(lines: Iterable[Line]) -> float:
+    words = [word for line in lines for word in line.words]
+    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(w.text) for w in words))
 
 
-def _characters(words: Iterable[Word]) -> int:
+def characters(line: Line) -> int:
+    return sum(map(_characters, line.words))
+
+
+def _doubt(lines: Sequence[Line], unread_letters: int, confident: bool) -> Doubt | None:
+    if not confident or share_right(lines) < _VERIFIED_SHARE:
+        return Doubt.UNSURE_WORDS
+    if unread_letters >= _MANY_UNREAD:
+        return Doubt.UNREAD_WRITING
+    if unread_letters >= _FEW_UNREAD and share_right(lines, unread_letters) < _VERIFIED_SHARE:
+        return Doubt.UNREAD_WRITING
+    return None
+
+
+def _with(line: Line, words: Iterable[Word]) -> Line:
+    return Line(tuple(words), line.angle, line.language)
+
+
+def _characters(word: Word) -> int:
     """Letters and digits only: rules, dust and dot leaders read as punctuation."""
-    return sum(character.isalnum() for word in words for character in word.text)
+    return sum(map(str.isalnum, word.text))

@@ -2,15 +2,26 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
 from PIL.Image import Image
 
+from ocrtriage.language.identify import language_of
 from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
+from ocrtriage.ocr.local.engine import LocalEngine, Reading
+from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
-from ocrtriage.ocr.quality import assess
+from ocrtriage.ocr.pixels.rendering import render
+from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
 from ocrtriage.ocr.straighten import scaled
 from ocrtriage.ocr.unread import InkRow, unread_letters
+from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
+from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
+
+_SOUND_TEXT = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
+_SUSPECT_TEXT = (Reason.GARBLED_TEXT, Reason.UNCERTAIN)
 
 
 def recognise_page(
@@ -18,20 +29,42 @@ def recognise_page(
     number: int,
     engine: Engine,
     *,
+    reason: Reason | None = None,
+    hint: str | None = None,
     dpi: float = 300,
     min_confidence: float = 0.6,
     find_rows: Callable[[Image], Iterable[InkRow]] = lambda image: (),
+    on_rendered: Callable[[Image], None] = lambda image: None,
 ) -> OcrResult:
-    """Read the whole page as it is shown. A page that cannot be read is an outcome, not an exception.
+    """A page that cannot be read is an outcome, not an exception.
 
-    `find_rows` gives the writing in the page's picture, against which the reading is checked.
+    `reason` is why the page needs OCR, and so tells whether its native text is sound. Without one, the
+    whole page is read and nothing is taken from that text. `hint` is the language of the file's other
+    pages. `find_rows` gives the writing in the page's picture, against which the reading is checked.
     """
     try:
-        image = document.render(number, dpi, grayscale=True).convert("L")
-        points = POINTS_PER_INCH / image.info["dpi"][0]
-        lines = scaled(engine.read(image), points)
+        native = native_words(document, number) if reason in (*_SOUND_TEXT, *_SUSPECT_TEXT) else []
+        sound = bool(native) and reason in _SOUND_TEXT
+        if isinstance(engine, LocalEngine):
+            on_rendered(image := render(document, number, dpi, text=not sound))
+            own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
+            reading = engine.read_hinted(image, own_language or hint)
+        else:
+            on_rendered(image := document.render(number, dpi, grayscale=True).convert("L"))
+            reading = Reading(engine.read(image))
         glyphs = native_glyphs(document, number)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
-    unread = unread_letters(find_rows(image), lines, glyphs, (image.width * points, image.height * points))
-    return assess(number, engine.name, mark_native_matches(lines, glyphs), min_confidence, unread)
+    points = POINTS_PER_INCH / image.info["dpi"][0]
+    lines = mark_native_matches(scaled(reading.lines, points), glyphs)
+    spots = compare(native, lines) if native and not sound else []
+    wrong = wrong_runs(spots)
+    # Wrong text accounts for no ink.
+    places = {place for run in wrong for place in range(run.start, run.stop)}
+    known = [glyph for glyph in glyphs if glyph.order not in places]
+    unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
+    unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
+    if native:
+        lines = with_native(native, lines) if sound else mended(native, lines, spots)
+    ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
+    return replace(ocr_result, wrong_runs=wrong)

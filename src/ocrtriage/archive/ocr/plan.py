@@ -15,6 +15,7 @@ from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_co
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
+from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
 from ocrtriage.settings import Settings, ocr_config_of
@@ -80,6 +81,7 @@ class OcrReport:
 class Work(NamedTuple):
     sha256: str
     pages: list[int]
+    reasons: dict[int, Reason]
 
 
 class TierEstimate(NamedTuple):
@@ -105,9 +107,12 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, 
             continue
         pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
         failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
-        fresh.append(Work(content.sha256, [page.number for page in pages if page.number not in failed]))
-        retried.append(Work(content.sha256, sorted(failed)))
-    granted = (Work(sha256, pages[: budget.take(tier, len(pages))]) for sha256, pages in fresh + retried)
+        reasons = {page.number: page.reason for page in pages}
+        fresh.append(Work(content.sha256, [number for number in reasons if number not in failed], reasons))
+        retried.append(Work(content.sha256, sorted(failed), reasons))
+    granted = (
+        work._replace(pages=work.pages[: budget.take(tier, len(work.pages))]) for work in fresh + retried
+    )
     return [work for work in granted if work.pages]
 
 

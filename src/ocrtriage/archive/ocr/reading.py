@@ -38,7 +38,7 @@ class TierRun:
     def read(self, work: Sequence[Work], settings: Settings, reporter: Reporter) -> None:
         if not work:
             return
-        total = sum(len(pages) for _, pages in work)
+        total = sum(len(item.pages) for item in work)
         reporter.start(f"OCR with {self.config.engine}", total, "pages")
         if self.tier is Tier.CLOUD:
             # Credentials, the bill and the record of uploads all stay with the coordinator.
@@ -50,12 +50,14 @@ class TierRun:
                     reporter.advance(sum(map(self._store, outcomes)))
 
     def _jobs(self, work: Sequence[Work]) -> Iterator[RecogniseJob]:
-        for sha256, pages in work:
+        for sha256, pages, reasons in work:
             places = places_of(self.catalog, sha256)
             for batch in in_batches(pages, _BATCH_PAGES[self.tier]) if places else ():
                 if self.report.stopped:
                     return
-                yield RecogniseJob(sha256, places, batch, self.config)
+                yield RecogniseJob(
+                    sha256, places, batch, self.config, {page: reasons[page] for page in batch}
+                )
 
     def _allow_upload(self, job: RecogniseJob, page: int) -> bool:
         if self.destination is None or self.report.stopped or self.report.uploads >= self._uploads_allowed:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.language.binding import TessApi
+from ocrtriage.language.names import named_languages
 from ocrtriage.language.tessdata import find_data
 from ocrtriage.pdf.canvas import Bitmap
 
@@ -33,7 +34,7 @@ class LineOcr:
 
 def load_line_ocr(language: str) -> LineOcr | None:
     """A reader for those of the languages that have data, if any does."""
-    folder, present = find_data(language.split("+"))
+    folder, present = find_data(named_languages(language))
     return _start(tuple(present)) if folder else None
 
 

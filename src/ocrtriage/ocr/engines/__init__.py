@@ -5,12 +5,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.language.names import AUTO, ENGLISH
 from ocrtriage.model.ocr import Line
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-LOCAL_ENGINES = ("tesseract", "apple")
+LOCAL_ENGINES = ("tesseract", "rapidocr", "apple")
 CLOUD_ENGINES = ("google",)
 
 
@@ -30,16 +31,22 @@ class Engine(Protocol):
 
 
 @cache
-def open_engine(name: str = "tesseract", language: str = "eng", processor: str | None = None) -> Engine:
+def open_engine(
+    name: str = "tesseract", language: str = AUTO, processor: str | None = None, models: str | None = None
+) -> Engine:
     """An engine that is ready to read, or an error that names what is missing. Made once a process."""
     if name == "tesseract":
         from ocrtriage.ocr.engines.tesseract import Tesseract
 
-        return Tesseract(language)
+        return Tesseract(language, models)
+    if name == "rapidocr":
+        from ocrtriage.ocr.engines.rapidocr import RapidOcr
+
+        return RapidOcr(language, models)
     if name == "apple":
         from ocrtriage.ocr.engines.apple import AppleVision
 
-        return AppleVision(language)
+        return AppleVision(ENGLISH if language == AUTO else language)
     if name == "google":
         from ocrtriage.ocr.engines.google import DocumentAI
 

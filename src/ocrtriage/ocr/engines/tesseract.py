@@ -1,94 +1,192 @@
-"""Tesseract, with the page set upright and straight for it."""
+"""Tesseract, with each page in its own language, and a second try on the lines that need one."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, lru_cache
+
+import numpy as np
+from msgspec.structs import replace
 
 from ocrtriage.language.binding import Layout, TessApi, TessdataError
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
-from ocrtriage.ocr.quality import doubtful_share, sure_characters
-from ocrtriage.ocr.straighten import read_turned, skew_of
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from ocrtriage.ocr.engines.rapidocr import LineModel, find_model
+from ocrtriage.ocr.local.choosing import Choice, choose
+from ocrtriage.ocr.local.engine import LocalEngine, Reading
+from ocrtriage.ocr.local.mending import Draft, Slot, flipped
+from ocrtriage.ocr.local.sideways import take_sideways
+from ocrtriage.ocr.pixels.letters import Box, Pixels
+from ocrtriage.ocr.pixels.prepared import Prepared
+from ocrtriage.ocr.quality import share_right
 
 _WORD_LEVEL = "5"
-_MAX_SIDE = 32_000  # Tesseract keeps coordinates in 16 bits
-# Text that is the wrong way up reads as doubtful words, so a page with few of them is upright.
-_DOUBTFUL_SHARE = 0.4
-_SURE_ORIENTATION = 2.0
+_DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
+_LOADED = 16  # languages kept in memory
+_BORDER = 8
+_GOOD_ENOUGH = 0.97
+_SURE_SCRIPT, _SCRIPT_ROWS = 1.0, 8
+_SCRIPT_NAMES = {"Korean": "Hangul", "Hiragana": "Japanese", "Katakana": "Japanese"}
+# It parts these into syllables, and only its plain text tells where the spaces are.
+_SYLLABLES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af]")
 
 
-class Tesseract:
+class Tesseract(LocalEngine):
     name = "tesseract"
 
-    def __init__(self, language: str = "eng") -> None:
-        self._reader = _start(language, "AUTO")
+    def __init__(
+        self, language: str = AUTO, models: str | None = None, *, second_engine: bool = True
+    ) -> None:
+        self._auto = language == AUTO
+        installed = installed_languages()
+        self._languages = [language]
+        if self._auto:
+            self._languages = [name for name in SCRIPTS if name in installed] or [ENGLISH]
+        self.reads_columns = "_vert" in language
+        self._model = find_model(models) if second_engine else None
+        _start(self._languages[0])
 
-    def read(self, image: "Image") -> Sequence[Line]:
-        skew = skew_of(image)
-        best = read_turned(self._read, image, skew, _MAX_SIDE)
-        if doubtful_share(best) > _DOUBTFUL_SHARE:
-            for turn in self._turns_to_try(image, found_text=bool(best)):
-                turned = read_turned(self._read, image, skew + turn, _MAX_SIDE)
-                best = max(best, turned, key=sure_characters)
-                if doubtful_share(best) <= _DOUBTFUL_SHARE:
-                    break
-        return best
+    def _read(self, page: Prepared, hint: str | None) -> Reading:
+        if self.reads_columns:
+            return Reading(page.restored(_recognise(page.pixels, self._languages[0], "AUTO", page.height)))
+        choice = self._choose(page, page.rows, hint)
+        page = page.turned(2) if choice.upside_down else page
+        page, sideways = take_sideways(page, lambda strip: read_line(strip, choice.language))
+        draft = Draft(page, _recognise(page.pixels, choice.language, "AUTO", page.height), choice.language)
+        missing = self._mend(draft, choice)
+        return Reading(page.restored(draft.lines) + sideways, missing, draft.dropped_words)
 
-    def _turns_to_try(self, image: "Image", *, found_text: bool) -> Sequence[int]:
-        if self._compass and max(image.size) <= _MAX_SIDE:
-            orientation = _shown(self._compass, image).orientation()
-            if orientation and orientation.confidence >= _SURE_ORIENTATION:
-                return [orientation.turn] if orientation.turn else []
-        return (180, 90, 270) if found_text else (90,)
+    def _choose(self, page: Prepared, rows: Sequence[Box], first: str | None) -> Choice:
+        return choose(page, rows, sorted(self._languages, key=lambda name: name != first), read_line)
 
-    def _read(self, image: "Image") -> list[Line]:
-        table = _shown(self._reader, image).table()
-        if table is None:
-            raise PageError("Tesseract could not read the page")
-        return list(lines_in_table(table))
+    def _mend(self, draft: Draft, choice: Choice) -> str | None:
+        """The cheapest steps come first. Gives the language that is missing, if a script shows one."""
+        language = choice.language
+
+        def retry(slots: Sequence[Slot], name: str, bonus: float = 0) -> None:
+            draft.retry(slots, lambda strip, _: read_line(strip, name), bonus)
+
+        retry([slot for slot in draft.slots if slot.faulty or not slot.line.words], language)
+        if choice.legible and (illegible := draft.illegible()):
+            other = self._choose(draft.page, [slot.box for slot in illegible], language)
+            if other.legible and other.upside_down:
+                draft.retry(
+                    illegible, lambda strip, _: flipped(read_line(strip[::-1, ::-1], other.language), strip)
+                )
+            elif other.legible and other.language != language:
+                retry(draft.doubtful(), other.language)
+                if SCRIPTS.get(other.language) != SCRIPTS.get(language):
+                    retry(draft.doubtful(), f"{language}+{other.language}")
+        if self._auto:
+            for name, slots in draft.foreign(language, self._languages).items():
+                retry(slots, name, 0.02)
+            if SCRIPTS[language] != LATIN and ENGLISH in self._languages and _wanting(draft):
+                retry(draft.doubtful(), f"{language}+{ENGLISH}", -0.03)
+        if missing := self._missing_script(draft):
+            return missing
+        if self._model and _wanting(draft) and (model := LineModel.load(self._model)):
+            slots = [slot for slot in draft.doubtful() if model.spells(slot.line.language or language)]
+            draft.retry(slots, lambda strip, slot: model.read_line(strip, slot.line.language))
+        return None
+
+    def _missing_script(self, draft: Draft) -> str | None:
+        """The commonest language of the script that no data reads, if Tesseract can name the script."""
+        slots = draft.illegible()[:_SCRIPT_ROWS]
+        if len(slots) < min(3, len(draft.slots)) or not slots or not self._auto or not self._script_finder:
+            return None
+        strips = [draft.page.strip(slot.box)[1] for slot in slots]
+        width = max(strip.shape[1] for strip in strips)
+        rows = [np.pad(s, ((_BORDER, _BORDER), (0, width - s.shape[1])), constant_values=255) for s in strips]
+        found = _shown(self._script_finder, np.vstack(rows), draft.page.height).orientation()
+        if not found or found.script_confidence < _SURE_SCRIPT:
+            return None
+        languages = languages_in(_SCRIPT_NAMES.get(found.script, found.script))
+        return languages[0] if languages and set(languages).isdisjoint(self._languages) else None
 
     @cached_property
-    def _compass(self) -> TessApi | None:
-        return _start("osd", "OSD_ONLY") if "osd" in installed_languages() else None
+    def _script_finder(self) -> TessApi | None:
+        return TessApi(["osd"], "OSD_ONLY") if "osd" in installed_languages() else None
 
 
-def _start(language: str, layout: Layout) -> TessApi:
+def read_line(strip: Pixels, language: str) -> Line:
+    padded = np.pad(strip, _BORDER, constant_values=255)
+    lines = _recognise(padded, language, "SINGLE_LINE", strip.shape[0] / 2)
+    words = (word for line in lines for word in line.words)
+    moved = (replace(word, x=word.x - _BORDER, y=word.y - _BORDER) for word in words)
+    return Line(tuple(moved), 0, language)
+
+
+def _wanting(draft: Draft) -> bool:
+    unread = sum(slot.box.width for slot in draft.slots if not slot.line.words) / draft.page.height
+    return share_right((slot.line for slot in draft.slots), round(unread)) < _GOOD_ENOUGH
+
+
+def _recognise(pixels: Pixels, language: str, layout: Layout, letter_height: float) -> list[Line]:
+    found = _shown(_start(language), pixels, letter_height).table(layout)
+    if found is None:
+        raise PageError("Tesseract could not read the page")
+    return [_line(words, language) for words in _lines_in_table(*found)]
+
+
+@lru_cache(_LOADED)
+def _start(language: str) -> TessApi:
     try:
-        return TessApi(language.split("+"), layout)
+        return TessApi(
+            language.split("+"),
+            "AUTO",
+            tessedit_do_invert="0",
+            textord_tabfind_find_tables="0",
+            preserve_interword_spaces="1",
+            textord_tabfind_vertical_text=str(int("_vert" in language)),
+        )
     except TessdataError as error:
         raise EngineError(str(error)) from None
 
 
-def _shown(api: TessApi, image: "Image") -> TessApi:
-    api.show(image.tobytes(), image.width, image.height, float(image.info["dpi"][0]))
+def _shown(api: TessApi, pixels: Pixels, letter_height: float) -> TessApi:
+    api.show(pixels.tobytes(), pixels.shape[1], pixels.shape[0], _DPI_A_LETTER_PIXEL * letter_height)
     return api
 
 
-def lines_in_table(table: str) -> Iterator[Line]:
+def _lines_in_table(table: str, text: str) -> Iterator[list[Word]]:
     lines: defaultdict[tuple[str, ...], list[Word]] = defaultdict(list)
+    place = 0
     for row in table.split("\n"):
         cells = row.split("\t")
-        if cells[0] == _WORD_LEVEL and (text := cells[11].strip()):
+        if cells[0] == _WORD_LEVEL and (spelling := cells[11].strip()):
             left, top, width, height, confidence = map(float, cells[6:11])
-            word = Word(text, confidence / 100, left + width / 2, top + height / 2, width, height)
-            lines[tuple(cells[2:5])].append(word)
-    return map(_line, lines.values())
+            word = Word(spelling, confidence / 100, left + width / 2, top + height / 2, width, height)
+            line = lines[tuple(cells[2:5])]
+            if line and text.startswith(spelling, place) and _SYLLABLES.search(line[-1].text + spelling):
+                word = _joined(line.pop(), word)
+            line.append(word)
+            place = max(place, text.find(spelling, place) + len(spelling))
+    return iter(lines.values())
 
 
-def _line(words: list[Word]) -> Line:
-    """Tesseract reads some vertical lines by itself, and only the boxes tell."""
-    first, last = words[0], words[-1]
-    across, down = last.x - first.x, last.y - first.y
-    lone_and_tall = len(words) == 1 and len(first.text) > 3 and first.height > 1.5 * first.width
-    if abs(down) > abs(across) or lone_and_tall:
-        turned = tuple(Word(w.text, w.confidence, w.x, w.y, w.height, w.width) for w in words)
-        return Line(turned, 90 if down < 0 else 270)
+def _joined(first: Word, second: Word) -> Word:
+    both, text = (first, second), first.text + second.text
+    left, right = min(w.x - w.width / 2 for w in both), max(w.x + w.width / 2 for w in both)
+    top, bottom = min(w.y - w.height / 2 for w in both), max(w.y + w.height / 2 for w in both)
+    confidence = sum(word.confidence * len(word.text) for word in both) / len(text)
+    return Word(text, confidence, (left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+
+def _line(words: list[Word], language: str) -> Line:
+    if "tha" in language.split("+"):
+        # The Thai data gives 0.7 to any marks at all.
+        words = [
+            replace(word, confidence=max(0, min(word.confidence, 2 * word.confidence - 0.93)))
+            for word in words
+        ]
+    across, down = words[-1].x - words[0].x, words[-1].y - words[0].y
+    if "_vert" in language and abs(down) > abs(across):
+        return Line(
+            tuple(Word(w.text, w.confidence, w.x, w.y, w.height, w.width) for w in words), 270, language
+        )
     # The centres of a short line's words say more about its letters than about its slope.
     long = abs(across) > 20 * max(word.height for word in words)
-    return Line(tuple(words), -math.degrees(math.atan(down / across)) if long else 0.0)
+    return Line(tuple(words), -math.degrees(math.atan(down / across)) if long else 0.0, language)

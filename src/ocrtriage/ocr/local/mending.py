@@ -1,0 +1,177 @@
+"""Second tries on the lines that a first pass over the page left doubtful or unread."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from unicodedata import bidirectional
+
+import numpy as np
+from msgspec.structs import replace
+
+from ocrtriage.language.identify import other_language, passages, word_share
+from ocrtriage.model.ocr import Line, Word
+from ocrtriage.ocr.pixels.letters import INK, Box, Pixels
+from ocrtriage.ocr.pixels.prepared import Prepared
+from ocrtriage.ocr.quality import characters, mean_confidence, share_right
+
+_SURE_LINE = 0.91
+_PATIENCE = 6  # second tries in a row that gain nothing
+_SPECK_CHARACTERS, _SPECK_SHARE = 12, 0.5
+_MOST_UNREAD_ROWS = 400
+_WIDE_GAP = 1.2  # letter heights
+_GLUED = 0.7
+_LEGIBLE, _FEWEST_LETTERS = 0.75, 14
+
+
+@dataclass
+class Slot:
+    """A place with writing in it, and the best reading of that so far."""
+
+    box: Box
+    line: Line
+    score: float
+    faulty: bool = False
+    """The first pass left out words, or made one of several that lie far apart."""
+
+    @property
+    def is_noise(self) -> bool:
+        """Specks, logos and signatures read as a few doubtful letters."""
+        return self.score < _SPECK_SHARE and characters(self.line) < _SPECK_CHARACTERS
+
+
+class Draft:
+    """A level page's lines, in reading order."""
+
+    def __init__(self, page: Prepared, lines: Iterable[Line], language: str | None) -> None:
+        self.page = page
+        self.slots = [self._slot(line) for line in lines]
+        read = (self._around([word]) for slot in self.slots for word in slot.line.words)
+        rest = page.without(box.grown(0.3 * page.height, 0.2 * page.height, page.pixels) for box in read)
+        unread = [row for row in rest.rows if row.width >= page.height and row.height <= 6 * page.height]
+        for row in sorted(sorted(unread, key=lambda row: -row.width)[:_MOST_UNREAD_ROWS], key=unread.index):
+            if not self._extend(row):
+                self._add(row, language)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [slot.line for slot in self.slots if not slot.is_noise]
+
+    @property
+    def dropped_words(self) -> int:
+        """Noise of the size of the print may as well be formulas or figures."""
+        dropped = (slot for slot in self.slots if slot.is_noise and slot.box.height < 3 * self.page.height)
+        return sum(any(map(str.isalnum, word.text)) for slot in dropped for word in slot.line.words)
+
+    def doubtful(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.score < _SURE_LINE]
+
+    def retry(self, slots: Iterable[Slot], read: Callable[[Pixels, Slot], Line], bonus: float = 0) -> None:
+        """Keep the better reading of each. It gives up on a reader that gains nothing."""
+        failures = 0
+        for slot in sorted(slots, key=lambda slot: -slot.box.width):
+            line = self._read_in_pieces(slot, read)
+            # Leaving out the hard words is no gain.
+            score = share_right([line]) * min(1, _length(line) / max(1, 0.85 * _length(slot.line)))
+            failures = 0 if score + bonus > slot.score and score >= _SPECK_SHARE else failures + 1
+            if line.words and score + bonus > slot.score:
+                slot.line, slot.score = line, score
+            if failures >= _PATIENCE:
+                return
+
+    def illegible(self) -> list[Slot]:
+        """Long lines that may be in another script, or upside down. Formulas and headings are too short."""
+        return [
+            slot
+            for slot in self.doubtful()
+            if max(mean_confidence([slot.line]), share_right([slot.line])) < _LEGIBLE
+            and _FEWEST_LETTERS * max(self.page.height, slot.box.height / 1.8)
+            <= sum(piece.width for piece in self._pieces(slot.box))
+        ]
+
+    def foreign(self, language: str, installed: Sequence[str]) -> dict[str, list[Slot]]:
+        """The lines that are in other languages of the same script."""
+        slots = [slot for slot in self.slots if slot.line.language == language]
+        texts = [slot.line.text for slot in slots]
+        found = {other_language(" ".join(texts[passage]), [language]) for passage in passages(texts)}
+        others = [name for name in installed if name in found]
+        by_language: dict[str, list[Slot]] = {}
+        for slot, text in zip(slots if others else (), texts, strict=False):
+            best = max([language, *others], key=lambda name: word_share(text, [name]) or 0)
+            if best != language:
+                by_language.setdefault(best, []).append(slot)
+        return by_language
+
+    def _read_in_pieces(self, slot: Slot, read: Callable[[Pixels, Slot], Line]) -> Line:
+        """Engines run the cells of a table together, and take as long over a gap as over a word."""
+        # A full stop may lie just outside.
+        wider = slot.box.grown(0.4 * self.page.height, 0, self.page.pixels)
+        strips = map(self.page.strip, self._pieces(wider) or [slot.box])
+        parts = [placed(read(strip, slot), box) for box, strip in strips]
+        backwards = any(bidirectional(char) in ("R", "AL") for part in parts for char in part.text)
+        if backwards != bool(parts[0].angle):
+            parts.reverse()
+        return replace(parts[0], words=tuple(word for part in parts for word in part.words))
+
+    def _pieces(self, box: Box) -> list[Box]:
+        """Its ink, parted at wide gaps."""
+        inked = np.flatnonzero((box.of(self.page.pixels) < INK).any(axis=0)) + box.left
+        gaps = np.flatnonzero(np.diff(inked) > _WIDE_GAP * max(self.page.height, 0.7 * box.height))
+        runs = np.split(inked, gaps + 1)
+        return [Box(int(run[0]), box.top, int(run[-1]) + 1, box.bottom) for run in runs if len(run)]
+
+    def _slot(self, line: Line) -> Slot:
+        long = (word for word in line.words if word.width > 4 * self.page.height and len(word.text) > 3)
+        glued = any(len(self._pieces(self._around([word]))) > 1 for word in long)
+        return Slot(self._around(line.words), line, min(share_right([line]), _GLUED if glued else 1), glued)
+
+    def _extend(self, row: Box) -> bool:
+        """Make an unread row part of the line that it lies in or touches, if there is one."""
+        middle, reach = (row.top + row.bottom) / 2, _WIDE_GAP * self.page.height
+        for slot in self.slots:
+            left, top, right, bottom = slot.box
+            if top <= middle <= bottom and row.left < right + reach and row.right > left - reach:
+                if row.height > 1.5 * slot.box.height or not slot.line.words:
+                    continue
+                slot.box = Box(min(left, row.left), top, max(right, row.right), bottom)
+                read = _length(slot.line)
+                slot.score, slot.faulty = slot.score * read / (read + row.width), True
+                return True
+        return False
+
+    def _add(self, row: Box, language: str | None) -> None:
+        """After what is left of it on its level, or else after the nearest line above."""
+
+        def distance(index: int) -> tuple[bool, float]:
+            box = self.slots[index].box
+            drop = (row.top + row.bottom - box.top - box.bottom) / 2
+            level = abs(drop) < self.page.height
+            aside = max(0, row.left - box.right, box.left - row.right)
+            return (box.left > row.left if level else drop < 0), 0.02 * aside if level else abs(drop) + aside
+
+        nearest = min(range(len(self.slots)), key=distance, default=None)
+        place = 0 if nearest is None or distance(nearest)[0] else nearest + 1
+        self.slots.insert(place, Slot(row, Line((), 0, language), 0))
+
+    def _around(self, words: Sequence[Word]) -> Box:
+        return Box(
+            round(min(word.x - word.width / 2 for word in words)),
+            round(min(word.y - word.height / 2 for word in words)),
+            round(max(word.x + word.width / 2 for word in words)),
+            round(max(word.y + word.height / 2 for word in words)),
+        ).grown(0, 0, self.page.pixels)
+
+
+def placed(line: Line, box: Box) -> Line:
+    """A line that was read in a strip, where the strip lies."""
+    words = (replace(word, x=word.x + box.left, y=word.y + box.top) for word in line.words)
+    return replace(line, words=tuple(words))
+
+
+def flipped(line: Line, strip: Pixels) -> Line:
+    """A line that was read in a strip turned upside down, as it lies in the strip."""
+    height, width = strip.shape
+    words = (replace(word, x=width - word.x, y=height - word.y) for word in line.words)
+    return replace(line, words=tuple(words), angle=180)
+
+
+def _length(line: Line) -> float:
+    return sum(word.width + word.height / 2 for word in line.words if any(map(str.isalnum, word.text)))

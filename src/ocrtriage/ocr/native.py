@@ -1,0 +1,97 @@
+"""A page's visible native text, as lines of words with their places and fonts."""
+
+import ctypes
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+
+from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
+from ocrtriage.pdf.document import PdfiumDocument
+
+_UNITS = 1 << 20  # PDFium converts whole device units only
+_LOST = "\ufffd"
+
+
+class NativeWord(NamedTuple):
+    word: Word
+    run: WrongRun
+    """Its characters and their box, should it prove wrong."""
+    line: int
+    angle: float
+    font: int
+
+    @property
+    def has_lost_letters(self) -> bool:
+        return any(
+            char == _LOST or unicodedata.category(char) in ("Cc", "Co", "Cn") for char in self.word.text
+        )
+
+
+class _Character(NamedTuple):
+    place: int
+    text: str
+    box: tuple[float, float, float, float]
+    line: int
+    word: int
+    font: int
+
+
+def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
+    """In the order in which the page extracts."""
+    with document.page(number) as page:
+        text, words = page.get_textpage(), []
+        for _, group in groupby(_characters(page, text), lambda char: (char.line, char.word)):
+            chars = list(group)
+            clockwise = math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, chars[0].place))
+            words.append(_word(chars, round(-clockwise - page.get_rotation(), 1) % 360))
+    return words
+
+
+def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[_Character]:
+    raw, (width, height) = pdfium.raw, page.get_size()
+    x, y = ctypes.c_int(), ctypes.c_int()
+
+    def shown(own_x: float, own_y: float) -> tuple[float, float]:
+        raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
+        return x.value * width / _UNITS, y.value * height / _UNITS
+
+    line = word = 0
+    for index in range(text.count_chars()):
+        code = raw.FPDFText_GetUnicode(text, index)
+        char = chr(code) if 0 < code <= 0x10FFFF else _LOST
+        if char in " \xa0" or raw.FPDFText_IsGenerated(text, index) == 1:
+            line, word = line + (char == "\n"), word + 1
+            continue
+        owner = raw.FPDFText_GetTextObject(text, index)
+        if raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+            continue
+        corners = text.get_charbox(index)
+        (left, right), (top, bottom) = map(sorted, zip(shown(*corners[:2]), shown(*corners[2:]), strict=True))
+        hyphen = raw.FPDFText_IsHyphen(text, index) == 1  # PDFium joins the next line to it
+        if right >= 0 and bottom >= 0 and left <= width and top <= height:
+            font = ctypes.cast(raw.FPDFTextObj_GetFont(owner), ctypes.c_void_p).value or 0
+            yield _Character(index, "-" if hyphen else char, (left, top, right, bottom), line, word, font)
+        line += hyphen
+
+
+def _word(chars: Sequence[_Character], angle: float) -> NativeWord:
+    lefts, tops, rights, bottoms = zip(*(char.box for char in chars), strict=True)
+    left, top, right, bottom = (round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms)))
+    sides = [round(right - left, 1), round(bottom - top, 1)][:: -1 if 45 < angle % 180 < 135 else 1]
+    # PDFium gives a character past U+FFFF as two halves.
+    text = "".join(char.text for char in chars).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    word = Word(
+        text,
+        1.0,
+        round((left + right) / 2, 1),
+        round((top + bottom) / 2, 1),
+        sides[0],
+        sides[1],
+        NativeMatch.VISIBLE,
+    )
+    run = WrongRun(chars[0].place, chars[-1].place + 1, (left, top, right, bottom))
+    return NativeWord(word, run, chars[0].line, angle, chars[len(chars) // 2].font)

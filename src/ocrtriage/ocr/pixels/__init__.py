@@ -1,0 +1,1 @@
+"""From a PDF page to the picture that an engine reads best."""

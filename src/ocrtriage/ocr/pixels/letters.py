@@ -1,0 +1,158 @@
+"""The marks on a page that could be letters, and the rows that they form."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+cv2.setNumThreads(1)  # pages run side by side
+
+Pixels = NDArray[Any]
+"""Grey, a byte each."""
+Boxes = NDArray[Any]
+"""A row of left, top, right and bottom for each."""
+
+INK = 150
+"""Darker than this is ink, once the paper is white."""
+# All in letter heights.
+_SMALLEST, _TALLEST, _LONGEST = 0.45, 6, 25
+_LETTER_GAP, _WORD_GAP = 0.4, 1.7
+_WORD_LENGTH = 3.0
+_MAX_SKEW = 20
+
+
+class Box(NamedTuple):
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left
+
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top
+
+    def grown(self, across: float, down: float, within: Pixels) -> "Box":
+        height, width = within.shape
+        return Box(
+            max(0, round(self.left - across)),
+            max(0, round(self.top - down)),
+            min(width, round(self.right + across)),
+            min(height, round(self.bottom + down)),
+        )
+
+    def of(self, pixels: Pixels) -> Pixels:
+        return pixels[self.top : self.bottom, self.left : self.right]
+
+
+def find_marks(pixels: Pixels) -> Boxes:
+    """Around each connected piece of ink."""
+    outlines, tree = cv2.findContours((pixels < INK).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = np.flatnonzero(tree[0, :, 3] < 0).tolist() if outlines else []
+    boxes = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.int64).reshape(-1, 4)
+    return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+
+
+def letter_height(marks: Boxes) -> float | None:
+    """The usual size of a letter, whichever way it is turned. None if there are none."""
+    sides = np.sort(_sizes(marks), axis=1)
+    sides = sides[(sides[:, 0] >= 3) & (sides[:, 1] >= 5) & (sides[:, 1] < 12 * sides[:, 0])]
+    if not len(sides):
+        return None
+    # A joined word is as long as several letters. Specks are many, so size counts, up to a point.
+    sizes = np.sort(np.minimum(sides[:, 1], 1.4 * sides[:, 0]))
+    weights = np.cumsum(np.minimum(sizes, 3 * np.percentile(sizes, 75)))
+    return float(sizes[np.searchsorted(weights, weights[-1] / 2)])
+
+
+def letters_among(marks: Boxes, height: float) -> Boxes:
+    short, long = np.sort(_sizes(marks), axis=1).T
+    letters: Boxes = marks[
+        (long >= _SMALLEST * height) & (short <= _TALLEST * height) & (long <= _LONGEST * height)
+    ]
+    return letters
+
+
+def transposed(boxes: Boxes) -> Boxes:
+    return boxes[:, [1, 0, 3, 2]]
+
+
+def directions(letters: Boxes, height: float) -> NDArray[Any]:
+    """For each letter, 1 if its word runs across, -1 if it runs down, and 0 if that does not show."""
+    across, down = (_word_lengths(boxes, height) for boxes in (letters, transposed(letters)))
+    long = np.maximum(across, down) >= _WORD_LENGTH * height
+    return np.where(long & (across > 1.5 * down), 1, np.where(long & (down > 1.5 * across), -1, 0))
+
+
+def skew_of(letters: Boxes, height: float) -> float:
+    """Degrees anticlockwise that make the rows level."""
+    x, y = ((letters[:, :2] + letters[:, 2:]) / 2).T
+
+    def sharpness(angle: float) -> float:
+        level = (y * np.cos(np.radians(angle)) - x * np.sin(np.radians(angle))) * 4 / height
+        counts = np.convolve(np.bincount((level - level.min()).astype(int)), [1, 2, 2, 1])
+        return float(counts @ counts)
+
+    rough = max(np.arange(-_MAX_SKEW, _MAX_SKEW + 0.1, 0.5), key=sharpness)
+    best = max(rough + np.arange(-0.4, 0.5, 0.1), key=sharpness)
+    return float(best) if sharpness(best) > 1.05 * sharpness(0) else 0.0
+
+
+def find_rows(letters: Boxes, height: float) -> list[Box]:
+    """Level rows, from the top down. A wide gap ends one."""
+    if not len(letters):
+        return []
+    labels = _chains(letters, _WORD_GAP, height)
+    rows = _bounds(letters, labels)[np.unique(labels)]
+    rows = rows[np.argsort(-_sizes(rows)[:, 0], kind="stable")]
+    # Accents and the loose strokes of ideographs make rows of their own, inside longer ones.
+    taken = np.zeros((letters[:, 3].max() + 1, letters[:, 2].max() + 1), bool)
+    kept = []
+    for row in map(Box._make, rows.tolist()):
+        if not taken[(row.top + row.bottom) // 2, (row.left + row.right) // 2]:
+            row.grown(0, 0.25 * height, taken).of(taken)[:] = True
+            if row.height >= 0.6 * height:
+                kept.append(row)
+    return sorted(kept, key=lambda row: (row.top, row.left))
+
+
+def inside(boxes: Boxes, box: Box) -> NDArray[Any]:
+    """Which of the boxes have their centres in this one."""
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T
+    found: NDArray[Any] = (box.left <= x) & (x < box.right) & (box.top <= y) & (y < box.bottom)
+    return found
+
+
+def _sizes(boxes: Boxes) -> NDArray[Any]:
+    return boxes[:, 2:] - boxes[:, :2]
+
+
+def _word_lengths(letters: Boxes, height: float) -> NDArray[Any]:
+    labels = _chains(letters, _LETTER_GAP, height)
+    return _sizes(_bounds(letters, labels)[labels])[:, 0]
+
+
+def _chains(letters: Boxes, gap: float, height: float) -> NDArray[Any]:
+    """A label for each letter, shared with its neighbours. Only middles link, since lines may touch."""
+    tall = _sizes(letters)[:, 1]
+    reach = gap / 2 * np.clip(0.7 * tall, height, 3 * height)
+    shrink = max(1.0, height / 10)
+    spread = np.stack([-reach, 0.3 * tall, reach, -0.3 * tall], axis=1)
+    bands = ((letters + spread) / shrink).clip(0).astype(int)
+    canvas = np.zeros((bands[:, 3].max() + 1, bands[:, 2].max() + 1), np.uint8)
+    for left, top, right, bottom in bands.tolist():
+        canvas[top : bottom + 1, left : right + 1] = 1
+    labels: NDArray[Any] = cv2.connectedComponents(canvas, connectivity=4)[1][bands[:, 1], bands[:, 0]]
+    return labels
+
+
+def _bounds(letters: Boxes, labels: NDArray[Any]) -> Boxes:
+    bounds = np.zeros((labels.max() + 1, 4), letters.dtype)
+    bounds[labels] = letters
+    np.minimum.at(bounds[:, :2], labels, letters[:, :2])
+    np.maximum.at(bounds[:, 2:], labels, letters[:, 2:])
+    return bounds

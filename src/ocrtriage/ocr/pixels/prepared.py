@@ -1,0 +1,117 @@
+"""A page's picture as an engine likes it: even, level, cropped, and with letters of a good size."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+from msgspec import structs
+
+from ocrtriage.model.ocr import Line, Word
+from ocrtriage.ocr.pixels.cleaning import evened, without_rules
+from ocrtriage.ocr.pixels.letters import (
+    Box,
+    Boxes,
+    Pixels,
+    directions,
+    find_marks,
+    find_rows,
+    letter_height,
+    letters_among,
+    skew_of,
+    transposed,
+)
+
+# Letter heights in pixels. Smaller ones are misread, and larger ones only take longer.
+_SMALL, _GOOD, _LARGE = 15, 20, 30
+_MIN_SKEW = 0.35  # degrees. Turning blurs the letters.
+_MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16 bits
+_MARGIN = 2  # letter heights
+
+
+@dataclass(frozen=True)
+class Prepared:
+    pixels: Pixels
+    letters: Boxes
+    height: float
+    """Of a usual letter."""
+    back: Pixels
+    """The 3 by 3 matrix that takes a point to the picture that this was made from."""
+
+    @cached_property
+    def rows(self) -> list[Box]:
+        return find_rows(self.letters, self.height)
+
+    def strip(self, row: Box) -> tuple[Box, Pixels]:
+        """A row with room around it: where that lies, and its pixels."""
+        box = row.grown(0.6 * self.height, 0.25 * self.height, self.pixels)
+        return box, box.of(self.pixels)
+
+    def turned(self, quarters: int) -> "Prepared":
+        """Anticlockwise."""
+        letters, back, (height, width) = self.letters, self.back, self.pixels.shape
+        for _ in range(quarters % 4):
+            left, top, right, bottom = letters.T
+            letters = np.stack([top, width - right, bottom, width - left], axis=1)
+            back = back @ np.array([[0, -1, width], [1, 0, 0], [0, 0, 1]])
+            height, width = width, height
+        return Prepared(np.ascontiguousarray(np.rot90(self.pixels, quarters)), letters, self.height, back)
+
+    def without(self, boxes: Iterable[Box]) -> "Prepared":
+        pixels, gone = self.pixels.copy(), np.zeros(self.pixels.shape, bool)
+        for box in boxes:
+            box.of(pixels)[:], box.of(gone)[:] = 255, True
+        x, y = ((self.letters[:, :2] + self.letters[:, 2:]) // 2).T
+        return replace(self, pixels=pixels, letters=self.letters[~gone[y, x]])
+
+    def restored(self, lines: Iterable[Line]) -> list[Line]:
+        """Lines of this picture, where they lie on the one that it was made from."""
+        (a, b, c), (d, e, f), _ = self.back.tolist()
+        scale, turn = math.hypot(a, d), math.degrees(math.atan2(-d, a))
+
+        def moved(word: Word) -> Word:
+            x, y = a * word.x + b * word.y + c, d * word.x + e * word.y + f
+            return structs.replace(word, x=x, y=y, width=word.width * scale, height=word.height * scale)
+
+        return [
+            Line(tuple(map(moved, line.words)), (line.angle + turn) % 360, line.language) for line in lines
+        ]
+
+
+def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
+    """None if it shows nothing like a letter. With `columns`, writing that runs down is left so."""
+    pixels = evened(grey)
+    marks = find_marks(pixels)
+    height = letter_height(marks)
+    if height is None or not len(letters := letters_among(marks, height)):
+        return None
+    sideways = directions(letters, height).sum() < 0
+    skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
+    angle = (skew if abs(skew) >= _MIN_SKEW else 0) + (90 if sideways and not columns else 0)
+    forth, size = _placing(letters, height, angle)
+    straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
+    scale = math.hypot(*forth[0, :2])
+    if scale < 0.6:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), 0.4 / scale)
+    method = cv2.INTER_NEAREST if straight else cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
+    pixels = cv2.warpAffine(pixels, forth[:2], size, flags=method, borderValue=255)
+    height *= scale
+    marks = find_marks(pixels)
+    if (marks[:, 2:] - marks[:, :2]).max(initial=0) > 14 * height:
+        pixels = without_rules(pixels, marks, height)
+        marks = find_marks(pixels)
+    return Prepared(pixels, letters_among(marks, height), height, np.linalg.inv(forth))
+
+
+def _placing(letters: Boxes, height: float, angle: float) -> tuple[Pixels, tuple[int, int]]:
+    """The matrix that turns, scales and crops the page, and the size that it then has."""
+    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2]
+    corners = np.vstack([letters[:, pair] for pair in ([0, 1], [2, 1], [0, 3], [2, 3])]) @ turn.T
+    low = np.floor(corners.min(axis=0) - _MARGIN * height)
+    sides = corners.max(axis=0) + _MARGIN * height - low
+    scale = 1 if _SMALL <= height <= _LARGE else _GOOD / height
+    scale = min(scale, math.sqrt(_MAX_PIXELS / sides.prod()), _MAX_SIDE / sides.max())
+    forth = np.vstack([np.hstack([turn, -low[:, None]]) * scale, [0, 0, 1]])
+    return forth, (math.ceil(sides[0] * scale), math.ceil(sides[1] * scale))

@@ -1,0 +1,48 @@
+"""Draw a page with as many dots as it has to give. Its size in points may mean nothing."""
+
+import math
+
+import pypdfium2 as pdfium
+from PIL.Image import Image
+
+from ocrtriage.pdf.document import MAX_PIXELS, POINTS_PER_INCH, PdfiumDocument
+
+_SHORTEST_PAGE, _LONGEST_PAGE = 200, 1300  # points. Other sizes come of wrong units as often as not.
+_USUAL_PAGE = 842
+_PICTURE_SHARE, _SCAN_SHARE = 0.02, 0.5
+_LEAST_SIDE = 1600  # pixels: text may be drawn over a coarse picture
+
+
+def render(document: PdfiumDocument, number: int, dpi: float, *, text: bool = True) -> Image:
+    """In grey, with `info["dpi"]`. A scan gets its own resolution, up to `dpi`."""
+    with document.page(number) as page:
+        width, height = page.get_size()
+        scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
+        if not text:
+            for item in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+                pdfium.raw.FPDFPageObj_SetIsActive(item, False)
+        # Just under, or the size is rounded up and every pixel of a scan is resampled.
+        image: Image = page.render(scale * (1 - 1e-6), grayscale=True).to_pil().convert("L")
+    image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
+    return image
+
+
+def _scale(page: pdfium.PdfPage, dpi: float) -> float:
+    """Pixels a point."""
+    width, height = page.get_size()
+    side, asked = max(width, height), dpi / POINTS_PER_INCH
+    covered = finest = 0.0
+    for picture in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        matrix, form = picture.get_matrix(), picture.container
+        while form is not None:
+            matrix, form = matrix.multiply(form.get_matrix()), form.container
+        across, down = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+        if across * down >= _PICTURE_SHARE * width * height:
+            columns, rows = picture.get_px_size()
+            covered += across * down
+            finest = max(finest, columns / across, rows / down)
+    most = asked * _USUAL_PAGE / side if side < _SHORTEST_PAGE else asked
+    if covered >= _SCAN_SHARE * width * height:
+        coarse = finest * side < _LEAST_SIDE / 3
+        return min(most, _LEAST_SIDE / side if coarse else finest)
+    return most if side <= _LONGEST_PAGE else min(most, max(finest, most * _LONGEST_PAGE / side, 2))

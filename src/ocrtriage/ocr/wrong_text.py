@@ -1,0 +1,150 @@
+"""Tell a page's wrong native words from its sound ones, by what OCR read in their places."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from ocrtriage.language.identify import is_word
+from ocrtriage.model.ocr import Line, Word
+from ocrtriage.ocr.native import NativeWord
+
+_SURE, _LEGIBLE = 0.88, 0.7
+_ALIKE = 0.5
+_LOOK_ALIKES = str.maketrans("1I|0O", "llloo")
+_SCRAMBLED = 3  # wrong characters, from which none of a font's others is trusted against a sure reading
+
+
+class Ruling(Enum):
+    SOUND = auto()
+    WRONG = auto()
+    UNSETTLED = auto()
+    """The two differ, and OCR cannot be trusted here. Both are kept."""
+
+
+@dataclass
+class Spot:
+    """The native words and the recognised ones that lie on one another."""
+
+    native: list[NativeWord] = field(default_factory=list)
+    read: list[Word] = field(default_factory=list)
+    languages: Sequence[str] = ()
+    ruling: Ruling = Ruling.SOUND
+
+    @cached_property
+    def spellings(self) -> tuple[str, str]:
+        return _folded([item.word for item in self.native]), _folded(self.read)
+
+    @cached_property
+    def likeness(self) -> float:
+        return SequenceMatcher(None, *self.spellings, autojunk=False).ratio()
+
+    @property
+    def confidence(self) -> float:
+        return min((word.confidence for word in self.read), default=0.0)
+
+    @property
+    def font(self) -> int:
+        return max(self.native, key=lambda item: len(item.word.text)).font
+
+
+def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
+    """Every native word is in one spot. A font is classified as a whole, since OCR slips on single words."""
+    spots = find_spots(native, lines)
+    by_font = defaultdict(list)
+    for spot in spots:
+        by_font[spot.font].append(spot)
+    for group in by_font.values():
+        _rule(group)
+    return spots
+
+
+def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
+    spots = [Spot([item]) for item in native]
+    left, top, right, bottom = np.array([item.run.box for item in native]).reshape(-1, 4).T
+    area = (right - left + 0.2) * (bottom - top + 0.2)
+    for line in lines:
+        dx, dy = map(abs, line.direction)
+        for word in line.words:
+            x, y = (dx * word.width + dy * word.height) / 2, (dy * word.width + dx * word.height) / 2
+            across = np.minimum(right + 0.1, word.x + x) - np.maximum(left - 0.1, word.x - x)
+            down = np.minimum(bottom + 0.1, word.y + y) - np.maximum(top - 0.1, word.y - y)
+            under = np.flatnonzero(across.clip(0) * down.clip(0) > 0.4 * np.minimum(area, 4 * x * y))
+            # A watermark's box covers words that are not its own.
+            under = under[np.minimum(right - left, bottom - top)[under] < 3 * max(word.height, 3)]
+            if len(under):
+                spot = spots[under[0]]
+                for index in under[1:]:
+                    if (other := spots[index]) is not spot:
+                        spot.native, spot.read = (
+                            sorted(spot.native + other.native, key=_start),
+                            spot.read + other.read,
+                        )
+                        spots = [spot if each is other else each for each in spots]
+                spot.read.append(word)
+                spot.languages = line.language.split("+") if line.language else ()
+    return list({id(spot): spot for spot in spots}.values())
+
+
+def _rule(spots: Sequence[Spot]) -> None:
+    """On the spots of one font."""
+    seen = [spot for spot in spots if len(spot.spellings[1]) > 1]
+    weights = [len(spot.spellings[1]) * (spot.confidence + 0.05) for spot in seen]
+    alike = not seen or np.average([spot.likeness for spot in seen], weights=weights) >= _ALIKE
+    legible = not seen or np.mean([word.confidence for spot in seen for word in spot.read]) >= _LEGIBLE
+    bad = _wrong_characters([spot for spot in seen if spot.confidence >= _SURE])
+    for spot in spots:
+        own, read = spot.spellings
+        if any(item.has_lost_letters for item in spot.native):
+            wrong = bool(read) or not alike
+        elif not spot.read:
+            wrong = False
+        elif not alike:
+            wrong = own != read
+            if wrong and not legible:
+                spot.ruling = Ruling.UNSETTLED
+                continue
+        else:
+            sure = spot.confidence >= _SURE
+            misspelt = own != read and (not bad.isdisjoint(own) or (sure and len(bad) >= _SCRAMBLED))
+            wrong = misspelt or (sure and _only_reading_is_words(spot))
+        spot.ruling = Ruling.WRONG if wrong else Ruling.SOUND
+
+
+def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
+    """Those that OCR mostly reads as something else. It may just lack the ones beyond ASCII."""
+    seen, differs = Counter[str](), Counter[str]()
+    for spot in spots:
+        own, read = spot.spellings
+        seen.update(own)
+        for change, start, stop, _, _ in SequenceMatcher(None, own, read, autojunk=False).get_opcodes():
+            if change == "replace":
+                differs.update(own[start:stop])
+    return {char for char, count in differs.items() if char.isascii() and count >= max(2, 0.6 * seen[char])}
+
+
+def _only_reading_is_words(spot: Spot) -> bool:
+    """As where spaces are lost or added, or a ligature is. An accent that OCR dropped is no such case."""
+    own, read = [item.word for item in spot.native], spot.read
+    if spot.spellings[0] == spot.spellings[1] and len(own) == len(read):
+        return False
+    own_answers, answers = ([is_word(word.text, spot.languages) for word in words] for words in (own, read))
+    foreign = any(char.isalpha() and not char.isascii() for word in own for char in word.text)
+    if foreign and len(own) == len(read) and all(word.text.isascii() for word in read):
+        return False
+    return True in answers and False not in answers and (False in own_answers or True not in own_answers)
+
+
+def _start(item: NativeWord) -> int:
+    return item.run.start
+
+
+def _folded(words: Sequence[Word]) -> str:
+    """Letters and digits, without what OCR cannot be sure of."""
+    text = unicodedata.normalize("NFKD", "".join(word.text for word in words))
+    return "".join(filter(str.isalnum, text.translate(_LOOK_ALIKES).lower()))

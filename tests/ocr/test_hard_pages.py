@@ -1,0 +1,105 @@
+import pytest
+from PIL import Image, ImageChops, ImageDraw, ImageFont
+from support.languages import TEXTS, as_pdf, sheet, stacked
+from support.scans import LETTER
+
+from ocrtriage.model.ocr import Doubt, Line, OcrStatus, Word
+from ocrtriage.ocr.engines import EngineError, open_engine
+from ocrtriage.ocr.engines.rapidocr import LineModel, RapidOcr, find_model
+from ocrtriage.ocr.engines.tesseract import Tesseract
+from ocrtriage.ocr.quality import assess
+from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.pdf.document import PdfiumDocument
+
+TOP, BOTTOM = LETTER[:2], LETTER[2:]
+
+
+def read(image, dpi=200, engine=None):
+    with PdfiumDocument(as_pdf(image, dpi)) as document:
+        return recognise_page(document, 1, engine or Tesseract("eng", second_engine=False))
+
+
+def shadowed():
+    page = sheet(LETTER)
+    light = Image.linear_gradient("L").rotate(90).resize(page.size).point(lambda v: min(255, 60 + v * 1.3))
+    return ImageChops.multiply(page, light.convert("RGB"))
+
+
+PAGES = {
+    "shadow": shadowed,
+    "highlighter": lambda: stacked(sheet(TOP), sheet(BOTTOM, ground="#ff5aa8")),
+    "coloured print": lambda: stacked(sheet(TOP), sheet(BOTTOM, ink="#e8a000")),
+    "light on dark": lambda: stacked(sheet(TOP, ground="#999"), sheet(BOTTOM, "white", "#204070")),
+    "two directions": lambda: stacked(sheet(LETTER[:3]), sheet(LETTER[3:]).rotate(90, expand=True)),
+}
+
+
+@pytest.mark.parametrize("kind", PAGES)
+def test_every_word_of_a_hard_page_is_read(kind):
+    ocr_result = read(PAGES[kind]())
+    assert (ocr_result.text, ocr_result.outcome) == ("\n".join(LETTER), OcrStatus.VERIFIED)
+
+
+@pytest.mark.parametrize("dpi", [7, 14400])
+def test_a_scan_reads_the_same_whatever_size_its_page_claims(dpi):
+    ocr_result = read(sheet(LETTER), dpi)
+    assert ocr_result.text == "\n".join(LETTER)
+    assert ocr_result.lines[0].words[0].x == pytest.approx(66 * 72 / dpi, rel=0.2)
+
+
+def test_a_ruled_and_shaded_table_gives_its_cells_and_no_rules():
+    rows = [("Article", "Units", "Price"), ("Engine", "22", "16.39"), ("Pipeline", "16", "87.90")]
+    page = Image.new("L", (860, 280), 255)
+    pen = ImageDraw.Draw(page)
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            left, top = 40 + 260 * column, 50 + 56 * row
+            pen.rectangle((left, top, left + 260, top + 56), 170 if row == 1 else 255, 0, 2)
+            pen.text((left + 8, top + 12), cell, 0, ImageFont.truetype("DejaVuSans.ttf", 28))
+    assert sorted(read(page).text.split()) == sorted(cell for cells in rows for cell in cells)
+
+
+def test_rapidocr_reads_a_page_by_itself():
+    ocr_result = read(sheet(LETTER).rotate(180), engine=open_engine("rapidocr"))
+    assert (ocr_result.engine, ocr_result.text) == ("rapidocr", "\n".join(LETTER))
+
+
+def test_rapidocr_does_not_verify_a_script_that_it_lacks():
+    assert read(sheet(TEXTS["rus"]), engine=open_engine("rapidocr")).outcome is not OcrStatus.VERIFIED
+    model = LineModel.load(find_model(None))
+    assert [model.spells(language) for language in ("deu", "rus", "eng+ell")] == [True, False, False]
+
+
+def test_the_second_engine_mends_what_tesseract_misreads():
+    page = sheet(LETTER)
+    for top in range(48, page.height, 46):
+        ImageDraw.Draw(page).line((0, top, page.width, top), "white", 3)  # a scanner's dead row
+
+    def right(engine):
+        return len(set(read(page, engine=engine).text.split()) & set(" ".join(LETTER).split()))
+
+    assert right(Tesseract("eng")) > right(None)
+
+
+def test_a_model_comes_from_the_users_folder_or_the_error_says_why(tmp_path):
+    with pytest.raises(EngineError, match=r"one model named \*rec\*\.onnx, and holds 0"):
+        RapidOcr(models=str(tmp_path))
+    (tmp_path / "own_rec.onnx").write_text("not a model")
+    with pytest.raises(EngineError, match=r"own_rec\.onnx cannot be loaded"):
+        RapidOcr(models=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("text", "confidence", "unread", "doubt"),
+    [
+        ("the board met on Monday", 0.95, 0, None),
+        ("the board met on Monday", 0.88, 0, None),
+        ("tbe hoarcl rnet on Mondav", 0.88, 0, Doubt.UNSURE_WORDS),
+        ("the board met on Monday", 0.65, 0, Doubt.UNSURE_WORDS),
+        ("the board met on Monday", 0.95, 60, Doubt.UNREAD_WRITING),
+    ],
+)
+def test_verified_rests_on_confidence_words_and_unread_ink(text, confidence, unread, doubt):
+    line = Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
+    ocr_result = assess(1, "tesseract", [line], 0.6, unread)
+    assert (ocr_result.doubt, ocr_result.outcome is OcrStatus.VERIFIED) == (doubt, doubt is None)
