@@ -9,14 +9,19 @@ import msgspec
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Reading, Tier
+from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier, WrongRun
+from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
 # Engines' confidences don't compare, and a page went to the cloud because that was expected to do better.
-_BEST_FIRST = f"page, {RANK}, tier = 'cloud' DESC, confidence DESC, id DESC"
+# Confidence does not show a wrong language.
+BEST_FIRST = f"""{RANK}, tier = 'cloud' DESC, doubt IS 'outdated',
+    coalesce(doubt IN ('missing_language', 'missing_script', 'other_language'), 0),
+    confidence DESC, id DESC"""
 _RECENT_PAGES = 500
 LAST_PAGE = 1 << 62
+_decode_runs = msgspec.json.Decoder(tuple[WrongRun, ...]).decode
 _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
@@ -33,11 +38,15 @@ def store_ocr_result(
 ) -> None:
     """Within a transaction."""
     catalog.db.execute(
-        "REPLACE INTO ocr_results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO ocr_results (sha256, page, engine, language, dpi, tier, outcome, confidence, error,"
+        " seconds, recognised_at, text, lines, page_language, missing_language, doubt, wrong_runs, assessed)"
+        f" VALUES ({'?, ' * 17}1)",
         (
             *(sha256, ocr_result.page, config.engine, config.language, config.dpi, tier.value),
             *(ocr_result.outcome.value, ocr_result.confidence, ocr_result.error, seconds, time.time()),
             *(ocr_result.text, zlib.compress(msgspec.json.encode(ocr_result.lines))),
+            *(ocr_result.language, ocr_result.missing_language, ocr_result.doubt),
+            msgspec.json.encode(ocr_result.wrong_runs).decode(),
         ),
     )
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
@@ -46,7 +55,8 @@ def store_ocr_result(
 def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = LAST_PAGE) -> dict[int, int]:
     """For each of these pages that was read, its best result."""
     query = (
-        f"SELECT page, id FROM ocr_results WHERE sha256 = ? AND page BETWEEN ? AND ? ORDER BY {_BEST_FIRST}"
+        f"SELECT page, id FROM ocr_results WHERE sha256 = ? AND page BETWEEN ? AND ? "
+        f"ORDER BY page, {BEST_FIRST}"
     )
     best: dict[int, int] = {}
     for page, result in catalog.db.execute(query, (sha256, first, last)):
@@ -65,8 +75,11 @@ def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[i
 
 
 def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
-    query = "SELECT page, engine, outcome, confidence, error, lines FROM ocr_results WHERE id = ?"
-    page, engine, outcome, confidence, error, lines = catalog.db.execute(query, (result,)).fetchone()
+    page, engine, outcome, confidence, error, lines, language, missing, doubt, runs = catalog.db.execute(
+        "SELECT page, engine, outcome, confidence, error, lines, page_language, missing_language, doubt,"
+        " wrong_runs FROM ocr_results WHERE id = ?",
+        (result,),
+    ).fetchone()
     return OcrResult(
         page=page,
         engine=engine,
@@ -74,6 +87,31 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
         confidence=confidence,
         error=error,
         lines=_decode_lines(zlib.decompress(lines)),
+        language=language,
+        missing_language=missing,
+        doubt=doubt and Doubt(doubt),
+        wrong_runs=_decode_runs(runs),
+    )
+
+
+def unassessed_results(catalog: Catalog) -> list[tuple[int, str, Reason | None]]:
+    """Each one's id, its `language` setting, and why its page needs OCR."""
+    rows = catalog.db.execute(
+        "SELECT r.id, r.language, p.reason FROM ocr_results r LEFT JOIN analyses a USING (sha256)"
+        " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page WHERE NOT assessed"
+    )
+    return [(result, language, reason and Reason(reason)) for result, language, reason in rows]
+
+
+def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
+    """Within a transaction. The words stay as they are."""
+    catalog.db.execute(
+        "INSERT OR IGNORE INTO unindexed SELECT sha256 FROM ocr_results WHERE id = ? AND outcome != ?",
+        (result, ocr_result.outcome),
+    )
+    catalog.db.execute(
+        "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
+        (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
     )
 
 

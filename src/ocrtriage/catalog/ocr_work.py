@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+import msgspec
 from msgspec import Struct
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import OUTCOMES, RANK
-from ocrtriage.model.ocr import OcrConfig, PageState
+from ocrtriage.catalog.ocr_results import BEST_FIRST, OUTCOMES, RANK
+from ocrtriage.language.tessdata import installed_languages, languages_of_installed_scripts
+from ocrtriage.model.ocr import Doubt, OcrConfig, PageState
 from ocrtriage.model.results import Reason
 
 _MARKED = "EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = p.number AND answer = 'complex')"
@@ -20,6 +22,15 @@ _FLAGGED = f"""
       AND (p.needs_ocr OR {_MARKED})
 """
 _BEST = f"SELECT min({RANK}) FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
+_BEST_ID = (
+    f"SELECT id FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number ORDER BY {BEST_FIRST} LIMIT 1"
+)
+# The same settings would now read the page differently.
+_SUPERSEDED = """CASE doubt
+    WHEN 'outdated' THEN 1
+    WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(?))
+    WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(?))
+    ELSE 0 END"""
 
 
 class FlaggedContent(NamedTuple):
@@ -43,14 +54,32 @@ class Backlog(Struct):
     """Those of the waiting pages that are in password-protected files."""
 
 
+class Languages(Struct):
+    """Flagged pages of distinct content, by what their best readings say. The largest count is first."""
+
+    read: dict[str, int]
+    missing: dict[str, int]
+    """Pages that wait for a language's data."""
+    doubts: dict[Doubt, int]
+
+
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED}, ({_BEST}),
-                   ({_BEST} AND engine = ? AND language = ? AND dpi = ?), ({_BEST} AND tier = 'cloud')
+                   ({_BEST} AND engine = ? AND language = ? AND dpi = ? AND NOT {_SUPERSEDED}),
+                   ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
-        (config.engine, config.language, config.dpi),
+        (
+            config.engine,
+            config.language,
+            config.dpi,
+            *(
+                msgspec.json.encode(names).decode()
+                for names in (installed_languages(), languages_of_installed_scripts())
+            ),
+        ),
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
@@ -68,6 +97,19 @@ def backlog(catalog: Catalog) -> Backlog:
         counts["waiting" if rank is None else OUTCOMES[rank].value] += count
         counts["waiting_protected"] += count if protected and rank is None else 0
     return Backlog(**counts)
+
+
+def languages(catalog: Catalog) -> Languages:
+    read, missing, doubts = Counter[str](), Counter[str](), Counter[Doubt]()
+    for language, wanted, doubt, count in catalog.db.execute(
+        "SELECT page_language, missing_language, doubt, count(*) FROM ocr_results"
+        f" WHERE id IN (SELECT ({_BEST_ID}) {_FLAGGED}) GROUP BY 1, 2, 3"
+    ):
+        if wanted or language:
+            (missing if wanted else read)[wanted or language] += count
+        if doubt:
+            doubts[Doubt(doubt)] += count
+    return Languages(dict(read.most_common()), dict(missing.most_common()), dict(doubts.most_common()))
 
 
 def count_pages(catalog: Catalog) -> int:

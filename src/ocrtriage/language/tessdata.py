@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ocrtriage.language.names import SCRIPTS
+
 _SUFFIX = ".traineddata"
 _UNDER_A_PREFIX = (
     "share/tessdata",  # Homebrew, conda, a build from source
@@ -40,6 +42,12 @@ def installed_languages() -> list[str]:
         for file in folder.glob(pattern)
     )
     return sorted({file.as_posix().removesuffix(_SUFFIX) for file in files})
+
+
+def languages_of_installed_scripts() -> list[str]:
+    """Those whose script some installed language has, whether they are installed or not."""
+    scripts = set(map(SCRIPTS.get, installed_languages()))
+    return [language for language, script in SCRIPTS.items() if script in scripts]
 
 
 def debian_packages(languages: Iterable[str]) -> str:

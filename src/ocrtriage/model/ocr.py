@@ -23,9 +23,12 @@ class Doubt(StrEnum):
     """Why a reading is not verified."""
 
     MISSING_LANGUAGE = "missing_language"
+    MISSING_SCRIPT = "missing_script"
+    """No installed language has its script, so the missing one is only the likeliest."""
     OTHER_LANGUAGE = "other_language"
     UNREAD_WRITING = "unread_writing"
     UNSURE_WORDS = "unsure_words"
+    OUTDATED = "outdated"
 
     @property
     def meaning(self) -> str:
@@ -34,9 +37,11 @@ class Doubt(StrEnum):
 
 _DOUBTS = {
     Doubt.MISSING_LANGUAGE: "the data for its language is not installed",
+    Doubt.MISSING_SCRIPT: "no language with its script is installed",
     Doubt.OTHER_LANGUAGE: "it is not in the language that it was read in",
     Doubt.UNREAD_WRITING: "some of its writing could not be read",
     Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
+    Doubt.OUTDATED: "an earlier version read it, and the next `ocrtriage ocr` reads it again",
 }
 
 

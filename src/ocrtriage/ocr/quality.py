@@ -52,6 +52,7 @@ def assess(
         name for line in added if line.language for name in line.language.split("+") for _ in line.words
     )
     other = misread_language(text, list(used)) if used else None
+    no_script = missing_language is not None
     if other and not find_data([other])[0]:
         missing_language = missing_language or other
     language = language_of("\n".join(line.text for line in lines))
@@ -61,7 +62,7 @@ def assess(
         1, sum(map(_characters, words))
     )
     doubt = (
-        Doubt.MISSING_LANGUAGE
+        (Doubt.MISSING_SCRIPT if no_script else Doubt.MISSING_LANGUAGE)
         if missing_language
         else Doubt.OTHER_LANGUAGE
         if other

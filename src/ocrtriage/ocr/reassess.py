@@ -1,0 +1,29 @@
+"""Hold a stored reading, whose outcome rests on the engine's confidence alone, to the present rules."""
+
+from msgspec.structs import replace
+
+from ocrtriage.language.identify import language_of
+from ocrtriage.model.ocr import Doubt, NativeMatch, OcrResult, OcrStatus
+from ocrtriage.model.results import Reason
+from ocrtriage.ocr.quality import assess
+
+_WRONG_LANGUAGE = (Doubt.MISSING_LANGUAGE, Doubt.OTHER_LANGUAGE)
+
+
+def reassess(stored: OcrResult, read_with: str, reason: Reason | None) -> OcrResult:
+    """It can only lose its `verified`. `read_with` names the languages, and is empty for a cloud engine."""
+    if not read_with or stored.outcome not in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE):
+        return replace(stored, language=language_of(stored.text))
+    lines = [replace(line, language=read_with) for line in stored.lines]
+    now = assess(stored.page, stored.engine, lines, 0, 0)
+    # Such a reading took the place of the page's sound words too.
+    replaced_sound_text = reason is Reason.GARBLED_TEXT and any(
+        word.native_match is NativeMatch.VISIBLE for word in stored.words
+    )
+    if now.doubt in _WRONG_LANGUAGE:
+        doubt = Doubt.OTHER_LANGUAGE
+    elif stored.outcome is OcrStatus.LOW_CONFIDENCE or now.doubt or replaced_sound_text:
+        doubt = Doubt.OUTDATED
+    else:
+        return replace(stored, language=now.language)
+    return replace(stored, outcome=OcrStatus.LOW_CONFIDENCE, doubt=doubt, language=now.language)
