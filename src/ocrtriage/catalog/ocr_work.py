@@ -1,11 +1,11 @@
 """What OCR has still to do."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from ocrtriage.catalog.database import Catalog
@@ -21,10 +21,9 @@ _FLAGGED = f"""
     WHERE (a.ocr_page_count OR a.sha256 IN (SELECT sha256 FROM labels WHERE answer = 'complex'))
       AND (p.needs_ocr OR {_MARKED})
 """
-_BEST = f"SELECT min({RANK}) FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
-_BEST_ID = (
-    f"SELECT id FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number ORDER BY {BEST_FIRST} LIMIT 1"
-)
+_OF_THE_PAGE = "FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
+_BEST = f"SELECT min({RANK}) {_OF_THE_PAGE}"
+_BEST_ID = f"SELECT id {_OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
 # The same settings would now read the page differently.
 _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
@@ -65,21 +64,14 @@ class Languages(Struct):
 
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
+    readable = installed_languages(), languages_of_installed_scripts()
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED}, ({_BEST}),
                    ({_BEST} AND engine = ? AND language = ? AND dpi = ? AND NOT {_SUPERSEDED}),
                    ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
-        (
-            config.engine,
-            config.language,
-            config.dpi,
-            *(
-                msgspec.json.encode(names).decode()
-                for names in (installed_languages(), languages_of_installed_scripts())
-            ),
-        ),
+        (config.engine, config.language, config.dpi, *map(json.dumps, readable)),
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
