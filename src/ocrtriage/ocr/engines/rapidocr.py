@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from ocrtriage.errors import MissingExtraError
+from ocrtriage.language.identify import UNLISTED
 from ocrtriage.language.names import AUTO, LATIN, SCRIPTS
 from ocrtriage.language.wordlist import word_list
 from ocrtriage.model.ocr import Line, Word
@@ -27,6 +28,7 @@ from ocrtriage.ocr.pixels.prepared import Prepared
 _HEIGHT, _LEAST_WIDTH, _MOST_WIDTH = 48, 64, 6400
 _WORD = re.compile("[\u3000-\u30ff\u3400-\u9fff]{1,2}|[^\\s\u3000-\u30ff\u3400-\u9fff]+")
 _ALPHABET_SHARE = 0.9
+_IDEOGRAPHIC = ("Han", "Japanese")
 
 
 def find_model(folder: str | None) -> Path | None:
@@ -61,6 +63,7 @@ class LineModel:
             raise EngineError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
         self._characters = ["", *listed.splitlines(), " "]
         self._alphabet = frozenset(self._characters)
+        self._ideographs = np.array([bool(UNLISTED.match(char)) for char in self._characters])
 
     @staticmethod
     @cache
@@ -77,6 +80,8 @@ class LineModel:
         batch = np.zeros((1, 3, _HEIGHT, max(_LEAST_WIDTH, columns)), np.float32)
         batch[..., :columns] = cv2.resize(strip, (columns, _HEIGHT)) / 127.5 - 1
         chances = self._session.run(None, {self._session.get_inputs()[0].name: batch})[0][0]
+        if language and not any(SCRIPTS.get(name) in _IDEOGRAPHIC for name in language.split("+")):
+            chances[:, self._ideographs] = 0  # or a dash becomes the Chinese for "one"
         # For each step along the line, a character or a blank. Repeats are one character.
         codes = chances.argmax(axis=1)
         steps = np.flatnonzero((codes != 0) & (np.diff(codes, prepend=0) != 0))
@@ -121,6 +126,6 @@ def _as_tesseract_would(chance: float) -> float:
 @cache
 def _spells(alphabet: frozenset[str], language: str) -> bool:
     if not (words := word_list(language)):
-        return SCRIPTS.get(language) in (LATIN, "Han", "Japanese")
+        return SCRIPTS.get(language) in (LATIN, *_IDEOGRAPHIC)
     letters = set(filter(str.isalpha, words.alphabet))
     return len(letters & alphabet) >= _ALPHABET_SHARE * len(letters)

@@ -27,7 +27,7 @@ _WORD_LEVEL = "5"
 _DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
 _LOADED = 16  # languages kept in memory
 _BORDER = 8
-_GOOD_ENOUGH = 0.97
+_GOOD_ENOUGH, _PROVEN = 0.97, 0.85
 _SURE_SCRIPT, _SCRIPT_ROWS = 1.0, 8
 _SCRIPT_NAMES = {"Korean": "Hangul", "Hiragana": "Japanese", "Katakana": "Japanese"}
 # It parts these into syllables, and only its plain text tells where the spaces are.
@@ -55,7 +55,9 @@ class Tesseract(LocalEngine):
         choice = self._choose(page, page.rows, hint)
         page = page.turned(2) if choice.upside_down else page
         page, sideways = take_sideways(page, lambda strip: read_line(strip, choice.language))
-        draft = Draft(page, _recognise(page.pixels, choice.language, "AUTO", page.height), choice.language)
+        # When it looks for columns, it also takes Korean and columns of figures for writing that runs down.
+        layout: Layout = "AUTO" if page.has_columns else "SINGLE_COLUMN"
+        draft = Draft(page, _recognise(page.pixels, choice.language, layout, page.height), choice.language)
         missing = self._mend(draft, choice)
         return Reading(page.restored(draft.lines) + sideways, missing, draft.dropped_words)
 
@@ -77,9 +79,14 @@ class Tesseract(LocalEngine):
                     illegible, lambda strip, _: flipped(read_line(strip[::-1, ::-1], other.language), strip)
                 )
             elif other.legible and other.language != language:
-                retry(draft.doubtful(), other.language)
-                if SCRIPTS.get(other.language) != SCRIPTS.get(language):
-                    retry(draft.doubtful(), f"{language}+{other.language}")
+                # Formulas read a little better in any script. A language must read some line well.
+                readings = (
+                    read_line(draft.page.strip(slot.box)[1], other.language) for slot in illegible[:4]
+                )
+                if any(share_right([line]) >= _PROVEN for line in readings):
+                    retry(draft.doubtful(), other.language)
+                    if SCRIPTS.get(other.language) != SCRIPTS.get(language):
+                        retry(draft.doubtful(), f"{language}+{other.language}")
         if self._auto:
             for name, slots in draft.foreign(language, self._languages).items():
                 retry(slots, name, 0.02)
@@ -114,6 +121,8 @@ class Tesseract(LocalEngine):
 def read_line(strip: Pixels, language: str) -> Line:
     padded = np.pad(strip, _BORDER, constant_values=255)
     lines = _recognise(padded, language, "SINGLE_LINE", strip.shape[0] / 2)
+    # It passes over lone figures, and some lines of Arabic.
+    lines = lines or _recognise(padded, language, "RAW_LINE", strip.shape[0] / 2)
     words = (word for line in lines for word in line.words)
     moved = (replace(word, x=word.x - _BORDER, y=word.y - _BORDER) for word in words)
     return Line(tuple(moved), 0, language)

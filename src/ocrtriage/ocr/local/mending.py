@@ -18,6 +18,7 @@ _PATIENCE = 6  # second tries in a row that gain nothing
 _SPECK_CHARACTERS, _SPECK_SHARE = 12, 0.5
 _MOST_UNREAD_ROWS = 400
 _WIDE_GAP = 1.2  # letter heights
+_TALLEST_LINE = 2.5
 _GLUED = 0.7
 _LEGIBLE, _FEWEST_LETTERS = 0.75, 14
 
@@ -43,10 +44,10 @@ class Draft:
 
     def __init__(self, page: Prepared, lines: Iterable[Line], language: str | None) -> None:
         self.page = page
-        self.slots = [self._slot(line) for line in lines]
+        self.slots = _without_strays([self._slot(line) for line in lines], page.height)
         read = (self._around([word]) for slot in self.slots for word in slot.line.words)
         rest = page.without(box.grown(0.3 * page.height, 0.2 * page.height, page.pixels) for box in read)
-        unread = [row for row in rest.rows if row.width >= page.height and row.height <= 6 * page.height]
+        unread = [row for row in rest.rows if _could_be_writing(row, page.height)]
         for row in sorted(sorted(unread, key=lambda row: -row.width)[:_MOST_UNREAD_ROWS], key=unread.index):
             if not self._extend(row):
                 self._add(row, language)
@@ -158,6 +159,28 @@ class Draft:
             round(max(word.x + word.width / 2 for word in words)),
             round(max(word.y + word.height / 2 for word in words)),
         ).grown(0, 0, self.page.pixels)
+
+
+def _without_strays(slots: Sequence[Slot], height: float) -> list[Slot]:
+    """Layout analysis makes lines that run down a column, and lines of another line's accents."""
+
+    def is_stray(slot: Slot) -> bool:
+        box = slot.box
+        if box.height > max(_TALLEST_LINE * height, box.width):
+            return True
+        return any(
+            other.score > slot.score + 0.3 and box.overlap(other.box) > 0.3 * box.width * box.height
+            for other in slots
+        )
+
+    return [slot for slot in slots if slot.score >= _LEGIBLE or not is_stray(slot)]
+
+
+def _could_be_writing(row: Box, height: float) -> bool:
+    """A table's cell may hold one figure."""
+    if row.width >= height:
+        return row.height <= 6 * height
+    return 0.8 * height <= row.height <= 2 * height and row.width >= 0.25 * row.height
 
 
 def placed(line: Line, box: Box) -> Line:

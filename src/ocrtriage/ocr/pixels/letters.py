@@ -45,6 +45,10 @@ class Box(NamedTuple):
             min(height, round(self.bottom + down)),
         )
 
+    def overlap(self, other: "Box") -> int:
+        across = min(self.right, other.right) - max(self.left, other.left)
+        return max(0, across) * max(0, min(self.bottom, other.bottom) - max(self.top, other.top))
+
     def of(self, pixels: Pixels) -> Pixels:
         return pixels[self.top : self.bottom, self.left : self.right]
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -28,7 +29,8 @@ from ocrtriage.ocr.pixels.letters import (
 _SMALL, _GOOD, _LARGE = 15, 20, 30
 _MIN_SKEW = 0.35  # degrees. Turning blurs the letters.
 _MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16 bits
-_MARGIN = 2  # letter heights
+_MARGIN, _PROSE_LENGTH = 2, 12  # letter heights
+_COLUMN_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,16 @@ class Prepared:
     @cached_property
     def rows(self) -> list[Box]:
         return find_rows(self.letters, self.height)
+
+    @property
+    def has_columns(self) -> bool:
+        """Of prose: several long rows have another beside them. A table's cells are shorter."""
+        long = [row for row in self.rows if row.width >= _PROSE_LENGTH * self.height]
+        beside = sum(
+            second.top < first.bottom and (second.left > first.right or first.left > second.right)
+            for first, second in pairwise(long)
+        )
+        return beside >= _COLUMN_ROWS
 
     def strip(self, row: Box) -> tuple[Box, Pixels]:
         """A row with room around it: where that lies, and its pixels."""
