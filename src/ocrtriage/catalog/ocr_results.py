@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier, WrongRun
+from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Tier
 from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
@@ -21,7 +22,11 @@ BEST_FIRST = f"""{RANK}, tier = 'cloud' DESC, doubt IS 'outdated',
     confidence DESC, id DESC"""
 _RECENT_PAGES = 500
 LAST_PAGE = 1 << 62
-_decode_runs = msgspec.json.Decoder(tuple[WrongRun, ...]).decode
+# Fields of an `OcrResult`, and their columns. Any other but `lines` goes in `details`.
+_COLUMNS = {
+    name: name for name in ("page", "engine", "outcome", "confidence", "error", "missing_language", "doubt")
+}
+_COLUMNS["language"] = "page_language"
 _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
@@ -37,18 +42,22 @@ def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
     """Within a transaction."""
-    catalog.db.execute(
-        "REPLACE INTO ocr_results (sha256, page, engine, language, dpi, tier, outcome, confidence, error,"
-        " seconds, recognised_at, text, lines, page_language, missing_language, doubt, wrong_runs, assessed)"
-        f" VALUES ({'?, ' * 17}1)",
-        (
-            *(sha256, ocr_result.page, config.engine, config.language, config.dpi, tier.value),
-            *(ocr_result.outcome.value, ocr_result.confidence, ocr_result.error, seconds, time.time()),
-            *(ocr_result.text, zlib.compress(msgspec.json.encode(ocr_result.lines))),
-            *(ocr_result.language, ocr_result.missing_language, ocr_result.doubt),
-            msgspec.json.encode(ocr_result.wrong_runs).decode(),
-        ),
-    )
+    details = asdict(ocr_result)
+    values = {column: details.pop(field) for field, column in _COLUMNS.items()} | {
+        "sha256": sha256,
+        "engine": config.engine,
+        "language": config.language,
+        "dpi": config.dpi,
+        "tier": tier.value,
+        "seconds": seconds,
+        "recognised_at": time.time(),
+        "text": ocr_result.text,
+        "lines": zlib.compress(msgspec.json.encode(details.pop("lines"))),
+        "details": msgspec.json.encode(details).decode(),
+        "assessed": True,
+    }
+    columns, places = ", ".join(values), ", ".join("?" * len(values))
+    catalog.db.execute(f"REPLACE INTO ocr_results ({columns}) VALUES ({places})", tuple(values.values()))
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
 
 
@@ -75,23 +84,11 @@ def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[i
 
 
 def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
-    page, engine, outcome, confidence, error, lines, language, missing, doubt, runs = catalog.db.execute(
-        "SELECT page, engine, outcome, confidence, error, lines, page_language, missing_language, doubt,"
-        " wrong_runs FROM ocr_results WHERE id = ?",
-        (result,),
-    ).fetchone()
-    return OcrResult(
-        page=page,
-        engine=engine,
-        outcome=OcrStatus(outcome),
-        confidence=confidence,
-        error=error,
-        lines=_decode_lines(zlib.decompress(lines)),
-        language=language,
-        missing_language=missing,
-        doubt=doubt and Doubt(doubt),
-        wrong_runs=_decode_runs(runs),
-    )
+    query = f"SELECT lines, details, {', '.join(_COLUMNS.values())} FROM ocr_results WHERE id = ?"
+    lines, details, *values = catalog.db.execute(query, (result,)).fetchone()
+    fields = msgspec.json.decode(details) | dict(zip(_COLUMNS, values, strict=True))
+    ocr_result = msgspec.convert(fields, OcrResult, str_keys=True)
+    return replace(ocr_result, lines=_decode_lines(zlib.decompress(lines)))
 
 
 def unassessed_results(catalog: Catalog) -> list[tuple[int, str, Reason | None]]:

@@ -3,7 +3,7 @@
 ALTER TABLE ocr_results ADD COLUMN page_language TEXT;
 ALTER TABLE ocr_results ADD COLUMN missing_language TEXT;  -- the page needs it, and its data was not installed
 ALTER TABLE ocr_results ADD COLUMN doubt TEXT;
-ALTER TABLE ocr_results ADD COLUMN wrong_runs TEXT NOT NULL DEFAULT '[]';  -- native text that it replaces: JSON
+ALTER TABLE ocr_results ADD COLUMN details TEXT NOT NULL DEFAULT '{}';  -- the record's other fields: JSON
 -- 0 where the outcome rests on the engine's confidence alone. The next `ocr` run assesses those again.
 ALTER TABLE ocr_results ADD COLUMN assessed INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX unassessed_ocr_results ON ocr_results (id) WHERE NOT assessed;
@@ -14,5 +14,5 @@ ON ocr_results (sha256, page, outcome, tier, confidence, doubt, page_language, m
 ALTER TABLE withheld_ocr_results ADD COLUMN page_language TEXT;
 ALTER TABLE withheld_ocr_results ADD COLUMN missing_language TEXT;
 ALTER TABLE withheld_ocr_results ADD COLUMN doubt TEXT;
-ALTER TABLE withheld_ocr_results ADD COLUMN wrong_runs TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE withheld_ocr_results ADD COLUMN details TEXT NOT NULL DEFAULT '{}';
 ALTER TABLE withheld_ocr_results ADD COLUMN assessed INTEGER NOT NULL DEFAULT 0;
