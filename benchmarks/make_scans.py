@@ -26,6 +26,7 @@ bul:bg tam:ta kat:ka chi_tra:zh_TW"""
 LOCALES = dict(pair.split(":") for pair in _PAIRS.split())
 FONTS = {
     "ara": ["Noto Naskh Arabic", "Noto Sans Arabic"],
+    "vie": ["Noto Sans", "Noto Serif", "DejaVu Sans"],
     "heb": ["DejaVu Sans"],
     "hin": ["Noto Sans Devanagari", "Noto Serif Devanagari"],
     "tha": ["Noto Sans Thai", "Noto Serif Thai"],

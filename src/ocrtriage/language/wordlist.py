@@ -37,7 +37,10 @@ class WordList:
 
     def __contains__(self, word: str) -> bool:
         """In any usual case."""
-        return any(map(self._spells, dict.fromkeys((word, word.lower(), word.capitalize()))))
+        cases = dict.fromkeys((word, word.lower(), word.capitalize()))
+        if "μ" in word.lower():  # the Greek list mostly has the micro sign in its place
+            cases |= dict.fromkeys(case.replace("μ", "\u00b5") for case in cases)
+        return any(map(self._spells, cases))
 
     def _spells(self, word: str) -> bool:
         node, flags = 0, 0

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_language
-from ocrtriage.language.names import ENGLISH, LATIN, SCRIPTS
+from ocrtriage.language.names import ENGLISH
 from ocrtriage.language.tessdata import find_data
 from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
 
@@ -93,7 +93,7 @@ def share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
 def rated_words(line: Line) -> Iterator[tuple[Word, bool | None, int]]:
     """Each word, whether its language has it, and how many words it counts as."""
     languages = line.language.split("+") if line.language else []
-    if languages and ENGLISH not in languages and SCRIPTS.get(languages[0]) == LATIN:
+    if languages and ENGLISH not in languages:
         languages.append(ENGLISH)
     for word in line.words:
         if _characters(word):

@@ -1,6 +1,6 @@
 """Recognise one page. It needs no catalog, but calls PDFium and the engine: use it in a worker."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 from PIL.Image import Image
@@ -11,7 +11,7 @@ from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import LocalEngine, Reading
 from ocrtriage.ocr.native import native_words
-from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
+from ocrtriage.ocr.native_match import Glyph, mark_native_matches, native_glyphs
 from ocrtriage.ocr.pixels.rendering import render
 from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
 from ocrtriage.ocr.straighten import scaled
@@ -43,7 +43,8 @@ def recognise_page(
     pages. `find_rows` gives the writing in the page's picture, against which the reading is checked.
     """
     try:
-        native = native_words(document, number) if reason in (*_SOUND_TEXT, *_SUSPECT_TEXT) else []
+        glyphs = native_glyphs(document, number)
+        native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
         sound = bool(native) and reason in _SOUND_TEXT
         if isinstance(engine, LocalEngine):
             on_rendered(image := render(document, number, dpi, text=not sound))
@@ -52,7 +53,6 @@ def recognise_page(
         else:
             on_rendered(image := document.render(number, dpi, grayscale=True).convert("L"))
             reading = Reading(engine.read(image))
-        glyphs = native_glyphs(document, number)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
@@ -68,3 +68,10 @@ def recognise_page(
         lines = with_native(native, lines) if sound else mended(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
     return replace(ocr_result, wrong_runs=wrong)
+
+
+def _shows_native_text(reason: Reason | None, glyphs: Sequence[Glyph]) -> bool:
+    """An OCR layer that is not hidden lies under the picture, and is no text that a reader sees."""
+    if reason is Reason.BAD_OCR_LAYER:
+        return 2 * sum(glyph.hidden for glyph in glyphs) > len(glyphs)
+    return reason in (*_SOUND_TEXT, *_SUSPECT_TEXT)

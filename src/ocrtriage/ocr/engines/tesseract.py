@@ -27,11 +27,15 @@ _WORD_LEVEL = "5"
 _DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
 _LOADED = 16  # languages kept in memory
 _BORDER = 8
-_GOOD_ENOUGH, _PROVEN = 0.97, 0.85
+_GOOD_ENOUGH = 0.97
+_PROVEN, _PROOF_LINES = 0.85, 5
 _SURE_SCRIPT, _SCRIPT_ROWS = 1.0, 8
 _SCRIPT_NAMES = {"Korean": "Hangul", "Hiragana": "Japanese", "Katakana": "Japanese"}
 # It parts these into syllables, and only its plain text tells where the spaces are.
 _SYLLABLES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af]")
+_GREEK = re.compile("[\u0386-\u03ce]")
+_SIGNS_AS_GREEK = str.maketrans("\u00b5\u2206\u2126", "μΔΩ")
+_DIRECTION_MARKS = dict.fromkeys((0x200E, 0x200F))
 
 
 class Tesseract(LocalEngine):
@@ -78,20 +82,17 @@ class Tesseract(LocalEngine):
                 draft.retry(
                     illegible, lambda strip, _: flipped(read_line(strip[::-1, ::-1], other.language), strip)
                 )
-            elif other.legible and other.language != language:
-                # Formulas read a little better in any script. A language must read some line well.
-                readings = (
-                    read_line(draft.page.strip(slot.box)[1], other.language) for slot in illegible[:4]
-                )
-                if any(share_right([line]) >= _PROVEN for line in readings):
-                    retry(draft.doubtful(), other.language)
-                    if SCRIPTS.get(other.language) != SCRIPTS.get(language):
-                        retry(draft.doubtful(), f"{language}+{other.language}")
+            elif other.language != language and _reads_well(draft, illegible, other.language):
+                retry(draft.doubtful(), other.language)
+                if SCRIPTS.get(other.language) != SCRIPTS.get(language):
+                    retry(draft.doubtful(), f"{language}+{other.language}")
         if self._auto:
             for name, slots in draft.foreign(language, self._languages).items():
                 retry(slots, name, 0.02)
-            if SCRIPTS[language] != LATIN and ENGLISH in self._languages and _wanting(draft):
-                retry(draft.doubtful(), f"{language}+{ENGLISH}", -0.03)
+            if SCRIPTS[language] != LATIN and ENGLISH in self._languages:
+                if _wanting(draft):
+                    retry(draft.doubtful(), f"{language}+{ENGLISH}", -0.03)
+                draft.retry_words(lambda strip: read_line(strip, ENGLISH))
         if missing := self._missing_script(draft):
             return missing
         if self._model and _wanting(draft) and (model := LineModel.load(self._model)):
@@ -126,6 +127,12 @@ def read_line(strip: Pixels, language: str) -> Line:
     words = (word for line in lines for word in line.words)
     moved = (replace(word, x=word.x - _BORDER, y=word.y - _BORDER) for word in words)
     return Line(tuple(moved), 0, language)
+
+
+def _reads_well(draft: Draft, slots: Sequence[Slot], language: str) -> bool:
+    """Some line, at least. Formulas read a little better in almost any other script."""
+    strips = (draft.page.strip(slot.box)[1] for slot in slots[:_PROOF_LINES])
+    return any(share_right([read_line(strip, language)]) >= _PROVEN for strip in strips)
 
 
 def _wanting(draft: Draft) -> bool:
@@ -165,7 +172,7 @@ def _lines_in_table(table: str, text: str) -> Iterator[list[Word]]:
     place = 0
     for row in table.split("\n"):
         cells = row.split("\t")
-        if cells[0] == _WORD_LEVEL and (spelling := cells[11].strip()):
+        if cells[0] == _WORD_LEVEL and (spelling := cells[11].strip()).strip("\u200e\u200f"):
             left, top, width, height, confidence = map(float, cells[6:11])
             word = Word(spelling, confidence / 100, left + width / 2, top + height / 2, width, height)
             line = lines[tuple(cells[2:5])]
@@ -184,7 +191,14 @@ def _joined(first: Word, second: Word) -> Word:
     return Word(text, confidence, (left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
 
 
+def _as_typed(text: str) -> str:
+    """Some data gives look-alikes, which a viewer's search does not find, and marks of direction."""
+    text = text.replace("\u0e4d\u0e32", "\u0e33").translate(_DIRECTION_MARKS)
+    return text.translate(_SIGNS_AS_GREEK) if _GREEK.search(text) else text
+
+
 def _line(words: list[Word], language: str) -> Line:
+    words = [replace(word, text=_as_typed(word.text)) for word in words]
     if "tha" in language.split("+"):
         # The Thai data gives 0.7 to any marks at all.
         words = [

@@ -7,13 +7,13 @@ from unicodedata import bidirectional
 import numpy as np
 from msgspec.structs import replace
 
-from ocrtriage.language.identify import other_language, passages, word_share
+from ocrtriage.language.identify import UNLISTED, is_word, other_language, passages, word_share
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.pixels.letters import INK, Box, Pixels
 from ocrtriage.ocr.pixels.prepared import Prepared
 from ocrtriage.ocr.quality import characters, mean_confidence, share_right
 
-_SURE_LINE = 0.91
+_SURE_LINE, _SURE_WORD = 0.91, 0.85
 _PATIENCE = 6  # second tries in a row that gain nothing
 _SPECK_CHARACTERS, _SPECK_SHARE = 12, 0.5
 _MOST_UNREAD_ROWS = 400
@@ -77,6 +77,32 @@ class Draft:
                 slot.line, slot.score = line, score
             if failures >= _PATIENCE:
                 return
+
+    def retry_words(self, read: Callable[[Pixels], Line]) -> None:
+        """Names and abbreviations in Latin letters, amid another script, are no words of its language."""
+        failures = 0
+        for slot in self.slots:
+            languages, words = (slot.line.language or "").split("+"), list(slot.line.words)
+            for index, word in enumerate(() if slot.line.angle == 180 else words):
+                if (
+                    word.confidence >= _SURE_LINE
+                    or UNLISTED.search(word.text)
+                    or is_word(word.text, languages)
+                ):
+                    continue
+                if word.width < 1.5 * self.page.height or failures >= 3 * _PATIENCE:
+                    continue
+                box = self._around([word]).grown(
+                    0.2 * self.page.height, 0.3 * self.page.height, self.page.pixels
+                )
+                found = read(box.of(self.page.pixels)).words
+                failures += 1
+                if len(found) == 1 and found[0].confidence >= max(_SURE_WORD, word.confidence + 0.1):
+                    words[index] = replace(word, text=found[0].text, confidence=found[0].confidence)
+                    failures = 0
+            if tuple(words) != slot.line.words:
+                slot.line = replace(slot.line, words=tuple(words))
+                slot.score = max(slot.score, share_right([slot.line]))
 
     def illegible(self) -> list[Slot]:
         """Long lines that may be in another script, or upside down. Formulas and headings are too short."""
