@@ -26,7 +26,7 @@ lint: develop
 	$(BIN)/lint-imports
 
 install: .venv/installed
-	@bash scripts/setup/tesseract.sh || echo "Going on without Tesseract." >&2
+	@bash scripts/setup/tesseract.sh || echo "Going on without some of Tesseract's data." >&2
 
 develop: .venv/developing
 
@@ -40,7 +40,7 @@ $(BIN)/pip:
 .venv/installed: $(BUILD_INPUTS) | $(BIN)/pip
 	@echo "Installing into .venv. Compiling takes a minute or two."
 	@$(BIN)/pip install -q "pip>=25.3"
-	$(INSTALL) -e .
+	$(INSTALL) -e ".[rapidocr]"
 	@touch $@
 
 # One install for both stamps, because each install compiles.

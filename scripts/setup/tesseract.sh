@@ -1,10 +1,15 @@
 #!/usr/bin/env bash
-# Tesseract, with its English and orientation data.
+# Tesseract, with its data for orientation and for the 22 languages that the published figures cover.
 set -euo pipefail
-if tesseract --list-langs 2>/dev/null | grep -qx eng; then
+present=$(tesseract --list-langs 2>/dev/null || true)
+missing=()
+for name in osd eng deu fra spa por ita nld pol ces tur swe vie rus ukr ell ara heb hin tha chi_sim jpn kor; do
+  grep -qx "$name" <<<"$present" || missing+=("tesseract-ocr-${name/_/-}")
+done
+if [ ${#missing[@]} -eq 0 ]; then
   exit 0
 elif [ "$(uname)" = Darwin ]; then
-  brew install tesseract
+  brew install tesseract tesseract-lang
 else
-  bash "$(dirname "$0")/../apt-install.sh" tesseract-ocr tesseract-ocr-eng tesseract-ocr-osd
+  bash "$(dirname "$0")/../apt-install.sh" tesseract-ocr "${missing[@]}"
 fi

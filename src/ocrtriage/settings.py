@@ -43,6 +43,8 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """How many needless pages weigh as much as one missed page."""
     ocr_min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0.6
     ocr_dpi: Annotated[int, Meta(ge=72, le=1200)] = 300
+    ocr_models: Name | None = None
+    """A folder to take RapidOCR's model from."""
     google_processor: Name | None = None
     s3_anonymous: bool = False
     """Send no credentials, as a public bucket allows."""
@@ -94,6 +96,7 @@ def ocr_config_of(settings: Settings, engine: str = "tesseract") -> OcrConfig:
         language=settings.language,
         dpi=settings.ocr_dpi,
         min_confidence=settings.ocr_min_confidence,
+        models=settings.ocr_models,
     )
 
 

@@ -16,7 +16,7 @@ from ocrtriage.jobs.session import FileSession, Target
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
-from ocrtriage.text.best import best_text, warning_for
+from ocrtriage.text.best import best_text, language_of_page, warning_for
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 
 
@@ -97,21 +97,17 @@ class _Assembler:
 
     def _read(self, target: Target, result: Result) -> tuple[Page, ...]:
         session, config = self._session, ocr_config_of(self._session.settings)
-        flagged = result.pages_needing_ocr if self._ocr else ()
+        flagged = {page.number: page.reason for page in result.pages if page.needs_ocr and self._ocr}
         found = session.recognise(target, flagged, config)
         readings = {number: reading.result for number, reading in found.items()}
         read = [number for number, reading in readings.items() if reading.lines]
         native = session.native_text(target, [page.number for page in result.pages], read)
         inputs = [PageInput(page, readings.get(page.number)) for page in result.pages]
         markdown = LazyMarkdown(partial(self._held.markdown, target, inputs))
-        languages = {number: reading.language or config.language for number, reading in found.items()}
-        return tuple(
-            _page(page, native[page.classified.number], languages.get(page.classified.number), markdown)
-            for page in inputs
-        )
+        return tuple(_page(page, native[page.classified.number], markdown) for page in inputs)
 
 
-def _page(page: PageInput, native: Extracted, language: str | None, markdown: LazyMarkdown) -> Page:
+def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown) -> Page:
     classified, reading = page.classified, page.ocr_result
     text, source = best_text(native.text, classified, reading)
     lost = native.error and f"Page {native.page} has text that cannot be extracted: {native.error}"
@@ -120,7 +116,7 @@ def _page(page: PageInput, native: Extracted, language: str | None, markdown: La
         text=text,
         text_source=source,
         reason=classified.reason,
-        language=language if language and "+" not in language else None,
+        language=language_of_page(text, classified, reading),
         outcome=reading.outcome.replace("_", "-") if reading else None,
         warning=warning_for(classified, reading) or lost,
         _markdown=markdown,

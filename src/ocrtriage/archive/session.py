@@ -1,24 +1,26 @@
 """A file session that takes from a catalog what is already known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members, store_members
 from ocrtriage.catalog.ocr_results import (
     best_result_ids,
-    load_reading,
-    pages_settled_for,
+    load_ocr_result,
     store_ocr_result,
 )
+from ocrtriage.catalog.ocr_work import pages_settled_for
 from ocrtriage.detect import identity
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs.session import FileSession, Target
+from ocrtriage.language.tessdata import find_data
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading, Tier
-from ocrtriage.model.results import Result, Verdict
+from ocrtriage.model.results import Reason, Result, Verdict
 from ocrtriage.settings import Settings
 
 NO_RUN = 0
@@ -47,6 +49,8 @@ class CatalogSession(FileSession):
         if not stamp or stamp.fingerprint != self.fingerprint or not Verdict(stamp.verdict).judged:
             return None
         result = load_result(self.catalog, sha256, as_detected=True)
+        if result and find_data(result.missing_languages)[1]:
+            return None
         return result and replace(result, members=load_members(self.catalog, stamp.id))
 
     def on_result(self, location: Location, result: Result) -> Result:
@@ -93,12 +97,14 @@ class KeepingSession(CatalogSession):
                 )
         return super().on_result(location, result)
 
-    def recognise(self, target: Target, pages: Sequence[int], config: OcrConfig) -> dict[int, Reading]:
+    def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
+        reassess_stored(self.catalog, target.sha256)
         settled = pages_settled_for(self.catalog, target.sha256, config)
-        fresh = super().recognise(target, [page for page in pages if page not in settled], config)
+        fresh = super().recognise(target, {n: why for n, why in pages.items() if n not in settled}, config)
         best = best_result_ids(self.catalog, target.sha256)
         return {
-            page: load_reading(self.catalog, best[page]) if page in settled else fresh[page] for page in pages
+            page: Reading(load_ocr_result(self.catalog, best[page])) if page in settled else fresh[page]
+            for page in pages
         }
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:

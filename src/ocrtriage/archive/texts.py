@@ -14,7 +14,7 @@ from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.records import PageRecord
 from ocrtriage.settings import Settings
-from ocrtriage.text.best import PageText, best_text
+from ocrtriage.text.best import PageText, best_text, language_of_page
 from ocrtriage.workers.base import Outcome
 
 _BATCH_PAGES = 500
@@ -33,7 +33,8 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
     for record in records:
         [page] = texts.stored_pages(catalog, record.sha256, record.number)
         text, source = text_of(page) if has_text(page) else (None, None)
-        yield replace(record, text=text, text_source=source)
+        language = language_of_page(text or "", page.classified, page.ocr_result)
+        yield replace(record, text=text, text_source=source, language=language)
 
 
 def extract_new_text(

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_results import BEST_FIRST
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Reason, Verdict
@@ -63,13 +64,16 @@ def places_of(catalog: Catalog, sha256: str) -> tuple[Location, ...]:
 def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[PageRecord]:
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
-        "SELECT uri, member, sha256, verdict, number, reason, p.confidence, layer"
+        "SELECT uri, member, sha256, verdict, number, reason, p.confidence, layer,"
+        f" (SELECT page_language FROM ocr_results WHERE sha256 = f.sha256 AND page = number"
+        f" ORDER BY {BEST_FIRST} LIMIT 1)"
         f" FROM files f CROSS JOIN pages p ON p.analysis = f.analysis WHERE {_among(verdicts)}"
         " ORDER BY uri, member, number"
     )
-    for uri, member, sha256, verdict, number, reason, confidence, layer in rows:
+    for uri, member, sha256, verdict, number, reason, confidence, layer, language in rows:
+        location = Location.stored(uri, member)
         yield PageRecord(
-            Location.stored(uri, member), sha256, Verdict(verdict), number, Reason(reason), confidence, layer
+            location, sha256, Verdict(verdict), number, Reason(reason), confidence, layer, language=language
         )
 
 

@@ -73,16 +73,6 @@ def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = L
     return best
 
 
-def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:
-    """Those that any engine has verified, or that this one has read as it is set up."""
-    rows = catalog.db.execute(
-        "SELECT page FROM ocr_results WHERE sha256 = ? AND (outcome = 'verified'"
-        " OR outcome != 'failed' AND engine = ? AND language = ? AND dpi = ?)",
-        (sha256, config.engine, config.language, config.dpi),
-    )
-    return {page for (page,) in rows}
-
-
 def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     query = f"SELECT lines, details, {', '.join(_COLUMNS.values())} FROM ocr_results WHERE id = ?"
     lines, details, *values = catalog.db.execute(query, (result,)).fetchone()
@@ -91,11 +81,13 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     return replace(ocr_result, lines=_decode_lines(zlib.decompress(lines)))
 
 
-def unassessed_results(catalog: Catalog) -> list[tuple[int, str, Reason | None]]:
-    """Each one's id, its `language` setting, and why its page needs OCR."""
+def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, str, Reason | None]]:
+    """Of one content or of all: each one's id, its `language` setting, and why its page needs OCR."""
     rows = catalog.db.execute(
         "SELECT r.id, r.language, p.reason FROM ocr_results r LEFT JOIN analyses a USING (sha256)"
-        " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page WHERE NOT assessed"
+        " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page"
+        f" WHERE NOT assessed {'AND sha256 = :sha256' if sha256 else ''}",
+        {"sha256": sha256},
     )
     return [(result, language, reason and Reason(reason)) for result, language, reason in rows]
 
@@ -110,11 +102,6 @@ def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> No
         "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
         (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
     )
-
-
-def load_reading(catalog: Catalog, result: int) -> Reading:
-    (language,) = catalog.db.execute("SELECT language FROM ocr_results WHERE id = ?", (result,)).fetchone()
-    return Reading(load_ocr_result(catalog, result), language=language)
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import BEST_FIRST, OUTCOMES, RANK
 from ocrtriage.language.tessdata import installed_languages, languages_of_installed_scripts
-from ocrtriage.model.ocr import Doubt, OcrConfig, PageState
+from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, PageState
 from ocrtriage.model.results import Reason
 
 _MARKED = "EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = p.number AND answer = 'complex')"
@@ -23,13 +24,14 @@ _FLAGGED = f"""
 """
 _OF_THE_PAGE = "FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
 _BEST = f"SELECT min({RANK}) {_OF_THE_PAGE}"
-_BEST_ID = f"SELECT id {_OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
+_BEST_ROW = f"{_OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
 # The same settings would now read the page differently.
 _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
-    WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(?))
-    WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(?))
+    WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:read))
+    WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:akin))
     ELSE 0 END"""
+_WITH_THE_CONFIG = f"engine = :engine AND language = :language AND dpi = :dpi AND NOT {_SUPERSEDED}"
 
 
 class FlaggedContent(NamedTuple):
@@ -51,57 +53,74 @@ class Backlog(Struct):
     waiting: int = 0
     waiting_protected: int = 0
     """Those of the waiting pages that are in password-protected files."""
-
-
-class Languages(Struct):
-    """Flagged pages of distinct content, by what their best readings say. The largest count is first."""
-
-    read: dict[str, int]
-    missing: dict[str, int]
+    unchecked: int = 0
+    """Those that an earlier version verified. The next `ocr` run holds them to the present rules."""
+    languages: dict[str, int] = field(default_factory=dict)
+    """Here and below, the largest count is first."""
+    missing_languages: dict[str, int] = field(default_factory=dict)
     """Pages that wait for a language's data."""
-    doubts: dict[Doubt, int]
+    doubts: dict[Doubt, int] = field(default_factory=dict)
+    """Why pages are not verified."""
 
 
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
-    readable = installed_languages(), languages_of_installed_scripts()
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
-                   p.number, p.reason, {_MARKED}, ({_BEST}),
-                   ({_BEST} AND engine = ? AND language = ? AND dpi = ? AND NOT {_SUPERSEDED}),
-                   ({_BEST} AND tier = 'cloud')
+                   p.number, p.reason, {_MARKED}, (SELECT doubt {_BEST_ROW}),
+                   ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
-        (config.engine, config.language, config.dpi, *map(json.dumps, readable)),
+        _parameters(config),
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
-            PageState(number, Reason(reason), bool(marked), *(r if r is None else OUTCOMES[r] for r in ranks))
-            for _, _, _, number, reason, marked, *ranks in pages
+            PageState(number, Reason(reason), bool(marked), *map(_outcome, ranks), doubt and Doubt(doubt))  # type: ignore[misc]
+            for _, _, _, number, reason, marked, doubt, *ranks in pages
         ]
         yield FlaggedContent(sha256, bool(protected), states, bool(is_image))
 
 
+def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:
+    """Those that any engine has verified, or that this one has read as it is set up."""
+    rows = catalog.db.execute(
+        "SELECT page FROM ocr_results WHERE sha256 = :sha256"
+        f" AND (outcome = 'verified' OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
+        _parameters(config) | {"sha256": sha256},
+    )
+    return {page for (page,) in rows}
+
+
+def _parameters(config: OcrConfig) -> dict[str, object]:
+    read, akin = installed_languages(), languages_of_installed_scripts()
+    return asdict(config) | {"read": json.dumps(read), "akin": json.dumps(akin)}
+
+
+def _outcome(rank: int | None) -> OcrStatus | None:
+    return None if rank is None else OUTCOMES[rank]
+
+
 def backlog(catalog: Catalog) -> Backlog:
-    counts: Counter[str] = Counter()
-    query = f"SELECT ({_BEST}), a.needed_password, count(*) {_FLAGGED} GROUP BY 1, 2"
-    for rank, protected, count in catalog.db.execute(query):
+    counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
+    rows = catalog.db.execute(
+        "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
+        f" FROM (SELECT a.needed_password protected, (SELECT id {_BEST_ROW}) id {_FLAGGED})"
+        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
+    )
+    for protected, outcome, assessed, language, wanted, doubt, count in rows:
         counts["pages"] += count
-        counts["waiting" if rank is None else OUTCOMES[rank].value] += count
-        counts["waiting_protected"] += count if protected and rank is None else 0
-    return Backlog(**counts)
-
-
-def languages(catalog: Catalog) -> Languages:
-    read, missing, doubts = Counter[str](), Counter[str](), Counter[Doubt]()
-    for language, wanted, doubt, count in catalog.db.execute(
-        "SELECT page_language, missing_language, doubt, count(*) FROM ocr_results"
-        f" WHERE id IN (SELECT ({_BEST_ID}) {_FLAGGED}) GROUP BY 1, 2, 3"
-    ):
+        counts[outcome or "waiting"] += count
+        counts["waiting_protected"] += count if protected and not outcome else 0
+        counts["unchecked"] += count if outcome == OcrStatus.VERIFIED and not assessed else 0
         if wanted or language:
             (missing if wanted else read)[wanted or language] += count
         if doubt:
             doubts[Doubt(doubt)] += count
-    return Languages(dict(read.most_common()), dict(missing.most_common()), dict(doubts.most_common()))
+    return Backlog(
+        **counts,
+        languages=dict(read.most_common()),
+        missing_languages=dict(missing.most_common()),
+        doubts=dict(doubts.most_common()),
+    )
 
 
 def count_pages(catalog: Catalog) -> int:

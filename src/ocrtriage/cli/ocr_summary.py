@@ -63,6 +63,8 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
     if options.output:
         current = f"; {copies.current:,} already up to date" if copies.current else ""
         yield f"\nWrote {some(copies.written)} to {printable(str(options.output))}{current}."
+    elif copies.written:
+        yield f"Wrote {some(copies.written)} again, with the new text."
     if copies.moved:
         yield f"Moved {some(copies.moved)} after renamed originals."
     if copies.withdrawn:

@@ -1,10 +1,10 @@
 """What a user should know about this installation."""
 
+from collections.abc import Collection
+
 from ocrtriage.cli.terminal import say
 from ocrtriage.detect import identity
-from ocrtriage.language.names import named_languages
 from ocrtriage.language.tessdata import debian_packages
-from ocrtriage.settings import Settings
 from ocrtriage.wording import counted
 
 
@@ -13,12 +13,17 @@ def remark_on_build() -> None:
         say("The detector runs uncompiled, which is much slower. Reinstall ocrtriage with a C compiler.")
 
 
-def remark_on_probe(pages: int, settings: Settings) -> None:
+def remark_on_probe(pages: int, languages: Collection[str]) -> None:
     if pages:
-        languages = identity.missing_languages(settings) or named_languages(settings.language)
         say(
             f"\n{counted(pages, 'page')} stayed uncertain for want of Tesseract's data for"
-            f" {', '.join(languages)}. Install it, and the next scan classifies them again:\n"
-            f"  apt install {debian_packages(languages)}   (Debian, Ubuntu)\n"
-            "  brew install tesseract tesseract-lang   (macOS)"
+            f" {', '.join(languages)}. Install it, and the next scan classifies them again:"
         )
+        say("\n".join(install_lines(languages)))
+
+
+def install_lines(languages: Collection[str]) -> list[str]:
+    return [
+        f"  apt install {debian_packages(languages)}   (Debian, Ubuntu)",
+        "  brew install tesseract tesseract-lang   (macOS)",
+    ]

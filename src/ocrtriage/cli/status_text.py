@@ -9,7 +9,9 @@ from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import EXAMPLES, Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
 from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.cli import summary
+from ocrtriage.cli.remarks import install_lines
 from ocrtriage.cli.terminal import styled, table
+from ocrtriage.language.identify import name_of
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, counted, duration, printable, shell_word, shown_path
@@ -65,9 +67,21 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
             f"  Password-protected files hold {ocr.waiting_protected:,} of those waiting. Their text is"
             " stored only with --password-file and --store-protected-text."
         )
-    if ocr.low_confidence:
-        yield "  Low-confidence pages are read again with another --language, or with --cloud google."
-    if ocr.waiting > ocr.waiting_protected or ocr.failed:
+    if ocr.languages:
+        yield f"  Languages: {', '.join(f'{name} {count:,}' for name, count in ocr.languages.items())}."
+    for language, count in ocr.missing_languages.items():
+        yield f"  {counted(count, 'page')} in {name_of(language)} ({language}): its data is not installed."
+    if ocr.missing_languages:
+        yield "  Install it, and the next `ocr` reads just those pages:"
+        yield from (f"  {line}" for line in install_lines(ocr.missing_languages))
+    doubts = {doubt: count for doubt, count in ocr.doubts.items() if not doubt.is_for_want_of_data}
+    for doubt, count in doubts.items():
+        yield f"  On {counted(count, 'page')}, {doubt.meaning}."
+    if doubts:
+        yield "  Search finds what was read there. --cloud google gives those pages another try."
+    if ocr.unchecked:
+        yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` checks their language."
+    if ocr.waiting > ocr.waiting_protected or ocr.failed or ocr.unchecked:
         yield f"  To go on: {command_line('ocr', settings)}"
 
 

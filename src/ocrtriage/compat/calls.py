@@ -1,6 +1,6 @@
 """`ocrtriage.detect_pdf_type` and `ocrtriage.process_pdf`."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Literal, get_args
 
 from msgspec import field
@@ -9,8 +9,8 @@ from msgspec.structs import asdict, replace
 from ocrtriage.api.arguments import FileSource
 from ocrtriage.compat.pdf_types import Detection, PdfError
 from ocrtriage.compat.session import PdfSession, open_session, results_of
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Reading
-from ocrtriage.model.results import PageResult
+from ocrtriage.model.ocr import OcrResult, OcrStatus, Reading
+from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.engines import EngineError
 from ocrtriage.settings import DEFAULTS, Settings, ocr_config_of, overridden
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, joined
@@ -97,7 +97,7 @@ def process_pdf(
         if detection.pages_sampled < detection.page_count:
             detection = pdf.detect()
         chosen = chosen_pages(detection, pages)
-        routed = [page.number for page in chosen if ocr == "force" or (ocr == "auto" and page.needs_ocr)]
+        routed = {p.number: p.reason for p in chosen if ocr == "force" or (ocr == "auto" and p.needs_ocr)}
         readings = _recognise(pdf, routed, min_word_confidence)
         inputs = [PageInput(p, readings[p.number].result if p.number in readings else None) for p in chosen]
         batches = results_of(pdf.session.markdown(pdf.target, inputs, compact=compact))
@@ -117,7 +117,7 @@ def chosen_pages(detection: Detection, pages: Container[int] | None) -> list[Pag
     return chosen
 
 
-def _recognise(pdf: PdfSession, pages: Sequence[int], floor: float) -> dict[int, Reading]:
+def _recognise(pdf: PdfSession, pages: Mapping[int, Reason], floor: float) -> dict[int, Reading]:
     try:
         readings = pdf.session.recognise(pdf.target, pages, ocr_config_of(pdf.session.settings))
     except EngineError as error:
@@ -127,7 +127,7 @@ def _recognise(pdf: PdfSession, pages: Sequence[int], floor: float) -> dict[int,
 
 def _sure_part(ocr_result: OcrResult, floor: float) -> OcrResult:
     lines = tuple(
-        Line(words, line.angle)
+        replace(line, words=words)
         for line in ocr_result.lines
         if (words := tuple(word for word in line.words if word.confidence >= floor))
     )

@@ -74,7 +74,7 @@ def classify(
         pages=tuple(pages),
         damaged=any(page.evidence.damaged for page in pages),
         needed_password=bool(opened.password),
-        pages_awaiting_probe=_count_awaiting_tesseract(pages, settings),
+        pages_awaiting_probe=sum(bool(page.evidence.missing_languages) for page in pages),
     )
 
 
@@ -135,12 +135,9 @@ def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
 
 def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:
     decision = decide(evidence, settings)
+    if decision.reason is Reason.UNCERTAIN and decision.stage == PIXEL_STAGE:
+        evidence.missing_languages = tuple(missing_languages(settings))
     return PageResult(number, decision.reason, decision.confidence, decision.stage, evidence)
-
-
-def _count_awaiting_tesseract(pages: Sequence[PageResult], settings: DetectionSettings) -> int:
-    unsettled = sum(page.reason is Reason.UNCERTAIN and page.layer == PIXEL_STAGE for page in pages)
-    return unsettled if unsettled and missing_languages(settings) else 0
 
 
 def spread(count: int, sample: int | None) -> Sequence[int]:

@@ -8,16 +8,17 @@ import msgspec
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.names import named_languages
-from ocrtriage.language.tessdata import find_data
+from ocrtriage.language.tessdata import find_data, installed_languages
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 
-REVISION = 2
+REVISION = 3
 """Raise it with every change that can alter a page's evidence or verdict."""
 
 
 def fingerprint(settings: DetectionSettings) -> str:
+    """One more language does not change it: only the pages that waited for that are classified again."""
     values = {name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
-    identity = [REVISION, values, missing_languages(settings)]
+    identity = [REVISION, values, settings.depth == PIXEL_STAGE and not installed_languages()]
     return hashlib.sha256(msgspec.json.encode(identity, order="sorted")).hexdigest()[:16]
 
 

@@ -1,11 +1,11 @@
 """L3 for an earlier OCR layer: read some of the rows that it lies on, and look their words up in it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.agreement import count_found, fold, reads_script, script_of, sure_words
-from ocrtriage.detect.pixels.line_ocr import LineOcr
+from ocrtriage.detect.pixels.line_ocr import LineOcr, LineOcrFor
 from ocrtriage.detect.pixels.picture_check import CoveredRow
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 from ocrtriage.detect.pixels.views import LineCutter
@@ -21,17 +21,17 @@ _STRAY_SIGNS = re.compile(r"(?<=[A-Za-z])[*^~|{}<>«»]+(?=[A-Za-z])")
 class OcrLayerChecker:
     """A layer is not read if it is mostly made of words from layers of the same file that passed."""
 
-    def __init__(self, line_ocr: Callable[[], LineOcr | None]) -> None:
+    def __init__(self, line_ocr: LineOcrFor) -> None:
         self._line_ocr = line_ocr
         self._usual_oddity = tuning.USUAL_ODDITY
         self._known: set[str] = set()
 
     def check(self, raster: PageRaster, covered: Sequence[CoveredRow], pixels: Pixels) -> None:
-        line_ocr = self._line_ocr()
+        text = raster.canvas.text()
+        line_ocr = self._line_ocr(text)
         if line_ocr is None:
             pixels.layer_unchecked = True
             return
-        text = raster.canvas.text()
         words = _WORD.findall(text.lower())
         pixels.layer_oddity = _oddity(text)
         odd = pixels.layer_oddity > self._usual_oddity or raster.analysis.odd_text

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import BinaryIO
 
@@ -17,6 +17,7 @@ from ocrtriage.detect.pixels.line_ocr import load_line_ocr
 from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.rules import Decision, decide
+from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.evidence import Pixels
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import DetectionSettings
@@ -34,7 +35,7 @@ class PixelStage:
         stack: ExitStack,
     ) -> None:
         self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
-        self._line_ocr = cache(lambda: load_line_ocr(settings.language))
+        self._line_ocr = partial(load_line_ocr, settings.language, installed_languages())
         self._resource_cache, self._settings = resource_cache, settings
         self._fonts, self._pictures = FontChecker(self._line_ocr), PictureChecker()
         self._whole_images: set[Hashable] = set()

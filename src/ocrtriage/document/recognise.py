@@ -1,18 +1,22 @@
 """The one loop that runs OCR, with the detector's eye for writing as a check on the engine."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import BinaryIO
 
 from PIL.Image import Image
 
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
-from ocrtriage.model.ocr import Line, OcrConfig, Reading
-from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
+from ocrtriage.language.identify import language_of
+from ocrtriage.model.ocr import OcrConfig, OcrStatus, Reading
+from ocrtriage.model.results import Reason
+from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError, open_engine
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.unread import InkRow
-from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument
+from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
 _INK_SIDE = 1100  # pixels. The size of a page in points may mean nothing.
 
@@ -20,38 +24,56 @@ _INK_SIDE = 1100  # pixels. The size of a page in points may mean nothing.
 def recognise_pages(
     pdf: BinaryIO,
     passwords: Sequence[str],
-    pages: Iterable[int],
+    pages: Mapping[int, Reason],
     config: OcrConfig,
     heartbeat: Callable[[], None],
     may_upload: Callable[[int], bool] = lambda page: False,
 ) -> Iterator[Reading]:
     """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError."""
+    engine = open_engine(config.engine, config.language, config.processor, config.models)
     with PdfiumDocument(pdf, passwords) as document:
-        for page in pages:
+        hint = None
+        for page, reason in pages.items():
             heartbeat()
-            engine = _Watched(open_engine(config.engine, config.language, config.processor), page, may_upload)
+            watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
             result = recognise_page(
-                document, page, engine, dpi=config.dpi, min_confidence=config.min_confidence, find_rows=_rows
+                document,
+                page,
+                engine,
+                reason=reason,
+                hint=hint or _language_near(document, page),
+                dpi=config.dpi,
+                min_confidence=config.min_confidence,
+                find_rows=_rows,
+                on_rendered=watch.on_rendered,
             )
-            yield Reading(result, engine.seconds(), engine.dpi, engine.render_seconds)
+            hint = result.language if result.outcome is OcrStatus.VERIFIED else hint
+            yield Reading(result, watch.seconds(), watch.dpi, watch.render_seconds)
 
 
-class _Watched:
-    """An engine for one page. It notes what it was shown and when, and uploads nothing unasked."""
+class _Watch:
+    """It notes when and how finely a page was drawn, and lets no picture leave unasked."""
 
-    def __init__(self, engine: Engine, page: int, may_upload: Callable[[int], bool]) -> None:
-        self.name, self.dpi, self.render_seconds = engine.name, 0.0, 0.0
-        self._engine, self._page, self._may_upload = engine, page, may_upload
-        self._started = time.monotonic()
+    def __init__(self, may_read: Callable[[], bool]) -> None:
+        self.dpi = self.render_seconds = 0.0
+        self._may_read, self._started = may_read, time.monotonic()
 
     def seconds(self) -> float:
         return time.monotonic() - self._started
 
-    def read(self, image: Image) -> Sequence[Line]:
+    def on_rendered(self, image: Image) -> None:
         self.dpi, self.render_seconds = round(image.info["dpi"][0], 1), self.seconds()
-        if self.name in CLOUD_ENGINES and not self._may_upload(self._page):
+        if not self._may_read():
             raise EngineError("the run allows no more uploads")
-        return self._engine.read(image)
+
+
+def _language_near(document: PdfiumDocument, page: int) -> str | None:
+    """That of the native text of the pages beside it."""
+    for number in (page - 1, page + 1):
+        with suppress(UnreadableError):
+            if 1 <= number <= len(document) and (language := language_of(document.text(number))):
+                return language
+    return None
 
 
 def _rows(image: Image) -> list[InkRow]:

@@ -20,10 +20,11 @@ class PageBatch(Struct, frozen=True):
 
 
 B = TypeVar("B", bound=PageBatch)
+T = TypeVar("T")
 
 
-def in_batches(pages: Sequence[int], size: int) -> Iterator[tuple[int, ...]]:
-    return (tuple(pages[start : start + size]) for start in range(0, len(pages), size))
+def in_batches(items: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:
+    return (tuple(items[start : start + size]) for start in range(0, len(items), size))
 
 
 def run_batches(runner: Runner[B, R], batches: Iterable[B]) -> Iterator[list[Outcome[B, R]]]:

@@ -9,9 +9,10 @@ from msgspec import Struct
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
+from ocrtriage.model.ocr import Doubt, OcrConfig, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.wording import counted
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -49,7 +50,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
     # A doubtful layer would pass for text, and hide the page from every later scan.
     pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.outcome is OcrStatus.VERIFIED]
     if not pages:
-        return CopyResult(outcomes=outcomes, refusal="OCR verified no new text in it")
+        return CopyResult(outcomes=outcomes, refusal=_why_none([read for _, read in (*job.read, *fresh)]))
     with open(job.part, "x+b") as copy:  # noqa: PTH123
         try:
             write_copy(source, pages, copy, context.passwords, context.heartbeat)
@@ -63,6 +64,15 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         digest = hashlib.file_digest(copy, "sha256").hexdigest()
         os.fsync(copy.fileno())
     return CopyResult(outcomes=outcomes, flagged=result.pages_needing_ocr, digest=digest)
+
+
+def _why_none(readings: list[OcrResult]) -> str:
+    doubtful = [read for read in readings if read.outcome is OcrStatus.LOW_CONFIDENCE]
+    if not doubtful:
+        failed = any(read.outcome is OcrStatus.FAILED for read in readings)
+        return "OCR failed on it" if failed else "OCR found no words that it lacks"
+    read = counted(sum(len(word.text) for read in doubtful for word in read.words), "character")
+    return f"OCR read {read}, but {(doubtful[0].doubt or Doubt.UNSURE_WORDS).meaning}"
 
 
 def _recognise(job: CopyJob, source: BinaryIO, context: Context) -> list[tuple[Reason, OcrResult]]:

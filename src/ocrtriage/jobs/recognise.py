@@ -5,6 +5,7 @@ from msgspec import Struct
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading
+from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Context, JobKind, Outcome
 
@@ -27,10 +28,11 @@ def run(job: RecogniseJob, context: Context) -> Readings:
     from ocrtriage.document.recognise import recognise_pages
 
     readings, pdf = Readings([]), open_pdf(job.sha256, job.locations, context)
+    pages = {page: job.reasons[page] for page in job.pages}
     try:
         # The coordinator records an upload before it says yes.
         for page in recognise_pages(
-            pdf, context.passwords, job.pages, job.config, context.heartbeat, context.ask
+            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask
         ):
             readings.pages.append(page)
     except EngineError as error:

@@ -1,6 +1,6 @@
 """One file and its members, taken through the pipeline's jobs by the calling process."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from ocrtriage.document.members import walk_members
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs import classify, markdown, native_text, recognise
-from ocrtriage.jobs.batches import B, in_batches, run_batches
+from ocrtriage.jobs.batches import B, run_batches
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading
-from ocrtriage.model.results import Member, Result, Verdict
+from ocrtriage.model.results import Member, Reason, Result, Verdict
 from ocrtriage.ocr.engines import EngineError
 from ocrtriage.settings import Settings, detection_part, s3_access_of, unpack_limits_of
 from ocrtriage.system import usable_cores
@@ -110,9 +110,9 @@ class FileSession:
         """Each file's result passes through here, a container's before its members'."""
         return result
 
-    def recognise(self, target: Target, pages: Sequence[int], config: OcrConfig) -> dict[int, Reading]:
+    def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
         """Raises EngineError. A page that cannot be read has a failed result."""
-        jobs = (recognise.RecogniseJob(*target, batch, config) for batch in in_batches(pages, 1))
+        jobs = (recognise.RecogniseJob(*target, (page,), config, {page: pages[page]}) for page in pages)
         found = {}
         for outcome in self._run_batches(recognise.KIND, jobs) if pages else ():
             readings = recognise.readings_of(outcome)

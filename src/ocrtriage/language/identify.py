@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pycld2
 
-from ocrtriage.language.names import LATIN, SCRIPTS, languages_with_code
+from ocrtriage.language.names import ENGLISH, LATIN, SCRIPTS, languages_in, languages_with_code
 from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
@@ -25,8 +25,21 @@ def language_of(text: str) -> str | None:
     words = " ".join(_runs_of_letters(text[:_ENOUGH_CHARACTERS]))
     reliable, _, ((_, code, *_), *_) = pycld2.detect(words, isPlainText=True)
     names = languages_with_code(code) if reliable else []
-    latin = sum(map(str.isascii, words.replace(" ", ""))) * 3 > len(words)
+    latin = (len(words.encode("ascii", "ignore")) - words.count(" ")) * 3 > len(words)
     return min(names, key=lambda name: (SCRIPTS[name] == LATIN) != latin, default=None)
+
+
+def likeliest_language(text: str, installed: Collection[str]) -> str:
+    """The installed one to read it with: its own, or one of its script. English if there is no telling."""
+    found = language_of(text)
+    akin = [found, *languages_in(SCRIPTS[found])] if found else []
+    return next((language for language in akin if language in installed), ENGLISH)
+
+
+def name_of(language: str) -> str:
+    """In English, such as "German"."""
+    names = (name for name, code in pycld2.LANGUAGES if language in languages_with_code(code))
+    return str(next(names, language)).title()
 
 
 def is_word(token: str, languages: Iterable[str]) -> bool | None:
@@ -89,6 +102,16 @@ def _has_its_letters(found: str, read_with: Sequence[str]) -> bool:
     return found in ("eng", "lat") and LATIN in map(SCRIPTS.get, read_with)
 
 
+class _LettersOnly(dict[int, int]):
+    """A table for `str.translate`. It keeps marks, which `\\w` leaves out."""
+
+    def __missing__(self, code: int) -> int:
+        self[code] = code if unicodedata.category(chr(code))[0] in "LM" else ord(" ")
+        return self[code]
+
+
+_LETTERS_ONLY = _LettersOnly()
+
+
 def _runs_of_letters(text: str) -> list[str]:
-    """With their marks, which `\\w` leaves out."""
-    return "".join(char if unicodedata.category(char)[0] in "LM" else " " for char in text).split()
+    return text.translate(_LETTERS_ONLY).split()

@@ -88,6 +88,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     """The page is past a limit of size or nesting."""
     small: bool = False
     """It is an image file with too few pixels to be a scanned sheet."""
+    missing_languages: tuple[str, ...] = ()
+    """The page stayed uncertain, and Tesseract lacked their data."""
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None

@@ -34,14 +34,18 @@ class Doubt(StrEnum):
     def meaning(self) -> str:
         return _DOUBTS[self]
 
+    @property
+    def is_for_want_of_data(self) -> bool:
+        return self in (Doubt.MISSING_LANGUAGE, Doubt.MISSING_SCRIPT)
+
 
 _DOUBTS = {
     Doubt.MISSING_LANGUAGE: "the data for its language is not installed",
     Doubt.MISSING_SCRIPT: "no language with its script is installed",
-    Doubt.OTHER_LANGUAGE: "it is not in the language that it was read in",
-    Doubt.UNREAD_WRITING: "some of its writing could not be read",
+    Doubt.OTHER_LANGUAGE: "the text is not in the language that it was read in",
+    Doubt.UNREAD_WRITING: "some writing could not be read",
     Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
-    Doubt.OUTDATED: "an earlier version read it, and the next `ocrtriage ocr` reads it again",
+    Doubt.OUTDATED: "an earlier version read it, and that reading fails the present checks",
 }
 
 
@@ -73,6 +77,8 @@ class PageState(Struct, frozen=True, gc=False):
     """The best outcome of any reader."""
     with_this_config: OcrStatus | None = None
     in_the_cloud: OcrStatus | None = None
+    doubt: Doubt | None = None
+    """Of the best reading."""
 
 
 class NativeMatch(StrEnum):
@@ -165,5 +171,3 @@ class Reading(Struct, frozen=True):
     seconds: float = 0.0
     dpi: float = 0.0
     render_seconds: float = 0.0
-    language: str | None = None
-    """Of a stored result, which may have been read with other settings."""

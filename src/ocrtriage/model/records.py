@@ -46,6 +46,8 @@ class PageRecord(Located, frozen=True):
     text: str | None = None
     """The best text, if it was asked for and is stored."""
     text_source: TextSource | None = None
+    language: str | None = None
+    """Known from OCR, or from `text`."""
 
     @property
     def page(self) -> int:

@@ -142,6 +142,11 @@ class Result(Struct, frozen=True, kw_only=True):
         return tuple(page.number for page in self.pages if page.needs_ocr)
 
     @property
+    def missing_languages(self) -> list[str]:
+        """Those whose data would settle the `pages_awaiting_probe`."""
+        return sorted({name for page in self.pages for name in page.evidence.missing_languages})
+
+    @property
     def confidence(self) -> float | None:
         """The least sure page's score."""
         return min((page.confidence for page in self.pages), default=None)

@@ -40,18 +40,29 @@ class _Character(NamedTuple):
     font: int
 
 
+def text_pages(
+    document: PdfiumDocument, number: int
+) -> Iterator[tuple[pdfium.PdfPage, pdfium.PdfTextPage, int]]:
+    """The page and then its form fields, each with its text and the count of characters before that."""
+    first = 0
+    for page in document.content_and_fields(number):
+        text = page.get_textpage()
+        yield page, text, first
+        first += text.count_chars()
+
+
 def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
     """In the order in which the page extracts."""
-    with document.page(number) as page:
-        text, words = page.get_textpage(), []
-        for _, group in groupby(_characters(page, text), lambda char: (char.line, char.word)):
+    words = []
+    for page, text, first in text_pages(document, number):
+        for _, group in groupby(_characters(page, text, first), lambda char: (char.line, char.word)):
             chars = list(group)
-            clockwise = math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, chars[0].place))
+            clockwise = math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, chars[0].place - first))
             words.append(_word(chars, round(-clockwise - page.get_rotation(), 1) % 360))
     return words
 
 
-def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[_Character]:
+def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage, first: int) -> Iterator[_Character]:
     raw, (width, height) = pdfium.raw, page.get_size()
     x, y = ctypes.c_int(), ctypes.c_int()
 
@@ -59,7 +70,7 @@ def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[_Cha
         raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
         return x.value * width / _UNITS, y.value * height / _UNITS
 
-    line = word = 0
+    line, word = first, 0
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)
         char = chr(code) if 0 < code <= 0x10FFFF else _LOST
@@ -74,7 +85,9 @@ def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[_Cha
         hyphen = raw.FPDFText_IsHyphen(text, index) == 1  # PDFium joins the next line to it
         if right >= 0 and bottom >= 0 and left <= width and top <= height:
             font = ctypes.cast(raw.FPDFTextObj_GetFont(owner), ctypes.c_void_p).value or 0
-            yield _Character(index, "-" if hyphen else char, (left, top, right, bottom), line, word, font)
+            yield _Character(
+                first + index, "-" if hyphen else char, (left, top, right, bottom), line, word, font
+            )
         line += hyphen
 
 

@@ -11,6 +11,7 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 
 from ocrtriage.model.ocr import Line, NativeMatch, Word
+from ocrtriage.ocr.native import text_pages
 from ocrtriage.pdf.document import PdfiumDocument
 
 _CELL = 24  # points: the side of a square in the look-up grid
@@ -23,6 +24,7 @@ _LOOK_ALIKES = str.maketrans("1i0", "llo")
 
 class Glyph(NamedTuple):
     order: int
+    """Its index in PDFium's text of the page. Form fields follow."""
     text: str
     x: float
     y: float
@@ -34,9 +36,8 @@ def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
     raw = pdfium.raw
     glyphs: list[Glyph] = []
     x, y = ctypes.c_int(), ctypes.c_int()
-    for page in document.content_and_fields(number):
+    for page, text, first in text_pages(document, number):
         width, height = (round(side * _PRECISION) for side in page.get_size())
-        text = page.get_textpage()
         for index in range(text.count_chars()):
             code = raw.FPDFText_GetUnicode(text, index)
             if code <= ord(" ") or code > 0x10FFFF:
@@ -45,7 +46,7 @@ def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
             raw.FPDF_PageToDevice(page, 0, 0, width, height, 0, (left + right) / 2, (bottom + top) / 2, x, y)
             mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
             hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-            glyphs.append(Glyph(len(glyphs), chr(code), x.value / _PRECISION, y.value / _PRECISION, hidden))
+            glyphs.append(Glyph(first + index, chr(code), x.value / _PRECISION, y.value / _PRECISION, hidden))
     return glyphs
 
 

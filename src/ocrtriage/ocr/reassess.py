@@ -7,8 +7,6 @@ from ocrtriage.model.ocr import Doubt, NativeMatch, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.quality import assess
 
-_WRONG_LANGUAGE = (Doubt.MISSING_LANGUAGE, Doubt.OTHER_LANGUAGE)
-
 
 def reassess(stored: OcrResult, read_with: str, reason: Reason | None) -> OcrResult:
     """It can only lose its `verified`. `read_with` names the languages, and is empty for a cloud engine."""
@@ -20,10 +18,6 @@ def reassess(stored: OcrResult, read_with: str, reason: Reason | None) -> OcrRes
     replaced_sound_text = reason is Reason.GARBLED_TEXT and any(
         word.native_match is NativeMatch.VISIBLE for word in stored.words
     )
-    if now.doubt in _WRONG_LANGUAGE:
-        doubt = Doubt.OTHER_LANGUAGE
-    elif stored.outcome is OcrStatus.LOW_CONFIDENCE or now.doubt or replaced_sound_text:
-        doubt = Doubt.OUTDATED
-    else:
+    if stored.outcome is OcrStatus.VERIFIED and not now.doubt and not replaced_sound_text:
         return replace(stored, language=now.language)
-    return replace(stored, outcome=OcrStatus.LOW_CONFIDENCE, doubt=doubt, language=now.language)
+    return replace(stored, outcome=OcrStatus.LOW_CONFIDENCE, doubt=Doubt.OUTDATED, language=now.language)

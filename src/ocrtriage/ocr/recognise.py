@@ -9,12 +9,12 @@ from ocrtriage.language.identify import language_of
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
-from ocrtriage.ocr.local.engine import LocalEngine, Reading
+from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.native_match import Glyph, mark_native_matches, native_glyphs
 from ocrtriage.ocr.pixels.rendering import render
 from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
-from ocrtriage.ocr.straighten import scaled
+from ocrtriage.ocr.scaling import scaled
 from ocrtriage.ocr.unread import InkRow, unread_letters
 from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
@@ -52,7 +52,7 @@ def recognise_page(
             reading = engine.read_hinted(image, own_language or hint)
         else:
             on_rendered(image := document.render(number, dpi, grayscale=True).convert("L"))
-            reading = Reading(engine.read(image))
+            reading = EngineOutput(engine.read(image))
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ocrtriage.model.ocr import OcrStatus, PageState, Tier
+from ocrtriage.model.ocr import Doubt, OcrStatus, PageState, Tier
 from ocrtriage.model.results import Reason
 
 _UNTRIED = (None, OcrStatus.FAILED)
@@ -19,8 +19,12 @@ def goes_to(tier: Tier, page: PageState, *, again: bool = False) -> bool:
 
 def is_complex(page: PageState) -> bool:
     """Only these pages may leave the machine."""
-    unread_scan = page.best is OcrStatus.EMPTY and page.reason is Reason.SCANNED  # handwriting, often
-    return page.marked_complex or page.best is OcrStatus.LOW_CONFIDENCE or unread_scan
+    if page.marked_complex:
+        return True
+    if page.doubt and page.doubt.is_for_want_of_data:
+        return False  # it has not had its local try
+    unread = page.reason is Reason.SCANNED or page.doubt is Doubt.UNREAD_WRITING  # handwriting, often
+    return page.best is OcrStatus.LOW_CONFIDENCE or (page.best is OcrStatus.EMPTY and unread)
 
 
 @dataclass

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ocrtriage.language.identify import language_of
+from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
 
@@ -18,20 +20,29 @@ class PageText(NamedTuple):
     source: TextSource
 
 
-def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> TextSource:
+class Source(NamedTuple):
+    name: TextSource
+    replaces_native: bool
+    """The reading is the whole text. It holds the page's sound native words as they are."""
+
+
+def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> Source:
     """What the page's text, its Markdown and its search terms are made of.
 
     Native text gives way only on evidence. Otherwise it stays whole, and OCR adds the words that it lacks.
     """
     if reading is None or not reading.lines:
-        return TextSource.OWN
+        return Source(TextSource.OWN, False)
     matches = [word.native_match is not None for word in reading.words]
     # Beside a picture of text, most of what OCR reads is rightly new.
     contradicted = sum(matches) * 2 < len(matches) and (page.has_wrong_text or not page.needs_ocr)
     disproved = reading.outcome is OcrStatus.VERIFIED and (page.reason in _PROVED_WRONG or contradicted)
-    if not has_native or disproved or _is_mostly_garbled(page):
-        return TextSource.OCR
-    return TextSource.OWN if all(matches) else TextSource.MERGED
+    # A reading holds no hidden words, so it must be verified to take their place.
+    mended = bool(reading.wrong_runs) and not page.evidence.hidden_chars
+    if not has_native or disproved or mended or _is_mostly_garbled(page):
+        kept = any(word.is_native for word in reading.words)
+        return Source(TextSource.MERGED if kept else TextSource.OCR, True)
+    return Source(TextSource.OWN if all(matches) else TextSource.MERGED, False)
 
 
 def _is_mostly_garbled(page: PageResult) -> bool:
@@ -41,10 +52,10 @@ def _is_mostly_garbled(page: PageResult) -> bool:
 
 
 def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    source = choose_source(page, bool(native.strip()), reading)
+    source, replaced = choose_source(page, bool(native.strip()), reading)
     if reading is None or source is TextSource.OWN:
         return PageText(native, source)
-    if source is TextSource.OCR:
+    if replaced:
         return PageText(without_false_spaces(reading.text), source)
     return PageText("\n".join(_merge(native.split("\n"), reading.lines)), source)
 
@@ -55,10 +66,17 @@ def searchable_text(native: str, page: PageResult, reading: OcrResult | None = N
     Garbled letters match no real word, so all of them can stay. A bad layer's words could.
     """
     text, source = best_text(native, page, reading)
-    if reading and source is TextSource.OCR:
+    if reading and choose_source(page, bool(native.strip()), reading).replaces_native:
         spellings = (word.native_spelling for word in reading.words if word.native_spelling)
         text = " ".join([text, native] if page.reason is Reason.GARBLED_TEXT else [text, *spellings])
     return PageText(text, source)
+
+
+def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> str | None:
+    """`text` is its best text."""
+    if reading and reading.language:
+        return reading.language
+    return None if page.has_wrong_text else language_of(text)
 
 
 def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
@@ -72,12 +90,20 @@ def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
     if reading.outcome is OcrStatus.FAILED:
         return f"Page {page.number} needs OCR, which failed: {reading.error}"
     if reading.outcome is OcrStatus.LOW_CONFIDENCE:
-        return f"Page {page.number} was read by OCR with low confidence"
+        return f"Page {page.number} was read by OCR with low confidence{_because(reading)}"
     # Mere doubt is settled by a reading that finds nothing new.
     if reading.outcome is OcrStatus.EMPTY and (not reading.lines or page.reason is not Reason.UNCERTAIN):
         replaced = reading.lines and page.has_wrong_text
         return None if replaced else f"Page {page.number} needs OCR, which read nothing new"
     return None
+
+
+def _because(reading: OcrResult) -> str:
+    if reading.missing_language:
+        return (
+            f": the data for its language is missing. Install {debian_packages([reading.missing_language])}"
+        )
+    return f": {reading.doubt.meaning}" if reading.doubt else ""
 
 
 def without_false_spaces(text: str) -> str:

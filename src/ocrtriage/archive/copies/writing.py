@@ -34,6 +34,8 @@ class CopyRun:
     config: OcrConfig
     budget: Budget
     report: OcrReport
+    adds: bool
+    """Otherwise it only brings up to date the copies that the folder has."""
 
     def write(self, reporter: Reporter) -> None:
         contents = list(flagged_contents(self.folder.catalog, self.config))
@@ -66,11 +68,19 @@ class CopyRun:
             path = self.folder.path_for(source, is_image=content.is_image)
             record = CopyRecord(path, bytes(self.folder.path), source, content.sha256, recipe)
             try:
+                if not self.adds and not self._is_outdated(record):
+                    continue
                 if not is_copy(catalog, source) and self._is_due(record):
                     due.append(record)
             except OSError as error:
                 self._fail(source, cause_of(error))
         return due
+
+    def _is_outdated(self, wanted: CopyRecord) -> bool:
+        record = copies.copy_at(self.folder.catalog, wanted.path)
+        if record is None or record[:4] != wanted[:4] or record.recipe == wanted.recipe:
+            return False
+        return self.folder.occupant(wanted.path, record) is Occupant.OUR_COPY
 
     def _is_due(self, wanted: CopyRecord) -> bool:
         catalog, source, report = self.folder.catalog, wanted.source, self.report.copies

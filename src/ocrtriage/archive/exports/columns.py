@@ -7,7 +7,7 @@ CSV_FILE_COLUMNS = [
 ]
 CSV_PAGE_COLUMNS = [
     *("path", "verdict", "page", "needs_ocr", "reason", "confidence", "layer", "sha256", "path_base64"),
-    "schema_version",
+    *("schema_version", "language"),
 ]
 FIELDS = {
     *CSV_FILE_COLUMNS,

@@ -9,6 +9,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.texts import StoredPage, gaps
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.settings import Settings
+from ocrtriage.text.best import language_of_page
 
 
 @contextmanager
@@ -30,12 +31,14 @@ def page_fields(page: StoredPage) -> Row:
         "needs_ocr": page.classified.needs_ocr,
         "reason": page.classified.reason.value,
         "confidence": page.classified.confidence,
+        "language": read and read.language,
         "ocr": read
         and {
             "engine": read.engine,
             "outcome": read.outcome,
             "confidence": read.confidence,
             "error": read.error,
+            "doubt": read.doubt,
         },
     }
 
@@ -45,4 +48,5 @@ def text_fields(page: StoredPage) -> Row:
     if not has_text(page):
         return {"text": None, "text_source": None}
     text, source = text_of(page)
-    return {"text": text, "text_source": source}
+    language = language_of_page(text, page.classified, page.ocr_result)
+    return {"text": text, "text_source": source, "language": language}

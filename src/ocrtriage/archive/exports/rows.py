@@ -65,6 +65,7 @@ def page_row(page: PageRecord) -> Row:
         "reason": page.reason.value,
         "confidence": page.confidence,
         "layer": page.layer,
+        "language": page.language,
     }
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
@@ -118,6 +119,7 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, 
 
 def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estimate:
     """The cloud's share is what is known to be complex now. Local results may add to it."""
+    reassess_stored(catalog)
     budget, tiers = options.budget(settings), {}
     for tier in Tier:
         engine = options.config(tier, settings).engine

@@ -2,10 +2,11 @@
 
 from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import follow_originals
-from ocrtriage.archive.copies.outputs import add_output_folder
+from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.archive.ocr.reading import TierRun
+from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import backlog
@@ -28,13 +29,16 @@ def run_ocr(
         follow_originals(catalog, report.copies, prune=options.prune)
         if options.store_protected_text and load_passwords(settings):
             withholding.release_all(catalog)
+        reassess_stored(catalog, reporter=reporter)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
             run.read(plan(catalog, tier, settings, options, budget), settings, reporter)
-        if output:
-            folder = CopyFolder(catalog, output, copies.output_folders(catalog)[output])
-            CopyRun(folder, settings, options.config(Tier.LOCAL, settings), budget, report).write(reporter)
+        config, gone = options.config(Tier.LOCAL, settings), gone_folders(catalog)
+        for path, known in copies.output_folders(catalog).items():
+            if path == output or path not in gone:
+                folder = CopyFolder(catalog, path, known)
+                CopyRun(folder, settings, config, budget, report, adds=path == output).write(reporter)
     report.backlog = backlog(catalog)
     return report
 
@@ -43,7 +47,7 @@ def _check_tools(settings: Settings, options: OcrOptions) -> str | None:
     """Name whatever is missing before any work starts. Returns where cloud pages would go."""
     load_passwords(settings)
     if options.output or not settings.broker:
-        open_engine(options.engine, settings.language)
+        open_engine(options.engine, settings.language, None, settings.ocr_models)
     if options.cloud is None:
         return None
     from ocrtriage.ocr.engines.google import endpoint_of

@@ -17,6 +17,7 @@ from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.archive.scan.recording import Recorder
 from ocrtriage.archive.status import Place, unlisted_places
 from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
+from ocrtriage.catalog.awaiting import awaited_languages, expire_awaiting
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import Backlog, backlog
 from ocrtriage.catalog.reach import count_archived
@@ -26,6 +27,7 @@ from ocrtriage.errors import UsageError
 from ocrtriage.formats.office import has_tika
 from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
 from ocrtriage.jobs.running import open_runner
+from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.locations import Location, path_text
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.results import Verdict
@@ -48,7 +50,8 @@ class ScanReport:
     """Those of them that are FAILED only until they are restored."""
     ocr: Backlog
     places: list[Place]
-    """These two are of the whole catalog."""
+    missing_languages: list[str]
+    """These three are of the whole catalog."""
 
     @property
     def finished(self) -> bool:
@@ -80,6 +83,8 @@ def scan(
     fingerprint = identity.fingerprint(detection)
     with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
         track_originals(catalog)  # in case the last scan was cut short
+        # A broker's workers may have data that this machine lacks.
+        expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
         classified_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, classified_since, retry_encrypted, retry_documents)
@@ -122,6 +127,7 @@ def scan(
             count_archived(catalog, run),
             backlog(catalog),
             unlisted_places(catalog),
+            awaited_languages(catalog),
         )
 
 

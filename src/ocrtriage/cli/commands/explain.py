@@ -63,7 +63,7 @@ def command(
         show(_lines(explanation, pages))
     if image:
         _write_image(explanation, pages, image, overwrite, settings)
-    remark_on_probe(result.pages_awaiting_probe, settings)
+    remark_on_probe(result.pages_awaiting_probe, result.missing_languages)
     if result.verdict is Verdict.FAILED:
         sys.exit(1)
 

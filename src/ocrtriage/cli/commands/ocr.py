@@ -52,8 +52,9 @@ _STEPS = {
     "--ocr-dpi", type=int, metavar="N", help="The resolution that pages are read at.  [default: 300]"
 )
 @click.option(
-    "--ocr-min-confidence", type=float, metavar="0-1", help="From this a page is verified.  [default: 0.6]"
+    "--ocr-min-confidence", type=float, metavar="0-1", help="Below this no page is verified.  [default: 0.6]"
 )
+@click.option("--ocr-models", type=click.Path(), metavar="DIR", help="Take RapidOCR's model from here.")
 @click.option("--again", is_flag=True, help="Have a new engine, language or dpi read verified pages too.")
 @options.password_file
 @options.store_protected_text
@@ -68,7 +69,7 @@ def command(dry_run: bool, **flags: Any) -> None:
     \b
     Examples:
       ocrtriage ocr --dry-run
-      ocrtriage ocr --language eng+deu --output searchable
+      ocrtriage ocr --output searchable
       ocrtriage ocr --cloud google --max-cost 25
     """
     given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}

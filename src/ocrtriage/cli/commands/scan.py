@@ -57,7 +57,7 @@ def command(
         archive = Archive(settings=settings, progress=partial(_print_files, bar) if jsonl else bar)
         report = archive.scan(*sources, include=include, exclude=exclude, accept_missing=accept_missing)
     show(_summary(report, settings, time.monotonic() - started), err=jsonl)
-    remark_on_probe(report.totals.pages_awaiting_probe, settings)
+    remark_on_probe(report.totals.pages_awaiting_probe, report.missing_languages)
     if not report.finished:
         sys.exit(1)
 

@@ -1,7 +1,7 @@
 """L3 for doubtful fonts: compare a few rendered lines with the text that they extract as."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.content.text import Span
@@ -12,7 +12,7 @@ from ocrtriage.detect.pixels.font_findings import (
     finding_without_ocr,
     is_mostly_lost,
 )
-from ocrtriage.detect.pixels.line_ocr import LineOcr, LineWord
+from ocrtriage.detect.pixels.line_ocr import LineOcrFor, LineWord
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 from ocrtriage.model.evidence import FontCheck
 
@@ -26,7 +26,7 @@ _LINE_CHARS = {
 class FontChecker:
     """Each font is classified once a file."""
 
-    def __init__(self, line_ocr: Callable[[], LineOcr | None]) -> None:
+    def __init__(self, line_ocr: LineOcrFor) -> None:
         self._line_ocr = line_ocr
         self._findings: dict[Hashable, FontFinding] = {}
 
@@ -53,7 +53,7 @@ class FontChecker:
 
     def _examine(self, raster: PageRaster, suspect: SuspectFont) -> FontFinding | None:
         """None if the font writes no line on this page."""
-        line_ocr = self._line_ocr()
+        line_ocr = self._line_ocr(raster.canvas.text())
         if line_ocr is None and suspect.doubt is not Doubt.LOST:
             return FontFinding.UNSETTLED
         read: list[LineWord] = []

@@ -1,13 +1,13 @@
 """Read one line of pixels with Tesseract, in this process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.language.binding import TessApi
-from ocrtriage.language.names import named_languages
-from ocrtriage.language.tessdata import find_data
+from ocrtriage.language.identify import likeliest_language
+from ocrtriage.language.names import AUTO, named_languages
 from ocrtriage.pdf.canvas import Bitmap
 
 _INVERT = bytes(range(255, -1, -1))
@@ -32,12 +32,17 @@ class LineOcr:
         return [LineWord(*pair) for pair in self._api.words()]
 
 
-def load_line_ocr(language: str) -> LineOcr | None:
-    """A reader for those of the languages that have data, if any does."""
-    folder, present = find_data(named_languages(language))
-    return _start(tuple(present)) if folder else None
+LineOcrFor = Callable[[str], LineOcr | None]
+"""Gives the reader for a page, by the text that it extracts as."""
 
 
-@lru_cache(maxsize=2)
+def load_line_ocr(setting: str, installed: Collection[str], text: str) -> LineOcr | None:
+    """A reader for the named languages that have data, or else for the text's. None if there is none."""
+    wanted = [likeliest_language(text, installed)] if setting == AUTO else named_languages(setting)
+    present = tuple(language for language in wanted if language in installed)
+    return _start(present) if present else None
+
+
+@lru_cache(maxsize=4)
 def _start(languages: tuple[str, ...]) -> LineOcr:
     return LineOcr(languages)

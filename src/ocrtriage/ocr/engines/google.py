@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from ocrtriage.errors import MissingExtraError, UsageError
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
-from ocrtriage.ocr.straighten import scaled
+from ocrtriage.ocr.scaling import scaled
 
 if TYPE_CHECKING:
     from PIL.Image import Image

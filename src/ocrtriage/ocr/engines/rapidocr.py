@@ -19,7 +19,7 @@ from ocrtriage.language.wordlist import word_list
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError
 from ocrtriage.ocr.local.choosing import choose
-from ocrtriage.ocr.local.engine import LocalEngine, Reading
+from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.local.mending import Draft
 from ocrtriage.ocr.local.sideways import take_sideways
 from ocrtriage.ocr.pixels.letters import Pixels
@@ -107,7 +107,7 @@ class RapidOcr(LocalEngine):
         if self._language and not self._model.spells(language):
             raise EngineError(f"{path.name} lacks letters of {language}. Use Tesseract, or another model.")
 
-    def _read(self, page: Prepared, hint: str | None) -> Reading:
+    def _read(self, page: Prepared, hint: str | None) -> EngineOutput:
         def read(strip: Pixels, _: object = None) -> Line:
             return self._model.read_line(strip, self._language)
 
@@ -115,7 +115,7 @@ class RapidOcr(LocalEngine):
         page, sideways = take_sideways(page, read)
         draft = Draft(page, (), self._language)
         draft.retry(draft.slots, read)
-        return Reading(page.restored(draft.lines) + sideways, None, draft.dropped_words)
+        return EngineOutput(page.restored(draft.lines) + sideways, None, draft.dropped_words)
 
 
 def _as_tesseract_would(chance: float) -> float:

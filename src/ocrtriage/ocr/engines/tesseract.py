@@ -16,7 +16,7 @@ from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.engines.rapidocr import LineModel, find_model
 from ocrtriage.ocr.local.choosing import Choice, choose
-from ocrtriage.ocr.local.engine import LocalEngine, Reading
+from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.local.mending import Draft, Slot, flipped
 from ocrtriage.ocr.local.sideways import take_sideways
 from ocrtriage.ocr.pixels.letters import Box, Pixels
@@ -53,9 +53,11 @@ class Tesseract(LocalEngine):
         self._model = find_model(models) if second_engine else None
         _start(self._languages[0])
 
-    def _read(self, page: Prepared, hint: str | None) -> Reading:
+    def _read(self, page: Prepared, hint: str | None) -> EngineOutput:
         if self.reads_columns:
-            return Reading(page.restored(_recognise(page.pixels, self._languages[0], "AUTO", page.height)))
+            return EngineOutput(
+                page.restored(_recognise(page.pixels, self._languages[0], "AUTO", page.height))
+            )
         choice = self._choose(page, page.rows, hint)
         page = page.turned(2) if choice.upside_down else page
         page, sideways = take_sideways(page, lambda strip: read_line(strip, choice.language))
@@ -63,7 +65,7 @@ class Tesseract(LocalEngine):
         layout: Layout = "AUTO" if page.has_columns else "SINGLE_COLUMN"
         draft = Draft(page, _recognise(page.pixels, choice.language, layout, page.height), choice.language)
         missing = self._mend(draft, choice)
-        return Reading(page.restored(draft.lines) + sideways, missing, draft.dropped_words)
+        return EngineOutput(page.restored(draft.lines) + sideways, missing, draft.dropped_words)
 
     def _choose(self, page: Prepared, rows: Sequence[Box], first: str | None) -> Choice:
         return choose(page, rows, sorted(self._languages, key=lambda name: name != first), read_line)

@@ -11,7 +11,7 @@ from ocrtriage.model.ocr import Line
 from ocrtriage.ocr.pixels.prepared import Prepared, prepare
 
 
-class Reading(NamedTuple):
+class EngineOutput(NamedTuple):
     lines: Sequence[Line]
     missing_language: str | None = None
     dropped_words: int = 0
@@ -26,11 +26,11 @@ class LocalEngine(ABC):
     def read(self, image: Image) -> Sequence[Line]:
         return self.read_hinted(image, None).lines
 
-    def read_hinted(self, image: Image, hint: str | None) -> Reading:
+    def read_hinted(self, image: Image, hint: str | None) -> EngineOutput:
         """`hint` is a language to try first."""
         page = prepare(np.asarray(image), columns=self.reads_columns)
-        return self._read(page, hint) if page and page.rows else Reading(())
+        return self._read(page, hint) if page and page.rows else EngineOutput(())
 
     @abstractmethod
-    def _read(self, page: Prepared, hint: str | None) -> Reading:
+    def _read(self, page: Prepared, hint: str | None) -> EngineOutput:
         """The page may be upside down. The lines are to be `restored`."""

@@ -15,7 +15,7 @@ _LEAST_SIDE = 1600  # pixels: text may be drawn over a coarse picture
 
 def render(document: PdfiumDocument, number: int, dpi: float, *, text: bool = True) -> Image:
     """In grey, with `info["dpi"]`. A scan gets its own resolution, up to `dpi`."""
-    with document.page(number) as page:
+    with document.shown_page(number) as page:
         width, height = page.get_size()
         scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
         if not text:

@@ -59,7 +59,7 @@ def _uses_native_text(page: PageInput) -> bool:
         return False
     if reading is None or not reading.lines:
         return not classified.has_wrong_text
-    return choose_source(classified, True, reading) is not TextSource.OCR
+    return not choose_source(classified, True, reading).replaces_native
 
 
 def _own(document: PdfiumDocument, page: PageResult, parsed: ParsedPage | None) -> Typeset:
@@ -96,10 +96,10 @@ def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
 
 def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, TextSource]:
     reading = page.ocr_result
-    source = choose_source(page.classified, bool(own.blocks), reading)
+    source, replaced = choose_source(page.classified, bool(own.blocks), reading)
     if reading is None or source is TextSource.OWN:
         return own, source
-    if source is TextSource.OCR:
+    if replaced:
         return typeset(reading.lines), source
     added = {anchor: typeset(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
     blocks = []

@@ -45,6 +45,7 @@ def _schema(pages: bool) -> Any:
         return pa.schema(
             shared
             | {"page": number, "needs_ocr": flag, "reason": text, "confidence": pa.float64(), "layer": number}
+            | {"language": text}
         )
     return pa.schema(
         shared
