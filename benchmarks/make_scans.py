@@ -122,7 +122,9 @@ def main():
     with (args.out / "truth.jsonl").open("w", encoding="utf-8") as truth:
         for number in range(args.pages):
             language = "eng" if digital else args.languages[number % len(args.languages)]
-            page, text = next(digital) if digital else typeset(language.split("+"), rng)
+            page, text = next(digital, (None, None)) if digital else typeset(language.split("+"), rng)
+            if page is None:
+                break
             conditions = conditions or rng.sample(args.conditions, len(args.conditions))
             condition = conditions.pop()
             scan = CONDITIONS[condition](page, rng)

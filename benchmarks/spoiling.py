@@ -68,6 +68,13 @@ def coloured(page, rng):
     return _scanned(page, rng)
 
 
+def thin(page, rng):
+    """Paper through which the back of the sheet shows."""
+    back = ImageChops.offset(ImageOps.mirror(page), 0, 23).filter(ImageFilter.GaussianBlur(2))
+    depth = rng.uniform(0.1, 0.3)
+    return _scanned(ImageChops.multiply(page, back.point(lambda grey: 255 - (255 - grey) * depth)), rng)
+
+
 def poor(page, rng):
     """Near the edge of what can be read, where a claim is most easily wrong."""
     dpi = rng.randrange(75, 125)
@@ -75,5 +82,5 @@ def poor(page, rng):
 
 
 CONDITIONS = {
-    spoil.__name__: spoil for spoil in (clean, office, fax, turned, photo, highlight, coloured, poor)
+    spoil.__name__: spoil for spoil in (clean, office, fax, turned, photo, highlight, coloured, thin, poor)
 }

@@ -18,7 +18,7 @@ _CHANCES = {
     False: (0.05, 0.07, 0.32, 0.52, 0.63, 0.93, 0.93),
     None: (0.30, 0.33, 0.48, 0.71, 0.87, 0.98, 0.99),
 }
-_VERIFIED_SHARE = 0.92
+_VERIFIED_SHARE = 0.935  # the estimate is a few points off either way
 LETTERS_A_WORD = 5
 # A stamp or a signature that the engine passes over stays under the first. The second fails a copy's check.
 _FEW_UNREAD, _MANY_UNREAD = 26, 150

@@ -61,7 +61,8 @@ def recognise_page(
     wrong = wrong_runs(spots)
     # Wrong text accounts for no ink.
     places = {place for run in wrong for place in range(run.start, run.stop)}
-    known = [glyph for glyph in glyphs if glyph.order not in places]
+    known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
+    known += [(x * points, y * points) for x, y in reading.leader_dots]
     unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
     unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
     if native:

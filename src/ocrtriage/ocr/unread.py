@@ -7,8 +7,8 @@ from typing import NamedTuple
 from PIL import Image, ImageDraw
 
 from ocrtriage.model.ocr import Line
-from ocrtriage.ocr.native_match import Glyph
 
+Point = tuple[float, float]
 _GLYPH_REACH = 8  # points around the centre of a character
 _SHORTEST_ROW = 8  # letters: pictures and rules fall into shorter rows by chance
 _MASK_SIDE = 2000
@@ -25,11 +25,11 @@ class InkRow(NamedTuple):
 
 
 def unread_letters(
-    rows: Iterable[InkRow], lines: Sequence[Line], glyphs: Sequence[Glyph], size: tuple[float, float]
+    rows: Iterable[InkRow], lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float]
 ) -> int:
-    """Those that lie under no recognised word, and under none of the page's own visible text."""
+    """Those that lie under no recognised word, and near none of the `known` points."""
     scale = min(1, _MASK_SIDE / max(size))
-    mask = _known_places(lines, glyphs, size, scale)
+    mask = _known_places(lines, known, size, scale)
 
     def is_unread(row: InkRow, letter: int) -> bool:
         share = (letter + 0.5) / row.letters
@@ -41,7 +41,7 @@ def unread_letters(
 
 
 def _known_places(
-    lines: Sequence[Line], glyphs: Sequence[Glyph], size: tuple[float, float], scale: float
+    lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float], scale: float
 ) -> Image.Image:
     mask = Image.new("1", (math.ceil(size[0] * scale), math.ceil(size[1] * scale)))
     pen = ImageDraw.Draw(mask)
@@ -52,10 +52,6 @@ def _known_places(
                 reach = (word.width + word.height) / 2  # the spaces beside it too
                 ends = [((word.x + way * dx) * scale, (word.y + way * dy) * scale) for way in (-reach, reach)]
                 pen.line(ends, 1, math.ceil(word.height * scale) + 2)
-    for glyph in glyphs:
-        if not glyph.hidden:
-            corners = [
-                (at + way) * scale for way in (-_GLYPH_REACH, _GLYPH_REACH) for at in (glyph.x, glyph.y)
-            ]
-            pen.rectangle(corners, 1)
+    for point in known:
+        pen.rectangle([(at + way) * scale for way in (-_GLYPH_REACH, _GLYPH_REACH) for at in point], 1)
     return mask

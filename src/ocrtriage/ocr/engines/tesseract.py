@@ -91,6 +91,8 @@ class Tesseract(LocalEngine):
         if self._auto:
             for name, slots in draft.foreign(language, self._languages).items():
                 retry(slots, name, 0.02)
+            if (main := draft.main_language()) != language and SCRIPTS.get(main) == SCRIPTS[language]:
+                retry([slot for slot in draft.slots if slot.line.language == language], main, 0.02)
             if SCRIPTS[language] != LATIN and ENGLISH in self._languages:
                 if _wanting(draft):
                     retry(draft.doubtful(), f"{language}+{ENGLISH}", -0.03)

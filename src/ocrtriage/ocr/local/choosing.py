@@ -20,7 +20,7 @@ _SURE, _LIKELY, _MARGIN = 0.88, 0.7, 0.08
 _MOSTLY_WORDS, _PLAINLY_WORDS = 0.6, 0.85
 _PLAIN_WORDS = 4
 # No other data of their scripts reads them well enough to tell them by their text.
-_UNLIKE_THEIR_SCRIPT = ("vie", "chi_tra", "urd")
+_UNLIKE_THEIR_SCRIPT = ("vie", "ukr", "chi_tra", "urd")
 
 
 class Choice(NamedTuple):
@@ -75,7 +75,12 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
                 if score(language, flipped) > best_score:
                     best, best_score = (language, flipped), score(language, flipped)
             if score(*best) >= _LIKELY + _MARGIN:
-                break
+                return best
+        # The first sample may be the odd one out, as where it names a file in Latin letters.
+        for index in range(1, min(2, len(strips))):
+            seconds = {name: mean_confidence([read(index, name, best[1])]) for name in (first, *others)}
+            rival = max(seconds, key=seconds.__getitem__), best[1]
+            best = rival if score(*rival) > best_score else best
         return best
 
     opening = _text(lines(languages[0], False, 1))
@@ -112,12 +117,13 @@ def _rivals(text: str, language: str, languages: Sequence[str]) -> list[str]:
     """The languages that a sample may be in, when it was read in another."""
     guess, share = language_of(text), word_share(text, [language])
     spellings = [guess] if guess and guess != language and guess in languages else []
-    if guess == language or share is None or share >= _PLAINLY_WORDS:
+    if guess == language or (share is not None and share >= _PLAINLY_WORDS):
         return spellings
     akin = [name for name in languages if name != language and SCRIPTS.get(name) == SCRIPTS.get(language)]
     shares = {name: word_share(text, [name]) or 0 for name in akin}
     likeliest = max(shares, key=shares.__getitem__, default=ENGLISH)
-    return spellings + [likeliest] * (shares.get(likeliest, 0) > share)
+    unlike = [name for name in akin if name in _UNLIKE_THEIR_SCRIPT]
+    return spellings + unlike + [likeliest] * (shares.get(likeliest, 0) > (share or 0))
 
 
 def _text(lines: Sequence[Line]) -> str:

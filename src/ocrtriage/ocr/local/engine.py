@@ -16,6 +16,8 @@ class EngineOutput(NamedTuple):
     missing_language: str | None = None
     dropped_words: int = 0
     """Those that were too doubtful to keep."""
+    leader_dots: Sequence[Sequence[float]] = ()
+    """Ink that is no writing."""
 
 
 class LocalEngine(ABC):
@@ -29,7 +31,9 @@ class LocalEngine(ABC):
     def read_hinted(self, image: Image, hint: str | None) -> EngineOutput:
         """`hint` is a language to try first."""
         page = prepare(np.asarray(image), columns=self.reads_columns)
-        return self._read(page, hint) if page and page.rows else EngineOutput(())
+        if page is None or not page.rows:
+            return EngineOutput(())
+        return self._read(page, hint)._replace(leader_dots=page.leader_dots)
 
     @abstractmethod
     def _read(self, page: Prepared, hint: str | None) -> EngineOutput:

@@ -1,5 +1,6 @@
 """Second tries on the lines that a first pass over the page left doubtful or unread."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from unicodedata import bidirectional
@@ -61,6 +62,11 @@ class Draft:
         """Noise of the size of the print may as well be formulas or figures."""
         dropped = (slot for slot in self.slots if slot.is_noise and slot.box.height < 3 * self.page.height)
         return sum(any(map(str.isalnum, word.text)) for slot in dropped for word in slot.line.words)
+
+    def main_language(self) -> str:
+        """The data that most words were last read with."""
+        used = Counter(slot.line.language or "" for slot in self.slots for _ in slot.line.words)
+        return max(used, key=used.__getitem__, default="")
 
     def doubtful(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.score < _SURE_LINE]

@@ -9,7 +9,7 @@ from ocrtriage.ocr.pixels.letters import Box, Boxes, Pixels
 
 _SHRINK = 4
 _WINDOWS_A_PAGE, _SMALLEST_WINDOW = 70, 28  # wider than any stroke, and narrower than a highlighter
-_FAINTEST_INK = 70  # of 255 below the paper. Anything fainter may show through from the back.
+_FAINTEST_INK = 45  # of 255 below the paper. Anything fainter may show through from the back.
 _GRAIN = 12
 _PANEL_LETTERS, _PANEL_CONTRAST = 4, 36
 _PANEL_LEVELS = (0.45, 0.78)  # of the paper's brightness

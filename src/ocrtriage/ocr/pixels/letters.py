@@ -1,5 +1,6 @@
 """The marks on a page that could be letters, and the rows that they form."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 import cv2
@@ -19,6 +20,8 @@ INK = 150
 _SMALLEST, _TALLEST, _LONGEST = 0.45, 6, 25
 _LETTER_GAP, _WORD_GAP = 0.4, 1.7
 _WORD_LENGTH = 3.0
+_LEADER_GAP, _LEADER_LENGTH = 1.0, 4
+_LEADER_DOTS = 8
 _MAX_SKEW = 20
 
 
@@ -59,6 +62,28 @@ def find_marks(pixels: Pixels) -> Boxes:
     outer = np.flatnonzero(tree[0, :, 3] < 0).tolist() if outlines else []
     boxes = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.int64).reshape(-1, 4)
     return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+
+
+def are_dots(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
+    """Which marks are round and solid, as no letter is."""
+    (width, height), inked = _sizes(marks).T, np.ones(len(marks), bool)
+    for across, down in product((0.25, 0.5, 0.75), repeat=2):
+        inked &= pixels[(marks[:, 1] + down * height).astype(int), (marks[:, 0] + across * width).astype(int)] < INK
+    dots: NDArray[Any] = inked & (width < 1.5 * height) & (height < 1.5 * width)
+    return dots
+
+
+def find_leaders(marks: Boxes, height: float) -> Boxes:
+    """The dots and dashes that stand in long rows, as in a table of contents or a dashed rule."""
+    wide, tall = _sizes(marks).T / height
+    dots: Boxes = marks[(np.maximum(wide, tall) < _SMALLEST) | ((tall < _SMALLEST / 2) & (wide < 1.5))]
+    if len(dots) < _LEADER_DOTS:
+        return dots[:0]
+    labels = _chains(dots, _LEADER_GAP, height)
+    length, thickness = _sizes(_bounds(dots, labels)[labels]).T
+    level = (thickness < _SMALLEST * height + length / 100) & (length > _LEADER_LENGTH * height)
+    dots = dots[level & (np.bincount(labels)[labels] >= _LEADER_DOTS)]
+    return dots
 
 
 def letter_height(marks: Boxes) -> float | None:

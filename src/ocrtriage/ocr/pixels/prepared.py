@@ -1,7 +1,7 @@
 """A page's picture as an engine likes it: even, level, cropped, and with letters of a good size."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,9 @@ from ocrtriage.ocr.pixels.letters import (
     Box,
     Boxes,
     Pixels,
+    are_dots,
     directions,
+    find_leaders,
     find_marks,
     find_rows,
     letter_height,
@@ -41,6 +43,8 @@ class Prepared:
     """Of a usual letter."""
     back: Pixels
     """The 3 by 3 matrix that takes a point to the picture that this was made from."""
+    leader_dots: Sequence[Sequence[float]] = ()
+    """Where they lie on that picture. They are not in this one."""
 
     @cached_property
     def rows(self) -> list[Box]:
@@ -96,7 +100,7 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     """None if it shows nothing like a letter. With `columns`, writing that runs down is left so."""
     pixels = evened(grey)
     marks = find_marks(pixels)
-    height = letter_height(marks)
+    height = letter_height(marks[~are_dots(pixels, marks)]) or letter_height(marks)
     if height is None or not len(letters := letters_among(marks, height)):
         return None
     sideways = directions(letters, height).sum() < 0
@@ -114,7 +118,11 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     if (marks[:, 2:] - marks[:, :2]).max(initial=0) > 14 * height:
         pixels = without_rules(pixels, marks, height)
         marks = find_marks(pixels)
-    return Prepared(pixels, letters_among(marks, height), height, np.linalg.inv(forth))
+    dots, back = find_leaders(marks, height), np.linalg.inv(forth)
+    for dot in map(Box._make, dots.tolist()):  # they would read as long strings of letters
+        dot.grown(1, 1, pixels).of(pixels)[:] = 255
+    centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
+    return Prepared(pixels, letters_among(marks, height), height, back, centres.tolist())
 
 
 def _placing(letters: Boxes, height: float, angle: float) -> tuple[Pixels, tuple[int, int]]:
