@@ -13,7 +13,6 @@ scan: install
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage scan -- "$$FOLDER"
 
 test: lint programs
-	bash scripts/fetch-ocrmac.sh
 	$(BIN)/pytest -q -n 2
 
 programs:

@@ -64,9 +64,8 @@ def test_a_word_that_ocr_cannot_spell_is_still_found_on_a_garbled_page(archive):
     with Catalog(archive.catalog) as catalog:
         override_page(catalog, sha256, 1, Reason.GARBLED_TEXT)
     archive.run("ocr")
-    assert "Þórðarson" not in archive.sql("SELECT text FROM ocr_results")[0][0]
     hit = json.loads(archive.run("search", "--jsonl", "Þórðarson").stdout)
-    assert (hit["text_source"], "Þórðarson" in hit["snippet"]) == ("ocr", True)
+    assert (hit["text_source"], "Þórðarson" in hit["snippet"]) == ("merged", True)
 
 
 def test_the_index_follows_deletions_changes_and_moves(archive):

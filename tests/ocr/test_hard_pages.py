@@ -3,6 +3,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 from support.languages import TEXTS, as_pdf, sheet, stacked
 from support.scans import LETTER
 
+import ocrtriage
 from ocrtriage.model.ocr import Doubt, Line, OcrStatus, Word
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.engines.rapidocr import LineModel, RapidOcr, find_model
@@ -103,3 +104,23 @@ def test_verified_rests_on_confidence_words_and_unread_ink(text, confidence, unr
     line = Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
     ocr_result = assess(1, "tesseract", [line], 0.6, unread)
     assert (ocr_result.doubt, ocr_result.outcome is OcrStatus.VERIFIED) == (doubt, doubt is None)
+
+
+def test_handwriting_on_a_printed_form_is_left_in_doubt_and_a_signature_is_not():
+    def line(text, confidence):
+        return Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
+
+    printed = [line("the board met on Monday", 0.96)] * 100
+    scrawl = line("Jlm Smrtb Clmsfreet", 0.4)
+    assert assess(1, "tesseract", [*printed, scrawl], 0.6, 0).outcome is OcrStatus.VERIFIED
+    assert assess(1, "tesseract", [*printed, *[scrawl] * 5], 0.6, 0).doubt is Doubt.UNREAD_WRITING
+
+
+def test_dot_leaders_are_neither_words_nor_unread_writing():
+    entries = ("Making a claim", "Your cover", "General conditions", "Contact the board")
+    image = sheet(entries)
+    for row in range(len(entries)):
+        for x in range(330, 800, 10):
+            ImageDraw.Draw(image).ellipse((x, 52 + 46 * row, x + 4, 56 + 46 * row), "black")
+    page = ocrtriage.extract(as_pdf(image), isolate=False).page(1)
+    assert (page.text, page.outcome) == ("\n".join(entries), "verified")

@@ -1,11 +1,15 @@
 """Sound native words are never replaced by a reading of their pixels."""
 
+import json
+
 import pikepdf
 import pytest
 from support.scans import LETTER, as_file, scan, write_on
 
+import ocrtriage
+from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.ocr import OcrStatus
-from ocrtriage.model.results import Reason
+from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.engines.tesseract import Tesseract
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
@@ -41,7 +45,7 @@ def read(pdf, reason, engine=None):
     with PdfiumDocument(as_file(pdf)) as document:
         ocr_result = recognise_page(document, 1, engine or Tesseract("eng"), reason=reason)
         own = document.text(1)
-    return ocr_result, own, best_text(own, reason, ocr_result)
+    return ocr_result, own, best_text(own, PageResult(1, reason, 1, 3, Evidence()), ocr_result)
 
 
 @pytest.mark.parametrize(
@@ -68,8 +72,8 @@ def test_only_the_wrong_runs_of_a_page_are_replaced(mapping, wrong_words):
 @pytest.mark.parametrize("rotate", [0, 90])
 def test_beside_sound_text_only_the_picture_is_read(rotate):
     class Watched(Tesseract):
-        def read_hinted(self, image, hint):
-            self.reading = super().read_hinted(image, hint)
+        def read_prepared(self, page, hint):
+            self.reading = super().read_prepared(page, hint)
             return self.reading
 
     pdf, engine = scan(), Watched("eng")
@@ -80,3 +84,31 @@ def test_beside_sound_text_only_the_picture_is_read(rotate):
     assert ocr_result.outcome is OcrStatus.VERIFIED
     assert best.text.split("\n") == [SOUND, *LETTER]
     assert ocr_result.lines[0].angle == -rotate % 360
+
+
+def test_sound_words_and_field_values_survive_in_every_output(archive):
+    pdf = pikepdf.new()
+    page = pdf.add_blank_page(page_size=(320, 110))
+    write_soundly(pdf, (20, 80))
+    write_wrongly(pdf, SHOWN, (20, 55), lambda char: char if char == " " else chr(0xE000 + ord(char)))
+    name = pikepdf.Name
+    field = pikepdf.Dictionary(
+        Subtype=name.Widget,
+        FT=name.Tx,
+        T="who",
+        V="Þórðarson",
+        Rect=[20, 15, 200, 35],
+        DA="/Helv 11 Tf 0 g",
+        F=4,
+    )
+    page.Annots = pikepdf.Array([pdf.make_indirect(field)])
+    pdf.Root.AcroForm = pikepdf.Dictionary(Fields=page.Annots)
+    path = archive.add("a.pdf", pdf)
+    archive.scan().run("ocr", "--output", archive.root / "copies")
+    document = ocrtriage.extract(path)
+    copy = ocrtriage.extract(archive.root / "copies/a.pdf", ocr=False)
+    exported = archive.run("export", "--format", "bulk", "-").stdout.splitlines()[1]
+    for text in (document.text, document.markdown, copy.text, json.loads(exported)["text"]):
+        assert {*SOUND.split(), *SHOWN.split(), "Þórðarson"} <= set(text.split())
+        assert "\ue054" not in text
+    assert archive.find("Ramón", "council") == [("a.pdf", 1)]

@@ -19,6 +19,6 @@ def expire_awaiting(catalog: Catalog, installed: Collection[str]) -> None:
     """Have those that waited for one of these classified again."""
     with catalog.transaction():
         catalog.db.executemany(
-            f"UPDATE analyses SET fingerprint = '' WHERE id IN (SELECT a.id {_AWAITED} AND language.value = ?)",
+            f"UPDATE analyses SET fingerprint = '' WHERE id IN (SELECT a.id {_AWAITED} AND value = ?)",
             ((name,) for name in awaited_languages(catalog) if name in installed),
         )

@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Line, OcrConfig, OcrResult, OcrStatus, Tier
+from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
 from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
@@ -102,6 +102,16 @@ def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> No
         "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
         (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
     )
+
+
+def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt: Doubt) -> None:
+    """Within a transaction."""
+    catalog.db.executemany(
+        "UPDATE ocr_results SET outcome = 'low_confidence', doubt = ?"
+        " WHERE sha256 = ? AND page = ? AND outcome = 'verified'",
+        ((doubt, sha256, page) for page in pages),
+    )
+    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:

@@ -28,7 +28,7 @@ _BEST_ROW = f"{_OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
 # The same settings would now read the page differently.
 _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
-    WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:read))
+    WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:own))
     WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:akin))
     ELSE 0 END"""
 _WITH_THE_CONFIG = f"engine = :engine AND language = :language AND dpi = :dpi AND NOT {_SUPERSEDED}"
@@ -74,7 +74,7 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
-            PageState(number, Reason(reason), bool(marked), *map(_outcome, ranks), doubt and Doubt(doubt))  # type: ignore[misc]
+            PageState(number, Reason(reason), bool(marked), *_outcomes(*ranks), doubt and Doubt(doubt))
             for _, _, _, number, reason, marked, doubt, *ranks in pages
         ]
         yield FlaggedContent(sha256, bool(protected), states, bool(is_image))
@@ -92,11 +92,12 @@ def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[i
 
 def _parameters(config: OcrConfig) -> dict[str, object]:
     read, akin = installed_languages(), languages_of_installed_scripts()
-    return asdict(config) | {"read": json.dumps(read), "akin": json.dumps(akin)}
+    return asdict(config) | {"own": json.dumps(read), "akin": json.dumps(akin)}
 
 
-def _outcome(rank: int | None) -> OcrStatus | None:
-    return None if rank is None else OUTCOMES[rank]
+def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, OcrStatus | None]:
+    best, with_the_config, in_the_cloud = (None if rank is None else OUTCOMES[rank] for rank in ranks)
+    return best, with_the_config, in_the_cloud
 
 
 def backlog(catalog: Catalog) -> Backlog:

@@ -63,7 +63,14 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         copy.seek(0)
         digest = hashlib.file_digest(copy, "sha256").hexdigest()
         os.fsync(copy.fileno())
-    return CopyResult(outcomes=outcomes, flagged=result.pages_needing_ocr, digest=digest)
+    flagged = result.pages_needing_ocr
+    outcomes = tuple(
+        OcrStatus.LOW_CONFIDENCE
+        if read.page in flagged and read.outcome is OcrStatus.VERIFIED
+        else read.outcome
+        for _, read in fresh
+    )
+    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest)
 
 
 def _why_none(readings: list[OcrResult]) -> str:

@@ -28,6 +28,7 @@ class Doubt(StrEnum):
     OTHER_LANGUAGE = "other_language"
     UNREAD_WRITING = "unread_writing"
     UNSURE_WORDS = "unsure_words"
+    COPY_CHECK = "copy_check"
     OUTDATED = "outdated"
 
     @property
@@ -45,6 +46,7 @@ _DOUBTS = {
     Doubt.OTHER_LANGUAGE: "the text is not in the language that it was read in",
     Doubt.UNREAD_WRITING: "some writing could not be read",
     Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
+    Doubt.COPY_CHECK: "the check of the searchable copy disagrees with the reading",
     Doubt.OUTDATED: "an earlier version read it, and that reading fails the present checks",
 }
 
@@ -135,6 +137,18 @@ class WrongRun(Struct, frozen=True, array_like=True):
     """Left, top, right and bottom, in the coordinates of a `Word`."""
 
 
+class Grid(Struct, frozen=True, array_like=True):
+    """The rules of a table."""
+
+    x: float
+    y: float
+    """A corner, in the coordinates of a `Word`."""
+    angle: float
+    columns: tuple[float, ...]
+    rows: tuple[float, ...]
+    """How far each rule lies from that corner: along a line at this angle, and below it."""
+
+
 class OcrResult(Struct, frozen=True, kw_only=True):
     page: int
     engine: str
@@ -150,6 +164,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     """One that the page needs, and whose data is not installed."""
     doubt: Doubt | None = None
     wrong_runs: tuple[WrongRun, ...] = ()
+    grids: tuple[Grid, ...] = ()
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":

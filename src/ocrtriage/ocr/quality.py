@@ -20,8 +20,10 @@ _CHANCES = {
 }
 _VERIFIED_SHARE = 0.935  # the estimate is a few points off either way
 LETTERS_A_WORD = 5
-# A stamp or a signature that the engine passes over stays under the first. The second fails a copy's check.
-_FEW_UNREAD, _MANY_UNREAD = 26, 150
+_LINE_WORDS, _MOSTLY, _NEARLY_ALL = 4, 0.6, 0.97
+_ILLEGIBLE = 0.6
+# In letters. A stamp stays under the first, and a few signatures under the second.
+_FEW_UNREAD, _MANY_UNREAD = 26, 80
 
 
 def assess(
@@ -61,13 +63,13 @@ def assess(
     confidence = sum(word.confidence * _characters(word) for word in words) / max(
         1, sum(map(_characters, words))
     )
-    doubt = (
-        (Doubt.MISSING_SCRIPT if no_script else Doubt.MISSING_LANGUAGE)
-        if missing_language
-        else Doubt.OTHER_LANGUAGE
-        if other
-        else _doubt(added, unread_letters, confidence >= min_confidence)
-    )
+    doubt: Doubt | None
+    if missing_language:
+        doubt = Doubt.MISSING_SCRIPT if no_script else Doubt.MISSING_LANGUAGE
+    elif other:
+        doubt = Doubt.OTHER_LANGUAGE
+    else:
+        doubt = Doubt.UNSURE_WORDS if confidence < min_confidence else _doubt(lines, added, unread_letters)
     return OcrResult(
         page=page,
         engine=engine,
@@ -109,14 +111,19 @@ def characters(line: Line) -> int:
     return sum(map(_characters, line.words))
 
 
-def _doubt(lines: Sequence[Line], unread_letters: int, confident: bool) -> Doubt | None:
-    if not confident or share_right(lines) < _VERIFIED_SHARE:
+def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> Doubt | None:
+    share, rated = share_right(added), [rating for line in added for rating in rated_words(line)]
+    wrong = (1 - share) * sum(weight for _, _, weight in rated)
+    # Less than a line's worth, as in a letterhead, does not spoil a page of sound native text.
+    slight = wrong < _LINE_WORDS and share >= _MOSTLY and share_right(page) >= _NEARLY_ALL
+    if share < _VERIFIED_SHARE and not slight:
         return Doubt.UNSURE_WORDS
-    if unread_letters >= _MANY_UNREAD:
+    if unread_letters >= _FEW_UNREAD and share_right(added, unread_letters) < _VERIFIED_SHARE:
         return Doubt.UNREAD_WRITING
-    if unread_letters >= _FEW_UNREAD and share_right(lines, unread_letters) < _VERIFIED_SHARE:
-        return Doubt.UNREAD_WRITING
-    return None
+    # Handwriting on a printed form is a small share of its words, and the part that matters.
+    scrawl = (word for word, listed, _ in rated if word.confidence < _ILLEGIBLE and not listed)
+    letters = unread_letters + sum(_characters(word) for word in scrawl if _characters(word) > 2)
+    return Doubt.UNREAD_WRITING if letters >= _MANY_UNREAD else None
 
 
 def _with(line: Line, words: Iterable[Word]) -> Line:

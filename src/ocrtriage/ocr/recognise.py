@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 from PIL.Image import Image
 
@@ -12,11 +13,12 @@ from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.native_match import Glyph, mark_native_matches, native_glyphs
+from ocrtriage.ocr.pixels.prepared import prepare
 from ocrtriage.ocr.pixels.rendering import render
 from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
-from ocrtriage.ocr.scaling import scaled
 from ocrtriage.ocr.unread import InkRow, unread_letters
 from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
+from ocrtriage.ocr.word_boxes import scaled, scaled_grid
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
@@ -46,13 +48,13 @@ def recognise_page(
         glyphs = native_glyphs(document, number)
         native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
         sound = bool(native) and reason in _SOUND_TEXT
-        if isinstance(engine, LocalEngine):
-            on_rendered(image := render(document, number, dpi, text=not sound))
-            own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
-            reading = engine.read_hinted(image, own_language or hint)
-        else:
-            on_rendered(image := document.render(number, dpi, grayscale=True).convert("L"))
-            reading = EngineOutput(engine.read(image))
+        on_rendered(image := render(document, number, dpi, text=not sound))
+        local = engine if isinstance(engine, LocalEngine) else None
+        prepared = prepare(np.asarray(image), columns=bool(local and local.reads_columns))
+        own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
+        reading = (
+            local.read_prepared(prepared, own_language or hint) if local else EngineOutput(engine.read(image))
+        )
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
@@ -62,13 +64,14 @@ def recognise_page(
     # Wrong text accounts for no ink.
     places = {place for run in wrong for place in range(run.start, run.stop)}
     known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
-    known += [(x * points, y * points) for x, y in reading.leader_dots]
+    known += [(x * points, y * points) for x, y in (prepared.leader_dots if prepared else ())]
     unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
     unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
     if native:
         lines = with_native(native, lines) if sound else mended(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
-    return replace(ocr_result, wrong_runs=wrong)
+    grids = tuple(scaled_grid(grid, points) for grid in (prepared.grids if prepared else ()))
+    return replace(ocr_result, wrong_runs=wrong, grids=grids)
 
 
 def _shows_native_text(reason: Reason | None, glyphs: Sequence[Glyph]) -> bool:

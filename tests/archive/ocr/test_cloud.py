@@ -11,7 +11,8 @@ from support.document_ai import LINES, PROCESSOR, DocumentAIServer
 from support.scans import digital, illegible, joined, picture, scan
 
 from ocrtriage.errors import UsageError
-from ocrtriage.ocr.engines import EngineError, PageError, open_engine
+from ocrtriage.ocr import engines
+from ocrtriage.ocr.engines import EngineError, PageError, google
 from ocrtriage.ocr.engines.google import ENDPOINT_VARIABLE, DocumentAI, endpoint_of
 from ocrtriage.pdf.document import PdfiumDocument
 
@@ -25,7 +26,7 @@ def server(monkeypatch):
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield server
         server.shutdown()
-    open_engine.cache_clear()
+    engines._open.cache_clear()
 
 
 def test_it_reads_words_and_boxes_after_a_429_and_a_503(server):
@@ -35,6 +36,37 @@ def test_it_reads_words_and_boxes_after_a_429_and_a_503(server):
     word = lines[0].words[0]
     assert (word.x, word.y, word.width, word.height, word.confidence) == (200, 125, 200, 50, 0.98)
     assert server.requests == 3
+
+
+@pytest.mark.parametrize("turn", [3, 90, 180])
+def test_words_lie_where_they_were_before_the_service_straightened_the_page(server, turn):
+    server.turn = turn
+    upright = Image.new("L", (1000, 500)).rotate(-turn, expand=True)
+    line = DocumentAI(PROCESSOR).read(Image.new("L", (1000, 500)))[0]
+    mark = Image.new("L", (1000, 500))
+    mark.paste(255, [round(at + way) for way in (-4, 4) for at in (line.words[0].x, line.words[0].y)])
+    left, top, right, bottom = mark.rotate(-turn, expand=True).getbbox()
+    centre = (left + right) / 2 / upright.width, (top + bottom) / 2 / upright.height
+    assert centre == pytest.approx((0.2, 0.25), abs=0.01)
+    assert line.angle == pytest.approx(turn, abs=0.1)
+
+
+def test_its_spacing_is_kept(server):
+    server.lines = ("Nov. 27, 2018", "Smith & Co.")
+    assert tuple(line.text for line in DocumentAI(PROCESSOR).read(Image.new("L", (99, 99)))) == server.lines
+
+
+def test_a_slow_reply_fails_its_page_and_only_several_in_a_row_stop_the_uploads(server, monkeypatch):
+    engine, image = DocumentAI(PROCESSOR), Image.new("L", (100, 100))
+    for errors in ([PageError, PageError], [PageError, PageError, EngineError]):
+        assert engine.read(image)
+        with monkeypatch.context() as patch:
+            patch.setattr(google, "_REQUEST_SECONDS", 0.2)
+            for error in errors:
+                server.delays = [1]
+                with pytest.raises(error):
+                    engine.read(image)
+        server.delays = []
 
 
 def test_a_huge_page_is_shrunk_to_the_limits(server):
@@ -61,7 +93,7 @@ def test_the_endpoint_is_that_of_the_processors_region_and_never_plain_http(monk
 
 
 def test_only_complex_pages_leave_and_only_when_the_cloud_is_named(server, archive, monkeypatch):
-    short = scan(("A line that the stand-in can cover",))
+    short = scan(("A line that it covers",))
     path = archive.add("a.pdf", joined(digital("A private note " * 7), scan(), illegible(), short))
     archive.scan().sql("INSERT INTO labels (sha256, page, answer) SELECT sha256, 4, 'complex' FROM analyses")
     monkeypatch.setenv("OCRTRIAGE_GOOGLE_PROCESSOR", PROCESSOR)

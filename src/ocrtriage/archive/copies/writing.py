@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +14,13 @@ from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.members import is_locked_away
-from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result
+from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result, withdraw_verified
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.copy import KIND, CopyJob, CopyResult
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import Location, Remark
-from ocrtriage.model.ocr import OcrConfig, Tier
+from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, Tier
 from ocrtriage.model.progress import Reporter
 from ocrtriage.ocr.routes import Budget
 from ocrtriage.settings import Settings, detection_part
@@ -135,6 +135,7 @@ class CopyRun:
         result, part = outcome.result, as_path(outcome.job.part)
         if result:
             self.report.outcomes[Tier.LOCAL].update(result.outcomes)
+            self._agree_with(outcome.job, result.flagged)
         for record in records:
             try:
                 if result is None:
@@ -144,6 +145,13 @@ class CopyRun:
             except (OSError, OcrtriageError) as error:
                 self._fail(record.source, cause_of(error))
         part.unlink(missing_ok=True)
+
+    def _agree_with(self, job: CopyJob, flagged: Collection[int]) -> None:
+        """A page that a scan of its copy would flag is not verified."""
+        verified = (read.page for _, read in job.read if read.outcome is OcrStatus.VERIFIED)
+        if disputed := [page for page in verified if page in flagged]:
+            with self.folder.catalog.transaction():
+                withdraw_verified(self.folder.catalog, job.sha256, disputed, Doubt.COPY_CHECK)
 
     def _place(self, record: CopyRecord, part: Path, is_last: bool) -> None:
         make_room(self.folder, record.path, self.report.copies)

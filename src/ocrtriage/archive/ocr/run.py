@@ -10,6 +10,8 @@ from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import backlog
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
@@ -48,6 +50,11 @@ def _check_tools(settings: Settings, options: OcrOptions) -> str | None:
     load_passwords(settings)
     if options.output or not settings.broker:
         open_engine(options.engine, settings.language, None, settings.ocr_models)
+    if options.output and not installed_languages():
+        raise OcrtriageError(
+            "Copies are checked with Tesseract's data, whichever engine reads the pages, and there is none."
+            " Install it: brew install tesseract, or apt install tesseract-ocr"
+        )
     if options.cloud is None:
         return None
     from ocrtriage.ocr.engines.google import endpoint_of

@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from textwrap import wrap
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.line_ocr import LineWord
+from ocrtriage.language.identify import UNLISTED
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 # Letters that a reader of pixels cannot tell apart, or has no accents for.
@@ -34,7 +36,10 @@ def fold(text: str) -> str:
 def sure_words(words: Sequence[LineWord]) -> list[str]:
     """Those that were read with confidence, and are long enough not to match by chance."""
     folded = (fold(word.text) for word in words if word.confidence >= tuning.SURE_CONFIDENCE)
-    return [word for word in folded if len(word) >= tuning.WORD_MIN_CHARS]
+    size = tuning.WORD_MIN_CHARS
+    # Where spaces part only phrases, one slip must not cost a whole phrase.
+    pieces = (wrap(word, size) if UNLISTED.search(word) else [word] for word in folded)
+    return [word for words in pieces for word in words if len(word) >= size]
 
 
 def count_found(words: Sequence[str], folded_text: str) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ocrtriage.detect import tuning
 from ocrtriage.language.binding import TessApi
 from ocrtriage.language.identify import likeliest_language
-from ocrtriage.language.names import AUTO, named_languages
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, named_languages
 from ocrtriage.pdf.canvas import Bitmap
 
 _INVERT = bytes(range(255, -1, -1))
@@ -38,7 +38,11 @@ LineOcrFor = Callable[[str], LineOcr | None]
 
 def load_line_ocr(setting: str, installed: Collection[str], text: str) -> LineOcr | None:
     """A reader for the named languages that have data, or else for the text's. None if there is none."""
-    wanted = [likeliest_language(text, installed)] if setting == AUTO else named_languages(setting)
+    wanted = named_languages(setting)
+    if setting == AUTO:
+        own = likeliest_language(text, installed)
+        # A wrong map may give letters of another script than the page shows.
+        wanted = [own] if SCRIPTS[own] == LATIN else [own, ENGLISH]
     present = tuple(language for language in wanted if language in installed)
     return _start(present) if present else None
 

@@ -5,7 +5,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.language.names import AUTO, ENGLISH
+from ocrtriage.language.names import AUTO
+from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.ocr import Line
 
 if TYPE_CHECKING:
@@ -30,11 +31,18 @@ class Engine(Protocol):
         """The lines in a grey image that has `info["dpi"]`, in its pixels, whichever way up it is."""
 
 
-@cache
 def open_engine(
     name: str = "tesseract", language: str = AUTO, processor: str | None = None, models: str | None = None
 ) -> Engine:
     """An engine that is ready to read, or an error that names what is missing. Made once a process."""
+    return _open(name, language, processor, models, tuple(installed_languages()))
+
+
+@cache
+def _open(
+    name: str, language: str, processor: str | None, models: str | None, installed: tuple[str, ...]
+) -> Engine:
+    """A process that lives long gets a new engine when a language is installed."""
     if name == "tesseract":
         from ocrtriage.ocr.engines.tesseract import Tesseract
 
@@ -46,7 +54,7 @@ def open_engine(
     if name == "apple":
         from ocrtriage.ocr.engines.apple import AppleVision
 
-        return AppleVision(ENGLISH if language == AUTO else language)
+        return AppleVision(language)
     if name == "google":
         from ocrtriage.ocr.engines.google import DocumentAI
 

@@ -9,10 +9,13 @@ from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ocrtriage.errors import MissingExtraError, UsageError
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
-from ocrtriage.ocr.scaling import scaled
+from ocrtriage.ocr.word_boxes import joined, scaled
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -23,6 +26,8 @@ _MAX_PIXELS = 29_000_000
 # Quotas are counted by the minute. Together these stay below the time after which a worker counts as hung.
 _RETRY_SECONDS = 75
 _REQUEST_SECONDS = 40
+_FAILURES_IN_A_ROW = 3
+_MATRIX_TYPES = {5: "<f4", 6: "<f8"}  # OpenCV's numbers for them
 _PROCESSOR = re.compile(
     r"projects/[\w.:-]+/locations/([a-z0-9-]+)/processors/\w+(/processorVersions/[\w.-]+)?"
 )
@@ -61,7 +66,7 @@ class DocumentAI:
             from google.cloud.documentai import DocumentProcessorServiceClient
         except ImportError:
             raise MissingExtraError("Google Document AI", "google") from None
-        self._processor = processor
+        self._processor, self._unanswered = processor, 0
         # A stand-in on this machine is never shown the user's credentials.
         anonymous = AnonymousCredentials() if _is_loopback(endpoint) else None  # type: ignore[no-untyped-call]
         try:
@@ -95,32 +100,60 @@ class DocumentAI:
         }
         try:
             retry = Retry(busy, initial=0.5, maximum=10, timeout=_RETRY_SECONDS)
-            return self._client.process_document(request, retry=retry, timeout=_REQUEST_SECONDS).document
+            reply = self._client.process_document(request, retry=retry, timeout=_REQUEST_SECONDS)
         except (api.Unauthorized, api.Forbidden, api.NotFound, api.RetryError, GoogleAuthError) as error:
             raise EngineError(f"Document AI refuses the work: {error}") from None
         except api.GoogleAPIError as error:
             raise PageError(f"Document AI: {error}") from None
         except OSError as error:
-            raise EngineError(f"Document AI cannot be reached: {error}") from None
+            self._unanswered += 1
+            if self._unanswered >= _FAILURES_IN_A_ROW:
+                raise EngineError(f"Document AI cannot be reached: {error}") from None
+            raise PageError(f"Document AI did not answer: {error}") from None
+        self._unanswered = 0
+        return reply.document
 
 
 def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
     line_ends = {s.end_index for line in page.lines for s in line.layout.text_anchor.text_segments}
+    back = _back_to_the_upload(page, size)
     words: list[Word] = []
     angles: list[float] = []
+    is_open = False  # no space came after the last token
     for index, token in enumerate(page.tokens, 1):
         segments = token.layout.text_anchor.text_segments
         spelling = "".join(text[segment.start_index : segment.end_index] for segment in segments)
-        corners = [(v.x * size[0], v.y * size[1]) for v in token.layout.bounding_poly.normalized_vertices]
+        corners = [(back @ (v.x, v.y, 1)).tolist() for v in token.layout.bounding_poly.normalized_vertices]
         if spelling.strip() and len(corners) == 4:
             # Corners run clockwise from the word's own top left, whichever way up it lies.
             start, end, opposite, _ = corners
             x, y = (start[0] + opposite[0]) / 2, (start[1] + opposite[1]) / 2
             width, height = math.dist(start, end), math.dist(end, opposite)
-            words.append(Word(spelling.strip(), token.layout.confidence, x, y, width, height))
-            angles.append(math.degrees(math.atan2(start[1] - end[1], end[0] - start[0])) % 360)
+            word = Word(spelling.strip(), token.layout.confidence, x, y, width, height)
+            angle = math.degrees(math.atan2(start[1] - end[1], end[0] - start[0])) % 360
+            if words and is_open:
+                words[-1] = joined(words[-1], word, angles[-1])
+            else:
+                words.append(word)
+                angles.append(angle)
+        following = text[segments[-1].end_index :][:1] if segments else " "
+        is_open = not (spelling[-1:].isspace() or following.isspace())
         ends_line = "\n" in spelling or any(segment.end_index in line_ends for segment in segments)
         if words and (ends_line or index == len(page.tokens)):
             widest = max(range(len(words)), key=lambda i: words[i].width)
             yield Line(tuple(words), angles[widest])
             words, angles = [], []
+
+
+def _back_to_the_upload(page: Any, size: tuple[int, int]) -> NDArray[Any]:
+    """The service straightens the picture, and gives places as shares of that. This matrix undoes both."""
+    forth = np.eye(3)
+    try:
+        for step in page.transforms:
+            matrix = np.frombuffer(step.data, _MATRIX_TYPES[step.type_]).reshape(step.rows, step.cols)
+            forth = np.vstack([matrix, (0, 0, 1)])[:3] @ forth
+        straight = (page.dimension.width or size[0], page.dimension.height or size[1])
+        back: NDArray[Any] = np.linalg.inv(forth) @ np.diag([*(straight if page.transforms else size), 1])
+    except (KeyError, ValueError):
+        raise PageError("Document AI straightened the page in a way that cannot be undone") from None
+    return back[:2]

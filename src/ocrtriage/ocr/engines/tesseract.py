@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ocrtriage.language.binding import Layout, TessApi, TessdataError
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
 from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.language.wordlist import word_list
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.engines.rapidocr import LineModel, find_model
@@ -22,6 +23,7 @@ from ocrtriage.ocr.local.sideways import take_sideways
 from ocrtriage.ocr.pixels.letters import Box, Pixels
 from ocrtriage.ocr.pixels.prepared import Prepared
 from ocrtriage.ocr.quality import share_right
+from ocrtriage.ocr.word_boxes import joined
 
 _WORD_LEVEL = "5"
 _DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
@@ -46,6 +48,7 @@ class Tesseract(LocalEngine):
     ) -> None:
         self._auto = language == AUTO
         installed = installed_languages()
+        word_list.cache_clear()
         self._languages = [language]
         if self._auto:
             self._languages = [name for name in SCRIPTS if name in installed] or [ENGLISH]
@@ -181,18 +184,10 @@ def _lines_in_table(table: str, text: str) -> Iterator[list[Word]]:
             word = Word(spelling, confidence / 100, left + width / 2, top + height / 2, width, height)
             line = lines[tuple(cells[2:5])]
             if line and text.startswith(spelling, place) and _SYLLABLES.search(line[-1].text + spelling):
-                word = _joined(line.pop(), word)
+                word = joined(line.pop(), word)
             line.append(word)
             place = max(place, text.find(spelling, place) + len(spelling))
     return iter(lines.values())
-
-
-def _joined(first: Word, second: Word) -> Word:
-    both, text = (first, second), first.text + second.text
-    left, right = min(w.x - w.width / 2 for w in both), max(w.x + w.width / 2 for w in both)
-    top, bottom = min(w.y - w.height / 2 for w in both), max(w.y + w.height / 2 for w in both)
-    confidence = sum(word.confidence * len(word.text) for word in both) / len(text)
-    return Word(text, confidence, (left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
 
 
 def _as_typed(text: str) -> str:

@@ -16,7 +16,7 @@ from ocrtriage.ocr.quality import mean_confidence, share_right
 ReadLine = Callable[[Pixels, str], Line]
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 32  # rows, and letter heights of each
-_SURE, _LIKELY, _MARGIN = 0.88, 0.7, 0.08
+_SURE, _LIKELY, _POSSIBLE, _MARGIN = 0.88, 0.7, 0.55, 0.08
 _MOSTLY_WORDS, _PLAINLY_WORDS = 0.6, 0.85
 _PLAIN_WORDS = 4
 # No other data of their scripts reads them well enough to tell them by their text.
@@ -88,8 +88,12 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
         return Choice(languages[0], False, True)
     language, flipped = search()
     legible = score(language, flipped) >= _LIKELY or settled(language, flipped)
-    spellings = _rivals(_text(lines(language, flipped)), language, languages)
-    language = max([language, *spellings], key=lambda name: share_right(lines(name, flipped)))
+    if not legible and score(language, flipped) < _POSSIBLE:
+        # Some data is surer than others of marks that are no writing.
+        return Choice(languages[0], score(languages[0], True) > score(languages[0], False) + _MARGIN, False)
+    rivals = _rivals(_text(lines(language, flipped)), language, languages)
+    rivals = [name for name in rivals if share_right(lines(name, flipped)) >= _LIKELY]
+    language = max([language, *rivals], key=lambda name: share_right(lines(name, flipped)))
     return Choice(language, flipped, legible or score(language, flipped) >= _LIKELY)
 
 

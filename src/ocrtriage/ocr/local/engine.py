@@ -16,8 +16,6 @@ class EngineOutput(NamedTuple):
     missing_language: str | None = None
     dropped_words: int = 0
     """Those that were too doubtful to keep."""
-    leader_dots: Sequence[Sequence[float]] = ()
-    """Ink that is no writing."""
 
 
 class LocalEngine(ABC):
@@ -26,14 +24,11 @@ class LocalEngine(ABC):
     """It is set up for writing that runs down the page."""
 
     def read(self, image: Image) -> Sequence[Line]:
-        return self.read_hinted(image, None).lines
+        return self.read_prepared(prepare(np.asarray(image), columns=self.reads_columns), None).lines
 
-    def read_hinted(self, image: Image, hint: str | None) -> EngineOutput:
+    def read_prepared(self, page: Prepared | None, hint: str | None) -> EngineOutput:
         """`hint` is a language to try first."""
-        page = prepare(np.asarray(image), columns=self.reads_columns)
-        if page is None or not page.rows:
-            return EngineOutput(())
-        return self._read(page, hint)._replace(leader_dots=page.leader_dots)
+        return self._read(page, hint) if page and page.rows else EngineOutput(())
 
     @abstractmethod
     def _read(self, page: Prepared, hint: str | None) -> EngineOutput:

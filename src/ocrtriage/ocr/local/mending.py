@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from unicodedata import bidirectional
 
 import numpy as np
@@ -55,7 +56,19 @@ class Draft:
 
     @property
     def lines(self) -> list[Line]:
-        return [slot.line for slot in self.slots if not slot.is_noise]
+        """Without noise. Cells that were read one by one rejoin their row."""
+        lines: list[Line] = []
+        last = None
+        for slot in self.slots:
+            words = tuple(filterfalse(_is_speck, slot.line.words))
+            if slot.is_noise or not characters(slot.line):
+                continue
+            if last and not self.page.has_columns and _continues(last, slot):
+                lines[-1] = replace(lines[-1], words=lines[-1].words + words)
+            else:
+                lines.append(replace(slot.line, words=words))
+            last = slot
+        return lines
 
     @property
     def dropped_words(self) -> int:
@@ -206,6 +219,21 @@ def _without_strays(slots: Sequence[Slot], height: float) -> list[Slot]:
         )
 
     return [slot for slot in slots if slot.score >= _LEGIBLE or not is_stray(slot)]
+
+
+def _is_speck(word: Word) -> bool:
+    """Or what is left of a rule."""
+    return not any(map(str.isalnum, word.text)) and (
+        word.confidence < _SPECK_SHARE or (word.text == "|" and word.confidence < _SURE_WORD)
+    )
+
+
+def _continues(first: Slot, second: Slot) -> bool:
+    middle = (second.box.top + second.box.bottom) / 2
+    level = first.box.top < middle < first.box.bottom and second.box.height < 2 * first.box.height
+    alike = first.line.language == second.line.language and not second.line.angle and first.line.angle != 180
+    forwards = not any(bidirectional(char) in ("R", "AL") for char in first.line.text + second.line.text)
+    return level and alike and forwards and second.box.left >= first.box.right
 
 
 def _could_be_writing(row: Box, height: float) -> bool:

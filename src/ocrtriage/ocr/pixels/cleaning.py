@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ocrtriage.ocr.pixels.letters import Box, Boxes, Pixels
+from ocrtriage.ocr.pixels.letters import Box, Pixels
 
 _SHRINK = 4
 _WINDOWS_A_PAGE, _SMALLEST_WINDOW = 70, 28  # wider than any stroke, and narrower than a highlighter
@@ -13,8 +13,6 @@ _FAINTEST_INK = 45  # of 255 below the paper. Anything fainter may show through 
 _GRAIN = 12
 _PANEL_LETTERS, _PANEL_CONTRAST = 4, 36
 _PANEL_LEVELS = (0.45, 0.78)  # of the paper's brightness
-# In letter heights.
-_RULE_LENGTH, _RULE_PIECE, _RULE_THICKNESS = 14, 3, 0.4
 
 
 def evened(grey: Pixels) -> Pixels:
@@ -23,30 +21,13 @@ def evened(grey: Pixels) -> Pixels:
     size = grey.shape[::-1]
     window = max(_SMALLEST_WINDOW, max(size) // _WINDOWS_A_PAGE) // 2 | 1
     half = _shrunk(grey, 2)
-    paper = cv2.resize(cv2.morphologyEx(half, cv2.MORPH_CLOSE, _square(window)), size)
+    paper = cv2.resize(cv2.morphologyEx(half, cv2.MORPH_CLOSE, square(window)), size)
     ink = cv2.subtract(cv2.bitwise_not(cv2.divide(grey, cv2.max(paper, 1), scale=255)), _GRAIN)  # type: ignore[call-overload]
-    peaks = cv2.dilate(ink, _square(_SHRINK))[::_SHRINK, ::_SHRINK]
-    darkest = cv2.dilate(peaks, _square(window))
+    peaks = cv2.dilate(ink, square(_SHRINK))[::_SHRINK, ::_SHRINK]
+    darkest = cv2.dilate(peaks, square(window))
     floor = min(_FAINTEST_INK, max(2 * _GRAIN, 0.6 * float(np.percentile(peaks, 99.5))))
     full = cv2.resize(np.where(darkest >= floor, darkest, 255).astype(np.uint8), size, interpolation=0)
     return cv2.bitwise_not(cv2.divide(ink, full, scale=255))
-
-
-def without_rules(pixels: Pixels, marks: Boxes, height: float) -> Pixels:
-    """Rules read as letters, and hide the words that touch them. The page must be level."""
-    sizes = marks[:, 2:] - marks[:, :2]
-    pixels = pixels.copy()
-    piece, thick = round(_RULE_PIECE * height) | 1, max(3, round(_RULE_THICKNESS * height)) | 1
-    for box in map(Box._make, marks[sizes.max(axis=1) >= _RULE_LENGTH * height].tolist()):
-        part = box.grown(2, 2, pixels).of(pixels)
-        ink = (part < 190).view(np.uint8)
-        across, down = (
-            cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
-            for shape in ((1, piece), (piece, 1))
-        )
-        rules = cv2.morphologyEx(cv2.max(across, down), cv2.MORPH_TOPHAT, _square(thick), borderValue=0)
-        part[cv2.dilate(rules, _square(3)) > 0] = 255
-    return pixels
 
 
 def _with_panels_inverted(grey: Pixels) -> Pixels:
@@ -58,14 +39,14 @@ def _with_panels_inverted(grey: Pixels) -> Pixels:
             left, top, width, height = cv2.boundingRect(hull)
             box = Box(left, top, left + width, top + height)
             mask = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), hull - (left, top), 1)
-            within = cv2.erode(mask, _square(3), borderValue=0)
+            within = cv2.erode(mask, square(3), borderValue=0)
             if not _has_light_print(box.of(half), within > 0):
                 continue
             part = Box(*(2 * edge for edge in box)).of(grey)
             ground, lightest = np.percentile(box.of(half)[within > 0], (50, 100))
             inverse = 255 - (part - ground) * (255 / (lightest - ground))
             mask, within = (cv2.resize(each, part.shape[::-1], interpolation=0) for each in (mask, within))
-            part[cv2.dilate(mask, _square(5)) > 0] = paper
+            part[cv2.dilate(mask, square(5)) > 0] = paper
             part[within > 0] = inverse[within > 0].clip(0, paper)
             box.of(half)[:] = _shrunk(part, 2)
     return grey
@@ -73,7 +54,7 @@ def _with_panels_inverted(grey: Pixels) -> Pixels:
 
 def _solid_shapes(dark: Pixels) -> Iterator[Pixels]:
     """The convex outlines of those that could hold a word."""
-    solid = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, _square(3))
+    solid = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, square(3))
     for outline in cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         short, long = sorted(cv2.boundingRect(outline)[2:])
         is_hole = cv2.contourArea(outline, oriented=True) > 0
@@ -105,5 +86,5 @@ def _shrunk(grey: Pixels, factor: int) -> Pixels:
     return cv2.resize(grey, (max(1, width // factor), max(1, height // factor)), interpolation=cv2.INTER_AREA)
 
 
-def _square(side: int) -> Pixels:
+def square(side: int) -> Pixels:
     return np.ones((side, side), np.uint8)

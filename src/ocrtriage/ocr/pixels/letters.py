@@ -68,7 +68,10 @@ def are_dots(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
     """Which marks are round and solid, as no letter is."""
     (width, height), inked = _sizes(marks).T, np.ones(len(marks), bool)
     for across, down in product((0.25, 0.5, 0.75), repeat=2):
-        inked &= pixels[(marks[:, 1] + down * height).astype(int), (marks[:, 0] + across * width).astype(int)] < INK
+        inked &= (
+            pixels[(marks[:, 1] + down * height).astype(int), (marks[:, 0] + across * width).astype(int)]
+            < INK
+        )
     dots: NDArray[Any] = inked & (width < 1.5 * height) & (height < 1.5 * width)
     return dots
 
@@ -82,8 +85,8 @@ def find_leaders(marks: Boxes, height: float) -> Boxes:
     labels = _chains(dots, _LEADER_GAP, height)
     length, thickness = _sizes(_bounds(dots, labels)[labels]).T
     level = (thickness < _SMALLEST * height + length / 100) & (length > _LEADER_LENGTH * height)
-    dots = dots[level & (np.bincount(labels)[labels] >= _LEADER_DOTS)]
-    return dots
+    leaders: Boxes = dots[level & (np.bincount(labels)[labels] >= _LEADER_DOTS)]
+    return leaders
 
 
 def letter_height(marks: Boxes) -> float | None:

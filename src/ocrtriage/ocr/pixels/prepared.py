@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from msgspec import structs
 
-from ocrtriage.model.ocr import Line, Word
-from ocrtriage.ocr.pixels.cleaning import evened, without_rules
+from ocrtriage.model.ocr import Grid, Line, Word
+from ocrtriage.ocr.pixels.cleaning import evened
 from ocrtriage.ocr.pixels.letters import (
     Box,
     Boxes,
@@ -26,6 +26,8 @@ from ocrtriage.ocr.pixels.letters import (
     skew_of,
     transposed,
 )
+from ocrtriage.ocr.pixels.rules import erase_rules
+from ocrtriage.ocr.word_boxes import scaled_grid
 
 # Letter heights in pixels. Smaller ones are misread, and larger ones only take longer.
 _SMALL, _GOOD, _LARGE = 15, 20, 30
@@ -44,13 +46,14 @@ class Prepared:
     back: Pixels
     """The 3 by 3 matrix that takes a point to the picture that this was made from."""
     leader_dots: Sequence[Sequence[float]] = ()
-    """Where they lie on that picture. They are not in this one."""
+    grids: Sequence[Grid] = ()
+    """These two are erased here, and given as they lie on that picture."""
 
     @cached_property
     def rows(self) -> list[Box]:
         return find_rows(self.letters, self.height)
 
-    @property
+    @cached_property
     def has_columns(self) -> bool:
         """Of prose: several long rows have another beside them. A table's cells are shorter."""
         long = [row for row in self.rows if row.width >= _PROSE_LENGTH * self.height]
@@ -106,7 +109,7 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     sideways = directions(letters, height).sum() < 0
     skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
     angle = (skew if abs(skew) >= _MIN_SKEW else 0) + (90 if sideways and not columns else 0)
-    forth, size = _placing(letters, height, angle)
+    forth, size = _placing(np.vstack([letters, find_leaders(marks, height)]), height, angle)
     straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
     scale = math.hypot(*forth[0, :2])
     if scale < 0.6:
@@ -115,14 +118,26 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     pixels = cv2.warpAffine(pixels, forth[:2], size, flags=method, borderValue=255)
     height *= scale
     marks = find_marks(pixels)
-    if (marks[:, 2:] - marks[:, :2]).max(initial=0) > 14 * height:
-        pixels = without_rules(pixels, marks, height)
+    if (grids := erase_rules(pixels, marks, height)) is not None:
         marks = find_marks(pixels)
     dots, back = find_leaders(marks, height), np.linalg.inv(forth)
     for dot in map(Box._make, dots.tolist()):  # they would read as long strings of letters
         dot.grown(1, 1, pixels).of(pixels)[:] = 255
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
-    return Prepared(pixels, letters_among(marks, height), height, back, centres.tolist())
+    return Prepared(
+        pixels, letters_among(marks, height), height, back, centres.tolist(), _restored(grids or (), back)
+    )
+
+
+def _restored(grids: Iterable[Grid], back: Pixels) -> list[Grid]:
+    (a, b, c), (d, e, f), _ = back.tolist()
+    scale, turn = math.hypot(a, d), math.degrees(math.atan2(-d, a))
+    return [
+        structs.replace(
+            scaled_grid(grid, scale), x=a * grid.x + b * grid.y + c, y=d * grid.x + e * grid.y + f, angle=turn
+        )
+        for grid in grids
+    ]
 
 
 def _placing(letters: Boxes, height: float, angle: float) -> tuple[Pixels, tuple[int, int]]:

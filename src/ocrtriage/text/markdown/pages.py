@@ -100,8 +100,11 @@ def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, TextSource]:
     if reading is None or source is TextSource.OWN:
         return own, source
     if replaced:
-        return typeset(reading.lines), source
-    added = {anchor: typeset(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
+        return typeset(reading.lines, reading.grids), source
+    added = {
+        anchor: typeset(lines, reading.grids)
+        for anchor, lines in additions(own.blocks, reading.lines).items()
+    }
     blocks = []
     for index in range(-1, len(own.blocks)):
         blocks += own.blocks[max(index, 0) : index + 1] + (added[index].blocks if index in added else [])

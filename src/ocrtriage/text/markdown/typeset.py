@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from statistics import median, median_low
 from typing import NamedTuple
 
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import Grid, Line, Word
 from ocrtriage.text.best import without_false_spaces
 from ocrtriage.text.markdown.layout import columns_of
+from ocrtriage.text.markdown.ruled_tables import part_at_tables
 from ocrtriage.text.markdown.sheet import RIGHT_TO_LEFT, TextRun, lay_out_runs
 from ocrtriage.text.markdown.tidy import blocks_of, lost_lines, paragraph
 
@@ -24,7 +25,15 @@ class Typeset(NamedTuple):
     columns: int = 1
 
 
-def typeset(lines: Sequence[Line]) -> Typeset:
+def typeset(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> Typeset:
+    parts = [
+        Typeset([part]) if isinstance(part, str) else _set(part) for part in part_at_tables(lines, grids)
+    ]
+    blocks = [block for part in parts for block in part.blocks]
+    return Typeset(blocks, max((part.columns for part in parts), default=1))
+
+
+def _set(lines: Sequence[Line]) -> Typeset:
     if len(lines) < 2 or any(RIGHT_TO_LEFT.search(line.text) for line in lines):
         return Typeset(_paragraphs(lines))
     angle = median_low(_signed(line.angle) for line in lines for _ in line.words)

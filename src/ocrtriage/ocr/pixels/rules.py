@@ -1,0 +1,60 @@
+"""Ruled lines on a level page. They read as letters, and hide the words that touch them."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from ocrtriage.model.ocr import Grid
+from ocrtriage.ocr.pixels.cleaning import square
+from ocrtriage.ocr.pixels.letters import Box, Boxes, Pixels
+
+# In letter heights.
+_LENGTH, _PIECE, _THICKNESS = 14, 3, 0.4
+_DRIFT, _SMALLEST_CELL = 0.5, 1.2
+_FAINT_INK = 190
+_RULED_SHARE = 0.5  # of a table's side. Shorter rules part only some cells.
+
+
+def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> list[Grid] | None:
+    """Gives the tables that they formed, or None if there were no rules."""
+    long = marks[(marks[:, 2:] - marks[:, :2]).max(axis=1) >= _LENGTH * height]
+    piece, thick = round(_PIECE * height) | 1, max(3, round(_THICKNESS * height)) | 1
+    grids = []
+    for mark in _mended(map(Box._make, long.tolist()), height):
+        box = mark.grown(2, 2, pixels)
+        part = box.of(pixels)
+        ink = (part < _FAINT_INK).view(np.uint8)
+        across, down = (
+            cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
+            for shape in ((1, piece), (piece, 1))
+        )
+        rules = cv2.morphologyEx(cv2.max(across, down), cv2.MORPH_TOPHAT, square(thick), borderValue=0)
+        part[cv2.dilate(rules, square(3)) > 0] = 255
+        columns, rows = _edges(cv2.min(down, rules).T, height), _edges(cv2.min(across, rules), height)
+        if len(columns) > 2 and len(rows) > 2:
+            grids.append(Grid(box.left, box.top, 0, columns, rows))
+    return grids if len(long) else None
+
+
+def _mended(marks: Iterable[Box], height: float) -> list[Box]:
+    """A faint rule parts a table into marks of one width, each just above the next."""
+    mended: list[Box] = []
+    for mark in sorted(marks, key=lambda mark: mark.top):
+        above = mended[-1] if mended else mark
+        aligned = max(abs(above.left - mark.left), abs(above.right - mark.right)) < 2 * height
+        if mended and aligned and mark.top - above.bottom < height:
+            bottom = max(above.bottom, mark.bottom)
+            mended[-1] = Box(min(above.left, mark.left), above.top, max(above.right, mark.right), bottom)
+        else:
+            mended.append(mark)
+    return mended
+
+
+def _edges(rules: Pixels, height: float) -> tuple[float, ...]:
+    """How far down the long level rules lie. A table without a frame still ends where its rules do."""
+    reach = np.ones((round(_DRIFT * height) | 1, 1), np.uint8)
+    ruled = np.flatnonzero(cv2.dilate(np.ascontiguousarray(rules), reach).mean(axis=1) >= _RULED_SHARE)
+    places = np.array([0, *ruled, len(rules)])
+    runs = np.split(places, np.flatnonzero(np.diff(places) > _SMALLEST_CELL * height) + 1)
+    return tuple(float(run.mean()) for run in runs)

@@ -1,0 +1,36 @@
+"""Scaling and joining the boxes of recognised words."""
+
+import math
+from collections.abc import Sequence
+
+from ocrtriage.model.ocr import Grid, Line, Word
+
+
+def scaled(lines: Sequence[Line], factor: float) -> list[Line]:
+    """The lines in other units, with no more digits than are worth storing."""
+
+    def scale(word: Word) -> Word:
+        x, y, width, height = (round(n * factor, 1) for n in (word.x, word.y, word.width, word.height))
+        return Word(word.text, round(word.confidence, 2), x, y, width, height)
+
+    return [Line(tuple(map(scale, line.words)), round(line.angle, 1), line.language) for line in lines]
+
+
+def scaled_grid(grid: Grid, factor: float) -> Grid:
+    def scale(*lengths: float) -> tuple[float, ...]:
+        return tuple(round(length * factor, 1) for length in lengths)
+
+    x, y = scale(grid.x, grid.y)
+    return Grid(x, y, round(grid.angle, 2), scale(*grid.columns), scale(*grid.rows))
+
+
+def joined(first: Word, second: Word, angle: float = 0) -> Word:
+    """Two parts of one word, on a line that runs at this angle."""
+    dx, dy = math.cos(math.radians(angle)), -math.sin(math.radians(angle))
+    both, text = (first, second), first.text + second.text
+    along = [w.x * dx + w.y * dy + way * w.width / 2 for w in both for way in (-1, 1)]
+    across = [w.y * dx - w.x * dy + way * w.height / 2 for w in both for way in (-1, 1)]
+    u, v = (min(along) + max(along)) / 2, (min(across) + max(across)) / 2
+    confidence = sum(word.confidence * len(word.text) for word in both) / len(text)
+    sides = max(along) - min(along), max(across) - min(across)
+    return Word(text, confidence, u * dx - v * dy, u * dy + v * dx, *sides)

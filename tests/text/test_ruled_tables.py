@@ -1,0 +1,69 @@
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+from support.languages import as_pdf
+
+import ocrtriage
+from ocrtriage.model.ocr import Grid, Line, Word
+from ocrtriage.text.markdown.ruled_tables import part_at_tables
+
+CELLS = [
+    ("Item", "Ordered", "Amount"),
+    ("Pumps", "3", "220.00"),
+    ("Valves", "", "767.00"),
+    ("Motors", "18", "838.00"),
+]
+
+
+def ruled(frame):
+    image = Image.new("L", (900, 480), 255)
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", 28)
+    pen.text((60, 30), "Goods delivered under the agreement", 0, font)
+    for row, cells in enumerate(CELLS):
+        for column, cell in enumerate(cells):
+            pen.text((190 + 260 * column, 145 + 70 * row), cell, 0, font, "mm")
+    for step in range(not frame, 4 + frame):
+        pen.line((60, 110 + 70 * step, 840, 110 + 70 * step), 0, 3)
+    for step in range(not frame, 3 + frame):
+        pen.line((60 + 260 * step, 110, 60 + 260 * step, 390), 0, 3)
+    pen.text((60, 420), "Signed for the harbour board", 0, font)
+    return image
+
+
+@pytest.mark.parametrize(("turn", "frame"), [(0, True), (2, False), (90, True), (180, True), (270, True)])
+def test_a_scanned_ruled_table_is_one_table_without_its_rules(turn, frame):
+    image = ruled(frame).rotate(turn, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
+    assert ocrtriage.extract(as_pdf(image), isolate=False).markdown.split("\n\n") == [
+        "Goods delivered under the agreement",
+        "| Item | Ordered | Amount |\n|---|---|---|\n| Pumps | 3 | 220.00 |\n| Valves |  | 767.00 |\n"
+        "| Motors | 18 | 838.00 |",
+        "Signed for the harbour board\n",
+    ]
+
+
+def parts(*rows):
+    """The first row lies above a rule, and the rest below it."""
+    lines = [
+        Line(
+            tuple(
+                Word(text, 1, 50 + 100 * column, 10 + 20 * row, 40, 10) for column, text in enumerate(cells)
+            )
+        )
+        for row, cells in enumerate(rows)
+    ]
+    return list(part_at_tables(lines, [Grid(0, 0, 0, (0, 100, 200), (0, 20, 400))])), lines
+
+
+def test_a_cell_stays_text():
+    assert parts(("|a|b", "<b>"), ("x\\|", "*"))[0] == ["| \\|a\\|b | \\<b> |\n|---|---|\n| x\\\\\\| | \\* |"]
+
+
+def test_unruled_rows_of_figures_are_parted_and_wrapped_words_are_not():
+    assert parts(("A", "B"), ("Pumps", "3"), ("Valves", "8"))[0][0].endswith("| Pumps | 3 |\n| Valves | 8 |")
+    assert parts(("A", "B"), ("Steel", "sent"), ("pumps", "late"))[0][0].endswith(
+        "| Steel pumps | sent late |"
+    )
+
+
+def test_framed_columns_of_prose_are_no_table():
+    found, lines = parts(("A", "B"), *[("some", "words")] * 8)
+    assert found == [lines]
