@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cached_property
+from statistics import fmean
 
 import numpy as np
 
@@ -95,15 +96,15 @@ def _rule(spots: Sequence[Spot]) -> None:
     """On the spots of one font."""
     seen = [spot for spot in spots if len(spot.spellings[1]) > 1]
     weights = [len(spot.spellings[1]) * (spot.confidence + 0.05) for spot in seen]
-    alike = not seen or np.average([spot.likeness for spot in seen], weights=weights) >= _ALIKE
-    legible = not seen or np.mean([word.confidence for spot in seen for word in spot.read]) >= _LEGIBLE
+    alike = not seen or fmean([spot.likeness for spot in seen], weights) >= _ALIKE
+    legible = not seen or fmean(word.confidence for spot in seen for word in spot.read) >= _LEGIBLE
     bad = _wrong_characters([spot for spot in seen if spot.confidence >= _SURE])
     for spot in spots:
         own, read = spot.spellings
         if any(item.has_lost_letters for item in spot.native):
             wrong = bool(read) or not alike
         elif not spot.read:
-            wrong = False
+            wrong = legible and not alike
         elif not alike:
             wrong = own != read
             if wrong and not legible:
