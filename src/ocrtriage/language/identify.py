@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pycld2
 
-from ocrtriage.language.names import ENGLISH, LATIN, SCRIPTS, languages_in, languages_with_code
+from ocrtriage.language.names import ENGLISH, LATIN, SCRIPT_DATA, SCRIPTS, languages_in, languages_with_code
 from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
@@ -39,7 +39,7 @@ def likeliest_language(text: str, installed: Collection[str]) -> str:
 def name_of(language: str) -> str:
     """In English, such as "German"."""
     names = (name for name, code in pycld2.LANGUAGES if language in languages_with_code(code))
-    return str(next(names, language)).title()
+    return "an unknown script" if language == SCRIPT_DATA else str(next(names, language)).title()
 
 
 def is_word(token: str, languages: Iterable[str]) -> bool | None:
@@ -81,7 +81,7 @@ def misread_language(text: str, read_with: Sequence[str]) -> str | None:
         if (found := other_language(part, read_with)) and not _has_its_letters(found, read_with):
             sizes[found] = sizes.get(found, 0) + len(part)
     found = max(sizes, key=sizes.__getitem__, default=None)
-    if found and sizes[found] >= max(_FOREIGN_PART * len(text), min(len(text) / 2, 2 * _PASSAGE_LETTERS)):
+    if found and sizes[found] >= max(_FOREIGN_PART * len(text), min(len(text) / 4, 2 * _PASSAGE_LETTERS)):
         return found
     whole = other_language(text, read_with)
     return None if whole is None or _has_its_letters(whole, read_with) else whole

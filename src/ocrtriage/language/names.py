@@ -3,6 +3,8 @@
 AUTO = "auto"
 ENGLISH = "eng"
 LATIN = "Latin"
+SCRIPT_DATA = "osd"
+"""The data that tells scripts apart."""
 
 # Scripts and their languages, each with the commonest first.
 _TABLE = {

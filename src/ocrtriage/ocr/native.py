@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 
 from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
-from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.document import Part, PdfiumDocument
 
 _UNITS = 1 << 20  # PDFium converts whole device units only
 _LOST = "\ufffd"
@@ -23,6 +23,7 @@ class NativeWord(NamedTuple):
     line: int
     angle: float
     font: int
+    part: Part
 
     @property
     def has_lost_letters(self) -> bool:
@@ -42,23 +43,23 @@ class _Character(NamedTuple):
 
 def text_pages(
     document: PdfiumDocument, number: int
-) -> Iterator[tuple[pdfium.PdfPage, pdfium.PdfTextPage, int]]:
-    """The page and then its form fields, each with its text and the count of characters before that."""
+) -> Iterator[tuple[Part, pdfium.PdfPage, pdfium.PdfTextPage, int]]:
+    """The page's parts, each with its text and the count of characters before that."""
     first = 0
-    for page in document.content_and_fields(number):
+    for part, page in document.parts(number):
         text = page.get_textpage()
-        yield page, text, first
+        yield part, page, text, first
         first += text.count_chars()
 
 
 def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
     """In the order in which the page extracts."""
     words = []
-    for page, text, first in text_pages(document, number):
+    for part, page, text, first in text_pages(document, number):
         for _, group in groupby(_characters(page, text, first), lambda char: (char.line, char.word)):
             chars = list(group)
             clockwise = math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, chars[0].place - first))
-            words.append(_word(chars, round(-clockwise - page.get_rotation(), 1) % 360))
+            words.append(_word(chars, round(-clockwise - page.get_rotation(), 1) % 360, part))
     return words
 
 
@@ -91,7 +92,7 @@ def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage, first: int) -> I
         line += hyphen
 
 
-def _word(chars: Sequence[_Character], angle: float) -> NativeWord:
+def _word(chars: Sequence[_Character], angle: float, part: Part) -> NativeWord:
     lefts, tops, rights, bottoms = zip(*(char.box for char in chars), strict=True)
     left, top, right, bottom = (round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms)))
     sides = [round(right - left, 1), round(bottom - top, 1)][:: -1 if 45 < angle % 180 < 135 else 1]
@@ -104,7 +105,8 @@ def _word(chars: Sequence[_Character], angle: float) -> NativeWord:
         round((top + bottom) / 2, 1),
         sides[0],
         sides[1],
-        NativeMatch.VISIBLE,
+        # No extraction of a flagged page gives its stamps and notes, so their words count as added.
+        None if part is Part.MARKUP else NativeMatch.VISIBLE,
     )
     run = WrongRun(chars[0].place, chars[-1].place + 1, (left, top, right, bottom))
-    return NativeWord(word, run, chars[0].line, angle, chars[len(chars) // 2].font)
+    return NativeWord(word, run, chars[0].line, angle, chars[len(chars) // 2].font, part)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ocrtriage.model.ocr import Line, NativeMatch, Word
 from ocrtriage.ocr.native import text_pages
-from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.document import Part, PdfiumDocument
 
 _CELL = 24  # points: the side of a square in the look-up grid
 _PRECISION = 100  # PDFium gives device coordinates as integers
@@ -36,7 +36,9 @@ def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
     raw = pdfium.raw
     glyphs: list[Glyph] = []
     x, y = ctypes.c_int(), ctypes.c_int()
-    for page, text, first in text_pages(document, number):
+    for part, page, text, first in text_pages(document, number):
+        if part is Part.MARKUP:
+            continue
         width, height = (round(side * _PRECISION) for side in page.get_size())
         for index in range(text.count_chars()):
             code = raw.FPDFText_GetUnicode(text, index)

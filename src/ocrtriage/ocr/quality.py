@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_language
-from ocrtriage.language.names import ENGLISH
-from ocrtriage.language.tessdata import find_data
+from ocrtriage.language.names import ENGLISH, SCRIPT_DATA
+from ocrtriage.language.tessdata import find_data, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
 
 # The chance that a word is right, at each of these confidences: for a word of its language, a string
@@ -54,7 +54,6 @@ def assess(
         name for line in added if line.language for name in line.language.split("+") for _ in line.words
     )
     other = misread_language(text, list(used)) if used else None
-    no_script = missing_language is not None
     if other and not find_data([other])[0]:
         missing_language = missing_language or other
     language = language_of("\n".join(line.text for line in lines))
@@ -65,7 +64,8 @@ def assess(
     )
     doubt: Doubt | None
     if missing_language:
-        doubt = Doubt.MISSING_SCRIPT if no_script else Doubt.MISSING_LANGUAGE
+        known = missing_language in (SCRIPT_DATA, *languages_of_installed_scripts())
+        doubt = Doubt.MISSING_LANGUAGE if known else Doubt.MISSING_SCRIPT
     elif other:
         doubt = Doubt.OTHER_LANGUAGE
     else:
@@ -76,7 +76,7 @@ def assess(
         outcome=OcrStatus.LOW_CONFIDENCE if doubt else OcrStatus.VERIFIED,
         confidence=round(confidence, 3),
         lines=tuple(lines),
-        language=missing_language or language,
+        language=None if missing_language == SCRIPT_DATA else missing_language or language,
         missing_language=missing_language,
         doubt=doubt,
     )

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from ocrtriage.model.ocr import Line, NativeMatch, Word, WrongRun
 from ocrtriage.ocr.native import NativeWord
-from ocrtriage.ocr.wrong_text import Ruling, Spot
+from ocrtriage.ocr.wrong_text import Ruling, Spot, find_spots
+from ocrtriage.pdf.document import Part
 
 Swaps = Mapping[int, Sequence[Word]]
 """What stands in for a word, by its identity."""
@@ -15,8 +16,11 @@ Swaps = Mapping[int, Sequence[Word]]
 
 def with_native(native: Sequence[NativeWord], read: Sequence[Line]) -> list[Line]:
     """For a page whose native text is sound, and was left out of the picture."""
-    new = {id(word): () for line in read for word in line.words if word.native_match is NativeMatch.VISIBLE}
-    return _woven(_lines_of(native), _swapped(read, new))
+    known = [word for line in read for word in line.words if word.native_match is NativeMatch.VISIBLE]
+    # Fields and notes were in the picture all the same.
+    drawn = find_spots([item for item in native if item.part is not Part.CONTENT], read)
+    known += [word for spot in drawn for word in spot.read]
+    return _woven(_lines_of(native), _swapped(read, {id(word): () for word in known}))
 
 
 def mended(native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[Spot]) -> list[Line]:

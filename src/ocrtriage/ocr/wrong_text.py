@@ -11,13 +11,17 @@ from statistics import fmean
 
 import numpy as np
 
-from ocrtriage.language.identify import is_word
+from ocrtriage.language.identify import is_word, language_of, word_share
+from ocrtriage.language.names import SCRIPTS
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.native import NativeWord
 
 _SURE, _LEGIBLE = 0.88, 0.7
-_ALIKE = 0.5
-_LOOK_ALIKES = str.maketrans("1I|0O", "llloo")
+_ALIKE, _MOSTLY_WORDS = 0.5, 0.6
+# The reading may be in another script than a sound font's letters.
+_LOOK_ALIKES = str.maketrans(
+    "1I|0OАВЕКМНОРСТХІаеорсухіΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "lllooABEKMHoPCTXlaeopcyxiABEZHlKMNoPTYXo"
+)
 _SCRAMBLED = 3  # wrong characters, from which none of a font's others is trusted against a sure reading
 
 
@@ -68,6 +72,7 @@ def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
 def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
     spots = [Spot([item]) for item in native]
     left, top, right, bottom = np.array([item.run.box for item in native]).reshape(-1, 4).T
+    rows = np.array([item.line for item in native])
     area = (right - left + 0.2) * (bottom - top + 0.2)
     for line in lines:
         dx, dy = map(abs, line.direction)
@@ -79,6 +84,8 @@ def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot
             # A watermark's box covers words that are not its own.
             under = under[np.minimum(right - left, bottom - top)[under] < 3 * max(word.height, 3)]
             if len(under):
+                # Tall letters reach into the next line.
+                under = under[rows[under] == rows[under[np.argmax((across * down)[under])]]]
                 spot = spots[under[0]]
                 for index in under[1:]:
                     if (other := spots[index]) is not spot:
@@ -98,6 +105,8 @@ def _rule(spots: Sequence[Spot]) -> None:
     weights = [len(spot.spellings[1]) * (spot.confidence + 0.05) for spot in seen]
     alike = not seen or fmean([spot.likeness for spot in seen], weights) >= _ALIKE
     legible = not seen or fmean(word.confidence for spot in seen for word in spot.read) >= _LEGIBLE
+    if not alike and _is_words_in_another_script(spots):
+        return
     bad = _wrong_characters([spot for spot in seen if spot.confidence >= _SURE])
     for spot in spots:
         own, read = spot.spellings
@@ -115,6 +124,15 @@ def _rule(spots: Sequence[Spot]) -> None:
             misspelt = own != read and (not bad.isdisjoint(own) or (sure and len(bad) >= _SCRAMBLED))
             wrong = misspelt or (sure and _only_reading_is_words(spot))
         spot.ruling = Ruling.WRONG if wrong else Ruling.SOUND
+
+
+def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:
+    """Than OCR read them in. No wrong map gives a language's words."""
+    text = " ".join(item.word.text for spot in spots for item in spot.native)
+    language = language_of(text)
+    if language is None or SCRIPTS[language] in {SCRIPTS.get(name) for s in spots for name in s.languages}:
+        return False
+    return (word_share(text, [language]) or 0) >= _MOSTLY_WORDS
 
 
 def _wrong_characters(spots: Sequence[Spot]) -> set[str]:

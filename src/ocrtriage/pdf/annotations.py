@@ -39,20 +39,26 @@ def make_appearances(page: pdfium.PdfPage) -> None:
 
 
 @contextmanager
-def annotation_page(page: pdfium.PdfPage, number: int, *, markup: bool) -> Iterator[pdfium.PdfPage | None]:
-    """A page that holds just the form fields as content, and with `markup` the stamps and notes too.
+def annotation_page(
+    page: pdfium.PdfPage, number: int, *, markup: bool, fields: bool = True
+) -> Iterator[pdfium.PdfPage | None]:
+    """A page whose content is just the form fields, the stamps and notes (`markup`), or both.
 
     None if there are none. Call `make_appearances` first.
     """
+
+    def is_wanted(annotation: Annotation) -> bool:
+        return fields if _is_field(annotation) else markup
+
     with _shown(page) as shown:
-        wanted = any((markup or _is_field(each)) and _has_appearance(each) for each in shown)
+        wanted = any(is_wanted(each) and _has_appearance(each) for each in shown)
     if not wanted:
         yield None
         return
     # Flattening is for good, and drops what a page inherits, so it is done to a copy.
     with pdfium.PdfDocument.new() as scratch:
         copied = raw.FPDF_ImportPagesByIndex(scratch, page.pdf, ctypes.c_int(number - 1), 1, 0)
-        yield _flatten(scratch, markup) if copied else None
+        yield _flatten(scratch, is_wanted) if copied else None
 
 
 def drawn_values(page: pdfium.PdfPage) -> list[str]:
@@ -160,12 +166,12 @@ def _draw_shapes(page: pdfium.PdfPage, shapes: Sequence[Annotation]) -> None:
         raw.FPDFAnnot_SetAP(shape, _NORMAL, _wide(drawing))
 
 
-def _flatten(scratch: pdfium.PdfDocument, markup: bool) -> pdfium.PdfPage | None:
+def _flatten(scratch: pdfium.PdfDocument, is_wanted: Callable[[Annotation], bool]) -> pdfium.PdfPage | None:
     """The first page with its annotations in place of its content."""
     page = scratch[0]
     for index in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
         each = raw.FPDFPage_GetAnnot(page, index)
-        if each and _is_shown(each) and (markup or _is_field(each)):
+        if each and _is_shown(each) and is_wanted(each):
             raw.FPDFAnnot_SetFlags(each, 0)  # flattening has its own idea of what the flags hide
         else:
             raw.FPDFPage_RemoveAnnot(page, index)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from enum import Enum, auto
 from io import BytesIO
 from typing import TYPE_CHECKING, BinaryIO, Self
 
@@ -27,6 +28,13 @@ class UnreadableError(OcrtriageError):
 
 class LockedError(UnreadableError):
     """None of the passwords opens the file."""
+
+
+class Part(Enum):
+    CONTENT = auto()
+    FIELDS = auto()
+    MARKUP = auto()
+    """Stamps and notes."""
 
 
 class _CountingReader:
@@ -122,10 +130,16 @@ class PdfiumDocument:
             make_appearances(page)
             yield page
 
-    def content_and_fields(self, number: int) -> Iterator[pdfium.PdfPage]:
-        """The page and then, if it has form fields, a page like it whose content is those alone."""
-        with self.shown_page(number) as page, annotation_page(page, number, markup=False) as fields:
-            yield from filter(None, (page, fields))
+    def parts(self, number: int) -> Iterator[tuple[Part, pdfium.PdfPage]]:
+        """The page, and then pages like it whose content is its other parts, where it has them."""
+        with self.shown_page(number) as page:
+            yield Part.CONTENT, page
+            for part in (Part.FIELDS, Part.MARKUP):
+                with annotation_page(
+                    page, number, markup=part is Part.MARKUP, fields=part is Part.FIELDS
+                ) as it:
+                    if it:
+                        yield part, it
 
     def text(self, number: int) -> str:
         """The page's native text, within its crop box."""

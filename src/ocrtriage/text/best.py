@@ -1,7 +1,8 @@
 """The one policy for a page's text: native, recognised, or both merged without doubles."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from ocrtriage.language.identify import language_of
@@ -56,7 +57,7 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
     if reading is None or source is TextSource.OWN:
         return PageText(native, source)
     if replaced:
-        return PageText(without_false_spaces(reading.text), source)
+        return PageText(without_false_spaces(reading.text, reading.lines), source)
     return PageText("\n".join(_merge(native.split("\n"), reading.lines)), source)
 
 
@@ -106,8 +107,11 @@ def _because(reading: OcrResult) -> str:
     return f": {reading.doubt.meaning}" if reading.doubt else ""
 
 
-def without_false_spaces(text: str) -> str:
-    return _FALSE_SPACE.sub("", text)
+def without_false_spaces(text: str, lines: Iterable[Line]) -> str:
+    """`text` was made of these lines. The spaces between native words are real."""
+    pairs = (pair for line in lines for pair in pairwise(line.words))
+    real = {f"{a.text[-1:]} {b.text[:1]}" for a, b in pairs if a.is_native and b.is_native}
+    return _FALSE_SPACE.sub(lambda space: " " * (text[space.start() - 1 : space.end() + 1] in real), text)
 
 
 def additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
@@ -128,7 +132,7 @@ def additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[
 
 def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
     added = {
-        anchor: [without_false_spaces(line.text) for line in lines]
+        anchor: [without_false_spaces(line.text, [line]) for line in lines]
         for anchor, lines in additions(own, recognised).items()
     }
     merged = added.get(-1, [])

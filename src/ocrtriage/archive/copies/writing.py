@@ -152,6 +152,9 @@ class CopyRun:
         if disputed := [page for page in verified if page in flagged]:
             with self.folder.catalog.transaction():
                 withdraw_verified(self.folder.catalog, job.sha256, disputed, Doubt.COPY_CHECK)
+            counts = self.report.outcomes[Tier.LOCAL]
+            moved = min(len(disputed), counts[OcrStatus.VERIFIED])
+            counts.update({OcrStatus.VERIFIED: -moved, OcrStatus.LOW_CONFIDENCE: moved})
 
     def _place(self, record: CopyRecord, part: Path, is_last: bool) -> None:
         make_room(self.folder, record.path, self.report.copies)
@@ -159,9 +162,12 @@ class CopyRun:
         if earlier and (earlier.source != record.source or earlier.orphaned) and os.path.lexists(record.path):
             raise OcrtriageError("another file's copy has the same name")
         if record.refusal:
-            if earlier:
-                self.folder.remove(earlier)
-            copies.store_copy(self.folder.catalog, record)
+            if earlier and earlier.sha256 == record.sha256 and not earlier.refusal:
+                record = record._replace(refusal=f"{record.refusal}. Its earlier copy is kept")
+            else:
+                if earlier:
+                    self.folder.remove(earlier)
+                copies.store_copy(self.folder.catalog, record)
         else:
             self.folder.put(part if is_last else shutil.copyfile(part, new_part(part.parent)), record)
             self.report.copies.written += 1

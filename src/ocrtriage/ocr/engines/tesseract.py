@@ -5,33 +5,37 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 
+import cv2
 import numpy as np
 from msgspec.structs import replace
 
 from ocrtriage.language.binding import Layout, TessApi, TessdataError
-from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
+from ocrtriage.language.identify import language_of
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPT_DATA, SCRIPTS, languages_in
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.language.wordlist import word_list
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.engines.rapidocr import LineModel, find_model
-from ocrtriage.ocr.local.choosing import Choice, choose
+from ocrtriage.ocr.local.choosing import Choice, choose, samples
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.local.mending import Draft, Slot, flipped
 from ocrtriage.ocr.local.sideways import take_sideways
 from ocrtriage.ocr.pixels.letters import Box, Pixels
 from ocrtriage.ocr.pixels.prepared import Prepared
 from ocrtriage.ocr.quality import share_right
-from ocrtriage.ocr.word_boxes import joined
+from ocrtriage.ocr.word_boxes import joined, scaled
 
 _WORD_LEVEL = "5"
 _DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
 _LOADED = 16  # languages kept in memory
-_BORDER = 8
+_BORDER, _LOW_STRIP = 8, 21
 _GOOD_ENOUGH = 0.97
 _PROVEN, _PROOF_LINES = 0.85, 5
 _SURE_SCRIPT, _SCRIPT_ROWS = 1.0, 8
+_SIMPLIFIED, _TRADITIONAL = "chi_sim", "chi_tra"
 _SCRIPT_NAMES = {"Korean": "Hangul", "Hiragana": "Japanese", "Katakana": "Japanese"}
 # It parts these into syllables, and only its plain text tells where the spaces are.
 _SYLLABLES = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\uac00-\ud7af]")
@@ -80,7 +84,14 @@ class Tesseract(LocalEngine):
         def retry(slots: Sequence[Slot], name: str, bonus: float = 0) -> None:
             draft.retry(slots, lambda strip, _: read_line(strip, name), bonus)
 
-        retry([slot for slot in draft.slots if slot.faulty or not slot.line.words], language)
+        retry(
+            [
+                slot
+                for slot in draft.slots
+                if slot.faulty or not slot.line.words or draft.is_small_print(slot)
+            ],
+            language,
+        )
         if choice.legible and (illegible := draft.illegible()):
             other = self._choose(draft.page, [slot.box for slot in illegible], language)
             if other.legible and other.upside_down:
@@ -99,34 +110,56 @@ class Tesseract(LocalEngine):
             if SCRIPTS[language] != LATIN and ENGLISH in self._languages:
                 if _wanting(draft):
                     retry(draft.doubtful(), f"{language}+{ENGLISH}", -0.03)
-                draft.retry_words(lambda strip: read_line(strip, ENGLISH))
-        if missing := self._missing_script(draft):
+                draft.retry_words(lambda strip: read_line(strip, ENGLISH), _is_surer)
+        if missing := self._missing_script(draft, choice.legible):
             return missing
-        if self._model and _wanting(draft) and (model := LineModel.load(self._model)):
-            slots = [slot for slot in draft.doubtful() if model.spells(slot.line.language or language)]
-            draft.retry(slots, lambda strip, slot: model.read_line(strip, slot.line.language))
+        if self._model:
+            self._second_try(self._model, draft, language)
+            if language == _SIMPLIFIED and _TRADITIONAL not in self._languages and self._auto:
+                # The one data turns the other's characters into its own, and is sure of them.
+                text = " ".join(
+                    LineModel.load(self._model).read_line(s, None).text
+                    for s in samples(draft.page, draft.page.rows)
+                )
+                return _TRADITIONAL if language_of(text) == _TRADITIONAL else None
         return None
 
-    def _missing_script(self, draft: Draft) -> str | None:
+    def _second_try(self, path: Path, draft: Draft, language: str) -> None:
+        if _wanting(draft):
+            model = LineModel.load(path)
+            slots = [slot for slot in draft.doubtful() if model.spells(slot.line.language or language)]
+            draft.retry(slots, lambda strip, slot: model.read_line(strip, slot.line.language))
+        if SCRIPTS.get(language) == LATIN and language != "vie":
+            draft.retry_words(lambda strip: LineModel.load(path).read_line(strip, language), _has_its_accents)
+
+    def _missing_script(self, draft: Draft, legible: bool) -> str | None:
         """The commonest language of the script that no data reads, if Tesseract can name the script."""
         slots = draft.illegible()[:_SCRIPT_ROWS]
-        if len(slots) < min(3, len(draft.slots)) or not slots or not self._auto or not self._script_finder:
+        if len(slots) < min(2, len(draft.slots)) or not slots or not self._auto:
             return None
+        if not self._script_finder:
+            return SCRIPT_DATA if 2 * len(draft.illegible()) > len(draft.slots) else None
         strips = [draft.page.strip(slot.box)[1] for slot in slots]
         width = max(strip.shape[1] for strip in strips)
         rows = [np.pad(s, ((_BORDER, _BORDER), (0, width - s.shape[1])), constant_values=255) for s in strips]
         found = _shown(self._script_finder, np.vstack(rows), draft.page.height).orientation()
-        if not found or found.script_confidence < _SURE_SCRIPT:
+        # Damaged lines of a legible page look like some script too.
+        if not found or found.script_confidence < _SURE_SCRIPT * (
+            1 if len(slots) > 4 and not legible else 2.5
+        ):
             return None
         languages = languages_in(_SCRIPT_NAMES.get(found.script, found.script))
         return languages[0] if languages and set(languages).isdisjoint(self._languages) else None
 
     @cached_property
     def _script_finder(self) -> TessApi | None:
-        return TessApi(["osd"], "OSD_ONLY") if "osd" in installed_languages() else None
+        return TessApi([SCRIPT_DATA], "OSD_ONLY") if SCRIPT_DATA in installed_languages() else None
 
 
 def read_line(strip: Pixels, language: str) -> Line:
+    if strip.shape[0] < _LOW_STRIP:  # small print
+        larger = cv2.resize(strip, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC)
+        return scaled([read_line(larger, language)], 0.5)[0]
     padded = np.pad(strip, _BORDER, constant_values=255)
     lines = _recognise(padded, language, "SINGLE_LINE", strip.shape[0] / 2)
     # It passes over lone figures, and some lines of Arabic.
@@ -140,6 +173,15 @@ def _reads_well(draft: Draft, slots: Sequence[Slot], language: str) -> bool:
     """Some line, at least. Formulas read a little better in almost any other script."""
     strips = (draft.page.strip(slot.box)[1] for slot in slots[:_PROOF_LINES])
     return any(share_right([read_line(strip, language)]) >= _PROVEN for strip in strips)
+
+
+def _is_surer(new: Word, old: Word) -> bool:
+    return new.confidence >= old.confidence + 0.1
+
+
+def _has_its_accents(new: Word, old: Word) -> bool:
+    accented = sum(char.isalpha() and not char.isascii() for char in new.text)
+    return accented > 0 and new.text != old.text and new.confidence > old.confidence - 0.05
 
 
 def _wanting(draft: Draft) -> bool:

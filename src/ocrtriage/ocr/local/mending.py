@@ -15,13 +15,14 @@ from ocrtriage.ocr.pixels.letters import INK, Box, Pixels
 from ocrtriage.ocr.pixels.prepared import Prepared
 from ocrtriage.ocr.quality import characters, mean_confidence, share_right
 
-_SURE_LINE, _SURE_WORD = 0.91, 0.85
+_SURE_LINE, _SURE_WORD, _SURE_NAME = 0.91, 0.85, 0.94
 _PATIENCE = 6  # second tries in a row that gain nothing
 _SPECK_CHARACTERS, _SPECK_SHARE = 12, 0.5
 _MOST_UNREAD_ROWS = 400
 _WIDE_GAP = 1.2  # letter heights
 _TALLEST_LINE = 2.5
 _GLUED = 0.7
+_SMALL_PRINT = 14  # pixels
 _LEGIBLE, _FEWEST_LETTERS = 0.75, 14
 
 
@@ -81,6 +82,9 @@ class Draft:
         used = Counter(slot.line.language or "" for slot in self.slots for _ in slot.line.words)
         return max(used, key=used.__getitem__, default="")
 
+    def is_small_print(self, slot: Slot) -> bool:
+        return slot.score < _SURE_LINE and slot.box.height < _SMALL_PRINT
+
     def doubtful(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.score < _SURE_LINE]
 
@@ -97,14 +101,14 @@ class Draft:
             if failures >= _PATIENCE:
                 return
 
-    def retry_words(self, read: Callable[[Pixels], Line]) -> None:
-        """Names and abbreviations in Latin letters, amid another script, are no words of its language."""
+    def retry_words(self, read: Callable[[Pixels], Line], is_better: Callable[[Word, Word], bool]) -> None:
+        """Foreign names are no words of the page's language, and may have letters that its data lacks."""
         failures = 0
         for slot in self.slots:
             languages, words = (slot.line.language or "").split("+"), list(slot.line.words)
             for index, word in enumerate(() if slot.line.angle == 180 else words):
                 if (
-                    word.confidence >= _SURE_LINE
+                    word.confidence >= _SURE_NAME
                     or UNLISTED.search(word.text)
                     or is_word(word.text, languages)
                 ):
@@ -116,7 +120,7 @@ class Draft:
                 )
                 found = read(box.of(self.page.pixels)).words
                 failures += 1
-                if len(found) == 1 and found[0].confidence >= max(_SURE_WORD, word.confidence + 0.1):
+                if len(found) == 1 and found[0].confidence >= _SURE_WORD and is_better(found[0], word):
                     words[index] = replace(word, text=found[0].text, confidence=found[0].confidence)
                     failures = 0
             if tuple(words) != slot.line.words:
@@ -150,22 +154,28 @@ class Draft:
         """Engines run the cells of a table together, and take as long over a gap as over a word."""
         # A full stop may lie just outside.
         wider = slot.box.grown(0.4 * self.page.height, 0, self.page.pixels)
-        strips = map(self.page.strip, self._pieces(wider) or [slot.box])
-        parts = [placed(read(strip, slot), box) for box, strip in strips]
+        parts = []
+        for piece in self._pieces(wider) or [slot.box]:
+            box, strip = self.page.strip(piece)
+            strip = strip.copy()  # the next cell's ink may be within reach
+            strip[:, : piece.left - box.left] = strip[:, piece.right - box.left :] = 255
+            parts.append(placed(read(strip, slot), box))
         backwards = any(bidirectional(char) in ("R", "AL") for part in parts for char in part.text)
         if backwards != bool(parts[0].angle):
             parts.reverse()
         return replace(parts[0], words=tuple(word for part in parts for word in part.words))
 
     def _pieces(self, box: Box) -> list[Box]:
-        """Its ink, parted at wide gaps."""
-        inked = np.flatnonzero((box.of(self.page.pixels) < INK).any(axis=0)) + box.left
-        gaps = np.flatnonzero(np.diff(inked) > _WIDE_GAP * max(self.page.height, 0.7 * box.height))
+        """Its ink, parted at wide gaps and where a rule ran down through it."""
+        inked = np.flatnonzero((box.of(self.page.pixels) < INK).any(axis=0))
+        rules_passed = np.cumsum(box.of(self.page.rules).all(axis=0))[inked]
+        wide = np.diff(inked) > _WIDE_GAP * max(self.page.height, 0.7 * box.height)
+        gaps, inked = np.flatnonzero(wide | (np.diff(rules_passed) > 0)), inked + box.left
         runs = np.split(inked, gaps + 1)
         return [Box(int(run[0]), box.top, int(run[-1]) + 1, box.bottom) for run in runs if len(run)]
 
     def _slot(self, line: Line) -> Slot:
-        long = (word for word in line.words if word.width > 4 * self.page.height and len(word.text) > 3)
+        long = (word for word in line.words if word.width > 2 * self.page.height and len(word.text) > 1)
         glued = any(len(self._pieces(self._around([word]))) > 1 for word in long)
         return Slot(self._around(line.words), line, min(share_right([line]), _GLUED if glued else 1), glued)
 

@@ -66,17 +66,19 @@ def find_marks(pixels: Pixels) -> Boxes:
 
 def are_dots(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
     """Which marks are round and solid, as no letter is."""
-    (width, height), inked = _sizes(marks).T, np.ones(len(marks), bool)
-    for across, down in product((0.25, 0.5, 0.75), repeat=2):
-        inked &= (
-            pixels[(marks[:, 1] + down * height).astype(int), (marks[:, 0] + across * width).astype(int)]
-            < INK
-        )
-    dots: NDArray[Any] = inked & (width < 1.5 * height) & (height < 1.5 * width)
+    width, height = _sizes(marks).T
+    dots: NDArray[Any] = _are_solid(pixels, marks) & (width < 1.5 * height) & (height < 1.5 * width)
     return dots
 
 
-def find_leaders(marks: Boxes, height: float) -> Boxes:
+def _are_solid(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
+    shares = product((0.25, 0.5, 0.75), repeat=2)
+    points = ((marks[:, :2] + _sizes(marks) * share).astype(int).T for share in shares)
+    solid: NDArray[Any] = np.all([pixels[y, x] < INK for x, y in points], axis=0)
+    return solid
+
+
+def find_leaders(pixels: Pixels, marks: Boxes, height: float) -> Boxes:
     """The dots and dashes that stand in long rows, as in a table of contents or a dashed rule."""
     wide, tall = _sizes(marks).T / height
     dots: Boxes = marks[(np.maximum(wide, tall) < _SMALLEST) | ((tall < _SMALLEST / 2) & (wide < 1.5))]
@@ -85,8 +87,17 @@ def find_leaders(marks: Boxes, height: float) -> Boxes:
     labels = _chains(dots, _LEADER_GAP, height)
     length, thickness = _sizes(_bounds(dots, labels)[labels]).T
     level = (thickness < _SMALLEST * height + length / 100) & (length > _LEADER_LENGTH * height)
-    leaders: Boxes = dots[level & (np.bincount(labels)[labels] >= _LEADER_DOTS)]
+    # Small print stands in such rows too, but is not solid.
+    count, solid = (np.bincount(labels, weights)[labels] for weights in (None, _are_solid(pixels, dots)))
+    leaders: Boxes = dots[level & (count >= _LEADER_DOTS) & (solid >= 0.6 * count)]
     return leaders
+
+
+def writing_among(marks: Boxes, height: float) -> Boxes:
+    """Letters, and what else may hold some: small print, and words that a rule runs through."""
+    short, long = np.sort(_sizes(marks), axis=1).T
+    writing: Boxes = marks[(long >= 0.25 * height) & (short <= _TALLEST * height)]
+    return writing
 
 
 def letter_height(marks: Boxes) -> float | None:

@@ -25,6 +25,7 @@ from ocrtriage.ocr.pixels.letters import (
     letters_among,
     skew_of,
     transposed,
+    writing_among,
 )
 from ocrtriage.ocr.pixels.rules import erase_rules
 from ocrtriage.ocr.word_boxes import scaled_grid
@@ -45,6 +46,8 @@ class Prepared:
     """Of a usual letter."""
     back: Pixels
     """The 3 by 3 matrix that takes a point to the picture that this was made from."""
+    rules: Pixels
+    """True where one was erased."""
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
     """These two are erased here, and given as they lie on that picture."""
@@ -76,7 +79,8 @@ class Prepared:
             letters = np.stack([top, width - right, bottom, width - left], axis=1)
             back = back @ np.array([[0, -1, width], [1, 0, 0], [0, 0, 1]])
             height, width = width, height
-        return Prepared(np.ascontiguousarray(np.rot90(self.pixels, quarters)), letters, self.height, back)
+        pixels = np.ascontiguousarray(np.rot90(self.pixels, quarters))
+        return Prepared(pixels, letters, self.height, back, np.rot90(self.rules, quarters))
 
     def without(self, boxes: Iterable[Box]) -> "Prepared":
         pixels, gone = self.pixels.copy(), np.zeros(self.pixels.shape, bool)
@@ -109,7 +113,7 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     sideways = directions(letters, height).sum() < 0
     skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
     angle = (skew if abs(skew) >= _MIN_SKEW else 0) + (90 if sideways and not columns else 0)
-    forth, size = _placing(np.vstack([letters, find_leaders(marks, height)]), height, angle)
+    forth, size = _placing(writing_among(marks, height), height, angle)
     straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
     scale = math.hypot(*forth[0, :2])
     if scale < 0.6:
@@ -118,14 +122,15 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     pixels = cv2.warpAffine(pixels, forth[:2], size, flags=method, borderValue=255)
     height *= scale
     marks = find_marks(pixels)
-    if (grids := erase_rules(pixels, marks, height)) is not None:
+    erased, grids = erase_rules(pixels, marks, height)
+    if erased.any():
         marks = find_marks(pixels)
-    dots, back = find_leaders(marks, height), np.linalg.inv(forth)
+    dots, back = find_leaders(pixels, marks, height), np.linalg.inv(forth)
     for dot in map(Box._make, dots.tolist()):  # they would read as long strings of letters
         dot.grown(1, 1, pixels).of(pixels)[:] = 255
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
     return Prepared(
-        pixels, letters_among(marks, height), height, back, centres.tolist(), _restored(grids or (), back)
+        pixels, letters_among(marks, height), height, back, erased, centres.tolist(), _restored(grids, back)
     )
 
 

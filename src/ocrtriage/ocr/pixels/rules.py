@@ -16,9 +16,11 @@ _FAINT_INK = 190
 _RULED_SHARE = 0.5  # of a table's side. Shorter rules part only some cells.
 
 
-def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> list[Grid] | None:
-    """Gives the tables that they formed, or None if there were no rules."""
-    long = marks[(marks[:, 2:] - marks[:, :2]).max(axis=1) >= _LENGTH * height]
+def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, list[Grid]]:
+    """Gives where they were, and the tables that they formed."""
+    least, most = np.sort(marks[:, 2:] - marks[:, :2], axis=1).T / height
+    long = marks[(most >= _LENGTH) | ((most >= _LENGTH / 2) & (least >= _PIECE))]
+    erased = np.zeros(pixels.shape, bool)
     piece, thick = round(_PIECE * height) | 1, max(3, round(_THICKNESS * height)) | 1
     grids = []
     for mark in _mended(map(Box._make, long.tolist()), height):
@@ -30,11 +32,12 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> list[Grid] | Non
             for shape in ((1, piece), (piece, 1))
         )
         rules = cv2.morphologyEx(cv2.max(across, down), cv2.MORPH_TOPHAT, square(thick), borderValue=0)
-        part[cv2.dilate(rules, square(3)) > 0] = 255
+        box.of(erased)[:] |= cv2.dilate(rules, square(3)) > 0
+        part[box.of(erased)] = 255
         columns, rows = _edges(cv2.min(down, rules).T, height), _edges(cv2.min(across, rules), height)
         if len(columns) > 2 and len(rows) > 2:
             grids.append(Grid(box.left, box.top, 0, columns, rows))
-    return grids if len(long) else None
+    return erased, grids
 
 
 def _mended(marks: Iterable[Box], height: float) -> list[Box]:

@@ -67,7 +67,9 @@ def _table(rows: list[list[_Cell]]) -> str | None:
     lines = [part for row in rows for part in _parted([_lines(cell) for cell in row])]
     if any(median(len(cell) for cell in row if cell) > _MOST_LINES for row in lines):
         return None
-    texts = [[paragraph(without_false_spaces(" ".join(cell))) for cell in row] for row in lines]
+    sources = list({id(line): line for row in rows for cell in row for _, line in cell}.values())
+    sources = [line for line in sources if any(word.is_native for word in line.words)]
+    texts = [[paragraph(without_false_spaces(" ".join(cell), sources)) for cell in row] for row in lines]
     head, *body = ("| " + " | ".join(map(_escaped, row)) + " |" for row in texts)
     return "\n".join([head, "|---" * len(rows[0]) + "|", *body])
 

@@ -33,6 +33,8 @@ def lay_out_runs(runs: Sequence[TextRun]) -> ParsedPage | None:
 
 def _sheet(runs: Sequence[TextRun]) -> bytes:
     font = GlyphlessFont()
+    # LiteParse drops a lone letter of most scripts, as it would a bullet.
+    runs = [run._replace(text=run.text + " " * (len(run.text) == 1 and run.text.isalpha())) for run in runs]
     left, right = min(run.left for run in runs) - _MARGIN, max(run.left + run.width for run in runs) + _MARGIN
     top, bottom = min(run.baseline for run in runs) - _MARGIN, max(run.baseline for run in runs) + _MARGIN
     shown = "\n".join(

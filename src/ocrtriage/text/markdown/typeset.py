@@ -43,12 +43,12 @@ def _set(lines: Sequence[Line]) -> Typeset:
     if page is None:
         return Typeset(_paragraphs(lines))
     lost = lost_lines((line.text for line in level), page.markdown)
-    blocks = blocks_of(without_false_spaces(page.markdown)) + [paragraph(text) for text in lost]
+    blocks = blocks_of(without_false_spaces(page.markdown, level)) + [paragraph(text) for text in lost]
     return Typeset(blocks + _paragraphs(across), columns_of(page))
 
 
 def _paragraphs(lines: Sequence[Line]) -> list[str]:
-    return [paragraph(without_false_spaces(line.text)) for line in lines]
+    return [paragraph(without_false_spaces(line.text, [line])) for line in lines]
 
 
 def _signed(degrees: float) -> float:
