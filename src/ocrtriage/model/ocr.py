@@ -147,6 +147,35 @@ class Grid(Struct, frozen=True, array_like=True):
     columns: tuple[float, ...]
     rows: tuple[float, ...]
     """How far each rule lies from that corner: along a line at this angle, and below it."""
+class MapSource(StrEnum):
+    """What told most of a font's map. Whichever it is, OCR has checked it."""
+
+    OWN_MAP = "its own map"
+    GLYPH_NAMES = "its glyph names"
+    CMAP_TABLE = "its cmap table"
+    ENCODING = "a known encoding"
+    SHAPES = "its glyphs' shapes"
+
+
+class FontMap(Struct, frozen=True):
+    """What the codes of a garbled font stand for."""
+
+    font: str
+    """A digest of the font, which finds it again in the same file."""
+    name: str
+    source: MapSource
+    texts: dict[str, str]
+    """By code, in hexadecimal. U+FFFD marks a glyph that could not be read."""
+
+
+class RepairPlan(Struct, frozen=True):
+    """What was learned of the fonts of one page."""
+
+    maps: tuple[FontMap, ...]
+    doubtful_glyphs: int
+    """How often the page shows a glyph whose text is not settled."""
+    languages: tuple[str, ...]
+    """The data that its fonts were read with."""
 
 
 class OcrResult(Struct, frozen=True, kw_only=True):
@@ -165,6 +194,8 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     doubt: Doubt | None = None
     wrong_runs: tuple[WrongRun, ...] = ()
     grids: tuple[Grid, ...] = ()
+    font_maps: tuple[FontMap, ...] = ()
+    """The page's native words are those that it gives once its fonts have these maps."""
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":

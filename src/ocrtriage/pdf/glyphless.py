@@ -5,6 +5,8 @@ from io import BytesIO
 
 from pikepdf import Dictionary, Name, Object, Pdf
 
+from ocrtriage.pdf.to_unicode import to_unicode
+
 ADVANCE = 0.5
 """Of every character, in ems."""
 ASCENT, DESCENT = 0.79, 0.21
@@ -47,20 +49,8 @@ class GlyphlessFont:
             BaseFont=_NAME,
             Encoding=Name("/Identity-H"),
             DescendantFonts=[pdf.make_indirect(glyphs)],
-            ToUnicode=pdf.make_stream(self._to_unicode()),
+            ToUnicode=pdf.make_stream(to_unicode({bytes.fromhex(code): char for char, code in self._codes.items()})),
         )
-
-    def _to_unicode(self) -> bytes:
-        meanings = "".join(
-            f"1 beginbfchar <{code}> <{char.encode('utf-16-be').hex()}> endbfchar\n"
-            for char, code in self._codes.items()
-        )
-        return (
-            "/CIDInit /ProcSet findresource begin 12 dict begin begincmap\n"
-            "/CMapName /Adobe-Identity-UCS def /CMapType 2 def\n"
-            f"1 begincodespacerange <0000> <ffff> endcodespacerange\n{meanings}"
-            "endcmap CMapName currentdict /CMap defineresource pop end end"
-        ).encode()
 
 
 @cache

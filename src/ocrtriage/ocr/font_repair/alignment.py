@@ -1,0 +1,71 @@
+"""Match the letters that OCR read in a word to the glyphs that draw it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+
+from ocrtriage.ocr.font_repair.accents import COMBINING, SPACING
+from ocrtriage.ocr.font_repair.glyphs import Glyph, Sample
+from ocrtriage.ocr.font_repair.look_alikes import alike
+
+LEGIBLE = 0.5
+"""The least confidence of a word that votes."""
+_LONGEST_LIGATURE = 3
+_LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")
+
+
+def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
+    """Anew, since better guesses align more words."""
+    for glyph in glyphs:
+        glyph.votes = {}
+    for sample in samples:
+        if sample.reading and sample.confidence >= LEGIBLE:
+            for glyph, text in dict.fromkeys(_aligned(sample)):
+                text = SPACING.get(text, text) if glyph.leads else unicodedata.normalize("NFC", text)
+                glyph.votes.setdefault(_turned(text), []).append(sample.confidence)
+
+
+def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
+    """The word by its glyphs' best guesses, as it would be typed. None if one has no guess."""
+    texts = [instead.get(glyph, glyph.text) for glyph in sample.glyphs]
+    if None in texts:
+        return None
+    drawn = "".join(_as_drawn(text or "", sample) for text in texts)
+    return unicodedata.normalize("NFC", _turned(drawn))
+
+
+def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
+    """Guesses that match take the two ends. What is left between must fit in one way only."""
+    read = _turned((sample.reading or "").replace(" ", ""))
+    read = unicodedata.normalize("NFD" if sample.has_accents else "NFC", read)
+    glyphs = list(sample.glyphs)
+    head: list[tuple[Glyph, str]] = []
+    tail: list[tuple[Glyph, str]] = []
+    while glyphs and (guess := _as_drawn(glyphs[0].text or "", sample)) and alike(guess, read[: len(guess)]):
+        head.append((glyphs.pop(0), read[: len(guess)]))
+        read = read[len(guess) :]
+    while glyphs and (guess := _as_drawn(glyphs[-1].text or "", sample)) and alike(guess, read[-len(guess) :]):
+        tail.append((glyphs.pop(), read[-len(guess) :]))
+        read = read[: -len(guess)]
+    if not glyphs and read.isalpha() and head:  # a ligature that was taken for its first letter
+        glyph, text = head.pop()
+        glyphs, read = [glyph], text + read
+    if len(glyphs) == len(read):
+        yield from (*head, *zip(glyphs, read, strict=True), *tail)
+    elif len(glyphs) == 1 and len(read) <= _LONGEST_LIGATURE and (head or tail) and read.isalpha():
+        yield from (*head, (glyphs[0], read), *tail)
+    elif len(head) + len(tail) > len(glyphs):
+        yield from (*head, *tail)
+
+
+def _as_drawn(text: str, sample: Sample) -> str:
+    if sample.has_accents:
+        return unicodedata.normalize("NFD", COMBINING.get(text, text).replace("ı", "i"))
+    return _turned(text)
+
+
+def _turned(text: str) -> str:
+    """Arabic and Hebrew, between the order in which they are typed and that from left to right."""
+    if text.isascii() or not any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
+        return text
+    return _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], text)[::-1]

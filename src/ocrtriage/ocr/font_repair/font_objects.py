@@ -1,0 +1,112 @@
+"""The fonts that pages use: how to know one again, which of its codes are shown, and how to give it a map."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import groupby
+
+from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
+
+from ocrtriage.detect.fonts.reader import read_font
+from ocrtriage.model.ocr import FontMap
+from ocrtriage.pdf.objects import read_stream
+from ocrtriage.pdf.shown_text import shown_text
+from ocrtriage.pdf.to_unicode import to_unicode
+
+_DEEPEST_OBJECT = 12
+# They say nothing of what is drawn, or change when a font is copied.
+_NOT_DRAWN = {"/Length", "/Name", "/Parent", "/Font"}
+
+
+class FontObjects:
+    """Of one open file. Fonts that are the same to the byte, as in joined files, have one key."""
+
+    def __init__(self) -> None:
+        self._digests: dict[tuple[int, int], bytes] = {}
+        self._splitters: dict[str, re.Pattern[bytes]] = {}
+
+    def key(self, font: Object) -> str:
+        return self._digest(font, 0).hex()
+
+    def shown_codes(self, page: Page) -> dict[str, tuple[Object, Counter[bytes]]]:
+        """By key: each font that the page's visible text is in, and how often it shows each code."""
+        found: dict[str, tuple[Object, Counter[bytes]]] = {}
+        visible = (show for show in shown_text(page) if not show.hidden)
+        for _, group in groupby(visible, lambda show: id(show.font)):
+            shows = list(group)
+            if (font := shows[0].font) is not None:
+                key = self.key(font)
+                counts, split = found.setdefault(key, (font, Counter()))[1], self._splitter(key, font).findall
+                for show in shows:
+                    counts.update(split(show.codes))
+        return found
+
+    def _splitter(self, key: str, font: Object) -> re.Pattern[bytes]:
+        if key not in self._splitters:
+            lengths = read_font(key, font).code_lengths
+            firsts = {n: bytes(b for b in range(256) if lengths[b] == n) for n in set(lengths)}
+            options = (b"[%s].{%d}" % (re.escape(first), length - 1) for length, first in firsts.items())
+            self._splitters[key] = re.compile(b"|".join(options), re.DOTALL)
+        return self._splitters[key]
+
+    def _digest(self, item: object, depth: int) -> bytes:
+        if not isinstance(item, Dictionary | Array | Stream):
+            return (item.unparse(True) if isinstance(item, Object) else repr(item).encode()) + b" "
+        if item.is_indirect and item.objgen in self._digests:
+            return self._digests[item.objgen]
+        if depth > _DEEPEST_OBJECT:
+            return b""
+        if item.is_indirect:
+            self._digests[item.objgen] = b""  # it may refer to itself
+        digest = hashlib.blake2b(item.read_raw_bytes() if isinstance(item, Stream) else b"", digest_size=12)
+        if not isinstance(item, Array):
+            for key in sorted(item.keys() - _NOT_DRAWN):
+                digest.update(key.encode(errors="replace") + self._digest(item[key], depth + 1))
+        elif b" R" in (written := item.unparse(True)):
+            digest.update(b"".join(self._digest(part, depth + 1) for part in item))
+        else:
+            digest.update(written)
+        if item.is_indirect:
+            self._digests[item.objgen] = digest.digest()
+        return digest.digest()
+
+
+def font_name(font: Object) -> str:
+    name = font.get(Name.BaseFont, font.get(Name.Subtype))
+    return name.unparse().decode("latin-1")[1:] if isinstance(name, Name) else ""
+
+
+def fonts_by_key(pages: Iterable[Page]) -> list[tuple[str, Object]]:
+    """The fonts that the pages name, in their forms too. All are keyed before the caller changes one."""
+    objects, found, seen = FontObjects(), [], set()
+    pending = [page.resources for page in pages]
+    while pending:
+        resources = pending.pop()
+        for kind in (Name.Font, Name.XObject):
+            group = resources.get(kind)
+            for item in group.values() if isinstance(group, Dictionary) else ():
+                if not isinstance(item, Dictionary | Stream) or item.objgen in seen:
+                    continue
+                if item.is_indirect:
+                    seen.add(item.objgen)
+                if kind == Name.Font:
+                    found.append((objects.key(item), item))
+                elif isinstance(inner := item.get(Name.Resources), Dictionary):
+                    pending.append(inner)
+    return found
+
+
+def apply_maps(pdf: Pdf, pages: Iterable[Page], maps: Iterable[FontMap]) -> None:
+    """Give the pages' fonts these maps. Codes that they leave out extract as before."""
+    texts: dict[str, dict[bytes, str]] = {}
+    for font_map in maps:
+        known = texts.setdefault(font_map.font, {})
+        known.update((bytes.fromhex(code), text) for code, text in font_map.texts.items())
+    for key, font in fonts_by_key(pages) if texts else ():
+        if key in texts:
+            set_map(pdf, font, texts[key], read_stream(font.get(Name.ToUnicode))[0])
+
+
+def set_map(pdf: Pdf, font: Object, texts: Mapping[bytes, str], old: bytes = b"") -> None:
+    font.ToUnicode = pdf.make_stream(to_unicode(texts, old))

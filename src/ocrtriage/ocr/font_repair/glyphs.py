@@ -1,0 +1,97 @@
+"""What is known of a font and its glyphs while their map is learned."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ocrtriage.model.ocr import MapSource
+
+
+class Shape(NamedTuple):
+    """A glyph's ink, from its origin, in ems."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+
+class Source(NamedTuple):
+    """One account of what a font's codes stand for."""
+
+    kind: MapSource
+    texts: dict[bytes, str]
+
+
+@dataclass(eq=False)
+class Font:
+    key: str
+    name: str
+    has_ems: bool
+    """A Type 3 font's units are arbitrary."""
+    glyphs: dict[bytes, "Glyph"] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    """The first is what it extracts as."""
+    source: MapSource = MapSource.SHAPES
+    languages: Counter[str] = field(default_factory=Counter)
+    """The data that its words were read with."""
+
+    @property
+    def inked(self) -> list["Glyph"]:
+        return [glyph for glyph in self.glyphs.values() if glyph.shape]
+
+    @property
+    def tall(self) -> float:
+        """About the height of a capital."""
+        if self.has_ems:
+            return 0.7
+        tops = sorted(glyph.shape.top for glyph in self.inked if glyph.shape)
+        return max(tops[len(tops) * 4 // 5], 1e-9) if tops else 0.7
+
+
+@dataclass(eq=False)
+class Glyph:
+    font: Font
+    code: bytes
+    shape: Shape | None = None
+    """None if it is blank, or no page shows it."""
+    blank: bool = False
+    leads: bool = False
+    """It is an accent that comes before its letter."""
+    words: list["Sample"] = field(default_factory=list)
+    """Some different words that have it."""
+    pages_probed: int = 0
+    votes: dict[str, list[float]] = field(default_factory=dict)
+    """What OCR read in its place, with the confidence of each such word."""
+    text: str | None = None
+    """The best guess."""
+    settled: bool = False
+
+    @property
+    def native(self) -> str | None:
+        return self.font.sources[0].texts.get(self.code)
+
+
+class Place(NamedTuple):
+    """Where a word is, in points from the top left of what a reader sees."""
+
+    page: int
+    x: float
+    y: float
+    direction: tuple[float, float]
+    em: float
+    ink: Shape
+    """From `x` and `y`, in points along the line and up from it."""
+
+
+@dataclass(eq=False)
+class Sample:
+    """A word as a page draws it."""
+
+    glyphs: tuple[Glyph, ...]
+    """From left to right, with each accent after its letter."""
+    place: Place
+    has_accents: bool
+    reading: str | None = None
+    """None until it is read."""
+    confidence: float = 0.0

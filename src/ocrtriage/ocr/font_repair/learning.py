@@ -1,0 +1,182 @@
+"""Learn the maps of a file's fonts. The words that are read depend on the fonts, not on the pages."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from pikepdf import Name, Object, Page, Pdf
+
+from ocrtriage.language.identify import UNLISTED
+from ocrtriage.model.ocr import FontMap, MapSource, RepairPlan
+from ocrtriage.ocr.font_repair.alignment import LEGIBLE, count_votes, spelling
+from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name
+from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
+from ocrtriage.ocr.font_repair.look_alikes import alike, without_accents
+from ocrtriage.ocr.font_repair.probe import samples_on
+from ocrtriage.ocr.font_repair.settling import is_exhausted, settle
+from ocrtriage.ocr.font_repair.sheet import read_samples
+from ocrtriage.ocr.font_repair.sources import sources_for
+from ocrtriage.ocr.local.engine import LocalEngine
+from ocrtriage.pdf.document import PdfiumDocument
+
+UNREAD = "\ufffd"
+_WORDS_A_GLYPH, _FEWEST_WORDS = 16, 3
+_PAGES_A_GLYPH = 2
+_WORDS_BY_ROUND = (1, 2, 3)  # for each glyph that is not settled
+_CHECK_WORDS, _CHECK_SHARE, _SURE = 12, 0.8, 0.75
+
+
+def learn_fonts(
+    pdf: Pdf,
+    document: PdfiumDocument,
+    pages: Mapping[int, Page],
+    engine: LocalEngine,
+    hint: str | None = None,
+    heartbeat: Callable[[], None] = lambda: None,
+) -> dict[int, RepairPlan]:
+    """A plan for each of the pages. `hint` is a language to try first."""
+    inventory = _Inventory(pdf)
+    for number, page in pages.items():
+        heartbeat()
+        inventory.add(number, page)
+    fonts = inventory.fonts()
+
+    def read(samples: Sequence[Sample]) -> None:
+        languages = sum((font.languages for font in fonts), Counter[str]())
+        read_samples(document, samples, engine, max(languages, key=languages.__getitem__, default=hint), heartbeat)
+
+    glyphs = [glyph for font in fonts for glyph in font.inked]
+    for count in _WORDS_BY_ROUND:
+        if samples := _to_read(glyphs, count):
+            read(samples)
+            for _ in range(2):
+                count_votes(inventory.samples, glyphs)
+                for font in fonts:
+                    settle(font)
+    checks = {font: _to_check(font) for font in fonts if _changes(font)}
+    read(list(dict.fromkeys(sample for samples in checks.values() for sample in samples)))
+    for font, samples in checks.items():
+        _confirm(font, samples)
+    repaired = {font for font in checks if _changes(font)}
+    return {number: _plan(counts, repaired) for number, counts in inventory.pages.items()}
+
+
+class _Inventory:
+    """The fonts and glyphs of some pages. Only a page with glyphs that lack sample words is looked at closely."""
+
+    def __init__(self, pdf: Pdf) -> None:
+        self._pdf, self._objects = pdf, FontObjects()
+        self._fonts: dict[str, tuple[Font, Object]] = {}
+        self._spellings: set[tuple[Glyph, ...]] = set()
+        self.samples: list[Sample] = []
+        self.pages: dict[int, Counter[Glyph]] = {}
+
+    def add(self, number: int, page: Page) -> None:
+        counts = self.pages[number] = Counter()
+        for key, (source, codes) in self._objects.shown_codes(page).items():
+            if key not in self._fonts:
+                self._fonts[key] = Font(key, font_name(source), source.get(Name.Subtype) != Name.Type3), source
+            font = self._fonts[key][0]
+            for code, count in codes.items():
+                counts[font.glyphs.get(code) or font.glyphs.setdefault(code, Glyph(font, code))] = count
+        if any(not g.blank and len(g.words) < _FEWEST_WORDS and g.pages_probed < _PAGES_A_GLYPH for g in counts):
+            self._probe(number, page, list(counts))
+
+    def _probe(self, number: int, page: Page, glyphs: Sequence[Glyph]) -> None:
+        for sample in samples_on(self._pdf, page, number, glyphs):
+            wanting = [glyph for glyph in dict.fromkeys(sample.glyphs) if len(glyph.words) < _WORDS_A_GLYPH]
+            if wanting and sample.glyphs not in self._spellings:
+                self._spellings.add(sample.glyphs)
+                self.samples.append(sample)
+                for glyph in dict.fromkeys(sample.glyphs):
+                    glyph.words.append(sample)
+        for glyph in glyphs:
+            glyph.pages_probed += bool(glyph.words) or not glyph.shape
+
+    def fonts(self) -> list[Font]:
+        for font, source in self._fonts.values():
+            indirect = source if source.is_indirect else self._pdf.make_indirect(source.copy())
+            font.sources = sources_for(indirect, list(font.glyphs))
+        return [font for font, _ in self._fonts.values()]
+
+
+def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
+    """Few words that show each unsettled glyph `count` more times. A font's words stay together."""
+    wanted = Counter({glyph: count for glyph in glyphs if not glyph.settled and not is_exhausted(glyph)})
+    chosen: dict[Sample, None] = {}
+
+    def worth(sample: Sample) -> float:
+        return sum(wanted[glyph] > 0 for glyph in set(sample.glyphs)) / (len(sample.glyphs) + 4)
+
+    for glyph in sorted(wanted, key=lambda glyph: len(glyph.words)):
+        unread = [sample for sample in glyph.words if sample.reading is None and sample not in chosen]
+        for sample in sorted(unread, key=worth, reverse=True)[: max(wanted[glyph], 0)]:
+            chosen[sample] = None
+            wanted.subtract(set(sample.glyphs))
+    return sorted(chosen, key=lambda sample: (sample.glyphs[0].font.key, sample.place[:3:2]))
+
+
+def _changes(font: Font) -> bool:
+    return any(_new_text(glyph) not in (None, UNREAD, glyph.native) for glyph in font.inked) or any(
+        glyph.blank and (glyph.native or "?").strip() for glyph in font.glyphs.values()
+    )
+
+
+def _to_check(font: Font) -> list[Sample]:
+    """Words that did not vote, those with a changed glyph first."""
+    unread = dict.fromkeys(sample for glyph in font.inked for sample in glyph.words if sample.reading is None)
+    settled = [sample for sample in unread if all(glyph.settled for glyph in sample.glyphs)]
+    changed = [s for s in settled if any(g.font is font and g.text != g.native for g in s.glyphs)] or settled
+    return changed[:: max(1, len(changed) // _CHECK_WORDS)][:_CHECK_WORDS]
+
+
+def _confirm(font: Font, checks: Sequence[Sample]) -> None:
+    """Unsettle the font if fresh words belie its map, and any changed glyph that most of its words belie."""
+    answers = _answers(checks, _SURE)
+    illegible = font.source is MapSource.SHAPES and 2 * len(answers) < len(checks) - 1
+    failed = illegible or answers.count(False) > max(1, (1 - _CHECK_SHARE) * len(answers))
+    for glyph in font.inked:
+        own = _answers(glyph.words, LEGIBLE) if font.source is MapSource.SHAPES else []
+        if failed or own.count(False) > max(1, 2 * own.count(True)):
+            glyph.settled = False
+
+
+def _answers(samples: Iterable[Sample], least_confidence: float) -> list[bool]:
+    """Whether OCR read each word as the map spells it, signs and accents aside."""
+    pairs = ((spelling(s), s.reading) for s in samples if s.reading and s.confidence >= least_confidence)
+    return [alike(_letters(spelt), _letters(read)) for spelt, read in pairs if spelt]
+
+
+def _letters(text: str) -> str:
+    text = text.replace(" ", "") if UNLISTED.search(text) else text
+    bare = without_accents(text) if max(text) < "\u0900" else text  # further on, marks are vowels
+    return "".join(char for char in bare if unicodedata.category(char)[0] in "LMNZ").strip()
+
+
+def _new_text(glyph: Glyph) -> str | None:
+    """None to leave it as it is."""
+    if glyph.blank:
+        return " "
+    if glyph.settled:
+        return glyph.text
+    return UNREAD if glyph.shape and glyph.font.source is not MapSource.OWN_MAP and glyph.text != glyph.native else None
+
+
+def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
+    fonts = dict.fromkeys(glyph.font for glyph in counts)
+    texts: dict[Font, dict[str, str]] = {font: {} for font in fonts if font in repaired}
+    for glyph in sorted(counts, key=lambda glyph: glyph.code):
+        if glyph.font in texts and (text := _new_text(glyph)):
+            texts[glyph.font][glyph.code.hex()] = text
+    languages = sum((font.languages for font in fonts), Counter[str]())
+    return RepairPlan(
+        tuple(FontMap(font.key, font.name, font.source, known) for font, known in texts.items()),
+        sum(count for glyph, count in counts.items() if _is_doubtful(glyph)),
+        tuple(name for name, _ in languages.most_common()),
+    )
+
+
+def _is_doubtful(glyph: Glyph) -> bool:
+    """A bullet or a rule that OCR cannot read spoils no word."""
+    in_words = any(len(set(sample.glyphs)) > 1 for sample in glyph.words)
+    return bool(glyph.shape) and not glyph.settled and (in_words or (glyph.text or "").isalnum())

@@ -1,0 +1,88 @@
+"""Tell apart what OCR confuses: by a glyph's height, and by the words that each choice would make."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from ocrtriage.language.identify import is_word
+from ocrtriage.ocr.font_repair.glyphs import Glyph, Shape
+
+_GROUPS = ("lI1|ıi", "Oo0", "'‘’`´′", '"“”„″', "-–—−‐‑\xad", ",‚", "*∗", "Зз3", "Оо0")
+_CLASSES = {char: group[0] for group in reversed(_GROUPS) for char in group} | {"О": "O", "о": "O"}
+_CHOICES = {char: group for group in ("lI1", "Oo0", "Оо0", "Зз3") for char in group}
+# Their capitals differ only in size.
+_ONE_FORM = "cosuvwxzвгджзиклмнопстхцчшщъыьэюя"
+_SHORT = "acemnorsuvwxzавгежзиклмнопстхчшъыьэюя"
+_ON_THE_LINE = frozenset("abcdehiklmnorstuvwxABCDEFGHIKLMNOPRSTUVWXZ")
+_FIGURE = re.compile(r"\d[\d.,:/-]*\d")
+_PARTS = re.compile(r"[^\W_]+")
+
+
+class Heights(NamedTuple):
+    """Of a font's short letters and its capitals. 0 where too few are known."""
+
+    short: float
+    capital: float
+    tall: float
+
+
+def alike(one: str, other: str) -> bool:
+    """OCR may read either as the other. It reads small capitals as capitals."""
+    return one == other or one.lower() == other.lower() or _folded(one) == _folded(other)
+
+
+def _folded(text: str) -> str:
+    return "".join(_CLASSES.get(char, char) for char in text).lower()
+
+
+def without_accents(text: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
+def choices(text: str) -> list[str]:
+    """What a glyph that was read as this may be."""
+    cases = text.swapcase() if len(text) == 1 and without_accents(text).lower() in _ONE_FORM else ""
+    return list(dict.fromkeys((text, *_CHOICES.get(text, ""), *cases)))
+
+
+def heights_of(read: Iterable[tuple[str, Shape]], tall: float) -> Heights:
+    """From a font's glyphs, with what each was read as."""
+    pairs = [(text, shape.top) for text, shape in read if len(text) == 1]
+    short = [top for text, top in pairs if text in _SHORT]
+    capitals = [top for text, top in pairs if text.isupper() and text.lower() not in _ONE_FORM]
+    return Heights(*(median(tops) if len(tops) >= 3 else 0 for tops in (short, capitals)), tall)
+
+
+def fits(text: str, shape: Shape, heights: Heights) -> bool:
+    """Data that lacks an accented letter reads it as the bare one, and only the height betrays that."""
+    if len(text) != 1:
+        return shape.right - shape.left > 0.25 * len(text) * heights.tall or not text.isascii()
+    bare, descends = without_accents(text), shape.bottom < -0.15 * heights.tall
+    if text in _ON_THE_LINE and descends:
+        return False
+    if text in _SHORT:
+        limit = 1.2 * heights.short or 0.9 * heights.capital or 2 * heights.tall
+        return 0.4 * heights.tall < shape.top < limit
+    if len(bare) == 1 and bare in _SHORT and heights.short:
+        return descends or shape.top > 1.1 * heights.short
+    if text.isupper() and bare == text:
+        return 1.12 * heights.short < shape.top < (1.14 * heights.capital or 2 * heights.tall)
+    return not text.isalnum() or not text.isascii() or shape.top > 0.4 * heights.tall
+
+
+def sense(word: str, languages: Sequence[str]) -> int:
+    """How many of its parts are words or figures, less those that mix their cases, or letters with digits."""
+    score = len(_FIGURE.findall(word))
+    for part in _PARTS.findall(word):
+        if part.isalpha() and (part.isupper() or part[1:] == part[1:].lower()):
+            score += bool(is_word(part, languages))
+        elif not part.isdigit():
+            score -= 1
+    return score
+
+
+def same_shape(one: Glyph, other: Glyph) -> bool:
+    near = 0.03 * one.font.tall
+    return all(abs(a - b) <= near for a, b in zip(one.shape or (), other.shape or (), strict=True))

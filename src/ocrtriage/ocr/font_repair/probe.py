@@ -1,0 +1,117 @@
+"""Find where a page draws each code. PDFium tells no codes, so each gets a character of its own to extract as."""
+
+import ctypes
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pypdfium2 as pdfium
+from pikepdf import Page, Pdf
+
+from ocrtriage.ocr.font_repair.accents import sits_on
+from ocrtriage.ocr.font_repair.font_objects import fonts_by_key, set_map
+from ocrtriage.ocr.font_repair.glyphs import Glyph, Place, Sample, Shape
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.excerpt import as_file, excerpt
+
+_STAND_INS = range(0x4E00, 0x9FFF)  # ideographs, which PDFium neither reorders nor expands
+_LONGEST_WORD = 24
+_NO_INK = 0.011  # points: PDFium gives a blank glyph a sliver of a box
+_UNITS = 1 << 20
+
+
+class _Drawn(NamedTuple):
+    glyph: Glyph
+    origin: tuple[float, float]
+    direction: tuple[float, float]
+    em: float
+    box: tuple[float, float, float, float]
+    """All in the page's own space."""
+
+
+def samples_on(pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph]) -> Iterator[Sample]:
+    """The page's different words. Its `glyphs` get their shapes."""
+    by_char = dict(zip(map(chr, _STAND_INS), glyphs, strict=False))
+    with excerpt(pdf, [page]) as probe:
+        for key, font in fonts_by_key(probe.pages):
+            set_map(probe, font, {g.code: char for char, g in by_char.items() if g.font.key == key})
+        file = as_file(probe)
+    with PdfiumDocument(file) as document, document.page(1) as shown:
+        text = shown.get_textpage()
+        count = text.count_chars()
+        found = [by_char.get(chr(pdfium.raw.FPDFText_GetUnicode(text, at) & 0xFFFF)) for at in range(count)]
+        for index, glyph in enumerate(found):
+            if glyph and not glyph.blank and not glyph.shape:
+                _measure(_drawn(text, index, glyph))
+        seen = set()
+        for start, stop in _words(found):
+            if (word := tuple(found[start:stop])) not in seen:
+                drawn = [_drawn(text, at, glyph) for at, glyph in enumerate(word, start) if glyph]
+                if sample := _sample(drawn, shown, number):
+                    seen.add(word)
+                    yield sample
+
+
+def _words(found: Sequence[Glyph | None]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for index, glyph in enumerate([*found, None]):
+        gap = glyph is None or glyph.shape is None
+        if gap or index - start == _LONGEST_WORD:
+            if start < index:
+                yield start, index
+            start = index + gap
+
+
+def _drawn(text: pdfium.PdfTextPage, index: int, glyph: Glyph) -> _Drawn:
+    raw, x, y, matrix = pdfium.raw, ctypes.c_double(), ctypes.c_double(), pdfium.raw.FS_MATRIX()
+    raw.FPDFText_GetCharOrigin(text, index, x, y)
+    raw.FPDFText_GetMatrix(text, index, matrix)
+    size, length = raw.FPDFText_GetFontSize(text, index), math.hypot(matrix.a, matrix.b) or 1
+    along = math.copysign(1 / length, size)
+    em = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / length
+    return _Drawn(glyph, (x.value, y.value), (matrix.a * along, matrix.b * along), em, text.get_charbox(index))
+
+
+def _ink(drawn: _Drawn, first: _Drawn) -> Shape:
+    """In points from the origin of the `first`."""
+    (x0, y0), (dx, dy) = first.origin, first.direction
+    corners = [(x - x0, y - y0) for x in drawn.box[::2] for y in drawn.box[1::2]]
+    along, up = [x * dx + y * dy for x, y in corners], [y * dx - x * dy for x, y in corners]
+    return Shape(min(along), min(up), max(along), max(up))
+
+
+def _measure(drawn: _Drawn) -> None:
+    ink = _ink(drawn, drawn)
+    if min(ink.top - ink.bottom, ink.right - ink.left) <= _NO_INK * max(1, drawn.em / 10):
+        drawn.glyph.blank = True
+    elif drawn.em:
+        drawn.glyph.shape = Shape(*(edge / drawn.em for edge in ink))
+
+
+def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sample | None:
+    """None for a word that is not on one line of the page."""
+    first = drawn[0]
+    inks = [_ink(each, first) for each in drawn]
+    lefts, bottoms, rights, tops = zip(*inks, strict=True)
+    ink = Shape(min(lefts), min(bottoms), max(rights), max(tops))
+    x, y = _shown(page, *first.origin)
+    ahead = _shown(page, first.origin[0] + first.direction[0], first.origin[1] + first.direction[1])
+    width, height = page.get_size()
+    tall = first.em * first.glyph.font.tall
+    if not (0 <= x <= width and 0 <= y <= height) or not 0 < ink.top - ink.bottom < 3 * tall:
+        return None
+    glyphs, has_accents = [each.glyph for each in drawn], False
+    for index in range(len(inks) - 1):
+        has_accents |= sits_on(inks[index + 1], inks[index])
+        if sits_on(inks[index], inks[index + 1]) and glyphs[index] is drawn[index].glyph:
+            if not index or not sits_on(inks[index], inks[index - 1]):
+                has_accents = glyphs[index].leads = True
+                glyphs[index : index + 2] = glyphs[index + 1], glyphs[index]
+    angle = round(math.atan2(ahead[1] - y, ahead[0] - x), 2)
+    return Sample(tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents)
+
+
+def _shown(page: pdfium.PdfPage, own_x: float, own_y: float) -> tuple[float, float]:
+    x, y, (width, height) = ctypes.c_int(), ctypes.c_int(), page.get_size()
+    pdfium.raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
+    return x.value * width / _UNITS, y.value * height / _UNITS

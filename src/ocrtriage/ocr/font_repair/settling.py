@@ -1,0 +1,195 @@
+"""Decide what each glyph of a font stands for, from its sources and from OCR's votes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ocrtriage.language.wordlist import word_list
+from ocrtriage.model.ocr import MapSource
+from ocrtriage.ocr.font_repair.alignment import spelling
+from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Source
+from ocrtriage.ocr.font_repair.look_alikes import (
+    alike,
+    choices,
+    fits,
+    heights_of,
+    same_shape,
+    sense,
+    without_accents,
+)
+
+MOST_READINGS = 6
+"""Of the words of one glyph."""
+_SURE = 0.8
+_TRUSTED_SHARE = 0.75
+_GLYPHS_TO_TRUST_AN_ENCODING = 8
+_MAJORITY = 0.65
+_VOTES = 3
+_WORDS_WEIGHED = 12
+_RUNNING_GLYPHS = 4
+
+
+def settle(font: Font) -> None:
+    """Set each glyph's `text`, and whether that is `settled`."""
+    _Ruling(font).apply()
+
+
+def is_exhausted(glyph: Glyph) -> bool:
+    read = sum(sample.reading is not None for sample in glyph.words)
+    return read >= min(len(glyph.words), MOST_READINGS)
+
+
+def _leader(glyph: Glyph) -> str | None:
+    return max(glyph.votes, key=lambda text: sum(glyph.votes[text]), default=None)
+
+
+def _support(glyph: Glyph, text: str) -> list[float]:
+    return [vote for read, votes in glyph.votes.items() if alike(read, text) for vote in votes]
+
+
+def _share(glyph: Glyph, text: str) -> float:
+    return sum(_support(glyph, text)) / (sum(map(sum, glyph.votes.values())) or 1)
+
+
+class _Ruling:
+    def __init__(self, font: Font) -> None:
+        self._font, self._glyphs = font, font.inked
+        self._languages = [name for name, _ in font.languages.most_common(2)]
+        lists = filter(None, map(word_list, self._languages))
+        self._alphabet = {char for words in lists for char in words.alphabet}
+        self._read = {g: text for g in self._glyphs if (text := _leader(g))}
+        self._heights = heights_of(((t, g.shape) for g, t in self._read.items() if g.shape), font.tall)
+        self._sure = {g: text for g, text in self._read.items() if text.isalnum() and max(g.votes[text]) >= _SURE}
+        counts = [(*self._agreement(source), source) for source in font.sources]
+        counts.sort(key=lambda item: item[1] - item[0])  # the font's own map wins a tie
+        self._trusted = [source for agree, differ, source in counts if self._trusts(source, agree, differ)]
+
+    def apply(self) -> None:
+        for glyph in self._glyphs:
+            glyph.text, glyph.settled = self._rule(glyph)
+        self._part_namesakes()
+        self._font.source = self._trusted[0].kind if self._trusted else MapSource.SHAPES
+
+    def _agreement(self, source: Source) -> tuple[int, int]:
+        told = [(glyph, source.texts[glyph.code]) for glyph in self._sure if glyph.code in source.texts]
+        agree = sum(self._bears_out(glyph, text) for glyph, text in told)
+        return agree, sum(text.isalnum() or self._can_read(text) for _, text in told) - agree
+
+    def _trusts(self, source: Source, agree: int, differ: int) -> bool:
+        least = _GLYPHS_TO_TRUST_AN_ENCODING if source.kind is MapSource.ENCODING else 1
+        return agree >= max(least, _TRUSTED_SHARE * (agree + differ))
+
+    def _bears_out(self, glyph: Glyph, text: str) -> bool:
+        """OCR may drop an accent, but the glyph must be tall enough to have one."""
+        bare = without_accents(text)
+        return _share(glyph, text) >= 0.5 or (_share(glyph, bare) >= 0.5 and self._fits(glyph, text))
+
+    def _can_read(self, text: str) -> bool:
+        return all(char in self._alphabet or char.isascii() for char in text)
+
+    def _fits(self, glyph: Glyph, text: str) -> bool:
+        return glyph.shape is not None and fits(text, glyph.shape, self._heights)
+
+    def _sense(self, glyph: Glyph, text: str) -> int:
+        words = (spelling(sample, {glyph: text}) for sample in glyph.words[:_WORDS_WEIGHED])
+        return sum(sense(word, self._languages) for word in words if word)
+
+    def _rule(self, glyph: Glyph) -> tuple[str | None, bool]:
+        told = [(s, text) for s in self._trusted if (text := s.texts.get(glyph.code, "").strip())]
+        for source, text in told:
+            # Encodings share ASCII, which so says nothing of the rest.
+            guessed = source.kind is MapSource.ENCODING and not text.isascii()
+            if _share(glyph, text) >= 0.5 or (not guessed and self._bears_out(glyph, text)):
+                return self._look_alike(glyph, source, text), True
+        own = [(s, text) for s, text in told if s.kind is not MapSource.ENCODING or text.isascii()]
+        if own:
+            return self._challenged(glyph, *own[0])
+        if symbol := self._symbol(glyph):
+            return symbol, True
+        return self._by_votes(glyph)
+
+    def _look_alike(self, glyph: Glyph, source: Source, text: str) -> str:
+        """A map may be wrong in just the way in which OCR is, as with an I for every l."""
+        read = self._read[glyph]
+        if source.kind is MapSource.OWN_MAP and read != text and len(glyph.votes[read]) >= 2:
+            better = self._fits(glyph, read) and self._sense(glyph, read) >= self._sense(glyph, text) + _VOTES
+            return read if better and read.isalnum() and text.isascii() else text
+        return text
+
+    def _challenged(self, glyph: Glyph, source: Source, text: str) -> tuple[str, bool]:
+        """A trusted source names the glyph, and OCR has not read it so. Sound text must outlast OCR's slips."""
+        read, convinced = self._by_votes(glyph)
+        if read and convinced and glyph in self._sure:
+            gain, votes = self._sense(glyph, read) - self._sense(glyph, text), _support(glyph, read)
+            plain = self._can_read(text) and gain >= 0 and min(votes) >= _SURE
+            if gain >= 2 or (plain and self._others_differ(glyph, source) >= 2):
+                return read, True
+            if self._can_read(text) or gain > 0:
+                return text, len(votes) < 2 and not self._others_differ(glyph, source)
+        if not is_exhausted(glyph) and (self._can_read(text) or _is_in_running_text(glyph)):
+            return text, False
+        return text, not text.isalnum() or self._is_among_sound_glyphs(glyph, source)
+
+    def _others_differ(self, glyph: Glyph, source: Source) -> int:
+        others = ((other, source.texts.get(other.code, "")) for other in self._sure if other is not glyph)
+        return sum(self._can_read(text) and not self._bears_out(other, text) for other, text in others)
+
+    def _is_among_sound_glyphs(self, glyph: Glyph, source: Source) -> bool:
+        """Not so the letters of a script that the font has beside Latin, and that OCR cannot read."""
+        others = [other for sample in glyph.words for other in sample.glyphs if other.font is self._font]
+        sound = sum(self._bears_out(other, source.texts.get(other.code, "")) for other in others)
+        return not _is_in_running_text(glyph) or 2 * sound >= len(others)
+
+    def _symbol(self, glyph: Glyph) -> str | None:
+        """OCR cannot vouch for a font of signs, so its names stand unless its own map disputes them."""
+        if self._trusted or any(map(_is_in_running_text, self._glyphs)):
+            return None
+        told = {s.texts.get(glyph.code) for s in self._font.sources if s.kind is not MapSource.ENCODING}
+        texts = [text for text in told if text and text.strip()]
+        named = any(s.kind is MapSource.GLYPH_NAMES and glyph.code in s.texts for s in self._font.sources)
+        return texts[0] if named and len(texts) == 1 and not self._can_read(texts[0]) else None
+
+    def _by_votes(self, glyph: Glyph) -> tuple[str | None, bool]:
+        if (read := self._read.get(glyph)) is None:
+            return None, False
+        options = [text for vote in glyph.votes for text in choices(vote) if self._fits(glyph, text)]
+        rivals = [text for text in dict.fromkeys(options) if alike(text, read) or _share(glyph, text) > 0.2]
+        if not rivals:
+            return read, False
+        senses = {text: self._sense(glyph, text) for text in rivals}
+        text = max(rivals, key=lambda text: (senses[text], sum(glyph.votes.get(text, ()))))
+        votes, best = _support(glyph, text), sorted(senses.values())
+        by_words = senses[text] >= max([2, *(score + 2 for score in best[-2:-1])])
+        enough = len(votes) >= _VOTES or (len(votes) >= 2 and by_words) or is_exhausted(glyph)
+        agreed = _share(glyph, text) >= _MAJORITY or by_words
+        sure = max(votes) >= _SURE or len(votes) >= _VOTES or senses[text] > 0
+        odd = text.isalpha() and 2 * senses[text] < -max(1, min(len(glyph.words), _WORDS_WEIGHED))
+        return text, enough and agreed and sure and not odd
+
+    def _part_namesakes(self) -> None:
+        """Two shapes are seldom one letter. More likely OCR lacks one of them, or took it for its look-alike."""
+        by_text: dict[str, list[Glyph]] = defaultdict(list)
+        for glyph in self._glyphs:
+            if glyph.settled and glyph.text and glyph.text.lower() != glyph.text.upper():
+                by_text[glyph.text].append(glyph)
+        for text, glyphs in list(by_text.items()):
+            first, *others = sorted(glyphs, key=lambda glyph: self._claim(glyph, text), reverse=True)
+            for glyph in others:
+                if len(text) == 1 and not same_shape(glyph, first) and not self._claim(glyph, text)[0]:
+                    self._rename(glyph, [free for free in choices(text) if free not in by_text])
+
+    def _claim(self, glyph: Glyph, text: str) -> tuple[bool, int, int]:
+        """A font may give a second glyph, such as a small capital, the same letter."""
+        told = any(source.texts.get(glyph.code) == text for source in self._trusted)
+        return told, self._sense(glyph, text), len(glyph.words)
+
+    def _rename(self, glyph: Glyph, free: Sequence[str]) -> None:
+        now = self._sense(glyph, glyph.text or "")
+        fitting = [text for text in free if self._fits(glyph, text) and self._sense(glyph, text) >= now]
+        glyph.text, glyph.settled = (fitting[0], True) if fitting else (glyph.text, False)
+
+
+def _is_in_running_text(glyph: Glyph) -> bool:
+    def own_glyphs(word: Sequence[Glyph]) -> int:
+        return len({other for other in word if other.font is glyph.font})
+
+    return any(own_glyphs(sample.glyphs) >= _RUNNING_GLYPHS for sample in glyph.words)

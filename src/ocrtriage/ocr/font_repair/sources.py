@@ -1,0 +1,140 @@
+"""What costs no OCR: the accounts that a font gives of itself, and the encodings that fonts often have."""
+
+import ctypes
+import logging
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+
+import pikepdf
+import pypdfium2 as pdfium
+from fontTools.agl import toUnicode
+from pikepdf import Array, Dictionary, Name, Object, Stream
+
+from ocrtriage.model.ocr import MapSource
+from ocrtriage.ocr.font_repair.glyphs import Source
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.excerpt import as_file
+from ocrtriage.pdf.objects import read_stream
+
+_CODECS = (
+    *("cp1252", "mac_roman", "cp1250", "iso8859_2", "cp1257", "cp1254"),
+    *("cp1251", "koi8_u", "cp866", "mac_cyrillic", "cp1253", "cp1255", "cp874"),
+)
+_ROW = 40  # points between the codes of a specimen
+_IDENTITY = (Name("/Identity-H"), Name("/Identity-V"))
+
+logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on every flaw of a subset font
+
+
+def sources_for(font: Object, codes: Sequence[bytes]) -> list[Source]:
+    """The first is what the codes extract as now."""
+    native, unmapped = _extracted(font, codes)
+    names, table = _from_program(font, codes)
+    if font.get(Name.Subtype) in (Name.Type1, Name.MMType1) or Name.Encoding in font:
+        # For want of a name PDFium gives the code itself.
+        simple = {code: text for code, text in unmapped.items() if len(code) == 1}
+        names = names | (simple or {c: t for c, t in unmapped.items() if t != chr(int.from_bytes(c[-2:]))})
+    accounts = [
+        (MapSource.OWN_MAP, native),
+        (MapSource.GLYPH_NAMES, names | _differences(font)),
+        (MapSource.CMAP_TABLE, table),
+        *((MapSource.ENCODING, texts) for texts in _encodings(codes)),
+    ]
+    return [Source(kind, {c: _plain(t) for c, t in texts.items() if is_text(t)}) for kind, texts in accounts]
+
+
+def is_text(text: str) -> bool:
+    lost = (unicodedata.category(char) in ("Cc", "Co", "Cn", "Cs") or char == "\ufffd" for char in text)
+    return bool(text) and not any(lost)
+
+
+def _plain(text: str) -> str:
+    """Ligatures, and Arabic's joined forms, as they are typed."""
+    return unicodedata.normalize("NFKC", text) if "\ufb00" <= text[0] <= "\ufefc" else text
+
+
+def _extracted(font: Object, codes: Sequence[bytes]) -> list[dict[bytes, str]]:
+    """What PDFium makes of each code on a line of its own: with the font's /ToUnicode, and without."""
+    with pikepdf.new() as specimen:
+        mapped = specimen.copy_foreign(font)
+        unmapped = Dictionary({key: item for key, item in mapped.items() if key != "/ToUnicode"})
+        # Twice, since PDFium drops a string that takes no room.
+        rows = (f"BT /F 10 Tf 5 Tc 0 {_ROW * row} Td <{code.hex() * 2}> Tj ET" for row, code in enumerate(codes))
+        content = specimen.make_stream("\n".join(rows).encode())
+        for variant in (mapped, unmapped):
+            page = specimen.add_blank_page()
+            page.Resources, page.Contents = Dictionary(Font=Dictionary(F=variant)), content
+        file = as_file(specimen)
+    with PdfiumDocument(file) as document:
+        return [_by_row(document, number, codes) for number in (1, 2)]
+
+
+def _by_row(document: PdfiumDocument, number: int, codes: Sequence[bytes]) -> dict[bytes, str]:
+    raw, x, y = pdfium.raw, ctypes.c_double(), ctypes.c_double()
+    rows: dict[int, dict[tuple[float, float], str]] = defaultdict(lambda: defaultdict(str))
+    with document.page(number) as page:
+        text = page.get_textpage()
+        for index in range(text.count_chars()):
+            if raw.FPDFText_IsGenerated(text, index) != 1:
+                raw.FPDFText_GetCharOrigin(text, index, x, y)
+                point = min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF)
+                char = "-" if raw.FPDFText_IsHyphen(text, index) == 1 else chr(point)
+                rows[round(y.value / _ROW)][x.value, y.value] += char
+    firsts = {codes[row]: next(iter(texts.values())) for row, texts in rows.items() if 0 <= row < len(codes)}
+    return {c: t.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for c, t in firsts.items()}
+
+
+def _differences(font: Object) -> dict[bytes, str]:
+    """PDFium knows no names of the kind of `t_i`."""
+    encoding = font.get(Name.Encoding)
+    listed = encoding.get(Name.Differences) if isinstance(encoding, Dictionary) else None
+    texts, code = {}, 0
+    for item in listed if isinstance(listed, Array) else ():
+        if isinstance(item, int):
+            code = item
+        elif isinstance(item, Name) and 0 <= code < 256:
+            if is_text(text := toUnicode(item.unparse().decode("latin-1")[1:])):
+                texts[bytes([code])] = text
+            code += 1
+    return texts
+
+
+def _from_program(font: Object, codes: Sequence[bytes]) -> tuple[dict[bytes, str], dict[bytes, str]]:
+    """What a TrueType or OpenType program's glyph names say, and what its cmap table does."""
+    from fontTools.ttLib import TTFont
+
+    descendants = font.get(Name.DescendantFonts)
+    owner = descendants[0] if isinstance(descendants, Array) and len(descendants) else font
+    descriptor = owner.get(Name.FontDescriptor) if isinstance(owner, Dictionary) else None
+    if not isinstance(descriptor, Dictionary) or (owner is not font and font.get(Name.Encoding) not in _IDENTITY):
+        return {}, {}
+    try:
+        program = TTFont(BytesIO(read_stream(descriptor.get("/FontFile2", descriptor.get("/FontFile3")))[0]))
+        order, tables = program.getGlyphOrder(), program["cmap"].tables if "cmap" in program else []
+        if owner is font:
+            by_code = {point & 0xFF: name for t in tables if not t.isUnicode() for point, name in t.cmap.items()}
+            glyphs = {code: by_code.get(code[0], "") for code in codes}
+        else:
+            glyphs = {code: order[at] for code in codes if (at := _glyph_index(owner, code)) < len(order)}
+        points = sorted((item for t in tables if t.isUnicode() for item in t.cmap.items()), reverse=True)
+    except Exception:  # fontTools raises all kinds on a damaged or missing program
+        return {}, {}
+    chars = {name: chr(point) for point, name in points if point <= 0x10FFFF and is_text(chr(point))}
+    named = {code: toUnicode(name) for code, name in glyphs.items() if name not in chars}
+    return named, {code: chars.get(name) or named[code] for code, name in glyphs.items()}
+
+
+def _glyph_index(descendant: Object, code: bytes) -> int:
+    table, number = descendant.get(Name.CIDToGIDMap), int.from_bytes(code)
+    return int.from_bytes(read_stream(table)[0][2 * number :][:2]) if isinstance(table, Stream) else number
+
+
+def _encodings(codes: Sequence[bytes]) -> Iterator[dict[bytes, str]]:
+    from fontTools.ttLib.standardGlyphOrder import standardGlyphOrder
+
+    small = {code: number for code in codes if (number := int.from_bytes(code)) < 256}
+    for codec in _CODECS:
+        yield {code: bytes([number]).decode(codec, "replace") for code, number in small.items()}
+    yield {code: toUnicode(standardGlyphOrder[number]) for code, number in small.items()}
