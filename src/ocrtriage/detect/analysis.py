@@ -8,6 +8,7 @@ from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.fonts.doubts import Doubt, SuspectFont, find_suspects, is_lost, is_unlike_language
 from ocrtriage.detect.regions import Region, covered_share, find_regions
 from ocrtriage.model.evidence import Box, Evidence
+from ocrtriage.pdf.copy_marks import has_unverified_layer
 from ocrtriage.pdf.geometry import Rect
 from ocrtriage.pdf.overlays import find_overlays
 from ocrtriage.pdf.page_tree import PageObject
@@ -35,6 +36,7 @@ def analyse_page(number: int, page: PageObject, resource_cache: ResourceCache) -
         hidden_chars=text.hidden.chars,
         path_segments=scan.paths.segments,
         form_fields=form_fields,
+        unverified_layer=has_unverified_layer(page.source, text.hidden.chars),
         damaged=scan.damaged,
         overrun=scan.overrun,
     )

@@ -38,6 +38,8 @@ def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
         return Decision(Reason.UNREADABLE, 1.0, TEXT_STAGE)
     if evidence.overrun:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE)
+    if evidence.unverified_layer:
+        return Decision(Reason.BAD_OCR_LAYER, tuning.CONFIDENCE_MAX, TEXT_STAGE)
     text = _decide_text(evidence, thresholds)
     if text.wants_fonts or text.reason.needs_ocr:
         return text

@@ -83,6 +83,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     path_segments: int = 0
     form_fields: int = 0
     """Form fields that the page shows, and lines and polygons that leave their appearance to the viewer."""
+    unverified_layer: bool = False
+    """It is a page of a searchable copy, whose text layer was marked as doubtful or has been taken out."""
     damaged: bool = False
     overrun: bool = False
     """The page is past a limit of size or nesting."""

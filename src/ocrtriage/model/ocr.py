@@ -196,6 +196,8 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     grids: tuple[Grid, ...] = ()
     font_maps: tuple[FontMap, ...] = ()
     """The page's native words are those that it gives once its fonts have these maps."""
+    repaired: bool = False
+    """No word of it was read from pixels."""
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":

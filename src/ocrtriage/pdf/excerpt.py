@@ -13,7 +13,9 @@ def excerpt(pdf: Pdf, pages: Iterable[Page]) -> Pdf:
         part.pages.append(page)
     for key in (Name.OCProperties, Name.AcroForm):  # they decide what the pages show
         if isinstance(entry := pdf.Root.get(key), Dictionary):
-            shown = Dictionary({name: item for name, item in entry.items() if name not in ("/Fields", "/XFA")})
+            shown = Dictionary(
+                {name: item for name, item in entry.items() if name not in ("/Fields", "/XFA")}
+            )
             part.Root[key] = part.copy_foreign(pdf.make_indirect(shown))
     return part
 

@@ -49,7 +49,9 @@ class GlyphlessFont:
             BaseFont=_NAME,
             Encoding=Name("/Identity-H"),
             DescendantFonts=[pdf.make_indirect(glyphs)],
-            ToUnicode=pdf.make_stream(to_unicode({bytes.fromhex(code): char for char, code in self._codes.items()})),
+            ToUnicode=pdf.make_stream(
+                to_unicode({bytes.fromhex(code): char for char, code in self._codes.items()})
+            ),
         )
 
 

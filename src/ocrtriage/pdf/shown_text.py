@@ -164,7 +164,9 @@ class _Walk:
         if form.objgen in within or len(within) > _DEEPEST_FORM:
             return None
         own = form.get(Name.Resources)
-        changed = self.run(form, own if isinstance(own, Dictionary) else resources, state, (*within, form.objgen))
+        changed = self.run(
+            form, own if isinstance(own, Dictionary) else resources, state, (*within, form.objgen)
+        )
         if not changed or self._pdf is None:
             return None
         entries = {key: value for key, value in form.items() if key not in _CODING}

@@ -8,6 +8,7 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.fonts.cmap import REPLACEMENT, CodeMap, read_code_lengths
 from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.fonts.widths import Widths
+from ocrtriage.pdf.copy_marks import BLANKED_FONT
 from ocrtriage.pdf.objects import numbers, read_stream
 
 _ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
@@ -34,6 +35,8 @@ def read_font(key: Hashable, source: Object | None) -> Font:
     if not isinstance(source, Dictionary):
         return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
     font = _composite_font(key, source) if source.get("/Subtype") == Name.Type0 else _simple_font(key, source)
+    if BLANKED_FONT in source:
+        return Font(key, source, CodeMap(), font.code_lengths, ord(" "), font.vertical)
     to_unicode = source.get("/ToUnicode")
     if isinstance(to_unicode, Stream):
         data, damaged = read_stream(to_unicode)

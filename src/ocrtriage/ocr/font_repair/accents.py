@@ -72,7 +72,9 @@ def _unbroken(words: Sequence[NativeWord], text: pdfium.PdfTextPage) -> list[lis
 def _resumes(last: NativeWord, item: NativeWord) -> bool:
     near_accent = any(char in COMBINING for char in last.word.text[-2:] + item.word.text[:1])
     (_, top, right, bottom), (left, its_top, _, its_bottom) = last.run.box, item.run.box
-    return near_accent and its_top < bottom and top < its_bottom + 2 and abs(left - right) < (bottom - top) / 6
+    return (
+        near_accent and its_top < bottom and top < its_bottom + 2 and abs(left - right) < (bottom - top) / 6
+    )
 
 
 def _spelling(chars: Sequence[tuple[str, int]], text: pdfium.PdfTextPage) -> str:

@@ -44,7 +44,9 @@ def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
     while glyphs and (guess := _as_drawn(glyphs[0].text or "", sample)) and alike(guess, read[: len(guess)]):
         head.append((glyphs.pop(0), read[: len(guess)]))
         read = read[len(guess) :]
-    while glyphs and (guess := _as_drawn(glyphs[-1].text or "", sample)) and alike(guess, read[-len(guess) :]):
+    while (
+        glyphs and (guess := _as_drawn(glyphs[-1].text or "", sample)) and alike(guess, read[-len(guess) :])
+    ):
         tail.append((glyphs.pop(), read[-len(guess) :]))
         read = read[: -len(guess)]
     if not glyphs and read.isalpha() and head:  # a ligature that was taken for its first letter

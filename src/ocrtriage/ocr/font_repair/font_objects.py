@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import groupby
 
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
 
@@ -25,30 +24,29 @@ class FontObjects:
     def __init__(self) -> None:
         self._digests: dict[tuple[int, int], bytes] = {}
         self._splitters: dict[str, re.Pattern[bytes]] = {}
+        self._last: tuple[Object | None, str] = None, ""
 
     def key(self, font: Object) -> str:
-        return self._digest(font, 0).hex()
+        if font is not self._last[0]:
+            self._last = font, self._digest(font, 0).hex()
+        return self._last[1]
 
     def shown_codes(self, page: Page) -> dict[str, tuple[Object, Counter[bytes]]]:
         """By key: each font that the page's visible text is in, and how often it shows each code."""
         found: dict[str, tuple[Object, Counter[bytes]]] = {}
-        visible = (show for show in shown_text(page) if not show.hidden)
-        for _, group in groupby(visible, lambda show: id(show.font)):
-            shows = list(group)
-            if (font := shows[0].font) is not None:
-                key = self.key(font)
-                counts, split = found.setdefault(key, (font, Counter()))[1], self._splitter(key, font).findall
-                for show in shows:
-                    counts.update(split(show.codes))
+        for show in shown_text(page):
+            if show.font is not None and not show.hidden:
+                counts = found.setdefault(self.key(show.font), (show.font, Counter()))[1]
+                counts.update(self.codes(show.font, show.codes))
         return found
 
-    def _splitter(self, key: str, font: Object) -> re.Pattern[bytes]:
-        if key not in self._splitters:
+    def codes(self, font: Object, shown: bytes) -> list[bytes]:
+        if (key := self.key(font)) not in self._splitters:
             lengths = read_font(key, font).code_lengths
             firsts = {n: bytes(b for b in range(256) if lengths[b] == n) for n in set(lengths)}
             options = (b"[%s].{%d}" % (re.escape(first), length - 1) for length, first in firsts.items())
             self._splitters[key] = re.compile(b"|".join(options), re.DOTALL)
-        return self._splitters[key]
+        return self._splitters[key].findall(shown)
 
     def _digest(self, item: object, depth: int) -> bytes:
         if not isinstance(item, Dictionary | Array | Stream):

@@ -56,6 +56,8 @@ class Glyph:
     shape: Shape | None = None
     """None if it is blank, or no page shows it."""
     blank: bool = False
+    inked_part: Shape | None = None
+    """Of the box that it states, from 0 to 1, if that is not to be trusted."""
     leads: bool = False
     """It is an accent that comes before its letter."""
     words: list["Sample"] = field(default_factory=list)

@@ -11,11 +11,12 @@ from ocrtriage.model.ocr import FontMap, MapSource, RepairPlan
 from ocrtriage.ocr.font_repair.alignment import LEGIBLE, count_votes, spelling
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name
 from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
-from ocrtriage.ocr.font_repair.look_alikes import alike, without_accents
+from ocrtriage.ocr.font_repair.look_alikes import alike, is_letters, without_accents
 from ocrtriage.ocr.font_repair.probe import samples_on
 from ocrtriage.ocr.font_repair.settling import is_exhausted, settle
 from ocrtriage.ocr.font_repair.sheet import read_samples
 from ocrtriage.ocr.font_repair.sources import sources_for
+from ocrtriage.ocr.font_repair.specimen import inked_parts
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.document import PdfiumDocument
 
@@ -24,6 +25,7 @@ _WORDS_A_GLYPH, _FEWEST_WORDS = 16, 3
 _PAGES_A_GLYPH = 2
 _WORDS_BY_ROUND = (1, 2, 3)  # for each glyph that is not settled
 _CHECK_WORDS, _CHECK_SHARE, _SURE = 12, 0.8, 0.75
+_FEW_UNREAD, _UNREAD_SHARE = 10, 0.1
 
 
 def learn_fonts(
@@ -43,7 +45,9 @@ def learn_fonts(
 
     def read(samples: Sequence[Sample]) -> None:
         languages = sum((font.languages for font in fonts), Counter[str]())
-        read_samples(document, samples, engine, max(languages, key=languages.__getitem__, default=hint), heartbeat)
+        read_samples(
+            document, samples, engine, max(languages, key=languages.__getitem__, default=hint), heartbeat
+        )
 
     glyphs = [glyph for font in fonts for glyph in font.inked]
     for count in _WORDS_BY_ROUND:
@@ -55,9 +59,10 @@ def learn_fonts(
                     settle(font)
     checks = {font: _to_check(font) for font in fonts if _changes(font)}
     read(list(dict.fromkeys(sample for samples in checks.values() for sample in samples)))
-    for font, samples in checks.items():
-        _confirm(font, samples)
-    repaired = {font for font in checks if _changes(font)}
+    shown = Counter[Glyph]()
+    for counts in inventory.pages.values():
+        shown.update(counts)
+    repaired = {font for font, samples in checks.items() if _confirm(font, samples, shown)}
     return {number: _plan(counts, repaired) for number, counts in inventory.pages.items()}
 
 
@@ -75,11 +80,21 @@ class _Inventory:
         counts = self.pages[number] = Counter()
         for key, (source, codes) in self._objects.shown_codes(page).items():
             if key not in self._fonts:
-                self._fonts[key] = Font(key, font_name(source), source.get(Name.Subtype) != Name.Type3), source
-            font = self._fonts[key][0]
-            for code, count in codes.items():
-                counts[font.glyphs.get(code) or font.glyphs.setdefault(code, Glyph(font, code))] = count
-        if any(not g.blank and len(g.words) < _FEWEST_WORDS and g.pages_probed < _PAGES_A_GLYPH for g in counts):
+                source = source if source.is_indirect else self._pdf.make_indirect(source.copy())
+                self._fonts[key] = (
+                    Font(key, font_name(source), source.get(Name.Subtype) != Name.Type3),
+                    source,
+                )
+            font, source = self._fonts[key]
+            new = [code for code in codes if code not in font.glyphs]
+            font.glyphs.update({code: Glyph(font, code) for code in new})
+            if new and not font.has_ems:
+                for code, part in inked_parts(source, new).items():
+                    font.glyphs[code].inked_part, font.glyphs[code].blank = part, part is None
+            counts.update({font.glyphs[code]: count for code, count in codes.items()})
+        if any(
+            not g.blank and len(g.words) < _FEWEST_WORDS and g.pages_probed < _PAGES_A_GLYPH for g in counts
+        ):
             self._probe(number, page, list(counts))
 
     def _probe(self, number: int, page: Page, glyphs: Sequence[Glyph]) -> None:
@@ -95,8 +110,7 @@ class _Inventory:
 
     def fonts(self) -> list[Font]:
         for font, source in self._fonts.values():
-            indirect = source if source.is_indirect else self._pdf.make_indirect(source.copy())
-            font.sources = sources_for(indirect, list(font.glyphs))
+            font.sources = sources_for(source, list(font.glyphs))
         return [font for font, _ in self._fonts.values()]
 
 
@@ -117,8 +131,8 @@ def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
 
 
 def _changes(font: Font) -> bool:
-    return any(_new_text(glyph) not in (None, UNREAD, glyph.native) for glyph in font.inked) or any(
-        glyph.blank and (glyph.native or "?").strip() for glyph in font.glyphs.values()
+    return any(glyph.settled and glyph.text != glyph.native for glyph in font.inked) or any(
+        glyph.blank and (glyph.native or "").strip() for glyph in font.glyphs.values()
     )
 
 
@@ -130,15 +144,24 @@ def _to_check(font: Font) -> list[Sample]:
     return changed[:: max(1, len(changed) // _CHECK_WORDS)][:_CHECK_WORDS]
 
 
-def _confirm(font: Font, checks: Sequence[Sample]) -> None:
-    """Unsettle the font if fresh words belie its map, and any changed glyph that most of its words belie."""
+def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> bool:
+    """Whether fresh words bear the map out, and it leaves little unread. If not, no glyph of it is settled."""
     answers = _answers(checks, _SURE)
     illegible = font.source is MapSource.SHAPES and 2 * len(answers) < len(checks) - 1
-    failed = illegible or answers.count(False) > max(1, (1 - _CHECK_SHARE) * len(answers))
-    for glyph in font.inked:
-        own = _answers(glyph.words, LEGIBLE) if font.source is MapSource.SHAPES else []
-        if failed or own.count(False) > max(1, 2 * own.count(True)):
+    # Where vowel signs are drawn out of order or in parts, a map can be right for most words and not for all.
+    reorders = any(unicodedata.category(char) == "Mc" for glyph in font.inked for char in glyph.text or "")
+    if reorders:
+        answers += _answers(dict.fromkeys(sample for glyph in font.inked for sample in glyph.words), _SURE)
+    belied = answers.count(False) > max(1, 0 if reorders else (1 - _CHECK_SHARE) * len(answers))
+    for glyph in font.inked if font.source is MapSource.SHAPES else ():
+        own = _answers(glyph.words, LEGIBLE)
+        glyph.settled &= own.count(False) <= max(1, 2 * own.count(True))
+    unread = sum(shown[glyph] for glyph in font.inked if _is_doubtful(glyph))
+    if illegible or belied or unread > max(_FEW_UNREAD, _UNREAD_SHARE * sum(shown[g] for g in font.inked)):
+        for glyph in font.inked:
             glyph.settled = False
+        return False
+    return True
 
 
 def _answers(samples: Iterable[Sample], least_confidence: float) -> list[bool]:
@@ -149,8 +172,7 @@ def _answers(samples: Iterable[Sample], least_confidence: float) -> list[bool]:
 
 def _letters(text: str) -> str:
     text = text.replace(" ", "") if UNLISTED.search(text) else text
-    bare = without_accents(text) if max(text) < "\u0900" else text  # further on, marks are vowels
-    return "".join(char for char in bare if unicodedata.category(char)[0] in "LMNZ").strip()
+    return "".join(char for char in without_accents(text) if unicodedata.category(char)[0] in "LMNZ").strip()
 
 
 def _new_text(glyph: Glyph) -> str | None:
@@ -159,7 +181,9 @@ def _new_text(glyph: Glyph) -> str | None:
         return " "
     if glyph.settled:
         return glyph.text
-    return UNREAD if glyph.shape and glyph.font.source is not MapSource.OWN_MAP and glyph.text != glyph.native else None
+    if not glyph.shape or (glyph.native and glyph.font.source is MapSource.OWN_MAP):
+        return None
+    return glyph.text or UNREAD
 
 
 def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
@@ -179,4 +203,4 @@ def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
 def _is_doubtful(glyph: Glyph) -> bool:
     """A bullet or a rule that OCR cannot read spoils no word."""
     in_words = any(len(set(sample.glyphs)) > 1 for sample in glyph.words)
-    return bool(glyph.shape) and not glyph.settled and (in_words or (glyph.text or "").isalnum())
+    return bool(glyph.shape) and not glyph.settled and (in_words or is_letters(glyph.text or ""))

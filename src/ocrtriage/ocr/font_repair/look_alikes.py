@@ -9,15 +9,15 @@ from typing import NamedTuple
 from ocrtriage.language.identify import is_word
 from ocrtriage.ocr.font_repair.glyphs import Glyph, Shape
 
-_GROUPS = ("lI1|ıi", "Oo0", "'‘’`´′", '"“”„″', "-–—−‐‑\xad", ",‚", "*∗", "Зз3", "Оо0")
-_CLASSES = {char: group[0] for group in reversed(_GROUPS) for char in group} | {"О": "O", "о": "O"}
+_GROUPS = ("lI1|ıi", "Oo0", "'‘’`´′", '"“”„″', "-–—−‐‑\xad", ",‚", "*∗", "3Зз")
+_AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсухΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEKMHOPCTXaeopcyxABEZHIKMNOPTYXo")
+_CLASSES = {char: group[0] for group in _GROUPS for char in group}
 _CHOICES = {char: group for group in ("lI1", "Oo0", "Оо0", "Зз3") for char in group}
 # Their capitals differ only in size.
 _ONE_FORM = "cosuvwxzвгджзиклмнопстхцчшщъыьэюя"
 _SHORT = "acemnorsuvwxzавгежзиклмнопстхчшъыьэюя"
 _ON_THE_LINE = frozenset("abcdehiklmnorstuvwxABCDEFGHIKLMNOPRSTUVWXZ")
 _FIGURE = re.compile(r"\d[\d.,:/-]*\d")
-_PARTS = re.compile(r"[^\W_]+")
 
 
 class Heights(NamedTuple):
@@ -34,11 +34,16 @@ def alike(one: str, other: str) -> bool:
 
 
 def _folded(text: str) -> str:
-    return "".join(_CLASSES.get(char, char) for char in text).lower()
+    return "".join(_CLASSES.get(char, char) for char in text.translate(_AS_LATIN)).lower()
+
+
+def is_letters(text: str) -> bool:
+    """Or digits, or the marks that go with letters."""
+    return bool(text) and all(unicodedata.category(char)[0] in "LMN" for char in text)
 
 
 def without_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not "\u0300" <= char <= "\u036f")
 
 
 def choices(text: str) -> list[str]:
@@ -75,8 +80,10 @@ def fits(text: str, shape: Shape, heights: Heights) -> bool:
 def sense(word: str, languages: Sequence[str]) -> int:
     """How many of its parts are words or figures, less those that mix their cases, or letters with digits."""
     score = len(_FIGURE.findall(word))
-    for part in _PARTS.findall(word):
-        if part.isalpha() and (part.isupper() or part[1:] == part[1:].lower()):
+    for part in "".join(char if is_letters(char) else " " for char in word).split():
+        if not any(map(str.isdigit, part)) and (
+            part.removesuffix("s").isupper() or part[1:] == part[1:].lower()
+        ):
             score += bool(is_word(part, languages))
         elif not part.isdigit():
             score -= 1

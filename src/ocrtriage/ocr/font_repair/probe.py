@@ -69,7 +69,15 @@ def _drawn(text: pdfium.PdfTextPage, index: int, glyph: Glyph) -> _Drawn:
     size, length = raw.FPDFText_GetFontSize(text, index), math.hypot(matrix.a, matrix.b) or 1
     along = math.copysign(1 / length, size)
     em = abs(size * (matrix.a * matrix.d - matrix.b * matrix.c)) / length
-    return _Drawn(glyph, (x.value, y.value), (matrix.a * along, matrix.b * along), em, text.get_charbox(index))
+    left, bottom, right, top = box = text.get_charbox(index)
+    if part := glyph.inked_part:
+        corners = [(u - 0.5, v - 0.5) for u in part[::2] for v in part[1::2]]
+        a, b, c, d = (along * entry for entry in (matrix.a, matrix.b, matrix.c, matrix.d))
+        c, d = (entry / (math.hypot(c, d) or 1) for entry in (c, d))
+        xs = [(left + right) / 2 + (u * a + v * c) * (right - left) for u, v in corners]
+        ys = [(bottom + top) / 2 + (u * b + v * d) * (top - bottom) for u, v in corners]
+        box = min(xs), min(ys), max(xs), max(ys)
+    return _Drawn(glyph, (x.value, y.value), (matrix.a * along, matrix.b * along), em, box)
 
 
 def _ink(drawn: _Drawn, first: _Drawn) -> Shape:
@@ -108,7 +116,9 @@ def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sampl
                 has_accents = glyphs[index].leads = True
                 glyphs[index : index + 2] = glyphs[index + 1], glyphs[index]
     angle = round(math.atan2(ahead[1] - y, ahead[0] - x), 2)
-    return Sample(tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents)
+    return Sample(
+        tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents
+    )
 
 
 def _shown(page: pdfium.PdfPage, own_x: float, own_y: float) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Decide what each glyph of a font stands for, from its sources and from OCR's votes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from ocrtriage.ocr.font_repair.look_alikes import (
     choices,
     fits,
     heights_of,
+    is_letters,
     same_shape,
     sense,
     without_accents,
@@ -26,6 +28,7 @@ _MAJORITY = 0.65
 _VOTES = 3
 _WORDS_WEIGHED = 12
 _RUNNING_GLYPHS = 4
+_SIGN = re.compile("[\u0370-\u03ff\u2000-\u2bff\U0001d400-\U0001d7ff]")
 
 
 def settle(font: Font) -> None:
@@ -58,7 +61,9 @@ class _Ruling:
         self._alphabet = {char for words in lists for char in words.alphabet}
         self._read = {g: text for g in self._glyphs if (text := _leader(g))}
         self._heights = heights_of(((t, g.shape) for g, t in self._read.items() if g.shape), font.tall)
-        self._sure = {g: text for g, text in self._read.items() if text.isalnum() and max(g.votes[text]) >= _SURE}
+        self._sure = {
+            g: text for g, text in self._read.items() if is_letters(text) and max(g.votes[text]) >= _SURE
+        }
         counts = [(*self._agreement(source), source) for source in font.sources]
         counts.sort(key=lambda item: item[1] - item[0])  # the font's own map wins a tie
         self._trusted = [source for agree, differ, source in counts if self._trusts(source, agree, differ)]
@@ -72,7 +77,7 @@ class _Ruling:
     def _agreement(self, source: Source) -> tuple[int, int]:
         told = [(glyph, source.texts[glyph.code]) for glyph in self._sure if glyph.code in source.texts]
         agree = sum(self._bears_out(glyph, text) for glyph, text in told)
-        return agree, sum(text.isalnum() or self._can_read(text) for _, text in told) - agree
+        return agree, sum(is_letters(text) or self._can_read(text) for _, text in told) - agree
 
     def _trusts(self, source: Source, agree: int, differ: int) -> bool:
         least = _GLYPHS_TO_TRUST_AN_ENCODING if source.kind is MapSource.ENCODING else 1
@@ -104,7 +109,7 @@ class _Ruling:
         if own:
             return self._challenged(glyph, *own[0])
         if symbol := self._symbol(glyph):
-            return symbol, True
+            return symbol
         return self._by_votes(glyph)
 
     def _look_alike(self, glyph: Glyph, source: Source, text: str) -> str:
@@ -112,7 +117,7 @@ class _Ruling:
         read = self._read[glyph]
         if source.kind is MapSource.OWN_MAP and read != text and len(glyph.votes[read]) >= 2:
             better = self._fits(glyph, read) and self._sense(glyph, read) >= self._sense(glyph, text) + _VOTES
-            return read if better and read.isalnum() and text.isascii() else text
+            return read if better and is_letters(read) and without_accents(text) == text else text
         return text
 
     def _challenged(self, glyph: Glyph, source: Source, text: str) -> tuple[str, bool]:
@@ -125,9 +130,12 @@ class _Ruling:
                 return read, True
             if self._can_read(text) or gain > 0:
                 return text, len(votes) < 2 and not self._others_differ(glyph, source)
+        against = sum(vote >= _SURE for votes in glyph.votes.values() for vote in votes)
+        if self._can_read(text) and is_letters(text) and against >= _VOTES and _share(glyph, text) < 0.25:
+            return text, False
         if not is_exhausted(glyph) and (self._can_read(text) or _is_in_running_text(glyph)):
             return text, False
-        return text, not text.isalnum() or self._is_among_sound_glyphs(glyph, source)
+        return text, not is_letters(text) or self._is_among_sound_glyphs(glyph, source)
 
     def _others_differ(self, glyph: Glyph, source: Source) -> int:
         others = ((other, source.texts.get(other.code, "")) for other in self._sure if other is not glyph)
@@ -139,14 +147,16 @@ class _Ruling:
         sound = sum(self._bears_out(other, source.texts.get(other.code, "")) for other in others)
         return not _is_in_running_text(glyph) or 2 * sound >= len(others)
 
-    def _symbol(self, glyph: Glyph) -> str | None:
-        """OCR cannot vouch for a font of signs, so its names stand unless its own map disputes them."""
+    def _symbol(self, glyph: Glyph) -> tuple[str, bool] | None:
+        """OCR reads an alpha as an a, so it has no say on a font of signs."""
         if self._trusted or any(map(_is_in_running_text, self._glyphs)):
             return None
         told = {s.texts.get(glyph.code) for s in self._font.sources if s.kind is not MapSource.ENCODING}
         texts = [text for text in told if text and text.strip()]
         named = any(s.kind is MapSource.GLYPH_NAMES and glyph.code in s.texts for s in self._font.sources)
-        return texts[0] if named and len(texts) == 1 and not self._can_read(texts[0]) else None
+        if len(texts) != 1 or self._can_read(texts[0]):
+            return None
+        return (texts[0], True) if named or _SIGN.match(texts[0]) else None
 
     def _by_votes(self, glyph: Glyph) -> tuple[str | None, bool]:
         if (read := self._read.get(glyph)) is None:

@@ -28,7 +28,13 @@ class _Slot(NamedTuple):
     pixels: Pixels
 
 
-def read_samples(document: PdfiumDocument, samples: Sequence[Sample], engine: LocalEngine, hint: str | None, heartbeat: Callable[[], None]) -> None:
+def read_samples(
+    document: PdfiumDocument,
+    samples: Sequence[Sample],
+    engine: LocalEngine,
+    hint: str | None,
+    heartbeat: Callable[[], None],
+) -> None:
     """Give each its reading, which is empty if OCR found nothing there."""
     strips = {}
     for number, group in groupby(sorted(samples, key=lambda s: s.place.page), lambda s: s.place.page):

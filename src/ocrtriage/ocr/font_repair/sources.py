@@ -1,28 +1,22 @@
 """What costs no OCR: the accounts that a font gives of itself, and the encodings that fonts often have."""
 
-import ctypes
 import logging
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 
-import pikepdf
-import pypdfium2 as pdfium
 from fontTools.agl import toUnicode
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.model.ocr import MapSource
 from ocrtriage.ocr.font_repair.glyphs import Source
-from ocrtriage.pdf.document import PdfiumDocument
-from ocrtriage.pdf.excerpt import as_file
+from ocrtriage.ocr.font_repair.specimen import extracted
 from ocrtriage.pdf.objects import read_stream
 
 _CODECS = (
     *("cp1252", "mac_roman", "cp1250", "iso8859_2", "cp1257", "cp1254"),
     *("cp1251", "koi8_u", "cp866", "mac_cyrillic", "cp1253", "cp1255", "cp874"),
 )
-_ROW = 40  # points between the codes of a specimen
 _IDENTITY = (Name("/Identity-H"), Name("/Identity-V"))
 
 logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on every flaw of a subset font
@@ -30,7 +24,7 @@ logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on every
 
 def sources_for(font: Object, codes: Sequence[bytes]) -> list[Source]:
     """The first is what the codes extract as now."""
-    native, unmapped = _extracted(font, codes)
+    native, unmapped = extracted(font, codes)
     names, table = _from_program(font, codes)
     if font.get(Name.Subtype) in (Name.Type1, Name.MMType1) or Name.Encoding in font:
         # For want of a name PDFium gives the code itself.
@@ -55,37 +49,6 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text) if "\ufb00" <= text[0] <= "\ufefc" else text
 
 
-def _extracted(font: Object, codes: Sequence[bytes]) -> list[dict[bytes, str]]:
-    """What PDFium makes of each code on a line of its own: with the font's /ToUnicode, and without."""
-    with pikepdf.new() as specimen:
-        mapped = specimen.copy_foreign(font)
-        unmapped = Dictionary({key: item for key, item in mapped.items() if key != "/ToUnicode"})
-        # Twice, since PDFium drops a string that takes no room.
-        rows = (f"BT /F 10 Tf 5 Tc 0 {_ROW * row} Td <{code.hex() * 2}> Tj ET" for row, code in enumerate(codes))
-        content = specimen.make_stream("\n".join(rows).encode())
-        for variant in (mapped, unmapped):
-            page = specimen.add_blank_page()
-            page.Resources, page.Contents = Dictionary(Font=Dictionary(F=variant)), content
-        file = as_file(specimen)
-    with PdfiumDocument(file) as document:
-        return [_by_row(document, number, codes) for number in (1, 2)]
-
-
-def _by_row(document: PdfiumDocument, number: int, codes: Sequence[bytes]) -> dict[bytes, str]:
-    raw, x, y = pdfium.raw, ctypes.c_double(), ctypes.c_double()
-    rows: dict[int, dict[tuple[float, float], str]] = defaultdict(lambda: defaultdict(str))
-    with document.page(number) as page:
-        text = page.get_textpage()
-        for index in range(text.count_chars()):
-            if raw.FPDFText_IsGenerated(text, index) != 1:
-                raw.FPDFText_GetCharOrigin(text, index, x, y)
-                point = min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF)
-                char = "-" if raw.FPDFText_IsHyphen(text, index) == 1 else chr(point)
-                rows[round(y.value / _ROW)][x.value, y.value] += char
-    firsts = {codes[row]: next(iter(texts.values())) for row, texts in rows.items() if 0 <= row < len(codes)}
-    return {c: t.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for c, t in firsts.items()}
-
-
 def _differences(font: Object) -> dict[bytes, str]:
     """PDFium knows no names of the kind of `t_i`."""
     encoding = font.get(Name.Encoding)
@@ -108,13 +71,17 @@ def _from_program(font: Object, codes: Sequence[bytes]) -> tuple[dict[bytes, str
     descendants = font.get(Name.DescendantFonts)
     owner = descendants[0] if isinstance(descendants, Array) and len(descendants) else font
     descriptor = owner.get(Name.FontDescriptor) if isinstance(owner, Dictionary) else None
-    if not isinstance(descriptor, Dictionary) or (owner is not font and font.get(Name.Encoding) not in _IDENTITY):
+    if not isinstance(descriptor, Dictionary) or (
+        owner is not font and font.get(Name.Encoding) not in _IDENTITY
+    ):
         return {}, {}
     try:
         program = TTFont(BytesIO(read_stream(descriptor.get("/FontFile2", descriptor.get("/FontFile3")))[0]))
         order, tables = program.getGlyphOrder(), program["cmap"].tables if "cmap" in program else []
         if owner is font:
-            by_code = {point & 0xFF: name for t in tables if not t.isUnicode() for point, name in t.cmap.items()}
+            by_code = {
+                point & 0xFF: name for t in tables if not t.isUnicode() for point, name in t.cmap.items()
+            }
             glyphs = {code: by_code.get(code[0], "") for code in codes}
         else:
             glyphs = {code: order[at] for code in codes if (at := _glyph_index(owner, code)) < len(order)}

@@ -1,26 +1,33 @@
 """Make one searchable copy."""
 
-import math
 import secrets
-import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import BinaryIO
 
 import pikepdf
 from pikepdf import Dictionary, Name
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.native_match import native_glyphs
-from ocrtriage.ocr.searchable_pdf.hidden_text import remove_hidden_text, with_resource
+from ocrtriage.ocr.font_repair.font_objects import apply_maps
+from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
+from ocrtriage.ocr.searchable_pdf.checks import draws_the_same, gives_words
 from ocrtriage.ocr.searchable_pdf.layer import layer
-from ocrtriage.ocr.searchable_pdf.losses import loss
-from ocrtriage.ocr.searchable_pdf.modes import Mode, lines_to_add, mode_for
-from ocrtriage.pdf.document import MAX_PIXELS, POINTS_PER_INCH, PdfiumDocument
+from ocrtriage.ocr.searchable_pdf.pdfa import (
+    PDFA_2B,
+    NotPdfaError,
+    claimed_flavour,
+    drop_claims,
+    save_as_pdfa,
+)
+from ocrtriage.ocr.searchable_pdf.signatures import is_signed
+from ocrtriage.ocr.searchable_pdf.silencing import BlankedFonts, new_words, silence_wrong_text
+from ocrtriage.pdf.copy_marks import mark_copy, mark_layer
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.glyphless import GlyphlessFont
-
-_PICTURE_DPI = 300
+from ocrtriage.pdf.shown_text import with_resource
 
 
 class CopyRefusedError(OcrtriageError):
@@ -29,68 +36,147 @@ class CopyRefusedError(OcrtriageError):
 
 def write_copy(
     source: BinaryIO,
+    sha256: str,
     pages: Sequence[tuple[Reason, OcrResult]],
     target: BinaryIO,
     passwords: Sequence[str] = (),
     heartbeat: Callable[[], None] = lambda: None,
-) -> None:
-    """Write `source` with text on these pages. All else stays as it is, encryption included."""
-    with PdfiumDocument(source, passwords) as document, _open(source, document) as pdf:
-        modes = [mode_for(reason, read, native_glyphs(document, read.page)) for reason, read in pages]
-        if lost := loss(pdf, modes):
-            raise CopyRefusedError(lost)
-        font, font_object = GlyphlessFont(), pdf.make_indirect(Dictionary())
-        name = Name(f"/OCR-{secrets.token_hex(4)}")
-        pdf_pages = list(pdf.pages)  # indexing them costs time in proportion to their number
-        for mode, (_, ocr_result) in zip(modes, pages, strict=True):
-            heartbeat()
-            page = pdf_pages[ocr_result.page - 1]
-            with document.page(ocr_result.page) as shown:
-                box, rotation = pikepdf.Rectangle(*shown.get_bbox()), shown.get_rotation()
-            if mode is Mode.REDO:
-                remove_hidden_text(pdf, page)
-            elif mode is Mode.FORCE:
-                _replace_with_picture(pdf, page, box, document, ocr_result.page)
-            page.Resources = with_resource(page.resources, Name.Font, name, font_object)
-            # In front, where no state that the page's own content leaves behind can move it.
-            page.contents_add(layer(lines_to_add(ocr_result, mode), box, rotation, font, name), prepend=True)
+    *,
+    pdfa: bool = False,
+) -> str | None:
+    """Write `source` with text on these pages. All else stays as it is, encryption included.
+
+    `sha256` is the original's. With `pdfa`, gives the reason if the copy could not be PDF/A.
+    """
+    with PdfiumDocument(source, passwords) as original:
+        copy = _Copy(source, original, sha256, pages, target, heartbeat)
+        why_not = copy.write(pdfa=pdfa)
+        faults = copy.faults()
+        if faults:  # some fonts choose their glyphs by their map
+            copy.only_added_to = set(faults)
+            why_not = copy.write(pdfa=pdfa)
+            faults = copy.faults()
+    if faults:
+        raise CopyRefusedError(next(f"page {number} would {fault}" for number, fault in faults.items()))
+    return why_not if pdfa else None
+
+
+@dataclass
+class _Copy:
+    source: BinaryIO
+    original: PdfiumDocument
+    sha256: str
+    pages: Sequence[tuple[Reason, OcrResult]]
+    target: BinaryIO
+    heartbeat: Callable[[], None]
+    only_added_to: set[int] | None = None
+    """Pages that keep their wrong text. If there are any, no font gets a new map, since pages share them."""
+
+    def write(self, *, pdfa: bool) -> str | None:
+        """A copy stays PDF/A, as its original is, if it can. Gives the reason if it cannot."""
+        with self._open() as pdf:
+            flavour = PDFA_2B if pdfa else claimed_flavour(pdf)
+            if flavour is None:
+                return self._save_plainly(pdf)
+            drop_claims(pdf, pdfa=False, pdfua=self._edit(pdf))
+            try:
+                save_as_pdfa(pdf, self._emptied_target(), flavour, self.heartbeat)
+            except NotPdfaError as error:
+                why_not = str(error)
+            else:
+                if not (unlike := self._drawn_otherwise(range(1, len(self.original) + 1))):
+                    return None
+                why_not = f"page {unlike[0]} would look different"
+        with self._open() as pdf:
+            self._save_plainly(pdf)
+        return why_not
+
+    def faults(self) -> dict[int, str]:
+        numbers = [read.page for _, read in self.pages]
+        found = dict.fromkeys(self._drawn_otherwise(numbers), "look different")
+        with self._written() as copy:
+            for _, read in self.pages:
+                self.heartbeat()
+                if read.page not in found and not gives_words(copy, read.page, read.words):
+                    found[read.page] = "not give its words"
+        return found
+
+    def _drawn_otherwise(self, numbers: Sequence[int]) -> list[int]:
+        unlike = []
+        with self._written() as copy:
+            for number in numbers:
+                self.heartbeat()
+                if not draws_the_same(self.original, copy, number):
+                    unlike.append(number)
+        return unlike
+
+    def _written(self) -> PdfiumDocument:
+        self.target.flush()
+        try:
+            return PdfiumDocument(self.target, [self.original.password or ""])
+        except UnreadableError:
+            raise CopyRefusedError("it is too damaged to be rewritten") from None
+
+    def _emptied_target(self) -> BinaryIO:
+        self.target.seek(0)
+        self.target.truncate()
+        return self.target
+
+    def _save_plainly(self, pdf: pikepdf.Pdf) -> None:
+        drop_claims(pdf, pdfa=True, pdfua=self._edit(pdf))
+        pdf.save(
+            self._emptied_target(),
+            encryption=pdf.is_encrypted,
+            fix_metadata_version=False,
+            progress=lambda _: self.heartbeat(),
+        )
+
+    def _open(self) -> pikepdf.Pdf:
+        self.source.seek(0)
+        try:
+            pdf = pikepdf.open(self.source, password=self.original.password or "")
+        except (pikepdf.PdfError, pikepdf.PasswordError):
+            raise CopyRefusedError("it is too damaged to be rewritten") from None
+        if len(pdf.pages) != len(self.original):
+            raise CopyRefusedError("it is damaged, and would lose pages")
+        if is_signed(pdf):
+            raise CopyRefusedError("it would lose its digital signature")
+        return pdf
+
+    def _edit(self, pdf: pikepdf.Pdf) -> bool:
+        """Whether any page got a layer."""
+        pages = list(pdf.pages)  # indexing them costs time in proportion to their number
+        if not self.only_added_to:
+            mapped = [read for _, read in self.pages if read.font_maps]
+            apply_maps(pdf, (pages[r.page - 1] for r in mapped), (m for r in mapped for m in r.font_maps))
+        font, font_object, blanked = GlyphlessFont(), pdf.make_indirect(Dictionary()), BlankedFonts(pdf)
+        name, layers = Name(f"/OCR-{secrets.token_hex(4)}"), 0
+        for reason, read in self.pages:
+            self.heartbeat()
+            page = pages[read.page - 1]
+            lines = self._lines(pdf, page, reason, read, blanked)
+            verified = read.outcome is OcrStatus.VERIFIED
+            if lines or not verified:
+                mark_layer(page.obj, verified=verified)
+            if lines:
+                with self.original.page(read.page) as shown:
+                    box, rotation = pikepdf.Rectangle(*shown.get_bbox()), shown.get_rotation()
+                page.Resources = with_resource(page.resources, Name.Font, name, font_object)
+                # In front, where no state that the page's own content leaves behind can move it.
+                page.contents_add(layer(lines, box, rotation, font, name), prepend=True)
+                layers += 1
+        blanked.finish()
         for key, value in font.font(pdf, embedded=True).items():
             font_object[key] = value
-        pdf.save(
-            target, encryption=pdf.is_encrypted, fix_metadata_version=False, progress=lambda _: heartbeat()
-        )
+        mark_copy(pdf, self.sha256)
+        return layers > 0
 
-
-def _open(source: BinaryIO, document: PdfiumDocument) -> pikepdf.Pdf:
-    source.seek(0)
-    try:
-        pdf = pikepdf.open(source, password=document.password or "")
-    except (pikepdf.PdfError, pikepdf.PasswordError):
-        raise CopyRefusedError("it is too damaged to be rewritten") from None
-    if len(pdf.pages) != len(document):
-        raise CopyRefusedError("it is damaged, and would lose pages")
-    return pdf
-
-
-def _replace_with_picture(
-    pdf: pikepdf.Pdf, page: pikepdf.Page, box: pikepdf.Rectangle, document: PdfiumDocument, number: int
-) -> None:
-    """Annotations and form fields stay what they are, so they are not in the picture."""
-    scale = min(_PICTURE_DPI / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / (box.width * box.height)))
-    with document.page(number) as shown:
-        upright = -shown.get_rotation() % 360
-        picture = (
-            shown.render(scale, upright, draw_annots=False, may_draw_forms=False).to_pil().convert("RGB")
-        )
-    image = pdf.make_stream(
-        zlib.compress(picture.tobytes()),
-        Subtype=Name.Image,
-        Width=picture.width,
-        Height=picture.height,
-        ColorSpace=Name.DeviceRGB,
-        BitsPerComponent=8,
-        Filter=Name.FlateDecode,
-    )
-    placing = pikepdf.Matrix(box.width, 0, 0, box.height, box.llx, box.lly)
-    page.Resources = Dictionary(XObject=Dictionary(Page=image))
-    page.Contents = pdf.make_stream(b"q %s cm /Page Do Q" % placing.encode())
+    def _lines(
+        self, pdf: pikepdf.Pdf, page: pikepdf.Page, reason: Reason, read: OcrResult, blanked: BlankedFonts
+    ) -> list[Line]:
+        """Only a verified reading takes the place of native text."""
+        if self.only_added_to and (read.font_maps or read.page in self.only_added_to):
+            return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
+        if read.outcome is not OcrStatus.VERIFIED:
+            return new_words(read.lines)
+        return silence_wrong_text(pdf, page, self.original, reason, read, blanked)

@@ -1,20 +1,12 @@
-"""What a copy would lose. Then none is written."""
+"""Any change to a signed file breaks its signature."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf
 
-from ocrtriage.ocr.searchable_pdf.modes import Mode
 
-
-def loss(pdf: Pdf, modes: Collection[Mode]) -> str | None:
-    """Annotations, and with them form fields, stay on their pages in every mode."""
-    if Name.Perms in pdf.Root or any(map(_is_signature, _fields(pdf))):
-        return "it would lose its digital signature"
-    tags = pdf.Root.get(Name.StructTreeRoot)
-    if isinstance(tags, Dictionary) and Name.K in tags and set(modes) - {Mode.SKIP}:
-        return "it would lose its tags, which point at text that must be replaced"
-    return None
+def is_signed(pdf: Pdf) -> bool:
+    return Name.Perms in pdf.Root or any(map(_is_signature, _fields(pdf)))
 
 
 def _is_signature(field: Object) -> bool:

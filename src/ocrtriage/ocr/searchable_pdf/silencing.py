@@ -1,0 +1,172 @@
+"""Make a page's wrong text unextractable where it stands, and say which words its layer must then have."""
+
+import ctypes
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pypdfium2 as pdfium
+from msgspec.structs import replace
+from pikepdf import Dictionary, Object, Page, Pdf
+
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, Word
+from ocrtriage.model.results import Reason
+from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
+from ocrtriage.ocr.native import NativeWord, native_words
+from ocrtriage.ocr.weaving import mended, wrong_runs
+from ocrtriage.ocr.wrong_text import compare
+from ocrtriage.pdf.copy_marks import BLANKED_FONT
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.excerpt import as_file, excerpt
+from ocrtriage.pdf.shown_text import Edit, Show, edit_text
+
+_WRONG_NATIVE_TEXT = (Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER)
+_SIDE = 1200  # pixels, of the pictures that tell which words can be seen
+_SLACK = 0.3  # points
+
+Box = tuple[float, float, float, float]
+
+
+class _Native(NamedTuple):
+    item: NativeWord
+    operators: frozenset[int]
+
+
+class BlankedFonts:
+    """Twins of a file's fonts that share their glyphs, and extract as spaces. `finish` comes last."""
+
+    def __init__(self, pdf: Pdf) -> None:
+        self._pdf, self._objects = pdf, FontObjects()
+        self._twins: dict[str, tuple[Object, set[bytes]]] = {}
+
+    def twin(self, font: Object, shown: bytes) -> Object:
+        if (key := self._objects.key(font)) not in self._twins:
+            self._twins[key] = self._pdf.make_indirect(Dictionary({**font, BLANKED_FONT: True})), set()
+        twin, codes = self._twins[key]
+        codes.update(self._objects.codes(font, shown))
+        return twin
+
+    def finish(self) -> None:
+        for twin, codes in self._twins.values():
+            set_map(self._pdf, twin, dict.fromkeys(sorted(codes), " "))
+
+
+def silence_wrong_text(
+    pdf: Pdf, page: Page, original: PdfiumDocument, reason: Reason, read: OcrResult, fonts: BlankedFonts
+) -> list[Line]:
+    """Gives the layer's lines. `read` is verified, and the page's fonts have its maps.
+
+    To split an operator could move its glyphs by a rounding error. So it goes whole, and the layer gets
+    the sound words that it had.
+    """
+    replaces_layer = reason in _WRONG_NATIVE_TEXT and not read.repaired
+    if not replaces_layer and not read.wrong_runs:
+        return new_words(read.lines)
+    native = _native_words(pdf, page)
+    covered = _covered(original, read.page, native) if replaces_layer else []
+    lines: Sequence[Line] = _without_matches(read.lines, [each.item.run.box for each in covered])
+    runs = read.wrong_runs
+    if not runs and not any(word.is_native for word in read.words):  # the reading has not met them yet
+        unseen = set(covered)
+        seen = [each.item for each in native if each not in unseen]
+        spots = compare(seen, lines) if seen else []
+        runs, lines = wrong_runs(spots), mended(seen, lines, spots) if seen else lines
+    is_wrong = _within([run.box for run in runs])
+    wrong = [each for each in native if is_wrong(each.item.word)]
+    operators, silenced = _closure([*wrong, *covered], native)
+
+    def edit(show: Show) -> Edit | None:
+        if show.number not in operators and not (show.hidden and replaces_layer):
+            return None
+        if show.hidden and show.can_go:
+            return Edit(drop=True)
+        return Edit(font=fonts.twin(show.font, show.codes)) if show.font is not None else None
+
+    edit_text(pdf, page, edit)
+    is_silenced = _within([each.item.run.box for each in silenced])
+    gone = NativeMatch.HIDDEN if replaces_layer else None
+    return _only(
+        lines,
+        lambda w: (
+            w.native_match in (None, gone) or (w.native_match is NativeMatch.VISIBLE and is_silenced(w))
+        ),
+    )
+
+
+def new_words(lines: Iterable[Line]) -> list[Line]:
+    return _only(lines, lambda word: word.native_match is None)
+
+
+def _only(lines: Iterable[Line], wanted: Callable[[Word], bool]) -> list[Line]:
+    parts = (replace(line, words=tuple(filter(wanted, line.words))) for line in lines)
+    return [line for line in parts if line.words]
+
+
+def _without_matches(lines: Sequence[Line], covered: Sequence[Box]) -> list[Line]:
+    """Text that a picture covers is an old layer. It goes, so the new layer needs every word there."""
+    on_covered = _within(covered)
+    return [
+        replace(line, words=tuple(replace(w, native_match=None) if on_covered(w) else w for w in line.words))
+        for line in lines
+    ]
+
+
+def _within(boxes: Sequence[Box]) -> Callable[[Word], bool]:
+    left, top, right, bottom = (np.array(boxes).reshape(-1, 4) + _SLACK * np.array([-1, -1, 1, 1])).T
+    return lambda word: bool(
+        ((left <= word.x) & (word.x <= right) & (top <= word.y) & (word.y <= bottom)).any()
+    )
+
+
+def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
+    """PDFium does not tell which operator shows a character, but it tells the colour. So each gets its own."""
+    with excerpt(pdf, [page]) as probe:
+        edit_text(probe, probe.pages[0], lambda show: Edit(colour=show.number & 0xFFFFFF))
+        file = as_file(probe)
+    with PdfiumDocument(file) as document:
+        words = native_words(document, 1)
+        with document.page(1) as shown:
+            text, parts = shown.get_textpage(), [ctypes.c_uint() for _ in "rgba"]
+
+            def operator(index: int) -> int:
+                known = pdfium.raw.FPDFText_GetFillColor(text, index, *parts)
+                return int.from_bytes(bytes(part.value for part in parts[:3])) if known else 0
+
+            spans = (range(item.run.start, item.run.stop) for item in words)
+            return [
+                _Native(item, frozenset(map(operator, span)) - {0})
+                for item, span in zip(words, spans, strict=True)
+            ]
+
+
+def _covered(document: PdfiumDocument, number: int, native: Sequence[_Native]) -> list[_Native]:
+    """Some scanners put their OCR under the picture, as ordinary text."""
+    if not native:
+        return []
+    with document.page(number) as page:
+        scale = _SIDE / max(page.get_size())
+        with_text = page.render(scale, grayscale=True, draw_annots=False).to_numpy().copy()
+        for item in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
+            pdfium.raw.FPDFPageObj_SetIsActive(item, False)
+        shows = with_text != page.render(scale, grayscale=True, draw_annots=False).to_numpy()
+
+    def can_be_seen(box: Box) -> bool:
+        left, top, right, bottom = (max(int(edge * scale), 0) for edge in box)
+        return bool(shows[top : bottom + 1, left : right + 1].any())
+
+    return [each for each in native if not can_be_seen(each.item.run.box)]
+
+
+def _closure(wrong: Sequence[_Native], native: Sequence[_Native]) -> tuple[set[int], list[_Native]]:
+    """The operators that must go so that no word is left in part, and all their words."""
+    words_of = defaultdict(list)
+    for each in native:
+        for operator in each.operators:
+            words_of[operator].append(each)
+    operators, pending = set[int](), list(wrong)
+    while pending:
+        for operator in pending.pop().operators - operators:
+            operators.add(operator)
+            pending += words_of[operator]
+    return operators, [each for each in native if each.operators & operators]

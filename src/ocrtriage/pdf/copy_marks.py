@@ -1,0 +1,40 @@
+"""The marks that a searchable copy carries: who made it and from what, and how far to trust each page."""
+
+from datetime import UTC, datetime
+
+from pikepdf import Dictionary, Name, Object, Pdf
+
+from ocrtriage.version import __version__
+
+BLANKED_FONT = "/OCRTriageBlanked"
+"""In a font that draws as its original does, and extracts as spaces: the page's text layer has its words."""
+_VERSION, _ORIGINAL = "/OCRTriageVersion", "/OCRTriageOriginalSHA256"
+_OWNER = "/OCRTriage"
+
+
+def mark_copy(pdf: Pdf, original_sha256: str) -> None:
+    if not isinstance(pdf.trailer.get(Name.Info), Dictionary):
+        pdf.trailer.Info = pdf.make_indirect(Dictionary())
+    pdf.trailer.Info[_VERSION], pdf.trailer.Info[_ORIGINAL] = __version__, original_sha256
+
+
+def original_of(pdf: Pdf) -> str | None:
+    """The SHA-256 of the file that this says it is a copy of."""
+    info = pdf.trailer.get(Name.Info)
+    return str(info[_ORIGINAL]) if isinstance(info, Dictionary) and _ORIGINAL in info else None
+
+
+def mark_layer(page: Object, *, verified: bool) -> None:
+    now = datetime.now(UTC).strftime("D:%Y%m%d%H%M%SZ")
+    others = page.get(Name.PieceInfo)
+    page.PieceInfo = Dictionary(others) if isinstance(others, Dictionary) else Dictionary()
+    page.PieceInfo[_OWNER] = Dictionary(LastModified=now, Private=Dictionary(Verified=verified))
+    page.LastModified = now
+
+
+def has_unverified_layer(page: Object, hidden_characters: int) -> bool:
+    """A layer that another tool has since taken out verifies nothing."""
+    mark: Object | None = page
+    for key in ("/PieceInfo", _OWNER, "/Private"):
+        mark = mark.get(key) if isinstance(mark, Dictionary) else None
+    return isinstance(mark, Dictionary) and not (mark.get("/Verified") is True and hidden_characters)
