@@ -20,7 +20,7 @@ def with_native(native: Sequence[NativeWord], read: Sequence[Line]) -> list[Line
     # Fields and notes were in the picture all the same.
     drawn = find_spots([item for item in native if item.part is not Part.CONTENT], read)
     known += [word for spot in drawn for word in spot.read]
-    return _woven(_lines_of(native), _swapped(read, {id(word): () for word in known}))
+    return _woven(lines_of(native), _swapped(read, {id(word): () for word in known}))
 
 
 def mended(native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[Spot]) -> list[Line]:
@@ -43,7 +43,7 @@ def mended(native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[S
     of_native = {id(spot.native[0].word): languages[id(spot.read[0])] for spot in spots if spot.read}
     lines = [
         replace(line, language=next((of_native[id(w)] for w in line.words if id(w) in of_native), language))
-        for line in _lines_of(native)
+        for line in lines_of(native)
     ]
     own_lines, read_lines = _swapped(lines, swaps), _swapped(read, swaps)
     return _woven(own_lines, read_lines) if native_leads else _woven(read_lines, own_lines)
@@ -54,7 +54,7 @@ def wrong_runs(spots: Sequence[Spot]) -> tuple[WrongRun, ...]:
     return tuple(sorted(runs, key=lambda run: run.start))
 
 
-def _lines_of(native: Sequence[NativeWord]) -> list[Line]:
+def lines_of(native: Sequence[NativeWord]) -> list[Line]:
     groups = (list(group) for _, group in groupby(native, lambda item: (item.line, item.angle)))
     return [Line(tuple(item.word for item in group), group[0].angle) for group in groups]
 

@@ -27,7 +27,7 @@ def original_of(pdf: Pdf) -> str | None:
 def mark_layer(page: Object, *, verified: bool) -> None:
     now = datetime.now(UTC).strftime("D:%Y%m%d%H%M%SZ")
     others = page.get(Name.PieceInfo)
-    page.PieceInfo = Dictionary(others) if isinstance(others, Dictionary) else Dictionary()
+    page.PieceInfo = Dictionary(dict(others.items()) if isinstance(others, Dictionary) else {})
     page.PieceInfo[_OWNER] = Dictionary(LastModified=now, Private=Dictionary(Verified=verified))
     page.LastModified = now
 
@@ -37,4 +37,4 @@ def has_unverified_layer(page: Object, hidden_characters: int) -> bool:
     mark: Object | None = page
     for key in ("/PieceInfo", _OWNER, "/Private"):
         mark = mark.get(key) if isinstance(mark, Dictionary) else None
-    return isinstance(mark, Dictionary) and not (mark.get("/Verified") is True and hidden_characters)
+    return isinstance(mark, Dictionary) and not (mark.get_bool("/Verified", False) and hidden_characters)

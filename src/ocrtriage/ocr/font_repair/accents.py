@@ -1,4 +1,4 @@
-"""Accents that are glyphs of their own, as in old TeX. No map can put one after the letter that it precedes."""
+"""Accents that are glyphs of their own, as in old TeX. No map can put one after its letter."""
 
 import unicodedata
 from collections.abc import Sequence

@@ -77,7 +77,8 @@ def font_name(font: Object) -> str:
 
 def fonts_by_key(pages: Iterable[Page]) -> list[tuple[str, Object]]:
     """The fonts that the pages name, in their forms too. All are keyed before the caller changes one."""
-    objects, found, seen = FontObjects(), [], set()
+    objects, seen = FontObjects(), set()
+    found: list[tuple[str, Object]] = []
     pending = [page.resources for page in pages]
     while pending:
         resources = pending.pop()

@@ -8,6 +8,7 @@ from pikepdf import Name, Object, Page, Pdf
 
 from ocrtriage.language.identify import UNLISTED
 from ocrtriage.model.ocr import FontMap, MapSource, RepairPlan
+from ocrtriage.ocr.engines import Engine
 from ocrtriage.ocr.font_repair.alignment import LEGIBLE, count_votes, spelling
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name
 from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
@@ -17,7 +18,6 @@ from ocrtriage.ocr.font_repair.settling import is_exhausted, settle
 from ocrtriage.ocr.font_repair.sheet import read_samples
 from ocrtriage.ocr.font_repair.sources import sources_for
 from ocrtriage.ocr.font_repair.specimen import inked_parts
-from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.document import PdfiumDocument
 
 UNREAD = "\ufffd"
@@ -32,7 +32,7 @@ def learn_fonts(
     pdf: Pdf,
     document: PdfiumDocument,
     pages: Mapping[int, Page],
-    engine: LocalEngine,
+    engine: Engine,
     hint: str | None = None,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> dict[int, RepairPlan]:
@@ -67,7 +67,7 @@ def learn_fonts(
 
 
 class _Inventory:
-    """The fonts and glyphs of some pages. Only a page with glyphs that lack sample words is looked at closely."""
+    """The fonts and glyphs of some pages. Only a page whose glyphs lack sample words is probed."""
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf, self._objects = pdf, FontObjects()
@@ -145,7 +145,7 @@ def _to_check(font: Font) -> list[Sample]:
 
 
 def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> bool:
-    """Whether fresh words bear the map out, and it leaves little unread. If not, no glyph of it is settled."""
+    """Whether fresh words bear the map out, and it leaves little unread. If not, it is all unsettled."""
     answers = _answers(checks, _SURE)
     illegible = font.source is MapSource.SHAPES and 2 * len(answers) < len(checks) - 1
     # Where vowel signs are drawn out of order or in parts, a map can be right for most words and not for all.

@@ -57,7 +57,8 @@ def heights_of(read: Iterable[tuple[str, Shape]], tall: float) -> Heights:
     pairs = [(text, shape.top) for text, shape in read if len(text) == 1]
     short = [top for text, top in pairs if text in _SHORT]
     capitals = [top for text, top in pairs if text.isupper() and text.lower() not in _ONE_FORM]
-    return Heights(*(median(tops) if len(tops) >= 3 else 0 for tops in (short, capitals)), tall)
+    x_height, cap_height = (median(tops) if len(tops) >= 3 else 0 for tops in (short, capitals))
+    return Heights(x_height, cap_height, tall)
 
 
 def fits(text: str, shape: Shape, heights: Heights) -> bool:

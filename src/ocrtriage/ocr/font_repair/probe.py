@@ -1,4 +1,4 @@
-"""Find where a page draws each code. PDFium tells no codes, so each gets a character of its own to extract as."""
+"""Find where a page draws each code. PDFium tells no codes, so each gets a character of its own."""
 
 import ctypes
 import math
@@ -111,10 +111,10 @@ def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sampl
     glyphs, has_accents = [each.glyph for each in drawn], False
     for index in range(len(inks) - 1):
         has_accents |= sits_on(inks[index + 1], inks[index])
-        if sits_on(inks[index], inks[index + 1]) and glyphs[index] is drawn[index].glyph:
-            if not index or not sits_on(inks[index], inks[index - 1]):
-                has_accents = glyphs[index].leads = True
-                glyphs[index : index + 2] = glyphs[index + 1], glyphs[index]
+        follows = index > 0 and sits_on(inks[index], inks[index - 1])
+        if not follows and sits_on(inks[index], inks[index + 1]) and glyphs[index] is drawn[index].glyph:
+            has_accents = glyphs[index].leads = True
+            glyphs[index : index + 2] = glyphs[index + 1], glyphs[index]
     angle = round(math.atan2(ahead[1] - y, ahead[0] - x), 2)
     return Sample(
         tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents

@@ -121,7 +121,7 @@ class _Ruling:
         return text
 
     def _challenged(self, glyph: Glyph, source: Source, text: str) -> tuple[str, bool]:
-        """A trusted source names the glyph, and OCR has not read it so. Sound text must outlast OCR's slips."""
+        """A trusted source names the glyph, and OCR has not read it so. Sound text outlasts slips."""
         read, convinced = self._by_votes(glyph)
         if read and convinced and glyph in self._sure:
             gain, votes = self._sense(glyph, read) - self._sense(glyph, text), _support(glyph, read)
@@ -176,7 +176,7 @@ class _Ruling:
         return text, enough and agreed and sure and not odd
 
     def _part_namesakes(self) -> None:
-        """Two shapes are seldom one letter. More likely OCR lacks one of them, or took it for its look-alike."""
+        """Two shapes are seldom one letter. More likely OCR lacks one, or took it for its look-alike."""
         by_text: dict[str, list[Glyph]] = defaultdict(list)
         for glyph in self._glyphs:
             if glyph.settled and glyph.text and glyph.text.lower() != glyph.text.upper():

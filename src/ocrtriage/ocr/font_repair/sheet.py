@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from ocrtriage.ocr.engines import Engine
 from ocrtriage.ocr.font_repair.glyphs import Sample
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.pixels.letters import Pixels
@@ -31,7 +32,7 @@ class _Slot(NamedTuple):
 def read_samples(
     document: PdfiumDocument,
     samples: Sequence[Sample],
-    engine: LocalEngine,
+    engine: Engine,
     hint: str | None,
     heartbeat: Callable[[], None],
 ) -> None:
@@ -72,7 +73,7 @@ def _laid_out(samples: Sequence[Sample], strips: dict[Sample, Pixels]) -> Iterat
         left += strips[sample].shape[1] + _SPACE
 
 
-def _read(slots: Sequence[_Slot], engine: LocalEngine, hint: str | None) -> None:
+def _read(slots: Sequence[_Slot], engine: Engine, hint: str | None) -> None:
     sheet = np.full(((slots[-1].row + 1) * _ROW, _WIDTH), 255, np.uint8)
     for sample, row, left, pixels in slots:
         sheet[row * _ROW : (row + 1) * _ROW, left : left + pixels.shape[1]] = pixels
@@ -80,7 +81,9 @@ def _read(slots: Sequence[_Slot], engine: LocalEngine, hint: str | None) -> None
     image = Image.fromarray(np.pad(sheet, _MARGIN, constant_values=255))
     image.info["dpi"] = (_DPI, _DPI)
     rows = {row: list(group) for row, group in groupby(slots, lambda slot: slot.row)}
-    for line in engine.read_hinted(image, hint).lines:
+    for line in (
+        engine.read_hinted(image, hint).lines if isinstance(engine, LocalEngine) else engine.read(image)
+    ):
         for word in line.words if line.direction[0] > 0.99 else ():
             x, row = word.x - _MARGIN, int((word.y - _MARGIN) // _ROW)
             for sample, _, left, pixels in rows.get(row, ()):

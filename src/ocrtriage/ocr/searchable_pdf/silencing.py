@@ -120,7 +120,7 @@ def _within(boxes: Sequence[Box]) -> Callable[[Word], bool]:
 
 
 def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
-    """PDFium does not tell which operator shows a character, but it tells the colour. So each gets its own."""
+    """PDFium does not tell which operator shows a character, but tells its colour. So each gets its own."""
     with excerpt(pdf, [page]) as probe:
         edit_text(probe, probe.pages[0], lambda show: Edit(colour=show.number & 0xFFFFFF))
         file = as_file(probe)

@@ -77,7 +77,8 @@ class _Copy:
         with self._open() as pdf:
             flavour = PDFA_2B if pdfa else claimed_flavour(pdf)
             if flavour is None:
-                return self._save_plainly(pdf)
+                self._save_plainly(pdf)
+                return None
             drop_claims(pdf, pdfa=False, pdfua=self._edit(pdf))
             try:
                 save_as_pdfa(pdf, self._emptied_target(), flavour, self.heartbeat)

@@ -1,0 +1,104 @@
+"""Give pages their fonts' new maps, and check that this is all they needed."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from pikepdf import Page, Pdf
+
+from ocrtriage.detect.classify import classify
+from ocrtriage.language.identify import language_of, misread_language, word_share
+from ocrtriage.model.ocr import MapSource, OcrResult, OcrStatus, RepairPlan
+from ocrtriage.model.results import PageResult, Reason
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.ocr.font_repair.accents import joined_accents
+from ocrtriage.ocr.font_repair.font_objects import apply_maps
+from ocrtriage.ocr.native import native_words
+from ocrtriage.ocr.weaving import lines_of
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.excerpt import as_file, excerpt
+
+_DOUBTFUL_GLYPHS_A_WORD = 0.02
+_MOSTLY_WORDS = 0.7
+_NO_MORE_TO_READ = (Reason.TEXT, Reason.GOOD_OCR_LAYER)
+_PICTURES_TO_READ = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
+
+ReadPixels = Callable[[PdfiumDocument, int, Reason], OcrResult]
+
+
+class _Mapped(NamedTuple):
+    plan: RepairPlan
+    classified: PageResult
+    """As it is with the new maps, and with its number among the pages that have them."""
+
+
+class RepairedPages:
+    """Some pages of a file with their plans applied, in memory."""
+
+    def __init__(
+        self,
+        pdf: Pdf,
+        pages: Mapping[int, Page],
+        plans: Mapping[int, RepairPlan],
+        detection: DetectionSettings,
+        stack: ExitStack,
+        heartbeat: Callable[[], None],
+    ) -> None:
+        with excerpt(pdf, (pages[number] for number in plans)) as part:
+            apply_maps(part, part.pages, (font_map for plan in plans.values() for font_map in plan.maps))
+            file = as_file(part)
+        classified = classify(file, detection, heartbeat=heartbeat).pages
+        self._document = stack.enter_context(PdfiumDocument(file))
+        self._pages = {n: _Mapped(plans[n], page) for n, page in zip(plans, classified, strict=False)}
+
+    def recover(self, number: int, engine: str, read_pixels: ReadPixels) -> OcrResult | None:
+        """OCR reads only what the maps leave wrong or missing. None if they are of no use on this page."""
+        if number not in self._pages:
+            return None
+        plan, classified = self._pages[number]
+        native = native_words(self._document, classified.number)
+        with self._document.page(classified.number) as page:
+            words, runs = joined_accents(page, native)
+        if not plan.maps and not runs:
+            return None
+        lines = lines_of(words)
+        text = "\n".join(line.text for line in lines)
+        repaired = OcrResult(
+            page=number,
+            engine=engine,
+            outcome=OcrStatus.VERIFIED,
+            confidence=round(1 - plan.doubtful_glyphs / max(len(words), plan.doubtful_glyphs, 1), 3),
+            lines=tuple(lines),
+            language=language_of(text) or next(iter(plan.languages), None),
+            wrong_runs=tuple(runs),
+            font_maps=plan.maps,
+            repaired=True,
+        )
+        sound = bool(words) and _is_sound(plan, text, len(words))
+        # The detector sees the accents apart, as they stay until a copy is made.
+        joined = runs and not classified.evidence.pictures and _is_mostly_words(text, plan)
+        if sound and (classified.reason in _NO_MORE_TO_READ or (joined and not classified.evidence.damaged)):
+            return repaired
+        if not plan.maps:
+            return None
+        only_pictures = sound and not runs and classified.reason in _PICTURES_TO_READ
+        read = read_pixels(
+            self._document, classified.number, classified.reason if only_pictures else Reason.GARBLED_TEXT
+        )
+        if read.outcome is OcrStatus.EMPTY and read.lines and not read.doubt and not runs:
+            return repaired  # OCR found every word as the maps spell it, and no other
+        return replace(read, page=number, font_maps=plan.maps if read.lines else ())
+
+
+def _is_sound(plan: RepairPlan, text: str, words: int) -> bool:
+    """Shapes that were read with the data for another language may have lost their accents."""
+    by_shape = any(font_map.source is MapSource.SHAPES for font_map in plan.maps)
+    misread = by_shape and plan.languages and misread_language(text, plan.languages)
+    return plan.doubtful_glyphs <= _DOUBTFUL_GLYPHS_A_WORD * words and not misread
+
+
+def _is_mostly_words(text: str, plan: RepairPlan) -> bool:
+    language = language_of(text)
+    share = word_share(text, [language] if language else plan.languages)
+    return share is None or share >= _MOSTLY_WORDS
