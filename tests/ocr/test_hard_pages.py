@@ -124,3 +124,9 @@ def test_dot_leaders_are_neither_words_nor_unread_writing():
             ImageDraw.Draw(image).ellipse((x, 52 + 46 * row, x + 4, 56 + 46 * row), "black")
     page = ocrtriage.extract(as_pdf(image), isolate=False).page(1)
     assert (page.text, page.outcome) == ("\n".join(entries), "verified")
+
+
+def test_small_print_is_not_taken_for_dots():
+    image, small = sheet([*LETTER, "", ""]), "the tenant owes some money on one unsecured account " * 2
+    ImageDraw.Draw(image).text((40, 250), small, "black", ImageFont.truetype("DejaVuSans.ttf", 12))
+    assert read(image).text.count("unsecured account") == 2

@@ -4,16 +4,22 @@ import json
 
 import pikepdf
 import pytest
+from msgspec.structs import replace
+from pikepdf import Name
 from support.scans import LETTER, as_file, scan, write_on
 
 import ocrtriage
 from ocrtriage.model.evidence import Evidence
-from ocrtriage.model.ocr import OcrStatus
+from ocrtriage.model.ocr import Line, NativeMatch, OcrStatus, Word, WrongRun
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.engines.tesseract import Tesseract
+from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import recognise_page
-from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.ocr.weaving import mended
+from ocrtriage.ocr.wrong_text import compare
+from ocrtriage.pdf.document import Part, PdfiumDocument
 from ocrtriage.text.best import TextSource, best_text
+from ocrtriage.text.markdown.typeset import typeset
 
 SOUND = "Signed by Ramón Müller for the harbour board"
 SHOWN = "The council paid 4512 and 2154 for the new roof"
@@ -112,3 +118,72 @@ def test_sound_words_and_field_values_survive_in_every_output(archive):
         assert {*SOUND.split(), *SHOWN.split(), "Þórðarson"} <= set(text.split())
         assert "\ue054" not in text
     assert archive.find("Ramón", "council") == [("a.pdf", 1)]
+
+
+def page_with(sound):
+    """One sound line beside a garbled one, as OCR reads them in English."""
+
+    def words(text, y):
+        return [Word(word, 0.95, 30 + 60 * at, y, 50, 10) for at, word in enumerate(text.split())]
+
+    def native(text, line, start):
+        for at, word in enumerate(words(text, 20 * line)):
+            box = (word.x - 25, word.y - 5, word.x + 25, word.y + 5)
+            own = replace(word, confidence=1.0, native_match=NativeMatch.VISIBLE)
+            yield NativeWord(own, WrongRun(start + at, start + at + 1, box), line, 0, line, Part.CONTENT)
+
+    own = [*native(sound[0], 1, 0), *native("Uif dpvodjm qbje", 2, 50)]
+    read = [
+        Line(tuple(words(text, 20 * line)), 0, "eng")
+        for line, text in ((1, sound[1]), (2, "The council paid"))
+    ]
+    return [line.text for line in mended(own, read, compare(own, read))]
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [
+        ("ΚΑΤΑ ВЕТЕР МОСКВА", "KATA BETEP MOCKBA"),
+        ("совет порта собрался утром", "coBeT nopta cobpanca yTpom"),
+    ],
+)
+def test_sound_words_in_another_script_outlast_an_english_reading(sound):
+    assert page_with(sound) == [sound[0], "The council paid"]
+
+
+def test_a_note_keeps_its_own_spelling():
+    pdf, note = scan(), "Approved by Ramón Ibáñez Ångström"
+    helvetica = pikepdf.Dictionary(
+        Type=Name.Font, Subtype=Name.Type1, BaseFont=Name.Helvetica, Encoding=Name.WinAnsiEncoding
+    )
+    look = pdf.make_stream(
+        f"BT /F 11 Tf 2 5 Td ({note}) Tj ET".encode("cp1252"),
+        Subtype=Name.Form,
+        BBox=[0, 0, 220, 18],
+        Resources={"/Font": {"/F": helvetica}},
+    )
+    pdf.pages[0].Annots = [
+        pdf.make_indirect({"/Subtype": Name.FreeText, "/Rect": [20, 2, 240, 20], "/AP": {"/N": look}})
+    ]
+    assert ocrtriage.extract(as_file(pdf), isolate=False).page(1).text.split("\n") == [*LETTER, note]
+
+
+def test_markdown_keeps_lone_letters_and_the_real_spaces_of_unspaced_scripts():
+    def line(text, y, **native):
+        return Line(
+            tuple(Word(w, 1, 30 + 27 * at, y, 11 * len(w), 11, **native) for at, w in enumerate(text.split()))
+        )
+
+    lines = [
+        line("дом и сад", 20),
+        line("山田 太郎", 60, native_match=NativeMatch.VISIBLE),
+        line("港 の 灯台", 100),
+    ]
+    assert " ".join(typeset([each, line("and so on", 200)]).blocks[0] for each in lines).split() == [
+        "дом",
+        "и",
+        "сад",
+        "山田",
+        "太郎",
+        "港の灯台",
+    ]

@@ -25,7 +25,7 @@ def copy_of(tmp_path):
         source = as_file(pdf, **save_options)
         with PdfiumDocument(source) as original, (tmp_path / "copy.pdf").open("w+b") as target:
             ocr_result = recognise_page(original, page, open_engine(), dpi=200)
-            write_copy(source, [(reason, ocr_result)], target)
+            write_copy(source, "0" * 64, [(reason, ocr_result)], target)
             with PdfiumDocument(target) as copy:
                 before, after = (d.render(page, 200, grayscale=True).reduce(8) for d in (original, copy))
                 assert ImageStat.Stat(ImageChops.difference(before, after)).mean[0] < 2
@@ -68,7 +68,7 @@ def test_every_script_comes_back_as_it_was_read(text):
     lefts = range(60, 60 + 45 * len(words), 45)[::step]
     line = Line(tuple(Word(word, 1, x, 40, 40, 12) for word, x in zip(words, lefts, strict=True)))
     read = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(line,))
-    write_copy(as_file(scan()), [(Reason.SCANNED, read)], copy := BytesIO())
+    write_copy(as_file(scan()), "0" * 64, [(Reason.SCANNED, read)], copy := BytesIO())
     assert sorted(PdfiumDocument(copy).text(1).split()) == sorted(["港の灯台"] if "港" in text else words)
 
 
@@ -122,10 +122,9 @@ def test_a_signed_file_is_refused_but_not_one_with_an_empty_signature_field(copy
         copy_of(with_field(scan(), FT=Name.Sig, V=Dictionary(ByteRange=[0, 1, 2, 3], Contents=b"0")))
 
 
-def test_tags_stay_where_a_layer_is_added_and_forbid_replacing_text(copy_of):
+@pytest.mark.parametrize("reason", [Reason.SCANNED, Reason.GARBLED_TEXT])
+def test_tags_stay(copy_of, reason):
     pdf = scan()
     pdf.Root.StructTreeRoot = Dictionary(K=Dictionary(S=Name.Figure, Pg=pdf.pages[0].obj, K=0))
-    copy, _ = copy_of(pdf)
+    copy, _ = copy_of(pdf, reason)
     assert copy.Root.StructTreeRoot.K.Pg.objgen == copy.pages[0].objgen
-    with pytest.raises(CopyRefusedError, match="tags"):
-        copy_of(pdf, Reason.GARBLED_TEXT)

@@ -40,6 +40,17 @@ def test_a_scanned_ruled_table_is_one_table_without_its_rules(turn, frame):
     ]
 
 
+def test_figures_that_touch_the_rules_of_a_small_table_stay_apart():
+    image = Image.new("L", (700, 300), 255)
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", 28)
+    pen.text((30, 20), "The prices that the board agreed", 0, font)
+    for row, cells in enumerate([("Price", "Total"), ("25.95", "610.4"), ("22.23", "963.8")]):
+        for column, cell in enumerate(cells):
+            pen.rectangle((40 + 88 * column, 90 + 40 * row, 128 + 88 * column, 130 + 40 * row), None, 0, 1)
+            pen.text((84 + 88 * column, 110 + 40 * row), cell, 0, font, "mm")
+    assert "| 25.95 | 610.4 |\n| 22.23 | 963.8 |" in ocrtriage.extract(as_pdf(image), isolate=False).markdown
+
+
 def parts(*rows):
     """The first row lies above a rule, and the rest below it."""
     lines = [

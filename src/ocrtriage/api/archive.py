@@ -30,6 +30,7 @@ class OcrArguments(TypedDict, total=False):
 
     output: PathName | None
     prune: bool
+    pdfa: bool
     limit: int | None
     max_cost: float | None
     engine: str
@@ -96,9 +97,12 @@ class Archive:
     def estimate(self, **options: Unpack[OcrArguments]) -> "Estimate":
         """The pages, time and price that `ocr` would take."""
         from ocrtriage.archive.ocr.plan import estimate
+        from ocrtriage.archive.ocr.reassessing import reassess_stored
 
-        with self._open() as catalog, catalog.snapshot():
-            return estimate(catalog, self._settings, ocr_options(**options))
+        with self._open() as catalog:
+            reassess_stored(catalog)
+            with catalog.snapshot():
+                return estimate(catalog, self._settings, ocr_options(**options))
 
     def search(
         self,

@@ -77,6 +77,7 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
         if len(paths) > _KEPT_SHOWN:
             yield f"  and {len(paths) - _KEPT_SHOWN:,} more, which `status --json` lists"
     yield from _remarks("Copies with pages that still need OCR:", copies.flagged)
+    yield from _remarks("Copies that could not be made PDF/A:", copies.not_pdfa)
     yield from _remarks("No copy was written of these. `search` has what OCR read:", copies.refused)
     yield from _remarks("Copies that could not be brought up to date:", copies.failed)
 

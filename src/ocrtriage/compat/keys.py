@@ -14,7 +14,12 @@ Keys = dict[str, object]
 OCR_SCHEMA_VERSION = 1
 _INFO = PdfInfo.__struct_fields__
 _NEED = ("ocr_recommended", "pages_needing_ocr", "ocr_reasons_by_page")
-_SOURCES = {TextSource.OWN: "native", TextSource.OCR: "ocr", TextSource.MERGED: "fused"}
+_SOURCES = {
+    TextSource.OWN: "native",
+    TextSource.OCR: "ocr",
+    TextSource.MERGED: "fused",
+    TextSource.REPAIRED: "ocr",
+}
 
 
 def detected(found: Detection) -> Keys:

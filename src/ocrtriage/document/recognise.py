@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import BinaryIO
 
@@ -10,10 +10,11 @@ from PIL.Image import Image
 
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
+from ocrtriage.document.repair import with_maps
 from ocrtriage.language.identify import language_of
-from ocrtriage.model.ocr import OcrConfig, OcrStatus, Reading
+from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError, open_engine
+from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.unread import InkRow
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
@@ -28,25 +29,21 @@ def recognise_pages(
     config: OcrConfig,
     heartbeat: Callable[[], None],
     may_upload: Callable[[int], bool] = lambda page: False,
+    plans: Mapping[int, RepairPlan] | None = None,
 ) -> Iterator[Reading]:
     """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError."""
     engine = open_engine(config.engine, config.language, config.processor, config.models)
-    with PdfiumDocument(pdf, passwords) as document:
-        hint = None
+    with ExitStack() as stack:
+        document, hint = stack.enter_context(PdfiumDocument(pdf, passwords)), None
+        mapped = with_maps(pdf, passwords, plans, config, stack, heartbeat) if plans else None
         for page, reason in pages.items():
             heartbeat()
             watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
-            result = recognise_page(
-                document,
-                page,
-                engine,
-                reason=reason,
-                hint=hint or _language_near(document, page),
-                dpi=config.dpi,
-                min_confidence=config.min_confidence,
-                find_rows=_rows,
-                on_rendered=watch.on_rendered,
-            )
+            read = partial(_read, engine, config, hint or _language_near(document, page), watch)
+            if mapped and plans and page in plans:
+                result = mapped.recover(page, engine.name, read)
+            else:
+                result = read(document, page, reason)
             hint = result.language if result.outcome is OcrStatus.VERIFIED else hint
             yield Reading(result, watch.seconds(), watch.dpi, watch.render_seconds)
 
@@ -65,6 +62,28 @@ class _Watch:
         self.dpi, self.render_seconds = round(image.info["dpi"][0], 1), self.seconds()
         if not self._may_read():
             raise EngineError("the run allows no more uploads")
+
+
+def _read(
+    engine: Engine,
+    config: OcrConfig,
+    hint: str | None,
+    watch: _Watch,
+    document: PdfiumDocument,
+    page: int,
+    reason: Reason,
+) -> OcrResult:
+    return recognise_page(
+        document,
+        page,
+        engine,
+        reason=reason,
+        hint=hint,
+        dpi=config.dpi,
+        min_confidence=config.min_confidence,
+        find_rows=_rows,
+        on_rendered=watch.on_rendered,
+    )
 
 
 def _language_near(document: PdfiumDocument, page: int) -> str | None:

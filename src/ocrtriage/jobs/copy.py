@@ -2,17 +2,18 @@
 
 import hashlib
 import os
-from typing import BinaryIO
+from itertools import chain
 
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.jobs import recognise
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Doubt, OcrConfig, OcrResult, OcrStatus
+from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import DetectionSettings
-from ocrtriage.wording import counted
+from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -26,6 +27,7 @@ class CopyJob(Struct, frozen=True, kw_only=True):
     """Pages of a protected file. They are recognised here, so that their text reaches only the copy."""
     config: OcrConfig
     detection: DetectionSettings
+    pdfa: bool = False
 
 
 class CopyResult(Struct, frozen=True, kw_only=True):
@@ -35,6 +37,8 @@ class CopyResult(Struct, frozen=True, kw_only=True):
     flagged: tuple[int, ...] = ()
     """The copy's pages that the detector says still need OCR."""
     digest: str | None = None
+    not_pdfa: str | None = None
+    """Why not, if it was to be."""
 
 
 KIND = JobKind(__name__, CopyJob, CopyResult, batch_size=0)
@@ -44,16 +48,20 @@ def run(job: CopyJob, context: Context) -> CopyResult:
     from ocrtriage.detect.classify import classify
     from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
 
+    fresh = _recognise(job, context)
     source = open_pdf(job.sha256, job.sources, context)
-    fresh = _recognise(job, source, context)
     outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
-    # A doubtful layer would pass for text, and hide the page from every later scan.
-    pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.outcome is OcrStatus.VERIFIED]
+    pages = [(reason, read) for reason, read in (*job.read, *fresh) if _gains(read)]
     if not pages:
-        return CopyResult(outcomes=outcomes, refusal=_why_none([read for _, read in (*job.read, *fresh)]))
+        failed = any(read.outcome is OcrStatus.FAILED for _, read in (*job.read, *fresh))
+        return CopyResult(
+            outcomes=outcomes, refusal="OCR failed on it" if failed else "OCR found no words that it lacks"
+        )
     with open(job.part, "x+b") as copy:  # noqa: PTH123
         try:
-            write_copy(source, pages, copy, context.passwords, context.heartbeat)
+            not_pdfa = write_copy(
+                source, job.sha256, pages, copy, context.passwords, context.heartbeat, pdfa=job.pdfa
+            )
         except CopyRefusedError as error:
             return CopyResult(outcomes=outcomes, refusal=str(error))
         copy.seek(0)
@@ -70,21 +78,20 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         else read.outcome
         for _, read in fresh
     )
-    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest)
+    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest, not_pdfa=not_pdfa)
 
 
-def _why_none(readings: list[OcrResult]) -> str:
-    doubtful = [read for read in readings if read.outcome is OcrStatus.LOW_CONFIDENCE]
-    if not doubtful:
-        failed = any(read.outcome is OcrStatus.FAILED for read in readings)
-        return "OCR failed on it" if failed else "OCR found no words that it lacks"
-    read = counted(sum(len(word.text) for read in doubtful for word in read.words), "character")
-    return f"OCR read {read}, but {(doubtful[0].doubt or Doubt.UNSURE_WORDS).meaning}"
+def _gains(read: OcrResult) -> bool:
+    has_new_words = read.outcome in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE) and bool(read.lines)
+    return has_new_words or bool(read.font_maps or read.wrong_runs)
 
 
-def _recognise(job: CopyJob, source: BinaryIO, context: Context) -> list[tuple[Reason, OcrResult]]:
-    from ocrtriage.document.recognise import recognise_pages
-
-    reasons = {page: reason for reason, page in job.unread}
-    readings = recognise_pages(source, context.passwords, reasons, job.config, context.heartbeat)
-    return [(reasons[reading.result.page], reading.result) for reading in readings]
+def _recognise(job: CopyJob, context: Context) -> list[tuple[Reason, OcrResult]]:
+    reasons, found = {page: reason for reason, page in job.unread}, []
+    work = recognise.ContentWork(job.sha256, reasons, job.config)
+    for step in chain(work.repairs(job.sources), work.readings(job.sources, len(reasons) or 1)):
+        work.note(readings := recognise.run(step, context))
+        if readings.stopped:
+            raise EngineError(readings.stopped)
+        found += [(reasons[reading.result.page], reading.result) for reading in readings.pages]
+    return found

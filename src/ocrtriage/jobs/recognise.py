@@ -1,24 +1,33 @@
-"""OCR some pages of one content."""
+"""OCR some pages of one content, or repair their fonts."""
+
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from ocrtriage.jobs.batches import PageBatch
+from ocrtriage.jobs.batches import PageBatch, in_batches
 from ocrtriage.jobs.opening import open_pdf
-from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading, RepairPlan
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.engines import EngineError
+from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError
 from ocrtriage.workers.base import Context, JobKind, Outcome
+
+_REPAIR_PAGES = 500  # a font is learned once for them all
 
 
 class RecogniseJob(PageBatch, frozen=True):
     config: OcrConfig
     reasons: dict[int, Reason]
+    plans: dict[int, RepairPlan]
+    repairs: bool = False
+    """It reads no page from its pixels. Those that it leaves need a further job."""
 
 
 class Readings(Struct):
     pages: list[Reading]
     stopped: str | None = None
     """Why the engine can read no more. The rest of the pages stay waiting."""
+    plans: dict[int, RepairPlan] = {}
 
 
 KIND = JobKind(__name__, RecogniseJob, Readings)
@@ -26,13 +35,19 @@ KIND = JobKind(__name__, RecogniseJob, Readings)
 
 def run(job: RecogniseJob, context: Context) -> Readings:
     from ocrtriage.document.recognise import recognise_pages
+    from ocrtriage.document.repair import repair_pages
 
     readings, pdf = Readings([]), open_pdf(job.sha256, job.locations, context)
-    pages = {page: job.reasons[page] for page in job.pages}
     try:
+        if job.repairs:
+            readings.pages, readings.plans = repair_pages(
+                pdf, context.passwords, job.pages, job.config, context.heartbeat
+            )
+            return readings
+        pages = {page: job.reasons[page] for page in job.pages}
         # The coordinator records an upload before it says yes.
         for page in recognise_pages(
-            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask
+            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask, job.plans
         ):
             readings.pages.append(page)
     except EngineError as error:
@@ -41,8 +56,38 @@ def run(job: RecogniseJob, context: Context) -> Readings:
 
 
 def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
-    """A job that failed has failed each of its pages."""
+    """A job that failed has failed each of its pages. A repair that failed leaves them to OCR."""
     job, cause = outcome.job, outcome.problem.message if outcome.problem else ""
+    failed = () if job.repairs else job.pages
     return outcome.result or Readings(
-        [Reading(OcrResult.failed(page, job.config.engine, cause)) for page in job.pages]
+        [Reading(OcrResult.failed(page, job.config.engine, cause)) for page in failed]
     )
+
+
+class ContentWork:
+    """The pages of one content that are still to be read. Run its repairs, and then its readings."""
+
+    def __init__(self, sha256: str, pages: Mapping[int, Reason], config: OcrConfig) -> None:
+        self.sha256, self._config = sha256, config
+        self._pages, self._plans = dict(pages), dict[int, RepairPlan]()
+
+    @property
+    def garbled(self) -> list[int]:
+        local = self._config.engine not in CLOUD_ENGINES
+        return [page for page, reason in self._pages.items() if local and reason is Reason.GARBLED_TEXT]
+
+    def repairs(self, locations: Sequence[Location]) -> Iterator[RecogniseJob]:
+        for batch in in_batches(self.garbled, _REPAIR_PAGES):
+            yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, {}, {}, repairs=True)
+
+    def readings(self, locations: Sequence[Location], size: int) -> Iterator[RecogniseJob]:
+        for batch in in_batches(list(self._pages), size):
+            reasons = {page: self._pages[page] for page in batch}
+            plans = {page: self._plans[page] for page in batch if page in self._plans}
+            yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, reasons, plans)
+
+    def note(self, readings: Readings) -> None:
+        self._plans |= readings.plans
+        for reading in readings.pages:
+            self._pages.pop(reading.result.page, None)
+            self._plans.pop(reading.result.page, None)

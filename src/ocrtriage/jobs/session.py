@@ -112,15 +112,15 @@ class FileSession:
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
         """Raises EngineError. A page that cannot be read has a failed result."""
-        jobs = (recognise.RecogniseJob(*target, (page,), config, {page: pages[page]}) for page in pages)
-        found = {}
-        for outcome in self._run_batches(recognise.KIND, jobs) if pages else ():
-            readings = recognise.readings_of(outcome)
-            if readings.stopped:
-                raise EngineError(readings.stopped)
-            for reading in readings.pages:
-                found[reading.result.page] = reading
-                self.on_reading(target, reading, config)
+        work, found = recognise.ContentWork(target.sha256, pages, config), {}
+        for jobs in (work.repairs(target.locations), work.readings(target.locations, 1)) if pages else ():
+            for outcome in self._run_batches(recognise.KIND, jobs):
+                work.note(readings := recognise.readings_of(outcome))
+                if readings.stopped:
+                    raise EngineError(readings.stopped)
+                for reading in readings.pages:
+                    found[reading.result.page] = reading
+                    self.on_reading(target, reading, config)
         return {page: found[page] for page in pages}
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:

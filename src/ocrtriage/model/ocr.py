@@ -147,6 +147,8 @@ class Grid(Struct, frozen=True, array_like=True):
     columns: tuple[float, ...]
     rows: tuple[float, ...]
     """How far each rule lies from that corner: along a line at this angle, and below it."""
+
+
 class MapSource(StrEnum):
     """What told most of a font's map. Whichever it is, OCR has checked it."""
 

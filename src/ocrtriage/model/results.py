@@ -71,6 +71,7 @@ class TextSource(StrEnum):
     OWN = "own"
     OCR = "ocr"
     MERGED = "merged"
+    REPAIRED = "repaired"
 
 
 class PageResult(Struct, frozen=True):

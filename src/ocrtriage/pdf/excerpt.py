@@ -1,5 +1,6 @@
 """Some of a file's pages as a PDF of their own, to try changes on. It lives in memory only."""
 
+import warnings
 from collections.abc import Iterable
 from io import BytesIO
 
@@ -22,11 +23,12 @@ def excerpt(pdf: Pdf, pages: Iterable[Page]) -> Pdf:
 
 def as_file(pdf: Pdf) -> BytesIO:
     """Quickly: no stream is decoded or compressed."""
-    pdf.save(
-        file := BytesIO(),
-        compress_streams=False,
-        stream_decode_level=StreamDecodeLevel.none,
-        fix_metadata_version=False,
-    )
+    with warnings.catch_warnings(action="ignore", category=pikepdf.PageCopyWarning):  # of its form fields
+        pdf.save(
+            file := BytesIO(),
+            compress_streams=False,
+            stream_decode_level=StreamDecodeLevel.none,
+            fix_metadata_version=False,
+        )
     file.seek(0)
     return file

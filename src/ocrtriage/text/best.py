@@ -34,12 +34,14 @@ def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None)
     """
     if reading is None or not reading.lines:
         return Source(TextSource.OWN, False)
+    if reading.repaired:
+        return Source(TextSource.REPAIRED, True)
     matches = [word.native_match is not None for word in reading.words]
     # Beside a picture of text, most of what OCR reads is rightly new.
     contradicted = sum(matches) * 2 < len(matches) and (page.has_wrong_text or not page.needs_ocr)
     disproved = reading.outcome is OcrStatus.VERIFIED and (page.reason in _PROVED_WRONG or contradicted)
     # A reading holds no hidden words, so it must be verified to take their place.
-    mended = bool(reading.wrong_runs) and not page.evidence.hidden_chars
+    mended = bool(reading.wrong_runs or reading.font_maps) and not page.evidence.hidden_chars
     if not has_native or disproved or mended or _is_mostly_garbled(page):
         kept = any(word.is_native for word in reading.words)
         return Source(TextSource.MERGED if kept else TextSource.OCR, True)

@@ -91,6 +91,7 @@ def test_what_an_earlier_version_verified_in_the_wrong_language_is_read_again_wi
     assert "Kündigung" not in ocrtriage.extract(copies / "deu.pdf", ocr=False).text
     assert "An earlier version verified 2" in archive.run("status").stdout
 
+    assert ocrtriage.Archive(archive.catalog).estimate().tiers["local"].pages == 1
     summary = archive.run("ocr").stdout
     assert "Read 1 page" in summary and "Wrote 1 searchable copy again" in summary
     assert "Kündigung" in ocrtriage.extract(copies / "deu.pdf", ocr=False).text

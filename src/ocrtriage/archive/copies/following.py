@@ -29,6 +29,7 @@ class CopyReport:
     refused: list[Remark] = field(default_factory=list)
     failed: list[Remark] = field(default_factory=list)
     flagged: list[Remark] = field(default_factory=list)
+    not_pdfa: list[Remark] = field(default_factory=list)
 
 
 def fates(catalog: Catalog) -> Iterator[tuple[Fate, CopyRecord]]:

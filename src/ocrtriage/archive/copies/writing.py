@@ -26,6 +26,8 @@ from ocrtriage.ocr.routes import Budget
 from ocrtriage.settings import Settings, detection_part
 from ocrtriage.workers.base import Outcome
 
+_PDFA = " pdfa"
+
 
 @dataclass
 class CopyRun:
@@ -36,6 +38,7 @@ class CopyRun:
     report: OcrReport
     adds: bool
     """Otherwise it only brings up to date the copies that the folder has."""
+    pdfa: bool
 
     def write(self, reporter: Reporter) -> None:
         contents = list(flagged_contents(self.folder.catalog, self.config))
@@ -66,7 +69,9 @@ class CopyRun:
         due = []
         for source in locations_of(catalog, content.sha256):
             path = self.folder.path_for(source, is_image=content.is_image)
-            record = CopyRecord(path, bytes(self.folder.path), source, content.sha256, recipe)
+            earlier = None if self.adds else copies.copy_at(catalog, path)
+            pdfa = earlier.recipe.endswith(_PDFA) if earlier else self.pdfa
+            record = CopyRecord(path, bytes(self.folder.path), source, content.sha256, recipe + _PDFA * pdfa)
             try:
                 if not self.adds and not self._is_outdated(record):
                     continue
@@ -129,6 +134,7 @@ class CopyRun:
             unread=unread,
             config=self.config,
             detection=detection_part(self.settings),
+            pdfa=records[0].recipe.endswith(_PDFA),
         )
 
     def _store(self, outcome: Outcome[CopyJob, CopyResult], records: list[CopyRecord]) -> None:
@@ -142,6 +148,8 @@ class CopyRun:
                     raise OcrtriageError(outcome.problem.message if outcome.problem else "")
                 made = record._replace(digest=result.digest, refusal=result.refusal, flagged=result.flagged)
                 self._place(made, part, is_last=record is records[-1])
+                if result.not_pdfa:
+                    self.report.copies.not_pdfa.append(Remark(record.source, result.not_pdfa))
             except (OSError, OcrtriageError) as error:
                 self._fail(record.source, cause_of(error))
         part.unlink(missing_ok=True)

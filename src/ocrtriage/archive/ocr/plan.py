@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from ocrtriage.archive.copies.following import CopyReport
-from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
@@ -38,6 +38,7 @@ class OcrOptions:
     again: bool = False
     store_protected_text: bool = False
     prune: bool = False
+    pdfa: bool = False
 
     def __post_init__(self) -> None:
         if self.engine not in LOCAL_ENGINES or self.cloud not in (None, *CLOUD_ENGINES):
@@ -46,6 +47,8 @@ class OcrOptions:
             )
         if not 0 <= (self.max_cost or 0) < math.inf:
             raise UsageError("--max-cost must be an amount of dollars.")
+        if self.pdfa and not self.output:
+            raise UsageError("--pdfa needs --output.")
         if (self.limit or 0) < 0:
             raise UsageError("--limit must be 0 or more.")
 
@@ -81,8 +84,7 @@ class OcrReport:
 
 class Work(NamedTuple):
     sha256: str
-    pages: list[int]
-    reasons: dict[int, Reason]
+    pages: dict[int, Reason]
 
 
 class TierEstimate(NamedTuple):
@@ -108,18 +110,17 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, 
             continue
         pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
         failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
-        reasons = {page.number: page.reason for page in pages}
-        fresh.append(Work(content.sha256, [number for number in reasons if number not in failed], reasons))
-        retried.append(Work(content.sha256, sorted(failed), reasons))
+        fresh.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number not in failed}))
+        retried.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number in failed}))
     granted = (
-        work._replace(pages=work.pages[: budget.take(tier, len(work.pages))]) for work in fresh + retried
+        Work(sha256, dict(islice(pages.items(), budget.take(tier, len(pages)))))
+        for sha256, pages in fresh + retried
     )
     return [work for work in granted if work.pages]
 
 
 def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estimate:
     """The cloud's share is what is known to be complex now. Local results may add to it."""
-    reassess_stored(catalog)
     budget, tiers = options.budget(settings), {}
     for tier in Tier:
         engine = options.config(tier, settings).engine

@@ -40,7 +40,9 @@ def run_ocr(
         for path, known in copies.output_folders(catalog).items():
             if path == output or path not in gone:
                 folder = CopyFolder(catalog, path, known)
-                CopyRun(folder, settings, config, budget, report, adds=path == output).write(reporter)
+                CopyRun(
+                    folder, settings, config, budget, report, adds=path == output, pdfa=options.pdfa
+                ).write(reporter)
     report.backlog = backlog(catalog)
     return report
 

@@ -23,6 +23,7 @@ _STEPS = {
 @click.command("ocr")
 @click.option("--dry-run", is_flag=True, help="Give pages, time and price for each tier, and do nothing.")
 @click.option("--output", type=click.Path(), metavar="DIR", help="Also write searchable copies here.")
+@click.option("--pdfa", is_flag=True, help="Write the copies as PDF/A-2b, or say why not.")
 @click.option("--prune", is_flag=True, help="Remove the copies of originals that were deleted.")
 @click.option(
     "--limit",

@@ -33,6 +33,13 @@ class _Mapped(NamedTuple):
     """As it is with the new maps, and with its number among the pages that have them."""
 
 
+class _Repaired(NamedTuple):
+    result: OcrResult
+    is_sound: bool
+    is_whole: bool
+    """Sound, and the page shows nothing else to read."""
+
+
 class RepairedPages:
     """Some pages of a file with their plans applied, in memory."""
 
@@ -52,8 +59,25 @@ class RepairedPages:
         self._document = stack.enter_context(PdfiumDocument(file))
         self._pages = {n: _Mapped(plans[n], page) for n, page in zip(plans, classified, strict=False)}
 
-    def recover(self, number: int, engine: str, read_pixels: ReadPixels) -> OcrResult | None:
-        """OCR reads only what the maps leave wrong or missing. None if they are of no use on this page."""
+    def whole(self, number: int, engine: str) -> OcrResult | None:
+        """The page's text, if its maps leave nothing to read."""
+        found = self._repaired(number, engine)
+        return found.result if found and found.is_whole else None
+
+    def recover(self, number: int, engine: str, read_pixels: ReadPixels) -> OcrResult:
+        """OCR reads only what the page's maps leave wrong or missing."""
+        (plan, classified), found = self._pages[number], self._repaired(number, engine)
+        assert found
+        runs = found.result.wrong_runs
+        only_pictures = found.is_sound and not runs and classified.reason in _PICTURES_TO_READ
+        read = read_pixels(
+            self._document, classified.number, classified.reason if only_pictures else Reason.GARBLED_TEXT
+        )
+        if read.outcome is OcrStatus.EMPTY and read.lines and not (read.doubt or read.wrong_runs or runs):
+            return found.result  # OCR found every word as the maps spell it, and no other
+        return replace(read, page=number, font_maps=plan.maps if read.lines else ())
+
+    def _repaired(self, number: int, engine: str) -> _Repaired | None:
         if number not in self._pages:
             return None
         plan, classified = self._pages[number]
@@ -78,17 +102,8 @@ class RepairedPages:
         sound = bool(words) and _is_sound(plan, text, len(words))
         # The detector sees the accents apart, as they stay until a copy is made.
         joined = runs and not classified.evidence.pictures and _is_mostly_words(text, plan)
-        if sound and (classified.reason in _NO_MORE_TO_READ or (joined and not classified.evidence.damaged)):
-            return repaired
-        if not plan.maps:
-            return None
-        only_pictures = sound and not runs and classified.reason in _PICTURES_TO_READ
-        read = read_pixels(
-            self._document, classified.number, classified.reason if only_pictures else Reason.GARBLED_TEXT
-        )
-        if read.outcome is OcrStatus.EMPTY and read.lines and not read.doubt and not runs:
-            return repaired  # OCR found every word as the maps spell it, and no other
-        return replace(read, page=number, font_maps=plan.maps if read.lines else ())
+        clear = classified.reason in _NO_MORE_TO_READ or bool(joined and not classified.evidence.damaged)
+        return _Repaired(repaired, sound, sound and clear)
 
 
 def _is_sound(plan: RepairPlan, text: str, words: int) -> bool:

@@ -11,6 +11,7 @@ from ocrtriage.ocr.engines import Engine
 from ocrtriage.ocr.font_repair.glyphs import Sample
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.pixels.letters import Pixels
+from ocrtriage.ocr.pixels.prepared import prepare
 from ocrtriage.pdf.canvas import Canvas, open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
 
@@ -81,9 +82,8 @@ def _read(slots: Sequence[_Slot], engine: Engine, hint: str | None) -> None:
     image = Image.fromarray(np.pad(sheet, _MARGIN, constant_values=255))
     image.info["dpi"] = (_DPI, _DPI)
     rows = {row: list(group) for row, group in groupby(slots, lambda slot: slot.row)}
-    for line in (
-        engine.read_hinted(image, hint).lines if isinstance(engine, LocalEngine) else engine.read(image)
-    ):
+    local = isinstance(engine, LocalEngine) and engine.read_prepared(prepare(np.asarray(image)), hint)
+    for line in local.lines if local else engine.read(image):
         for word in line.words if line.direction[0] > 0.99 else ():
             x, row = word.x - _MARGIN, int((word.y - _MARGIN) // _ROW)
             for sample, _, left, pixels in rows.get(row, ()):

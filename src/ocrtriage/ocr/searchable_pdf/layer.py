@@ -12,7 +12,7 @@ from pikepdf import Matrix, Name, Rectangle
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
 
-_CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.6  # of a line, in font sizes
+_CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.2  # of a line, in font sizes
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")
 

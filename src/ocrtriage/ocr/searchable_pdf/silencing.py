@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 from pikepdf import Dictionary, Object, Page, Pdf
 
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, Word
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
 from ocrtriage.ocr.native import NativeWord, native_words
@@ -55,12 +55,12 @@ class BlankedFonts:
 def silence_wrong_text(
     pdf: Pdf, page: Page, original: PdfiumDocument, reason: Reason, read: OcrResult, fonts: BlankedFonts
 ) -> list[Line]:
-    """Gives the layer's lines. `read` is verified, and the page's fonts have its maps.
+    """Gives the layer's lines. The fonts have the reading's maps. Only a verified one replaces a layer.
 
     To split an operator could move its glyphs by a rounding error. So it goes whole, and the layer gets
     the sound words that it had.
     """
-    replaces_layer = reason in _WRONG_NATIVE_TEXT and not read.repaired
+    replaces_layer = reason in _WRONG_NATIVE_TEXT and read.outcome is OcrStatus.VERIFIED and not read.repaired
     if not replaces_layer and not read.wrong_runs:
         return new_words(read.lines)
     native = _native_words(pdf, page)

@@ -175,9 +175,6 @@ class _Copy:
     def _lines(
         self, pdf: pikepdf.Pdf, page: pikepdf.Page, reason: Reason, read: OcrResult, blanked: BlankedFonts
     ) -> list[Line]:
-        """Only a verified reading takes the place of native text."""
         if self.only_added_to and (read.font_maps or read.page in self.only_added_to):
             return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
-        if read.outcome is not OcrStatus.VERIFIED:
-            return new_words(read.lines)
         return silence_wrong_text(pdf, page, self.original, reason, read, blanked)

@@ -1,0 +1,77 @@
+"""Mend a file's garbled fonts, which spares reading their pages."""
+
+import time
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack
+from typing import BinaryIO, NamedTuple
+
+from pikepdf import Page, Pdf, PdfError
+
+from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading, RepairPlan
+from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.ocr.engines import PageError, open_engine
+from ocrtriage.ocr.font_repair.learning import learn_fonts
+from ocrtriage.ocr.font_repair.repair import RepairedPages
+from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
+from ocrtriage.pdf.opening import CannotOpenError, open_pdf
+
+# A file that defeats the repair can still be read from its pixels.
+_UNREPAIRABLE = (CannotOpenError, PdfError, PageError, UnreadableError)
+
+
+class Repair(NamedTuple):
+    readings: list[Reading]
+    plans: dict[int, RepairPlan]
+    """For pages on which the maps help, and leave something to read."""
+
+
+def repair_pages(
+    pdf: BinaryIO,
+    passwords: Sequence[str],
+    numbers: Collection[int],
+    config: OcrConfig,
+    heartbeat: Callable[[], None],
+) -> Repair:
+    """Raises EngineError."""
+    started, engine = time.monotonic(), open_engine(config.engine, config.language, None, config.models)
+    try:
+        with ExitStack() as stack:
+            objects, pages = _open(pdf, passwords, numbers, stack)
+            document = stack.enter_context(PdfiumDocument(pdf, passwords))
+            plans = learn_fonts(objects, document, pages, engine, None, heartbeat)
+            repaired = RepairedPages(objects, pages, plans, _detection(config), stack, heartbeat)
+            results: list[OcrResult] = []
+            for number in plans:
+                heartbeat()
+                results += filter(None, [repaired.whole(number, engine.name)])
+    except _UNREPAIRABLE:
+        return Repair([], {})
+    seconds, done = (time.monotonic() - started) / len(numbers), {result.page for result in results}
+    return Repair(
+        [Reading(result, seconds) for result in results],
+        {number: plan for number, plan in plans.items() if plan.maps and number not in done},
+    )
+
+
+def with_maps(
+    pdf: BinaryIO,
+    passwords: Sequence[str],
+    plans: Mapping[int, RepairPlan],
+    config: OcrConfig,
+    stack: ExitStack,
+    heartbeat: Callable[[], None],
+) -> RepairedPages:
+    objects, pages = _open(pdf, passwords, plans, stack)
+    return RepairedPages(objects, pages, plans, _detection(config), stack, heartbeat)
+
+
+def _open(
+    pdf: BinaryIO, passwords: Sequence[str], numbers: Collection[int], stack: ExitStack
+) -> tuple[Pdf, dict[int, Page]]:
+    objects = open_pdf(pdf, passwords, stack).pdf
+    pages = list(objects.pages)  # indexing them costs time in proportion to their number
+    return objects, {number: pages[number - 1] for number in numbers if number <= len(pages)}
+
+
+def _detection(config: OcrConfig) -> DetectionSettings:
+    return DetectionSettings(language=config.language)
