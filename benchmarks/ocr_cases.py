@@ -13,8 +13,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from ocrtriage.archive.search import search
-from ocrtriage.catalog.database import Catalog
+from ocrtriage import Archive
 from ocrtriage.text.terms import terms_of
 
 NEW_WORDS = 3  # a flagged paragraph may add few that the rest of its page lacks
@@ -28,14 +27,8 @@ def run(catalog: Path, *arguments: str | Path) -> list[str]:
 
 
 def hits(folder: Path, words: list[str]) -> set[tuple[Page, str]]:
-    run(folder, "search", "index")
-    with Catalog(folder) as catalog:
-        return {
-            ((Path(str(location)).name, hit.page), word)
-            for word in words
-            for hit in search(catalog, [[word]])
-            for location in hit.locations
-        }
+    archive = Archive(folder)
+    return {((Path(hit.path).name, hit.page), word) for word in words for hit in archive.search(word)}
 
 
 def main(folder: Path, work: Path) -> None:

@@ -18,12 +18,6 @@ def mark_copy(pdf: Pdf, original_sha256: str) -> None:
     pdf.trailer.Info[_VERSION], pdf.trailer.Info[_ORIGINAL] = __version__, original_sha256
 
 
-def original_of(pdf: Pdf) -> str | None:
-    """The SHA-256 of the file that this says it is a copy of."""
-    info = pdf.trailer.get(Name.Info)
-    return str(info[_ORIGINAL]) if isinstance(info, Dictionary) and _ORIGINAL in info else None
-
-
 def mark_layer(page: Object, *, verified: bool) -> None:
     now = datetime.now(UTC).strftime("D:%Y%m%d%H%M%SZ")
     others = page.get(Name.PieceInfo)
