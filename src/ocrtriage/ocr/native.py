@@ -3,7 +3,7 @@
 import ctypes
 import math
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -63,14 +63,19 @@ def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
     return words
 
 
-def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage, first: int) -> Iterator[_Character]:
-    raw, (width, height) = pdfium.raw, page.get_size()
-    x, y = ctypes.c_int(), ctypes.c_int()
+def placing(page: pdfium.PdfPage) -> Callable[[float, float], tuple[float, float]]:
+    """From the page's own coordinates to points from its top left corner, as it is shown."""
+    x, y, (width, height) = ctypes.c_int(), ctypes.c_int(), page.get_size()
 
     def shown(own_x: float, own_y: float) -> tuple[float, float]:
-        raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
+        pdfium.raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
         return x.value * width / _UNITS, y.value * height / _UNITS
 
+    return shown
+
+
+def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage, first: int) -> Iterator[_Character]:
+    raw, (width, height), shown = pdfium.raw, page.get_size(), placing(page)
     line, word = first, 0
     for index in range(text.count_chars()):
         code = raw.FPDFText_GetUnicode(text, index)

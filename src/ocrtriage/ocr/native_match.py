@@ -1,7 +1,6 @@
 """Find the recognised words that the page's native text already gives, at the same spot."""
 
 import ctypes
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 
+from ocrtriage.language.letters import bare_letters
 from ocrtriage.model.ocr import Line, NativeMatch, Word
 from ocrtriage.ocr.native import text_pages
 from ocrtriage.pdf.document import Part, PdfiumDocument
@@ -101,5 +101,4 @@ def _spelling(word: Word, glyphs: Sequence[Glyph]) -> str:
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(filter(str.isalnum, letters)) or "." * bool(text)
+    return bare_letters(text.casefold()) or "." * bool(text)

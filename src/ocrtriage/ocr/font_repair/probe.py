@@ -11,13 +11,13 @@ from pikepdf import Page, Pdf
 from ocrtriage.ocr.font_repair.accents import sits_on
 from ocrtriage.ocr.font_repair.font_objects import fonts_by_key, set_map
 from ocrtriage.ocr.font_repair.glyphs import Glyph, Place, Sample, Shape
+from ocrtriage.ocr.native import placing
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
 
 _STAND_INS = range(0x4E00, 0x9FFF)  # ideographs, which PDFium neither reorders nor expands
 _LONGEST_WORD = 24
 _NO_INK = 0.011  # points: PDFium gives a blank glyph a sliver of a box
-_UNITS = 1 << 20
 
 
 class _Drawn(NamedTuple):
@@ -102,8 +102,9 @@ def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sampl
     inks = [_ink(each, first) for each in drawn]
     lefts, bottoms, rights, tops = zip(*inks, strict=True)
     ink = Shape(min(lefts), min(bottoms), max(rights), max(tops))
-    x, y = _shown(page, *first.origin)
-    ahead = _shown(page, first.origin[0] + first.direction[0], first.origin[1] + first.direction[1])
+    shown = placing(page)
+    x, y = shown(*first.origin)
+    ahead = shown(first.origin[0] + first.direction[0], first.origin[1] + first.direction[1])
     width, height = page.get_size()
     tall = first.em * first.glyph.font.tall
     if not (0 <= x <= width and 0 <= y <= height) or not 0 < ink.top - ink.bottom < 3 * tall:
@@ -119,9 +120,3 @@ def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sampl
     return Sample(
         tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents
     )
-
-
-def _shown(page: pdfium.PdfPage, own_x: float, own_y: float) -> tuple[float, float]:
-    x, y, (width, height) = ctypes.c_int(), ctypes.c_int(), page.get_size()
-    pdfium.raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
-    return x.value * width / _UNITS, y.value * height / _UNITS

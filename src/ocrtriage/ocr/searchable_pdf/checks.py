@@ -1,8 +1,8 @@
 """What is proved of each copy before it is kept."""
 
-import unicodedata
 from collections.abc import Iterable
 
+from ocrtriage.language.letters import bare_letters
 from ocrtriage.model.ocr import Word
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
@@ -26,10 +26,6 @@ def _drawn(document: PdfiumDocument, number: int) -> tuple[object, bytes] | None
 
 def gives_words(copy: PdfiumDocument, number: int, words: Iterable[Word]) -> bool:
     """Nearly all, since PDFium drops a word that lies on its double, and parts some that run both ways."""
-    text = _letters(native_text(copy, number))
-    found = [letters in text for word in words if (letters := _letters(word.text))]
+    text = bare_letters(native_text(copy, number))
+    found = [letters in text for word in words if (letters := bare_letters(word.text))]
     return found.count(False) <= max(1, (1 - _FOUND_SHARE) * len(found)) and (any(found) or not found)
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))

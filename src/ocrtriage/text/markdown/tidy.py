@@ -1,9 +1,10 @@
 """Markdown as text: cutting it into blocks, and keeping a document's words from acting as markup."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+
+from ocrtriage.language.letters import bare_letters
 
 _FENCE = "```"
 _BLOCK = re.compile(r"^```[^`\n]*\n.*?^```$|^[^\S\n]*\S.*?(?=\n\s*\n|\n```[^`\n]*\n|\Z)", re.S | re.M)
@@ -64,19 +65,15 @@ def lost_lines(lines: Iterable[str], markdown: str) -> list[str]:
     A line counts as lost when its words are not there and its letters are missing too. Either test
     alone errs: on words that were reordered or joined, and on text that is printed twice.
     """
-    kept = _letters(markdown)
-    squashed = [(line, _letters(line)) for line in lines]
+    kept = bare_letters(markdown)
+    squashed = [(line, bare_letters(line)) for line in lines]
     missing = Counter("".join(letters for _, letters in squashed)) - Counter(kept)
     lost = []
     for line, letters in squashed:
         if not letters or (Counter(letters) & missing).total() < 0.8 * len(letters):
             continue
-        absent = sum(len(word) for word in map(_letters, line.split()) if word not in kept)
+        absent = sum(len(word) for word in map(bare_letters, line.split()) if word not in kept)
         if absent * 2 > len(letters):
             lost.append(line)
             missing -= Counter(letters)
     return lost
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text)))
