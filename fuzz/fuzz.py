@@ -9,15 +9,19 @@ from pikepdf import Dictionary, Name
 
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.content.scanner import Scanner
+from ocrtriage.detect.content.transcript import Transcript
 from ocrtriage.detect.fonts.cmap import CodeMap, read_code_lengths
 from ocrtriage.detect.fonts.font import Font
-from ocrtriage.detect.fonts.reader import measure
 from ocrtriage.detect.fonts.widths import Widths
 from ocrtriage.detect.pixels.decode.downsampler import BilevelDownsampler
 from ocrtriage.detect.pixels.decode.fax import FaxDecoder
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.detect.regions import covered_share, find_regions
+from ocrtriage.detect.words.doubts import misshapen_words, words_with
+from ocrtriage.detect.words.layer_doubts import layer_doubts
+from ocrtriage.detect.words.lexicon import lexicon_of
+from ocrtriage.detect.words.votes import GlyphVotes
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 PDF = pikepdf.new()
@@ -25,7 +29,8 @@ IMAGE = PDF.make_stream(b"", Subtype=Name.Image, Width=99, Height=99)
 FORM = PDF.make_stream(b"/F 1 Tf (in a form) Tj /I Do", Subtype=Name.Form, BBox=[0, 0, 99, 99])
 SIMPLE = Dictionary(Subtype=Name.Type1, FirstChar=32, Widths=[250, 500])
 COMPOSITE = Dictionary(Subtype=Name.Type0, Encoding=Name("/Identity-V"), DescendantFonts=[Dictionary()])
-RESOURCES = ResourceCache().start_page(
+CACHE, LEXICON = ResourceCache(), lexicon_of(("eng", "chi_sim"))
+RESOURCES = CACHE.start_page(
     Dictionary(
         Font=Dictionary(F=SIMPLE, C=COMPOSITE),
         XObject=Dictionary(I=IMAGE, X=FORM),
@@ -39,11 +44,22 @@ RESOURCE_USE = (
 
 
 def scanner(data: bytes) -> None:
-    found = Scanner((1, 0, 0, -1, 0, 792), 612, 792, measure if len(data) % 2 else None)
+    transcript = Transcript(CACHE.glyph_table) if len(data) % 3 else None
+    found = Scanner((1, 0, 0, -1, 0, 792), 612, 792, transcript, len(data) % 3 == 1)
     found.run(data, RESOURCES)
     found.finish()
     covered_share(found.images, 612, 792)
     find_regions(found.images, found.paths.groups)
+    if transcript:
+        text, glyphs = transcript.strings()
+        votes = GlyphVotes(transcript.table)
+        votes.count(1, text, glyphs, LEXICON)
+        words_with(votes.unproven(text, glyphs), text, glyphs, LEXICON)
+        misshapen_words(text, glyphs, LEXICON)
+
+
+def words(data: bytes) -> None:
+    layer_doubts(data.decode(errors="replace"), LEXICON, ())
 
 
 def fonts(data: bytes) -> None:
@@ -87,7 +103,7 @@ def write_seeds(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    target = {"scanner": scanner, "fonts": fonts, "pixels": pixels}[sys.argv.pop(1)]
+    target = {"scanner": scanner, "fonts": fonts, "pixels": pixels, "words": words}[sys.argv.pop(1)]
     write_seeds(Path(sys.argv[1]))
     atheris.Setup(sys.argv, target)
     atheris.Fuzz()

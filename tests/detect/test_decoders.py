@@ -81,7 +81,7 @@ def test_a_downsampler_shrinks_as_averaging_does(fit, inverted):
 def test_ink_is_placed_where_a_reader_sees_it(codec, turn):
     image = write(sheet((792, 792)), ENGLISH[:1], at=(60, 70))
     image = image if codec == "jpeg" else image.convert("1", dither=Image.Dither.NONE)
-    pages = Pages((792, 792)).text(at=(60, 600)).picture(image, codec=codec)
+    pages = Pages((792, 792)).text(ENGLISH[1:], at=(60, 600)).picture(image, codec=codec)
     pages.page.Rotate = turn
     left, top, right, bottom = pages.classify_page().evidence.pixels.loose_rows[0]
     middle = {0: (0.34, 0.097), 90: (0.903, 0.34), 180: (0.66, 0.903), 270: (0.097, 0.66)}[turn]

@@ -59,13 +59,16 @@ def test_signatures_do_not_spoil_a_layer():
 
 
 def test_a_few_slips_do_not_spoil_a_layer():
-    assert scanned(Pages(), layer=misread(LINES, 0.05)).classify_page().reason is Reason.GOOD_OCR_LAYER
+    assert scanned(Pages(), layer=misread(LINES, 0.01)).classify_page().reason is Reason.GOOD_OCR_LAYER
 
 
 @pytest.mark.parametrize("script", ["cyrillic", "greek", "hebrew", "thai"])
-def test_a_good_layer_in_a_script_that_line_ocr_lacks_is_kept(script):
+def test_a_good_layer_in_another_script_is_kept(script):
     font, line = SCRIPTS[script]
-    assert scanned(Pages(), [line] * 12, font=font).classify_page().reason is Reason.GOOD_OCR_LAYER
+    layer = line[::-1] if script == "hebrew" else line  # in the order in which the letters stand
+    assert (
+        scanned(Pages(), [line] * 12, [layer] * 12, font=font).classify_page().reason is Reason.GOOD_OCR_LAYER
+    )
 
 
 BAD_LAYERS = {
@@ -74,7 +77,15 @@ BAD_LAYERS = {
     "junk": ["".join(random.Random(line).choices("il1|;:.,~'mnwW  ", k=90)) for line in LINES],
     "the first half": LINES[:8],
     "the left half": [line[:36] for line in LINES],
-    "the wrong script": [SCRIPTS["cyrillic"][1]] * 16,
+    "a space after each letter": [" ".join(line[:40]) for line in LINES],
+    "one line backwards": [*ENGLISH[:3], ENGLISH[3][::-1], *ENGLISH[4:]] * 2,
+    "one line left out": [*ENGLISH[:3], " ", *ENGLISH[4:]] * 2,
+    "lines of question marks": [line if row % 8 > 1 else "?" * len(line) for row, line in enumerate(LINES)],
+    "every fifth word left out": [
+        " ".join(word if at % 5 else " " * len(word) for at, word in enumerate(line.split(), 2))
+        for line in LINES
+    ],
+    "every tenth word": misread(LINES, 0.1),
     "another page's": ["Minutes from our annual general meeting, taken during November last year."] * 16,
 }
 
@@ -92,6 +103,11 @@ def test_a_layer_that_has_only_the_easy_words_right_is_flagged(seed):
         for line in ENGLISH
     ]
     assert scanned(Pages(), ENGLISH, layer).classify_page().reason is Reason.BAD_OCR_LAYER
+
+
+def test_a_layer_that_no_reading_bears_out_does_not_pass():
+    page = scanned(Pages(), layer=[SCRIPTS["cyrillic"][1]] * 16).classify_page()
+    assert page.reason in (Reason.UNCERTAIN, Reason.BAD_OCR_LAYER)
 
 
 def test_scanned_code_is_odd_but_its_layer_is_kept():

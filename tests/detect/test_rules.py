@@ -57,13 +57,27 @@ def test_each_threshold_moves_its_decision(evidence, change, before, after):
     ]
 
 
+CONFIRMED = {"layer_words": 6, "layer_words_found": 6}
+
+
+@pytest.mark.parametrize(
+    "read", [{}, {"layer_words": 2}, {"layer_words_unsure": 9}, {"layer_unchecked": True}]
+)
+def test_a_layer_passes_only_on_words_that_were_found(read):
+    evidence = Evidence(pixels=Pixels(covered_letters=900, layer_oddity=0.1, **read), **LAYER)
+    assert decide(evidence, Thresholds()).reason is Reason.UNCERTAIN
+    odd = Reason.UNCERTAIN if "layer_unchecked" in read else Reason.BAD_OCR_LAYER
+    assert decide(evidence, Thresholds(layer_oddity=0.1)).reason is odd
+
+
 @pytest.mark.parametrize(
     ("pixels", "change"),
     [
-        (Pixels(covered_letters=400, loose_letters=100), {"layer_gap": 0.25}),
-        (Pixels(covered_letters=4000, loose_letters=150), {"layer_letters": 151}),
-        (Pixels(covered_letters=900, layer_words=10, layer_words_found=7), {"layer_agreement": 0.6}),
-        (Pixels(covered_letters=900, layer_words_unsure=9, layer_oddity=0.3), {"layer_oddity": 0.4}),
+        (Pixels(covered_letters=400, loose_letters=100, **CONFIRMED), {"layer_gap": 0.25}),
+        (Pixels(covered_letters=4000, loose_letters=150, **CONFIRMED), {"layer_letters": 151}),
+        (Pixels(covered_letters=900, lost_letters=60, **CONFIRMED), {"layer_agreement": 0.9}),
+        (Pixels(covered_letters=900, lost_letters=60, **CONFIRMED), {"misspelt_chars": 61}),
+        (Pixels(covered_letters=900, junk_letters=50, **CONFIRMED), {"phrase_letters": 51}),
     ],
 )
 def test_each_layer_threshold_moves_its_decision(pixels, change):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pikepdf import Dictionary, Name
 
-from ocrtriage.detect.content.page import locate_text, scan_page
+from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.fonts.cmap import CodeMap
 from ocrtriage.detect.fonts.widths import Widths
@@ -119,7 +119,9 @@ DEBRIS = st.lists(
 def test_no_bytes_break_it(data):
     _pdf, page = page_of(data)
     assert 0 <= scan(page).text.total.chars <= len(data)
-    assert len(locate_text(read_page((page, {})), ResourceCache())) <= len(data)
+    assert len(
+        scan_page(read_page((page, {})), ResourceCache(), transcribe=True, locate=True).text.spans
+    ) <= len(data)
     lexer, tokens = Lexer(data), 0
     while lexer.read():
         tokens += 1

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from ocrtriage.detect import tuning
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
-from ocrtriage.detect.fonts.doubts import Doubt, SuspectFont, find_suspects, is_lost, is_unlike_language
+from ocrtriage.detect.fonts.doubts import Doubt, find_suspects, is_lost, is_unlike_language
 from ocrtriage.detect.regions import Region, covered_share, find_regions
+from ocrtriage.detect.words.word_test import WordTest, weigh
 from ocrtriage.model.evidence import Box, Evidence
 from ocrtriage.pdf.copy_marks import has_unverified_layer
 from ocrtriage.pdf.geometry import Rect
@@ -18,18 +19,22 @@ class PageAnalysis(NamedTuple):
     number: int
     page: PageObject
     evidence: Evidence
-    suspects: list[SuspectFont]
     regions: list[Region]
     odd_text: bool
     """The page's text as a whole, hidden or not, is unlike language."""
     overlays: list[Rect]
     """Where annotations are drawn over the page."""
+    unforeseen: bool
+    """Only PDFium can tell what its text extracts as."""
+    images_in_text: bool
 
 
-def analyse_page(number: int, page: PageObject, resource_cache: ResourceCache) -> PageAnalysis:
-    scan = scan_page(page, resource_cache)
+def analyse_page(
+    number: int, page: PageObject, resource_cache: ResourceCache, word_test: WordTest | None
+) -> PageAnalysis:
+    """The word test is for when pixels can settle its doubts."""
+    scan = scan_page(page, resource_cache, transcribe=word_test is not None)
     text = scan.text
-    suspects = find_suspects(text.fonts, text.scattered, text.total.chars)
     overlays, form_fields = find_overlays(page)
     evidence = Evidence(
         chars=text.total.chars,
@@ -40,21 +45,30 @@ def analyse_page(number: int, page: PageObject, resource_cache: ResourceCache) -
         damaged=scan.damaged,
         overrun=scan.overrun,
     )
-    for suspect in suspects:
+    for suspect in find_suspects(text.fonts, text.scattered, text.total.chars):
         if suspect.doubt is Doubt.LOST:
             evidence.lost_chars += suspect.chars
-        elif suspect.doubt is Doubt.UNLIKE_LANGUAGE:
-            evidence.doubtful_chars += suspect.chars
         else:
-            evidence.unproven_chars += suspect.chars
+            evidence.doubtful_chars += suspect.chars
+    unforeseen = False
+    if word_test and text.transcript and evidence.chars > evidence.hidden_chars:
+        unforeseen = text.is_unforeseen()
+        if unforeseen:
+            evidence.unproven_chars = evidence.chars - evidence.hidden_chars
+        else:
+            chars, glyphs = text.transcript.strings()
+            doubts = word_test.doubts(
+                number, chars, glyphs, text.transcript.table, word_test.lexicon_for(chars)
+            )
+            evidence.unproven_chars, evidence.unproven_word_chars = weigh(doubts, chars)
     if not scan.images and not scan.paths.groups:
-        return PageAnalysis(number, page, evidence, suspects, [], False, overlays)
+        return PageAnalysis(number, page, evidence, [], False, overlays, unforeseen, False)
     regions = find_regions(scan.images, scan.paths.groups)
     evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
     evidence.pictures = tuple(as_shares(region.box, page) for region in regions[: tuning.MAX_PICTURES_KEPT])
     evidence.outline_shapes = sum(region.shapes for region in regions)
     odd_text = is_lost(text.total) or is_unlike_language(text.total)
-    return PageAnalysis(number, page, evidence, suspects, regions, odd_text, overlays)
+    return PageAnalysis(number, page, evidence, regions, odd_text, overlays, unforeseen, scan.images_in_text)
 
 
 def as_shares(box: Rect, page: PageObject) -> Box:

@@ -12,6 +12,7 @@ from ocrtriage.detect.analysis import PageAnalysis, analyse_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.identity import missing_languages
 from ocrtriage.detect.rules import decide
+from ocrtriage.detect.words.word_test import WordTest
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
@@ -49,14 +50,23 @@ def classify(
         resource_cache = ResourceCache(opened.repaired, check_programs=settings.depth == PIXEL_STAGE)
         stack.callback(resource_cache.clear)
 
+        word_test = WordTest(settings.language) if settings.depth == PIXEL_STAGE else None
+
         @cache
         def pixel_stage() -> "PixelStage":
             from ocrtriage.detect.pixel_stage import PixelStage
 
-            return PixelStage(file, opened.password, resource_cache, settings, stack)
+            assert word_test is not None
+            return PixelStage(file, opened.password, resource_cache, word_test, settings, stack)
 
         analyses = (
-            (number, _analyse(number, opened, resource_cache)) for number in spread(len(opened.pages), sample)
+            (
+                number,
+                _analyse(
+                    number, opened, resource_cache, word_test if word_test and word_test.installed else None
+                ),
+            )
+            for number in spread(len(opened.pages), sample)
         )
         evidence = _gather(analyses, settings, pixel_stage, heartbeat, small)
         while_open(opened)
@@ -104,20 +114,22 @@ def _gather(
     return evidence
 
 
-def _analyse(number: int, opened: OpenedPdf, resource_cache: ResourceCache) -> PageAnalysis | None:
+def _analyse(
+    number: int, opened: OpenedPdf, resource_cache: ResourceCache, word_test: WordTest | None
+) -> PageAnalysis | None:
     """None for a page that is lost."""
     leaf = opened.pages[number - 1]
     if leaf is None:
         return None
     try:
-        analysis = analyse_page(number, read_page(leaf), resource_cache)
+        analysis = analyse_page(number, read_page(leaf), resource_cache, word_test)
     except PdfError:
         return None
     warnings = opened.pdf.get_warnings()
     if not resource_cache.repaired and reports_repair(warnings):  # so what seemed never there may be lost
         resource_cache.repaired = True
         resource_cache.clear()
-        return None if reports_loss(warnings) else _analyse(number, opened, resource_cache)
+        return None if reports_loss(warnings) else _analyse(number, opened, resource_cache, word_test)
     analysis.evidence.damaged |= reports_loss(warnings)
     return analysis
 
@@ -130,13 +142,13 @@ def _skipped(evidence: dict[int, Evidence], settings: DetectionSettings) -> dict
 
 def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
     decision = decide(evidence, settings)
-    return decision.wants_fonts or decision.wants_pixels or evidence.unproven_chars > 0
+    return decision.wants_fonts or decision.wants_pixels
 
 
 def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:
     decision = decide(evidence, settings)
     if decision.reason is Reason.UNCERTAIN and decision.stage == PIXEL_STAGE:
-        evidence.missing_languages = tuple(missing_languages(settings))
+        evidence.missing_languages = tuple(missing_languages(settings)) or evidence.missing_languages
     return PageResult(number, decision.reason, decision.confidence, decision.stage, evidence)
 
 

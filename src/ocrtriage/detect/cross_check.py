@@ -11,7 +11,7 @@ import pikepdf
 
 from ocrtriage import system
 from ocrtriage.detect import tuning
-from ocrtriage.detect.pixels.agreement import fold
+from ocrtriage.language.letters import bare_letters
 from ocrtriage.model.evidence import CrossCheck, Evidence
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
@@ -54,7 +54,7 @@ def confirm_repair(
 
 def compare(ours: str, theirs: str) -> CrossCheck:
     """Extractors lay a page out differently, and only Poppler drops text that is printed twice."""
-    one, other = Counter(fold(ours)), Counter(fold(theirs))
+    one, other = Counter(bare_letters(ours).lower()), Counter(bare_letters(theirs).lower())
     letters = max(one.total() // tuning.OVERPRINT_RATIO, other.total())
     return CrossCheck(letters=letters, shared_letters=(one & other).total())
 

@@ -27,13 +27,14 @@ def _text(evidence: Evidence) -> list[str]:
             "are in a font that extracts as no characters": evidence.lost_chars,
             "do not look like language": evidence.doubtful_chars,
         }
-    elif check.garbled_chars or check.unsettled_chars:
+    elif check.garbled_chars or check.misspelt_chars or check.unsettled_chars:
         counts = {
             "are in a font that extracts as other than it shows": check.garbled_chars,
+            "are in words that a search would not find": check.misspelt_chars,
             "are in a doubtful font that could not be checked": check.unsettled_chars,
         }
     else:
-        return [*facts, "its unusual fonts were checked, and extract as they show"]
+        return [*facts, "its doubtful words were sampled, and none was found to extract wrongly"]
     return facts + [f"{count:,} {fact}" for fact, count in counts.items() if count]
 
 
@@ -58,12 +59,22 @@ def _pixels(pixels: Pixels) -> list[str]:
         )
     if pixels.covered_letters:
         facts.append(f"about {pixels.covered_letters:,} letters of ink have text behind them")
+    if pixels.dismissed_letters:
+        facts.append(
+            f"about {pixels.dismissed_letters:,} more are patterns, or repeat the text on their picture"
+        )
+    if pixels.read_letters:
+        facts.append(f"{pixels.read_letters:,} letters were read in words that the text lacks")
     if pixels.layer_words:
         facts.append(f"that text has {pixels.layer_words_found} of {pixels.layer_words} words read as a test")
+    if pixels.lost_letters:
+        facts.append(f"about {pixels.lost_letters:,} letters are in words that it lacks")
+    if pixels.junk_letters:
+        facts.append(f"{pixels.junk_letters:,} of its letters make no words, and no reading bore them out")
     if pixels.layer_words_unsure > pixels.layer_words:
         facts.append(f"the scan is hard to read, and {pixels.layer_oddity:.0%} of that text is malformed")
     if pixels.layer_unchecked:
-        facts.append("Tesseract's data is missing, so that text was not checked")
+        facts.append("Tesseract's data for its language is missing, so that text was not checked")
     if pixels.marks and not pixels.loose_letters and not pixels.covered_letters:
         facts.append(f"{pixels.marks} marks could be handwriting")
     return facts or ["no rows of ink in its pictures"]

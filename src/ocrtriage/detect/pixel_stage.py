@@ -6,21 +6,25 @@ from functools import cache, partial
 from itertools import islice
 from typing import BinaryIO
 
+from msgspec.structs import replace
 from pikepdf import PdfError
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import PageAnalysis
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.ocr_layer import OcrLayerChecker
-from ocrtriage.detect.pixels.font_check import FontChecker
-from ocrtriage.detect.pixels.line_ocr import load_line_ocr
+from ocrtriage.detect.pixels.line_ocr import LineOcrChooser
 from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
+from ocrtriage.detect.pixels.picture_trial import try_flagged, try_passed
 from ocrtriage.detect.pixels.raster import PageRaster
-from ocrtriage.detect.rules import Decision, decide
-from ocrtriage.language.tessdata import installed_languages
-from ocrtriage.model.evidence import Pixels
+from ocrtriage.detect.pixels.row_reader import RowReader
+from ocrtriage.detect.pixels.word_check import WordChecker
+from ocrtriage.detect.rules import Decision, decide, has_layer, text_weight
+from ocrtriage.detect.words.word_test import WordTest
+from ocrtriage.language.names import AUTO
+from ocrtriage.model.evidence import Evidence, Pixels
 from ocrtriage.model.results import Reason
-from ocrtriage.model.thresholds import DetectionSettings
+from ocrtriage.model.thresholds import DetectionSettings, Thresholds
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.image_integrity import is_intact
 
@@ -31,15 +35,16 @@ class PixelStage:
         file: BinaryIO,
         password: str,
         resource_cache: ResourceCache,
+        word_test: WordTest,
         settings: DetectionSettings,
         stack: ExitStack,
     ) -> None:
         self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
-        self._line_ocr = partial(load_line_ocr, settings.language, installed_languages())
+        self._word_test, self._line_ocr = word_test, LineOcrChooser(settings.language, word_test.installed)
         self._resource_cache, self._settings = resource_cache, settings
-        self._fonts, self._pictures = FontChecker(self._line_ocr), PictureChecker()
+        self._words, self._pictures = WordChecker(word_test, self._line_ocr), PictureChecker()
         self._whole_images: set[Hashable] = set()
-        self._ocr_layers = OcrLayerChecker(self._line_ocr)
+        self._ocr_layers = OcrLayerChecker(settings)
 
     def run(self, analyses: Sequence[PageAnalysis], heartbeat: Callable[[], None]) -> None:
         """Add to each page's evidence. The first, middle and last page of a kind go first, as samples."""
@@ -64,10 +69,14 @@ class PixelStage:
         with ExitStack() as stack:
             raster = PageRaster(analysis, self._resource_cache, self._document, stack)
             try:
-                if self._decide(analysis).wants_fonts or evidence.unproven_chars:
-                    evidence.fonts = self._fonts.check(raster, self._settings.garbled_chars)
+                if self._decide(analysis).wants_fonts:
+                    evidence.fonts = self._words.check(
+                        raster, lambda check: text_weight(evidence, check, self._settings) >= 1
+                    )
                 if self._decide(analysis).wants_pixels:
                     self._check_pictures(raster)
+                if self._decide(analysis).reason is Reason.UNCERTAIN and self._settings.language == AUTO:
+                    evidence.missing_languages = self._word_test.lacking_for(raster.canvas.text())
             except (UnreadableError, PdfError):
                 evidence.damaged = True
 
@@ -80,9 +89,17 @@ class PixelStage:
                 decision = self._decide(raster.analysis)
                 if decision.reason.needs_ocr and decision.confidence >= tuning.PREVIEW_CONFIDENCE:
                     return
-        evidence.pixels, covered = self._pictures.check(raster)
-        if self._decide(raster.analysis).reason is Reason.GOOD_OCR_LAYER:
-            self._ocr_layers.check(raster, covered, evidence.pixels)
+        findings = self._pictures.check(raster)
+        evidence.pixels = findings.pixels
+        reader = RowReader(raster, self._word_test, self._line_ocr)
+        reason = self._decide(raster.analysis).reason
+        if has_layer(evidence, findings.pixels, self._settings):
+            if reason is not Reason.BAD_OCR_LAYER:
+                self._ocr_layers.check(reader, findings)
+        elif not reason.needs_ocr:
+            evidence.pixels = try_passed(reader, findings, partial(self._is_flagged, evidence))
+        elif reason is not Reason.SCANNED or _may_be_photo(findings.pixels, self._settings):
+            evidence.pixels = try_flagged(reader, findings)
         if bare_scan and not self._decide(raster.analysis).reason.needs_ocr:
             shrunk = check_shrunk(raster)
             if shrunk.longest_loose_row >= self._settings.line_letters:
@@ -101,8 +118,15 @@ class PixelStage:
                 self._whole_images.add(key)
         return not raster.drew_nothing or raster.canvas.images_decode()
 
+    def _is_flagged(self, evidence: Evidence, pixels: Pixels) -> bool:
+        return decide(replace(evidence, pixels=pixels), self._settings).reason.needs_ocr
+
     def _decide(self, analysis: PageAnalysis) -> Decision:
         return decide(analysis.evidence, self._settings)
+
+
+def _may_be_photo(pixels: Pixels, thresholds: Thresholds) -> bool:
+    return pixels.pictorial and pixels.loose_letters < thresholds.phrase_letters
 
 
 def _samples_first(analyses: Sequence[PageAnalysis]) -> list[PageAnalysis]:

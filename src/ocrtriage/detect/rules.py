@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.model.evidence import Evidence, Pixels
+from ocrtriage.model.evidence import Evidence, FontCheck, Pixels
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thresholds
 
@@ -56,23 +56,38 @@ def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
     return text
 
 
-def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
+def text_weight(evidence: Evidence, check: FontCheck, thresholds: Thresholds) -> float:
+    """1 for a line's worth of wrong text."""
     # On a page with little else, a few wrong characters are all its text.
     most = int(evidence.chars * tuning.SHORT_PAGE_GARBLED_SHARE)
     floor = int(thresholds.garbled_chars * tuning.SHORT_PAGE_GARBLED_FLOOR)
-    enough = max(1, min(thresholds.garbled_chars, most), floor)
+    in_lines = _over(check.garbled_chars, max(1, min(thresholds.garbled_chars, most), floor))
+    return max(
+        in_lines,
+        _over(
+            check.garbled_chars + check.misspelt_chars,
+            max(1, min(thresholds.misspelt_chars, max(most, floor))),
+        ),
+    )
+
+
+def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    def weight(in_lines: int, scattered: int = 0) -> float:
+        return text_weight(evidence, FontCheck(garbled_chars=in_lines, misspelt_chars=scattered), thresholds)
+
     garbled = Reason.BAD_OCR_LAYER if _mostly_hidden(evidence) and evidence.pictures else Reason.GARBLED_TEXT
     check = evidence.fonts
     if check is not None:
-        if check.garbled_chars >= enough:
-            return Decision(garbled, _confidence(check.garbled_chars / enough), PIXEL_STAGE)
-        if check.garbled_chars + check.unsettled_chars >= enough:
+        wrong = text_weight(evidence, check, thresholds)
+        if wrong >= 1:
+            return Decision(garbled, _confidence(wrong), PIXEL_STAGE)
+        if weight(check.garbled_chars + check.unsettled_chars, check.misspelt_chars) >= 1:
             return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-        confidence = min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(check.garbled_chars / enough))
-        return Decision(Reason.TEXT, confidence, PIXEL_STAGE)
-    if evidence.lost_chars >= enough:
+        return Decision(Reason.TEXT, min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(wrong)), PIXEL_STAGE)
+    if evidence.lost_chars and weight(evidence.lost_chars) >= 1:
         return Decision(garbled, tuning.CONFIDENCE_LOST_FONT, TEXT_STAGE, wants_fonts=True)
-    if evidence.lost_chars + evidence.doubtful_chars >= enough:
+    in_doubt = max(evidence.lost_chars + evidence.doubtful_chars, evidence.unproven_chars)
+    if (in_doubt or evidence.unproven_word_chars) and weight(in_doubt, evidence.unproven_word_chars) >= 1:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE, wants_fonts=True)
     if evidence.chars >= thresholds.text_chars:
         confidence = tuning.CONFIDENCE_SOME_LOST if evidence.lost_chars else tuning.CONFIDENCE_MAX
@@ -90,15 +105,27 @@ def _decide_area(evidence: Evidence, thresholds: Thresholds) -> Decision:
 def _decide_pixels(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> Decision:
     if pixels.like_neighbours:
         return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE)
-    covered = pixels.covered_letters
-    has_layer = covered >= max(thresholds.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
-    if has_layer and (_mostly_hidden(evidence) or covered * tuning.LAYER_CHARS_RATIO >= evidence.chars):
+    if has_layer(evidence, pixels, thresholds):
         return _decide_layer(pixels, thresholds)
     weight = max(_weight_beside_text(pixels, thresholds), _weight_alone(evidence, pixels, thresholds))
+    if evidence.image_area >= thresholds.picture_area and not evidence.small:  # so no logo
+        weight = max(weight, _over(pixels.read_letters, tuning.READ_LINE_SHARE * thresholds.line_letters))
     if weight >= 1:
         return Decision(_kind_of_loose_text(evidence, pixels, thresholds), _confidence(weight), PIXEL_STAGE)
     reason = Reason.TEXT if evidence.chars else Reason.PICTURE if pixels.pictorial else Reason.BLANK
     return Decision(reason, min(tuning.CONFIDENCE_NO_WRITING, _confidence(weight)), PIXEL_STAGE)
+
+
+def has_layer(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> bool:
+    covered = pixels.covered_letters
+    enough = covered >= max(thresholds.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
+    return enough and (_mostly_hidden(evidence) or covered * tuning.LAYER_CHARS_RATIO >= evidence.chars)
+
+
+def is_layer_confirmed(pixels: Pixels) -> bool:
+    """Whether the words read from a scan bear its layer out. Reading nothing does not."""
+    read = pixels.layer_words + pixels.layer_words_unsure
+    return pixels.layer_words_found >= max(tuning.LAYER_MIN_WORDS_FOUND, tuning.LAYER_FOUND_SHARE * read)
 
 
 def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
@@ -106,21 +133,22 @@ def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
     left_out = loose / (loose + pixels.covered_letters or 1)
     weight = min(_over(loose, thresholds.line_letters), _over(left_out, thresholds.layer_gap))
     weight = max(weight, _over(loose, thresholds.layer_letters))
-    missing = pixels.layer_words - pixels.layer_words_found
-    if pixels.layer_words >= tuning.LAYER_MIN_WORDS_READ or missing > tuning.LAYER_MISSES_FORGIVEN:
-        # Line OCR is sure only of easy words. Once those show errors, malformed words are errors
-        # too, and each stands for another that looks well formed.
-        somewhat_odd = pixels.layer_oddity >= thresholds.layer_oddity / tuning.SOMEWHAT_ODD_RATIO
-        has_errors = missing > (tuning.ODD_ERRORS_FORGIVEN if somewhat_odd else tuning.ERRORS_FORGIVEN)
-        unseen = tuning.WRONG_WORDS_AN_ODD_ONE * pixels.layer_oddity if has_errors else 0
-        wrong = missing / pixels.layer_words + unseen
-        weight = max(weight, _over(wrong, 1 - thresholds.layer_agreement))
-    if pixels.layer_words_unsure >= max(tuning.LAYER_MIN_WORDS_READ, pixels.layer_words):
+    covered = pixels.covered_letters
+    line = min(
+        thresholds.misspelt_chars, max(tuning.SHORT_PAGE_GARBLED_SHARE * covered, thresholds.garbled_chars)
+    )
+    weight = max(
+        weight,
+        _over(pixels.lost_letters, max(line, (1 - thresholds.layer_agreement) * covered)),
+        _over(pixels.junk_letters, thresholds.phrase_letters),
+    )
+    confirmed = is_layer_confirmed(pixels) and not pixels.layer_unchecked
+    if not confirmed and not pixels.layer_unchecked:
         # Neither reading makes sense, as when one script was read as another.
         weight = max(weight, _over(pixels.layer_oddity, thresholds.layer_oddity))
     if weight >= 1:
         return Decision(Reason.BAD_OCR_LAYER, _confidence(weight), PIXEL_STAGE)
-    if pixels.layer_unchecked:
+    if not confirmed:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
     confidence = min(tuning.CONFIDENCE_GOOD_LAYER, _confidence(weight))
     return Decision(Reason.GOOD_OCR_LAYER, confidence, PIXEL_STAGE)

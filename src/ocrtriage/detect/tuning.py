@@ -19,6 +19,8 @@ MAX_IMAGE_PIXELS = 1e9  # PDFium draws larger images white
 MAX_TILES_OVERLAPPING = 10_000  # of one pattern; PDFium would draw every one
 MAX_INLINE_HEADER = 4096  # bytes of an inline image's dictionary
 MAX_JUNK_WORDS = 1  # binary operators in content that is not called damaged: a byte-order mark
+MAX_PAGE_CHARS = 1 << 21  # of text on one page
+MAX_GLYPH_CHARS = 16  # that one glyph is taken to extract as
 MAX_CMAP_WRITES = 1 << 20  # codes mapped for one font, whose ranges may overlap
 MAX_WIDTH_WRITES = 1 << 18  # the same for its widths
 MAX_SHAPE_GROUPS = 5000  # on one page; further shapes join the last group
@@ -37,9 +39,13 @@ MAX_ROWS_KEPT = 30  # likewise
 
 RUNNING_CHARS = 12  # in a row of one font; higher ignores more maths and bullets, and short garbled words
 GUESSED_GLYPH_WIDTH = 0.5  # where widths are not read; higher spreads the text further along its line
-STANDARD_GLYPH_WIDTH = 0.46  # of a standard font that lists none; likewise
+STANDARD_GLYPH_WIDTH = 0.46  # of an accented letter in a standard font; likewise
 PAGE_EDGE_POINTS = 2  # higher counts more text from just off the page
-COLUMN_KERNING = 1000  # thousandths of an em; higher joins a table's columns into one span
+KERNING_MAX_SUMMED = 45  # thousandths of an em; higher is quicker, and foresees fewer of PDFium's spaces
+LINE_MAX_RISE = 0.5  # higher joins superscripts to their words, and then one line to the next
+OVERPRINT_REACH = 0.2  # of a glyph's width; higher takes a double letter for one printed twice
+BLANK_MAX_WIDTH = 0.36  # of a glyph that extracts as a space; higher misses more letters that do
+GLYPH_MAX_POINTS = 100  # of a Type 3 glyph; higher looks into fewer for pictures of text
 SPAN_MAX_BACKSTEP = 0.7  # higher joins overprinted text into one span
 SPAN_MAX_GAP = 1.5  # higher gives longer lines to read, and joins columns
 SPAN_MAX_RISE = 0.3  # higher joins superscripts, and then neighbouring lines
@@ -64,9 +70,25 @@ SAMPLE_MIN_PAIRS = 10  # of neighbouring letters; likewise
 SAMPLE_ONE_IN = 8  # higher also tests the few signs in a table of figures
 LETTERS_TO_MISS_NONE = 250  # from which all common letters must occur; higher doubts fewer
 LOWER_CASE_MIN_LETTERS = 12  # distinct ones; higher lets capitals stand in for a lost letter
-FOREIGN_MIN_LETTERS = 20  # higher leaves more short texts in other scripts unchecked
-FIGURES_MIN_DIGITS = 200  # in a renumbered font; higher leaves more tables unchecked
-FIGURES_MAX_LETTERS = 20  # higher also checks tables whose letters look right
+
+# ---- L1: the word test. A doubt costs a line or two of OCR, and a word without one is never checked.
+
+VOTING_WORD_MIN_LETTERS = 4  # any list has most shorter strings; higher leaves more glyphs without a vote
+GOOD_VOTES_A_BAD_ONE = 2  # that vouch for a letter; higher doubts more of code and names
+FONT_BAD_VOTES_A_GOOD_ONE = 3  # for glyphs in their usual places to be trusted; higher doubts fewer fonts
+VOTES_TO_DOUBT_A_PLACE = 5  # against such a glyph; higher doubts fewer repeated names, and wrong shapes
+VOTES_TO_DOUBT_AN_IDEOGRAPH = 4  # higher doubts fewer words of one character, and wrong ones
+IDEOGRAPH_LETTERS = 2  # that one says as much as; higher flags pages for fewer wrong ones
+GLUED_MIN_LETTERS = 15  # of an unlisted word; higher doubts fewer names, and phrases without spaces
+UNBROKEN_MIN_LETTERS = 23  # from which a compound is doubted too; likewise
+SHORT_WORD_MAX_LETTERS = 4  # that may be joined to any listed word; higher doubts more compounds
+JOINED_WORD_MIN_LETTERS = 5  # that two pieces make; higher doubts fewer chance pairs, and parted words
+KOREAN_RUN_SYLLABLES = 12  # with no space, or each with one; higher doubts fewer
+PIECES_MAX = 4  # before the last, that are tried as one word; higher is slower
+SPACED_MIN_LETTERS = 6  # single ones in a row; higher doubts fewer formulas, and spaced words
+REVERSED_MIN_LETTERS = 4  # higher doubts fewer names, and reversed words
+WHOLE_LINE_SHARE = 0.6  # of a line, for its words to count as a line; higher flags fewer short lines
+WHOLE_LINE_MIN_CHARS = 6  # likewise
 
 # ---- L2: shapes that could be letters. More of them send more drawings to the pixel stage.
 
@@ -76,6 +98,8 @@ SHAPE_MIN_POINTS = 1.5  # higher drops dots, and then small print
 SHAPES_ALONG_A_PAGE = 6  # the largest letter fits so many times; higher drops headlines
 SHAPE_MIN_ASPECT = 0.1  # higher drops rules, and then narrow letters
 SHAPE_MIN_CHANGE = 0.03  # in size from the shape before; higher drops markers, and then similar letters
+STROKE_MAX_POINTS = 24.0  # of a letter made of short lines; higher finds larger ones, and table cells
+STROKE_REACH_POINTS = 0.2  # between its lines; higher joins loose strokes, and then letters
 SHAPE_GROUP_REACH = 2  # sizes between neighbours; higher makes fewer, larger groups
 
 # ---- L2: regions. One that could not hold a line is never looked at.
@@ -127,6 +151,11 @@ COMPONENT_MIN_PIXELS = 4  # higher drops specks, and then small print
 TONE_MARGIN_ONE_IN = 10  # of each side is left out of the tone; higher takes in a scanner's dark edges
 PAPER_DECILE = 9  # of the tiles' lightest levels; higher calls more of a page toned
 DARKEST_PAPER = 128  # likewise
+EXPOSURE_SAMPLES = 500  # pixels that tell the paper's level; higher is surer and slower
+BLACK_LEVEL = 15  # higher brightens fewer dark pictures
+BRIGHT_PAPER = 235  # that they are brightened to; higher finds fainter writing, and noise
+DARK_MAX_LETTERS = 90  # that one may show as it is; higher brightens more
+BRIGHTENED_MIN_LETTERS = 26  # that this must add; higher flags less noise
 PICTURE_TONED_SHARE = 0.06  # higher calls more faint pictures blank
 
 # ---- L3: chaining components into rows. Sizes are in heights of the row, unless the name has a unit.
@@ -220,71 +249,75 @@ LINE_SQUEEZE = 0.75  # of its width; higher reads narrow print better, more slow
 POLARITY_STEP = 37  # between the pixels that tell light print from dark; higher is quicker and less sure
 SURE_CONFIDENCE = 75  # Tesseract's, of 100; higher compares fewer words, with fewer misreadings
 WORD_MIN_CHARS = 3  # higher compares fewer words, with fewer chance matches
-SCRIPT_SAMPLE_CHARS = 200  # that tell a text's script; higher is surer and slower
 
-# ---- L3: doubtful fonts. Likeness is the share of letters common to what is read and what is extracted.
+# ---- L3: doubtful words. Each cause of a doubt is a glyph, or a fault of spacing or order.
 
-FONTS_A_PAGE = 8  # higher leaves fewer pages `uncertain`, and takes longer
-LINES_A_FONT = 3  # higher is surer and slower
+LINES_A_PAGE = 16  # higher leaves fewer pages `uncertain`, and takes longer
+LINES_A_CAUSE = 2  # before it is left unknown; higher is surer and slower
+EXCERPT_CHARS = 36  # from the first doubtful word that is read of a line to the last; likewise
+EXCERPT_MIN_CHARS = 16  # with the words around; higher is read better, and more slowly
+LINE_LONGEST = 60  # heights that are read at most
+LINE_MAX_GAP = 2.5  # ems; higher joins a table's columns into one line
+BASELINE_REACH = 0.1  # ems; higher trusts the reading of more raised and lowered characters
+LACKING_ONE_IN = 8  # letters that a reader may lack; higher takes more text for another language's
+LACKING_IDEOGRAPHS = 0.6  # of a run, as traditional Chinese has; higher passes more wrong maps
+MAX_LINES_ASKED = 2000  # of PDFium, on one page
+LONG_WORD_MIN_CHARS = 5  # higher asks more confidence of more words
+SURE_SHORT_CONFIDENCE = 88  # in other words and figures; higher compares fewer, with fewer misreadings
+SURE_UNLISTED_CONFIDENCE = 93  # likewise for words that no list has
+LEGIBLE_LIKENESS = 0.6  # share of what was read that agrees, for a line to clear anything; higher clears less
+SIGNS_IN_A_ROW = 3  # that may be misread; higher clears more code, and lost words
+DISORDERED_MIN_LETTERS = 12  # in words wrongly spaced or reversed, to condemn a line; higher spares formulas
+WRONG_MIN_WORDS = 2  # that a cause must lose; higher forgives misreadings, and reads more lines
+WRONG_MIN_TIMES = 3  # that it must be read otherwise, whatever the words; likewise
+SOUND_MIN_TIMES = 2  # that a fault must prove none; higher is surer and slower
+RUNNING_LINE_MIN_CHARS = 24  # in one font, for an unknown line to count; higher ignores more formulas
 FONT_LINE_HEIGHT = 1.3  # ems; higher keeps accents, and takes in the next line
 FONT_LINE_LIFT = 0.27  # ems from the baseline to the line's middle; higher cuts off descenders
 EXTRACTION_REACH = 0.2  # heights from that middle; higher extracts the next line too
-FONT_LINE_MIN_CODES = 4  # distinct ones; higher ignores rules and leaders, and then short words
-MAIN_FONT_MIN_CHARS = 2  # in a line of the page's main font; higher finds fewer lines to read
-GARBLED_LINE_MIN_CHARS = 6  # higher ignores more short garbled labels
-ILLEGIBLE_LINE_MIN_CHARS = 24  # higher ignores more formulas, and short lines in an unknown script
-LOSSES_TO_PREFER_A_LINE = 4  # higher reads the lines that lose most, rather than the most varied
-SOUND_LIKENESS = 0.97  # that clears a font at once; higher reads more lines
-SOUND_MIN_WORDS = 3  # found in the extracted text, which does the same; likewise
-SOUND_MISSING_SHARE = 0.15  # of the words; higher forgives misreadings, and then wrong letters
-SIMILAR_LIKENESS = 0.55  # higher calls more fonts that read badly garbled
-UNLIKE_LIKENESS = 0.2  # below which a few plain words condemn a font; higher condemns more
-UNLIKE_MIN_WORDS = 2  # those words; higher condemns fewer
-GARBLED_FOUND_SHARE = 0.65  # of the words; higher condemns more
-GARBLED_MIN_WORDS = 3  # read, missing or holed; higher condemns fewer
-GARBLED_SIMILAR_MIN_WORDS = 5  # read, where the texts are similar; likewise
-GARBLED_SURE_WORDS = 8  # after which no more lines are read; higher is surer and slower
-PLAIN_WORD_MIN_CHARS = 4  # higher takes less of another script for words, and condemns fewer
-PLAIN_WORD_CONFIDENCE = 90  # likewise
 MATHS_SIGN_ONE_IN = 12  # higher clears more text as formulas
 SHORT_PAGE_GARBLED_SHARE = 2 / 3  # of a page with little text; higher flags fewer
 SHORT_PAGE_GARBLED_FLOOR = 0.5  # of `garbled_chars`, however little text; likewise
 
-# ---- L3: earlier OCR layers. Oddity is the share of a layer's words that are malformed.
+# ---- L3: trying the rows of a picture. Sizes are in pixels of a line as line OCR takes it.
+
+ROWS_TRIED = 10  # the longest; higher is surer and slower
+ROWS_TO_STAND = 2  # of writing, for a flag to stand at once; likewise
+ROWS_KEPT_ONE_IN = 3  # of those tried, for the untried ones to count; higher flags more charts
+PATTERN_REPETITION = 0.55  # monospaced print is near 0.3; higher takes more hatching for writing
+PATTERN_SPILL = 0.16  # print is near 0.04, and a hand near 0.08; higher takes more markers for writing
+PATTERN_RULE_SHARE = 0.7  # of the height, for an upright stroke to be a rule; higher dismisses more forms
+PATTERN_EDGE_PIXELS = 6  # higher counts ascenders as spilt
+PATTERN_INK_DEPTH = 0.4  # of the darkest; higher leaves out faint ink
+READ_LETTERS_AN_INKED_ONE = 2  # at most; higher reads the rows of more pictures
+READ_LINE_SHARE = 0.65  # of `line_letters`, where words were read; higher flags fewer signs in photos
+
+# ---- L3: earlier OCR layers.
 
 LAYER_LOOSE_RATIO = 20  # loose letters to each covered one; higher takes a stamp for a layer
 LAYER_CHARS_RATIO = 3  # visible characters to each covered letter; higher takes text on a picture for one
 COVERED_ROW_LOOSE_ONE_IN = 4  # higher reads only rows that are more fully covered
 LAYER_LINE_HEIGHT = 1.75  # in heights of the ink; higher keeps accents, and takes in the next line
-LAYER_MAX_LINES = 8  # read on a page; higher is surer and slower
+LAYER_MAX_LINES = 10  # read for each kind of doubt; higher is surer and slower
+LAYER_MIN_LINES = 3  # spread over a page, whatever its words; likewise
 LAYER_LONG_ROW_RATIO = 2  # the longest row's letters to a candidate's; higher reads shorter rows
 LAYER_FIRST_ROW = 0.3  # of the way down the rows; higher starts further from the heading
 LAYER_ROW_STEP = 0.382  # the golden section, which spreads any number of lines evenly
-LAYER_FIRST_WORDS = 6  # to read in a file's first layer; higher is surer and slower
-LAYER_LATER_WORDS = 3  # once a layer has passed; likewise
-LAYER_ODD_WORDS = 18  # in an odd layer; likewise
-LAYER_WORDS_A_MISS = 5  # more for each word that the layer lacks; likewise
-LAYER_UNSURE_A_WORD = 2  # unsure words that call for one more; higher stops sooner on a poor scan
-LAYER_STOP_MISSES = 4  # that end the reading; higher is surer and slower
-LAYER_STOP_FOUND_A_MISS = 2  # found words that call for one more miss; higher stops sooner
-LAYER_STOP_UNSURE = 8  # unsure words that end the reading; higher is surer and slower
-LAYER_STOP_UNSURE_A_WORD = 2  # and so many more for each sure one; likewise
-FOREIGN_WORD_MIN_CHARS = 5  # where Tesseract lacks the script; higher counts less of its nonsense
-USUAL_ODDITY = 0.04  # higher reads fewer layers closely
-MAX_USUAL_ODDITY = 0.15  # that a file's good layers can raise it to; likewise
-USUAL_ODDITY_GAIN = 1.5  # over such a layer's own; likewise
-ODD_WORDS_FORGIVEN = 1  # higher lowers the oddity of short layers
-ODDITY_MIN_WORDS = 10  # that it is a share of; likewise
-LAYER_PASS_SHARE = 0.85  # of words found, for a layer's words to become known; higher reads more layers
-FAMILIAR_SHARE = 0.45  # of known words, for a layer to go unread; likewise
-FAMILIAR_MIN_WORDS = 30  # that it is a share of; likewise
-MAX_KNOWN_WORDS = 200_000  # higher reads fewer layers of a huge file, and takes more memory
-LAYER_MIN_WORDS_READ = 6  # to condemn a layer by; higher passes more short ones
-LAYER_MISSES_FORGIVEN = 3  # among fewer words than that; likewise
-ERRORS_FORGIVEN = 2  # missing words before malformed ones count as wrong too; higher passes more
-ODD_ERRORS_FORGIVEN = 1  # the same in a somewhat odd layer
-SOMEWHAT_ODD_RATIO = 3  # `layer_oddity` to such a layer's; higher passes fewer
-WRONG_WORDS_AN_ODD_ONE = 2  # each stands for another that looks well formed; higher passes fewer
+LAYER_ROW_REACH = 1  # heights from a character to its row; higher reads the wrong row more often
+LAYER_MIN_WORDS_FOUND = 3  # to pass a layer; higher reads more lines, and leaves short layers `uncertain`
+LAYER_FOUND_SHARE = 0.4  # of all words read; higher leaves more poor scans `uncertain`
+LAYER_SOUND_STRETCHES = 2  # that speak for the shorter ones; higher is surer and slower
+LAYER_BENEFIT_LETTERS = 9  # taken as wrong before a sample shows any; likewise
+LAYER_BENEFIT_DIGITS = 2  # the same for figures, of which a table has many
+LAYER_MAX_SAMPLES = 24  # of each kind of doubtful word; likewise
+LAYER_LOST_ONE_IN = 10  # of the letters read, for more rows to be read; higher reads more
+STRETCH_MIN_LETTERS = 24  # without a listed word; higher reads fewer names, and short wrong lines
+JUNK_ONE_IN = 12  # of a layer must be such stretches for junk to count; higher flags more formulas
+STRETCH_STEP = 30  # characters from one reading of it to the next; higher leaves gaps
+LEFT_OUT_MIN_LETTERS = 14  # of a loose row, for it to be read; higher reads fewer logos, and short lines
+FAIR_CONFIDENCE = 55  # for a reading to bear out the same text; higher clears less handwriting and code
+CLOSE_LIKENESS = 0.75  # for a reading with less to do so; likewise
+MAX_KNOWN_WORDS = 200_000  # higher reads less of a huge file, and takes more memory
 
 # ---- Comparing extractors.
 
@@ -305,3 +338,4 @@ CONFIDENCE_GOOD_LAYER = 0.93  # at most
 CONFIDENCE_SOME_LOST = 0.9  # text with a few lost characters
 CONFIDENCE_UNSEEN_SCAN = 0.9
 CONFIDENCE_LOST_FONT = 0.8  # before it is read
+UNFORESEEN_CHARS = 16  # from which PDFium is asked for the page's text; higher is quicker, and less sure

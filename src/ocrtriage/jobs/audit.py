@@ -2,8 +2,9 @@
 
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.language.names import AUTO, ENGLISH
+from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.labels import Finding, PageCheck
-from ocrtriage.ocr.audit import compare
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.workers.base import Context, JobKind
 
@@ -22,12 +23,24 @@ def run(job: AuditJob, context: Context) -> PageCheck:
     from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.document import PdfiumDocument
     from ocrtriage.pdf.native_text import native_text
+    from ocrtriage.text.audit.check import check_page, lacking_language, languages_used
 
     [number] = job.pages
     with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
-        ocr_result = recognise_page(document, number, open_engine("tesseract", job.language), dpi=job.dpi)
-        if ocr_result.error is not None:
-            return PageCheck(Finding.UNCHECKED, error=ocr_result.error)
+        # With no hint, the pixels alone choose the language: the native text may be garbage.
+        reading = recognise_page(document, number, open_engine("tesseract", job.language), dpi=job.dpi)
+        if reading.error is not None:
+            return PageCheck(Finding.UNCHECKED, error=reading.error)
         with document.page(number) as page:
             size = page.get_size()
-        return compare(ocr_result.lines, native_text(document, number), size)
+        text = native_text(document, number)
+        check = check_page(reading, text, size)
+        if check.finding is Finding.UNCHECKED and job.language == AUTO:
+            # The few rows that chose the language may all be names or code.
+            language = lacking_language(reading, text)
+            if language and language in installed_languages():
+                languages = dict.fromkeys([language, *languages_used(reading), ENGLISH])
+                engine = open_engine("tesseract", "+".join(languages))
+                reading = recognise_page(document, number, engine, dpi=job.dpi)
+                return check if reading.error else check_page(reading, text, size)
+        return check

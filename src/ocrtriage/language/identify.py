@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pycld2
@@ -11,6 +12,9 @@ from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
 UNLISTED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+LOOSE_ACCENTS = "´¨¸¯˜ˆˇ˘˙˚˛˝"
+"""Old typesetting draws them as characters of their own."""
+_LOOSE_ACCENT = re.compile(f"[{LOOSE_ACCENTS}]")
 _SHORTEST_WORD = 3  # any list has nearly every shorter string
 _ENOUGH_CHARACTERS = 4000
 _PASSAGE_LETTERS = 120
@@ -18,22 +22,49 @@ _FEWEST_WORDS = 8
 # Lists share many words. Prose has over this share of its own language's, and under it of another's.
 _OWN_SHARE = 0.75
 _FOREIGN_PART = 0.1
+_UNICODE_SCRIPTS = {
+    "Cjk": "Han",
+    "Hiragana": "Japanese",
+    "Katakana": "Japanese",
+    "Katakana-Hiragana": "Japanese",
+}
 
 
 def language_of(text: str) -> str | None:
     """Tesseract's name for the main language, installed or not. None if the text does not show one."""
-    words = " ".join(_runs_of_letters(text[:_ENOUGH_CHARACTERS]))
-    reliable, _, ((_, code, *_), *_) = pycld2.detect(words, isPlainText=True)
-    names = languages_with_code(code) if reliable else []
+    return next(iter(_identify(text, guess=False)), None)
+
+
+def languages_of(text: str) -> list[str]:
+    """Up to three that it may be in, the main one first. Even a short text gets a guess."""
+    return [name for name in _identify(text, guess=True) if name]
+
+
+def _identify(text: str, guess: bool) -> list[str | None]:
+    words = " ".join(_runs_of_letters(_LOOSE_ACCENT.sub("", text[:_ENOUGH_CHARACTERS])))
+    reliable, _, found = pycld2.detect(words, isPlainText=True, bestEffort=guess)
     latin = (len(words.encode("ascii", "ignore")) - words.count(" ")) * 3 > len(words)
-    return min(names, key=lambda name: (SCRIPTS[name] == LATIN) != latin, default=None)
+    choices = (languages_with_code(code) for _, code, *_ in found if reliable or guess)
+    return [min(names, key=lambda name: (SCRIPTS[name] == LATIN) != latin, default=None) for names in choices]
+
+
+def script_of(text: str) -> str:
+    """That of most letters, by its name in `SCRIPTS` if it is there."""
+    letters = filter(str.isalpha, unicodedata.normalize("NFKC", text[:_PASSAGE_LETTERS]))
+    names = Counter(unicodedata.name(letter, "?").split()[0].title() for letter in letters)
+    name = names.most_common(1)[0][0] if names else LATIN
+    return _UNICODE_SCRIPTS.get(name, name)
+
+
+def installed_for(language: str, installed: Collection[str]) -> str | None:
+    """The language itself, or else one of its script."""
+    return next((name for name in (language, *languages_in(SCRIPTS[language])) if name in installed), None)
 
 
 def likeliest_language(text: str, installed: Collection[str]) -> str:
-    """The installed one to read it with: its own, or one of its script. English if there is no telling."""
+    """The installed one to read it with. English if there is no telling."""
     found = language_of(text)
-    akin = [found, *languages_in(SCRIPTS[found])] if found else []
-    return next((language for language in akin if language in installed), ENGLISH)
+    return (found and installed_for(found, installed)) or ENGLISH
 
 
 def name_of(language: str) -> str:

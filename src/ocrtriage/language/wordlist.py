@@ -1,9 +1,13 @@
-"""A language's words and alphabet, from Tesseract's data for it. Files are mapped, so workers share them."""
+"""A language's words and alphabet, from Tesseract's data. Files are mapped, so workers share them.
+
+Compiled without bounds checks: `longest_at` checks each place that the file names.
+"""
 
 import math
 import mmap
 import struct
-from functools import cache, lru_cache
+from array import array
+from functools import cache
 from pathlib import Path
 
 from ocrtriage.language.tessdata import find_data
@@ -13,7 +17,6 @@ _WORD_GRAPH, _CHARACTERS = 19, 21
 _GRAPH_MAGIC = 42
 _LAST_EDGE, _ENDS_WORD, _FLAG_BITS = 1, 4, 3
 _SPECIAL_CHARACTERS = 3
-_NODES_KEPT = 4096
 
 
 class WordList:
@@ -25,39 +28,68 @@ class WordList:
         offsets = struct.unpack_from(f"<{struct.unpack_from('<i', data)[0]}q", data, 4)
         ends = [offset for offset in offsets if offset > offsets[_CHARACTERS]]
         count, *rows = data[offsets[_CHARACTERS] : min(ends, default=len(data))].decode().split("\n")
-        self._letters = [row.partition(" ")[0] for row in rows[: int(count)]]
-        self.alphabet = frozenset("".join(self._letters[_SPECIAL_CHARACTERS:]))
+        spellings = [row.partition(" ")[0] for row in rows[: int(count)]]
+        self.alphabet = frozenset("".join(spellings[_SPECIAL_CHARACTERS:]))
         start = offsets[_WORD_GRAPH]
         magic, letters, edges = struct.unpack_from("<hii", data, start)
         if start < 0 or magic != _GRAPH_MAGIC:
             raise ValueError(f"{path} has no word list")
-        self._edges = memoryview(data)[start + 10 : start + 10 + 8 * edges].cast("Q")
+        self._edges = memoryview(data)[start + 10 : start + 10 + 8 * edges]
         self._letter_bits = math.ceil(math.log2(letters + 1))
-        self._node = lru_cache(_NODES_KEPT)(self._read_node)
+        self._count = len(self._edges) // 8
+        self._letter_ids = array("i", [-1]) * 0x10000
+        for number, spelling in enumerate(spellings):
+            if len(spelling) == 1 and spelling <= "\uffff":
+                self._letter_ids[ord(spelling)] = number
+        # The root has an edge for nearly every letter, and there may be thousands.
+        self._first_edges = array("i", [-1]) * max(1 << self._letter_bits, len(spellings))
+        for number in range(self._count):
+            self._first_edges[self._edge(number) & ((1 << self._letter_bits) - 1)] = number
+            if self._edge(number) >> self._letter_bits & _LAST_EDGE:
+                break
+
+    def _edge(self, number: int) -> int:
+        """Byte by byte, since the file does not align its edges."""
+        edge = 0
+        for at in range(8):
+            byte = self._edges[8 * number + at]
+            edge |= byte << 8 * at
+        return edge
 
     def __contains__(self, word: str) -> bool:
+        return self.has(word)
+
+    def has(self, word: str) -> bool:
         """In any usual case."""
-        cases = dict.fromkeys((word, word.lower(), word.capitalize()))
-        if "μ" in word.lower():  # the Greek list mostly has the micro sign in its place
-            cases |= dict.fromkeys(case.replace("μ", "\u00b5") for case in cases)
-        return any(map(self._spells, cases))
+        if self._spells(word) or self._spells(word.lower()) or self._spells(word.capitalize()):
+            return True
+        # The Greek list mostly has the micro sign in its place.
+        micro = word.lower().replace("μ", "\u00b5") if "μ" in word or "Μ" in word else ""
+        return self._spells(micro) or self._spells(word[:1].upper() + micro[1:] if micro else "")
 
     def _spells(self, word: str) -> bool:
-        node, flags = 0, 0
-        for place, letter in enumerate(word):
-            if (place and not node) or letter not in (edges := self._node(node)):
-                return False
-            flags = edges[letter]
-            node = flags >> _FLAG_BITS
-        return bool(flags & _ENDS_WORD)
+        return 0 < len(word) == self.longest_at(word, 0)
 
-    def _read_node(self, node: int) -> dict[str, int]:
-        edges, bits = {}, self._letter_bits
-        for edge in self._edges[node:]:
-            edges[self._letters[edge & ((1 << bits) - 1)]] = edge >> bits
-            if edge >> bits & _LAST_EDGE:
+    def longest_at(self, text: str, start: int) -> int:
+        """The length of the longest word that starts there."""
+        node = longest = 0
+        mask = (1 << self._letter_bits) - 1
+        for at in range(start, len(text)):
+            point = ord(text[at])
+            letter = self._letter_ids[point] if point <= 0xFFFF else -1
+            if letter < 0:
                 break
-        return edges
+            if at == start:
+                node = self._first_edges[letter]
+            while 0 <= node < self._count and self._edge(node) & mask != letter:
+                node = -1 if self._edge(node) >> self._letter_bits & _LAST_EDGE else node + 1
+            if not 0 <= node < self._count:
+                break
+            edge = self._edge(node) >> self._letter_bits
+            if edge & _ENDS_WORD:
+                longest = at + 1 - start
+            node = edge >> _FLAG_BITS or -1
+        return longest
 
 
 @cache

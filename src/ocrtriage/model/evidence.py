@@ -14,6 +14,8 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """What came of comparing rendered lines with the extracted text."""
 
     garbled_chars: int = 0
+    misspelt_chars: int = 0
+    """In words that extract wrongly, in lines that mostly do not."""
     unsettled_chars: int = 0
     """In doubtful fonts that could not be compared."""
 
@@ -37,6 +39,14 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Pen-like marks on plain paper that form no row, as in handwriting."""
     pictorial: bool = False
     """There is something to see: a photo or a drawing."""
+    dismissed_letters: int = 0
+    """In further rows, which proved to be patterns, or to repeat the text that lies on their picture."""
+    read_letters: int = 0
+    """In the words read from a few short rows, which the page's text lacks."""
+    lost_letters: int = 0
+    """In words of a scan that its text layer lacks, as read or as a sample shows."""
+    junk_letters: int = 0
+    """Of the layer, in stretches without words that no reading bore out."""
     layer_words: int = 0
     """Words read from covered rows."""
     layer_words_found: int = 0
@@ -44,7 +54,7 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     layer_words_unsure: int = 0
     """Further words, which line OCR could not make out."""
     layer_oddity: float = 0.0
-    """Share of the layer's words with a change of case, a digit or a stray sign inside them."""
+    """Share of the layer's words that are malformed."""
     layer_unchecked: bool = False
     """Tesseract had no data to read covered rows with."""
     partial: bool = False
@@ -73,7 +83,9 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     doubtful_chars: int = 0
     """Those in running text whose statistics are unlike language."""
     unproven_chars: int = 0
-    """Those that statistics cannot vouch for: other scripts, and figures in a renumbered font."""
+    """Those in lines that nothing but their pixels can vouch for."""
+    unproven_word_chars: int = 0
+    """Those in such words of other lines."""
     image_area: float = 0.0
     """Share of the page that images cover."""
     pictures: tuple[Box, ...] = ()

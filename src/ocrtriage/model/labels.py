@@ -7,6 +7,9 @@ from msgspec import Struct
 from ocrtriage.model.evidence import Box, Evidence
 from ocrtriage.model.results import Reason
 
+AUDIT_METHOD = 1
+"""Raise it when the audit comes to see misses that it did not: pages cleared before then count no more."""
+
 
 class Answer(StrEnum):
     NEEDS_OCR = "needs_ocr"
@@ -27,7 +30,7 @@ class Label(Struct, frozen=True):
 class Finding(StrEnum):
     CLEAR = "clear"
     FAINT = "faint"
-    """No miss was seen, but OCR was unsure of most of what it read."""
+    """No miss was seen, but OCR could not read most of the page."""
     MISS = "miss"
     UNCHECKED = "unchecked"
 
@@ -44,6 +47,13 @@ class PageCheck(Struct, frozen=True, omit_defaults=True):
     boxes: tuple[Box, ...] = ()
     """Where they stand."""
     error: str | None = None
+    method: int = 0
+    """The `AUDIT_METHOD` that made it."""
+
+    @property
+    def is_superseded(self) -> bool:
+        """An earlier method saw no miss, where the present one may."""
+        return self.method < AUDIT_METHOD and self.finding in (Finding.CLEAR, Finding.FAINT)
 
 
 def reason_for(answer: Answer, detected: Reason, evidence: Evidence) -> Reason:

@@ -23,7 +23,9 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     picture_area: Share = 0.30
     """Below this share, images are pictures on a page rather than the page itself."""
     garbled_chars: Count = 16
-    """Wrongly extracted characters that make a page garbled."""
+    """Characters in lines that extract wrongly which make a page garbled."""
+    misspelt_chars: Count = 48
+    """Characters in words that extract wrongly, wherever they stand, which do the same."""
     line_letters: Count = 26
     """Letters in one pictured row that make it a line of text, beside real text."""
     phrase_letters: Count = 50
@@ -38,8 +40,8 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Share of a scan's letters that an OCR layer may leave out."""
     layer_letters: Count = 150
     """Letters left out that make an OCR layer bad, however full the page."""
-    layer_agreement: Share = 0.75
-    """Share of the words read from a scan that its OCR layer must have."""
+    layer_agreement: Share = 0.98
+    """Share of a scan's letters that its OCR layer must have in right words, once a line's worth is wrong."""
     layer_oddity: Share = 0.25
     """Share of malformed words that makes an OCR layer bad, where the scan is too hard to check it by."""
     extractor_agreement: Share = 0.8

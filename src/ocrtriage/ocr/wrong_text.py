@@ -1,5 +1,6 @@
 """Tell a page's wrong native words from its sound ones, by what OCR read in their places."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ _ALIKE, _MOSTLY_WORDS = 0.5, 0.6
 _LOOK_ALIKES = str.maketrans(
     "1I|0OАВЕКМНОРСТХІаеорсухіΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "lllooABEKMHoPCTXlaeopcyxiABEZHlKMNoPTYXo"
 )
+_MANY_WRONG = 0.1
 _SCRAMBLED = 3  # wrong characters, from which none of a font's others is trusted against a sure reading
 
 
@@ -122,8 +124,28 @@ def _rule(spots: Sequence[Spot]) -> None:
         else:
             sure = spot.confidence >= _SURE
             misspelt = own != read and (not bad.isdisjoint(own) or (sure and len(bad) >= _SCRAMBLED))
-            wrong = misspelt or (sure and _only_reading_is_words(spot))
+            wrong = misspelt or (sure and _only_reading_is_words(spot)) or _is_glued(spot)
         spot.ruling = Ruling.WRONG if wrong else Ruling.SOUND
+    _condemn_the_rest([spot for spot in seen if spot.confidence >= _LEGIBLE])
+
+
+def _condemn_the_rest(spots: Sequence[Spot]) -> None:
+    """Where many of a font's words are wrong, the others that differ are too, though they be words."""
+    differing = [spot for spot in spots if spot.spellings[0] != spot.spellings[1]]
+    if sum(spot.ruling is Ruling.WRONG for spot in differing) >= max(_SCRAMBLED, _MANY_WRONG * len(spots)):
+        for spot in differing:
+            if all(is_word(word.text, spot.languages) is not False for word in spot.read):
+                spot.ruling = Ruling.WRONG
+
+
+def _is_glued(spot: Spot) -> bool:
+    """A phrase without its spaces is too long for OCR to be sure of all of it."""
+    if len(spot.read) < len(spot.native) + 2 or spot.likeness < _SURE:
+        return False
+    own = set(re.findall(r"\w+", " ".join(item.word.text for item in spot.native)))
+    read = re.findall(r"\w+", " ".join(word.text for word in spot.read))
+    gained = [word for word in read if word not in own and is_word(word, spot.languages)]
+    return len(gained) >= max(2, len(read) / 3)
 
 
 def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:

@@ -25,14 +25,15 @@ class Bitmap(NamedTuple):
 
 
 @contextmanager
-def open_canvas(document: PdfiumDocument, number: int) -> Iterator["Canvas"]:
+def open_canvas(document: PdfiumDocument, number: int, unit: float = 1) -> Iterator["Canvas"]:
+    """`unit` is the page's /UserUnit."""
     with document.shown_page(number) as page, annotation_page(page, number, markup=True) as annotations:
-        yield Canvas(page, annotations)
+        yield Canvas(page, annotations, unit)
 
 
 class Canvas:
-    def __init__(self, page: pdfium.PdfPage, annotations: pdfium.PdfPage | None) -> None:
-        self._page, self._annotations = page, annotations
+    def __init__(self, page: pdfium.PdfPage, annotations: pdfium.PdfPage | None, unit: float = 1) -> None:
+        self._page, self._annotations, self._unit = page, annotations, unit
         self._hidden: list[object] = []
         self._textless: list[pdfium.PdfPage] = []
 
@@ -49,15 +50,14 @@ class Canvas:
         flags = 0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE
         apart = self._annotations in self._textless
         layers = [(self._page, 0), (self._annotations, 0)] if apart else [(self._page, raw.FPDF_ANNOT)]
+        matrix = raw.FS_MATRIX(*(step * self._unit for step in to_pixels[:4]), *to_pixels[4:])
         buffer = ctypes.create_string_buffer(width * height)
         bitmap = raw.FPDFBitmap_CreateEx(width, height, raw.FPDFBitmap_Gray, buffer, width)
         try:
             raw.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, _WHITE)
             clip = raw.FS_RECTF(0, 0, width, height)
             for page, extra in layers:
-                raw.FPDF_RenderPageBitmapWithMatrix(
-                    bitmap, page, raw.FS_MATRIX(*to_pixels), clip, flags | extra
-                )
+                raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, flags | extra)
         finally:
             raw.FPDFBitmap_Destroy(bitmap)
         return Bitmap(buffer.raw, width, height)
@@ -76,6 +76,19 @@ class Canvas:
         (x0, y0), (x1, y1) = self._page_point(*box[:2]), self._page_point(*box[2:])
         bounds = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
         return "\n".join(filter(None, (text.get_text_bounded(*bounds) for text in self._texts)))
+
+    def place_of(self, index: int) -> tuple[float, float] | None:
+        """The middle of a character of `text()`. None for one of an annotation."""
+        text = self._texts[0]
+        char = raw.FPDFText_GetCharIndexFromTextIndex(text, index)
+        if not 0 <= char < text.count_chars():
+            return None
+        left, bottom, right, top = text.get_charbox(char, loose=True)
+        (x, y), (width, height) = (
+            self._share_of((left + right) / 2, (bottom + top) / 2),
+            self._page.get_size(),
+        )
+        return x * width * self._unit, y * height * self._unit
 
     def text_boxes(self) -> tuple[tuple[float, float, float, float], ...]:
         """Around each stretch of text, as shares of the page's width and height."""
@@ -120,7 +133,7 @@ class Canvas:
         return x.value / _UNITS, y.value / _UNITS
 
     def _page_point(self, x: float, y: float) -> tuple[float, float]:
-        width, height = self._page.get_size()
+        width, height = (side * self._unit for side in self._page.get_size())
         page_x, page_y = ctypes.c_double(), ctypes.c_double()
         device = round(x / width * _UNITS), round(y / height * _UNITS)
         raw.FPDF_DeviceToPage(self._page, 0, 0, _UNITS, _UNITS, 0, *device, page_x, page_y)

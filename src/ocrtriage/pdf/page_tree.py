@@ -10,6 +10,7 @@ from ocrtriage.pdf.objects import numbers
 
 MAX_LOST_PAGES = 100_000
 _MAX_DEPTH = 500
+_LARGEST_SIDE = 14_400  # points, as without /UserUnit
 _INHERITED = ("/Resources", "/MediaBox", "/CropBox", "/Rotate")
 _LETTER = (0.0, 0.0, 612.0, 792.0)
 
@@ -21,6 +22,8 @@ class PageObject(NamedTuple):
     height: float
     to_reader: Transform
     """From the page's own space to points from the top left of what a reader sees."""
+    unit: float = 1.0
+    """Points in one unit of that space. PDFium always takes it for 1."""
 
 
 PageLeaf = tuple[Object, dict[str, Object]]
@@ -62,15 +65,21 @@ def read_page(leaf: PageLeaf) -> PageObject:
         own if (own := source.get(key)) is not None else inherited.get(key) for key in _INHERITED
     )
     left, bottom, right, top = _visible_box(_upright(media) or _LETTER, _upright(crop))
+    unit = _unit_of(source, max(right - left, top - bottom))
+    left, bottom, right, top = left * unit, bottom * unit, right * unit, top * unit
     width, height = right - left, top - bottom
     match turn // 90 % 4 if isinstance(turn, int) else 0:
         case 1:
-            return PageObject(source, resources, height, width, (0, 1, 1, 0, -bottom, -left))
+            return PageObject(source, resources, height, width, (0, unit, unit, 0, -bottom, -left), unit)
         case 2:
-            return PageObject(source, resources, width, height, (-1, 0, 0, 1, right, -bottom))
+            return PageObject(source, resources, width, height, (-unit, 0, 0, unit, right, -bottom), unit)
         case 3:
-            return PageObject(source, resources, height, width, (0, -1, -1, 0, top, right))
-    return PageObject(source, resources, width, height, (1, 0, 0, -1, -left, top))
+            return PageObject(source, resources, height, width, (0, -unit, -unit, 0, top, right), unit)
+    return PageObject(source, resources, width, height, (unit, 0, 0, -unit, -left, top), unit)
+
+
+def _unit_of(page: Object, longest_side: float) -> float:
+    return max(1.0, min(page.get_float("/UserUnit", 1.0, coerce=True), _LARGEST_SIDE / longest_side))
 
 
 def _upright(array: object) -> tuple[float, ...] | None:

@@ -16,6 +16,7 @@ _IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
 _TERM = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_INDIC}{_IGNORED}])+")
 _IGNORED_RUN = re.compile(f"[{_IGNORED}]+")
+_UNTYPED_RUN = re.compile(f"(?:(?![\u0300-\u036f])[{_IGNORED}])+")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] *\n(\w+)")
 _UNACCENTED = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
@@ -27,10 +28,19 @@ def terms_of(text: str) -> list[str]:
     return [term for term, _ in _placed_terms(unicodedata.normalize("NFKC", text))]
 
 
+def spellings_of(text: str) -> list[str]:
+    """The terms with their accents, which this index ignores and other searches don't."""
+    terms = _TERM.findall(unicodedata.normalize("NFKC", text))
+    return [_UNTYPED_RUN.sub("", term.lower().replace("ς", "σ")) for term in terms if _folded(term)]
+
+
 def index_terms(text: str) -> str:
+    return " ".join(terms_of(with_broken_words(text)))
+
+
+def with_broken_words(text: str) -> str:
     """A word that is broken at the end of a line is found whole, and by its halves."""
-    mended = " ".join(start + end for start, end in _BROKEN_WORD.findall(text))
-    return " ".join(terms_of(f"{text} {mended}"))
+    return " ".join([text, *(start + end for start, end in _BROKEN_WORD.findall(text))])
 
 
 def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[list[str]]:

@@ -108,3 +108,17 @@ def test_with_no_skipped_page_no_bound_is_claimed(archive):
     archive.add("scan.pdf", SCAN)
     result = archive.scan().run("audit")
     assert (result.stdout, "nothing to audit" in result.stderr) == ("", True)
+
+
+def test_pages_that_an_earlier_method_cleared_do_not_tighten_the_bound(archive):
+    archive.add("notes.pdf", scans.digital(*NOTES[:2]))
+    assert audit(archive.scan())["upper_bound"] == 0
+    archive.sql("UPDATE audit_pages SET details = json_remove(details, '$.method')")
+    stored = json.loads(archive.run("status", "--json").stdout)["audit"]
+    assert (stored["upper_bound"], stored["superseded_pages"]) == (1, 2)
+    assert "Run it again" in archive.run("status").stdout
+    archive.sql("UPDATE audits SET finished_at = NULL")
+    assert audit(archive)["upper_bound"] == 0
+    archive.sql("UPDATE audit_pages SET details = json_set(details, '$.finding', 'faint') WHERE page = 1")
+    stored = json.loads(archive.run("status", "--json").stdout)["audit"]
+    assert (stored["upper_bound"], stored["faint_pages"]) == (0.5, 1)

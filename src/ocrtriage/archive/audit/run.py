@@ -26,6 +26,8 @@ from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.settings import Settings, load_passwords
 
+_SUPERSEDED = PageCheck(Finding.UNCHECKED, error="an earlier version checked it, less strictly")
+
 
 class AuditResult(Struct, frozen=True, kw_only=True):
     audit: Audit
@@ -34,7 +36,9 @@ class AuditResult(Struct, frozen=True, kw_only=True):
     dismissed: list[AuditedPage]
     """Found by the audit, and then answered "doesn't need OCR"."""
     unchecked: list[AuditedPage]
+    """With the faint pages, and those that only an earlier method cleared."""
     faint: int
+    superseded: int
     outdated: bool
 
     @property
@@ -58,7 +62,8 @@ def run_audit(
             reporter.say("Going on with the audit that was interrupted.")
         elif not (audit := _start(catalog, settings, sample, seed)):
             return None
-        waiting = [page.key for page in audits.audited_pages(catalog, audit) if page.check is None]
+        pages = audits.audited_pages(catalog, audit)
+        waiting = [page.key for page in pages if page.check is None or page.check.is_superseded]
         if settings.broker:
             check_can_read_here(catalog, _still_there(catalog, waiting), settings, audit.language)
         jobs = (
@@ -126,14 +131,17 @@ def _start(catalog: Catalog, settings: Settings, sample: int, seed: int | None) 
 
 
 def _result(catalog: Catalog, audit: Audit) -> AuditResult:
-    pages = audits.audited_pages(catalog, audit)
+    stored = audits.audited_pages(catalog, audit)
+    superseded = {page.key for page in stored if page.check and page.check.is_superseded}
+    pages = [page._replace(check=_SUPERSEDED) if page.key in superseded else page for page in stored]
     found = {kind: [page for page in pages if page.check and page.check.finding is kind] for kind in Finding}
     return AuditResult(
         audit=audit,
         sample=len(pages),
         misses=[page for page in found[Finding.MISS] if page.answer is not Answer.NO_OCR],
         dismissed=[page for page in found[Finding.MISS] if page.answer is Answer.NO_OCR],
-        unchecked=found[Finding.UNCHECKED],
+        unchecked=found[Finding.UNCHECKED] + found[Finding.FAINT],
         faint=len(found[Finding.FAINT]),
+        superseded=len(superseded),
         outdated=audits.archive_changed_since(catalog, audit),
     )

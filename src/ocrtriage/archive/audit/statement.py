@@ -38,6 +38,7 @@ class Statement(Struct, kw_only=True):
     dismissed: list[AuditPage]
     unchecked: list[AuditPage]
     faint_pages: int
+    superseded_pages: int
     locked_pages: int
     outdated: bool
 
@@ -65,6 +66,7 @@ def statement_of(result: AuditResult) -> Statement:
         dismissed=list(map(_page, result.dismissed)),
         unchecked=list(map(_page, result.unchecked)),
         faint_pages=result.faint,
+        superseded_pages=result.superseded,
         locked_pages=audit.locked,
         outdated=result.outdated,
     )
@@ -91,17 +93,15 @@ def remarks(audit: Statement) -> Iterator[str]:
         yield f"It reported {counted(len(audit.dismissed), 'more page')}, which a reviewer then cleared."
     if audit.unchecked:
         yield f"{counted(len(audit.unchecked), 'page')} could not be checked. Each counts as a miss."
+    if audit.superseded_pages:
+        yield "An earlier version made this audit, and overlooked some kinds of wrong text. Run it again."
     if audit.outdated:
         yield "Files have been classified since, and the audit says nothing of those verdicts."
 
 
 def blind_spots(audit: Statement) -> Iterator[str]:
-    faint = f" It was unsure of most words on {counted(audit.faint_pages, 'page')} of the sample."
-    yield (
-        f"Text that Tesseract, set to {audit.language}, does not read with confidence: handwriting, other"
-        " scripts, formulas, faint or tiny print." + (faint if audit.faint_pages else "")
-    )
-    yield "Less than a line of text on a page, and the odd wrong word in an earlier OCR."
+    yield "Handwriting, formulas, and faint or tiny print, on a page whose other text Tesseract reads."
+    yield "Less than a line of text on a page, and scattered errors in names, code and East Asian scripts."
     yield "Files that could not be classified, and the quality of OCR on the pages that were flagged."
     if audit.locked_pages:
         yield f"{counted(audit.locked_pages, 'skipped page')} in files whose password it was not given."

@@ -158,7 +158,7 @@ def _fuller(new: Evidence, old: Evidence) -> Evidence:
     """Checks stop as soon as the rules are satisfied, so one run may have seen more than another."""
 
     def fonts_seen(check: FontCheck) -> int:
-        return check.garbled_chars + check.unsettled_chars
+        return check.garbled_chars + check.misspelt_chars + check.unsettled_chars
 
     def pixels_seen(pixels: Pixels) -> tuple[bool, bool, int]:
         return not pixels.like_neighbours, not pixels.partial, pixels.layer_words + pixels.layer_words_unsure

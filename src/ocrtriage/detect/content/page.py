@@ -4,29 +4,21 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect.content.resources import FormXObject, ResourceCache
 from ocrtriage.detect.content.scanner import Scanner
-from ocrtriage.detect.content.text import Span
-from ocrtriage.detect.fonts.reader import measure
+from ocrtriage.detect.content.transcript import Transcript
 from ocrtriage.pdf.geometry import Transform, apply
 from ocrtriage.pdf.objects import MAX_STREAM_BYTES, StreamTooLargeError, numbers, read_stream
 from ocrtriage.pdf.overlays import is_hidden
 from ocrtriage.pdf.page_tree import PageObject
 
 
-def scan_page(page: PageObject, resource_cache: ResourceCache) -> Scanner:
-    return _scan(page, resource_cache, Scanner(page.to_reader, page.width, page.height))
-
-
-def locate_text(page: PageObject, resource_cache: ResourceCache, across_fonts: bool = False) -> list[Span]:
-    """Scan the page again, this time with its fonts' true widths."""
-    scanner = Scanner(page.to_reader, page.width, page.height, measure)
-    scanner.text.spans_cross_fonts = across_fonts
-    return _scan(page, resource_cache, scanner).text.spans
-
-
-def _scan(page: PageObject, resource_cache: ResourceCache, scanner: Scanner) -> Scanner:
+def scan_page(
+    page: PageObject, resource_cache: ResourceCache, *, transcribe: bool = False, locate: bool = False
+) -> Scanner:
+    resources = resource_cache.start_page(page.resources)
+    transcript = Transcript(resource_cache.glyph_table) if transcribe else None
+    scanner = Scanner(page.to_reader, page.width, page.height, transcript, locate)
     try:
         content, scanner.damaged = _content(page.source, resource_cache.repaired)
-        resources = resource_cache.start_page(page.resources)
         scanner.run(content, resources)
         annotations = page.source.get("/Annots")
         for annotation in annotations if isinstance(annotations, Array) else ():
@@ -71,9 +63,13 @@ def _appearance(annotation: Object) -> Object | None:
     if not isinstance(appearances, Dictionary) or is_hidden(annotation):
         return None
     normal, state = appearances.get("/N"), annotation.get("/AS")
-    if isinstance(normal, Stream):
-        return normal
-    return normal.get(state) if isinstance(normal, Dictionary) and isinstance(state, Name) else None
+    if not isinstance(normal, Dictionary):
+        return normal if isinstance(normal, Stream) else None
+    if not isinstance(state, Name):  # PDFium then goes by the field's value, and last by /Off
+        parent = annotation.get("/Parent")
+        value = annotation.get("/V", parent.get("/V") if isinstance(parent, Dictionary) else None)
+        state = value if isinstance(value, Name) and value in normal else Name.Off
+    return normal.get(state)
 
 
 def _placement(form: FormXObject, annotation: Object) -> Transform | None:

@@ -9,6 +9,8 @@ from ocrtriage.detect.tuning import (
     SHAPE_MIN_CHANGE,
     SHAPE_MIN_POINTS,
     SHAPE_MIN_SEGMENTS,
+    STROKE_MAX_POINTS,
+    STROKE_REACH_POINTS,
 )
 from ocrtriage.pdf.geometry import Rect
 
@@ -25,6 +27,8 @@ class PathTracker:
         self._largest = largest
         self._shape, self._last_shape, self._group = BoundingBox(), BoundingBox(), BoundingBox()
         self._segments = self._curves = self._last_segments = self._group_shapes = 0
+        self._strokes, self._joined = BoundingBox(), BoundingBox()
+        self._stroke_count = self._stroke_segments = 0
 
     def add_point(self, state: GraphicsState, x: float, y: float) -> None:
         self._shape.add(state.matrix.x(x, y), state.matrix.y(x, y))
@@ -34,29 +38,46 @@ class PathTracker:
         self._curves += curved
 
     def end_shape(self, state: GraphicsState) -> int:
-        shape, last = self._shape, self._last_shape
+        shape = self._shape
         self.extent.enclose(shape)
         self.segments += self._segments
-        least = CURVED_SHAPE_MIN_SEGMENTS if self._curves else SHAPE_MIN_SEGMENTS
-        if self._segments >= least and shape.meets(state.clip, 0):
-            width, height = shape.right - shape.left, shape.bottom - shape.top
-            size = max(width, height)
-            change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
-            repeated = self._segments == self._last_segments and change < SHAPE_MIN_CHANGE * size
-            letter_sized = SHAPE_MIN_POINTS < size < self._largest
-            if letter_sized and min(width, height) > SHAPE_MIN_ASPECT * size and not repeated:
-                if (
-                    not shape.meets(self._group, SHAPE_GROUP_REACH * size)
-                    and self._group_shapes
-                    and len(self.groups) < MAX_SHAPE_GROUPS
-                ):
-                    self.end_group()
-                self._group.enclose(shape)
-                self._group_shapes += 1
-                last.assign(shape)
-                self._last_segments = self._segments
+        if self._segments and shape.meets(state.clip, 0):
+            if self._segments >= (CURVED_SHAPE_MIN_SEGMENTS if self._curves else SHAPE_MIN_SEGMENTS):
+                self._add_shape(shape, self._segments)
+            elif _size(shape) < STROKE_MAX_POINTS:
+                self._add_stroke(shape)
         shape.clear()
         self._segments = self._curves = 0
+        return 0
+
+    def _add_stroke(self, stroke: BoundingBox) -> int:
+        """A plotter draws a letter as a few short lines that touch."""
+        self._joined.assign(self._strokes)
+        self._joined.enclose(stroke)
+        if not stroke.meets(self._strokes, STROKE_REACH_POINTS) or _size(self._joined) > STROKE_MAX_POINTS:
+            if self._stroke_count > 1:
+                self._add_shape(self._strokes, self._stroke_segments)
+            self._strokes.clear()
+            self._stroke_count = self._stroke_segments = 0
+        self._strokes.enclose(stroke)
+        self._stroke_count += 1
+        self._stroke_segments += self._segments
+        return 0
+
+    def _add_shape(self, shape: BoundingBox, segments: int) -> int:
+        last, size = self._last_shape, _size(shape)
+        width, height = shape.right - shape.left, shape.bottom - shape.top
+        change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
+        repeated = segments == self._last_segments and change < SHAPE_MIN_CHANGE * size
+        letter_sized = SHAPE_MIN_POINTS < size < self._largest
+        if letter_sized and min(width, height) > SHAPE_MIN_ASPECT * size and not repeated:
+            apart = not shape.meets(self._group, SHAPE_GROUP_REACH * size)
+            if apart and self._group_shapes and len(self.groups) < MAX_SHAPE_GROUPS:
+                self.end_group()
+            self._group.enclose(shape)
+            self._group_shapes += 1
+            last.assign(shape)
+            self._last_segments = segments
         return 0
 
     def end_group(self) -> int:
@@ -65,3 +86,7 @@ class PathTracker:
         self._group.clear()
         self._group_shapes = 0
         return 0
+
+
+def _size(box: BoundingBox) -> float:
+    return max(box.right - box.left, box.bottom - box.top)

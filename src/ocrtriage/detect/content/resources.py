@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import lru_cache
 from typing import TypeVar, cast
 
@@ -10,7 +10,8 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect.content.placement import ImageInfo
 from ocrtriage.detect.fonts.font import Font
-from ocrtriage.detect.fonts.reader import has_whole_program, read_font
+from ocrtriage.detect.fonts.glyph_table import GlyphTable
+from ocrtriage.detect.fonts.reader import glyph_procedures, has_whole_program, read_font
 from ocrtriage.pdf.geometry import Transform
 from ocrtriage.pdf.objects import numbers, read_stream
 
@@ -24,7 +25,7 @@ T = TypeVar("T")
 
 
 class FormXObject:
-    """A form, a pattern's tile or an annotation's appearance."""
+    """A form, a pattern's tile, a Type 3 glyph or an annotation's appearance."""
 
     def __init__(self, stream: Object, resource_cache: "ResourceCache") -> None:
         self.content, self.damaged = read_stream(stream)
@@ -51,6 +52,7 @@ class ResourceCache:
         self._fonts: dict[Hashable, Font] = {}
         self._forms: dict[Hashable, FormXObject] = {}
         self._bytes = 0
+        self.glyph_table = GlyphTable()
 
     def spend(self, size: int) -> None:
         self._bytes += size
@@ -59,10 +61,10 @@ class ResourceCache:
         """Forms and resources point back here, so without this they would wait for the garbage collector."""
         for kept in (self._resources, self._fonts, self._forms):
             kept.clear()
-        self.page_resources, self._bytes = None, 0
+        self.page_resources, self._bytes, self.glyph_table = None, 0, GlyphTable()
 
     def start_page(self, source: object) -> "Resources":
-        if self._bytes > _CACHE_BYTES:
+        if self._bytes > _CACHE_BYTES or self.glyph_table.is_crowded:
             self.clear()
         self.page_resources = self.resources(source)
         return self.page_resources
@@ -83,7 +85,7 @@ class ResourceCache:
         return self._fonts.get(key) or self._keep(self._fonts, key, self._read_font(key, source))
 
     def _read_font(self, key: Hashable, source: Object) -> Font:
-        font = read_font(key, source)
+        font = read_font(key, source, self._check_programs)
         if (self._check_programs or self.repaired) and not has_whole_program(source):
             font.damaged = True
         return font
@@ -116,6 +118,7 @@ class Resources:
         self._source = source
         self._resource_cache = resource_cache
         self._categories: dict[str, Object | None] = {}
+        self._procedures: dict[Font, dict[int, Object]] = {}
         self._parameters: dict[bytes, tuple[Font | None, float, FormXObject | None]] = {}
 
     def font(self, name: bytes) -> Font:
@@ -129,6 +132,21 @@ class Resources:
     def pattern(self, name: bytes) -> FormXObject | None:
         """The tile, or None for a gradient."""
         return self._resource_cache.form(self._find("/Pattern", name))
+
+    def has_actual_text(self, name: bytes) -> bool:
+        found = self._find("/Properties", name)
+        return isinstance(found, Dictionary) and "/ActualText" in found
+
+    def glyphs(self, font: Font, codes: bytes) -> Iterator[tuple[FormXObject, float]]:
+        """What a Type 3 font draws for each code, and the glyph's width."""
+        if font not in self._procedures:
+            self._procedures[font] = glyph_procedures(font.source)
+        for code in codes:
+            if form := self._resource_cache.form(self._procedures[font].get(code)):
+                form.matrix = cast("Transform", numbers(font.source.get("/FontMatrix"), 6) or IDENTITY)
+                if form.resources is None and "/Resources" in font.source:
+                    form.resources = self._resource_cache.resources(font.source.Resources)
+                yield form, font.widths.get(code) if font.widths else 0.0
 
     def parameters(self, name: bytes) -> tuple[Font | None, float, FormXObject | None]:
         """The font, font size and soft mask that `gs` sets."""

@@ -1,15 +1,15 @@
 """Run over a page's content once, and note its text, its images and its letter-like shapes."""
 
-from collections.abc import Callable
-
 from ocrtriage.detect.content.paths import PathTracker
 from ocrtriage.detect.content.placement import ImageInfo, Placement
 from ocrtriage.detect.content.resources import NO_RESOURCES, FormXObject, Resources, inline_image
 from ocrtriage.detect.content.state import BoundingBox, GraphicsState, Matrix
 from ocrtriage.detect.content.text import TextTracker
+from ocrtriage.detect.content.transcript import Transcript
 from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.tuning import (
-    COLUMN_KERNING,
+    GLYPH_MAX_POINTS,
+    KERNING_MAX_SUMMED,
     MAX_FORM_DEPTH,
     MAX_IMAGE_PIXELS,
     MAX_IMAGES,
@@ -27,7 +27,12 @@ from ocrtriage.pdf.lexer import Lexer
 
 class Scanner:
     def __init__(
-        self, to_page: Transform, width: float, height: float, measure: Callable[[Font], None] | None = None
+        self,
+        to_page: Transform,
+        width: float,
+        height: float,
+        transcript: Transcript | None = None,
+        locate: bool = False,
     ) -> None:
         self._state = GraphicsState()
         self._state.matrix.concat(to_page)
@@ -35,13 +40,14 @@ class Scanner:
         self._state.clip.add(width, height)
         page = BoundingBox()
         page.assign(self._state.clip)
-        self.text = TextTracker(page, measure)
+        self.text = TextTracker(page, transcript, locate)
         self.paths = PathTracker(max(width, height) / SHAPES_ALONG_A_PAGE)
         self.images: list[Placement] = []
         self.damaged = False
         """Something that the page draws is missing or cut short."""
         self.overrun = False
         """The page is past a limit, and was not read to its end."""
+        self.images_in_text = False
         self._pattern_space = Matrix()
         self._pattern_space.assign(self._state.matrix)
         self._extent = BoundingBox()
@@ -53,11 +59,12 @@ class Scanner:
         self._resources = NO_RESOURCES
         self._fonts: dict[bytes, Font] = {}
         self._numbers = [0.0] * 8
-        self._gap_offsets = [0] * 32
-        self._gaps = [0.0] * 32
-        self._kernings = [0.0] * 32
+        self._gap_offsets = [0] * 256
+        self._gaps = [0.0] * 256
+        self._kernings = [0.0] * 256
         self._count = self._gap_count = self._name_start = self._name_end = 0
         self._kerning = 0.0
+        self._operands_start = self._marks_open = self._marks_outside = 0
 
     def run(self, data: bytes, resources: Resources) -> int:
         """Scan one content stream. The graphics state is the same afterwards."""
@@ -75,6 +82,7 @@ class Scanner:
             if kind == ord("w"):
                 self._count = self._gap_count = self._name_start = self._name_end = lexer.strings_end = 0
                 self._kerning = 0.0
+                self._operands_start = lexer.position
                 in_array = False
             kind = lexer.read()
             if kind == ord("0"):
@@ -124,6 +132,8 @@ class Scanner:
         self.text.end_run()
         self.paths.end_group()
         self.damaged = self.damaged or self.text.damaged or self._junk_words > MAX_JUNK_WORDS
+        if (transcript := self.text.transcript) is not None:
+            self.overrun = self.overrun or transcript.overrun or transcript.table.overrun
 
     def _operand(self, from_end: int) -> float:
         return self._numbers[(self._count - from_end) & 7] if from_end <= self._count else 0.0
@@ -132,8 +142,8 @@ class Scanner:
         return lexer.name(self._name_start, self._name_end)
 
     def _note_kerning(self, lexer: Lexer) -> None:
-        """Small adjustments are summed; one wider than an em parts the string, as between columns."""
-        if abs(lexer.number) > COLUMN_KERNING and self._gap_count < 32:
+        """Small adjustments are summed; one that could be a space parts the string."""
+        if abs(lexer.number) > KERNING_MAX_SUMMED and self._gap_count < 256:
             self._gap_offsets[self._gap_count] = lexer.strings_end
             self._gaps[self._gap_count] = lexer.number
             self._kernings[self._gap_count] = self._kerning
@@ -154,6 +164,8 @@ class Scanner:
         if length > 2:
             if length == 3 and first == ord("s") and second == ord("c"):
                 state.pattern = self._name(lexer) if self._name_end else None
+            elif length == 3 and lexer.data[lexer.start + 2] == ord("C"):
+                self._mark(lexer, first, second)
         elif first == ord("T"):
             self._operate_text(lexer, second)
         elif second == ord("*"):
@@ -243,15 +255,56 @@ class Scanner:
             state.hidden = last == 3 or last == 7
         return 0
 
+    def _mark(self, lexer: Lexer, first: int, second: int) -> int:
+        """Follow marked content, to know where an /ActualText stands in for what is shown."""
+        if first == ord("B"):
+            if not self.text.replacing and second == ord("D") and self._has_actual_text(lexer):
+                self.text.replacing, self._marks_outside = True, self._marks_open
+            self._marks_open += 1
+        elif first == ord("E") and self._marks_open:
+            self._marks_open -= 1
+            if self._marks_open == self._marks_outside:
+                self.text.replacing = False
+        return 0
+
+    def _has_actual_text(self, lexer: Lexer) -> bool:
+        operands = lexer.name(self._operands_start, lexer.start)
+        if b"<<" in operands:
+            return b"/ActualText" in operands
+        return self._resources.has_actual_text(self._name(lexer))
+
     def _show(self, lexer: Lexer) -> int:
-        if self._state.font is None:
-            self._state.font = self._resources.font(b"")
+        state = self._state
+        if state.font is None:
+            state.font = self._resources.font(b"")
+        x, y = self.text.matrix.e, self.text.matrix.f
         start = 0
         for index in range(self._gap_count):
-            self.text.show(self._state, lexer.strings, start, self._gap_offsets[index], self._kernings[index])
-            self.text.kern(self._state, self._gaps[index])
+            self.text.show(
+                state, lexer.strings, start, self._gap_offsets[index], self._kernings[index], start > 0
+            )
+            self.text.kern(state, self._gaps[index])
             start = self._gap_offsets[index]
-        self.text.show(self._state, lexer.strings, start, lexer.strings_end, self._kerning)
+        self.text.show(state, lexer.strings, start, lexer.strings_end, self._kerning, start > 0)
+        if state.font.drawn_width:
+            self._draw_large_glyphs(lexer, x, y)
+        return 0
+
+    def _draw_large_glyphs(self, lexer: Lexer, x: float, y: float) -> int:
+        """A Type 3 glyph is a drawing, and one that is too large for a letter may be a whole scan."""
+        state, text = self._state, self.text.matrix
+        font, size = state.font, state.size
+        self._extent.place(state.matrix, 0, 0, text.a * size, text.b * size)
+        em = self._extent.right - self._extent.left + self._extent.bottom - self._extent.top
+        if font is None or em * font.drawn_width < GLYPH_MAX_POINTS:
+            return 0
+        placement = (text.a * size, text.b * size, text.c * size, text.d * size, x, y)
+        drawn = len(self.images)
+        for form, advance in self._resources.glyphs(font, lexer.take_strings()):
+            a, b, c, d, x, y = placement
+            self.run_form(form, placement)
+            placement = (a, b, c, d, x + a * advance, y + b * advance)
+        self.images_in_text = self.images_in_text or len(self.images) > drawn
         return 0
 
     def _add_points(self, count: int) -> int:
@@ -289,11 +342,17 @@ class Scanner:
         self._clip_pending = False
         self._state.clip.add(-1e9, -1e9)
         self._state.clip.add(1e9, 1e9)
-        self.run_form(tile, tiled=True)
+        self._run_unextracted(tile, True)
         self.images[first:] = [Placement(placed.image, area.box(), None) for placed in self.images[first:]]
         self._state.clip.assign(clip)
         self.paths.extent.assign(path)
         self._clip_pending = clipping
+
+    def _run_unextracted(self, form: FormXObject, tiled: bool) -> None:
+        """PDFium draws the text of a pattern or a mask, and does not extract it."""
+        replacing, self.text.replacing = self.text.replacing, True
+        self.run_form(form, tiled=tiled)
+        self.text.replacing = replacing
 
     def _set_parameters(self, name: bytes) -> None:
         font, size, mask = self._resources.parameters(name)
@@ -301,7 +360,7 @@ class Scanner:
             self._state.font, self._state.size = font, size
         if mask is not None and mask not in self._open_forms:
             first = len(self.images)  # a picture can be shown through a soft mask alone
-            self.run_form(mask)
+            self._run_unextracted(mask, False)
             self.images[first:] = [
                 Placement(placed.image, placed.box, None) for placed in self.images[first:]
             ]

@@ -2,6 +2,7 @@ cimport cython
 
 from ocrtriage.detect.fonts.font cimport Font
 from ocrtriage.detect.content.state cimport BoundingBox, Matrix, GraphicsState
+from ocrtriage.detect.content.transcript cimport Transcript
 from ocrtriage.detect.fonts.char_stats cimport CharStats
 
 cdef int PAGE_EDGE_POINTS, RUNNING_CHARS
@@ -13,32 +14,37 @@ cdef double GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
 cdef class Span:
     cdef readonly Font font
     cdef readonly double x0, y0, x1, y1, size
-    cdef readonly long long chars, lost
-    cdef readonly unsigned long long codes_seen
-    cdef readonly bint hidden
+    cdef readonly long long chars, start
+    cdef readonly bint hidden, unforeseen
 
 
 @cython.final
 cdef class TextTracker:
     cdef Matrix matrix, line
+    cdef readonly object places
     cdef BoundingBox _page, _extent
     cdef Font _font
     cdef CharStats _run
-    cdef object _measure
+    cdef readonly Transcript transcript
+    cdef readonly long long unforeseen
     cdef readonly CharStats total, scattered, hidden
     cdef readonly dict fonts
     cdef readonly list spans
     cdef bint _run_is_hidden
     cdef readonly bint damaged
-    cdef public bint spans_cross_fonts
+    cdef bint replacing, _locate
 
     cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void next_line(self, double x, double y) noexcept
     cdef void kern(self, GraphicsState state, double thousandths) noexcept
-    @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, measured=bint,
-                   spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, one=cython.ulonglong,
-                   codes_seen=cython.ulonglong)
-    cdef int show(self, GraphicsState state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning) except -1
+    @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, written=bint,
+                   spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, first=Py_ssize_t,
+                   transcript=Transcript, kind=int, width=double, advance=double)
+    cdef int show(self, GraphicsState state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning, bint joined) except -1
+    @cython.locals(ems=double, across=double, up=double, corners=list)
+    cdef int _note_place(self, GraphicsState state, Py_ssize_t length, double before, double width, double spacing) except -1
+    @cython.locals(back=double, em=double)
+    cdef void _note_end(self, GraphicsState state, Transcript transcript, bint vertical) noexcept
     cdef bint _on_page(self, GraphicsState state, double reach) noexcept
     @cython.locals(span=Span, size=double)
     cdef Span _add_span(self, GraphicsState state, double x0, double y0, double em, long long chars)

@@ -1,11 +1,13 @@
 """Follow the text that a page shows."""
 
-from collections.abc import Callable
+from array import array
 from typing import cast
 
 from ocrtriage.detect.content.state import BoundingBox, GraphicsState, Matrix
+from ocrtriage.detect.content.transcript import Transcript
 from ocrtriage.detect.fonts.char_stats import CharStats
 from ocrtriage.detect.fonts.font import Font
+from ocrtriage.detect.fonts.reader import measure
 from ocrtriage.detect.tuning import (
     GUESSED_GLYPH_WIDTH,
     PAGE_EDGE_POINTS,
@@ -13,11 +15,12 @@ from ocrtriage.detect.tuning import (
     SPAN_MAX_BACKSTEP,
     SPAN_MAX_GAP,
     SPAN_MAX_RISE,
+    UNFORESEEN_CHARS,
 )
 
 
 class Span:
-    """A stretch of one font on one baseline, in page points."""
+    """A stretch of text on one baseline, in page points. `font` is its first."""
 
     def __init__(self, font: Font, x: float, y: float, size: float, hidden: bool) -> None:
         self.font = font
@@ -25,15 +28,17 @@ class Span:
         self.y0 = self.y1 = y
         self.size = size
         self.hidden = hidden
-        self.chars = self.lost = 0
-        self.codes_seen = 0
-        """A bit for each code, modulo 64."""
+        self.chars = 0
+        self.start = 0
+        """In the page's transcript."""
+        self.unforeseen = False
 
 
 class TextTracker:
-    """With `measure`, which loads a font's widths, it also locates the text. Without, widths are guessed."""
+    """With a transcript it reads the fonts' widths, and can locate the text. Without, it guesses them."""
 
-    def __init__(self, page: BoundingBox, measure: Callable[[Font], None] | None) -> None:
+    def __init__(self, page: BoundingBox, transcript: Transcript | None, locate: bool) -> None:
+        self.transcript = transcript
         self.matrix, self.line = Matrix(), Matrix()
         self.total = CharStats()
         self.fonts: dict[Font, CharStats] = {}
@@ -41,15 +46,24 @@ class TextTracker:
         self.scattered = CharStats()
         """The rest."""
         self.spans: list[Span] = []
-        self.spans_cross_fonts = False
+        self.places = array("f")
+        """For each character of the transcript, the x and y at which its glyph starts, and then ends."""
+        self.replacing = False
+        """What is shown now has an /ActualText, or is in a pattern or a mask."""
+        self.unforeseen = 0
+        """Characters of which only PDFium can tell what it will give."""
         self.hidden = CharStats()
         """Text in an invisible render mode, which is in neither."""
         self.damaged = False
         self._page, self._extent = page, BoundingBox()
-        self._measure = measure
+        self._locate = locate and transcript is not None
         self._font: Font | None = None
         self._run = CharStats()
         self._run_is_hidden = False
+
+    def is_unforeseen(self) -> bool:
+        """Whether PDFium's text may differ from the transcript by more than a word or two."""
+        return self.transcript is None or self.unforeseen + self.transcript.right_to_left >= UNFORESEEN_CHARS
 
     def start(self, a: float, b: float, c: float, d: float, e: float, f: float) -> None:
         self.line.set(a, b, c, d, e, f)
@@ -66,8 +80,11 @@ class TextTracker:
         else:
             self.matrix.move(distance * state.stretch, 0)
 
-    def show(self, state: GraphicsState, codes: bytearray, start: int, end: int, kerning: float) -> int:
-        font = state.font
+    def show(
+        self, state: GraphicsState, codes: bytearray, start: int, end: int, kerning: float, joined: bool
+    ) -> int:
+        """`joined` says that the same operator has shown something already."""
+        font, transcript = state.font, self.transcript
         if font is None or start == end:
             self.kern(state, kerning)
             return 0
@@ -75,13 +92,14 @@ class TextTracker:
             self.end_run()
             self._font, self._run_is_hidden = font, state.hidden
             self.damaged = self.damaged or font.damaged
-            if font.widths is None and self._measure is not None:
-                self._measure(font)
+            if font.widths is None and transcript is not None:
+                measure(font)
         on_page = self._on_page(state, (end - start) * state.size)
-        chars, lost = self._run.chars, self._run.lost
-        glyphs = spaces = codes_seen = 0
-        one = 1
-        widths, measured = 0.0, self._measure is not None
+        chars = self._run.chars
+        glyphs = spaces = first = 0
+        widths = 0.0
+        x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
+        written = on_page
         at, lengths = start, font.code_lengths
         while at < end:
             code = codes[at]
@@ -93,24 +111,79 @@ class TextTracker:
                 code = (code << 8 | codes[at]) & 0xFFFF
                 at += 1
             glyphs += 1
-            codes_seen |= one << (code & 63)
-            if on_page:
-                self._run.add(font.point(code), code)
-            widths += font.widths.get(code) if measured and font.widths is not None else GUESSED_GLYPH_WIDTH
-        chars, lost = self._run.chars - chars, self._run.lost - lost
-        x0, y0 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
+            width = (
+                GUESSED_GLYPH_WIDTH if transcript is None or font.widths is None else font.widths.get(code)
+            )
+            widths += width
+            kind = self._run.add(font.point(code), code) if on_page else 0
+            if written and transcript is not None:
+                if glyphs == 1:
+                    x, y = state.matrix.x(x0, y0), state.matrix.y(x0, y0)
+                    advance = 1.0 if font.vertical else width
+                    written = transcript.begin(font, code, advance, x, y, joined) or at < end
+                    first = transcript.length
+                elif (
+                    glyphs == 2
+                    and at == end
+                    and not joined
+                    and state.char_spacing >= state.size * transcript.least_space(font, width) > 0
+                ):
+                    transcript.add_space()
+                if written:
+                    transcript.add(font, code, kind, 1.0 if font.vertical else width, state.hidden)
+                    if self._locate:
+                        spacing = (glyphs - 1) * state.char_spacing + spaces * state.word_spacing
+                        self._note_place(
+                            state,
+                            transcript.length,
+                            glyphs - 1 if font.vertical else widths - width,
+                            width,
+                            spacing,
+                        )
+        chars = self._run.chars - chars
+        if self.replacing or not font.predictable:
+            self.unforeseen += chars
         spacing = glyphs * state.char_spacing + spaces * state.word_spacing
         if font.vertical:
             self.matrix.move(0, spacing - glyphs * state.size)
         else:
             self.matrix.move((widths * state.size + spacing) * state.stretch, 0)
         self.kern(state, kerning)
-        if self._measure is not None and chars:
+        if on_page and transcript is not None:
+            self._note_end(state, transcript, font.vertical)
+        if self._locate and chars and transcript is not None:
             em = widths / GUESSED_GLYPH_WIDTH / glyphs if font.sized_by_widths else 1.0
+            if font.sized_by_widths:  # some put a narrow blank glyph after each letter
+                em = max(em, min(font.drawn_width, 2 * em))
             span = self._add_span(state, x0, y0, em, chars)
-            span.lost += lost
-            span.codes_seen |= codes_seen
+            if span.chars == chars:
+                span.start = first
+            span.unforeseen = span.unforeseen or self.replacing or not font.predictable
         return 0
+
+    def _note_place(
+        self, state: GraphicsState, length: int, before: float, width: float, spacing: float
+    ) -> int:
+        """Of a glyph that has so many ems and so much spacing before it in its string."""
+        vertical = state.font is not None and state.font.vertical
+        corners = []
+        for ems in (before, before + (1.0 if vertical else width)):
+            across = 0.0 if vertical else (ems * state.size + spacing) * state.stretch
+            up = spacing - ems * state.size if vertical else state.rise
+            x, y = self.matrix.x(across, up), self.matrix.y(across, up)
+            corners += [state.matrix.x(x, y), state.matrix.y(x, y)]
+        self.places.extend(corners * (length - len(self.places) // 4))
+        return 0
+
+    def _note_end(self, state: GraphicsState, transcript: Transcript, vertical: bool) -> None:
+        text, page = self.matrix, state.matrix
+        back = 0 if vertical else -state.char_spacing * state.stretch
+        x, y = text.x(back, state.rise), text.y(back, state.rise)
+        em = -state.size if vertical else state.size * state.stretch
+        em_x, em_y = em * (text.c if vertical else text.a), em * (text.d if vertical else text.b)
+        transcript.end(
+            page.x(x, y), page.y(x, y), em_x * page.a + em_y * page.c, em_x * page.b + em_y * page.d
+        )
 
     def _on_page(self, state: GraphicsState, reach: float) -> bool:
         """Whether a string that starts here, and is at most `reach` long, can touch the page."""
@@ -128,11 +201,7 @@ class TextTracker:
         up_y = self.matrix.c * page.b + self.matrix.d * page.d
         size = abs(state.size * em) * _length(up_x, up_y)
         span = self.spans[-1] if self.spans else None
-        if (
-            span is None
-            or not _continues(span, x0, y0, size)
-            or not (span.font is self._font or self.spans_cross_fonts)
-        ):
+        if span is None or span.hidden != state.hidden or not _continues(span, x0, y0, size):
             span = Span(cast("Font", self._font), x0, y0, size, state.hidden)
             self.spans.append(span)
         span.x1, span.y1 = x1, y1

@@ -33,7 +33,7 @@ class CharStats:
         self._last_code = 0
 
     def add(self, point: int, code: int) -> int:
-        """Count a character code that extracts as `point`."""
+        """Count a character code that extracts as `point`. Returns its `CharClass`."""
         traits = _TRAITS[point]
         if traits == 0:
             traits = _TRAITS[point] = traits_of(point)
@@ -60,7 +60,7 @@ class CharStats:
             self.codes_seen |= one << (code & 63)
         self._last_kind = kind
         self._last_code = code
-        return 0
+        return kind
 
     def merge(self, other: "CharStats") -> None:
         self.chars += other.chars
@@ -89,4 +89,6 @@ def in_first_plane(point: int) -> int:
         return point
     if point >= 0xF0000:
         return 0xE000
+    if 0x1D400 <= point < 0x1D800:  # the letters of formulas
+        return 0x2022
     return 0x3042 if chr(point).isalpha() else 0x2022

@@ -11,10 +11,18 @@ cdef class CodeMap:
     cdef unsigned char* _points
     cdef readonly Py_ssize_t size
     cdef readonly long contradictions
+    cdef readonly long spaces
+    cdef readonly dict longer
+    cdef bint[256] _maybe_long
     cdef long _writes_left
     cdef long[48] _sharing
 
     cpdef int get(self, Py_ssize_t code) noexcept
+    @cython.locals(code=Py_ssize_t)
+    cpdef Py_ssize_t find(self, int point) noexcept
+    cdef bint is_long(self, Py_ssize_t code) except -1
+    cdef int put_text(self, Py_ssize_t code, str text) except -1
+    cdef int _take_mapping(self, Lexer lexer, Py_ssize_t code) except -1
     cpdef int put(self, Py_ssize_t code, long point) except -1
     @cython.locals(sign=int, code=Py_ssize_t)
     cdef int _lose_shared_signs(self) except -1

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from ocrtriage.detect.fonts.char_stats import in_first_plane
-from ocrtriage.detect.tuning import CODES_TO_LOSE_A_SIGN, MAX_CMAP_WRITES
+from ocrtriage.detect.tuning import CODES_TO_LOSE_A_SIGN, MAX_CMAP_WRITES, MAX_GLYPH_CHARS
 from ocrtriage.pdf.lexer import Lexer
 
 REPLACEMENT = 0xFFFD
@@ -18,6 +18,11 @@ class CodeMap:
         self.size = len(utf16) // 2
         self.contradictions = 0
         """Codes that were one ASCII letter or digit, and then were mapped to something else."""
+        self.longer: dict[int, str] = {}
+        """All of the characters, for the codes that have several."""
+        self._maybe_long = [False] * 256
+        self.spaces = 0
+        """How many codes a /ToUnicode maps to a space."""
         self._sharing = [0] * 48
         self._writes_left = MAX_CMAP_WRITES
 
@@ -25,6 +30,22 @@ class CodeMap:
         if code < 0 or code >= self.size:
             return 0
         return self._points[2 * code] << 8 | self._points[2 * code + 1]
+
+    def find(self, point: int) -> int:
+        """The first code that extracts as this, or -1."""
+        for code in range(self.size):
+            if self.get(code) == point:
+                return code
+        return -1
+
+    def is_long(self, code: int) -> bool:
+        return self._maybe_long[code & 255] and code in self.longer
+
+    def put_text(self, code: int, text: str) -> int:
+        self.put(code, in_first_plane(ord(text[0])) if text else 0)
+        if len(text) > 1 and (text := "".join(text[:MAX_GLYPH_CHARS].split())):
+            self.longer[code], self._maybe_long[code & 255] = text, True
+        return 0
 
     def put(self, code: int, point: int) -> int:
         self._writes_left -= 1
@@ -38,6 +59,8 @@ class CodeMap:
         if (point == ord("\r") or point == ord("\n")) and ord("a") <= code <= ord("z"):
             point = REPLACEMENT  # a map made from glyph names such as CR, which were only numbers in base 36
         before = self.get(code)
+        if self.is_long(code):
+            del self.longer[code]
         if 0 <= point < ord("0"):
             self._sharing[point] += 1
         if before != point and (ord("0") <= before <= ord("9") or ord("a") <= (before | 32) <= ord("z")):
@@ -60,6 +83,7 @@ class CodeMap:
         while True:
             kind = lexer.read()
             if kind == 0:
+                self.spaces = self._sharing[ord(" ")]
                 return self._lose_shared_signs()
             if kind == ord("w") and lexer.data[lexer.start] == ord("b"):
                 word = lexer.word()
@@ -77,13 +101,20 @@ class CodeMap:
             kind = lexer.read()
             if kind == ord("["):
                 while lexer.read() == ord("("):
-                    self.put(low, _take_point(lexer) or REPLACEMENT)
+                    self._take_mapping(lexer, low)
                     low += 1
+            elif kind == ord("(") and low == high:
+                self._take_mapping(lexer, low)
             elif kind == ord("("):
                 point = _take_point(lexer)
                 for code in range(low, high + 1):
                     self.put(code, (point + code - low) & 0xFFFF or REPLACEMENT)
         return 0
+
+    def _take_mapping(self, lexer: Lexer, code: int) -> int:
+        if lexer.strings_end > 2 and (lexer.strings[0] or lexer.strings[1]):
+            return self.put_text(code, lexer.take_strings().decode("utf-16-be", "replace"))
+        return self.put(code, _take_point(lexer) or REPLACEMENT)
 
     def read_differences(self, data: bytes) -> int:
         """Apply an encoding's /Differences array. A name with no meaning leaves its code unknown."""
@@ -92,7 +123,7 @@ class CodeMap:
         while True:
             kind = lexer.read()
             if kind == 0:
-                self.contradictions = 0
+                self.contradictions = self._sharing[ord(" ")] = 0
                 return 0
             if kind == ord("0"):
                 code = round(lexer.number) if 0 <= lexer.number < 256 else 256
@@ -127,7 +158,7 @@ def _point_of_glyph(name: bytes) -> int:
     from fontTools.agl import toUnicode
 
     text = toUnicode(name[1:].decode("latin-1"))
-    return in_first_plane(ord(text[0])) if text else 0
+    return in_first_plane(ord(text)) if len(text) == 1 else 0  # PDFium does not take `f_f_i` apart
 
 
 def read_code_lengths(data: bytes) -> bytes | None:

@@ -12,18 +12,14 @@ from ocrtriage.detect.fonts.font import Font
 
 class Doubt(IntEnum):
     NONE = 0
-    UNPROVEN = 1
-    """Nothing looks wrong, but nothing would."""
-    UNLIKE_LANGUAGE = 2
-    LOST = 3
+    UNLIKE_LANGUAGE = 1
+    LOST = 2
 
 
 class SuspectFont(NamedTuple):
     font: Hashable
     doubt: Doubt
     chars: int
-    lost_quarters: int
-    """A font that is sound but for a sign on one page may be all lost on another."""
 
 
 ANY_FONT = "any"
@@ -34,35 +30,23 @@ _COMMON_LETTERS = sum(1 << (ord(letter) & 31) for letter in "aeinorst")
 def find_suspects(fonts: Mapping[Font, CharStats], rest: CharStats, chars: int) -> list[SuspectFont]:
     """A page's doubtful fonts, from each one's running text and the `rest` of its `chars` characters."""
     suspects = [
-        SuspectFont(font.key, doubt, stats.chars, stats.lost * 4 // stats.chars)
+        SuspectFont(font.key, doubt, stats.chars)
         for font, stats in fonts.items()
         if (doubt := doubt_about(font, stats))
     ]
     # Where the fonts change too often to be tested one by one, they are tested together.
     if rest.chars > tuning.SCATTERED_SHARE * chars:
         if is_lost(rest) and rest.lost * tuning.SCATTERED_LOST_ONE_IN > rest.chars:
-            suspects.append(SuspectFont(ANY_FONT, Doubt.LOST, rest.chars, rest.lost * 4 // rest.chars))
+            suspects.append(SuspectFont(ANY_FONT, Doubt.LOST, rest.chars))
         elif is_unlike_language(rest):
-            suspects.append(SuspectFont(ANY_FONT, Doubt.UNLIKE_LANGUAGE, rest.chars, 0))
+            suspects.append(SuspectFont(ANY_FONT, Doubt.UNLIKE_LANGUAGE, rest.chars))
     return suspects
 
 
 def doubt_about(font: Font, stats: CharStats) -> Doubt:
     if is_lost(stats):
         return Doubt.LOST
-    if font.certain:
-        return Doubt.NONE
-    if is_unlike_language(stats):
-        return Doubt.UNLIKE_LANGUAGE
-    if stats.foreign * 2 > max(stats.letters, tuning.FOREIGN_MIN_LETTERS):
-        return Doubt.UNPROVEN
-    if (
-        not font.corroborated
-        and stats.digits >= tuning.FIGURES_MIN_DIGITS
-        and stats.letters < tuning.FIGURES_MAX_LETTERS
-    ):
-        return Doubt.UNPROVEN
-    return Doubt.NONE
+    return Doubt.UNLIKE_LANGUAGE if not font.certain and is_unlike_language(stats) else Doubt.NONE
 
 
 def is_lost(stats: CharStats) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Hashable
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.detect import tuning
+from ocrtriage.detect.fonts.built_in import built_in_encoding
 from ocrtriage.detect.fonts.cmap import REPLACEMENT, CodeMap, read_code_lengths
 from ocrtriage.detect.fonts.font import Font
+from ocrtriage.detect.fonts.standard import standard_widths
 from ocrtriage.detect.fonts.widths import Widths
 from ocrtriage.pdf.copy_marks import BLANKED_FONT
 from ocrtriage.pdf.objects import numbers, read_stream
@@ -15,10 +17,8 @@ _ONE_BYTE, _TWO_BYTES = b"\1" * 256, b"\2" * 256
 _ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
 _MIXED_WIDTH_CMAPS = ("RKSJ", "EUC", "B5", "GBK", "UHC")
 _KNOWN_COLLECTIONS = (b"GB1", b"CNS1", b"Japan1", b"Korea1")
-_COURIER_WIDTH = 0.6
 _AN_IDEOGRAPH = 0x4E00
 _PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
-_STANDARD_GLYPH_OF_ZERO = 19  # in the glyph order that most TrueType fonts keep
 
 
 def _table(codec: str) -> bytes:
@@ -29,12 +29,18 @@ _WINDOWS, _MAC = _table("cp1252"), _table("mac_roman")
 _SYMBOLS = ("•" * 32 + " " + "•" * 223).encode("utf-16-be")
 # A Type 1 program names its own glyphs, and TeX's put ligatures and Greek among the control codes.
 _BUILT_IN = ("¤" * 32).encode("utf-16-be") + _WINDOWS[64:]
+_COLLECTION_START = bytes(2) + _WINDOWS[64:254]  # each of them begins with ASCII
 
 
-def read_font(key: Hashable, source: Object | None) -> Font:
+def read_font(key: Hashable, source: Object | None, programs: bool = False) -> Font:
+    """With `programs`, an embedded font's own encoding is read. Without, it is guessed."""
     if not isinstance(source, Dictionary):
         return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
-    font = _composite_font(key, source) if source.get("/Subtype") == Name.Type0 else _simple_font(key, source)
+    font = (
+        _composite_font(key, source)
+        if source.get("/Subtype") == Name.Type0
+        else _simple_font(key, source, programs)
+    )
     if BLANKED_FONT in source:
         return Font(key, source, CodeMap(), font.code_lengths, ord(" "), font.vertical)
     to_unicode = source.get("/ToUnicode")
@@ -43,7 +49,7 @@ def read_font(key: Hashable, source: Object | None) -> Font:
         font.points.read_to_unicode(data)
         font.damaged |= damaged
         font.certain = font.certain and font.unmapped == 0 and not font.points.contradictions
-        font.corroborated = not font.points.contradictions and _has_digits_in_place(font.points)
+        font.predictable = True
     return font
 
 
@@ -59,14 +65,7 @@ def _is_coded(stream: object) -> bool:
     return isinstance(stream, Stream) and "/Filter" in stream
 
 
-def _has_digits_in_place(points: CodeMap) -> bool:
-    for zero in (ord("0"), _STANDARD_GLYPH_OF_ZERO):
-        if points.get(zero) == ord("0") or points.get(zero + 1) == ord("1"):
-            return all(points.get(zero + digit) in (0, ord("0") + digit) for digit in range(10))
-    return False
-
-
-def _simple_font(key: Hashable, source: Object) -> Font:
+def _simple_font(key: Hashable, source: Object, programs: bool) -> Font:
     descriptor = source.get("/FontDescriptor")
     subtype = source.get("/Subtype")
     drawn = subtype == Name.Type3
@@ -75,20 +74,49 @@ def _simple_font(key: Hashable, source: Object) -> Font:
     if isinstance(encoding, Dictionary):
         differences = encoding.get("/Differences")
         encoding = encoding.get("/BaseEncoding")
-    if isinstance(encoding, Name):
+    if drawn:  # PDFium gives the code itself, whatever the glyph is named
+        table, differences = b"", None
+    elif isinstance(encoding, Name):
         table = _MAC if encoding == Name.MacRomanEncoding else _WINDOWS
     elif source.get("/BaseFont") in (Name.Symbol, Name.ZapfDingbats):
         table = _SYMBOLS
-    elif drawn or (embedded and subtype == Name.TrueType):
+    elif embedded and subtype == Name.TrueType:
         table = b""
     else:
         table = _BUILT_IN
     font = Font(key, source, CodeMap(table), _ONE_BYTE)
+    if programs and embedded and descriptor is not None and table is _BUILT_IN and "/ToUnicode" not in source:
+        own = built_in_encoding(descriptor)
+        font.points.read_differences(own or b"")
+        font.predictable = own is not None
     if isinstance(differences, Array):
         font.points.read_differences(differences.unparse(True))
     font.certain = not embedded and not drawn and differences is None
     font.sized_by_widths = drawn
+    if drawn:
+        measure(font)
+        box, matrix = numbers(source.get("/FontBBox"), 4), numbers(source.get("/FontMatrix"), 6)
+        boxed = abs((box[2] - box[0]) * matrix[0]) if box and matrix else 0
+        font.drawn_width = max(boxed, font.widths.widest if font.widths else 0)
     return font
+
+
+def glyph_procedures(source: Object) -> dict[int, Object]:
+    """A Type 3 font's drawings, by code."""
+    encoding, procedures = source.get("/Encoding"), source.get("/CharProcs")
+    differences = encoding.get("/Differences") if isinstance(encoding, Dictionary) else None
+    if not isinstance(differences, Array) or not isinstance(procedures, Dictionary):
+        return {}
+    found: dict[int, Object] = {}
+    code = 0
+    for item in differences:
+        if isinstance(item, Name):
+            if isinstance(procedure := procedures.get(item), Stream):
+                found[code] = procedure
+            code += 1
+        elif isinstance(item, int):
+            code = item
+    return found
 
 
 def _composite_font(key: Hashable, source: Object) -> Font:
@@ -103,9 +131,15 @@ def _composite_font(key: Hashable, source: Object) -> Font:
     else:
         lengths = _ONE_OR_TWO_BYTES if any(part in name for part in _MIXED_WIDTH_CMAPS) else _TWO_BYTES
     unmapped = 0 if name.startswith("/Uni") else _AN_IDEOGRAPH if known or predefined else REPLACEMENT
-    points = CodeMap(_WINDOWS[:256] if lengths is _ONE_OR_TWO_BYTES else b"")
+    by_cid = _COLLECTION_START if known and not predefined else b""
+    points = CodeMap(_WINDOWS[:256] if lengths is _ONE_OR_TWO_BYTES else by_cid)
     font = Font(key, source, points, lengths, unmapped, vertical=name.endswith(("-V", "/V")))
-    font.certain = predefined or known
+    # A TrueType program knows no collection, so nothing holds its glyphs to the one that is claimed.
+    descriptor = descendant.get("/FontDescriptor") if descendant is not None else None
+    font.certain = predefined or (
+        known and not (isinstance(descriptor, Dictionary) and "/FontFile2" in descriptor)
+    )
+    font.predictable = unmapped != _AN_IDEOGRAPH
     font.damaged = descendant is None
     return font
 
@@ -119,6 +153,8 @@ def _descendant(source: Object) -> Object | None:
 
 def measure(font: Font) -> None:
     font.widths = _widths_of(font.source) if font.source is not None else Widths(tuning.GUESSED_GLYPH_WIDTH)
+    if (space := font.points.find(ord(" "))) >= 0:
+        font.space_width = font.widths.get(space)
 
 
 def _widths_of(source: Object) -> Widths:
@@ -132,7 +168,8 @@ def _widths_of(source: Object) -> Widths:
         return widths
     listed = source.get("/Widths")
     if not isinstance(listed, Array):
-        return Widths(_COURIER_WIDTH if b"Courier" in source.unparse(True) else tuning.STANDARD_GLYPH_WIDTH)
+        name = source.get("/BaseFont")
+        return standard_widths(name.unparse() if isinstance(name, Name) else b"")
     matrix = numbers(source.get("/FontMatrix"), 6)
     widths = Widths(tuning.GUESSED_GLYPH_WIDTH)
     first = b"%d" % source.get_int("/FirstChar", 0)

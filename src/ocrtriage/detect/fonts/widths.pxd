@@ -7,7 +7,7 @@ cdef int MAX_WIDTH_WRITES
 
 @cython.final
 cdef class Widths:
-    cdef readonly double default
+    cdef readonly double default, widest
     cdef float[::1] _known
     cdef long _size, _writes_left
 

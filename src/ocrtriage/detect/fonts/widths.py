@@ -11,6 +11,8 @@ class Widths:
 
     def __init__(self, default: float) -> None:
         self.default = default
+        self.widest = 0.0
+        """Of those that are listed."""
         self._size = 0
         self._known = array("f", [0])
         self._writes_left = MAX_WIDTH_WRITES
@@ -52,6 +54,7 @@ class Widths:
             grown[: self._size] = self._known[: self._size]
             self._known, self._size = grown, size
         self._known[code] = width
+        self.widest = max(self.widest, width)
         return 0
 
 

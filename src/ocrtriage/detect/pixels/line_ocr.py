@@ -1,13 +1,16 @@
 """Read one line of pixels with Tesseract, in this process."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ocrtriage.detect import tuning
+from ocrtriage.detect.words.lexicon import Lexicon, lexicon_of
 from ocrtriage.language.binding import TessApi
-from ocrtriage.language.identify import likeliest_language
-from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, named_languages
+from ocrtriage.language.identify import script_of
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
+from ocrtriage.language.wordlist import word_list
 from ocrtriage.pdf.canvas import Bitmap
 
 _INVERT = bytes(range(255, -1, -1))
@@ -20,9 +23,26 @@ class LineWord(NamedTuple):
 
 
 class LineOcr:
-    def __init__(self, languages: Sequence[str]) -> None:
-        self.languages = languages
+    def __init__(self, languages: tuple[str, ...]) -> None:
+        self.languages, self.lexicon = languages, lexicon_of(languages)
+        self.alphabet = frozenset(
+            char for words in map(word_list, languages) if words for char in words.alphabet
+        )
+        if languages == (ENGLISH,):  # its data has one accent, which it seldom reads
+            self.alphabet -= {"é", "É"}
         self._api = TessApi(languages, "RAW_LINE", tessedit_do_invert="0")
+
+    def reads(self, text: str) -> bool:
+        """Whether its data is for the text's script and, Latin and Han aside, has nearly all its letters."""
+        script = script_of(text)
+        letters = [char for char in normalize("NFKC", text) if char.isalpha() and not char.isascii()]
+        lacking = sum(char not in self.alphabet for char in letters)
+        return _reads(self.languages, script) and (
+            script in (LATIN, "Han") or lacking * tuning.LACKING_ONE_IN <= len(letters)
+        )
+
+    def reads_script(self, text: str) -> bool:
+        return _reads(self.languages, script_of(text))
 
     def read(self, line: Bitmap) -> list[LineWord]:
         sample = sorted(line.pixels[:: tuning.POLARITY_STEP])
@@ -32,19 +52,44 @@ class LineOcr:
         return [LineWord(*pair) for pair in self._api.words()]
 
 
-LineOcrFor = Callable[[str], LineOcr | None]
-"""Gives the reader for a page, by the text that it extracts as."""
+class LineOcrChooser:
+    def __init__(self, setting: str, installed: Collection[str]) -> None:
+        self._named = None if setting == AUTO else setting.split("+")
+        self._installed = installed
+
+    def choose(self, text: str, page: Lexicon) -> LineOcr | None:
+        """A reader for the named languages, or else for this text on this page. None if there is no data."""
+        wanted = self._named or self._languages_for(text, page.languages)
+        present = tuple(language for language in wanted if language in self._installed)
+        return _start(present) if present else None
+
+    def _languages_for(self, text: str, on_page: Sequence[str]) -> list[str]:
+        other = "".join(
+            char
+            for char in text
+            if char >= "\u0370"
+            and char.isalpha()
+            and not "\u1e00" <= char < "\u1f00"
+            and not "\ufb00" <= char < "\ufb07"
+        )
+        if len(other) < tuning.WORD_MIN_CHARS and 2 * len(other) < len(text):
+            latin = [name for name in on_page if SCRIPTS.get(name) == LATIN] or [ENGLISH]
+            letters = set(filter(str.isalpha, normalize("NFKC", text)))
+            spelling = (name for name in latin if (words := word_list(name)) and letters <= words.alphabet)
+            return [next(spelling, latin[0])]
+        script = script_of(other)
+        choices = (name for name in (*on_page, *languages_in(script)) if name in self._installed)
+        own = next((name for name in choices if _reads([name], script)), ENGLISH)
+        return (
+            [own]
+            if own == ENGLISH or not any(char.isascii() and char.isalpha() for char in text)
+            else [own, ENGLISH]
+        )
 
 
-def load_line_ocr(setting: str, installed: Collection[str], text: str) -> LineOcr | None:
-    """A reader for the named languages that have data, or else for the text's. None if there is none."""
-    wanted = named_languages(setting)
-    if setting == AUTO:
-        own = likeliest_language(text, installed)
-        # A wrong map may give letters of another script than the page shows.
-        wanted = [own] if SCRIPTS[own] == LATIN else [own, ENGLISH]
-    present = tuple(language for language in wanted if language in installed)
-    return _start(present) if present else None
+def _reads(languages: Sequence[str], script: str) -> bool:
+    scripts = {SCRIPTS.get(language, LATIN) for language in languages}
+    return script in scripts or (script == "Han" and "Japanese" in scripts)
 
 
 @lru_cache(maxsize=4)

@@ -19,17 +19,18 @@ from ocrtriage.model.evidence import Pixels
 _REGIONS_CACHED = 256
 
 
-class CoveredRow(NamedTuple):
-    """A row of ink that text lies on."""
-
+class PlacedRow(NamedTuple):
     row: Row
-    span: Span
     region: Region
+    span: Span | None
+    """Text that lies on it."""
 
 
 class PictureFindings(NamedTuple):
     pixels: Pixels
-    covered: list[CoveredRow]
+    covered: list[PlacedRow]
+    loose: list[PlacedRow]
+    """The longest first."""
 
 
 class PictureChecker:
@@ -69,30 +70,46 @@ def previews(raster: PageRaster) -> Iterator[Pixels]:
 
 
 def _weigh(found: Iterable[tuple[Region, Ink]], raster: PageRaster) -> PictureFindings:
-    pixels, covered, loose_rows = Pixels(), [], []
-    outlined_letters = 0
+    pixels, rows = Pixels(), []
     for region, ink in found:
-        pictorial = ink.toned_share > tuning.PICTURE_TONED_SHARE
         pixels.marks += ink.marks
-        pixels.pictorial |= pictorial or bool(region.shapes)
-        for row in ink.rows:
-            loose, longest, span = cover(row, raster.spans)
-            pixels.loose_letters += loose
-            pixels.phrase_letters += _phrase_letters(row, longest)
-            pixels.covered_letters += row.letters - loose
-            pixels.longest_loose_row = max(pixels.longest_loose_row, _line_letters(row, longest, raster))
-            outlined_letters += 0 if region.images else loose
-            if span is not None and loose * tuning.COVERED_ROW_LOOSE_ONE_IN < row.letters:
-                covered.append(CoveredRow(row, span, region))
-            elif loose:
-                loose_rows.append(row)
+        pixels.pictorial |= ink.toned_share > tuning.PICTURE_TONED_SHARE or bool(region.shapes)
+        rows += [PlacedRow(row, region, None) for row in ink.rows]
+    return _count(pixels, rows, raster.spans, raster)
+
+
+def weigh_rows(
+    findings: PictureFindings, loose: list[PlacedRow], raster: PageRaster, *, covers: bool = True
+) -> Pixels:
+    """The evidence with these loose rows only. Without `covers`, text accounts for no ink."""
+    before = findings.pixels
+    pixels = Pixels(marks=before.marks, pictorial=before.pictorial)
+    _count(pixels, [*findings.covered, *loose], raster.spans if covers else [], raster)
+    pixels.dismissed_letters = max(before.loose_letters - pixels.loose_letters, 0)
+    return pixels
+
+
+def _count(pixels: Pixels, rows: list[PlacedRow], spans: list[Span], raster: PageRaster) -> PictureFindings:
+    covered, loose_rows = [], []
+    outlined_letters = 0
+    for row, region, _ in rows:
+        loose, longest, span = cover(row, spans)
+        pixels.loose_letters += loose
+        pixels.phrase_letters += _phrase_letters(row, longest)
+        pixels.covered_letters += row.letters - loose
+        pixels.longest_loose_row = max(pixels.longest_loose_row, _line_letters(row, longest, raster))
+        outlined_letters += 0 if region.images else loose
+        if span is not None and loose * tuning.COVERED_ROW_LOOSE_ONE_IN < row.letters:
+            covered.append(PlacedRow(row, region, span))
+        elif loose:
+            loose_rows.append(PlacedRow(row, region, span))
     pixels.outlined = outlined_letters * 2 > pixels.loose_letters
     pixels.tall_letters = min(_tall_letters(loose_rows, covered), pixels.loose_letters)
-    loose_rows.sort(key=lambda row: -row.letters)
+    loose_rows.sort(key=lambda place: -place.row.letters)
     pixels.loose_rows = tuple(
-        as_shares(row.box, raster.analysis.page) for row in loose_rows[: tuning.MAX_ROWS_KEPT]
+        as_shares(place.row.box, raster.analysis.page) for place in loose_rows[: tuning.MAX_ROWS_KEPT]
     )
-    return PictureFindings(pixels, covered)
+    return PictureFindings(pixels, covered, loose_rows)
 
 
 def _line_letters(row: Row, loose: int, raster: PageRaster) -> int:
@@ -101,12 +118,12 @@ def _line_letters(row: Row, loose: int, raster: PageRaster) -> int:
     return int(loose * tuning.MARGIN_WEIGHT) if in_margin and raster.analysis.evidence.chars else loose
 
 
-def _tall_letters(loose_rows: list[Row], covered: list[CoveredRow]) -> int:
+def _tall_letters(loose: list[PlacedRow], covered: list[PlacedRow]) -> int:
     if not covered:
         return 0
     tall = tuning.SIGNATURE_MIN_HEIGHT * median(place.row.height for place in covered)
     return sum(
-        row.letters for row in loose_rows if row.height > tall and row.letters < tuning.SIGNATURE_MAX_LETTERS
+        row.letters for row, _, _ in loose if row.height > tall and row.letters < tuning.SIGNATURE_MAX_LETTERS
     )
 
 

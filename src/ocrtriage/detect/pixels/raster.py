@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import PageAnalysis
-from ocrtriage.detect.content.page import locate_text
+from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
-from ocrtriage.detect.content.text import Span
+from ocrtriage.detect.content.text import Span, TextTracker
 from ocrtriage.pdf.canvas import Bitmap, Canvas, open_canvas
 from ocrtriage.pdf.geometry import Rect, Transform
 
@@ -36,11 +36,33 @@ class LineBox(NamedTuple):
         (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
         return left - self.height, top - self.height, right + self.height, bottom + self.height
 
-    def shortened(self) -> "LineBox":
-        share = min(1.0, tuning.LINE_MAX_LENGTH * self.height / self.length)
-        return self._replace(
-            x1=self.x0 + share * (self.x1 - self.x0), y1=self.y0 + share * (self.y1 - self.y0)
-        )
+    @property
+    def band(self) -> Rect:
+        """A box that touches the line's characters, and not those above and below."""
+        reach = tuning.EXTRACTION_REACH * self.height
+        across, down = (0, reach) if abs(self.x1 - self.x0) > abs(self.y1 - self.y0) else (reach, 0)
+        (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
+        return left - across, top - down, right + across, bottom + down
+
+    @property
+    def is_square(self) -> bool:
+        """Whether it runs along one of the page's edges."""
+        return min(abs(self.x1 - self.x0), abs(self.y1 - self.y0)) < tuning.EXTRACTION_REACH * self.height
+
+    def part(self, first: float, last: float) -> "LineBox":
+        """From one share of its length to another."""
+        across, down = self.x1 - self.x0, self.y1 - self.y0
+        start, end = ((self.x0 + share * across, self.y0 + share * down) for share in (first, last))
+        return LineBox(*start, *end, self.height)
+
+    def nearest(self, x: float, y: float) -> tuple[float, float]:
+        """How many heights a point lies from the line, and at which share of its length."""
+        across, down = self.x1 - self.x0, self.y1 - self.y0
+        share = min(max(((x - self.x0) * across + (y - self.y0) * down) / self.length**2, 0), 1)
+        return math.hypot(self.x0 + share * across - x, self.y0 + share * down - y) / self.height, share
+
+    def shortened(self, heights: float) -> "LineBox":
+        return self.part(0, min(1.0, heights * self.height / self.length))
 
     def upright(self) -> tuple[Transform, int, int]:
         """The transform to a picture of the line as line OCR reads it best, and that picture's size."""
@@ -68,14 +90,17 @@ class PageRaster:
 
     @cached_property
     def canvas(self) -> Canvas:
-        return self._stack.enter_context(open_canvas(self._document(), self.analysis.number))
+        return self._stack.enter_context(
+            open_canvas(self._document(), self.analysis.number, self.analysis.page.unit)
+        )
 
     @cached_property
-    def spans(self) -> list[Span]:
-        return self.locate_text() if self.analysis.evidence.chars else []
+    def located(self) -> TextTracker:
+        return scan_page(self.analysis.page, self._resource_cache, transcribe=True, locate=True).text
 
-    def locate_text(self, *, across_fonts: bool = False) -> list[Span]:
-        return locate_text(self.analysis.page, self._resource_cache, across_fonts)
+    @property
+    def spans(self) -> list[Span]:
+        return self.located.spans if self.analysis.evidence.chars else []
 
     def is_overlaid(self, box: Rect) -> bool:
         """Whether an annotation lies on this place, so that its images alone are not what a reader sees."""

@@ -91,7 +91,23 @@ def _ink_of(view: RegionView, region: Region) -> Ink:
 
 
 def _ink(bitmap: Bitmap) -> Ink:
-    return find_ink(GrayImage(*bitmap))
+    """An underexposed photo that shows little writing is looked at again, brightened."""
+    ink = find_ink(GrayImage(*bitmap))
+    levels = sorted(bitmap.pixels[:: max(len(bitmap.pixels) // tuning.EXPOSURE_SAMPLES, 1) | 1])
+    paper = levels[len(levels) * tuning.PAPER_DECILE // 10]
+    if not tuning.BLACK_LEVEL < paper < tuning.DARKEST_PAPER or _letters(ink) >= tuning.DARK_MAX_LETTERS:
+        return ink
+    brighter = bytes(min(level * tuning.BRIGHT_PAPER // paper, 255) for level in range(256))
+    again = find_ink(GrayImage(bitmap.pixels.translate(brighter), bitmap.width, bitmap.height))
+    return (
+        ink._replace(rows=again.rows)
+        if _letters(again) > _letters(ink) + tuning.BRIGHTENED_MIN_LETTERS
+        else ink
+    )
+
+
+def _letters(ink: Ink) -> int:
+    return sum(row.letters for row in ink.rows)
 
 
 _cached_ink = lru_cache(maxsize=32)(_ink)  # the same letterhead turns up in file after file
@@ -164,7 +180,8 @@ def _render(region: Region, raster: PageRaster, scale: float) -> RegionView:
     margin = tuning.SHAPE_MARGIN_PIXELS / scale if region.shapes else 0
     left, top, right, bottom = left - margin, top - margin, right + margin, bottom + margin
     evidence = raster.analysis.evidence
-    if evidence.chars > evidence.hidden_chars and any_in(raster.spans, left, top, right, bottom):
+    has_text = evidence.chars > evidence.hidden_chars and not raster.analysis.images_in_text
+    if has_text and any_in(raster.spans, left, top, right, bottom):
         raster.canvas.hide_text()
     if raster.is_overlaid(region.box):
         raster.canvas.hide_annotation_text()

@@ -1,0 +1,54 @@
+"""Number a file's glyphs, so that a page's can be held and compared as a string."""
+
+from ocrtriage.detect.fonts.cmap import REPLACEMENT, CodeMap
+from ocrtriage.detect.fonts.font import Font
+
+HIDDEN = "_"
+"""Stands for every glyph that is not drawn."""
+
+_FIRST_BLOCK, _BLOCKS = 0x100, 0x1000  # all that lies past the surrogates
+FIRST_GLYPH = _FIRST_BLOCK << 8
+
+
+class GlyphTable:
+    """Each block of 256 codes of a font gets a block of 256 characters."""
+
+    def __init__(self) -> None:
+        self._blocks: list[tuple[Font, int]] = []
+        self._by_character: dict[Font, Font] = {}
+        self._character_blocks: dict[tuple[Font, int], int] = {}
+        self.overrun = False
+
+    @property
+    def size(self) -> int:
+        return len(self._blocks) << 8
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._blocks) * 2 > _BLOCKS
+
+    def add_block(self, font: Font, high: int) -> int:
+        """The number of the font's first glyph whose code has this high byte."""
+        if len(self._blocks) < _BLOCKS:
+            self._blocks.append((font, high << 8))
+        else:
+            self.overrun = True
+        return (_FIRST_BLOCK + len(self._blocks) - 1) << 8
+
+    def glyph(self, font: Font, char: str) -> str:
+        """For a character that PDFium gave. Its code is not known, so it stands for one."""
+        if font not in self._by_character:
+            self._by_character[font] = Font(
+                (font.key, "by character"), None, CodeMap(), font.code_lengths, REPLACEMENT
+            )
+            self._by_character[font].certain = font.certain
+        key = self._by_character[font], min(ord(char), 0xFFFF) >> 8
+        if key not in self._character_blocks:
+            self._character_blocks[key] = self.add_block(*key)
+        return chr(self._character_blocks[key] | ord(char) & 255)
+
+    def font(self, glyph: str) -> Font:
+        return self._blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][0]
+
+    def code(self, glyph: str) -> int:
+        return self._blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][1] | ord(glyph) & 255

@@ -1,0 +1,140 @@
+"""A page's text line by line, with the glyph behind each character and the place where it shows."""
+
+import math
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.content.text import Span, TextTracker
+from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
+from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+
+_LOST = "\ufffd"
+_LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "--")
+_BETWEEN_LINES = re.compile(r"\n| ?(?:[.·_…] ?){5,}")  # leaders too: line OCR stumbles over them
+_LEADER_GLYPHS = 3  # with the spaces. More are letters that all extract as one sign.
+_RIGHT_TO_LEFT = re.compile("[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+
+class TextLine(NamedTuple):
+    start: int
+    end: int
+    """In the page's text."""
+    span: Span
+    """Its longest, which gives the size of its type."""
+    whole: LineBox | None = None
+    """Where the text is PDFium's, only the place of the whole line is known."""
+
+
+class PageText(NamedTuple):
+    text: str
+    glyphs: str
+    table: GlyphTable
+    lines: list[TextLine]
+    """The visible ones, in the order of the text."""
+    places: Sequence[float]
+
+    def box_of(self, line: TextLine, start: int, end: int) -> LineBox:
+        """Around some of a line's characters, in whichever order they are drawn."""
+        if line.whole:
+            return line.whole
+        span, places = line.span, self.places
+        cos, sin = self._direction(line)
+        corners = [
+            at for index in range(start, end) if self.text[index] != " " for at in (4 * index, 4 * index + 2)
+        ] or [4 * start]
+        along = [places[at] * cos + places[at + 1] * sin for at in corners]
+        across = sorted(places[at + 1] * cos - places[at] * sin for at in corners)[len(corners) // 2]
+        across -= 0 if span.font.vertical else tuning.FONT_LINE_LIFT * span.size
+        first, last = min(along), max(*along, min(along) + span.size)
+        ends = (
+            first * cos - across * sin,
+            first * sin + across * cos,
+            last * cos - across * sin,
+            last * sin + across * cos,
+        )
+        return LineBox(*ends, tuning.FONT_LINE_HEIGHT * span.size)
+
+    def is_on_baseline(self, line: TextLine, at: int) -> bool:
+        """Raised and lowered characters, as in indices and logos, are read badly."""
+        if line.whole:
+            return True
+        (cos, sin), (x, y) = self._direction(line), self.places[4 * at : 4 * at + 2]
+        return (
+            abs((y - line.span.y0) * cos - (x - line.span.x0) * sin) < tuning.BASELINE_REACH * line.span.size
+        )
+
+    def _direction(self, line: TextLine) -> tuple[float, float]:
+        """That in which its glyphs advance."""
+        places = self.places[4 * line.start : 4 * line.end]
+        across, down = sum(places[2::4]) - sum(places[0::4]), sum(places[3::4]) - sum(places[1::4])
+        length = math.hypot(across, down)
+        return (across / length, down / length) if length > tuning.BASELINE_REACH else (1.0, 0.0)
+
+
+def page_text(raster: PageRaster) -> PageText:
+    """The scanner's transcript or, for the lines of which that cannot be sure, what PDFium gives."""
+    located = raster.located
+    assert located.transcript is not None
+    text, glyphs = located.transcript.strings()
+    page = PageText(
+        text, glyphs, located.transcript.table, list(_lines(text, glyphs, located)), located.places
+    )
+    return _ask_pdfium(page, raster) if raster.analysis.unforeseen else page
+
+
+def _lines(text: str, glyphs: str, located: TextTracker) -> Iterator[TextLine]:
+    """A wide gap ends a line too."""
+    spans = [span for span in located.spans if span.size > 0]
+    starts, places = [span.start for span in spans], located.places
+    found = (match.span() for match in _BETWEEN_LINES.finditer(text))
+    breaks = [(start, end) for start, end in found if len(set(glyphs[start:end])) <= _LEADER_GLYPHS]
+    for span in spans[1:]:
+        at = span.start
+        if 2 <= at < len(text) and text[at - 1] == " ":
+            gap = math.dist(places[4 * at - 6 : 4 * at - 4], places[4 * at : 4 * at + 2])
+            if gap > tuning.LINE_MAX_GAP * span.size:
+                breaks.append((at - 1, at))
+    start = 0
+    for end, after in [*sorted(breaks), (len(text), len(text))] if spans else ():
+        if glyphs[start:end].strip(HIDDEN + " ") and text[start:end].strip():
+            first, last = (max(bisect_right(starts, at) - 1, 0) for at in (start, end - 1))
+            yield TextLine(start, end, max(spans[first : last + 1], key=lambda span: span.chars))
+        start = max(start, after)
+
+
+def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
+    """Where it gives the page far less than is drawn, the lines that fall short count as lost."""
+    falls_short = raster.analysis.evidence.chars - len("".join(raster.canvas.text().split()))
+    unforeseen = [span.start for span in raster.spans if span.unforeseen]
+    texts, glyphs, lines, start, asked = [], [], [], 0, 0
+    for line in page.lines:
+        text, shown = page.text[line.start : line.end], page.glyphs[line.start : line.end]
+        box = page.box_of(line, line.start, line.end)
+        holds_one = bisect_right(unforeseen, line.end - 1) > bisect_right(unforeseen, line.start - 1)
+        if line.span.unforeseen or holds_one or _RIGHT_TO_LEFT.search(text):
+            asked += 1
+            given = (
+                " ".join(raster.canvas.text(box.band).split()) if asked <= tuning.MAX_LINES_ASKED else text
+            )
+            if 2 * len(given) < len(text) and falls_short >= tuning.UNFORESEEN_CHARS:
+                shown = "".join(
+                    char if char == " " else _lost_glyph(page.table, line.span, char) for char in shown
+                )
+                text = "".join(char if char == " " else _LOST for char in text)
+            elif box.is_square:  # or its band takes in other lines
+                known = dict(zip(text, shown, strict=True)) | {" ": " "}
+                text = given[:-1] + given[-1:].translate(_LINE_END_HYPHENS)
+                shown = "".join(known.get(char) or page.table.glyph(line.span.font, char) for char in text)
+        texts.append(text)
+        glyphs.append(shown)
+        lines.append(TextLine(start, start + len(text), line.span, box))
+        start += len(text) + 1
+    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, ())
+
+
+def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:
+    """Apart from the glyph itself, which may extract well elsewhere."""
+    return table.glyph(span.font, chr(0xE000 | ord(glyph) & 0xFF))

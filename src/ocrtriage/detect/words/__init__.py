@@ -1,0 +1,1 @@
+"""The word test: which of a page's words nothing vouches for."""

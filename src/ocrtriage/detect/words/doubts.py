@@ -1,0 +1,202 @@
+"""Find the words of a page that may extract as other than they show. Only pixels settle a doubt."""
+
+import re
+from typing import NamedTuple
+
+from ocrtriage.detect.fonts.glyph_table import HIDDEN
+from ocrtriage.detect.tuning import (
+    GLUED_MIN_LETTERS,
+    IDEOGRAPH_LETTERS,
+    JOINED_WORD_MIN_LETTERS,
+    KOREAN_RUN_SYLLABLES,
+    PIECES_MAX,
+    REVERSED_MIN_LETTERS,
+    SHORT_WORD_MAX_LETTERS,
+    SPACED_MIN_LETTERS,
+    UNBROKEN_MIN_LETTERS,
+)
+from ocrtriage.detect.words.kinds import Kind, kind_of, words_in
+from ocrtriage.detect.words.lexicon import Lexicon
+from ocrtriage.detect.words.votes import is_hyphenated
+
+_BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
+
+GLUED, UNBROKEN, PARTED, SPACED, REVERSED, ACCENT_APART = FAULTS = "gupsra"
+"""The causes of a doubt that lie in no glyph. UNBROKEN is plainly GLUED, and SPACED plainly PARTED."""
+
+_KOREAN_MISSPACED = re.compile(
+    f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
+)
+
+
+class DoubtfulWord(NamedTuple):
+    start: int
+    end: int
+    """In the page's text."""
+    letters: int
+    """That a search would lose with it."""
+    causes: str
+    """Its unproven glyphs, or one of the `FAULTS`."""
+
+
+def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
+    """The words and figures that hold one of these glyphs. A sign that never joins another is an ornament.
+
+    Each glyph says whether a listed word may be wrong for it too.
+    """
+    found: list[DoubtfulWord] = []
+    alone: list[DoubtfulWord] = []
+    at, size = 0, len(text) if unproven else 0
+    while at < size:
+        start, causes, always = at, "", False
+        kind = kind_of(text[at])
+        if kind == _UNSPACED:
+            at += 1
+            if glyphs[start] in unproven:
+                found.append(DoubtfulWord(start, at, 2 * IDEOGRAPH_LETTERS, glyphs[start]))
+            continue
+        while at < size and (kind := kind_of(text[at])) != _UNSPACED:
+            if glyphs[at] in unproven:
+                causes += "" if glyphs[at] in causes else glyphs[at]
+                always = always or unproven[glyphs[at]]
+            elif kind < _ACCENT:
+                break
+            at += 1
+        if causes and start > 0 and at < size and kind_of(text[start - 1]) == kind == _UNSPACED:
+            found.append(DoubtfulWord(start, at, 2 * IDEOGRAPH_LETTERS * (at - start), causes))
+        elif causes and (_is_figure(text, start, at) or glyphs[start:at].strip(glyphs[start])):
+            if always or not lexicon.has(text[start:at]):
+                found.append(DoubtfulWord(start, at, at - start, causes))
+        elif causes:
+            alone.append(DoubtfulWord(start, at, at - start, causes))
+        at = max(at, start + 1)
+    in_words = set("".join([word.causes for word in found if len(word.causes) > 1]))
+    return found + [word for word in alone if word.causes in in_words and kind_of(text[word.start]) == _LOST]
+
+
+def _is_figure(text: str, start: int, end: int) -> bool:
+    """Or a lost sign that a point joins to another."""
+    if kind_of(text[start]) != _LOST:
+        return kind_of(text[start]) == _DIGIT
+    before, after = text[max(start - 2, 0) : start][::-1], text[end : end + 2]
+    return _is_point_and_lost(before) or _is_point_and_lost(after)
+
+
+def _is_point_and_lost(pair: str) -> bool:
+    return len(pair) == 2 and pair[0] in ".," and kind_of(pair[1]) == _LOST
+
+
+def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
+    """Those whose letters may all be right, but joined, parted or in the wrong order."""
+    found: list[DoubtfulWord] = []
+    runs, size = _runs_of_letters(text, glyphs), len(text)
+    vocabulary = {word for _, _, word in runs}
+    last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
+    pieces: list[tuple[int, str]] = []
+    for start, end, word in runs:
+        follows = start == last_end + 1 and text[last_end] == " "
+        listed = end - start < 3 or lexicon.has(word)
+        singles = singles + 1 if end - start == 1 and (follows or not singles) else int(end - start == 1)
+        joined = last + word if follows else ""
+        if singles >= SPACED_MIN_LETTERS:
+            first = start - 2 * (singles - 1) if singles == SPACED_MIN_LETTERS else start
+            found.append(DoubtfulWord(first, end, (end - first + 1) // 2, SPACED))
+        elif (start and kind_of(text[start - 1]) == _ACCENT) or (
+            end < size and kind_of(text[end]) == _ACCENT
+        ):
+            if end - start > 1 or (start - last_end == 1 and not follows):
+                found.append(DoubtfulWord(start, end, end - start + 1, ACCENT_APART))
+        elif (
+            not listed
+            and end - start >= REVERSED_MIN_LETTERS
+            and _is_reversed(text[start:end], vocabulary, lexicon)
+        ):
+            found.append(DoubtfulWord(start, end, 2 * (end - start), REVERSED))
+        elif not listed and end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
+            found.append(DoubtfulWord(start, end, end - start, UNBROKEN))
+        elif not listed and not is_hyphenated(text, start, end) and _is_glued(word, vocabulary, lexicon):
+            found.append(DoubtfulWord(start, end, end - start, GLUED))
+        elif len(joined) >= JOINED_WORD_MIN_LETTERS and (
+            joined in vocabulary or (not (listed and last_listed) and lexicon.has(joined))
+        ):
+            found.append(DoubtfulWord(last_start, end, 2 * len(joined), PARTED))
+        elif follows and (first := _start_of_pieces(pieces, word, lexicon)) >= 0:
+            found.append(DoubtfulWord(first, end, end - first, PARTED))
+        pieces = [*pieces[1 - PIECES_MAX :], (start, word)] if follows else [(start, word)]
+        last, last_start, last_end, last_listed = word, start, end, listed
+    for run in () if text.isascii() else _KOREAN_MISSPACED.finditer(text):
+        if glyphs[run.start()] != HIDDEN:
+            found.append(
+                DoubtfulWord(
+                    *run.span(), IDEOGRAPH_LETTERS * len(run[0]), SPACED if " " in run[0] else UNBROKEN
+                )
+            )
+    for start, end in () if text.isascii() else words_in(text):
+        if (
+            end - start >= REVERSED_MIN_LETTERS
+            and kind_of(text[start]) == _UNSPACED
+            and glyphs[start] != HIDDEN
+        ):
+            forwards = _listed_chars(text[start:end], lexicon)
+            if 2 * forwards < end - start and _listed_chars(text[start:end][::-1], lexicon) > forwards + 2:
+                found.append(DoubtfulWord(start, end, IDEOGRAPH_LETTERS * (end - start), REVERSED))
+    return found
+
+
+def _listed_chars(run: str, lexicon: Lexicon) -> int:
+    """Those that are in listed words, of a run without spaces."""
+    count = at = 0
+    while at < len(run):
+        length = lexicon.longest_at(run, at)
+        count += length if length > 1 else 0
+        at += max(length, 1)
+    return count
+
+
+def _is_reversed(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+    back = word[::-1]
+    return back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back)
+
+
+def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:
+    runs = []
+    at, size = 0, len(text)
+    while at < size:
+        start = at
+        while at < size and kind_of(text[at]) == _LETTER:
+            at += 1
+        if at > start and glyphs[start] != HIDDEN:
+            runs.append((start, at, text[start:at].lower()))
+        at += 1
+    return runs
+
+
+def _start_of_pieces(before: list[tuple[int, str]], word: str, lexicon: Lexicon) -> int:
+    """Of three or more that end with this one and make a listed word, or -1."""
+    for index in range(len(before) - 1, -1, -1):
+        start, piece = before[index]
+        word = piece + word
+        if len(piece) > SHORT_WORD_MAX_LETTERS + 1:
+            break
+        if index < len(before) - 1 and len(word) > JOINED_WORD_MIN_LETTERS and lexicon.has(word):
+            return start
+    return -1
+
+
+def _is_glued(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+    """Long and no compound, or one of the page's short words joined to a longer word."""
+    if (
+        len(word) >= GLUED_MIN_LETTERS
+        and word.strip(word[0])
+        and lexicon.longest_at(word, 0) <= SHORT_WORD_MAX_LETTERS
+    ):
+        return True
+    for cut in range(1, len(word)):
+        head, tail = word[:cut], word[cut:]
+        if len(head) > len(tail):
+            head, tail = tail, head
+        if len(head) < 2 or head not in vocabulary or len(tail) < SHORT_WORD_MAX_LETTERS:
+            continue
+        if tail in vocabulary or (len(head) <= SHORT_WORD_MAX_LETTERS and lexicon.has(tail)):
+            return True
+    return False

@@ -1,0 +1,66 @@
+"""The word lists that a page's text is looked up in."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from unicodedata import normalize
+
+from ocrtriage.language.identify import installed_for, languages_of, script_of
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, languages_in
+from ocrtriage.language.wordlist import WordList, word_list
+
+
+class Lexicon:
+    def __init__(self, languages: Sequence[str]) -> None:
+        self.languages = tuple(languages)
+        self._lists: list[WordList] = [words for words in map(word_list, languages) if words is not None]
+
+    def has(self, word: str) -> bool:
+        word = normalize("NFKC", word)
+        for words in self._lists:  # noqa: SIM110  (a loop compiles to C)
+            if words.has(word):
+                return True
+        return False
+
+    def longest_at(self, text: str, start: int) -> int:
+        """The length of the longest word that starts there, for scripts that have no spaces."""
+        longest = 0
+        for words in self._lists:
+            longest = max(longest, words.longest_at(text, start))
+        return longest
+
+
+lexicon_of = lru_cache(maxsize=64)(Lexicon)
+
+
+class LexiconChooser:
+    """By each page's own languages. A page that shows none has those of the page before."""
+
+    def __init__(self, setting: str, installed: Sequence[str]) -> None:
+        self._named = (
+            () if setting == AUTO else tuple(name for name in setting.split("+") if name in installed)
+        )
+        self._installed = installed
+        self._last: tuple[str, ...] = ()
+
+    def choose(self, text: str) -> Lexicon:
+        """The first of its languages is the page's main one. English is in every sort of text."""
+        found = (
+            installed_for(language, self._installed) for language in (*languages_of(text), *_of_scripts(text))
+        )
+        self._last = tuple(filter(None, found)) or self._last
+        english = [ENGLISH] if ENGLISH in self._installed else []
+        return lexicon_of(tuple(dict.fromkeys([*self._last, *self._named, *english])))
+
+
+def _of_scripts(text: str) -> list[str]:
+    """A language for each script that is there, however little of it."""
+    blocks = (
+        {}
+        if text.isascii()
+        else {ord(char) >> 7: char for char in sorted(set(text)) if char >= "\u0370" and char.isalpha()}
+    )
+    scripts = dict.fromkeys(map(_script_of_letter, blocks.values()))
+    return [language for script in scripts if script != LATIN for language in languages_in(script)[:1]]
+
+
+_script_of_letter = lru_cache(maxsize=4096)(script_of)
