@@ -133,14 +133,10 @@ class _PageCheck:
         point = self._reader.raster.canvas.place_of(index)
         if point is None or not self._covered:
             return None
-        _, share, place = min(
+        distance, share, place = min(
             ((*line_of(place).nearest(*point), place) for place in self._covered), key=lambda found: found[0]
         )
-        return (
-            self._look(place, share, anywhere=anywhere)
-            if line_of(place).nearest(*point)[0] < tuning.LAYER_ROW_REACH
-            else None
-        )
+        return self._look(place, share, anywhere=anywhere) if distance < tuning.LAYER_ROW_REACH else None
 
     def _look(self, place: PlacedRow, share: float, *, anywhere: bool = True) -> RowReading | None:
         """None also where that has been read."""

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pycld2
 
-from ocrtriage.language.names import ENGLISH, LATIN, SCRIPT_DATA, SCRIPTS, languages_in, languages_with_code
+from ocrtriage.language.names import LATIN, SCRIPT_DATA, SCRIPTS, languages_in, languages_with_code
 from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
@@ -59,12 +59,6 @@ def script_of(text: str) -> str:
 def installed_for(language: str, installed: Collection[str]) -> str | None:
     """The language itself, or else one of its script."""
     return next((name for name in (language, *languages_in(SCRIPTS[language])) if name in installed), None)
-
-
-def likeliest_language(text: str, installed: Collection[str]) -> str:
-    """The installed one to read it with. English if there is no telling."""
-    found = language_of(text)
-    return (found and installed_for(found, installed)) or ENGLISH
 
 
 def name_of(language: str) -> str:

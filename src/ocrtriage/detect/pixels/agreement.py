@@ -85,12 +85,9 @@ def is_sure(word: ReadWord, lexicon: Lexicon) -> bool:
     if word.text.isdigit():
         return word.confidence >= tuning.SURE_SHORT_CONFIDENCE
     listed = lexicon.has(word.text) or lexicon.has(word.text[:-1] + word.text[-1].replace("σ", "ς"))
-    if not listed:
-        return (
-            word.confidence >= tuning.SURE_UNLISTED_CONFIDENCE
-            and len(word.text) >= tuning.LONG_WORD_MIN_CHARS
-        )
     is_long = len(word.text) >= tuning.LONG_WORD_MIN_CHARS
+    if not listed:
+        return is_long and word.confidence >= tuning.SURE_UNLISTED_CONFIDENCE
     return word.confidence >= (tuning.SURE_CONFIDENCE if is_long else tuning.SURE_SHORT_CONFIDENCE)
 
 

@@ -55,11 +55,11 @@ class LineComparison:
         self, read: Sequence[LineWord], extracted: str, line_ocr: LineOcr, ask_pdfium: Callable[[], str]
     ) -> None:
         self._read, self._extracted, self._alphabet = read, extracted, line_ocr.alphabet
-        self._ask_pdfium = ask_pdfium
+        self._searchable, self._ask_pdfium = Searchable(extracted, self._alphabet), ask_pdfium
         self._words = words_read(read, line_ocr.lexicon)
         sure = [word for word in self._words if is_sure(word, line_ocr.lexicon)]
-        self.lost = self._not_in(extracted, sure)
-        self.lost = self.lost and self._not_in(ask_pdfium(), self.lost)
+        self.lost = _not_in(self._searchable, sure)
+        self.lost = self.lost and _not_in(self._from_pdfium, self.lost)
         self._alignment = align(read, extracted)
         self.mostly_lost = len(self.lost) >= tuning.WRONG_MIN_WORDS and 2 * len(self.lost) > len(sure)
         size = max(sum(len(word.text) for word in read), len(extracted) - extracted.count(" "))
@@ -70,7 +70,7 @@ class LineComparison:
         """Whether most words are there letter for letter, but spaced wrongly or backwards."""
         squeezed = "".join(plain(self._extracted).split())
         words = [word for word in self._words if not word.text.isdigit()]
-        missing = self._not_in(self._extracted, words)
+        missing = _not_in(self._searchable, words)
         moved = [word.text for word in missing if word.text in squeezed or word.text[::-1] in squeezed]
         # Line OCR puts a space or two into long names.
         least = (
@@ -84,11 +84,11 @@ class LineComparison:
             or letters_in("".join(moved)) < tuning.DISORDERED_MIN_LETTERS
         ):
             return False
-        return 2 * len(self._not_in(self._ask_pdfium(), missing)) > len(words)
+        return 2 * len(_not_in(self._from_pdfium, missing)) > len(words)
 
-    def _not_in(self, text: str, words: list[ReadWord]) -> list[ReadWord]:
-        searchable = Searchable(text, self._alphabet)
-        return [word for word in words if not searchable.finds(word.text)]
+    @cached_property
+    def _from_pdfium(self) -> Searchable:
+        return Searchable(self._ask_pdfium(), self._alphabet)
 
     def _at(self, places: range, words: Sequence[ReadWord]) -> list[ReadWord]:
         sources = self._alignment.sources
@@ -142,7 +142,7 @@ class LineComparison:
         ):
             return False
         alike = sum(at in self._alignment.agreed for at in word)
-        others = self._not_in(self._extracted, self._at(word, self._words))
+        others = _not_in(self._searchable, self._at(word, self._words))
         anchored = len(self._alignment.agreed) - alike >= tuning.LONG_WORD_MIN_CHARS
         return 2 * alike < len(word) and any(
             anchored or other.confidence >= tuning.SURE_CONFIDENCE or other.text.isdigit() for other in others
@@ -167,7 +167,7 @@ class LineComparison:
         if all(self._shown.finds(spelt[start:end]) for start, end in words_in(spelt)):
             return Outcome.AGREED
         around = self._extracted[max(word.start - 1, 0) : word.stop + 1]
-        others = self._not_in(self._extracted, self._at(word, self._words)) if self.legible else []
+        others = _not_in(self._searchable, self._at(word, self._words)) if self.legible else []
         is_piece = len(spelt) == 1 or Kind.ACCENT in map(kind_of, around)
         if any(is_piece or (" " in spelt and spelt.replace(" ", "") in other.text) for other in others):
             return Outcome.CONTRADICTED
@@ -180,3 +180,7 @@ class LineComparison:
     @cached_property
     def _shown(self) -> Searchable:
         return Searchable(" ".join(word.text for word in self._read), self._alphabet)
+
+
+def _not_in(text: Searchable, words: list[ReadWord]) -> list[ReadWord]:
+    return [word for word in words if not text.finds(word.text)]

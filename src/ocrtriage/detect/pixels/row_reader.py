@@ -98,8 +98,8 @@ class RowReader:
         words = words_read(read, line_ocr.lexicon)
         has = self._has(words, Searchable(local, line_ocr.alphabet), anywhere=not alike and anywhere)
         # A word at either end may be cut in two.
-        ends = [*words[:1], *words[-1:]]
-        cut = {word for word in ends if word.text in plain(local)}
+        ends, spelt = [*words[:1], *words[-1:]], plain(local)
+        cut = {word for word in ends if word.text in spelt}
         cut |= {
             word
             for word in ends
@@ -108,7 +108,7 @@ class RowReader:
         lost = [
             word.text
             for word in words
-            if word not in has | cut and _is_credible(word, plain(local), line_ocr, alike=alike)
+            if word not in has | cut and _is_credible(word, spelt, line_ocr, alike=alike)
         ]
         found = [
             word.text
