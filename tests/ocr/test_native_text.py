@@ -187,3 +187,22 @@ def test_markdown_keeps_lone_letters_and_the_real_spaces_of_unspaced_scripts():
         "太郎",
         "港の灯台",
     ]
+
+
+def test_a_short_hindi_word_with_a_wrong_vowel_sign_is_replaced():
+    pairs = [
+        ("सहमहत", "समिति"),
+        ("सरकनरर", "सरकारी"),
+        ("हकतनबल", "किताबों"),
+        ("यलजनन", "योजना"),
+        ("नम", "ने"),
+        ("पर", "पर"),
+    ]
+    native, read = [], []
+    for index, (own, shown) in enumerate(pairs):
+        run = WrongRun(index, index + 1, (50 * index, 0, 50 * index + 40, 10))
+        word = Word(own, 1, 50 * index + 20, 5, 40, 10, NativeMatch.VISIBLE)
+        native.append(NativeWord(word, run, 0, 0, 1, Part.CONTENT))
+        read.append(replace(word, text=shown, confidence=0.95, native_match=None))
+    lines = [Line(tuple(read), 0, "hin")]
+    assert mended(native, lines, compare(native, lines))[0].text.split() == [shown for _, shown in pairs]

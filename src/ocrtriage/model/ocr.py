@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from ocrtriage.model.results import Reason
 
+UNREAD = "\ufffd"
+"""In a font's map, the text of a glyph that could not be read."""
+
 
 class OcrStatus(StrEnum):
     """From the best to the worst."""
@@ -90,7 +93,7 @@ class NativeMatch(StrEnum):
     HIDDEN = "hidden"
 
 
-class Word(Struct, frozen=True, array_like=True, omit_defaults=True):
+class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     text: str
     confidence: float
     """From 0 to 1, as the engine reports it."""
@@ -127,7 +130,7 @@ class Line(Struct, frozen=True, array_like=True):
         return math.cos(math.radians(self.angle)), -math.sin(math.radians(self.angle))
 
 
-class WrongRun(Struct, frozen=True, array_like=True):
+class WrongRun(Struct, frozen=True, array_like=True, gc=False):
     """Native characters that do not spell what they show, and that the reading replaces."""
 
     start: int
@@ -167,7 +170,7 @@ class FontMap(Struct, frozen=True):
     name: str
     source: MapSource
     texts: dict[str, str]
-    """By code, in hexadecimal. U+FFFD marks a glyph that could not be read."""
+    """By code, in hexadecimal."""
 
 
 class RepairPlan(Struct, frozen=True):

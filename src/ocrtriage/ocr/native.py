@@ -2,18 +2,22 @@
 
 import ctypes
 import math
+import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
 from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
 from ocrtriage.pdf.document import Part, PdfiumDocument
 
-_UNITS = 1 << 20  # PDFium converts whole device units only
 _LOST = "\ufffd"
+_BREAK, _HYPHEN = _LINE_ENDS = "\0", "\uffff"
+_UNCLEAR = re.compile(f"[\r\n\x02\ufffe{_BREAK}{_HYPHEN}]")
+_WORD_OR_BREAK = re.compile(f"[^ \xa0{_BREAK}{_HYPHEN}]+{_HYPHEN}?|[{_BREAK}{_HYPHEN}]")
 
 
 class NativeWord(NamedTuple):
@@ -32,13 +36,15 @@ class NativeWord(NamedTuple):
         )
 
 
-class _Character(NamedTuple):
-    place: int
-    text: str
-    box: tuple[float, float, float, float]
-    line: int
-    word: int
+class _Style(NamedTuple):
+    """What one operator's characters share."""
+
+    hidden: bool
     font: int
+    angle: float
+
+
+_Box = tuple[float, float, float, float]
 
 
 def text_pages(
@@ -54,64 +60,127 @@ def text_pages(
 
 def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
     """In the order in which the page extracts."""
-    words = []
-    for part, page, text, first in text_pages(document, number):
-        for _, group in groupby(_characters(page, text, first), lambda char: (char.line, char.word)):
-            chars = list(group)
-            clockwise = math.degrees(pdfium.raw.FPDFText_GetCharAngle(text, chars[0].place - first))
-            words.append(_word(chars, round(-clockwise - page.get_rotation(), 1) % 360, part))
-    return words
+    return [
+        word
+        for part, page, text, first in text_pages(document, number)
+        for word in _PartReader(page, text).words(part, first)
+    ]
+
+
+def part_of(
+    item: NativeWord, start: int, stop: int, page: pdfium.PdfPage, text: pdfium.PdfTextPage
+) -> NativeWord:
+    """Some characters of a word of the page's content, as a word."""
+    shown, first, last = placing(page), item.run.start + start, item.run.start + stop
+    boxes = map(text.get_charbox, range(first, last))
+    xs, ys = zip(*(shown(*corner) for box in boxes for corner in (box[:2], box[2:])), strict=True)
+    box = _tenths(min(xs)), _tenths(min(ys)), _tenths(max(xs)), _tenths(max(ys))
+    word = _word(item.word.text[start:stop], box, item.angle, item.word.native_match)
+    return item._replace(word=word, run=WrongRun(first, last, box))
 
 
 def placing(page: pdfium.PdfPage) -> Callable[[float, float], tuple[float, float]]:
     """From the page's own coordinates to points from its top left corner, as it is shown."""
-    x, y, (width, height) = ctypes.c_int(), ctypes.c_int(), page.get_size()
-
-    def shown(own_x: float, own_y: float) -> tuple[float, float]:
-        pdfium.raw.FPDF_PageToDevice(page, 0, 0, _UNITS, _UNITS, 0, own_x, own_y, x, y)
-        return x.value * width / _UNITS, y.value * height / _UNITS
-
-    return shown
-
-
-def _characters(page: pdfium.PdfPage, text: pdfium.PdfTextPage, first: int) -> Iterator[_Character]:
-    raw, (width, height), shown = pdfium.raw, page.get_size(), placing(page)
-    line, word = first, 0
-    for index in range(text.count_chars()):
-        code = raw.FPDFText_GetUnicode(text, index)
-        char = chr(code) if 0 < code <= 0x10FFFF else _LOST
-        if char in " \xa0" or raw.FPDFText_IsGenerated(text, index) == 1:
-            line, word = line + (char == "\n"), word + 1
-            continue
-        owner = raw.FPDFText_GetTextObject(text, index)
-        if raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
-            continue
-        corners = text.get_charbox(index)
-        (left, right), (top, bottom) = map(sorted, zip(shown(*corners[:2]), shown(*corners[2:]), strict=True))
-        hyphen = raw.FPDFText_IsHyphen(text, index) == 1  # PDFium joins the next line to it
-        if right >= 0 and bottom >= 0 and left <= width and top <= height:
-            font = ctypes.cast(raw.FPDFTextObj_GetFont(owner), ctypes.c_void_p).value or 0
-            yield _Character(
-                first + index, "-" if hyphen else char, (left, top, right, bottom), line, word, font
-            )
-        line += hyphen
+    (left, bottom, right, top), rotation = page.get_bbox(), page.get_rotation()
+    if rotation in (0, 180):
+        x0, y0, way = (left, top, 1) if rotation == 0 else (right, bottom, -1)
+        return lambda x, y: (way * (x - x0), way * (y0 - y))
+    x0, y0, way = (left, bottom, 1) if rotation == 90 else (right, top, -1)
+    return lambda x, y: (way * (y - y0), way * (x - x0))
 
 
-def _word(chars: Sequence[_Character], angle: float, part: Part) -> NativeWord:
-    lefts, tops, rights, bottoms = zip(*(char.box for char in chars), strict=True)
-    left, top, right, bottom = (round(edge, 1) for edge in (min(lefts), min(tops), max(rights), max(bottoms)))
-    sides = [round(right - left, 1), round(bottom - top, 1)][:: -1 if 45 < angle % 180 < 135 else 1]
-    # PDFium gives a character past U+FFFF as two halves.
-    text = "".join(char.text for char in chars).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    word = Word(
-        text,
-        1.0,
-        round((left + right) / 2, 1),
-        round((top + bottom) / 2, 1),
-        sides[0],
-        sides[1],
+class _PartReader:
+    """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
+
+    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> None:
+        self._text, self._shown = text.raw, placing(page)
+        self._size, self._rotation = page.get_size(), page.get_rotation()
+        self._edges = [ctypes.c_double() for _ in range(4)]
+        self._styles: dict[bytes, _Style] = {}
+
+    def words(self, part: Part, first: int) -> Iterator[NativeWord]:
         # No extraction of a flagged page gives its stamps and notes, so their words count as added.
-        None if part is Part.MARKUP else NativeMatch.VISIBLE,
-    )
-    run = WrongRun(chars[0].place, chars[-1].place + 1, (left, top, right, bottom))
-    return NativeWord(word, run, chars[0].line, angle, chars[len(chars) // 2].font, part)
+        line, known = first, None if part is Part.MARKUP else NativeMatch.VISIBLE
+        for match in _WORD_OR_BREAK.finditer(self._characters()):
+            text, (start, stop) = match[0], match.span()
+            ends_line = text[-1] in _LINE_ENDS
+            if text == _BREAK:
+                box = None
+            elif box := self._whole(start, stop):
+                style = self._style(start)
+            elif seen := list(self._seen(start, text)):
+                places, chars, boxes = zip(*seen, strict=True)
+                lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+                box, text = (min(lefts), min(tops), max(rights), max(bottoms)), "".join(chars)
+                start, stop = places[0], places[-1] + 1
+                style = self._style(places[len(places) // 2])._replace(angle=self._style(start).angle)
+            if box and not style.hidden:
+                run = WrongRun(first + start, first + stop, box)
+                yield NativeWord(
+                    _word(text, box, style.angle, known), run, line, style.angle, style.font, part
+                )
+            line += ends_line
+
+    def _characters(self) -> str:
+        """One for each index. A wrong map may give any of them, so PDFium is asked which are its own."""
+        text = self._text
+        codes = map(raw.FPDFText_GetUnicode, repeat(text), range(raw.FPDFText_CountChars(text)))
+
+        def told(match: re.Match[str]) -> str:
+            if raw.FPDFText_IsGenerated(text, match.start()) == 1:
+                return _BREAK if match[0] == "\n" else " "
+            if raw.FPDFText_IsHyphen(text, match.start()) == 1:  # PDFium joins the next line to it
+                return _HYPHEN
+            return _LOST if match[0] in _LINE_ENDS else match[0]
+
+        return _UNCLEAR.sub(told, "".join([chr(code) if code <= 0x10FFFF else _LOST for code in codes]))
+
+    def _whole(self, start: int, stop: int) -> _Box | None:
+        """The box of a word that one operator shows, all of it on the page."""
+        if raw.FPDFText_CountRects(self._text, start, stop - start) != 1:
+            return None
+        raw.FPDFText_GetRect(self._text, 0, *self._edges)
+        left, top, right, bottom = box = self._box()
+        return box if 0 <= left < right <= self._size[0] and 0 <= top < bottom <= self._size[1] else None
+
+    def _seen(self, start: int, text: str) -> Iterator[tuple[int, str, _Box]]:
+        (left, top, right, bottom), (width, height) = self._edges, self._size
+        for index, char in enumerate(text, start):
+            raw.FPDFText_GetCharBox(self._text, index, left, right, bottom, top)
+            box = self._box()
+            if min(box[2:]) >= 0 and box[0] <= width and box[1] <= height and not self._style(index).hidden:
+                yield index, char, box
+
+    def _box(self) -> _Box:
+        """That which PDFium last gave, as it is shown, to a tenth of a point."""
+        left, top, right, bottom = self._edges
+        (x0, y0), (x1, y1) = self._shown(left.value, top.value), self._shown(right.value, bottom.value)
+        if x0 > x1:
+            x0, x1 = x1, x0
+        if y0 > y1:
+            y0, y1 = y1, y0
+        return _tenths(x0), _tenths(y0), _tenths(x1), _tenths(y1)
+
+    def _style(self, index: int) -> _Style:
+        owner = raw.FPDFText_GetTextObject(self._text, index)
+        if (address := bytes(owner)) not in self._styles:
+            self._styles[address] = _Style(
+                raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+                ctypes.cast(raw.FPDFTextObj_GetFont(owner), ctypes.c_void_p).value or 0,
+                round(-math.degrees(raw.FPDFText_GetCharAngle(self._text, index)) - self._rotation, 1) % 360,
+            )
+        return self._styles[address]
+
+
+def _word(text: str, box: _Box, angle: float, known: NativeMatch | None) -> Word:
+    if not text.isascii():  # PDFium gives a character past U+FFFF as two halves
+        text = text.replace(_HYPHEN, "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    left, top, right, bottom = box
+    wide, high = _tenths(right - left), _tenths(bottom - top)
+    along, across = (high, wide) if 45 < angle % 180 < 135 else (wide, high)
+    return Word(text, 1.0, _tenths((left + right) / 2), _tenths((top + bottom) / 2), along, across, known)
+
+
+def _tenths(length: float) -> float:
+    """Several times as quick as `round`."""
+    return (length * 10 + 0.5) // 1 / 10

@@ -186,6 +186,12 @@ def _start(item: NativeWord) -> int:
 
 
 def _folded(words: Sequence[Word]) -> str:
-    """Letters and digits, without what OCR cannot be sure of."""
+    """Letters and digits, without what OCR cannot be sure of. An Indic vowel sign is as good as a letter."""
     text = unicodedata.normalize("NFKD", "".join(word.text for word in words))
-    return "".join(filter(str.isalnum, text.translate(_LOOK_ALIKES).lower()))
+    return "".join(
+        char for char in text.translate(_LOOK_ALIKES).lower() if char.isalnum() or _is_vowel_sign(char)
+    )
+
+
+def _is_vowel_sign(char: str) -> bool:
+    return "\u0900" <= char <= "\u0dff" and unicodedata.category(char)[0] == "M"

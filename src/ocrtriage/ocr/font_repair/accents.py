@@ -36,12 +36,14 @@ def composed(letter: str, accent: str) -> str:
     return unicodedata.normalize("NFC", _DOTTED.get(letter, letter) + COMBINING.get(accent, accent))
 
 
+def has_loose_accents(words: Sequence[NativeWord]) -> bool:
+    return not COMBINING.keys().isdisjoint("".join(item.word.text for item in words))
+
+
 def joined_accents(
     page: pdfium.PdfPage, words: Sequence[NativeWord]
 ) -> tuple[list[NativeWord], list[WrongRun]]:
     """The words with each accent on its letter, and the runs of those that this changes."""
-    if not any(char in COMBINING for item in words for char in item.word.text):
-        return list(words), []
     text = page.get_textpage()
     joined: list[NativeWord] = []
     runs: list[WrongRun] = []

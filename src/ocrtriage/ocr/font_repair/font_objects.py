@@ -14,6 +14,7 @@ from ocrtriage.pdf.shown_text import shown_text
 from ocrtriage.pdf.to_unicode import to_unicode
 
 _DEEPEST_OBJECT = 12
+_PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
 # They say nothing of what is drawn, or change when a font is copied.
 _NOT_DRAWN = {"/Length", "/Name", "/Parent", "/Font"}
 
@@ -73,6 +74,20 @@ class FontObjects:
 def font_name(font: Object) -> str:
     name = font.get(Name.BaseFont, font.get(Name.Subtype))
     return name.unparse().decode("latin-1")[1:] if isinstance(name, Name) else ""
+
+
+def glyph_owner(font: Object) -> Object:
+    """The dictionary that describes its glyphs."""
+    descendants = font.get(Name.DescendantFonts)
+    first = descendants[0] if isinstance(descendants, Array) and len(descendants) else None
+    return first if isinstance(first, Dictionary) else font
+
+
+def has_own_glyphs(font: Object) -> bool:
+    """Otherwise each machine draws it with some font that it has."""
+    descriptor = glyph_owner(font).get(Name.FontDescriptor)
+    embedded = isinstance(descriptor, Dictionary) and any(key in descriptor for key in _PROGRAMS)
+    return embedded or font.get(Name.Subtype) == Name.Type3
 
 
 def fonts_by_key(pages: Iterable[Page]) -> list[tuple[str, Object]]:

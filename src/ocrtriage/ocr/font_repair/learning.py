@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pikepdf import Name, Object, Page, Pdf
 
 from ocrtriage.language.identify import UNLISTED
-from ocrtriage.model.ocr import FontMap, MapSource, RepairPlan
+from ocrtriage.model.ocr import UNREAD, FontMap, MapSource, RepairPlan
 from ocrtriage.ocr.engines import Engine
 from ocrtriage.ocr.font_repair.alignment import LEGIBLE, count_votes, spelling
-from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name
+from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name, has_own_glyphs
 from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
 from ocrtriage.ocr.font_repair.look_alikes import alike, is_letters, without_accents
 from ocrtriage.ocr.font_repair.probe import samples_on
@@ -20,11 +20,11 @@ from ocrtriage.ocr.font_repair.sources import sources_for
 from ocrtriage.ocr.font_repair.specimen import inked_parts
 from ocrtriage.pdf.document import PdfiumDocument
 
-UNREAD = "\ufffd"
 _WORDS_A_GLYPH, _FEWEST_WORDS = 16, 3
 _PAGES_A_GLYPH = 2
 _WORDS_BY_ROUND = (1, 2, 3)  # for each glyph that is not settled
 _CHECK_WORDS, _CHECK_SHARE, _SURE = 12, 0.8, 0.75
+_MOST_BLANKS = 4  # kinds of space in one font
 _FEW_UNREAD, _UNREAD_SHARE = 10, 0.1
 
 
@@ -98,9 +98,11 @@ class _Inventory:
             self._probe(number, page, list(counts))
 
     def _probe(self, number: int, page: Page, glyphs: Sequence[Glyph]) -> None:
-        for sample in samples_on(self._pdf, page, number, glyphs):
-            wanting = [glyph for glyph in dict.fromkeys(sample.glyphs) if len(glyph.words) < _WORDS_A_GLYPH]
-            if wanting and sample.glyphs not in self._spellings:
+        def is_wanted(word: Sequence[Glyph]) -> bool:
+            return any(len(glyph.words) < _WORDS_A_GLYPH for glyph in word)
+
+        for sample in samples_on(self._pdf, page, number, glyphs, is_wanted):
+            if sample.glyphs not in self._spellings:
                 self._spellings.add(sample.glyphs)
                 self.samples.append(sample)
                 for glyph in dict.fromkeys(sample.glyphs):
@@ -111,7 +113,25 @@ class _Inventory:
     def fonts(self) -> list[Font]:
         for font, source in self._fonts.values():
             font.sources = sources_for(source, list(font.glyphs))
+            _settle_blanks(font, source)
         return [font for font, _ in self._fonts.values()]
+
+
+def _settle_blanks(font: Font, source: Object) -> None:
+    """A blank glyph becomes a space. That must not befall letters which this machine merely cannot draw."""
+    # PDFium drops a string of nothing but blanks, so no probe has met those.
+    unmet = [code for code, glyph in font.glyphs.items() if not glyph.shape and not glyph.blank]
+    for code, part in inked_parts(source, unmet).items() if 0 < len(unmet) <= _MOST_BLANKS else ():
+        font.glyphs[code].blank = part is None
+    named = next(account.texts for account in font.sources if account.kind is MapSource.GLYPH_NAMES)
+    doubted = [
+        glyph
+        for glyph in font.glyphs.values()
+        if glyph.blank and (glyph.native or "").strip() and not named.get(glyph.code, "").isspace()
+    ]
+    if len(doubted) > _MOST_BLANKS or not has_own_glyphs(source):
+        for glyph in doubted:
+            glyph.blank = False
 
 
 def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ def alike(one: str, other: str) -> bool:
     return one == other or one.lower() == other.lower() or _folded(one) == _folded(other)
 
 
+@lru_cache(4096)
 def _folded(text: str) -> str:
     return "".join(_CLASSES.get(char, char) for char in text.translate(_AS_LATIN)).lower()
 

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import pypdfium2 as pdfium
@@ -29,8 +29,10 @@ class _Drawn(NamedTuple):
     """All in the page's own space."""
 
 
-def samples_on(pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph]) -> Iterator[Sample]:
-    """The page's different words. Its `glyphs` get their shapes."""
+def samples_on(
+    pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph], is_wanted: Callable[[Sequence[Glyph]], bool]
+) -> Iterator[Sample]:
+    """The page's different words that are wanted. Its `glyphs` get their shapes."""
     by_char = dict(zip(map(chr, _STAND_INS), glyphs, strict=False))
     with excerpt(pdf, [page]) as probe:
         for key, font in fonts_by_key(probe.pages):
@@ -45,8 +47,8 @@ def samples_on(pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph]) -> It
                 _measure(_drawn(text, index, glyph))
         seen = set()
         for start, stop in _words(found):
-            if (word := tuple(found[start:stop])) not in seen:
-                drawn = [_drawn(text, at, glyph) for at, glyph in enumerate(word, start) if glyph]
+            if (word := tuple(filter(None, found[start:stop]))) not in seen and is_wanted(word):
+                drawn = [_drawn(text, at, glyph) for at, glyph in enumerate(word, start)]
                 if sample := _sample(drawn, shown, number):
                     seen.add(word)
                     yield sample

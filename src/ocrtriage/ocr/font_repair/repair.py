@@ -1,6 +1,6 @@
 """Give pages their fonts' new maps, and check that this is all they needed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
@@ -9,18 +9,21 @@ from pikepdf import Page, Pdf
 
 from ocrtriage.detect.classify import classify
 from ocrtriage.language.identify import language_of, misread_language, word_share
-from ocrtriage.model.ocr import MapSource, OcrResult, OcrStatus, RepairPlan
+from ocrtriage.model.evidence import Evidence
+from ocrtriage.model.ocr import MapSource, OcrResult, OcrStatus, RepairPlan, WrongRun
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.model.thresholds import DetectionSettings
-from ocrtriage.ocr.font_repair.accents import joined_accents
+from ocrtriage.ocr.font_repair.accents import has_loose_accents, joined_accents
 from ocrtriage.ocr.font_repair.font_objects import apply_maps
+from ocrtriage.ocr.font_repair.gaps import parted_words
 from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.weaving import lines_of
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
+from ocrtriage.pdf.text_flow import has_false_breaks, set_across
 
 _DOUBTFUL_GLYPHS_A_WORD = 0.02
-_MOSTLY_WORDS = 0.7
+_MOSTLY_WORDS, _ACCOUNTED = 0.7, 0.8
 _NO_MORE_TO_READ = (Reason.TEXT, Reason.GOOD_OCR_LAYER)
 _PICTURES_TO_READ = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 
@@ -55,6 +58,11 @@ class RepairedPages:
         with excerpt(pdf, (pages[number] for number in plans)) as part:
             apply_maps(part, part.pages, (font_map for plan in plans.values() for font_map in plan.maps))
             file = as_file(part)
+            with PdfiumDocument(file) as mapped:
+                broken = [page for at, page in enumerate(part.pages, 1) if has_false_breaks(mapped, at)]
+            if broken:
+                set_across(part, broken)
+                file = as_file(part)
         classified = classify(file, detection, heartbeat=heartbeat).pages
         self._document = stack.enter_context(PdfiumDocument(file))
         self._pages = {n: _Mapped(plans[n], page) for n, page in zip(plans, classified, strict=False)}
@@ -81,9 +89,15 @@ class RepairedPages:
         if number not in self._pages:
             return None
         plan, classified = self._pages[number]
-        native = native_words(self._document, classified.number)
-        with self._document.page(classified.number) as page:
-            words, runs = joined_accents(page, native)
+        words, runs = native_words(self._document, classified.number), list[WrongRun]()
+        if has_loose_accents(words):
+            with self._document.page(classified.number) as page:
+                words, runs = joined_accents(page, words)
+        if classified.reason is Reason.GARBLED_TEXT and not runs:
+            with self._document.page(classified.number) as page:
+                parted, glued = parted_words(page, words, plan.languages)
+            if _account_for(glued, classified.evidence):
+                words, runs = parted, glued
         if not plan.maps and not runs:
             return None
         lines = lines_of(words)
@@ -100,10 +114,16 @@ class RepairedPages:
             repaired=True,
         )
         sound = bool(words) and _is_sound(plan, text, len(words))
-        # The detector sees the accents apart, as they stay until a copy is made.
+        # The detector sees the accents apart and the words joined, as they stay until a copy is made.
         joined = runs and not classified.evidence.pictures and _is_mostly_words(text, plan)
         clear = classified.reason in _NO_MORE_TO_READ or bool(joined and not classified.evidence.damaged)
         return _Repaired(repaired, sound, sound and clear)
+
+
+def _account_for(runs: Sequence[WrongRun], evidence: Evidence) -> bool:
+    """Whether they are about as much as the detector found wrong. If not, the page has other faults too."""
+    found = evidence.fonts.garbled_chars + evidence.fonts.misspelt_chars if evidence.fonts else 0
+    return 0 < _ACCOUNTED * min(found, evidence.chars) <= sum(run.stop - run.start for run in runs)
 
 
 def _is_sound(plan: RepairPlan, text: str, words: int) -> bool:

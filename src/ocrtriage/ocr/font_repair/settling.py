@@ -181,7 +181,7 @@ class _Ruling:
         for glyph in self._glyphs:
             if glyph.settled and glyph.text and glyph.text.lower() != glyph.text.upper():
                 by_text[glyph.text].append(glyph)
-        for text, glyphs in list(by_text.items()):
+        for text, glyphs in [item for item in by_text.items() if len(item[1]) > 1]:
             first, *others = sorted(glyphs, key=lambda glyph: self._claim(glyph, text), reverse=True)
             for glyph in others:
                 if len(text) == 1 and not same_shape(glyph, first) and not self._claim(glyph, text)[0]:

@@ -82,7 +82,9 @@ def _read(slots: Sequence[_Slot], engine: Engine, hint: str | None) -> None:
     image = Image.fromarray(np.pad(sheet, _MARGIN, constant_values=255))
     image.info["dpi"] = (_DPI, _DPI)
     rows = {row: list(group) for row, group in groupby(slots, lambda slot: slot.row)}
-    local = isinstance(engine, LocalEngine) and engine.read_prepared(prepare(np.asarray(image)), hint)
+    local = isinstance(engine, LocalEngine) and engine.read_prepared(
+        prepare(np.asarray(image), upright=True), hint
+    )
     for line in local.lines if local else engine.read(image):
         for word in line.words if line.direction[0] > 0.99 else ():
             x, row = word.x - _MARGIN, int((word.y - _MARGIN) // _ROW)

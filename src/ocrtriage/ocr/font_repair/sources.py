@@ -9,6 +9,7 @@ from fontTools.agl import toUnicode
 from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.model.ocr import MapSource
+from ocrtriage.ocr.font_repair.font_objects import glyph_owner
 from ocrtriage.ocr.font_repair.glyphs import Source
 from ocrtriage.ocr.font_repair.specimen import extracted
 from ocrtriage.pdf.objects import read_stream
@@ -68,9 +69,8 @@ def _from_program(font: Object, codes: Sequence[bytes]) -> tuple[dict[bytes, str
     """What a TrueType or OpenType program's glyph names say, and what its cmap table does."""
     from fontTools.ttLib import TTFont
 
-    descendants = font.get(Name.DescendantFonts)
-    owner = descendants[0] if isinstance(descendants, Array) and len(descendants) else font
-    descriptor = owner.get(Name.FontDescriptor) if isinstance(owner, Dictionary) else None
+    owner = glyph_owner(font)
+    descriptor = owner.get(Name.FontDescriptor)
     if not isinstance(descriptor, Dictionary) or (
         owner is not font and font.get(Name.Encoding) not in _IDENTITY
     ):

@@ -43,6 +43,8 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
 
     def score(language: str, flipped: bool, count: int = _SAMPLES) -> float:
         """Data for another script may be sure of the little that it reads."""
+        if flipped and page.upright:
+            return 0
         found = lines(language, flipped, count)
         covered = sum(word.width + word.height / 2 for line in found for word in line.words)
         sureness = mean_confidence(found) * min(1, covered / (0.7 * sum(s.shape[1] for s in strips[:count])))

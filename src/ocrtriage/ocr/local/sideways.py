@@ -18,7 +18,7 @@ def take_sideways(page: Prepared, read: Callable[[Pixels], Line]) -> tuple[Prepa
     taken: list[Box] = []
     found: list[tuple[float, Line]] = []
     turns, failures = [3, 1], 0
-    for column in sorted(_columns(page), key=lambda column: -column.height):
+    for column in sorted(() if page.upright else _columns(page), key=lambda column: -column.height):
         box = column.grown(0.25 * page.height, 0.6 * page.height, page.pixels)
         part = replace(page, pixels=box.of(page.pixels), letters=page.letters[:0], back=page.back.copy())
         part.back[:, 2] = page.back @ (box.left, box.top, 1)

@@ -51,6 +51,8 @@ class Prepared:
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
     """These two are erased here, and given as they lie on that picture."""
+    upright: bool = False
+    """All its writing is known to be."""
 
     @cached_property
     def rows(self) -> list[Box]:
@@ -103,16 +105,16 @@ class Prepared:
         ]
 
 
-def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
+def prepare(grey: Pixels, *, columns: bool = False, upright: bool = False) -> Prepared | None:
     """None if it shows nothing like a letter. With `columns`, writing that runs down is left so."""
     pixels = evened(grey)
     marks = find_marks(pixels)
     height = letter_height(marks[~are_dots(pixels, marks)]) or letter_height(marks)
     if height is None or not len(letters := letters_among(marks, height)):
         return None
-    sideways = directions(letters, height).sum() < 0
+    sideways = not upright and directions(letters, height).sum() < 0
     skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
-    angle = (skew if abs(skew) >= _MIN_SKEW else 0) + (90 if sideways and not columns else 0)
+    angle = (skew if abs(skew) >= _MIN_SKEW and not upright else 0) + (90 if sideways and not columns else 0)
     forth, size = _placing(writing_among(marks, height), height, angle)
     straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
     scale = math.hypot(*forth[0, :2])
@@ -129,9 +131,8 @@ def prepare(grey: Pixels, *, columns: bool = False) -> Prepared | None:
     for dot in map(Box._make, dots.tolist()):  # they would read as long strings of letters
         dot.grown(1, 1, pixels).of(pixels)[:] = 255
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
-    return Prepared(
-        pixels, letters_among(marks, height), height, back, erased, centres.tolist(), _restored(grids, back)
-    )
+    letters = letters_among(marks, height)
+    return Prepared(pixels, letters, height, back, erased, centres.tolist(), _restored(grids, back), upright)
 
 
 def _restored(grids: Iterable[Grid], back: Pixels) -> list[Grid]:
