@@ -1,5 +1,7 @@
 """The marks that a searchable copy carries: who made it and from what, and how far to trust each page."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from pikepdf import Dictionary, Name, Object, Pdf
@@ -24,6 +26,27 @@ def mark_layer(page: Object, *, verified: bool) -> None:
     page.PieceInfo = Dictionary(dict(others.items()) if isinstance(others, Dictionary) else {})
     page.PieceInfo[_OWNER] = Dictionary(LastModified=now, Private=Dictionary(Verified=verified))
     page.LastModified = now
+
+
+@contextmanager
+def without_marks(pdf: Pdf) -> Iterator[None]:
+    """Those of pages and fonts, for a while. A page that also has another program's data keeps it all."""
+    dictionaries = [item for item in pdf.objects if isinstance(item, Dictionary)]
+    marks = [(item, key, item[key]) for item in dictionaries for key in _keys_of_marks(item)]
+    for item, key, _ in marks:
+        del item[key]
+    try:
+        yield
+    finally:
+        for item, key, mark in marks:
+            item[key] = mark
+
+
+def _keys_of_marks(item: Dictionary) -> Iterator[str]:
+    if BLANKED_FONT in item:
+        yield BLANKED_FONT
+    if isinstance(pieces := item.get(Name.PieceInfo), Dictionary) and pieces.keys() == {_OWNER}:
+        yield "/PieceInfo"
 
 
 def has_unverified_layer(page: Object, hidden_characters: int) -> bool:

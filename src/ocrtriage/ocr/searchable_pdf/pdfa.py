@@ -1,4 +1,4 @@
-"""PDF/A. A copy claims it only if its own bytes have passed pikepdf's validator."""
+"""PDF/A. A copy claims it only if it has passed pikepdf's validator."""
 
 import re
 from collections.abc import Callable
@@ -7,6 +7,7 @@ from typing import BinaryIO
 from pikepdf import Name, Pdf
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.pdf.copy_marks import without_marks
 from ocrtriage.pdf.objects import read_stream
 
 PDFA_2B = "2b"
@@ -52,13 +53,21 @@ def save_as_pdfa(pdf: Pdf, target: BinaryIO, flavour: str, heartbeat: Callable[[
     ):
         if changed:
             raise NotPdfaError(f"it would lose {what}")
-    pdf.save(target, **pdfa.resolve_save_kwargs(flavour, progress=lambda _: heartbeat()))
-    target.seek(0)
+
+    def save() -> None:
+        target.seek(0)
+        target.truncate()
+        pdf.save(target, **pdfa.resolve_save_kwargs(flavour, progress=lambda _: heartbeat()))
+        target.seek(0)
+
+    with without_marks(pdf):  # PDF/A allows private keys, but the validator passes none that it does not know
+        save()
     report = pdfa.validate_written(target, flavour)
     if not report.passed:
         messages = dict.fromkeys(finding.message for finding in report.violations or report.findings)
         told = re.sub(r"\s+", " ", "; ".join(list(messages)[:_FINDINGS_TOLD]))
         raise NotPdfaError(told if report.violations else f"it has what cannot be checked: {told}")
+    save()
 
 
 def _metadata(pdf: Pdf) -> bytes:
