@@ -1,18 +1,20 @@
 """One file's pages, with their evidence."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ocrtriage.archive.session import CatalogSession
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result
 from ocrtriage.detect import identity
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs import draw as draw_page
 from ocrtriage.jobs.draw import Pictures
 from ocrtriage.jobs.session import FileSession
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location
+from ocrtriage.model.ocr import FontMap, MapSource
 from ocrtriage.model.results import PageResult, Result
 from ocrtriage.model.unpack_limits import shares
 from ocrtriage.settings import Settings, load_passwords, unpack_limits_of
@@ -22,12 +24,35 @@ _SEPARATOR = MEMBER_SEPARATOR.decode()
 
 
 @dataclass(frozen=True)
+class RepairedFont:
+    name: str
+    source: MapSource
+    pages: list[int]
+    texts: dict[str, str]
+    """As in a `FontMap`, for all of these pages."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     location: Location
     result: Result
     """With reviewers' answers applied."""
     overridden: frozenset[int] = frozenset()
     """The pages whose reason is not the detector's."""
+    font_maps: Mapping[int, Sequence[FontMap]] = field(default_factory=dict)
+    """By page, as `ocr` stored them."""
+
+    def repaired_fonts(self, pages: Iterable[int]) -> list[RepairedFont]:
+        fonts: dict[tuple[str, MapSource], RepairedFont] = {}
+        for page in pages:
+            for found in self.font_maps.get(page, ()):
+                font = RepairedFont(found.name, found.source, [], {})
+                font = fonts.setdefault((found.font, found.source), font)
+                font.pages.append(page)
+                font.texts.update(found.texts)
+        return [
+            replace(font, texts=dict(sorted(font.texts.items()))) for font in fonts.values() if font.texts
+        ]
 
     def members(self) -> Iterator[tuple[Location, Result]]:
         """At every depth, each container before what it holds."""
@@ -48,7 +73,9 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
     with Catalog(settings.catalog) as catalog, CatalogSession(catalog, settings, passwords) as session:
         found = _explain(session, os.fspath(name))
         pages = frozenset(page for sha256, page in session.overridden if sha256 == found.result.sha256)
-        return Explanation(found.location, found.result, pages)
+        readings = best_result_ids(catalog, found.result.sha256 or "")
+        maps = {page: load_ocr_result(catalog, reading).font_maps for page, reading in readings.items()}
+        return Explanation(found.location, found.result, pages, maps)
 
 
 def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Pictures:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ocrtriage.archive.explain import Explanation, draw, explain
+from ocrtriage.archive.explain import Explanation, RepairedFont, draw, explain
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.rows import Row, verdict_fields
@@ -15,11 +15,13 @@ from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import show, styled
 from ocrtriage.detect.describe import describe
 from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.model.ocr import UNREAD
 from ocrtriage.model.results import PageResult, Result, Verdict
 from ocrtriage.settings import Settings, load_settings
 from ocrtriage.wording import counted, page_ranges, printable, shown_path
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
+_CODES_SHOWN = 8
 
 
 @click.command("explain")
@@ -42,7 +44,8 @@ def command(
     """Show each page's verdict and the evidence for it.
 
     FILE is a path or s3://bucket/key. It need not have been scanned. A file inside a file is
-    named as `scan` shows it, such as 'mail.eml!/scans.zip!/a.pdf'.
+    named as `scan` shows it, such as 'mail.eml!/scans.zip!/a.pdf'. Once `ocr` has repaired a
+    garbled font, its map is shown too.
 
     \b
     Example:
@@ -57,7 +60,9 @@ def command(
     if as_json:
         rows = [_page_row(page, explanation) for page in pages]
         members = [verdict_fields(*member) for member in explanation.members()]
-        fields = verdict_fields(explanation.location, result) | {"pages": rows, "members": members}
+        fonts = list(map(_font_row, explanation.repaired_fonts(page.number for page in pages)))
+        fields = verdict_fields(explanation.location, result)
+        fields |= {"pages": rows, "members": members, "repaired_fonts": fonts}
         sys.stdout.buffer.write(json_line(fields))
     else:
         show(_lines(explanation, pages))
@@ -105,6 +110,21 @@ def _page_row(page: PageResult, explanation: Explanation) -> Row:
     }
 
 
+def _font_row(font: RepairedFont) -> Row:
+    return {"name": font.name, "source": font.source.name.lower(), "pages": font.pages, "map": font.texts}
+
+
+def _font_lines(font: RepairedFont) -> Iterator[str]:
+    pages = f"{'page' if len(font.pages) == 1 else 'pages'} {page_ranges(font.pages)}"
+    yield f"  {printable(font.name)}, {pages}: {counted(len(font.texts), 'code')}, told by {font.source}"
+    # Letters say more of a map than the signs that its first codes tend to be.
+    shown = sorted(font.texts.items(), key=lambda entry: not entry[1].isalpha())[:_CODES_SHOWN]
+    entries = [f"{code} -> {printable(text) if text.strip() else 'space'}" for code, text in shown]
+    yield "    " + ", ".join(entries) + (", ..." if len(font.texts) > len(shown) else "")
+    if unread := list(font.texts.values()).count(UNREAD):
+        yield f"    {counted(unread, 'code')} could not be read"
+
+
 def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[str]:
     result = explanation.result
     yield click.style(shown_path(explanation.location), bold=True)
@@ -122,6 +142,9 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
         if page.number in explanation.overridden:
             settled = "A reviewer's answer overrides the detector's."
         yield "  " + click.style(settled, dim=True)
+    if fonts := explanation.repaired_fonts(page.number for page in pages):
+        yield from ("", "Repaired fonts (--json gives the whole maps):")
+        yield from (line for font in fonts for line in _font_lines(font))
     if result.members:
         yield from ("", "Members:")
     for location, member in explanation.members():
