@@ -1,18 +1,22 @@
+import subprocess
 from io import BytesIO
 
 import pikepdf
 import pytest
 from pikepdf import Dictionary, Name
-from PIL import ImageChops, ImageStat
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
 from support.scans import LETTER, as_file, digital, joined, scan, write_on
+from support.small_pdfs import CASES
 
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
 from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.ocr.searchable_pdf.checks import gives_words
 from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
 from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.native_text import native_text
 
 WORDS = " ".join(LETTER).split()
 JUNK = "qzx wvk jjy pqz xxv kkq zzw vvj qqx wwk zzq"
@@ -128,3 +132,93 @@ def test_tags_stay(copy_of, reason):
     pdf.Root.StructTreeRoot = Dictionary(K=Dictionary(S=Name.Figure, Pg=pdf.pages[0].obj, K=0))
     copy, _ = copy_of(pdf, reason)
     assert copy.Root.StructTreeRoot.K.Pg.objgen == copy.pages[0].objgen
+
+
+def poppler_words(path):
+    return subprocess.check_output(["pdftotext", path, "-"], encoding="utf-8").split()
+
+
+def wide_scan(turn):
+    """Lines as long as a letter's, and so with as much to climb."""
+    image = Image.new("L", (1650, 300), 255)
+    for index in range(4):
+        line = " ".join(LETTER[index % 2 * 2 :][:2])
+        ImageDraw.Draw(image).text((60, 60 + 44 * index), line, font=ImageFont.load_default(32), fill=0)
+    image.rotate(turn, Image.Resampling.BICUBIC, True, fillcolor=255).save(
+        file := BytesIO(), "PDF", resolution=200
+    )
+    return pikepdf.open(file)
+
+
+@pytest.mark.parametrize("turn", [0.6, -1])
+def test_poppler_reads_a_slightly_skewed_scan_in_order(copy_of, turn):
+    copy, words = copy_of(wide_scan(turn))
+    assert words == poppler_words(copy.filename) == WORDS * 2
+
+
+def test_poppler_gets_whole_words_from_a_steep_scan(copy_of):
+    copy, words = copy_of(wide_scan(3))
+    assert words == WORDS * 2
+    assert sorted(poppler_words(copy.filename)) == sorted(words)
+
+
+def reading(*lines, outcome=OcrStatus.VERIFIED):
+    return OcrResult(page=1, engine="", outcome=outcome, lines=lines)
+
+
+def test_words_whose_boxes_overlap_stay_apart(tmp_path):
+    texts = ["under", "the", "market", "a", "roof"]
+    line = Line(tuple(Word(text, 0.9, 60 + 28 * index, 40, 34, 12) for index, text in enumerate(texts)))
+    with (tmp_path / "copy.pdf").open("w+b") as copy:
+        write_copy(as_file(scan()), "0" * 64, [(Reason.SCANNED, reading(line))], copy)
+    assert poppler_words(tmp_path / "copy.pdf") == texts
+
+
+def test_lines_that_run_up_the_page_stay_apart(copy_of):
+    assert copy_of(scan(turn=90))[1] == WORDS
+    pdf = digital("")
+    pdf.pages[0].MediaBox = [0, 0, 500, 400]
+    [font] = pdf.pages[0].Resources.Font.keys()
+    lines = "".join(f"({line}) ' " for line in LETTER)
+    pdf.pages[0].Contents = pdf.make_stream(f"BT {font} 10 Tf 14 TL 0 1 -1 0 50 50 Tm {lines} ET".encode())
+    assert native_text(PdfiumDocument(as_file(pdf)), 1).splitlines() == list(LETTER)
+
+
+def test_a_page_that_is_measured_in_inches_gives_its_words(copy_of):
+    pdf = scan()
+    page = pdf.pages[0]
+    page.MediaBox, page.UserUnit = [edge / 72 for edge in page.mediabox], 72
+    page.contents_add(b"0.0138889 0 0 0.0138889 0 0 cm\n", prepend=True)
+    with PdfiumDocument(source := as_file(pdf)) as original:
+        read = recognise_page(original, 1, open_engine(), dpi=150)
+    write_copy(source, "0" * 64, [(Reason.SCANNED, read)], copy := BytesIO())
+    assert subprocess.check_output(["pdftotext", "-", "-"], input=copy.getvalue()).decode().split() == WORDS
+
+
+def test_a_scan_that_a_type_3_glyph_draws_is_read():
+    content = (CASES.parent / "fixtures/faults/type3_scan_glyph.pdf").read_bytes()
+    read = recognise_page(PdfiumDocument(BytesIO(content)), 1, open_engine(), reason=Reason.SCANNED, dpi=150)
+    assert len(list(read.words)) > 100
+
+
+def test_a_copy_must_give_its_layer_whole_and_not_ocrs_spelling_of_native_words():
+    copy = PdfiumDocument(as_file(digital("Morin Heights neverknow flood zones")))
+
+    def line(text, **fields):
+        return Line(tuple(Word(word, 0.6, 0, 0, 1, 1, **fields) for word in text.split()))
+
+    misread, sound = line("Mofin Helghts flaod", native_match=NativeMatch.VISIBLE), line("flood zones")
+    assert gives_words(copy, reading(misread, sound), [sound])
+    assert not gives_words(copy, reading(glued := line("never know flood zones")), [glued])
+
+
+def test_silenced_text_keeps_its_place_among_the_tags(copy_of):
+    pdf = scan()
+    page = pdf.pages[0]
+    picture = page.Contents.read_bytes()
+    page.contents_add(b"/P <</MCID 7 /ActualText (junk)>> BDC ")
+    write_on(pdf, 1, JUNK, at=(20, 60))
+    page.contents_add(b" EMC " + picture)
+    copy, words = copy_of(pdf, Reason.GARBLED_TEXT)
+    [span] = pikepdf.parse_content_stream(copy.pages[0], "BDC")
+    assert (words, dict(span.operands[1])) == (WORDS, {"/MCID": 7})

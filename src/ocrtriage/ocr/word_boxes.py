@@ -10,7 +10,7 @@ def scaled(lines: Sequence[Line], factor: float) -> list[Line]:
     """The lines in other units, with no more digits than are worth storing."""
 
     def scale(word: Word) -> Word:
-        x, y, width, height = (round(n * factor, 1) for n in (word.x, word.y, word.width, word.height))
+        x, y, width, height = (_rounded(n, factor) for n in (word.x, word.y, word.width, word.height))
         return Word(word.text, round(word.confidence, 2), x, y, width, height)
 
     return [Line(tuple(map(scale, line.words)), round(line.angle, 1), line.language) for line in lines]
@@ -18,10 +18,15 @@ def scaled(lines: Sequence[Line], factor: float) -> list[Line]:
 
 def scaled_grid(grid: Grid, factor: float) -> Grid:
     def scale(*lengths: float) -> tuple[float, ...]:
-        return tuple(round(length * factor, 1) for length in lengths)
+        return tuple(_rounded(length, factor) for length in lengths)
 
     x, y = scale(grid.x, grid.y)
     return Grid(x, y, round(grid.angle, 2), scale(*grid.columns), scale(*grid.rows))
+
+
+def _rounded(length: float, factor: float) -> float:
+    """To a tenth, or to a pixel where that is finer, as on a page that is measured in inches."""
+    return round(length * factor, max(1, math.ceil(-math.log10(factor))))
 
 
 def joined(first: Word, second: Word, angle: float = 0) -> Word:

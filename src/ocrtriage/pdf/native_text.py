@@ -1,20 +1,37 @@
 """A page's native text: all that can be had without OCR."""
 
+import math
+
+import pypdfium2 as pdfium
+
 from ocrtriage.pdf.annotations import annotation_page, drawn_values
 from ocrtriage.pdf.document import PdfiumDocument
 
 # PDFium marks a hyphen at the end of a line, and joins the lines.
 _TIDY = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\r": "\n", "\0": ""})
+_SAMPLES = 40
 
 
 def native_text(document: PdfiumDocument, number: int, *, annotations: bool = True) -> str:
     """With what its form fields show, and with `annotations` also what its stamps and notes do."""
     with document.shown_page(number) as page, annotation_page(page, number, markup=annotations) as flattened:
-        content = page.get_textpage().get_text_bounded()
+        content = _within_page(page.get_textpage())
         added = flattened.get_textpage().get_text_bounded() if flattened else ""
         drawn = _unspaced(added)
         undrawn = [value for value in drawn_values(page) if _unspaced(value) not in drawn]
     return "\n".join(filter(None, [content, added, *undrawn])).replace("\r\n", "\n").translate(_TIDY)
+
+
+def _within_page(text: pdfium.PdfTextPage) -> str:
+    """PDFium's bounded text joins lines that start at one height, which all do if they run up or down."""
+    bounded: str = text.get_text_bounded()
+    count = text.count_chars()
+    angles = (pdfium.raw.FPDFText_GetCharAngle(text, at) for at in range(0, count, count // _SAMPLES + 1))
+    runs_across = [abs(math.cos(angle)) > 0.5 for angle in angles]
+    if 2 * sum(runs_across) < len(runs_across):
+        whole: str = text.get_text_range()
+        return whole if _unspaced(whole) == _unspaced(bounded) else bounded
+    return bounded
 
 
 def _unspaced(text: str) -> str:

@@ -1,5 +1,6 @@
 """Draw a page with as many dots as it has to give. Its size in points may mean nothing."""
 
+import ctypes
 import math
 
 import pypdfium2 as pdfium
@@ -10,6 +11,7 @@ from ocrtriage.pdf.document import MAX_PIXELS, POINTS_PER_INCH, PdfiumDocument
 _SHORTEST_PAGE, _LONGEST_PAGE = 200, 1300  # points. Other sizes come of wrong units as often as not.
 _USUAL_PAGE = 842
 _PICTURE_SHARE, _SCAN_SHARE = 0.02, 0.5
+_PICTURE_GLYPH = 0.1  # of the page's side
 _LEAST_SIDE = 1600  # pixels: text may be drawn over a coarse picture
 
 
@@ -20,11 +22,21 @@ def render(document: PdfiumDocument, number: int, dpi: float, *, text: bool = Tr
         scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
         if not text:
             for item in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
-                pdfium.raw.FPDFPageObj_SetIsActive(item, False)
+                pdfium.raw.FPDFPageObj_SetIsActive(item, _is_picture(item, min(width, height)))
         # Just under, or the size is rounded up and every pixel of a scan is resampled.
         image: Image = page.render(scale * (1 - 1e-6), grayscale=True).to_pil().convert("L")
     image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
     return image
+
+
+def _is_picture(text: pdfium.PdfObject, page_side: float) -> bool:
+    """A Type 3 glyph may draw anything, a whole scan too. Only such a font has no program, nor a stand-in."""
+    left, bottom, right, top = text.get_bounds()
+    if min(right - left, top - bottom) < _PICTURE_GLYPH * page_side:
+        return False
+    font, size = pdfium.raw.FPDFTextObj_GetFont(text), ctypes.c_size_t()
+    pdfium.raw.FPDFFont_GetFontData(font, None, 0, size)
+    return not size.value
 
 
 def _scale(page: pdfium.PdfPage, dpi: float) -> float:

@@ -1,14 +1,17 @@
 """What is proved of each copy before it is kept."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
+from ocrtriage.language.identify import UNLISTED
 from ocrtriage.language.letters import bare_letters
-from ocrtriage.model.ocr import Word
+from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
 
 _SIDE = 1200  # pixels
-_FOUND_SHARE = 0.95
+_NEARLY_ALL, _MOST = 0.95, 0.75
+_NOT_IN_A_WORD = re.compile(r"[\s!-/:-@\[-`{-~]+")
 
 
 def draws_the_same(original: PdfiumDocument, copy: PdfiumDocument, number: int) -> bool:
@@ -24,8 +27,25 @@ def _drawn(document: PdfiumDocument, number: int) -> tuple[object, bytes] | None
         return None
 
 
-def gives_words(copy: PdfiumDocument, number: int, words: Iterable[Word]) -> bool:
-    """Nearly all, since PDFium drops a word that lies on its double, and parts some that run both ways."""
-    text = bare_letters(native_text(copy, number))
-    found = [letters in text for word in words if (letters := bare_letters(word.text))]
-    return found.count(False) <= max(1, (1 - _FOUND_SHARE) * len(found)) and (any(found) or not found)
+def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[Line]) -> bool:
+    """Nearly all, since PDFium drops a word that lies on its double, and parts some that run both ways.
+
+    The layer's words must come whole. How native ones are spaced is not the copy's doing, and nor is OCR's
+    own spelling of a word that the page already has.
+    """
+    text = native_text(copy, read.page)
+    terms, letters = set(_terms(text)), bare_letters(text)
+    added = [terms.issuperset(parts) for line in layer for word in line.words if (parts := _terms(word.text))]
+    kept = [own in letters for word in read.words if word.is_native and (own := bare_letters(word.text))]
+    # What OCR makes of rules and patterns lies in heaps. Such a page stays flagged, so the copy may stand.
+    share = _NEARLY_ALL if read.outcome is OcrStatus.VERIFIED else _MOST
+    return _enough(added, share) and _enough(kept, _NEARLY_ALL)
+
+
+def _terms(text: str) -> list[str]:
+    """Where a script has no spaces, each character is one."""
+    return list(filter(None, map(bare_letters, _NOT_IN_A_WORD.split(UNLISTED.sub(r" \g<0> ", text)))))
+
+
+def _enough(found: Sequence[bool], share: float) -> bool:
+    return found.count(False) <= max(1, (1 - share) * len(found)) and (any(found) or not found)

@@ -3,8 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from pikepdf import Matrix, Name, Rectangle
@@ -13,6 +12,8 @@ from ocrtriage.model.ocr import Line, Word
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
 
 _CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.2  # of a line, in font sizes
+_STEEPEST_STAIR = 12  # degrees
+_LEAST_GAP, _NARROWEST = 0.2, 0.15  # between words, and of a character, in font sizes
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 _LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")
 
@@ -46,40 +47,57 @@ def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
     words = sorted((word for word in line.words if word.text), key=start)
     if not words:
         return
-    size = max(sorted(word.height for word in words)[len(words) * 3 // 4], 1)
+    size = sorted(word.height for word in words)[len(words) * 3 // 4] or 1
     usual = median(map(middle, words))
     left, right = start(words[0]), start(words[-1]) + words[-1].width
-    turn = math.radians(_levelling(line.angle, right - left, size))
-    ex, ey = dx * math.cos(turn) + dy * math.sin(turn), dy * math.cos(turn) - dx * math.sin(turn)
+    line_angle, word_angle = _levelled(line.angle, right - left, size)
+    (ex, ey), (ux, uy) = _direction(line_angle), _direction(word_angle)
     centre_x, centre_y = (left + right) / 2 * dx - usual * dy, (left + right) / 2 * dy + usual * dx
-    yield f"BT 3 Tr {name} {size:.2f} Tf"
-    for word, following in zip_longest(words, words[1:]):
-        text, width, space = _in_visual_order(word.text), word.width, " "
-        if following is None:
-            space = ""
-        elif (
-            _UNSPACED.match(word.text[-1] + following.text[0])
-            and start(following) - start(word) < width + size
-        ):
-            width, space = start(following) - start(word), ""
-        along, off_line = start(word) - (left + right) / 2, middle(word) - usual
-        across = (off_line if abs(off_line) >= size / 2 else 0) + (ASCENT - 0.5) * size
-        x, y = centre_x + along * ex - across * ey, centre_y + along * ey + across * ex
-        yield (
-            f"{ex:.5f} {ey:.5f} {ey:.5f} {-ex:.5f} {x:.2f} {y:.2f} Tm"
-            f" {100 * max(width, 1) / (len(text) * ADVANCE * size):.1f} Tz {font.encode(text + space)} Tj"
-        )
+    # With the size in the matrix, PDFium takes no step of under an em for a new line.
+    yield f"BT 3 Tr {name} 1 Tf"
+    for word, (begin, width, space) in zip(words, _spans(words, list(map(start, words)), size), strict=True):
+        text, off_line = _in_visual_order(word.text), middle(word) - usual
+        along, across = begin + (width - left - right) / 2, off_line if abs(off_line) >= size / 2 else 0
+        x = centre_x + along * ex - across * ey - width / 2 * ux - (ASCENT - 0.5) * size * uy
+        y = centre_y + along * ey + across * ex - width / 2 * uy + (ASCENT - 0.5) * size * ux
+        matrix = " ".join(f"{entry:.3f}" for entry in (size * ux, size * uy, size * uy, -size * ux, x, y))
+        stretch = 100 * width / (len(text) * ADVANCE * size)
+        yield f"{matrix} Tm {stretch:.1f} Tz {font.encode(text + space)} Tj"
     yield "ET"
 
 
-def _levelling(angle: float, length: float, size: float) -> float:
-    """Degrees to turn a line by. Poppler breaks up one that climbs half its size, and mixes the pieces.
+def _spans(words: Sequence[Word], starts: Sequence[float], size: float) -> Iterator[tuple[float, float, str]]:
+    """Each word's start and width, and the space after it. Poppler joins words whose boxes touch.
 
-    A steeper line is left as it is, since its words would no longer lie on their pictures.
+    The last has a space too, since PDFium may give no line break on a page that is turned.
+    """
+    free = -math.inf
+    for word, start, following, next_start in zip(
+        words, starts, [*words[1:], None], [*starts[1:], math.inf], strict=True
+    ):
+        begin, end, gap = max(start, free), start + word.width, _LEAST_GAP * size
+        if following and _UNSPACED.match(word.text[-1] + following.text[0]) and next_start < end + size:
+            end, gap = next_start, 0
+        width = max(min(end, next_start - gap) - begin, _NARROWEST * size * len(word.text))
+        free = begin + width + gap
+        yield begin, width, " " if gap else ""
+
+
+def _levelled(angle: float, length: float, size: float) -> tuple[float, float]:
+    """The angle to set a line at, and that of each of its words.
+
+    Poppler breaks up a line that climbs half its size, even within words, and mixes the pieces. A line too
+    steep to be levelled, because its words would leave their pictures, becomes a stair of level words.
     """
     skew = (angle + 45) % 90 - 45
     climb = abs(math.sin(math.radians(skew))) * length / size
-    return skew * (_CLIMB_KEPT / climb - 1) if _CLIMB_KEPT < climb <= _CLIMB_LEVELLED else 0
+    if climb > _CLIMB_LEVELLED:
+        return angle, angle - skew if abs(skew) <= _STEEPEST_STAIR else angle
+    return angle - skew * (1 - _CLIMB_KEPT / max(climb, _CLIMB_KEPT)), angle - skew
+
+
+def _direction(angle: float) -> tuple[float, float]:
+    return Line((), angle).direction
 
 
 def _in_visual_order(word: str) -> str:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import BinaryIO
 
 import pikepdf
@@ -28,6 +28,7 @@ from ocrtriage.pdf.copy_marks import mark_copy, mark_layer
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.glyphless import GlyphlessFont
 from ocrtriage.pdf.shown_text import with_resource
+from ocrtriage.pdf.text_flow import has_false_breaks, set_across
 
 
 class CopyRefusedError(OcrtriageError):
@@ -71,6 +72,8 @@ class _Copy:
     heartbeat: Callable[[], None]
     only_added_to: set[int] | None = None
     """Pages that keep their wrong text. If there are any, no font gets a new map, since pages share them."""
+    layers: dict[int, list[Line]] = field(default_factory=dict)
+    """By page, as they were last written."""
 
     def write(self, *, pdfa: bool) -> str | None:
         """A copy stays PDF/A, as its original is, if it can. Gives the reason if it cannot."""
@@ -81,7 +84,7 @@ class _Copy:
                 return None
             drop_claims(pdf, pdfa=False, pdfua=self._edit(pdf))
             try:
-                save_as_pdfa(pdf, self._emptied_target(), flavour, self.heartbeat)
+                save_as_pdfa(pdf, self.target, flavour, self.heartbeat)
             except NotPdfaError as error:
                 why_not = str(error)
             else:
@@ -98,7 +101,7 @@ class _Copy:
         with self._written() as copy:
             for _, read in self.pages:
                 self.heartbeat()
-                if read.page not in found and not gives_words(copy, read.page, read.words):
+                if read.page not in found and not gives_words(copy, read, self.layers[read.page]):
                     found[read.page] = "not give its words"
         return found
 
@@ -151,11 +154,11 @@ class _Copy:
             mapped = [read for _, read in self.pages if read.font_maps]
             apply_maps(pdf, (pages[r.page - 1] for r in mapped), (m for r in mapped for m in r.font_maps))
         font, font_object, blanked = GlyphlessFont(), pdf.make_indirect(Dictionary()), BlankedFonts(pdf)
-        name, layers = Name(f"/OCR-{secrets.token_hex(4)}"), 0
+        name = Name(f"/OCR-{secrets.token_hex(4)}")
         for reason, read in self.pages:
             self.heartbeat()
             page = pages[read.page - 1]
-            lines = self._lines(pdf, page, reason, read, blanked)
+            lines = self.layers[read.page] = self._lines(pdf, page, reason, read, blanked)
             verified = read.outcome is OcrStatus.VERIFIED
             if lines or not verified:
                 mark_layer(page.obj, verified=verified)
@@ -165,12 +168,12 @@ class _Copy:
                 page.Resources = with_resource(page.resources, Name.Font, name, font_object)
                 # In front, where no state that the page's own content leaves behind can move it.
                 page.contents_add(layer(lines, box, rotation, font, name), prepend=True)
-                layers += 1
+        set_across(pdf, [pages[r.page - 1] for _, r in self.pages if has_false_breaks(self.original, r.page)])
         blanked.finish()
         for key, value in font.font(pdf, embedded=True).items():
             font_object[key] = value
         mark_copy(pdf, self.sha256)
-        return layers > 0
+        return any(self.layers.values())
 
     def _lines(
         self, pdf: pikepdf.Pdf, page: pikepdf.Page, reason: Reason, read: OcrResult, blanked: BlankedFonts
