@@ -2,7 +2,7 @@
 
     python scripts/add_released_format.py
 
-It holds a small archive, its catalog, its copies and an export of every kind.
+It holds a small archive, its catalog, its copies, a backup and an export of every kind.
 tests/catalog/test_released_formats.py runs on every such file.
 """
 
@@ -33,6 +33,7 @@ SCANS = {
     "sub/second.pdf": "boathouse",
     "deleted.pdf": "warehouse",
     "redacted.pdf": "gatehouse",
+    "replaced.pdf": "clubhouse",
 }
 EXPORTS = {
     "files.jsonl": [],
@@ -63,6 +64,7 @@ def fill(archive):
     (archive.folder / "deleted.pdf").unlink()
     archive.add("redacted.pdf", text_pdf(1))
     archive.scan(*passwords).run("audit")
+    archive.run("replace", archive.folder / "replaced.pdf", "--backup", archive.root / "backup", "--yes")
     with Catalog(archive.catalog) as catalog:
         page = PageKey(hashlib.sha256((archive.folder / "minutes.pdf").read_bytes()).hexdigest(), 1)
         store_label(catalog, page, Label(Answer.NEEDS_OCR, 1.7e9))

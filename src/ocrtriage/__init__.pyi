@@ -4,9 +4,11 @@ from .api.extraction import extract
 from .api.inspection import inspect
 from .archive.audit.statement import AuditPage, Statement
 from .archive.copies.following import CopyReport
+from .archive.end_state import EndState, OpenCause
 from .archive.exports.export import ExportReport
 from .archive.forget import Forgotten
 from .archive.ocr.plan import Estimate, OcrReport, TierEstimate
+from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
 from .archive.search import Hit, SearchResults
 from .archive.status import Answers, Cause, Copies, Example, LastRun, Place, Status, WholeCatalog
@@ -21,7 +23,7 @@ from .model.evidence import Evidence
 from .model.locations import Location, NoticeKind, Remark
 from .model.ocr import OcrStatus, Tier
 from .model.progress import Progress
-from .model.records import FileRecord, PageRecord
+from .model.records import FileRecord, PageRecord, SearchableCopy
 from .model.results import Member, PageResult, Problem, Reason, Result, TextSource, Verdict
 from .settings import Settings, load_settings
 from .text.markdown.records import PageMarkdown
@@ -38,6 +40,7 @@ __all__ = [
     "Counts",
     "Detection",
     "Document",
+    "EndState",
     "Estimate",
     "Evidence",
     "Example",
@@ -53,6 +56,7 @@ __all__ = [
     "OcrReport",
     "OcrStatus",
     "OcrtriageError",
+    "OpenCause",
     "Page",
     "PageMarkdown",
     "PageOcrReasons",
@@ -66,10 +70,12 @@ __all__ = [
     "Progress",
     "Reason",
     "Remark",
+    "ReplaceReport",
     "Result",
     "Run",
     "ScanReport",
     "SearchResults",
+    "SearchableCopy",
     "Settings",
     "Statement",
     "Status",

@@ -5,12 +5,14 @@ import math
 import os
 import secrets
 import signal
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from io import BufferedRandom
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Protocol
 
 # Opening a FIFO waits for a writer, unless this is asked for. It changes nothing for a regular file.
 OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
@@ -18,7 +20,12 @@ OPEN_WITHOUT_WAITING: int = getattr(os, "O_NONBLOCK", 0)
 STDIN_FILE = "/dev/stdin" if sys.platform == "linux" else "-"
 # On macOS a forked process may not use the system libraries with which PDFium finds fonts.
 CAN_FORK = sys.platform == "linux"
+KEEPS_ATTRIBUTES = sys.platform != "win32"
 _ACCESS_LIST = "system.posix_acl_access"
+_UNLISTED_ATTRIBUTES = ("system.cifs_acl",)  # the access list of a file on a Windows share
+_CONTENT_HASHES = ("security.ima", "security.evm")
+_FICLONE = 0x40049409
+_COPYFILE_METADATA = 7
 
 
 def usable_cores() -> int:
@@ -88,22 +95,32 @@ def rename_if_free(source: Path, target: Path) -> None:
         source.unlink()
 
 
+def part_name(folder: Path) -> Path:
+    return folder / f".ocrtriage-{secrets.token_hex(8)}.part"
+
+
+class PutAt(Protocol):
+    def __call__(self, target: Path, *, overwrite: bool = True) -> None: ...
+
+
 @contextmanager
-def unnamed_file(folder: Path) -> Iterator[tuple[BinaryIO, Callable[[Path], None]]]:
-    """A private file, and a function that puts it at a path. On Linux, a kill before then leaves nothing."""
-    part = folder / f".ocrtriage-{secrets.token_hex(8)}.part"
+def unnamed_file(part: Path) -> Iterator[tuple[BufferedRandom, PutAt]]:
+    """A private file, and a function that puts it at a path in the folder of `part`.
+
+    On Linux it has that name only for a moment, so a kill before then leaves nothing.
+    """
     descriptor = None
     if sys.platform == "linux" and Path("/proc/self/fd").exists():
         with suppress(OSError):
-            descriptor = os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o600)
+            descriptor = os.open(part.parent, os.O_TMPFILE | os.O_RDWR, 0o600)
 
-    def put_at(target: Path) -> None:
+    def put_at(target: Path, *, overwrite: bool = True) -> None:
         file.flush()
         if descriptor is not None:
             # Given a folder's descriptor, which an absolute path then overrides, Python follows the link.
             os.link(f"/proc/self/fd/{descriptor}", part, src_dir_fd=descriptor)
         file.close()
-        part.replace(target)
+        part.replace(target) if overwrite else rename_if_free(part, target)
 
     try:
         with open(
@@ -112,6 +129,121 @@ def unnamed_file(folder: Path) -> Iterator[tuple[BinaryIO, Callable[[Path], None
             yield file, put_at
     finally:
         part.unlink(missing_ok=True)
+
+
+def is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def share_blocks(source: BinaryIO, target: BinaryIO) -> bool:
+    """Make `target` a clone, which takes no room until either changes. Returns whether the disk can."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.ioctl(target.fileno(), _FICLONE, source.fileno())
+            return True
+    return False
+
+
+def flush_to_disk(descriptor: int) -> None:
+    """On Linux, the next read of the file then comes from the disk."""
+    os.fsync(descriptor)
+    if sys.platform == "linux":
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+    elif sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # a share may not offer it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make the names in it outlast a power cut, where its file system offers that."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+            raise
+    finally:
+        os.close(descriptor)
+
+
+def is_open_for_writing(path: Path) -> bool:
+    """As far as the system tells. Linux refuses a lease for reading on such a file."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with path.open("rb") as file:
+            try:
+                fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # a broken lease would end this process
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except OSError as error:
+                return error.errno == errno.EAGAIN and _is_on_a_local_disk(file.fileno())
+    return False
+
+
+def _is_on_a_local_disk(descriptor: int) -> bool:
+    """A share refuses a lease in the same words whenever its server has not granted one."""
+    device = os.fstat(descriptor).st_dev
+    mounts = (line.split() for line in Path("/proc/self/mountinfo").read_text(errors="replace").splitlines())
+    kinds = (m[m.index("-") + 1] for m in mounts if m[2] == f"{os.major(device)}:{os.minor(device)}")
+    return not any(kind.startswith(("nfs", "cifs", "smb")) for kind in kinds)
+
+
+def may_give_to(status: os.stat_result, folder: os.stat_result) -> bool:
+    """Whether a new file in this folder can have this owner and group."""
+    if sys.platform == "win32" or os.geteuid() == 0:
+        return True
+    return status.st_uid == os.geteuid() and status.st_gid in (os.getegid(), folder.st_gid, *os.getgroups())
+
+
+def take_attributes(descriptor: int, model: Path) -> None:
+    """Give an open file the owner, permissions, extended attributes and dates of another, or raise."""
+    assert sys.platform != "win32"
+    wanted = model.lstat()
+    if _rights(os.fstat(descriptor))[:2] != _rights(wanted)[:2]:
+        os.fchown(descriptor, wanted.st_uid, wanted.st_gid)
+    if sys.platform == "linux":
+        _take_extended_attributes(descriptor, model)
+    elif sys.platform == "darwin":
+        import ctypes
+
+        with model.open("rb") as file:
+            if ctypes.CDLL(None, use_errno=True).fcopyfile(
+                file.fileno(), descriptor, None, _COPYFILE_METADATA
+            ):
+                raise OSError(ctypes.get_errno(), "its extended attributes cannot be kept")
+    if _rights(os.fstat(descriptor)) != _rights(wanted):
+        os.fchmod(descriptor, stat.S_IMODE(wanted.st_mode))
+    os.utime(descriptor, ns=(wanted.st_atime_ns, wanted.st_mtime_ns))
+    if _rights(os.fstat(descriptor)) != _rights(wanted):
+        raise OSError(errno.EPERM, "its owner and permissions cannot be kept")
+
+
+def _rights(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_uid, status.st_gid, status.st_mode
+
+
+def _take_extended_attributes(descriptor: int, model: Path) -> None:
+    """An access list that the new file inherited from its folder goes, unless the model has it too."""
+    wanted, present = _extended_attributes(model), _extended_attributes(descriptor)
+    # The access list comes last, since it may take away the right to set the others.
+    for name in sorted(wanted.keys() | present.keys(), key=lambda name: name.startswith("system.")):
+        if wanted.get(name) != present.get(name) and not set_attribute(descriptor, name, wanted.get(name)):
+            raise OSError(errno.EPERM, f"its extended attribute {name} cannot be kept")
+
+
+def _extended_attributes(file: Path | int) -> dict[str, bytes]:
+    assert sys.platform == "linux"
+    try:
+        found = {name: os.getxattr(file, name) for name in os.listxattr(file) if name not in _CONTENT_HASHES}
+    except OSError as error:
+        if error.errno != errno.ENOTSUP:
+            raise
+        found = {}
+    return found | {name: value for name in _UNLISTED_ATTRIBUTES if (value := attribute(file, name))}
 
 
 def inode_change_ns(status: os.stat_result) -> int:

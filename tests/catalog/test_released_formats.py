@@ -93,6 +93,25 @@ def test_a_source_that_was_stored_as_text_gets_its_exact_name_back(released):
     assert (b"/srv/caf\xe9",) in released.sql("SELECT uri FROM sources")
 
 
+@pytest.mark.parametrize("released", [number for number in sorted(FIXTURES) if number >= 8], indirect=True)
+def test_what_it_replaced_can_be_restored(released):
+    released.run("restore", "--yes")
+    assert (released.folder / "replaced.pdf").read_bytes() == (
+        released.root / "backup/replaced.pdf"
+    ).read_bytes()
+    assert released.find("clubhouse") == [("replaced.pdf", 1)]
+
+
+@pytest.mark.parametrize("released", [7], indirect=True)
+def test_a_repair_that_blanked_letters_is_made_again(released):
+    for word, texts in (("lighthouse", {"01": " ", "02": " "}), ("boathouse", {"01": " ", "02": "a"})):
+        maps = [{"font": "", "name": "", "source": "its own map", "texts": texts}]
+        details = json.dumps({"font_maps": maps})
+        released.sql("UPDATE ocr_results SET details = ? WHERE instr(text, ?)", details, word)
+    assert json.loads(released.run("status", "--json").stdout)["ocr"]["doubts"] == {"outdated": 1}
+    assert "Read 1 page" in released.run("ocr").stdout
+
+
 def test_forgetting_reaches_the_space_that_it_left_behind(released):
     released.run("forget", released.folder / "deleted.pdf", released.folder / "redacted.pdf", "--yes")
     assert [released.catalog_holds(word) for word in ("warehouse", "gatehouse")] == [False, False]

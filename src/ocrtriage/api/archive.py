@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ocrtriage.archive.exports.export import ExportReport
     from ocrtriage.archive.forget import Forgotten
     from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
+    from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
     from ocrtriage.archive.scan.run import ScanReport
     from ocrtriage.archive.search import SearchResults
     from ocrtriage.archive.status import Status
@@ -31,6 +32,7 @@ class OcrArguments(TypedDict, total=False):
     output: PathName | None
     prune: bool
     pdfa: bool
+    mirror: bool
     limit: int | None
     max_cost: float | None
     engine: str
@@ -103,6 +105,41 @@ class Archive:
             reassess_stored(catalog)
             with catalog.snapshot():
                 return estimate(catalog, self._settings, ocr_options(**options))
+
+    def replace(
+        self,
+        *paths: PathName,
+        backup: PathName,
+        dry_run: bool = False,
+        confirm: "Confirm" = lambda plan: None,
+        progress: OnProgress | None = None,
+    ) -> "ReplaceReport":
+        """Put searchable copies in their originals' places. `confirm` gets the plan, and may raise."""
+        from ocrtriage.archive.replacing.replace import replace_originals
+
+        with self._open() as catalog:
+            return replace_originals(
+                *(catalog, self._settings, _folder(backup), paths, self._reporter(progress)),
+                dry_run=dry_run,
+                confirm=confirm,
+            )
+
+    def restore(
+        self,
+        *paths: PathName,
+        backup: PathName | None = None,
+        dry_run: bool = False,
+        confirm: "Confirm" = lambda plan: None,
+        progress: OnProgress | None = None,
+    ) -> "ReplaceReport":
+        """Take `replace` back. `backup` is needed only if that folder has moved."""
+        from ocrtriage.archive.replacing.restore import restore_originals
+
+        moved_to = None if backup is None else _folder(backup)
+        with self._open() as catalog:
+            return restore_originals(
+                catalog, paths, moved_to, self._reporter(progress), dry_run=dry_run, confirm=confirm
+            )
 
     def search(
         self,
@@ -195,6 +232,11 @@ def _verdicts(names: Iterable[str]) -> tuple[Verdict, ...]:
 def ocr_options(**given: Unpack[OcrArguments]) -> "OcrOptions":
     from ocrtriage.archive.ocr.plan import OcrOptions
 
-    if (output := given.get("output")) == "":
+    output = given.get("output")
+    return OcrOptions(**{**given, "output": None if output is None else _folder(output)})  # type: ignore[arg-type]
+
+
+def _folder(name: PathName) -> Path:
+    if name == "":
         raise UsageError("An empty name is not a path.")
-    return OcrOptions(**{**given, "output": None if output is None else Path(output)})  # type: ignore[arg-type]
+    return Path(name)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ocrtriage.archive.copies.fates import has_become_original
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, remove_parts, scanned_as
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies, remove_parts
 from ocrtriage.archive.copies.following import cause_of
 from ocrtriage.archive.copies.outputs import gone_folders
-from ocrtriage.catalog import copies, erasure, forgetting, members, withholding
+from ocrtriage.catalog import copies, erasure, forgetting, members, replacements, withholding
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.forgetting import Held, Places
+from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, Remark, path_text
 from ocrtriage.sources.source import Source, uri_of
@@ -28,6 +29,8 @@ class Forgotten:
     copies_out_of_reach: list[Location] = field(default_factory=list)
     """Their output folder has gone."""
     copies_failed: list[Remark] = field(default_factory=list)
+    backups_kept: list[Location] = field(default_factory=list)
+    """The originals of replaced files. `restore` can still put them back."""
 
 
 def forget(
@@ -51,14 +54,19 @@ def forget(
         confirm(done.files)
         held |= forgetting.earlier_names(catalog, held)
         records = _copies(catalog, places, held.values())
-        for uri in (uri for record in records for uri in scanned_as(catalog, record)):
+        scanned_copies = ScannedCopies(catalog)
+        for uri in (uri for record in records for uri in scanned_copies.paths_of(record)):
             scanned = forgetting.held_within(catalog, uri, Source(uri).prefix)
             held |= scanned | forgetting.earlier_names(catalog, scanned)
         names = Places((place.uri, place.prefix) for place in places)
         remove_parts(catalog)
+        named = {file.location.uri for file in held.values()}
+        replaced = [made for made in replacements.every(catalog) if made.path in names or made.path in named]
+        done.backups_kept = _settle_replacements(catalog, replaced)
+        folders = {path: CopyFolder(catalog, path, b"") for path in {record.folder for record in records}}
         for record in records:
-            if record.folder not in gone or record.refusal:
-                _settle_copy(catalog, record, prune, done)
+            if record.folder not in gone:
+                _settle_copy(folders[record.folder], record, prune, done)
             elif record.folder not in names:
                 done.copies_out_of_reach.append(Location(record.path))
         with catalog.transaction():
@@ -82,6 +90,17 @@ def forget(
     return done
 
 
+def _settle_replacements(catalog: Catalog, replaced: Iterable[Replacement]) -> list[Location]:
+    """A record stays while its copy or its backup is there, since `restore` needs it."""
+    kept = []
+    for made in replaced:
+        if made.backup and os.path.lexists(made.backup):
+            kept.append(Location(made.backup))
+        elif not os.path.lexists(made.path):
+            replacements.drop(catalog, made)
+    return kept
+
+
 def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int, Held]:
     held = forgetting.held_within(catalog, place.uri, place.prefix)
     if not (
@@ -90,6 +109,7 @@ def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int
         or forgetting.is_named(catalog, place.uri, place.prefix)
         or copies.copies_made_within(catalog, place.uri, place.prefix)
         or forgetting.extracted_within(catalog, place.uri, place.prefix)
+        or replacements.any_within(catalog, place.uri, place.prefix)
         or erasure.is_due(catalog)
     ):
         advice = " Name the outermost file, not a member." if MEMBER_SEPARATOR in place.uri else ""
@@ -110,13 +130,12 @@ def _copies(catalog: Catalog, places: Sequence[Source], files: Iterable[Held]) -
     return sorted({record.path: record for record in records}.values(), key=lambda record: record.path)
 
 
-def _settle_copy(catalog: Catalog, record: CopyRecord, prune: bool, done: Forgotten) -> None:
+def _settle_copy(folder: CopyFolder, record: CopyRecord, prune: bool, done: Forgotten) -> None:
     """A copy that stays keeps its record, which is the proof that lets `--prune` remove it later."""
-    folder = CopyFolder(catalog, record.folder, b"")
     try:
         found = folder.occupant(record.path, record)
         is_pruned = prune and found is Occupant.OUR_COPY and not has_become_original(record)
-        if is_pruned or found is Occupant.NOTHING or record.refusal:
+        if is_pruned or found is Occupant.NOTHING:
             done.copies_removed += folder.remove(record) is Occupant.OUR_COPY
         else:
             done.copies_kept.append(Location(record.path))

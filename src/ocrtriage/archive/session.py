@@ -14,6 +14,7 @@ from ocrtriage.catalog.ocr_results import (
     store_ocr_result,
 )
 from ocrtriage.catalog.ocr_work import pages_settled_for
+from ocrtriage.catalog.runs import NO_RUN
 from ocrtriage.detect import identity
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs.session import FileSession, Target
@@ -22,9 +23,6 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading, Tier
 from ocrtriage.model.results import Reason, Result, Verdict
 from ocrtriage.settings import Settings
-
-NO_RUN = 0
-"""Stamps a content that no scan has met."""
 
 
 class CatalogSession(FileSession):

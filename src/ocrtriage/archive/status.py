@@ -10,6 +10,7 @@ from ocrtriage.archive.audit.statement import Statement, latest_statement
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.following import fates
 from ocrtriage.archive.copies.outputs import gone_folders
+from ocrtriage.archive.end_state import EndState, end_state
 from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
@@ -17,6 +18,7 @@ from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_waiting, unclassified_by_cause
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
+from ocrtriage.catalog.mirrors import count_unmirrored
 from ocrtriage.catalog.ocr_work import Backlog, backlog
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.catalog.totals import Totals, count_missing, count_totals
@@ -56,18 +58,21 @@ class Copies(Struct):
     of_forgotten_originals: list[str]
     of_missing_originals: list[str]
     gone_folders: list[GoneFolder]
+    unmirrored: int
+    """Files that a mirror lacks."""
 
 
 def copies_due(catalog: Catalog) -> Copies:
     paths: dict[Fate, list[str]] = {fate: [] for fate in Fate}
     for fate, record in fates(catalog):
-        paths[fate] += [] if record.refusal else [path_text(record.path)]
+        paths[fate].append(path_text(record.path))
     return Copies(
         len(paths[Fate.WITHDRAW]) + len(paths[Fate.MOVE]),
         paths[Fate.ORPHAN],
         paths[Fate.FORGOTTEN],
         paths[Fate.MISSING],
         [GoneFolder(**path_fields(Location(folder))) for folder in gone_folders(catalog)],
+        count_unmirrored(catalog),
     )
 
 
@@ -176,11 +181,13 @@ class Status(Struct, frozen=True):
     """Files that were not classified, by cause."""
     places: list[Place]
     last_run: LastRun | None
+    end_state: EndState
 
 
 def status_of(catalog: Catalog) -> Status:
+    totals = catalog_totals(catalog)
     return Status(
-        catalog_totals(catalog),
+        totals,
         backlog(catalog),
         copies_due(catalog),
         latest_statement(catalog),
@@ -188,4 +195,5 @@ def status_of(catalog: Catalog) -> Status:
         causes(catalog),
         unlisted_places(catalog),
         last_run(catalog),
+        end_state(catalog, totals),
     )

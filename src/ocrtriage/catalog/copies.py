@@ -1,4 +1,4 @@
-"""The searchable copies that were written or refused, and the folders that were made for them."""
+"""The copies that were written, and the folders that were made for them."""
 
 import os
 from collections.abc import Iterator
@@ -11,10 +11,11 @@ from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import Location
 
 _COLUMNS = (
-    "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.refusal, c.granted,"
-    " c.orphaned, c.flagged"
+    "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.source_marker,"
+    " c.granted, c.orphaned, c.flagged"
 )
-_IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
+_AS_CLONED = "c.source_marker = l.marker"
+IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
 
 
 class CopyRecord(NamedTuple):
@@ -27,12 +28,18 @@ class CopyRecord(NamedTuple):
     digest: str | None = None
     """The hash of what was written. Format 5 kept only a marker."""
     marker: str | None = None
-    refusal: str | None = None
+    source_marker: str | None = None
+    """Of a clone's original, when it was read."""
     granted: str | None = None
     """The permissions that it was last given. Any others are the user's."""
     orphaned: bool = False
     """Its original was deleted or ruined, so whatever has that name now is another file."""
     flagged: tuple[int, ...] = ()
+
+    @property
+    def is_clone(self) -> bool:
+        """It is the original as it is, rather than a searchable copy."""
+        return self.digest is not None and self.digest == self.sha256
 
 
 class Original(NamedTuple):
@@ -76,8 +83,10 @@ def copy_with_original(catalog: Catalog, path: bytes) -> tuple[CopyRecord, Origi
 
 def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
     """Orphans, and the copies whose content is not where it was."""
-    astray = "c.orphaned OR l.missing OR NOT coalesce(l.analysis = a.id, 0)"
-    return list(_with_originals(catalog, f"c.refusal IS NULL AND ({astray}) ORDER BY c.source, c.member"))
+    astray = (
+        f"c.orphaned OR l.missing OR NOT coalesce(l.analysis = a.id, {_AS_CLONED} AND l.verdict NOT NULL, 0)"
+    )
+    return list(_with_originals(catalog, f"{astray} ORDER BY c.source, c.member"))
 
 
 def _with_originals(
@@ -92,7 +101,9 @@ def _with_originals(
                top.change != 'deleted' AND top.analysis IS NULL
                    AND (coalesce(top.verdict, 'FAILED') = 'FAILED' OR top.error_code = 'archived'),
                coalesce(held.verdict, l.verdict) IN ('CORRUPT', 'UNSUPPORTED')
-                   AND l.error_code IS NOT 'archived' OR held.damaged AND NOT a.damaged,
+                   AND l.error_code IS NOT 'archived'
+                   AND (c.digest IS NOT c.sha256 OR l.size = 0 OR a.verdict NOT IN ('CORRUPT', 'UNSUPPORTED'))
+                   OR held.damaged AND NOT a.damaged,
                a.inherits_encryption OR NOT c.orphaned AND (
                    l.change != 'deleted' AND l.locked AND NOT a.needed_password
                    OR l.change = 'deleted' AND EXISTS (
@@ -100,7 +111,9 @@ def _with_originals(
                        AND instr(c.member, member) = 1 AND NOT coalesce(a.needed_password, 0))),
                EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND NOT missing),
                a.media_type LIKE 'image/%',
-               iif(l.verdict != 'FAILED' AND l.error_code != 'archived', NULL, l.last_sha256)
+               CASE WHEN {_AS_CLONED} THEN c.sha256
+                    WHEN l.verdict != 'FAILED' AND l.error_code != 'archived' THEN l.sha256
+                    ELSE l.last_sha256 END
             FROM copies c LEFT JOIN analyses a USING (sha256)
             LEFT JOIN locations l ON l.uri = c.source AND l.member = c.member
             LEFT JOIN analyses held ON held.id = l.analysis
@@ -124,8 +137,32 @@ def copies_of(catalog: Catalog, source: Location) -> list[CopyRecord]:
     return [_record(row) for row in catalog.db.execute(query, (source.uri, source.chain))]
 
 
+def copies_with(catalog: Catalog, sha256: str) -> list[CopyRecord]:
+    """Those that were made from this content."""
+    query = f"SELECT {_COLUMNS} FROM copies c WHERE sha256 = ?"
+    return [_record(row) for row in catalog.db.execute(query, (sha256,))]
+
+
+def orphaned_clones(catalog: Catalog, folder: bytes) -> list[CopyRecord]:
+    query = f"SELECT {_COLUMNS} FROM copies c WHERE folder = ? AND orphaned AND digest = sha256"
+    return [_record(row) for row in catalog.db.execute(query, (folder,))]
+
+
+def copies_below(catalog: Catalog, folder: bytes) -> list[CopyRecord]:
+    query = f"SELECT {_COLUMNS} FROM copies c WHERE path >= :prefix AND path < :end"
+    return [_record(row) for row in catalog.db.execute(query, bounds(folder, folder + os.fsencode(os.sep)))]
+
+
+def follow_replacement(catalog: Catalog, uri: bytes, digest: str, sha256: str) -> None:
+    """The file at `uri` now has the content `sha256`, and the searchable copy `digest` still serves it."""
+    catalog.db.execute(
+        "UPDATE copies SET sha256 = ? WHERE source = ? AND member = x'' AND digest = ? AND recipe != ''",
+        (sha256, uri, digest),
+    )
+
+
 def count_copies(catalog: Catalog, folder: bytes) -> int:
-    query = "SELECT count(*) FROM copies WHERE folder = ? AND refusal IS NULL"
+    query = "SELECT count(*) FROM copies WHERE folder = ?"
     return int(catalog.db.execute(query, (folder,)).fetchone()[0])
 
 
@@ -149,7 +186,10 @@ def output_folders(catalog: Catalog) -> dict[bytes, bytes]:
 
 def store_base(catalog: Catalog, folder: bytes, base: bytes) -> None:
     with catalog.transaction():
-        catalog.db.execute("REPLACE INTO outputs VALUES (?, ?)", (folder, base))
+        catalog.db.execute(
+            "INSERT INTO outputs (folder, base) VALUES (?, ?) ON CONFLICT DO UPDATE SET base = excluded.base",
+            (folder, base),
+        )
 
 
 def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
@@ -161,7 +201,7 @@ def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
 
 
 def has_originals_below(catalog: Catalog, base: bytes) -> bool:
-    query = f"SELECT 1 FROM files WHERE {WITHIN} AND {_IS_ORIGINAL}"
+    query = f"SELECT 1 FROM files WHERE {WITHIN} AND {IS_ORIGINAL}"
     return not base or catalog.db.execute(query, bounds(base, base)).fetchone() is not None
 
 
@@ -172,7 +212,7 @@ def has_missing_below(catalog: Catalog, base: bytes) -> bool:
 
 def shared_start_of_originals(catalog: Catalog) -> bytes | None:
     """What the path of every file that is there begins with, copies aside. None if there is no file."""
-    query = f"SELECT min(uri), max(uri) FROM files WHERE {_IS_ORIGINAL}"
+    query = f"SELECT min(uri), max(uri) FROM files WHERE {IS_ORIGINAL}"
     first, last = catalog.db.execute(query).fetchone()
     return None if first is None else bytes(os.path.commonprefix([first, last]))  # noqa: RUF071
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.replacements import STANDS
 
 # A file that could not be read this time may still hold what it last did, and so may its members.
 _OUT_OF_REACH = """
@@ -16,7 +17,9 @@ _OUT_OF_REACH = """
 """
 _REWRITE = 2
 WITHOUT_ANALYSIS = "SELECT sha256 FROM ocr_results WHERE sha256 NOT IN (SELECT sha256 FROM analyses)"
-UNUSED = "SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
+# An original is in use for as long as its copy stands in for it, since `restore` may bring it back.
+UNUSED = f"""SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)
+    AND sha256 NOT IN (SELECT sha256 FROM replacements r WHERE {STANDS})"""
 
 
 def erase_expired(catalog: Catalog, keep_seconds: float) -> None:
@@ -44,7 +47,7 @@ def erase_content(catalog: Catalog, sha256: str) -> None:
     erase_extracted(catalog, sha256)
     for table in ("ocr_results", "withheld_ocr_results"):
         _note(catalog, catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,)).rowcount)
-    for table in ("locked_away", "departures", "analyses"):
+    for table in ("locked_away", "departures", "refusals", "analyses"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
 
 

@@ -1,34 +1,76 @@
 """Reading files and pages, with the verdicts in force. Everything here streams."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import BEST_FIRST
+from ocrtriage.catalog.outcomes import HAS_OUTCOME, copy_of, with_outcome
 from ocrtriage.model.locations import Location
-from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.records import WAITING, FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Reason, Verdict
 
 _PLACES_TO_TRY = 20
-_SELECT_FILES = """
+_OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT missing"
+_SELECT_FILES = f"""
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
-           needed_password, error_code, error_message, judged_at, media_type, member_count, missing
-    FROM files
+           needed_password, error_code, error_message, judged_at, media_type, member_count, missing,
+           {HAS_OUTCOME}
+    FROM files f
 """
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
 
 
+class Outermost(NamedTuple):
+    """A file that lies in no other."""
+
+    uri: bytes
+    sha256: str | None
+    size: int | None
+    flagged_pages: int
+    flagged_bytes: int
+    """Of it and its members, as far as they need OCR."""
+    becomes_its_copy: bool
+    """It is a PDF that needs OCR."""
+
+
+def outermost_files(catalog: Catalog) -> Iterator[Outermost]:
+    """Those that are there, classified or not. No cursor stays open, so the caller may commit."""
+    last = b""
+    flagged = "FROM locations CROSS JOIN analyses m ON m.id = analysis WHERE uri = l.uri AND ocr_page_count"
+    while rows := catalog.db.execute(
+        "SELECT uri, iif(l.analysis NOT NULL OR l.verdict != 'FAILED', l.sha256, NULL), l.size,"
+        f" (SELECT coalesce(sum(ocr_page_count), 0) {flagged}), (SELECT coalesce(sum(m.size), 0) {flagged}),"
+        " coalesce(a.ocr_page_count AND a.media_type NOT LIKE 'image/%', 0)"
+        f" FROM locations l LEFT JOIN analyses a ON a.id = l.analysis WHERE uri > ? AND {_OUTERMOST}"
+        " ORDER BY uri LIMIT 500",
+        (last,),
+    ).fetchall():
+        last = rows[-1][0]
+        yield from map(Outermost._make, rows)
+
+
+def count_outermost(catalog: Catalog) -> int:
+    return int(catalog.db.execute(f"SELECT count(*) FROM locations WHERE {_OUTERMOST}").fetchone()[0])
+
+
 def iter_files(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[FileRecord]:
     """In order of path. With no verdicts named, all of them."""
-    return map(_file, catalog.db.execute(f"{_SELECT_FILES} WHERE {_among(verdicts)} ORDER BY uri, member"))
+    return map(
+        partial(_file, catalog),
+        catalog.db.execute(f"{_SELECT_FILES} WHERE {_among(verdicts)} ORDER BY uri, member"),
+    )
 
 
 def files_by_id(catalog: Catalog, ids: Sequence[int], *, containers: bool = True) -> Iterator[FileRecord]:
     query = f"{_SELECT_FILES} WHERE id IN (SELECT value FROM json_each(?)) AND (? OR NOT member_count)"
-    yield from map(_file, catalog.db.execute(query, (msgspec.json.encode(ids).decode(), containers)))
+    yield from map(
+        partial(_file, catalog), catalog.db.execute(query, (msgspec.json.encode(ids).decode(), containers))
+    )
 
 
 def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[list[FileRecord]]:
@@ -36,14 +78,16 @@ def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Itera
     rows = catalog.db.execute(
         f"{_SELECT_FILES} WHERE analysis NOT NULL AND {_among(verdicts)} ORDER BY analysis, uri, member"
     )
-    return (list(copies) for _, copies in groupby(map(_file, rows), lambda file: file.sha256))
+    return (
+        list(copies) for _, copies in groupby(map(partial(_file, catalog), rows), lambda file: file.sha256)
+    )
 
 
 def files_with(catalog: Catalog, sha256: str) -> list[FileRecord]:
     query = (
         f"{_SELECT_FILES} WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?) ORDER BY uri, member"
     )
-    return list(map(_file, catalog.db.execute(query, (sha256,))))
+    return list(map(partial(_file, catalog), catalog.db.execute(query, (sha256,))))
 
 
 def locations_of(catalog: Catalog, sha256: str) -> list[Location]:
@@ -64,17 +108,26 @@ def places_of(catalog: Catalog, sha256: str) -> tuple[Location, ...]:
 def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[PageRecord]:
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
-        "SELECT uri, member, sha256, verdict, number, reason, p.confidence, layer,"
-        f" (SELECT page_language FROM ocr_results WHERE sha256 = f.sha256 AND page = number"
-        f" ORDER BY {BEST_FIRST} LIMIT 1)"
-        f" FROM files f CROSS JOIN pages p ON p.analysis = f.analysis WHERE {_among(verdicts)}"
-        " ORDER BY uri, member, number"
+        f"""SELECT uri, member, f.sha256, verdict, {HAS_OUTCOME},
+                   number, reason, p.confidence, layer, page_language, outcome, engine
+            FROM files f CROSS JOIN pages p ON p.analysis = f.analysis
+            LEFT JOIN ocr_results r ON r.id = (
+                SELECT id FROM ocr_results WHERE sha256 = f.sha256 AND page = number
+                ORDER BY {BEST_FIRST} LIMIT 1)
+            WHERE {_among(verdicts)} ORDER BY uri, member, number"""
     )
-    for uri, member, sha256, verdict, number, reason, confidence, layer, language in rows:
+    for (uri, member, sha256, verdict, has_outcome), pages in groupby(rows, lambda row: row[:5]):
         location = Location.stored(uri, member)
-        yield PageRecord(
-            location, sha256, Verdict(verdict), number, Reason(reason), confidence, layer, language=language
-        )
+        copy = copy_of(catalog, location, sha256) if has_outcome else None
+        for *_, number, stored_reason, confidence, layer, language, outcome, engine in pages:
+            reason = Reason(stored_reason)
+            yield PageRecord(
+                *(location, sha256, Verdict(verdict), number, reason, confidence, layer),
+                language=language,
+                ocr_outcome=outcome or (WAITING if reason.needs_ocr else None),
+                ocr_engine=engine,
+                copy=copy,
+            )
 
 
 def count_waiting(catalog: Catalog) -> int:
@@ -105,7 +158,7 @@ def _among(verdicts: Collection[Verdict]) -> str:
     return f"verdict IN ({names})" if names else "TRUE"
 
 
-def _file(row: tuple[Any, ...]) -> FileRecord:
+def _file(catalog: Catalog, row: tuple[Any, ...]) -> FileRecord:
     (
         uri,
         member,
@@ -120,8 +173,9 @@ def _file(row: tuple[Any, ...]) -> FileRecord:
         code,
         message,
         *rest,
+        has_outcome,
     ) = row
-    return FileRecord(
+    file = FileRecord(
         Location.stored(uri, member),
         sha256,
         size,
@@ -134,3 +188,4 @@ def _file(row: tuple[Any, ...]) -> FileRecord:
         Problem(code, message) if code else None,
         *rest,
     )
+    return with_outcome(catalog, file) if has_outcome else file

@@ -7,13 +7,18 @@ import msgspec
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.replacements import STANDS
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.labels import Answer, Label, reason_for
 from ocrtriage.model.results import PageResult, Reason
 
-_ANSWERED = (
-    "FROM labels l CROSS JOIN contents a USING (sha256) JOIN pages p ON p.analysis = a.id AND number = l.page"
-)
+# An answer that a copy could not take over stays in force for the original that the copy stands in for.
+_ANSWERED = f"""
+    FROM labels l CROSS JOIN analyses a USING (sha256) JOIN pages p ON p.analysis = a.id AND number = l.page
+    WHERE EXISTS (SELECT 1 FROM locations WHERE analysis = a.id) OR (l.sha256, l.page) IN (
+        SELECT r.sha256, value FROM replacements r, json_each(changed_pages) WHERE {STANDS}
+        AND NOT EXISTS (SELECT 1 FROM labels WHERE sha256 = r.digest AND page = value))
+"""
 _decode_evidence = msgspec.json.Decoder(Evidence).decode
 
 

@@ -159,12 +159,11 @@ def has_moved(catalog: Catalog, uri: bytes) -> bool:
     return catalog.db.execute(query, (uri,)).fetchone() is not None
 
 
-def places_of_copy(catalog: Catalog, path: bytes, digest: str | None) -> list[bytes]:
-    """The files that have this path or this content."""
+def outermost_with(catalog: Catalog, sha256: str | None) -> list[bytes]:
     rows = catalog.db.execute(
-        "SELECT uri FROM locations WHERE uri = ? UNION SELECT uri FROM analyses a"
-        " CROSS JOIN locations ON analysis = a.id WHERE a.sha256 = ? AND NOT parent",
-        (path, digest),
+        "SELECT uri FROM analyses a CROSS JOIN locations ON analysis = a.id"
+        " WHERE a.sha256 = ? AND NOT parent",
+        (sha256,),
     )
     return [uri for (uri,) in rows]
 

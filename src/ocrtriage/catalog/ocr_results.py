@@ -20,6 +20,8 @@ RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in e
 BEST_FIRST = f"""{RANK}, tier = 'cloud' DESC, doubt IS 'outdated',
     coalesce(doubt IN ('missing_language', 'missing_script', 'other_language'), 0),
     confidence DESC, id DESC"""
+OF_THE_PAGE = "FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
+BEST_OF_THE_PAGE = f"{OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
 _RECENT_PAGES = 500
 LAST_PAGE = 1 << 62
 # Fields of an `OcrResult`, and their columns. Any other but `lines` goes in `details`.
@@ -42,8 +44,7 @@ def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
     """Within a transaction."""
-    details = asdict(ocr_result)
-    values = {column: details.pop(field) for field, column in _COLUMNS.items()} | {
+    values = _columns(ocr_result) | {
         "sha256": sha256,
         "engine": config.engine,
         "language": config.language,
@@ -51,14 +52,26 @@ def store_ocr_result(
         "tier": tier.value,
         "seconds": seconds,
         "recognised_at": time.time(),
-        "text": ocr_result.text,
-        "lines": zlib.compress(msgspec.json.encode(details.pop("lines"))),
-        "details": msgspec.json.encode(details).decode(),
         "assessed": True,
     }
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     catalog.db.execute(f"REPLACE INTO ocr_results ({columns}) VALUES ({places})", tuple(values.values()))
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+
+
+def store_words(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
+    """Within a transaction. The outcome stays as it is."""
+    query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id"
+    catalog.db.execute(query, _columns(ocr_result) | {"id": result})
+
+
+def _columns(ocr_result: OcrResult) -> dict[str, object]:
+    details = asdict(ocr_result)
+    return {column: details.pop(field) for field, column in _COLUMNS.items()} | {
+        "text": ocr_result.text,
+        "lines": zlib.compress(msgspec.json.encode(details.pop("lines"))),
+        "details": msgspec.json.encode(details).decode(),
+    }
 
 
 def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = LAST_PAGE) -> dict[int, int]:

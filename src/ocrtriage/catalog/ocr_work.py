@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import BEST_FIRST, OUTCOMES, RANK
+from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
 from ocrtriage.language.tessdata import installed_languages, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, PageState
 from ocrtriage.model.results import Reason
@@ -22,9 +22,7 @@ _FLAGGED = f"""
     WHERE (a.ocr_page_count OR a.sha256 IN (SELECT sha256 FROM labels WHERE answer = 'complex'))
       AND (p.needs_ocr OR {_MARKED})
 """
-_OF_THE_PAGE = "FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
-_BEST = f"SELECT min({RANK}) {_OF_THE_PAGE}"
-_BEST_ROW = f"{_OF_THE_PAGE} ORDER BY {BEST_FIRST} LIMIT 1"
+_BEST = f"SELECT min({RANK}) {OF_THE_PAGE}"
 # The same settings would now read the page differently.
 _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
@@ -67,7 +65,7 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
     """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
-                   p.number, p.reason, {_MARKED}, (SELECT doubt {_BEST_ROW}),
+                   p.number, p.reason, {_MARKED}, (SELECT doubt {BEST_OF_THE_PAGE}),
                    ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY a.id, p.number""",
         _parameters(config),
@@ -104,7 +102,7 @@ def backlog(catalog: Catalog) -> Backlog:
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
     rows = catalog.db.execute(
         "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
-        f" FROM (SELECT a.needed_password protected, (SELECT id {_BEST_ROW}) id {_FLAGGED})"
+        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED})"
         " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
     )
     for protected, outcome, assessed, language, wanted, doubt, count in rows:

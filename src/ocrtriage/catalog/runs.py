@@ -12,6 +12,8 @@ from ocrtriage.model.locations import Location, Notice, NoticeKind, path_text
 from ocrtriage.model.thresholds import DetectionSettings
 
 RUNS_WITH_NOTICES = 30
+NO_RUN = 0
+"""Stamps what no scan has met."""
 
 
 class Counts(Struct, kw_only=True):

@@ -26,6 +26,8 @@ class Totals(Struct, frozen=True, kw_only=True):
     pages: int
     pages_needing_ocr: int
     distinct_pages_needing_ocr: int
+    pages_given_text: int
+    """Distinct pages of replaced files that need no OCR because they have had it."""
     duplicates: int
     """Files beyond the first with each content."""
     damaged: int
@@ -46,7 +48,7 @@ class Totals(Struct, frozen=True, kw_only=True):
     @property
     def pages_saved(self) -> int:
         """Against OCRing every page of every file."""
-        return self.pages - self.distinct_pages_needing_ocr
+        return self.pages - self.distinct_pages_needing_ocr - self.pages_given_text
 
     def money_saved(self, price_per_1000_pages: float) -> float:
         return self.pages_saved * price_per_1000_pages / 1000
@@ -94,11 +96,19 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
     ):
         reasons[Reason(reason)] += pages
         layers[layer] += pages
+    (given_text,) = db.execute(
+        "SELECT count(*) FROM analyses a CROSS JOIN pages p ON p.analysis = a.id"
+        " WHERE a.sha256 IN (SELECT digest FROM replacements) AND NOT needs_ocr"
+        " AND (EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256 AND page = number) OR EXISTS ("
+        "  SELECT 1 FROM replacements, json_each(changed_pages) WHERE digest = a.sha256 AND value = number))"
+        f" AND EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND {scope})"
+    ).fetchone()
     return Totals(
         files=sum(tally.files for tally in verdicts.values()),
         pages=sum(tally.pages for tally in verdicts.values()),
         pages_needing_ocr=sum(tally.pages_needing_ocr for tally in verdicts.values()),
         distinct_pages_needing_ocr=others[0],
+        pages_given_text=given_text,
         duplicates=others[1],
         damaged=others[2],
         pages_awaiting_probe=others[3],

@@ -15,7 +15,7 @@ from ocrtriage.wording import printable
 
 # Modules of `commands`, in the order in which people use them.
 COMMANDS = (
-    *("scan", "status", "ocr", "search", "export", "extract", "explain"),
+    *("scan", "status", "ocr", "search", "replace", "restore", "export", "extract", "explain"),
     *("review", "calibrate", "audit", "forget", "worker"),
 )
 

@@ -1,16 +1,16 @@
 """What `ocr` will do and has done, in words."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.following import CopyReport
 from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
+from ocrtriage.cli.remarks import remark_lines
 from ocrtriage.cli.terminal import table
 from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import OcrStatus, Tier
 from ocrtriage.settings import Settings
-from ocrtriage.wording import counted, duration, page_ranges, printable, shown_path
+from ocrtriage.wording import byte_size, counted, duration, printable
 
 _KEPT_SHOWN = 20
 _KEPT = {
@@ -36,6 +36,8 @@ def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
         yield "Local pages that come out poorly will go to the cloud too. --max-cost bounds the bill."
     elif not options.cloud and estimate.tiers[Tier.CLOUD].pages:
         yield "Complex pages go to the cloud only with --cloud google."
+    if estimate.mirror_bytes is not None:
+        yield f"The mirror needs about {byte_size(estimate.mirror_bytes)} more, unless files can be cloned."
     yield "This was a dry run. Identical files count once."
 
 
@@ -52,19 +54,23 @@ def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, sec
     if report.uploads:
         price = _money(report.uploads * settings.price_per_1000_pages / 1000)
         yield f"Sent {counted(report.uploads, 'page')} to {options.cloud}, for about {price}."
-    yield from _remarks("Failed, and tried again on the next run:", report.failures)
+    yield from remark_lines("Failed, and tried again on the next run:", report.failures)
     yield from _copy_lines(report.copies, options)
 
 
 def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
     def some(count: int) -> str:
-        return counted(count, "searchable copy", "searchable copies")
+        return counted(count, "copy", "copies")
+
+    written = counted(copies.written, "searchable copy", "searchable copies")
 
     if options.output:
         current = f"; {copies.current:,} already up to date" if copies.current else ""
-        yield f"\nWrote {some(copies.written)} to {printable(str(options.output))}{current}."
+        yield f"\nWrote {written} to {printable(str(options.output))}{current}."
     elif copies.written:
-        yield f"Wrote {some(copies.written)} again, with the new text."
+        yield f"Wrote {written} to keep earlier output folders up to date."
+    if copies.cloned or options.mirror:
+        yield f"Put {counted(copies.cloned, 'other file')} into the mirror unchanged."
     if copies.moved:
         yield f"Moved {some(copies.moved)} after renamed originals."
     if copies.withdrawn:
@@ -73,24 +79,13 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
         yield f"Removed {some(copies.pruned)} of deleted, broken or forgotten originals."
     for fate, heading in _KEPT.items():
         paths = sorted(path for path, its_fate in copies.kept.items() if its_fate is fate)
-        yield from _remarks(heading, [Remark(Location(path), "") for path in paths[:_KEPT_SHOWN]])
+        yield from remark_lines(heading, [Remark(Location(path), "") for path in paths[:_KEPT_SHOWN]])
         if len(paths) > _KEPT_SHOWN:
             yield f"  and {len(paths) - _KEPT_SHOWN:,} more, which `status --json` lists"
-    yield from _remarks("Copies with pages that still need OCR:", copies.flagged)
-    yield from _remarks("Copies that could not be made PDF/A:", copies.not_pdfa)
-    yield from _remarks("No copy was written of these. `search` has what OCR read:", copies.refused)
-    yield from _remarks("Copies that could not be brought up to date:", copies.failed)
-
-
-def _remarks(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
-    pages: defaultdict[tuple[Location, str], list[int]] = defaultdict(list)
-    for remark in sorted(remarks, key=lambda remark: (bytes(remark.location), remark.pages)):
-        pages[remark.location, remark.message] += remark.pages
-    if pages:
-        yield f"\n{heading}"
-    for (location, message), numbers in pages.items():
-        where = f", page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}" if numbers else ""
-        yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
+    yield from remark_lines("Copies with pages that still need OCR:", copies.flagged)
+    yield from remark_lines("Copies that could not be made PDF/A:", copies.not_pdfa)
+    yield from remark_lines("No copy was written of these. `search` has what OCR read:", copies.refused)
+    yield from remark_lines("Copies that could not be brought up to date:", copies.failed)
 
 
 def _money(dollars: float) -> str:

@@ -43,6 +43,7 @@ store_protected_text = click.option(  # no setting: it must be asked for on each
 overwrite = click.option(
     "--overwrite", is_flag=True, help="Replace the output file even if ocrtriage did not write it."
 )
+list_only = click.option("--dry-run", is_flag=True, help="List what would be done, and do nothing.")
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 broker = click.option(
     "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."

@@ -36,7 +36,7 @@ class ProgressBar:
     def _new_bar(self, progress: Progress) -> "tqdm[NoReturn]":
         from tqdm import tqdm
 
-        self.__exit__()
+        self.close()
         return tqdm(
             desc=progress.stage,
             total=progress.total,
@@ -51,5 +51,8 @@ class ProgressBar:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self._bar is not None:
             self._bar.close()

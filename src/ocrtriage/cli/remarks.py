@@ -1,11 +1,24 @@
-"""What a user should know about this installation."""
+"""What a user should know about some files, or about this installation."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 
 from ocrtriage.cli.terminal import say
 from ocrtriage.detect import identity
 from ocrtriage.language.tessdata import debian_packages
-from ocrtriage.wording import counted
+from ocrtriage.model.locations import Location, Remark
+from ocrtriage.wording import counted, page_ranges, printable, shown_path
+
+
+def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
+    pages: defaultdict[tuple[Location, str], list[int]] = defaultdict(list)
+    for remark in sorted(remarks, key=lambda remark: (bytes(remark.location), remark.pages)):
+        pages[remark.location, remark.message] += remark.pages
+    if pages:
+        yield f"\n{heading}"
+    for (location, message), numbers in pages.items():
+        where = f", page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}" if numbers else ""
+        yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
 
 
 def remark_on_build() -> None:

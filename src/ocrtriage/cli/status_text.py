@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from ocrtriage.archive.audit.statement import Statement, headline, remarks
+from ocrtriage.archive.end_state import EndState
 from ocrtriage.archive.exports.rows import exact_path
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import EXAMPLES, Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
@@ -23,6 +24,7 @@ def status_text(status: Status, settings: Settings) -> str:
     parts = (
         totals_lines(status.totals, settings),
         ocr_lines(status.ocr, settings),
+        end_state_lines(status.end_state, status.totals, settings),
         copies_lines(status.copies, settings),
         audit_lines(status.audit),
         review_lines(status.review, settings),
@@ -85,10 +87,35 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
         yield f"  To go on: {command_line('ocr', settings)}"
 
 
+def end_state_lines(state: EndState, totals: WholeCatalog, settings: Settings) -> Iterator[str]:
+    yield (
+        f"Searchable now: {state.searchable_pages:,} of {counted(totals.pages, 'page')}, and"
+        f" {state.searchable_files:,} of {counted(totals.files, 'file')} in full."
+    )
+    for files, home in ((state.files_replaced, "the archive itself"), (state.files_with_copy, "copies")):
+        if files:
+            yield f"  The recognised text of {counted(files, 'file')} is in {home}."
+    if state.files_only_in_catalog:
+        yield (
+            f"  Only `search` and exports have the recognised text of"
+            f" {counted(state.files_only_in_catalog, 'file')}. For other programs:"
+            f" {command_line('ocr --output DIR', settings)}"
+        )
+    if state.not_searchable:
+        yield "Still not searchable:"
+    for cause in state.not_searchable:
+        pages = f"{counted(cause.pages, 'page')} in " if cause.pages else ""
+        yield f"  {cause.description}: {pages}{counted(cause.files, 'file')}."
+        yield f"    {cause.next_step}"
+
+
 def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
     if copies.outdated:
         count = counted(copies.outdated, "searchable copy", "searchable copies")
         yield f"Out of date: {count}. To move or withdraw them: {command_line('ocr', settings)}"
+    if copies.unmirrored:
+        files = counted(copies.unmirrored, "file")
+        yield f"A mirror lacks {files}. To add them: {command_line('ocr', settings)}"
     prune = command_line("ocr --prune", settings)
     for heading, paths in (
         (f"Copies of deleted or broken originals. To remove them: {prune}", copies.of_deleted_originals),

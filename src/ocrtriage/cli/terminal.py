@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import click
 
+from ocrtriage.errors import UsageError
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, printable
@@ -33,6 +34,16 @@ def show(lines: Iterable[str], *, err: bool = False) -> None:
     encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
     for line in lines:
         click.echo(line.encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def ask_to_go_on(question: str, done: str, *, yes: bool) -> None:
+    """Ends the program unless the answer is yes. `done` is a word such as "erased"."""
+    try:
+        if not (yes or click.confirm(question, err=True)):
+            click.echo(f"Nothing was {done}.", err=True)
+            sys.exit(1)
+    except click.Abort:
+        raise UsageError(f"No answer came, so nothing was {done}. Give --yes to go ahead.") from None
 
 
 def styled(verdict: Verdict) -> str:

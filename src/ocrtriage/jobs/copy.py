@@ -51,7 +51,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
     fresh = _recognise(job, context)
     source = open_pdf(job.sha256, job.sources, context)
     outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
-    pages = [(reason, read) for reason, read in (*job.read, *fresh) if _gains(read)]
+    pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.adds_text]
     if not pages:
         failed = any(read.outcome is OcrStatus.FAILED for _, read in (*job.read, *fresh))
         return CopyResult(
@@ -79,11 +79,6 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         for _, read in fresh
     )
     return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest, not_pdfa=not_pdfa)
-
-
-def _gains(read: OcrResult) -> bool:
-    has_new_words = read.outcome in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE) and bool(read.lines)
-    return has_new_words or bool(read.font_maps or read.wrong_runs)
 
 
 def _recognise(job: CopyJob, context: Context) -> list[tuple[Reason, OcrResult]]:

@@ -203,10 +203,18 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     """The page's native words are those that it gives once its fonts have these maps."""
     repaired: bool = False
     """No word of it was read from pixels."""
+    in_layer: bool = False
+    """It was the whole text of the page of which this is a copy, and made this one's text layer."""
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":
         return cls(page=page, engine=engine, outcome=OcrStatus.FAILED, error=error)
+
+    @property
+    def adds_text(self) -> bool:
+        """A searchable copy would differ from the original on this page."""
+        has_new_words = self.outcome in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE) and bool(self.lines)
+        return has_new_words or bool(self.font_maps or self.wrong_runs)
 
     @property
     def words(self) -> Iterator[Word]:

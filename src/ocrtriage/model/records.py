@@ -7,6 +7,8 @@ from msgspec import Struct
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Problem, Reason, TextSource, Verdict
 
+WAITING = "waiting"
+
 
 class Located(Struct, frozen=True):
     location: Location
@@ -15,6 +17,14 @@ class Located(Struct, frozen=True):
     def path(self) -> str:
         """An absolute path or s3://bucket/key, with `!/` before the name of each member."""
         return os.fsdecode(bytes(self.location))
+
+
+class SearchableCopy(Located, frozen=True):
+    sha256: str | None
+    """Of what was written. None for a copy of version 0.1.0 that has not been checked since."""
+    original_sha256: str
+    backup: Location | None = None
+    """Where the original is, if the copy has taken its place."""
 
 
 class FileRecord(Located, frozen=True):
@@ -33,6 +43,12 @@ class FileRecord(Located, frozen=True):
     member_count: int
     missing: bool
     """It lies in a place that has gone."""
+    ocr_outcome: str | None = None
+    """That of its worst page, or "waiting" until all that need OCR have been read."""
+    ocr_engine: str | None = None
+    language: str | None = None
+    """Of the pages that OCR read. Here and above, several are joined by "+", the commonest first."""
+    copy: SearchableCopy | None = None
 
 
 class PageRecord(Located, frozen=True):
@@ -48,6 +64,11 @@ class PageRecord(Located, frozen=True):
     text_source: TextSource | None = None
     language: str | None = None
     """Known from OCR, or from `text`."""
+    ocr_outcome: str | None = None
+    """That of its best reading, or "waiting" if it needs OCR and has had none."""
+    ocr_engine: str | None = None
+    copy: SearchableCopy | None = None
+    """The file's."""
 
     @property
     def page(self) -> int:

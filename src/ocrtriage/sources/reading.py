@@ -1,14 +1,26 @@
 """Reading a local file or an S3 object."""
 
+import hashlib
 import os
+import shutil
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from functools import partial
+from io import FileIO
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TypeVar
 
 from ocrtriage import system
-from ocrtriage.formats.content import READ_ATTEMPTS, Content, Readable, ReadError, spool
+from ocrtriage.formats.content import READ_ATTEMPTS, Content, ReadError, spool
 from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, S3Access
+
+T = TypeVar("T")
+
+
+class Hashed(NamedTuple):
+    sha256: str
+    marker: str
 
 
 def file_marker(status: os.stat_result) -> str:
@@ -28,7 +40,38 @@ def read_content(
             from ocrtriage.sources.s3 import read_object
 
             return read_object(uri, s3, lambda body: spool(body, wanted, heartbeat))
-        return _read_file(uri, lambda file: spool(file, wanted, heartbeat))
+        content, status = _read_file(uri, lambda file: spool(file, wanted, heartbeat))
+        content.marker, content.size = file_marker(status), status.st_size
+        return content
+
+
+def hash_file(path: bytes) -> Hashed:
+    """Raises ReadError."""
+    with _read_errors():
+        digest, status = _read_file(path, lambda file: hashlib.file_digest(file, "sha256"))
+    return Hashed(digest.hexdigest(), file_marker(status))
+
+
+def save_content(uri: bytes, target: Path, s3: S3Access = USUAL_ACCESS) -> Hashed:
+    """Clone or copy it to a new, private file. Gives the hash of that, and the source's marker."""
+    with open(target, "x+b", opener=partial(os.open, mode=0o600)) as copy:
+
+        def write(source: BinaryIO) -> None:
+            copy.truncate(copy.seek(0))
+            if not system.share_blocks(source, copy):
+                shutil.copyfileobj(source, copy)
+
+        if uri.startswith(S3_SCHEME):
+            content = read_content(uri, s3=s3)
+            with content.file:
+                shutil.copyfileobj(content.file, copy)
+            marker = str(content.marker)
+        else:
+            marker = file_marker(_read_file(uri, write)[1])
+        copy.flush()
+        system.flush_to_disk(copy.fileno())
+        copy.seek(0)
+        return Hashed(hashlib.file_digest(copy, "sha256").hexdigest(), marker)
 
 
 def open_seekable(uri: bytes, heartbeat: Callable[[], None], s3: S3Access) -> BinaryIO:
@@ -52,17 +95,17 @@ def _read_errors() -> Iterator[None]:
         raise ReadError(code, f"the file cannot be read: {error.strerror or error}") from None
 
 
-def _read_file(path: bytes, consume: Callable[[Readable], Content]) -> Content:
+def _read_file(path: bytes, consume: Callable[[FileIO], T]) -> tuple[T, os.stat_result]:
     for _ in range(READ_ATTEMPTS):
         with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
             before = os.fstat(file.fileno())
             if not stat.S_ISREG(before.st_mode):
                 raise ReadError("read_error", "it is not a regular file")
-            content = consume(file)
-            content.marker, content.size = file_marker(before), before.st_size
-            if file_marker(os.fstat(file.fileno())) == content.marker:
-                return content
-            content.file.close()
+            result = consume(file)
+            if file_marker(os.fstat(file.fileno())) == file_marker(before):
+                return result, before
+            if isinstance(result, Content):
+                result.file.close()
     raise ReadError("changed", "the file kept changing while it was read")
 
 

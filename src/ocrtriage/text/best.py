@@ -42,7 +42,7 @@ def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None)
     disproved = reading.outcome is OcrStatus.VERIFIED and (page.reason in _PROVED_WRONG or contradicted)
     # A reading holds no hidden words, so it must be verified to take their place.
     mended = bool(reading.wrong_runs or reading.font_maps) and not page.evidence.hidden_chars
-    if not has_native or disproved or mended or _is_mostly_garbled(page):
+    if not has_native or disproved or mended or reading.in_layer or _is_mostly_garbled(page):
         kept = any(word.is_native for word in reading.words)
         return Source(TextSource.MERGED if kept else TextSource.OCR, True)
     return Source(TextSource.OWN if all(matches) else TextSource.MERGED, False)
@@ -71,7 +71,11 @@ def searchable_text(native: str, page: PageResult, reading: OcrResult | None = N
     text, source = best_text(native, page, reading)
     if reading and choose_source(page, bool(native.strip()), reading).replaces_native:
         spellings = (word.native_spelling for word in reading.words if word.native_spelling)
-        text = " ".join([text, native] if page.reason is Reason.GARBLED_TEXT else [text, *spellings])
+        if reading.in_layer:
+            read = set(text.split())
+            spellings = (word for word in native.split() if word not in read)
+        is_garbled = page.reason is Reason.GARBLED_TEXT and not reading.in_layer
+        text = " ".join([text, native] if is_garbled else [text, *spellings])
     return PageText(text, source)
 
 

@@ -85,7 +85,7 @@ def test_what_an_earlier_version_verified_in_the_wrong_language_is_read_again_wi
         archive.sql("UPDATE ocr_results SET lines = ? WHERE id = ?", earlier, result)
     archive.sql("UPDATE ocr_results SET outcome = 'verified', doubt = NULL, page_language = NULL")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(writing.CopyRun, "_agree_with", lambda *_: None)
+        patch.setattr(writing, "withdraw_disputed", lambda *_: 0)
         archive.run("ocr", "--language", "eng", "--output", copies)
     archive.sql("UPDATE ocr_results SET assessed = 0")
     assert "Kündigung" not in ocrtriage.extract(copies / "deu.pdf", ocr=False).text
@@ -93,7 +93,7 @@ def test_what_an_earlier_version_verified_in_the_wrong_language_is_read_again_wi
 
     assert ocrtriage.Archive(archive.catalog).estimate().tiers["local"].pages == 1
     summary = archive.run("ocr").stdout
-    assert "Read 1 page" in summary and "Wrote 1 searchable copy again" in summary
+    assert "Read 1 page" in summary and "Wrote 1 searchable copy to keep" in summary
     assert "Kündigung" in ocrtriage.extract(copies / "deu.pdf", ocr=False).text
     assert (state(archive)["languages"], state(archive)["unchecked"]) == ({"deu": 1, "eng": 1}, 0)
 

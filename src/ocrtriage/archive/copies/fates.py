@@ -54,8 +54,7 @@ def track_originals(catalog: Catalog) -> None:
 
 def is_copy(catalog: Catalog, source: Location) -> bool:
     """The output folder may have been scanned too."""
-    record = copies.copy_at(catalog, os.path.realpath(source.uri))
-    return record is not None and not record.refusal
+    return copies.copy_at(catalog, os.path.realpath(source.uri)) is not None
 
 
 def has_become_original(record: CopyRecord) -> bool:
@@ -86,15 +85,16 @@ class _NewPlaces:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._left: dict[tuple[bytes, str], Iterator[Location]] = {}
+        self._left: dict[tuple[bytes, str, bool], Iterator[Location]] = {}
 
     def take(self, record: CopyRecord) -> Location | None:
-        key = record.folder, str(record.sha256)
+        key = record.folder, str(record.sha256), record.is_clone
         return next(self._left.setdefault(key, self._without_copy(*key)), None)
 
-    def _without_copy(self, folder: bytes, sha256: str) -> Iterator[Location]:
-        catalog = self._catalog
-        for place in (file.location for file in files_with(catalog, sha256)):
-            has_copy = any((c.folder, c.sha256) == (folder, sha256) for c in copies.copies_of(catalog, place))
-            if not (has_copy or is_copy(catalog, place) or is_locked_away(catalog, place, sha256)):
+    def _without_copy(self, *key: bytes | str | bool) -> Iterator[Location]:
+        catalog, (_, sha256, is_clone) = self._catalog, key
+        for place in (file.location for file in files_with(catalog, str(sha256))):
+            taken = any((c.folder, c.sha256, c.is_clone) == key for c in copies.copies_of(catalog, place))
+            unfit = (is_clone and place.members) or is_locked_away(catalog, place, str(sha256))
+            if not (taken or unfit or is_copy(catalog, place)):
                 yield place

@@ -5,17 +5,20 @@ import os
 import re
 import secrets
 import stat
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
+from functools import cache
 from pathlib import Path
 
 from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, follow, for_folder, grant
-from ocrtriage.archive.copies.fates import Fate, fate_of
-from ocrtriage.archive.copies.paths import aside_name, relative_path
+from ocrtriage.archive.copies.fates import Fate, fate_of, is_copy
+from ocrtriage.archive.copies.paths import aside_path, relative_path
 from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import locations_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import S3_SCHEME, Location
 from ocrtriage.sources.reading import file_marker
@@ -37,6 +40,8 @@ class CopyFolder:
         self.catalog, self.path, self.base = catalog, as_path(path), base
         self._originals = Originals(self.path)
         self._followed: set[Path] = set()
+        self._scanned = ScannedCopies(catalog)
+        self._is_elsewhere = cache(self._has_an_original)
         self.put_aside: dict[bytes, CopyRecord] = {}
         """By the path that each had."""
 
@@ -45,7 +50,9 @@ class CopyFolder:
 
     def proper_path(self, record: CopyRecord) -> bytes:
         found = copies.copy_with_original(self.catalog, record.path)
-        return self.path_for(record.source, is_image=found is not None and found[1].is_image)
+        return self.path_for(
+            record.source, is_image=bool(found and found[1].is_image and not record.is_clone)
+        )
 
     def fates(self) -> Iterator[tuple[Fate, CopyRecord]]:
         """Finish with it before writing."""
@@ -58,8 +65,14 @@ class CopyFolder:
         return self._fate(*found) if found and record.folder == bytes(self.path) else None
 
     def _fate(self, record: CopyRecord, original: Original) -> Fate:
-        in_place = record.path == self.path_for(record.source, is_image=original.is_image)
+        if record.orphaned and original.elsewhere:  # a clone that a scan has met is no original
+            original = original._replace(elsewhere=self._is_elsewhere(str(record.sha256)))
+        is_image = original.is_image and not record.is_clone
+        in_place = record.path == self.path_for(record.source, is_image=is_image)
         return fate_of(record, original, in_place=in_place)
+
+    def _has_an_original(self, sha256: str) -> bool:
+        return not all(is_copy(self.catalog, place) for place in locations_of(self.catalog, sha256))
 
     def is_unchanged(self, record: CopyRecord) -> bool:
         """Whether the very file that was recorded is at its path, rather than a duplicate of it."""
@@ -107,8 +120,7 @@ class CopyFolder:
         return moved
 
     def move_aside(self, record: CopyRecord) -> CopyRecord:
-        folder, name = os.path.split(record.path)
-        self.put_aside[record.path] = self.move(record, os.path.join(folder, aside_name(name)))  # noqa: PTH118
+        self.put_aside[record.path] = self.move(record, aside_path(record.path))
         return self.put_aside[record.path]
 
     def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
@@ -130,10 +142,10 @@ class CopyFolder:
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
             as_path(record.path).unlink()
-        if found is not Occupant.OTHER_FILE or record.refusal:
+        if found is not Occupant.OTHER_FILE:
             with self.catalog.transaction():
                 copies.drop_copy(self.catalog, record.path)
-                for uri in scanned_as(self.catalog, record):
+                for uri in self._scanned.paths_of(record):
                     locations.mark_removed(self.catalog, uri)
             self._remove_empty_folders(as_path(record.path))
         return found
@@ -149,23 +161,12 @@ class CopyFolder:
         self._follow_folders(record)
         return record
 
-    @contextmanager
-    def parts_folder(self) -> Iterator[Path]:
-        """A private folder for copies that are being written."""
-        folder = self.path / f".ocrtriage-{secrets.token_hex(8)}"
-        copies.store_folder(self.catalog, bytes(folder), temporary=True)
-        try:
-            folder.mkdir(0o700)
-            yield folder
-        finally:
-            remove_parts(self.catalog)
-
-    def _folders_above(self, target: Path) -> list[Path]:
+    def folders_above(self, target: Path) -> list[Path]:
         """Innermost first."""
         return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
 
     def _make_folders(self, target: Path) -> None:
-        for folder in reversed(self._folders_above(target)):
+        for folder in reversed(self.folders_above(target)):
             if folder.is_symlink():
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
             if not folder.exists():
@@ -180,7 +181,7 @@ class CopyFolder:
             return
         inner_names = bytes(record.source).count(b"/", len(record.source.uri))
         counterparts = [original] * inner_names + list(original.parents)
-        for folder, counterpart in zip(self._folders_above(as_path(record.path)), counterparts, strict=False):
+        for folder, counterpart in zip(self.folders_above(as_path(record.path)), counterparts, strict=False):
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
                 self._followed.add(folder)
                 if access := self._originals.access(counterpart):
@@ -190,17 +191,41 @@ class CopyFolder:
 
     def _remove_empty_folders(self, target: Path) -> None:
         with suppress(OSError):
-            for folder in self._folders_above(target):
+            for folder in self.folders_above(target):
                 if not copies.was_made(self.catalog, bytes(folder)) or folder.resolve() != folder:
                     return
                 folder.rmdir()
                 copies.drop_folder(self.catalog, bytes(folder))
 
 
-def scanned_as(catalog: Catalog, record: CopyRecord) -> list[bytes]:
-    """The paths under which a scan has met a copy."""
-    candidates = [] if record.refusal else locations.places_of_copy(catalog, record.path, record.digest)
-    return [uri for uri in candidates if os.path.realpath(uri) == record.path]
+class ScannedCopies:
+    """The paths under which scans have met copies. Many files may have a clone's content."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._by_real_path = cache(self._with_content)
+
+    def paths_of(self, record: CopyRecord) -> list[bytes]:
+        own = [uri for uri in locations.look_up(self._catalog, [record.path]) if os.path.realpath(uri) == uri]
+        return list(dict.fromkeys([*own, *self._by_real_path(record.digest).get(record.path, ())]))
+
+    def _with_content(self, digest: str | None) -> dict[bytes, list[bytes]]:
+        paths = defaultdict(list)
+        for uri in locations.outermost_with(self._catalog, digest):
+            paths[os.path.realpath(uri)].append(uri)
+        return paths
+
+
+@contextmanager
+def parts_folder(catalog: Catalog, within: Path) -> Iterator[Path]:
+    """A private folder for files that are being written."""
+    folder = within / f".ocrtriage-{secrets.token_hex(8)}"
+    copies.store_folder(catalog, bytes(folder), temporary=True)
+    try:
+        folder.mkdir(0o700)
+        yield folder
+    finally:
+        remove_parts(catalog)
 
 
 def new_part(parts_folder: Path) -> Path:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ocrtriage.archive.copies.fates import Fate, has_become_original, track_originals
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, remove_parts
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, remove_parts
 from ocrtriage.archive.copies.outputs import current_base
+from ocrtriage.archive.copies.paths import aside_path
 from ocrtriage.catalog import copies
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
@@ -14,6 +15,8 @@ from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import Location, Remark
 from ocrtriage.sources.source import Source
 
+NOT_OURS = "a file that ocrtriage did not write is in its place, or it was edited"
+NAME_TAKEN = "another file's copy has the same name"
 _WITHOUT_ORIGINAL = (Fate.ORPHAN, Fate.FORGOTTEN, Fate.MISSING)
 
 
@@ -21,6 +24,8 @@ _WITHOUT_ORIGINAL = (Fate.ORPHAN, Fate.FORGOTTEN, Fate.MISSING)
 class CopyReport:
     written: int = 0
     current: int = 0
+    cloned: int = 0
+    """Files that went into a mirror as they are."""
     moved: int = 0
     withdrawn: int = 0
     pruned: int = 0
@@ -62,11 +67,28 @@ def gives_way(folder: CopyFolder, record: CopyRecord) -> bool:
 
 
 def make_room(folder: CopyFolder, path: bytes, report: CopyReport) -> None:
-    record = copies.copy_at(folder.catalog, path)
-    if record and gives_way(folder, record) and folder.occupant(path, record) is Occupant.OUR_COPY:
-        aside = folder.move_aside(copies.copy_at(folder.catalog, path) or record)
-        if path in report.kept:
-            report.kept[aside.path] = report.kept.pop(path)
+    """A leftover may also have the name of a folder above the path."""
+    for name in (path, *map(bytes, folder.folders_above(as_path(path)))):
+        if (record := copies.copy_at(folder.catalog, name)) and _may_be_moved(folder, record):
+            _note_aside(name, folder.move_aside(copies.copy_at(folder.catalog, name) or record), report)
+
+
+def clear_folder(folder: CopyFolder, path: bytes, report: CopyReport) -> None:
+    """A file has taken the name of a folder. If that has only leftovers, they go to another."""
+    records = copies.copies_below(folder.catalog, path)
+    if all(_may_be_moved(folder, record) for record in records):
+        aside = aside_path(path)
+        for record in copies.copies_below(folder.catalog, path):
+            _note_aside(record.path, folder.move(record, aside + record.path.removeprefix(path)), report)
+
+
+def _may_be_moved(folder: CopyFolder, record: CopyRecord) -> bool:
+    return gives_way(folder, record) and folder.occupant(record.path, record) is Occupant.OUR_COPY
+
+
+def _note_aside(path: bytes, aside: CopyRecord, report: CopyReport) -> None:
+    if path in report.kept:
+        report.kept[aside.path] = report.kept.pop(path)
 
 
 def cause_of(error: Exception) -> str:
@@ -91,7 +113,7 @@ def _carry_out(folder: CopyFolder, fate: Fate, record: CopyRecord, report: CopyR
         folder.follow_access(record, widen=False)
     elif fate is Fate.MOVE and is_ours:
         _move(folder, record, report)
-    elif found is Occupant.OTHER_FILE and fate not in _WITHOUT_ORIGINAL and not record.refusal:
+    elif found is Occupant.OTHER_FILE and fate not in _WITHOUT_ORIGINAL:
         message = "it was edited, so it stays, though its original has changed or moved"
         report.failed.append(Remark(Location(record.path), message))
     else:

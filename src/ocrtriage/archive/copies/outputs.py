@@ -4,24 +4,35 @@ from contextlib import suppress
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import Fate, has_become_original
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, parts_folder
 from ocrtriage.archive.copies.paths import base_for
-from ocrtriage.catalog import copies, runs
+from ocrtriage.catalog import copies, replacements, runs
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.mirrors import Mirror, mirror_folders, store_mirror
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3_SCHEME
 from ocrtriage.sources.source import Source
 
 
-def add_output_folder(catalog: Catalog, output: Path) -> bytes:
+def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: bool) -> bytes:
+    """A mirror stays one, and so does a mirror in PDF/A."""
     path = bytes(output.expanduser().resolve())
     base = current_base(catalog, path)
     if base and not base.startswith(S3_SCHEME) and as_path(base).resolve() == as_path(path):
         raise UsageError(f"{output} holds the originals, which are never replaced. Name another folder.")
+    if (
+        mirror
+        and base
+        and not base.startswith(S3_SCHEME)
+        and as_path(path) in as_path(base).resolve().parents
+    ):
+        raise UsageError(f"The archive lies within {output}. Give the mirror a folder of its own.")
+    if replacements.has_backups_within(catalog, path, Source(path).prefix):
+        raise UsageError(f"{output} holds the backups of replaced files. Name another folder.")
     folder = CopyFolder(catalog, path, base)
     try:
         folder.path.mkdir(0o700, parents=True, exist_ok=True)
-        with folder.parts_folder():
+        with parts_folder(catalog, folder.path):
             pass
     except OSError as error:
         raise UsageError(f"Copies cannot be written to {output}: {error.strerror}.") from None
@@ -29,6 +40,8 @@ def add_output_folder(catalog: Catalog, output: Path) -> bytes:
     for earlier in gone_folders(catalog):
         if earlier != path:
             _adopt(folder, earlier)
+    if (before := mirror_folders(catalog).get(path)) or mirror:
+        store_mirror(catalog, path, Mirror(pdfa or bool(before and before.pdfa)))
     return path
 
 
@@ -58,7 +71,7 @@ def _adopt(folder: CopyFolder, earlier: bytes) -> None:
     adopted, was_renamed = 0, False
     for record, _ in list(copies.copies_with_originals(catalog, earlier)):
         here = record._replace(path=path + record.path.removeprefix(earlier), folder=path)
-        if record.refusal or copies.copy_at(catalog, here.path) or has_become_original(here):
+        if copies.copy_at(catalog, here.path) or has_become_original(here):
             continue
         with suppress(OSError):
             if folder.occupant(here.path, here) is Occupant.OUR_COPY:
@@ -70,6 +83,8 @@ def _adopt(folder: CopyFolder, earlier: bytes) -> None:
         return
     with catalog.transaction():
         copies.store_base(catalog, path, copies.output_folders(catalog)[earlier])
+        if mirror := mirror_folders(catalog).get(earlier):
+            store_mirror(catalog, path, mirror)
         for made, (temporary, granted) in copies.folders_below(catalog, earlier).items():
             if as_path(inner := path + made.removeprefix(earlier)).is_dir():
                 copies.store_folder(catalog, inner, temporary=temporary, granted=granted)

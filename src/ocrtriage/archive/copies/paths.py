@@ -10,7 +10,7 @@ from pathlib import Path
 from ocrtriage.model.locations import S3_SCHEME, Location
 
 _ELSEWHERE = b"_elsewhere"
-_NAME_BYTES = 255  # of a file's name; a member's may be longer
+NAME_BYTES = 255  # of a file's name; a member's may be longer
 _SEPARATORS = b"/" + os.fsencode(os.sep)
 _SEPARATOR = re.compile(b"[%s]" % re.escape(_SEPARATORS))
 # What an S3 key or a member's name may hold, and a file's name may not.
@@ -38,17 +38,19 @@ def relative_path(location: Location, base: bytes, *, is_image: bool = False) ->
     return Path(*(os.fsdecode(_safe(name)) for name in names))
 
 
-def aside_name(name: bytes) -> bytes:
-    """For a copy that must give way to another: `a.pdf` becomes `a~1f0c93d2.pdf`."""
+def aside_path(path: bytes, tag: str | None = None) -> bytes:
+    """For a file that must give way to another: `a.pdf` becomes `a~1f0c93d2.pdf`."""
+    folder, name = os.path.split(path)
     stem, ending = os.path.splitext(name)  # noqa: PTH122
-    return _safe(b"%s~%s%s" % (stem, secrets.token_hex(4).encode(), ending))
+    name = b"%s~%s%s" % (stem, (tag or secrets.token_hex(4)).encode(), ending)
+    return os.path.join(folder, _safe(name))  # noqa: PTH118
 
 
 def _safe(name: bytes) -> bytes:
     if name in (b"", b".", b".."):
         return b"%" + name.replace(b".", b"%2E")
     name = _FORBIDDEN.sub(lambda match: b"%%%02X" % match[0][0], name)
-    if len(name) <= _NAME_BYTES:
+    if len(name) <= NAME_BYTES:
         return name
     start, end = (part.decode("utf-8", "ignore").encode() for part in (name[:200], name[-20:]))
     return b"%s~%s~%s" % (start, hashlib.sha256(name).hexdigest()[:16].encode(), end)

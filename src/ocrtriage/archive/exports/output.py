@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from ocrtriage.archive.exports.ownership import digest_of, is_replaceable, stamp
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.system import unnamed_file
+from ocrtriage.system import part_name, unnamed_file
 
 STDOUT = Path("-")
 _SQLITE_STARTS = (b"SQLite format 3", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")  # a database, and its log
@@ -31,7 +31,7 @@ def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> 
         target = out.resolve()
         _refuse_special(target)
         target.parent.mkdir(parents=True, exist_ok=True)
-        with unnamed_file(target.parent) as (file, put_at):
+        with unnamed_file(part_name(target.parent)) as (file, put_at):
             yield file
             digest = digest_of(file)
             if not (overwrite or is_replaceable(target, digest)):

@@ -50,8 +50,32 @@ def verdict_fields(location: Location, file: FileRecord | Result) -> Row:
     }
 
 
-def file_row(file: FileRecord) -> Row:
+def scan_fields(file: FileRecord) -> Row:
     return verdict_fields(file.location, file) | {"judged_at": timestamp(file.judged_at)}
+
+
+def file_row(file: FileRecord) -> Row:
+    return {
+        **scan_fields(file),
+        **_ocr_fields(file),
+        "original_sha256": file.copy and file.copy.original_sha256,
+        **_other_path("backup_", file.copy.backup if file.copy else None),
+    }
+
+
+def _ocr_fields(record: FileRecord | PageRecord) -> Row:
+    return {
+        "language": record.language,
+        "ocr_outcome": record.ocr_outcome,
+        "ocr_engine": record.ocr_engine,
+        **_other_path("copy_", record.copy.location if record.copy else None),
+        "copy_sha256": record.copy and record.copy.sha256,
+    }
+
+
+def _other_path(prefix: str, location: Location | None) -> Row:
+    fields = path_fields(location) if location else {"path": None, "path_base64": None}
+    return {prefix + name: value for name, value in fields.items()}
 
 
 def page_row(page: PageRecord) -> Row:
@@ -65,7 +89,7 @@ def page_row(page: PageRecord) -> Row:
         "reason": page.reason.value,
         "confidence": page.confidence,
         "layer": page.layer,
-        "language": page.language,
+        **_ocr_fields(page),
     }
 
 

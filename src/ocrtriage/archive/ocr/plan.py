@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.archive.copies.mirror import bytes_needed
+from ocrtriage.archive.copies.outputs import current_base
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
@@ -39,6 +42,7 @@ class OcrOptions:
     store_protected_text: bool = False
     prune: bool = False
     pdfa: bool = False
+    mirror: bool = False
 
     def __post_init__(self) -> None:
         if self.engine not in LOCAL_ENGINES or self.cloud not in (None, *CLOUD_ENGINES):
@@ -47,8 +51,8 @@ class OcrOptions:
             )
         if not 0 <= (self.max_cost or 0) < math.inf:
             raise UsageError("--max-cost must be an amount of dollars.")
-        if self.pdfa and not self.output:
-            raise UsageError("--pdfa needs --output.")
+        if (self.pdfa or self.mirror) and not self.output:
+            raise UsageError(f"--{'pdfa' if self.pdfa else 'mirror'} needs --output.")
         if (self.limit or 0) < 0:
             raise UsageError("--limit must be 0 or more.")
 
@@ -100,6 +104,8 @@ class Estimate(NamedTuple):
     tiers: dict[Tier, TierEstimate]
     protected_pages: int
     """Waiting, and in no tier, since their text may not be stored."""
+    mirror_bytes: int | None = None
+    """What a mirror will grow by, unless files can be cloned."""
 
 
 def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, budget: Budget) -> list[Work]:
@@ -132,4 +138,8 @@ def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estim
         tiers[tier] = TierEstimate(engine, pages, wanted - pages, seconds, price)
     flagged = backlog(catalog)
     protected = 0 if options.store_protected_text else flagged.waiting_protected
-    return Estimate(count_pages(catalog) - flagged.pages, tiers, protected)
+    mirror = None
+    if options.mirror and options.output:
+        path = bytes(options.output.expanduser().resolve())
+        mirror = bytes_needed(CopyFolder(catalog, path, current_base(catalog, path)))
+    return Estimate(count_pages(catalog) - flagged.pages, tiers, protected, mirror)

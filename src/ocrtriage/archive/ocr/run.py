@@ -2,6 +2,7 @@
 
 from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import follow_originals
+from ocrtriage.archive.copies.mirror import check_room, fill, free_names
 from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
@@ -9,13 +10,16 @@ from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.mirrors import mirror_folders
 from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
-from ocrtriage.settings import Settings, load_passwords
+from ocrtriage.settings import Settings, load_passwords, s3_access_of
+from ocrtriage.sources.source import Source
 
 
 def run_ocr(
@@ -27,8 +31,11 @@ def run_ocr(
     destination = _check_tools(settings, options)
     report, budget = OcrReport(), options.budget(settings)
     with catalog.exclusive("ocr"):
-        output = options.output and add_output_folder(catalog, options.output)
+        output = None
+        if options.output:
+            output = add_output_folder(catalog, options.output, mirror=options.mirror, pdfa=options.pdfa)
         follow_originals(catalog, report.copies, prune=options.prune)
+        folders = _folders_to_write(catalog, output, report)
         if options.store_protected_text and load_passwords(settings):
             withholding.release_all(catalog)
         reassess_stored(catalog, reporter=reporter)
@@ -36,15 +43,34 @@ def run_ocr(
             config = options.config(tier, settings)
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
             run.read(plan(catalog, tier, settings, options, budget), settings, reporter)
-        config, gone = options.config(Tier.LOCAL, settings), gone_folders(catalog)
-        for path, known in copies.output_folders(catalog).items():
-            if path == output or path not in gone:
-                folder = CopyFolder(catalog, path, known)
-                CopyRun(
-                    folder, settings, config, budget, report, adds=path == output, pdfa=options.pdfa
-                ).write(reporter)
+        config, mirrors = options.config(Tier.LOCAL, settings), mirror_folders(catalog)
+        for folder in folders:
+            mirror = mirrors.get(path := bytes(folder.path))
+            adds, pdfa = bool(mirror) or path == output, mirror.pdfa if mirror else options.pdfa
+            without_name = free_names(folder, report.copies) if mirror else ()
+            CopyRun(folder, settings, config, budget, report, adds, pdfa, without_name).write(reporter)
+            if mirror:
+                fill(folder, report.copies, s3_access_of(settings), reporter)
     report.backlog = backlog(catalog)
     return report
+
+
+def _folders_to_write(catalog: Catalog, output: bytes | None, report: OcrReport) -> list[CopyFolder]:
+    """A mirror without room stops the run if it was named. Otherwise OCR goes on without it."""
+    folders, mirrors = [], mirror_folders(catalog)
+    gone = {*gone_folders(catalog), *(path for path in mirrors if Source(path).is_gone)}
+    for path, base in copies.output_folders(catalog).items():
+        if path == output or path not in gone:
+            folder = CopyFolder(catalog, path, base)
+            try:
+                if path in mirrors:
+                    check_room(folder)
+                folders.append(folder)
+            except OcrtriageError as error:
+                if path == output:
+                    raise
+                report.copies.failed.append(Remark(Location(path), str(error)))
+    return folders
 
 
 def _check_tools(settings: Settings, options: OcrOptions) -> str | None:

@@ -4,8 +4,10 @@ import os
 from collections.abc import Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
 from ocrtriage.archive.scan.planning import Cache, Step, plan
-from ocrtriage.catalog import faults, locations
+from ocrtriage.catalog import faults, locations, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
@@ -115,6 +117,17 @@ class Lister:
         for notice in unlisted:
             self._reporter.say(fault_line(notice))
 
+    def _as_replaced(self, entry: Entry) -> Entry:
+        """A manifest may still describe an original whose copy has taken its place."""
+        if entry.stated_sha256 is None and entry.stated_size is None:
+            return entry
+        for made in replacements.at_path(self._catalog, entry.uri):
+            original = stamp_of(self._catalog, made.sha256)
+            fits = entry.stated_sha256 in (None, made.sha256)
+            if made.replaced_at and original and fits and entry.stated_size in (None, original.size):
+                entry = replace(entry, stated_sha256=made.digest, stated_size=None)
+        return entry
+
     def _enter(self, entries: Sequence[Entry]) -> None:
         catalog, cache = self._catalog, self._cache
         met: set[bytes] = set()
@@ -124,7 +137,7 @@ class Lister:
         repeated: list[Notice] = []
         with catalog.transaction():
             earlier = locations.look_up(catalog, [entry.uri for entry in entries])
-            for entry in entries:
+            for entry in map(self._as_replaced, entries):
                 known = earlier.get(entry.uri)
                 if entry.uri in met or (known and known.seen_run == cache.run):
                     repeated.append(Notice(entry.uri, NoticeKind.REPEATED))

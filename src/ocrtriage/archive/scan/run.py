@@ -10,6 +10,8 @@ from pathlib import Path
 
 from ocrtriage.archive.copies.fates import track_originals
 from ocrtriage.archive.protection import outward_file
+from ocrtriage.archive.replacing.journal import settle_interrupted
+from ocrtriage.archive.replacing.moves import follow_moves
 from ocrtriage.archive.scan.listing import Lister
 from ocrtriage.archive.scan.members import MemberLister
 from ocrtriage.archive.scan.missing import mark_gone_places
@@ -82,6 +84,7 @@ def scan(
     detection = detection_part(settings)
     fingerprint = identity.fingerprint(detection)
     with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
+        settle_interrupted(catalog)
         track_originals(catalog)  # in case the last scan was cut short
         # A broker's workers may have data that this machine lacks.
         expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
@@ -119,6 +122,7 @@ def scan(
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
             track_originals(catalog)
+            follow_moves(catalog)
             erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
         erasure.purge(catalog)
         return ScanReport(

@@ -6,8 +6,7 @@ import click
 from ocrtriage.api.archive import Archive
 from ocrtriage.archive.forget import Forgotten
 from ocrtriage.cli import options
-from ocrtriage.cli.terminal import show
-from ocrtriage.errors import UsageError
+from ocrtriage.cli.terminal import ask_to_go_on, show
 from ocrtriage.settings import load_settings
 from ocrtriage.wording import counted, printable, shown_path
 
@@ -31,12 +30,7 @@ def command(paths: tuple[str, ...], yes: bool, prune: bool, **flags: object) -> 
 
     def confirm(files: int) -> None:
         question = f"Erase {counted(files, 'file')} from the catalog{', and remove their copies' * prune}?"
-        try:
-            if not (yes or click.confirm(question, err=True)):
-                click.echo("Nothing was erased.", err=True)
-                sys.exit(1)
-        except click.Abort:
-            raise UsageError("No answer came, so nothing was erased. Give --yes to go ahead.") from None
+        ask_to_go_on(question, "erased", yes=yes)
 
     done = Archive(settings=load_settings(flags)).forget(*paths, prune=prune, confirm=confirm)
     show(_lines(done))
@@ -54,6 +48,7 @@ def _lines(done: Forgotten) -> Iterator[str]:
             "These searchable copies lay in a folder that has gone. `status` says what to do:",
             done.copies_out_of_reach,
         ),
+        ("These backups of replaced files were kept, and are yours to delete:", done.backups_kept),
     ):
         if locations:
             yield from ("", heading, *(f"  {shown_path(location)}" for location in locations))

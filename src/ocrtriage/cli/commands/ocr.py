@@ -23,6 +23,7 @@ _STEPS = {
 @click.command("ocr")
 @click.option("--dry-run", is_flag=True, help="Give pages, time and price for each tier, and do nothing.")
 @click.option("--output", type=click.Path(), metavar="DIR", help="Also write searchable copies here.")
+@click.option("--mirror", is_flag=True, help="Make the output a whole twin: other files go in as they are.")
 @click.option("--pdfa", is_flag=True, help="Write the copies as PDF/A-2b, or say why not.")
 @click.option("--prune", is_flag=True, help="Remove the copies of originals that were deleted.")
 @click.option(
@@ -71,6 +72,7 @@ def command(dry_run: bool, **flags: Any) -> None:
     Examples:
       ocrtriage ocr --dry-run
       ocrtriage ocr --output searchable
+      ocrtriage ocr --output twin --mirror --prune
       ocrtriage ocr --cloud google --max-cost 25
     """
     given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}

@@ -55,6 +55,7 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
         verdict_names=_VERDICT_NAMES,
         folders=by_folder(_present(catalog), root),
         ocr=status.ocr,
+        end=status.end_state,
         audit=audited,
         audit_remarks=list(remarks(audited)) if audited else [],
         blind_spots=list(blind_spots(audited)) if audited else [],

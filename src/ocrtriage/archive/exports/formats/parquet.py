@@ -4,6 +4,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ocrtriage.archive.exports.columns import OCR_COLUMNS, ORIGINAL_COLUMNS
 from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.rows import rows
@@ -45,7 +46,7 @@ def _schema(pages: bool) -> Any:
         return pa.schema(
             shared
             | {"page": number, "needs_ocr": flag, "reason": text, "confidence": pa.float64(), "layer": number}
-            | {"language": text}
+            | dict.fromkeys(OCR_COLUMNS, text)
         )
     return pa.schema(
         shared
@@ -61,4 +62,5 @@ def _schema(pages: bool) -> Any:
             "media_type": text,
             "member_count": number,
         }
+        | dict.fromkeys((*OCR_COLUMNS, *ORIGINAL_COLUMNS), text)
     )

@@ -7,7 +7,7 @@ from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.page_text import page_fields, text_fields, with_text
-from ocrtriage.archive.exports.rows import Row, file_row, path_fields
+from ocrtriage.archive.exports.rows import Row, path_fields, scan_fields
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_contents
 from ocrtriage.catalog.texts import stored_pages
@@ -31,7 +31,7 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
 def _sidecar(catalog: Catalog, files: list[FileRecord], text: bool) -> Row:
     places = [path_fields(file.location) for file in files]
     pages = stored_pages(catalog, str(files[0].sha256))
-    return {key: value for key, value in file_row(files[0]).items() if key not in places[0]} | {
+    return {key: value for key, value in scan_fields(files[0]).items() if key not in places[0]} | {
         "paths": [place["path"] for place in places],
         "paths_base64": [place["path_base64"] for place in places],
         "pages": [page_fields(page) | (text_fields(page) if text else {}) for page in pages],

@@ -1,0 +1,61 @@
+"""What can be searched now, what still cannot, and what to do about each cause."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from ocrtriage.archive.advice import FOR_PAGES, Advice, for_error
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import unclassified_by_cause
+from ocrtriage.catalog.open_pages import Open, count_homes, count_open_files, open_pages
+from ocrtriage.catalog.totals import Totals
+
+
+class OpenCause(Struct):
+    cause: str
+    description: str
+    files: int
+    """A file may have several causes."""
+    pages: int | None
+    """None where they could not be counted."""
+    next_step: str
+
+
+class EndState(Struct, kw_only=True):
+    """Of the files that are there. Duplicates count each time."""
+
+    searchable_files: int
+    """No page of these is open, nor of any file in them."""
+    searchable_pages: int
+    """They need no OCR, or it has verified them."""
+    verified_pages: int
+    not_searchable: list[OpenCause]
+    files_replaced: int
+    """Their recognised text is in the archive itself."""
+    files_with_copy: int
+    files_only_in_catalog: int
+    """Other programs cannot find their recognised text."""
+
+
+def end_state(catalog: Catalog, totals: Totals) -> EndState:
+    pages = open_pages(catalog)
+    verified = pages.pop(None, Open(0, 0)).pages
+    causes = [
+        OpenCause(cause, advice.title, pages[cause].files, pages[cause].pages or None, advice.advice)
+        for cause, advice in FOR_PAGES.items()
+        if cause in pages
+    ]
+    unread = Counter[tuple[str, Advice]]()
+    for verdict, code, files, _ in unclassified_by_cause(catalog, 1):
+        unread[for_error(verdict, code)] += files
+    causes += (OpenCause(name, a.title, files, None, a.advice) for (name, a), files in unread.most_common())
+    homes = count_homes(catalog)
+    return EndState(
+        searchable_files=totals.files - count_open_files(catalog),
+        searchable_pages=totals.pages - totals.pages_needing_ocr + verified,
+        verified_pages=verified,
+        not_searchable=causes,
+        files_replaced=homes.in_place,
+        files_with_copy=homes.in_a_copy,
+        files_only_in_catalog=homes.in_the_catalog,
+    )

@@ -1,0 +1,1 @@
+"""`replace` and `restore`: the only code that changes a file in the archive."""

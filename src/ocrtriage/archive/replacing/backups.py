@@ -1,0 +1,124 @@
+"""The folder that keeps the originals. Nothing in it is ever overwritten or removed."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from ocrtriage import system
+from ocrtriage.archive.copies.access import PRIVATE, Originals, for_folder
+from ocrtriage.archive.copies.folder import as_path
+from ocrtriage.archive.copies.paths import aside_path, base_for, relative_path
+from ocrtriage.catalog import copies, runs
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.formats.content import ReadError
+from ocrtriage.model.locations import S3_SCHEME, Location
+from ocrtriage.sources.reading import hash_file, save_content
+
+_READ_ONLY = 0o400  # so that `replace` leaves a backup alone, should one be scanned
+
+
+class BackupFolder:
+    def __init__(self, catalog: Catalog, path: Path) -> None:
+        """Raises UsageError for a folder that is unfit. Nothing is written yet."""
+        self.path, sources = path.expanduser().resolve(), runs.scanned_sources(catalog)
+        self._base = base_for(copies.shared_start_of_originals(catalog) or b"", sources)
+        self._originals = Originals(self.path)
+        taken = {as_path(uri): "is scanned" for uri in sources if not uri.startswith(S3_SCHEME)}
+        taken |= {as_path(uri): "holds searchable copies" for uri in copies.output_folders(catalog)}
+        for other, use in taken.items():
+            if self.path.is_relative_to(real := other.resolve()) or real.is_relative_to(self.path):
+                raise UsageError(f"The backup must lie apart from {other}, which {use}.")
+        if self.path.is_relative_to(catalog.folder.resolve()):
+            raise UsageError("The backup must lie outside the catalog's folder.")
+        if self.path.exists() and not self.path.is_dir():
+            raise UsageError(f"{path} is not a folder.")
+        if self._has_files() and self._shows_more_names():
+            raise UsageError(
+                f"More people can list {path} than the archive. Name a new folder, or make it private."
+            )
+
+    def _has_files(self) -> bool:
+        return self.path.is_dir() and any(self.path.iterdir())
+
+    def _shows_more_names(self) -> bool:
+        archive = self._originals.access(as_path(self._base)) or PRIVATE
+        status = self.path.stat()
+        allowed = for_folder(archive).mode
+        allowed = allowed if archive.gid == status.st_gid or allowed & 0o004 else 0o700
+        return bool(status.st_mode & 0o044 & ~allowed)
+
+    def make(self) -> None:
+        try:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            if not self._has_files():
+                self.path.chmod(0o700)
+        except OSError as error:
+            raise UsageError(f"No backup can be kept in {self.path}: {error.strerror}.") from None
+
+    def keep(self, original: Path, sha256: str, part: Path) -> Path:
+        """Returns where the backup is, once it is on the disk and has been read back with this hash."""
+        usual = self.path / relative_path(Location(bytes(original)), self._base)
+        aside = as_path(aside_path(bytes(usual), sha256[:8]))
+        apart = self.path / f"~{sha256[:8]}" / usual.relative_to(self.path)
+        for backup in (path for path in (usual, aside, apart) if self._has_fit_folders(path, original)):
+            if not os.path.lexists(backup):
+                self._write(original, sha256, part, backup)
+            if not backup.is_symlink() and not backup.samefile(original) and has_hash(backup, sha256):
+                self._check_readers(backup, original)
+                self._flush(backup)
+                return backup
+        raise OcrtriageError(f"other files are in the place of its backup, {usual}")
+
+    def _has_fit_folders(self, backup: Path, original: Path) -> bool:
+        """Those that were there before may be files or links, or show names that the archive hides."""
+        hides_names = not (self._originals.access(original.parent) or PRIVATE).mode & 0o004
+        forbidden = 0o044 if hides_names and self.path.stat().st_mode & 0o011 else 0
+        folders = (self.path / folder for folder in backup.relative_to(self.path).parents[:-1])
+        modes = (folder.lstat().st_mode for folder in folders if os.path.lexists(folder))
+        return all(stat.S_ISDIR(mode) and not mode & forbidden for mode in modes)
+
+    def _write(self, original: Path, sha256: str, part: Path, backup: Path) -> None:
+        try:
+            status = original.stat()
+            if save_content(bytes(original), part).sha256 != sha256:
+                raise OcrtriageError("the file has changed since it was scanned")
+            os.utime(part, ns=(status.st_atime_ns, status.st_mtime_ns))
+            part.chmod(_READ_ONLY)
+            self._check_readers(part, original)
+            for folder in reversed(backup.relative_to(self.path).parents[:-1]):
+                (self.path / folder).mkdir(0o700, exist_ok=True)
+            system.rename_if_free(part, backup)
+        finally:
+            part.unlink(missing_ok=True)
+
+    def _check_readers(self, backup: Path, original: Path) -> None:
+        """Some disks keep no permissions."""
+        allowed, folder = self._originals.access(original) or PRIVATE, self.path.stat().st_mode
+        if folder & 0o011 and backup.stat().st_mode & 0o044 and not allowed.mode & 0o004:
+            raise OcrtriageError("others could read its backup, who cannot read the file")
+
+    def _flush(self, backup: Path) -> None:
+        with backup.open("rb") as file:
+            system.flush_to_disk(file.fileno())
+        for folder in backup.relative_to(self.path).parents:
+            system.flush_folder(self.path / folder)
+        with suppress(PermissionError):
+            system.flush_folder(self.path.parent)
+
+
+def has_hash(path: Path, sha256: str) -> bool:
+    try:
+        return hash_file(bytes(path)).sha256 == sha256
+    except ReadError:
+        return False
+
+
+def find_backup(recorded: Path, sha256: str, moved_to: Path | None) -> Path | None:
+    """Where it was put or, if the folder has moved, under the same last names there."""
+    names = recorded.parts[1:]
+    moved = (
+        [moved_to.expanduser().joinpath(*names[start:]) for start in range(len(names))] if moved_to else []
+    )
+    return next((path for path in (recorded, *moved) if has_hash(path, sha256)), None)

@@ -1,0 +1,107 @@
+"""Keeping the catalog true to the archive, wherever a run is cut short.
+
+A replacement's row is committed before its file is touched. What happened is then read from the file's hash.
+"""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ocrtriage.archive.copies.folder import as_path, remove_parts
+from ocrtriage.catalog import copies, locations, members, replacements
+from ocrtriage.catalog.analyses import stamp_of
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.handover import hand_back
+from ocrtriage.catalog.locations import FileState
+from ocrtriage.catalog.replacements import Replacement
+from ocrtriage.catalog.runs import NO_RUN
+from ocrtriage.errors import UsageError
+from ocrtriage.formats.content import ReadError
+from ocrtriage.sources.reading import Hashed, hash_file
+from ocrtriage.system import KEEPS_ATTRIBUTES, part_name
+
+
+@contextmanager
+def sole_access(catalog: Catalog) -> Iterator[None]:
+    """With whatever an earlier run left settled."""
+    if not KEEPS_ATTRIBUTES:
+        raise UsageError(
+            "On this system a file's owner and access list cannot be kept, so no file is exchanged."
+            " Use `ocr --output DIR --mirror`."
+        )
+    with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
+        remove_parts(catalog)
+        settle_interrupted(catalog)
+        yield
+
+
+def settle_interrupted(catalog: Catalog) -> None:
+    for replacement in replacements.under_way(catalog):
+        with suppress(OSError, ReadError):  # out of reach for now
+            settle(catalog, replacement)
+
+
+@contextmanager
+def change(catalog: Catalog, replacement: Replacement) -> Iterator[Path]:
+    """For a block that exchanges the file. Gives the name for its temporary file."""
+    part = part_name(as_path(replacement.path).parent)
+    pending = replacements.store(catalog, replacement._replace(part=bytes(part)))
+    try:
+        yield part
+    finally:
+        if not settle(catalog, pending) and pending.replaced_at is None:
+            replacements.drop(catalog, pending)
+
+
+def settle(catalog: Catalog, replacement: Replacement) -> bool:
+    """Returns whether the copy is in place."""
+    path = replacement.path
+    if not as_path(path).parent.is_dir():
+        raise ReadError("not_found", "its folder is not there")
+    if replacement.part:
+        as_path(replacement.part).unlink(missing_ok=True)
+    found = content_at(path)
+    is_gone_again = replacement.is_beside and found is None and os.path.lexists(replacement.source)
+    with catalog.transaction():
+        if found and found.sha256 == replacement.digest:
+            replacements.mark_in_place(catalog, replacement)
+            _note_content(catalog, replacement, found)
+            return True
+        if is_gone_again or (found and found.sha256 == replacement.sha256):
+            _undo(catalog, replacement, found)
+        else:
+            replacements.store(catalog, replacement._replace(part=None))
+    return False
+
+
+def content_at(path: bytes) -> Hashed | None:
+    """None if no file is there. Raises if that cannot be told."""
+    try:
+        return None if stat.S_ISDIR(as_path(path).stat().st_mode) else hash_file(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _undo(catalog: Catalog, replacement: Replacement, found: Hashed | None) -> None:
+    replacements.drop(catalog, replacement)
+    if replacement.replaced_at is not None and stamp_of(catalog, replacement.sha256):
+        hand_back(catalog, replacement)
+    if found:
+        _note_content(catalog, replacement, found)
+    else:
+        locations.mark_removed(catalog, replacement.path)
+
+
+def _note_content(catalog: Catalog, replacement: Replacement, found: Hashed) -> None:
+    """As a scan would, so that the next one has nothing to read. A forgotten file stays forgotten."""
+    path, stamp = replacement.path, stamp_of(catalog, found.sha256)
+    known = locations.look_up(catalog, [path, replacement.source])
+    listed = {uri: location.id for uri, location in known.items() if not location.deleted}
+    copies.follow_replacement(catalog, path, replacement.digest, found.sha256)
+    if stamp and listed:
+        location = listed.get(path) or locations.add(catalog, path, NO_RUN)
+        state = FileState(location, found.marker, found.sha256, stamp.size)
+        locations.record(catalog, state, stamp.id, stamp.fingerprint, NO_RUN)
+        members.roll_up(catalog, path)

@@ -1,0 +1,139 @@
+"""Which files `replace` will exchange, and why it leaves the others alone."""
+
+import os
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from ocrtriage.archive.copies.fates import is_copy
+from ocrtriage.archive.copies.folder import as_path
+from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.paths import NAME_BYTES
+from ocrtriage.archive.copies.recipes import has_its_text, is_ready, recipe_of
+from ocrtriage.archive.replacing.report import ReplaceReport
+from ocrtriage.archive.replacing.swapping import obstacle
+from ocrtriage.catalog import replacements
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import files_with
+from ocrtriage.catalog.forgetting import Places
+from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
+from ocrtriage.catalog.refusals import refusal_of
+from ocrtriage.jobs import signature
+from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark
+from ocrtriage.model.progress import Reporter
+from ocrtriage.model.records import FileRecord
+from ocrtriage.model.results import Reason
+from ocrtriage.settings import Settings, load_passwords, ocr_config_of
+
+IN_PLACE = " in place"
+"""Ends the recipe of a refusal that holds only for `replace`."""
+_DAMAGED = "it is damaged, so no copy can be proved to hold all of it"
+
+
+class Work(NamedTuple):
+    content: FlaggedContent
+    places: list[Location]
+
+
+def path_beside(image: bytes) -> bytes:
+    return image + b".pdf"
+
+
+def plan(
+    catalog: Catalog, settings: Settings, within: Places | None, reporter: Reporter
+) -> tuple[list[Work], ReplaceReport]:
+    planner = _Planner(catalog, settings, within, has_passwords=bool(load_passwords(settings)))
+    contents = list(flagged_contents(catalog, ocr_config_of(settings)))
+    work = {c.sha256: Work(c, places) for c in contents if (places := planner.places(c))}
+    report = planner.report
+    pdfs = [item for item in work.values() if not item.content.is_image]
+    reporter.start("Looking for signatures", len(pdfs))
+    with open_local_runner(signature.KIND, settings) as runner:
+        for outcome in runner.run(signature.SignatureJob(w.content.sha256, tuple(w.places)) for w in pdfs):
+            if outcome.problem:
+                report.failed += (
+                    Remark(at, outcome.problem.message) for at in work.pop(outcome.job.sha256)[1]
+                )
+            elif outcome.result:
+                report.left_alone += (Remark(at, "it is signed") for at in work.pop(outcome.job.sha256)[1])
+            reporter.advance()
+    for content, places in work.values():
+        (report.images if content.is_image else report.files).extend(places)
+    return list(work.values()), report
+
+
+@dataclass
+class _Planner:
+    catalog: Catalog
+    settings: Settings
+    within: Places | None
+    has_passwords: bool
+    report: ReplaceReport = field(default_factory=ReplaceReport)
+    _real_paths: set[bytes] = field(default_factory=set)
+
+    def places(self, content: FlaggedContent) -> list[Location]:
+        """Where this content will be exchanged. Of the other places, the report hears why not."""
+        catalog, places = self.catalog, []
+        is_current, unfit = has_its_text(catalog, content), self._unfit(content)
+        for file in files_with(catalog, content.sha256):
+            at = file.location
+            if (self.within is not None and at.uri not in self.within) or is_copy(catalog, at):
+                continue
+            try:
+                if is_current or (content.is_image and self._has_its_pdf(at, content.sha256)):
+                    self.report.current += 1
+                elif why := self._out_of_bounds(file) or unfit or self._obstacle(at.uri, content.is_image):
+                    self.report.left_alone.append(Remark(at, why))
+                else:
+                    places.append(at)
+            except OSError as error:
+                self.report.failed.append(Remark(at, cause_of(error)))
+        return places
+
+    def _unfit(self, content: FlaggedContent) -> str | None:
+        if content.protected and not self.has_passwords:
+            return "it needs a password: give --password-file"
+        if any(page.reason is Reason.UNREADABLE for page in content.pages):
+            return _DAMAGED
+        if not is_ready(content, self.settings):
+            return "some of its pages are waiting for `ocr`"
+        recipe, refusal = (
+            recipe_of(self.catalog, content),
+            partial(refusal_of, self.catalog, content.sha256),
+        )
+        return refusal(recipe) or refusal(recipe + IN_PLACE)
+
+    @staticmethod
+    def _out_of_bounds(file: FileRecord) -> str | None:
+        if file.location.members:
+            return "it lies inside another file"
+        if file.location.uri.startswith(S3_SCHEME):
+            return "it is in S3"
+        if file.missing:
+            return "it lies in a place that has gone"
+        return _DAMAGED if file.damaged else None
+
+    def _obstacle(self, uri: bytes, is_image: bool) -> str | None:
+        if why := obstacle(as_path(uri), beside=is_image):
+            return why
+        if is_image and (why := self._name_taken(path_beside(uri))):
+            return why
+        if (real := os.path.realpath(uri)) in self._real_paths:
+            return "it is another path of a file that is replaced"
+        self._real_paths.add(real)
+        return None
+
+    def _name_taken(self, path: bytes) -> str | None:
+        if len(os.path.basename(path)) > NAME_BYTES:  # noqa: PTH119
+            return "its name is too long to end in .pdf"
+        if not os.path.lexists(path):
+            return None
+        if any(made.is_beside for made in replacements.at_path(self.catalog, path)):
+            return "the PDF beside it shows an earlier image: delete that, and run this again"
+        return "another file has the name that its PDF would get"
+
+    def _has_its_pdf(self, image: Location, sha256: str) -> bool:
+        made = replacements.of_source(self.catalog, image.uri)
+        made += replacements.at_path(self.catalog, path_beside(image.uri))
+        return not image.members and any(pdf.sha256 == sha256 and os.path.lexists(pdf.path) for pdf in made)

@@ -1,0 +1,167 @@
+"""Put searchable copies in their originals' places."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from msgspec import structs
+
+from ocrtriage.archive.copies.folder import as_path, new_part, parts_folder
+from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.recipes import PDFA, copy_job, recipe_of, withdraw_disputed
+from ocrtriage.archive.replacing import journal
+from ocrtriage.archive.replacing.backups import BackupFolder
+from ocrtriage.archive.replacing.choosing import chosen_places
+from ocrtriage.archive.replacing.plan import IN_PLACE, Work, path_beside, plan
+from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
+from ocrtriage.archive.replacing.swapping import obstacle, put_in_place
+from ocrtriage.catalog import copies, members
+from ocrtriage.catalog.analyses import load_result, stamp_of, store_result
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.handover import hand_over
+from ocrtriage.catalog.ocr_work import FlaggedContent
+from ocrtriage.catalog.refusals import store_refusal
+from ocrtriage.catalog.replacements import Replacement
+from ocrtriage.catalog.runs import NO_RUN
+from ocrtriage.detect import identity
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.jobs.replacement import KIND, Checked, ReplacementJob
+from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.locations import Location, Remark
+from ocrtriage.model.progress import Reporter
+from ocrtriage.model.results import Result
+from ocrtriage.settings import Settings, detection_part, ocr_config_of, unpack_limits_of
+from ocrtriage.sources.reading import hash_file
+from ocrtriage.system import is_disk_full
+from ocrtriage.workers.base import Outcome
+
+_DISK_FULL = "A disk is full. Free some space, and run the same command to go on."
+
+
+def replace_originals(
+    catalog: Catalog,
+    settings: Settings,
+    backup: Path,
+    paths: Sequence[str | os.PathLike[str]],
+    reporter: Reporter,
+    *,
+    dry_run: bool,
+    confirm: Confirm,
+) -> ReplaceReport:
+    within = chosen_places(catalog, paths)
+    identity.check_tools(settings)
+    with journal.sole_access(catalog):
+        backups = BackupFolder(catalog, backup)
+        work, planned = plan(catalog, settings, within, reporter)
+        if dry_run or not work:
+            return planned
+        confirm(planned)
+        backups.make()
+        report = replace(
+            planned, files=[], images=[], left_alone=[*planned.left_alone], failed=[*planned.failed]
+        )
+        _Run(catalog, settings, backups, report).run(work, reporter)
+    return report
+
+
+@dataclass
+class _Run:
+    catalog: Catalog
+    settings: Settings
+    backups: BackupFolder
+    report: ReplaceReport
+
+    def run(self, work: list[Work], reporter: Reporter) -> None:
+        reporter.start("Replacing", len(work))
+        by_content = {item.content.sha256: item for item in work}
+
+        def jobs(parts: Path) -> Iterator[ReplacementJob]:
+            return (self._job(item, new_part(parts)) for item in work if not self.report.stopped)
+
+        with (
+            parts_folder(self.catalog, self.backups.path) as parts,
+            open_local_runner(KIND, self.settings) as runner,
+        ):
+            for outcome in runner.run(jobs(parts)):
+                self._take(outcome, by_content[outcome.job.copy.sha256])
+                as_path(outcome.job.copy.part).unlink(missing_ok=True)
+                reporter.advance()
+
+    def _job(self, item: Work, part: Path) -> ReplacementJob:
+        catalog, content, settings = self.catalog, item.content, self.settings
+        original, stamp = load_result(catalog, content.sha256), stamp_of(catalog, content.sha256)
+        assert original and stamp
+        recipe = recipe_of(catalog, content)
+        written = [
+            c for c in copies.copies_with(catalog, content.sha256) if c.recipe.removesuffix(PDFA) == recipe
+        ]
+        return ReplacementJob(
+            copy=copy_job(catalog, content, item.places, part, ocr_config_of(settings), settings),
+            original=structs.replace(original, members=members.load_members(catalog, stamp.id)),
+            written={record.digest: record.path for record in written if record.digest},
+            unpack_limits=unpack_limits_of(settings),
+        )
+
+    def _take(self, outcome: Outcome[ReplacementJob, Checked], item: Work) -> None:
+        job, checked, report = outcome.job, outcome.result, self.report
+        if checked is None:
+            report.failed += (
+                Remark(at, outcome.problem.message if outcome.problem else "") for at in item.places
+            )
+        elif checked.disk_full:
+            report.stopped = _DISK_FULL
+        elif checked.result is None:
+            why, recipe = str(checked.refusal or checked.difference), recipe_of(self.catalog, item.content)
+            store_refusal(self.catalog, job.copy.sha256, recipe + IN_PLACE * (not checked.refusal), why)
+            report.left_alone += (Remark(at, why) for at in item.places)
+        else:
+            draft = self._hand_over(job, checked, checked.result, item.content)
+            for at in item.places:
+                if not report.stopped:
+                    self._try(at, draft, as_path(job.copy.part), item.content.is_image)
+
+    def _hand_over(
+        self, job: ReplacementJob, checked: Checked, result: Result, content: FlaggedContent
+    ) -> Replacement:
+        """Before any file changes, so that even a scan straight after a kill finds all of it."""
+        catalog, original, digest = self.catalog, content.sha256, str(result.sha256)
+        changed = {read.page for read in checked.readings}.union(page for _, page in job.copy.unread)
+        for_the_cloud = {
+            page.number for page in content.pages if page.marked_complex and not page.in_the_cloud
+        }
+        answered = changed.difference(result.pages_needing_ocr, for_the_cloud)
+        with catalog.transaction():
+            withdraw_disputed(catalog, job.copy, result.pages_needing_ocr)
+            fingerprint = identity.fingerprint(detection_part(self.settings))
+            members.store_members(catalog, store_result(catalog, result, fingerprint, NO_RUN), result.members)
+            last_result = hand_over(catalog, original, digest, checked.readings, answered)
+        return Replacement(None, b"", b"", original, digest, None, tuple(sorted(changed)), last_result)
+
+    def _try(self, at: Location, draft: Replacement, copy: Path, is_image: bool) -> None:
+        try:
+            if why := self._exchange(as_path(at.uri), draft._replace(source=at.uri), copy, is_image):
+                self.report.left_alone.append(Remark(at, why))
+            else:
+                (self.report.images if is_image else self.report.files).append(at)
+        except (OSError, OcrtriageError) as error:
+            self.report.failed.append(Remark(at, cause_of(error)))
+            if is_disk_full(error):
+                self.report.stopped = _DISK_FULL
+
+    def _exchange(self, original: Path, draft: Replacement, copy: Path, is_image: bool) -> str | None:
+        """Returns why not, if the file has become one to leave alone."""
+        found = hash_file(draft.source)
+        if found.sha256 != draft.sha256:
+            raise OcrtriageError("the file has changed since it was scanned")
+        if why := obstacle(original, beside=is_image):
+            return why
+        if is_image:
+            replacement = draft._replace(path=path_beside(draft.source))
+        else:
+            backup = self.backups.keep(original, draft.sha256, new_part(copy.parent))
+            replacement = draft._replace(path=draft.source, backup=bytes(backup))
+        with journal.change(self.catalog, replacement) as part:
+            target = as_path(replacement.path)
+            put_in_place(copy, draft.digest, like=original, marker=found.marker, target=target, part=part)
+        return None

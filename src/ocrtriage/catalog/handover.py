@@ -1,0 +1,98 @@
+"""Handing readings and answers from an original to the copy that replaces it, and back.
+
+All of it runs within the caller's transaction.
+"""
+
+from collections.abc import Callable, Collection, Container
+
+from msgspec.structs import replace
+
+from ocrtriage.catalog.analyses import override_page
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import PageKey, label_of, store_label
+from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result, store_words
+from ocrtriage.catalog.replacements import Replacement
+from ocrtriage.model.labels import Answer, Label
+from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
+from ocrtriage.model.results import Reason
+
+_KEPT = (
+    "page, engine, language, dpi, tier, outcome, confidence, error, seconds, recognised_at, text, lines,"
+    " page_language, missing_language, doubt, details, assessed"
+)
+
+
+def hand_over(
+    catalog: Catalog, original: str, copy: str, rematched: Collection[OcrResult], answered: Container[int]
+) -> int:
+    """`rematched` are the best readings, set against the copy's own text. Returns the copy's last result.
+
+    The answers for the `answered` pages stay behind: "needs OCR" would be untrue of a page that has had it.
+    """
+    new = _copy_readings(catalog, original, copy)
+    best = best_result_ids(catalog, copy)
+    for reading in rematched:
+        if best.get(reading.page) in new:
+            store_words(catalog, best[reading.page], reading)
+    _copy_answers(catalog, original, copy, lambda page, _: page not in answered)
+    return max(best.values(), default=0)
+
+
+def hand_back(catalog: Catalog, replacement: Replacement) -> None:
+    """What was read or answered since, but for "needs no OCR" of a page that has had it."""
+    original, changed = replacement.sha256, set(replacement.changed_pages)
+    best = best_result_ids(catalog, original)
+    before = {page: load_ocr_result(catalog, result) for page, result in best.items() if page in changed}
+    for result in _copy_readings(catalog, replacement.digest, original):
+        if (reading := load_ocr_result(catalog, result)).page in changed:
+            store_words(catalog, result, _without_the_layer(reading, before.get(reading.page)))
+    _copy_answers(catalog, replacement.digest, original, lambda page, needs: needs or page not in changed)
+
+
+def _without_the_layer(reading: OcrResult, earlier: OcrResult | None) -> OcrResult:
+    """A reading of a copy's page, for the original: its text is wrong where it was before."""
+
+    def unmatched(word: Word) -> Word:
+        return replace(word, native_match=None) if word.native_match is NativeMatch.HIDDEN else word
+
+    return replace(
+        reading,
+        lines=tuple(replace(line, words=tuple(map(unmatched, line.words))) for line in reading.lines),
+        wrong_runs=earlier.wrong_runs if earlier else (),
+        font_maps=earlier.font_maps if earlier else (),
+        in_layer=False,
+    )
+
+
+def _copy_readings(catalog: Catalog, giver: str, taker: str) -> set[int]:
+    """Of two that were made in the same way, the later one stays. Returns the ids of the new ones."""
+    rows = catalog.db.execute(
+        f"""REPLACE INTO ocr_results (sha256, {_KEPT})
+            SELECT :taker, {_KEPT} FROM ocr_results r WHERE sha256 = :giver AND NOT EXISTS (
+                SELECT 1 FROM ocr_results WHERE sha256 = :taker AND recognised_at >= r.recognised_at
+                AND (page, engine, language, dpi) = (r.page, r.engine, r.language, r.dpi))
+            ORDER BY id RETURNING id""",
+        {"giver": giver, "taker": taker},
+    )
+    new = {result for (result,) in rows}
+    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (taker,))
+    return new
+
+
+def _copy_answers(catalog: Catalog, giver: str, taker: str, holds: Callable[[int, bool], bool]) -> None:
+    """Reviewers' answers, of which the later one stays, and what audits found.
+
+    `holds` gets a page and whether it is said to need OCR.
+    """
+    db = catalog.db
+    query = "SELECT page, answer, answered_at FROM labels WHERE sha256 = ?"
+    labels = {page: Label(Answer(answer), at) for page, answer, at in db.execute(query, (giver,))}
+    overrides = db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (giver,)).fetchall()
+    for page, reason in overrides:
+        is_answered = page in labels or label_of(catalog, PageKey(taker, page))
+        if not is_answered and holds(page, Reason(reason).needs_ocr):
+            override_page(catalog, taker, page, Reason(reason))
+    for page, label in labels.items():
+        own = label_of(catalog, key := PageKey(taker, page))
+        if holds(page, label.answer.needs_ocr) and (own is None or own.answered_at < label.answered_at):
+            store_label(catalog, key, label)

@@ -1,0 +1,55 @@
+"""What must be proved of a searchable copy before it may take its original's place."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
+from ocrtriage.model.results import PageResult
+from ocrtriage.ocr.searchable_pdf.checks import draws_the_same
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.native_text import native_text
+from ocrtriage.text.best import best_text, choose_source
+from ocrtriage.text.terms import index_terms, terms_of
+
+
+def first_difference(
+    original: PdfiumDocument,
+    copy: PdfiumDocument,
+    pages: Sequence[PageResult],
+    readings: Mapping[int, OcrResult],
+    heartbeat: Callable[[], None],
+) -> str | None:
+    """Every page counts, since pages share fonts. Raises UnreadableError for one that cannot be compared."""
+    if not len(copy) == len(original) == len(pages):
+        return "its copy has another number of pages"
+    for page in pages:
+        heartbeat()
+        before, after = (native_text(document, page.number) for document in (original, copy))
+        if lost_words(before, best_text(before, page, readings.get(page.number)).text, after):
+            return f"its copy would lose words on page {page.number}"
+        if not draws_the_same(original, copy, page.number):
+            return f"page {page.number} of its copy looks different"
+    return None
+
+
+def lost_words(native: str, best: str, in_copy: str) -> set[str]:
+    """A native word that the page's best text lacks was proved wrong, and may go."""
+    if native == in_copy:
+        return set()
+    return set(terms_of(native)).intersection(terms_of(best)).difference(index_terms(in_copy).split())
+
+
+def as_reading_of(
+    copy: PdfiumDocument, original: PdfiumDocument, page: PageResult, reading: OcrResult
+) -> OcrResult:
+    """An original's reading, for the copy whose own text now has its words and its fonts' maps."""
+    source = choose_source(page, bool(native_text(original, page.number).strip()), reading)
+    given = set(index_terms(native_text(copy, reading.page)).split())
+
+    def rematched(word: Word) -> Word:
+        is_given = given.issuperset(terms_of(word.text))
+        return replace(word, native_match=(word.native_match or NativeMatch.HIDDEN) if is_given else None)
+
+    lines = tuple(replace(line, words=tuple(map(rematched, line.words))) for line in reading.lines)
+    return replace(reading, lines=lines, wrong_runs=(), font_maps=(), in_layer=source.replaces_native)

@@ -1,0 +1,94 @@
+"""Get the searchable copy of one content, and prove that it may take the original's place."""
+
+import os
+import shutil
+from contextlib import closing, suppress
+
+from msgspec import Struct
+
+from ocrtriage.document.classify import classify_file
+from ocrtriage.document.opening import OpenFile
+from ocrtriage.formats.content import ReadError
+from ocrtriage.jobs import copy
+from ocrtriage.jobs.copy import CopyJob
+from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.results import Result
+from ocrtriage.model.unpack_limits import UnpackLimits
+from ocrtriage.sources.reading import hash_file, read_content
+from ocrtriage.system import is_disk_full
+from ocrtriage.workers.base import Context, JobKind
+
+
+class ReplacementJob(Struct, frozen=True, kw_only=True):
+    copy: CopyJob
+    original: Result
+    written: dict[str, bytes]
+    """Up-to-date copies in output folders, by their hashes. One that is intact is used."""
+    unpack_limits: UnpackLimits
+
+
+class Checked(Struct, frozen=True, kw_only=True):
+    disk_full: bool = False
+    refusal: str | None = None
+    """Why there is no copy."""
+    difference: str | None = None
+    """Why it must not replace the original."""
+    result: Result | None = None
+    """Of the copy, which lies in the job's part."""
+    readings: tuple[OcrResult, ...] = ()
+    """Those that went into it, as readings of its own pages."""
+
+
+KIND = JobKind(__name__, ReplacementJob, Checked, batch_size=0)
+
+
+def run(job: ReplacementJob, context: Context) -> Checked:
+    from ocrtriage.document.comparison import as_reading_of, first_difference
+    from ocrtriage.pdf.document import PdfiumDocument
+
+    try:
+        if not _take_written(job) and (refusal := copy.run(job.copy, context).refusal):
+            return Checked(refusal=refusal)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        return Checked(disk_full=True)
+    source = open_pdf(job.copy.sha256, job.copy.sources, context)
+    readings, passwords = {read.page: read for _, read in job.copy.read}, context.passwords
+    with closing(OpenFile(read_content(job.copy.part, heartbeat=context.heartbeat), True)) as file:
+        result = classify_file(file, job.copy.detection, job.unpack_limits, passwords, context.heartbeat)
+        if difference := _unlike(job.original, result):
+            return Checked(difference=difference)
+        with (
+            PdfiumDocument(source, passwords) as before,
+            PdfiumDocument(file.content.file, passwords) as after,
+        ):
+            if difference := first_difference(before, after, job.original.pages, readings, context.heartbeat):
+                return Checked(difference=difference)
+            rematched = tuple(
+                as_reading_of(after, before, job.original.pages[read.page - 1], read)
+                for read in readings.values()
+                if read.adds_text
+            )
+    return Checked(result=result, readings=rematched)
+
+
+def _take_written(job: ReplacementJob) -> bool:
+    part = job.copy.part
+    for digest, path in job.written.items():
+        with suppress(OSError, ReadError):
+            shutil.copyfile(path, part)
+            if hash_file(part).sha256 == digest:
+                return True
+        with suppress(FileNotFoundError):
+            os.unlink(part)  # noqa: PTH108
+    return False
+
+
+def _unlike(original: Result, result: Result) -> str | None:
+    if not result.verdict.judged or result.damaged:
+        return "its copy cannot be read in full"
+    if {(m.name, m.sha256) for m in original.members} != {(m.name, m.sha256) for m in result.members}:
+        return "its copy has other attachments"
+    return None
