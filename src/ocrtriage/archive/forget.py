@@ -42,7 +42,7 @@ def forget(
 ) -> Forgotten:
     """`confirm` hears how many files there are, and may raise to stop. `prune` removes their copies."""
     places = [Source(uri_of(path)) for path in paths]
-    with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
+    with catalog.exclusive_of_all():
         gone = set(gone_folders(catalog))
         held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
         extracted = {

@@ -121,6 +121,11 @@ class Catalog:
                 )
             yield
 
+    @contextmanager
+    def exclusive_of_all(self) -> Iterator[None]:
+        with self.exclusive("scan"), self.exclusive("ocr"), self.exclusive("audit"):
+            yield
+
     def is_running(self, activity: str) -> bool:
         with closing(self._lock(activity, wait=0)) as lock:
             return not _takes(lock, "PRAGMA schema_version")

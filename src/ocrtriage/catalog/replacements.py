@@ -1,7 +1,7 @@
 """The copies that have taken their originals' places."""
 
 import time
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -103,11 +103,6 @@ def is_in_place(catalog: Catalog, replacement: Replacement) -> bool:
     return catalog.db.execute(query, (replacement.id,)).fetchone() is not None
 
 
-def has_backups_within(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
-    query = f"SELECT 1 FROM (SELECT backup AS uri FROM replacements) WHERE {WITHIN}"
-    return catalog.db.execute(query, bounds(uri, prefix)).fetchone() is not None
-
-
 def back_to_the_original(at_one_path: list[Replacement], content: str | None) -> list[Replacement]:
     """The steps by which a path came to have this content, the latest first. A copy may have a copy."""
     steps = []
@@ -125,8 +120,10 @@ def last_result_in(catalog: Catalog, digest: str) -> int | None:
     return last
 
 
-def any_within(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
-    query = f"SELECT 1 FROM (SELECT path AS uri FROM replacements) WHERE {WITHIN}"
+def any_within(
+    catalog: Catalog, uri: bytes, prefix: bytes, column: Literal["path", "backup"] = "path"
+) -> bool:
+    query = f"SELECT 1 FROM (SELECT {column} AS uri FROM replacements) WHERE {WITHIN}"
     return catalog.db.execute(query, bounds(uri, prefix)).fetchone() is not None
 
 

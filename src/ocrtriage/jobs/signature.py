@@ -1,5 +1,7 @@
 """Tell whether a PDF is digitally signed."""
 
+from contextlib import ExitStack
+
 from msgspec import Struct
 
 from ocrtriage.jobs.opening import open_pdf
@@ -16,14 +18,9 @@ KIND = JobKind(__name__, SignatureJob, bool, batch_size=0)
 
 
 def run(job: SignatureJob, context: Context) -> bool:
-    import pikepdf
-
     from ocrtriage.ocr.searchable_pdf.signatures import is_signed
-    from ocrtriage.pdf.document import PdfiumDocument
+    from ocrtriage.pdf import opening
 
     source = open_pdf(job.sha256, job.locations, context)
-    with PdfiumDocument(source, context.passwords) as document:
-        password = document.password or ""
-    source.seek(0)
-    with pikepdf.open(source, password=password) as pdf:
-        return is_signed(pdf)
+    with ExitStack() as stack:
+        return is_signed(opening.open_pdf(source, context.passwords, stack).pdf)

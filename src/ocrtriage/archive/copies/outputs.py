@@ -27,7 +27,7 @@ def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: boo
         and as_path(path) in as_path(base).resolve().parents
     ):
         raise UsageError(f"The archive lies within {output}. Give the mirror a folder of its own.")
-    if replacements.has_backups_within(catalog, path, Source(path).prefix):
+    if replacements.any_within(catalog, path, Source(path).prefix, "backup"):
         raise UsageError(f"{output} holds the backups of replaced files. Name another folder.")
     folder = CopyFolder(catalog, path, base)
     try:

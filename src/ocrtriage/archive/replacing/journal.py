@@ -31,7 +31,7 @@ def sole_access(catalog: Catalog) -> Iterator[None]:
             "On this system a file's owner and access list cannot be kept, so no file is exchanged."
             " Use `ocr --output DIR --mirror`."
         )
-    with catalog.exclusive("scan"), catalog.exclusive("ocr"), catalog.exclusive("audit"):
+    with catalog.exclusive_of_all():
         remove_parts(catalog)
         settle_interrupted(catalog)
         yield

@@ -26,7 +26,7 @@ from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Reason
 from ocrtriage.settings import Settings, load_passwords, ocr_config_of
 
-IN_PLACE = " in place"
+FOR_REPLACE = " in place"
 """Ends the recipe of a refusal that holds only for `replace`."""
 _DAMAGED = "it is damaged, so no copy can be proved to hold all of it"
 
@@ -102,7 +102,7 @@ class _Planner:
             recipe_of(self.catalog, content),
             partial(refusal_of, self.catalog, content.sha256),
         )
-        return refusal(recipe) or refusal(recipe + IN_PLACE)
+        return refusal(recipe) or refusal(recipe + FOR_REPLACE)
 
     @staticmethod
     def _out_of_bounds(file: FileRecord) -> str | None:

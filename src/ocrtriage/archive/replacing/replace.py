@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from ocrtriage.archive.copies.folder import as_path, new_part, parts_folder
 from ocrtriage.archive.copies.following import cause_of
@@ -13,7 +13,7 @@ from ocrtriage.archive.copies.recipes import PDFA, copy_job, recipe_of, withdraw
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
 from ocrtriage.archive.replacing.choosing import chosen_places
-from ocrtriage.archive.replacing.plan import IN_PLACE, Work, path_beside, plan
+from ocrtriage.archive.replacing.plan import FOR_REPLACE, Work, path_beside, plan
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place
 from ocrtriage.catalog import copies, members
@@ -58,9 +58,7 @@ def replace_originals(
             return planned
         confirm(planned)
         backups.make()
-        report = replace(
-            planned, files=[], images=[], left_alone=[*planned.left_alone], failed=[*planned.failed]
-        )
+        report = planned.before_the_work()
         _Run(catalog, settings, backups, report).run(work, reporter)
     return report
 
@@ -98,7 +96,7 @@ class _Run:
         ]
         return ReplacementJob(
             copy=copy_job(catalog, content, item.places, part, ocr_config_of(settings), settings),
-            original=structs.replace(original, members=members.load_members(catalog, stamp.id)),
+            original=replace(original, members=members.load_members(catalog, stamp.id)),
             written={record.digest: record.path for record in written if record.digest},
             unpack_limits=unpack_limits_of(settings),
         )
@@ -113,7 +111,7 @@ class _Run:
             report.stopped = _DISK_FULL
         elif checked.result is None:
             why, recipe = str(checked.refusal or checked.difference), recipe_of(self.catalog, item.content)
-            store_refusal(self.catalog, job.copy.sha256, recipe + IN_PLACE * (not checked.refusal), why)
+            store_refusal(self.catalog, job.copy.sha256, recipe + FOR_REPLACE * (not checked.refusal), why)
             report.left_alone += (Remark(at, why) for at in item.places)
         else:
             draft = self._hand_over(job, checked, checked.result, item.content)

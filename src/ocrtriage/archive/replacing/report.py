@@ -19,6 +19,10 @@ class ReplaceReport:
     stopped: str | None = None
     """Why the rest was not tried."""
 
+    def before_the_work(self) -> "ReplaceReport":
+        """From a plan: what it left out, and no file done yet."""
+        return ReplaceReport(current=self.current, left_alone=[*self.left_alone], failed=[*self.failed])
+
     @property
     def finished(self) -> bool:
         return not (self.failed or self.stopped)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -56,7 +55,7 @@ def restore_originals(
         if dry_run or not work:
             return planned
         confirm(planned)
-        report = replace(planned, files=[], images=[], failed=[*planned.failed])
+        report = planned.before_the_work()
         reporter.start("Restoring", len(work))
         for steps in work:
             try:
