@@ -1,6 +1,6 @@
 PYTHON ?= python3
 export FOLDER ?= tests/cases
-EXTRAS := s3,broker,google,rapidocr,tika
+EXTRAS := s3,broker,google,rapidocr,tika,pst,7z,rar,heic
 BIN := .venv/bin
 DECLARATIONS := $(shell find src -name '*.pxd')
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)

@@ -1,4 +1,5 @@
 import os
+import tempfile
 
 import pytest
 from support import layouts, scans, servers
@@ -50,6 +51,13 @@ def rabbitmq(tmp_path_factory):
 @pytest.fixture(scope="session")
 def minio(tmp_path_factory):
     with servers.MinIO(tmp_path_factory.mktemp("minio")) as server:
+        yield server
+
+
+@pytest.fixture
+def opensearch():
+    # Not below pytest's folder, which only this user may enter.
+    with tempfile.TemporaryDirectory() as folder, servers.OpenSearch(folder) as server:
         yield server
 
 

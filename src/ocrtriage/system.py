@@ -299,3 +299,30 @@ def describe_exit(code: int) -> str:
 def after_fork_in_child(callback: Callable[[], object]) -> None:
     if sys.platform != "win32":
         os.register_at_fork(after_in_child=callback)
+
+
+@contextmanager
+def named_copy(file: BinaryIO) -> Iterator[Callable[[], str]]:
+    """For a library that opens only paths: call what this gives for each opening.
+
+    Outside Windows, the copy is in no folder, and so cannot outlive a kill.
+    """
+    import shutil
+    import tempfile
+
+    file.seek(0)
+    if sys.platform == "win32":
+        with tempfile.TemporaryDirectory() as folder:
+            with (path := Path(folder, "copy")).open("wb") as named:
+                shutil.copyfileobj(file, named)
+            yield lambda: str(path)
+    else:
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            copy.flush()
+
+            def rewound() -> str:
+                os.lseek(copy.fileno(), 0, os.SEEK_SET)  # macOS opens it where the last reader stopped
+                return f"/dev/fd/{copy.fileno()}"
+
+            yield rewound

@@ -5,9 +5,11 @@ from pathlib import Path
 import jsonschema
 import pytest
 from pikepdf import Dictionary, Name
+from support.containers import mailed, zipped
 from support.scans import LETTER, digital, joined, scan, write_on
-from support.small_pdfs import CASES
+from support.small_pdfs import CASES, locked_pdf, text_pdf
 
+import ocrtriage
 import ocrtriage.archive.exports
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
@@ -161,3 +163,69 @@ def test_exports_drop_a_deleted_file_even_after_its_analysis_has_expired(archive
     assert archive.sql("SELECT 1 FROM analyses WHERE sha256 = ?", sha256) == []
     gone.write_bytes(content)
     assert (actions(), len(list(out.iterdir()))) == (["index"], 2)
+
+
+@pytest.fixture
+def claims(archive, monkeypatch):
+    monkeypatch.chdir(archive.root)
+    for name, body in {
+        "2023/a.eml": "Schadensersatzansprüche der Reederei",
+        "2023/b.eml": "Schadensersatz, erster Entwurf",
+        "2023 old/c.eml": "Schadensersatz wegen höherer Gewalt",
+        "2024/b.eml": "Schadensersatz, erster Entwurf",
+    }.items():
+        archive.add(name, mailed(body=body))
+    return archive.scan()
+
+
+def test_flags_widen_and_narrow_a_search(claims):
+    def found(*arguments):
+        return [path.removesuffix(".eml") for path, _ in claims.find(*arguments)]
+
+    assert found("Schadensersatz") == ["2023 old/c", "2023/b", "2024/b"]
+    assert found("--prefix", "schadensersatz", "reed") == ["2023/a"]
+    assert found("--any", "Reederei", "Gewalt", "NOT") == ["2023 old/c", "2023/a"]
+    assert found("--any", "--phrase", "höherer Gewalt", "Reederei der") == ["2023 old/c"]
+    assert found("--prefix", "Schaden", "--not", "entwurf", "--not", "höherer Gewalt", "--not=reed") == [
+        "2023/a"
+    ]
+    assert found("--prefix", "Schaden", "--in", claims.folder / "2023") == ["2023/a", "2023/b"]
+    assert found("Schadensersatz", "--in=archive/2024/", "--in=archive/2023 old") == ["2023 old/c", "2024/b"]
+    assert (
+        "Found on 1 page." in claims.run("search", "Schadensersatz", "--in=archive/2024", "--limit=1").stdout
+    )
+    assert "holds nothing at" in claims.run("search", "a", "--in=archive/202", code=2).stderr
+    assert "only letters" in claims.run("search", "a", "--not=*", code=2).stderr
+    hits = ocrtriage.Archive(claims.catalog).search(
+        "Schaden", prefix=True, not_="erster", in_=claims.folder / "2023"
+    )
+    assert [hit.page for hit in hits] == [1]
+
+
+def test_names_are_searched_also_of_files_that_cannot_be_read(archive):
+    archive.add("Müller/lease_Müller.pdf", text_pdf())
+    archive.add("Müller/other.pdf", text_pdf(1))
+    archive.add("box.zip", zipped(("in/MÜLLER-scan.pdf", locked_pdf("tide"))))
+    assert archive.scan().find("muller") == [
+        ("Müller/lease_Müller.pdf", 1),
+        ("box.zip!/in/MÜLLER-scan.pdf", 1),
+    ]
+    lines = archive.run("search", "muller", "lease").stdout.splitlines()
+    assert lines[0] == f"{archive.folder}/Müller/lease_Müller.pdf, name: lease_Müller.pdf"
+    assert lines[2:4] == ["Found on no page.", "Found in the name alone of 1 file."]
+    assert len(archive.find("lease")) == 2 and archive.find("lease", "--not=number") == []
+    (archive.folder / "box.zip").rename(archive.folder / "Müller.zip")
+    assert [path for path, _ in archive.scan().find("muller", "--in", archive.folder / "Müller.zip")] == [
+        "Müller.zip",
+        "Müller.zip!/in/MÜLLER-scan.pdf",
+    ]
+    assert archive.find("muller", "--in", archive.folder / "Müller.zip!/in") == [
+        ("Müller.zip!/in/MÜLLER-scan.pdf", 1)
+    ]
+
+
+def test_a_phrase_is_found_across_a_broken_word(archive):
+    archive.add("a.txt", b"Notice\nThe lease agree-\n  ment is void\nfrom today, as a third-\nparty knows.")
+    for phrase in ("notice the lease agreement", "agreement is void from", "third party knows"):
+        assert archive.scan().find("--phrase", phrase) == [("a.txt", 1)]
+    assert archive.find("void", "--not", "lease agreement") == []

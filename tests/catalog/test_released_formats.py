@@ -41,12 +41,19 @@ def then(released, name):
 
 
 def holds(now, before):
-    """Fields may have been added."""
+    """Fields may have been added. An id follows the path, and the fixture was written elsewhere."""
     if isinstance(before, dict):
-        return all(holds(now[key], value) for key, value in before.items())
+        return all(holds(now[key], value) for key, value in before.items() if key != "id")
     if isinstance(before, list):
         return len(now) == len(before) and all(map(holds, now, before))
     return now == before
+
+
+def in_order(lines):
+    """Bulk lines come in no promised order."""
+    return sorted(
+        lines, key=lambda line: str([line.get(key) for key in ("index", "delete", "sha256", "page")])
+    )
 
 
 def test_its_catalog_opens_whole(released):
@@ -56,7 +63,8 @@ def test_its_catalog_opens_whole(released):
         ("bulk.ndjson", ["--format=bulk"]),
     ):
         now = map(json.loads, released.run("export", "-", *flags).stdout.splitlines())
-        assert holds(list(now), then(released, name))
+        arranged = in_order if name.startswith("bulk") else list
+        assert holds(arranged(now), arranged(then(released, name)))
     status, [before] = json.loads(released.run("status", "--json").stdout), then(released, "status.json")
     assert before["review"]["answers"] and before["audit"]["sample"] and before["ocr"]["verified"]
     assert holds(status, {part: before[part] for part in ("totals", "ocr", "review", "last_run")})

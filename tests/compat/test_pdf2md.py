@@ -188,9 +188,27 @@ def test_failures(pdf2md):
         assert pdf2md(CASES / "truncated.pdf", flag, code=1).json == {"error": "Invalid PDF structure"}
 
 
-def test_a_crash_in_the_layout_is_an_error(pdf2md, report, tmp_path, monkeypatch):
-    (tmp_path / "liteparse.py").write_text("import os; os.abort()")
+CRASHES_ON_PAGE_2 = """
+import os, sys
+sys.path.remove(os.path.dirname(__file__))
+del sys.modules["liteparse"]
+import liteparse
+
+class LiteParse(liteparse.LiteParse):
+    def __init__(self, **options):
+        if "2" in options["target_pages"].split(","):
+            os.abort()
+        super().__init__(**options)
+
+liteparse.LiteParse = LiteParse
+"""
+
+
+def test_a_page_that_crashes_the_layout_loses_only_its_layout(pdf2md, report, tmp_path, monkeypatch):
+    sound = pdf2md(report, "--json", "--pages").json["markdown"].split("<!-- Page")
+    (tmp_path / "liteparse.py").write_text(CRASHES_ON_PAGE_2)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("OCRTRIAGE_STALL_SECONDS", "119")  # so that no earlier worker is used
-    error = pdf2md(report, "--json", code=1).json["error"]
-    assert error.startswith("PDF parsing error: the worker process crashed (SIGABRT")
+    pages = pdf2md(report, "--json", "--pages").json["markdown"].split("<!-- Page")
+    assert [ours == theirs for ours, theirs in zip(pages, sound, strict=True)] == [True, True, False, True]
+    assert sorted(re.findall(r"\w+", pages[2])) == sorted(re.findall(r"\w+", sound[2]))

@@ -19,28 +19,14 @@ from support.containers import (
     scanned_pdf,
     zipped,
 )
+from support.looking import held, look, words
 from support.scans import as_file
 from support.small_pdfs import text_pdf
 
 import ocrtriage
-from ocrtriage.document.unpacking import text_of_document, type_of
-from ocrtriage.formats.mail import read_mail
-from ocrtriage.formats.office import document_text
 
 SCAN, PICTURE = scanned_pdf(), scanned_image()
 SOUND = b"RIFF\x24\0\0\0WAVEfmt \x10\0\0\0" + bytes(40)
-
-
-def look(data, **options):
-    return ocrtriage.inspect(data, isolate=False, **options)
-
-
-def held(result):
-    return {member.name: member.result.verdict for member in result.members}
-
-
-def words(data):
-    return text_of_document(file := BytesIO(data), type_of(file, named_pdf=False).kind)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +38,7 @@ def words(data):
         ([("a.pdf", SCAN), ("a.wav", SOUND)], "OCR_REQUIRED"),
         ([("a.pdf", SCAN), ("b.pdf", text_pdf())], "PARTIAL"),
         ([("a.pdf", text_pdf()), ("b.pdf", b"<html>Not found</html>")], "PARTIAL"),
-        ([("a.pdf", text_pdf()), ("b.rar", b"Rar!\x1a\x07\0" + bytes(40))], "PARTIAL"),
+        ([("a.pdf", text_pdf()), ("b.cab", b"MSCF" + bytes(40))], "PARTIAL"),
         ([("a.zip", locked_zip("secret", ("a.pdf", text_pdf())))], "PARTIAL"),
     ],
 )
@@ -118,7 +104,7 @@ def test_a_file_pinned_to_a_page_is_a_member():
     pinned = pikepdf.AttachedFileSpec(pdf, SCAN, filename="pinned.pdf").obj
     note = pikepdf.Dictionary(Subtype=pikepdf.Name.FileAttachment, Rect=[0, 0, 9, 9], FS=pinned)
     pdf.pages[0].Annots = [note, note]
-    assert held(look(as_file(pdf))) == {"pinned.pdf": "OCR_REQUIRED"}
+    assert held(look(as_file(pdf).getvalue())) == {"pinned.pdf": "OCR_REQUIRED"}
 
 
 @pytest.mark.parametrize(
@@ -138,7 +124,7 @@ def test_mail_gives_its_words_and_all_its_other_parts(resave):
         "Übergabe.pdf": "OCR_REQUIRED",
         "part-4.eml": "PARTIAL",
     }
-    assert words(data).endswith("Subject: Grüße\n\nThe quince & the medlar")
+    assert words(data).endswith("Subject: Grüße\n\nThe quince & the medlar\nSee the HTML.")
 
 
 def test_pictures_in_text_formats_are_found():
@@ -175,7 +161,7 @@ def test_a_document_needs_ocr_for_a_pasted_scan():
 
 
 def test_a_long_document_is_not_cut():
-    assert document_text(BytesIO(docx(("lease " * 1000 + "\n") * 100 + "medlar"))).endswith("medlar")
+    assert words(docx(("lease " * 1000 + "\n") * 100 + "medlar")).endswith("medlar")
 
 
 @pytest.mark.parametrize(
@@ -185,9 +171,11 @@ def test_a_long_document_is_not_cut():
         ("MZ is where a program starts", "utf-8-sig"),
         ('<?xml version="1.0"?><cut>short', "utf-8"),
         ("Grüße", "cp1252"),
+        ("Name;Ort\n" + "Müller;Köln;0,50\nWeiß;Nürnberg;39,50\n" * 15, "cp1252"),
+        ("Договор аренды подписан в понедельник", "cp1251"),
         ("Viele Grüße aus München", "utf-16"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_plain_text_is_read_as_it_was_written(text, encoding):
     assert words(text.encode(encoding)) == text
@@ -227,5 +215,5 @@ def test_old_office_files_give_up_their_pictures_and_embedded_files():
     ],
 )
 def test_the_words_of_an_oddly_encoded_mail_can_be_stored(rest):
-    text = read_mail(BytesIO(b"From: clerk@example.org\nTo: board@example.org\n" + rest)).text
+    text = words(b"From: clerk@example.org\nTo: board@example.org\n" + rest)
     assert "Grüße".encode() in text.encode()

@@ -1,4 +1,5 @@
 from io import BytesIO
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -114,3 +115,10 @@ def test_each_page_of_a_tiff_is_judged_and_a_lost_one_is_unreadable():
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
 def test_an_image_that_is_cut_short_is_corrupt(kind):
     assert look(saved(PAGE, kind)[:1500]).verdict == "CORRUPT"
+
+
+def test_a_phones_pictures_are_read_upright():
+    heic = (Path(__file__).parents[1] / "fixtures" / "turned_page.heic").read_bytes()
+    assert "boathouse" in ocrtriage.extract(heic, language="eng", isolate=False).text
+    assert drawn(heic).width > drawn(heic).height
+    assert look(saved(PAGE.convert("RGB"), "AVIF", speed=10)).verdict == "OCR_REQUIRED"

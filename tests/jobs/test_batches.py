@@ -1,4 +1,5 @@
 from ocrtriage.jobs.batches import PageBatch, run_batches
+from ocrtriage.jobs.native_text import ExtractJob
 from ocrtriage.model.results import Problem
 from ocrtriage.workers.base import Outcome, Runner
 
@@ -27,3 +28,9 @@ def test_a_page_that_kills_its_worker_costs_only_itself():
     outcomes = [outcome for ready in run_batches(CrashesOnPage5(), batches) for outcome in ready]
     assert [outcome.job.pages for outcome in outcomes if outcome.problem] == [(5,)]
     assert sorted(page for outcome in outcomes for page in outcome.job.pages) == list(range(1, 10))
+
+
+def test_it_does_not_cost_its_file_s_properties():
+    job = ExtractJob("a", (), (4, 5), frozenset(), properties=True)
+    done = [o.job for ready in run_batches(CrashesOnPage5(), [job]) for o in ready if o.result]
+    assert sorted((job.pages, job.properties) for job in done) == [((), True), ((4,), False)]

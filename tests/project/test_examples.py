@@ -7,12 +7,11 @@ import re
 import shutil
 import subprocess
 import sys
-import threading
-from contextlib import ExitStack, chdir
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from support.containers import mailed
 
 from ocrtriage import load_settings
 
@@ -91,15 +90,6 @@ def run(blocks):
         runners[language](text)
 
 
-class BulkApi(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.lines += map(
-            json.loads, self.rfile.read(int(self.headers["Content-Length"])).splitlines()
-        )
-        self.send_response(200)
-        self.end_headers()
-
-
 @pytest.fixture(scope="module")
 def tutorial(tmp_path_factory):
     """The folder in which the tutorial was followed. `saved` beside it is a copy."""
@@ -118,15 +108,27 @@ def test_a_page_s_examples_run(page, tutorial, request):
     shutil.rmtree(tutorial)
     shutil.copytree(tutorial.with_name("saved"), tutorial, symlinks=True)
     whole, stand_ins = page.read_text("utf-8"), {"/path/to/archive": f"{tutorial}/archive"}
-    with ExitStack() as stack:
-        if broker := re.search(r"OCRTRIAGE_BROKER=(\S+)", whole):
-            stand_ins[broker[1]] = request.getfixturevalue("redis").url
-        if has_bulk := "localhost:9200" in whole:
-            server = stack.enter_context(HTTPServer(("127.0.0.1", 0), BulkApi))
-            server.lines, stand_ins["localhost:9200"] = [], f"127.0.0.1:{server.server_port}"
-            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-            stack.callback(server.shutdown)
-        named = re.compile("|".join(map(re.escape, stand_ins)))
-        with chdir(tutorial):
-            run((language, named.sub(lambda m: stand_ins[m[0]], text)) for language, text in examples(page))
-    assert not has_bulk or any("Mirfal" in line.get("text", "") for line in server.lines)
+    if broker := re.search(r"OCRTRIAGE_BROKER=(\S+)", whole):
+        stand_ins[broker[1]] = request.getfixturevalue("redis").url
+    if server := "localhost:9200" in whole and request.getfixturevalue("opensearch"):
+        stand_ins["localhost:9200"] = f"127.0.0.1:{server.port}"
+    named = re.compile("|".join(map(re.escape, stand_ins)))
+    blocks = [(language, named.sub(lambda m: stand_ins[m[0]], text)) for language, text in examples(page)]
+    with chdir(tutorial):
+        run(blocks)
+        if server:
+            follow_a_day(server, blocks[-1])
+
+
+def follow_a_day(server, sync):
+    def paths_with(word):
+        server.get("/ocrtriage/_refresh")
+        hits = server.get(f"/ocrtriage/_search?q={word}")["hits"]["hits"]
+        return [Path(path).name for hit in hits for path in hit["_source"]["paths"]]
+
+    assert paths_with("Mirfal") == ["scan_bates_stamp.pdf"]
+    Path("archive/scan_bates_stamp.pdf").unlink()
+    Path("archive/new.eml").write_bytes(mailed(subject="2026-01-01", body="The boathouse"))
+    run([sync])
+    assert (paths_with("Mirfal"), paths_with("boathouse")) == ([], ["new.eml"])
+    assert Path("pages.ndjson").read_text().count('{"index":') == 1

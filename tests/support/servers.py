@@ -1,6 +1,7 @@
 """Real servers on free loopback ports. scripts/setup/servers.sh installs them."""
 
 import http.client
+import json
 import os
 import shutil
 import signal
@@ -13,7 +14,8 @@ from pathlib import Path
 import pytest
 from support.certificates import Certificates
 
-SEARCH_PATH = os.pathsep.join([str(Path(__file__).parents[2] / ".tools/servers/bin"), os.environ["PATH"]])
+SERVERS = Path(__file__).parents[2] / ".tools/servers"
+SEARCH_PATH = os.pathsep.join([str(SERVERS / "bin"), os.environ["PATH"]])
 PASSWORD = "s3cret-pass"
 
 
@@ -32,6 +34,8 @@ def wait_until(condition, seconds=60):
 
 
 class Server:
+    user = None
+
     def __init__(self, folder):
         self.folder = Path(folder)
         self.port, self.tls_port, *self.spare_ports = free_ports(4)
@@ -75,6 +79,7 @@ class Server:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                user=self.user,
             )
         self._processes.append(process)
 
@@ -195,3 +200,45 @@ class MinIO(Server):
         with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
             connection.request("GET", "/minio/health/cluster")
             return connection.getresponse().status == 200
+
+
+class OpenSearch(Server):
+    """With the one module that serves HTTP, so that it starts in seconds."""
+
+    user = "nobody" if os.geteuid() == 0 else None  # it must not run as root
+
+    def launch(self):
+        installed = SERVERS / "libexec/opensearch"
+        if installed.exists():
+            for name in ("bin", "config", "modules/transport-netty4"):
+                shutil.copytree(installed / name, self.folder / name)
+            for name in ("lib", "agent"):
+                (self.folder / name).symlink_to(installed / name)
+            for name in ("plugins", "logs", "tmp"):
+                (self.folder / name).mkdir()
+            if self.user:
+                subprocess.run(["chown", "-hR", self.user, self.folder], check=True)
+                if subprocess.run(["test", "-r", installed], user=self.user).returncode:
+                    pytest.skip("OpenSearch needs a user other than root who can read this checkout")
+        options = {
+            "discovery.type": "single-node",
+            "network.host": "127.0.0.1",
+            "http.port": self.port,
+            "transport.port": self.spare_ports[0],
+            "cluster.routing.allocation.disk.threshold_enabled": "false",
+        }
+        self.spawn(
+            self.folder / "bin/opensearch",
+            *(f"-E{name}={value}" for name, value in options.items()),
+            OPENSEARCH_JAVA_HOME=SERVERS / "lib/jvm",
+            OPENSEARCH_TMPDIR=self.folder / "tmp",
+            OPENSEARCH_JAVA_OPTS="-Xms256m -Xmx256m -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch",
+        )
+
+    def get(self, path):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            connection.request("GET", path)
+            return json.load(connection.getresponse())
+
+    def answers(self):
+        return self.get("/_cluster/health?wait_for_status=green").get("status") == "green"

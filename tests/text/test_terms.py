@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ocrtriage.text.terms import fts_query, index_terms, phrases_of, snippet
+from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
 
 
 def finds(text, words, **options):
     db = sqlite3.connect(":memory:")
     db.execute("CREATE VIRTUAL TABLE t USING fts5 (terms, tokenize = 'ascii')")
     db.execute("INSERT INTO t VALUES (?)", (index_terms(text),))
-    query = fts_query(phrases_of([words], **options))
+    query = Query(phrases_of([words], **options), []).fts
     return bool(query and db.execute("SELECT 1 FROM t WHERE t MATCH ?", (query,)).fetchone())
 
 

@@ -146,19 +146,23 @@ class Archive:
         words: str | Sequence[str],
         *,
         phrase: bool = False,
+        prefix: bool = False,
+        any: bool = False,
+        not_: str | Sequence[str] = (),
+        in_: PathName | Sequence[PathName] = (),
         limit: int | None = None,
         rebuild: bool = False,
         store_protected_text: bool = False,
         progress: OnProgress | None = None,
     ) -> "SearchResults":
-        """The pages that have all of the words, whatever their case and accents."""
-        from ocrtriage.archive.search import search
+        """The pages that have all of the words, whatever their case and accents, and the files so named."""
+        from ocrtriage.archive.search import query_of, search
 
         return search(
             self._settings,
-            _several(words),
+            query_of(_several(words), _several(not_), phrase=phrase, prefix=prefix, any_of=any),
             self._reporter(progress),
-            phrase=phrase,
+            within=[in_] if isinstance(in_, str | os.PathLike) else in_,
             limit=limit,
             rebuild=rebuild,
             store_protected_text=store_protected_text,
@@ -194,13 +198,18 @@ class Archive:
         verdicts: Iterable[str] = (),
         pages: bool = False,
         text: bool = False,
+        markdown: bool = False,
+        since: str | None = None,
         overwrite: bool = False,
     ) -> "ExportReport":
         """Write the catalog to a file or a folder. Without `format`, the extension of `out` tells it."""
-        from ocrtriage.archive.exports.export import ExportOptions, export
+        from ocrtriage.archive.exports.export import export
+        from ocrtriage.archive.exports.options import ExportOptions
 
         with self._open() as catalog:
-            options = ExportOptions(_verdicts(verdicts), pages, text, self._settings, overwrite)
+            options = ExportOptions(
+                _verdicts(verdicts), pages, text, self._settings, overwrite, markdown, since
+            )
             return export(catalog, Path(out), format, options)
 
     def forget(

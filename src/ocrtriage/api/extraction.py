@@ -17,6 +17,7 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, language_of_page, warning_for
+from ocrtriage.text.hyphenation import with_words_joined
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 
 
@@ -73,11 +74,24 @@ class _HeldFile:
     def __init__(self, content: Content, settings: Settings, passwords: Sequence[str], isolate: bool) -> None:
         self.session = partial(FileSession, settings, passwords, content, isolate=isolate)
         self._lock = threading.Lock()
+        self._waiting: dict[Target, list[PageInput]] = {}
+        self._made: dict[Target, list[PageMarkdown]] = {}
         weakref.finalize(self, content.file.close)
 
-    def markdown(self, target: Target, inputs: list[PageInput]) -> list[PageMarkdown]:
-        with self._lock, self.session() as session:
-            return [page for outcome in session.markdown(target, inputs) for page in pages_of(outcome)]
+    def promise(self, target: Target, inputs: list[PageInput]) -> LazyMarkdown:
+        self._waiting[target] = inputs
+        return LazyMarkdown(partial(self._markdown, target))
+
+    def _markdown(self, wanted: Target) -> list[PageMarkdown]:
+        """All members are converted with the first, since each session unpacks their container anew."""
+        with self._lock:
+            if wanted not in self._made:
+                with self.session() as session:
+                    for target in list(self._waiting) if wanted.locations[0].members else [wanted]:
+                        outcomes = session.markdown(target, self._waiting[target])
+                        self._made[target] = [page for outcome in outcomes for page in pages_of(outcome)]
+                        del self._waiting[target]
+            return self._made[wanted]
 
 
 class _Assembler:
@@ -103,22 +117,21 @@ class _Assembler:
         read = [number for number, reading in readings.items() if reading.lines]
         native = session.native_text(target, [page.number for page in result.pages], read)
         inputs = [PageInput(page, readings.get(page.number)) for page in result.pages]
-        markdown = LazyMarkdown(partial(self._held.markdown, target, inputs))
+        markdown = self._held.promise(target, inputs)
         return tuple(_page(page, native[page.classified.number], markdown) for page in inputs)
 
 
 def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown) -> Page:
     classified, reading = page.classified, page.ocr_result
     text, source = best_text(native.text, classified, reading)
-    lost = native.error and f"Page {native.page} has text that cannot be extracted: {native.error}"
     return Page(
         number=classified.number,
-        text=text,
+        text=with_words_joined(text),
         text_source=source,
         reason=classified.reason,
         language=language_of_page(text, classified, reading),
         outcome=reading.outcome.replace("_", "-") if reading else None,
-        warning=warning_for(classified, reading) or lost,
+        warning=warning_for(classified, reading, native.error),
         _markdown=markdown,
     )
 

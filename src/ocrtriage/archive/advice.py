@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ocrtriage.formats.office import WHAT_TO_INSTALL
+from ocrtriage.formats.advice import ALL_ADVICE, advice_for
 from ocrtriage.model.ocr import OcrStatus
 from ocrtriage.model.results import Verdict
 
@@ -26,6 +26,9 @@ GONE = Advice(
     " scan them with --accept-missing.",
     "place",
 )
+OUTDATED = Advice(
+    "Possibly misread by an earlier release", "Scan again, with --password-file if any of them is locked."
+)
 DAMAGED = Advice("Partly damaged", f"Some of their pages or content cannot be read. {_RESTORE}")
 _BY_VERDICT = {
     Verdict.FAILED: Advice("Could not be checked this time", "The next scan tries them again."),
@@ -36,7 +39,7 @@ _BY_VERDICT = {
     ),
     Verdict.UNSUPPORTED: Advice(
         "Of a kind that is not checked",
-        "If any of them holds text that matters, save it as a PDF and scan again.",
+        "`ocrtriage status --html FILE` says how to make each kind readable.",
     ),
 }
 _BY_CODE = {
@@ -70,7 +73,8 @@ _BY_CODE = {
         "Raise the setting max_unpacked_mb, or save such an image smaller. Then scan again.",
     ),
     "locked_document": Advice("Locked documents", "Save them without their passwords, and scan again."),
-    "missing_extra": Advice("Documents that need Tika", f"Install {WHAT_TO_INSTALL}, and scan again."),
+    "missing_extra": Advice("Need an extra", "Install the extra that each one names, and scan again."),
+    "compression": Advice("Packed in a way that is not read", "Unpack them, and scan what they hold."),
     "xfa_form": Advice(
         "Forms that only their viewer can show", "Print them to PDF from Adobe Reader, and scan again."
     ),
@@ -108,10 +112,16 @@ WORST_FIRST = [
     *(cause for verdict, cause in _BY_VERDICT.items() if verdict is not Verdict.UNSUPPORTED),
     DAMAGED,
     *BY_OUTCOME.values(),
-    _BY_VERDICT[Verdict.UNSUPPORTED],
+    *(Advice(*kind) for kind in ALL_ADVICE),
 ]
 
 
 def for_error(verdict: Verdict, code: str) -> tuple[str, Advice]:
     """With the name of the cause: the error's code if that has its own advice, or else the verdict."""
     return (code, _BY_CODE[code]) if code in _BY_CODE else (verdict.lower(), _BY_VERDICT[verdict])
+
+
+def for_file(verdict: Verdict, code: str, media_type: str | None) -> Advice:
+    """The same, but fitted to a kind that is not read."""
+    _, advice = for_error(verdict, code)
+    return Advice(*advice_for(media_type)) if advice is _BY_VERDICT[Verdict.UNSUPPORTED] else advice

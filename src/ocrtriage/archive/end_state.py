@@ -4,9 +4,9 @@ from collections import Counter
 
 from msgspec import Struct
 
-from ocrtriage.archive.advice import FOR_PAGES, Advice, for_error
+from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import unclassified_by_cause
+from ocrtriage.catalog.files import count_outdated, unclassified_by_cause
 from ocrtriage.catalog.open_pages import Open, count_homes, count_open_files, open_pages
 from ocrtriage.catalog.totals import Totals
 
@@ -48,6 +48,8 @@ def end_state(catalog: Catalog, totals: Totals) -> EndState:
     unread = Counter[tuple[str, Advice]]()
     for verdict, code, files, _ in unclassified_by_cause(catalog, 1):
         unread[for_error(verdict, code)] += files
+    if outdated := count_outdated(catalog):
+        unread["outdated", OUTDATED] = outdated
     causes += (OpenCause(name, a.title, files, None, a.advice) for (name, a), files in unread.most_common())
     homes = count_homes(catalog)
     return EndState(

@@ -8,7 +8,7 @@ from ocrtriage.archive.copies.fates import has_become_original
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies, remove_parts
 from ocrtriage.archive.copies.following import cause_of
 from ocrtriage.archive.copies.outputs import gone_folders
-from ocrtriage.catalog import copies, erasure, forgetting, members, replacements, withholding
+from ocrtriage.catalog import copies, erasure, feed, forgetting, members, replacements, withholding
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
@@ -80,6 +80,7 @@ def forget(
             )
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
+            feed.note_changes(catalog)
             erasure.request_rewrite(catalog)
         done.duplicates = sorted((at for sha256 in shared for at in locations_of(catalog, sha256)), key=bytes)
         if not erasure.purge(catalog):

@@ -1,40 +1,53 @@
-"""Find pages by their native or their recognised text."""
+"""Find pages by their native or their recognised text, and files by their names."""
 
+import os
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import PurePath
 
 from ocrtriage.archive.texts import extract_new_text
 from ocrtriage.archive.unsearched import Gap, unsearched
-from ocrtriage.catalog import texts
+from ocrtriage.catalog import search_index, texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
+from ocrtriage.catalog.forgetting import Places
+from ocrtriage.catalog.search_index import Matches
 from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.catalog.withholding import release_all
+from ocrtriage.errors import UsageError
+from ocrtriage.model.locations import Location
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.records import Located
 from ocrtriage.model.results import TextSource
 from ocrtriage.settings import Settings, load_passwords
+from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.text.best import PageText, searchable_text
-from ocrtriage.text.terms import fts_query, index_terms, phrases_of, snippet
+from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
 
 _TRANSACTION_SECONDS = 0.5
 
 
 class Hit(Located, frozen=True):
-    sha256: str
+    sha256: str | None
+    """None only for the name of a file that was not read."""
     page: int
     snippet: str
     text_source: TextSource
+    in_name: bool = False
+    """The words are in the file's name, which is the snippet, and on none of its pages. `page` is 1."""
 
 
 class SearchResults(Iterator[Hit]):
-    """Hits, best first. A page comes once for each file that has it."""
+    """Hits, best first. A page comes once for each file that has it. Names come last."""
 
-    def __init__(self, hits: Iterator[Hit], total: int, unsearched: list[Gap]) -> None:
+    def __init__(self, hits: Iterator[Hit], total: int, names: int, unsearched: list[Gap]) -> None:
         self._hits = hits
         self.total = total
         """Matching pages, whatever the limit. Identical files count once."""
+        self.names = names
+        """Files that match by their names alone, whatever the limit."""
         self.unsearched = unsearched
         """What the search did not cover. Empty if every page of every file was searched."""
 
@@ -42,19 +55,38 @@ class SearchResults(Iterator[Hit]):
         return next(self._hits)
 
 
+def query_of(
+    words: Sequence[str], excluded: Sequence[str], *, phrase: bool, prefix: bool, any_of: bool
+) -> Query:
+    """With `any_of`, each of the `words` is a phrase of its own. So is each of the `excluded`."""
+    for word in excluded:
+        if not phrases_of([word]):
+            raise UsageError(f"--not {word!r} cannot be searched for: only letters and digits are indexed.")
+    groups = [[word] for word in words] if any_of else [words]
+    return Query(
+        [terms for group in groups for terms in phrases_of(group, as_phrase=phrase)],
+        [terms for word in excluded for terms in phrases_of([word], as_phrase=True)],
+        prefix,
+        any_of,
+    )
+
+
 def search(
     settings: Settings,
-    words: Sequence[str],
+    query: Query,
     reporter: Reporter = SILENT,
     *,
-    phrase: bool = False,
+    within: Sequence[str | os.PathLike[str]] = (),
     limit: int | None = None,
     rebuild: bool = False,
     store_protected_text: bool = False,
 ) -> SearchResults:
     """Bring the index up to date, and ask it."""
-    phrases = phrases_of(words, as_phrase=phrase)
+    places = (
+        Places((place.uri, place.prefix) for place in map(Source, map(uri_of, within))) if within else None
+    )
     with Catalog(settings.catalog) as catalog:
+        matches = _matches(catalog, query, places)
         if rebuild:
             texts.forget_extractions(catalog)
         if store_protected_text and load_passwords(settings):
@@ -62,14 +94,16 @@ def search(
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
         with catalog.snapshot():
-            total = texts.count_matches(catalog, fts_query(phrases)) if phrases else 0
+            total = matches.count_pages() if query.phrases else 0
+            names = sum(1 for _ in matches.names(query.fts_either_way)) if query.phrases else 0
             gaps = list(unsearched(catalog, settings))
-    return SearchResults(_hits(settings.catalog, phrases, limit) if total else iter(()), total, gaps)
+    hits = _hits(settings.catalog, query, places, limit) if total or names else iter(())
+    return SearchResults(hits, total, names, gaps)
 
 
 def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
     """Index what was extracted or recognised since the last time."""
-    contents = deque(texts.unindexed(catalog))
+    contents = deque(search_index.unindexed(catalog))
     if contents:
         reporter.start("Indexing", len(contents))
     while contents:
@@ -78,20 +112,37 @@ def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
             while contents and time.monotonic() < deadline:
                 sha256 = contents.popleft()
                 for page in texts.stored_pages(catalog, sha256):
-                    texts.index_page(catalog, sha256, page.number, index_terms(_searchable(page).text))
-                texts.mark_indexed(catalog, sha256)
+                    search_index.index_page(catalog, sha256, page.number, index_terms(_searchable(page).text))
+                search_index.mark_indexed(catalog, sha256)
                 reporter.advance()
+    while search_index.unindexed_names(catalog):
+        with catalog.transaction():
+            names = search_index.unindexed_names(catalog).items()
+            search_index.index_names(catalog, ((key, index_terms(_name_of(at))) for key, at in names))
 
 
-def _hits(folder: str, phrases: Sequence[list[str]], limit: int | None) -> Iterator[Hit]:
+def _matches(catalog: Catalog, query: Query, places: Places | None) -> Matches:
+    if places:
+        search_index.choose(catalog, places)
+    return Matches(catalog, query.fts, chosen=bool(places))
+
+
+def _hits(folder: str, query: Query, places: Places | None, limit: int | None) -> Iterator[Hit]:
     with Catalog(folder) as catalog, catalog.snapshot():
-        for sha256, number in texts.matching_pages(catalog, fts_query(phrases), limit):
+        matches = _matches(catalog, query, places)
+        for sha256, number in matches.pages(limit):
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
-                around = snippet(text, phrases)
-                yield from (
-                    Hit(place, sha256, number, around, source) for place in locations_of(catalog, sha256)
-                )
+                around = snippet(text, query.phrases, query.prefix)
+                for location in locations_of(catalog, sha256):
+                    if places is None or bytes(location) in places:
+                        yield Hit(location, sha256, number, around, source)
+        for location, digest in islice(matches.names(query.fts_either_way), limit or None):
+            yield Hit(location, digest, 1, _name_of(location), TextSource.OWN, in_name=True)
+
+
+def _name_of(location: Location) -> str:
+    return PurePath(str(location)).name
 
 
 def _searchable(page: StoredPage) -> PageText:

@@ -15,6 +15,7 @@ from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
+from ocrtriage.catalog.feed import change_token
 from ocrtriage.catalog.files import count_waiting, unclassified_by_cause
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
@@ -182,6 +183,8 @@ class Status(Struct, frozen=True):
     places: list[Place]
     last_run: LastRun | None
     end_state: EndState
+    change_token: str
+    """For `export --since`."""
 
 
 def status_of(catalog: Catalog) -> Status:
@@ -196,4 +199,5 @@ def status_of(catalog: Catalog) -> Status:
         unlisted_places(catalog),
         last_run(catalog),
         end_state(catalog, totals),
+        change_token(catalog),
     )

@@ -9,19 +9,22 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.texts import StoredPage, Unextracted
 from ocrtriage.jobs.batches import in_batches, lost_its_worker, run_batches
-from ocrtriage.jobs.native_text import KIND, Extracted, ExtractJob
+from ocrtriage.jobs.native_text import KIND, Extracted, Extraction, ExtractJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.progress import SILENT, Reporter
+from ocrtriage.model.properties import Properties
 from ocrtriage.model.records import PageRecord
 from ocrtriage.settings import Settings
 from ocrtriage.text.best import PageText, best_text, language_of_page
+from ocrtriage.text.hyphenation import with_words_joined
 from ocrtriage.workers.base import Outcome
 
 _BATCH_PAGES = 500
 
 
 def text_of(page: StoredPage) -> PageText:
-    return best_text(page.own or "", page.classified, page.ocr_result)
+    text, source = best_text(page.own or "", page.classified, page.ocr_result)
+    return PageText(with_words_joined(text), source)
 
 
 def has_text(page: StoredPage) -> bool:
@@ -40,8 +43,14 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
-    """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
     contents = texts.unextracted(catalog, protected_too=store_protected_text)
+    extract(catalog, [content for content in contents if content.lacks_text], settings, reporter)
+
+
+def extract(
+    catalog: Catalog, contents: list[Unextracted], settings: Settings, reporter: Reporter = SILENT
+) -> None:
+    """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
     if not contents:
         return
     reporter.start("Reading new text", sum(content.page_count for content in contents), "pages")
@@ -54,19 +63,26 @@ def extract_new_text(
 
 
 def _jobs(catalog: Catalog, contents: list[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
-    for sha256, page_count in contents:
+    for content in contents:
+        sha256, properties = content.sha256, content.lacks_properties
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
-        reporter.advance(page_count - len(pages))
-        for batch in in_batches(list(pages), _BATCH_PAGES):
-            yield ExtractJob(sha256, places, batch, frozenset(page for page in batch if pages[page]))
+        reporter.advance(content.page_count - len(pages))
+        for batch in list(in_batches(list(pages), _BATCH_PAGES)) or [()]:
+            yield ExtractJob(
+                sha256, places, batch, frozenset(page for page in batch if pages[page]), properties
+            )
+            properties = False
 
 
-def _store(catalog: Catalog, outcome: Outcome[ExtractJob, list[Extracted]]) -> None:
-    job, pages = outcome.job, outcome.result
+def _store(catalog: Catalog, outcome: Outcome[ExtractJob, Extraction]) -> None:
+    job, found = outcome.job, outcome.result
     if outcome.problem and lost_its_worker(outcome):
         # Remembered, or every search would wait for the same page to hang.
         pages = [Extracted(page, "", outcome.problem.message) for page in job.pages]
-    if pages:
-        for page in pages:
+        found = Extraction(pages, Properties() if job.properties else None)
+    if found:
+        for page in found.pages:
             texts.store_native_text(catalog, job.sha256, page.page, page.text, page.error)
+        if found.properties:
+            texts.store_properties(catalog, job.sha256, found.properties)
         texts.settle_extraction(catalog, job.sha256)

@@ -13,12 +13,15 @@ import msgspec
 from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.erasure import erase_pages
+from ocrtriage.catalog.erasure import erase_extracted, erase_pages
+from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.members import roll_up_around
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict
 from ocrtriage.model.verdicts import verdict_for, while_members_wait
 
+# A migration puts one of these before the fingerprint of a content that is now read differently.
+OUTDATED, OUTDATED_AND_LOCKED = "outdated:", "outdated:locked:"
 _encode = msgspec.json.Encoder().encode
 decode_evidence = msgspec.json.Decoder(Evidence).decode
 # Looked up once, since the coordinator's time for each page is what limits a large run.
@@ -35,19 +38,24 @@ class Stamp(NamedTuple):
     judged_at: float
     verdict: str
     error_code: str | None
+    media_type: str | None
 
 
 def stamp_of(catalog: Catalog, sha256: str) -> Stamp | None:
-    query = "SELECT id, size, fingerprint, run, judged_at, verdict, error_code FROM analyses WHERE sha256 = ?"
+    query = f"SELECT {', '.join(Stamp._fields)} FROM analyses WHERE sha256 = ?"
     row = catalog.db.execute(query, (sha256,)).fetchone()
     return Stamp(*row) if row else None
+
+
+def media_type_of(catalog: Catalog, sha256: str) -> str | None:
+    stamp = stamp_of(catalog, sha256)
+    return stamp.media_type if stamp else None
 
 
 def stamps_of_size(catalog: Catalog, size: int, limit: int) -> dict[str, Stamp]:
     """The latest contents of this size, by hash."""
     rows = catalog.db.execute(
-        "SELECT sha256, id, size, fingerprint, run, judged_at, verdict, error_code FROM analyses"
-        " WHERE size = ? ORDER BY id DESC LIMIT ?",
+        f"SELECT sha256, {', '.join(Stamp._fields)} FROM analyses WHERE size = ? ORDER BY id DESC LIMIT ?",
         (size, limit),
     )
     return {row[0]: Stamp(*row[1:]) for row in rows}
@@ -79,8 +87,12 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     if earlier := stamp_of(catalog, str(result.sha256)):
         analysis = earlier.id
+        is_read_anew = earlier.fingerprint.startswith(OUTDATED) and fingerprint != earlier.fingerprint
+        if is_read_anew and result.media_type != "application/pdf":
+            erase_extracted(catalog, str(result.sha256))
         _erase_text_read_without_fields(catalog, analysis, result)
         _outdate_native_text(catalog, analysis, in_force)
+        _note_changed_pages(catalog, analysis, in_force)
         catalog.db.execute(
             f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
         )
@@ -193,6 +205,13 @@ def _outdate_native_text(catalog: Catalog, analysis: int, result: Result) -> Non
             " AND (SELECT count(own) FROM page_texts WHERE sha256 = ?1 AND page <= ?2) < ?2",
             (result.sha256, len(result.pages)),
         )
+
+
+def _note_changed_pages(catalog: Catalog, analysis: int, result: Result) -> None:
+    query = "SELECT reason, confidence, layer FROM pages WHERE analysis = ? ORDER BY number"
+    now = [(page.reason, page.confidence, page.layer) for page in result.pages]
+    if catalog.db.execute(query, (analysis,)).fetchall() != now:
+        note_revision(catalog, str(result.sha256))
 
 
 def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.replacements import STANDS
 
 # A file that could not be read this time may still hold what it last did, and so may its members.
@@ -66,12 +67,15 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
     for statement in (
         "DELETE FROM search_index WHERE rowid IN (SELECT id FROM page_texts WHERE sha256 = ?)",
         "DELETE FROM page_texts WHERE sha256 = ?",
+        "DELETE FROM properties WHERE sha256 = ?",
+        "DELETE FROM markdown WHERE sha256 = ?",
         "UPDATE audit_pages SET details = json_remove(details, '$.excerpt')"
         " WHERE sha256 = ? AND finding = 'miss'",
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
     for table in ("extracted", "unindexed"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
+    note_revision(catalog, sha256)
 
 
 def request_rewrite(catalog: Catalog) -> None:
@@ -89,7 +93,8 @@ def purge(catalog: Catalog) -> bool:
     (due,) = db.execute("SELECT max(due) FROM purge_due").fetchone()
     if due is None:
         return True
-    db.execute("INSERT INTO search_index (search_index) VALUES ('optimize')")  # until then it only marks them
+    for index in ("search_index", "name_index"):
+        db.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")  # until then it only marks them
     if due == _REWRITE:
         db.execute("VACUUM")
     if not catalog.empty_log():

@@ -22,6 +22,16 @@ _SELECT_FILES = f"""
            {HAS_OUTCOME}
     FROM files f
 """
+READING_ORDER = """(
+    SELECT substr(min(iif(depth, printf('%05d', depth) || hex(uri) || ' ' || hex(member), '')), 6)
+    FROM locations WHERE analysis = {0}
+), {0}"""
+"""Sorts analyses' ids by where a worker will look for them, so that it opens each container only once."""
+OUTDATED_FILES = """
+    SELECT l.id FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
+    WHERE a.fingerprint LIKE 'outdated:%' AND page_count AND a.media_type != 'application/pdf' AND NOT missing
+"""
+"""Those with pages that an earlier release read less well, until a scan reads them again."""
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
 
 
@@ -58,11 +68,13 @@ def count_outermost(catalog: Catalog) -> int:
     return int(catalog.db.execute(f"SELECT count(*) FROM locations WHERE {_OUTERMOST}").fetchone()[0])
 
 
-def iter_files(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[FileRecord]:
-    """In order of path. With no verdicts named, all of them."""
+def iter_files(
+    catalog: Catalog, verdicts: Collection[Verdict] = (), *, changed: bool = False
+) -> Iterator[FileRecord]:
+    """In order of path. With no verdicts named, all. `feed.select_changes` says which are `changed`."""
     return map(
         partial(_file, catalog),
-        catalog.db.execute(f"{_SELECT_FILES} WHERE {_among(verdicts)} ORDER BY uri, member"),
+        catalog.db.execute(f"{_SELECT_FILES} WHERE {among(verdicts, changed)} ORDER BY uri, member"),
     )
 
 
@@ -73,10 +85,16 @@ def files_by_id(catalog: Catalog, ids: Sequence[int], *, containers: bool = True
     )
 
 
-def iter_contents(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[list[FileRecord]]:
+def iter_contents(
+    catalog: Catalog, verdicts: Collection[Verdict] = (), *, changed: bool = False
+) -> Iterator[list[FileRecord]]:
     """For each distinct content that was analysed, the files that have it."""
     rows = catalog.db.execute(
-        f"{_SELECT_FILES} WHERE analysis NOT NULL AND {_among(verdicts)} ORDER BY analysis, uri, member"
+        f"WITH ranks AS MATERIALIZED (SELECT id AS ranked, row_number() OVER (ORDER BY"
+        f" {READING_ORDER.format('analyses.id')}) AS rank FROM analyses"
+        f" {'WHERE sha256 IN changed_contents' if changed else ''})"
+        f" {_SELECT_FILES} JOIN ranks ON ranked = analysis WHERE {among(verdicts)}"
+        " ORDER BY rank, uri, member"
     )
     return (
         list(copies) for _, copies in groupby(map(partial(_file, catalog), rows), lambda file: file.sha256)
@@ -101,11 +119,13 @@ def locations_of(catalog: Catalog, sha256: str) -> list[Location]:
 
 
 def places_of(catalog: Catalog, sha256: str) -> tuple[Location, ...]:
-    """Where a job should look for this content."""
-    return tuple(locations_of(catalog, sha256)[:_PLACES_TO_TRY])
+    """Where a job should look for this content, the least deeply packed first."""
+    return tuple(sorted(locations_of(catalog, sha256), key=lambda at: len(at.members))[:_PLACES_TO_TRY])
 
 
-def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator[PageRecord]:
+def iter_pages(
+    catalog: Catalog, verdicts: Collection[Verdict] = (), *, changed: bool = False
+) -> Iterator[PageRecord]:
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
         f"""SELECT uri, member, f.sha256, verdict, {HAS_OUTCOME},
@@ -114,7 +134,7 @@ def iter_pages(catalog: Catalog, verdicts: Collection[Verdict] = ()) -> Iterator
             LEFT JOIN ocr_results r ON r.id = (
                 SELECT id FROM ocr_results WHERE sha256 = f.sha256 AND page = number
                 ORDER BY {BEST_FIRST} LIMIT 1)
-            WHERE {_among(verdicts)} ORDER BY uri, member, number"""
+            WHERE {among(verdicts, changed)} ORDER BY uri, member, number"""
     )
     for (uri, member, sha256, verdict, has_outcome), pages in groupby(rows, lambda row: row[:5]):
         location = Location.stored(uri, member)
@@ -138,6 +158,10 @@ def count_waiting(catalog: Catalog) -> int:
     return int(catalog.db.execute(query).fetchone()[0])
 
 
+def count_outdated(catalog: Catalog) -> int:
+    return int(catalog.db.execute(f"SELECT count(*) FROM ({OUTDATED_FILES})").fetchone()[0])
+
+
 def unclassified_by_cause(
     catalog: Catalog, examples: int
 ) -> Iterator[tuple[Verdict, str, int, list[tuple[Location, str]]]]:
@@ -153,9 +177,9 @@ def unclassified_by_cause(
         yield Verdict(verdict), code, files, [(Location.stored(*row[3:5]), row[5]) for row in first]
 
 
-def _among(verdicts: Collection[Verdict]) -> str:
+def among(verdicts: Collection[Verdict], changed: bool = False) -> str:
     names = ", ".join(f"'{Verdict(verdict)}'" for verdict in verdicts)
-    return f"verdict IN ({names})" if names else "TRUE"
+    return (f"verdict IN ({names})" if names else "TRUE") + " AND f.id IN changed_files" * changed
 
 
 def _file(catalog: Catalog, row: tuple[Any, ...]) -> FileRecord:

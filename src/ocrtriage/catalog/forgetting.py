@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ocrtriage.catalog import erasure
+from ocrtriage.catalog import erasure, feed
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
@@ -72,10 +72,14 @@ def extracted_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[bytes,
 
 def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
     """Within a transaction. What `locations.mark_removed` left, a copy's bare name, goes too."""
-    db, keys = catalog.db, list(zip(ids))
+    db = catalog.db
+    bare = db.execute("SELECT id FROM locations WHERE change = 'deleted' AND change_run = 0")
+    keys = list({*zip(ids), *bare})
+    for (location,) in keys:
+        feed.note_forgotten(catalog, location)
     db.executemany("UPDATE locations SET moved_to = NULL WHERE moved_to = ?", keys)
+    db.executemany("DELETE FROM name_index WHERE rowid = ?", keys)
     db.executemany("DELETE FROM locations WHERE id = ?", keys)
-    db.execute("DELETE FROM locations WHERE change = 'deleted' AND change_run = 0")
 
 
 def forget_names(catalog: Catalog, places: Places) -> None:

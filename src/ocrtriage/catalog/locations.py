@@ -23,6 +23,7 @@ class Known(NamedTuple):
     fingerprint: str | None
     judged_at: float | None
     error_code: str | None
+    media_type: str | None
 
 
 class Todo(NamedTuple):
@@ -49,7 +50,8 @@ def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, Known]:
     rows = catalog.db.execute(
         "SELECT uri, l.id, marker, last_sha256, l.size, seen_run, change = 'deleted',"
         " coalesce(a.verdict, l.verdict), coalesce(a.fingerprint, l.fingerprint),"
-        " coalesce(a.judged_at, l.judged_at), coalesce(a.error_code, l.error_code)"
+        " coalesce(a.judged_at, l.judged_at), coalesce(a.error_code, l.error_code),"
+        " coalesce(a.media_type, l.media_type)"
         " FROM locations l LEFT JOIN analyses a ON a.id = l.analysis"
         f" WHERE uri IN ({','.join('?' * len(uris))}) AND parent = 0",
         uris,

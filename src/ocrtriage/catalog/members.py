@@ -36,6 +36,11 @@ class Placed(NamedTuple):
     verdict: str | None
 
 
+class Ancestor(NamedTuple):
+    id: int
+    sha256: str | None
+
+
 def store_members(catalog: Catalog, analysis: int, members: Sequence[Member]) -> None:
     def row(position: int, member: Member) -> tuple[object, ...]:
         own = member.result
@@ -68,6 +73,20 @@ def load_members(catalog: Catalog, analysis: int) -> tuple[Member, ...]:
         )
         for name, sha256, size, verdict, media_type, *error in rows
     )
+
+
+def lineage(catalog: Catalog, location: Location) -> list[Ancestor]:
+    """A known location and those that it lies in, the outermost first."""
+    found: list[Ancestor] = []
+    for depth in range(len(location.members) + 1):
+        key = (
+            location.uri,
+            found[-1].id if found else 0,
+            Location(location.uri, location.members[:depth]).chain,
+        )
+        query = "SELECT id, sha256 FROM locations WHERE uri = ? AND parent = ? AND member = ?"
+        found.append(Ancestor._make(catalog.db.execute(query, key).fetchone()))
+    return found
 
 
 def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Iterator[list[Container]]:

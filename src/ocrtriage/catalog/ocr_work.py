@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from msgspec.structs import asdict
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
 from ocrtriage.language.tessdata import installed_languages, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, PageState
@@ -67,7 +68,7 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED}, (SELECT doubt {BEST_OF_THE_PAGE}),
                    ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
-            {_FLAGGED} ORDER BY a.id, p.number""",
+            {_FLAGGED} ORDER BY {READING_ORDER.format("a.id")}, p.number""",
         _parameters(config),
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import OUTDATED_FILES
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE
 from ocrtriage.catalog.replacements import IN_PLACE
 
@@ -52,6 +53,7 @@ def count_open_files(catalog: Catalog) -> int:
                     AND analysis IS NULL AND verdict IS NULL
                 UNION SELECT l.id FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
                     WHERE member_count AND with_members IS NULL AND NOT missing
+                UNION {OUTDATED_FILES}
                 UNION SELECT parent FROM open CROSS JOIN locations USING (id) WHERE parent)
             SELECT count(*) FROM open CROSS JOIN files USING (id)"""
     ).fetchone()

@@ -1,19 +1,21 @@
-"""Pages' native text, and the search index."""
+"""Pages' native text, and files' properties."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import msgspec
+
 from ocrtriage.catalog.analyses import decode_evidence
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.feed import note_revision
+from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
 from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
 
 _UNEXTRACTED = "FROM contents a WHERE page_count AND sha256 NOT IN extracted"
-_MATCHES = """
-    FROM search_index s CROSS JOIN page_texts t ON t.id = s.rowid CROSS JOIN contents a ON a.sha256 = t.sha256
-    WHERE search_index MATCH ? AND t.page <= a.page_count
-"""
+_decode_properties = msgspec.json.Decoder(Properties).decode
 
 
 class StoredPage(NamedTuple):
@@ -21,6 +23,8 @@ class StoredPage(NamedTuple):
     own: str | None
     """None if it has not been extracted."""
     ocr_result: OcrResult | None
+    error: str | None
+    """Why its native text cannot be extracted."""
 
     @property
     def number(self) -> int:
@@ -30,6 +34,9 @@ class StoredPage(NamedTuple):
 class Unextracted(NamedTuple):
     sha256: str
     page_count: int
+    is_protected: bool
+    lacks_text: bool
+    lacks_properties: bool
 
 
 class Gaps(NamedTuple):
@@ -42,9 +49,17 @@ class Gaps(NamedTuple):
     """By verdict."""
 
 
-def unextracted(catalog: Catalog, *, protected_too: bool) -> list[Unextracted]:
-    query = f"SELECT sha256, page_count {_UNEXTRACTED} AND (? OR NOT needed_password) ORDER BY id"
-    return [Unextracted(*row) for row in catalog.db.execute(query, (protected_too,))]
+def unextracted(catalog: Catalog, *, protected_too: bool, changed: bool = False) -> list[Unextracted]:
+    """A protected file whose text is stored may have its properties stored too."""
+    rows = catalog.db.execute(
+        "SELECT sha256, page_count, needed_password, sha256 NOT IN extracted AS lacks_text,"
+        " sha256 NOT IN (SELECT sha256 FROM properties) AS lacks_properties"
+        f" FROM contents a WHERE page_count {'AND sha256 IN needed_contents' if changed else ''}"
+        " AND iif(lacks_text, ? OR NOT needed_password, lacks_properties)"
+        f" ORDER BY {READING_ORDER.format('a.id')}",
+        (protected_too,),
+    )
+    return [Unextracted(sha256, pages, *map(bool, flags)) for sha256, pages, *flags in rows]
 
 
 def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
@@ -66,18 +81,40 @@ def store_native_text(catalog: Catalog, sha256: str, page: int, text: str, error
     )
 
 
+def store_properties(catalog: Catalog, sha256: str, properties: Properties) -> None:
+    """Within a transaction, which ends with `settle_extraction`."""
+    catalog.db.execute(
+        "REPLACE INTO properties VALUES (?, ?)", (sha256, msgspec.json.encode(properties).decode())
+    )
+
+
+def properties_of(catalog: Catalog, sha256: str | None) -> Properties:
+    row = catalog.db.execute("SELECT json FROM properties WHERE sha256 = ?", (sha256,)).fetchone()
+    return _decode_properties(row[0]) if row else Properties()
+
+
 def settle_extraction(catalog: Catalog, sha256: str) -> None:
+    """To an index only a protected file's text is new. Any other came with the file's first export."""
+    if catalog.db.execute(
+        "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)
+    ).fetchone():
+        note_revision(catalog, sha256)
     catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
     if not pages_to_extract(catalog, sha256):
         catalog.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (sha256,))
 
 
 def forget_extractions(catalog: Catalog) -> None:
-    """Have every page extracted and indexed anew. Protected files are left: their passwords may be gone."""
-    unprotected = "sha256 IN (SELECT sha256 FROM analyses WHERE NOT needed_password)"
+    """Have every page extracted and indexed anew, but for files that are missing or may lack a password."""
+    readable = (
+        "sha256 IN (SELECT a.sha256 FROM analyses a JOIN locations ON analysis = a.id"
+        " WHERE NOT (needed_password OR missing))"
+    )
     with catalog.transaction():
-        catalog.db.execute(f"UPDATE page_texts SET own = NULL, error = NULL WHERE {unprotected}")
-        catalog.db.execute(f"DELETE FROM extracted WHERE {unprotected}")
+        catalog.db.execute(f"UPDATE page_texts SET own = NULL, error = NULL WHERE {readable}")
+        for table in ("extracted", "properties"):
+            catalog.db.execute(f"DELETE FROM {table} WHERE {readable}")
+        catalog.db.execute(f"INSERT INTO revised SELECT sha256, 0 FROM analyses WHERE {readable}")
         catalog.db.execute("INSERT OR IGNORE INTO unindexed SELECT sha256 FROM page_texts")
 
 
@@ -86,51 +123,20 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
-        "SELECT number, reason, p.confidence, layer, evidence, own"
+        "SELECT number, reason, p.confidence, layer, evidence, own, error"
         " FROM analyses a JOIN pages p ON analysis = a.id"
         " LEFT JOIN page_texts t ON t.sha256 = a.sha256 AND t.page = number"
         " WHERE a.sha256 = ? AND number BETWEEN ? AND ? ORDER BY number",
         (sha256, first, last),
     )
-    for page, reason, confidence, layer, evidence, own in rows.fetchall():
+    for page, reason, confidence, layer, evidence, own, error in rows.fetchall():
         ocr_result = load_ocr_result(catalog, results[page]) if page in results else None
         yield StoredPage(
-            PageResult(page, Reason(reason), confidence, layer, decode_evidence(evidence)), own, ocr_result
+            PageResult(page, Reason(reason), confidence, layer, decode_evidence(evidence)),
+            own,
+            ocr_result,
+            error,
         )
-
-
-def departed_contents(catalog: Catalog) -> Iterator[tuple[str, int]]:
-    """Hashes and page counts of what no file has any more."""
-    return catalog.db.execute(
-        "SELECT sha256, page_count FROM analyses WHERE id NOT IN (SELECT id FROM contents)"
-        " UNION SELECT sha256, page_count FROM forgotten WHERE sha256 NOT IN (SELECT sha256 FROM analyses)"
-    )
-
-
-def unindexed(catalog: Catalog) -> list[str]:
-    return [sha256 for (sha256,) in catalog.db.execute("SELECT sha256 FROM unindexed")]
-
-
-def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:
-    db, key = catalog.db, (sha256, page)
-    db.execute("INSERT OR IGNORE INTO page_texts (sha256, page) VALUES (?, ?)", key)
-    (row,) = db.execute("SELECT id FROM page_texts WHERE sha256 = ? AND page = ?", key).fetchone()
-    if db.execute("SELECT terms FROM search_index WHERE rowid = ?", (row,)).fetchone() != (terms,):
-        db.execute("REPLACE INTO search_index (rowid, terms) VALUES (?, ?)", (row, terms))
-
-
-def mark_indexed(catalog: Catalog, sha256: str) -> None:
-    catalog.db.execute("DELETE FROM unindexed WHERE sha256 = ?", (sha256,))
-
-
-def matching_pages(catalog: Catalog, query: str, limit: int | None) -> Iterator[tuple[str, int]]:
-    """Contents and their pages, best first. `query` is in FTS5's syntax."""
-    statement = f"SELECT t.sha256, t.page {_MATCHES} ORDER BY s.rank LIMIT ?"
-    return catalog.db.execute(statement, (query, limit or -1))
-
-
-def count_matches(catalog: Catalog, query: str) -> int:
-    return int(catalog.db.execute(f"SELECT count(*) {_MATCHES}", (query,)).fetchone()[0])
 
 
 def gaps(catalog: Catalog) -> Gaps:

@@ -5,7 +5,7 @@ import click
 from ocrtriage.archive.scan.facts import Fact
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.cli.terminal import styled, table
-from ocrtriage.formats.office import EXTRA
+from ocrtriage.formats.registry import extra_for
 from ocrtriage.installation import install_command
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
@@ -78,8 +78,11 @@ def _unsupported_facts(totals: Totals) -> list[Fact]:
     if rest := sum(files for _, files in kinds[TYPES_SHOWN:]):
         lines.append(f"{rest:,} of other types")
     if totals.awaiting_extra:
-        lines.append(f"Tika would read {totals.awaiting_extra:,} of them. Install it, and scan again:")
-        lines.append(f"  {printable(install_command(EXTRA))}")
+        extras = dict.fromkeys(filter(None, map(extra_for, totals.unsupported)))
+        wanted = [extra for extra in extras if not extra.is_installed()] or list(extras)
+        lines.append(f"Extras ({', '.join(wanted)}) would read {totals.awaiting_extra:,} of them.")
+        lines.append("Install them, and scan again:")
+        lines += (f"  {printable(install_command(extra))}" for extra in wanted)
     return [("" if index else "Unsupported", line) for index, line in enumerate(lines)]
 
 

@@ -12,7 +12,8 @@ from ocrtriage.api.arguments import FileSource, checked, held_at, opened
 from ocrtriage.compat import pdf_types
 from ocrtriage.compat.pdf_types import Detection, PageOcrReasons, PdfError
 from ocrtriage.formats.content import spool
-from ocrtriage.formats.file_types import may_be_pdf, not_a_pdf
+from ocrtriage.formats.file_types import may_be_pdf
+from ocrtriage.formats.sniffing import not_a_pdf
 from ocrtriage.jobs import pdf_info
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.session import FileSession, Target

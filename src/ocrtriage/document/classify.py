@@ -1,16 +1,18 @@
 """From a file's content to its result."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec.structs import replace
 
 from ocrtriage.document.opening import OpenFile
-from ocrtriage.document.unpacking import Inside, list_members, look_inside
-from ocrtriage.formats import office
+from ocrtriage.document.unpacking import list_members, look_inside
 from ocrtriage.formats.content import ReadError
-from ocrtriage.formats.file_types import FileKind, RefusalError, not_a_pdf
+from ocrtriage.formats.file_types import FileKind, RefusalError
+from ocrtriage.formats.inside import Access
+from ocrtriage.formats.parts import damage_refused
+from ocrtriage.formats.sniffing import not_a_pdf
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import Member, PageResult, Reason, Result, Verdict
 from ocrtriage.model.thresholds import DetectionSettings
@@ -18,8 +20,6 @@ from ocrtriage.model.unpack_limits import UnpackLimits
 
 if TYPE_CHECKING:
     from ocrtriage.pdf.opening import OpenedPdf
-
-ListInside = Callable[[Inside], tuple[tuple[Member, ...], bool]]
 
 
 def classify_file(
@@ -35,17 +35,16 @@ def classify_file(
     """A file's own pages. Members are listed, and have a result only if they hold nothing to classify."""
     content, media_type = file.content, None
     byte_budget = byte_budget or unpack_limits.budget_for(content.size or 0)
-    list_inside = partial(
-        list_members, unpack_limits=unpack_limits, byte_budget=byte_budget, heartbeat=heartbeat
-    )
     try:
-        kind, media_type = file.type
-        if file.has_pictures:
-            result = _classify_pages(file, settings, passwords, sample, list_inside, heartbeat)
-        elif kind is FileKind.OTHER:
-            result = not_a_pdf(content.head, file.named_pdf)
-        else:
-            result = _classify_container(content.file, kind, passwords, list_inside, heartbeat)
+        with ExitStack() as stack:
+            access = Access(stack, passwords, heartbeat, unpack_limits, byte_budget)
+            kind, media_type = file.type
+            if file.has_pictures:
+                result = _classify_pages(file, settings, sample, access)
+            elif kind is FileKind.OTHER:
+                result = not_a_pdf(content.head, file.named_pdf)
+            else:
+                result = _classify_document(content.file, media_type, access)
     except RefusalError as refusal:
         result = refusal.result
     except ReadError as error:
@@ -54,12 +53,7 @@ def classify_file(
 
 
 def _classify_pages(
-    file: OpenFile,
-    settings: DetectionSettings,
-    passwords: Sequence[str],
-    sample: int | None,
-    list_inside: ListInside,
-    heartbeat: Callable[[], None],
+    file: OpenFile, settings: DetectionSettings, sample: int | None, access: Access
 ) -> Result:
     from ocrtriage.detect.classify import classify
     from ocrtriage.formats.attachments import attached_parts
@@ -68,41 +62,31 @@ def _classify_pages(
 
     def list_attachments(opened: "OpenedPdf") -> None:
         if parts := attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf)):
-            members.extend(list_inside(Inside(parts))[0])
+            members.extend(list_members(parts, access)[0])
 
-    pdf = file.as_pdf(heartbeat)
+    pdf = file.as_pdf(access.heartbeat)
     result = classify(
         pdf,
         settings,
-        passwords,
+        access.passwords,
         sample,
-        heartbeat=heartbeat,
+        heartbeat=access.heartbeat,
         while_open=list_attachments,
         small=file.is_small_image,
     )
     return replace(result, members=tuple(members)) if members else result
 
 
-def _classify_container(
-    file: BinaryIO,
-    kind: FileKind,
-    passwords: Sequence[str],
-    list_inside: ListInside,
-    heartbeat: Callable[[], None],
-) -> Result:
-    if kind.needs_tika:
-        office.require_tika()
-    inside = look_inside(file, kind, passwords, heartbeat)
-    members, unlocked = list_inside(inside)
+def _classify_document(file: BinaryIO, media_type: str | None, access: Access) -> Result:
+    inside = look_inside(file, media_type, access)
+    members, unlocked = list_members(inside.parts, access)
     result = Result(verdict=Verdict.SKIP, members=members, needed_password=unlocked)
     for member in members:
         if member.result and member.result.verdict is Verdict.ENCRYPTED:
             return replace(result, verdict=Verdict.ENCRYPTED, error=member.result.error)
-    if kind.needs_tika:
-        chars = office.count_characters(file, kind, heartbeat)
-    elif inside.text is None:
-        return result
-    else:
-        chars = office.without_blanks(inside.text)
-    page = PageResult(1, Reason.TEXT if chars else Reason.BLANK, evidence=Evidence(chars=chars))
-    return replace(result, page_count=1, pages=(page,))
+    with damage_refused("the file"):
+        pages = tuple(
+            PageResult(number, Reason.TEXT if chars else Reason.BLANK, evidence=Evidence(chars=chars))
+            for number, chars in enumerate(inside.characters(), 1)
+        )
+    return replace(result, page_count=len(pages), pages=pages)

@@ -1,13 +1,15 @@
 """A file of any kind, open for the steps that follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import BinaryIO
 
-from ocrtriage.document.unpacking import text_of_document, type_of
+from ocrtriage.document.unpacking import contents_of, type_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.formats.content import Content, ReadError
 from ocrtriage.formats.file_types import FileKind, FileType, RefusalError
+from ocrtriage.formats.inside import Contents, TextPage
+from ocrtriage.model.properties import Properties
 
 
 class OpenFile:
@@ -40,12 +42,30 @@ class OpenFile:
         file.seek(0)
         return file
 
-    def text(self) -> str:
-        """The words of a mail or a document, which count as its one page."""
+    def text_page(self, number: int) -> TextPage:
+        """For a file that has no pictures."""
+        if number > len(self._contents.pages):
+            raise ReadError("changed", "it has fewer pages than a scan once found")
+        return self._contents.pages[number - 1]
+
+    def properties(self, passwords: Sequence[str]) -> Properties:
+        """For a file of any kind."""
+        if self.type.kind is FileKind.PDF:
+            from ocrtriage.pdf.info import read_properties
+
+            return read_properties(self.content.file, passwords)
+        if self.type.kind is FileKind.IMAGE:
+            from ocrtriage.formats.images.frames import read_properties as read_exif
+
+            return read_exif(self.content.file)
+        return self._contents.properties if self.type.kind is FileKind.DOCUMENT else Properties()
+
+    @cached_property
+    def _contents(self) -> Contents:
         try:
             # Its name has had its say in the verdict, which another file of this content may have given.
-            kind = type_of(self.content.file, False, self.content.head).kind
-            return text_of_document(self.content.file, kind)
+            media_type = type_of(self.content.file, False, self.content.head).media_type
+            return contents_of(self.content.file, media_type)
         except RefusalError as refusal:
             raise OcrtriageError(str(refusal)) from None
 

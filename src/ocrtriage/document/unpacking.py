@@ -2,118 +2,83 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import BinaryIO, NamedTuple
 
-from ocrtriage.formats import office
 from ocrtriage.formats.content import BLOCK_BYTES, Content, ReadError, spool
-from ocrtriage.formats.file_types import FileKind, FileType, RefusalError, is_named_pdf, not_a_pdf, sniff
+from ocrtriage.formats.file_types import PDF_HEADER, FileKind, FileType, RefusalError, is_named_pdf
+from ocrtriage.formats.inside import Access, Contents, Inside
 from ocrtriage.formats.parts import Part, by_name, damage_refused
+from ocrtriage.formats.registry import format_of
+from ocrtriage.formats.sniffing import module_of, not_a_pdf, sniff, unwrapped
 from ocrtriage.model.results import Member, Result, Verdict
-from ocrtriage.model.unpack_limits import MEGABYTE, UnpackLimits
 
 # AppleDouble and .DS_Store, which macOS adds to the ZIPs that it makes.
 _MAC_METADATA = (b"\0\x05\x16\x07", b"\0\0\0\x01Bud1")
 
 
-class Inside(NamedTuple):
-    parts: Sequence[Part]
-    text: str | None = None
-    """A mail's own words."""
-    size: int = 0
-    """What a document unpacks to, with the parts that are no members."""
-
-
 def type_of(file: BinaryIO, named_pdf: bool, head: bytes | None = None) -> FileType:
     """Raises RefusalError."""
     file.seek(0)
-    found = sniff(file.read(BLOCK_BYTES) if head is None else head, named_pdf)
-    if found.kind is FileKind.ZIP:
-        from ocrtriage.formats.zips import type_of_zip
-
-        with damage_refused("the ZIP"):
-            found = type_of_zip(file)
-    elif found.kind is FileKind.COMPOUND:
-        from ocrtriage.formats.compound import type_of_compound
-
-        with damage_refused("the file"):
-            found = type_of_compound(file)
+    found = unwrapped(sniff(file.read(BLOCK_BYTES) if head is None else head, named_pdf), file)
     file.seek(0)
     return found
 
 
-def look_inside(
-    file: BinaryIO, kind: FileKind, passwords: Sequence[str], heartbeat: Callable[[], None]
-) -> Inside:
-    """For any kind but PDF. The parts can be opened for as long as the file is. Raises RefusalError."""
-    from ocrtriage.formats import compound, mail, markup, outlook, zips
-
+def look_inside(file: BinaryIO, media_type: str | None, access: Access) -> Inside:
+    """For a document. Its parts can be opened for as long as the file is. Raises RefusalError."""
+    row = format_of(media_type)
+    assert row and media_type
+    if row.extra:
+        row.extra.require()
     file.seek(0)
     with damage_refused("the file"):
-        match kind:
-            case FileKind.MAIL | FileKind.OUTLOOK:
-                message = mail.read_mail(file) if kind is FileKind.MAIL else outlook.read_outlook(file)
-                return Inside(message.parts, message.text)
-            case FileKind.ZIP:
-                return Inside(list(zips.zip_parts(file, passwords, heartbeat)))
-            case FileKind.MAILBOX:
-                return Inside(list(mail.mailbox_parts(file)))
-            case FileKind.PACKAGE:
-                return Inside(zips.package_parts(file), size=zips.unpacked_size(file))
-            case FileKind.OLD_OFFICE | FileKind.COMPOUND:
-                return Inside(list(compound.compound_parts(file)))
-            case FileKind.MARKUP:
-                return Inside(list(markup.pictures(file.read())))
-    return Inside(())
+        inside: Inside = module_of(row).look_inside(file, replace(access, media_type=media_type))
+    return inside
 
 
-def text_of_document(file: BinaryIO, kind: FileKind) -> str:
-    """A mail's or a document's words, which count as its one page. Raises RefusalError."""
-    if kind is FileKind.TEXT:
-        return office.plain_text(file)
-    if kind.needs_tika:
-        return office.document_text(file)
-    return look_inside(file, kind, (), lambda: None).text or ""
+def contents_of(file: BinaryIO, media_type: str | None) -> Contents:
+    """A document's pages and properties. Raises RefusalError."""
+    with ExitStack() as stack, damage_refused("the file"):
+        return look_inside(file, media_type, Access(stack)).read()
 
 
-def list_members(
-    inside: Inside, unpack_limits: UnpackLimits, byte_budget: int, heartbeat: Callable[[], None]
-) -> tuple[tuple[Member, ...], bool]:
+def list_members(parts: Iterable[Part], access: Access) -> tuple[tuple[Member, ...], bool]:
     """Each with its hash, or with why it is not classified; and whether a password opened any of them.
 
     Raises RefusalError if they are too many or too large.
     """
-    named = by_name(inside.parts)
-    if named and (refusal := unpack_limits.refusal(0, len(named))) and refusal.error:
-        raise RefusalError(refusal.verdict, refusal.error.code, refusal.error.message)
-    too_large = RefusalError(
-        Verdict.FAILED,
-        "too_large",
-        f"it unpacks to more than {byte_budget // MEGABYTE:,} MB (max_unpacked_mb)",
-    )
-    if max(inside.size, sum(part.size for part in named.values())) > byte_budget:
-        raise too_large
+    named = _named(parts, access)
+    access.check_size(sum(part.size for part in named.values()))
     members: list[Member] = []
     unpacked = 0
 
     def on_further_block() -> None:
         nonlocal unpacked
-        heartbeat()
-        if (unpacked := unpacked + BLOCK_BYTES) > byte_budget + BLOCK_BYTES:
-            raise too_large
+        access.heartbeat()
+        access.check_size(unpacked)
+        unpacked += BLOCK_BYTES
 
     for name, part in named.items():
         before = unpacked
         try:
             members.append(_listed(name, part, on_further_block))
         except RefusalError as refused:
-            if refused is too_large:
-                raise
+            access.check_size(unpacked)
             members.append(Member(name, result=refused.result))
         unpacked = before + (members[-1].size or 0)
-        heartbeat()
-        if unpacked > byte_budget:
-            raise too_large
+        access.heartbeat()
+        access.check_size(unpacked)
     return tuple(members), any(named[member.name].locked and member.sha256 for member in members)
+
+
+def _named(parts: Iterable[Part], access: Access) -> dict[str, Part]:
+    listed = []
+    with damage_refused("the file"):
+        for part in parts:
+            listed.append(part)
+            access.check_count(len(listed))
+    return by_name(listed)
 
 
 def _listed(name: str, part: Part, heartbeat: Callable[[], None]) -> Member:
@@ -173,16 +138,15 @@ class Unpacker:
     def _descend(self, names: tuple[bytes, ...]) -> None:
         with ExitStack() as stack:
             file = stack.enter_context(self._unpack(names[-1]).file) if names else self._file
-            kind = type_of(file, named_pdf=False).kind
-            if kind in (
-                FileKind.PDF,
-                FileKind.OTHER,
-                FileKind.TEXT,
-            ):  # only a PDF's name can have told what it is
-                parts: Iterable[Part] = _attachments(file, self._passwords, stack)
+            kind, media_type = type_of(file, named_pdf=False)
+            access = Access(stack, self._passwords, lambda: self._heartbeat())
+            # A PDF that was known only by its name can look like text, or like nothing.
+            is_pdf = media_type == "text/plain" and PDF_HEADER in file.read(BLOCK_BYTES)
+            if kind is FileKind.DOCUMENT and not is_pdf:
+                parts = look_inside(file, media_type, access).parts
             else:
-                parts = look_inside(file, kind, self._passwords, lambda: self._heartbeat()).parts
-            self._levels.append(_Level(names, by_name(parts), stack.pop_all()))
+                parts = _attachments(file, self._passwords, stack)
+            self._levels.append(_Level(names, _named(parts, access), stack.pop_all()))
 
 
 def _attachments(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> list[Part]:

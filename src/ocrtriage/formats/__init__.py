@@ -1,1 +1,1 @@
-"""Kinds of file, one module each. A container lists its parts, and unpacks none by itself."""
+"""Kinds of file, one module each, listed in `registry`. Each has `look_inside(file, access) -> Inside`."""

@@ -3,24 +3,23 @@
 import re
 import struct
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from olefile import OleFileIO
 
-from ocrtriage.formats.file_types import FileKind, FileType
-from ocrtriage.formats.parts import Part
-from ocrtriage.formats.zips import locked_document
+from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.parts import Part, locked_document
 from ocrtriage.model.results import Verdict
 
 _TYPE_BY_STREAM = {
-    "__properties_version1.0": FileType(FileKind.OUTLOOK, "application/vnd.ms-outlook"),
-    "WordDocument": FileType(FileKind.OLD_OFFICE, "application/msword"),
-    "Workbook": FileType(FileKind.OLD_OFFICE, "application/vnd.ms-excel"),
-    "Book": FileType(FileKind.OLD_OFFICE, "application/vnd.ms-excel"),
-    "PowerPoint Document": FileType(FileKind.OLD_OFFICE, "application/vnd.ms-powerpoint"),
+    "__properties_version1.0": "application/vnd.ms-outlook",
+    "WordDocument": "application/msword",
+    "Workbook": "application/vnd.ms-excel",
+    "Book": "application/vnd.ms-excel",
+    "PowerPoint Document": "application/vnd.ms-powerpoint",
 }
-_WRAPPED_FILE = "\x01ole10native"
-_FILE_STREAMS = ("contents", "package", _WRAPPED_FILE)
+WRAPPED_FILE = "\x01ole10native"
+_FILE_STREAMS = ("contents", "package", WRAPPED_FILE)
 # An Office Drawing picture record: its instance and type, its length, one or two digests, a tag, the file.
 _BITMAP = re.compile(
     rb"(?:[\xa0\xb0]\x46\x1d|[\x20\x30]\x6e\x1d|[\x00\x10]\x6e\x1e|[\x40\x50]\x6e\x29)\xf0(.{4})"
@@ -37,21 +36,37 @@ _EXTENSIONS = {b"\xff": "jpg", b"\x89": "png"}
 _DRAWING_RECORDS, _CONTINUE_RECORD = (0xEB, 0xEC), 0x3C
 
 
-def type_of_compound(file: BinaryIO) -> FileType:
+def media_type_of(file: BinaryIO) -> str | None:
+    """None if it is of no known kind, and wraps no file."""
     storage = OleFileIO(file)
     if storage.exists("EncryptedPackage"):
         raise locked_document()
     for stream, found in _TYPE_BY_STREAM.items():
         if storage.exists(stream):
             return found
-    wraps_a_file = any(map(storage.exists, _FILE_STREAMS))
-    return FileType(FileKind.COMPOUND if wraps_a_file else FileKind.OTHER, "application/x-ole-storage")
+    if any(map(storage.exists, _FILE_STREAMS)):
+        return "application/x-ole-storage"
+    if storage.parsing_issues:
+        raise ValueError(storage.parsing_issues[0][1])
+    return None
+
+
+def read_stream(storage: Any, path: list[str]) -> bytes:
+    """olefile gives what is left of a stream, without a word."""
+    data = bytes(storage.openstream(path).read())
+    if len(data) < storage.get_size(path):
+        raise ValueError("it is cut short")
+    return data
+
+
+def look_inside(file: BinaryIO, access: Access) -> Inside:
+    return Inside(compound_parts(file))
 
 
 def compound_parts(file: BinaryIO) -> Iterator[Part]:
     storage, pictures = OleFileIO(file), 0
     for path in storage.listdir():
-        data = storage.openstream(path).read()
+        data = read_stream(storage, path)
         if part := embedded_file(path, data):
             yield part
             continue
@@ -62,7 +77,7 @@ def compound_parts(file: BinaryIO) -> Iterator[Part]:
 
 def embedded_file(path: Sequence[str], data: bytes) -> Part | None:
     """The file that an embedded object keeps in this stream, if it is such a stream."""
-    if path[-1].lower() != _WRAPPED_FILE:
+    if path[-1].lower() != WRAPPED_FILE:
         return Part.of("/".join(path), data) if path[-1].lower() in _FILE_STREAMS else None
     # A length, a label, the path that it came from, a temporary path, and the file with its length.
     if header := re.match(rb".{4}\x02\0([^\0]*)\0[^\0]*\0.{8}[^\0]*\0(.{4})", data, re.DOTALL):

@@ -79,12 +79,14 @@ def copy_blocks(head: bytes, rest: Iterable[bytes]) -> BinaryIO:
         except OSError as error:
             with suppress(OSError):
                 copy.close()
-            advice = "Free some space, or set TMPDIR to a larger disk"
-            raise ReadError(
-                "no_space", f"no temporary copy can be made: {error.strerror}. {advice}"
-            ) from None
+            raise no_space(error) from None
     copy.seek(0)
     return copy
+
+
+def no_space(error: OSError) -> ReadError:
+    advice = "Free some space, or set TMPDIR to a larger disk"
+    return ReadError("no_space", f"no temporary copy can be made: {error.strerror}. {advice}")
 
 
 def _moved_to_disk(memory: BytesIO) -> BinaryIO:

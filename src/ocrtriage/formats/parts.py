@@ -14,6 +14,8 @@ from ocrtriage.model.results import Verdict
 
 _SEPARATOR = MEMBER_SEPARATOR.decode()
 _EXTENSION = re.compile(r"(\.[^./]{1,8})?\Z")
+LOST = "lost-part"
+NO_PASSWORD = (Verdict.ENCRYPTED, "password_needed", "it needs a password that was not given")
 
 
 class Part(NamedTuple):
@@ -23,6 +25,10 @@ class Part(NamedTuple):
     size: int = 0
     """What the container claims, if it does."""
     locked: bool = False
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
 
     @classmethod
     def of(cls, name: str, data: bytes) -> "Part":
@@ -34,6 +40,24 @@ class Part(NamedTuple):
             raise RefusalError(verdict, code, message)
 
         return cls(name, refuse)
+
+    @classmethod
+    def damaged(cls, name: str, message: str) -> "Part":
+        return cls.refused(name, Verdict.CORRUPT, "damaged", message)
+
+    @classmethod
+    def lost(cls, message: str) -> "Part":
+        """Stands for whatever a damaged container no longer shows, so that the loss is counted and named."""
+        return cls.damaged(LOST, message)
+
+    @classmethod
+    def needs_password(cls, name: str) -> "Part":
+        return cls.refused(name, *NO_PASSWORD)
+
+
+def locked_document() -> RefusalError:
+    message = "it is locked, and such documents are not opened"
+    return RefusalError(Verdict.ENCRYPTED, "locked_document", message)
 
 
 def by_name(parts: Iterable[Part]) -> dict[str, Part]:

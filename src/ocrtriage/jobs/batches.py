@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,6 +18,12 @@ class PageBatch(Struct, frozen=True):
     locations: tuple[Location, ...]
     pages: tuple[int, ...]
 
+    def retries(self) -> list[Self]:
+        """What to try if this batch kills its worker: its halves, to find the page."""
+        if len(self.pages) < 2:
+            return []
+        return [replace(self, pages=half) for half in in_batches(self.pages, (len(self.pages) + 1) // 2)]
+
 
 B = TypeVar("B", bound=PageBatch)
 T = TypeVar("T")
@@ -28,21 +34,20 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:
 
 
 def run_batches(runner: Runner[B, R], batches: Iterable[B]) -> Iterator[list[Outcome[B, R]]]:
-    """Outcomes, as many at once as are ready. A batch that kills its worker is halved, to find the page."""
+    """Outcomes, as many at once as are ready."""
     fresh = iter(batches)
-    halves: deque[B] = deque()
+    retries: deque[B] = deque()
     while True:
         while runner.pending < runner.capacity and (
-            batch := halves.popleft() if halves else next(fresh, None)
+            batch := retries.popleft() if retries else next(fresh, None)
         ):
             runner.submit(batch)
         if not runner.pending:
             return
         final = []
         for outcome in runner.collect(0.25):
-            pages = outcome.job.pages
-            if lost_its_worker(outcome) and len(pages) > 1:
-                halves.extend(replace(outcome.job, pages=p) for p in in_batches(pages, (len(pages) + 1) // 2))
+            if lost_its_worker(outcome) and (smaller := outcome.job.retries()):
+                retries += smaller
             else:
                 final.append(outcome)
         if final:

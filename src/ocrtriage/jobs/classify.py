@@ -8,7 +8,8 @@ from ocrtriage.detect import identity
 from ocrtriage.document.classify import classify_file
 from ocrtriage.document.opening import OpenFile
 from ocrtriage.formats.content import Content, ReadError
-from ocrtriage.formats.file_types import FileKind, is_named_pdf, not_a_pdf, sniff
+from ocrtriage.formats.file_types import FileKind, is_named_pdf
+from ocrtriage.formats.sniffing import not_a_pdf, sniff
 from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result, Verdict

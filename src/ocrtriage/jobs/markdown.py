@@ -1,5 +1,9 @@
 """Markdown for some pages of one content."""
 
+from typing import Self
+
+from msgspec.structs import replace
+
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_file
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
@@ -9,19 +13,35 @@ from ocrtriage.workers.base import Context, JobKind, Outcome
 class ConvertJob(PageBatch, frozen=True):
     inputs: dict[int, PageInput]
     compact: bool = False
+    layout: bool = True
+
+    def retries(self) -> list[Self]:
+        """A page that crashes the layout library comes out as plain text."""
+        return super().retries() or ([replace(self, layout=False)] if self.layout else [])
 
 
 KIND = JobKind(__name__, ConvertJob, list[PageMarkdown], batch_size=0)
 
 
 def run(job: ConvertJob, context: Context) -> list[PageMarkdown]:
-    from ocrtriage.text.markdown.pages import convert_pages, plain_page
+    from ocrtriage.text.hyphenation import with_words_joined
 
+    pages = _converted(job, context)
+    return [replace(page, markdown=with_words_joined(page.markdown, is_markdown=True)) for page in pages]
+
+
+def _converted(job: ConvertJob, context: Context) -> list[PageMarkdown]:
     file = open_file(job.sha256, job.locations, context)
     if not file.has_pictures:
-        return [plain_page(file.text())]
+        from ocrtriage.text.markdown.documents import document_page
+
+        return [document_page(page, *file.text_page(page), context.heartbeat) for page in job.pages]
+    from ocrtriage.text.markdown.pages import convert_pages
+
     pdf, inputs = file.as_pdf(context.heartbeat), [job.inputs[page] for page in job.pages]
-    return convert_pages(pdf, context.passwords, inputs, compact=job.compact, heartbeat=context.heartbeat)
+    return convert_pages(
+        pdf, context.passwords, inputs, compact=job.compact, layout=job.layout, heartbeat=context.heartbeat
+    )
 
 
 def pages_of(outcome: Outcome[ConvertJob, list[PageMarkdown]]) -> list[PageMarkdown]:

@@ -1,15 +1,26 @@
-"""Extract some pages' native text."""
+"""Extract some pages' native text, and what the file says about itself."""
+
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ocrtriage.document.opening import OpenFile
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_file
+from ocrtriage.model.properties import Properties
 from ocrtriage.workers.base import Context, JobKind
 
 
 class ExtractJob(PageBatch, frozen=True):
     flagged: frozenset[int]
     """OCR will read these pages' annotations, so they are left out here."""
+    properties: bool = False
+
+    def retries(self) -> list[Self]:
+        if self.properties and self.pages:
+            return [replace(self, properties=False), replace(self, pages=())]
+        return super().retries()
 
 
 class Extracted(Struct, frozen=True, array_like=True):
@@ -18,16 +29,36 @@ class Extracted(Struct, frozen=True, array_like=True):
     error: str | None = None
 
 
-KIND = JobKind(__name__, ExtractJob, list[Extracted], batch_size=0)
+class Extraction(Struct, frozen=True, array_like=True):
+    pages: list[Extracted]
+    properties: Properties | None = None
 
 
-def run(job: ExtractJob, context: Context) -> list[Extracted]:
+KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
+
+
+def run(job: ExtractJob, context: Context) -> Extraction:
+    file = open_file(job.sha256, job.locations, context)
+    return Extraction(_texts(job, file, context), _properties(file, context) if job.properties else None)
+
+
+def _properties(file: OpenFile, context: Context) -> Properties:
+    from ocrtriage.pdf.document import LockedError, UnreadableError
+
+    try:
+        return file.properties(context.passwords)
+    except LockedError:
+        raise
+    except UnreadableError:
+        return Properties()
+
+
+def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]:
     from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
     from ocrtriage.pdf.native_text import native_text
 
-    file = open_file(job.sha256, job.locations, context)
-    if not file.has_pictures:
-        return [Extracted(page, file.text()) for page in job.pages]
+    if not (file.has_pictures and job.pages):
+        return [Extracted(page, file.text_page(page).text) for page in job.pages]
     try:
         document = PdfiumDocument(file.as_pdf(context.heartbeat), context.passwords)
     except LockedError:

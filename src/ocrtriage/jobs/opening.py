@@ -9,7 +9,7 @@ from ocrtriage.document.unpacking import Unpacker
 from ocrtriage.formats.content import Content, ReadError, spool
 from ocrtriage.formats.file_types import is_named_pdf
 from ocrtriage.model.locations import Location
-from ocrtriage.sources.reading import open_seekable, read_content
+from ocrtriage.sources.reading import current_marker, open_seekable, read_content
 from ocrtriage.workers.base import Context
 
 CALLER_SCHEME = b"caller:"
@@ -44,7 +44,7 @@ def _first_readable(sha256: str, locations: Sequence[Location], context: Context
 
 def _open_member(location: Location, sha256: str, context: Context) -> Content:
     """Its outermost file stays open, since the next member is likely in it too."""
-    uri = location.uri
+    uri, marker = location.uri, current_marker(location.uri)
 
     def open_outermost(stack: ExitStack) -> Unpacker:
         held = uri.startswith(CALLER_SCHEME)
@@ -52,10 +52,10 @@ def _open_member(location: Location, sha256: str, context: Context) -> Content:
         return stack.enter_context(closing(Unpacker(stack.enter_context(file), context.passwords)))
 
     def unpack() -> Content:
-        unpacker = context.kept.get("outermost", uri, open_outermost)
+        unpacker = context.kept.get("outermost", (uri, marker), open_outermost)
         return _checked(unpacker.content(location.members, context.heartbeat), sha256)
 
-    if context.kept.has("outermost", uri):
+    if marker is None and context.kept.has("outermost", (uri, marker)):
         try:
             return unpack()
         except ReadError:  # what is kept open may be an earlier state of the file

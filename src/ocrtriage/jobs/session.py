@@ -132,7 +132,8 @@ class FileSession:
         job, found = native_text.ExtractJob(*target, tuple(pages), frozenset(recognised)), {}
         for outcome in self._run_batches(native_text.KIND, [job]):
             cause = outcome.problem.message if outcome.problem else None
-            for page in outcome.result or (native_text.Extracted(n, "", cause) for n in outcome.job.pages):
+            lost = (native_text.Extracted(number, "", cause) for number in outcome.job.pages)
+            for page in outcome.result.pages if outcome.result else lost:
                 found[page.page] = page
         return found
 

@@ -1,5 +1,6 @@
 """Where a file is, and what a listing can find."""
 
+import hashlib
 import re
 from enum import StrEnum
 
@@ -33,6 +34,15 @@ class Location(Struct, frozen=True):
     def chain(self) -> bytes:
         """The members' names as the catalog keeps them. No name holds a NUL."""
         return b"\0".join(self.members)
+
+    @property
+    def id(self) -> str:
+        """Of its exported record. It stays the same in a new catalog, and does not show the path."""
+        return hashlib.sha256(b"\0".join((self.uri, *self.members))).hexdigest()[:32]
+
+    @property
+    def container(self) -> "Location | None":
+        return Location(self.uri, self.members[:-1]) if self.members else None
 
     def inner(self, name: str) -> "Location":
         return Location(self.uri, (*self.members, name.encode()))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ocrtriage.model.results import Reason, Result, Verdict
 
-_PAGELESS_TYPES = ("text/plain", "audio/", "video/", "font/", "application/pkcs7-signature")
+_PAGELESS_TYPES = ("audio/", "video/", "font/", "application/pkcs7-signature")
 _PAGELESS_CODES = ("empty", "mac_metadata")
 
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import BinaryIO
 
 import pikepdf
+from pikepdf.models.metadata import decode_pdf_date
 
 from ocrtriage.model.pdf_info import PdfInfo
+from ocrtriage.model.properties import Properties
 from ocrtriage.pdf.objects import open_objects
 
 _KEYS = {name: name.title().replace("_", "") for name in PdfInfo.__struct_fields__}
@@ -22,6 +25,34 @@ def read_info(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
                     return PdfInfo()
                 return PdfInfo(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
     return _as_pdfium_reads(file, passwords)
+
+
+def read_properties(file: BinaryIO, passwords: Sequence[str]) -> Properties:
+    file.seek(0)
+    info = read_info(file, passwords)
+    date = next(filter(None, map(_iso_date, (info.creation_date, info.mod_date))), None)
+    title = " ".join((info.title or "").split()) or None
+    in_xmp = Properties() if title and date else _from_xmp(file, passwords)
+    return Properties(title=title or in_xmp.title, date=date or in_xmp.date)
+
+
+def _from_xmp(file: BinaryIO, passwords: Sequence[str]) -> Properties:
+    """PDF 2.0 keeps them there alone."""
+    title = date = None
+    file.seek(0)
+    with suppress(pikepdf.PdfError, RuntimeError, ValueError, SyntaxError, TypeError):
+        if unlocked := open_objects(file, passwords):
+            with unlocked[0] as pdf:
+                xmp = pdf.open_metadata(strict=True) if "/Metadata" in pdf.Root else {}
+                title = " ".join(str(xmp.get("dc:title") or "").split()) or None
+                date = datetime.fromisoformat(xmp.get("xmp:CreateDate") or "").isoformat()
+    return Properties(title=title, date=date)
+
+
+def _iso_date(stated: str | None) -> str | None:
+    with suppress(ValueError):
+        return decode_pdf_date(stated).isoformat() if stated else None
+    return None
 
 
 def _text(value: object) -> str | None:

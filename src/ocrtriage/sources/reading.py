@@ -28,6 +28,14 @@ def file_marker(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{system.inode_change_ns(status)}:{status.st_ino}"
 
 
+def current_marker(uri: bytes) -> str | None:
+    """None for anything but a local file that is there."""
+    try:
+        return file_marker(os.stat(uri))
+    except (OSError, ValueError):
+        return None
+
+
 def read_content(
     uri: bytes,
     wanted: Callable[[bytes], bool] = lambda head: True,

@@ -86,8 +86,15 @@ def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> 
     return None if page.has_wrong_text else language_of(text)
 
 
-def warning_for(page: PageResult, reading: OcrResult | None) -> str | None:
+def warning_for(
+    page: PageResult, reading: OcrResult | None, extraction_error: str | None = None
+) -> str | None:
     """What a reader must be told, unless the best text has all that the page shows."""
+    lost = extraction_error and f"Page {page.number} has text that cannot be extracted: {extraction_error}"
+    return _ocr_warning(page, reading) or lost
+
+
+def _ocr_warning(page: PageResult, reading: OcrResult | None) -> str | None:
     if not page.needs_ocr:
         return None
     if page.reason is Reason.UNREADABLE:

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
+
+from ocrtriage.text.hyphenation import around_joined_words, with_words_joined
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't part their words from each other or from their
 # endings. Each character is a term, and a word is found as a phrase.
@@ -35,7 +38,8 @@ def spellings_of(text: str) -> list[str]:
 
 
 def index_terms(text: str) -> str:
-    return " ".join(terms_of(with_broken_words(text)))
+    """A phrase is found with its broken words whole, as exports give it, and with their halves."""
+    return " ".join(terms_of(" ".join([with_broken_words(text), *around_joined_words(text)])))
 
 
 def with_broken_words(text: str) -> str:
@@ -49,12 +53,30 @@ def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[list[st
     return [terms for word in ([text] if as_phrase else text.split()) if (terms := terms_of(word))]
 
 
-def fts_query(phrases: Iterable[Sequence[str]]) -> str:
+class Query(NamedTuple):
+    phrases: list[list[str]]
+    excluded: list[list[str]]
+    prefix: bool = False
+    """Each phrase's last term may be the start of a word. What is excluded is always whole."""
+    any_of: bool = False
+
+    @property
+    def fts(self) -> str:
+        wanted = _fts_query(self.phrases, " OR " if self.any_of else " ", self.prefix)
+        return f"({wanted}) NOT ({_fts_query(self.excluded, ' OR ')})" if self.excluded else wanted
+
+    @property
+    def fts_either_way(self) -> str:
+        """The pages that are found, and those that have an excluded word."""
+        return f"({self.fts}) OR {_fts_query(self.excluded, ' OR ')}" if self.excluded else self.fts
+
+
+def _fts_query(phrases: Iterable[Sequence[str]], operator: str, prefix: bool = False) -> str:
     """Terms hold no quotes, and inside quotes nothing is an operator."""
-    return " ".join(f'"{" ".join(terms)}"' for terms in phrases)
+    return operator.join(f'"{" ".join(terms)}"' + "*" * prefix for terms in phrases)
 
 
-def snippet(text: str, phrases: Sequence[list[str]]) -> str:
+def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False) -> str:
     """One line of the text, around the place where most of the phrases meet."""
     line = " ".join(_BROKEN_WORD.sub(r"\1-\2", unicodedata.normalize("NFKC", text)).split())
     placed = list(_placed_terms(line))
@@ -63,8 +85,10 @@ def snippet(text: str, phrases: Sequence[list[str]]) -> str:
         (placed[at][1], index)
         for at in range(len(terms))
         for index, phrase in enumerate(phrases)
-        if _stands_at(phrase, terms, at)
+        if _stands_at(phrase, terms, at, prefix)
     ][:200]
+    if not found and (joined := with_words_joined(text)) != text:
+        return snippet(joined, phrases, prefix)
     reach = _SNIPPET_LENGTH - _SNIPPET_BEFORE
     centre = max(
         (place for place, _ in found),
@@ -80,8 +104,10 @@ def snippet(text: str, phrases: Sequence[list[str]]) -> str:
     return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))
 
 
-def _stands_at(phrase: list[str], terms: list[str], at: int) -> bool:
+def _stands_at(phrase: list[str], terms: list[str], at: int, prefix: bool) -> bool:
     """As it is, or broken at the end of a line."""
+    if prefix and " ".join(terms[at : at + len(phrase)]).startswith(" ".join(phrase)):
+        return True
     return terms[at : at + len(phrase)] == phrase or ["".join(terms[at : at + 2])] == phrase
 
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from ocrtriage.archive.exports.output import STDOUT, replacing
+from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.ownership import is_replaceable
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.texts import departed_contents
+from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.catalog.feed import lost_pages
 from ocrtriage.catalog.withholding import withheld_contents
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.errors import OcrtriageError
 
 
 class ContentFolder:
@@ -23,7 +23,8 @@ class ContentFolder:
         return self._out / f"{sha256}{self._ending}"
 
     def write(self, sha256: str, content: bytes) -> bool:
-        if not self._may_change(path := self.path(sha256)):
+        """Returns False if the file is left as it is, also because it has this content already."""
+        if _holds(path := self.path(sha256), content) or not self._may_change(path):
             return False
         with replacing(path, overwrite=True) as file:
             file.write(content)
@@ -40,17 +41,24 @@ class ContentFolder:
         return True
 
 
+def _holds(path: Path, content: bytes) -> bool:
+    try:
+        return path.lstat().st_size == len(content) and path.is_file() and path.read_bytes() == content
+    except OSError:
+        return False
+
+
 @contextmanager
-def content_folder(
-    catalog: Catalog, out: Path, ending: str, what: str, overwrite: bool
-) -> Iterator[ContentFolder]:
+def content_folder(selection: Selection, out: Path, ending: str) -> Iterator[ContentFolder]:
     """Make it, for its owner alone, and remove the files of contents that have left or been locked away."""
-    if out == STDOUT or (out.exists() and not out.is_dir()):
-        raise UsageError(f"{what} go into a folder, and {out} is not one.")
-    folder = ContentFolder(out, ending, overwrite)
+    catalog, options = selection.catalog, selection.options
+    folder = ContentFolder(out, ending, options.overwrite)
+    # Without a choice of verdicts, the export itself replaces these by files without text.
+    withheld = withheld_contents(catalog) if options.verdicts else {}
     try:
         out.mkdir(0o700, parents=True, exist_ok=True)
-        for sha256, _ in chain(departed_contents(catalog), withheld_contents(catalog).items()):
+        departed = (sha256 for sha256, pages in lost_pages(catalog) if pages.start == 1)
+        for sha256 in chain(departed, withheld):
             folder.remove(sha256)
     except OSError as error:
         raise OcrtriageError(f"{out} cannot be written: {error.strerror}.") from None

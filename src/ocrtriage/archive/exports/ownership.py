@@ -42,8 +42,8 @@ def stamp(file: BinaryIO, digest: bytes) -> None:
     set_attribute(file.fileno(), _STAMP, digest)
 
 
-def checked_markdown(front_matter: bytes, body: bytes) -> bytes:
-    rest = front_matter + b"---\n\n" + body
+def checked_markdown(rest: bytes) -> bytes:
+    """`rest` is the other fields of the front matter, and all that follows them."""
     return b'---\nchecksum: "%s"\n%s' % (_checksum(rest), rest)
 
 
@@ -109,7 +109,8 @@ def _is_csv(file: BinaryIO) -> bool:
     header = next(rows)
     if "schema_version" not in header:
         return False
-    known = header in (CSV_FILE_COLUMNS[: len(header)], CSV_PAGE_COLUMNS[: len(header)])
+    columns = [name for name in header if name != "change"]
+    known = columns in (CSV_FILE_COLUMNS[: len(columns)], CSV_PAGE_COLUMNS[: len(columns)])
     version = header.index("schema_version")
     return known and all(len(row) == len(header) and row[version].isdecimal() for row in rows)
 

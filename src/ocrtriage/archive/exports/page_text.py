@@ -1,27 +1,18 @@
 """Pages with their text, for the formats that carry it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+
+import msgspec
 
 from ocrtriage.archive.exports.rows import Row
-from ocrtriage.archive.texts import extract_new_text, has_text, text_of
+from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.archive.texts import has_text, text_of
+from ocrtriage.catalog.analyses import media_type_of
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.texts import StoredPage, gaps
-from ocrtriage.errors import OcrtriageError
-from ocrtriage.settings import Settings
-from ocrtriage.text.best import language_of_page
-
-
-@contextmanager
-def with_text(catalog: Catalog, settings: Settings) -> Iterator[None]:
-    """Extract what is new before the block, and after it tell of files whose text is missing."""
-    extract_new_text(catalog, settings)
-    yield
-    if unreached := gaps(catalog).unreached_files:
-        raise OcrtriageError(
-            f"The export is written, but lacks the own text of {unreached:,} of the files: they changed or"
-            " cannot be reached. Scan again, then export again."
-        )
+from ocrtriage.catalog.members import lineage
+from ocrtriage.catalog.texts import StoredPage, properties_of, stored_pages
+from ocrtriage.model.locations import Location
+from ocrtriage.text.best import language_of_page, warning_for
 
 
 def page_fields(page: StoredPage) -> Row:
@@ -50,3 +41,40 @@ def text_fields(page: StoredPage) -> Row:
     text, source = text_of(page)
     language = language_of_page(text, page.classified, page.ocr_result)
     return {"text": text, "text_source": source, "language": language}
+
+
+def pages_for_index(
+    selection: Selection, location: Location, sha256: str
+) -> Iterator[tuple[StoredPage, Row]]:
+    """A file's pages, each with all that an index needs: its words, and what its file says about itself."""
+    about = _about_file(selection.catalog, location, sha256)
+    converted = selection.markdown(sha256) if selection.options.markdown else None
+    for page in stored_pages(selection.catalog, sha256):
+        fields = text_fields(page) | {"warning": _warning(page)}
+        if selection.options.markdown:
+            made = converted[page.number - 1] if converted else None
+            fields["markdown"] = made.markdown if made and not made.is_missing else None
+            if fields["markdown"] is None and not fields["warning"]:
+                fields["warning"] = f"Page {page.number} could not be converted to Markdown"
+        yield page, fields | about
+
+
+def _warning(page: StoredPage) -> str | None:
+    if page.own is None:
+        return f"Page {page.number} lacks its native text: the file is protected or out of reach"
+    return warning_for(page.classified, page.ocr_result, page.error)
+
+
+def _about_file(catalog: Catalog, location: Location, sha256: str) -> Row:
+    """An attachment has the fields of the nearest mail that it lies in."""
+    own = properties_of(catalog, sha256)
+    around = reversed(lineage(catalog, location)[:-1]) if location.members else ()
+    mails = (properties_of(catalog, container.sha256).mail for container in around)
+    mail = own.mail or next(filter(None, mails), None)
+    return {
+        "media_type": media_type_of(catalog, sha256),
+        "title": own.title,
+        "date": own.date,
+        "container": location.container and str(location.container),
+        "mail": msgspec.to_builtins(mail),
+    }

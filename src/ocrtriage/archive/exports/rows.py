@@ -5,21 +5,13 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from ocrtriage.archive.exports.export import ExportOptions
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_files, iter_pages
+from ocrtriage.catalog.feed import Change, Deletion
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Result
 
 SCHEMA_VERSION = 1
 Row = dict[str, Any]
-
-
-def rows(catalog: Catalog, options: ExportOptions) -> Iterator[Row]:
-    if options.pages:
-        return map(page_row, iter_pages(catalog, options.verdicts))
-    return map(file_row, iter_files(catalog, options.verdicts))
 
 
 def path_fields(location: Location) -> Row:
@@ -60,6 +52,7 @@ def file_row(file: FileRecord) -> Row:
         **_ocr_fields(file),
         "original_sha256": file.copy and file.copy.original_sha256,
         **_other_path("backup_", file.copy.backup if file.copy else None),
+        "id": file.location.id,
     }
 
 
@@ -90,7 +83,18 @@ def page_row(page: PageRecord) -> Row:
         "confidence": page.confidence,
         "layer": page.layer,
         **_ocr_fields(page),
+        "id": f"{page.location.id}-{page.number}",
     }
+
+
+def deletion_rows(deletion: Deletion, *, pages: bool) -> Iterator[Row]:
+    row = {"schema_version": SCHEMA_VERSION, **_other_path("", deletion.location), "sha256": deletion.sha256}
+    if pages:
+        yield from (
+            row | {"page": n, "id": f"{deletion.id}-{n}", "change": Change.DELETED} for n in deletion.pages
+        )
+    elif deletion.is_whole:
+        yield row | {"id": deletion.id, "change": Change.DELETED}
 
 
 def timestamp(seconds: float) -> str:

@@ -8,7 +8,7 @@ from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
-from ocrtriage.catalog import copies, withholding
+from ocrtriage.catalog import copies, feed, withholding
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.mirrors import mirror_folders
 from ocrtriage.catalog.ocr_work import backlog
@@ -51,6 +51,7 @@ def run_ocr(
             CopyRun(folder, settings, config, budget, report, adds, pdfa, without_name).write(reporter)
             if mirror:
                 fill(folder, report.copies, s3_access_of(settings), reporter)
+    feed.note_changes(catalog)
     report.backlog = backlog(catalog)
     return report
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ocrtriage.archive.copies.folder import as_path, remove_parts
-from ocrtriage.catalog import copies, locations, members, replacements
+from ocrtriage.catalog import copies, feed, locations, members, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.handover import hand_back
@@ -35,6 +35,7 @@ def sole_access(catalog: Catalog) -> Iterator[None]:
         remove_parts(catalog)
         settle_interrupted(catalog)
         yield
+        feed.note_changes(catalog)
 
 
 def settle_interrupted(catalog: Catalog) -> None:

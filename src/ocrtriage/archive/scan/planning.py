@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ocrtriage.catalog.analyses import Stamp
+from ocrtriage.catalog.analyses import OUTDATED_AND_LOCKED, Stamp
 from ocrtriage.catalog.locations import Known
-from ocrtriage.formats.office import MISSING_EXTRA
+from ocrtriage.formats.extras import MISSING_EXTRA, Extra
+from ocrtriage.formats.registry import extra_for
 from ocrtriage.model.locations import Entry
 from ocrtriage.model.results import Verdict
 
@@ -27,17 +28,21 @@ class Cache:
     fingerprint: str
     classified_since: float
     retry_encrypted: bool
-    retry_documents: bool
-    """Tika may have been installed since they were set aside."""
+    extras: frozenset[Extra]
+    """Those that workers may have. Files that were set aside for want of one are read again."""
 
     def accepts(self, earlier: Known | Stamp) -> bool:
         return (
-            earlier.fingerprint == self.fingerprint
+            (earlier.fingerprint == self.fingerprint or self._must_stand(earlier))
             and (earlier.judged_at or 0) > self.classified_since
             and earlier.verdict not in (None, Verdict.FAILED)
             and not (self.retry_encrypted and earlier.verdict == Verdict.ENCRYPTED)
-            and not (self.retry_documents and earlier.error_code == MISSING_EXTRA)
+            and not (earlier.error_code == MISSING_EXTRA and extra_for(earlier.media_type) in self.extras)
         )
+
+    def _must_stand(self, earlier: Known | Stamp) -> bool:
+        """Without a password, reading a locked file again would only lose what is known of it."""
+        return not self.retry_encrypted and earlier.fingerprint == OUTDATED_AND_LOCKED + self.fingerprint
 
     def serves(self, stamp: Stamp) -> bool:
         return stamp.run == self.run or self.accepts(stamp)

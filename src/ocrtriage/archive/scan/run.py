@@ -18,7 +18,7 @@ from ocrtriage.archive.scan.missing import mark_gone_places
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.archive.scan.recording import Recorder
 from ocrtriage.archive.status import Place, unlisted_places
-from ocrtriage.catalog import analyses, erasure, faults, locations, members, runs, withholding
+from ocrtriage.catalog import analyses, erasure, faults, feed, locations, members, runs, withholding
 from ocrtriage.catalog.awaiting import awaited_languages, expire_awaiting
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import Backlog, backlog
@@ -26,7 +26,7 @@ from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
-from ocrtriage.formats.office import has_tika
+from ocrtriage.formats.extras import Extra
 from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.language.tessdata import installed_languages
@@ -76,7 +76,7 @@ def scan(
     sources = [Source(uri_of(name)) for name in names]
     selection = Selection(include, exclude)
     # A remote worker may have passwords and extras that the coordinator knows nothing of.
-    retry_documents = has_tika() or bool(settings.broker)
+    extras = frozenset(extra for extra in Extra if settings.broker or extra.is_installed())
     retry_encrypted = bool(load_passwords(settings) or settings.broker)
     if not settings.broker:
         identity.check_tools(settings)
@@ -90,7 +90,7 @@ def scan(
         expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
         run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
         classified_since = time.time() - settings.cache_days * DAY_SECONDS
-        cache = Cache(run, fingerprint, classified_since, retry_encrypted, retry_documents)
+        cache = Cache(run, fingerprint, classified_since, retry_encrypted, extras)
         recorder = Recorder(catalog, cache, reporter)
         outward = partial(outward_file, catalog)
         with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
@@ -124,6 +124,7 @@ def scan(
             track_originals(catalog)
             follow_moves(catalog)
             erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
+            feed.note_changes(catalog)
         erasure.purge(catalog)
         return ScanReport(
             runs.latest_runs(catalog)[0],

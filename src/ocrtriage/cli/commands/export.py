@@ -22,6 +22,8 @@ from ocrtriage.wording import counted
     "--pages", is_flag=True, help="One row a page, instead of one a file. In Markdown, page markers."
 )
 @click.option("--text", is_flag=True, help="Include each page's text, in the formats that can hold it.")
+@click.option("--markdown", is_flag=True, help="Include each page's Markdown too.")
+@click.option("--since", metavar="TOKEN", help="Only what changed after this change token, with deletions.")
 @options.overwrite
 @options.password_file
 @options.jobs
@@ -32,6 +34,8 @@ def command(
     verdicts: tuple[Verdict, ...],
     pages: bool,
     text: bool,
+    markdown: bool,
+    since: str | None,
     overwrite: bool,
     **flags: object,
 ) -> None:
@@ -43,10 +47,18 @@ def command(
     Examples:
       ocrtriage export files.parquet
       ocrtriage export todo.csv --verdict PARTIAL,OCR_REQUIRED
-      ocrtriage export pages.parquet --pages
+      ocrtriage export pages.parquet --pages --text
+      ocrtriage export new.jsonl --pages --text --since TOKEN
     """
-    count, record, waiting = Archive(settings=load_settings(flags)).export(
-        out, format=format_name, verdicts=verdicts, pages=pages, text=text, overwrite=overwrite
+    count, record, waiting, _ = Archive(settings=load_settings(flags)).export(
+        out,
+        format=format_name,
+        verdicts=verdicts,
+        pages=pages,
+        text=text,
+        markdown=markdown,
+        since=since,
+        overwrite=overwrite,
     )
     if out != STDOUT:
         say(f"Wrote {counted(count, record)} to {out}.")

@@ -17,6 +17,12 @@ from ocrtriage.wording import counted, printable, shown_path
 @click.command("search")
 @click.argument("words", nargs=-1, required=True)
 @click.option("--phrase", is_flag=True, help="The words must stand together, in this order.")
+@click.option("--prefix", is_flag=True, help="Also find longer words that start with these.")
+@click.option("--any", "any_of", is_flag=True, help="One of the words is enough.")
+@click.option(
+    "--not", "excluded", multiple=True, metavar="WORD", help="Leave out pages that have it. Can be repeated."
+)
+@click.option("--in", "within", multiple=True, metavar="FOLDER", help="Search only there. Can be repeated.")
 @click.option(
     "--limit",
     cls=options.Bounded,
@@ -35,13 +41,17 @@ from ocrtriage.wording import counted, printable, shown_path
 def command(
     words: tuple[str, ...],
     phrase: bool,
+    prefix: bool,
+    any_of: bool,
+    excluded: tuple[str, ...],
+    within: tuple[str, ...],
     limit: int,
     jsonl: bool,
     rebuild: bool,
     store_protected_text: bool,
     **flags: object,
 ) -> None:
-    """Find pages by their own or their recognised text.
+    """Find pages by their text, and files by their names.
 
     A page matches if it has all of the WORDS, whatever their case and accents. Quotes and
     operators are plain text. The first search after a scan indexes what is new.
@@ -50,10 +60,19 @@ def command(
     Examples:
       ocrtriage search harbour lease
       ocrtriage search --phrase force majeure
+      ocrtriage search --prefix terminat --not draft --in archive/leases
     """
     with ProgressBar() as progress:
         found = Archive(settings=load_settings(flags), progress=progress).search(
-            words, phrase=phrase, limit=limit, rebuild=rebuild, store_protected_text=store_protected_text
+            words,
+            phrase=phrase,
+            prefix=prefix,
+            any=any_of,
+            not_=excluded,
+            in_=within,
+            limit=limit,
+            rebuild=rebuild,
+            store_protected_text=store_protected_text,
         )
     for hit in found:
         (_print_json if jsonl else _print)(hit)
@@ -61,17 +80,22 @@ def command(
     shown = f" The best {limit:,} are shown; --limit 0 shows all." if 0 < limit < total else ""
     count = f"Found on {counted(total, 'page')}.{shown}" if total else "Found on no page."
     ending = [count if phrases_of(words) else "Found on no page: only letters and digits are indexed."]
+    if found.names:
+        more = f" The first {limit:,} are shown." if 0 < limit < found.names else ""
+        ending += [f"Found in the name alone of {counted(found.names, 'file')}.{more}"]
     ending += ["Not searched:", *missing] if missing else ["Every page of every file was searched."]
-    show(["", *ending] if total and not jsonl else ending, err=jsonl)
+    show(["", *ending] if (total or found.names) and not jsonl else ending, err=jsonl)
 
 
 def _print(hit: Hit) -> None:
-    place = click.style(f"{shown_path(hit.location)}, page {hit.page}:", bold=True)
+    where = "name" if hit.in_name else f"page {hit.page}"
+    place = click.style(f"{shown_path(hit.location)}, {where}:", bold=True)
     show([f"{place} {printable(hit.snippet)}"])
 
 
 def _print_json(hit: Hit) -> None:
     fields = {"sha256": hit.sha256, "page": hit.page, "snippet": hit.snippet, "text_source": hit.text_source}
     write_lines(
-        sys.stdout.buffer, [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields}]
+        sys.stdout.buffer,
+        [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields, "in_name": hit.in_name}],
     )

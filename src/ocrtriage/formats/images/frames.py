@@ -2,19 +2,25 @@
 
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
 from itertools import count
 from typing import BinaryIO, NamedTuple
 
 from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.ExifTags import IFD
 from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import TiffImageFile
 from zlib_ng import zlib_ng as zlib
 
+from ocrtriage.formats.extras import Extra
 from ocrtriage.formats.file_types import RefusalError
 from ocrtriage.formats.parts import damage_refused
+from ocrtriage.formats.registry import format_by_signature
+from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import Verdict
 
-_FORMATS = ("TIFF", "JPEG", "PNG", "GIF", "BMP", "WEBP", "JPEG2000")
+_FORMATS: tuple[str, ...] = ("TIFF", "JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "JPEG2000")
 _SPACES = {"1": "/DeviceGray", "L": "/DeviceGray", "RGB": "/DeviceRGB", "CMYK": "/DeviceCMYK"}
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _GROUP_4 = 4
@@ -43,10 +49,32 @@ def read_frames(file: BinaryIO) -> Iterator[Frame | None]:
             yield from _further_pages(image, file)
 
 
+def read_properties(file: BinaryIO) -> Properties:
+    """From EXIF, whose damage does not keep a picture from being read."""
+    try:
+        with warnings.catch_warnings(action="ignore"), damage_refused("the image"):
+            exif = _open(file).getexif()
+            taken = exif.get_ifd(IFD.Exif).get(Tag.DateTimeOriginal) or exif.get(Tag.DateTime)
+    except RefusalError:
+        return Properties()
+    date = None
+    with suppress(ValueError):
+        date = datetime.strptime(str(taken).strip("\0 "), "%Y:%m:%d %H:%M:%S").isoformat()
+    return Properties(title=str(exif.get(Tag.DocumentName, "")).strip("\0 ") or None, date=date)
+
+
 def _open(file: BinaryIO) -> Image.Image:
     file.seek(0)
+    row, formats = format_by_signature(file.read(64)), _FORMATS
+    if row and row.extra is Extra.HEIC:
+        row.extra.require()
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
+        formats = ("HEIF",)
+    file.seek(0)
     try:
-        return Image.open(file, formats=_FORMATS)
+        return Image.open(file, formats=formats)
     except Image.DecompressionBombError:
         limit = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 1_000_000
         raise RefusalError(Verdict.FAILED, "too_large", f"it has more than {limit} million pixels") from None

@@ -1,7 +1,9 @@
 """Each page's Markdown: its sound native text, what OCR read, and a marker for what is missing."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import BinaryIO
 
 from liteparse import ParsedPage
@@ -10,11 +12,12 @@ from ocrtriage.model.results import PageResult, Reason, TextSource
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
 from ocrtriage.text.best import additions, choose_source, warning_for
+from ocrtriage.text.hyphenation import lost_hyphens
 from ocrtriage.text.markdown.gutters import with_columns_parted
 from ocrtriage.text.markdown.layout import blocks_with_headings, bytes_for_layout, columns_of, lay_out
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown, marker
 from ocrtriage.text.markdown.tidy import compacted, has_table, lost_lines, paragraph
-from ocrtriage.text.markdown.typeset import Typeset, typeset
+from ocrtriage.text.markdown.typeset import Typeset, line_by_line, typeset
 
 
 def convert_pages(
@@ -23,12 +26,13 @@ def convert_pages(
     pages: Sequence[PageInput],
     *,
     compact: bool = False,
+    layout: bool = True,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> list[PageMarkdown]:
-    """It calls PDFium and LiteParse, which can abort: use it in a worker."""
+    """It calls PDFium and LiteParse, which can abort: use it in a worker. Without `layout`, only PDFium."""
     converted = []
     with PdfiumDocument(file, passwords) as document:
-        numbers = [page.classified.number for page in pages if _uses_native_text(page)]
+        numbers = [page.classified.number for page in pages if layout and _uses_native_text(page)]
         data = bytes_for_layout(file, document) if numbers else b""
         layouts = lay_out(
             data,
@@ -40,16 +44,10 @@ def convert_pages(
         for page in pages:
             own = Typeset([])
             if _uses_native_text(page):
-                own = _own(document, page.classified, next(layouts))
-            converted.append(_compose(page, own, compact))
+                own = _own(document, page.classified, next(layouts, None))
+            converted.append(_compose(page, own, compact, layout))
             heartbeat()
     return converted
-
-
-def plain_page(text: str) -> PageMarkdown:
-    """A mail's or a document's words, a paragraph to each line."""
-    markdown = "\n\n".join(paragraph(line) for line in text.splitlines() if line.strip())
-    return PageMarkdown(page=1, markdown=markdown, source=TextSource.OWN)
 
 
 def _uses_native_text(page: PageInput) -> bool:
@@ -69,15 +67,15 @@ def _own(document: PdfiumDocument, page: PageResult, parsed: ParsedPage | None) 
         # OCR reads a flagged page's annotations, which would then be there twice.
         lines = native_text(document, page.number, annotations=not page.needs_ocr).split("\n")
     parsed = parsed and with_columns_parted(parsed)
-    markdown = parsed.markdown if parsed else ""
-    blocks = (blocks_with_headings(parsed) if parsed else []) + list(
-        map(paragraph, lost_lines(lines, markdown))
-    )
-    return Typeset(blocks, columns_of(parsed))
+    blocks = blocks_with_headings(parsed) if parsed else []
+    if mended := lost_hyphens("\n".join(lines)):  # LiteParse drops every hyphen at a line's end
+        blocks = [re.sub(r"[^\W\d_]+", lambda word: mended.get(word[0], word[0]), block) for block in blocks]
+    lost = lost_lines(lines, parsed.markdown if parsed else "")
+    return Typeset([*blocks, *map(paragraph, lost)], columns_of(parsed))
 
 
-def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
-    body, source = _with_reading(page, own)
+def _compose(page: PageInput, own: Typeset, compact: bool, layout: bool) -> PageMarkdown:
+    body, source = _with_reading(page, own, layout)
     warning = warning_for(page.classified, page.ocr_result)
     markdown = "\n\n".join(body.blocks)
     if compact:
@@ -94,17 +92,15 @@ def _compose(page: PageInput, own: Typeset, compact: bool) -> PageMarkdown:
     )
 
 
-def _with_reading(page: PageInput, own: Typeset) -> tuple[Typeset, TextSource]:
+def _with_reading(page: PageInput, own: Typeset, layout: bool) -> tuple[Typeset, TextSource]:
     reading = page.ocr_result
     source, replaced = choose_source(page.classified, bool(own.blocks), reading)
     if reading is None or source is TextSource.OWN:
         return own, source
+    set_lines = partial(typeset, grids=reading.grids) if layout else line_by_line
     if replaced:
-        return typeset(reading.lines, reading.grids), source
-    added = {
-        anchor: typeset(lines, reading.grids)
-        for anchor, lines in additions(own.blocks, reading.lines).items()
-    }
+        return set_lines(reading.lines), source
+    added = {anchor: set_lines(lines) for anchor, lines in additions(own.blocks, reading.lines).items()}
     blocks = []
     for index in range(-1, len(own.blocks)):
         blocks += own.blocks[max(index, 0) : index + 1] + (added[index].blocks if index in added else [])

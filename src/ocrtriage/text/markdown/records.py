@@ -21,11 +21,13 @@ class PageMarkdown(Struct, frozen=True, kw_only=True):
     has_columns: bool = False
     warning: str | None = None
     """What the page's marker says, if it has one."""
+    is_missing: bool = False
+    """It is only a marker."""
 
     @classmethod
     def missing(cls, page: int, why: str) -> "PageMarkdown":
         warning = f"Page {page} {why}"
-        return cls(page=page, markdown=marker(warning), warning=warning)
+        return cls(page=page, markdown=marker(warning), warning=warning, is_missing=True)
 
 
 def marker(warning: str) -> str:

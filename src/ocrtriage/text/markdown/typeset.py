@@ -35,20 +35,20 @@ def typeset(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> Typeset:
 
 def _set(lines: Sequence[Line]) -> Typeset:
     if len(lines) < 2 or any(RIGHT_TO_LEFT.search(line.text) for line in lines):
-        return Typeset(_paragraphs(lines))
+        return line_by_line(lines)
     angle = median_low(_signed(line.angle) for line in lines for _ in line.words)
     level = [line for line in lines if abs(_signed(line.angle - angle)) <= _SAME_DIRECTION]
     across = [line for line in lines if abs(_signed(line.angle - angle)) > _SAME_DIRECTION]
     page = lay_out_runs(_runs(level, angle))
     if page is None:
-        return Typeset(_paragraphs(lines))
+        return line_by_line(lines)
     lost = lost_lines((line.text for line in level), page.markdown)
     blocks = blocks_of(without_false_spaces(page.markdown, level)) + [paragraph(text) for text in lost]
-    return Typeset(blocks + _paragraphs(across), columns_of(page))
+    return Typeset(blocks + line_by_line(across).blocks, columns_of(page))
 
 
-def _paragraphs(lines: Sequence[Line]) -> list[str]:
-    return [paragraph(without_false_spaces(line.text, [line])) for line in lines]
+def line_by_line(lines: Sequence[Line]) -> Typeset:
+    return Typeset([paragraph(without_false_spaces(line.text, [line])) for line in lines])
 
 
 def _signed(degrees: float) -> float:

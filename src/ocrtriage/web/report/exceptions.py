@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from ocrtriage.archive.advice import BY_OUTCOME, DAMAGED, GONE, UNLISTED, WORST_FIRST, Advice, for_error
+from ocrtriage.archive.advice import BY_OUTCOME, DAMAGED, GONE, UNLISTED, WORST_FIRST, Advice, for_file
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.ocr_failures import ocr_failures
@@ -27,7 +27,7 @@ def _exceptions(catalog: Catalog, files: Iterable[FileRecord]) -> Iterator[tuple
         yield GONE if notice.kind is NoticeKind.GONE else UNLISTED, notice.uri, notice.message
     for file in files:
         if file.error:
-            _, cause = for_error(file.verdict, file.error.code)
+            cause = for_file(file.verdict, file.error.code, file.media_type)
             yield cause, bytes(file.location), file.error.message
         elif file.damaged:
             yield DAMAGED, bytes(file.location), "pages or content were lost"

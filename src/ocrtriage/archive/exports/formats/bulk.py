@@ -3,25 +3,24 @@
 from itertools import chain
 from pathlib import Path
 
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.archive.exports.page_text import page_fields, text_fields, with_text
+from ocrtriage.archive.exports.page_text import page_fields, pages_for_index
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_contents
-from ocrtriage.catalog.texts import departed_contents, stored_pages
+from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.catalog.feed import lost_pages
 from ocrtriage.catalog.withholding import withheld_contents
 
-ACCEPTS = ("text", "pages")  # it always has both
+ACCEPTS = ("text", "pages", "markdown", "since")
+IMPLIES = {"text": True}
 RECORD = "page"
 INDEX = "ocrtriage"
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    count, withheld = 0, withheld_contents(catalog)
-    with with_text(catalog, options.settings), replacing(out, overwrite=options.overwrite) as file:
-        for files in iter_contents(catalog, options.verdicts):
+def write(selection: Selection, out: Path) -> int:
+    count, withheld = 0, {} if selection.changed else withheld_contents(selection.catalog)
+    with replacing(out, overwrite=selection.options.overwrite) as file:
+        for files in selection.contents():
             sha256 = str(files[0].sha256)
             withheld.pop(sha256, None)  # its documents are replaced by ones without text
             content = {
@@ -31,13 +30,14 @@ def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
                 "verdict": files[0].verdict,
                 "page_count": files[0].page_count,
             }
-            for page in stored_pages(catalog, sha256):
-                document = content | page_fields(page) | text_fields(page)
+            for page, fields in pages_for_index(selection, files[0].location, sha256):
+                document = content | page_fields(page) | fields
                 write_lines(file, [{"index": _address(sha256, page.number)}, document])
                 count += 1
         # Last, so that cutting the file after any even number of lines parts no pair.
-        for sha256, page_count in chain(departed_contents(catalog), withheld.items()):
-            write_lines(file, ({"delete": _address(sha256, page)} for page in range(1, page_count + 1)))
+        locked = ((sha256, range(1, page_count + 1)) for sha256, page_count in withheld.items())
+        for sha256, pages in chain(lost_pages(selection.catalog, changed=selection.changed), locked):
+            write_lines(file, ({"delete": _address(sha256, page)} for page in pages))
     return count
 
 

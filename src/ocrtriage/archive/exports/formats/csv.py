@@ -6,27 +6,27 @@ import re
 from pathlib import Path
 
 from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.archive.exports.rows import Row, rows
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.archive.exports.records import records
+from ocrtriage.archive.exports.rows import Row
+from ocrtriage.archive.exports.selection import Selection
 
 EXTENSIONS = (".csv",)
-ACCEPTS = ("pages",)
+ACCEPTS = ("pages", "since")
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    columns = CSV_PAGE_COLUMNS if options.pages else CSV_FILE_COLUMNS
-    count = 0
-    with replacing(out, overwrite=options.overwrite) as file:
+def write(selection: Selection, out: Path) -> int:
+    columns = CSV_PAGE_COLUMNS if selection.options.pages else CSV_FILE_COLUMNS
+    columns, count = columns + ["change"] * selection.changed, 0
+    with replacing(out, overwrite=selection.options.overwrite) as file:
         # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
         # one cell where the spreadsheet also splits at semicolons.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(columns)
-        for row in map(_flat, rows(catalog, options)):
+        for row in map(_flat, records(selection)):
             writer.writerow(cell(row.get(column)) for column in columns)
             count += 1
     return count

@@ -2,16 +2,15 @@
 
 from pathlib import Path
 
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.archive.exports.rows import rows
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.archive.exports.records import records
+from ocrtriage.archive.exports.selection import Selection
 
 EXTENSIONS = (".jsonl", ".ndjson")
-ACCEPTS = ("pages",)
+ACCEPTS = ("pages", "text", "markdown", "since")
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    with replacing(out, overwrite=options.overwrite) as file:
-        return write_lines(file, rows(catalog, options))
+def write(selection: Selection, out: Path) -> int:
+    with replacing(out, overwrite=selection.options.overwrite) as file:
+        return write_lines(file, records(selection))

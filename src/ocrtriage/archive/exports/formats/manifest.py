@@ -3,19 +3,19 @@
 from itertools import groupby
 from pathlib import Path
 
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.rows import Row, path_fields
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_files
+from ocrtriage.archive.exports.selection import Selection
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord
 
+ACCEPTS = ("since",)
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    with replacing(out, overwrite=options.overwrite) as file:
-        by_outermost = groupby(iter_files(catalog, options.verdicts), lambda record: record.location.uri)
+
+def write(selection: Selection, out: Path) -> int:
+    with replacing(out, overwrite=selection.options.overwrite) as file:
+        by_outermost = groupby(selection.files(), lambda record: record.location.uri)
         return write_lines(file, (_row(next(records)) for _, records in by_outermost))
 
 

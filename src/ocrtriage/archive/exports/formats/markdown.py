@@ -3,44 +3,48 @@
 from pathlib import Path
 
 from ocrtriage.archive.exports.content_folder import content_folder
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.ownership import checked_markdown
-from ocrtriage.archive.exports.rows import path_fields
-from ocrtriage.archive.markdown import Converted, convert_catalog
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.errors import OcrtriageError
-from ocrtriage.text.markdown.records import joined
+from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.catalog.markdown import is_withheld
+from ocrtriage.text.markdown.records import PageMarkdown, joined
 
-ACCEPTS = ("pages", "text")
+ACCEPTS = ("pages", "text", "markdown", "since")
+IMPLIES = {"text": False, "markdown": True}
+IS_FOLDER = True
 RECORD = "Markdown file"
+_PROTECTED = "is password-protected, so its text is not written"
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    count, failures = 0, []
-    with content_folder(catalog, out, ".md", "Markdown files", options.overwrite) as folder:
-        for content in convert_catalog(catalog, options.verdicts, options.settings):
-            sha256 = str(content.files[0].sha256)
-            if content.problem:
-                failures.append(f"{content.files[0].location}: {content.problem}")
-            # What an earlier export wrote for the same content is worth more than markers.
-            if not (content.problem and folder.path(sha256).exists()):
-                markdown = joined(content.pages, page_markers=options.pages).encode()
-                count += folder.write(sha256, checked_markdown(_front_matter(content), markdown))
-    if failures:
-        raise OcrtriageError(
-            f"The export is written, but {len(failures):,} of the files could not be converted in full."
-            f" The first is {failures[0]}."
-        )
+def write(selection: Selection, out: Path) -> int:
+    options, count = selection.options, 0
+    with content_folder(selection, out, ".md") as folder:
+        for files in selection.contents():
+            sha256 = str(files[0].sha256)
+            pages = selection.markdown(sha256)
+            if pages is None and is_withheld(selection.catalog, sha256):
+                pages = [PageMarkdown.missing(n, _PROTECTED) for n in range(1, files[0].page_count + 1)]
+            if pages:
+                marked = [page.page for page in pages if page.warning]
+                rest = (
+                    _field("marked_pages", marked)
+                    + b"---\n\n"
+                    + joined(pages, page_markers=options.pages).encode()
+                )
+                # What an earlier export wrote for the same content is worth more than markers.
+                rest = (sha256 in selection.failed and _after_paths(folder.path(sha256))) or rest
+                paths = [str(file.location) for file in files]
+                count += folder.write(
+                    sha256, checked_markdown(_field("page_count", len(pages)) + _field("paths", paths) + rest)
+                )
     return count
 
 
-def _front_matter(content: Converted) -> bytes:
-    """YAML whose values are JSON. A renderer that knows no front matter must find no tag in a name."""
-    fields = {
-        "page_count": len(content.pages),
-        "paths": [path_fields(file.location)["path"] for file in content.files],
-        "marked_pages": [page.page for page in content.pages if page.warning],
-    }
-    lines = b"".join(name.encode() + b": " + json_line(value) for name, value in fields.items())
-    return lines.replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028")
+def _field(name: str, value: object) -> bytes:
+    """YAML whose value is JSON. A renderer that knows no front matter must find no tag in a name."""
+    return name.encode() + b": " + json_line(value).replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028")
+
+
+def _after_paths(path: Path) -> bytes:
+    earlier = path.read_bytes() if path.is_file() else b""
+    return b"".join(earlier.partition(b"\nmarked_pages: ")[1:])[1:]

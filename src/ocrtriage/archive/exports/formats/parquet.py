@@ -4,24 +4,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ocrtriage.archive.exports.columns import OCR_COLUMNS, ORIGINAL_COLUMNS
-from ocrtriage.archive.exports.export import ExportOptions
+from ocrtriage.archive.exports.columns import OCR_COLUMNS, ORIGINAL_COLUMNS, TEXT_COLUMNS
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.archive.exports.rows import rows
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.archive.exports.records import records
+from ocrtriage.archive.exports.selection import Selection
 
 EXTENSIONS = (".parquet",)
-ACCEPTS = ("pages",)
+ACCEPTS = ("pages", "text", "markdown", "since")
 ROWS_PER_GROUP = 10_000
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
+def write(selection: Selection, out: Path) -> int:
     import pyarrow
     import pyarrow.parquet
 
-    schema, remaining, count = _schema(options.pages), rows(catalog, options), 0
+    schema, remaining, count = _schema(selection), records(selection), 0
     with (
-        replacing(out, overwrite=options.overwrite) as file,
+        replacing(out, overwrite=selection.options.overwrite) as file,
         pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer,
     ):
         while group := list(islice(remaining, ROWS_PER_GROUP)):
@@ -37,18 +36,32 @@ def _as_written(schema: Any) -> Any:
     return pa.schema(field.with_type(pa.string()) if field.name == "judged_at" else field for field in schema)
 
 
-def _schema(pages: bool) -> Any:
+def _schema(selection: Selection) -> Any:
+    import pyarrow as pa
+
+    options, text = selection.options, pa.string()
+    columns = _columns(options.pages) | {"id": text}
+    if options.text:
+        addresses = dict.fromkeys(("to", "cc", "bcc"), pa.list_(text))
+        mail = pa.struct({"from": text} | addresses | dict.fromkeys(("subject", "date", "message_id"), text))
+        columns |= dict.fromkeys(TEXT_COLUMNS, text) | {"mail": mail}
+    return pa.schema(
+        columns | dict.fromkeys(["markdown"] * options.markdown + ["change"] * selection.changed, text)
+    )
+
+
+def _columns(pages: bool) -> dict[str, Any]:
     import pyarrow as pa
 
     text, number, flag = pa.string(), pa.int32(), pa.bool_()
     shared = {"schema_version": number, "path": text, "path_base64": text, "sha256": text, "verdict": text}
     if pages:
-        return pa.schema(
+        return (
             shared
             | {"page": number, "needs_ocr": flag, "reason": text, "confidence": pa.float64(), "layer": number}
             | dict.fromkeys(OCR_COLUMNS, text)
         )
-    return pa.schema(
+    return (
         shared
         | {
             "size": pa.int64(),

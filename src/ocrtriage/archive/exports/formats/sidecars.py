@@ -1,30 +1,28 @@
 """A folder with `{sha256}.json` for each distinct content. `sidecar.schema.json` describes one."""
 
-from contextlib import nullcontext
 from pathlib import Path
 
 from ocrtriage.archive.exports.content_folder import content_folder
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import json_line
-from ocrtriage.archive.exports.page_text import page_fields, text_fields, with_text
+from ocrtriage.archive.exports.page_text import page_fields, text_fields
 from ocrtriage.archive.exports.rows import Row, path_fields, scan_fields
+from ocrtriage.archive.exports.selection import Selection
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_contents
 from ocrtriage.catalog.texts import stored_pages
 from ocrtriage.model.records import FileRecord
 
-ACCEPTS = ("text",)
+ACCEPTS = ("text", "since")
+IS_FOLDER = True
 RECORD = "sidecar"
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    count = 0
-    with (
-        content_folder(catalog, out, ".json", "Sidecars", options.overwrite) as folder,
-        with_text(catalog, options.settings) if options.text else nullcontext(),
-    ):
-        for files in iter_contents(catalog, options.verdicts):
-            count += folder.write(str(files[0].sha256), json_line(_sidecar(catalog, files, options.text)))
+def write(selection: Selection, out: Path) -> int:
+    catalog, count = selection.catalog, 0
+    with content_folder(selection, out, ".json") as folder:
+        for files in selection.contents():
+            count += folder.write(
+                str(files[0].sha256), json_line(_sidecar(catalog, files, selection.options.text))
+            )
     return count
 
 

@@ -2,22 +2,21 @@
 
 from pathlib import Path
 
-from ocrtriage.archive.exports.export import ExportOptions
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row, path_fields, timestamp
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.archive.exports.selection import Selection
 from ocrtriage.catalog.ocr_results import Upload, iter_uploads
 from ocrtriage.errors import UsageError
 
 RECORD = "upload"
 
 
-def write(catalog: Catalog, out: Path, options: ExportOptions) -> int:
-    if options.verdicts:
+def write(selection: Selection, out: Path) -> int:
+    if selection.options.verdicts:
         raise UsageError("--verdict does not apply to the uploads format.")
-    with replacing(out, overwrite=options.overwrite) as file:
-        return write_lines(file, map(_row, iter_uploads(catalog)))
+    with replacing(out, overwrite=selection.options.overwrite) as file:
+        return write_lines(file, map(_row, iter_uploads(selection.catalog)))
 
 
 def _row(upload: Upload) -> Row:

@@ -1,0 +1,47 @@
+"""Contents' Markdown, as exports last made it."""
+
+import zlib
+from collections.abc import Collection
+
+import msgspec
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.feed import revision_of
+from ocrtriage.catalog.files import READING_ORDER, among
+from ocrtriage.model.results import Verdict
+from ocrtriage.text.markdown.records import PageMarkdown
+from ocrtriage.version import __version__
+
+_WITHHELD = """(needed_password AND NOT EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256)
+    AND NOT EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND own NOT NULL))"""
+_decode = msgspec.json.Decoder(list[PageMarkdown]).decode
+
+
+def store_markdown(catalog: Catalog, sha256: str, revision: int, pages: list[PageMarkdown]) -> None:
+    """Within a transaction. It is dropped if the content has changed since that `revision`."""
+    if revision_of(catalog, sha256) == revision:
+        packed = zlib.compress(msgspec.json.encode(pages))
+        catalog.db.execute("REPLACE INTO markdown VALUES (?, ?, ?)", (sha256, __version__, packed))
+
+
+def load_markdown(catalog: Catalog, sha256: str) -> list[PageMarkdown] | None:
+    query = "SELECT pages FROM markdown WHERE sha256 = ? AND version = ?"
+    row = catalog.db.execute(query, (sha256, __version__)).fetchone()
+    return _decode(zlib.decompress(row[0])) if row else None
+
+
+def is_withheld(catalog: Catalog, sha256: str) -> bool:
+    """A protected file's text goes to disk only once the user has agreed to store it."""
+    query = f"SELECT 1 FROM analyses a WHERE sha256 = ? AND {_WITHHELD}"
+    return catalog.db.execute(query, (sha256,)).fetchone() is not None
+
+
+def unconverted(catalog: Catalog, verdicts: Collection[Verdict], *, changed: bool) -> list[str]:
+    rows = catalog.db.execute(
+        f"SELECT sha256 FROM analyses a WHERE page_count {'AND sha256 IN changed_contents' * changed}"
+        f" AND EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND {among(verdicts)}) AND NOT {_WITHHELD}"
+        " AND NOT EXISTS (SELECT 1 FROM markdown WHERE sha256 = a.sha256 AND version = ?)"
+        f" ORDER BY {READING_ORDER.format('a.id')}",
+        (__version__,),
+    )
+    return [sha256 for (sha256,) in rows]

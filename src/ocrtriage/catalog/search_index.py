@@ -1,0 +1,93 @@
+"""The indexes of pages' words and of files' names. Queries are in FTS5's syntax."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.forgetting import Places
+from ocrtriage.catalog.locations import WITHIN, bounds
+from ocrtriage.errors import UsageError
+from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
+
+_PAGES = """
+    FROM search_index s CROSS JOIN page_texts t ON t.id = s.rowid CROSS JOIN analyses a ON a.sha256 = t.sha256
+    WHERE search_index MATCH :query AND t.page <= a.page_count
+"""
+_IS_THERE = "EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
+_IS_CHOSEN = "EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND id IN chosen)"
+_NAMES_AT_ONCE = 20_000
+
+
+def unindexed(catalog: Catalog) -> list[str]:
+    return [sha256 for (sha256,) in catalog.db.execute("SELECT sha256 FROM unindexed")]
+
+
+def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:
+    db, key = catalog.db, (sha256, page)
+    db.execute("INSERT OR IGNORE INTO page_texts (sha256, page) VALUES (?, ?)", key)
+    (row,) = db.execute("SELECT id FROM page_texts WHERE sha256 = ? AND page = ?", key).fetchone()
+    if db.execute("SELECT terms FROM search_index WHERE rowid = ?", (row,)).fetchone() != (terms,):
+        db.execute("REPLACE INTO search_index (rowid, terms) VALUES (?, ?)", (row, terms))
+
+
+def mark_indexed(catalog: Catalog, sha256: str) -> None:
+    catalog.db.execute("DELETE FROM unindexed WHERE sha256 = ?", (sha256,))
+
+
+def unindexed_names(catalog: Catalog) -> dict[int, Location]:
+    """The next of them. A location keeps its name, and a new one gets a higher id than any other."""
+    rows = catalog.db.execute(
+        "SELECT id, uri, member FROM locations"
+        " WHERE id > coalesce((SELECT rowid FROM name_index ORDER BY rowid DESC LIMIT 1), 0)"
+        " ORDER BY id LIMIT ?",
+        (_NAMES_AT_ONCE,),
+    )
+    return {key: Location.stored(uri, member) for key, uri, member in rows}
+
+
+def index_names(catalog: Catalog, terms: Iterable[tuple[int, str]]) -> None:
+    catalog.db.executemany("INSERT INTO name_index (rowid, terms) VALUES (?, ?)", terms)
+
+
+def choose(catalog: Catalog, places: Places) -> None:
+    """Note the files in these places, for this connection. A place may lie inside a container."""
+    db = catalog.db
+    db.execute("CREATE TEMP TABLE chosen (id INTEGER PRIMARY KEY)")
+    for uri, prefix in places.prefixes.items():
+        place = Places([(uri, prefix)])
+        found = [
+            key for (key,) in db.execute(f"SELECT id FROM locations WHERE {WITHIN}", bounds(uri, prefix))
+        ]
+        for at in re.finditer(MEMBER_SEPARATOR, uri):
+            rows = db.execute("SELECT id, uri, member FROM locations WHERE uri = ?", (uri[: at.start()],))
+            found += [key for key, *location in rows if bytes(Location.stored(*location)) in place]
+        if not found:
+            raise UsageError(f"The catalog holds nothing at {path_text(uri)}.")
+        db.execute("INSERT OR IGNORE INTO chosen SELECT value FROM json_each(?)", (json.dumps(found),))
+
+
+class Matches:
+    """What a query finds: everywhere, or only among the files that `choose` has noted."""
+
+    def __init__(self, catalog: Catalog, query: str, *, chosen: bool) -> None:
+        self._db, self._query, self._is_limited = catalog.db, query, chosen
+        self._pages = f"{_PAGES} AND {_IS_CHOSEN if chosen else _IS_THERE}"
+
+    def count_pages(self) -> int:
+        return int(self._db.execute(f"SELECT count(*) {self._pages}", {"query": self._query}).fetchone()[0])
+
+    def pages(self, limit: int | None) -> Iterator[tuple[str, int]]:
+        """Contents and their pages, best first."""
+        statement = f"SELECT t.sha256, t.page {self._pages} ORDER BY s.rank LIMIT :limit"
+        return self._db.execute(statement, {"query": self._query, "limit": limit or -1})
+
+    def names(self, unless: str) -> Iterator[tuple[Location, str | None]]:
+        """Files and their hashes, in order of path, but for those with a page that matches `unless`."""
+        rows = self._db.execute(
+            "SELECT uri, member, sha256 FROM name_index n CROSS JOIN files ON id = n.rowid"
+            f" WHERE name_index MATCH :names {'AND id IN chosen' if self._is_limited else ''}"
+            f" AND (analysis IS NULL OR analysis NOT IN (SELECT a.id {_PAGES})) ORDER BY uri, member",
+            {"names": self._query, "query": unless},
+        )
+        return ((Location.stored(uri, member), sha256) for uri, member, sha256 in rows)

@@ -1,0 +1,81 @@
+"""What a format's module is given, and what it gives back."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import NamedTuple
+
+from ocrtriage.formats.file_types import RefusalError
+from ocrtriage.formats.parts import Part
+from ocrtriage.model.properties import Properties
+from ocrtriage.model.results import Verdict
+from ocrtriage.model.unpack_limits import MEGABYTE, UnpackLimits
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class Access:
+    stack: ExitStack
+    """It closes whatever the parts need, once they are done with."""
+    passwords: Sequence[str] = ()
+    heartbeat: Callable[[], None] = lambda: None
+    limits: UnpackLimits | None = None
+    byte_budget: int | None = None
+    """Both are None for a file that has been held to them before."""
+    media_type: str = field(default="", kw_only=True)
+
+    def check_size(self, unpacked: int) -> None:
+        if self.byte_budget is not None and unpacked > self.byte_budget:
+            message = f"it unpacks to more than {self.byte_budget // MEGABYTE:,} MB (max_unpacked_mb)"
+            raise RefusalError(Verdict.FAILED, "too_large", message)
+
+    def check_count(self, members: int) -> None:
+        if members and self.limits and (refusal := self.limits.refusal(0, members)) and refusal.error:
+            raise RefusalError(refusal.verdict, refusal.error.code, refusal.error.message)
+
+
+class TextPage(NamedTuple):
+    """A slide, a sheet, or the whole of any other document."""
+
+    text: str
+    html: str | None = None
+    """The same, with its headings, lists and tables."""
+
+
+class Contents(NamedTuple):
+    pages: Sequence[TextPage] = ()
+    properties: Properties = Properties()
+
+
+class Inside(NamedTuple):
+    parts: Iterable[Part] = ()
+    """Iterated once at most, so a generator spares those who want only the text."""
+    read: Callable[[], Contents] = Contents
+    quick_count: Callable[[], list[int]] | None = None
+    """Each page's characters, where that is cheaper than `read`."""
+
+    def characters(self) -> list[int]:
+        return (
+            self.quick_count()
+            if self.quick_count
+            else [without_blanks(page.text) for page in self.read().pages]
+        )
+
+
+def without_blanks(text: str | bytes) -> int:
+    return sum(map(len, text.split()))
+
+
+def with_missing_lines(text: str, other: str) -> str:
+    """The text, and then the lines of another form of it that have a word which it lacks."""
+    known = set(_WORD.findall(text.casefold()))
+    missing = (line for line in other.splitlines() if not known.issuperset(_WORD.findall(line.casefold())))
+    return "\n".join(filter(None, [text, *missing]))
+
+
+def merged(alternatives: Iterable[str]) -> str:
+    """A mail's plain body may be no more than "view this online", and its HTML no more than a picture."""
+    return reduce(with_missing_lines, sorted(alternatives, key=len, reverse=True) or [""])

@@ -1,0 +1,1 @@
+"""Mail: single messages, and the stores that hold many."""

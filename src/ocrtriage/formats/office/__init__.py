@@ -1,0 +1,1 @@
+"""Documents, slides and sheets. Their text comes from Apache Tika."""
