@@ -17,7 +17,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from support.browser import chromium, press, settled  # noqa: E402
+from support.browser import launched, press, settled  # noqa: E402
 
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 FOLDERS = {"scan": "Scans", "digital": "Letters", "font": "Old exports", "ocr": "Scans"}
@@ -59,7 +59,7 @@ def main(work, out, *, every_view):
     prepare(work)
     review = [*COMMAND, "review", "--seed", "1", "--verdict", "PARTIAL,OCR_REQUIRED"]
     with (
-        chromium() as browser,
+        launched("chromium") as browser,
         subprocess.Popen(review, cwd=work, stdout=subprocess.PIPE, text=True) as server,
     ):
         try:

@@ -61,12 +61,12 @@ def opensearch():
         yield server
 
 
-@pytest.fixture(scope="module")
-def browser():
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
     """Not for the session: Playwright keeps an event loop running in the thread."""
-    from support.browser import chromium
+    from support.browser import launched
 
-    with chromium() as browser:
+    with launched(request.param) as browser:
         yield browser
 
 

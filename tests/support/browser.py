@@ -1,19 +1,30 @@
-"""The system's Chromium, driven by Playwright and kept off the network."""
+"""The system's Chromium and Firefox, driven by Playwright and kept off the network."""
 
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+PROGRAMS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+}
+_OPTIONS = {
+    "chromium": {"args": ["--disable-gpu", "--disable-quic", "--no-proxy-server"]},
+    # This channel speaks WebDriver BiDi, which an unpatched Firefox understands.
+    "firefox": {
+        "channel": "moz-firefox",
+        "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
+    },
+}
 
 
 @contextmanager
-def chromium():
-    assert CHROMIUM, "Chromium is not on the PATH. Run scripts/setup/browser.sh."
+def launched(name):
+    program = next(filter(None, map(shutil.which, PROGRAMS[name])), None)
+    assert program, f"{name} is not on the PATH. Run scripts/setup/browser.sh."
     with sync_playwright() as playwright:
-        arguments = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
+        browser = getattr(playwright, name).launch(executable_path=program, **_OPTIONS[name])
         yield browser
         browser.close()
 
