@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
-from support.browser import chromium  # noqa: E402
+from support.browser import launched  # noqa: E402
 
 FILES = 100_000
 
@@ -48,7 +48,7 @@ def main(work: Path) -> None:
     started, report = time.monotonic(), work / "report.html"
     run(work, "status", "--html", report)
     print(f"written in {time.monotonic() - started:.1f} s, {report.stat().st_size / 1e6:.1f} MB")
-    with chromium() as browser:
+    with launched("chromium") as browser:
         page = browser.new_page()
         started = time.monotonic()
         page.goto(report.as_uri())

@@ -7,6 +7,7 @@ from .archive.copies.following import CopyReport
 from .archive.end_state import EndState, OpenCause
 from .archive.exports.export import ExportReport
 from .archive.forget import Forgotten
+from .archive.ocr.cost import Cost, Costs, Rate
 from .archive.ocr.plan import Estimate, OcrReport, TierEstimate
 from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
@@ -37,6 +38,8 @@ __all__ = [
     "Cause",
     "Copies",
     "CopyReport",
+    "Cost",
+    "Costs",
     "Counts",
     "Detection",
     "Document",
@@ -68,6 +71,7 @@ __all__ = [
     "Problem",
     "Processed",
     "Progress",
+    "Rate",
     "Reason",
     "Remark",
     "ReplaceReport",

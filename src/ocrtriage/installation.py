@@ -19,6 +19,16 @@ def program(name: str) -> str:
     return _quoted(str(path))
 
 
+def program_path(name: str) -> str:
+    """The same for any folder, and for a shell in which the environment is not activated."""
+    ours = _ours(name) or shutil.which(name)
+    return _quoted(str(Path(ours).absolute())) if ours else name
+
+
+def with_variable(name: str, value: str, command: str) -> str:
+    return f'set "{name}={value}" && {command}' if sys.platform == "win32" else f"{name}={value} {command}"
+
+
 def install_command(extra: str) -> str:
     """It names the extra's packages, which works with no checkout and compiles nothing again."""
     from importlib.metadata import requires

@@ -38,8 +38,18 @@ def _quoted(path: bytes) -> str:
     return "$'" + re.sub(rb"[^ -~]|['\\]", lambda match: b"\\x%02x" % match[0][0], path).decode() + "'"
 
 
+def whole_word(path: bytes) -> str:
+    """An absolute path for a command line that may be run in any folder."""
+    return _quoted(path)
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def agreeing(number: int, noun: str, singular_verb: str, plural_verb: str) -> str:
+    """Such as `1 page is` and `2 pages are`."""
+    return f"{counted(number, noun)} {singular_verb if number == 1 else plural_verb}"
 
 
 def percent(part: int, whole: int) -> str:
@@ -53,6 +63,21 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def rough_duration(seconds: float) -> str:
+    """An estimate, no more exact than it can be."""
+    if seconds < 60:
+        return "under a minute"
+    unit, size = (
+        ("minute", 60) if seconds < 5400 else ("hour", 3600) if seconds < 172_800 else ("day", 86_400)
+    )
+    return f"about {counted(round(seconds / size), unit)}"
+
+
+def rough_price(dollars: float) -> str:
+    """Never rounded to nothing."""
+    return "under $0.01" if 0 < dollars < 0.01 else f"${dollars:,.{0 if dollars >= 1000 else 2}f}"
 
 
 def byte_size(size: int) -> str:

@@ -34,7 +34,7 @@ def test_the_summary_and_status(cli, monkeypatch):
         "Changes 4 new",
         "Duplicates 1 file with the same content as another",
         "Settled by text 96%, image area 4%, pixels 0%",
-        "Saved 98 pages (98%), or $0.98 at $10.00 per 1,000",
+        "Still to read 2 under a minute $0.02",
     }
     assert totals <= set(squeezed(scan.stdout))
     assert "ocrtriage ocr --catalog 'my catalog'" in scan.stdout

@@ -172,7 +172,7 @@ class Archive:
         from ocrtriage.archive.status import status_of
 
         with self._open() as catalog, catalog.snapshot():
-            return status_of(catalog)
+            return status_of(catalog, self._settings)
 
     def files(self, verdicts: Iterable[str] = ()) -> Iterator[FileRecord]:
         """Every file and member in order of path, or those with one of these verdicts."""

@@ -1,10 +1,12 @@
 """What can be searched now, what still cannot, and what to do about each cause."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from msgspec import Struct
 
 from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
+from ocrtriage.archive.commands import Commands
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_outdated, unclassified_by_cause
 from ocrtriage.catalog.open_pages import Open, count_homes, count_open_files, open_pages
@@ -18,7 +20,10 @@ class OpenCause(Struct):
     """A file may have several causes."""
     pages: int | None
     """None where they could not be counted."""
+    distinct_pages: int | None
+    """The same, with identical files counted once."""
     next_step: str
+    commands: list[str]
 
 
 class EndState(Struct, kw_only=True):
@@ -35,22 +40,27 @@ class EndState(Struct, kw_only=True):
     files_with_copy: int
     files_only_in_catalog: int
     """Other programs cannot find their recognised text."""
+    copies_command: str
+    """It writes searchable copies."""
 
 
-def end_state(catalog: Catalog, totals: Totals) -> EndState:
+def end_state(
+    catalog: Catalog, totals: Totals, commands: Commands, missing_languages: Collection[str]
+) -> EndState:
+    def cause(name: str, advice: Advice, count: Open) -> OpenCause:
+        pages = (count.pages or None, count.distinct_pages or None)
+        steps = commands.for_advice(advice, missing_languages)
+        return OpenCause(name, advice.title, count.files, *pages, advice.advice, steps)
+
     pages = open_pages(catalog)
-    verified = pages.pop(None, Open(0, 0)).pages
-    causes = [
-        OpenCause(cause, advice.title, pages[cause].files, pages[cause].pages or None, advice.advice)
-        for cause, advice in FOR_PAGES.items()
-        if cause in pages
-    ]
+    verified = pages.pop(None, Open(0, 0, 0)).pages
+    causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
     unread = Counter[tuple[str, Advice]]()
     for verdict, code, files, _ in unclassified_by_cause(catalog, 1):
         unread[for_error(verdict, code)] += files
     if outdated := count_outdated(catalog):
         unread["outdated", OUTDATED] = outdated
-    causes += (OpenCause(name, a.title, files, None, a.advice) for (name, a), files in unread.most_common())
+    causes += (cause(name, advice, Open(files, 0, 0)) for (name, advice), files in unread.most_common())
     homes = count_homes(catalog)
     return EndState(
         searchable_files=totals.files - count_open_files(catalog),
@@ -60,4 +70,5 @@ def end_state(catalog: Catalog, totals: Totals) -> EndState:
         files_replaced=homes.in_place,
         files_with_copy=homes.in_a_copy,
         files_only_in_catalog=homes.in_the_catalog,
+        copies_command=commands.write_copies(),
     )

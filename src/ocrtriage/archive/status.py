@@ -7,11 +7,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from ocrtriage.archive.audit.statement import Statement, latest_statement
+from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.following import fates
 from ocrtriage.archive.copies.outputs import gone_folders
 from ocrtriage.archive.end_state import EndState, end_state
 from ocrtriage.archive.exports.rows import path_fields, timestamp
+from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
@@ -25,6 +27,7 @@ from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.catalog.totals import Totals, count_missing, count_totals
 from ocrtriage.model.locations import Location, NoticeKind, path_text
 from ocrtriage.model.results import Verdict
+from ocrtriage.settings import Settings
 from ocrtriage.sources.source import Source
 from ocrtriage.wording import fault_line
 
@@ -144,9 +147,11 @@ class LastRun(Struct):
     fingerprint: str
     counts: Counts | None
     faults: list[str]
+    command: str
+    """It scans the catalog's sources again."""
 
 
-def last_run(catalog: Catalog) -> LastRun | None:
+def last_run(catalog: Catalog, commands: Commands) -> LastRun | None:
     for run in latest_runs(catalog):
         faults = [
             fault_line(notice) for notice in islice(iter_notices(catalog, run.id, faults=True), FAULTS_SHOWN)
@@ -161,6 +166,7 @@ def last_run(catalog: Catalog) -> LastRun | None:
             run.fingerprint,
             None,
             faults,
+            commands.scan(),
         )
         if run.finished_at is not None:
             last.state = "incomplete" if faults else "finished"
@@ -185,19 +191,22 @@ class Status(Struct, frozen=True):
     end_state: EndState
     change_token: str
     """For `export --since`."""
+    cost: Costs
 
 
-def status_of(catalog: Catalog) -> Status:
-    totals = catalog_totals(catalog)
+def status_of(catalog: Catalog, settings: Settings, commands: Commands | None = None) -> Status:
+    totals, ocr = catalog_totals(catalog), backlog(catalog)
+    commands = commands or Commands(catalog, settings)
     return Status(
         totals,
-        backlog(catalog),
+        ocr,
         copies_due(catalog),
         latest_statement(catalog),
         answers(catalog),
         causes(catalog),
         unlisted_places(catalog),
-        last_run(catalog),
-        end_state(catalog, totals),
+        last_run(catalog, commands),
+        end_state(catalog, totals, commands, ocr.missing_languages),
         change_token(catalog),
+        costs(rate_of(catalog, settings), totals, ocr),
     )

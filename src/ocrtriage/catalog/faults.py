@@ -6,7 +6,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import Notice, NoticeKind
 
-_UNFINISHED = "no scan has finished listing it"
+NOT_FINISHED = "no scan has finished listing it"
 
 
 def open_faults(catalog: Catalog) -> list[Notice]:
@@ -24,14 +24,14 @@ def begin_listing(catalog: Catalog, uris: Iterable[bytes], run: int) -> None:
     catalog.db.executemany(
         "INSERT INTO faults SELECT ?1, 'unlisted', ?2, ?3"
         " WHERE NOT EXISTS (SELECT 1 FROM faults WHERE uri = ?1)",
-        ((uri, _UNFINISHED, run) for uri in uris),
+        ((uri, NOT_FINISHED, run) for uri in uris),
     )
 
 
 def end_listing(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
     """Leave only the faults that this run found there."""
     query = f"DELETE FROM faults WHERE {WITHIN} AND (run != :run OR message = :unfinished)"
-    catalog.db.execute(query, bounds(uri, prefix) | {"run": run, "unfinished": _UNFINISHED})
+    catalog.db.execute(query, bounds(uri, prefix) | {"run": run, "unfinished": NOT_FINISHED})
 
 
 def replace_gone(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:

@@ -146,6 +146,11 @@ def count_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
     return int(catalog.db.execute(query, bounds(uri, prefix)).fetchone()[0])
 
 
+def any_within(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
+    query = f"SELECT 1 FROM locations WHERE {WITHIN} AND change != 'deleted' LIMIT 1"
+    return catalog.db.execute(query, bounds(uri, prefix)).fetchone() is not None
+
+
 def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
     """A file that a glob left out is still there."""
     catalog.db.execute(

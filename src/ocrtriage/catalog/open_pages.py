@@ -1,11 +1,14 @@
 """Which files and pages a search still cannot answer for. Duplicates count each time."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import OUTDATED_FILES
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE
 from ocrtriage.catalog.replacements import IN_PLACE
+from ocrtriage.model.locations import Location
 
 _CAUSE = """CASE
     WHEN p.reason = 'unreadable' THEN 'damaged'
@@ -13,19 +16,38 @@ _CAUSE = """CASE
     WHEN r.outcome = 'verified' THEN iif(r.assessed, NULL, 'unchecked')
     WHEN r.doubt IN ('missing_language', 'missing_script') THEN 'missing_language'
     ELSE r.outcome END"""
+_WITH_RESULTS = f"""contents a CROSS JOIN pages p ON p.analysis = a.id
+    LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})"""
 # One row for each content and cause. Verified pages have none.
 _FLAGGED = f"""flagged AS MATERIALIZED (
-    SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages
-    FROM contents a CROSS JOIN pages p ON p.analysis = a.id
-    LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})
+    SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages FROM {_WITH_RESULTS}
     WHERE a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
-    UNION ALL SELECT id, 'damaged', 0 FROM contents WHERE damaged AND page_count)"""
+    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE damaged AND page_count
+        AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable'))"""
 _IN_PLACES = "flagged CROSS JOIN locations l USING (analysis) WHERE NOT l.missing"
 
 
 class Open(NamedTuple):
     files: int
     pages: int
+    distinct_pages: int
+
+
+class Tried(NamedTuple):
+    """A file's pages that OCR has tried, and that one cause keeps open."""
+
+    cause: str
+    location: Location
+    pages: list[int]
+    error: str | None
+
+
+class FileCounts(NamedTuple):
+    files: int = 0
+    unclassified: int = 0
+    pages: int = 0
+    pages_needing_ocr: int = 0
+    open_pages: int = 0
 
 
 class Homes(NamedTuple):
@@ -38,8 +60,38 @@ class Homes(NamedTuple):
 
 def open_pages(catalog: Catalog) -> dict[str | None, Open]:
     """Flagged pages by what keeps them open. Under None are those that OCR has verified."""
-    query = f"WITH {_FLAGGED} SELECT cause, count(DISTINCT l.id), sum(pages) FROM {_IN_PLACES} GROUP BY 1"
-    return {cause: Open(files, pages) for cause, files, pages in catalog.db.execute(query)}
+    rows = catalog.db.execute(
+        f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
+                SELECT cause, pages,
+                    (SELECT count(*) FROM locations WHERE analysis = f.analysis AND NOT missing) AS copies
+                FROM flagged f)
+            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1"""
+    )
+    return {cause: Open(*counts) for cause, *counts in rows}
+
+
+def tried_pages(catalog: Catalog) -> Iterator[Tried]:
+    rows = catalog.db.execute(
+        f"""SELECT {_CAUSE} AS cause, uri, member, p.number, r.error
+            FROM {_WITH_RESULTS} CROSS JOIN locations l ON l.analysis = a.id
+            WHERE a.ocr_page_count AND p.needs_ocr AND r.outcome != 'verified' AND cause != 'damaged'
+              AND NOT l.missing ORDER BY 1, 2, 3, 4"""
+    )
+    for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
+        pages = list(group)
+        yield Tried(cause, Location.stored(uri, member), [row[3] for row in pages], pages[0][4])
+
+
+def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
+    """For each file that is there. A member has its outermost file's URI."""
+    rows = catalog.db.execute(
+        f"""WITH {_FLAGGED}, open AS MATERIALIZED (
+                SELECT analysis, sum(pages) AS pages FROM flagged WHERE cause NOT NULL GROUP BY 1)
+            SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count, ocr_page_count,
+                coalesce(open.pages, 0)
+            FROM files LEFT JOIN open USING (analysis) WHERE NOT missing"""
+    )
+    return ((uri, FileCounts(1, *counts)) for uri, *counts in rows)
 
 
 def count_open_files(catalog: Catalog) -> int:

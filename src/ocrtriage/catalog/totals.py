@@ -31,6 +31,8 @@ class Totals(Struct, frozen=True, kw_only=True):
     duplicates: int
     """Files beyond the first with each content."""
     damaged: int
+    partly_checked: int
+    """PARTIAL files that are so only because a part of them could not be checked. No page needs OCR."""
     pages_awaiting_probe: int
     members: int
     """Files that lie inside others."""
@@ -50,8 +52,9 @@ class Totals(Struct, frozen=True, kw_only=True):
         """Against OCRing every page of every file."""
         return self.pages - self.distinct_pages_needing_ocr - self.pages_given_text
 
-    def money_saved(self, price_per_1000_pages: float) -> float:
-        return self.pages_saved * price_per_1000_pages / 1000
+    @property
+    def unclassified(self) -> int:
+        return sum(tally.files for verdict, tally in self.verdicts.items() if not verdict.judged)
 
 
 def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
@@ -111,6 +114,7 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         pages_given_text=given_text,
         duplicates=others[1],
         damaged=others[2],
+        partly_checked=_count_partly_checked(catalog, scope) if containers or others[2] else 0,
         pages_awaiting_probe=others[3],
         members=db.execute(members).fetchone()[0],
         containers=containers,
@@ -120,6 +124,18 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         reasons={reason: reasons[reason] for reason in Reason},
         layers={layer: layers[layer] for layer in (1, 2, 3)},
     )
+
+
+def _count_partly_checked(catalog: Catalog, scope: str) -> int:
+    (count,) = catalog.db.execute(
+        f"""WITH RECURSIVE holds_flagged (id) AS (
+                SELECT parent FROM files WHERE parent AND ocr_page_count
+                UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
+            SELECT count(*) FROM analyses a CROSS JOIN files f ON f.analysis = a.id
+            WHERE (a.member_count OR a.damaged) AND NOT a.ocr_page_count AND f.verdict = 'PARTIAL'
+              AND {scope} AND f.id NOT IN holds_flagged"""
+    ).fetchone()
+    return int(count)
 
 
 def count_missing(catalog: Catalog) -> int:

@@ -1,9 +1,13 @@
 """A catalog's status, in words."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from ocrtriage.archive.audit.statement import Statement, headline, remarks
+import click
+
+from ocrtriage.archive import overview
+from ocrtriage.archive.audit.statement import Statement, headline, limits, remarks
 from ocrtriage.archive.end_state import EndState
 from ocrtriage.archive.exports.rows import exact_path
 from ocrtriage.archive.scan.facts import run_facts
@@ -18,13 +22,16 @@ from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, counted, duration, printable, shell_word, shown_path
 
 PATHS_SHOWN = 10
+_WIDTH = 100
 
 
 def status_text(status: Status, settings: Settings) -> str:
     parts = (
-        totals_lines(status.totals, settings),
+        overview_lines(status),
+        cost_lines(status),
+        totals_lines(status.totals),
         ocr_lines(status.ocr, settings),
-        end_state_lines(status.end_state, status.totals, settings),
+        end_state_lines(status.end_state, status.totals),
         copies_lines(status.copies, settings),
         audit_lines(status.audit),
         review_lines(status.review, settings),
@@ -35,14 +42,30 @@ def status_text(status: Status, settings: Settings) -> str:
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
 
-def totals_lines(totals: WholeCatalog, settings: Settings) -> Iterator[str]:
-    waiting = f", and {totals.waiting:,} waiting to be classified" if totals.waiting else ""
-    missing = f" Another {totals.missing:,} lay in a place that has gone." if totals.missing else ""
-    yield f"The catalog has {counted(totals.files, 'file')}{waiting}.{missing}"
+def overview_lines(status: Status) -> Iterator[str]:
+    yield click.style(overview.headline(status).text, bold=True)
+    yield from _paragraph(overview.gaps(status))
+    yield from _paragraph(overview.findings(status))
+
+
+def cost_lines(status: Status) -> Iterator[str]:
+    if status.totals.pages:
+        yield from summary.cost_table(overview.cost_rows(status.cost))
+        yield from (click.style(f"  {line}", dim=True) for line in overview.cost_basis(status.cost.rate))
+
+
+def _paragraph(sentences: Iterable[str]) -> list[str]:
+    return textwrap.wrap(" ".join(sentences), _WIDTH)
+
+
+def totals_lines(totals: WholeCatalog) -> Iterator[str]:
+    if not totals.files:
+        return
+    yield f"The catalog has {counted(totals.files, 'file')}."
     yield ""
     yield from summary.verdict_table(totals)
     yield ""
-    yield from summary.fact_table(summary.total_facts(totals, settings))
+    yield from summary.fact_table(summary.total_facts(totals))
     flagged = sorted(
         ((pages, reason) for reason, pages in totals.reasons.items() if pages and reason.needs_ocr),
         reverse=True,
@@ -87,26 +110,18 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
         yield f"  To go on: {command_line('ocr', settings)}"
 
 
-def end_state_lines(state: EndState, totals: WholeCatalog, settings: Settings) -> Iterator[str]:
-    yield (
-        f"Searchable now: {state.searchable_pages:,} of {counted(totals.pages, 'page')}, and"
-        f" {state.searchable_files:,} of {counted(totals.files, 'file')} in full."
-    )
-    for files, home in ((state.files_replaced, "the archive itself"), (state.files_with_copy, "copies")):
-        if files:
-            yield f"  The recognised text of {counted(files, 'file')} is in {home}."
+def end_state_lines(state: EndState, totals: WholeCatalog) -> Iterator[str]:
+    if totals.pages:
+        yield f"Searchable now: {overview.searchable(state, totals)}"
+    yield from (f"  {home}" for home in overview.homes(state))
     if state.files_only_in_catalog:
-        yield (
-            f"  Only `search` and exports have the recognised text of"
-            f" {counted(state.files_only_in_catalog, 'file')}. For other programs:"
-            f" {command_line('ocr --output DIR', settings)}"
-        )
+        yield f"    {state.copies_command}"
     if state.not_searchable:
         yield "Still not searchable:"
     for cause in state.not_searchable:
-        pages = f"{counted(cause.pages, 'page')} in " if cause.pages else ""
-        yield f"  {cause.description}: {pages}{counted(cause.files, 'file')}."
+        yield f"  {cause.description}: {overview.extent(cause)}."
         yield f"    {cause.next_step}"
+        yield from (f"      {command}" for command in cause.commands)
 
 
 def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
@@ -135,15 +150,12 @@ def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
 def audit_lines(audit: Statement | None) -> Iterator[str]:
     if audit:
         yield f"The audit of {audit.day}: {headline(audit)}"
-        yield from (f"  {remark}" for remark in remarks(audit))
+        yield from (f"  {remark}" for remark in (*limits(audit), *remarks(audit)))
 
 
 def review_lines(review: Answers, settings: Settings) -> Iterator[str]:
     if review.answers:
-        yield (
-            f"Reviewers answered {counted(review.answers, 'page')}. They added {review.missed:,} to the"
-            f" OCR work and took {review.needless:,} off it."
-        )
+        yield overview.answered(review)
     if review.unreviewed_misses:
         misses = counted(review.unreviewed_misses, "miss", "misses")
         yield f"To look at the {misses} that audits found: {command_line('review', settings)}"
@@ -188,7 +200,7 @@ def last_run_lines(run: LastRun | None) -> Iterator[str]:
         return
     ending = {
         "running": "is still running",
-        "interrupted": "was interrupted. Run it again to resume",
+        "interrupted": "was interrupted",
         "incomplete": "could not list everything",
         "finished": f"took {duration(run.seconds or 0)}",
     }
@@ -198,3 +210,5 @@ def last_run_lines(run: LastRun | None) -> Iterator[str]:
     sources = ", ".join(shown_path(source.encode()) for source in run.sources[:3]) + more
     facts = run_facts(run.counts) if run.counts else []
     yield from summary.fact_table([("Sources", sources), *facts])
+    if run.state == "interrupted":
+        yield f"  To resume: {run.command}"

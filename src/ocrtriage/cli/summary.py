@@ -1,14 +1,16 @@
 """The totals that `scan` and `status` print."""
 
+from collections.abc import Iterable
+
 import click
 
+from ocrtriage.archive.overview import CostRow
 from ocrtriage.archive.scan.facts import Fact
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.cli.terminal import styled, table
 from ocrtriage.formats.registry import extra_for
 from ocrtriage.installation import install_command
 from ocrtriage.model.results import Verdict
-from ocrtriage.settings import Settings
 from ocrtriage.wording import counted, percent, printable
 
 MEANINGS = {
@@ -31,15 +33,29 @@ def verdict_table(totals: Totals) -> list[str]:
             pages = [
                 f"{count:,}" if verdict.judged else "" for count in (tally.pages, tally.pages_needing_ocr)
             ]
-            rows.append(
-                [styled(verdict), f"{tally.files:,}", *pages, click.style(MEANINGS[verdict], dim=True)]
-            )
+            meaning = click.style(_meaning(verdict, totals), dim=True)
+            rows.append([styled(verdict), f"{tally.files:,}", *pages, meaning])
     sums = ("Total", f"{totals.files:,}", f"{totals.pages:,}", f"{totals.pages_needing_ocr:,}")
     rows.append([click.style(cell, bold=True) for cell in sums] + [""])
     return table(rows, "<>>><")
 
 
-def total_facts(totals: Totals, settings: Settings) -> list[Fact]:
+def _meaning(verdict: Verdict, totals: Totals) -> str:
+    if verdict is not Verdict.PARTIAL or not totals.partly_checked:
+        return MEANINGS[verdict]
+    if flagged := totals.verdicts[verdict].files - totals.partly_checked:
+        return (
+            f"some pages need OCR ({flagged:,}), or a part could not be checked ({totals.partly_checked:,})"
+        )
+    return "a part could not be checked"
+
+
+def cost_table(rows: Iterable[CostRow]) -> list[str]:
+    titles = ("Cost of OCR", "Pages", "Time locally", "Or in the cloud")
+    return table([[click.style(title, dim=True) for title in titles], *rows], "<>>>")
+
+
+def total_facts(totals: Totals) -> list[Fact]:
     facts = [
         (
             "Duplicates",
@@ -56,19 +72,10 @@ def total_facts(totals: Totals, settings: Settings) -> list[Fact]:
     if totals.damaged:
         facts.append(("Damaged", f"{counted(totals.damaged, 'file')} lost pages or content"))
     if totals.pages:
-        price = settings.price_per_1000_pages
         shares = (
             f"{LAYER_NAMES[layer]} {percent(pages, totals.pages)}" for layer, pages in totals.layers.items()
         )
-        facts += [
-            ("Settled by", ", ".join(shares)),
-            ("To OCR", f"{counted(totals.distinct_pages_needing_ocr, 'page')} instead of {totals.pages:,}"),
-            (
-                "Saved",
-                f"{counted(totals.pages_saved, 'page')} ({percent(totals.pages_saved, totals.pages)}),"
-                f" or ${totals.money_saved(price):,.2f} at ${price:,.2f} per 1,000",
-            ),
-        ]
+        facts.append(("Settled by", ", ".join(shares)))
     return facts
 
 
@@ -91,13 +98,12 @@ def fact_table(facts: list[Fact]) -> list[str]:
 
 
 def steps_after_scan(totals: Totals, awaiting_ocr: bool) -> dict[str, str]:
-    unclassified = sum(tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged)
     steps = {}
     if awaiting_ocr:
         steps["review"] = "check some of the verdicts in the browser"
         steps["ocr"] = "recognise the pages that need it"
     else:
         steps["export files.csv"] = "list every file with its verdict"
-    if unclassified:
+    if unclassified := totals.unclassified:
         steps["status"] = f"see the {counted(unclassified, 'file')} that could not be classified"
     return steps

@@ -24,7 +24,7 @@ _ADVICE = {
         "Sound and video", "It has no pages. To search speech, scan a transcript."
     ),
     r"^font/|font-|-font|pkcs7-signature|executable|sharedlib|msdownload|dosexec|java-vm": KindAdvice(
-        "Programs, fonts and signatures", "It has no pages, and --exclude leaves such files out."
+        "Programs, fonts and signatures", "It has no pages, so nothing needs doing."
     ),
     r"postscript|djvu|xps|onenote|wordperfect": KindAdvice("Pages in another format", "Convert it to PDF."),
     r"dwg|dxf|autocad": KindAdvice("Drawings", "Plot it to PDF from a CAD program."),

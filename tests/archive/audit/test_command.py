@@ -37,7 +37,7 @@ def test_planted_misses_are_found_and_queued(archive, monkeypatch):
     archive.add("wrong layer.pdf", scans.write_on(scans.scan(), 1, NOTES[3], mode=3))
     archive.add("right layer.pdf", scans.write_on(scans.scan(), 1, " ".join(scans.LETTER), size=3, mode=3))
     output = scan_blindly(archive).run("audit").stdout
-    assert "3 of 6 skipped pages" in output
+    assert "3 misses in 6 pages checked" in output
     assert "hidden.pdf, page 3" in output
     assert "harbour board" in output
     assert "cannot see" in output
@@ -66,7 +66,7 @@ def test_a_clean_sample_gives_a_bound(archive):
     found = audit(archive.scan(), "--sample", 3)
     assert (found["population"], found["sample"], found["misses"]) == (6, 3, [])
     assert found["upper_bound"] == found["most_misses"] / 6 > 0
-    assert "0 of 3 skipped pages" in archive.run("status").stdout
+    assert "No misses in 3 pages checked" in archive.run("status").stdout
 
 
 def test_a_page_that_cannot_be_checked_counts_against_the_bound(archive):

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from ocrtriage.archive.audit.bound import percent_above
+from ocrtriage.archive.audit.bound import most_misses, percent_above
 from ocrtriage.archive.audit.run import AuditResult, latest_result
 from ocrtriage.archive.exports.rows import timestamp
 from ocrtriage.catalog.audits import AuditedPage
@@ -13,6 +13,8 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.labels import Finding, PageCheck
 from ocrtriage.model.locations import path_text
 from ocrtriage.wording import counted
+
+_SAMPLES = (300, 3000, 30_000)
 
 
 class AuditPage(Struct):
@@ -47,6 +49,14 @@ class Statement(Struct, kw_only=True):
         return percent_above(self.most_misses, self.population)
 
     @property
+    def checked(self) -> int:
+        return self.sample - len(self.unchecked)
+
+    @property
+    def is_stale(self) -> bool:
+        return self.outdated or self.superseded_pages > 0
+
+    @property
     def day(self) -> str:
         return f"{datetime.fromisoformat(self.finished_at).astimezone():%Y-%m-%d}"
 
@@ -77,14 +87,51 @@ def latest_statement(catalog: Catalog) -> Statement | None:
     return statement_of(result) if result else None
 
 
+def outcome(audit: Statement) -> str:
+    """What it found, in a few words."""
+    if not audit.checked:
+        return "no page could be checked"
+    misses = counted(len(audit.misses), "miss", "misses") if audit.misses else "no misses"
+    return f"{misses} in {counted(audit.checked, 'page')} checked"
+
+
 def headline(audit: Statement) -> str:
-    found = f"{len(audit.misses):,} of {counted(audit.sample, 'skipped page')} had text that was missed"
-    if audit.sample == audit.population:
-        return f"{found}. No skipped page was left out of the sample."
-    return (
-        f"{found}. With 95% confidence, at most {audit.bound} of all {audit.population:,} did"
-        f" ({counted(audit.most_misses, 'page')})."
-    )
+    return f"Out of date: {outcome(audit)}." if audit.is_stale else f"{outcome(audit).capitalize()}."
+
+
+def limits(audit: Statement) -> Iterator[str]:
+    """What the sample cannot rule out, and what a larger one would."""
+    if not audit.checked:
+        yield "So the audit rules nothing out."
+    elif audit.sample == audit.population:
+        yield "The sample held every skipped page that the audit could draw."
+    elif audit.most_misses == len(audit.misses):
+        more = "no other" if audit.misses else "none"
+        yield f"With 95% confidence, there is {more} among the {audit.population:,} pages that it drew from."
+    else:
+        sample = "So small a sample" if audit.sample < _SAMPLES[0] else "A sample of this size"
+        yield (
+            f"{sample} cannot rule out misses on up to {audit.most_misses:,} of the {audit.population:,}"
+            f" skipped pages that it was drawn from ({audit.bound}, at 95% confidence)."
+        )
+        if larger := larger_sample(audit):
+            yield _outlook(audit, larger)
+
+
+def larger_sample(audit: Statement) -> int | None:
+    """The next size that is worth its time, if there is one and the archive is still the same."""
+    if audit.sample == audit.population or audit.is_stale:
+        return None
+    return next((min(size, audit.population) for size in _SAMPLES if size >= 2 * audit.sample), None)
+
+
+def _outlook(audit: Statement, sample: int) -> str:
+    if sample == audit.population:
+        return f"Checking all {sample:,} would settle it."
+    found = round((len(audit.misses) + len(audit.unchecked)) * sample / audit.sample)
+    bound = percent_above(most_misses(found, sample, audit.population), audit.population)
+    condition = "the same share of misses" if found else "no miss"
+    return f"A sample of {sample:,} with {condition} would bring that down to {bound}."
 
 
 def remarks(audit: Statement) -> Iterator[str]:
@@ -92,11 +139,11 @@ def remarks(audit: Statement) -> Iterator[str]:
     if audit.dismissed:
         yield f"It reported {counted(len(audit.dismissed), 'more page')}, which a reviewer then cleared."
     if audit.unchecked:
-        yield f"{counted(len(audit.unchecked), 'page')} could not be checked. Each counts as a miss."
+        yield f"{counted(len(audit.unchecked), 'page')} drawn could not be checked, and may hide text."
     if audit.superseded_pages:
         yield "An earlier version made this audit, and overlooked some kinds of wrong text. Run it again."
     if audit.outdated:
-        yield "Files have been classified since, and the audit says nothing of those verdicts."
+        yield "Files have been classified since, and the audit says nothing about them."
 
 
 def blind_spots(audit: Statement) -> Iterator[str]:

@@ -13,8 +13,8 @@ from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import CopyReport
 from ocrtriage.archive.copies.mirror import bytes_needed
 from ocrtriage.archive.copies.outputs import current_base
+from ocrtriage.archive.ocr.cost import rate_of
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
@@ -23,10 +23,6 @@ from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
 from ocrtriage.settings import Settings, ocr_config_of
-from ocrtriage.system import usable_cores
-
-# Until the catalog has pages of its own to go by.
-_USUAL_SECONDS_A_PAGE = 2.0
 
 
 @dataclass(frozen=True)
@@ -132,10 +128,9 @@ def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estim
         engine = options.config(tier, settings).engine
         wanted = sum(len(work.pages) for work in plan(catalog, tier, settings, options, Budget()))
         pages = budget.take(tier, wanted)
-        workers = max(1, min(pages, settings.jobs or usable_cores()))
-        seconds = pages * (seconds_a_page(catalog, engine) or _USUAL_SECONDS_A_PAGE) / workers
-        price = pages * settings.price_per_1000_pages / 1000 if tier is Tier.CLOUD else 0
-        tiers[tier] = TierEstimate(engine, pages, wanted - pages, seconds, price)
+        cost = rate_of(catalog, settings, engine).cost(pages)
+        price = cost.price if tier is Tier.CLOUD else 0
+        tiers[tier] = TierEstimate(engine, pages, wanted - pages, cost.seconds, price)
     flagged = backlog(catalog)
     protected = 0 if options.store_protected_text else flagged.waiting_protected
     mirror = None

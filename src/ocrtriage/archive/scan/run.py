@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import track_originals
+from ocrtriage.archive.ocr.cost import Rate, rate_of
 from ocrtriage.archive.protection import outward_file
 from ocrtriage.archive.replacing.journal import settle_interrupted
 from ocrtriage.archive.replacing.moves import follow_moves
@@ -54,6 +55,7 @@ class ScanReport:
     places: list[Place]
     missing_languages: list[str]
     """These three are of the whole catalog."""
+    ocr_rate: Rate
 
     @property
     def finished(self) -> bool:
@@ -133,6 +135,7 @@ def scan(
             backlog(catalog),
             unlisted_places(catalog),
             awaited_languages(catalog),
+            rate_of(catalog, settings),
         )
 
 

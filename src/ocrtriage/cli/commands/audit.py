@@ -6,7 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from ocrtriage.archive.audit.run import AuditResult, run_audit
-from ocrtriage.archive.audit.statement import blind_spots, headline, remarks, statement_of
+from ocrtriage.archive.audit.statement import blind_spots, headline, limits, remarks, statement_of
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog.database import Catalog
@@ -64,6 +64,7 @@ def command(sample: int, seed: int | None, as_json: bool, **flags: object) -> No
 def _lines(result: AuditResult, settings: Settings) -> Iterator[str]:
     audit = statement_of(result)
     yield click.style(headline(audit), bold=True)
+    yield from limits(audit)
     yield from remarks(audit)
     yield f"To draw the same way again: --sample {audit.sample} --seed {audit.seed}"
     for title, pages in (("Missed:", result.misses), ("Not checked:", result.unchecked)):

@@ -8,6 +8,8 @@ import click
 from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.rows import file_row
+from ocrtriage.archive.ocr.cost import costs
+from ocrtriage.archive.overview import cost_rows
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.scan.run import ScanReport
 from ocrtriage.cli import options, summary
@@ -77,9 +79,12 @@ def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator
     if totals.files:
         yield from summary.verdict_table(totals)
         yield ""
-    yield from summary.fact_table(
-        run_facts(counts) + (summary.total_facts(totals, settings) if totals.files else [])
-    )
+    yield from summary.fact_table(run_facts(counts) + (summary.total_facts(totals) if totals.files else []))
+    if totals.pages:
+        # The backlog is the catalog's, and the totals are only this scan's.
+        has_others = report.ocr.pages > totals.distinct_pages_needing_ocr
+        rows = cost_rows(costs(report.ocr_rate, totals, report.ocr), left_is_wider=has_others)
+        yield from ("", *summary.cost_table(rows))
     if NoticeKind.UNLISTED in counts.notices:
         yield ""
         yield "The scan is incomplete. No file was marked deleted in a source that could not be listed whole."

@@ -1,36 +1,81 @@
 """Everything that someone has to attend to, by cause, with what to do about it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import chain
+from operator import itemgetter
+from typing import NamedTuple
 
-from ocrtriage.archive.advice import BY_OUTCOME, DAMAGED, GONE, UNLISTED, WORST_FIRST, Advice, for_file
+from ocrtriage.archive import advice
+from ocrtriage.archive.advice import Advice
+from ocrtriage.archive.commands import Commands
+from ocrtriage.archive.status import Status
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.faults import open_faults
-from ocrtriage.catalog.ocr_failures import ocr_failures
-from ocrtriage.model.locations import NoticeKind, path_text
-from ocrtriage.model.records import FileRecord
-from ocrtriage.wording import page_ranges, printable
+from ocrtriage.catalog.faults import NOT_FINISHED
+from ocrtriage.catalog.files import iter_files
+from ocrtriage.catalog.open_pages import tried_pages
+from ocrtriage.model.locations import NoticeKind
+from ocrtriage.wording import counted, page_ranges, printable
 
 
-def by_cause(
-    catalog: Catalog, files: Iterable[FileRecord], root: bytes
-) -> dict[Advice, list[tuple[str, str]]]:
-    """For each cause, every path below `root` with its own message."""
-    groups = defaultdict(list)
-    for cause, uri, message in _exceptions(catalog, files):
-        groups[cause].append((printable(path_text(uri.removeprefix(root))), printable(message)))
-    return {cause: sorted(groups[cause]) for cause in WORST_FIRST if cause in groups}
+class Group(NamedTuple):
+    cause: Advice
+    count_text: str
+    commands: list[str]
+    items: list[tuple[str, str]]
+    """Paths, each with its own message."""
 
 
-def _exceptions(catalog: Catalog, files: Iterable[FileRecord]) -> Iterator[tuple[Advice, bytes, str]]:
-    for notice in open_faults(catalog):
-        yield GONE if notice.kind is NoticeKind.GONE else UNLISTED, notice.uri, notice.message
-    for file in files:
-        if file.error:
-            cause = for_file(file.verdict, file.error.code, file.media_type)
-            yield cause, bytes(file.location), file.error.message
-        elif file.damaged:
-            yield DAMAGED, bytes(file.location), "pages or content were lost"
-    for outcome, location, pages, error in ocr_failures(catalog):
+def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) -> list[Group]:
+    """Paths are given from `root` on."""
+    items: defaultdict[Advice, list[tuple[str, str]]] = defaultdict(list)
+    for cause, path, message in chain(_places_and_misses(status), _files(catalog)):
+        items[cause].append((printable(path.removeprefix(root)), printable(message)))
+    counts = dict(_without_paths(status)) | {c: counted(len(paths), c.noun) for c, paths in items.items()}
+    languages = status.ocr.missing_languages
+    return [
+        Group(
+            cause,
+            counts[cause],
+            commands.for_advice(cause, languages),
+            sorted(items[cause], key=itemgetter(0)),
+        )
+        for cause in advice.WORST_FIRST
+        if cause in counts
+    ]
+
+
+def _without_paths(status: Status) -> Iterator[tuple[Advice, str]]:
+    state, waiting = status.last_run and status.last_run.state, status.totals.waiting
+    if state == "interrupted":
+        yield advice.UNFINISHED, f"{counted(waiting, 'file')} still to be checked" if waiting else ""
+    elif waiting and state != "running":
+        yield advice.WAITING, counted(waiting, "file")
+    if status.audit and status.audit.is_stale:
+        yield advice.STALE_AUDIT, ""
+    for cause in status.end_state.not_searchable:
+        if cause.cause == "outdated":
+            yield advice.OUTDATED, counted(cause.files, "file")
+
+
+def _places_and_misses(status: Status) -> Iterator[tuple[Advice, str, str]]:
+    is_unfinished = status.last_run and not status.last_run.finished_at
+    for place in status.places:
+        if place.kind is NoticeKind.GONE:
+            yield advice.GONE, place.path, place.message
+        elif not (is_unfinished and place.message == NOT_FINISHED):
+            yield advice.UNLISTED, place.path, place.message
+    for miss in status.audit.misses if status.audit else ():
+        yield advice.MISSED, miss.path, f"page {miss.page}"
+
+
+def _files(catalog: Catalog) -> Iterator[tuple[Advice, str, str]]:
+    for file in iter_files(catalog):
+        if file.error and not file.missing:
+            cause = advice.for_file(file.verdict, file.error.code, file.media_type)
+            yield cause, str(file.location), file.error.message
+        elif file.damaged and not file.missing:
+            yield advice.DAMAGED, str(file.location), "pages or content were lost"
+    for name, location, pages, error in tried_pages(catalog):
         where = f"page{'s' * (len(pages) > 1)} {page_ranges(pages)}"
-        yield BY_OUTCOME[outcome], bytes(location), f"{where}: {error}" if error else where
+        yield advice.FOR_PAGES[name], str(location), f"{where}: {error}" if error else where

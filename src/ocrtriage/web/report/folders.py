@@ -1,49 +1,120 @@
-"""Totals by top-level folder."""
+"""Totals by source and by its top-level folders, with the most work first."""
 
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from heapq import nsmallest
+from operator import add
+from typing import NamedTuple
 
+from ocrtriage.catalog.open_pages import FileCounts
 from ocrtriage.model.locations import path_text
-from ocrtriage.model.records import FileRecord
+from ocrtriage.sources.source import Source
 from ocrtriage.wording import counted, printable
 
 FOLDERS_SHOWN = 30
+SOURCES_SHOWN = 20
 _SEPARATOR = re.escape(os.fsencode("/" + os.sep))
 _UP_TO_A_FOLDER = re.compile(b"(?s).*[%s]" % _SEPARATOR)
-_FIRST_FOLDER = re.compile(b"((?:s3://|/)?[^%s]+)[%s]" % (_SEPARATOR, _SEPARATOR))
+_FIRST_FOLDER = re.compile(b"(?:s3://|/)?[^%s]+[%s]" % (_SEPARATOR, _SEPARATOR))
+_NO_SOURCE = b""
+Folders = dict[bytes, FileCounts]
 
 
-@dataclass
-class Folder:
-    files: int = 0
-    unclassified: int = 0
-    pages: int = 0
-    pages_needing_ocr: int = 0
+class Row(NamedTuple):
+    name: str
+    counts: FileCounts
+    is_path: bool = True
+    folders: Sequence["Row"] = ()
 
 
-def common_folder(uris: Iterable[bytes]) -> bytes:
-    """The deepest folder that holds them all, with its last separator; empty if there is none."""
-    found = _UP_TO_A_FOLDER.match(os.path.commonprefix(list(uris)) or b"")  # noqa: RUF071
-    return found[0] if found and found[0] not in (b"/", b"s3://") else b""
-
-
-def by_folder(files: Iterable[FileRecord], root: bytes) -> list[tuple[str, Folder]]:
-    """Those with the most pages first. The smallest of very many share a row."""
-    folders: defaultdict[bytes, Folder] = defaultdict(Folder)
-    for file in files:
-        first = _FIRST_FOLDER.match(file.location.uri.removeprefix(root))
-        folder = folders[first[1] if first else b""]
-        folder.files += 1
-        folder.unclassified += not file.verdict.judged
-        folder.pages += file.page_count
-        folder.pages_needing_ocr += len(file.pages_needing_ocr)
-    ranked = sorted(folders.items(), key=lambda item: (-item[1].pages, item[0]))
+def by_source(files: Iterable[tuple[bytes, FileCounts]], sources: Iterable[Source]) -> list[Row]:
+    """No source may lie in another. Of very many folders or sources, those with least work share a row."""
+    groups = _grouped(files, {source.prefix for source in sources})
+    sums = {prefix: total(folders.values()) for prefix, folders in groups.items()}
+    ranked = _ranked(sums)
+    candidates = (
+        (_rank(counts), prefix, name)
+        for prefix in ranked[:SOURCES_SHOWN]
+        for name, counts in groups[prefix].items()
+    )
+    shown = {(prefix, name) for _, prefix, name in nsmallest(FOLDERS_SHOWN, candidates)}
     rows = [
-        (printable(path_text(name)) or "(not in a subfolder)", row) for name, row in ranked[:FOLDERS_SHOWN]
+        Row(
+            _name(prefix) if prefix else "Files named singly or in a manifest",
+            sums[prefix],
+            bool(prefix),
+            _folder_rows(groups[prefix], {name for source, name in shown if source == prefix}),
+        )
+        for prefix in ranked[:SOURCES_SHOWN]
     ]
-    if rest := [astuple(row) for _, row in ranked[FOLDERS_SHOWN:]]:
-        rows.append((f"({counted(len(rest), 'other folder')})", Folder(*map(sum, zip(*rest, strict=True)))))
-    return rows
+    return rows + _others([sums[prefix] for prefix in ranked[SOURCES_SHOWN:]], "other source")
+
+
+def total(counts: Iterable[FileCounts]) -> FileCounts:
+    return FileCounts(*map(sum, zip(*counts, strict=True)))
+
+
+def _grouped(files: Iterable[tuple[bytes, FileCounts]], prefixes: set[bytes]) -> dict[bytes, Folders]:
+    """By each source's prefix, and then by the folder below it."""
+    groups: defaultdict[bytes, Folders] = defaultdict(dict)
+
+    @lru_cache(maxsize=1024)
+    def place(folder: bytes) -> tuple[bytes, bytes]:
+        starts = (folder[: separator.end()] for separator in re.finditer(b"[%s]" % _SEPARATOR, folder))
+        prefix = next((start for start in starts if start in prefixes), _NO_SOURCE)
+        return prefix, _first_folder(folder, prefix) if prefix else folder
+
+    for uri, counts in files:
+        prefix, name = place(_folder_of(uri))
+        _count(groups[prefix], name, counts)
+    if loose := groups.pop(_NO_SOURCE, None):
+        root = _folder_of(os.path.commonprefix(list(loose)) or b"")  # noqa: RUF071
+        root = b"" if root in (b"/", b"s3://") else root
+        for folder, counts in loose.items():
+            _count(groups[_NO_SOURCE], root + _first_folder(folder, root) or folder, counts)
+    return groups
+
+
+def _count(folders: Folders, name: bytes, counts: FileCounts) -> None:
+    folders[name] = FileCounts._make(map(add, folders[name], counts)) if name in folders else counts
+
+
+def _folder_of(uri: bytes) -> bytes:
+    """With its last separator."""
+    found = _UP_TO_A_FOLDER.match(uri)
+    return found[0] if found else b""
+
+
+def _first_folder(folder: bytes, root: bytes) -> bytes:
+    found = _FIRST_FOLDER.match(folder, len(root))
+    return found[0] if found else b""
+
+
+def _rank(counts: FileCounts) -> tuple[int, ...]:
+    """The work that is left comes before the work that there was."""
+    return -counts.open_pages, -counts.unclassified, -counts.pages_needing_ocr, -counts.pages
+
+
+def _ranked(counts: Mapping[bytes, FileCounts]) -> list[bytes]:
+    return sorted(counts, key=lambda name: (_rank(counts[name]), name))
+
+
+def _folder_rows(folders: Folders, shown: set[bytes]) -> list[Row]:
+    if not shown or list(folders) == [b""]:
+        return []
+    rows = [
+        Row(_name(name) if name else "Not in a subfolder", folders[name], bool(name))
+        for name in _ranked({name: folders[name] for name in shown})
+    ]
+    return rows + _others([counts for name, counts in folders.items() if name not in shown], "other folder")
+
+
+def _others(rest: list[FileCounts], noun: str) -> list[Row]:
+    return [Row(counted(len(rest), noun), total(rest), is_path=False)] if rest else []
+
+
+def _name(folder: bytes) -> str:
+    return printable(path_text(folder[:-1] or folder))

@@ -1,78 +1,60 @@
 """Gathering the report."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-from ocrtriage import wording
-from ocrtriage.archive.audit.statement import blind_spots, remarks
+from ocrtriage.archive import overview
+from ocrtriage.archive.audit import statement
+from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import status_of
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import iter_files
+from ocrtriage.catalog.open_pages import counts_by_file
 from ocrtriage.catalog.runs import latest_runs
-from ocrtriage.model.records import FileRecord
-from ocrtriage.model.results import Verdict
+from ocrtriage.model.locations import NoticeKind, path_text
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.settings import Settings
 from ocrtriage.version import __version__
+from ocrtriage.web.report import figures
 from ocrtriage.web.report.exceptions import by_cause
-from ocrtriage.web.report.folders import by_folder, common_folder
+from ocrtriage.web.report.folders import by_source, total
 from ocrtriage.web.report.render import render_report
+from ocrtriage.wording import printable
 
 RUNS_SHOWN = 8
+SOURCES_NAMED = 3
 _LIBRARIES = ("pikepdf", "pypdfium2")
-_VERDICT_NAMES = {
-    Verdict.SKIP: "Need no OCR",
-    Verdict.PARTIAL: "Need OCR on some pages",
-    Verdict.OCR_REQUIRED: "Need OCR throughout",
-    Verdict.CORRUPT: "Broken",
-    Verdict.ENCRYPTED: "Locked with a password",
-    Verdict.UNSUPPORTED: "Of a kind that is not checked",
-    Verdict.FAILED: "Not checked this time",
-}
 
 
 def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
-    """The page, in pieces. It holds file names, and none of the files' text."""
-    root = common_folder(file.location.uri for file in _present(catalog))
-    status = status_of(catalog)
-    audited = status.audit
+    """The page, in pieces. It holds file names and none of the files' text, wherever it is written from."""
+    commands = Commands(catalog, settings, anywhere=True)
+    status, sources = status_of(catalog, settings, commands), commands.sources
+    rows, runs = by_source(counts_by_file(catalog), sources), latest_runs(catalog, RUNS_SHOWN)
+    root = path_text(sources[0].prefix) if len(sources) == len(rows) == 1 else ""
+    larger = status.audit and statement.larger_sample(status.audit)
     defaults = DetectionSettings()
     return render_report(
-        helpers={
-            "counted": wording.counted,
-            "percent": wording.percent,
-            "duration": wording.duration,
-            "when": _when,
-            "path": lambda text: wording.shown_path(text.encode()),
-            "below_root": lambda text: wording.shown_path(text.encode().removeprefix(root)),
-            "run_facts": run_facts,
-        },
+        overview=overview,
+        statement=statement,
+        figures=figures,
+        run_facts=run_facts,
+        named=named,
         now=time.time(),
-        root=wording.shown_path(root).rstrip("/"),
-        totals=status.totals,
-        verdict_names=_VERDICT_NAMES,
-        folders=by_folder(_present(catalog), root),
-        ocr=status.ocr,
-        end=status.end_state,
-        audit=audited,
-        audit_remarks=list(remarks(audited)) if audited else [],
-        blind_spots=list(blind_spots(audited)) if audited else [],
-        review=status.review,
-        exceptions=by_cause(catalog, _present(catalog), root),
-        places=status.places,
-        runs=latest_runs(catalog, RUNS_SHOWN),
-        last_run=status.last_run,
-        price=settings.price_per_1000_pages,
+        status=status,
+        sources=named([path_text(source.uri) for source in sources]),
+        rows=rows,
+        total=total(row.counts for row in rows),
+        exceptions=by_cause(catalog, status, commands, root),
+        audit_command=commands.line(f"audit --sample {larger}" if larger else "audit"),
+        runs=runs,
+        left_files_out=any(NoticeKind.EXCLUDED in run.counts.notices for run in runs),
         defaults={name: getattr(defaults, name) for name in DetectionSettings.__struct_fields__},
         versions={"ocrtriage": __version__} | {name: version(name) for name in _LIBRARIES},
     )
 
 
-def _present(catalog: Catalog) -> Iterator[FileRecord]:
-    return (file for file in iter_files(catalog) if not file.missing)
-
-
-def _when(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
+def named(sources: Sequence[str]) -> str:
+    more = f" and {len(sources) - SOURCES_NAMED:,} more" if len(sources) > SOURCES_NAMED else ""
+    return printable(", ".join(sources[:SOURCES_NAMED])) + more

@@ -1,0 +1,56 @@
+"""What reading pages costs: time on this machine, or money in the cloud."""
+
+from msgspec import Struct
+
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.ocr_results import seconds_a_page
+from ocrtriage.catalog.ocr_work import Backlog
+from ocrtriage.catalog.totals import Totals
+from ocrtriage.ocr.engines import LOCAL_ENGINES
+from ocrtriage.settings import Settings
+from ocrtriage.system import usable_cores
+
+# Until the catalog has pages of its own to go by.
+_USUAL_SECONDS_A_PAGE = 2.0
+
+
+class Cost(Struct, frozen=True):
+    """Time and price are alternatives: the pages are read in one place or the other."""
+
+    pages: int
+    seconds: float
+    price: float
+
+
+class Rate(Struct, frozen=True):
+    seconds_a_page: float
+    """For one worker."""
+    measured: bool
+    """The pace is this archive's own."""
+    workers: int
+    price_per_1000_pages: float
+
+    def cost(self, pages: int) -> Cost:
+        seconds = pages * self.seconds_a_page / max(1, min(pages, self.workers))
+        return Cost(pages, seconds, pages * self.price_per_1000_pages / 1000)
+
+
+class Costs(Struct, frozen=True):
+    left: Cost
+    """The distinct pages that wait or failed, in the whole catalog."""
+    needed: Cost
+    """The distinct pages that need OCR or have had it."""
+    everything: Cost
+    """Every page of every file, as without triage."""
+    rate: Rate
+
+
+def rate_of(catalog: Catalog, settings: Settings, engine: str = LOCAL_ENGINES[0]) -> Rate:
+    pace = seconds_a_page(catalog, engine)
+    workers = settings.jobs or usable_cores()
+    return Rate(pace or _USUAL_SECONDS_A_PAGE, bool(pace), workers, settings.price_per_1000_pages)
+
+
+def costs(rate: Rate, totals: Totals, ocr: Backlog) -> Costs:
+    needed = totals.pages - totals.pages_saved
+    return Costs(rate.cost(ocr.waiting + ocr.failed), rate.cost(needed), rate.cost(totals.pages), rate)

@@ -1,0 +1,179 @@
+"""Where the work stands and what it costs, in the sentences that `status` and the report share."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from ocrtriage.archive.end_state import EndState, OpenCause
+from ocrtriage.archive.ocr.cost import Cost, Costs, Rate
+from ocrtriage.archive.status import Answers, Status
+from ocrtriage.catalog.totals import Totals
+from ocrtriage.model.locations import NoticeKind
+from ocrtriage.wording import agreeing, counted, percent, rough_duration, rough_price
+
+_SCAN_STATES = {"running": "A scan is still running.", "interrupted": "The last scan was interrupted."}
+
+
+class Headline(NamedTuple):
+    state: Literal["incomplete", "empty", "unchecked", "working", "open", "done"]
+    text: str
+
+
+class CostRow(NamedTuple):
+    label: str
+    pages: str
+    time: str
+    price: str
+
+
+def headline(status: Status) -> Headline:
+    totals, left = status.totals, status.cost.left.pages
+    if any(gaps(status)):
+        return Headline("incomplete", "These figures are incomplete.")
+    if not totals.files:
+        return Headline("empty", "No files were found.")
+    if not totals.pages and totals.unclassified:
+        return Headline("unchecked", "No page could be checked.")
+    if not totals.pages:
+        return Headline("empty", "No pages were found.")
+    if left:
+        return Headline("working", f"{agreeing(left, 'page', 'is', 'are')} still to be read with OCR.")
+    if files := totals.files - status.end_state.searchable_files:
+        return Headline(
+            "open", f"No page is waiting for OCR, but {counted(files, 'file')} cannot be searched in full."
+        )
+    if (audit := status.audit) and audit.misses and audit.sample < audit.population:
+        return Headline("open", "No page is waiting for OCR, but the audit suggests that more pages need it.")
+    pages = "the one page" if totals.pages == 1 else f"all {totals.pages:,} pages"
+    means = " with ocrtriage" if status.end_state.files_only_in_catalog else ""
+    return Headline("done", f"The work is done: {pages} can be searched{means}.")
+
+
+def gaps(status: Status) -> Iterator[str]:
+    """Why the figures are incomplete, if they are."""
+    if status.last_run and status.last_run.state in _SCAN_STATES:
+        yield _SCAN_STATES[status.last_run.state]
+    if waiting := status.totals.waiting:
+        yield f"{agreeing(waiting, 'file', 'is', 'are')} still to be checked, and in no count."
+    gone = {place.path for place in status.places if place.kind is NoticeKind.GONE}
+    if unlisted := {place.path for place in status.places} - gone:
+        yield f"{agreeing(len(unlisted), 'place', 'has', 'have')} not been listed in full."
+    if gone:
+        yield (
+            f"{agreeing(len(gone), 'place', 'is', 'are')} no longer there, which leaves out"
+            f" {counted(status.totals.missing, 'file')}."
+        )
+
+
+def findings(status: Status) -> Iterator[str]:
+    """From the pages that were checked to those still to read, with every step between."""
+    totals, ocr = status.totals, status.ocr
+    if totals.pages:
+        yield need(totals.pages_needing_ocr, totals.pages)
+    if repeats := totals.pages_needing_ocr - totals.distinct_pages_needing_ocr:
+        yield (
+            f"Identical files are read only once, which spares {repeats:,} of those pages and leaves"
+            f" {totals.distinct_pages_needing_ocr:,}."
+        )
+    if totals.missing and (away := ocr.pages - totals.distinct_pages_needing_ocr):
+        yield f"OCR also counts {counted(away, 'page')} in files that are no longer there."
+    if ocr.pages:
+        yield progress(ocr.pages, ocr.waiting, ocr.failed)
+    if totals.pages_given_text:
+        yield f"OCR's text is already on {counted(totals.pages_given_text, 'page')} of the archive itself."
+    if files := totals.unclassified:
+        yield (
+            f"{counted(files, 'file')} could not be checked, so any pages in"
+            f" {'it' if files == 1 else 'them'} are not counted."
+        )
+
+
+def need(flagged: int, pages: int) -> str:
+    if pages == 1:
+        return f"The one page checked was found to need {'OCR' if flagged else 'no OCR'}."
+    if not flagged:
+        return f"None of the {pages:,} pages checked was found to need OCR."
+    if flagged == pages:
+        return f"All {pages:,} pages checked were found to need OCR."
+    verb = "was" if flagged == 1 else "were"
+    return f"Of {pages:,} pages checked, {flagged:,} ({percent(flagged, pages)}) {verb} found to need OCR."
+
+
+def progress(pages: int, waiting: int, failed: int) -> str:
+    read = pages - waiting - failed
+    if read == pages:
+        return f"OCR has read {'it' if pages == 1 else f'all {pages:,}'}."
+    if waiting == pages:
+        return f"OCR has not read {'it' if pages == 1 else 'any of them'} yet."
+    if pages == 1:
+        return "OCR failed on it."
+    failures = f" It failed on {failed:,}, which it will try again." if failed else ""
+    return f"OCR has read {f'{read:,}' if read else 'none'} of the {pages:,}.{failures}"
+
+
+def cost_rows(costs: Costs, *, left_is_wider: bool = False) -> Iterator[CostRow]:
+    """The bill comes first, and what it is compared with last. `left_is_wider` than a scan's own totals."""
+    yield _cost_row("Still to read, in the whole catalog" if left_is_wider else "Still to read", costs.left)
+    if left_is_wider or costs.needed.pages > costs.left.pages:
+        yield _cost_row("All that need OCR, read or not", costs.needed)
+    yield _cost_row("Every page, for comparison", costs.everything)
+
+
+def _cost_row(label: str, cost: Cost) -> CostRow:
+    time = rough_duration(cost.seconds) if cost.pages else "none"
+    return CostRow(label, f"{cost.pages:,}", time, rough_price(cost.price))
+
+
+def cost_basis(rate: Rate) -> Iterator[str]:
+    pace = "measured on these files" if rate.measured else "assumed until some are read"
+    yield (
+        f"Reading locally is free. The time is for {counted(rate.workers, 'page')} at once, at"
+        f" {rate.seconds_a_page:.2g} s a page ({pace})."
+    )
+    yield (
+        f"The price is what a cloud service would charge instead, at {rough_price(rate.price_per_1000_pages)}"
+        " for 1,000 pages."
+    )
+
+
+def searchable(state: EndState, totals: Totals) -> str:
+    return (
+        f"{state.searchable_pages:,} of {counted(totals.pages, 'page')}, and"
+        f" {state.searchable_files:,} of {counted(totals.files, 'file')} in full."
+    )
+
+
+def extent(cause: OpenCause) -> str:
+    files = counted(cause.files, "file")
+    if not cause.pages:
+        return files
+    once = f" ({cause.distinct_pages:,} without duplicates)" if cause.distinct_pages != cause.pages else ""
+    return f"{counted(cause.pages, 'page')} in {files}{once}"
+
+
+def homes(state: EndState) -> Iterator[str]:
+    """Where the text that OCR read is kept. `copies_command` may follow the last."""
+    for files, home in (
+        (state.files_replaced, "the archive itself"),
+        (state.files_with_copy, "searchable copies"),
+    ):
+        if files:
+            yield f"The text that OCR read in {counted(files, 'file')} is in {home}."
+    if files := state.files_only_in_catalog:
+        yield (
+            f"Only ocrtriage's search and exports have the text that OCR read in {counted(files, 'file')}."
+            " To write copies that other programs can search:"
+        )
+
+
+def all_clear(status: Status) -> str:
+    """For when no file has a problem to list."""
+    if any(gaps(status)):
+        return "Nothing so far, but the scan has not finished."
+    return "Nothing, apart from running OCR." if status.end_state.not_searchable else "Nothing."
+
+
+def answered(review: Answers) -> str:
+    return (
+        f"Reviewers answered {counted(review.answers, 'page')}. They added {review.missed:,} to the"
+        f" OCR work and took {review.needless:,} off it."
+    )
