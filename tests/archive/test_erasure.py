@@ -203,6 +203,6 @@ def test_a_source_stays_flagged_until_it_is_listed_itself(archive):
     manifest = put(archive.root / "list.jsonl", b'{"pth": "b.pdf"}\n')
     archive.run("scan", manifest, code=1)
     assert "1 place that could not be listed" in archive.scan().run("search", "lease").stdout
-    assert "could not be listed" in archive.run("status", "--html", "-").stdout
+    assert "not been listed in full" in archive.run("status", "--html", "-").stdout
     archive.run("scan", put(manifest, json.dumps({"path": str(other)}).encode()))
     assert "Every page of every file was searched" in archive.run("search", "lease").stdout

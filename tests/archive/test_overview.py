@@ -111,9 +111,11 @@ def test_status_gives_the_dry_run_s_time_and_the_price(archive, monkeypatch):
 
 
 def test_status_names_each_state(archive):
-    assert said(archive.scan()).startswith("No files were found. The last scan")
+    assert said(archive.scan()).startswith("No files were found to check. The last scan")
     path = archive.add("a.pdf", locked_pdf("sesame"))
-    assert said(archive.scan()).startswith("No page could be checked. 1 file could not be checked")
+    assert said(archive.scan()).startswith(
+        "No page could be checked. The figures leave out any pages in 1 file"
+    )
     assert not re.search("%|Searchable now|Cost", said(archive))
     archive.add("b.pdf", text_pdf())
     assert said(archive.scan()).startswith(

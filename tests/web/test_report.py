@@ -172,7 +172,7 @@ def test_the_other_figures_are_the_catalogs(reports, tab):
 
 def test_each_state_is_named_and_nothing_empty_is_drawn(reports, tab):
     for state, headline, attention in (
-        ("empty", "No files were found.", ""),
+        ("empty", "No files were found to check.", ""),
         ("failed", "No page could be checked.", "Locked with a password"),
         ("single", "1 page is still to be read with OCR.", "Nothing, apart from running OCR."),
         ("done", "The work is done: the one page can be searched with ocrtriage.", "Nothing."),

@@ -19,7 +19,8 @@ from ocrtriage.sources.source import Source
 from ocrtriage.wording import command_line, printable, shell_word, whole_word
 
 PASSWORDS = "~/passwords.txt"
-SOURCES_NAMED = 20
+MOST_SOURCES = 20
+"""That a command names."""
 _COPIES = "searchable"
 
 
@@ -102,7 +103,7 @@ class Commands:
         return PASSWORDS
 
     def _paths(self, uris: Sequence[bytes]) -> str:
-        return " ".join(map(self._word, uris)) if 0 < len(uris) <= SOURCES_NAMED else "SOURCE..."
+        return " ".join(map(self._word, uris)) if 0 < len(uris) <= MOST_SOURCES else "SOURCE..."
 
 
 def _doubled(settings: Settings, name: str) -> int | None:

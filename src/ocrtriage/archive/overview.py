@@ -30,7 +30,7 @@ def headline(status: Status) -> Headline:
     if any(gaps(status)):
         return Headline("incomplete", "These figures are incomplete.")
     if not totals.files:
-        return Headline("empty", "No files were found.")
+        return Headline("empty", "No files were found to check.")
     if not totals.pages and totals.unclassified:
         return Headline("unchecked", "No page could be checked.")
     if not totals.pages:
@@ -81,10 +81,7 @@ def findings(status: Status) -> Iterator[str]:
     if totals.pages_given_text:
         yield f"OCR's text is already on {counted(totals.pages_given_text, 'page')} of the archive itself."
     if files := totals.unclassified:
-        yield (
-            f"{counted(files, 'file')} could not be checked, so any pages in"
-            f" {'it' if files == 1 else 'them'} are not counted."
-        )
+        yield f"The figures leave out any pages in {counted(files, 'file')} that could not be checked."
 
 
 def need(flagged: int, pages: int) -> str:

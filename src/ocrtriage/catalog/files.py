@@ -78,6 +78,12 @@ def iter_files(
     )
 
 
+def faulty_files(catalog: Catalog) -> Iterator[FileRecord]:
+    """Those that are there, and have an error or are damaged."""
+    query = f"{_SELECT_FILES} WHERE (error_code NOT NULL OR damaged) AND NOT missing"
+    return map(partial(_file, catalog), catalog.db.execute(query))
+
+
 def files_by_id(catalog: Catalog, ids: Sequence[int], *, containers: bool = True) -> Iterator[FileRecord]:
     query = f"{_SELECT_FILES} WHERE id IN (SELECT value FROM json_each(?)) AND (? OR NOT member_count)"
     yield from map(

@@ -51,7 +51,9 @@ def overview_lines(status: Status) -> Iterator[str]:
 def cost_lines(status: Status) -> Iterator[str]:
     if status.totals.pages:
         yield from summary.cost_table(overview.cost_rows(status.cost))
-        yield from (click.style(f"  {line}", dim=True) for line in overview.cost_basis(status.cost.rate))
+        yield from (
+            click.style(f"  {line}", dim=True) for line in _paragraph(overview.cost_basis(status.cost.rate))
+        )
 
 
 def _paragraph(sentences: Iterable[str]) -> list[str]:
@@ -149,7 +151,7 @@ def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
 
 def audit_lines(audit: Statement | None) -> Iterator[str]:
     if audit:
-        yield f"The audit of {audit.day}: {headline(audit)}"
+        yield f"Audit of {audit.day}. {headline(audit)}"
         yield from (f"  {remark}" for remark in (*limits(audit), *remarks(audit)))
 
 

@@ -12,7 +12,7 @@ from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.status import Status
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import NOT_FINISHED
-from ocrtriage.catalog.files import iter_files
+from ocrtriage.catalog.files import faulty_files
 from ocrtriage.catalog.open_pages import tried_pages
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.wording import counted, page_ranges, printable
@@ -70,11 +70,11 @@ def _places_and_misses(status: Status) -> Iterator[tuple[Advice, str, str]]:
 
 
 def _files(catalog: Catalog) -> Iterator[tuple[Advice, str, str]]:
-    for file in iter_files(catalog):
-        if file.error and not file.missing:
+    for file in faulty_files(catalog):
+        if file.error:
             cause = advice.for_file(file.verdict, file.error.code, file.media_type)
             yield cause, str(file.location), file.error.message
-        elif file.damaged and not file.missing:
+        else:
             yield advice.DAMAGED, str(file.location), "pages or content were lost"
     for name, location, pages, error in tried_pages(catalog):
         where = f"page{'s' * (len(pages) > 1)} {page_ranges(pages)}"

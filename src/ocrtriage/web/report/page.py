@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit import statement
-from ocrtriage.archive.commands import Commands
+from ocrtriage.archive.commands import MOST_SOURCES, Commands
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import status_of
 from ocrtriage.catalog.database import Catalog
@@ -49,6 +49,7 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
         exceptions=by_cause(catalog, status, commands, root),
         audit_command=commands.line(f"audit --sample {larger}" if larger else "audit"),
         runs=runs,
+        too_many_sources=len(sources) > MOST_SOURCES,
         left_files_out=any(NoticeKind.EXCLUDED in run.counts.notices for run in runs),
         defaults={name: getattr(defaults, name) for name in DetectionSettings.__struct_fields__},
         versions={"ocrtriage": __version__} | {name: version(name) for name in _LIBRARIES},
