@@ -12,6 +12,7 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pikepdf
 
@@ -19,6 +20,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
 from ocrtriage.catalog.schema import migrations
 from ocrtriage.model.labels import Answer, Label
+from ocrtriage.web.review.sample import Request, open_sample
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
@@ -68,11 +70,13 @@ def fill(archive):
     with Catalog(archive.catalog) as catalog:
         page = PageKey(hashlib.sha256((archive.folder / "minutes.pdf").read_bytes()).hexdigest(), 1)
         store_label(catalog, page, Label(Answer.NEEDS_OCR, 1.7e9))
+        open_sample(catalog, Request(seed=1))
 
     exports = archive.root / "exports"
     for name, flags in EXPORTS.items():
         archive.run("export", exports / name, *flags)
-    archive.run("status", "--html", exports / "report.html")
+    with patch("ocrtriage.archive.commands.program_path", str):  # or it would name this installation
+        archive.run("status", "--html", exports / "report.html")
     put(exports / "status.json", archive.run("status", "--json").stdout_bytes)
 
 

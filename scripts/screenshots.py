@@ -19,9 +19,11 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from support.browser import launched, press, settled  # noqa: E402
 
+from ocrtriage.installation import program_path  # noqa: E402
+
 WIDE, NARROW = {"width": 1440, "height": 900}, {"width": 390, "height": 800}
 FOLDERS = {"scan": "Scans", "digital": "Letters", "font": "Old exports", "ocr": "Scans"}
-SHOWN = "pasted_paragraph_picture.pdf"
+SHOWN = "scan_layer_misread.pdf"
 COMMAND = [sys.executable, "-m", "ocrtriage"]
 
 
@@ -37,6 +39,10 @@ def prepare(work):
         "status --html report.html",
     ):
         subprocess.run([*COMMAND, *words.split()], cwd=work, check=True)
+    # The report names whole paths, and those of this run would mean nothing to a reader.
+    report = work / "report.html"
+    page = report.read_text().replace(program_path("ocrtriage"), "ocrtriage")
+    report.write_text(page.replace(str(work.resolve()), "/srv"))
 
 
 def save(page, path, **options):
@@ -68,6 +74,7 @@ def main(work, out, *, every_view):
             while settled(page).inner_text("#name") != SHOWN:
                 assert page.is_hidden("#end"), f"{SHOWN} is not in the sample"
                 press(page, "y" if page.is_visible("#verdict.flagged") else "n")
+            page.wait_for_selector("#compared li")
             shoot(page, "review", out, every_view=every_view)
             page.goto((work / "report.html").as_uri())
             shoot(page, "report", out, every_view=every_view)

@@ -78,7 +78,8 @@ def tab(browser):
         page = context.new_page()
         page.on("pageerror", lambda error: errors.append(error))
         yield page
-    assert errors == []
+    # Playwright adds a style element for a screenshot, and Firefox reports that the page refused it.
+    assert [error for error in errors if "style-src-elem" not in error.message] == []
 
 
 @pytest.fixture(scope="session")

@@ -21,6 +21,7 @@ from .compat.calls import Processed, detect_pdf_type, process_pdf
 from .compat.pdf_types import Detection, PageOcrReasons, PdfError, PdfType
 from .errors import OcrtriageError, UsageError
 from .model.evidence import Evidence
+from .model.labels import Answer
 from .model.locations import Location, NoticeKind, Remark
 from .model.ocr import OcrStatus, Tier
 from .model.progress import Progress
@@ -31,6 +32,7 @@ from .text.markdown.records import PageMarkdown
 from .version import __version__
 
 __all__ = [
+    "Answer",
     "Answers",
     "Archive",
     "AuditPage",

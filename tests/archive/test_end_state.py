@@ -11,7 +11,7 @@ from support.small_pdfs import locked_pdf, text_pdf
 
 def end_state(archive):
     state = archive.cli.status("--catalog", archive.catalog)["end_state"]
-    causes = state.pop("not_searchable")
+    causes, _ = state.pop("not_searchable"), state.pop("copies_command")
     assert all(cause["next_step"] for cause in causes)
     return state, {cause["cause"]: (cause["files"], cause["pages"]) for cause in causes}
 

@@ -75,11 +75,10 @@ def test_review_shows_members_and_images_and_their_containers_follow(archive):
     archive.add("mail.eml", mailed(("scans.zip", zipped(("a.png", scanned_image())))))
     url = serve(archive.scan())[1]
     browser = build_opener(ProxyHandler({}))
-    assert len(json.load(browser.open(url + "state"))["places"]) == 1
-    sheet = json.load(browser.open(url + "pages/0"))
-    assert sheet["path"].endswith("mail.eml!/scans.zip!/a.png")
-    assert sheet["pictures"]
-    browser.open(url + "pages/0/no_ocr", b"").close()
+    [entry] = json.load(browser.open(url + "start", b""))["entries"]
+    assert entry["path"].endswith("mail.eml!/scans.zip!/a.png")
+    assert json.load(browser.open(url + "pages/0"))["drawing"]["image"]
+    browser.open(url + "reviewers/a/pages/0/no_ocr", b"").close()
     assert archive.sql("SELECT verdict FROM files") == [("SKIP",)] * 3
     assert (
         json.loads(archive.run("explain", archive.folder / "mail.eml", "--json").stdout)["verdict"] == "SKIP"

@@ -65,6 +65,7 @@ def commands_in_report(archive):
         (audit(1, 1, misses=1), "1 miss in 1 page checked.", "every skipped page that the audit could draw."),
         (audit(99, 100), "No misses in 99 pages checked. With 95% confidence, there is none", "drew from."),
         (audit(8, 40, unchecked=2), "No misses in 6 pages checked.", "Checking all 40 would settle it."),
+        (audit(6, 6, unchecked=4), "No misses in 2 pages checked.", "cannot rule out misses on 4 of them."),
         (audit(2, 9, unchecked=2), "No page could be checked.", "rules nothing out."),
         (audit(8, 40, outdated=True), "Out of date: no misses in 8 pages checked.", "at 95% confidence)."),
     ],

@@ -76,7 +76,7 @@ def test_an_override_outlives_a_new_judgement_and_only_the_owner_can_read(cli, m
     monkeypatch.setenv("OCRTRIAGE_CACHE_DAYS", "0")
     assert cli.scan("a.pdf")["a.pdf"]["verdict"] == "PARTIAL"
     assert cli.counts()["judged"] == 1
-    assert "overrides the detector's" in cli("explain", "a.pdf", "--depth", 2).stdout
+    assert "overrides the detector" in cli("explain", "a.pdf", "--depth", 2).stdout
     with Catalog(DATABASE.parent) as catalog:
         override_page(catalog, row["sha256"], 1, None)
     assert cli.status()["totals"]["reasons"]["scanned"] == 2

@@ -41,9 +41,9 @@ def then(released, name):
 
 
 def holds(now, before):
-    """Fields may have been added. An id follows the path, and the fixture was written elsewhere."""
+    """Fields may have been added. Ids and commands follow paths, and the fixture was written elsewhere."""
     if isinstance(before, dict):
-        return all(holds(now[key], value) for key, value in before.items() if key != "id")
+        return all(holds(now[key], value) for key, value in before.items() if key not in ("id", "command"))
     if isinstance(before, list):
         return len(now) == len(before) and all(map(holds, now, before))
     return now == before

@@ -15,15 +15,19 @@ from support.small_pdfs import CASES, locked_pdf
 
 import ocrtriage
 from ocrtriage import Reason, Settings, Verdict
-from ocrtriage.detect import drawing
 from ocrtriage.detect.identity import is_compiled
+from ocrtriage.language.wordlist import word_list
 
 CROSS_CHECK = Settings(cross_check=True)
+BLUE, RED = "#2166ac", "#d7191c"
 
 
 @pytest.fixture
 def no_tesseract(monkeypatch, tmp_path):
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    word_list.cache_clear()
+    yield
+    word_list.cache_clear()  # or later tests would find no list either
 
 
 @pytest.mark.usefixtures("no_tesseract")
@@ -132,12 +136,12 @@ def test_poppler_is_not_given_the_password(monkeypatch):
     ("name", "colours"),
     [
         ("digital_plain", set()),
-        ("scan_ccitt", {drawing.PICTURE, drawing.LOOSE_INK}),
-        ("slides_with_photos", {drawing.PICTURE}),
+        ("scan_ccitt", {BLUE, RED}),
+        ("slides_with_photos", {BLUE}),
     ],
 )
 def test_explain_draws_the_evidence(cli, name, colours):
     cli("explain", CASES / f"{name}.pdf", "--page", "1", "--image", "out.png")
     with Image.open("out.png") as image:
         drawn = {"#{:02x}{:02x}{:02x}".format(*colour) for _, colour in image.getcolors(1 << 24)}
-    assert drawn & {drawing.PICTURE, drawing.LOOSE_INK} == colours
+    assert drawn & {BLUE, RED} == colours

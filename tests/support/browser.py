@@ -17,6 +17,13 @@ _OPTIONS = {
         "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
     },
 }
+# Playwright's own waits look only twice a second.
+_UNTIL_SETTLED = """async () => {
+    for (let tries = 0; tries < 3000 && document.body.ariaBusy !== "false"; tries++) {
+        await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+    return document.body.ariaBusy === "false";
+}"""
 
 
 @contextmanager
@@ -30,8 +37,9 @@ def launched(name):
 
 
 def settled(page):
-    """Wait until the review page has saved what it was told, and shows what comes next."""
-    page.locator("body[aria-busy=false]").wait_for()
+    """Wait until the review page has saved what it was told, and what comes next may be answered."""
+    page.wait_for_selector("body[aria-busy]")
+    assert page.evaluate(_UNTIL_SETTLED), "the page stayed busy"
     return page
 
 
@@ -39,3 +47,11 @@ def press(page, *keys):
     for key in keys:
         page.keyboard.press(key)
         settled(page)
+
+
+def open_entry(page, name):
+    """Go to a file's page by way of the sample's list."""
+    if settled(page).is_hidden("#end"):
+        press(page, "l")
+    page.locator("#entries button", has_text=name).click()
+    return settled(page)

@@ -1,5 +1,6 @@
 """Giving answers, and serving the review page, without a person."""
 
+import os
 import re
 import time
 
@@ -15,6 +16,12 @@ def answer(archive, answers):
         for (name, page), given in answers.items():
             key = PageKey(hashes[bytes(archive.folder / name)], page)
             store_label(catalog, key, Label(Answer(given), time.time()))
+
+
+def answers(archive):
+    """By the file's name, where each has at most one."""
+    rows = archive.sql("SELECT uri, answer FROM labels JOIN files USING (sha256)")
+    return {os.fsdecode(uri).rpartition("/")[2]: given for uri, given in rows}
 
 
 def flagged(archive):

@@ -71,6 +71,8 @@ def two_sources(reports):
     )
     archive.add("new.pdf", text_pdf())
     reports.write("outdated", archive.scan())
+    answer(archive, {("letters/notes.pdf", page): "needs_ocr" for page in range(1, 7)})
+    reports.write("reviewed", archive)
 
     archive.sql(
         "UPDATE analyses SET page_count = page_count * 7654321, ocr_page_count = ocr_page_count * 7654321"
@@ -113,7 +115,7 @@ def test_the_cost_comes_first_and_is_set_against_reading_everything(reports, tab
     assert "Cost to finish Free locally or $0.20 in the cloud" in said(tab, ".tiles")
     assert [re.sub(r"(under a|about \d+) minutes?", "TIME", row) for row in rows(tab, "#cost")] == [
         "Still to read 2 TIME $0.20",
-        "All that need OCR, read or not 3 TIME $0.30",
+        "All that need OCR or have had it 3 TIME $0.30",
         "Every page, for comparison 11 TIME $1.10",
     ]
     assert "saved" not in said(tab, "body")
@@ -130,6 +132,7 @@ def test_an_audit_gives_its_result_first_and_says_when_it_is_out_of_date(reports
     assert "Out of date" in said(reports.open("outdated", tab), ".tiles")
     assert said(tab, "#audit .result").startswith("Out of date: 2 misses in 2 pages checked.")
     assert said(tab, "#exceptions article:has-text('found missed text')").count("notes.pdf page") == 2
+    assert "found missed text" not in said(reports.open("reviewed", tab), "#exceptions")
 
 
 def test_folders_are_grouped_by_source_with_the_most_work_first(reports, tab):

@@ -1,17 +1,15 @@
 import json
-from random import Random
 
+import pyarrow.parquet
 import pytest
 from support import scans
 from support.reviewing import answer, flagged
-from support.small_pdfs import SCAN, put_many, text_pdf
+from support.small_pdfs import SCAN, text_pdf
 
-from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.sampling import Candidate
+import ocrtriage
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.labels import Answer, reason_for
-from ocrtriage.model.results import Reason, Verdict
-from ocrtriage.web.review.sample import draw_sample, in_order_of_interest
+from ocrtriage.model.results import Reason
 
 
 def test_answers_outlast_a_move_and_other_thresholds(archive, monkeypatch):
@@ -45,31 +43,33 @@ def test_an_answer_always_gets_a_reason_on_its_side(evidence):
         assert {reason_for(given, detected, evidence).needs_ocr for detected in Reason} == {given.needs_ocr}
 
 
-def test_partial_and_unsure_files_come_first():
-    def files(prefix, verdict, confidence, answered=0):
-        return [Candidate(f"{prefix}{n}", verdict, confidence, 1, answered, False) for n in range(20)]
+def test_explain_and_every_page_export_give_every_answer(archive):
+    lease = archive.add("lease.pdf", text_pdf(pages=4))
+    since = json.loads(archive.scan().run("status", "--json").stdout)["change_token"]
+    answer(archive, {("lease.pdf", 1): "no_ocr"})
+    assert archive.run("export", "-", "--pages", "--since", since).stdout.count('"answer":"no_ocr"') == 1
+    answer(archive, {("lease.pdf", 2): "complex", ("lease.pdf", 3): "needs_ocr"})
 
-    contents = [
-        *files("sure", Verdict.SKIP, 0.99),
-        *files("partial", Verdict.PARTIAL, 0.99),
-        *files("unsure", Verdict.SKIP, 0.6),
-        *files("answered", Verdict.PARTIAL, 0.5, answered=1),
-    ]
-    order = [name.rstrip("0123456789") for name in in_order_of_interest(contents, Random(1), at_random=False)]
-    assert sorted(order[:10]) == ["partial"] * 5 + ["unsure"] * 5
-    assert order[40:] == ["sure"] * 20 + ["answered"] * 20
+    def lines(*arguments):
+        return list(map(json.loads, archive.run(*arguments).stdout.splitlines()))
 
-
-def test_a_sample_repeats_with_its_seed_and_leaves_out_what_is_answered(archive):
-    put_many(archive.folder, 30)
-    archive.add("copy.pdf", text_pdf(0))
-    archive.add("mixed.pdf", scans.joined(scans.digital("Real text", "More of it"), scans.scan()))
-    answer(archive.scan("--depth", 2), {("000/000001.pdf", 1): "no_ocr"})
-    with Catalog(archive.catalog) as catalog:
-        assert draw_sample(catalog, 10, 1) == draw_sample(catalog, 10, 1) != draw_sample(catalog, 10, 2)
-        everything = draw_sample(catalog, 200, 1)
-        [answered] = draw_sample(catalog, 200, 1, answered=True)
-        [least_sure] = draw_sample(catalog, 200, 1, [Verdict.PARTIAL])
-    assert len(set(everything)) == len(everything) == 30
-    assert answered not in everything
-    assert least_sure.page == 3
+    archive.run("export", parquet := archive.root / "pages.parquet", "--pages")
+    archive.run("export", sidecars := archive.root / "sidecars", "--format", "sidecars")
+    explained = lines("explain", lease, "--json")[0]["pages"]
+    expected = [(True, "no_ocr"), (True, "complex"), (True, "needs_ocr"), (False, None)]
+    for pages in (
+        explained,
+        lines("export", "-", "--pages"),
+        lines("export", "-", "--format", "bulk")[1::2],
+        pyarrow.parquet.read_table(parquet).to_pylist(),
+        json.loads(next(sidecars.glob("*.json")).read_text())["pages"],
+    ):
+        assert [(page["reviewed"], page["answer"]) for page in pages] == expected
+    assert [(page.reviewed, page.answer) for page in ocrtriage.Archive(archive.catalog).pages()] == expected
+    assert '"complex"' in archive.run("export", "-", "--pages", "--format", "csv").stdout
+    assert {page["detected_reason"] for page in explained} == {"text"}
+    _, agreeing, marked, differing, unanswered = archive.run("explain", lease).stdout.split("\nPage ")
+    assert 'answered "needs no OCR", which agrees' in agreeing
+    assert "may go to the cloud" in marked
+    assert "The detector said text" in differing and "overrides" in differing
+    assert "reviewer" not in unanswered

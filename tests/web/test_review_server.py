@@ -23,21 +23,24 @@ def test_only_the_token_on_loopback_is_served(archive):
     assert set(listeners) == {"127.0.0.1"}
 
     for wrong in ("/", root[:-2] + "/", root[:-1] + "x/", "/%C3%A9/"):
-        for path in ("", "state", "pages/0", "static/review.js"):
+        for path in ("", "start", "pages/0", "static/review.js"):
             assert request(url, wrong + path)[0] == 403
-        assert request(url, wrong + "pages/0/no_ocr", "POST")[0] == 403
+        assert request(url, wrong + "reviewers/a/pages/0/no_ocr", "POST")[0] == 403
     for host in ("example.test", "localhost.example.test", "127.0.0.1.example.test:80"):
-        assert request(url, root + "state", Host=host)[0] == 403
-    assert request(url, root + "state", Host="localhost:9")[0] == 200
+        assert request(url, root, Host=host)[0] == 403
+    assert request(url, root, Host="localhost:9")[0] == 200
 
-    for path in ("pages/1", "pages/-1", "static/../server.py"):
+    for path in ("pages/1", "pages/1/comparison", "pages/-1", "static/../server.py"):
         assert request(url, root + path)[0] == 404
     for path in ("pages/1/no_ocr", "pages/0/maybe"):
-        assert request(url, root + path, "POST")[0] == 404
-    assert request(url, root + "pages/0/no_ocr")[0] == 405
+        assert request(url, f"{root}reviewers/a/{path}", "POST")[0] == 404
+    assert request(url, root + "reviewers/a/pages/0/no_ocr")[0] == 405
+    assert request(url, root + "reviewers/a/pages/0/no_ocr", "POST")[0] == 409  # it was never shown
+    for view in ("right=1&width=99999", "right=0&width=9", "right=nan&width=9"):
+        assert request(url, f"{root}pages/0/view?left=0&top=0&bottom=1&height=9&{view}")[0] == 400
     assert archive.sql("SELECT * FROM labels") == []
 
-    assert "Lease number 0" in json.loads(request(url, root + "pages/0")[1])["pictures"]["text"]
+    assert json.loads(request(url, root + "pages/0")[1])["drawing"]["lines"][0]["text"] == "Lease number 0"
     assert not [part for part in psutil.Process(process.pid).memory_maps() if "pdfium" in part.path]
     assert process.output.count(root) == 1
 

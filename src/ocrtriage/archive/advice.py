@@ -50,12 +50,18 @@ OUTDATED = _then_scan(
 DAMAGED = _then_scan("Partly damaged", f"Some of their pages or content cannot be read. {_RESTORE}")
 MISSED = Advice(
     "Skipped, but the audit found missed text",
-    "These pages have since been flagged for OCR, unless a reviewer said otherwise. To look at them:",
+    "These pages have since been flagged for OCR. To confirm or clear them:",
     ("review",),
     "page",
 )
+NOT_AUDITED = Advice(
+    "Skipped, and the audit could not check them",
+    "They may hide text. Look at them, or mend the cause and run the audit again.",
+    ("{audit}",),
+    "page",
+)
 STALE_AUDIT = Advice(
-    "The audit is out of date", "It does not speak for the archive as it is now. Run it again.", ("audit",)
+    "The audit is out of date", "It does not speak for the archive as it is now. Run it again.", ("{audit}",)
 )
 _BY_VERDICT = {
     Verdict.FAILED: _then_scan("Could not be checked this time", "The next scan tries them again."),
@@ -77,8 +83,11 @@ _BY_CODE = {
         "In S3's archive storage",
         "Restore those that you want searched, which AWS charges for. The next scan after that checks them.",
     ),
-    "not_found": _then_scan(
-        "Not where they were listed", "Put them back or take them off the list, and scan again."
+    "not_found": Advice(
+        "Not where they were listed",
+        "Put them back and run the first command. If they have gone for good, take them off the list and run"
+        " the second.",
+        ("{scan}", "forget {absent}"),
     ),
     "read_error": _then_scan("Could not be read", "Check the disk or the connection, and scan again."),
     "changed": _then_scan("Changed while being read", "Scan again once nothing is writing to them."),
@@ -112,6 +121,16 @@ FOR_PAGES = {
         f"{_PASSWORDS}. OCR then keeps their text in the catalog, where no password protects it.",
         ("ocr --password-file {passwords} --store-protected-text",),
     ),
+    "protected": Advice(
+        "Text behind a password",
+        f"{_PASSWORDS}. This search then keeps their text in the catalog, where no password protects it.",
+        ("search anything --limit 1 --password-file {passwords} --store-protected-text",),
+    ),
+    "unextractable": Advice(
+        "Text that cannot be extracted",
+        "Open the files in a viewer, save or print them as new PDFs, and scan again.",
+        ("{scan}",),
+    ),
     "unchecked": Advice("Verified by an earlier version", "Run OCR, which checks them again.", ("ocr",)),
     "missing_language": Advice(
         "In a language that is not installed",
@@ -139,6 +158,7 @@ WORST_FIRST = [
     UNLISTED,
     GONE,
     MISSED,
+    NOT_AUDITED,
     STALE_AUDIT,
     *_BY_CODE.values(),
     *(cause for verdict, cause in _BY_VERDICT.items() if verdict is not Verdict.UNSUPPORTED),

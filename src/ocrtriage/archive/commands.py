@@ -1,18 +1,28 @@
 """Whole commands to suggest for a catalog."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
+import msgspec
+
 from ocrtriage.archive.advice import Advice
+from ocrtriage.catalog.copies import output_folders
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
+from ocrtriage.catalog.files import absent_files
 from ocrtriage.catalog.locations import any_within
-from ocrtriage.catalog.runs import latest_runs, scanned_sources
+from ocrtriage.catalog.ocr_results import has_protected_results
+from ocrtriage.catalog.runs import ScanOptions, latest_runs, options_by_source, scanned_sources
+from ocrtriage.catalog.sampling import has_skipped_pages
 from ocrtriage.installation import program_path, with_variable
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.model.locations import NoticeKind, path_text
+from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.settings import DEFAULTS, SETTINGS_FILE, VARIABLE_PREFIX, Settings, overridden
 from ocrtriage.sources.folders import absolute
 from ocrtriage.sources.source import Source
@@ -21,6 +31,7 @@ from ocrtriage.wording import command_line, printable, shell_word, whole_word
 PASSWORDS = "~/passwords.txt"
 MOST_SOURCES = 20
 """That a command names."""
+PLACEHOLDER = "PATH..."
 _COPIES = "searchable"
 
 
@@ -33,7 +44,7 @@ def current_sources(catalog: Catalog) -> list[Source]:
         if source.is_manifest:
             sources += [] if source.is_missing else [source]
         elif not (sources and source.prefix.startswith(sources[-1].prefix)) and (
-            path_text(source.uri) in last
+            (path_text(source.uri) in last and not source.is_missing)
             or source.uri in at_fault
             or any_within(catalog, source.uri, source.prefix)
         ):
@@ -66,35 +77,61 @@ class Commands:
         return line
 
     def scan(self) -> str:
-        return self.line(self._scan)
+        return "; ".join(self._lines("{scan}"))
+
+    def audit(self, sample: int | None = None) -> str | None:
+        """None if there is no page that an audit could draw."""
+        return next(iter(self._lines("{audit}" + (f" --sample {sample}" if sample else ""))), None)
 
     def write_copies(self) -> str:
-        """Into a folder that no scan will list."""
+        """Into the folder that has the others, or else one that no scan will list."""
         places = (self._catalog.folder.parent, Path(os.path.expanduser("~")))  # noqa: PTH111
         folders = [bytes(place / _COPIES) for place in places]
         outside = (path for path in folders if not any(path.startswith(s.prefix) for s in self.sources))
-        return self.line(f"ocr --output {self._word(next(outside, folders[0]))}")
+        used = (path for path in output_folders(self._catalog) if not Source(path).is_gone)
+        unlock = f" --password-file {self._passwords}" if has_protected_results(self._catalog) else ""
+        return self.line(f"ocr --output {self._word(next(used, None) or next(outside, folders[0]))}{unlock}")
 
     def for_advice(self, advice: Advice, languages: Iterable[str] = ()) -> list[str]:
         """`languages` are those whose data is missing."""
         install = [f"sudo apt install {debian_packages(languages)}"] if advice.installs_languages else []
-        parts = {"scan": self._scan, "gone": self._gone, "passwords": self._passwords}
-        return install + [self.line(words.format_map(parts), advice.raises) for words in advice.commands]
+        return install + [line for words in advice.commands for line in self._lines(words, advice.raises)]
 
-    @cached_property
-    def _scan(self) -> str:
-        """With the last scan's flags, since without them every file would be classified again."""
-        words = ["scan", self._paths([source.uri for source in self.sources])]
-        for run in latest_runs(self._catalog):
-            for name in ("depth", "language", "cross_check"):
-                default = getattr(DEFAULTS, name)
-                if (value := run.settings.get(name, default)) != default:
-                    words.append(f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}"))
-        return " ".join(words)
+    def _lines(self, words: str, raised: str | None = None) -> list[str]:
+        """One for each way of filling in what is in braces. Only what is named is looked up."""
+        names = re.findall(r"{(\w+)}", words)
+        fillings = (dict(zip(names, values, strict=True)) for values in product(*map(self._values, names)))
+        return [self.line(words.format_map(filling), raised) for filling in fillings]
 
-    @cached_property
-    def _gone(self) -> str:
-        return self._paths([f.uri for f in open_faults(self._catalog) if f.kind is NoticeKind.GONE])
+    def _values(self, name: str) -> list[str]:
+        catalog = self._catalog
+        match name:
+            case "scan":
+                return [f"scan {words}" for words in self._with_options(s.uri for s in self.sources)]
+            case "gone":
+                return self._with_options(f.uri for f in open_faults(catalog) if f.kind is NoticeKind.GONE)
+            case "absent":
+                return [self._paths(absent_files(catalog, MOST_SOURCES + 1))]
+            case "audit" if has_skipped_pages(catalog, protected=False):
+                return ["audit"]
+            case "audit":
+                return [f"audit --password-file {self._passwords}"] * has_skipped_pages(
+                    catalog, protected=True
+                )
+            case _:
+                return [self._passwords]
+
+    def _with_options(self, uris: Iterable[bytes]) -> list[str]:
+        """Each source keeps its own. Otherwise a scan would take in what was left out, or classify anew."""
+        known, alike = options_by_source(self._catalog), defaultdict(list)
+        runs = (msgspec.convert(run.settings, DetectionSettings) for run in latest_runs(self._catalog))
+        last = ScanOptions.of(next(runs, self._settings))
+        for uri in uris:
+            alike[known.get(uri, last)].append(uri)
+        return [
+            " ".join([self._paths(paths), *_flags(options, self._settings)])
+            for options, paths in (alike or {last: []}).items()
+        ]
 
     @property
     def _passwords(self) -> str:
@@ -103,7 +140,17 @@ class Commands:
         return PASSWORDS
 
     def _paths(self, uris: Sequence[bytes]) -> str:
-        return " ".join(map(self._word, uris)) if 0 < len(uris) <= MOST_SOURCES else "SOURCE..."
+        return " ".join(map(self._word, uris)) if 0 < len(uris) <= MOST_SOURCES else PLACEHOLDER
+
+
+def _flags(options: ScanOptions, in_force: Settings) -> Iterator[str]:
+    for flag, globs in (("include", options.include), ("exclude", options.exclude)):
+        yield from (f"--{flag} {whole_word(os.fsencode(glob))}" for glob in globs)
+    for name in ("depth", "language"):
+        if {value := getattr(options, name)} != {getattr(DEFAULTS, name), getattr(in_force, name)}:
+            yield f"--{name} {value}"
+    if options.cross_check or in_force.cross_check:
+        yield "--cross-check" if options.cross_check else "--no-cross-check"
 
 
 def _doubled(settings: Settings, name: str) -> int | None:

@@ -9,7 +9,7 @@ from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.archive.commands import Commands
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_outdated, unclassified_by_cause
-from ocrtriage.catalog.open_pages import Open, count_homes, count_open_files, open_pages
+from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, Open, count_homes, count_open_files, open_pages
 from ocrtriage.catalog.totals import Totals
 
 
@@ -32,7 +32,7 @@ class EndState(Struct, kw_only=True):
     searchable_files: int
     """No page of these is open, nor of any file in them."""
     searchable_pages: int
-    """They need no OCR, or it has verified them."""
+    """Their text can be had without OCR or a password, or OCR has verified them."""
     verified_pages: int
     not_searchable: list[OpenCause]
     files_replaced: int
@@ -54,6 +54,7 @@ def end_state(
 
     pages = open_pages(catalog)
     verified = pages.pop(None, Open(0, 0, 0)).pages
+    unstored = sum(pages[name].pages for name in SKIPPED_CAUSES if name in pages)
     causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
     unread = Counter[tuple[str, Advice]]()
     for verdict, code, files, _ in unclassified_by_cause(catalog, 1):
@@ -64,7 +65,7 @@ def end_state(
     homes = count_homes(catalog)
     return EndState(
         searchable_files=totals.files - count_open_files(catalog),
-        searchable_pages=totals.pages - totals.pages_needing_ocr + verified,
+        searchable_pages=totals.pages - totals.pages_needing_ocr + verified - unstored,
         verified_pages=verified,
         not_searchable=causes,
         files_replaced=homes.in_place,

@@ -5,17 +5,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from msgspec import structs
+
 from ocrtriage.archive.session import CatalogSession
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import answers_of
 from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result
 from ocrtriage.detect import identity
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs import draw as draw_page
-from ocrtriage.jobs.draw import Pictures
+from ocrtriage.jobs.draw import Drawing
 from ocrtriage.jobs.session import FileSession
+from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location
 from ocrtriage.model.ocr import FontMap, MapSource
-from ocrtriage.model.results import PageResult, Result
+from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.unpack_limits import shares
 from ocrtriage.settings import Settings, load_passwords, unpack_limits_of
 from ocrtriage.sources.source import Source, uri_of
@@ -37,10 +41,14 @@ class Explanation:
     location: Location
     result: Result
     """With reviewers' answers applied."""
-    overridden: frozenset[int] = frozenset()
-    """The pages whose reason is not the detector's."""
+    overridden: Mapping[int, Reason] = field(default_factory=dict)
+    """The detector's reason, for pages where an answer or an audit has put another in its place."""
+    answers: Mapping[int, Answer] = field(default_factory=dict)
     font_maps: Mapping[int, Sequence[FontMap]] = field(default_factory=dict)
     """By page, as `ocr` stored them."""
+
+    def detected(self, page: PageResult) -> PageResult:
+        return structs.replace(page, reason=self.overridden.get(page.number, page.reason))
 
     def repaired_fonts(self, pages: Iterable[int]) -> list[RepairedFont]:
         fonts: dict[tuple[str, MapSource], RepairedFont] = {}
@@ -72,19 +80,21 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
             return _explain(session, os.fspath(name))
     with Catalog(settings.catalog) as catalog, CatalogSession(catalog, settings, passwords) as session:
         found = _explain(session, os.fspath(name))
-        pages = frozenset(page for sha256, page in session.overridden if sha256 == found.result.sha256)
-        readings = best_result_ids(catalog, found.result.sha256 or "")
+        sha256 = found.result.sha256 or ""
+        detected = {
+            page: reason for (content, page), reason in session.overridden.items() if content == sha256
+        }
+        readings = best_result_ids(catalog, sha256)
         maps = {page: load_ocr_result(catalog, reading).font_maps for page, reading in readings.items()}
-        return Explanation(found.location, found.result, pages, maps)
+        return Explanation(found.location, found.result, detected, answers_of(catalog, sha256), maps)
 
 
-def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Pictures:
+def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Drawing:
     """One of the explained pages, with its evidence drawn on it."""
     places, sha256 = (explanation.location,), explanation.result.sha256 or ""
     with FileSession(settings, load_passwords(settings)) as session:
-        [outcome] = session.run(
-            draw_page.KIND, [draw_page.DrawJob(sha256, places, (page.number,), page, (), image_format)]
-        )
+        job = draw_page.DrawJob(sha256, places, (page.number,), page, painted_as=image_format)
+        [outcome] = session.run(draw_page.KIND, [job])
     if outcome.result is None:
         cause = outcome.problem.message if outcome.problem else "no cause is known"
         raise OcrtriageError(f"Page {page.number} cannot be drawn: {cause}.")

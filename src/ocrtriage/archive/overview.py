@@ -109,10 +109,11 @@ def progress(pages: int, waiting: int, failed: int) -> str:
 
 def cost_rows(costs: Costs, *, left_is_wider: bool = False) -> Iterator[CostRow]:
     """The bill comes first, and what it is compared with last. `left_is_wider` than a scan's own totals."""
-    yield _cost_row("Still to read, in the whole catalog" if left_is_wider else "Still to read", costs.left)
+    whole, part = (", in the whole catalog", " in this scan") if left_is_wider else ("", "")
+    yield _cost_row(f"Still to read{whole}", costs.left)
     if left_is_wider or costs.needed.pages > costs.left.pages:
-        yield _cost_row("All that need OCR, read or not", costs.needed)
-    yield _cost_row("Every page, for comparison", costs.everything)
+        yield _cost_row(f"All{part} that need OCR or have had it", costs.needed)
+    yield _cost_row(f"Every page{part}, for comparison", costs.everything)
 
 
 def _cost_row(label: str, cost: Cost) -> CostRow:

@@ -39,8 +39,8 @@ class CatalogSession(FileSession):
     ) -> None:
         super().__init__(settings, passwords, held, isolate=isolate)
         self.catalog, self.fingerprint = catalog, identity.fingerprint(settings)
-        self.overridden: set[tuple[str | None, int]] = set()
-        """The contents and pages whose reason is not the detector's."""
+        self.overridden: dict[tuple[str | None, int], Reason] = {}
+        """The detector's reason, by content and page, where another is in force."""
 
     def known(self, sha256: str) -> Result | None:
         stamp = stamp_of(self.catalog, sha256)
@@ -54,7 +54,9 @@ class CatalogSession(FileSession):
     def on_result(self, location: Location, result: Result) -> Result:
         in_force = with_overrides(self.catalog, result)
         pairs = zip(in_force.pages, result.pages, strict=True)
-        self.overridden |= {(result.sha256, page.number) for page, was in pairs if page.reason != was.reason}
+        self.overridden |= {
+            (result.sha256, was.number): was.reason for page, was in pairs if page.reason != was.reason
+        }
         return in_force
 
 

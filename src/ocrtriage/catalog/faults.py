@@ -10,7 +10,11 @@ NOT_FINISHED = "no scan has finished listing it"
 
 
 def open_faults(catalog: Catalog) -> list[Notice]:
-    rows = catalog.db.execute("SELECT uri, kind, message FROM faults ORDER BY uri, rowid")
+    """That a place has gone says all about it."""
+    rows = catalog.db.execute(
+        "SELECT uri, kind, message FROM faults"
+        " WHERE kind = 'gone' OR uri NOT IN (SELECT uri FROM faults WHERE kind = 'gone') ORDER BY uri, rowid"
+    )
     return [Notice(uri, NoticeKind(kind), message) for uri, kind, message in rows]
 
 
@@ -23,7 +27,7 @@ def begin_listing(catalog: Catalog, uris: Iterable[bytes], run: int) -> None:
     """Each source is at fault until it has been listed, in case the scan does not get that far."""
     catalog.db.executemany(
         "INSERT INTO faults SELECT ?1, 'unlisted', ?2, ?3"
-        " WHERE NOT EXISTS (SELECT 1 FROM faults WHERE uri = ?1)",
+        " WHERE NOT EXISTS (SELECT 1 FROM faults WHERE uri = ?1 AND kind != 'gone')",
         ((uri, NOT_FINISHED, run) for uri in uris),
     )
 
@@ -36,5 +40,4 @@ def end_listing(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
 
 def replace_gone(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
     catalog.db.execute("DELETE FROM faults WHERE kind = 'gone'")
-    at_fault = {notice.uri for notice in open_faults(catalog)}
-    add_faults(catalog, run, (notice for notice in notices if notice.uri not in at_fault))
+    add_faults(catalog, run, notices)

@@ -10,6 +10,7 @@ import msgspec
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import BEST_FIRST
 from ocrtriage.catalog.outcomes import HAS_OUTCOME, copy_of, with_outcome
+from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import WAITING, FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Reason, Verdict
@@ -135,8 +136,9 @@ def iter_pages(
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
         f"""SELECT uri, member, f.sha256, verdict, {HAS_OUTCOME},
-                   number, reason, p.confidence, layer, page_language, outcome, engine
+                   number, reason, p.confidence, layer, page_language, outcome, engine, answer
             FROM files f CROSS JOIN pages p ON p.analysis = f.analysis
+            LEFT JOIN labels l ON l.sha256 = f.sha256 AND l.page = number
             LEFT JOIN ocr_results r ON r.id = (
                 SELECT id FROM ocr_results WHERE sha256 = f.sha256 AND page = number
                 ORDER BY {BEST_FIRST} LIMIT 1)
@@ -145,7 +147,7 @@ def iter_pages(
     for (uri, member, sha256, verdict, has_outcome), pages in groupby(rows, lambda row: row[:5]):
         location = Location.stored(uri, member)
         copy = copy_of(catalog, location, sha256) if has_outcome else None
-        for *_, number, stored_reason, confidence, layer, language, outcome, engine in pages:
+        for *_, number, stored_reason, confidence, layer, language, outcome, engine, answer in pages:
             reason = Reason(stored_reason)
             yield PageRecord(
                 *(location, sha256, Verdict(verdict), number, reason, confidence, layer),
@@ -153,6 +155,7 @@ def iter_pages(
                 ocr_outcome=outcome or (WAITING if reason.needs_ocr else None),
                 ocr_engine=engine,
                 copy=copy,
+                answer=answer and Answer(answer),
             )
 
 
@@ -162,6 +165,12 @@ def count_waiting(catalog: Catalog) -> int:
         "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"
     )
     return int(catalog.db.execute(query).fetchone()[0])
+
+
+def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
+    """Those that a source listed, and that were not there."""
+    query = "SELECT uri FROM locations WHERE error_code = 'not_found' AND change != 'deleted' ORDER BY uri"
+    return [uri for (uri,) in catalog.db.execute(f"{query} LIMIT ?", (limit,))]
 
 
 def count_outdated(catalog: Catalog) -> int:

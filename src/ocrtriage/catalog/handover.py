@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.labels import PageKey, label_of, store_label
+from ocrtriage.catalog.labels import PageKey, detected_page, label_of, store_label
 from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result, store_words
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.model.labels import Answer, Label
@@ -87,8 +87,8 @@ def _copy_answers(catalog: Catalog, giver: str, taker: str, holds: Callable[[int
     db = catalog.db
     query = "SELECT page, answer, answered_at FROM labels WHERE sha256 = ?"
     labels = {page: Label(Answer(answer), at) for page, answer, at in db.execute(query, (giver,))}
-    overrides = db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (giver,)).fetchall()
-    for page, reason in overrides:
+    overrides = dict(db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (giver,)))
+    for page, reason in overrides.items():
         is_answered = page in labels or label_of(catalog, PageKey(taker, page))
         if not is_answered and holds(page, Reason(reason).needs_ocr):
             override_page(catalog, taker, page, Reason(reason))
@@ -96,3 +96,5 @@ def _copy_answers(catalog: Catalog, giver: str, taker: str, holds: Callable[[int
         own = label_of(catalog, key := PageKey(taker, page))
         if holds(page, label.answer.needs_ocr) and (own is None or own.answered_at < label.answered_at):
             store_label(catalog, key, label)
+            if detected_page(catalog, key) is None and (reason := overrides.get(page)):
+                override_page(catalog, *key, Reason(reason))  # with no evidence yet, it had to be guessed

@@ -7,6 +7,7 @@ import msgspec
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.replacements import STANDS
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.labels import Answer, Label, reason_for
@@ -41,6 +42,17 @@ def label_of(catalog: Catalog, key: PageKey) -> Label | None:
     return Label(Answer(row[0]), row[1]) if row else None
 
 
+def pages_with(catalog: Catalog, page: int, label: Label) -> list[PageKey]:
+    """Where this very answer stands: where it was given, and in any content that took it over."""
+    query = "SELECT sha256, page FROM labels WHERE page = ? AND answer = ? AND answered_at = ?"
+    return [PageKey(*row) for row in catalog.db.execute(query, (page, label.answer.value, label.answered_at))]
+
+
+def answers_of(catalog: Catalog, sha256: str) -> dict[int, Answer]:
+    rows = catalog.db.execute("SELECT page, answer FROM labels WHERE sha256 = ?", (sha256,))
+    return {page: Answer(answer) for page, answer in rows}
+
+
 def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
     """None takes the answer back."""
     with catalog.transaction():
@@ -50,6 +62,7 @@ def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
             row = (*key, label.answer.value, label.answered_at)
             catalog.db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?)", row)
         settle_override(catalog, key)
+        note_revision(catalog, key.sha256)
 
 
 def settle_override(catalog: Catalog, key: PageKey) -> None:

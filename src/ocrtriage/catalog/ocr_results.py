@@ -146,3 +146,8 @@ def record_upload(catalog: Catalog, sha256: str, page: int, location: Location, 
 def iter_uploads(catalog: Catalog) -> Iterator[Upload]:
     rows = catalog.db.execute("SELECT sha256, page, uri, destination, sent_at FROM uploads ORDER BY id")
     return (Upload(sha256, page, Location(uri), where, when) for sha256, page, uri, where, when in rows)
+
+
+def has_protected_results(catalog: Catalog) -> bool:
+    query = "SELECT 1 FROM contents WHERE needed_password AND sha256 IN (SELECT sha256 FROM ocr_results)"
+    return catalog.db.execute(query).fetchone() is not None

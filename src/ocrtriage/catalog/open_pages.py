@@ -18,12 +18,19 @@ _CAUSE = """CASE
     ELSE r.outcome END"""
 _WITH_RESULTS = f"""contents a CROSS JOIN pages p ON p.analysis = a.id
     LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})"""
+_UNEXTRACTABLE = """FROM page_texts t CROSS JOIN contents a USING (sha256)
+    CROSS JOIN pages p ON p.analysis = a.id AND number = t.page WHERE t.error NOT NULL AND NOT needs_ocr"""
 # One row for each content and cause. Verified pages have none.
 _FLAGGED = f"""flagged AS MATERIALIZED (
     SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages FROM {_WITH_RESULTS}
     WHERE a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
     UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE damaged AND page_count
-        AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable'))"""
+        AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
+    UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM contents
+        WHERE needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
+    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} GROUP BY 1)"""
+SKIPPED_CAUSES = ("protected", "unextractable")
+"""They keep pages open that need no OCR."""
 _IN_PLACES = "flagged CROSS JOIN locations l USING (analysis) WHERE NOT l.missing"
 
 
@@ -34,7 +41,7 @@ class Open(NamedTuple):
 
 
 class Tried(NamedTuple):
-    """A file's pages that OCR has tried, and that one cause keeps open."""
+    """A file's pages that OCR or extraction has tried, and that one cause keeps open."""
 
     cause: str
     location: Location
@@ -59,7 +66,7 @@ class Homes(NamedTuple):
 
 
 def open_pages(catalog: Catalog) -> dict[str | None, Open]:
-    """Flagged pages by what keeps them open. Under None are those that OCR has verified."""
+    """Pages by what keeps them open. Under None are those that OCR has verified."""
     rows = catalog.db.execute(
         f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
                 SELECT cause, pages,
@@ -75,7 +82,10 @@ def tried_pages(catalog: Catalog) -> Iterator[Tried]:
         f"""SELECT {_CAUSE} AS cause, uri, member, p.number, r.error
             FROM {_WITH_RESULTS} CROSS JOIN locations l ON l.analysis = a.id
             WHERE a.ocr_page_count AND p.needs_ocr AND r.outcome != 'verified' AND cause != 'damaged'
-              AND NOT l.missing ORDER BY 1, 2, 3, 4"""
+              AND NOT l.missing
+            UNION ALL SELECT 'unextractable', uri, member, page, error
+            FROM (SELECT analysis, page, t.error {_UNEXTRACTABLE}) CROSS JOIN locations USING (analysis)
+            WHERE NOT missing ORDER BY 1, 2, 3, 4"""
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         pages = list(group)

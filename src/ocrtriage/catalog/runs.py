@@ -1,7 +1,9 @@
 """The record of each scan: what it was given, what it changed, and what it set aside."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct, field
@@ -41,11 +43,34 @@ class Run(Struct, frozen=True):
     counts: Counts
 
 
+class ScanOptions(NamedTuple):
+    """The flags that a later scan must repeat to give the same results."""
+
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+    depth: int
+    language: str
+    cross_check: bool
+
+    @classmethod
+    def of(
+        cls, settings: DetectionSettings, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    ) -> "ScanOptions":
+        return cls(tuple(include), tuple(exclude), settings.depth, settings.language, settings.cross_check)
+
+
 def start_run(
-    catalog: Catalog, sources: Sequence[bytes], version: str, fingerprint: str, settings: DetectionSettings
+    catalog: Catalog,
+    sources: Sequence[bytes],
+    options: ScanOptions,
+    version: str,
+    fingerprint: str,
+    settings: DetectionSettings,
 ) -> int:
     names = msgspec.json.encode([path_text(source) for source in sources]).decode()
-    catalog.db.executemany("INSERT OR IGNORE INTO sources VALUES (?)", zip(sources))
+    catalog.db.executemany(
+        "REPLACE INTO sources VALUES (?, ?)", ((uri, json.dumps(options)) for uri in sources)
+    )
     inserted = catalog.db.execute(
         "INSERT INTO runs (started_at, sources, version, fingerprint, settings) VALUES (?, ?, ?, ?, ?)",
         (time.time(), names, version, fingerprint, msgspec.json.encode(settings).decode()),
@@ -55,6 +80,15 @@ def start_run(
 
 def scanned_sources(catalog: Catalog) -> set[bytes]:
     return {uri for (uri,) in catalog.db.execute("SELECT uri FROM sources")}
+
+
+def options_by_source(catalog: Catalog) -> dict[bytes, ScanOptions]:
+    """Those of each one's latest scan, where they are known."""
+    found = {}
+    for uri, options in catalog.db.execute("SELECT uri, options FROM sources WHERE options NOT NULL"):
+        include, exclude, *rest = json.loads(options)
+        found[uri] = ScanOptions(tuple(include), tuple(exclude), *rest)
+    return found
 
 
 def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:

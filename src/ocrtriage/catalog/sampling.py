@@ -5,6 +5,9 @@ from typing import NamedTuple
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Verdict
 
+# A mail's or a document's one page is only text.
+_HAS_PAGES = "page_count AND (media_type = 'application/pdf' OR media_type LIKE 'image/%')"
+
 
 class Candidate(NamedTuple):
     sha256: str
@@ -16,14 +19,20 @@ class Candidate(NamedTuple):
 
 
 def candidates(catalog: Catalog) -> list[Candidate]:
-    """Every distinct content that has pages to look at. A mail's or a document's one page is only text."""
+    """Every distinct content that has pages to look at."""
     rows = catalog.db.execute(
         "SELECT sha256, verdict, confidence, page_count - ocr_page_count,"
         " (SELECT count(*) FROM labels WHERE sha256 = a.sha256), needed_password"
-        " FROM contents a WHERE page_count AND (media_type = 'application/pdf' OR media_type LIKE 'image/%')"
-        " ORDER BY sha256"
+        f" FROM contents a WHERE {_HAS_PAGES} ORDER BY sha256"
     )
     return [Candidate(sha256, Verdict(verdict), *rest) for sha256, verdict, *rest in rows]
+
+
+def has_skipped_pages(catalog: Catalog, *, protected: bool) -> bool:
+    query = (
+        f"SELECT 1 FROM contents WHERE {_HAS_PAGES} AND page_count > ocr_page_count AND needed_password = ?"
+    )
+    return catalog.db.execute(query, (protected,)).fetchone() is not None
 
 
 def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:

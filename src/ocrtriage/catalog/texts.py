@@ -10,6 +10,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
+from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
@@ -25,6 +26,7 @@ class StoredPage(NamedTuple):
     ocr_result: OcrResult | None
     error: str | None
     """Why its native text cannot be extracted."""
+    answer: Answer | None
 
     @property
     def number(self) -> int:
@@ -123,19 +125,21 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
-        "SELECT number, reason, p.confidence, layer, evidence, own, error"
+        "SELECT number, reason, p.confidence, layer, evidence, own, error, answer"
         " FROM analyses a JOIN pages p ON analysis = a.id"
         " LEFT JOIN page_texts t ON t.sha256 = a.sha256 AND t.page = number"
+        " LEFT JOIN labels l ON l.sha256 = a.sha256 AND l.page = number"
         " WHERE a.sha256 = ? AND number BETWEEN ? AND ? ORDER BY number",
         (sha256, first, last),
     )
-    for page, reason, confidence, layer, evidence, own, error in rows.fetchall():
+    for page, reason, confidence, layer, evidence, own, error, answer in rows.fetchall():
         ocr_result = load_ocr_result(catalog, results[page]) if page in results else None
         yield StoredPage(
             PageResult(page, Reason(reason), confidence, layer, decode_evidence(evidence)),
             own,
             ocr_result,
             error,
+            answer and Answer(answer),
         )
 
 

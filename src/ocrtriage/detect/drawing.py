@@ -1,50 +1,32 @@
 """Draw a page with its evidence on it."""
 
+from collections.abc import Iterable
 from typing import cast
 
 from PIL import Image, ImageDraw
 
+from ocrtriage.detect.markings import Mark, Marking
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.model.evidence import Box, Pixels
-from ocrtriage.model.results import PageResult, Reason
-from ocrtriage.pdf.canvas import open_canvas
-from ocrtriage.pdf.document import PdfiumDocument
 
-TEXT, DOUBTFUL_TEXT, PICTURE, LOOSE_INK = "#1a9850", "#e08a00", "#2166ac", "#d7191c"
-LEGEND = {
-    TEXT: "text that can be extracted",
-    DOUBTFUL_TEXT: "text on a page that extracts wrongly",
-    PICTURE: "images and letter-like shapes",
-    LOOSE_INK: "rows of ink that no text accounts for",
-}
-COLOUR_NAMES = {TEXT: "green", DOUBTFUL_TEXT: "orange", PICTURE: "blue", LOOSE_INK: "red"}
 _TINT = "30"
+_TEXT = (Mark.TEXT, Mark.DOUBTFUL_TEXT)
 
 
-def draw_evidence(document: PdfiumDocument, page: PageResult, dpi: float = 100) -> Image.Image:
-    """The colours are those of LEGEND."""
-    image = document.render(page.number, dpi).convert("RGB")
-    with open_canvas(document, page.number) as canvas:
-        text_boxes = canvas.text_boxes()
-    loose_rows = _loose_rows(page.evidence.pixels, image)
-    pen = ImageDraw.Draw(image, "RGBA")
-    stroke = max(1, round(dpi / 60))
-
-    def mark(boxes: tuple[Box, ...], outline: str | None, fill: str | None) -> None:
-        for box in boxes:
+def paint(image: Image.Image, markings: Iterable[Marking]) -> None:
+    """On an RGB picture of the whole page."""
+    pen, stroke = ImageDraw.Draw(image, "RGBA"), max(1, max(image.size) // 600)
+    for marking in markings:
+        fill = marking.colour + _TINT if marking.kind in (*_TEXT, Mark.INK) else None
+        outline = None if marking.kind in _TEXT else marking.colour
+        for box in marking.boxes:
             corners = [edge * size for edge, size in zip(box, image.size * 2, strict=True)]
-            pen.rectangle(corners, fill=fill and fill + _TINT, outline=outline, width=stroke)
-
-    evidence = page.evidence
-    wrong = page.reason is Reason.GARBLED_TEXT
-    mark(text_boxes, None, DOUBTFUL_TEXT if wrong else TEXT)
-    mark(evidence.pictures, PICTURE, None)
-    mark(loose_rows, LOOSE_INK, LOOSE_INK)
-    return image
+            pen.rectangle(corners, fill=fill, outline=outline, width=stroke)
 
 
-def _loose_rows(pixels: Pixels | None, image: Image.Image) -> tuple[Box, ...]:
+def loose_rows(pixels: Pixels | None, image: Image.Image) -> tuple[Box, ...]:
+    """The rows of ink that no text accounts for."""
     if pixels is None or not (pixels.partial or pixels.like_neighbours):
         return pixels.loose_rows if pixels else ()
     # A plain scan, which the detector did not look at in full.

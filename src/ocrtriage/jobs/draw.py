@@ -1,10 +1,11 @@
-"""Draw one page for a reviewer, with and without its evidence, and extract its text."""
+"""Draw a page or a part of it for a reviewer, and place its evidence and its text on it."""
 
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from ocrtriage.detect.markings import Marking, markings
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.evidence import Box
@@ -14,58 +15,87 @@ from ocrtriage.workers.base import Context, JobKind
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from ocrtriage.pdf.document import PdfiumDocument
+
 _LONGER_SIDE_PIXELS = 1800
-_MAX_DPI = 300
-_MAX_CHARS = 20_000
-_MISSED = "#8e24aa"
+_MAX_CHARS, _MAX_LINES = 20_000, 1000
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Pixels = Annotated[int, Meta(ge=1, le=6000)]
 
 
-class Pictures(Struct, frozen=True):
-    plain: bytes
-    marked: bytes
-    """Both are JPEG files."""
-    legend: dict[str, str]
-    """Colours, and what they mean."""
+class View(Struct, frozen=True):
+    """A part of a page, in shares of its width and height, and the size to draw it at."""
+
+    left: _Share
+    top: _Share
+    right: _Share
+    bottom: _Share
+    width: _Pixels
+    height: _Pixels
+
+    def __post_init__(self) -> None:
+        if min(self.right - self.left, self.bottom - self.top) < 1e-4:
+            raise ValueError("the view is empty")
+
+
+class TextLine(Struct, frozen=True):
     text: str
-    text_is_cut: bool
+    box: Box | None
+    """None if the page does not draw it."""
+
+
+class Drawing(Struct, frozen=True):
+    image: bytes
+    size: tuple[float, float]
+    """The page's, in points. For a view, the rest is left out."""
+    markings: list[Marking] = []
+    lines: list[TextLine] = []
+    text_is_cut: bool = False
 
 
 class DrawJob(PageBatch, frozen=True):
     detected: PageResult
     missed_words: tuple[Box, ...] = ()
-    image_format: str = "JPEG"
+    view: View | None = None
+    painted_as: str | None = None
+    """A format for the image, which then has the markings painted on it. Otherwise it is a plain JPEG."""
 
 
-KIND = JobKind(__name__, DrawJob, Pictures, batch_size=0)
+KIND = JobKind(__name__, DrawJob, Drawing, batch_size=0)
 
 
-def run(job: DrawJob, context: Context) -> Pictures:
-    from ocrtriage.detect.drawing import LEGEND, draw_evidence
-    from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument
-    from ocrtriage.pdf.native_text import native_text
+def run(job: DrawJob, context: Context) -> Drawing:
+    from ocrtriage.pdf.document import PdfiumDocument
 
-    number = job.detected.number
+    [number] = job.pages
     with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
         with document.page(number) as page:
-            dpi = min(_MAX_DPI, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(page.get_size()))
-        plain, marked = document.render(number, dpi), draw_evidence(document, job.detected, dpi)
-        text = native_text(document, number)
-    _outline(marked, job.missed_words)
-    legend = LEGEND | ({_MISSED: "words that the audit could not find"} if job.missed_words else {})
-    return Pictures(
-        _encoded(plain, job), _encoded(marked, job), legend, text[:_MAX_CHARS], len(text) > _MAX_CHARS
-    )
+            size = page.get_size()
+        if view := job.view:
+            box = view.left, view.top, view.right, view.bottom
+            return Drawing(_encoded(document.render_part(number, box, view.width, view.height)), size)
+        return _whole_page(document, job, size)
 
 
-def _outline(image: "Image", boxes: tuple[Box, ...]) -> None:
-    from PIL import ImageDraw
+def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, float]) -> Drawing:
+    from ocrtriage.detect.drawing import loose_rows, paint
+    from ocrtriage.pdf.canvas import open_canvas
+    from ocrtriage.pdf.document import POINTS_PER_INCH
+    from ocrtriage.pdf.native_text import native_text
 
-    pen = ImageDraw.Draw(image)
-    for box in boxes:
-        left, top, right, bottom = (edge * size for edge, size in zip(box, image.size * 2, strict=True))
-        pen.rectangle((left - 4, top - 4, right + 4, bottom + 4), outline=_MISSED, width=3)
+    page, dpi = job.detected, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(size)
+    image, text = document.render(page.number, dpi).convert("RGB"), native_text(document, page.number)
+    lines = [line for line in text[:_MAX_CHARS].split("\n") if line.strip()]
+    is_cut, lines = len(text) > _MAX_CHARS or len(lines) > _MAX_LINES, lines[:_MAX_LINES]
+    with open_canvas(document, page.number) as canvas:
+        text_boxes, placed = canvas.text_boxes(), list(map(TextLine, lines, canvas.boxes_of(lines)))
+    marks = markings(page, size, text_boxes, loose_rows(page.evidence.pixels, image), job.missed_words)
+    if job.painted_as:
+        paint(image, marks)
+    return Drawing(_encoded(image, job.painted_as), size, marks, placed, is_cut)
 
 
-def _encoded(image: "Image", job: DrawJob) -> bytes:
-    image.convert("RGB").save(file := BytesIO(), job.image_format, quality=88, subsampling=0)
+def _encoded(image: "Image", image_format: str | None = None) -> bytes:
+    image.save(file := BytesIO(), image_format or "JPEG", quality=90, subsampling=0)
     return file.getvalue()

@@ -4,10 +4,17 @@ Catalogs keep these records as JSON, so every field has a default and no field c
 They hold counts and places, never the page's words.
 """
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height as a reader sees it."""
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 class FontCheck(Struct, kw_only=True, omit_defaults=True):

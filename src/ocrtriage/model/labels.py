@@ -21,6 +21,17 @@ class Answer(StrEnum):
     def needs_ocr(self) -> bool:
         return self is not Answer.NO_OCR
 
+    @property
+    def meaning(self) -> str:
+        return _ANSWERS[self]
+
+
+_ANSWERS = {
+    Answer.NEEDS_OCR: "needs OCR",
+    Answer.NO_OCR: "needs no OCR",
+    Answer.COMPLEX: "complex: needs OCR, and may go to the cloud",
+}
+
 
 class Label(Struct, frozen=True):
     answer: Answer

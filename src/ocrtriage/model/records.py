@@ -4,6 +4,7 @@ import os
 
 from msgspec import Struct
 
+from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Problem, Reason, TextSource, Verdict
 
@@ -69,6 +70,8 @@ class PageRecord(Located, frozen=True):
     ocr_engine: str | None = None
     copy: SearchableCopy | None = None
     """The file's."""
+    answer: Answer | None = None
+    """A reviewer's, whether or not it agrees with the detector."""
 
     @property
     def page(self) -> int:
@@ -77,3 +80,7 @@ class PageRecord(Located, frozen=True):
     @property
     def needs_ocr(self) -> bool:
         return self.reason.needs_ocr
+
+    @property
+    def reviewed(self) -> bool:
+        return self.answer is not None

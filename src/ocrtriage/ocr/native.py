@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from ocrtriage.model.evidence import around
 from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
 from ocrtriage.pdf.document import Part, PdfiumDocument
 
@@ -110,8 +111,7 @@ class _PartReader:
                 style = self._style(start)
             elif seen := list(self._seen(start, text)):
                 places, chars, boxes = zip(*seen, strict=True)
-                lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-                box, text = (min(lefts), min(tops), max(rights), max(bottoms)), "".join(chars)
+                box, text = around(boxes), "".join(chars)
                 start, stop = places[0], places[-1] + 1
                 style = self._style(places[len(places) // 2])._replace(angle=self._style(start).angle)
             if box and not style.hidden:

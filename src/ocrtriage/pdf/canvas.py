@@ -1,7 +1,8 @@
 """Draw and extract parts of one page. Places are in points from the top left of what a reader sees."""
 
 import ctypes
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
@@ -9,11 +10,14 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from ocrtriage.model.evidence import Box, around
 from ocrtriage.pdf.annotations import annotation_page
 from ocrtriage.pdf.document import PdfiumDocument
 
 _WHITE = 0xFFFFFFFF
 _UNITS = 1 << 16  # PDFium converts whole device units only
+# What extraction may add, drop or spell otherwise.
+_UNPLACED = re.compile("[-\\s\0\x02\ud800-\udfff\ufffe-\U0010ffff]")
 
 
 class Bitmap(NamedTuple):
@@ -90,14 +94,32 @@ class Canvas:
         )
         return x * width * self._unit, y * height * self._unit
 
-    def text_boxes(self) -> tuple[tuple[float, float, float, float], ...]:
+    def text_boxes(self) -> tuple[Box, ...]:
         """Around each stretch of text, as shares of the page's width and height."""
-        boxes = []
-        rects = (text.get_rect(index) for text in self._texts for index in range(text.count_rects()))
-        for left, bottom, right, top in rects:
+        return tuple(box for text in self._texts for box in self._boxes(text))
+
+    def boxes_of(self, lines: Iterable[str]) -> Iterator[Box | None]:
+        """Where these lines of its native text stand. None for one that the page does not draw."""
+        chars = [
+            (char, text, index)
+            for text in self._texts
+            for index in range(text.count_chars())
+            if not _UNPLACED.match(char := chr(min(raw.FPDFText_GetUnicode(text, index), 0xFFFF)))
+        ]
+        spelt, end = "".join(char for char, _, _ in chars), 0
+        for line in lines:
+            letters, boxes = _UNPLACED.sub("", line), []
+            if letters and (start := spelt.find(letters, end)) >= 0:
+                end = start + len(letters)
+                (_, text, first), (_, _, last) = chars[start], chars[end - 1]
+                boxes = list(self._boxes(text, first, last - first + 1))
+            yield around(boxes) if boxes else None
+
+    def _boxes(self, text: pdfium.PdfTextPage, first: int = 0, count: int = -1) -> Iterator[Box]:
+        for index in range(text.count_rects(first, count)):
+            left, bottom, right, top = text.get_rect(index)
             (x0, y0), (x1, y1) = self._share_of(left, top), self._share_of(right, bottom)
-            boxes.append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
-        return tuple(boxes)
+            yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
     def hide_text(self) -> None:
         """Leave the text of the page's content out of what is drawn from now on."""

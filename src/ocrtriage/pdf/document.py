@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, BinaryIO, Self
 import pypdfium2 as pdfium
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.evidence import Box
 from ocrtriage.pdf.annotations import annotation_page, make_appearances, remove_concealed_fields
 from ocrtriage.pdf.passwords import try_passwords
 
@@ -153,4 +154,18 @@ class PdfiumDocument:
             scale = min(dpi / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / (width * height)))
             image: Image = page.render(scale, grayscale=grayscale).to_pil().copy()
         image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
+        return image
+
+    def render_part(self, number: int, box: Box, width: int, height: int) -> "Image":
+        """This part of the page, in so many pixels. Its cost does not grow with the zoom."""
+        left, top, right, bottom = box
+        across, down = width / (right - left), height / (bottom - top)
+        place = map(round, (-left * across, -top * down, across, down))
+        with (
+            self.shown_page(number) as page,
+            closing(pdfium.PdfBitmap.new_native(width, height, pdfium.raw.FPDFBitmap_BGR)) as bitmap,
+        ):
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+            pdfium.raw.FPDF_RenderPageBitmap(bitmap, page, *place, 0, pdfium.raw.FPDF_ANNOT)
+            image: Image = bitmap.to_pil().copy()
         return image

@@ -103,6 +103,8 @@ def limits(audit: Statement) -> Iterator[str]:
     """What the sample cannot rule out, and what a larger one would."""
     if not audit.checked:
         yield "So the audit rules nothing out."
+    elif audit.sample == audit.population and audit.unchecked:
+        yield f"It drew every skipped page, and cannot rule out misses on {audit.most_misses:,} of them."
     elif audit.sample == audit.population:
         yield "The sample held every skipped page that the audit could draw."
     elif audit.most_misses == len(audit.misses):

@@ -10,7 +10,7 @@ CSV_FILE_COLUMNS = [
 ]
 CSV_PAGE_COLUMNS = [
     *("path", "verdict", "page", "needs_ocr", "reason", "confidence", "layer", "sha256", "path_base64"),
-    *("schema_version", *OCR_COLUMNS, "id"),
+    *("schema_version", *OCR_COLUMNS, "id", "reviewed", "answer"),
 ]
 FIELDS = {
     *CSV_FILE_COLUMNS,

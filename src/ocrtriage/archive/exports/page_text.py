@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from ocrtriage.archive.exports.rows import Row
+from ocrtriage.archive.exports.rows import Row, review_fields
 from ocrtriage.archive.exports.selection import Selection
 from ocrtriage.archive.texts import has_text, text_of
 from ocrtriage.catalog.analyses import media_type_of
@@ -31,6 +31,7 @@ def page_fields(page: StoredPage) -> Row:
             "error": read.error,
             "doubt": read.doubt,
         },
+        **review_fields(page.answer),
     }
 
 

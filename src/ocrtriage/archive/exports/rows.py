@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ocrtriage.catalog.feed import Change, Deletion
+from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Result
@@ -84,7 +85,12 @@ def page_row(page: PageRecord) -> Row:
         "layer": page.layer,
         **_ocr_fields(page),
         "id": f"{page.location.id}-{page.number}",
+        **review_fields(page.answer),
     }
+
+
+def review_fields(answer: Answer | None) -> Row:
+    return {"reviewed": answer is not None, "answer": answer and answer.value}
 
 
 def deletion_rows(deletion: Deletion, *, pages: bool) -> Iterator[Row]:

@@ -90,7 +90,8 @@ def scan(
         track_originals(catalog)  # in case the last scan was cut short
         # A broker's workers may have data that this machine lacks.
         expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
-        run = runs.start_run(catalog, [source.uri for source in sources], __version__, fingerprint, detection)
+        uris, options = [source.uri for source in sources], runs.ScanOptions.of(detection, include, exclude)
+        run = runs.start_run(catalog, uris, options, __version__, fingerprint, detection)
         classified_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, classified_since, retry_encrypted, extras)
         recorder = Recorder(catalog, cache, reporter)

@@ -8,7 +8,7 @@ import click
 from ocrtriage.archive.explain import Explanation, RepairedFont, draw, explain
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import replacing
-from ocrtriage.archive.exports.rows import Row, verdict_fields
+from ocrtriage.archive.exports.rows import Row, review_fields, verdict_fields
 from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
@@ -76,17 +76,15 @@ def command(
 def _write_image(
     explanation: Explanation, pages: Sequence[PageResult], out: Path, overwrite: bool, settings: Settings
 ) -> None:
-    from ocrtriage.detect.drawing import COLOUR_NAMES
-
     if not pages:
         raise OcrtriageError("The file has no page to draw.")
     page = next((page for page in pages if page.needs_ocr), pages[0])
-    pictures = draw(explanation, page, _IMAGE_FORMATS[out.suffix.lower()], settings)
+    drawing = draw(explanation, page, _IMAGE_FORMATS[out.suffix.lower()], settings)
     with replacing(out, overwrite=overwrite) as file:
-        file.write(pictures.marked)
+        file.write(drawing.image)
     click.echo(f"\nDrew page {page.number} in {printable(str(out))}.", err=True)
-    for colour, meaning in pictures.legend.items():
-        click.echo(f"  {COLOUR_NAMES[colour]}: {meaning}", err=True)
+    for marking in drawing.markings:
+        click.echo(f"  {marking.colour_name}: {marking.meaning}", err=True)
 
 
 def _chosen_pages(result: Result, number: int | None) -> Sequence[PageResult]:
@@ -104,7 +102,8 @@ def _page_row(page: PageResult, explanation: Explanation) -> Row:
         "reason": page.reason,
         "confidence": page.confidence,
         "layer": page.layer,
-        "reviewed": page.number in explanation.overridden,
+        **review_fields(explanation.answers.get(page.number)),
+        "detected_reason": explanation.detected(page).reason,
         "description": describe(page),
         "evidence": page.evidence,
     }
@@ -138,10 +137,7 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
         yield ""
         yield f"Page {page.number}: {answer}, {page.reason} ({page.reason.meaning})"
         yield from (f"  {printable(line)}" for line in describe(page))
-        settled = f"Settled by {LAYER_NAMES[page.layer]}, with confidence {page.confidence:.2f}."
-        if page.number in explanation.overridden:
-            settled = "A reviewer's answer overrides the detector's."
-        yield "  " + click.style(settled, dim=True)
+        yield from ("  " + click.style(line, dim=True) for line in _who_settled(page, explanation))
     if fonts := explanation.repaired_fonts(page.number for page in pages):
         yield from ("", "Repaired fonts (--json gives the whole maps):")
         yield from (line for font in fonts for line in _font_lines(font))
@@ -150,6 +146,18 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
     for location, member in explanation.members():
         yield f"  {shown_path(location)}"
         yield f"    {styled(member.verdict)}: {_headline(member)}"
+
+
+def _who_settled(page: PageResult, explanation: Explanation) -> Iterator[str]:
+    detected, answer = explanation.detected(page), explanation.answers.get(page.number)
+    how = f"{LAYER_NAMES[page.layer]}, with confidence {page.confidence:.2f}."
+    stands = detected.reason is page.reason
+    yield f"Settled by {how}" if stands else f"The detector said {detected.reason}, by {how}"
+    if answer:
+        effect = "agrees with" if stands else "overrides"
+        yield f'A reviewer answered "{answer.meaning}", which {effect} the detector.'
+    elif not stands:
+        yield "An audit read words here that its text lacks, which overrides the detector."
 
 
 def _headline(result: Result) -> str:

@@ -1,5 +1,4 @@
 import html
-import secrets
 import sys
 import tempfile
 import threading
@@ -17,23 +16,24 @@ from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_passwords, load_settings
-from ocrtriage.web.review.sample import draw_sample
+from ocrtriage.web.review.sample import USUAL_SIZE, Request, Sample, answered_sample, open_sample
 from ocrtriage.web.review.session import ReviewSession
+from ocrtriage.web.review.sheets import Sheets
 from ocrtriage.wording import command_line, counted, shown_path
 
 
 @click.command("review")
 @click.option(
     "--sample",
+    "size",
     cls=options.Bounded,
-    type=click.IntRange(1),
-    default=200,
-    show_default=True,
+    type=click.IntRange(1, 100_000),
     metavar="N",
-    help="Pages to show.",
+    help=f"Pages to show.  [default: {USUAL_SIZE}]",
 )
 @options.seed
 @options.verdicts
+@click.option("--new", is_flag=True, help="Draw a new sample, although the last one is not finished.")
 @click.option("--answered", is_flag=True, help="Show pages that have an answer, to check or change it.")
 @click.option(
     "--port",
@@ -47,9 +47,10 @@ from ocrtriage.wording import command_line, counted, shown_path
 @options.password_file
 @options.catalog
 def command(
-    sample: int,
+    size: int | None,
     seed: int | None,
     verdicts: tuple[Verdict, ...],
+    new: bool,
     answered: bool,
     port: int,
     no_browser: bool,
@@ -58,7 +59,8 @@ def command(
     """Check a sample of verdicts in the browser.
 
     It shows one page of each file: an audit's misses, then PARTIAL files and the least sure pages.
-    Answers are saved at once, and override the detector from then on.
+    Answers are saved at once, and override the detector from then on. An unfinished sample goes on
+    where it stopped, and several reviewers can share it.
 
     \b
     Examples:
@@ -71,26 +73,34 @@ def command(
         if not verdict.judged:
             raise UsageError(f"{verdict} files have no pages to show. `ocrtriage status` says why.")
     settings = load_settings(flags)
-    seed = secrets.randbelow(1_000_000) if seed is None else seed
-    unlocked = bool(load_passwords(settings))
+    request = Request(size, seed, frozenset(verdicts), unlocked=bool(load_passwords(settings)))
     with Catalog(settings.catalog) as catalog:
-        pages = draw_sample(catalog, sample, seed, verdicts, answered=answered, unlocked=unlocked)
-        if not pages:
+        sample = answered_sample(catalog, request) if answered else open_sample(catalog, request, new=new)
+        if not sample.pages:
             say(f"There is no {'answered' if answered else 'unanswered'} page to show.")
             return
         opens = not no_browser and sys.stdout.isatty() and system.has_desktop()
         with (
-            ReviewSession(catalog, settings, pages, shown_path) as session,
-            listening(session, port) as (server, url),
+            Sheets(settings) as sheets,
+            ReviewSession(catalog, sample, shown_path) as session,
+            listening(session, sheets, port) as (server, url),
             _in_browser(url, catalog.folder) if opens else nullcontext(),
             suppress(KeyboardInterrupt),
         ):
-            say(f"{counted(len(pages), 'page')} to review (--seed {seed}). Press Ctrl-C here to finish.")
+            say(f"{_opening(sample, session.outline.kept)} Press Ctrl-C here to stop.")
             show([url])
             server.serve_forever()
     say(f"\nSaved {counted(len(session.answered), 'answer')}.")
     if session.answered:
         say(f"To try other thresholds against them: {command_line('calibrate', settings)}")
+
+
+def _opening(sample: Sample, kept: int) -> str:
+    pages = counted(len(sample.pages), "answered page" if sample.is_of_answered else "page")
+    if not sample.is_resumed:
+        return f"{pages} to review (--seed {sample.seed})."
+    progress = f"{kept:,} of {pages} answered"
+    return f"Going on with the unfinished sample (--seed {sample.seed}): {progress}. --new draws another."
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word, misread_language
 from ocrtriage.language.names import ENGLISH
-from ocrtriage.model.evidence import Box
+from ocrtriage.model.evidence import Box, around
 from ocrtriage.model.labels import AUDIT_METHOD, Finding, PageCheck
 from ocrtriage.model.ocr import Doubt, Line, OcrResult, Word
 from ocrtriage.text.audit.lookup import Match, NativeText
@@ -43,14 +43,22 @@ class _Read(NamedTuple):
         return not any(map(str.isalpha, self.word.text))
 
 
+class _Comparison(NamedTuple):
+    read: list[_Read]
+    sure: list[_Read]
+    missing: list[_Read]
+    lacking_language: str | None
+
+
+class LackingLine(NamedTuple):
+    words: list[tuple[str, bool]]
+    """As they were read, each with whether the text lacks it."""
+    box: Box
+
+
 def check_page(reading: OcrResult, native_text: str, page_size: tuple[float, float]) -> PageCheck:
     """`reading` is of the whole page's pixels, and `page_size` is in the units of its words."""
-    read = _looked_up(reading.lines, NativeText(native_text))
-    sure = [item for item in read if item.word.confidence >= SURE]
-    missing = _missing(sure)
-    if lacking := lacking_language(reading, native_text):
-        # The wrong data is sure of nonsense, and the data for one Chinese spells the other its own way.
-        missing = [item for item in missing if item.listed]
+    read, sure, missing, lacking = _compared(reading, native_text)
     if _letters(missing) >= LINE_LETTERS and len(missing) >= LINE_WORDS:
         return PageCheck(
             Finding.MISS,
@@ -66,6 +74,26 @@ def check_page(reading: OcrResult, native_text: str, page_size: tuple[float, flo
     if _mostly_unread(reading, read, native_text):
         return PageCheck(Finding.FAINT, len(sure), error="OCR could not read most of it", method=AUDIT_METHOD)
     return PageCheck(Finding.CLEAR, len(sure), len(missing), method=AUDIT_METHOD)
+
+
+def lacking_lines(reading: OcrResult, native_text: str, page_size: tuple[float, float]) -> list[LackingLine]:
+    """Every line with words that the text lacks, however few they are."""
+    found = []
+    for at, items in groupby(_compared(reading, native_text).missing, lambda item: item.line):
+        line, places = reading.lines[at], {(item.word.x, item.word.y) for item in items}
+        words = [(word.text, (word.x, word.y) in places) for word in line.words]
+        found.append(LackingLine(words, around(_box(word, line, page_size) for word in line.words)))
+    return found
+
+
+def _compared(reading: OcrResult, native_text: str) -> _Comparison:
+    read = _looked_up(reading.lines, NativeText(native_text))
+    sure = [item for item in read if item.word.confidence >= SURE]
+    missing = _missing(sure)
+    if lacking := lacking_language(reading, native_text):
+        # The wrong data is sure of nonsense, and the data for one Chinese spells the other its own way.
+        missing = [item for item in missing if item.listed]
+    return _Comparison(read, sure, missing, lacking)
 
 
 def languages_used(reading: OcrResult) -> list[str]:

@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from ocrtriage.archive import advice
 from ocrtriage.archive.advice import Advice
+from ocrtriage.archive.audit.statement import Statement
 from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.status import Status
+from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import NOT_FINISHED
-from ocrtriage.catalog.files import faulty_files
+from ocrtriage.catalog.files import faulty_files, places_of
+from ocrtriage.catalog.labels import PageKey, label_of
 from ocrtriage.catalog.open_pages import tried_pages
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.wording import counted, page_ranges, printable
@@ -29,7 +32,9 @@ class Group(NamedTuple):
 def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) -> list[Group]:
     """Paths are given from `root` on."""
     items: defaultdict[Advice, list[tuple[str, str]]] = defaultdict(list)
-    for cause, path, message in chain(_places_and_misses(status), _files(catalog)):
+    for cause, path, message in chain(
+        _places(status), _audited_pages(catalog, status.audit), _files(catalog)
+    ):
         items[cause].append((printable(path.removeprefix(root)), printable(message)))
     counts = dict(_without_paths(status)) | {c: counted(len(paths), c.noun) for c, paths in items.items()}
     languages = status.ocr.missing_languages
@@ -56,17 +61,30 @@ def _without_paths(status: Status) -> Iterator[tuple[Advice, str]]:
     for cause in status.end_state.not_searchable:
         if cause.cause == "outdated":
             yield advice.OUTDATED, counted(cause.files, "file")
+        elif cause.cause == "protected":
+            yield advice.FOR_PAGES["protected"], counted(cause.files, "file")
 
 
-def _places_and_misses(status: Status) -> Iterator[tuple[Advice, str, str]]:
+def _places(status: Status) -> Iterator[tuple[Advice, str, str]]:
     is_unfinished = status.last_run and not status.last_run.finished_at
     for place in status.places:
         if place.kind is NoticeKind.GONE:
             yield advice.GONE, place.path, place.message
         elif not (is_unfinished and place.message == NOT_FINISHED):
             yield advice.UNLISTED, place.path, place.message
-    for miss in status.audit.misses if status.audit else ():
-        yield advice.MISSED, miss.path, f"page {miss.page}"
+
+
+def _audited_pages(catalog: Catalog, audit: Statement | None) -> Iterator[tuple[Advice, str, str]]:
+    """Those that are still in the archive, and that nobody has looked at since."""
+    if audit is None:
+        return
+    waiting = set(unreviewed_misses(catalog))
+    for miss in audit.misses:
+        if (miss.sha256, miss.page) in waiting:
+            yield advice.MISSED, miss.path, f"page {miss.page}"
+    for page in () if audit.is_stale else audit.unchecked:
+        if places_of(catalog, page.sha256) and not label_of(catalog, PageKey(page.sha256, page.page)):
+            yield advice.NOT_AUDITED, page.path, f"page {page.page}: {page.error}"
 
 
 def _files(catalog: Catalog) -> Iterator[tuple[Advice, str, str]]:

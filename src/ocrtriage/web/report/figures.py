@@ -35,7 +35,7 @@ class Bar(NamedTuple):
     tone: str
 
 
-def tiles(status: Status) -> Iterator[Tile]:
+def tiles(status: Status, can_audit: bool) -> Iterator[Tile]:
     """None without pages, since any share or price of nothing would mislead."""
     pages, left, found = status.totals.pages, status.cost.left, status.end_state.searchable_pages
     if not pages:
@@ -49,7 +49,7 @@ def tiles(status: Status) -> Iterator[Tile]:
     else:
         read = f"OCR has read {counted(status.ocr.pages, 'page')}" if status.ocr.pages else "no page needs it"
         yield Tile("Still to read with OCR", "Nothing", read, "cost")
-    if status.audit or pages > status.totals.pages_needing_ocr:
+    if status.audit or can_audit:
         yield Tile("Audit of skipped pages", *_audit_words(status.audit), "audit")
 
 
@@ -61,7 +61,9 @@ def _audit_words(audit: Statement | None) -> tuple[str, str]:
     if not audit.checked:
         return "No result", outcome(audit)
     misses, _, sample = outcome(audit).partition(" in ")
-    return misses.capitalize(), f"in {sample}"
+    return misses.capitalize(), f"in {sample}" + (
+        f", and {len(audit.unchecked):,} could not be" if audit.unchecked else ""
+    )
 
 
 def file_bars(totals: Totals) -> list[Bar]:

@@ -6,12 +6,12 @@ from importlib.metadata import version
 
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit import statement
-from ocrtriage.archive.commands import MOST_SOURCES, Commands
+from ocrtriage.archive.commands import PLACEHOLDER, Commands
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import status_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.open_pages import counts_by_file
-from ocrtriage.catalog.runs import latest_runs
+from ocrtriage.catalog.runs import latest_runs, options_by_source
 from ocrtriage.model.locations import NoticeKind, path_text
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.settings import Settings
@@ -33,7 +33,8 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
     status, sources = status_of(catalog, settings, commands), commands.sources
     rows, runs = by_source(counts_by_file(catalog), sources), latest_runs(catalog, RUNS_SHOWN)
     root = path_text(sources[0].prefix) if len(sources) == len(rows) == 1 else ""
-    larger = status.audit and statement.larger_sample(status.audit)
+    larger = statement.larger_sample(status.audit) if status.audit else None
+    lacks_globs = bool({source.uri for source in sources} - options_by_source(catalog).keys())
     defaults = DetectionSettings()
     return render_report(
         overview=overview,
@@ -47,10 +48,10 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
         rows=rows,
         total=total(row.counts for row in rows),
         exceptions=by_cause(catalog, status, commands, root),
-        audit_command=commands.line(f"audit --sample {larger}" if larger else "audit"),
+        audit_command=commands.audit(larger),
         runs=runs,
-        too_many_sources=len(sources) > MOST_SOURCES,
-        left_files_out=any(NoticeKind.EXCLUDED in run.counts.notices for run in runs),
+        placeholder=PLACEHOLDER,
+        lacks_globs=lacks_globs and any(NoticeKind.EXCLUDED in run.counts.notices for run in runs),
         defaults={name: getattr(defaults, name) for name in DetectionSettings.__struct_fields__},
         versions={"ocrtriage": __version__} | {name: version(name) for name in _LIBRARIES},
     )

@@ -1,44 +1,108 @@
 """Which pages a reviewer is shown."""
 
-from collections.abc import Collection, Iterator, Sequence
+import secrets
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 from random import Random
+from typing import NamedTuple
 
-from ocrtriage.catalog import sampling
+from ocrtriage.catalog import review_samples, sampling
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.labels import PageKey, answered_pages
+from ocrtriage.catalog.files import places_of
+from ocrtriage.catalog.labels import PageKey, answered_pages, label_of
+from ocrtriage.catalog.review_samples import KeptSample, SampledPage, SampleOptions
 from ocrtriage.catalog.sampling import Candidate
 from ocrtriage.model.results import Verdict
+from ocrtriage.sources.source import Source
+
+USUAL_SIZE = 200
 
 
-def draw_sample(
-    catalog: Catalog,
-    size: int,
-    seed: int,
-    verdicts: Collection[Verdict] = (),
-    *,
-    answered: bool = False,
-    unlocked: bool = False,
-) -> list[PageKey]:
-    """An audit's misses, then one unanswered page from each of some files. Or else pages with an answer."""
-    chance = Random(seed)
+class Request(NamedTuple):
+    """What the user asked for. Any size or seed will do where none is given."""
+
+    size: int | None = None
+    seed: int | None = None
+    verdicts: frozenset[Verdict] = frozenset()
+    unlocked: bool = False
+
+    def is_met_by(self, options: SampleOptions) -> bool:
+        return all(asked in (None, drawn) for asked, drawn in zip(self, options, strict=True))
+
+    def filled_in(self) -> SampleOptions:
+        seed = secrets.randbelow(1_000_000) if self.seed is None else self.seed
+        return SampleOptions(self.size or USUAL_SIZE, seed, self.verdicts, self.unlocked)
+
+
+class Sample(NamedTuple):
+    pages: list[SampledPage]
+    seed: int
+    is_resumed: bool = False
+    is_of_answered: bool = False
+
+
+def open_sample(catalog: Catalog, request: Request, *, new: bool = False) -> Sample:
+    """The latest unfinished one that meets the request, or else a new one. An audit's misses come first."""
+    with catalog.transaction():
+        kept = list(review_samples.kept_samples(catalog))
     with catalog.snapshot():
-        contents = {
-            content.sha256: content
-            for content in sampling.candidates(catalog)
-            if (unlocked or not content.protected) and (not verdicts or content.verdict in verdicts)
-        }
-        if answered:
-            keys = [page.key for page in answered_pages(catalog) if page.key.sha256 in contents]
-            return chance.sample(keys, min(size, len(keys)))
-        misses = [key for key in unreviewed_misses(catalog) if key.sha256 in contents][:size]
-        for key in misses:
-            contents.pop(key.sha256, None)
-        files = in_order_of_interest(list(contents.values()), chance, at_random=bool(verdicts))
-        pages = list(islice(_least_sure_pages(catalog, files, chance), size - len(misses)))
+        fitting = (it for it in kept if request.is_met_by(it.options) and _can_go_on(catalog, it))
+        resumed = None if new else next(fitting, None)
+        options = resumed.options if resumed else request.filled_in()
+        contents = _candidates(catalog, options)
+        keys = _misses(catalog, contents, options) if resumed else _draw(catalog, contents, options)
+    with catalog.transaction():
+        for given_up in kept if new else ():
+            if request._replace(size=None, seed=None).is_met_by(given_up.options):
+                review_samples.drop_sample(catalog, given_up.id)
+        sample = resumed.id if resumed else review_samples.add_sample(catalog, options)
+        review_samples.put_first(catalog, sample, keys)
+        return Sample(review_samples.sampled_pages(catalog, sample), options.seed, bool(resumed))
+
+
+def is_absent(catalog: Catalog, sha256: str) -> bool:
+    return all(Source(place.uri).is_missing for place in places_of(catalog, sha256))
+
+
+def _can_go_on(catalog: Catalog, sample: KeptSample) -> bool:
+    return sample.has_open_pages or not all(is_absent(catalog, sha256) for sha256 in sample.absent)
+
+
+def answered_sample(catalog: Catalog, request: Request) -> Sample:
+    """It is not kept, since looking through it finishes nothing."""
+    options = request.filled_in()
+    with catalog.snapshot():
+        contents = _candidates(catalog, options)
+        keys = [page.key for page in answered_pages(catalog) if page.key.sha256 in contents]
+        chosen = Random(options.seed).sample(keys, min(options.size, len(keys)))
+        pages = [SampledPage(key, label.answered_at) for key in chosen if (label := label_of(catalog, key))]
+    return Sample(pages, options.seed, is_of_answered=True)
+
+
+def _draw(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:
+    """An audit's misses, then one unanswered page from each of some files."""
+    chance = Random(options.seed)
+    misses = _misses(catalog, contents, options)
+    for key in misses:
+        contents.pop(key.sha256, None)
+    files = in_order_of_interest(list(contents.values()), chance, at_random=bool(options.verdicts))
+    pages = list(islice(_least_sure_pages(catalog, files, chance), options.size - len(misses)))
     chance.shuffle(pages)  # so that a session that ends early has seen every kind
     return misses + pages
+
+
+def _candidates(catalog: Catalog, options: SampleOptions) -> dict[str, Candidate]:
+    return {
+        content.sha256: content
+        for content in sampling.candidates(catalog)
+        if (options.unlocked or not content.protected)
+        and (not options.verdicts or content.verdict in options.verdicts)
+    }
+
+
+def _misses(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:
+    return [key for key in unreviewed_misses(catalog) if key.sha256 in contents][: options.size]
 
 
 def in_order_of_interest(contents: Sequence[Candidate], chance: Random, *, at_random: bool) -> list[str]:

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import msgspec
-from flask import Flask, Response, abort, request
+from flask import Flask, Response, request
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.labels import Answer
-from ocrtriage.web.review.backend import ReviewBackend
+from ocrtriage.web.review.routes import plain, routes
+from ocrtriage.web.review.session import ReviewSession
+from ocrtriage.web.review.sheets import Sheets
 
 LOOPBACK = "127.0.0.1"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:;"
-    " connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self';"
+    " img-src 'self' data: blob:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -31,7 +31,7 @@ class Listening(NamedTuple):
 
 
 @contextmanager
-def listening(backend: ReviewBackend, port: int) -> Iterator[Listening]:
+def listening(session: ReviewSession, sheets: Sheets, port: int) -> Iterator[Listening]:
     """Port 0 takes any that is free."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)  # its lines would repeat the token
@@ -39,14 +39,15 @@ def listening(backend: ReviewBackend, port: int) -> Iterator[Listening]:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise OcrtriageError(f"Port {port} cannot be used: {error.strerror}. Give another --port.") from None
+    app = _app(session, sheets, token)
     with (
         listener,
-        make_server(LOOPBACK, port, _app(backend, token), threaded=True, fd=listener.fileno()) as server,
+        make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno()) as server,
     ):
         yield Listening(server, f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/")
 
 
-def _app(backend: ReviewBackend, token: str) -> Flask:
+def _app(session: ReviewSession, sheets: Sheets, token: str) -> Flask:
     # The token is in the path rather than in a cookie, which every other port of this host would be sent.
     root = f"/{token}"
     app = Flask(__name__, static_url_path=f"{root}/static")
@@ -56,9 +57,9 @@ def _app(backend: ReviewBackend, token: str) -> Flask:
     def admit() -> Response | None:
         # Any port will do, so that the page can be reached through a tunnel.
         if request.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
-            return _plain(f"This page is served to {LOOPBACK} and localhost only.", 403)
+            return plain(f"This page is served to {LOOPBACK} and localhost only.", 403)
         if not secrets.compare_digest(request.path.split("/")[1].encode(errors="replace"), token.encode()):
-            return _plain("Open the whole address that `ocrtriage review` printed.", 403)
+            return plain("Open the whole address that `ocrtriage review` printed.", 403)
         return None
 
     @app.after_request
@@ -66,40 +67,9 @@ def _app(backend: ReviewBackend, token: str) -> Flask:
         response.headers.update(_HEADERS)
         return response
 
-    @app.errorhandler(OcrtriageError)
-    def explain(error: OcrtriageError) -> Response:
-        return _plain(str(error), 503)
-
     @app.get(f"{root}/")
     def page() -> Response:
         return app.send_static_file("review.html")
 
-    @app.get(f"{root}/state")
-    def state() -> Response:
-        return _json(backend.state())
-
-    @app.get(f"{root}/pages/<int:index>")
-    def sheet(index: int) -> Response:
-        return _json(backend.sheet(index)) if index < len(backend) else abort(404)
-
-    @app.post(f"{root}/pages/<int:index>/<any({', '.join(Answer)}):given>")
-    def answer(index: int, given: str) -> Response:
-        if index >= len(backend):
-            abort(404)
-        backend.answer(index, Answer(given))
-        return state()
-
-    @app.post(f"{root}/undo")
-    def undo() -> Response:
-        backend.undo()
-        return state()
-
+    app.register_blueprint(routes(session, sheets), url_prefix=root)
     return app
-
-
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), mimetype="application/json")
-
-
-def _plain(message: str, status: int) -> Response:
-    return Response(message, status, mimetype="text/plain")

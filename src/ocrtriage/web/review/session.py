@@ -1,117 +1,169 @@
-"""The desk behind the review page. Pages are drawn in worker processes, never in the server's."""
+"""Dealing a sample's pages to reviewers, and taking their answers. Safe for threads."""
 
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from queue import LifoQueue
-from typing import Self
+from typing import NamedTuple, Self
 
-from ocrtriage.catalog import labels
+from ocrtriage.catalog import labels, review_leases
 from ocrtriage.catalog.audits import miss_on
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import PageKey
+from ocrtriage.catalog.review_samples import SampledPage, SetAside, set_aside
 from ocrtriage.catalog.sampling import page_count
-from ocrtriage.detect.describe import describe
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.jobs.draw import KIND, DrawJob, Pictures
-from ocrtriage.jobs.running import open_local_runner
-from ocrtriage.model.labels import Answer, Label
+from ocrtriage.model.labels import Answer, Label, PageCheck
 from ocrtriage.model.locations import Location
-from ocrtriage.settings import Settings
-from ocrtriage.web.review.backend import ReviewPage, ReviewState, SampleItem
-from ocrtriage.workers.base import Outcome, Runner
+from ocrtriage.model.results import PageResult
+from ocrtriage.web.review.records import Entry, Outline, Place, ReviewState
+from ocrtriage.web.review.sample import Sample, is_absent
 
-# So that one slow page does not hold up the others. A worker is started only when the rest are busy.
-_WORKERS = 3
+_GONE = "its file has changed or left the archive since the review began"
+
+
+class ConflictError(OcrtriageError):
+    """Another reviewer's answer is in the way, and stays."""
+
+
+class PageError(OcrtriageError):
+    """A page cannot be shown."""
+
+
+class Subject(NamedTuple):
+    """What the catalog has of a page."""
+
+    sha256: str
+    locations: tuple[Location, ...]
+    detected: PageResult
+    miss: PageCheck | None
+
+
+class _Given(NamedTuple):
+    place: int
+    label: Label
+    replaced: Label | None
 
 
 class ReviewSession:
-    def __init__(
-        self, catalog: Catalog, settings: Settings, sample: Sequence[PageKey], name: Callable[[Location], str]
-    ) -> None:
-        self._catalog, self._sample, self._name = catalog, sample, name
-        self._lock = threading.Lock()
-        self._history: list[tuple[int, Label | None]] = []
-        """Each answer's page, and the label that it replaced."""
-        self._labels = [labels.label_of(catalog, key) for key in sample]
-        detected = (labels.detected_page(catalog, key) for key in sample)
-        self._flagged = [page is not None and page.needs_ocr for page in detected]
-        self._runners = [open_local_runner(KIND, settings) for _ in range(_WORKERS)]
-        self._idle: LifoQueue[Runner[DrawJob, Pictures]] = LifoQueue()
-        for runner in self._runners:
-            self._idle.put(runner)
+    """A reviewer is a browser tab, which names itself."""
+
+    def __init__(self, catalog: Catalog, sample: Sample, name: Callable[[Location], str]) -> None:
+        self._catalog, self._lock = catalog, threading.Lock()
+        self._given: dict[str, list[_Given]] = defaultdict(list)
+        self._errors: dict[int, str] = {}
+        self._shown: set[int] = set()
+        with catalog.snapshot():
+            found = [(page, _subject(catalog, page.key)) for page in sample.pages]
+            self._pages = [page for page, subject in found if subject]
+            entries = [_entry(catalog, subject, name) for _, subject in found if subject]
+        self.outline = Outline(
+            entries, sample.is_of_answered, sum(place.done for place in self.state("").places)
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._lock.acquire()  # for good: a request that is still open must not touch a closed catalog
-        for runner in self._runners:
-            runner.close()
 
     def __len__(self) -> int:
-        return len(self._sample)
+        return len(self._pages)
 
     @property
     def answered(self) -> set[int]:
-        return {index for index, _ in self._history}
+        return {given.place for history in self._given.values() for given in history}
 
-    def state(self) -> ReviewState:
-        with self._lock:
-            done = self.answered
-            places = [
-                SampleItem(label.answer if label else None, index in done, self._flagged[index])
-                for index, label in enumerate(self._labels)
-            ]
-            return ReviewState(places, self._history[-1][0] if self._history else None)
-
-    def sheet(self, index: int) -> ReviewPage:
-        key = self._sample[index]
+    def state(self, reviewer: str) -> ReviewState:
         with self._turn() as catalog, catalog.snapshot():
-            page = labels.detected_page(catalog, key)
-            if page is None:
-                raise OcrtriageError("This page's file has left the catalog since the review began.")
-            places, pages = places_of(catalog, key.sha256), page_count(catalog, key.sha256)
-            miss = miss_on(catalog, key)
-        drawn = self._draw(DrawJob(key.sha256, places, (key.page,), page, miss.boxes if miss else ()))
-        return ReviewPage(
-            path=self._name(places[0]),
-            page=key.page,
-            page_count=pages,
-            reason=page.reason.meaning,
-            confidence=page.confidence,
-            facts=describe(page),
-            audit=f"An audit read {miss.missing_words:,} words here that the text lacks." if miss else None,
-            pictures=drawn.result,
-            error=drawn.problem.message if drawn.problem else None,
-        )
+            holders, history = review_leases.holders(catalog), self._given.get(reviewer, [])
+            own = {(given.place, given.label) for given in history}
+            places = []
+            for index, page in enumerate(self._pages):
+                label = labels.label_of(catalog, page.key)
+                detected = labels.detected_page(catalog, page.key) if label else None
+                place = Place(
+                    label=label,
+                    flagged=bool(detected and detected.needs_ocr),
+                    done=_is_done(page, label),
+                    is_own=(index, label) in own,
+                    elsewhere=holders.get(page.key, reviewer) != reviewer,
+                    error=self._errors.get(index),
+                )
+                places.append(place)
+            return ReviewState(places, history[-1][:2] if history else None)
 
-    def answer(self, index: int, answer: Answer) -> None:
+    def visit(self, reviewer: str, index: int | None) -> None:
+        """The reviewer is still there, and gets this page unless another has it."""
+        with self._turn() as catalog:
+            review_leases.renew(catalog, reviewer)
+            if index is not None:
+                review_leases.take(catalog, self._pages[index].key, reviewer)
+
+    def leave(self, reviewer: str) -> None:
+        with self._turn() as catalog:
+            review_leases.release(catalog, reviewer)
+
+    def answer(self, reviewer: str, index: int, answer: Answer, seen: float | None) -> None:
+        """`seen` is the time of the answer that the page was shown with."""
+        key = self._pages[index].key
+        with self._turn() as catalog:
+            with catalog.transaction():
+                if index not in self._shown or not _subject(catalog, key):
+                    self._errors.setdefault(index, _GONE)
+                    raise ConflictError("This page cannot be shown, so it takes no answer.")
+                standing, label = labels.label_of(catalog, key), Label(answer, time.time())
+                if standing and standing.answered_at != seen:
+                    raise ConflictError(
+                        f"Another reviewer has just answered “{standing.answer.meaning}” for this page,"
+                        " so yours was not saved. Answer again to overrule it."
+                    )
+                labels.store_label(catalog, key, label)
+                review_leases.give_back(catalog, key, reviewer)
+            self._given[reviewer].append(_Given(index, label, standing))
+
+    def undo(self, reviewer: str) -> None:
+        """Put back what stood before the reviewer's latest answer."""
+        with self._turn() as catalog:
+            if not (history := self._given.get(reviewer)):
+                return
+            index, label, replaced = history[-1]
+            key = self._pages[index].key
+            with catalog.transaction():
+                holders = labels.pages_with(catalog, key.page, label)
+                for holder in holders:
+                    labels.store_label(catalog, holder, replaced)
+                review_leases.take(catalog, key, reviewer)
+            history.pop()
+        if not holders:
+            raise ConflictError("Nothing was undone: your answer for this page had already been replaced.")
+
+    def try_again(self) -> None:
+        """Let the pages that could not be shown be dealt again, since their files may be back."""
         with self._turn():
-            before = self._labels[index]
-            self._store(index, Label(answer, time.time()))
-            self._history.append((index, before))
+            self._errors.clear()
 
-    def undo(self) -> None:
-        with self._turn():
-            if self._history:
-                self._store(*self._history[-1])
-                self._history.pop()
+    def subject(self, index: int) -> Subject:
+        with self._turn() as catalog, catalog.snapshot():
+            if subject := _subject(catalog, self._pages[index].key):
+                return subject
+        raise PageError(_GONE)
 
-    def _store(self, index: int, label: Label | None) -> None:
-        labels.store_label(self._catalog, self._sample[index], label)
-        self._labels[index] = label
-
-    def _draw(self, job: DrawJob) -> Outcome[DrawJob, Pictures]:
-        runner = self._idle.get()
-        try:
-            [outcome] = runner.run([job])
-        finally:
-            self._idle.put(runner)
-        return outcome
+    def note_shown(self, index: int, error: str | None) -> None:
+        """Only a page that could be shown takes an answer, or counts as wanting one."""
+        with self._turn() as catalog:
+            key, why = self._pages[index].key, None
+            if error is None:
+                self._shown.add(index)
+                self._errors.pop(index, None)
+            else:
+                self._shown.discard(index)
+                self._errors[index] = error
+                why = SetAside.ABSENT if is_absent(catalog, key.sha256) else SetAside.FAULTY
+            set_aside(catalog, key, why)
 
     @contextmanager
     def _turn(self) -> Iterator[Catalog]:
@@ -120,3 +172,16 @@ class ReviewSession:
                 yield self._catalog
             except sqlite3.Error as error:
                 raise OcrtriageError(f"The catalog cannot be used: {error}.") from error
+
+
+def _is_done(page: SampledPage, label: Label | None) -> bool:
+    return label is not None and label.answered_at != page.earlier
+
+
+def _subject(catalog: Catalog, key: PageKey) -> Subject | None:
+    detected, locations = labels.detected_page(catalog, key), places_of(catalog, key.sha256)
+    return Subject(key.sha256, locations, detected, miss_on(catalog, key)) if detected and locations else None
+
+
+def _entry(catalog: Catalog, subject: Subject, name: Callable[[Location], str]) -> Entry:
+    return Entry(name(subject.locations[0]), subject.detected.number, page_count(catalog, subject.sha256))

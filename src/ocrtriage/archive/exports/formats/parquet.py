@@ -41,6 +41,8 @@ def _schema(selection: Selection) -> Any:
 
     options, text = selection.options, pa.string()
     columns = _columns(options.pages) | {"id": text}
+    if options.pages:
+        columns |= {"reviewed": pa.bool_(), "answer": text}
     if options.text:
         addresses = dict.fromkeys(("to", "cc", "bcc"), pa.list_(text))
         mail = pa.struct({"from": text} | addresses | dict.fromkeys(("subject", "date", "message_id"), text))

@@ -1,192 +1,189 @@
-// Whatever comes from a file is set with textContent, so it stays text.
+// Which page is on the screen, and when it may be answered.
 
+import { $, element, say } from "./dom.js";
+import "./keys.js";
+import * as server from "./server.js";
+import * as sheets from "./sheet.js";
+import { drawProgress, drawSummary } from "./summary.js";
+import { ANSWERS, counted, dated, figure, nameAndFolder, path } from "./wording.js";
+
+// A double-click or a bouncing key is over by then, and nobody has judged a page sooner.
+const LOOK_MS = 500;
+const POLL_MS = 2000;
 const AHEAD = 3;
-const $ = (id) => document.getElementById(id);
 const answerButtons = [...document.querySelectorAll("[data-answer]")];
-const sheets = new Map();
 
-let state = { places: [], undoable: null };
+let outline, state;
 let position = 0; // one past the last page is the summary
 let shown = null; // the sheet on the screen: only that may be answered
-let saving = false;
+let seen; // the time of the answer that it was shown with
+let hasLooked = false;
+let hasJustUndone = false;
+let busy = false;
+let unreachable = "";
+let notice = "";
+let undone = null;
+let drawn = "";
 
-async function call(path, method = "GET") {
-  const response = await fetch(path, { method }).catch(() => {
-    throw new Error("ocrtriage review is no longer running.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
+const end = () => outline.entries.length;
+const atEnd = () => position === end();
+const isOpen = (place) => !place.done && !place.error && !place.elsewhere;
+const isFree = (place) => !place.elsewhere;
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-function load(index) {
-  if (!sheets.has(index)) {
-    sheets.set(index, call(`pages/${index}`).catch((error) => {
-      sheets.delete(index);
-      return { error: error.message };
-    }));
+// Go to the nearest wanted page. Another reviewer may take it first, and then the next is tried.
+async function deal(from, step, wanted) {
+  for (let index = from; index >= 0 && index < end(); index += step) {
+    if (!wanted(state.places[index])) continue;
+    state = await server.visit(index);
+    if (wanted(state.places[index])) return go(index);
   }
-  return sheets.get(index);
+  if (step > 0) go(end());
 }
 
-function unansweredAfter(index) {
-  return state.places.flatMap((place, at) => (at > index && !place.done ? [at] : []));
+function go(index) {
+  [position, shown, hasLooked] = [index, null, false];
+  history.replaceState({ position }, "");
+  if (!atEnd()) present(index);
+}
+
+async function present(index) {
+  const sheet = await sheets.load(index);
+  if (index !== position) return;
+  const current = (shown = { ...sheet });
+  seen = state.places[index].label?.answered_at;
+  if (sheet.error) poll();
+  draw();
+  sheets.show(outline.entries[index], sheet);
+  prepareAfter(index);
+  await new Promise(requestAnimationFrame); // which waits, in a tab that is out of sight
+  await pause(LOOK_MS);
+  hasLooked ||= shown === current;
+  draw();
 }
 
 async function prepareAfter(index) {
-  const coming = unansweredAfter(index).slice(0, AHEAD);
-  for (const kept of sheets.keys()) {
-    if (Math.abs(kept - index) > AHEAD && !coming.includes(kept)) sheets.delete(kept);
-  }
-  for (const next of coming) await load(next);
+  const coming = [...state.places.keys()].filter((at) => at > index && isOpen(state.places[at]));
+  for (const next of coming.slice(0, AHEAD)) if (position === index) await sheets.load(next);
 }
 
-async function go(index) {
-  position = Math.max(0, Math.min(index, state.places.length));
-  const target = position;
-  shown = null;
-  drawControls();
-  if (atEnd()) return;
-  const sheet = await load(target);
-  if (target !== position) return;
-  shown = sheet;
-  drawSheet();
-  drawControls();
-  prepareAfter(target);
-}
-
-async function save(path, whereNext) {
-  saving = true;
-  drawControls();
+// One action at a time: the buttons are disabled until it is over.
+async function act(action, failure = "") {
+  [busy, notice] = [true, ""];
+  draw();
+  const slow = setTimeout(() => {
+    notice = "Waiting for the catalog. Another command may be writing to it.";
+    draw();
+  }, POLL_MS);
   try {
-    state = await call(path, "POST");
-    warn("");
-    go(whereNext());
+    await action().finally(() => clearTimeout(slow));
+    notice = "";
   } catch (error) {
-    warn(`That was not saved. ${error.message}`);
+    notice = error instanceof server.Unreachable ? failure : error.message;
+    await poll();
+    if (shown) seen = state.places[position].label?.answered_at;
+    if (shown && state.places[position].error) sheets.forget(position);
+    if (!(error instanceof server.Unreachable)) go(position); // so that the next answer is a new decision
   }
-  saving = false;
-  drawControls();
+  busy = false;
+  draw();
 }
 
-function answer(value) {
-  const index = position;
-  save(`pages/${index}/${value}`, () => unansweredAfter(index)[0] ?? state.places.length);
+function answer(given) {
+  act(async () => {
+    state = await server.answer(position, given, seen);
+    undone = null;
+    await deal(position + 1, 1, isOpen);
+  }, "That answer may not have been saved.");
 }
 
 function undo() {
-  const index = state.undoable;
-  save("undo", () => index);
+  const last = state.last;
+  hasJustUndone = true;
+  act(async () => {
+    go(last[0]);
+    state = await server.undo();
+    undone = last;
+    go(last[0]);
+  }, "That answer may not have been taken back.").then(async () => {
+    await pause(LOOK_MS);
+    hasJustUndone = false;
+    draw();
+  });
 }
 
-const atEnd = () => position === state.places.length;
-const firstUnanswered = () => unansweredAfter(-1)[0] ?? state.places.length;
-const pressed = (id) => $(id).getAttribute("aria-pressed") === "true";
-const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-
-function warn(message) {
-  $("alert").textContent = message;
-  $("alert").hidden = !message;
-}
-
-function item(text, colour) {
-  const element = document.createElement("li");
-  element.textContent = text;
-  if (colour) element.style.setProperty("--colour", colour);
-  return element;
-}
-
-function drawControls() {
-  const total = state.places.length;
-  const done = state.places.filter((place) => place.done);
-  document.body.setAttribute("aria-busy", saving || !(shown || atEnd()));
-  Object.assign($("bar"), { max: total, value: done.length });
-  $("progress").textContent = `${done.length} of ${total} answered`;
-  $("position").textContent = atEnd() ? "End" : `No. ${position + 1}`;
-  $("previous").disabled = saving || position === 0;
-  $("next").disabled = saving || atEnd();
-  $("undo").disabled = saving || state.undoable === null;
-  for (const button of answerButtons) {
-    button.disabled = saving || !shown?.pictures;
-    button.setAttribute("aria-pressed", state.places[position]?.answer === button.dataset.answer);
+async function poll() {
+  try {
+    state = await server.visit(atEnd() ? undefined : position);
+    unreachable = "";
+  } catch (error) {
+    const advice = " The answers that were saved are kept. To go on, run it again, and open the address that it prints.";
+    unreachable = error.message + (error instanceof server.Unreachable ? advice : "");
   }
-  $("sheet").hidden = atEnd();
+  draw();
+}
+
+function draw() {
+  const place = state.places[position];
+  const isIdle = !busy && !unreachable;
+  const isSettled = atEnd() || hasLooked;
+  document.body.setAttribute("aria-busy", busy || hasJustUndone || !isSettled);
+  $("sheet").classList.toggle("loading", !shown);
+  $("sheet").hidden = $("ask").hidden = $("answers").hidden = atEnd();
   $("end").hidden = !atEnd();
+  $("previous").disabled = !isIdle || !state.places.slice(0, position).some(isFree);
+  $("next").disabled = $("list").disabled = !isIdle || atEnd();
+  $("undo").disabled = !isIdle || hasJustUndone || !state.last;
+  for (const button of answerButtons) {
+    button.disabled = !isIdle || !hasLooked || !shown?.drawing;
+    button.setAttribute("aria-pressed", Boolean(shown) && place.label?.answer === button.dataset.answer);
+  }
 
-  const differing = done.filter((place) => place.flagged === (place.answer === "no_ocr"));
-  const left = total - done.length;
-  $("end-title").textContent = left ? `${left} of ${total} left unanswered` : "Every page is answered";
-  $("agreed").textContent = done.length - differing.length;
-  $("missed").textContent = differing.filter((place) => !place.flagged).length;
-  $("needless").textContent = differing.filter((place) => place.flagged).length;
-  $("resume").hidden = !left;
+  // Rewriting what has not changed would take away a selection, and be read aloud again.
+  const now = JSON.stringify([state, position, notice, unreachable, undone, Boolean(shown)]);
+  if (now === drawn) return;
+  drawn = now;
+  say("alert", notice && `${notice} `, unreachable);
+  say("position", atEnd() ? "End" : `No. ${figure(position + 1)}`);
+  say("standing", shown && standing(place));
+  say("last", ...lastAction());
+  drawProgress(outline, state.places);
+  if (atEnd()) drawSummary(outline, state.places, (index) => busy || act(() => deal(index, 1, () => true)));
 }
 
-function drawSheet() {
-  const { path = "", page, page_count: pages, reason = "", confidence, facts = [], audit, pictures } = shown;
-  const cut = Math.max(path.lastIndexOf("/"), 0);
-  const flagged = state.places[position].flagged;
-  $("name").textContent = path.slice(cut ? cut + 1 : 0);
-  $("where").textContent = page ? `Page ${page} of ${pages}${cut ? ` · ${path.slice(0, cut)}` : ""}` : "";
-  $("verdict").hidden = !page;
-  $("verdict").className = flagged ? "flagged" : "skipped";
-  $("call").textContent = flagged ? "Flagged for OCR" : "Skipped";
-  $("sureness").textContent = confidence >= 0.9 ? "sure" : confidence >= 0.7 ? "fairly sure" : "unsure";
-  $("reason").textContent = capital(reason);
-  $("facts").replaceChildren(...facts.map((fact) => item(capital(fact))));
-  $("audit").textContent = audit;
-  $("audit").hidden = !audit;
-
-  // Control and private-use characters would show as nothing, and hide that the text is garbled.
-  const text = (pictures?.text ?? "").replace(/[^\P{Cc}\n\t]|\p{Co}/gu, "\ufffd").trim();
-  $("text").textContent = text + (pictures?.text_is_cut ? "\n\n[The rest is not shown.]" : "");
-  $("text").className = pictures && !text ? "none" : "";
-  $("text").scrollTo(0, 0);
-  $("legend").replaceChildren(...Object.entries(pictures?.legend ?? {}).map(([hue, says]) => item(says, hue)));
-  $("no-picture").textContent = pictures ? "" : `This page cannot be shown: ${shown.error}`;
-  $("no-picture").hidden = Boolean(pictures);
-  drawPicture();
-  $("stage").scrollTo(0, 0);
-  window.scrollTo(0, 0);
+function standing({ label, is_own: isOwn, elsewhere }) {
+  if (!label) return elsewhere && "This page is with another reviewer, or open in another tab.";
+  const said = `“${ANSWERS[label.answer]}”`;
+  return isOwn ? `You answered ${said}.` : `Answered ${said} on ${dated(label.answered_at)}.`;
 }
 
-function drawPicture() {
-  const pictures = shown?.pictures;
-  $("picture").hidden = !pictures;
-  if (pictures) $("picture").src = `data:image/jpeg;base64,${pictures[pressed("evidence") ? "marked" : "plain"]}`;
-  $("stage").classList.toggle("zoomed", pressed("zoom"));
-}
-
-function toggle(id) {
-  $(id).setAttribute("aria-pressed", !pressed(id));
-  if (shown) drawPicture();
+function lastAction() {
+  const kept = outline.kept && `${counted(outline.kept, "earlier answer is", "earlier answers are")} kept. This is the same sample.`;
+  if (!undone && !state.last) return [kept || "Each answer is saved at once."];
+  const [index, { answer: given }] = undone ?? state.last;
+  const entry = outline.entries[index];
+  const said = element("strong", { className: undone ? "" : given }, `“${ANSWERS[given]}”`);
+  return [undone ? "Took back " : "Saved ", said, ` for page ${figure(entry.page)} of `, path(nameAndFolder(entry.path)[0])];
 }
 
 for (const button of answerButtons) button.onclick = () => answer(button.dataset.answer);
 $("undo").onclick = undo;
-$("previous").onclick = () => go(position - 1);
-$("next").onclick = () => go(position + 1);
-$("resume").onclick = () => go(firstUnanswered());
-$("evidence").onclick = () => toggle("evidence");
-$("zoom").onclick = $("picture").onclick = () => toggle("zoom");
-
-const [yes, no, complex] = answerButtons;
-const KEYS = {
-  y: yes, 1: yes, n: no, 2: no, c: complex, 3: complex, u: $("undo"), backspace: $("undo"),
-  arrowleft: $("previous"), arrowright: $("next"), e: $("evidence"), z: $("zoom"),
-};
-
-document.addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  const chord = event.ctrlKey || event.metaKey;
-  const button = event.altKey ? null : chord ? key === "z" && $("undo") : KEYS[key];
-  if (!button) return;
-  event.preventDefault();
-  if (!event.repeat) button.click(); // a held key must not answer pages that nobody saw
-});
+$("previous").onclick = () => act(() => deal(position - 1, -1, isFree));
+$("next").onclick = () => act(() => deal(position + 1, 1, isFree));
+$("list").onclick = () => act(async () => go(end()));
+$("resume").onclick = () => busy || act(() => deal(0, 1, isOpen));
 
 try {
-  state = await call("state");
-  go(firstUnanswered());
+  outline = await server.start();
+  state = await server.visit();
 } catch (error) {
-  warn(error.message);
+  say("alert", error.message);
+}
+if (state) {
+  const reloaded = history.state?.position;
+  await act(() => (reloaded < end() ? deal(reloaded, 1, isFree) : deal(0, 1, isOpen)));
+  for (;;) {
+    await pause(POLL_MS);
+    if (!busy) await poll();
+  }
 }

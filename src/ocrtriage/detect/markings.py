@@ -1,0 +1,105 @@
+"""A page's evidence as coloured boxes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from ocrtriage.model.evidence import Box
+from ocrtriage.model.results import PageResult, Reason
+from ocrtriage.model.thresholds import Thresholds
+
+_LETTERS_A_SQUARE = 2  # of a row's ink
+_THICKEST_TEXT = 0.1  # of the page. The box around a slanted watermark holds far more than its text
+_LINE_LETTERS = Thresholds().line_letters
+_FOR_ITS_INK = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
+
+
+class Mark(StrEnum):
+    TEXT = "text"
+    DOUBTFUL_TEXT = "doubtful-text"
+    PICTURE = "picture"
+    INK = "ink"
+    MINOR_INK = "minor-ink"
+    MISSED = "missed"
+
+
+class Marking(Struct, frozen=True):
+    kind: Mark
+    boxes: tuple[Box, ...]
+    colour: str
+    colour_name: str
+    meaning: str
+
+
+_LEGEND = {
+    Mark.TEXT: ("#1a9850", "green", "text that can be extracted"),
+    Mark.DOUBTFUL_TEXT: ("#e08a00", "orange", "text that may extract wrongly"),
+    Mark.PICTURE: ("#2166ac", "blue", "images and letter-like shapes"),
+    Mark.INK: ("#d7191c", "red", "ink taken for writing, with no text behind it"),
+    Mark.MINOR_INK: ("#6b7480", "grey", "ink that was let pass, as a logo would be"),
+    Mark.MISSED: ("#8e24aa", "purple", "words that the audit could not find"),
+}
+
+
+def markings(
+    page: PageResult,
+    size: tuple[float, float],
+    text_boxes: Sequence[Box],
+    loose_rows: Sequence[Box],
+    missed_words: Sequence[Box] = (),
+) -> list[Marking]:
+    """Only the kinds that the page has."""
+    counting = _rows_that_count(page, size, loose_rows)
+    boxes = {
+        Mark.DOUBTFUL_TEXT if has_doubtful_text(page) else Mark.TEXT: [
+            box for box in text_boxes if min(_sides(box, size)) <= _THICKEST_TEXT * max(size)
+        ],
+        Mark.PICTURE: page.evidence.pictures,
+        Mark.INK: [row for row in loose_rows if row in counting],
+        Mark.MINOR_INK: [row for row in loose_rows if row not in counting],
+        Mark.MISSED: missed_words,
+    }
+    shown = {kind: tuple(filter(None, map(_within_page, found))) for kind, found in boxes.items()}
+    return [Marking(kind, found, *_LEGEND[kind]) for kind, found in shown.items() if found]
+
+
+def is_a_lines_worth(rows: Iterable[Box], size: tuple[float, float]) -> bool:
+    sides = (sorted(_sides(row, size)) for row in rows)
+    return sum(_LETTERS_A_SQUARE * along / across for across, along in sides if across) >= _LINE_LETTERS
+
+
+def has_doubtful_text(page: PageResult) -> bool:
+    """That includes an OCR layer that nothing bore out."""
+    pixels = page.evidence.pixels
+    has_layer = bool(pixels.covered_letters if pixels else page.evidence.hidden_chars)
+    return page.has_wrong_text or (page.reason is Reason.UNCERTAIN and has_layer)
+
+
+def _rows_that_count(page: PageResult, size: tuple[float, float], rows: Sequence[Box]) -> set[Box]:
+    """A logo or a signature is a picture with less than a line's worth, and must not look like a fault."""
+    if not page.needs_ocr:
+        return set()
+    by_picture = defaultdict(list)
+    for row in rows:
+        around = (picture for picture in page.evidence.pictures if _holds_middle(picture, row))
+        by_picture[min(around, key=lambda box: (box[2] - box[0]) * (box[3] - box[1]), default=None)].append(
+            row
+        )
+    counting = {row for group in by_picture.values() if is_a_lines_worth(group, size) for row in group}
+    return counting or (set(rows) if page.reason in _FOR_ITS_INK else set())
+
+
+def _holds_middle(outer: Box, inner: Box) -> bool:
+    x, y = (inner[0] + inner[2]) / 2, (inner[1] + inner[3]) / 2
+    return outer[0] <= x <= outer[2] and outer[1] <= y <= outer[3]
+
+
+def _sides(box: Box, size: tuple[float, float]) -> tuple[float, float]:
+    return (box[2] - box[0]) * size[0], (box[3] - box[1]) * size[1]
+
+
+def _within_page(box: Box) -> Box | None:
+    left, top, right, bottom = (min(max(edge, 0), 1) for edge in box)
+    return (left, top, right, bottom) if left < right and top < bottom else None

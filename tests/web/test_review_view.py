@@ -1,0 +1,164 @@
+"""What the review page shows, in real browsers. Nothing is answered here, so one server does for all."""
+
+from io import BytesIO
+from itertools import combinations
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+from support import pictures, prose, scans
+from support.archive import Archive
+from support.browser import open_entry, press
+from support.pages import Pages
+from support.reviewing import serve
+from support.servers import wait_until
+
+MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'<"
+MISREAD = "Tbe barbonr boarcl rnet ou Monclay rnoruing"
+POINT_UNDER = """([x, y]) => {
+    const toPage = document.querySelector("#paper").getScreenCTM().inverse();
+    const point = new DOMPoint(x, y).matrixTransform(toPage);
+    return [point.x, point.y];
+}"""
+
+
+def small_print():
+    """Stripes a fifth of a point wide, which only a sharp drawing tells from grey."""
+    pdf = scans.digital("The figures are in small print")
+    pdf.pages[0].contents_add(b" ".join(b"%.1f 0 0.2 100 re f" % (250 + 0.4 * n) for n in range(500)))
+    return pdf
+
+
+def badly_read():
+    pdf = scans.scan()
+    for index, line in enumerate(scans.LETTER):
+        text = MISREAD if index == 0 else line.translate(str.maketrans("eahn", "coku"))
+        scans.write_on(pdf, 1, text, at=(22, 86 - 20.2 * index), size=12, mode=3)
+    return pdf
+
+
+def with_logo(pasted):
+    pages = Pages()
+    pages.text(prose.ENGLISH[:6], at=(60, 150))
+    pages.picture(pictures.logo(), at=(60, 40))
+    if pasted:
+        pages.picture(pictures.snippet(prose.ENGLISH[:4]), at=(60, 400))
+    return bytes(pages)
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    archive = Archive(tmp_path_factory.mktemp("review"))
+    archive.add("small print.pdf", small_print())
+    archive.add("badly read.pdf", badly_read())
+    archive.add("logo.pdf", with_logo(pasted=False))
+    archive.add("pasted.pdf", with_logo(pasted=True))
+    archive.add(f"{MARKUP}  \u202e\udce9.pdf", scans.write_on(scans.scan(), 1, MARKUP, size=4))
+    with archive.cli:
+        yield serve(archive.scan())[1]
+
+
+@pytest.fixture
+def page(tab, url):
+    tab.goto(url)
+    return tab
+
+
+def marks(page):
+    return page.locator("#marks path").evaluate_all("paths => paths.map(path => path.getAttribute('class'))")
+
+
+def test_zoom_keeps_the_point_and_is_drawn_sharp_and_pans_and_rotates(page):
+    stage = open_entry(page, "small print").locator("#stage").bounding_box()
+    spot = [round(stage["width"] * 0.7), round(stage["y"] + stage["height"] / 2 + 20)]
+    point, position = page.evaluate(POINT_UNDER, spot), page.inner_text("#position")
+    page.mouse.click(*spot)
+    page.mouse.wheel(0, -200)
+    expect(page.locator("#fit")).to_have_text("4×")
+    press(page, "z", "+")
+    assert page.inner_text("#fit") == "16×"
+    assert page.evaluate(POINT_UNDER, spot) == pytest.approx(point, abs=0.2)
+
+    def is_sharp():
+        clip = {"x": spot[0], "y": spot[1], "width": 40, "height": 4}
+        picture = Image.open(BytesIO(page.screenshot(clip=clip)))
+        return np.ptp(np.asarray(picture.convert("L"))) > 200
+
+    wait_until(is_sharp)
+    press(page, "ArrowRight", "ArrowDown")
+    x, y = page.evaluate(POINT_UNDER, spot)
+    assert x > point[0] + 2 and y > point[1] + 2 and page.inner_text("#position") == position
+    page.mouse.down()
+    page.mouse.move(spot[0] - 90, spot[1] - 40, steps=2)
+    page.mouse.up()
+    assert page.evaluate(POINT_UNDER, [spot[0] - 90, spot[1] - 40]) == pytest.approx([x, y], abs=0.2)
+    assert page.inner_text("#fit") == "16×"
+
+    press(page, "0", "r")
+    turned = page.locator("#edge").bounding_box()
+    assert turned["height"] > 4 * turned["width"] and turned["height"] <= stage["height"]
+
+
+def test_the_rule_is_given_and_a_logo_is_not_red(page):
+    assert marks(open_entry(page, "logo.pdf")) == ["text", "picture", "minor-ink"]
+    assert page.inner_text("#call") == "The detector says: needs no OCR"
+    assert page.inner_text("#question").endswith("lacks or gets wrong?")
+    assert "Logos, signatures and a word on a photo don’t" in page.inner_text("#rule")
+    yes, no, marked = (" ".join(text.split()) for text in page.locator("[data-answer]").all_inner_texts())
+    assert (yes, no) == ("Y Yes It needs OCR", "N No It needs no OCR")
+    assert "leave this machine" in marked
+    assert page.locator("#text li:has(canvas)").all_inner_texts() == list(prose.ENGLISH[:6])
+    press(page, "e")
+    expect(page.locator("#marks")).to_be_hidden()
+
+    assert marks(open_entry(page, "pasted.pdf")) == ["text", "picture", "ink", "minor-ink"]
+    assert page.locator("#loose canvas").count() == 4
+    page.locator("#loose canvas").first.click()
+    assert page.inner_text("#fit") != "1×"
+    press(page, "o")
+    expect(page.locator("#compared li").last).to_contain_text("nothing", timeout=60_000)
+
+
+def test_a_bad_layer_is_not_green_and_is_set_beside_what_the_page_says(page):
+    assert marks(open_entry(page, "badly read"))[0] == "doubtful-text"
+    assert "words on the scan, and the page's text lacks" in page.inner_text("#facts")
+    line = page.locator("#compared li").first
+    expect(line.locator("p")).to_have_text([scans.LETTER[0], MISREAD], timeout=60_000)
+    assert "harbour" in line.locator("mark").all_inner_texts()
+
+
+def test_names_and_text_stay_text(tab, url):
+    asked = []
+    tab.on("request", lambda request: asked.append(request.url))
+    tab.goto(url)
+    assert open_entry(tab, "onerror").inner_text("#name") == MARKUP + r"  \u202e\xe9.pdf"
+    assert MARKUP[:20] in tab.inner_text("#text")
+    assert (tab.title(), tab.locator("img, body script").count()) == ("Review · ocrtriage", 0)
+    assert asked and [address for address in asked if not address.startswith((url, "data:", "blob:"))] == []
+
+
+def test_every_control_is_on_the_screen_and_clear_of_the_others(page):
+    open_entry(page, "onerror")
+    parts = page.locator(
+        "header button, #progress, #stage, #tools button, #panel, #ask, footer button, #last"
+    )
+    for width, height in (
+        (320, 568),
+        (390, 700),
+        (568, 320),
+        (710, 500),
+        (768, 1024),
+        (859, 600),
+        (1010, 600),
+    ):
+        page.set_viewport_size({"width": width, "height": height})
+        boxes = parts.evaluate_all("parts => parts.map(part => part.getBoundingClientRect().toJSON())")
+        assert len(boxes) == 17
+        for box in boxes:
+            assert 0 <= box["left"] < box["right"] <= width + 0.5, (width, box)
+            assert 0 <= box["top"] < box["bottom"] <= height + 0.5, (width, box)
+        for one, other in combinations(boxes, 2):
+            across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            down = min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])
+            assert min(across, down) < 1, (width, one, other)
