@@ -12,8 +12,9 @@ INSTALL := $(BIN)/pip install -q -c constraints.txt --build-constraint constrain
 scan: install
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage scan -- "$$FOLDER"
 
+# Three workers, since browsers and servers keep one waiting. A file's tests share their fixtures.
 test: lint programs
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3 --dist loadfile
 
 programs:
 	for script in scripts/setup/*.sh; do bash "$$script" || exit 1; done

@@ -18,6 +18,9 @@ J = TypeVar("J")
 R = TypeVar("R")
 T = TypeVar("T")
 
+ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
+"""For a worker's environment. There is one to a core, so the libraries' own threads only burn time."""
+
 
 @dataclass(frozen=True)
 class JobKind(Generic[J, R]):

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 
 from ocrtriage.workers import child
+from ocrtriage.workers.base import ONE_THREAD
 
 
 class Fork:
@@ -29,7 +30,7 @@ class Fork:
 
     def _become_worker(self, *standard_streams: int) -> None:
         os.setsid()
-        os.environ["OMP_THREAD_LIMIT"] = "1"
+        os.environ.update(ONE_THREAD)
         self.stdin.close()
         self.stdout.close()
         for number, descriptor in enumerate(standard_streams):

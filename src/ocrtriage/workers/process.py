@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ocrtriage import system
 from ocrtriage.workers import wire
+from ocrtriage.workers.base import ONE_THREAD
 
 if TYPE_CHECKING:
     from ocrtriage.workers.fork import Fork
@@ -51,7 +52,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env={**os.environ, "PYTHONPATH": search_path, "OMP_THREAD_LIMIT": "1"},
+            env={**os.environ, "PYTHONPATH": search_path, **ONE_THREAD},
             start_new_session=True,
         )
 
