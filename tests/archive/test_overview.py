@@ -1,6 +1,5 @@
 """What `status` and the report say of the work, its cost and its audit, and the commands they suggest."""
 
-import html
 import os
 import re
 import subprocess
@@ -8,6 +7,7 @@ import subprocess
 import pytest
 from msgspec.structs import replace
 from support.containers import scanned_pdf, zipped
+from support.reports import commands_in_report
 from support.small_pdfs import SCAN, locked_pdf, put, text_pdf
 
 import ocrtriage
@@ -41,11 +41,6 @@ def audit(sample, population, misses=0, unchecked=0, outdated=False):
 
 def said(archive, *words):
     return " ".join(archive.run(*words or ["status"]).stdout.split())
-
-
-def commands_in_report(archive):
-    page = archive.run("status", "--html", "-").stdout
-    return [html.unescape(line) for line in re.findall(r'<code class="command">(.*?)</code>', page)]
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,12 @@
 """Each command that `status` or the report suggests mends its cause, and changes nothing else."""
 
-import html
 import json
-import re
 import shlex
 
 import pytest
 from support import scans
 from support.containers import mailed
+from support.reports import commands_in_report, report
 from support.reviewing import answer
 from support.small_pdfs import locked_pdf, put, text_pdf
 
@@ -26,13 +25,8 @@ def cause(archive, name):
     return next((c for c in status(archive)["end_state"]["not_searchable"] if c["cause"] == name), None)
 
 
-def report(archive):
-    return archive.run("status", "--html", "-").stdout
-
-
 def in_report(archive, words):
-    lines = map(html.unescape, re.findall(r'<code class="command">(.*?)</code>', report(archive)))
-    return [line for line in lines if words in line]
+    return [line for line in commands_in_report(archive) if words in line]
 
 
 def paste(archive, command, *more):

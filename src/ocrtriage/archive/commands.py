@@ -114,10 +114,10 @@ class Commands:
                 return [self._paths(absent_files(catalog, MOST_SOURCES + 1))]
             case "audit" if has_skipped_pages(catalog, protected=False):
                 return ["audit"]
+            case "audit" if has_skipped_pages(catalog, protected=True):
+                return [f"audit --password-file {self._passwords}"]
             case "audit":
-                return [f"audit --password-file {self._passwords}"] * has_skipped_pages(
-                    catalog, protected=True
-                )
+                return []
             case _:
                 return [self._passwords]
 

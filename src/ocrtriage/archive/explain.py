@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from msgspec import structs
-
 from ocrtriage.archive.session import CatalogSession
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import answers_of
@@ -47,8 +45,8 @@ class Explanation:
     font_maps: Mapping[int, Sequence[FontMap]] = field(default_factory=dict)
     """By page, as `ocr` stored them."""
 
-    def detected(self, page: PageResult) -> PageResult:
-        return structs.replace(page, reason=self.overridden.get(page.number, page.reason))
+    def detected_reason(self, page: PageResult) -> Reason:
+        return self.overridden.get(page.number, page.reason)
 
     def repaired_fonts(self, pages: Iterable[int]) -> list[RepairedFont]:
         fonts: dict[tuple[str, MapSource], RepairedFont] = {}

@@ -18,7 +18,7 @@ def mark_gone_places(catalog: Catalog, run: int) -> None:
     gone: list[Source] = []
     for source in sorted(map(Source, suspects), key=lambda source: source.prefix):
         is_known = gone and source.prefix.startswith(gone[-1].prefix)
-        if not is_known and source.is_gone and locations.count_within(catalog, source.uri, source.prefix):
+        if not is_known and source.is_gone and locations.any_within(catalog, source.uri, source.prefix):
             gone.append(_outermost_missing(source))
     with catalog.transaction():
         locations.mark_missing(catalog, ((place.uri, place.prefix) for place in gone))

@@ -167,9 +167,9 @@ def _was_scanned(source: Source, folder: Path) -> bool:
     if not Catalog.exists(folder):
         return False
     with Catalog(folder) as catalog:
-        held = locations.count_within(catalog, source.uri, source.prefix)
+        held = locations.any_within(catalog, source.uri, source.prefix)
         at_fault = any(fault.uri == source.uri for fault in faults.open_faults(catalog))
-        return bool(held) or at_fault or source.uri in runs.scanned_sources(catalog)
+        return held or at_fault or source.uri in runs.scanned_sources(catalog)
 
 
 def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[ClassifyJob]:

@@ -103,7 +103,7 @@ def _page_row(page: PageResult, explanation: Explanation) -> Row:
         "confidence": page.confidence,
         "layer": page.layer,
         **review_fields(explanation.answers.get(page.number)),
-        "detected_reason": explanation.detected(page).reason,
+        "detected_reason": explanation.detected_reason(page),
         "description": describe(page),
         "evidence": page.evidence,
     }
@@ -149,10 +149,10 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
 
 
 def _who_settled(page: PageResult, explanation: Explanation) -> Iterator[str]:
-    detected, answer = explanation.detected(page), explanation.answers.get(page.number)
+    detected, answer = explanation.detected_reason(page), explanation.answers.get(page.number)
     how = f"{LAYER_NAMES[page.layer]}, with confidence {page.confidence:.2f}."
-    stands = detected.reason is page.reason
-    yield f"Settled by {how}" if stands else f"The detector said {detected.reason}, by {how}"
+    stands = detected is page.reason
+    yield f"Settled by {how}" if stands else f"The detector said {detected}, by {how}"
     if answer:
         effect = "agrees with" if stands else "overrides"
         yield f'A reviewer answered "{answer.meaning}", which {effect} the detector.'

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 
+from ocrtriage.model.evidence import around
 from ocrtriage.model.ocr import WrongRun
 from ocrtriage.ocr.native import NativeWord
 
@@ -92,8 +93,7 @@ def _spelling(chars: Sequence[tuple[str, int]], text: pdfium.PdfTextPage) -> str
 
 
 def _as_one(group: Sequence[NativeWord], spelling: str) -> NativeWord:
-    lefts, tops, rights, bottoms = zip(*(item.run.box for item in group), strict=True)
-    left, top, right, bottom = min(lefts), min(tops), max(rights), max(bottoms)
+    left, top, right, bottom = around(item.run.box for item in group)
     width, height = (right - left, bottom - top)[:: -1 if 45 < group[0].angle % 180 < 135 else 1]
     x, y = (left + right) / 2, (top + bottom) / 2
     return group[0]._replace(word=replace(group[0].word, text=spelling, x=x, y=y, width=width, height=height))
