@@ -29,10 +29,17 @@ IMAGE = PDF.make_stream(b"", Subtype=Name.Image, Width=99, Height=99)
 FORM = PDF.make_stream(b"/F 1 Tf (in a form) Tj /I Do", Subtype=Name.Form, BBox=[0, 0, 99, 99])
 SIMPLE = Dictionary(Subtype=Name.Type1, FirstChar=32, Widths=[250, 500])
 COMPOSITE = Dictionary(Subtype=Name.Type0, Encoding=Name("/Identity-V"), DescendantFonts=[Dictionary()])
+DRAWN = Dictionary(
+    Subtype=Name.Type3,
+    FontBBox=[0, 0, 99, 99],
+    FontMatrix=[1, 0, 0, 1, 0, 0],
+    Encoding=Dictionary(Differences=[97, Name.a]),
+    CharProcs=Dictionary(a=FORM),
+)
 CACHE, LEXICON = ResourceCache(), lexicon_of(("eng", "chi_sim"))
 RESOURCES = CACHE.start_page(
     Dictionary(
-        Font=Dictionary(F=SIMPLE, C=COMPOSITE),
+        Font=Dictionary(F=SIMPLE, C=COMPOSITE, D=DRAWN),
         XObject=Dictionary(I=IMAGE, X=FORM),
         Pattern=Dictionary(P=FORM),
         ExtGState=Dictionary(G=Dictionary(SMask=Dictionary(G=FORM))),
@@ -40,12 +47,13 @@ RESOURCES = CACHE.start_page(
 )
 RESOURCE_USE = (
     b"/G gs /P scn 0 0 9 9 re f /X Do 99 0 0 99 0 0 cm /I Do /C 9 Tf <0102> Tj BI /W 1 /H 1 ID x EI"
+    b" /D 9 Tf (ab) Tj"
 )
 
 
 def scanner(data: bytes) -> None:
     transcript = Transcript(CACHE.glyph_table) if len(data) % 3 else None
-    found = Scanner((1, 0, 0, -1, 0, 792), 612, 792, transcript, len(data) % 3 == 1)
+    found = Scanner((1, 0, 0, -1, 0, 792), 612, 792, transcript)
     found.run(data, RESOURCES)
     found.finish()
     covered_share(found.images, 612, 792)

@@ -98,16 +98,19 @@ def _gather(
     """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
     evidence: dict[int, Evidence] = {}
     in_doubt: list[PageAnalysis] = []
-    images_held = 0
+    images_held = chars_held = 0
     for number, analysis in analyses:
         evidence[number] = analysis.evidence if analysis else Evidence(damaged=True)
         evidence[number].small = small
         if analysis and settings.depth == PIXEL_STAGE and _is_in_doubt(analysis.evidence, settings):
-            in_doubt.append(analysis)
+            chars_held += len(analysis.located.text) if analysis.located else 0
+            in_doubt.append(
+                analysis if chars_held <= tuning.MAX_CHARS_HELD else analysis._replace(located=None)
+            )
             images_held += sum(len(region.images) for region in analysis.regions)
         if images_held > tuning.MAX_IMAGES_HELD:
             pixel_stage().run(in_doubt, heartbeat)
-            in_doubt, images_held = [], 0
+            in_doubt, images_held, chars_held = [], 0, 0
         heartbeat()
     if in_doubt:
         pixel_stage().run(in_doubt, heartbeat)

@@ -32,6 +32,7 @@ MAX_PREVIEW_PIXELS = MAX_DECODED_PIXELS / 2  # of its first rows
 MAX_IMAGES_DECODED = 400  # in one region; likewise
 MAX_IMAGES_CHECKED = 100  # for damage, on one page
 MAX_IMAGES_HELD = 100_000  # by the pages that wait for the pixel stage
+MAX_CHARS_HELD = 1_000_000  # by the same; further pages are scanned again
 MAX_PICTURES_KEPT = 12  # boxes in a page's evidence
 MAX_ROWS_KEPT = 30  # likewise
 

@@ -21,6 +21,8 @@ _WINDOWS_INSTALLERS = {
     "PROGRAMFILES(X86)": "Tesseract-OCR/tessdata",
     "LOCALAPPDATA": "Programs/Tesseract-OCR/tessdata",
 }
+_found_folders: dict[tuple[str | None, ...], list[Path]] = {}
+"""The search takes as long as classifying a small file. What the folders hold is never remembered."""
 
 
 def find_data(languages: Sequence[str]) -> tuple[Path | None, list[str]]:
@@ -35,13 +37,20 @@ def find_data(languages: Sequence[str]) -> tuple[Path | None, list[str]]:
 
 def installed_languages() -> list[str]:
     """Tesseract's names for all the data that there is, `osd` and script models too."""
-    files = (
-        file.relative_to(folder)
+    names = (
+        prefix + name
         for folder in _folders()
-        for pattern in (f"*{_SUFFIX}", f"script/*{_SUFFIX}")
-        for file in folder.glob(pattern)
+        for prefix in ("", "script/")
+        for name in _names_in(f"{folder}/{prefix}")
     )
-    return sorted({file.as_posix().removesuffix(_SUFFIX) for file in files})
+    return sorted({name.removesuffix(_SUFFIX) for name in names if name.endswith(_SUFFIX)})
+
+
+def _names_in(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208  (this runs for every file, and a Path for each name is slow)
+    except OSError:
+        return []
 
 
 def languages_of_installed_scripts() -> list[str]:
@@ -58,6 +67,13 @@ def debian_packages(languages: Iterable[str]) -> str:
 def _folders() -> list[Path]:
     if named := os.environ.get("TESSDATA_PREFIX"):
         return [Path(named), Path(named, "tessdata")]
+    environment = tuple(map(os.environ.get, ("PATH", "CONDA_PREFIX", *_WINDOWS_INSTALLERS)))
+    if not _found_folders.get(environment):
+        _found_folders[environment] = _search_folders()
+    return _found_folders[environment]
+
+
+def _search_folders() -> list[Path]:
     roots = (sys.prefix, os.environ.get("CONDA_PREFIX"), "/usr", "/usr/local", "/opt/homebrew", "/opt/local")
     prefixes = [Path(root) for root in roots if root]
     beside_the_program = []

@@ -11,12 +11,10 @@ from ocrtriage.pdf.overlays import is_hidden
 from ocrtriage.pdf.page_tree import PageObject
 
 
-def scan_page(
-    page: PageObject, resource_cache: ResourceCache, *, transcribe: bool = False, locate: bool = False
-) -> Scanner:
+def scan_page(page: PageObject, resource_cache: ResourceCache, *, transcribe: bool = False) -> Scanner:
     resources = resource_cache.start_page(page.resources)
     transcript = Transcript(resource_cache.glyph_table) if transcribe else None
-    scanner = Scanner(page.to_reader, page.width, page.height, transcript, locate)
+    scanner = Scanner(page.to_reader, page.width, page.height, transcript)
     try:
         content, scanner.damaged = _content(page.source, resource_cache.repaired)
         scanner.run(content, resources)

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
+from copy import copy
 from functools import lru_cache
 from typing import TypeVar, cast
 
@@ -18,6 +19,7 @@ from ocrtriage.pdf.objects import numbers, read_stream
 IDENTITY: Transform = (1, 0, 0, 1, 0, 0)
 _CACHE_BYTES = 48 << 20
 _BYTES_PER_ENTRY = 16 << 10
+_BYTES_PER_IMAGE = 256
 _COMPONENTS = {b"/RGB": 3, b"/DeviceRGB": 3, b"/CMYK": 4, b"/DeviceCMYK": 4}
 _INLINE_ENTRY = re.compile(rb"/(\w+)\s*(/?[\w.]+|[\[<])")
 
@@ -29,15 +31,38 @@ class FormXObject:
 
     def __init__(self, stream: Object, resource_cache: "ResourceCache") -> None:
         self.content, self.damaged = read_stream(stream)
-        self.matrix = cast("Transform", numbers(stream.get("/Matrix"), 6) or IDENTITY)
+        self.matrix = _matrix(stream.get("/Matrix"))
         self.box = numbers(stream.get("/BBox"), 4)
-        self.step = min(
-            abs(stream.get_float(key, 0.0, coerce=True)) or math.inf for key in ("/XStep", "/YStep")
-        )
-        """Between a pattern's tiles."""
+        self.stream = stream
         own = stream.get("/Resources")
         self.resources = resource_cache.resources(own) if isinstance(own, Dictionary) else None
         resource_cache.spend(len(self.content))
+
+    def tile_step(self) -> float:
+        """Between a pattern's tiles."""
+        steps = [self.stream.get_float(key, 0.0, coerce=True) for key in ("/XStep", "/YStep")]
+        return min([abs(step) or math.inf for step in steps])
+
+
+class Type3Glyphs(dict[int, FormXObject | None]):
+    """What a Type 3 font draws for each code. Each is read when it is first asked for."""
+
+    def __init__(self, font: Object, resource_cache: "ResourceCache") -> None:
+        self._procedures, self._resource_cache = glyph_procedures(font), resource_cache
+        self._matrix, own = _matrix(font.get("/FontMatrix")), font.get("/Resources")
+        self._resources = None if own is None else resource_cache.resources(own)
+
+    def __missing__(self, code: int) -> FormXObject | None:
+        form = self._resource_cache.form(self._procedures.get(code))
+        if form is not None:
+            form = copy(form)  # fonts of several sizes may share the stream
+            form.matrix, form.resources = self._matrix, form.resources or self._resources
+        self[code] = form
+        return form
+
+
+def _matrix(array: object) -> Transform:
+    return cast("Transform", numbers(array, 6) or IDENTITY)
 
 
 class ResourceCache:
@@ -51,6 +76,8 @@ class ResourceCache:
         self._resources: dict[Hashable, Resources] = {}
         self._fonts: dict[Hashable, Font] = {}
         self._forms: dict[Hashable, FormXObject] = {}
+        self._images: dict[Hashable, ImageInfo] = {}
+        self._glyphs: dict[Hashable, Type3Glyphs] = {}
         self._bytes = 0
         self.glyph_table = GlyphTable()
 
@@ -59,7 +86,7 @@ class ResourceCache:
 
     def clear(self) -> None:
         """Forms and resources point back here, so without this they would wait for the garbage collector."""
-        for kept in (self._resources, self._fonts, self._forms):
+        for kept in (self._resources, self._fonts, self._forms, self._images, self._glyphs):
             kept.clear()
         self.page_resources, self._bytes, self.glyph_table = None, 0, GlyphTable()
 
@@ -97,9 +124,19 @@ class ResourceCache:
         return self._forms.get(key) or self._keep(self._forms, key, FormXObject(stream, self))
 
     def xobject(self, stream: object) -> ImageInfo | FormXObject | None:
-        if isinstance(stream, Stream) and stream.get("/Subtype") == "/Image":
-            return _image(stream)
-        return self.form(stream)
+        if not isinstance(stream, Stream):
+            return None
+        key = stream.objgen
+        image = self._images.get(key)
+        if image is None and stream.get("/Subtype") == "/Image":
+            image = self._images[key] = _image(key, stream)
+            self._bytes += _BYTES_PER_IMAGE
+        return image or self.form(stream)
+
+    def glyphs(self, font: Font) -> Type3Glyphs:
+        if font not in self._glyphs:
+            self._glyphs[font] = Type3Glyphs(font.source, self)
+        return self._glyphs[font]
 
     def _keep(self, kept: dict[Hashable, T], key: Hashable, value: T) -> T:
         kept[key] = value
@@ -108,7 +145,8 @@ class ResourceCache:
 
 
 def _key_of(source: Object) -> Hashable:
-    return source.objgen if source.is_indirect else source.unparse()
+    number = source.objgen
+    return number if number[0] else source.unparse()
 
 
 class Resources:
@@ -118,7 +156,6 @@ class Resources:
         self._source = source
         self._resource_cache = resource_cache
         self._categories: dict[str, Object | None] = {}
-        self._procedures: dict[Font, dict[int, Object]] = {}
         self._parameters: dict[bytes, tuple[Font | None, float, FormXObject | None]] = {}
 
     def font(self, name: bytes) -> Font:
@@ -137,16 +174,8 @@ class Resources:
         found = self._find("/Properties", name)
         return isinstance(found, Dictionary) and "/ActualText" in found
 
-    def glyphs(self, font: Font, codes: bytes) -> Iterator[tuple[FormXObject, float]]:
-        """What a Type 3 font draws for each code, and the glyph's width."""
-        if font not in self._procedures:
-            self._procedures[font] = glyph_procedures(font.source)
-        for code in codes:
-            if form := self._resource_cache.form(self._procedures[font].get(code)):
-                form.matrix = cast("Transform", numbers(font.source.get("/FontMatrix"), 6) or IDENTITY)
-                if form.resources is None and "/Resources" in font.source:
-                    form.resources = self._resource_cache.resources(font.source.Resources)
-                yield form, font.widths.get(code) if font.widths else 0.0
+    def glyphs(self, font: Font) -> Type3Glyphs:
+        return self._resource_cache.glyphs(font)
 
     def parameters(self, name: bytes) -> tuple[Font | None, float, FormXObject | None]:
         """The font, font size and soft mask that `gs` sets."""
@@ -166,10 +195,11 @@ class Resources:
         return self._parameters[name]
 
     def _find(self, category: str, name: bytes) -> Object | None:
-        entries = self._categories.get(category)
-        if entries is None and self._source is not None:
-            entries = self._categories[category] = self._source.get(category)
-        if isinstance(entries, Dictionary):
+        if category not in self._categories:
+            found = None if self._source is None else self._source.get(category)
+            self._categories[category] = found if isinstance(found, Dictionary) else None
+        entries = self._categories[category]
+        if entries is not None:
             return entries.get(_as_key(name)) if len(name) > 1 and 0 not in name else None
         page = self._resource_cache.page_resources  # readers let a form borrow its page's
         return page._find(category, name) if page is not None and page is not self else None
@@ -183,12 +213,12 @@ def _as_key(name: bytes) -> str | Name:
     return name.decode() if name.isascii() else cast("Name", Object.parse(b"/#" + name[1:].hex("#").encode()))
 
 
-def _image(stream: Object) -> ImageInfo:
+def _image(key: Hashable, stream: Object) -> ImageInfo:
     width, height = stream.get_int("/Width", 0, coerce=True), stream.get_int("/Height", 0, coerce=True)
     mask = stream.get("/SMask", stream.get("/Mask"))
     if isinstance(mask, Stream):  # it can be sharper than its image, and hold all the text
         width, height = max(width, mask.get_int("/Width", 0)), max(height, mask.get_int("/Height", 0))
-    return ImageInfo(stream.objgen, width, height, stream)
+    return ImageInfo(key, width, height, stream)
 
 
 @lru_cache(maxsize=256)

@@ -44,6 +44,7 @@ cdef class Scanner:
     cdef int _mark(self, Lexer lexer, unsigned char first, unsigned char second) except -1
     cdef bint _has_actual_text(self, Lexer lexer) except -1
     cdef int _show(self, Lexer lexer) except -1
+    @cython.locals(a=double, b=double, c=double, d=double, advance=double, code=cython.uchar)
     cdef int _draw_large_glyphs(self, Lexer lexer, double x, double y) except -1
     cdef int _add_points(self, unsigned int count) except -1
     cdef int _paint(self, bint fills) except -1

@@ -32,7 +32,6 @@ class Scanner:
         width: float,
         height: float,
         transcript: Transcript | None = None,
-        locate: bool = False,
     ) -> None:
         self._state = GraphicsState()
         self._state.matrix.concat(to_page)
@@ -40,7 +39,7 @@ class Scanner:
         self._state.clip.add(width, height)
         page = BoundingBox()
         page.assign(self._state.clip)
-        self.text = TextTracker(page, transcript, locate)
+        self.text = TextTracker(page, transcript)
         self.paths = PathTracker(max(width, height) / SHAPES_ALONG_A_PAGE)
         self.images: list[Placement] = []
         self.damaged = False
@@ -298,12 +297,13 @@ class Scanner:
         em = self._extent.right - self._extent.left + self._extent.bottom - self._extent.top
         if font is None or em * font.drawn_width < GLYPH_MAX_POINTS:
             return 0
-        placement = (text.a * size, text.b * size, text.c * size, text.d * size, x, y)
-        drawn = len(self.images)
-        for form, advance in self._resources.glyphs(font, lexer.take_strings()):
-            a, b, c, d, x, y = placement
-            self.run_form(form, placement)
-            placement = (a, b, c, d, x + a * advance, y + b * advance)
+        a, b, c, d = text.a * size, text.b * size, text.c * size, text.d * size
+        drawn, glyphs = len(self.images), self._resources.glyphs(font)
+        for code in lexer.take_strings():
+            if form := glyphs[code]:
+                self.run_form(form, (a, b, c, d, x, y))
+                advance = 0.0 if font.widths is None else font.widths.get(code)
+                x, y = x + a * advance, y + b * advance
         self.images_in_text = self.images_in_text or len(self.images) > drawn
         return 0
 
@@ -335,7 +335,7 @@ class Scanner:
         area.intersect(clip)
         if area.is_empty():
             return
-        if tile.box is not None and tile.step * MAX_TILES_OVERLAPPING < abs(tile.box[2] - tile.box[0]):
+        if tile.box is not None and tile.tile_step() * MAX_TILES_OVERLAPPING < abs(tile.box[2] - tile.box[0]):
             self.overrun = True
         first = len(self.images)
         self.paths.extent.clear()

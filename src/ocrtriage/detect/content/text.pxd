@@ -5,7 +5,7 @@ from ocrtriage.detect.content.state cimport BoundingBox, Matrix, GraphicsState
 from ocrtriage.detect.content.transcript cimport Transcript
 from ocrtriage.detect.fonts.char_stats cimport CharStats
 
-cdef int PAGE_EDGE_POINTS, RUNNING_CHARS
+cdef int MAX_PAGE_CHARS, PAGE_EDGE_POINTS, RUNNING_CHARS
 cdef double GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
 
 
@@ -21,7 +21,9 @@ cdef class Span:
 @cython.final
 cdef class TextTracker:
     cdef Matrix matrix, line
-    cdef readonly object places
+    cdef object _place_store
+    cdef float[::1] _places
+    cdef Py_ssize_t _placed, _capacity
     cdef BoundingBox _page, _extent
     cdef Font _font
     cdef CharStats _run
@@ -32,22 +34,22 @@ cdef class TextTracker:
     cdef readonly list spans
     cdef bint _run_is_hidden
     cdef readonly bint damaged
-    cdef bint replacing, _locate
+    cdef bint replacing
 
     cdef void start(self, double a, double b, double c, double d, double e, double f) noexcept
     cdef void next_line(self, double x, double y) noexcept
     cdef void kern(self, GraphicsState state, double thousandths) noexcept
     @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, written=bint,
                    spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, first=Py_ssize_t,
-                   transcript=Transcript, kind=int, width=double, advance=double)
+                   transcript=Transcript, kind=int, width=double, advance=double, before=double, spacing=double, em=double)
     cdef int show(self, GraphicsState state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning, bint joined) except -1
-    @cython.locals(ems=double, across=double, up=double, corners=list)
+    @cython.locals(ems=double, across=double, up=double, x=double, y=double, corner=int, at=Py_ssize_t, more=Py_ssize_t)
     cdef int _note_place(self, GraphicsState state, Py_ssize_t length, double before, double width, double spacing) except -1
     @cython.locals(back=double, em=double)
     cdef void _note_end(self, GraphicsState state, Transcript transcript, bint vertical) noexcept
     cdef bint _on_page(self, GraphicsState state, double reach) noexcept
     @cython.locals(span=Span, size=double)
-    cdef Span _add_span(self, GraphicsState state, double x0, double y0, double em, long long chars)
+    cdef Span _add_span(self, GraphicsState state, Font font, double x0, double y0, double em, long long chars)
     @cython.locals(stats=CharStats)
     cpdef int end_run(self) except -1
 

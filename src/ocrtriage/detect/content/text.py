@@ -1,7 +1,9 @@
-"""Follow the text that a page shows."""
+"""Follow the text that a page shows.
+
+Compiled without bounds checks: `_note_place` makes room before it writes.
+"""
 
 from array import array
-from typing import cast
 
 from ocrtriage.detect.content.state import BoundingBox, GraphicsState, Matrix
 from ocrtriage.detect.content.transcript import Transcript
@@ -10,6 +12,7 @@ from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.fonts.reader import measure
 from ocrtriage.detect.tuning import (
     GUESSED_GLYPH_WIDTH,
+    MAX_PAGE_CHARS,
     PAGE_EDGE_POINTS,
     RUNNING_CHARS,
     SPAN_MAX_BACKSTEP,
@@ -35,9 +38,9 @@ class Span:
 
 
 class TextTracker:
-    """With a transcript it reads the fonts' widths, and can locate the text. Without, it guesses them."""
+    """With a transcript it reads the fonts' widths, and locates the text. Without, it guesses them."""
 
-    def __init__(self, page: BoundingBox, transcript: Transcript | None, locate: bool) -> None:
+    def __init__(self, page: BoundingBox, transcript: Transcript | None) -> None:
         self.transcript = transcript
         self.matrix, self.line = Matrix(), Matrix()
         self.total = CharStats()
@@ -46,8 +49,8 @@ class TextTracker:
         self.scattered = CharStats()
         """The rest."""
         self.spans: list[Span] = []
-        self.places = array("f")
-        """For each character of the transcript, the x and y at which its glyph starts, and then ends."""
+        self._place_store = array("f")
+        self._placed = self._capacity = 0
         self.replacing = False
         """What is shown now has an /ActualText, or is in a pattern or a mask."""
         self.unforeseen = 0
@@ -56,10 +59,13 @@ class TextTracker:
         """Text in an invisible render mode, which is in neither."""
         self.damaged = False
         self._page, self._extent = page, BoundingBox()
-        self._locate = locate and transcript is not None
         self._font: Font | None = None
         self._run = CharStats()
         self._run_is_hidden = False
+
+    def places(self) -> "array[float]":
+        """For each character of the transcript, the x and y at which its glyph starts, and then ends."""
+        return self._place_store[: 4 * self._placed]
 
     def is_unforeseen(self) -> bool:
         """Whether PDFium's text may differ from the transcript by more than a word or two."""
@@ -131,15 +137,9 @@ class TextTracker:
                     transcript.add_space()
                 if written:
                     transcript.add(font, code, kind, 1.0 if font.vertical else width, state.hidden)
-                    if self._locate:
-                        spacing = (glyphs - 1) * state.char_spacing + spaces * state.word_spacing
-                        self._note_place(
-                            state,
-                            transcript.length,
-                            glyphs - 1 if font.vertical else widths - width,
-                            width,
-                            spacing,
-                        )
+                    spacing = (glyphs - 1) * state.char_spacing + spaces * state.word_spacing
+                    before = glyphs - 1 if font.vertical else widths - width
+                    self._note_place(state, transcript.length, before, width, spacing)
         chars = self._run.chars - chars
         if self.replacing or not font.predictable:
             self.unforeseen += chars
@@ -151,11 +151,11 @@ class TextTracker:
         self.kern(state, kerning)
         if on_page and transcript is not None:
             self._note_end(state, transcript, font.vertical)
-        if self._locate and chars and transcript is not None:
+        if chars and transcript is not None and len(self.spans) < MAX_PAGE_CHARS:
             em = widths / GUESSED_GLYPH_WIDTH / glyphs if font.sized_by_widths else 1.0
             if font.sized_by_widths:  # some put a narrow blank glyph after each letter
                 em = max(em, min(font.drawn_width, 2 * em))
-            span = self._add_span(state, x0, y0, em, chars)
+            span = self._add_span(state, font, x0, y0, em, chars)
             if span.chars == chars:
                 span.start = first
             span.unforeseen = span.unforeseen or self.replacing or not font.predictable
@@ -165,14 +165,20 @@ class TextTracker:
         self, state: GraphicsState, length: int, before: float, width: float, spacing: float
     ) -> int:
         """Of a glyph that has so many ems and so much spacing before it in its string."""
+        if length > self._capacity:
+            more = max(length, 1024)
+            self._place_store = self._place_store + array("f", [0]) * (4 * more)
+            self._places, self._capacity = self._place_store, self._capacity + more
         vertical = state.font is not None and state.font.vertical
-        corners = []
-        for ems in (before, before + (1.0 if vertical else width)):
+        for corner in range(2):
+            ems = before + corner * (1.0 if vertical else width)
             across = 0.0 if vertical else (ems * state.size + spacing) * state.stretch
             up = spacing - ems * state.size if vertical else state.rise
             x, y = self.matrix.x(across, up), self.matrix.y(across, up)
-            corners += [state.matrix.x(x, y), state.matrix.y(x, y)]
-        self.places.extend(corners * (length - len(self.places) // 4))
+            for at in range(self._placed, length):
+                self._places[4 * at + 2 * corner] = state.matrix.x(x, y)
+                self._places[4 * at + 2 * corner + 1] = state.matrix.y(x, y)
+        self._placed = max(self._placed, length)
         return 0
 
     def _note_end(self, state: GraphicsState, transcript: Transcript, vertical: bool) -> None:
@@ -193,7 +199,9 @@ class TextTracker:
             self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
         return self._extent.meets(self._page, PAGE_EDGE_POINTS)
 
-    def _add_span(self, state: GraphicsState, x0: float, y0: float, em: float, chars: int) -> Span:
+    def _add_span(
+        self, state: GraphicsState, font: Font, x0: float, y0: float, em: float, chars: int
+    ) -> Span:
         page = state.matrix
         x1, y1 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         x0, y0, x1, y1 = page.x(x0, y0), page.y(x0, y0), page.x(x1, y1), page.y(x1, y1)
@@ -202,7 +210,7 @@ class TextTracker:
         size = abs(state.size * em) * _length(up_x, up_y)
         span = self.spans[-1] if self.spans else None
         if span is None or span.hidden != state.hidden or not _continues(span, x0, y0, size):
-            span = Span(cast("Font", self._font), x0, y0, size, state.hidden)
+            span = Span(font, x0, y0, size, state.hidden)
             self.spans.append(span)
         span.x1, span.y1 = x1, y1
         span.size += (size - span.size) * chars / (span.chars + chars)
@@ -225,7 +233,8 @@ class TextTracker:
 
 
 def _length(x: float, y: float) -> float:
-    return float((x * x + y * y) ** 0.5)
+    length: float = (x * x + y * y) ** 0.5
+    return length
 
 
 def _continues(span: Span, x: float, y: float, size: float) -> bool:

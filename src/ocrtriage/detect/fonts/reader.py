@@ -18,6 +18,9 @@ _ONE_OR_TWO_BYTES = b"\1" * 128 + b"\2" * 128
 _MIXED_WIDTH_CMAPS = ("RKSJ", "EUC", "B5", "GBK", "UHC")
 _KNOWN_COLLECTIONS = (b"GB1", b"CNS1", b"Japan1", b"Korea1")
 _AN_IDEOGRAPH = 0x4E00
+# Spelling a name out costs more than comparing with it.
+_TYPE_0, _TYPE_3, _TRUETYPE, _MAC_ROMAN = Name.Type0, Name.Type3, Name.TrueType, Name.MacRomanEncoding
+_SYMBOL_FONTS, _IDENTITY_H = (Name.Symbol, Name.ZapfDingbats), Name("/Identity-H")
 _PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
 
 
@@ -38,7 +41,7 @@ def read_font(key: Hashable, source: Object | None, programs: bool = False) -> F
         return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
     font = (
         _composite_font(key, source)
-        if source.get("/Subtype") == Name.Type0
+        if source.get("/Subtype") == _TYPE_0
         else _simple_font(key, source, programs)
     )
     if BLANKED_FONT in source:
@@ -68,7 +71,7 @@ def _is_coded(stream: object) -> bool:
 def _simple_font(key: Hashable, source: Object, programs: bool) -> Font:
     descriptor = source.get("/FontDescriptor")
     subtype = source.get("/Subtype")
-    drawn = subtype == Name.Type3
+    drawn = subtype == _TYPE_3
     embedded = isinstance(descriptor, Dictionary) and any(name in descriptor for name in _PROGRAMS)
     encoding, differences = source.get("/Encoding"), None
     if isinstance(encoding, Dictionary):
@@ -77,10 +80,10 @@ def _simple_font(key: Hashable, source: Object, programs: bool) -> Font:
     if drawn:  # PDFium gives the code itself, whatever the glyph is named
         table, differences = b"", None
     elif isinstance(encoding, Name):
-        table = _MAC if encoding == Name.MacRomanEncoding else _WINDOWS
-    elif source.get("/BaseFont") in (Name.Symbol, Name.ZapfDingbats):
+        table = _MAC if encoding == _MAC_ROMAN else _WINDOWS
+    elif source.get("/BaseFont") in _SYMBOL_FONTS:
         table = _SYMBOLS
-    elif embedded and subtype == Name.TrueType:
+    elif embedded and subtype == _TRUETYPE:
         table = b""
     else:
         table = _BUILT_IN
@@ -162,7 +165,7 @@ def _widths_of(source: Object) -> Widths:
     if descendant is not None:
         widths = Widths(descendant.get_float("/DW", 1000.0, coerce=True) / 1000)
         encoding, listed = source.get("/Encoding"), descendant.get("/W")
-        by_cid = encoding == Name("/Identity-H") or isinstance(encoding, Stream)
+        by_cid = encoding == _IDENTITY_H or isinstance(encoding, Stream)
         if by_cid and isinstance(listed, Array):
             widths.read(_resolved(listed), 0.001)
         return widths

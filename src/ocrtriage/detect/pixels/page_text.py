@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.content.text import Span, TextTracker
+from ocrtriage.detect.analysis import LocatedText
+from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 
@@ -77,16 +78,13 @@ class PageText(NamedTuple):
 def page_text(raster: PageRaster) -> PageText:
     """The scanner's transcript or, for the lines of which that cannot be sure, what PDFium gives."""
     located = raster.located
-    assert located.transcript is not None
-    text, glyphs = located.transcript.strings()
-    page = PageText(
-        text, glyphs, located.transcript.table, list(_lines(text, glyphs, located)), located.places
-    )
+    page = PageText(located.text, located.glyphs, located.table, list(_lines(located)), located.places)
     return _ask_pdfium(page, raster) if raster.analysis.unforeseen else page
 
 
-def _lines(text: str, glyphs: str, located: TextTracker) -> Iterator[TextLine]:
+def _lines(located: LocatedText) -> Iterator[TextLine]:
     """A wide gap ends a line too."""
+    text, glyphs = located.text, located.glyphs
     spans = [span for span in located.spans if span.size > 0]
     starts, places = [span.start for span in spans], located.places
     found = (match.span() for match in _BETWEEN_LINES.finditer(text))

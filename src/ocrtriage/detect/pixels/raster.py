@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.analysis import PageAnalysis
+from ocrtriage.detect.analysis import LocatedText, PageAnalysis, locate
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
-from ocrtriage.detect.content.text import Span, TextTracker
+from ocrtriage.detect.content.text import Span
 from ocrtriage.pdf.canvas import Bitmap, Canvas, open_canvas
 from ocrtriage.pdf.geometry import Rect, Transform
 
@@ -95,8 +95,11 @@ class PageRaster:
         )
 
     @cached_property
-    def located(self) -> TextTracker:
-        return scan_page(self.analysis.page, self._resource_cache, transcribe=True, locate=True).text
+    def located(self) -> LocatedText:
+        kept = self.analysis.located
+        if kept and kept.table is self._resource_cache.glyph_table:
+            return kept
+        return locate(scan_page(self.analysis.page, self._resource_cache, transcribe=True).text)
 
     @property
     def spans(self) -> list[Span]:
