@@ -33,6 +33,9 @@ MAX_IMAGES_DECODED = 400  # in one region; likewise
 MAX_IMAGES_CHECKED = 100  # for damage, on one page
 MAX_IMAGES_HELD = 100_000  # by the pages that wait for the pixel stage
 MAX_CHARS_HELD = 1_000_000  # by the same; further pages are scanned again
+MAX_CACHED_WORDS = 20_000  # that a lexicon has looked up, or that a file's pages have in odd shapes
+MAX_CACHED_WORD_CHARS = 24  # of one of the former
+MAX_CACHED_LINES = 2000  # that line OCR has read in one file
 MAX_PICTURES_KEPT = 12  # boxes in a page's evidence
 MAX_ROWS_KEPT = 30  # likewise
 

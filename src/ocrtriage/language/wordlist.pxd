@@ -13,6 +13,7 @@ cdef class WordList:
 
     @cython.locals(edge=cython.ulonglong, byte=cython.ulonglong, at=int)
     cdef unsigned long long _edge(self, Py_ssize_t number) noexcept
+    @cython.locals(lower=str)
     cpdef bint has(self, str word) except -1
     cdef bint _spells(self, str word) except -1
     @cython.locals(node=Py_ssize_t, at=Py_ssize_t, longest=Py_ssize_t, letter=int, point=cython.uint,

@@ -61,11 +61,15 @@ class WordList:
 
     def has(self, word: str) -> bool:
         """In any usual case."""
-        if self._spells(word) or self._spells(word.lower()) or self._spells(word.capitalize()):
+        if self._spells(word):
             return True
-        # The Greek list mostly has the micro sign in its place.
-        micro = word.lower().replace("μ", "\u00b5") if "μ" in word or "Μ" in word else ""
-        return self._spells(micro) or self._spells(word[:1].upper() + micro[1:] if micro else "")
+        lower = word.lower()
+        if (lower != word and self._spells(lower)) or self._spells(word.capitalize()):
+            return True
+        if "μ" not in lower:
+            return False
+        micro = lower.replace("μ", "\u00b5")  # the Greek list mostly has the micro sign in its place
+        return self._spells(micro) or self._spells(word[:1].upper() + micro[1:])
 
     def _spells(self, word: str) -> bool:
         return 0 < len(word) == self.longest_at(word, 0)

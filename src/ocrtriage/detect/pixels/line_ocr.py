@@ -1,7 +1,8 @@
 """Read one line of pixels with Tesseract, in this process."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from hashlib import sha256
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -23,14 +24,12 @@ class LineWord(NamedTuple):
 
 
 class LineOcr:
+    """For one file, in which a line that is drawn again, as on a letterhead, is read once."""
+
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages, self.lexicon = languages, lexicon_of(languages)
-        self.alphabet = frozenset(
-            char for words in map(word_list, languages) if words for char in words.alphabet
-        )
-        if languages == (ENGLISH,):  # its data has one accent, which it seldom reads
-            self.alphabet -= {"é", "É"}
-        self._api = TessApi(languages, "RAW_LINE", tessedit_do_invert="0")
+        self.alphabet = _alphabet_of(languages)
+        self._readings: dict[tuple[int, bytes], list[LineWord]] = {}
 
     def reads(self, text: str) -> bool:
         """Whether its data is for the text's script and, Latin and Han aside, has nearly all its letters."""
@@ -45,23 +44,32 @@ class LineOcr:
         return _reads(self.languages, script_of(text))
 
     def read(self, line: Bitmap) -> list[LineWord]:
+        key = line.width, sha256(line.pixels).digest()
+        if key not in self._readings:
+            if len(self._readings) >= tuning.MAX_CACHED_LINES:
+                self._readings.clear()
+            self._readings[key] = self._recognise(line)
+        return self._readings[key]
+
+    def _recognise(self, line: Bitmap) -> list[LineWord]:
         sample = sorted(line.pixels[:: tuning.POLARITY_STEP])
         light_on_dark = sample[len(sample) // 2] * 2 < sample[0] + sample[-1]
         pixels = line.pixels.translate(_INVERT) if light_on_dark else line.pixels
-        self._api.show(pixels, line.width, line.height)
-        return [LineWord(*pair) for pair in self._api.words()]
+        api = _start(self.languages)
+        api.show(pixels, line.width, line.height)
+        return [LineWord(*pair) for pair in api.words()]
 
 
 class LineOcrChooser:
     def __init__(self, setting: str, installed: Collection[str]) -> None:
         self._named = None if setting == AUTO else setting.split("+")
-        self._installed = installed
+        self._installed, self._readers = installed, cache(LineOcr)
 
     def choose(self, text: str, page: Lexicon) -> LineOcr | None:
         """A reader for the named languages, or else for this text on this page. None if there is no data."""
         wanted = self._named or self._languages_for(text, page.languages)
         present = tuple(language for language in wanted if language in self._installed)
-        return _start(present) if present else None
+        return self._readers(present) if present else None
 
     def _languages_for(self, text: str, on_page: Sequence[str]) -> list[str]:
         other = "".join(
@@ -92,6 +100,13 @@ def _reads(languages: Sequence[str], script: str) -> bool:
     return script in scripts or (script == "Han" and "Japanese" in scripts)
 
 
-@lru_cache(maxsize=4)
-def _start(languages: tuple[str, ...]) -> LineOcr:
-    return LineOcr(languages)
+@lru_cache(maxsize=64)
+def _alphabet_of(languages: tuple[str, ...]) -> frozenset[str]:
+    alphabet = frozenset(char for words in map(word_list, languages) if words for char in words.alphabet)
+    # English data has one accent, which it seldom reads.
+    return alphabet - {"é", "É"} if languages == (ENGLISH,) else alphabet
+
+
+@lru_cache(maxsize=8)  # each takes 0.1 s to load, and 10 to 40 MB
+def _start(languages: tuple[str, ...]) -> TessApi:
+    return TessApi(languages, "RAW_LINE", tessedit_do_invert="0")

@@ -31,8 +31,10 @@ class PageDoubts:
         self, number: int, page: PageText, words: Sequence[DoubtfulWord], findings: Findings
     ) -> None:
         self._page, self._findings = page, findings
-        causes = {glyph: self._cause(glyph, number) for glyph in set("".join(word.causes for word in words))}
-        self._causes = {word: [causes[glyph] for glyph in word.causes] for word in words}
+        spellings = {word.causes for word in words}
+        self._causes = {glyph: self._cause(glyph, number) for glyph in set("".join(spellings))}
+        """By the characters of `DoubtfulWord.causes`."""
+        self._fonts = {causes: self._causes[causes[0]].font for causes in spellings}
         self._lines: dict[TextLine, list[DoubtfulWord]] = defaultdict(list)
         starts = [line.start for line in page.lines]
         for word in sorted(words):
@@ -54,15 +56,17 @@ class PageDoubts:
 
     def _update(self) -> None:
         findings, text = self._findings, self._page.text
-        known = {
-            cause: findings.of(cause)
-            for cause in {cause for causes in self._causes.values() for cause in causes}
-        }
+        known = {glyph: findings.of(cause) for glyph, cause in self._causes.items()}
+        worst = {causes: max(map(known.__getitem__, causes)) for causes in self._fonts}
+        foreign = findings.foreign_fonts
         for words in self._lines.values():
             for word in words:
-                causes, seen = self._causes[word], self._seen.get(word)
-                found = max(map(known.__getitem__, causes))
-                if causes[0].font in findings.foreign_fonts and _is_foreign(text[word.start : word.end]):
+                found, seen = worst[word.causes], self._seen.get(word)
+                if (
+                    foreign
+                    and self._fonts[word.causes] in foreign
+                    and _is_foreign(text[word.start : word.end])
+                ):
                     found = Finding.SOUND
                 self._found[word] = (
                     found if seen is None or (seen is Finding.UNKNOWN and found is not Finding.OPEN) else seen
@@ -81,7 +85,7 @@ class PageDoubts:
         return FontCheck(garbled_chars=in_lines, misspelt_chars=scattered)
 
     def _is_legible(self, word: DoubtfulWord) -> bool:
-        return self._findings.legibility[self._causes[word][0].font] > 0
+        return self._findings.legibility[self._fonts[word.causes]] > 0
 
     def conclusion(self, *, out_of_lines: bool) -> FontCheck:
         """Running text that no reading bore out is not sound. Nor is what was left unread."""
@@ -113,10 +117,10 @@ class PageDoubts:
 
     def _is_against(self, word: DoubtfulWord) -> bool:
         """Formulas and code can use up a page's lines, so it takes some evidence against a word."""
-        tallies = (self._findings.tallies[cause] for cause in self._causes[word])
+        tallies = (self._findings.tallies[self._causes[glyph]] for glyph in word.causes)
         return (
             any(tally.lost + tally.contradicted + tally.readings.total() > tally.agreed for tally in tallies)
-            or self._findings.legibility[self._causes[word][0].font] <= -tuning.WRONG_MIN_TIMES
+            or self._findings.legibility[self._fonts[word.causes]] <= -tuning.WRONG_MIN_TIMES
         )
 
     def _running_chars(self, is_main: bool, line: TextLine, words: Sequence[DoubtfulWord]) -> int:
@@ -124,11 +128,11 @@ class PageDoubts:
         text, glyphs = self._page.text, self._page.glyphs
         extracted = text[line.start : line.end]
         words = [word for word in words if word.causes not in FAULTS and not self._is_legible(word)]
-        if not fills(words, text, extracted) or _is_maths(extracted):
+        if not words or not fills(words, text, extracted) or _is_maths(extracted):
             return 0
         by_font: Counter[Hashable] = Counter()
         for word in words:
-            by_font[self._causes[word][0].font] += word.end - word.start
+            by_font[self._fonts[word.causes]] += word.end - word.start
         varied = len(set(glyphs[line.start : line.end])) >= tuning.ALPHABET_MIN_CODES
         return (
             by_font.total()
@@ -149,16 +153,17 @@ class PageDoubts:
             line: [word for word in words if self._found[word] is Finding.OPEN]
             for line, words in self._lines.items()
         }
-        worth: Counter[Cause] = Counter()
+        worth: dict[str, int] = defaultdict(int)
         for words in waiting.values():
             for word in words:
-                worth.update(dict.fromkeys(self._causes[word], word.letters))
+                for glyph in word.causes:
+                    worth[glyph] += word.letters
 
         def gain(line: TextLine) -> float:
-            counts = Counter(cause for word in waiting[line] for cause in self._causes[word])
+            counts = Counter("".join([word.causes for word in waiting[line]]))
             size = min(line.end - line.start, tuning.EXCERPT_MIN_CHARS)  # a longer one is read better
             return size * sum(
-                worth[cause] * min(count, tuning.WRONG_MIN_TIMES) ** 0.5 for cause, count in counts.items()
+                worth[glyph] * min(count, tuning.WRONG_MIN_TIMES) ** 0.5 for glyph, count in counts.items()
             )
 
         line = max(filter(waiting.__getitem__, waiting), key=gain, default=None)
@@ -174,7 +179,7 @@ class PageDoubts:
 
     def note(self, excerpt: Excerpt, comparison: LineComparison | None) -> None:
         self._seen.update(dict.fromkeys(excerpt.words, Finding.UNKNOWN))
-        causes = {cause for word in excerpt.words for cause in self._causes[word]}
+        causes = {self._causes[glyph] for word in excerpt.words for glyph in word.causes}
         for cause in causes:
             self._findings.tallies[cause].lines += 1
         if comparison is not None:
@@ -197,7 +202,8 @@ class PageDoubts:
         places = range(word.start - excerpt.start, min(word.end, excerpt.end) - excerpt.start)
         lost = comparison.lost_in(places)
         outcomes = set()
-        for cause, glyph in zip(self._causes[word], word.causes, strict=True):
+        for glyph in word.causes:
+            cause = self._causes[glyph]
             own = [at for at in places if self._page.glyphs[excerpt.start + at] == glyph]
             outcome = (
                 comparison.of_fault(places)
@@ -214,9 +220,11 @@ class PageDoubts:
                 tally.lost += 1
                 tally.lost_words |= lost
             if cause.font is not None:
-                on_line = (at for at in own if self._page.is_on_baseline(excerpt.line, excerpt.start + at))
-                tally.readings.update(filter(None, map(comparison.read_instead, on_line)))
-        if (first := self._causes[word][0]).font is not None:
+                for at in own:
+                    other = comparison.read_instead(at)
+                    if other and self._page.is_on_baseline(excerpt.line, excerpt.start + at):
+                        tally.readings[other] += 1
+        if (first := self._causes[word.causes[0]]).font is not None:
             words = self._findings.words[first.font, first.is_digit]
             words.agreed += outcomes == {Outcome.AGREED}
             words.contradicted += comparison.is_read_otherwise(places)

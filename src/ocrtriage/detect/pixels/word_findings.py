@@ -43,6 +43,9 @@ class Tally:
     lines: int = 0
 
 
+_NO_TALLY = Tally()
+
+
 class Findings:
     def __init__(self) -> None:
         self.tallies: dict[Cause, Tally] = defaultdict(Tally)
@@ -54,7 +57,7 @@ class Findings:
         """No installed data reads their script, but their text is some language's."""
 
     def of(self, cause: Cause) -> Finding:
-        tally = self.tallies.get(cause) or Tally()
+        tally = self.tallies.get(cause, _NO_TALLY)
         against = max(tally.lost, tally.readings.total())
         if cause.font is None:
             return _of_fault(tally)

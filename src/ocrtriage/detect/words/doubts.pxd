@@ -7,22 +7,22 @@ cdef int PIECES_MAX, GLUED_MIN_LETTERS, JOINED_WORD_MIN_LETTERS, REVERSED_MIN_LE
 cdef int _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
 
 
-@cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, kind=int, always=bint, causes=str)
+@cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, kind=int, always=bint, causes=str, likely=bytearray)
 cpdef list words_with(dict unproven, str text, str glyphs, Lexicon lexicon)
 
 @cython.locals(index=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, last_start=Py_ssize_t, last_end=Py_ssize_t,
                singles=Py_ssize_t, word=str, last=str, listed=bint, last_listed=bint, follows=bint, vocabulary=set,
-               joined=str, runs=list, pieces=list, first=Py_ssize_t, size=Py_ssize_t)
+               joined=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t)
 cpdef list misshapen_words(str text, str glyphs, Lexicon lexicon)
 
 @cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t)
 cdef list _runs_of_letters(str text, str glyphs)
 
-@cython.locals(cut=Py_ssize_t, head=str, tail=str)
+@cython.locals(cut=Py_ssize_t, leads=bint, head=str, tail=str)
 cdef bint _is_glued(str word, set vocabulary, Lexicon lexicon) except -1
 
-@cython.locals(index=Py_ssize_t, piece=str)
-cdef Py_ssize_t _start_of_pieces(list before, str word, Lexicon lexicon) except -2
+@cython.locals(index=Py_ssize_t, piece=str, word=str)
+cdef Py_ssize_t _start_of_pieces(list runs, Py_ssize_t last, Py_ssize_t before, Lexicon lexicon) except -2
 
 @cython.locals(count=Py_ssize_t, at=Py_ssize_t, length=Py_ssize_t)
 cdef Py_ssize_t _listed_chars(str run, Lexicon lexicon) except -1

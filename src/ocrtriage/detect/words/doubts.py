@@ -47,6 +47,9 @@ def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexic
     found: list[DoubtfulWord] = []
     alone: list[DoubtfulWord] = []
     at, size = 0, len(text) if unproven else 0
+    likely = bytearray(256)  # by a glyph's last byte, which spares most of them a look-up
+    for glyph in unproven:
+        likely[ord(glyph) & 255] = 1
     while at < size:
         start, causes, always = at, "", False
         kind = kind_of(text[at])
@@ -56,7 +59,7 @@ def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexic
                 found.append(DoubtfulWord(start, at, 2 * IDEOGRAPH_LETTERS, glyphs[start]))
             continue
         while at < size and (kind := kind_of(text[at])) != _UNSPACED:
-            if glyphs[at] in unproven:
+            if likely[ord(glyphs[at]) & 255] and glyphs[at] in unproven:
                 causes += "" if glyphs[at] in causes else glyphs[at]
                 always = always or unproven[glyphs[at]]
             elif kind < _ACCENT:
@@ -90,11 +93,12 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
     """Those whose letters may all be right, but joined, parted or in the wrong order."""
     found: list[DoubtfulWord] = []
     runs, size = _runs_of_letters(text, glyphs), len(text)
-    vocabulary = {word for _, _, word in runs}
+    vocabulary = {run[2] for run in runs}
     last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
-    pieces: list[tuple[int, str]] = []
-    for start, end, word in runs:
+    pieces = 0  # short runs that lead up to this one, a space apart
+    for index, (start, end, word) in enumerate(runs):
         follows = start == last_end + 1 and text[last_end] == " "
+        pieces = min(pieces + 1, PIECES_MAX) if follows and len(last) <= SHORT_WORD_MAX_LETTERS + 1 else 0
         listed = end - start < 3 or lexicon.has(word)
         singles = singles + 1 if end - start == 1 and (follows or not singles) else int(end - start == 1)
         joined = last + word if follows else ""
@@ -120,9 +124,8 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
             joined in vocabulary or (not (listed and last_listed) and lexicon.has(joined))
         ):
             found.append(DoubtfulWord(last_start, end, 2 * len(joined), PARTED))
-        elif follows and (first := _start_of_pieces(pieces, word, lexicon)) >= 0:
+        elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
             found.append(DoubtfulWord(first, end, end - first, PARTED))
-        pieces = [*pieces[1 - PIECES_MAX :], (start, word)] if follows else [(start, word)]
         last, last_start, last_end, last_listed = word, start, end, listed
     for run in () if text.isascii() else _KOREAN_MISSPACED.finditer(text):
         if glyphs[run.start()] != HIDDEN:
@@ -171,14 +174,13 @@ def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:
     return runs
 
 
-def _start_of_pieces(before: list[tuple[int, str]], word: str, lexicon: Lexicon) -> int:
-    """Of three or more that end with this one and make a listed word, or -1."""
-    for index in range(len(before) - 1, -1, -1):
-        start, piece = before[index]
+def _start_of_pieces(runs: list[tuple[int, int, str]], last: int, before: int, lexicon: Lexicon) -> int:
+    """Of three or more that end with the last and make a listed word, or -1."""
+    word = runs[last][2]
+    for index in range(last - 1, last - before - 1, -1):
+        start, _, piece = runs[index]
         word = piece + word
-        if len(piece) > SHORT_WORD_MAX_LETTERS + 1:
-            break
-        if index < len(before) - 1 and len(word) > JOINED_WORD_MIN_LETTERS and lexicon.has(word):
+        if index < last - 1 and len(word) > JOINED_WORD_MIN_LETTERS and lexicon.has(word):
             return start
     return -1
 
@@ -191,12 +193,12 @@ def _is_glued(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
         and lexicon.longest_at(word, 0) <= SHORT_WORD_MAX_LETTERS
     ):
         return True
-    for cut in range(1, len(word)):
-        head, tail = word[:cut], word[cut:]
-        if len(head) > len(tail):
-            head, tail = tail, head
-        if len(head) < 2 or head not in vocabulary or len(tail) < SHORT_WORD_MAX_LETTERS:
+    for cut in range(2, len(word) - 1):
+        leads = 2 * cut <= len(word)
+        head = word[:cut] if leads else word[cut:]
+        if head not in vocabulary or len(word) - len(head) < SHORT_WORD_MAX_LETTERS:
             continue
+        tail = word[cut:] if leads else word[:cut]
         if tail in vocabulary or (len(head) <= SHORT_WORD_MAX_LETTERS and lexicon.has(tail)):
             return True
     return False

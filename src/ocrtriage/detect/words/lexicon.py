@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
+from ocrtriage.detect.tuning import MAX_CACHED_WORD_CHARS, MAX_CACHED_WORDS
 from ocrtriage.language.identify import installed_for, languages_of, script_of
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, languages_in
 from ocrtriage.language.wordlist import WordList, word_list
@@ -13,9 +14,19 @@ class Lexicon:
     def __init__(self, languages: Sequence[str]) -> None:
         self.languages = tuple(languages)
         self._lists: list[WordList] = [words for words in map(word_list, languages) if words is not None]
+        self._answers: dict[str, bool] = {}
 
     def has(self, word: str) -> bool:
-        word = normalize("NFKC", word)
+        answer = self._answers.get(word)
+        if answer is None:
+            answer = self._is_listed(normalize("NFKC", word))
+            if len(self._answers) >= MAX_CACHED_WORDS:
+                self._answers.clear()
+            if len(word) <= MAX_CACHED_WORD_CHARS:
+                self._answers[word] = answer
+        return answer
+
+    def _is_listed(self, word: str) -> bool:
         for words in self._lists:  # noqa: SIM110  (a loop compiles to C)
             if words.has(word):
                 return True
@@ -41,13 +52,16 @@ class LexiconChooser:
         )
         self._installed = installed
         self._last: tuple[str, ...] = ()
+        self._found: dict[int, tuple[str, ...]] = {}
+        """By a text's hash, since the pixel stage asks about a page again."""
 
     def choose(self, text: str) -> Lexicon:
         """The first of its languages is the page's main one. English is in every sort of text."""
-        found = (
-            installed_for(language, self._installed) for language in (*languages_of(text), *_of_scripts(text))
-        )
-        self._last = tuple(filter(None, found)) or self._last
+        key = hash(text)
+        if key not in self._found:
+            shown = (*languages_of(text), *_of_scripts(text))
+            self._found[key] = tuple(filter(None, [installed_for(name, self._installed) for name in shown]))
+        self._last = self._found[key] or self._last
         english = [ENGLISH] if ENGLISH in self._installed else []
         return lexicon_of(tuple(dict.fromkeys([*self._last, *self._named, *english])))
 

@@ -1,9 +1,7 @@
 """Put a file's pages to the word test, and weigh what stays in doubt."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
@@ -26,6 +24,9 @@ class WordTest:
         self.installed = installed_languages()
         self._chooser = LexiconChooser(language, self.installed)
         self._votes: GlyphVotes | None = None
+        self._misshapen: dict[int, list[DoubtfulWord]] = {}
+        """By a page's hash. The pixel stage tests it again, when only the votes have changed."""
+        self._misshapen_count = 0
 
     def lexicon_for(self, text: str) -> Lexicon:
         return self._chooser.choose(text)
@@ -41,18 +42,29 @@ class WordTest:
             self._votes = GlyphVotes(table)
         self._votes.count(page, text, glyphs, lexicon)
         unproven = self._votes.unproven(text, glyphs)
-        return words_with(unproven, text, glyphs, lexicon) + misshapen_words(text, glyphs, lexicon)
+        return words_with(unproven, text, glyphs, lexicon) + self._misshapen_words(text, glyphs, lexicon)
+
+    def _misshapen_words(self, text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
+        key = hash((text, glyphs, lexicon.languages))
+        words = self._misshapen.get(key)
+        if words is None:
+            words = misshapen_words(text, glyphs, lexicon)
+            self._misshapen_count += len(words)
+            if self._misshapen_count <= tuning.MAX_CACHED_WORDS:
+                self._misshapen[key] = words
+        return words
 
 
 def weigh(words: Iterable[DoubtfulWord], text: str) -> Weight:
-    lines = text.split("\n")
-    ends = list(accumulate(len(line) + 1 for line in lines))
-    by_line: dict[int, dict[int, DoubtfulWord]] = defaultdict(dict)
+    by_line: dict[tuple[int, int], dict[int, DoubtfulWord]] = defaultdict(dict)
+    start, end = 0, -1
     for word in words:
-        by_line[bisect_right(ends, word.start)][word.end] = word
+        if not start <= word.start <= end:
+            start, end = text.rfind("\n", 0, word.start) + 1, text.find("\n", word.start) % (len(text) + 1)
+        by_line[start, end][word.end] = word
     in_lines = scattered = 0
-    for index, found in by_line.items():
-        if fills(found.values(), text, lines[index]):
+    for (start, end), found in by_line.items():
+        if fills(found.values(), text, text[start:end]):
             in_lines += sum(word.end - word.start for word in found.values())
         else:
             scattered += sum(word.letters for word in found.values())
