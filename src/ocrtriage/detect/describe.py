@@ -32,6 +32,8 @@ def _text(evidence: Evidence) -> list[str]:
             "in a font that extracts as no characters": evidence.lost_chars,
             "in text that does not look like language": evidence.doubtful_chars,
         }
+    elif check.like_neighbours:
+        return [*facts, "most extract as no characters, and the file's other such pages proved garbled"]
     elif check.garbled_chars or check.misspelt_chars or check.unsettled_chars:
         counts = {
             "in a font that extracts as other than it shows": check.garbled_chars,

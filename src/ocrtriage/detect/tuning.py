@@ -256,6 +256,8 @@ WORD_MIN_CHARS = 3  # higher compares fewer words, with fewer chance matches
 
 # ---- L3: doubtful words. Each cause of a doubt is a glyph, or a fault of spacing or order.
 
+SAMPLE_LOST_PAGES = 3  # that must prove garbled before the rest are flagged unread; higher reads more
+LOST_PAGE_MIN_CHARS = 500  # in lost text, for a page to be one of those; likewise
 LINES_A_PAGE = 16  # higher leaves fewer pages `uncertain`, and takes longer
 LINES_A_CAUSE = 2  # before it is left unknown; higher is surer and slower
 EXCERPT_CHARS = 36  # from the first doubtful word that is read of a line to the last; likewise

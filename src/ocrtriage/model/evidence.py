@@ -25,6 +25,8 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """In words that extract wrongly, in lines that mostly do not."""
     unsettled_chars: int = 0
     """In doubtful fonts that could not be compared."""
+    like_neighbours: bool = False
+    """Not read: most of its text is lost, and the file's other such pages all proved garbled."""
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):

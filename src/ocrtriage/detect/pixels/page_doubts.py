@@ -31,10 +31,11 @@ class PageDoubts:
         self, number: int, page: PageText, words: Sequence[DoubtfulWord], findings: Findings
     ) -> None:
         self._page, self._findings = page, findings
-        spellings = {word.causes for word in words}
-        self._causes = {glyph: self._cause(glyph, number) for glyph in set("".join(spellings))}
+        words = [word for word in words if self._spelling(word) not in findings.sound_words]
+        distinct = {word.causes for word in words}
+        self._causes = {glyph: self._cause(glyph, number) for glyph in set("".join(distinct))}
         """By the characters of `DoubtfulWord.causes`."""
-        self._fonts = {causes: self._causes[causes[0]].font for causes in spellings}
+        self._fonts = {causes: self._causes[causes[0]].font for causes in distinct}
         self._lines: dict[TextLine, list[DoubtfulWord]] = defaultdict(list)
         starts = [line.start for line in page.lines]
         for word in sorted(words):
@@ -47,6 +48,9 @@ class PageDoubts:
         self._disordered: set[TextLine] = set()
         self._found: dict[DoubtfulWord, Finding] = {}
         self._update()
+
+    def _spelling(self, word: DoubtfulWord) -> tuple[str, str]:
+        return self._page.text[word.start : word.end], word.causes
 
     def _cause(self, glyph: str, page: int) -> Cause:
         if glyph in FAULTS:
@@ -232,6 +236,8 @@ class PageDoubts:
             self._seen[word] = Finding.WRONG
         elif outcomes == {Outcome.AGREED}:
             self._seen[word] = Finding.SOUND
+            if word.causes in FAULTS and len(self._findings.sound_words) < tuning.MAX_KNOWN_WORDS:
+                self._findings.sound_words.add(self._spelling(word))
         return lost if Outcome.LOST in outcomes else set()
 
 

@@ -1,5 +1,6 @@
 """L3 for doubtful words: read the lines that tell most, until the page is known to be sound or wrong."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from ocrtriage.detect import tuning
@@ -22,12 +23,29 @@ class WordChecker:
     def __init__(self, word_test: WordTest, line_ocr: LineOcrChooser) -> None:
         self._word_test, self._line_ocr = word_test, line_ocr
         self._findings = Findings()
+        self._lost_pages: Counter[bool] = Counter()
+        """Those that were read, by whether they proved garbled."""
 
     def check(self, raster: PageRaster, is_flagged: Callable[[FontCheck], bool]) -> FontCheck:
-        """Reads until the page is flagged, or would not be even if all that is still open were wrong."""
+        """Other pages can condemn this one, but never clear it."""
+        evidence = raster.analysis.evidence
         if not self._word_test.installed:
-            evidence = raster.analysis.evidence
             return FontCheck(garbled_chars=evidence.lost_chars, unsettled_chars=evidence.doubtful_chars)
+        if evidence.lost_chars < max(tuning.LOST_PAGE_MIN_CHARS, evidence.chars / 2):
+            return self._read(raster, is_flagged)
+        unread = FontCheck(garbled_chars=evidence.lost_chars, like_neighbours=True)
+        if (
+            self._lost_pages[True] >= tuning.SAMPLE_LOST_PAGES
+            and not self._lost_pages[False]
+            and is_flagged(unread)
+        ):
+            return unread
+        check = self._read(raster, is_flagged)
+        self._lost_pages[is_flagged(check)] += 1
+        return check
+
+    def _read(self, raster: PageRaster, is_flagged: Callable[[FontCheck], bool]) -> FontCheck:
+        """Until the page is flagged, or would not be even if all that is still open were wrong."""
         page, number = page_text(raster), raster.analysis.number
         lexicon = self._word_test.lexicon_for(page.text)
         words = self._word_test.doubts(number, page.text, page.glyphs, page.table, lexicon)

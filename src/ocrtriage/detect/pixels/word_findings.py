@@ -55,6 +55,8 @@ class Findings:
         """For each font, its lines that agreed on the whole, less those that did not."""
         self.foreign_fonts: set[Hashable] = set()
         """No installed data reads their script, but their text is some language's."""
+        self.sound_words: set[tuple[str, str]] = set()
+        """Names and compounds that were read as they extract, each with the fault that it seemed to have."""
 
     def of(self, cause: Cause) -> Finding:
         tally = self.tallies.get(cause, _NO_TALLY)
