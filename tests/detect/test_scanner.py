@@ -119,9 +119,7 @@ DEBRIS = st.lists(
 def test_no_bytes_break_it(data):
     _pdf, page = page_of(data)
     assert 0 <= scan(page).text.total.chars <= len(data)
-    assert len(
-        scan_page(read_page((page, {})), ResourceCache(), transcribe=True).text.spans
-    ) <= len(data)
+    assert len(scan_page(read_page((page, {})), ResourceCache(), transcribe=True).text.spans) <= len(data)
     lexer, tokens = Lexer(data), 0
     while lexer.read():
         tokens += 1

@@ -22,5 +22,13 @@ def test_data_is_found_where_installers_put_it(monkeypatch, tmp_path, variable, 
     assert "xyz" in installed_languages()
 
 
+def test_data_that_is_installed_later_is_found(monkeypatch, tmp_path):
+    (script := tmp_path / "share/tessdata/script").mkdir(parents=True)
+    monkeypatch.setenv("CONDA_PREFIX", str(tmp_path))
+    assert "script/Xyz" not in installed_languages()
+    (script / "Xyz.traineddata").touch()
+    assert "script/Xyz" in installed_languages()
+
+
 def test_packages_have_debians_names():
     assert debian_packages(["deu", "chi_sim"]) == "tesseract-ocr-deu tesseract-ocr-chi-sim"

@@ -103,10 +103,13 @@ def _gather(
         evidence[number] = analysis.evidence if analysis else Evidence(damaged=True)
         evidence[number].small = small
         if analysis and settings.depth == PIXEL_STAGE and _is_in_doubt(analysis.evidence, settings):
-            chars_held += len(analysis.located.text) if analysis.located else 0
-            in_doubt.append(
-                analysis if chars_held <= tuning.MAX_CHARS_HELD else analysis._replace(located=None)
-            )
+            if located := analysis.located:
+                chars_held += len(located.text) + len(located.spans)
+                first = in_doubt[0].located if in_doubt else located
+                # A new glyph table means that the fonts were dropped to save memory, which this would undo.
+                if chars_held > tuning.MAX_CHARS_HELD or not first or first.table is not located.table:
+                    analysis = analysis._replace(located=None)
+            in_doubt.append(analysis)
             images_held += sum(len(region.images) for region in analysis.regions)
         if images_held > tuning.MAX_IMAGES_HELD:
             pixel_stage().run(in_doubt, heartbeat)
