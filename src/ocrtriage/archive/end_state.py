@@ -8,7 +8,7 @@ from msgspec import Struct
 from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.archive.commands import Commands
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import count_outdated, unclassified_by_cause
+from ocrtriage.catalog.files import count_outdated, count_unclassified
 from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, Open, count_homes, count_open_files, open_pages
 from ocrtriage.catalog.totals import Totals
 
@@ -57,7 +57,7 @@ def end_state(
     unstored = sum(pages[name].pages for name in SKIPPED_CAUSES if name in pages)
     causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
     unread = Counter[tuple[str, Advice]]()
-    for verdict, code, files, _ in unclassified_by_cause(catalog, 1):
+    for verdict, code, files in count_unclassified(catalog):
         unread[for_error(verdict, code)] += files
     if outdated := count_outdated(catalog):
         unread["outdated", OUTDATED] = outdated

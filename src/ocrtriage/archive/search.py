@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
@@ -103,14 +102,15 @@ def search(
 
 def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
     """Index what was extracted or recognised since the last time."""
-    contents = deque(search_index.unindexed(catalog))
-    if contents:
-        reporter.start("Indexing", len(contents))
-    while contents:
+    queue = search_index.unindexed(catalog)
+    contents, left = iter(queue), len(queue)
+    if left:
+        reporter.start("Indexing", left)
+    while left:
         with catalog.transaction():
             deadline = time.monotonic() + _TRANSACTION_SECONDS
-            while contents and time.monotonic() < deadline:
-                sha256 = contents.popleft()
+            while left and time.monotonic() < deadline:
+                (sha256,), left = next(contents), left - 1
                 for page in texts.stored_pages(catalog, sha256):
                     search_index.index_page(catalog, sha256, page.number, index_terms(_searchable(page).text))
                 search_index.mark_indexed(catalog, sha256)

@@ -18,7 +18,7 @@ from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.feed import change_token
-from ocrtriage.catalog.files import count_waiting, unclassified_by_cause
+from ocrtriage.catalog.files import count_unclassified, count_waiting, first_unclassified
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.mirrors import count_unmirrored
@@ -31,7 +31,6 @@ from ocrtriage.settings import Settings
 from ocrtriage.sources.source import Source
 from ocrtriage.wording import fault_line
 
-EXAMPLES = 3
 FAULTS_SHOWN = 10
 _WORST_FIRST = (Verdict.FAILED, Verdict.CORRUPT, Verdict.ENCRYPTED, Verdict.UNSUPPORTED)
 
@@ -107,9 +106,10 @@ class Cause(Struct):
 
 
 def causes(catalog: Catalog) -> list[Cause]:
+    first = first_unclassified(catalog)
     causes = [
-        Cause(verdict, code, files, [Example(str(location), message) for location, message in examples])
-        for verdict, code, files, examples in unclassified_by_cause(catalog, EXAMPLES)
+        Cause(verdict, code, files, [Example(str(at), message) for at, message in first[verdict, code]])
+        for verdict, code, files in count_unclassified(catalog)
     ]
     return sorted(causes, key=lambda cause: _WORST_FIRST.index(cause.verdict))
 

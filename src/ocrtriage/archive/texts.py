@@ -1,9 +1,11 @@
 """Each page's best text, for a whole catalog. `scan` stores none: it is extracted when first needed."""
 
+import time
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from ocrtriage.archive.counting import count_ahead
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
@@ -20,6 +22,8 @@ from ocrtriage.text.hyphenation import with_words_joined
 from ocrtriage.workers.base import Outcome
 
 _BATCH_PAGES = 500
+_COMMIT_SECONDS = 0.5
+_Outcome = Outcome[ExtractJob, Extraction]
 
 
 def text_of(page: StoredPage) -> PageText:
@@ -43,28 +47,39 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
-    contents = texts.unextracted(catalog, protected_too=store_protected_text)
-    extract(catalog, [content for content in contents if content.lacks_text], settings, reporter)
+    if contents := texts.without_text(catalog, protected_too=store_protected_text):
+        reporter.start("Reading new text", contents.total("page_count"), "pages")
+        extract(catalog, map(Unextracted._make, contents), settings, reporter)
+        count_ahead(catalog)
 
 
 def extract(
-    catalog: Catalog, contents: list[Unextracted], settings: Settings, reporter: Reporter = SILENT
+    catalog: Catalog, contents: Iterable[Unextracted], settings: Settings, reporter: Reporter = SILENT
 ) -> None:
     """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
-    if not contents:
-        return
-    reporter.start("Reading new text", sum(content.page_count for content in contents), "pages")
     with open_local_runner(KIND, settings) as runner:
-        for outcomes in run_batches(runner, _jobs(catalog, contents, reporter)):
+        for outcomes in _gathered(run_batches(runner, _jobs(catalog, contents, reporter))):
             with catalog.transaction():
                 for outcome in outcomes:
                     _store(catalog, outcome)
                     reporter.advance(len(outcome.job.pages))
 
 
-def _jobs(catalog: Catalog, contents: list[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
+def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:
+    """A commit for each small file would cost more than reading it."""
+    held: list[_Outcome] = []
+    due = time.monotonic() + _COMMIT_SECONDS
+    for outcomes in batches:
+        held += outcomes
+        if time.monotonic() >= due:
+            yield held
+            held, due = [], time.monotonic() + _COMMIT_SECONDS
+    yield held
+
+
+def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
     for content in contents:
-        sha256, properties = content.sha256, content.lacks_properties
+        sha256, properties = content.sha256, bool(content.lacks_properties)
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
         reporter.advance(content.page_count - len(pages))
         for batch in list(in_batches(list(pages), _BATCH_PAGES)) or [()]:
@@ -74,7 +89,7 @@ def _jobs(catalog: Catalog, contents: list[Unextracted], reporter: Reporter) -> 
             properties = False
 
 
-def _store(catalog: Catalog, outcome: Outcome[ExtractJob, Extraction]) -> None:
+def _store(catalog: Catalog, outcome: _Outcome) -> None:
     job, found = outcome.job, outcome.result
     if outcome.problem and lost_its_worker(outcome):
         # Remembered, or every search would wait for the same page to hang.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ocrtriage.catalog.blocks import BLOCK, Span
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.model.locations import Location
@@ -15,6 +16,8 @@ _COLUMNS = (
     " c.granted, c.orphaned, c.flagged"
 )
 _AS_CLONED = "c.source_marker = l.marker"
+_MEMBER = """(SELECT max(id) FROM locations INDEXED BY members_by_name
+    WHERE uri = c.source AND member = c.member AND parent)"""
 IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
 
 
@@ -81,6 +84,20 @@ def copy_with_original(catalog: Catalog, path: bytes) -> tuple[CopyRecord, Origi
     return found[0] if found else None
 
 
+def paths_by_original(catalog: Catalog, folder: bytes, originals: Span) -> list[tuple[int, bytes]]:
+    """The ids of those locations that have copies in a folder, each with a copy's path."""
+    query = (
+        "SELECT id, path FROM locations l CROSS JOIN copies c INDEXED BY copies_by_source"
+        f" ON source = uri AND c.member = l.member WHERE id {BLOCK} AND folder = :folder"
+        f" AND (NOT parent OR id = {_MEMBER})"
+    )
+    return catalog.db.execute(query, {**originals, "folder": folder}).fetchall()
+
+
+def paths_without_original(catalog: Catalog, folder: bytes) -> list[bytes]:
+    return [record.path for record, _ in _with_originals(catalog, "c.folder = ? AND l.id IS NULL", folder)]
+
+
 def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
     """Orphans, and the copies whose content is not where it was."""
     astray = (
@@ -115,9 +132,9 @@ def _with_originals(
                     WHEN l.verdict != 'FAILED' AND l.error_code != 'archived' THEN l.sha256
                     ELSE l.last_sha256 END
             FROM copies c LEFT JOIN analyses a USING (sha256)
-            LEFT JOIN locations l ON l.uri = c.source AND l.member = c.member
-            LEFT JOIN analyses held ON held.id = l.analysis
             LEFT JOIN locations top ON top.uri = c.source AND top.parent = 0
+            LEFT JOIN locations l ON l.id = iif(c.member = x'', top.id, {_MEMBER})
+            LEFT JOIN analyses held ON held.id = l.analysis
             WHERE {condition}""",
         values,
     )

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +14,7 @@ DATABASE_NAME = "catalog.sqlite"
 BUSY_SECONDS = 60
 LOCK_SECONDS = 0.5
 _LOG_WAIT_SECONDS = 2
+_OPTIONAL_WAIT_SECONDS = 0.1
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _LOCK_NAMES = ("scan.lock", "ocr.lock", "audit.lock")
 _DATABASE_FILES = tuple(DATABASE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
@@ -25,6 +26,7 @@ class Catalog:
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         self.folder = Path(folder).expanduser().absolute()
+        self._optional_writes: list[tuple[str, tuple[object, ...]]] | None = None
         path = self.folder / DATABASE_NAME
         _check_sqlite()
         try:
@@ -98,15 +100,37 @@ class Catalog:
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Let the block's queries see one state of the catalog, whatever a scan writes meanwhile."""
-        with self.db:
-            self.db.execute("BEGIN")
-            yield
+        writes = self._optional_writes = []
+        try:
+            with self.db:
+                self.db.execute("BEGIN")
+                yield
+        finally:
+            self._optional_writes = None
+        if writes:
+            with (
+                suppress(sqlite3.OperationalError),
+                self._waiting(_OPTIONAL_WAIT_SECONDS),
+                self.transaction(),
+            ):
+                for write in writes:
+                    self.db.execute(*write)
+
+    def write_if_possible(self, statement: str, values: tuple[object, ...]) -> None:
+        """When the open snapshot ends. Not without one, nor if the catalog is busy, full or read-only."""
+        if self._optional_writes is not None:
+            self._optional_writes.append((statement, values))
 
     def empty_log(self) -> bool:
         """The write-ahead log holds earlier states of the database. Returns False if they are being read."""
-        self.db.execute(f"PRAGMA busy_timeout = {_LOG_WAIT_SECONDS * 1000}")
-        try:
+        with self._waiting(_LOG_WAIT_SECONDS):
             return not self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+    @contextmanager
+    def _waiting(self, seconds: float) -> Iterator[None]:
+        self.db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        try:
+            yield
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
 

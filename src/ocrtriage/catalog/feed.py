@@ -1,7 +1,8 @@
 """When each exported record last changed.
 
 Triggers note the changes to contents. A location goes through passing states while a scan runs, so
-locations are compared with their earlier states instead, by `note_changes`.
+locations are compared with their earlier states instead, by `note_changes`: those of the blocks that
+were touched since it last ran.
 """
 
 import re
@@ -11,16 +12,29 @@ from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
+from ocrtriage.catalog.blocks import BLOCK, span_of
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import WAITING_FILES
 from ocrtriage.catalog.members import lineage
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Location
 
-_WAITING = "SELECT id FROM locations WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"
-_IS_WAITING = f"location IN ({_WAITING}) AND state NOT NULL"
+_IS_WAITING = f"location IN ({WAITING_FILES}) AND state NOT NULL"
 _IS_ANY_DEFERRED = """
-    SELECT 1 FROM feed, (SELECT changed FROM feed_files UNION ALL SELECT changed FROM feed_contents)
-    WHERE changed > clock
+    SELECT 1 FROM feed WHERE clock < (SELECT max(changed) FROM feed_files)
+    OR clock < (SELECT max(changed) FROM feed_contents)
+"""
+# Whether a missing file counts depends on the others with its content, so it goes with that one's block too.
+_NOTE_STATES = f"""
+    WITH due AS MATERIALIZED (
+        SELECT id FROM locations WHERE id {BLOCK}
+        UNION ALL SELECT id FROM locations WHERE analysis {BLOCK} AND missing)
+    INSERT OR IGNORE INTO states
+    SELECT s.* FROM due CROSS JOIN file_states s USING (id) LEFT JOIN feed_files f ON location = s.id
+    WHERE (f.sha256, f.state) IS NOT (s.sha256, s.state) OR page_count > most_pages
+    UNION ALL SELECT location, sha256, 0, NULL FROM due CROSS JOIN feed_files ON location = due.id
+    WHERE state NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE id = location)
+      AND NOT EXISTS ({WAITING_FILES} AND id = location)
 """
 _TOKEN = re.compile(r"([0-9a-f]{8})-([0-9]{1,18})")
 _NOTE_LOST_FILES = """
@@ -71,13 +85,11 @@ def note_changes(catalog: Catalog) -> None:
     with catalog.transaction():
         db.execute("DROP TABLE IF EXISTS temp.states")
         db.execute("CREATE TEMP TABLE states (id INTEGER PRIMARY KEY, sha256, page_count, state)")
-        differing = db.execute(
-            "INSERT INTO states SELECT s.* FROM file_states s LEFT JOIN feed_files f ON location = s.id"
-            " WHERE (f.sha256, f.state) IS NOT (s.sha256, s.state) OR page_count > most_pages"
-            " UNION ALL SELECT location, sha256, 0, NULL FROM feed_files WHERE state NOT NULL"
-            f" AND NOT EXISTS (SELECT 1 FROM files WHERE id = location) AND location NOT IN ({_WAITING})"
-        )
-        if not differing.rowcount:
+        for (block,) in db.execute(
+            "UPDATE blocks SET compared = version WHERE compared != version RETURNING id"
+        ).fetchall():
+            db.execute(_NOTE_STATES, span_of(block))
+        if not db.execute("SELECT 1 FROM states").fetchone():
             return
         now = {"now": _tick(catalog)}
         has_left = "location IN (SELECT id FROM states) AND NOT EXISTS"
@@ -133,8 +145,8 @@ def select_changes(catalog: Catalog, since: int) -> None:
         "CREATE TEMP TABLE changed_files (location INTEGER PRIMARY KEY)",
         "CREATE TEMP TABLE changed_contents (sha256 TEXT PRIMARY KEY)",
         "CREATE TEMP TABLE needed_contents (sha256 TEXT PRIMARY KEY)",
-        """INSERT INTO changed_files SELECT location FROM feed_files WHERE changed > :since
-           UNION SELECT l.id FROM feed_contents c CROSS JOIN analyses a USING (sha256)
+        """INSERT OR IGNORE INTO changed_files SELECT location FROM feed_files WHERE changed > :since
+           UNION ALL SELECT l.id FROM feed_contents c CROSS JOIN analyses a USING (sha256)
            CROSS JOIN locations l ON l.analysis = a.id WHERE c.changed > :since""",
         # A mail's members change with it. Those of an archive or a mailbox, which have no pages, do not.
         """WITH RECURSIVE below (id, uri) AS (
@@ -143,9 +155,10 @@ def select_changes(catalog: Catalog, since: int) -> None:
                UNION SELECT l.id, l.uri FROM below b CROSS JOIN locations l
                ON l.uri = b.uri AND l.parent = b.id WHERE l.change != 'deleted')
            INSERT OR IGNORE INTO changed_files SELECT id FROM below""",
-        """INSERT INTO changed_contents
+        """INSERT OR IGNORE INTO changed_contents
            SELECT sha256 FROM changed_files CROSS JOIN files ON id = location WHERE analysis NOT NULL
-           UNION SELECT sha256 FROM feed_contents WHERE max(changed, lost_file) > :since""",
+           UNION ALL SELECT sha256 FROM feed_contents WHERE changed > :since
+           UNION ALL SELECT sha256 FROM feed_contents WHERE lost_file > :since""",
         """WITH RECURSIVE above (id) AS (
                SELECT l.id FROM changed_contents CROSS JOIN analyses a USING (sha256)
                CROSS JOIN locations l ON l.analysis = a.id

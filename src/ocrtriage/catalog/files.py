@@ -1,5 +1,6 @@
 """Reading files and pages, with the verdicts in force. Everything here streams."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import groupby
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import BEST_FIRST
 from ocrtriage.catalog.outcomes import HAS_OUTCOME, copy_of, with_outcome
@@ -16,6 +19,7 @@ from ocrtriage.model.records import WAITING, FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Reason, Verdict
 
 _PLACES_TO_TRY = 20
+EXAMPLES = 3
 _OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT missing"
 _SELECT_FILES = f"""
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
@@ -28,11 +32,11 @@ READING_ORDER = """(
     FROM locations WHERE analysis = {0}
 ), {0}"""
 """Sorts analyses' ids by where a worker will look for them, so that it opens each container only once."""
-OUTDATED_FILES = """
-    SELECT l.id FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
-    WHERE a.fingerprint LIKE 'outdated:%' AND page_count AND a.media_type != 'application/pdf' AND NOT missing
-"""
-"""Those with pages that an earlier release read less well, until a scan reads them again."""
+IS_OUTDATED = "a.fingerprint LIKE 'outdated:%' AND a.page_count AND a.media_type != 'application/pdf'"
+"""An earlier release read its pages less well, and no scan has read them again."""
+WAITING_FILES = """SELECT id FROM locations INDEXED BY waiting_locations
+    WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"""
+_WITH_ERRORS = f"FROM files WHERE id {BLOCK} AND error_code NOT NULL AND NOT missing"
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
 
 
@@ -161,10 +165,7 @@ def iter_pages(
 
 def count_waiting(catalog: Catalog) -> int:
     """Files that a scan has listed and not yet classified."""
-    query = (
-        "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"
-    )
-    return int(catalog.db.execute(query).fetchone()[0])
+    return int(catalog.db.execute(f"SELECT count(*) FROM ({WAITING_FILES})").fetchone()[0])
 
 
 def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
@@ -174,22 +175,42 @@ def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
 
 
 def count_outdated(catalog: Catalog) -> int:
-    return int(catalog.db.execute(f"SELECT count(*) FROM ({OUTDATED_FILES})").fetchone()[0])
-
-
-def unclassified_by_cause(
-    catalog: Catalog, examples: int
-) -> Iterator[tuple[Verdict, str, int, list[tuple[Location, str]]]]:
-    """For each verdict and error code: how many files, and the first few with their messages."""
-    rows = catalog.db.execute(
-        "SELECT * FROM (SELECT verdict, error_code, count(*) OVER cause, uri, member, error_message,"
-        " row_number() OVER (cause ORDER BY uri, member) AS rank FROM files"
-        " WHERE error_code NOT NULL AND NOT missing"
-        " WINDOW cause AS (PARTITION BY verdict, error_code)) WHERE rank <= ? ORDER BY 1, 2, rank",
-        (examples,),
+    return blocks.total(
+        catalog,
+        "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
+        f" WHERE a.id {BLOCK} AND {IS_OUTDATED} AND NOT missing",
     )
-    for (verdict, code, files), first in groupby(rows, lambda row: row[:3]):
-        yield Verdict(verdict), code, files, [(Location.stored(*row[3:5]), row[5]) for row in first]
+
+
+def count_unclassified(catalog: Catalog) -> list[tuple[Verdict, str, int]]:
+    """How many files have each verdict and error code."""
+    query = f"SELECT verdict, error_code, count(*) {_WITH_ERRORS} GROUP BY 1, 2"
+    return [(Verdict(verdict), code, files) for verdict, code, files in blocks.summed(catalog, query, 2)]
+
+
+def first_unclassified(catalog: Catalog) -> dict[tuple[str, str], list[tuple[Location, str]]]:
+    """For each verdict and error code, the first few files with their messages."""
+    candidates = defaultdict(list)
+    for verdict, code, location in blocks.rows(
+        catalog,
+        "SELECT verdict, error_code, id FROM (SELECT verdict, error_code, id, row_number() OVER"
+        f" (PARTITION BY verdict, error_code ORDER BY uri, member) AS rank {_WITH_ERRORS})"
+        f" WHERE rank <= {EXAMPLES}",
+    ):
+        candidates[verdict, code].append(location)
+    query = (
+        "SELECT uri, member, error_message FROM files WHERE id IN (SELECT id FROM locations"
+        " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY uri, member LIMIT ?) ORDER BY uri, member"
+    )
+    return {
+        cause: [
+            (Location.stored(uri, member), message)
+            for uri, member, message in catalog.db.execute(
+                query, (msgspec.json.encode(ids).decode(), EXAMPLES)
+            )
+        ]
+        for cause, ids in candidates.items()
+    }
 
 
 def among(verdicts: Collection[Verdict], changed: bool = False) -> str:

@@ -7,7 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Member, Problem, Result, Verdict
 from ocrtriage.model.verdicts import Standing, with_members
@@ -91,18 +94,12 @@ def lineage(catalog: Catalog, location: Location) -> list[Ancestor]:
 
 def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Iterator[list[Container]]:
     """Those of a run that lie so deep, by outermost file. No cursor stays open, so the caller may commit."""
-    db = catalog.db
-    db.execute("DROP TABLE IF EXISTS temp.containers")
-    db.execute(
-        "CREATE TEMP TABLE containers AS SELECT l.id, uri, member, a.id, a.sha256, a.size, member_count,"
-        " byte_budget, locked OR (needed_password AND NOT inherits_encryption)"
-        f" FROM {_CONTAINERS} AND depth = ?"
-        " ORDER BY uri, l.id",
-        (run, depth),
+    query = (
+        "SELECT l.id, uri, member, a.id, a.sha256, a.size, member_count, byte_budget,"
+        " locked OR (needed_password AND NOT inherits_encryption)"
+        f" FROM {_CONTAINERS} AND depth = ? ORDER BY uri, l.id"
     )
-    done = 0
-    while rows := db.execute("SELECT * FROM containers WHERE rowid > ? LIMIT ?", (done, at_once)).fetchall():
-        done += len(rows)
+    for rows in Queue(catalog, "containers", query, (run, depth)).batches(at_once):
         yield list(map(Container._make, rows))
 
 
@@ -183,9 +180,14 @@ def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
 
 def count_unlisted(catalog: Catalog) -> int:
     """Containers that were classified by a scan which did not live to list their members."""
-    query = (
+    unsettled = (
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
-        " WHERE a.member_count AND with_members IS NULL AND NOT EXISTS"
+        " WHERE a.member_count AND with_members IS NULL"
+    )
+    if not blocks.total(catalog, f"{unsettled} AND a.id {BLOCK}"):
+        return 0
+    query = (
+        f"{unsettled} AND NOT EXISTS"
         " (SELECT 1 FROM locations WHERE uri = l.uri AND parent = l.id AND seen_run = l.seen_run)"
     )
     return int(catalog.db.execute(query).fetchone()[0])

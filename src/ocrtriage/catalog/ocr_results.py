@@ -8,6 +8,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
@@ -149,5 +151,8 @@ def iter_uploads(catalog: Catalog) -> Iterator[Upload]:
 
 
 def has_protected_results(catalog: Catalog) -> bool:
-    query = "SELECT 1 FROM contents WHERE needed_password AND sha256 IN (SELECT sha256 FROM ocr_results)"
-    return catalog.db.execute(query).fetchone() is not None
+    query = (
+        f"SELECT count(*) FROM contents a WHERE id {BLOCK} AND needed_password"
+        " AND EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256)"
+    )
+    return blocks.total(catalog, query) > 0

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import asdict
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
@@ -20,7 +22,7 @@ _MARKED = "EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = p.num
 # The one place that says which pages are OCR's business. Overrides are already in `pages`.
 _FLAGGED = f"""
     FROM contents a CROSS JOIN pages p ON p.analysis = a.id
-    WHERE (a.ocr_page_count OR a.sha256 IN (SELECT sha256 FROM labels WHERE answer = 'complex'))
+    WHERE (a.ocr_page_count OR EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND answer = 'complex'))
       AND (p.needs_ocr OR {_MARKED})
 """
 _BEST = f"SELECT min({RANK}) {OF_THE_PAGE}"
@@ -101,10 +103,13 @@ def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, O
 
 def backlog(catalog: Catalog) -> Backlog:
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
-    rows = catalog.db.execute(
+    rows = blocks.summed(
+        catalog,
         "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
-        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED})"
-        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
+        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED}"
+        f" AND a.id {BLOCK})"
+        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6",
+        6,
     )
     for protected, outcome, assessed, language, wanted, doubt, count in rows:
         counts["pages"] += count

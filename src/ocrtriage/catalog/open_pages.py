@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK, FAMILIES
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import OUTDATED_FILES
+from ocrtriage.catalog.files import IS_OUTDATED
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE
 from ocrtriage.catalog.replacements import IN_PLACE
 from ocrtriage.model.locations import Location
@@ -18,20 +20,19 @@ _CAUSE = """CASE
     ELSE r.outcome END"""
 _WITH_RESULTS = f"""contents a CROSS JOIN pages p ON p.analysis = a.id
     LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})"""
-_UNEXTRACTABLE = """FROM page_texts t CROSS JOIN contents a USING (sha256)
+_UNEXTRACTABLE = """FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors USING (sha256)
     CROSS JOIN pages p ON p.analysis = a.id AND number = t.page WHERE t.error NOT NULL AND NOT needs_ocr"""
-# One row for each content and cause. Verified pages have none.
+# One row for each content and cause, of the contents `a` that are `{among}`. Verified pages have no cause.
 _FLAGGED = f"""flagged AS MATERIALIZED (
     SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages FROM {_WITH_RESULTS}
-    WHERE a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
-    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE damaged AND page_count
+    WHERE {{among}} AND a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
+    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE {{among}} AND damaged AND page_count
         AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
-    UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM contents
-        WHERE needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
-    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} GROUP BY 1)"""
+    UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM contents a
+        WHERE {{among}} AND needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
+    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} AND {{among}} GROUP BY 1)"""
 SKIPPED_CAUSES = ("protected", "unextractable")
 """They keep pages open that need no OCR."""
-_IN_PLACES = "flagged CROSS JOIN locations l USING (analysis) WHERE NOT l.missing"
 
 
 class Open(NamedTuple):
@@ -67,12 +68,14 @@ class Homes(NamedTuple):
 
 def open_pages(catalog: Catalog) -> dict[str | None, Open]:
     """Pages by what keeps them open. Under None are those that OCR has verified."""
-    rows = catalog.db.execute(
-        f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
+    rows = blocks.summed(
+        catalog,
+        f"""WITH {_FLAGGED.format(among=f"a.id {BLOCK}")}, copied AS MATERIALIZED (
                 SELECT cause, pages,
                     (SELECT count(*) FROM locations WHERE analysis = f.analysis AND NOT missing) AS copies
                 FROM flagged f)
-            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1"""
+            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1""",
+        1,
     )
     return {cause: Open(*counts) for cause, *counts in rows}
 
@@ -95,7 +98,7 @@ def tried_pages(catalog: Catalog) -> Iterator[Tried]:
 def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
     """For each file that is there. A member has its outermost file's URI."""
     rows = catalog.db.execute(
-        f"""WITH {_FLAGGED}, open AS MATERIALIZED (
+        f"""WITH {_FLAGGED.format(among="TRUE")}, open AS MATERIALIZED (
                 SELECT analysis, sum(pages) AS pages FROM flagged WHERE cause NOT NULL GROUP BY 1)
             SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count, ocr_page_count,
                 coalesce(open.pages, 0)
@@ -106,24 +109,27 @@ def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
 
 def count_open_files(catalog: Catalog) -> int:
     """Those with an open page or with no pages read, and the containers that hold one."""
-    (count,) = catalog.db.execute(
-        f"""WITH RECURSIVE {_FLAGGED}, open (id) AS (
-                SELECT l.id FROM {_IN_PLACES} AND cause NOT NULL
-                UNION SELECT id FROM files WHERE NOT missing
-                    AND (error_code NOT NULL OR verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'))
-                UNION SELECT parent FROM locations WHERE parent AND change != 'deleted' AND NOT missing
-                    AND analysis IS NULL AND verdict IS NULL
-                UNION SELECT l.id FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
-                    WHERE member_count AND with_members IS NULL AND NOT missing
-                UNION {OUTDATED_FILES}
+    return blocks.total(
+        catalog,
+        f"""WITH RECURSIVE {FAMILIES}, here AS MATERIALIZED (
+                SELECT l.id, parent, analysis, CASE
+                    WHEN analysis IS NULL AND l.verdict IS NULL THEN parent AND change != 'deleted'
+                    WHEN coalesce(a.error_code, l.error_code) NOT NULL OR ({IS_OUTDATED}) THEN TRUE
+                    ELSE coalesce(iif(member_count, with_members, coalesce(a.verdict, l.verdict)), '')
+                        NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED') END AS is_unread
+                FROM families CROSS JOIN locations l USING (id) LEFT JOIN analyses a ON a.id = analysis
+                WHERE NOT missing
+            ), {_FLAGGED.format(among="a.id IN (SELECT analysis FROM here)")}, open (id) AS (
+                SELECT id FROM here
+                WHERE is_unread OR analysis IN (SELECT analysis FROM flagged WHERE cause NOT NULL)
                 UNION SELECT parent FROM open CROSS JOIN locations USING (id) WHERE parent)
-            SELECT count(*) FROM open CROSS JOIN files USING (id)"""
-    ).fetchone()
-    return int(count)
+            SELECT count(*) FROM open CROSS JOIN files USING (id) WHERE NOT missing""",
+    )
 
 
 def count_homes(catalog: Catalog) -> Homes:
-    rows = catalog.db.execute(
+    rows = blocks.summed(
+        catalog,
         f"""SELECT CASE
                WHEN (SELECT max(last_result) FROM replacements WHERE digest = a.sha256) >= coalesce((
                    SELECT max((SELECT id {BEST_OF_THE_PAGE}))
@@ -136,12 +142,15 @@ def count_homes(catalog: Catalog) -> Homes:
                    AND digest IS NOT c.sha256 AND NOT orphaned) THEN 1
                ELSE 2 END, count(*)
            FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
-           WHERE NOT l.missing
+           WHERE a.id {BLOCK} AND NOT l.missing
              AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL)
-             AND a.sha256 IN (
-               SELECT digest FROM replacements UNION SELECT sha256 FROM copies WHERE digest IS NOT sha256
-               UNION SELECT sha256 FROM ocr_results WHERE outcome IN ('verified', 'low_confidence'))
-           GROUP BY 1"""
+             AND EXISTS (
+               SELECT 1 FROM replacements WHERE digest = a.sha256
+               UNION ALL SELECT 1 FROM ocr_results
+               WHERE sha256 = a.sha256 AND outcome IN ('verified', 'low_confidence')
+               UNION ALL SELECT 1 FROM copies WHERE sha256 = a.sha256 AND digest IS NOT sha256)
+           GROUP BY 1""",
+        1,
     )
-    counts = dict(rows)
+    counts: dict[int, int] = dict(rows)
     return Homes(*(counts.get(home, 0) for home in range(len(Homes._fields))))

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Verdict
 
@@ -30,9 +32,10 @@ def candidates(catalog: Catalog) -> list[Candidate]:
 
 def has_skipped_pages(catalog: Catalog, *, protected: bool) -> bool:
     query = (
-        f"SELECT 1 FROM contents WHERE {_HAS_PAGES} AND page_count > ocr_page_count AND needed_password = ?"
+        "SELECT DISTINCT needed_password FROM contents"
+        f" WHERE id {BLOCK} AND {_HAS_PAGES} AND page_count > ocr_page_count"
     )
-    return catalog.db.execute(query, (protected,)).fetchone() is not None
+    return (protected,) in blocks.rows(catalog, query)
 
 
 def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import WITHIN, bounds
+from ocrtriage.catalog.spooling import Queue
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
 
@@ -16,11 +17,13 @@ _PAGES = """
 """
 _IS_THERE = "EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
 _IS_CHOSEN = "EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND id IN chosen)"
-_NAMES_AT_ONCE = 20_000
+_NAMES_AT_ONCE = 5000
 
 
-def unindexed(catalog: Catalog) -> list[str]:
-    return [sha256 for (sha256,) in catalog.db.execute("SELECT sha256 FROM unindexed")]
+def unindexed(catalog: Catalog) -> Queue:
+    """Hashes, in the order of their pages' ids. FTS5 starts a new segment whenever an id falls."""
+    first_page = "SELECT min(id) FROM page_texts WHERE sha256 = u.sha256"
+    return Queue(catalog, "to_index", f"SELECT sha256 FROM unindexed u ORDER BY ({first_page}) NULLS LAST")
 
 
 def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:

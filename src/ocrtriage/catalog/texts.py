@@ -5,17 +5,23 @@ from typing import NamedTuple
 
 import msgspec
 
+from ocrtriage.catalog import blocks
 from ocrtriage.catalog.analyses import decode_evidence
+from ocrtriage.catalog.blocks import BLOCK, BLOCK_SIZE
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
+from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
 
-_UNEXTRACTED = "FROM contents a WHERE page_count AND sha256 NOT IN extracted"
+_LACKS_TEXT = "page_count AND sha256 NOT IN extracted"
+_COUNT_UNEXTRACTED = (
+    f"SELECT needed_password, count(*) FROM contents WHERE id {BLOCK} AND {_LACKS_TEXT} GROUP BY 1"
+)
 _decode_properties = msgspec.json.Decoder(Properties).decode
 
 
@@ -51,17 +57,33 @@ class Gaps(NamedTuple):
     """By verdict."""
 
 
-def unextracted(catalog: Catalog, *, protected_too: bool, changed: bool = False) -> list[Unextracted]:
+def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
     """A protected file whose text is stored may have its properties stored too."""
     rows = catalog.db.execute(
         "SELECT sha256, page_count, needed_password, sha256 NOT IN extracted AS lacks_text,"
         " sha256 NOT IN (SELECT sha256 FROM properties) AS lacks_properties"
         f" FROM contents a WHERE page_count {'AND sha256 IN needed_contents' if changed else ''}"
-        " AND iif(lacks_text, ? OR NOT needed_password, lacks_properties)"
-        f" ORDER BY {READING_ORDER.format('a.id')}",
-        (protected_too,),
+        " AND iif(lacks_text, NOT needed_password, lacks_properties)"
+        f" ORDER BY {READING_ORDER.format('a.id')}"
     )
     return [Unextracted(sha256, pages, *map(bool, flags)) for sha256, pages, *flags in rows]
+
+
+def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
+    """Rows for `Unextracted`. Only the blocks that have any are read."""
+    due = [
+        block * BLOCK_SIZE
+        for block, rows in blocks.rows_by_block(catalog, _COUNT_UNEXTRACTED).items()
+        if any(protected_too or not is_protected for is_protected, _ in rows)
+    ]
+    return Queue(
+        catalog,
+        "to_extract",
+        "SELECT sha256, page_count, needed_password, TRUE, sha256 NOT IN (SELECT sha256 FROM properties)"
+        f" FROM json_each(?) CROSS JOIN contents a ON a.id BETWEEN value AND value + {BLOCK_SIZE - 1}"
+        f" WHERE {_LACKS_TEXT} AND (? OR NOT needed_password) ORDER BY {READING_ORDER.format('a.id')}",
+        (msgspec.json.encode(due).decode(), protected_too),
+    )
 
 
 def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
@@ -144,10 +166,16 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
 
 
 def gaps(catalog: Catalog) -> Gaps:
-    db = catalog.db
-    missing = dict(db.execute(f"SELECT needed_password, count(*) {_UNEXTRACTED} GROUP BY 1"))
-    (unreadable,) = db.execute(
-        "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
-    ).fetchone()
-    unclassified = dict(db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1"))
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, unclassified)
+    missing: dict[int, int] = dict(blocks.summed(catalog, _COUNT_UNEXTRACTED, 1))
+    unreadable = blocks.total(
+        catalog,
+        "SELECT count(*) FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors"
+        f" USING (sha256) WHERE a.id {BLOCK} AND t.error NOT NULL",
+    )
+    unclassified = blocks.summed(
+        catalog,
+        f"SELECT verdict, count(*) FROM files WHERE analysis {BLOCK} AND NOT page_count GROUP BY 1 UNION ALL"
+        f" SELECT verdict, count(*) FROM files WHERE analysis IS NULL AND id {BLOCK} GROUP BY 1",
+        1,
+    )
+    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, dict(unclassified))

@@ -4,8 +4,28 @@ from collections import Counter
 
 from msgspec import Struct
 
+from ocrtriage.catalog import blocks
+from ocrtriage.catalog.blocks import BLOCK, EVERY_BLOCK, FAMILIES, Row
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Reason, Verdict
+
+_MEMBERS = f"SELECT count(*) FROM files WHERE id {BLOCK} AND parent AND {{scope}}"
+_GIVEN_TEXT = f"""
+    SELECT count(*) FROM analyses a CROSS JOIN pages p ON p.analysis = a.id
+    WHERE a.id {BLOCK} AND EXISTS (SELECT 1 FROM replacements WHERE digest = a.sha256) AND NOT needs_ocr
+      AND (EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256 AND page = number) OR EXISTS (
+          SELECT 1 FROM replacements, json_each(changed_pages) WHERE digest = a.sha256 AND value = number))
+      AND EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND {{scope}})
+"""
+_PARTLY_CHECKED = f"""
+    WITH RECURSIVE {FAMILIES}, holds_flagged (id) AS (
+        SELECT parent FROM families CROSS JOIN locations l USING (id)
+        CROSS JOIN analyses a ON a.id = l.analysis WHERE parent AND ocr_page_count
+        UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
+    SELECT count(*) FROM families CROSS JOIN files f USING (id)
+    WHERE (member_count OR damaged) AND NOT ocr_page_count AND verdict = 'PARTIAL'
+      AND {{scope}} AND f.id NOT IN holds_flagged
+"""
 
 
 class Tally(Struct):
@@ -59,64 +79,72 @@ class Totals(Struct, frozen=True, kw_only=True):
 
 def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
     """Of the files that are there, or of those that one run listed."""
-    db, scope = catalog.db, "NOT missing" if run is None else f"seen_run = {run:d}"
+    scope = "NOT missing" if run is None else f"seen_run = {run:d}"
+
+    def summed(query: str, groups: int) -> list[Row]:
+        if run is None:
+            return blocks.summed(catalog, query, groups)
+        return catalog.db.execute(query, EVERY_BLOCK).fetchall()
+
     verdicts = {verdict: Tally() for verdict in Verdict}
-    copies = f"(SELECT analysis, count(*) AS n FROM locations WHERE analysis NOT NULL AND {scope} GROUP BY 1)"
+    copies = f"(SELECT analysis, count(*) AS n FROM locations WHERE analysis {BLOCK} AND {scope} GROUP BY 1)"
     others = [0, 0, 0, 0]
-    for verdict, files, pages, flagged, *rest in db.execute(
+    for verdict, files, pages, flagged, *rest in summed(
         "SELECT verdict, sum(n), sum(n * page_count), sum(n * ocr_page_count), sum(ocr_page_count),"
         " sum(n - 1), sum(n * damaged), sum(n * pages_awaiting_probe)"
-        f" FROM {copies} CROSS JOIN analyses ON id = analysis GROUP BY verdict"
+        f" FROM {copies} CROSS JOIN analyses ON id = analysis GROUP BY verdict",
+        1,
     ):
         verdicts[verdict] = Tally(files, pages, flagged)
         others = [before + more for before, more in zip(others, rest, strict=True)]
-    for verdict, files in db.execute(
+    for verdict, files in summed(
         f"SELECT verdict, count(*) FROM locations"
-        f" WHERE analysis IS NULL AND verdict NOT NULL AND {scope} GROUP BY 1"
+        f" WHERE analysis IS NULL AND id {BLOCK} AND verdict NOT NULL AND {scope} GROUP BY 1",
+        1,
     ):
         verdicts[verdict].files += files
     containers = 0
-    for own, whole, files, pages, flagged in db.execute(
+    for own, whole, files, pages, flagged in summed(
         "SELECT a.verdict, f.verdict, count(*), sum(a.page_count), sum(a.ocr_page_count)"
-        f" FROM analyses a CROSS JOIN files f ON f.analysis = a.id WHERE a.member_count AND {scope}"
-        " GROUP BY 1, 2"
+        " FROM analyses a CROSS JOIN files f ON f.analysis = a.id"
+        f" WHERE a.id {BLOCK} AND a.member_count AND {scope} GROUP BY 1, 2",
+        2,
     ):
         containers += files
         verdicts[own].add(-files, -pages, -flagged)
         verdicts[whole].add(files, pages, flagged)
-    unsupported: list[tuple[str, int, int]] = []
+    unsupported: list[Row] = []
     if verdicts[Verdict.UNSUPPORTED].files:
-        unsupported += db.execute(
+        unsupported += summed(
             "SELECT coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), count(*),"
-            " sum(error_code = 'missing_extra')"
-            f" FROM files WHERE verdict = 'UNSUPPORTED' AND {scope} GROUP BY 1 ORDER BY 2 DESC, 1"
+            " sum(error_code IS 'missing_extra')"
+            f" FROM files WHERE id {BLOCK} AND verdict = 'UNSUPPORTED' AND {scope} GROUP BY 1",
+            1,
         )
-    members = f"SELECT count(*) FROM files WHERE parent AND {scope}" if containers else "SELECT 0"
+    unsupported.sort(key=lambda row: (-row[1], row[0]))
     reasons, layers = Counter[Reason](), Counter[int]()
-    for reason, layer, pages in db.execute(
+    for reason, layer, pages in summed(
         f"SELECT reason, layer, sum(pages) FROM locations CROSS JOIN tallies USING (analysis)"
-        f" WHERE {scope} GROUP BY 1, 2"
+        f" WHERE id {BLOCK} AND {scope} GROUP BY 1, 2",
+        2,
     ):
         reasons[Reason(reason)] += pages
         layers[layer] += pages
-    (given_text,) = db.execute(
-        "SELECT count(*) FROM analyses a CROSS JOIN pages p ON p.analysis = a.id"
-        " WHERE a.sha256 IN (SELECT digest FROM replacements) AND NOT needs_ocr"
-        " AND (EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256 AND page = number) OR EXISTS ("
-        "  SELECT 1 FROM replacements, json_each(changed_pages) WHERE digest = a.sha256 AND value = number))"
-        f" AND EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND {scope})"
-    ).fetchone()
+
+    def count(query: str) -> int:
+        return sum(number for (number,) in summed(query.format(scope=scope), 0))
+
     return Totals(
         files=sum(tally.files for tally in verdicts.values()),
         pages=sum(tally.pages for tally in verdicts.values()),
         pages_needing_ocr=sum(tally.pages_needing_ocr for tally in verdicts.values()),
         distinct_pages_needing_ocr=others[0],
-        pages_given_text=given_text,
+        pages_given_text=count(_GIVEN_TEXT),
         duplicates=others[1],
         damaged=others[2],
-        partly_checked=_count_partly_checked(catalog, scope) if containers or others[2] else 0,
+        partly_checked=count(_PARTLY_CHECKED) if containers or others[2] else 0,
         pages_awaiting_probe=others[3],
-        members=db.execute(members).fetchone()[0],
+        members=count(_MEMBERS) if containers else 0,
         containers=containers,
         unsupported={media_type: files for media_type, files, _ in unsupported},
         awaiting_extra=sum(files for _, _, files in unsupported),
@@ -124,18 +152,6 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
         reasons={reason: reasons[reason] for reason in Reason},
         layers={layer: layers[layer] for layer in (1, 2, 3)},
     )
-
-
-def _count_partly_checked(catalog: Catalog, scope: str) -> int:
-    (count,) = catalog.db.execute(
-        f"""WITH RECURSIVE holds_flagged (id) AS (
-                SELECT parent FROM files WHERE parent AND ocr_page_count
-                UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
-            SELECT count(*) FROM analyses a CROSS JOIN files f ON f.analysis = a.id
-            WHERE (a.member_count OR a.damaged) AND NOT a.ocr_page_count AND f.verdict = 'PARTIAL'
-              AND {scope} AND f.id NOT IN holds_flagged"""
-    ).fetchone()
-    return int(count)
 
 
 def count_missing(catalog: Catalog) -> int:

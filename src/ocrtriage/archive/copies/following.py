@@ -40,8 +40,8 @@ class CopyReport:
 def fates(catalog: Catalog) -> Iterator[tuple[Fate, CopyRecord]]:
     """Of the copies that do not simply stay. Nothing is changed."""
     for path in copies.output_folders(catalog):
-        for fate, record in CopyFolder(catalog, path, current_base(catalog, path)).fates():
-            if fate is not Fate.KEEP and os.path.lexists(record.path):
+        for fate, record in CopyFolder(catalog, path, current_base(catalog, path)).unsettled():
+            if os.path.lexists(record.path):
                 yield fate, record
 
 

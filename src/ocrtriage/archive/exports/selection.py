@@ -46,7 +46,7 @@ class Selection:
     def unextracted(self) -> list[texts.Unextracted]:
         if not self.options.text:
             return []
-        return texts.unextracted(self.catalog, protected_too=False, changed=self.changed)
+        return texts.unextracted(self.catalog, changed=self.changed)
 
     def unconverted(self) -> list[str]:
         if not self.options.markdown:
@@ -65,8 +65,8 @@ def selected(catalog: Catalog, options: ExportOptions) -> Iterator[Selection]:
     if since is not None and (options.text or options.markdown):
         feed.note_changes(catalog)
         feed.select_changes(catalog, since)
-    tried = selection.unextracted()
-    extract(catalog, tried, options.settings)
+    if tried := selection.unextracted():
+        extract(catalog, tried, options.settings)
     selection.failed = convert(catalog, selection.unconverted(), options.settings)
     with feed.snapshot(catalog, since, selection.incomplete) as selection.change_token:
         yield selection

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import track_originals
+from ocrtriage.archive.counting import count_ahead
 from ocrtriage.archive.ocr.cost import Rate, rate_of
 from ocrtriage.archive.protection import outward_file
 from ocrtriage.archive.replacing.journal import settle_interrupted
@@ -129,6 +130,7 @@ def scan(
             erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
             feed.note_changes(catalog)
         erasure.purge(catalog)
+        count_ahead(catalog)
         return ScanReport(
             runs.latest_runs(catalog)[0],
             count_totals(catalog, run),

@@ -1,9 +1,7 @@
 """Everything that someone has to attend to, by cause, with what to do about it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from operator import itemgetter
 from typing import NamedTuple
 
 from ocrtriage.archive import advice
@@ -17,6 +15,7 @@ from ocrtriage.catalog.faults import NOT_FINISHED
 from ocrtriage.catalog.files import faulty_files, places_of
 from ocrtriage.catalog.labels import PageKey, label_of
 from ocrtriage.catalog.open_pages import tried_pages
+from ocrtriage.catalog.spooling import SortedItems
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.wording import counted, page_ranges, printable
 
@@ -25,28 +24,30 @@ class Group(NamedTuple):
     cause: Advice
     count_text: str
     commands: list[str]
-    items: list[tuple[str, str]]
+    size: int
+    items: Iterator[tuple[str, str]]
     """Paths, each with its own message."""
 
 
 def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) -> list[Group]:
     """Paths are given from `root` on."""
-    items: defaultdict[Advice, list[tuple[str, str]]] = defaultdict(list)
-    for cause, path, message in chain(
-        _places(status), _audited_pages(catalog, status.audit), _files(catalog)
-    ):
-        items[cause].append((printable(path.removeprefix(root)), printable(message)))
-    counts = dict(_without_paths(status)) | {c: counted(len(paths), c.noun) for c, paths in items.items()}
-    languages = status.ocr.missing_languages
+    ranks = {cause: rank for rank, cause in enumerate(advice.WORST_FIRST)}
+    found = chain(_places(status), _audited_pages(catalog, status.audit), _files(catalog))
+    items = SortedItems(
+        catalog,
+        ((ranks[cause], printable(path.removeprefix(root)), printable(why)) for cause, path, why in found),
+    )
+    without_paths, languages = dict(_without_paths(status)), status.ocr.missing_languages
     return [
         Group(
             cause,
-            counts[cause],
+            counted(size, cause.noun) if size else without_paths[cause],
             commands.for_advice(cause, languages),
-            sorted(items[cause], key=itemgetter(0)),
+            size,
+            items.of(rank),
         )
-        for cause in advice.WORST_FIRST
-        if cause in counts
+        for cause, rank in ranks.items()
+        if (size := items.count(rank)) or cause in without_paths
     ]
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from itertools import islice
 
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit import statement
@@ -42,6 +43,7 @@ def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
         figures=figures,
         run_facts=run_facts,
         named=named,
+        islice=islice,
         now=time.time(),
         status=status,
         sources=named([path_text(source.uri) for source in sources]),
