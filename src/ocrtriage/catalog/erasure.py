@@ -19,7 +19,9 @@ _OUT_OF_REACH = """
 _REWRITE = 2
 WITHOUT_ANALYSIS = "SELECT sha256 FROM ocr_results WHERE sha256 NOT IN (SELECT sha256 FROM analyses)"
 # An original is in use for as long as its copy stands in for it, since `restore` may bring it back.
-UNUSED = f"""SELECT sha256 FROM analyses a WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)
+# NOT INDEXED keeps the look-ups of locations in order of id, where hashes would scatter them.
+UNUSED = f"""SELECT sha256 FROM analyses a NOT INDEXED
+    WHERE NOT EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)
     AND sha256 NOT IN (SELECT sha256 FROM replacements r WHERE {STANDS})"""
 
 

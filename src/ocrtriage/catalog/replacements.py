@@ -8,8 +8,11 @@ import msgspec
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 
-STANDS = """r.path IN (SELECT path FROM replacements WHERE digest IN (
-    SELECT last_sha256 FROM locations WHERE change != 'deleted' AND NOT parent))"""
+STANDS = """r.path IN (SELECT path FROM replacements made WHERE EXISTS (
+        SELECT 1 FROM analyses copy CROSS JOIN locations ON analysis = copy.id
+        WHERE copy.sha256 = made.digest AND NOT parent)
+    OR digest IN (
+        SELECT last_sha256 FROM locations WHERE analysis IS NULL AND change != 'deleted' AND NOT parent))"""
 """Holds for a replacement `r` whose copy, or a later copy of that, is still in the archive."""
 IN_PLACE = """EXISTS (SELECT 1 FROM locations here CROSS JOIN replacements last ON last.path = here.uri
     WHERE here.uri = r.path AND here.parent = 0 AND here.analysis AND here.sha256 = last.digest)"""
