@@ -6,6 +6,7 @@ Run it from a checkout after `make test`, which installs the brokers. Linux or m
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -13,10 +14,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))  # the same servers and generated PDFs as in the tests
 
-from scaling import brokers, one_machine  # noqa: E402
+from scaling import brokers, growth, one_machine  # noqa: E402
 
 PARTS = {
-    "growth": one_machine.growth,
+    "growth": growth.files,
+    "mixed": growth.mixed,
+    "mirror": growth.mirror,
     "jobs": one_machine.jobs,
     "overhead": one_machine.overhead,
     "large": one_machine.large,
@@ -35,18 +38,28 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help="default: all")
     parser.add_argument("--corpus", type=Path, default=ROOT / "tests/cases", help="a folder of real PDFs")
     parser.add_argument("--files", type=int, default=100_000, help="how many to generate")
-    parser.add_argument("--depth", type=int, default=3, choices=(2, 3))
+    parser.add_argument("--kind", default="pdf", choices=("pdf", "txt"), help="of file; txt is quicker")
+    parser.add_argument("--pages", type=int, default=3000, help="how many to read with OCR")
     parser.add_argument(
-        "--repeat", type=int, default=3, help="of so many runs on the corpus, the best counts"
+        "--jobs", type=int, help="workers, where a part does not set them; default: one a core"
     )
+    parser.add_argument(
+        "--folder", type=Path, help="work here, and keep the generated files for the next run"
+    )
+    parser.add_argument("--depth", type=int, default=3, choices=(2, 3))
+    parser.add_argument("--repeat", type=int, default=3, help="of so many short runs, the best counts")
     options = parser.parse_args()
+    if options.jobs:
+        os.environ["OCRTRIAGE_JOBS"] = str(options.jobs)
     options.corpus = options.corpus.resolve()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
     for name in options.parts or PARTS:
         print(f"{name}: {PARTS[name].__doc__}", flush=True)
-        with tempfile.TemporaryDirectory(prefix="ocrtriage-benchmark-") as folder:
-            for line in PARTS[name](options, Path(folder)):
+        with tempfile.TemporaryDirectory(prefix="ocrtriage-benchmark-") as temporary:
+            folder = (options.folder or Path(temporary)).resolve() / name
+            folder.mkdir(parents=True, exist_ok=True)
+            for line in PARTS[name](options, folder):
                 print(f"  {line}", flush=True)
 
 

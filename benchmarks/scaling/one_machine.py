@@ -1,8 +1,6 @@
-import os
+from support.small_pdfs import CASES, put, text_pdf
 
-from support.small_pdfs import CASES, put, put_many, text_pdf
-
-from scaling.measure import first_scan, least, ocrtriage, python, status
+from scaling.measure import first_scan, least, python
 
 _INSPECT_ALL = """
 import ocrtriage, pathlib
@@ -24,37 +22,6 @@ with pikepdf.new() as pdf:
         page.Contents = pdf.make_stream(b"612 0 0 792 0 0 cm /Scan Do")
     pdf.save(sys.argv[1], compress_streams=False)
 """
-
-
-def growth(options, folder):
-    """Distinct small PDFs, against a tenth as many; then a rescan, status and export."""
-    scans = []
-    for count in (options.files // 10, options.files):
-        put_many(folder / f"{count}", count)
-        os.sync()
-        catalog = folder / f"catalog-{count}"
-        scan = ("scan", folder / f"{count}", "--depth", options.depth, "--catalog", catalog)
-        scans.append(first := ocrtriage(*scan))
-        totals = status(catalog)["totals"]
-        assert (totals["files"], totals["verdicts"]["SKIP"]["files"], totals["duplicates"]) == (
-            count,
-            count,
-            0,
-        )
-        size = sum(file.stat().st_size for file in catalog.iterdir()) >> 20
-        yield (
-            f"{count:,} files, all accounted for: {first.seconds:.1f} s,"
-            f" coordinator {first.own_mb:.0f} MB, catalog {size} MB"
-        )
-        again = ocrtriage(*scan)
-        assert status(catalog)["last_run"]["counts"]["unchanged"] == count
-        yield f"  unchanged rescan: {again.seconds:.2f} s, {again.seconds / first.seconds:.1%} of the first"
-        yield f"  status: {ocrtriage('status', '--catalog', catalog).seconds:.2f} s"
-        for ending in ("jsonl", "csv", "parquet"):
-            export = ocrtriage("export", folder / f"files.{ending}", "--catalog", catalog)
-            yield f"  export to {ending}: {export.seconds:.1f} s, {export.own_mb:.0f} MB"
-    few, many = scans
-    yield f"time x{many.seconds / few.seconds:.1f}, coordinator's memory x{many.own_mb / few.own_mb:.2f}"
 
 
 def jobs(options, folder):
