@@ -60,6 +60,33 @@ def test_a_ruled_and_shaded_table_gives_its_cells_and_no_rules():
     assert sorted(read(page).text.split()) == sorted(cell for cells in rows for cell in cells)
 
 
+def test_the_short_sides_of_framed_cells_are_no_letters():
+    cells = [[" ".join(line.split()[at : at + 2]) for at in (0, 2, 4)] for line in LETTER[:3]]
+    pen = ImageDraw.Draw(image := Image.new("L", (1100, 280), 255))
+    pen.rectangle((40, 40, 1047, 191), outline=0, width=2)
+    for row, texts in enumerate(cells):
+        for column, text in enumerate(texts):
+            left, top = 47 + 333 * column, 47 + 48 * row
+            pen.rectangle((left, top, left + 326, top + 41), outline=0, width=2)
+            pen.text((left + 8, top + 2), text, font=ImageFont.load_default(30), fill=0)
+    assert [line.text for line in read(image).lines] == [" ".join(row) for row in cells]
+
+
+def test_words_that_touch_a_rule_above_and_below_are_read():
+    """Below the prose, where they and their rules are one mark."""
+    pen = ImageDraw.Draw(image := Image.new("L", (1000, 560), 255))
+    for index, line in enumerate(LETTER):
+        pen.text((60, 40 + 48 * index), line, font=ImageFont.load_default(30), fill=0)
+    font = ImageFont.load_default(38)
+    pitch = 2 - font.getbbox("H", anchor="ls")[1]
+    for row in range(5):
+        pen.text(
+            (90 + 300 * (row % 2), 330 + pitch * (row + 1)), "Helmut Total", font=font, fill=0, anchor="ls"
+        )
+        pen.rectangle((60, 330 + pitch * row, 900, 331 + pitch * (row + 1)), outline=0, width=2)
+    assert [line.text for line in read(image).lines][4:] == ["Helmut Total"] * 5
+
+
 def test_rapidocr_reads_a_page_by_itself():
     ocr_result = read(sheet(LETTER).rotate(180), engine=open_engine("rapidocr"))
     assert (ocr_result.engine, ocr_result.text) == ("rapidocr", "\n".join(LETTER))

@@ -15,7 +15,7 @@ from ocrtriage.language.identify import language_of
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
-from ocrtriage.ocr.recognise import recognise_page
+from ocrtriage.ocr.recognise import SeenImages, recognise_page
 from ocrtriage.ocr.unread import InkRow
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
@@ -30,6 +30,7 @@ def recognise_pages(
     heartbeat: Callable[[], None],
     may_upload: Callable[[int], bool] = lambda page: False,
     plans: Mapping[int, RepairPlan] | None = None,
+    seen: SeenImages | None = None,
 ) -> Iterator[Reading]:
     """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError."""
     engine = open_engine(config.engine, config.language, config.processor, config.models)
@@ -39,7 +40,7 @@ def recognise_pages(
         for page, reason in pages.items():
             heartbeat()
             watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
-            read = partial(_read, engine, config, hint or _language_near(document, page), watch)
+            read = partial(_read, engine, config, hint or _language_near(document, page), seen, watch)
             if mapped and plans and page in plans:
                 result = mapped.recover(page, engine.name, read)
             else:
@@ -68,6 +69,7 @@ def _read(
     engine: Engine,
     config: OcrConfig,
     hint: str | None,
+    seen: SeenImages | None,
     watch: _Watch,
     document: PdfiumDocument,
     page: int,
@@ -82,6 +84,7 @@ def _read(
         dpi=config.dpi,
         min_confidence=config.min_confidence,
         find_rows=_rows,
+        seen=seen,
         on_rendered=watch.on_rendered,
     )
 

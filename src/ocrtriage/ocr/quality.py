@@ -86,10 +86,16 @@ def share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
     """The share of the words that can be expected to be right; 0 if there are none."""
     right, count = 0.0, unread_letters / LETTERS_A_WORD
     for line in lines:
-        for word, listed, weight in rated_words(line):
-            right += weight * float(np.interp(word.confidence, CONFIDENCES, _CHANCES[listed]))
+        for _, chance, weight in chances(line):
+            right += weight * chance
             count += weight
     return right / count if count else 0.0
+
+
+def chances(line: Line) -> Iterator[tuple[Word, float, int]]:
+    """Each word, its chance of being right, and how many words it counts as."""
+    for word, listed, weight in rated_words(line):
+        yield word, float(np.interp(word.confidence, CONFIDENCES, _CHANCES[listed])), weight
 
 
 def rated_words(line: Line) -> Iterator[tuple[Word, bool | None, int]]:

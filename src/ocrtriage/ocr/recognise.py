@@ -1,13 +1,16 @@
 """Recognise one page. It needs no catalog, but calls PDFium and the engine: use it in a worker."""
 
+import hashlib
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 from PIL.Image import Image
 
 from ocrtriage.language.identify import language_of
-from ocrtriage.model.ocr import OcrResult
+from ocrtriage.model.ocr import Grid, OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
@@ -24,6 +27,17 @@ from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableEr
 
 _SOUND_TEXT = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 _SUSPECT_TEXT = (Reason.GARBLED_TEXT, Reason.UNCERTAIN)
+_IMAGES_KEPT = 32
+
+
+class _ImageReading(NamedTuple):
+    output: EngineOutput
+    leader_dots: Sequence[Sequence[float]] = ()
+    grids: Sequence[Grid] = ()
+
+
+SeenImages = OrderedDict[object, _ImageReading]
+"""The latest readings. Pages that differ only in their sound text are read once."""
 
 
 def recognise_page(
@@ -36,6 +50,7 @@ def recognise_page(
     dpi: float = 300,
     min_confidence: float = 0.6,
     find_rows: Callable[[Image], Iterable[InkRow]] = lambda image: (),
+    seen: SeenImages | None = None,
     on_rendered: Callable[[Image], None] = lambda image: None,
 ) -> OcrResult:
     """A page that cannot be read is an outcome, not an exception.
@@ -49,12 +64,8 @@ def recognise_page(
         native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
         sound = bool(native) and reason in _SOUND_TEXT
         on_rendered(image := render(document, number, dpi, text=not sound))
-        local = engine if isinstance(engine, LocalEngine) else None
-        prepared = prepare(np.asarray(image), columns=bool(local and local.reads_columns))
         own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
-        reading = (
-            local.read_prepared(prepared, own_language or hint) if local else EngineOutput(engine.read(image))
-        )
+        reading, leader_dots, grids = _read(engine, image, own_language or hint, seen)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
@@ -64,14 +75,28 @@ def recognise_page(
     # Wrong text accounts for no ink.
     places = {place for run in wrong for place in range(run.start, run.stop)}
     known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
-    known += [(x * points, y * points) for x, y in (prepared.leader_dots if prepared else ())]
+    known += [(x * points, y * points) for x, y in leader_dots]
     unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
     unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
     if native:
         lines = with_native(native, lines) if sound else mended(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
-    grids = tuple(scaled_grid(grid, points) for grid in (prepared.grids if prepared else ()))
-    return replace(ocr_result, wrong_runs=wrong, grids=grids)
+    return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
+
+
+def _read(engine: Engine, image: Image, hint: str | None, seen: SeenImages | None) -> _ImageReading:
+    pixels, seen = np.asarray(image), OrderedDict() if seen is None else seen
+    local = engine if isinstance(engine, LocalEngine) else None
+    key = hashlib.sha256(pixels.data).digest(), image.size, hint, engine  # a new one has new languages
+    # Each page that the cloud is asked for is on record as sent.
+    if not (local and key in seen):
+        prepared = prepare(pixels, columns=bool(local and local.reads_columns))
+        output = local.read_prepared(prepared, hint) if local else EngineOutput(engine.read(image))
+        seen[key] = _ImageReading(output, *((prepared.leader_dots, prepared.grids) if prepared else ()))
+    seen.move_to_end(key)
+    if len(seen) > _IMAGES_KEPT:
+        seen.popitem(last=False)
+    return seen[key]
 
 
 def _shows_native_text(reason: Reason | None, glyphs: Sequence[Glyph]) -> bool:

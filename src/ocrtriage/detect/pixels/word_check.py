@@ -27,7 +27,7 @@ class WordChecker:
         """Those that were read, by whether they proved garbled."""
 
     def check(self, raster: PageRaster, is_flagged: Callable[[FontCheck], bool]) -> FontCheck:
-        """Other pages can condemn this one, but never clear it."""
+        """Other pages can condemn this one. They clear only the glyphs and names that they share with it."""
         evidence = raster.analysis.evidence
         if not self._word_test.installed:
             return FontCheck(garbled_chars=evidence.lost_chars, unsettled_chars=evidence.doubtful_chars)

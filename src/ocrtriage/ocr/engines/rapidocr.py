@@ -114,7 +114,7 @@ class RapidOcr(LocalEngine):
         page = page.turned(2) if choose(page, page.rows, [AUTO], read).upside_down else page
         page, sideways = take_sideways(page, read)
         draft = Draft(page, (), self._language)
-        draft.retry(draft.slots, read)
+        draft.retry(draft.slots, lambda _, strip: read(strip))
         return EngineOutput(page.restored(draft.lines) + sideways, None, draft.dropped_words)
 
 

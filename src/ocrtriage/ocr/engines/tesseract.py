@@ -32,6 +32,10 @@ _WORD_LEVEL = "5"
 _DPI_A_LETTER_PIXEL = 11  # what the letters' size would mean if they were of 11 points
 _LOADED = 16  # languages kept in memory
 _BORDER, _LOW_STRIP = 8, 21
+_ENOUGH_HEIGHT = 21  # pixels a letter. It shrinks each line to less.
+# Its time goes with the length of the lines, and it reads clear prose in these scripts as well when narrowed.
+# It would pass over lone figures.
+_NARROWED, _NARROW_SCRIPTS = 0.75, (LATIN, "Cyrillic")
 _GOOD_ENOUGH = 0.97
 _PROVEN, _PROOF_LINES = 0.85, 5
 _SURE_SCRIPT, _SCRIPT_ROWS = 1.0, 8
@@ -70,19 +74,21 @@ class Tesseract(LocalEngine):
         page, sideways = take_sideways(page, lambda strip: read_line(strip, choice.language))
         # When it looks for columns, it also takes Korean and columns of figures for writing that runs down.
         layout: Layout = "AUTO" if page.has_columns else "SINGLE_COLUMN"
-        draft = Draft(page, _recognise(page.pixels, choice.language, layout, page.height), choice.language)
+        draft = Draft(page, _read_page(page, choice, layout), choice.language)
         missing = self._mend(draft, choice)
         return EngineOutput(page.restored(draft.lines) + sideways, missing, draft.dropped_words)
 
-    def _choose(self, page: Prepared, rows: Sequence[Box], first: str | None) -> Choice:
-        return choose(page, rows, sorted(self._languages, key=lambda name: name != first), read_line)
+    def _choose(self, page: Prepared, rows: Sequence[Box], first: str | None, aside: bool = False) -> Choice:
+        return choose(
+            page, rows, sorted(self._languages, key=lambda name: name != first), read_line, aside=aside
+        )
 
     def _mend(self, draft: Draft, choice: Choice) -> str | None:
         """The cheapest steps come first. Gives the language that is missing, if a script shows one."""
         language = choice.language
 
-        def retry(slots: Sequence[Slot], name: str, bonus: float = 0) -> None:
-            draft.retry(slots, lambda strip, _: read_line(strip, name), bonus)
+        def retry(slots: Sequence[Slot], name: str, bonus: float = 0, whole: bool = True) -> None:
+            draft.retry(slots, lambda _, strip: read_line(strip, name), bonus, whole=whole)
 
         retry(
             [
@@ -91,12 +97,13 @@ class Tesseract(LocalEngine):
                 if slot.faulty or not slot.line.words or draft.is_small_print(slot)
             ],
             language,
+            whole=False,
         )
         if choice.legible and (illegible := draft.illegible()):
-            other = self._choose(draft.page, [slot.box for slot in illegible], language)
+            other = self._choose(draft.page, [slot.box for slot in illegible], language, aside=True)
             if other.legible and other.upside_down:
                 draft.retry(
-                    illegible, lambda strip, _: flipped(read_line(strip[::-1, ::-1], other.language), strip)
+                    illegible, lambda _, strip: flipped(read_line(strip[::-1, ::-1], other.language), strip)
                 )
             elif other.language != language and _reads_well(draft, illegible, other.language):
                 retry(draft.doubtful(), other.language)
@@ -125,12 +132,21 @@ class Tesseract(LocalEngine):
         return None
 
     def _second_try(self, path: Path, draft: Draft, language: str) -> None:
+        first_try = {word for slot in draft.slots for word in slot.line.words}
+
+        def may_lack_accents(word: Word) -> bool:
+            return word in first_try and sum(map(str.isalpha, word.text)) > 1
+
         if _wanting(draft):
             model = LineModel.load(path)
             slots = [slot for slot in draft.doubtful() if model.spells(slot.line.language or language)]
-            draft.retry(slots, lambda strip, slot: model.read_line(strip, slot.line.language))
+            draft.retry(slots, lambda slot, strip: model.read_line(strip, slot.line.language), whole=False)
         if SCRIPTS.get(language) == LATIN and language != "vie":
-            draft.retry_words(lambda strip: LineModel.load(path).read_line(strip, language), _has_its_accents)
+            draft.retry_words(
+                lambda strip: LineModel.load(path).read_line(strip, language),
+                _has_its_accents,
+                may_lack_accents,
+            )
 
     def _missing_script(self, draft: Draft, legible: bool) -> str | None:
         """The commonest language of the script that no data reads, if Tesseract can name the script."""
@@ -154,6 +170,24 @@ class Tesseract(LocalEngine):
     @cached_property
     def _script_finder(self) -> TessApi | None:
         return TessApi([SCRIPT_DATA], "OSD_ONLY") if SCRIPT_DATA in installed_languages() else None
+
+
+def _read_page(page: Prepared, choice: Choice, layout: Layout) -> list[Line]:
+    down = min(1, _ENOUGH_HEIGHT / page.height)
+    narrow = choice.clear and page.is_prose and SCRIPTS.get(choice.language) in _NARROW_SCRIPTS
+    across = down * (_NARROWED if narrow else 1)
+    pixels = cv2.resize(page.pixels, None, fx=across, fy=down)
+
+    def widened(word: Word) -> Word:
+        return replace(
+            word, x=word.x / across, y=word.y / down, width=word.width / across, height=word.height / down
+        )
+
+    lines = _recognise(pixels, choice.language, layout, page.height * down)
+    return [
+        replace(line, words=tuple(map(widened, line.words)), angle=line.angle * across / down)
+        for line in lines
+    ]
 
 
 def read_line(strip: Pixels, language: str) -> Line:
@@ -204,6 +238,7 @@ def _start(language: str) -> TessApi:
             "AUTO",
             tessedit_do_invert="0",
             textord_tabfind_find_tables="0",
+            textord_fast_pitch_test="1",
             preserve_interword_spaces="1",
             textord_tabfind_vertical_text=str(int("_vert" in language)),
         )

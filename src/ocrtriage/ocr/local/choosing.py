@@ -16,6 +16,7 @@ from ocrtriage.ocr.quality import mean_confidence, share_right
 ReadLine = Callable[[Pixels, str], Line]
 
 _SAMPLES, _SAMPLE_LENGTH = 3, 32  # rows, and letter heights of each
+_ASIDE_LENGTH = 20
 _SURE, _LIKELY, _POSSIBLE, _MARGIN = 0.88, 0.7, 0.55, 0.08
 _MOSTLY_WORDS, _PLAINLY_WORDS = 0.6, 0.85
 _PLAIN_WORDS = 4
@@ -28,11 +29,19 @@ class Choice(NamedTuple):
     upside_down: bool
     legible: bool
     """The sample reads as writing in this script."""
+    clear: bool = False
+    """And with hardly a doubt."""
 
 
-def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_line: ReadLine) -> Choice:
-    """The first of the languages is tried first, and wins unless another is clearly better."""
-    strips = samples(page, rows)
+def choose(
+    page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_line: ReadLine, *, aside: bool = False
+) -> Choice:
+    """The first of the languages is tried first, and wins unless another is clearly better.
+
+    Rows that stand `aside` from a legible page's text are mostly formulas and scrawl, and get fewer tries.
+    They may be in another script or upside down, but not both.
+    """
+    strips = samples(page, rows, _ASIDE_LENGTH if aside else _SAMPLE_LENGTH)
 
     @cache
     def read(index: int, language: str, flipped: bool) -> Line:
@@ -67,14 +76,14 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
         if score(first, True, 1) > score(first, False, 1) and settled(first, True):
             return first, True
         best, best_score = (first, False), score(first, False) + _MARGIN
-        for flipped in (False, True):
+        for flipped in (False,) if aside else (False, True):
             promising = []
             for language in (first, *others):
                 if score(language, flipped, 1) >= _LIKELY and settled(language, flipped):
                     return language, flipped
                 promising.append((score(language, flipped, 1), language))
-            for _, language in sorted(promising, reverse=True)[:2]:
-                if score(language, flipped) > best_score:
+            for first_score, language in sorted(promising, reverse=True)[:2]:
+                if (not aside or first_score >= _POSSIBLE) and score(language, flipped) > best_score:
                     best, best_score = (language, flipped), score(language, flipped)
             if score(*best) >= _LIKELY + _MARGIN:
                 return best
@@ -87,7 +96,7 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
 
     opening = _text(lines(languages[0], False, 1))
     if score(languages[0], False, 1) >= _SURE and _is_plainly(opening, languages[0]):
-        return Choice(languages[0], False, True)
+        return Choice(languages[0], False, True, True)
     language, flipped = search()
     legible = score(language, flipped) >= _LIKELY or settled(language, flipped)
     if not legible and score(language, flipped) < _POSSIBLE:
@@ -96,13 +105,14 @@ def choose(page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_l
     rivals = _rivals(_text(lines(language, flipped)), language, languages)
     rivals = [name for name in rivals if share_right(lines(name, flipped)) >= _LIKELY]
     language = max([language, *rivals], key=lambda name: share_right(lines(name, flipped)))
-    return Choice(language, flipped, legible or score(language, flipped) >= _LIKELY)
+    sureness = score(language, flipped)
+    return Choice(language, flipped, legible or sureness >= _LIKELY, sureness >= _SURE)
 
 
-def samples(page: Prepared, rows: Sequence[Box]) -> list[Pixels]:
+def samples(page: Prepared, rows: Sequence[Box], heights: int = _SAMPLE_LENGTH) -> list[Pixels]:
     """The starts of a few long rows, from all over the page."""
     usual = [row for row in rows if row.height <= 3 * page.height] or rows
-    length = round(_SAMPLE_LENGTH * page.height)
+    length = round(heights * page.height)
     enough = min(length, sorted(row.width for row in usual)[-_SAMPLES:][0])
     long = [row for row in usual if row.width >= enough]
     places = dict.fromkeys(int(len(long) * share) for share in (0.5, 0.2, 0.8))
@@ -123,9 +133,11 @@ def _rivals(text: str, language: str, languages: Sequence[str]) -> list[str]:
     """The languages that a sample may be in, when it was read in another."""
     guess, share = language_of(text), word_share(text, [language])
     spellings = [guess] if guess and guess != language and guess in languages else []
+    akin = [name for name in languages if name != language and SCRIPTS.get(name) == SCRIPTS.get(language)]
+    if language in _UNLIKE_THEIR_SCRIPT:
+        spellings += akin[:1]  # its data makes another language's text look like its own
     if guess == language or (share is not None and share >= _PLAINLY_WORDS):
         return spellings
-    akin = [name for name in languages if name != language and SCRIPTS.get(name) == SCRIPTS.get(language)]
     shares = {name: word_share(text, [name]) or 0 for name in akin}
     likeliest = max(shares, key=shares.__getitem__, default=ENGLISH)
     unlike = [name for name in akin if name in _UNLIKE_THEIR_SCRIPT]

@@ -3,15 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import filterfalse
-from unicodedata import bidirectional
 
-import numpy as np
 from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word, other_language, passages, word_share
 from ocrtriage.model.ocr import Line, Word
-from ocrtriage.ocr.pixels.letters import INK, Box, Pixels
+from ocrtriage.ocr.local.pieces import (
+    WIDE_GAP,
+    around,
+    pieces_of,
+    read_in_pieces,
+    runs_backwards,
+)
+from ocrtriage.ocr.pixels.letters import Box, Pixels
 from ocrtriage.ocr.pixels.prepared import Prepared
 from ocrtriage.ocr.quality import characters, mean_confidence, share_right
 
@@ -19,9 +25,9 @@ _SURE_LINE, _SURE_WORD, _SURE_NAME = 0.91, 0.85, 0.94
 _PATIENCE = 6  # second tries in a row that gain nothing
 _SPECK_CHARACTERS, _SPECK_SHARE = 12, 0.5
 _MOST_UNREAD_ROWS = 400
-_WIDE_GAP = 1.2  # letter heights
-_TALLEST_LINE = 2.5
+_TALLEST_LINE = 2.5  # letter heights
 _GLUED = 0.7
+_LINE_WORDS, _MANY_WORDS, _PLAIN_GAIN = 16, 250, 0.8
 _SMALL_PRINT = 14  # pixels
 _LEGIBLE, _FEWEST_LETTERS = 0.75, 14
 
@@ -48,7 +54,7 @@ class Draft:
     def __init__(self, page: Prepared, lines: Iterable[Line], language: str | None) -> None:
         self.page = page
         self.slots = _without_strays([self._slot(line) for line in lines], page.height)
-        read = (self._around([word]) for slot in self.slots for word in slot.line.words)
+        read = (around(self.page, [word]) for slot in self.slots for word in slot.line.words)
         rest = page.without(box.grown(0.3 * page.height, 0.2 * page.height, page.pixels) for box in read)
         unread = [row for row in rest.rows if _could_be_writing(row, page.height)]
         for row in sorted(sorted(unread, key=lambda row: -row.width)[:_MOST_UNREAD_ROWS], key=unread.index):
@@ -88,20 +94,41 @@ class Draft:
     def doubtful(self) -> list[Slot]:
         return [slot for slot in self.slots if slot.score < _SURE_LINE]
 
-    def retry(self, slots: Iterable[Slot], read: Callable[[Pixels, Slot], Line], bonus: float = 0) -> None:
-        """Keep the better reading of each. It gives up on a reader that gains nothing."""
-        failures = 0
+    def retry(
+        self,
+        slots: Iterable[Slot],
+        read: Callable[[Slot, Pixels], Line],
+        bonus: float = 0,
+        *,
+        whole: bool = True,
+    ) -> None:
+        """Keep the better reading of each. It gives up on a reader that gains nothing.
+
+        Unless lines are to be read `whole`, the cells that are settled stay as they are.
+        """
+        patience, words_read = float(_PATIENCE), 0
         for slot in sorted(slots, key=lambda slot: -slot.box.width):
-            line = self._read_in_pieces(slot, read)
+            line = read_in_pieces(self.page, slot.box, partial(read, slot), None if whole else slot.line)
             # Leaving out the hard words is no gain.
             score = share_right([line]) * min(1, _length(line) / max(1, 0.85 * _length(slot.line)))
-            failures = 0 if score + bonus > slot.score and score >= _SPECK_SHARE else failures + 1
-            if line.words and score + bonus > slot.score:
+            better = bool(line.words) and score + bonus > slot.score
+            if better:
                 slot.line, slot.score = line, score
-            if failures >= _PATIENCE:
+            # A pattern of symbols reads a little better line after line, and never well.
+            enough = _SPECK_SHARE if words_read < _MANY_WORDS else _PLAIN_GAIN
+            words_read += len(line.words)
+            patience = (
+                _PATIENCE if better and score >= enough else patience - max(1, len(line.words) / _LINE_WORDS)
+            )
+            if patience <= 0:
                 return
 
-    def retry_words(self, read: Callable[[Pixels], Line], is_better: Callable[[Word, Word], bool]) -> None:
+    def retry_words(
+        self,
+        read: Callable[[Pixels], Line],
+        is_better: Callable[[Word, Word], bool],
+        is_worth_it: Callable[[Word], bool] = lambda word: True,
+    ) -> None:
         """Foreign names are no words of the page's language, and may have letters that its data lacks."""
         failures = 0
         for slot in self.slots:
@@ -113,9 +140,9 @@ class Draft:
                     or is_word(word.text, languages)
                 ):
                     continue
-                if word.width < 1.5 * self.page.height or failures >= 3 * _PATIENCE:
+                if word.width < 1.5 * self.page.height or failures >= 3 * _PATIENCE or not is_worth_it(word):
                     continue
-                box = self._around([word]).grown(
+                box = around(self.page, [word]).grown(
                     0.2 * self.page.height, 0.3 * self.page.height, self.page.pixels
                 )
                 found = read(box.of(self.page.pixels)).words
@@ -134,7 +161,7 @@ class Draft:
             for slot in self.doubtful()
             if max(mean_confidence([slot.line]), share_right([slot.line])) < _LEGIBLE
             and _FEWEST_LETTERS * max(self.page.height, slot.box.height / 1.8)
-            <= sum(piece.width for piece in self._pieces(slot.box))
+            <= sum(piece.width for piece in pieces_of(self.page, slot.box))
         ]
 
     def foreign(self, language: str, installed: Sequence[str]) -> dict[str, list[Slot]]:
@@ -150,38 +177,16 @@ class Draft:
                 by_language.setdefault(best, []).append(slot)
         return by_language
 
-    def _read_in_pieces(self, slot: Slot, read: Callable[[Pixels, Slot], Line]) -> Line:
-        """Engines run the cells of a table together, and take as long over a gap as over a word."""
-        # A full stop may lie just outside.
-        wider = slot.box.grown(0.4 * self.page.height, 0, self.page.pixels)
-        parts = []
-        for piece in self._pieces(wider) or [slot.box]:
-            box, strip = self.page.strip(piece)
-            strip = strip.copy()  # the next cell's ink may be within reach
-            strip[:, : piece.left - box.left] = strip[:, piece.right - box.left :] = 255
-            parts.append(placed(read(strip, slot), box))
-        backwards = any(bidirectional(char) in ("R", "AL") for part in parts for char in part.text)
-        if backwards != bool(parts[0].angle):
-            parts.reverse()
-        return replace(parts[0], words=tuple(word for part in parts for word in part.words))
-
-    def _pieces(self, box: Box) -> list[Box]:
-        """Its ink, parted at wide gaps and where a rule ran down through it."""
-        inked = np.flatnonzero((box.of(self.page.pixels) < INK).any(axis=0))
-        rules_passed = np.cumsum(box.of(self.page.rules).all(axis=0))[inked]
-        wide = np.diff(inked) > _WIDE_GAP * max(self.page.height, 0.7 * box.height)
-        gaps, inked = np.flatnonzero(wide | (np.diff(rules_passed) > 0)), inked + box.left
-        runs = np.split(inked, gaps + 1)
-        return [Box(int(run[0]), box.top, int(run[-1]) + 1, box.bottom) for run in runs if len(run)]
-
     def _slot(self, line: Line) -> Slot:
         long = (word for word in line.words if word.width > 2 * self.page.height and len(word.text) > 1)
-        glued = any(len(self._pieces(self._around([word]))) > 1 for word in long)
-        return Slot(self._around(line.words), line, min(share_right([line]), _GLUED if glued else 1), glued)
+        glued = any(len(pieces_of(self.page, around(self.page, [word]))) > 1 for word in long)
+        return Slot(
+            around(self.page, line.words), line, min(share_right([line]), _GLUED if glued else 1), glued
+        )
 
     def _extend(self, row: Box) -> bool:
         """Make an unread row part of the line that it lies in or touches, if there is one."""
-        middle, reach = (row.top + row.bottom) / 2, _WIDE_GAP * self.page.height
+        middle, reach = (row.top + row.bottom) / 2, WIDE_GAP * self.page.height
         for slot in self.slots:
             left, top, right, bottom = slot.box
             if top <= middle <= bottom and row.left < right + reach and row.right > left - reach:
@@ -206,14 +211,6 @@ class Draft:
         nearest = min(range(len(self.slots)), key=distance, default=None)
         place = 0 if nearest is None or distance(nearest)[0] else nearest + 1
         self.slots.insert(place, Slot(row, Line((), 0, language), 0))
-
-    def _around(self, words: Sequence[Word]) -> Box:
-        return Box(
-            round(min(word.x - word.width / 2 for word in words)),
-            round(min(word.y - word.height / 2 for word in words)),
-            round(max(word.x + word.width / 2 for word in words)),
-            round(max(word.y + word.height / 2 for word in words)),
-        ).grown(0, 0, self.page.pixels)
 
 
 def _without_strays(slots: Sequence[Slot], height: float) -> list[Slot]:
@@ -242,7 +239,7 @@ def _continues(first: Slot, second: Slot) -> bool:
     middle = (second.box.top + second.box.bottom) / 2
     level = first.box.top < middle < first.box.bottom and second.box.height < 2 * first.box.height
     alike = first.line.language == second.line.language and not second.line.angle and first.line.angle != 180
-    forwards = not any(bidirectional(char) in ("R", "AL") for char in first.line.text + second.line.text)
+    forwards = not runs_backwards([first.line, second.line])
     return level and alike and forwards and second.box.left >= first.box.right
 
 
@@ -251,12 +248,6 @@ def _could_be_writing(row: Box, height: float) -> bool:
     if row.width >= height:
         return row.height <= 6 * height
     return 0.8 * height <= row.height <= 2 * height and row.width >= 0.25 * row.height
-
-
-def placed(line: Line, box: Box) -> Line:
-    """A line that was read in a strip, where the strip lies."""
-    words = (replace(word, x=word.x + box.left, y=word.y + box.top) for word in line.words)
-    return replace(line, words=tuple(words))
 
 
 def flipped(line: Line, strip: Pixels) -> Line:

@@ -13,6 +13,7 @@ from msgspec import structs
 from ocrtriage.model.ocr import Grid, Line, Word
 from ocrtriage.ocr.pixels.cleaning import evened
 from ocrtriage.ocr.pixels.letters import (
+    INK,
     Box,
     Boxes,
     Pixels,
@@ -21,6 +22,7 @@ from ocrtriage.ocr.pixels.letters import (
     find_leaders,
     find_marks,
     find_rows,
+    inside,
     letter_height,
     letters_among,
     skew_of,
@@ -35,7 +37,8 @@ _SMALL, _GOOD, _LARGE = 15, 20, 30
 _MIN_SKEW = 0.35  # degrees. Turning blurs the letters.
 _MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16 bits
 _MARGIN, _PROSE_LENGTH = 2, 12  # letter heights
-_COLUMN_ROWS = 3
+_TABLE_INK = 0.35
+_COLUMN_ROWS, _PROSE_SHARE = 3, 0.9
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,14 @@ class Prepared:
             for first, second in pairwise(long)
         )
         return beside >= _COLUMN_ROWS
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """Nearly all its writing is in long rows, and not in cells."""
+        widths = [row.width for row in self.rows]
+        return sum(width for width in widths if width >= _PROSE_LENGTH * self.height) >= _PROSE_SHARE * sum(
+            widths
+        )
 
     def strip(self, row: Box) -> tuple[Box, Pixels]:
         """A row with room around it: where that lies, and its pixels."""
@@ -115,7 +126,8 @@ def prepare(grey: Pixels, *, columns: bool = False, upright: bool = False) -> Pr
     sideways = not upright and directions(letters, height).sum() < 0
     skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
     angle = (skew if abs(skew) >= _MIN_SKEW and not upright else 0) + (90 if sideways and not columns else 0)
-    forth, size = _placing(writing_among(marks, height), height, angle)
+    writing = writing_among(marks, height)
+    forth, size = _placing(np.vstack([writing, _tables_beyond(pixels, marks, writing)]), height, angle)
     straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
     scale = math.hypot(*forth[0, :2])
     if scale < 0.6:
@@ -133,6 +145,15 @@ def prepare(grey: Pixels, *, columns: bool = False, upright: bool = False) -> Pr
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
     letters = letters_among(marks, height)
     return Prepared(pixels, letters, height, back, erased, centres.tolist(), _restored(grids, back), upright)
+
+
+def _tables_beyond(pixels: Pixels, marks: Boxes, writing: Boxes) -> Boxes:
+    """A table whose words all touch its rules is one large mark. A scan's edge or a photo is none."""
+    bounds = Box(*writing[:, :2].min(axis=0), *writing[:, 2:].max(axis=0))
+    off_the_edge = (marks[:, :2] > 0).all(axis=1) & (marks[:, 2:] < pixels.shape[::-1]).all(axis=1)
+    beyond = marks[off_the_edge & ~inside(marks, bounds)]
+    tables: Boxes = beyond[[(Box(*mark).of(pixels) < INK).mean() < _TABLE_INK for mark in beyond.tolist()]]
+    return tables
 
 
 def _restored(grids: Iterable[Grid], back: Pixels) -> list[Grid]:

@@ -11,8 +11,9 @@ from ocrtriage.ocr.pixels.letters import Box, Boxes, Pixels
 
 # In letter heights.
 _LENGTH, _PIECE, _THICKNESS = 14, 3, 0.4
-_DRIFT, _SMALLEST_CELL = 0.5, 1.2
+_DRIFT, _SMALLEST_CELL, _RUNG = 0.5, 1.2, 1.4
 _FAINT_INK = 190
+_NEAR = 3  # pixels
 _RULED_SHARE = 0.5  # of a table's side. Shorter rules part only some cells.
 
 
@@ -31,6 +32,7 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, li
             cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
             for shape in ((1, piece), (piece, 1))
         )
+        down = cv2.max(down, _rungs(ink, across, height))
         rules = cv2.morphologyEx(cv2.max(across, down), cv2.MORPH_TOPHAT, square(thick), borderValue=0)
         box.of(erased)[:] |= cv2.dilate(rules, square(3)) > 0
         part[box.of(erased)] = 255
@@ -38,6 +40,27 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, li
         if len(columns) > 2 and len(rows) > 2:
             grids.append(Grid(box.left, box.top, 0, columns, rows))
     return erased, grids
+
+
+def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
+    """Short upright rules at which two level ones end, as where each cell has a frame of its own.
+
+    A letter may touch two rules too, but they run on past it.
+    """
+    rungs, reach = np.zeros_like(ink), round(height / 2)
+    upright = cv2.morphologyEx(
+        ink - across, cv2.MORPH_OPEN, np.ones((round(_RUNG * height) | 1, 1), np.uint8)
+    )
+    for outline in cv2.findContours(upright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, length = cv2.boundingRect(outline)
+        columns = slice(max(0, left - reach), left + width + reach)
+        ends = (
+            across[max(0, top - _NEAR) : top, columns],
+            across[top + length : top + length + _NEAR, columns],
+        )
+        if all(end.any() and not end.any(axis=0).all() for end in ends):
+            rungs[top : top + length, left : left + width] = upright[top : top + length, left : left + width]
+    return rungs
 
 
 def _mended(marks: Iterable[Box], height: float) -> list[Box]:
