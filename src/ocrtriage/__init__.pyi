@@ -8,7 +8,8 @@ from .archive.end_state import EndState, OpenCause
 from .archive.exports.export import ExportReport
 from .archive.forget import Forgotten
 from .archive.ocr.cost import Cost, Costs, Rate
-from .archive.ocr.plan import Estimate, OcrReport, TierEstimate
+from .archive.ocr.estimate import Estimate, TierEstimate
+from .archive.ocr.plan import OcrReport
 from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
 from .archive.search import Hit, SearchResults

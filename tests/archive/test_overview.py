@@ -92,7 +92,7 @@ def test_estimates_are_rough_and_never_nothing():
     assert list(map(rough_price, (0, 0.0015, 1.5, 42_777.19))) == ["$0.00", "under $0.01", "$1.50", "$42,777"]
 
 
-def test_status_gives_the_dry_run_s_time_and_the_price(archive, monkeypatch):
+def test_status_gives_the_time_and_the_price(archive, monkeypatch):
     monkeypatch.setenv("OCRTRIAGE_PRICE_PER_1000_PAGES", "100")
     archive.add("long.pdf", text_pdf(pages=96))
     archive.add("scan.pdf", SCAN)
@@ -101,8 +101,8 @@ def test_status_gives_the_dry_run_s_time_and_the_price(archive, monkeypatch):
     assert table in said(archive, "scan", archive.folder) and table in said(archive)
     assert "spares 2 of those pages and leaves 2" in said(archive)
     library = ocrtriage.Archive(settings=ocrtriage.load_settings({"catalog": str(archive.catalog)}))
-    left, local = library.status().cost.left, library.estimate().tiers["local"]
-    assert (left.pages, left.seconds) == (local.pages, local.seconds) == (2, 4)
+    left = library.status().cost.left
+    assert (left.pages, left.seconds) == (2, 4)
     assert "in the whole catalog 2 " in said(archive, "scan", archive.folder / "long.pdf")
 
 

@@ -17,7 +17,8 @@ from ocrtriage.settings import DEFAULTS, Settings, overridden, with_passwords
 if TYPE_CHECKING:
     from ocrtriage.archive.exports.export import ExportReport
     from ocrtriage.archive.forget import Forgotten
-    from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
+    from ocrtriage.archive.ocr.estimate import Estimate
+    from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport
     from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
     from ocrtriage.archive.scan.run import ScanReport
     from ocrtriage.archive.search import SearchResults
@@ -96,15 +97,15 @@ class Archive:
         with self._open() as catalog:
             return run_ocr(catalog, self._settings, ocr_options(**options), self._reporter(progress))
 
-    def estimate(self, **options: Unpack[OcrArguments]) -> "Estimate":
-        """The pages, time and price that `ocr` would take."""
-        from ocrtriage.archive.ocr.plan import estimate
+    def estimate(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "Estimate":
+        """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""
+        from ocrtriage.archive.ocr.estimate import estimate
         from ocrtriage.archive.ocr.reassessing import reassess_stored
 
         with self._open() as catalog:
             reassess_stored(catalog)
             with catalog.snapshot():
-                return estimate(catalog, self._settings, ocr_options(**options))
+                return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
 
     def replace(
         self,

@@ -68,3 +68,5 @@ def main() -> None:
 
     Start with: ocrtriage scan FOLDER
     """
+    # Before numpy loads: its idle threads would spin, and take time from the workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

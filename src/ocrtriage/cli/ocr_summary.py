@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.following import CopyReport
-from ocrtriage.archive.ocr.plan import Estimate, OcrOptions, OcrReport
+from ocrtriage.archive.ocr.estimate import Estimate
+from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport
 from ocrtriage.cli.remarks import remark_lines
 from ocrtriage.cli.terminal import table
 from ocrtriage.model.locations import Location, Remark

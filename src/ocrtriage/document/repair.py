@@ -23,6 +23,7 @@ class Repair(NamedTuple):
     readings: list[Reading]
     plans: dict[int, RepairPlan]
     """For pages on which the maps help, and leave something to read."""
+    seconds: float
 
 
 def repair_pages(
@@ -45,11 +46,12 @@ def repair_pages(
                 heartbeat()
                 results += filter(None, [repaired.whole(number, engine.name)])
     except _UNREPAIRABLE:
-        return Repair([], {})
-    seconds, done = (time.monotonic() - started) / len(numbers), {result.page for result in results}
+        return Repair([], {}, time.monotonic() - started)
+    seconds, done = time.monotonic() - started, {result.page for result in results}
     return Repair(
-        [Reading(result, seconds) for result in results],
+        [Reading(result, seconds / len(numbers)) for result in results],
         {number: plan for number, plan in plans.items() if plan.maps and number not in done},
+        seconds,
     )
 
 

@@ -33,8 +33,8 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:
     return (tuple(items[start : start + size]) for start in range(0, len(items), size))
 
 
-def run_batches(runner: Runner[B, R], batches: Iterable[B]) -> Iterator[list[Outcome[B, R]]]:
-    """Outcomes, as many at once as are ready."""
+def run_batches(runner: Runner[B, R], batches: Iterable[B | None]) -> Iterator[list[Outcome[B, R]]]:
+    """Outcomes, as many at once as are ready. None among the batches waits for one that is running."""
     fresh = iter(batches)
     retries: deque[B] = deque()
     while True:

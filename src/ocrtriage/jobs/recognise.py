@@ -1,6 +1,8 @@
 """OCR some pages of one content, or repair their fonts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -28,6 +30,8 @@ class Readings(Struct):
     stopped: str | None = None
     """Why the engine can read no more. The rest of the pages stay waiting."""
     plans: dict[int, RepairPlan] = {}
+    repair_seconds: float = 0
+    """What a repair took in all, whether or not it helped."""
 
 
 KIND = JobKind(__name__, RecogniseJob, Readings)
@@ -36,18 +40,20 @@ KIND = JobKind(__name__, RecogniseJob, Readings)
 def run(job: RecogniseJob, context: Context) -> Readings:
     from ocrtriage.document.recognise import recognise_pages
     from ocrtriage.document.repair import repair_pages
+    from ocrtriage.ocr.recognise import SeenImages
 
     readings, pdf = Readings([]), open_pdf(job.sha256, job.locations, context)
     try:
         if job.repairs:
-            readings.pages, readings.plans = repair_pages(
+            readings.pages, readings.plans, readings.repair_seconds = repair_pages(
                 pdf, context.passwords, job.pages, job.config, context.heartbeat
             )
             return readings
         pages = {page: job.reasons[page] for page in job.pages}
+        seen: SeenImages = context.kept.get("images read", None, lambda _: OrderedDict())
         # The coordinator records an upload before it says yes.
         for page in recognise_pages(
-            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask, job.plans
+            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask, job.plans, seen
         ):
             readings.pages.append(page)
     except EngineError as error:
@@ -67,21 +73,29 @@ def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
 class ContentWork:
     """The pages of one content that are still to be read. Run its repairs, and then its readings."""
 
-    def __init__(self, sha256: str, pages: Mapping[int, Reason], config: OcrConfig) -> None:
+    def __init__(
+        self, sha256: str, pages: Mapping[int, Reason], config: OcrConfig, only: Collection[int] | None = None
+    ) -> None:
+        """With `only`, just those pages are read, though their fonts are learned from all."""
         self.sha256, self._config = sha256, config
-        self._pages, self._plans = dict(pages), dict[int, RepairPlan]()
+        self._pages, self._plans = {page: pages[page] for page in only or pages}, dict[int, RepairPlan]()
+        repairable = config.engine not in CLOUD_ENGINES and Reason.GARBLED_TEXT in self._pages.values()
+        self.garbled = [
+            page for page, reason in pages.items() if repairable and reason is Reason.GARBLED_TEXT
+        ]
 
     @property
-    def garbled(self) -> list[int]:
-        local = self._config.engine not in CLOUD_ENGINES
-        return [page for page, reason in self._pages.items() if local and reason is Reason.GARBLED_TEXT]
+    def waiting(self) -> int:
+        return len(self._pages)
 
     def repairs(self, locations: Sequence[Location]) -> Iterator[RecogniseJob]:
         for batch in in_batches(self.garbled, _REPAIR_PAGES):
             yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, {}, {}, repairs=True)
 
-    def readings(self, locations: Sequence[Location], size: int) -> Iterator[RecogniseJob]:
-        for batch in in_batches(list(self._pages), size):
+    def readings(self, locations: Sequence[Location], size: Callable[[], int]) -> Iterator[RecogniseJob]:
+        """`size` is asked anew for each job."""
+        pages = iter(list(self._pages))
+        while batch := tuple(islice(pages, size())):
             reasons = {page: self._pages[page] for page in batch}
             plans = {page: self._plans[page] for page in batch if page in self._plans}
             yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, reasons, plans)

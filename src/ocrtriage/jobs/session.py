@@ -113,7 +113,9 @@ class FileSession:
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
         """Raises EngineError. A page that cannot be read has a failed result."""
         work, found = recognise.ContentWork(target.sha256, pages, config), {}
-        for jobs in (work.repairs(target.locations), work.readings(target.locations, 1)) if pages else ():
+        for jobs in (
+            (work.repairs(target.locations), work.readings(target.locations, lambda: 1)) if pages else ()
+        ):
             for outcome in self._run_batches(recognise.KIND, jobs):
                 work.note(readings := recognise.readings_of(outcome))
                 if readings.stopped:

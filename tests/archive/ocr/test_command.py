@@ -33,7 +33,7 @@ def test_only_flagged_pages_are_read_and_identical_files_once(archive):
     assert "2 distinct pages flagged: 2 waiting" in archive.run("status").stdout
 
     estimate = archive.run("ocr", "--dry-run").stdout
-    assert re.search(r"skip +2 +none +\$0.00\n +local \(tesseract\) +2 +about 4.0 s +\$0.00", estimate)
+    assert re.search(r"skip +2 +none +\$0.00\n +local \(tesseract\) +2 +about [\d.]+ s +\$0.00", estimate)
     assert outcomes(archive) == []
 
     assert "1 verified, 1 low-confidence, 0 waiting" in archive.run("ocr").stdout

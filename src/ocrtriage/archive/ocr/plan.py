@@ -1,4 +1,4 @@
-"""What a run will do, and what that should cost."""
+"""What a run will do."""
 
 import math
 from collections import Counter
@@ -9,13 +9,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.following import CopyReport
-from ocrtriage.archive.copies.mirror import bytes_needed
-from ocrtriage.archive.copies.outputs import current_base
-from ocrtriage.archive.ocr.cost import rate_of
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_work import Backlog, backlog, count_pages, flagged_contents
+from ocrtriage.catalog.ocr_work import Backlog, flagged_contents
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
@@ -87,23 +83,6 @@ class Work(NamedTuple):
     pages: dict[int, Reason]
 
 
-class TierEstimate(NamedTuple):
-    engine: str
-    pages: int
-    beyond_bounds: int
-    seconds: float
-    price: float
-
-
-class Estimate(NamedTuple):
-    skipped_pages: int
-    tiers: dict[Tier, TierEstimate]
-    protected_pages: int
-    """Waiting, and in no tier, since their text may not be stored."""
-    mirror_bytes: int | None = None
-    """What a mirror will grow by, unless files can be cloned."""
-
-
 def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, budget: Budget) -> list[Work]:
     """Pages that failed before come last, so that they cannot use up every bounded run."""
     fresh, retried = [], []
@@ -119,22 +98,3 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, 
         for sha256, pages in fresh + retried
     )
     return [work for work in granted if work.pages]
-
-
-def estimate(catalog: Catalog, settings: Settings, options: OcrOptions) -> Estimate:
-    """The cloud's share is what is known to be complex now. Local results may add to it."""
-    budget, tiers = options.budget(settings), {}
-    for tier in Tier:
-        engine = options.config(tier, settings).engine
-        wanted = sum(len(work.pages) for work in plan(catalog, tier, settings, options, Budget()))
-        pages = budget.take(tier, wanted)
-        cost = rate_of(catalog, settings, engine).cost(pages)
-        price = cost.price if tier is Tier.CLOUD else 0
-        tiers[tier] = TierEstimate(engine, pages, wanted - pages, cost.seconds, price)
-    flagged = backlog(catalog)
-    protected = 0 if options.store_protected_text else flagged.waiting_protected
-    mirror = None
-    if options.mirror and options.output:
-        path = bytes(options.output.expanduser().resolve())
-        mirror = bytes_needed(CopyFolder(catalog, path, current_base(catalog, path)))
-    return Estimate(count_pages(catalog) - flagged.pages, tiers, protected, mirror)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -12,10 +11,10 @@ from ocrtriage.archive.protection import outward_pages
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.ocr_results import record_upload, store_ocr_result
-from ocrtriage.jobs.batches import run_batches
 from ocrtriage.jobs.recognise import KIND, ContentWork, Readings, RecogniseJob, readings_of
 from ocrtriage.jobs.running import open_runner
-from ocrtriage.model.locations import Location, Remark
+from ocrtriage.jobs.schedule import read_contents
+from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, Tier
 from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
@@ -46,24 +45,11 @@ class TierRun:
             settings, self._uploads_allowed = replace(settings, broker=None), total
         outward = None if self.protected_text else partial(outward_pages, self.catalog)
         contents = [ContentWork(sha256, pages, self.config) for sha256, pages in work]
-        # A content may be listed twice: with its fresh pages, and with those that failed before.
-        owners = {(content.sha256, page): content for content in contents for page in content.garbled}
-        repairs = (
-            job for content in contents if content.garbled for job in content.repairs(self._places(content))
-        )
-        size = _BATCH_PAGES[self.tier]
-        readings = (job for content in contents for job in content.readings(self._places(content), size))
+        places, size = partial(places_of, self.catalog), _BATCH_PAGES[self.tier]
         with open_runner(KIND, settings, outward, answer=self._allow_upload, reporter=reporter) as runner:
-            for jobs in (repairs, readings):
-                going = takewhile(lambda _: not self.report.stopped, (job for job in jobs if job.locations))
-                for outcomes in run_batches(runner, going):
-                    with self.catalog.transaction():
-                        reporter.advance(sum(map(self._store, outcomes)))
-                    for outcome in (outcome for outcome in outcomes if outcome.job.repairs):
-                        owners[outcome.job.sha256, outcome.job.pages[0]].note(readings_of(outcome))
-
-    def _places(self, content: ContentWork) -> tuple[Location, ...]:
-        return places_of(self.catalog, content.sha256)
+            for outcomes in read_contents(runner, contents, places, size, lambda: self.report.stopped):
+                with self.catalog.transaction():
+                    reporter.advance(sum(map(self._store, outcomes)))
 
     def _allow_upload(self, job: RecogniseJob, page: int) -> bool:
         if self.destination is None or self.report.stopped or self.report.uploads >= self._uploads_allowed:

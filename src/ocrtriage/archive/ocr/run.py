@@ -5,6 +5,7 @@ from ocrtriage.archive.copies.following import follow_originals
 from ocrtriage.archive.copies.mirror import check_room, fill, free_names
 from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
+from ocrtriage.archive.counting import count_ahead
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
@@ -52,6 +53,7 @@ def run_ocr(
             if mirror:
                 fill(folder, report.copies, s3_access_of(settings), reporter)
     feed.note_changes(catalog)
+    count_ahead(catalog)
     report.backlog = backlog(catalog)
     return report
 

@@ -78,7 +78,9 @@ def command(dry_run: bool, **flags: Any) -> None:
     given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}
     settings, chosen, started = load_settings(flags), ocr_options(**given), time.monotonic()
     if dry_run:
-        show(estimate_lines(Archive(settings=settings).estimate(**given), chosen))
+        with ProgressBar() as progress:
+            estimate = Archive(settings=settings, progress=progress).estimate(**given)
+        show(estimate_lines(estimate, chosen))
         return
     with ProgressBar() as progress:
         report = Archive(settings=settings, progress=progress).ocr(**given)

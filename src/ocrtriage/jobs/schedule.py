@@ -1,0 +1,59 @@
+"""The order in which the pages of many contents are read, so that no worker waits while any are left."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile
+
+from ocrtriage.jobs.batches import run_batches
+from ocrtriage.jobs.recognise import ContentWork, Readings, RecogniseJob, readings_of
+from ocrtriage.model.locations import Location
+from ocrtriage.workers.base import Outcome, Runner
+
+Outcomes = list[Outcome[RecogniseJob, Readings]]
+
+
+def read_contents(
+    runner: Runner[RecogniseJob, Readings],
+    contents: Sequence[ContentWork],
+    places: Callable[[str], Sequence[Location]],
+    batch_pages: int,
+    stopped: Callable[[], object] = lambda: False,
+) -> Iterator[Outcomes]:
+    """Repairs start first, and a content's other pages follow its own repairs.
+
+    Batches shrink toward the end, so that the workers finish together.
+    """
+    # A content may be listed twice: with its fresh pages, and with those that failed before.
+    repairing: dict[tuple[str, int], ContentWork] = {}
+    pages_in_repair: dict[ContentWork, int] = {}
+    ready = deque(content for content in contents if not content.garbled)
+    left = sum(content.waiting for content in ready)
+
+    def size() -> int:
+        return max(1, min(batch_pages, left // (2 * runner.capacity)))
+
+    def jobs() -> Iterator[RecogniseJob | None]:
+        nonlocal left
+        for content in contents:
+            if (garbled := content.garbled) and (locations := places(content.sha256)):
+                repairing.update(((content.sha256, page), content) for page in garbled)
+                pages_in_repair[content] = len(garbled)
+                yield from content.repairs(locations)
+        while ready or pages_in_repair:
+            if not ready:
+                yield None
+            elif (content := ready.popleft()).waiting and (locations := places(content.sha256)):
+                for job in content.readings(locations, size):
+                    left -= len(job.pages)
+                    yield job
+
+    for outcomes in run_batches(runner, takewhile(lambda _: not stopped(), jobs())):
+        yield outcomes
+        for outcome in (outcome for outcome in outcomes if outcome.job.repairs):
+            content = repairing[outcome.job.sha256, outcome.job.pages[0]]
+            content.note(readings_of(outcome))
+            pages_in_repair[content] -= len(outcome.job.pages)
+            if not pages_in_repair[content]:
+                del pages_in_repair[content]
+                ready.append(content)
+                left += content.waiting
