@@ -1,0 +1,55 @@
+# Redis, workers and a coordinator on one machine. See docs/scale.md.
+x-ocrtriage: &ocrtriage
+  image: ocrtriage
+  pull_policy: never
+  init: true
+  user: ${RUN_AS:?set it to your user and group, as in 1000:1000}
+  environment:
+    OCRTRIAGE_BROKER: redis://:${REDIS_PASSWORD:?set it to letters and digits}@redis:6379/0
+  depends_on:
+    redis:
+      condition: service_healthy
+
+x-archive: &archive
+  type: bind
+  source: ${ARCHIVE:?set it to the folder to scan}
+  target: /archive
+  read_only: true
+  bind:
+    create_host_path: false
+
+services:
+  redis:
+    image: redis:7-alpine
+    command: [redis-server, --save, "", --requirepass, "${REDIS_PASSWORD}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD}
+    healthcheck:
+      test: redis-cli ping | grep -q PONG
+      interval: 2s
+    restart: unless-stopped
+
+  worker:
+    <<: *ocrtriage
+    build: .
+    command: [worker, --jobs, "1"]
+    volumes: [*archive]
+    deploy:
+      replicas: ${WORKERS:-2}
+    restart: unless-stopped
+
+  # The coordinator: docker compose run --rm ocrtriage scan /archive
+  ocrtriage:
+    <<: *ocrtriage
+    profiles: [command]
+    volumes:
+      - *archive
+      - type: bind
+        source: ${RESULTS:?set it to a folder for the catalog and the copies}
+        target: /data
+        bind:
+          create_host_path: false
+
+networks:
+  default:
+    internal: true # nothing leaves the machine
