@@ -1,9 +1,11 @@
-"""CPU time and words recovered: `scan` plus `ocr`, beside OCRmyPDF on every file.
+"""The whole job, from a folder to its text: CPU time and right words, beside peers in the same run.
 
-    python benchmarks/ocr_cost.py FOLDER [--pages 60] [--seed 1]
+    git worktree add ../before 6699e38 && (cd ../before && python setup.py -q build_ext -i)
+    python benchmarks/ocr_cost.py FOLDER... --against ../before --ocrmypdf redo-ocr skip-text
+    python benchmarks/ocr_cost.py FOLDER... --jobs 2
 
-The sample is whole files of at most --longest pages, drawn at random until it has --pages. A word is
-recovered if a page's text has it and the word list does too, so junk earns nothing. It counts once a page.
+A word is right if a page's text has it and the word list does too, so junk earns nothing. It counts once a
+page. OCRmyPDF comes with `pip install --group peers`.
 """
 
 import argparse
@@ -13,109 +15,126 @@ import random
 import re
 import shutil
 import subprocess
-import sys
 import tempfile
 import unicodedata
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+
+from scaling.measure import COMMAND, ocrtriage, python
 
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 
-Texts = dict[tuple[str, int], str]
-OCRTRIAGE = (sys.executable, "-m", "ocrtriage")
+ROOT = Path(__file__).resolve().parents[1]
 # Its cheapest settings: no conversion to PDF/A, and no optimising.
-OCRMYPDF = (sys.executable, "-m", "ocrmypdf", "-j1", "--output-type=pdf", "--optimize=0")
+OCRMYPDF = ("ocrmypdf", "-j1", "--output-type=pdf", "--optimize=0")
+DRY_RUN = """
+import ocrtriage
+settings = ocrtriage.load_settings({"catalog": sys.argv[1], "jobs": int(sys.argv[2])})
+print(ocrtriage.Archive(settings=settings).estimate().tiers["local"].seconds)
+"""
 
 
-def sample(folder: Path, pages: int, longest: int, seed: int) -> Iterator[Path]:
-    paths = sorted(folder.rglob("*.pdf"))
-    random.Random(seed).shuffle(paths)
-    for path in paths:
-        try:
-            with path.open("rb") as file, PdfiumDocument(file) as document:
-                count = len(document)
-        except UnreadableError:
-            continue
-        if 0 < count <= min(longest, pages):
-            pages -= count
-            yield path
-
-
-def cpu_seconds(*command: str | Path, check: bool = True) -> float:
-    """Those of the command and of every process that it starts."""
-    before = os.times()
-    subprocess.run(command, capture_output=True, check=check, env=os.environ | {"OMP_THREAD_LIMIT": "1"})
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system
-
-
-def texts_in(originals: Path, copies: Path) -> Texts:
+def texts_in(originals, copies):
     """A file that got no copy keeps the text that it had."""
     texts = {}
     for original in originals.iterdir():
         copy = copies / original.name
-        with (copy if copy.exists() else original).open("rb") as file, PdfiumDocument(file) as document:
-            texts |= {(original.name, page): document.text(page) for page in range(1, len(document) + 1)}
+        try:
+            with (copy if copy.exists() else original).open("rb") as file, PdfiumDocument(file) as document:
+                texts |= {(original.name, page): document.text(page) for page in range(1, len(document) + 1)}
+        except UnreadableError:
+            continue
     return texts
 
 
-def run_ocrtriage(originals: Path, work: Path) -> Iterator[tuple[str, float, Texts]]:
-    catalog = ("--catalog", str(work / "catalog"), "-j1")
-    seconds = cpu_seconds(*OCRTRIAGE, "scan", originals, *catalog) + cpu_seconds(*OCRTRIAGE, "ocr", *catalog)
-    lines = subprocess.check_output([*OCRTRIAGE, "export", "--format=bulk", "-", *catalog]).splitlines()
-    pages = [json.loads(line) for line in lines[1::2]]
+def run_ocrtriage(checkout, originals):
+    # Workers take their search path from the command's. Exit code 1 only says that a page or file failed.
+    code = f"""sys.path.insert(0, {str(checkout.resolve() / "src")!r})
+try: {COMMAND}
+except SystemExit as ending: sys.exit(ending.code not in (0, 1))"""
+    with tempfile.TemporaryDirectory() as catalog:
+        run = partial(python, code)
+        seconds = sum(
+            run(*words, "--catalog", catalog, "-j1").cpu for words in (["scan", originals], ["ocr"])
+        )
+        bulk = run("export", "--format=bulk", "-", "--catalog", catalog).output
+    pages = [json.loads(line) for line in bulk.split("\n")[1::2]]
     texts = {(Path(path).name, page["page"]): page["text"] or "" for page in pages for path in page["paths"]}
-    yield f"`scan` + `ocr` ({sum(bool(page['ocr']) for page in pages)} pages read)", seconds, texts
-    seconds += cpu_seconds(*OCRTRIAGE, "ocr", "--output", work / "copies", *catalog)
-    yield "The same, then `ocr --output`: the copies", seconds, texts_in(originals, work / "copies")
+    return seconds, texts, f"{sum(bool(page['ocr']) for page in pages)} pages read"
 
 
-def run_ocrmypdf(originals: Path, work: Path, flag: str) -> tuple[str, float, Texts]:
-    (copies := work / flag.lstrip("-")).mkdir()
-    paths = list(originals.iterdir())
-    seconds = sum(cpu_seconds(*OCRMYPDF, flag, path, copies / path.name, check=False) for path in paths)
-    refused = sum(not (copies / path.name).exists() for path in paths)
-    return f"`ocrmypdf {flag}` ({refused} files refused)", seconds, texts_in(originals, copies)
+def run_ocrmypdf(flag, originals):
+    """Its files run side by side, since it takes so long."""
+    paths, environment, before = list(originals.iterdir()), os.environ | {"OMP_THREAD_LIMIT": "1"}, os.times()
+    with tempfile.TemporaryDirectory() as copies:
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            commands = ([*OCRMYPDF, f"--{flag}", path, Path(copies, path.name)] for path in paths)
+            list(pool.map(partial(subprocess.run, capture_output=True, env=environment), commands))
+        after, refused = os.times(), sum(not Path(copies, path.name).exists() for path in paths)
+        seconds = after.children_user + after.children_system - before.children_user - before.children_system
+        return seconds, texts_in(originals, Path(copies)), f"{refused} files refused"
 
 
-def words_in(texts: Texts, known: set[str]) -> set[tuple[tuple[str, int], str]]:
-    return {
-        (page, word)
-        for page, text in texts.items()
-        for word in re.findall("[a-z]{3,}", unicodedata.normalize("NFKC", text).lower())
-        if word in known
-    }
+def right_words(texts, known):
+    words = (re.findall("[a-z]{3,}", unicodedata.normalize("NFKC", text).lower()) for text in texts.values())
+    return sum(len(known.intersection(page)) for page in words)
 
 
-def main() -> None:
+def compare(options, originals):
+    known = set(options.words.read_text("utf-8").lower().split())
+    native = texts_in(originals, originals)
+    print(f"{len(native)} pages, with {right_words(native, known):,} right words before OCR\n")
+    print("| | CPU seconds | Ours against it | Right words |\n|---|--:|--:|--:|")
+    runs = {"`scan` and `ocr`": partial(run_ocrtriage, ROOT)}
+    runs |= {f"the same in {checkout.name}": partial(run_ocrtriage, checkout) for checkout in options.against}
+    runs |= {f"`ocrmypdf --{flag}`": partial(run_ocrmypdf, flag) for flag in options.ocrmypdf}
+    ours = None
+    for label, run in runs.items():
+        seconds, texts, remark = run(originals)
+        ours, words = ours or seconds, right_words(texts, known)
+        print(f"| {label} ({remark}) | {seconds:.1f} | {ours / seconds:.3f} | {words:,} |", flush=True)
+
+
+def parallel(jobs, originals, work):
+    ocrtriage("scan", originals, "--catalog", work / "scanned")
+    seconds = {}
+    for count in (1, jobs):
+        catalog = shutil.copytree(work / "scanned", work / f"catalog-{count}")
+        dry_run = python(DRY_RUN, catalog, count)
+        seconds[count] = ocrtriage("ocr", "--catalog", catalog, "--jobs", count).seconds
+        share = float(dry_run.output) / seconds[count]
+        print(f"--jobs {count}: {seconds[count]:.1f} s")
+        print(f"  the dry run took {dry_run.seconds:.1f} s, and foresaw {share:.2f} of that time")
+    print(f"{jobs} jobs are {seconds[1] / seconds[jobs]:.2f} times as fast as one.")
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--pages", type=int, default=60)
-    parser.add_argument("--longest", type=int, default=6)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--files", type=int, default=60, help="how many to draw at random")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--against", type=Path, nargs="+", default=[], help="checkouts, built in place")
+    parser.add_argument("--ocrmypdf", nargs="+", default=[], choices=("redo-ocr", "skip-text", "force-ocr"))
+    parser.add_argument(
+        "--jobs", type=int, help="instead, time `ocr` and its dry run with one job and so many"
+    )
     parser.add_argument("--words", type=Path, default="/usr/share/dict/words", help="Debian's wamerican")
     options = parser.parse_args()
-    known = set(options.words.read_text("utf-8").lower().split())
-
-    with tempfile.TemporaryDirectory() as name:
-        work = Path(name)
-        (originals := work / "originals").mkdir()
-        for number, path in enumerate(sample(options.folder, options.pages, options.longest, options.seed)):
+    for checkout in options.against:
+        if not (checkout / "src/ocrtriage").is_dir():
+            parser.error(f"{checkout} is not a checkout of ocrtriage")
+    paths = sorted(path for folder in options.folders for path in folder.rglob("*.pdf"))
+    with tempfile.TemporaryDirectory() as work:
+        (originals := Path(work, "originals")).mkdir()
+        for number, path in enumerate(
+            random.Random(options.seed).sample(paths, min(options.files, len(paths)))
+        ):
             shutil.copyfile(path, originals / f"{number}-{path.name}")
-        own = texts_in(originals, originals)
-        rows = [
-            ("No OCR", 0.0, own),
-            *run_ocrtriage(originals, work),
-            *(run_ocrmypdf(originals, work, flag) for flag in ("--skip-text", "--force-ocr")),
-        ]
-
-    found = [words_in(texts, known) for _, _, texts in rows]
-    by_any, forced = len(set().union(*found)), rows[-1][1]
-    print(f"{len(own)} pages in {len({name for name, _ in own})} files, seed {options.seed}\n")
-    print("| | CPU seconds | Of `--force-ocr` | Words | Of the words that any found |\n|---|--:|--:|--:|--:|")
-    for (label, seconds, _), words in zip(rows, found, strict=True):
-        share = len(words) / by_any
-        print(f"| {label} | {seconds:.1f} | {seconds / forced:.2f} | {len(words):,} | {share:.1%} |")
+        if options.jobs:
+            parallel(options.jobs, originals, Path(work))
+        else:
+            compare(options, originals)
 
 
 if __name__ == "__main__":
