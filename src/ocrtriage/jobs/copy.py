@@ -84,7 +84,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
 def _recognise(job: CopyJob, context: Context) -> list[tuple[Reason, OcrResult]]:
     reasons, found = {page: reason for reason, page in job.unread}, []
     work = recognise.ContentWork(job.sha256, reasons, job.config)
-    for step in chain(work.repairs(job.sources), work.readings(job.sources, reasons.__len__)):
+    for step in chain(work.repairs(job.sources), work.readings(job.sources, lambda: len(reasons))):
         work.note(readings := recognise.run(step, context))
         if readings.stopped:
             raise EngineError(readings.stopped)

@@ -65,7 +65,7 @@ def recognise_page(
         sound = bool(native) and reason in _SOUND_TEXT
         on_rendered(image := render(document, number, dpi, text=not sound))
         own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
-        reading, leader_dots, grids = _read(engine, image, own_language or hint, seen)
+        reading, leader_dots, grids = _read_once(engine, image, own_language or hint, seen)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
@@ -84,15 +84,20 @@ def recognise_page(
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
 
 
-def _read(engine: Engine, image: Image, hint: str | None, seen: SeenImages | None) -> _ImageReading:
-    pixels, seen = np.asarray(image), OrderedDict() if seen is None else seen
+def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
     local = engine if isinstance(engine, LocalEngine) else None
-    key = hashlib.sha256(pixels.data).digest(), image.size, hint, engine  # a new one has new languages
+    prepared = prepare(np.asarray(image), columns=bool(local and local.reads_columns))
+    output = local.read_prepared(prepared, hint) if local else EngineOutput(engine.read(image))
+    return _ImageReading(output, prepared.leader_dots, prepared.grids) if prepared else _ImageReading(output)
+
+
+def _read_once(engine: Engine, image: Image, hint: str | None, seen: SeenImages | None) -> _ImageReading:
     # Each page that the cloud is asked for is on record as sent.
-    if not (local and key in seen):
-        prepared = prepare(pixels, columns=bool(local and local.reads_columns))
-        output = local.read_prepared(prepared, hint) if local else EngineOutput(engine.read(image))
-        seen[key] = _ImageReading(output, *((prepared.leader_dots, prepared.grids) if prepared else ()))
+    if seen is None or not isinstance(engine, LocalEngine):
+        return _read(engine, image, hint)
+    key = hashlib.sha256(image.tobytes()).digest(), image.size, hint, engine  # a new one has new languages
+    if key not in seen:
+        seen[key] = _read(engine, image, hint)
     seen.move_to_end(key)
     if len(seen) > _IMAGES_KEPT:
         seen.popitem(last=False)

@@ -6,13 +6,12 @@ from ocrtriage.archive.copies.folder import CopyFolder
 from ocrtriage.archive.copies.mirror import bytes_needed
 from ocrtriage.archive.copies.outputs import current_base
 from ocrtriage.archive.ocr.cost import rate_of
-from ocrtriage.archive.ocr.plan import OcrOptions, plan
+from ocrtriage.archive.ocr.plan import OcrOptions, plan, within
 from ocrtriage.archive.ocr.trial import time_by_trial
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import backlog, count_pages
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
-from ocrtriage.ocr.routes import Budget
 from ocrtriage.settings import Settings
 
 
@@ -40,8 +39,9 @@ def estimate(
     budget, tiers = options.budget(settings), {}
     for tier in Tier:
         config = options.config(tier, settings)
-        wanted = sum(len(work.pages) for work in plan(catalog, tier, settings, options, Budget()))
-        work, rate = plan(catalog, tier, settings, options, budget), rate_of(catalog, settings, config.engine)
+        waiting = plan(catalog, tier, settings, options)
+        wanted = sum(len(item.pages) for item in waiting)
+        work, rate = within(budget, tier, waiting), rate_of(catalog, settings, config.engine)
         cost, timed = rate.cost(sum(len(item.pages) for item in work)), None
         if work and tier is Tier.LOCAL:
             timed = time_by_trial(catalog, work, config, settings, rate.workers, reporter)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -83,7 +84,7 @@ class Work(NamedTuple):
     pages: dict[int, Reason]
 
 
-def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, budget: Budget) -> list[Work]:
+def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) -> list[Work]:
     """Pages that failed before come last, so that they cannot use up every bounded run."""
     fresh, retried = [], []
     for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings)):
@@ -93,8 +94,11 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions, 
         failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
         fresh.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number not in failed}))
         retried.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number in failed}))
+    return fresh + retried
+
+
+def within(budget: Budget, tier: Tier, wanted: Iterable[Work]) -> list[Work]:
     granted = (
-        Work(sha256, dict(islice(pages.items(), budget.take(tier, len(pages)))))
-        for sha256, pages in fresh + retried
+        Work(sha256, dict(islice(pages.items(), budget.take(tier, len(pages))))) for sha256, pages in wanted
     )
     return [work for work in granted if work.pages]

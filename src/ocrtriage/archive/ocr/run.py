@@ -6,7 +6,7 @@ from ocrtriage.archive.copies.mirror import check_room, fill, free_names
 from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.counting import count_ahead
-from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan
+from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan, within
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog import copies, feed, withholding
@@ -43,7 +43,7 @@ def run_ocr(
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
-            run.read(plan(catalog, tier, settings, options, budget), settings, reporter)
+            run.read(within(budget, tier, plan(catalog, tier, settings, options)), settings, reporter)
         config, mirrors = options.config(Tier.LOCAL, settings), mirror_folders(catalog)
         for folder in folders:
             mirror = mirrors.get(path := bytes(folder.path))

@@ -150,8 +150,8 @@ def prepare(grey: Pixels, *, columns: bool = False, upright: bool = False) -> Pr
 def _tables_beyond(pixels: Pixels, marks: Boxes, writing: Boxes) -> Boxes:
     """A table whose words all touch its rules is one large mark. A scan's edge or a photo is none."""
     bounds = Box(*writing[:, :2].min(axis=0), *writing[:, 2:].max(axis=0))
-    off_the_edge = (marks[:, :2] > 0).all(axis=1) & (marks[:, 2:] < pixels.shape[::-1]).all(axis=1)
-    beyond = marks[off_the_edge & ~inside(marks, bounds)]
+    clear_of_edges = (marks[:, :2] > 0).all(axis=1) & (marks[:, 2:] < pixels.shape[::-1]).all(axis=1)
+    beyond = marks[clear_of_edges & ~inside(marks, bounds)]
     tables: Boxes = beyond[[(Box(*mark).of(pixels) < INK).mean() < _TABLE_INK for mark in beyond.tolist()]]
     return tables
 
