@@ -19,7 +19,7 @@ from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
 
 WORDS = " ".join(LETTER).split()
-JUNK = "qzx wvk jjy pqz xxv kkq zzw vvj qqx wwk zzq"
+JUNK = "q~x} w{k= ~j%y p>z| x^v* {kq# z_w& ~vj~ q}x< =wk= z#q%"
 
 
 @pytest.fixture

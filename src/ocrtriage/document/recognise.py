@@ -15,6 +15,7 @@ from ocrtriage.language.identify import language_of
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
+from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import SeenImages, recognise_page
 from ocrtriage.ocr.unread import InkRow
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
@@ -36,7 +37,7 @@ def recognise_pages(
     engine = open_engine(config.engine, config.language, config.processor, config.models)
     with ExitStack() as stack:
         document, hint = stack.enter_context(PdfiumDocument(pdf, passwords)), None
-        mapped = with_maps(pdf, passwords, plans, config, stack, heartbeat) if plans else None
+        mapped = with_maps(pdf, passwords, document, plans, config, stack, heartbeat) if plans else None
         for page, reason in pages.items():
             heartbeat()
             watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
@@ -74,6 +75,7 @@ def _read(
     document: PdfiumDocument,
     page: int,
     reason: Reason,
+    native: Sequence[NativeWord] | None = None,
 ) -> OcrResult:
     return recognise_page(
         document,
@@ -86,6 +88,7 @@ def _read(
         find_rows=_rows,
         seen=seen,
         on_rendered=watch.on_rendered,
+        native=native,
     )
 
 

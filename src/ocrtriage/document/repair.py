@@ -40,7 +40,7 @@ def repair_pages(
             objects, pages = _open(pdf, passwords, numbers, stack)
             document = stack.enter_context(PdfiumDocument(pdf, passwords))
             plans = learn_fonts(objects, document, pages, engine, None, heartbeat)
-            repaired = RepairedPages(objects, pages, plans, _detection(config), stack, heartbeat)
+            repaired = RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)
             results: list[OcrResult] = []
             for number in plans:
                 heartbeat()
@@ -58,13 +58,14 @@ def repair_pages(
 def with_maps(
     pdf: BinaryIO,
     passwords: Sequence[str],
+    document: PdfiumDocument,
     plans: Mapping[int, RepairPlan],
     config: OcrConfig,
     stack: ExitStack,
     heartbeat: Callable[[], None],
 ) -> RepairedPages:
     objects, pages = _open(pdf, passwords, plans, stack)
-    return RepairedPages(objects, pages, plans, _detection(config), stack, heartbeat)
+    return RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)
 
 
 def _open(

@@ -7,8 +7,9 @@ from itertools import chain
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.formats.file_types import FileKind
 from ocrtriage.jobs import recognise
-from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
@@ -39,6 +40,8 @@ class CopyResult(Struct, frozen=True, kw_only=True):
     digest: str | None = None
     not_pdfa: str | None = None
     """Why not, if it was to be."""
+    loss: str | None = None
+    """What it lacks of its original, if it had to be written anew."""
 
 
 KIND = JobKind(__name__, CopyJob, CopyResult, batch_size=0)
@@ -49,7 +52,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
     from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
 
     fresh = _recognise(job, context)
-    source = open_pdf(job.sha256, job.sources, context)
+    file = open_file(job.sha256, job.sources, context)
     outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
     pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.adds_text]
     if not pages:
@@ -59,8 +62,15 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         )
     with open(job.part, "x+b") as copy:  # noqa: PTH123
         try:
-            not_pdfa = write_copy(
-                source, job.sha256, pages, copy, context.passwords, context.heartbeat, pdfa=job.pdfa
+            not_pdfa, loss = write_copy(
+                file.as_pdf(context.heartbeat),
+                job.sha256,
+                pages,
+                copy,
+                context.passwords,
+                context.heartbeat,
+                pdfa=job.pdfa,
+                of_image=file.type.kind is FileKind.IMAGE,
             )
         except CopyRefusedError as error:
             return CopyResult(outcomes=outcomes, refusal=str(error))
@@ -78,7 +88,7 @@ def run(job: CopyJob, context: Context) -> CopyResult:
         else read.outcome
         for _, read in fresh
     )
-    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest, not_pdfa=not_pdfa)
+    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest, not_pdfa=not_pdfa, loss=loss)
 
 
 def _recognise(job: CopyJob, context: Context) -> list[tuple[Reason, OcrResult]]:

@@ -104,8 +104,6 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Along the line, whichever way that runs."""
     height: float
     native_match: NativeMatch | None = None
-    native_spelling: str = ""
-    """What the page's native text spells at this spot, if it differs and OCR is not sure of the word."""
 
     @property
     def is_native(self) -> bool:

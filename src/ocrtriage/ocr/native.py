@@ -59,12 +59,12 @@ def text_pages(
         first += text.count_chars()
 
 
-def native_words(document: PdfiumDocument, number: int) -> list[NativeWord]:
-    """In the order in which the page extracts."""
+def native_words(document: PdfiumDocument, number: int, *, unseen: bool = False) -> list[NativeWord]:
+    """In the order in which the page extracts. With `unseen`, also those invisible or off the page."""
     return [
         word
         for part, page, text, first in text_pages(document, number)
-        for word in _PartReader(page, text).words(part, first)
+        for word in _PartReader(page, text, unseen).words(part, first)
     ]
 
 
@@ -93,8 +93,8 @@ def placing(page: pdfium.PdfPage) -> Callable[[float, float], tuple[float, float
 class _PartReader:
     """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
 
-    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> None:
-        self._text, self._shown = text.raw, placing(page)
+    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, unseen: bool) -> None:
+        self._text, self._shown, self._unseen = text.raw, placing(page), unseen
         self._size, self._rotation = page.get_size(), page.get_rotation()
         self._edges = [ctypes.c_double() for _ in range(4)]
         self._styles: dict[bytes, _Style] = {}
@@ -114,11 +114,10 @@ class _PartReader:
                 box, text = around(boxes), "".join(chars)
                 start, stop = places[0], places[-1] + 1
                 style = self._style(places[len(places) // 2])._replace(angle=self._style(start).angle)
-            if box and not style.hidden:
+            if box and (self._unseen or not style.hidden):
                 run = WrongRun(first + start, first + stop, box)
-                yield NativeWord(
-                    _word(text, box, style.angle, known), run, line, style.angle, style.font, part
-                )
+                word = _word(text, box, style.angle, NativeMatch.HIDDEN if style.hidden else known)
+                yield NativeWord(word, run, line, style.angle, style.font, part)
             line += ends_line
 
     def _characters(self) -> str:
@@ -148,7 +147,8 @@ class _PartReader:
         for index, char in enumerate(text, start):
             raw.FPDFText_GetCharBox(self._text, index, left, right, bottom, top)
             box = self._box()
-            if min(box[2:]) >= 0 and box[0] <= width and box[1] <= height and not self._style(index).hidden:
+            on_page = min(box[2:]) >= 0 and box[0] <= width and box[1] <= height
+            if self._unseen or (on_page and not self._style(index).hidden):
                 yield index, char, box
 
     def _box(self) -> _Box:

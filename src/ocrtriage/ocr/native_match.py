@@ -69,8 +69,7 @@ def mark_native_matches(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[
                         yield glyph
 
     def marked(word: Word, line: Line) -> Word:
-        own = sorted(under(word, line))
-        return replace(word, native_match=_match(word, own), native_spelling=_spelling(word, own))
+        return replace(word, native_match=_match(word, sorted(under(word, line))))
 
     return [replace(line, words=tuple(marked(word, line) for word in line.words)) for line in lines]
 
@@ -93,11 +92,6 @@ def _match(word: Word, glyphs: Sequence[Glyph]) -> NativeMatch | None:
     # A hidden layer is only another OCR's opinion, so it must agree exactly.
     hidden = _plain("".join(glyph.text for glyph in glyphs if glyph.hidden))
     return NativeMatch.HIDDEN if hidden == read else None
-
-
-def _spelling(word: Word, glyphs: Sequence[Glyph]) -> str:
-    own = "".join(glyph.text for glyph in glyphs)
-    return own if word.confidence < _SURE and own.isprintable() and _plain(own) != _plain(word.text) else ""
 
 
 def _plain(text: str) -> str:

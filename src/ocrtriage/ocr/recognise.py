@@ -14,18 +14,19 @@ from ocrtriage.model.ocr import Grid, OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
-from ocrtriage.ocr.native import native_words
+from ocrtriage.ocr.native import NativeWord, native_words
 from ocrtriage.ocr.native_match import Glyph, mark_native_matches, native_glyphs
 from ocrtriage.ocr.pixels.prepared import prepare
 from ocrtriage.ocr.pixels.rendering import render
 from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
 from ocrtriage.ocr.unread import InkRow, unread_letters
+from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
 from ocrtriage.ocr.word_boxes import scaled, scaled_grid
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
-_SOUND_TEXT = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
+SOUND_TEXT = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 _SUSPECT_TEXT = (Reason.GARBLED_TEXT, Reason.UNCERTAIN)
 _IMAGES_KEPT = 32
 
@@ -52,31 +53,37 @@ def recognise_page(
     find_rows: Callable[[Image], Iterable[InkRow]] = lambda image: (),
     seen: SeenImages | None = None,
     on_rendered: Callable[[Image], None] = lambda image: None,
+    native: Sequence[NativeWord] | None = None,
 ) -> OcrResult:
     """A page that cannot be read is an outcome, not an exception.
 
     `reason` is why the page needs OCR, and so tells whether its native text is sound. Without one, the
     whole page is read and nothing is taken from that text. `hint` is the language of the file's other
     pages. `find_rows` gives the writing in the page's picture, against which the reading is checked.
+    `native` are its native words, where not all of those may be given.
     """
     try:
         glyphs = native_glyphs(document, number)
-        native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
-        sound = bool(native) and reason in _SOUND_TEXT
+        if native is None:
+            native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
+        sound = bool(native) and reason in SOUND_TEXT
         on_rendered(image := render(document, number, dpi, text=not sound))
         own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
         reading, leader_dots, grids = _read_once(engine, image, own_language or hint, seen)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
-    lines = mark_native_matches(scaled(reading.lines, points), glyphs)
+    read = scaled(reading.lines, points)
+    lines = mark_native_matches(
+        without_covered_words(document, number, read, read_without_text=sound), glyphs
+    )
     spots = compare(native, lines) if native and not sound else []
     wrong = wrong_runs(spots)
     # Wrong text accounts for no ink.
     places = {place for run in wrong for place in range(run.start, run.stop)}
     known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
     known += [(x * points, y * points) for x, y in leader_dots]
-    unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
+    unread = unread_letters(find_rows(image), read, known, (image.width * points, image.height * points))
     unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
     if native:
         lines = with_native(native, lines) if sound else mended(native, lines, spots)
@@ -108,4 +115,4 @@ def _shows_native_text(reason: Reason | None, glyphs: Sequence[Glyph]) -> bool:
     """An OCR layer that is not hidden lies under the picture, and is no text that a reader sees."""
     if reason is Reason.BAD_OCR_LAYER:
         return 2 * sum(glyph.hidden for glyph in glyphs) > len(glyphs)
-    return reason in (*_SOUND_TEXT, *_SUSPECT_TEXT)
+    return reason in (*SOUND_TEXT, *_SUSPECT_TEXT)

@@ -64,18 +64,10 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
 
 
 def searchable_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    """The best text, and what gave way to it that may still be right where OCR was unsure.
-
-    Garbled letters match no real word, so all of them can stay. A bad layer's words could.
-    """
+    """The best text, and the native text that gave way to it: a reading can be sure of a name, and wrong."""
     text, source = best_text(native, page, reading)
     if reading and choose_source(page, bool(native.strip()), reading).replaces_native:
-        spellings = (word.native_spelling for word in reading.words if word.native_spelling)
-        if reading.in_layer:
-            read = set(text.split())
-            spellings = (word for word in native.split() if word not in read)
-        is_garbled = page.reason is Reason.GARBLED_TEXT and not reading.in_layer
-        text = " ".join([text, native] if is_garbled else [text, *spellings])
+        text = text if set(text.split()).issuperset(native.split()) else f"{text}\n{native}"
     return PageText(text, source)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Stream
 
@@ -90,9 +90,14 @@ def has_own_glyphs(font: Object) -> bool:
     return embedded or font.get(Name.Subtype) == Name.Type3
 
 
-def fonts_by_key(pages: Iterable[Page]) -> list[tuple[str, Object]]:
+def pages_with_fonts(pages: Mapping[int, Page], keys: Container[str]) -> list[int]:
+    objects = FontObjects()
+    return [n for n, page in pages.items() if any(key in keys for key, _ in fonts_by_key([page], objects))]
+
+
+def fonts_by_key(pages: Iterable[Page], objects: FontObjects | None = None) -> list[tuple[str, Object]]:
     """The fonts that the pages name, in their forms too. All are keyed before the caller changes one."""
-    objects, seen = FontObjects(), set()
+    objects, seen = objects or FontObjects(), set()
     found: list[tuple[str, Object]] = []
     pending = [page.resources for page in pages]
     while pending:

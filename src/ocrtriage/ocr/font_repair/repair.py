@@ -16,7 +16,8 @@ from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.ocr.font_repair.accents import has_loose_accents, joined_accents
 from ocrtriage.ocr.font_repair.font_objects import apply_maps
 from ocrtriage.ocr.font_repair.gaps import parted_words
-from ocrtriage.ocr.native import native_words
+from ocrtriage.ocr.native import NativeWord, native_words
+from ocrtriage.ocr.visibility import visibility
 from ocrtriage.ocr.weaving import lines_of
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
@@ -27,7 +28,7 @@ _MOSTLY_WORDS, _ACCOUNTED = 0.7, 0.8
 _NO_MORE_TO_READ = (Reason.TEXT, Reason.GOOD_OCR_LAYER)
 _PICTURES_TO_READ = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 
-ReadPixels = Callable[[PdfiumDocument, int, Reason], OcrResult]
+ReadPixels = Callable[[PdfiumDocument, int, Reason, Sequence[NativeWord] | None], OcrResult]
 
 
 class _Mapped(NamedTuple):
@@ -41,6 +42,8 @@ class _Repaired(NamedTuple):
     is_sound: bool
     is_whole: bool
     """Sound, and the page shows nothing else to read."""
+    seen: Sequence[NativeWord]
+    """The words that the maps spell, less those that the page conceals."""
 
 
 class RepairedPages:
@@ -49,6 +52,7 @@ class RepairedPages:
     def __init__(
         self,
         pdf: Pdf,
+        original: PdfiumDocument,
         pages: Mapping[int, Page],
         plans: Mapping[int, RepairPlan],
         detection: DetectionSettings,
@@ -64,7 +68,7 @@ class RepairedPages:
                 set_across(part, broken)
                 file = as_file(part)
         classified = classify(file, detection, heartbeat=heartbeat).pages
-        self._document = stack.enter_context(PdfiumDocument(file))
+        self._original, self._document = original, stack.enter_context(PdfiumDocument(file))
         self._pages = {n: _Mapped(plans[n], page) for n, page in zip(plans, classified, strict=False)}
 
     def whole(self, number: int, engine: str) -> OcrResult | None:
@@ -78,9 +82,8 @@ class RepairedPages:
         assert found
         runs = found.result.wrong_runs
         only_pictures = found.is_sound and not runs and classified.reason in _PICTURES_TO_READ
-        read = read_pixels(
-            self._document, classified.number, classified.reason if only_pictures else Reason.GARBLED_TEXT
-        )
+        reason = classified.reason if only_pictures else Reason.GARBLED_TEXT
+        read = read_pixels(self._document, classified.number, reason, found.seen)
         if read.outcome is OcrStatus.EMPTY and read.lines and not (read.doubt or read.wrong_runs or runs):
             return found.result  # OCR found every word as the maps spell it, and no other
         return replace(read, page=number, font_maps=plan.maps if read.lines else ())
@@ -89,7 +92,9 @@ class RepairedPages:
         if number not in self._pages:
             return None
         plan, classified = self._pages[number]
-        words, runs = native_words(self._document, classified.number), list[WrongRun]()
+        mapped, given = native_words(self._document, classified.number), native_words(self._original, number)
+        seen = visibility(self._document, classified.number, mapped, given).seen
+        words, runs = seen, list[WrongRun]()
         if has_loose_accents(words):
             with self._document.page(classified.number) as page:
                 words, runs = joined_accents(page, words)
@@ -117,7 +122,7 @@ class RepairedPages:
         # The detector sees the accents apart and the words joined, as they stay until a copy is made.
         joined = runs and not classified.evidence.pictures and _is_mostly_words(text, plan)
         clear = classified.reason in _NO_MORE_TO_READ or bool(joined and not classified.evidence.damaged)
-        return _Repaired(repaired, sound, sound and clear)
+        return _Repaired(repaired, sound, sound and clear, seen)
 
 
 def _account_for(runs: Sequence[WrongRun], evidence: Evidence) -> bool:

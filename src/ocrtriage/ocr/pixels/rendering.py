@@ -21,12 +21,19 @@ def render(document: PdfiumDocument, number: int, dpi: float, *, text: bool = Tr
         width, height = page.get_size()
         scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
         if not text:
-            for item in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]):
-                pdfium.raw.FPDFPageObj_SetIsActive(item, _is_picture(item, min(width, height)))
+            hide_text(page)
         # Just under, or the size is rounded up and every pixel of a scan is resampled.
         image: Image = page.render(scale * (1 - 1e-6), grayscale=True).to_pil().convert("L")
     image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
     return image
+
+
+def hide_text(page: pdfium.PdfPage) -> bool:
+    """Leave the page's text out of what is drawn. Returns whether it has any."""
+    side, objects = min(page.get_size()), list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]))
+    for item in objects:
+        pdfium.raw.FPDFPageObj_SetIsActive(item, _is_picture(item, side))
+    return bool(objects)
 
 
 def _is_picture(text: pdfium.PdfObject, page_side: float) -> bool:

@@ -1,4 +1,4 @@
-"""Make a page's wrong text unextractable where it stands, and say which words its layer must then have."""
+"""Make a page's wrong or concealed text unextractable, and say what its layer must then have."""
 
 import ctypes
 from collections import defaultdict
@@ -10,14 +10,16 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 from pikepdf import Dictionary, Object, Page, Pdf
 
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word, WrongRun
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
 from ocrtriage.ocr.native import NativeWord, native_words
+from ocrtriage.ocr.searchable_pdf.old_layer import surviving_lines
+from ocrtriage.ocr.visibility import Visibility
 from ocrtriage.ocr.weaving import mended, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.copy_marks import BLANKED_FONT
-from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.document import Part, PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
 from ocrtriage.pdf.shown_text import Edit, Show, edit_text
 
@@ -31,6 +33,12 @@ Box = tuple[float, float, float, float]
 class _Native(NamedTuple):
     item: NativeWord
     operators: frozenset[int]
+
+
+class Layer(NamedTuple):
+    lines: Sequence[Line]
+    old_lines: Sequence[Line] = ()
+    """What stays of an earlier layer."""
 
 
 class BlankedFonts:
@@ -52,29 +60,37 @@ class BlankedFonts:
             set_map(self._pdf, twin, dict.fromkeys(sorted(codes), " "))
 
 
-def silence_wrong_text(
-    pdf: Pdf, page: Page, original: PdfiumDocument, reason: Reason, read: OcrResult, fonts: BlankedFonts
-) -> list[Line]:
-    """Gives the layer's lines. The fonts have the reading's maps. Only a verified one replaces a layer.
+def silence_text(
+    pdf: Pdf,
+    page: Page,
+    original: PdfiumDocument,
+    reason: Reason,
+    read: OcrResult,
+    words: Visibility,
+    fonts: BlankedFonts,
+) -> Layer:
+    """The fonts have the reading's maps, and `words` says what those would wrongly bring to light.
 
-    To split an operator could move its glyphs by a rounding error. So it goes whole, and the layer gets
-    the sound words that it had.
+    Only a verified reading replaces an old layer. To split an operator could move its glyphs by a rounding
+    error. So it goes whole, and the new layer gets the sound words that it had.
     """
     replaces_layer = reason in _WRONG_NATIVE_TEXT and read.outcome is OcrStatus.VERIFIED and not read.repaired
-    if not replaces_layer and not read.wrong_runs:
-        return new_words(read.lines)
-    native = _native_words(pdf, page)
-    covered = _covered(original, read.page, native) if replaces_layer else []
-    lines: Sequence[Line] = _without_matches(read.lines, [each.item.run.box for each in covered])
+    if not (replaces_layer or read.wrong_runs or words.concealed):
+        return Layer(new_words(read.lines))
+    native, secrets = _native_words(pdf, page), _holding(words.concealed)
+    unseen = _unseen(original, read.page, native)
+    old_layer = [each for each in native if each.item.run in unseen] if replaces_layer else []
+    under_picture = [each.item.run.box for each in old_layer if each.item.word.is_native]
+    lines: Sequence[Line] = _without_matches(_without_concealed(read.lines, words), under_picture)
     runs = read.wrong_runs
     if not runs and not any(word.is_native for word in read.words):  # the reading has not met them yet
-        unseen = set(covered)
-        seen = [each.item for each in native if each not in unseen]
+        seen = [each.item for each in native if each.item.run not in unseen and not secrets(each.item)]
         spots = compare(seen, lines) if seen else []
         runs, lines = wrong_runs(spots), mended(seen, lines, spots) if seen else lines
     is_wrong = _within([run.box for run in runs])
-    wrong = [each for each in native if is_wrong(each.item.word)]
-    operators, silenced = _closure([*wrong, *covered], native)
+    wrong = [each for each in native if each.item.word.is_native and is_wrong(each.item.word)]
+    concealed = [each for each in native if secrets(each.item)]
+    operators, silenced = _closure([*wrong, *old_layer, *concealed], native)
 
     def edit(show: Show) -> Edit | None:
         if show.number not in operators and not (show.hidden and replaces_layer):
@@ -86,12 +102,44 @@ def silence_wrong_text(
     edit_text(pdf, page, edit)
     is_silenced = _within([each.item.run.box for each in silenced])
     gone = NativeMatch.HIDDEN if replaces_layer else None
-    return _only(
+    added = _only(
         lines,
         lambda w: (
             w.native_match in (None, gone) or (w.native_match is NativeMatch.VISIBLE and is_silenced(w))
         ),
     )
+    old = dict.fromkeys(each.item for each in (*old_layer, *silenced) if each.item.run in unseen)
+    return Layer(added, surviving_lines([item for item in old if not secrets(item)], lines))
+
+
+def _holding(parts: Sequence[NativeWord]) -> Callable[[NativeWord], bool]:
+    """Whether a word has a character of one of these."""
+    places = {place for part in parts for place in range(part.run.start, part.run.stop)}
+    return lambda item: not places.isdisjoint(range(item.run.start, item.run.stop))
+
+
+def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Line]:
+    """An earlier version's repair gave them too. Words of a font have a confidence of 1."""
+    if not words.concealed:
+        return lines
+    seen = {item.word for item in words.seen}
+    is_concealed = _within([item.run.box for item in words.concealed])
+    x, y = np.array([(item.word.x, item.word.y) for item in words.concealed]).T
+
+    def holds_a_concealed_part(word: Word, line: Line) -> bool:
+        dx, dy = line.direction
+        along, across = (x - word.x) * dx + (y - word.y) * dy, (y - word.y) * dx - (x - word.x) * dy
+        return bool(((2 * abs(along) <= word.width) & (2 * abs(across) <= word.height)).any())
+
+    secret = {
+        word
+        for line in lines
+        for word in line.words
+        if word.confidence == 1
+        and word not in seen
+        and (is_concealed(word) or holds_a_concealed_part(word, line))
+    }
+    return _only(lines, lambda word: word not in secret)
 
 
 def new_words(lines: Iterable[Line]) -> list[Line]:
@@ -125,7 +173,7 @@ def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
         edit_text(probe, probe.pages[0], lambda show: Edit(colour=show.number & 0xFFFFFF))
         file = as_file(probe)
     with PdfiumDocument(file) as document:
-        words = native_words(document, 1)
+        words = [item for item in native_words(document, 1, unseen=True) if item.part is Part.CONTENT]
         with document.page(1) as shown:
             text, parts = shown.get_textpage(), [ctypes.c_uint() for _ in "rgba"]
 
@@ -140,10 +188,10 @@ def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
             ]
 
 
-def _covered(document: PdfiumDocument, number: int, native: Sequence[_Native]) -> list[_Native]:
-    """Some scanners put their OCR under the picture, as ordinary text."""
-    if not native:
-        return []
+def _unseen(document: PdfiumDocument, number: int, native: Sequence[_Native]) -> set[WrongRun]:
+    """An OCR layer is invisible text or, from some scanners, ordinary text under the picture."""
+    if not any(each.item.word.is_native for each in native):
+        return {each.item.run for each in native}
     with document.page(number) as page:
         scale = _SIDE / max(page.get_size())
         with_text = page.render(scale, grayscale=True, draw_annots=False).to_numpy().copy()
@@ -151,11 +199,11 @@ def _covered(document: PdfiumDocument, number: int, native: Sequence[_Native]) -
             pdfium.raw.FPDFPageObj_SetIsActive(item, False)
         shows = with_text != page.render(scale, grayscale=True, draw_annots=False).to_numpy()
 
-    def can_be_seen(box: Box) -> bool:
-        left, top, right, bottom = (max(int(edge * scale), 0) for edge in box)
-        return bool(shows[top : bottom + 1, left : right + 1].any())
+    def can_be_seen(item: NativeWord) -> bool:
+        left, top, right, bottom = (max(int(edge * scale), 0) for edge in item.run.box)
+        return item.word.is_native and bool(shows[top : bottom + 1, left : right + 1].any())
 
-    return [each for each in native if not can_be_seen(each.item.run.box)]
+    return {each.item.run for each in native if not can_be_seen(each.item)}
 
 
 def _closure(wrong: Sequence[_Native], native: Sequence[_Native]) -> tuple[set[int], list[_Native]]:

@@ -1,38 +1,37 @@
-"""Make one searchable copy."""
+"""Make one searchable copy: its original's bytes, and an incremental update."""
 
-import secrets
-from collections.abc import Callable, Sequence
+import io
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import pikepdf
-from pikepdf import Dictionary, Name
+from msgspec.structs import replace
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
+from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.font_repair.font_objects import apply_maps
-from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
+from ocrtriage.ocr.recognise import SOUND_TEXT
 from ocrtriage.ocr.searchable_pdf.checks import draws_the_same, gives_words
-from ocrtriage.ocr.searchable_pdf.layer import layer
-from ocrtriage.ocr.searchable_pdf.pdfa import (
-    PDFA_2B,
-    NotPdfaError,
-    claimed_flavour,
-    drop_claims,
-    save_as_pdfa,
-)
+from ocrtriage.ocr.searchable_pdf.editing import Editor
+from ocrtriage.ocr.searchable_pdf.pdfa import NotPdfaError, claims_of, save_as_pdfa
 from ocrtriage.ocr.searchable_pdf.signatures import is_signed
-from ocrtriage.ocr.searchable_pdf.silencing import BlankedFonts, new_words, silence_wrong_text
-from ocrtriage.pdf.copy_marks import mark_copy, mark_layer
+from ocrtriage.ocr.searchable_pdf.silencing import Layer
+from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
-from ocrtriage.pdf.glyphless import GlyphlessFont
-from ocrtriage.pdf.shown_text import with_resource
-from ocrtriage.pdf.text_flow import has_false_breaks, set_across
+from ocrtriage.pdf.incremental import DAMAGED, CannotAppendError, Update, obstacle_to_appending
+from ocrtriage.pdf.seal import Seal, sha256_of
 
 
 class CopyRefusedError(OcrtriageError):
     """A copy would be worse than its original."""
+
+
+class Written(NamedTuple):
+    not_pdfa: str | None = None
+    """Why not, if it was to be."""
+    loss: str | None = None
+    """What it lacks of its original, if it had to be written anew."""
 
 
 def write_copy(
@@ -44,80 +43,120 @@ def write_copy(
     heartbeat: Callable[[], None] = lambda: None,
     *,
     pdfa: bool = False,
-) -> str | None:
+    of_image: bool = False,
+) -> Written:
     """Write `source` with text on these pages. All else stays as it is, encryption included.
 
-    `sha256` is the original's. With `pdfa`, gives the reason if the copy could not be PDF/A.
+    `sha256` is the original's. With `of_image`, that is an image, and `source` was made from it.
     """
     with PdfiumDocument(source, passwords) as original:
-        copy = _Copy(source, original, sha256, pages, target, heartbeat)
-        why_not = copy.write(pdfa=pdfa)
-        faults = copy.faults()
-        if faults:  # some fonts choose their glyphs by their map
-            copy.only_added_to = set(faults)
-            why_not = copy.write(pdfa=pdfa)
+        visible = []
+        for reason, read in pages:  # an earlier version may have read it, which took covered words too
+            heartbeat()
+            lines = without_covered_words(
+                original, read.page, read.lines, read_without_text=reason in SOUND_TEXT
+            )
+            visible.append((reason, replace(read, lines=tuple(lines))))
+        seal = Seal(0 if of_image else source.seek(0, io.SEEK_END), sha256)
+        copy = _Copy(source, seal, Editor(original, sha256, visible, heartbeat), target)
+        written = copy.write(pdfa=pdfa)
+        if faults := copy.faults():  # some fonts choose their glyphs by their map
+            copy.editor.only_added_to = set(faults)
+            written = copy.write(pdfa=pdfa)
             faults = copy.faults()
     if faults:
         raise CopyRefusedError(next(f"page {number} would {fault}" for number, fault in faults.items()))
-    return why_not if pdfa else None
+    return written
 
 
 @dataclass
 class _Copy:
     source: BinaryIO
-    original: PdfiumDocument
-    sha256: str
-    pages: Sequence[tuple[Reason, OcrResult]]
+    seal: Seal
+    editor: Editor
     target: BinaryIO
-    heartbeat: Callable[[], None]
-    only_added_to: set[int] | None = None
-    """Pages that keep their wrong text. If there are any, no font gets a new map, since pages share them."""
-    layers: dict[int, list[Line]] = field(default_factory=dict)
+    layers: dict[int, Layer] = field(default_factory=dict)
     """By page, as they were last written."""
 
-    def write(self, *, pdfa: bool) -> str | None:
-        """A copy stays PDF/A, as its original is, if it can. Gives the reason if it cannot."""
-        with self._open() as pdf:
-            flavour = PDFA_2B if pdfa else claimed_flavour(pdf)
-            if flavour is None:
-                self._save_plainly(pdf)
-                return None
-            drop_claims(pdf, pdfa=False, pdfua=self._edit(pdf))
-            try:
-                save_as_pdfa(pdf, self.target, flavour, self.heartbeat)
-            except NotPdfaError as error:
-                why_not = str(error)
-            else:
-                if not (unlike := self._drawn_otherwise(range(1, len(self.original) + 1))):
-                    return None
-                why_not = f"page {unlike[0]} would look different"
-        with self._open() as pdf:
-            self._save_plainly(pdf)
-        return why_not
+    def write(self, *, pdfa: bool) -> Written:
+        try:
+            converted = self._convert() if pdfa else None
+        except NotPdfaError as error:
+            return Written(str(error), self._append())
+        return converted or Written(loss=self._append())
 
     def faults(self) -> dict[int, str]:
-        numbers = [read.page for _, read in self.pages]
-        found = dict.fromkeys(self._drawn_otherwise(numbers), "look different")
+        found = dict.fromkeys(self._drawn_otherwise(self.layers), "look different")
         with self._written() as copy:
-            for _, read in self.pages:
-                self.heartbeat()
-                if read.page not in found and not gives_words(copy, read, self.layers[read.page]):
+            for _, read in self.editor.readings:
+                self.editor.heartbeat()
+                if read.page not in found and not gives_words(copy, read, self.layers[read.page].lines):
                     found[read.page] = "not give its words"
         return found
 
-    def _drawn_otherwise(self, numbers: Sequence[int]) -> list[int]:
+    def _convert(self) -> Written | None:
+        """To PDF/A. None if the original claims a level of its own, which an update keeps."""
+        with self._open() as pdf:
+            if claims_of(pdf).pdfa_part:
+                return None
+            obstacle = obstacle_to_appending(pdf, self.source)
+            self._edit(pdf)
+            lost = [
+                *self._lost_in_rewriting(pdf, obstacle),
+                *save_as_pdfa(pdf, self.target, self.editor.heartbeat),
+            ]
+        if unlike := self._drawn_otherwise(range(1, len(self.editor.original) + 1)):
+            raise NotPdfaError(f"page {unlike[0]} would look different")
+        return Written(loss=f"as PDF/A, it lacks {' and '.join(lost)}" if lost else None)
+
+    def _append(self) -> str | None:
+        """Where that cannot be done, the file is written anew. Gives what is then lost."""
+        with self._open() as pdf:
+            try:
+                update = Update(pdf, self.source)
+            except CannotAppendError as error:
+                self._edit(pdf)
+                pdf.save(
+                    self._emptied_target(),
+                    encryption=pdf.is_encrypted,
+                    fix_metadata_version=False,
+                    progress=lambda _: self.editor.heartbeat(),
+                )
+                return f"{error}, so its copy lacks {' and '.join(self._lost_in_rewriting(pdf, str(error)))}"
+            self._edit(pdf)
+            update.write(self._emptied_target(), self._seal_line)
+        return None
+
+    def _seal_line(self, before: bytes, after: bytes) -> bytes:
+        size = self.source.seek(0, io.SEEK_END)
+        return self.seal.line(sha256_of(self.source, self.seal.original_size, size, before + after))
+
+    def _lost_in_rewriting(self, pdf: pikepdf.Pdf, obstacle: str | None) -> list[str]:
+        lost = [] if obstacle is None else ["whatever cannot be read" if obstacle == DAMAGED else "that data"]
+        # A linearized file has two sections from the start.
+        return lost + ["its earlier revisions"] * (pikepdf.Name.Prev in pdf.trailer and not pdf.is_linearized)
+
+    def _edit(self, pdf: pikepdf.Pdf) -> None:
+        if len(pdf.pages) != len(self.editor.original):
+            raise CopyRefusedError("it is damaged, and would lose pages")
+        if is_signed(pdf):
+            raise CopyRefusedError("it would lose its digital signature")
+        self.layers = self.editor.edit(pdf)
+
+    def _drawn_otherwise(self, numbers: Iterable[int]) -> list[int]:
         unlike = []
-        with self._written() as copy:
+        # The editor's document has had its form fields drawn anew.
+        with self._written() as copy, PdfiumDocument(self.source, [copy.password or ""]) as original:
             for number in numbers:
-                self.heartbeat()
-                if not draws_the_same(self.original, copy, number):
+                self.editor.heartbeat()
+                if not draws_the_same(original, copy, number):
                     unlike.append(number)
         return unlike
 
     def _written(self) -> PdfiumDocument:
         self.target.flush()
         try:
-            return PdfiumDocument(self.target, [self.original.password or ""])
+            return PdfiumDocument(self.target, [self.editor.original.password or ""])
         except UnreadableError:
             raise CopyRefusedError("it is too damaged to be rewritten") from None
 
@@ -126,58 +165,9 @@ class _Copy:
         self.target.truncate()
         return self.target
 
-    def _save_plainly(self, pdf: pikepdf.Pdf) -> None:
-        drop_claims(pdf, pdfa=True, pdfua=self._edit(pdf))
-        pdf.save(
-            self._emptied_target(),
-            encryption=pdf.is_encrypted,
-            fix_metadata_version=False,
-            progress=lambda _: self.heartbeat(),
-        )
-
     def _open(self) -> pikepdf.Pdf:
         self.source.seek(0)
         try:
-            pdf = pikepdf.open(self.source, password=self.original.password or "")
+            return pikepdf.open(self.source, password=self.editor.original.password or "")
         except (pikepdf.PdfError, pikepdf.PasswordError):
             raise CopyRefusedError("it is too damaged to be rewritten") from None
-        if len(pdf.pages) != len(self.original):
-            raise CopyRefusedError("it is damaged, and would lose pages")
-        if is_signed(pdf):
-            raise CopyRefusedError("it would lose its digital signature")
-        return pdf
-
-    def _edit(self, pdf: pikepdf.Pdf) -> bool:
-        """Whether any page got a layer."""
-        pages = list(pdf.pages)  # indexing them costs time in proportion to their number
-        if not self.only_added_to:
-            mapped = [read for _, read in self.pages if read.font_maps]
-            apply_maps(pdf, (pages[r.page - 1] for r in mapped), (m for r in mapped for m in r.font_maps))
-        font, font_object, blanked = GlyphlessFont(), pdf.make_indirect(Dictionary()), BlankedFonts(pdf)
-        name = Name(f"/OCR-{secrets.token_hex(4)}")
-        for reason, read in self.pages:
-            self.heartbeat()
-            page = pages[read.page - 1]
-            lines = self.layers[read.page] = self._lines(pdf, page, reason, read, blanked)
-            verified = read.outcome is OcrStatus.VERIFIED
-            if lines or not verified:
-                mark_layer(page.obj, verified=verified)
-            if lines:
-                with self.original.page(read.page) as shown:
-                    box, rotation = pikepdf.Rectangle(*shown.get_bbox()), shown.get_rotation()
-                page.Resources = with_resource(page.resources, Name.Font, name, font_object)
-                # In front, where no state that the page's own content leaves behind can move it.
-                page.contents_add(layer(lines, box, rotation, font, name), prepend=True)
-        set_across(pdf, [pages[r.page - 1] for _, r in self.pages if has_false_breaks(self.original, r.page)])
-        blanked.finish()
-        for key, value in font.font(pdf, embedded=True).items():
-            font_object[key] = value
-        mark_copy(pdf, self.sha256)
-        return any(self.layers.values())
-
-    def _lines(
-        self, pdf: pikepdf.Pdf, page: pikepdf.Page, reason: Reason, read: OcrResult, blanked: BlankedFonts
-    ) -> list[Line]:
-        if self.only_added_to and (read.font_maps or read.page in self.only_added_to):
-            return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
-        return silence_wrong_text(pdf, page, self.original, reason, read, blanked)

@@ -1,0 +1,112 @@
+"""The words of an earlier OCR layer that stay in a copy, beside the reading that replaces it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise
+from unicodedata import normalize
+
+import numpy as np
+from msgspec.structs import replace
+
+from ocrtriage.language.identify import UNLISTED, is_word
+from ocrtriage.model.ocr import Line, Word
+from ocrtriage.ocr.native import NativeWord
+from ocrtriage.ocr.weaving import lines_of
+
+_SURE = 0.9
+_ALIKE, _UNLIKE = 0.5, 0.3
+_SHORTEST = 3  # letters, from which likeness tells anything
+_DRIFT, _SAME_PLACE = 3, 0.7  # in word heights. Many layers are placed only line by line.
+_OUTER_PUNCTUATION = re.compile(r"^[\W_]+|[\W_]+$")
+_STRAY_SIGN = re.compile(r"[~^{}<>|\\=*#%&_]")
+_SMALLER = 0.25  # Poppler would join words of a like size to those that they lie on
+
+
+def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[Line]:
+    """Each old word that the reading neither has nor disproves. Either engine may be the one that slipped."""
+    read, old = _Reading(reading), [item for item in old if not _is_noise(item.word.text)]
+    kept = {item.run for item in old if read.lacks(item.word) and not read.disproves(item.word)}
+    # Where nothing was read, as on handwriting, a line stays whole, and so do its phrases.
+    lines = {item.line for item in old if item.run in kept}
+    kept |= {item.run for item in old if item.line in lines and not any(read.near(item.word))}
+    for first, second in pairwise(old):  # a word that is broken at a line's end is found by both halves
+        if first.word.text.endswith("-") and not kept.isdisjoint((first.run, second.run)):
+            kept |= {first.run, second.run}
+
+    def as_set(item: NativeWord) -> NativeWord:
+        share = _SMALLER if any(read.near(item.word)) else 1
+        return item._replace(word=replace(item.word, height=item.word.height * share))
+
+    return lines_of([as_set(item) for item in old if item.run in kept])
+
+
+class _Reading:
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._placed = [(word, line) for line in lines for word in line.words]
+        self._words = {_bare(word.text) for word, _ in self._placed}
+        self._unspaced = _bare("".join(word.text for word, _ in self._placed))
+        rows = [(word.x, word.y, word.width, word.height, *line.direction) for word, line in self._placed]
+        self._geometry = np.array(rows).reshape(-1, 6).T
+
+    def lacks(self, old: Word) -> bool:
+        text = _bare(old.text)
+        if UNLISTED.search(text):
+            return text not in self._unspaced
+        return text not in self._words and (len(text) > 1 or text.isdigit())
+
+    def near(self, old: Word) -> Iterator[tuple[Word, Line]]:
+        """The words on its line that overlap it, or nearly do."""
+        x, y, width, height, dx, dy = self._geometry
+        along, across = abs((old.x - x) * dx + (old.y - y) * dy), abs((old.y - y) * dx - (old.x - x) * dy)
+        found = (along <= (width + old.width) / 2 + _DRIFT * height) & (
+            2 * across <= np.maximum(height, old.height)
+        )
+        return (self._placed[index] for index in np.flatnonzero(found))
+
+    def disproves(self, old: Word) -> bool:
+        for word, line in self.near(old):
+            if word.confidence < _SURE:
+                continue
+            languages = line.language.split("+") if line.language else []
+            if _is_junk_for(old, word, languages) or _is_misspelling_of(old.text, word.text, languages):
+                return True
+        return False
+
+
+def _is_noise(text: str) -> bool:
+    """Specks and rules are read as heaps of signs."""
+    signs = len(_STRAY_SIGN.findall(text))
+    return signs > 1 and 3 * signs > sum(map(str.isalnum, text))
+
+
+def _is_misspelling_of(old: str, read: str, languages: Sequence[str]) -> bool:
+    """Never a name, a code or a real word: a sure reading may have `rn` for their `m`."""
+    text = _OUTER_PUNCTUATION.sub("", old)
+    has_name_shape = text[:1].isupper() and not any(map(str.isdigit, text))
+    if has_name_shape or not any(map(str.islower, text)) or len(text) < _SHORTEST:
+        return False
+    is_listed = text.isalpha() and is_word(text, languages) is not False
+    is_common = _bare(read).isalpha() and bool(is_word(read, languages))
+    return is_common and not is_listed and _likeness(old, read) >= _ALIKE
+
+
+def _is_junk_for(old: Word, read: Word, languages: Sequence[str]) -> bool:
+    """It has the other's very place and next to none of its letters. A misplaced layer rarely fits so."""
+    slack = _SAME_PLACE * read.height
+    same_place = max(abs(old.x - read.x), abs(old.y - read.y), abs(old.width - read.width)) <= slack
+    is_long = min(len(_bare(old.text)), len(_bare(read.text))) >= _SHORTEST
+    return (
+        same_place
+        and is_long
+        and bool(is_word(read.text, languages))
+        and _likeness(old.text, read.text) < _UNLIKE
+    )
+
+
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, _bare(first), _bare(second), autojunk=False).ratio()
+
+
+def _bare(text: str) -> str:
+    return _OUTER_PUNCTUATION.sub("", normalize("NFKC", text)).casefold()
