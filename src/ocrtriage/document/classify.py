@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from msgspec.structs import replace
 
 from ocrtriage.document.opening import OpenFile
-from ocrtriage.document.unpacking import list_members, look_inside
+from ocrtriage.document.unpacking import list_members, look_inside, pdf_parts
 from ocrtriage.formats.content import ReadError
 from ocrtriage.formats.file_types import FileKind, RefusalError
 from ocrtriage.formats.inside import Access
@@ -56,12 +56,11 @@ def _classify_pages(
     file: OpenFile, settings: DetectionSettings, sample: int | None, access: Access
 ) -> Result:
     from ocrtriage.detect.classify import classify
-    from ocrtriage.formats.attachments import attached_parts
 
     members: list[Member] = []
 
-    def list_attachments(opened: "OpenedPdf") -> None:
-        if parts := attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf)):
+    def list_parts(opened: "OpenedPdf") -> None:
+        if file.type.kind is FileKind.PDF and (parts := pdf_parts(file.content.file, opened)):
             members.extend(list_members(parts, access)[0])
 
     pdf = file.as_pdf(access.heartbeat)
@@ -71,7 +70,7 @@ def _classify_pages(
         access.passwords,
         sample,
         heartbeat=access.heartbeat,
-        while_open=list_attachments,
+        while_open=list_parts,
         small=file.is_small_image,
     )
     return replace(result, members=tuple(members)) if members else result

@@ -9,6 +9,7 @@ from ocrtriage.errors import OcrtriageError
 from ocrtriage.formats.content import Content, ReadError
 from ocrtriage.formats.file_types import FileKind, FileType, RefusalError
 from ocrtriage.formats.inside import Contents, TextPage
+from ocrtriage.formats.registry import PDF_BUNDLE
 from ocrtriage.model.properties import Properties
 
 
@@ -63,6 +64,8 @@ class OpenFile:
     @cached_property
     def _contents(self) -> Contents:
         try:
+            if self.type.media_type == PDF_BUNDLE:  # which may be known by its name alone
+                return Contents()
             # Its name has had its say in the verdict, which another file of this content may have given.
             media_type = type_of(self.content.file, False, self.content.head).media_type
             return contents_of(self.content.file, media_type)

@@ -1,17 +1,20 @@
 """Looking into a file of any kind: what it is, its words, and its members. For use in a worker."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from ocrtriage.formats.content import BLOCK_BYTES, Content, ReadError, spool
-from ocrtriage.formats.file_types import PDF_HEADER, FileKind, FileType, RefusalError, is_named_pdf
+from ocrtriage.formats.file_types import PDF, FileKind, FileType, RefusalError, is_named_pdf
 from ocrtriage.formats.inside import Access, Contents, Inside
 from ocrtriage.formats.parts import Part, by_name, damage_refused
-from ocrtriage.formats.registry import format_of
+from ocrtriage.formats.registry import PDF_BUNDLE, format_of
 from ocrtriage.formats.sniffing import module_of, not_a_pdf, sniff, unwrapped
 from ocrtriage.model.results import Member, Result, Verdict
+
+if TYPE_CHECKING:
+    from ocrtriage.pdf.opening import OpenedPdf
 
 # AppleDouble and .DS_Store, which macOS adds to the ZIPs that it makes.
 _MAC_METADATA = (b"\0\x05\x16\x07", b"\0\0\0\x01Bud1")
@@ -35,6 +38,15 @@ def look_inside(file: BinaryIO, media_type: str | None, access: Access) -> Insid
     with damage_refused("the file"):
         inside: Inside = module_of(row).look_inside(file, replace(access, media_type=media_type))
     return inside
+
+
+def pdf_parts(file: BinaryIO, opened: "OpenedPdf") -> list[Part]:
+    """A PDF's attachments, and whatever lies around it in its file."""
+    from ocrtriage.formats.attachments import attached_parts
+    from ocrtriage.formats.pdf_bounds import parts_around, pdf_spans
+
+    attached = attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf))
+    return [*attached, *parts_around(file, pdf_spans(file))]
 
 
 def contents_of(file: BinaryIO, media_type: str | None) -> Contents:
@@ -138,24 +150,32 @@ class Unpacker:
     def _descend(self, names: tuple[bytes, ...]) -> None:
         with ExitStack() as stack:
             file = stack.enter_context(self._unpack(names[-1]).file) if names else self._file
-            kind, media_type = type_of(file, named_pdf=False)
             access = Access(stack, self._passwords, lambda: self._heartbeat())
-            # A PDF that was known only by its name can look like text, or like nothing.
-            is_pdf = media_type == "text/plain" and PDF_HEADER in file.read(BLOCK_BYTES)
-            if kind is FileKind.DOCUMENT and not is_pdf:
-                parts = look_inside(file, media_type, access).parts
-            else:
-                parts = _attachments(file, self._passwords, stack)
-            self._levels.append(_Level(names, _named(parts, access), stack.pop_all()))
+            parts = _named(_parts_under_any_name(file, access), access)
+            self._levels.append(_Level(names, parts, stack.pop_all()))
 
 
-def _attachments(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> list[Part]:
-    from ocrtriage.formats.attachments import attached_parts
+def _parts_under_any_name(file: BinaryIO, access: Access) -> Iterator[Part]:
+    """A PDF that starts late was known only by its name. Without that it looks like text, or like nothing."""
+    kind, media_type = type_of(file, named_pdf=False)
+    if kind is not FileKind.DOCUMENT:
+        yield from _parts_as_pdf(file, access)
+        return
+    yield from look_inside(file, media_type, access).parts
+    file.seek(0)
+    if media_type != PDF_BUNDLE and sniff(file.read(BLOCK_BYTES), named_pdf=True).kind is FileKind.PDF:
+        with suppress(RefusalError):  # text that only speaks of PDFs
+            yield from _parts_as_pdf(file, access)
+
+
+def _parts_as_pdf(file: BinaryIO, access: Access) -> Iterable[Part]:
     from ocrtriage.pdf.opening import CannotOpenError, open_pdf
 
+    if unwrapped(PDF, file) != PDF:
+        return look_inside(file, PDF_BUNDLE, access).parts
     try:
-        opened = open_pdf(file, passwords, stack)
+        opened = open_pdf(file, access.passwords, access.stack)
     except CannotOpenError as refusal:
         assert refusal.result.error
         raise RefusalError(refusal.result.verdict, "", refusal.result.error.message) from None
-    return attached_parts(opened.pdf, (leaf[0] for leaf in opened.pages if leaf))
+    return pdf_parts(file, opened)

@@ -20,6 +20,10 @@ class Format(NamedTuple):
 IMAGES = "images"
 OOXML = "application/vnd.openxmlformats-officedocument."
 OPEN_DOCUMENT = "application/vnd.oasis.opendocument."
+SIGNED = "application/cms"
+PDF_BUNDLE = "application/x-pdf-bundle"
+# Before POSIX a header had no magic word: only a name, five numbers in octal and a checksum.
+_TAR = rb".{257}ustar(\0|  \0)|[^\0].{98}\0[0-7 \0]{48}[0-7 ]{6}\0 "
 
 FORMATS = (
     Format("image/tiff", IMAGES, rb"II[*+]\0|MM\0[*+]"),
@@ -35,10 +39,12 @@ FORMATS = (
     Format("application/zip", "archives.zips", rb"PK(\x03\x04|\x05\x06|\x07\x08|00PK)", wrapper=True),
     Format("application/x-7z-compressed", "archives.seven_zip", rb"7z\xbc\xaf\x27\x1c", Extra.SEVEN_ZIP),
     Format("application/vnd.rar", "archives.rar", rb"Rar!\x1a\x07", Extra.RAR),
-    Format("application/x-tar", "archives.tar", rb".{257}ustar(\0|  \0)"),
+    Format("application/x-tar", "archives.tar", _TAR),
     Format("application/gzip", "archives.compressed", rb"\x1f\x8b\x08"),
     Format("application/x-bzip2", "archives.compressed", rb"BZh[1-9]1AY&SY"),
     Format("application/x-xz", "archives.compressed", rb"\xfd7zXZ\0"),
+    Format(SIGNED, "cms.signed"),
+    Format(PDF_BUNDLE, "pdf_bundle"),
     Format("message/rfc822", "mail.mime"),
     Format("application/mbox", "mail.mbox"),
     Format("application/vnd.ms-outlook", "mail.msg"),

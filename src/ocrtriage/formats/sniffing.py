@@ -6,10 +6,11 @@ from types import ModuleType
 from typing import BinaryIO
 
 from ocrtriage.formats.advice import advice_for
+from ocrtriage.formats.cms.headers import cms_type
 from ocrtriage.formats.file_types import PDF, PDF_HEADER, FileKind, FileType, may_be_pdf
 from ocrtriage.formats.mail.headers import is_mail, is_mailbox
 from ocrtriage.formats.parts import damage_refused
-from ocrtriage.formats.registry import IMAGES, Format, format_by_signature, format_of
+from ocrtriage.formats.registry import IMAGES, PDF_BUNDLE, SIGNED, Format, format_by_signature, format_of
 from ocrtriage.model.results import Problem, Result, Verdict
 
 _SNIFF_BYTES = 40_000
@@ -22,13 +23,10 @@ _HTML = re.compile(
 )
 _XML_WITH_PICTURES = re.compile(rb"<svg\b|<office:document\b|<\?mso-application\b")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_PKCS7 = rb"\x30.{1,5}?\x06\x09\x2a\x86\x48\x86\xf7\x0d\x01\x07"
-# Kinds that would pass for text, or for a mere signature, and hide what they hold.
+# Kinds that would pass for text, and hide what they hold.
 _OPAQUE = {
     re.compile(rb"%!"): "application/postscript",
     re.compile(rb"-----BEGIN PGP MESSAGE-----"): "application/pgp-encrypted",
-    re.compile(_PKCS7 + rb"(\x03|\x02.{,120}?\x0d\x01\x07\x01\xa0)", re.DOTALL): "application/pkcs7-mime",
-    re.compile(_PKCS7 + rb"\x02", re.DOTALL): "application/pkcs7-signature",
 }
 
 # Kinds that puremagic does not name, or takes for video, which holds no scan.
@@ -49,11 +47,13 @@ _UNLISTED = {
 
 
 def sniff(head: bytes, named_pdf: bool) -> FileType:
-    """By the first block. What a ZIP or a compound file really is shows only in the whole of it."""
+    """By the first block. What a ZIP, a compound file or a PDF really is shows only in the whole of it."""
     if head.startswith(PDF_HEADER):
         return PDF
     if row := format_by_signature(head):
         return _type(row.media_type)
+    if cms := cms_type(head):
+        return _type(cms) if cms == SIGNED else FileType(FileKind.OTHER, cms)
     start = head[:_SNIFF_BYTES].removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith(_UTF16):
         start = start[2:].replace(b"\0", b"").lstrip()
@@ -62,7 +62,7 @@ def sniff(head: bytes, named_pdf: bool) -> FileType:
     if is_mail(start):
         return _type("message/rfc822")
     if opaque := next((media for pattern, media in _OPAQUE.items() if pattern.match(start)), None):
-        # PostScript can hold a PDF's header, and a signed PDF lies whole within its signature.
+        # A print job can hold a PDF.
         return PDF if may_be_pdf(head, named_pdf) else FileType(FileKind.OTHER, opaque)
     if may_be_pdf(head, named_pdf):
         return PDF
@@ -78,6 +78,10 @@ def sniff(head: bytes, named_pdf: bool) -> FileType:
 
 def unwrapped(found: FileType, file: BinaryIO) -> FileType:
     """What `sniff` found, made exact by the whole file. Raises RefusalError."""
+    if found.kind is FileKind.PDF:
+        from ocrtriage.formats.pdf_bundle import is_bundle
+
+        return _type(PDF_BUNDLE) if is_bundle(file) else found
     row = format_of(found.media_type)
     if found.kind is not FileKind.DOCUMENT or not row or not row.wrapper:
         return found

@@ -1,6 +1,7 @@
 """Open a file that may be locked, damaged or no PDF at all."""
 
 import io
+import re
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -16,6 +17,8 @@ from ocrtriage.pdf.qpdf_warnings import damaged_objects, reports_loss, reports_r
 
 _HEADER_WITHIN_BYTES = _TAIL_BYTES = 1 << 20
 _END_MARKER_WITHIN_BYTES = 2048
+_OVERLAP_BYTES = 8
+_OBJECT = re.compile(rb"\d\s{1,4}obj\b")
 
 
 class CannotOpenError(Exception):
@@ -85,9 +88,14 @@ def _is_damaged(leaf: PageLeaf | None, damaged: set[tuple[int, int]]) -> bool:
 
 def _is_cut_short(file: BinaryIO) -> bool:
     """Padding or a web page after the end marker loses nothing, but objects there do."""
-    file.seek(max(file.seek(0, io.SEEK_END) - _TAIL_BYTES, 0))
-    _, marker, after = file.read().rpartition(b"%%EOF")
-    return b" obj" in after or not (marker or after.isspace() or not any(after))
+    for end in range(file.seek(0, io.SEEK_END), 0, -_TAIL_BYTES):
+        start = file.seek(max(end - _TAIL_BYTES, 0))
+        _, marker, after = file.read(end - start + _OVERLAP_BYTES).rpartition(b"%%EOF")
+        if _OBJECT.search(after):
+            return True
+        if marker:
+            return False
+    return True
 
 
 def _limit_to_pdfium_pages(file: BinaryIO, opened: OpenedPdf) -> OpenedPdf:

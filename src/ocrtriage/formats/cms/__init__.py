@@ -1,0 +1,1 @@
+"""Files that are signed or encrypted in CMS (PKCS #7), such as `.p7m`."""
