@@ -30,9 +30,8 @@ install: .venv/installed
 
 develop: .venv/developing
 
-# Unoptimised, since this wheel is only tried and thrown away.
 check-wheel: develop programs
-	CFLAGS=-O0 bash scripts/check-wheel.sh
+	bash scripts/check-wheel.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
