@@ -12,7 +12,7 @@ from ocrtriage.api.arguments import FileSource, checked, held_at, opened
 from ocrtriage.compat import pdf_types
 from ocrtriage.compat.pdf_types import Detection, PageOcrReasons, PdfError
 from ocrtriage.formats.content import spool
-from ocrtriage.formats.file_types import may_be_pdf
+from ocrtriage.formats.file_types import PDF, may_be_pdf
 from ocrtriage.formats.sniffing import not_a_pdf
 from ocrtriage.jobs import pdf_info
 from ocrtriage.jobs.batches import PageBatch
@@ -37,6 +37,8 @@ class PdfSession:
         result = self.session.classify_held(self.target.locations[0], sample)
         if not result.verdict.judged:
             raise pdf_types.error_for(result)
+        if result.media_type != PDF.media_type:
+            raise PdfError(f"Not a PDF: it is {result.media_type}, a container. Use `ocrtriage extract`")
         [info] = results_of(self.session.run(pdf_info.KIND, [PageBatch(*self.target, ())]))
         pdf_type, confidence = pdf_types.type_of(result.pages, settings)
         flagged = [page for page in result.pages if page.needs_ocr]
