@@ -44,7 +44,9 @@ def add_layer(source, target, engine, chance):
         for text, _, corners in row:
             (left, top), (right, bottom) = np.min(corners, 0) / scale, np.max(corners, 0) / scale
             text = text.translate(SLIPS) if chance.random() < SPOILT else text
-            line.append(Word(text, 1, (left + right) / 2, (top + bottom) / 2, right - left, 0.8 * (bottom - top)))
+            line.append(
+                Word(text, 1, (left + right) / 2, (top + bottom) / 2, right - left, 0.8 * (bottom - top))
+            )
         lines.append(Line(tuple(line)))
     with pikepdf.open(source) as pdf:
         font, name, first = GlyphlessFont(), pikepdf.Name.Old, pdf.pages[0]
@@ -78,7 +80,9 @@ def main():
         from rapidocr import RapidOCR
 
         (work / "layered").mkdir(parents=True)
-        engine = RapidOCR(params={"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"})
+        engine = RapidOCR(
+            params={"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"}
+        )
         for row in rows:
             add_layer(given.folder / row["file"], work / "layered" / row["file"], engine, chance)
     shutil.copytree(work / "layered", work / "archive", dirs_exist_ok=True)

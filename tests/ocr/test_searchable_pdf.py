@@ -216,7 +216,7 @@ def test_silenced_text_keeps_its_place_among_the_tags(copy_of):
     pdf = scan()
     page = pdf.pages[0]
     picture = page.Contents.read_bytes()
-    page.contents_add(b"/P <</MCID 7 /ActualText (junk)>> BDC ")
+    page.contents_add(b"/P <</MCID 7 /ActualText (j#n~k)>> BDC ")
     write_on(pdf, 1, JUNK, at=(20, 60))
     page.contents_add(b" EMC " + picture)
     copy, words = copy_of(pdf, Reason.GARBLED_TEXT)

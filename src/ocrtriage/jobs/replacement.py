@@ -9,12 +9,14 @@ from msgspec import Struct
 from ocrtriage.document.classify import classify_file
 from ocrtriage.document.opening import OpenFile
 from ocrtriage.formats.content import ReadError
+from ocrtriage.formats.file_types import PDF
 from ocrtriage.jobs import copy
 from ocrtriage.jobs.copy import CopyJob
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.results import Result
 from ocrtriage.model.unpack_limits import UnpackLimits
+from ocrtriage.pdf.seal import read_seal
 from ocrtriage.sources.reading import hash_file, read_content
 from ocrtriage.system import is_disk_full
 from ocrtriage.workers.base import Context, JobKind
@@ -54,6 +56,8 @@ def run(job: ReplacementJob, context: Context) -> Checked:
         if not is_disk_full(error):
             raise
         return Checked(disk_full=True)
+    if not _holds_original(job):
+        return Checked(difference="its copy would have to be written anew")
     source = open_pdf(job.copy.sha256, job.copy.sources, context)
     readings, passwords = {read.page: read for _, read in job.copy.read}, context.passwords
     with closing(OpenFile(read_content(job.copy.part, heartbeat=context.heartbeat), True)) as file:
@@ -79,11 +83,19 @@ def _take_written(job: ReplacementJob) -> bool:
     for digest, path in job.written.items():
         with suppress(OSError, ReadError):
             shutil.copyfile(path, part)
-            if hash_file(part).sha256 == digest:
+            if hash_file(part).sha256 == digest and _holds_original(job):
                 return True
         with suppress(FileNotFoundError):
             os.unlink(part)  # noqa: PTH108
     return False
+
+
+def _holds_original(job: ReplacementJob) -> bool:
+    """The copy starts with every byte of it, so `restore` needs nothing else. An image stays where it is."""
+    with open(job.copy.part, "rb") as file:  # noqa: PTH123
+        seal = read_seal(file)
+    size = job.original.size if job.original.media_type == PDF.media_type else 0
+    return seal == (size, job.copy.sha256)
 
 
 def _unlike(original: Result, result: Result) -> str | None:

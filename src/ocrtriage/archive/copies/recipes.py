@@ -14,11 +14,14 @@ from ocrtriage.settings import Settings, detection_part
 
 PDFA = " pdfa"
 """Ends the recipe of a copy that was to be PDF/A."""
+_METHOD = "appended"
+"""Starts every recipe. A new one has all copies written again."""
 
 
 def recipe_of(catalog: Catalog, content: FlaggedContent) -> str:
     results = best_result_ids(catalog, content.sha256)
-    return " ".join(f"{p.number}:{p.reason}:{results.get(p.number, 'unstored')}" for p in content.pages)
+    pages = (f"{p.number}:{p.reason}:{results.get(p.number, 'unstored')}" for p in content.pages)
+    return " ".join([_METHOD, *pages])
 
 
 def is_ready(content: FlaggedContent, settings: Settings) -> bool:

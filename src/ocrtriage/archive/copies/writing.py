@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import Fate, is_copy
@@ -17,6 +17,7 @@ from ocrtriage.archive.copies.recipes import (
     recipe_of,
     withdraw_disputed,
 )
+from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.ocr.plan import OcrReport
 from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord
@@ -47,6 +48,7 @@ class CopyRun:
     pdfa: bool
     without_name: Collection[Location] = ()
     """Images whose copy would take the name of another file."""
+    _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
 
     def write(self, reporter: Reporter) -> None:
         contents = list(flagged_contents(self.folder.catalog, self.config))
@@ -85,7 +87,7 @@ class CopyRun:
             try:
                 if not self.adds and not self._is_outdated(record):
                     continue
-                if not is_copy(catalog, source) and self._is_due(record):
+                if not is_copy(catalog, source) and self._is_due(record, content.is_image):
                     due.append(record)
             except OSError as error:
                 self._fail(source, cause_of(error))
@@ -97,13 +99,16 @@ class CopyRun:
             return False
         return self.folder.occupant(wanted.path, record) is Occupant.OUR_COPY
 
-    def _is_due(self, wanted: CopyRecord) -> bool:
+    def _is_due(self, wanted: CopyRecord, is_image: bool) -> bool:
         catalog, source, report = self.folder.catalog, wanted.source, self.report.copies
         if source.members and is_locked_away(catalog, source, str(wanted.sha256)):
             report.refused.append(Remark(source, "it lies in a locked file, and its copy would be open"))
             return False
         if source in self.without_name:
             report.refused.append(Remark(source, "another file has the name that its copy would get"))
+            return False
+        if not is_image and (signed := self._signature_files.obstacle(source)):
+            self._tell_refusal(wanted, signed)
             return False
         record = copies.copy_at(catalog, wanted.path)
         found = self.folder.occupant(wanted.path, record)

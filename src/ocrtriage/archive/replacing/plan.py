@@ -10,6 +10,7 @@ from ocrtriage.archive.copies.folder import as_path
 from ocrtriage.archive.copies.following import cause_of
 from ocrtriage.archive.copies.paths import NAME_BYTES
 from ocrtriage.archive.copies.recipes import has_its_text, is_ready, recipe_of
+from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.replacing.report import ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle
 from ocrtriage.catalog import replacements
@@ -18,7 +19,7 @@ from ocrtriage.catalog.files import files_with
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
 from ocrtriage.catalog.refusals import refusal_of
-from ocrtriage.jobs import signature
+from ocrtriage.jobs import appendable
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark
 from ocrtriage.model.progress import Reporter
@@ -28,7 +29,7 @@ from ocrtriage.settings import Settings, load_passwords, ocr_config_of
 
 FOR_REPLACE = " in place"
 """Ends the recipe of a refusal that holds only for `replace`."""
-_DAMAGED = "it is damaged, so no copy can be proved to hold all of it"
+_DAMAGED = "it is damaged"
 
 
 class Work(NamedTuple):
@@ -48,15 +49,12 @@ def plan(
     work = {c.sha256: Work(c, places) for c in contents if (places := planner.places(c))}
     report = planner.report
     pdfs = [item for item in work.values() if not item.content.is_image]
-    reporter.start("Looking for signatures", len(pdfs))
-    with open_local_runner(signature.KIND, settings) as runner:
-        for outcome in runner.run(signature.SignatureJob(w.content.sha256, tuple(w.places)) for w in pdfs):
-            if outcome.problem:
-                report.failed += (
-                    Remark(at, outcome.problem.message) for at in work.pop(outcome.job.sha256)[1]
-                )
-            elif outcome.result:
-                report.left_alone += (Remark(at, "it is signed") for at in work.pop(outcome.job.sha256)[1])
+    reporter.start("Looking for signatures and damage", len(pdfs))
+    with open_local_runner(appendable.KIND, settings) as runner:
+        for outcome in runner.run(appendable.AppendableJob(w.content.sha256, tuple(w.places)) for w in pdfs):
+            if why := outcome.problem.message if outcome.problem else outcome.result:
+                remarks = report.failed if outcome.problem else report.left_alone
+                remarks += (Remark(at, why) for at in work.pop(outcome.job.sha256).places)
             reporter.advance()
     for content, places in work.values():
         (report.images if content.is_image else report.files).extend(places)
@@ -70,6 +68,7 @@ class _Planner:
     within: Places | None
     has_passwords: bool
     report: ReplaceReport = field(default_factory=ReplaceReport)
+    _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
     _real_paths: set[bytes] = field(default_factory=set)
 
     def places(self, content: FlaggedContent) -> list[Location]:
@@ -117,7 +116,11 @@ class _Planner:
     def _obstacle(self, uri: bytes, is_image: bool) -> str | None:
         if why := obstacle(as_path(uri), beside=is_image):
             return why
-        if is_image and (why := self._name_taken(path_beside(uri))):
+        if (
+            why := self._name_taken(path_beside(uri))
+            if is_image
+            else self._signature_files.obstacle(Location(uri))
+        ):
             return why
         if (real := os.path.realpath(uri)) in self._real_paths:
             return "it is another path of a file that is replaced"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ocrtriage.archive.copies.folder import as_path, new_part, parts_folder
 from ocrtriage.archive.copies.following import cause_of
-from ocrtriage.archive.copies.recipes import PDFA, copy_job, recipe_of, withdraw_disputed
+from ocrtriage.archive.copies.recipes import copy_job, recipe_of, withdraw_disputed
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
 from ocrtriage.archive.replacing.choosing import chosen_places
@@ -92,7 +92,7 @@ class _Run:
         assert original and stamp
         recipe = recipe_of(catalog, content)
         written = [
-            c for c in copies.copies_with(catalog, content.sha256) if c.recipe.removesuffix(PDFA) == recipe
+            record for record in copies.copies_with(catalog, content.sha256) if record.recipe == recipe
         ]
         return ReplacementJob(
             copy=copy_job(catalog, content, item.places, part, ocr_config_of(settings), settings),
