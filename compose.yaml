@@ -3,9 +3,22 @@ x-ocrtriage: &ocrtriage
   image: ocrtriage
   pull_policy: never
   init: true
-  user: ${RUN_AS:?set it to your user and group, as in 1000:1000}
+  # Compose cannot make a list of groups from a variable. So a container starts as root, and at once becomes
+  # the user, with all of the user's groups and no way back.
+  user: "0:0"
+  entrypoint:
+    - sh
+    - -ec
+    - >-
+      exec setpriv --reuid "$${RUN_AS%:*}" --regid "$${RUN_AS#*:}" --groups "$$(echo $$RUN_GROUPS | tr ' ' ,)"
+      --inh-caps=-all --no-new-privs ocrtriage "$$@"
+    - ocrtriage
   environment:
-    OCRTRIAGE_BROKER: redis://:${REDIS_PASSWORD:?set it to letters and digits}@redis:6379/0
+    RUN_AS: ${RUN_AS:?set it to your user and group, as in 1000:1000}
+    RUN_GROUPS: ${RUN_GROUPS:?set it to your groups, as id -G prints them}
+    HOME: /data
+    # The network below is internal, so text may cross it without TLS.
+    OCRTRIAGE_BROKER: redis://:${REDIS_PASSWORD:?set it to letters and digits}@redis:6379/0?private_network=true
   depends_on:
     redis:
       condition: service_healthy

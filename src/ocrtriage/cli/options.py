@@ -46,7 +46,7 @@ overwrite = click.option(
 list_only = click.option("--dry-run", is_flag=True, help="List what would be done, and do nothing.")
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 broker = click.option(
-    "--broker", metavar="URL", help="The redis:// or amqp:// broker that joins workers to a run."
+    "--broker", metavar="URL", help="The Redis or RabbitMQ broker that joins workers to a run."
 )
 language = click.option(
     "--language",

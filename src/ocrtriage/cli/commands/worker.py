@@ -20,7 +20,7 @@ def command(name: str | None, **flags: object) -> None:
 
     \b
     Example:
-      ocrtriage worker --broker redis://queue.internal:6379/0
+      ocrtriage worker --broker rediss://queue.internal:6380/0
     """
     settings = load_settings(flags)
     remark_on_build()

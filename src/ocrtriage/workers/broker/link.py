@@ -3,6 +3,7 @@
 import re
 import ssl
 from contextlib import suppress
+from ipaddress import ip_address
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -43,6 +44,12 @@ class Broker:
         if self._is_redis and not re.fullmatch("(/[0-9]*)?", parts.path):
             raise UsageError("The broker's database, after the host, must be a number: redis://HOST:PORT/0.")
         options = parse_options(parts.query, tls=uses_tls)
+        if not (uses_tls or options.private_network or _is_loopback(str(parts.hostname))):
+            raise UsageError(
+                f"The broker at {self} is on another machine and has no TLS, so paths and pages' text would"
+                f" cross the network in the clear. Use {parts.scheme}s://, or, if nobody else can listen on"
+                " that network, add the option private_network=true to the URL, after a ?."
+            )
         tls = options.redis_tls() if self._is_redis else options.amqp_tls(str(parts.hostname))
         url = f"{parts.scheme}://{parts.netloc}{parts.path}"
         self.app = celery.Celery("ocrtriage", set_as_current=False, fixups=[])
@@ -132,6 +139,14 @@ class Broker:
     def work_is_queued(self, connection: Any) -> bool:
         queue = self.app.amqp.queues[WORK_QUEUE](connection.default_channel)
         return bool(queue.queue_declare().message_count)
+
+
+def _is_loopback(host: str) -> bool:
+    """No name is looked up, since it may lead elsewhere by the time of a later connection."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def rejected_certificate(error: BaseException | None) -> ssl.SSLCertVerificationError | None:

@@ -16,6 +16,8 @@ File = Annotated[str, Meta(min_length=1)]
 class Options(Struct, frozen=True):
     connect_timeout: Seconds = 10
     socket_timeout: Seconds = 10
+    private_network: bool = False
+    """The user's word that nobody else can listen on the way to the broker."""
     ssl_ca_certs: File | None = None
     ssl_certfile: File | None = None
     ssl_keyfile: File | None = None
@@ -54,6 +56,7 @@ _ALIASES = {"socket_connect_timeout": "connect_timeout"}
 _EXPECTED = {
     "connect_timeout": "seconds, from 1 to 3600",
     "socket_timeout": "seconds, from 1 to 3600",
+    "private_network": "true or false",
     "ssl_check_hostname": "true or false",
     "ssl_cert_reqs": "required or none",
 }
