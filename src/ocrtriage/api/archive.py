@@ -17,6 +17,7 @@ from ocrtriage.settings import DEFAULTS, Settings, overridden, with_passwords
 if TYPE_CHECKING:
     from ocrtriage.archive.exports.export import ExportReport
     from ocrtriage.archive.forget import Forgotten
+    from ocrtriage.archive.ocr.cost import ConfirmCost
     from ocrtriage.archive.ocr.estimate import Estimate
     from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport
     from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
@@ -90,12 +91,29 @@ class Archive:
             exclude=_several(exclude),
         )
 
-    def ocr(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "OcrReport":
-        """Read the pages that need it. Text goes to the catalog, and searchable copies to `output`."""
+    def ocr(
+        self,
+        *,
+        confirm_cost: "ConfirmCost | None" = None,
+        progress: OnProgress | None = None,
+        **options: Unpack[OcrArguments],
+    ) -> "OcrReport":
+        """Read the pages that need it. Text goes to the catalog, and searchable copies to `output`.
+
+        Without `max_cost`, a cloud bill above the usual cap raises UsageError before any page is sent. If
+        `confirm_cost` is given, it gets the pages and the price instead, and may raise.
+        """
+        from ocrtriage.archive.ocr.cost import refuse_cost
         from ocrtriage.archive.ocr.run import run_ocr
 
         with self._open() as catalog:
-            return run_ocr(catalog, self._settings, ocr_options(**options), self._reporter(progress))
+            return run_ocr(
+                catalog,
+                self._settings,
+                ocr_options(**options),
+                self._reporter(progress),
+                confirm_cost or refuse_cost,
+            )
 
     def estimate(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "Estimate":
         """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""

@@ -7,6 +7,8 @@ from decimal import Decimal
 from ocrtriage.model.ocr import Doubt, OcrStatus, PageState, Tier
 from ocrtriage.model.results import Reason
 
+USUAL_MAX_COST = 10
+"""Dollars. A run that would spend more in the cloud needs the user's word."""
 _UNTRIED = (None, OcrStatus.FAILED)
 
 
@@ -25,6 +27,12 @@ def is_complex(page: PageState) -> bool:
         return False  # it has not had its local try
     unread = page.reason is Reason.SCANNED or page.doubt is Doubt.UNREAD_WRITING  # handwriting, often
     return page.best is OcrStatus.LOW_CONFIDENCE or (page.best is OcrStatus.EMPTY and unread)
+
+
+def needs_consent(cloud_pages: int, max_cost: float | None, price_per_1000_pages: float) -> bool:
+    """A user who names a cap has agreed to any bill within it."""
+    usual = Budget.of(None, USUAL_MAX_COST, price_per_1000_pages)
+    return max_cost is None and cloud_pages > usual.cloud_pages
 
 
 @dataclass

@@ -1,5 +1,6 @@
 import json
 import os
+import pty
 import random
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from PIL import Image
 from support.document_ai import LINES, PROCESSOR, DocumentAIServer
 from support.scans import digital, illegible, joined, picture, scan
 
+import ocrtriage
 from ocrtriage.errors import UsageError
 from ocrtriage.ocr import engines
 from ocrtriage.ocr.engines import EngineError, PageError, google
@@ -113,6 +115,44 @@ def test_only_complex_pages_leave_and_only_when_the_cloud_is_named(server, archi
     assert [(row["path"], row["page"], row["destination"], row["sent_at"][-1]) for row in uploads] == [
         (str(path), page, f"{server.url}/v1/{PROCESSOR}", "Z") for page in (3, 4)
     ]
+
+
+@pytest.fixture
+def costly(server, archive, monkeypatch):
+    """Two complex pages, at $6 each."""
+    archive.add("a.pdf", scan(*[("one more page",)] * 2))
+    archive.scan().sql(
+        "INSERT INTO labels (sha256, page, answer) SELECT sha256, number, 'complex' FROM analyses, pages"
+    )
+    monkeypatch.setenv("OCRTRIAGE_PRICE_PER_1000_PAGES", "6000")
+    monkeypatch.setenv("OCRTRIAGE_GOOGLE_PROCESSOR", PROCESSOR)
+    return archive
+
+
+def test_a_large_bill_is_refused_unless_the_user_sets_a_cap(server, costly):
+    refusal = costly.run("ocr", *CLOUD, code=2).stderr
+    assert "2 pages to the cloud would cost about $12.00" in refusal and "--max-cost" in refusal
+    assert "needs --max-cost" in costly.run("ocr", "--dry-run", *CLOUD).stdout
+    library = ocrtriage.Archive(costly.catalog, settings=ocrtriage.load_settings())
+    with pytest.raises(UsageError, match="max_cost in Python: 12 would"):
+        library.ocr(cloud="google")
+    assert (server.requests, costly.sql("SELECT * FROM uploads")) == (0, [])
+    assert costly.sql("SELECT tier FROM ocr_results") == [("local",)] * 2
+    assert library.ocr(cloud="google", max_cost=12).uploads == 2
+
+
+def test_a_large_bill_is_asked_about_at_a_terminal(server, costly):
+    def answered(answer):
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, answer)
+        command = [sys.executable, "-m", "ocrtriage", "ocr", *CLOUD, "--catalog", costly.catalog]
+        code = subprocess.run(command, stdin=terminal, stderr=terminal, timeout=120).returncode
+        os.close(keyboard)
+        os.close(terminal)
+        return code, len(server.accepted)
+
+    assert answered(b"\n") == (1, 0)
+    assert answered(b"y\n") == (0, 2)
 
 
 def test_a_refused_account_stops_the_uploads(server, archive):

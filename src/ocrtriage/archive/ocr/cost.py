@@ -1,14 +1,21 @@
 """What reading pages costs: time on this machine, or money in the cloud."""
 
+import math
+from collections.abc import Callable
+from typing import NoReturn
+
 from msgspec import Struct
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
 from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.catalog.totals import Totals
+from ocrtriage.errors import UsageError
 from ocrtriage.ocr.engines import LOCAL_ENGINES
+from ocrtriage.ocr.routes import USUAL_MAX_COST
 from ocrtriage.settings import Settings
 from ocrtriage.system import usable_cores
+from ocrtriage.wording import counted
 
 # Until the catalog has pages of its own to go by.
 _USUAL_SECONDS_A_PAGE = 2.0
@@ -43,6 +50,24 @@ class Costs(Struct, frozen=True):
     everything: Cost
     """Every page of every file, as without triage."""
     rate: Rate
+
+
+ConfirmCost = Callable[[Cost], object]
+"""Hears of a cloud bill above the usual cap before any page is sent, and may raise to stop the run."""
+
+
+def large_bill(cost: Cost) -> str:
+    return (
+        f"Sending {counted(cost.pages, 'page')} to the cloud would cost about ${cost.price:,.2f}, which is"
+        f" above the usual cap of ${USUAL_MAX_COST}."
+    )
+
+
+def refuse_cost(cost: Cost) -> NoReturn:
+    raise UsageError(
+        f"{large_bill(cost)} Nothing was sent, and what was read locally is stored. Set your own cap with"
+        f" --max-cost, or max_cost in Python: {math.ceil(cost.price)} would cover it all."
+    )
 
 
 def rate_of(catalog: Catalog, settings: Settings, engine: str = LOCAL_ENGINES[0]) -> Rate:

@@ -6,6 +6,7 @@ from ocrtriage.archive.copies.mirror import check_room, fill, free_names
 from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.counting import count_ahead
+from ocrtriage.archive.ocr.cost import ConfirmCost, rate_of, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan, within
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
@@ -19,6 +20,7 @@ from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.routes import needs_consent
 from ocrtriage.settings import Settings, load_passwords, s3_access_of
 from ocrtriage.sources.source import Source
 
@@ -28,6 +30,7 @@ def run_ocr(
     settings: Settings,
     options: OcrOptions,
     reporter: Reporter = SILENT,
+    confirm_cost: ConfirmCost = refuse_cost,
 ) -> OcrReport:
     destination = _check_tools(settings, options)
     report, budget = OcrReport(), options.budget(settings)
@@ -42,8 +45,12 @@ def run_ocr(
         reassess_stored(catalog, reporter=reporter)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
+            work = within(budget, tier, plan(catalog, tier, settings, options))
+            pages = sum(len(item.pages) for item in work)
+            if tier is Tier.CLOUD and needs_consent(pages, options.max_cost, settings.price_per_1000_pages):
+                confirm_cost(rate_of(catalog, settings, config.engine).cost(pages))
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
-            run.read(within(budget, tier, plan(catalog, tier, settings, options)), settings, reporter)
+            run.read(work, settings, reporter)
         config, mirrors = options.config(Tier.LOCAL, settings), mirror_folders(catalog)
         for folder in folders:
             mirror = mirrors.get(path := bytes(folder.path))

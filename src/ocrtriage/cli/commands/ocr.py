@@ -1,17 +1,22 @@
+import sys
 import time
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import click
 
 from ocrtriage.api.archive import Archive, ocr_options
+from ocrtriage.archive.ocr.cost import Cost, large_bill, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions
 from ocrtriage.cli import options
 from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
 from ocrtriage.cli.progress import ProgressBar
 from ocrtriage.cli.status_text import ocr_lines
 from ocrtriage.cli.terminal import next_steps, say, show
+from ocrtriage.model.ocr import Tier
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
+from ocrtriage.ocr.routes import USUAL_MAX_COST, needs_consent
 from ocrtriage.settings import load_settings
 
 _STEPS = {
@@ -38,7 +43,7 @@ _STEPS = {
     cls=options.Bounded,
     type=click.FloatRange(0),
     metavar="DOLLARS",
-    help="Spend at most this in the cloud.",
+    help=f"Spend at most this in the cloud.  [default: ask above {USUAL_MAX_COST}]",
 )
 @click.option(
     "--engine",
@@ -81,9 +86,13 @@ def command(dry_run: bool, **flags: Any) -> None:
         with ProgressBar() as progress:
             estimate = Archive(settings=settings, progress=progress).estimate(**given)
         show(estimate_lines(estimate, chosen))
+        pages = estimate.tiers[Tier.CLOUD].pages
+        if chosen.cloud and needs_consent(pages, chosen.max_cost, settings.price_per_1000_pages):
+            show([f"Above ${USUAL_MAX_COST}, a run needs --max-cost, or a yes at a terminal."])
         return
     with ProgressBar() as progress:
-        report = Archive(settings=settings, progress=progress).ocr(**given)
+        archive = Archive(settings=settings, progress=progress)
+        report = archive.ocr(confirm_cost=partial(_ask_about, progress), **given)
     show(report_lines(report, settings, chosen, time.monotonic() - started))
     show(["", *(list(ocr_lines(report.backlog, settings)) or ["No page in the catalog needs OCR."])])
     if report.stopped:
@@ -91,3 +100,13 @@ def command(dry_run: bool, **flags: Any) -> None:
     if not report.finished:
         raise click.exceptions.Exit(1)
     show(next_steps(_STEPS, settings))
+
+
+def _ask_about(bar: ProgressBar, cost: Cost) -> None:
+    """Only at a terminal: a script's input is no consent, and nobody would see the question in a log."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        refuse_cost(cost)
+    bar.close()
+    if not click.confirm(f"{large_bill(cost)} Go on?", err=True):
+        say("Nothing was sent, and what was read locally is stored.")
+        sys.exit(1)
