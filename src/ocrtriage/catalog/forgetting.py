@@ -9,7 +9,7 @@ import msgspec
 
 from ocrtriage.catalog import erasure, feed
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.locations import WITHIN, bounds
+from ocrtriage.catalog.locations import WITHIN, any_within, bounds
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, path_text
 
 _SEPARATOR = re.compile(b"[/%s]" % re.escape(os.fsencode(os.sep)))
@@ -20,10 +20,14 @@ class Places:
 
     def __init__(self, places: Iterable[tuple[bytes, bytes]]) -> None:
         self.prefixes = dict(places)
-        self._starts = {*self.prefixes.values(), *(uri + MEMBER_SEPARATOR for uri in self.prefixes)}
+        self._starts = set(self.prefixes.values())
 
-    def __contains__(self, uri: bytes) -> bool:
-        return uri in self.prefixes or any(uri[: at.end()] in self._starts for at in _SEPARATOR.finditer(uri))
+    def __contains__(self, place: bytes | Location) -> bool:
+        """A member must come as a Location. As bytes, `a!/b` is the file `b` in the folder `a!`."""
+        if isinstance(place, Location):
+            return bytes(place) in self or (place.container is not None and place.container in self)
+        starts = (place[: at.end()] for at in _SEPARATOR.finditer(place))
+        return place in self.prefixes or not self._starts.isdisjoint(starts)
 
 
 class Held(NamedTuple):
@@ -85,6 +89,11 @@ def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
 def forget_names(catalog: Catalog, places: Places) -> None:
     """Within a transaction. Audits and uploads keep their rows, since they count what was done."""
     db = catalog.db
+    # These tables spell a member's name as a path. Where a real folder has that spelling, the names are its.
+    places = Places(
+        (uri, b"" if prefix == uri + MEMBER_SEPARATOR and any_within(catalog, prefix, prefix) else prefix)
+        for uri, prefix in places.prefixes.items()
+    )
     db.create_function("is_forgotten", 1, places.__contains__)
     for table in ("notices", "faults", "mount_points", "sources", "extractions"):
         db.execute(f"DELETE FROM {table} WHERE is_forgotten(uri)")
