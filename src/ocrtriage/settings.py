@@ -1,14 +1,16 @@
 """Every setting, and where its value comes from: flags, then OCRTRIAGE_* variables, then ocrtriage.toml."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta
-from msgspec.structs import asdict
+from msgspec.structs import asdict, force_setattr
 
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3Access
@@ -26,6 +28,8 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     catalog: Name = "ocrtriage-catalog"
     jobs: Annotated[int, Meta(ge=1, le=1024)] | None = None
     """Worker processes. None: one for each usable core."""
+    exclude: Sequence[Name] = ()
+    """Globs for what no command reads, copies or changes."""
     password_file: Name | None = None
     broker: Name | None = None
     lease_seconds: Annotated[float, Meta(ge=0.5, le=3600)] = 15
@@ -50,6 +54,11 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """Send no credentials, as a public bucket allows."""
     s3_requester_pays: bool = False
     """Agree to pay for requests and downloads where a bucket asks for that."""
+
+    def __post_init__(self) -> None:
+        # A single glob must not be taken for a list of its letters.
+        globs = [self.exclude] if isinstance(self.exclude, str | os.PathLike) else self.exclude
+        force_setattr(self, "exclude", tuple(map(os.fspath, globs)))
 
 
 DEFAULTS = Settings()
@@ -113,10 +122,13 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
         if isinstance(value, dict):
             raise UsageError(f"{SETTINGS_FILE} takes no [sections]. Remove the line [{name}].")
         values[name] = _checked(name, value, f"{name} in {SETTINGS_FILE}")
+    in_the_file = msgspec.convert(values, Settings).exclude
     for name in Settings.__struct_fields__:
         variable = VARIABLE_PREFIX + name.upper()
         if text := os.environ.get(variable, "").strip():
-            values[name] = _checked(name, text, variable)
+            # A variable adds to the file's exclusions, so that it cannot lift one unawares.
+            given = [*in_the_file, *_globs_in(text, variable)] if name == "exclude" else text
+            values[name] = _checked(name, given, variable)
     for name, value in (flags or {}).items():
         if value is not None:
             values[name] = _checked(name, value, "--" + name.replace("_", "-"))
@@ -131,6 +143,21 @@ def load_passwords(settings: Settings) -> tuple[str, ...]:
     text = _read_text(Path(settings.password_file).expanduser())
     lines = [line for line in text.split("\n") if line.strip()]
     return tuple(dict.fromkeys([*given, *lines, *(normalize("NFC", line.strip()) for line in lines)]))
+
+
+def _globs_in(text: str, variable: str) -> list[object]:
+    """One glob, or a list as in the file. What may be several in another notation would match nothing."""
+    import tomllib
+
+    if re.match(r"""\[\s*["'\]]""", text):
+        with suppress(tomllib.TOMLDecodeError):
+            return list(tomllib.loads(f"globs = {text}")["globs"])
+    elif not re.search("[,;:\n]", re.sub(r"^(s3://|[a-z]:[/\\])", "", text, flags=re.IGNORECASE)):
+        return [text]
+    raise UsageError(
+        f"{variable} is not valid. Write several globs, or one that holds a comma, semicolon or colon,"
+        ' as a list: ["drafts", "*.tmp"]'
+    )
 
 
 def _checked(name: str, value: object, origin: str) -> object:

@@ -49,7 +49,7 @@ _TABLES = {
 }
 _CHANGES = {
     "locations": {"missing": _RARELY, "locked": _RARELY, "with_members": [None, "SKIP", "PARTIAL"]}
-    | {"marker": ["m", "n"], "seen_run": [1, 2]},
+    | {"marker": ["m", "n"], "seen_run": [1, 2], "excluded": _RARELY},
     "analyses": {"member_count": [0, 1], "inherits_encryption": _RARELY, "needed_password": [0, 1]}
     | {"fingerprint": ["now", "outdated:"], "run": [1, 2]},
     "outputs": {"mirror": [0, 1]},

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files, iter_pages
 from ocrtriage.errors import UsageError
@@ -50,7 +52,7 @@ class Archive:
         catalog: The catalog's folder, which the first scan makes. The default is that of `settings`.
         passwords: Tried in turn on a file that needs one.
         language: Tesseract's names for the languages to expect, such as "eng+deu".
-        settings: Thresholds and limits. Pass `load_settings()` for those of the command line.
+        settings: Thresholds, limits and `exclude`. Pass `load_settings()` for those of the command line.
         progress: Called with a `Progress` as any long work moves. An exception from it stops the work.
     """
 
@@ -242,8 +244,8 @@ class Archive:
         with self._open() as catalog:
             return forget(catalog, paths, prune=prune, confirm=confirm)
 
-    def _open(self) -> Catalog:
-        return Catalog(self._settings.catalog)
+    def _open(self) -> AbstractContextManager[Catalog]:
+        return open_catalog(self._settings)
 
     def _reporter(self, progress: OnProgress | None) -> Reporter:
         return Reporter(progress or self._progress)

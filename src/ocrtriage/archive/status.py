@@ -16,6 +16,7 @@ from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.feed import change_token
 from ocrtriage.catalog.files import count_unclassified, count_waiting, first_unclassified
@@ -40,11 +41,16 @@ class WholeCatalog(Totals, frozen=True, kw_only=True):
     """Files that are listed and not yet classified. They are in no other count."""
     missing: int
     """Files in places that have gone. They are in no other count either."""
+    excluded: int
+    """Files that a scan once listed, and that globs now leave out. Nor are these."""
 
 
 def catalog_totals(catalog: Catalog) -> WholeCatalog:
     return WholeCatalog(
-        waiting=count_waiting(catalog), missing=count_missing(catalog), **asdict(count_totals(catalog))
+        waiting=count_waiting(catalog),
+        missing=count_missing(catalog),
+        excluded=count_excluded(catalog),
+        **asdict(count_totals(catalog)),
     )
 
 

@@ -20,7 +20,7 @@ from ocrtriage.model.results import Problem, Reason, Verdict
 
 _PLACES_TO_TRY = 20
 EXAMPLES = 3
-_OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT missing"
+_OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT (missing OR excluded)"
 _SELECT_FILES = f"""
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
            needed_password, error_code, error_message, judged_at, media_type, member_count, missing,
@@ -35,7 +35,7 @@ READING_ORDER = """(
 IS_OUTDATED = "a.fingerprint LIKE 'outdated:%' AND a.page_count AND a.media_type != 'application/pdf'"
 """An earlier release read its pages less well, and no scan has read them again."""
 WAITING_FILES = """SELECT id FROM locations INDEXED BY waiting_locations
-    WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted'"""
+    WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted' AND NOT excluded"""
 _WITH_ERRORS = f"FROM files WHERE id {BLOCK} AND error_code NOT NULL AND NOT missing"
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
 
@@ -170,8 +170,10 @@ def count_waiting(catalog: Catalog) -> int:
 
 def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
     """Those that a source listed, and that were not there."""
-    query = "SELECT uri FROM locations WHERE error_code = 'not_found' AND change != 'deleted' ORDER BY uri"
-    return [uri for (uri,) in catalog.db.execute(f"{query} LIMIT ?", (limit,))]
+    query = (
+        "SELECT uri FROM locations WHERE error_code = 'not_found' AND change != 'deleted' AND NOT excluded"
+    )
+    return [uri for (uri,) in catalog.db.execute(f"{query} ORDER BY uri LIMIT ?", (limit,))]
 
 
 def count_outdated(catalog: Catalog) -> int:

@@ -8,6 +8,10 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Result, Verdict
 
 WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
+_DELETED = (
+    "change = 'deleted', analysis = NULL, verdict = NULL,"
+    " excluded = 0, excluded_analysis = NULL, excluded_verdict = NULL"
+)
 
 
 class Known(NamedTuple):
@@ -154,7 +158,7 @@ def any_within(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
 def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
     """A file that a glob left out is still there."""
     catalog.db.execute(
-        "UPDATE locations SET change = 'deleted', change_run = :run, analysis = NULL, verdict = NULL"
+        f"UPDATE locations SET {_DELETED}, change_run = :run"
         f" WHERE {WITHIN} AND seen_run != :run AND change != 'deleted'"
         " AND uri NOT IN (SELECT uri FROM notices WHERE run = :run AND kind = 'excluded')",
         bounds(uri, prefix) | {"run": run},
@@ -178,7 +182,7 @@ def outermost_with(catalog: Catalog, sha256: str | None) -> list[bytes]:
 def mark_removed(catalog: Catalog, uri: bytes) -> None:
     """ocrtriage took this file away, so nothing ties its content to the path. A scan may be using the row."""
     catalog.db.execute(
-        "UPDATE locations SET change = 'deleted', change_run = 0, analysis = NULL, verdict = NULL,"
+        f"UPDATE locations SET {_DELETED}, change_run = 0,"
         " sha256 = NULL, last_sha256 = NULL, missing = 0 WHERE uri = ?",
         (uri,),
     )

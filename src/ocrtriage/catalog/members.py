@@ -117,10 +117,11 @@ def place(catalog: Catalog, container: Container, location: Location, byte_budge
     back = "change = 'deleted'"
     [row] = catalog.db.execute(
         "INSERT INTO locations"
-        " (uri, parent, member, depth, byte_budget, locked, seen_run, change, change_run)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'new', ?7) ON CONFLICT (uri, parent, member) DO UPDATE"
+        " (uri, parent, member, depth, byte_budget, locked, seen_run, change, change_run, excluded)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 'new', ?7, (SELECT excluded FROM locations WHERE id = ?2))"
+        " ON CONFLICT (uri, parent, member) DO UPDATE"
         f" SET byte_budget = ?5, locked = ?6, seen_run = ?7, change = iif({back}, 'new', change),"
-        " moved_to = NULL,"
+        " moved_to = NULL, excluded = (SELECT excluded FROM locations WHERE id = ?2),"
         f" change_run = iif({back}, ?7, change_run), last_sha256 = iif({back}, NULL, last_sha256)"
         " RETURNING id, sha256, analysis, verdict",
         (
@@ -140,7 +141,7 @@ def delete_departed(catalog: Catalog, run: int) -> None:
     """Members that a file which this run saw has no more."""
     catalog.db.execute(
         "UPDATE locations AS m SET change = 'deleted', change_run = ?1, analysis = NULL, verdict = NULL"
-        " WHERE parent AND seen_run != ?1 AND change != 'deleted'"
+        " WHERE parent AND seen_run != ?1 AND change != 'deleted' AND NOT excluded"
         " AND EXISTS (SELECT 1 FROM locations WHERE uri = m.uri AND parent = 0 AND seen_run = ?1)",
         (run,),
     )

@@ -40,6 +40,7 @@ def count_unmirrored(catalog: Catalog) -> int:
         return 0
     query = f"""SELECT count(DISTINCT l.id) FROM outputs o CROSS JOIN locations l
         WHERE mirror AND l.id {BLOCK} AND parent = 0 AND change != 'deleted' AND {IS_ORIGINAL}
+          AND NOT excluded
           AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL) AND NOT EXISTS (
             SELECT 1 FROM copies INDEXED BY copies_by_source
             WHERE source = l.uri AND member = x'' AND folder = o.folder AND NOT orphaned)"""

@@ -59,6 +59,13 @@ class ScanOptions(NamedTuple):
         return cls(tuple(include), tuple(exclude), settings.depth, settings.language, settings.cross_check)
 
 
+class LatestScan(NamedTuple):
+    """Of one source."""
+
+    run: int
+    options: ScanOptions
+
+
 def start_run(
     catalog: Catalog,
     sources: Sequence[bytes],
@@ -68,14 +75,16 @@ def start_run(
     settings: DetectionSettings,
 ) -> int:
     names = msgspec.json.encode([path_text(source) for source in sources]).decode()
-    catalog.db.executemany(
-        "REPLACE INTO sources VALUES (?, ?)", ((uri, json.dumps(options)) for uri in sources)
-    )
     inserted = catalog.db.execute(
         "INSERT INTO runs (started_at, sources, version, fingerprint, settings) VALUES (?, ?, ?, ?, ?)",
         (time.time(), names, version, fingerprint, msgspec.json.encode(settings).decode()),
     )
-    return inserted.lastrowid or 0
+    run, has_no_globs = inserted.lastrowid or 0, not (options.include or options.exclude)
+    catalog.db.executemany(
+        "REPLACE INTO sources (uri, options, run, globs_applied) VALUES (?, ?, ?, ?)",
+        ((uri, json.dumps(options), run, has_no_globs) for uri in sources),
+    )
+    return run
 
 
 def scanned_sources(catalog: Catalog) -> set[bytes]:
@@ -84,11 +93,23 @@ def scanned_sources(catalog: Catalog) -> set[bytes]:
 
 def options_by_source(catalog: Catalog) -> dict[bytes, ScanOptions]:
     """Those of each one's latest scan, where they are known."""
+    return {uri: scan.options for uri, scan in latest_scans(catalog).items()}
+
+
+def latest_scans(catalog: Catalog, *, unapplied: bool = False) -> dict[bytes, LatestScan]:
+    """By source. With `unapplied`, only those whose globs have yet to mark the files that they leave out."""
+    query = "SELECT uri, run, options FROM sources WHERE options NOT NULL AND NOT (? AND globs_applied)"
     found = {}
-    for uri, options in catalog.db.execute("SELECT uri, options FROM sources WHERE options NOT NULL"):
+    for uri, run, options in catalog.db.execute(query, (unapplied,)):
         include, exclude, *rest = json.loads(options)
-        found[uri] = ScanOptions(tuple(include), tuple(exclude), *rest)
+        found[uri] = LatestScan(run, ScanOptions(tuple(include), tuple(exclude), *rest))
     return found
+
+
+def note_globs_applied(catalog: Catalog, scans: dict[bytes, LatestScan]) -> None:
+    with catalog.transaction():
+        rows = ((uri, scan.run) for uri, scan in scans.items())
+        catalog.db.executemany("UPDATE sources SET globs_applied = 1 WHERE uri = ? AND run = ?", rows)
 
 
 def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:

@@ -155,4 +155,5 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
 
 
 def count_missing(catalog: Catalog) -> int:
-    return int(catalog.db.execute("SELECT count(*) FROM locations WHERE missing").fetchone()[0])
+    query = "SELECT count(*) FROM locations WHERE missing AND NOT excluded"
+    return int(catalog.db.execute(query).fetchone()[0])

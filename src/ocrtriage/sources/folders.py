@@ -12,6 +12,7 @@ from ocrtriage.model.locations import Entry, Listed, MountPoint, Notice, NoticeK
 from ocrtriage.sources.reading import file_marker
 
 SEPARATOR = os.fsencode(os.sep)
+PathTest = Callable[[bytes], bool]
 
 
 class OwnFiles(NamedTuple):
@@ -37,8 +38,11 @@ def absolute(path: bytes) -> bytes:
     return plain
 
 
-def list_path(root: bytes, catalog: OwnFiles) -> Iterator[Listed]:
-    """List a file, or a folder and all below it, apart from the catalog's files."""
+def list_path(root: bytes, catalog: OwnFiles, is_left_out: PathTest = lambda path: False) -> Iterator[Listed]:
+    """List a file, or a folder and all below it, apart from the catalog's files.
+
+    A file that `is_left_out` is listed too, but never opened.
+    """
     try:
         status = os.stat(root)
     except OSError as error:
@@ -46,17 +50,18 @@ def list_path(root: bytes, catalog: OwnFiles) -> Iterator[Listed]:
         return
     if not stat.S_ISDIR(status.st_mode):
         own = catalog.has(root)
-        yield Notice(root, NoticeKind.CATALOG) if own else _file(root, os.path.basename(root), status)
+        yield Notice(root, NoticeKind.CATALOG) if own else _file(root, status, is_left_out)
         return
     if os.path.ismount(os.path.realpath(root)):
         yield MountPoint(root)
-    yield from _Walk(root, catalog).run(status.st_dev)
+    yield from _Walk(root, catalog, is_left_out).run(status.st_dev)
 
 
 class _Walk:
-    def __init__(self, root: bytes, catalog: OwnFiles) -> None:
+    def __init__(self, root: bytes, catalog: OwnFiles, is_left_out: PathTest) -> None:
         self._root = root
         self._catalog = catalog
+        self._is_left_out = is_left_out
         self._trees = {as_prefix(os.path.realpath(root))}
         """The real paths of the root, and of the links that were followed."""
         self._folders: list[tuple[bytes, int]] = []
@@ -92,7 +97,7 @@ class _Walk:
                 return Notice(path, NoticeKind.VANISHED)
             return Entry(path, None) if item.is_file(follow_symlinks=False) else _unlisted(path, error)
         if not stat.S_ISDIR(status.st_mode):
-            return _file(path, item.name, status)
+            return _file(path, status, self._is_left_out)
         if item.is_symlink():
             self._links.append((path, status.st_dev))
         elif len(self._trees) > 1 and as_prefix(os.path.realpath(path)) in self._trees:
@@ -121,10 +126,11 @@ class _Walk:
         return not self._trees.isdisjoint(starts)
 
 
-def _file(path: bytes, name: bytes, status: os.stat_result) -> Listed:
+def _file(path: bytes, status: os.stat_result, is_left_out: PathTest) -> Listed:
     if not stat.S_ISREG(status.st_mode):
         return Notice(path, NoticeKind.SPECIAL_FILE)
-    if (name.startswith(b"._") or name == b".DS_Store") and not _could_be_pdf(path):
+    name = os.path.basename(path)
+    if (name.startswith(b"._") or name == b".DS_Store") and not (is_left_out(path) or _could_be_pdf(path)):
         return Notice(path, NoticeKind.MAC_METADATA)
     return Entry(path, file_marker(status), status.st_size)
 

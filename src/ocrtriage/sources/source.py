@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3_SCHEME, Listed, S3Access, without_credentials
-from ocrtriage.sources.folders import OwnFiles, absolute, as_prefix, list_path
+from ocrtriage.sources.folders import OwnFiles, PathTest, absolute, as_prefix, list_path
 from ocrtriage.sources.manifests import list_manifest
 
 MANIFEST_ENDINGS = (b".jsonl", b".ndjson")
@@ -58,9 +58,9 @@ class Source:
         """How the URI of everything below it starts."""
         return self.uri.removesuffix(b"/") + b"/" if self.is_s3 else as_prefix(self.uri)
 
-    def list(self, catalog: OwnFiles, s3: S3Access) -> Iterator[Listed]:
+    def list(self, catalog: OwnFiles, s3: S3Access, is_left_out: PathTest) -> Iterator[Listed]:
         if self.is_s3:
             from ocrtriage.sources.s3 import list_prefix
 
             return list_prefix(self.uri, s3)
-        return list_manifest(self.uri, s3) if self.is_manifest else list_path(self.uri, catalog)
+        return list_manifest(self.uri, s3) if self.is_manifest else list_path(self.uri, catalog, is_left_out)

@@ -162,7 +162,9 @@ def test_what_globs_leave_out_is_counted_and_not_deleted(cli):
     assert len(cli.scan("in", "--include", "*.zip")) == 3
     assert "deleted" not in cli.counts()
     cli.scan("in", "--exclude", "*.zip")
-    assert cli.rows() == everything
+    assert cli.rows().keys() == {"in/a.PDF", "in/drafts/b.pdf"}
+    assert cli.scan("in") == everything
+    assert "read" not in cli.counts()
 
 
 @pytest.mark.parametrize(

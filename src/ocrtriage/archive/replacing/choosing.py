@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 
+from ocrtriage.archive.exclusion import excluded_error
 from ocrtriage.catalog import replacements
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.exclusions import count_excluded_within
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.errors import UsageError
@@ -16,6 +18,9 @@ def chosen_places(catalog: Catalog, paths: Sequence[str | os.PathLike[str]]) -> 
     """None stands for everything."""
     places = [(source.uri, source.prefix) for source in map(Source, map(uri_of, paths))]
     for place in places:
-        if not (count_within(catalog, *place) or replacements.any_within(catalog, *place)):
+        held = count_within(catalog, *place)
+        if held and held == count_excluded_within(catalog, *place):
+            raise excluded_error(place[0])
+        if not (held or replacements.any_within(catalog, *place)):
             raise UsageError(f"The catalog holds nothing at {path_text(place[0])}.")
     return Places(places) if places else None

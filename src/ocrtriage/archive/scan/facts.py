@@ -13,10 +13,7 @@ _NOTICE_NOUNS = {
     NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
     NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
     NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
-    NoticeKind.EXCLUDED: (
-        "file left out by --include or --exclude",
-        "files left out by --include or --exclude",
-    ),
+    NoticeKind.EXCLUDED: ("entry that a glob left out", "entries that a glob left out"),
     NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
     NoticeKind.BAD_ROW: ("bad manifest row", None),
 }

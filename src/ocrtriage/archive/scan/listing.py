@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from msgspec.structs import replace
 
 from ocrtriage.archive.scan.planning import Cache, Step, plan
-from ocrtriage.catalog import faults, locations, replacements
+from ocrtriage.catalog import exclusions, faults, locations, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
@@ -52,10 +53,12 @@ class Lister:
         complete, empty = True, True
         mounts: set[bytes] = set()
         suspects: dict[bytes, str] = {}
-        items = source.list(OwnFiles(bytes(self._catalog.folder), self._catalog.owns), self._s3)
+        own = OwnFiles(bytes(self._catalog.folder), self._catalog.owns)
+        items = source.list(own, self._s3, partial(self._selection.leaves_out, prefix=source.prefix))
         while chunk := list(islice(items, ENTRIES_AT_ONCE)):
             entries = [item for item in chunk if isinstance(item, Entry)]
             notices = [item for item in chunk if isinstance(item, Notice) and self._counts(item)]
+            notices = [self._unless_excluded(notice, source) for notice in notices]
             mounts.update(item.uri for item in chunk if isinstance(item, MountPoint))
             for notice in notices:
                 if notice.kind is NoticeKind.BROKEN_LINK and self._held(Source(notice.uri).prefix):
@@ -79,9 +82,18 @@ class Lister:
         if not self._selection:
             return entries
         folder = Source(os.path.dirname(source.uri)).prefix if source.is_manifest else source.prefix  # noqa: PTH120
-        left_out = {entry.uri for entry in entries if not self._selection.takes(entry.uri, folder)}
+        left_out = {entry.uri for entry in entries if self._selection.leaves_out(entry.uri, folder)}
+        exclusions.exclude(self._catalog, sorted(left_out), unless_seen_in=self._cache.run)
         self._note([Notice(entry.uri, NoticeKind.EXCLUDED) for entry in entries if entry.uri in left_out])
         return [entry for entry in entries if entry.uri not in left_out]
+
+    def _unless_excluded(self, notice: Notice, source: Source) -> Notice:
+        """It is no fault that a folder which the user left out cannot be listed."""
+        is_shut = notice.kind in (NoticeKind.UNLISTED, NoticeKind.BROKEN_LINK) and notice.uri != source.uri
+        if not (is_shut and self._selection.leaves_out_all_of(notice.uri, source.prefix)):
+            return notice
+        exclusions.exclude_unlisted(self._catalog, notice.uri, Source(notice.uri).prefix, self._cache.run)
+        return Notice(notice.uri, NoticeKind.EXCLUDED)
 
     def _counts(self, notice: Notice) -> bool:
         if not notice.only_if_known:
@@ -135,8 +147,12 @@ class Lister:
         settled: list[int] = []
         todos: list[Todo] = []
         repeated: list[Notice] = []
+        uris = [entry.uri for entry in entries]
+        if not uris:
+            return
         with catalog.transaction():
-            earlier = locations.look_up(catalog, [entry.uri for entry in entries])
+            exclusions.take_back(catalog, uris)
+            earlier = locations.look_up(catalog, uris)
             for entry in map(self._as_replaced, entries):
                 known = earlier.get(entry.uri)
                 if entry.uri in met or (known and known.seen_run == cache.run):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ocrtriage.archive.copies.fates import track_originals
 from ocrtriage.archive.counting import count_ahead
+from ocrtriage.archive.exclusion import apply_scans_globs, open_catalog
 from ocrtriage.archive.ocr.cost import Rate, rate_of
 from ocrtriage.archive.protection import outward_file
 from ocrtriage.archive.replacing.journal import settle_interrupted
@@ -20,7 +21,17 @@ from ocrtriage.archive.scan.missing import mark_gone_places
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.archive.scan.recording import Recorder
 from ocrtriage.archive.status import Place, unlisted_places
-from ocrtriage.catalog import analyses, erasure, faults, feed, locations, members, runs, withholding
+from ocrtriage.catalog import (
+    analyses,
+    erasure,
+    exclusions,
+    faults,
+    feed,
+    locations,
+    members,
+    runs,
+    withholding,
+)
 from ocrtriage.catalog.awaiting import awaited_languages, expire_awaiting
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import Backlog, backlog
@@ -77,7 +88,7 @@ def scan(
 ) -> ScanReport:
     """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
     sources = [Source(uri_of(name)) for name in names]
-    selection = Selection(include, exclude)
+    selection = Selection(include, exclude, settings.exclude)
     # A remote worker may have passwords and extras that the coordinator knows nothing of.
     extras = frozenset(extra for extra in Extra if settings.broker or extra.is_installed())
     retry_encrypted = bool(load_passwords(settings) or settings.broker)
@@ -86,13 +97,18 @@ def scan(
     _check_sources(sources, settings)
     detection = detection_part(settings)
     fingerprint = identity.fingerprint(detection)
-    with Catalog(settings.catalog, create=True) as catalog, catalog.exclusive("scan"):
+    with open_catalog(settings, create=True) as catalog, catalog.exclusive("scan"):
         settle_interrupted(catalog)
         track_originals(catalog)  # in case the last scan was cut short
         # A broker's workers may have data that this machine lacks.
         expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
         uris, options = [source.uri for source in sources], runs.ScanOptions.of(detection, include, exclude)
-        run = runs.start_run(catalog, uris, options, __version__, fingerprint, detection)
+        with catalog.transaction():
+            applied = exclusions.applied_globs(catalog, exclusions.latest_run(catalog))
+            run = runs.start_run(catalog, uris, options, __version__, fingerprint, detection)
+            # This scan takes in nothing that its own setting leaves out, so those globs stay applied.
+            exclusions.note_applied(catalog, applied.intersection(settings.exclude), run)
+        apply_scans_globs(catalog)
         classified_since = time.time() - settings.cache_days * DAY_SECONDS
         cache = Cache(run, fingerprint, classified_since, retry_encrypted, extras)
         recorder = Recorder(catalog, cache, reporter)

@@ -7,9 +7,9 @@ from msgspec.structs import asdict
 
 from ocrtriage.archive.audit.run import AuditResult, run_audit
 from ocrtriage.archive.audit.statement import blind_spots, headline, limits, remarks, statement_of
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
-from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import ProgressBar
 from ocrtriage.cli.terminal import next_steps, say, show
@@ -48,7 +48,7 @@ def command(sample: int, seed: int | None, as_json: bool, **flags: object) -> No
       ocrtriage audit --sample 3000
     """
     settings = load_settings(flags)
-    with Catalog(settings.catalog) as catalog, ProgressBar() as progress:
+    with open_catalog(settings) as catalog, ProgressBar() as progress:
         result = run_audit(catalog, settings, sample, seed, Reporter(progress))
     if result is None:
         say("No page in the catalog is skipped, so there is nothing to audit.")
