@@ -26,9 +26,11 @@ def checked(settings: Settings, sample: int | None = None) -> Settings:
     return settings
 
 
-def read_source(source: FileSource) -> Content | Result:
+def read_source(
+    source: FileSource, settings: Settings, catalog: str | os.PathLike[str] | None = None
+) -> Content | Result:
     """A FAILED result if reading breaks off. Raises OSError if a path cannot be opened."""
-    with opened(source) as file:
+    with opened(source, settings, catalog) as file:
         try:
             return spool(file)
         except ReadError as error:
@@ -43,9 +45,15 @@ def held_at(source: FileSource, *, expect_pdf: bool = True) -> Location:
     return Location(CALLER_SCHEME + (b"file.pdf" if named_pdf else b"file"))
 
 
-def opened(source: FileSource) -> AbstractContextManager[Readable]:
+def opened(
+    source: FileSource, settings: Settings, catalog: str | os.PathLike[str] | None = None
+) -> AbstractContextManager[Readable]:
     """From its start. The caller's own file is left open."""
     if isinstance(source, str | os.PathLike):
+        if settings.exclude or catalog is not None:
+            from ocrtriage.archive.exclusion import refuse_if_excluded
+
+            refuse_if_excluded(source, settings, catalog)
         return open(source, "rb", buffering=0)  # noqa: PTH123
     if isinstance(source, bytes | bytearray | memoryview):
         return BytesIO(source)

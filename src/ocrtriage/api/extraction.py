@@ -46,7 +46,7 @@ def extract(
     settings = checked(overridden(settings, language=language))
     passwords = load_passwords(with_passwords(settings, passwords))
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
-    content = read_source(source)
+    content = read_source(source, settings, catalog)
     if isinstance(content, Result):
         return _document(name, content, (), ())
     held, location = _HeldFile(content, settings, passwords, isolate), held_at(source, expect_pdf=False)

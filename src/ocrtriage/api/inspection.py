@@ -38,7 +38,7 @@ def inspect(
         ValueError: An argument is out of range.
     """
     settings = checked(overridden(settings, depth=depth, language=language), sample)
-    content = read_source(source)
+    content = read_source(source, settings)
     if isinstance(content, Result):
         return content
     with content.file, FileSession(settings, passwords, content, isolate=isolate) as session:

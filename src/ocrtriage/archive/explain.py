@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ocrtriage.archive.exclusion import Exclusions
 from ocrtriage.archive.session import CatalogSession
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import answers_of
@@ -75,9 +76,9 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
     passwords = load_passwords(settings)
     if not Catalog.exists(settings.catalog):
         with FileSession(settings, passwords) as session:
-            return _explain(session, os.fspath(name))
+            return _explain(session, os.fspath(name), Exclusions(settings))
     with Catalog(settings.catalog) as catalog, CatalogSession(catalog, settings, passwords) as session:
-        found = _explain(session, os.fspath(name))
+        found = _explain(session, os.fspath(name), Exclusions(settings, catalog))
         sha256 = found.result.sha256 or ""
         detected = {
             page: reason for (content, page), reason in session.overridden.items() if content == sha256
@@ -99,8 +100,8 @@ def draw(explanation: Explanation, page: PageResult, image_format: str, settings
     return outcome.result
 
 
-def _explain(session: FileSession, name: str) -> Explanation:
-    location, result, names = _outermost(session, name)
+def _explain(session: FileSession, name: str, exclusions: Exclusions) -> Explanation:
+    location, result, names = _outermost(session, name, exclusions)
     byte_budget = unpack_limits_of(session.settings).budget_for(result.size or 0)
     for inner in names:
         members = {member.name: (member, share) for member, share in shares(byte_budget, result.members)}
@@ -112,7 +113,7 @@ def _explain(session: FileSession, name: str) -> Explanation:
     return Explanation(location, session.with_members(location, result))
 
 
-def _outermost(session: FileSession, name: str) -> tuple[Location, Result, list[str]]:
+def _outermost(session: FileSession, name: str, exclusions: Exclusions) -> tuple[Location, Result, list[str]]:
     """A real file's name may hold the separator too, so the longest start that is a file counts."""
     steps = name.split(_SEPARATOR)
     for count in range(len(steps), 0, -1):
@@ -120,6 +121,7 @@ def _outermost(session: FileSession, name: str) -> tuple[Location, Result, list[
         if Path(os.fsdecode(location.uri)).is_dir():
             raise UsageError(f"{location} is a folder. `explain` takes one file, and `scan` takes folders.")
         if not Source(location.uri).is_missing:
+            exclusions.check(location.uri)
             result = session.classify(location)
             if not (result.error and result.error.code == "not_found"):
                 return location, result, steps[count:]

@@ -80,6 +80,8 @@ def findings(status: Status) -> Iterator[str]:
         yield progress(ocr.pages, ocr.waiting, ocr.failed)
     if totals.pages_given_text:
         yield f"OCR's text is already on {counted(totals.pages_given_text, 'page')} of the archive itself."
+    if totals.excluded:
+        yield f"The figures leave out {counted(totals.excluded, 'excluded file')} that a scan once listed."
     if files := totals.unclassified:
         yield f"The figures leave out any pages in {counted(files, 'file')} that could not be checked."
 

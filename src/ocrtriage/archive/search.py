@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
 
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.archive.texts import extract_new_text
 from ocrtriage.archive.unsearched import Gap, unsearched
 from ocrtriage.catalog import search_index, texts
@@ -84,7 +85,7 @@ def search(
     places = (
         Places((place.uri, place.prefix) for place in map(Source, map(uri_of, within))) if within else None
     )
-    with Catalog(settings.catalog) as catalog:
+    with open_catalog(settings) as catalog:
         matches = _matches(catalog, query, places)
         if rebuild:
             texts.forget_extractions(catalog)
@@ -135,7 +136,7 @@ def _hits(folder: str, query: Query, places: Places | None, limit: int | None) -
                 text, source = _searchable(page)
                 around = snippet(text, query.phrases, query.prefix)
                 for location in locations_of(catalog, sha256):
-                    if places is None or bytes(location) in places:
+                    if places is None or location in places:
                         yield Hit(location, sha256, number, around, source)
         for location, digest in islice(matches.names(query.fts_either_way), limit or None):
             yield Hit(location, digest, 1, _name_of(location), TextSource.OWN, in_name=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_outdated, count_waiting
 from ocrtriage.catalog.members import count_unlisted
@@ -51,6 +52,7 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
         ),
         (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
         (count_waiting(catalog), "file", "that a scan has not classified yet"),
+        (count_excluded(catalog), "file", "that a scan once listed and a glob now excludes"),
         (count_outdated(catalog), "file", "that an earlier release may have misread: scan again"),
         (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),
         (len(open_faults(catalog)), "place", "that could not be listed: see status"),

@@ -121,7 +121,7 @@ def _with_originals(
                    AND l.error_code IS NOT 'archived'
                    AND (c.digest IS NOT c.sha256 OR l.size = 0 OR a.verdict NOT IN ('CORRUPT', 'UNSUPPORTED'))
                    OR held.damaged AND NOT a.damaged,
-               a.inherits_encryption OR NOT c.orphaned AND (
+               a.inherits_encryption AND NOT coalesce(l.excluded AND NOT l.locked, 0) OR NOT c.orphaned AND (
                    l.change != 'deleted' AND l.locked AND NOT a.needed_password
                    OR l.change = 'deleted' AND EXISTS (
                        SELECT 1 FROM files WHERE uri = c.source AND (verdict = 'ENCRYPTED' OR needed_password)
@@ -219,6 +219,7 @@ def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
 
 def has_originals_below(catalog: Catalog, base: bytes) -> bool:
     query = f"SELECT 1 FROM files WHERE {WITHIN} AND {IS_ORIGINAL}"
+    query += f" UNION ALL SELECT 1 FROM locations WHERE excluded AND {WITHIN} AND {IS_ORIGINAL}"
     return not base or catalog.db.execute(query, bounds(base, base)).fetchone() is not None
 
 

@@ -64,7 +64,7 @@ def choose(catalog: Catalog, places: Places) -> None:
         ]
         for at in re.finditer(MEMBER_SEPARATOR, uri):
             rows = db.execute("SELECT id, uri, member FROM locations WHERE uri = ?", (uri[: at.start()],))
-            found += [key for key, *location in rows if bytes(Location.stored(*location)) in place]
+            found += [key for key, *location in rows if Location.stored(*location) in place]
         if not found:
             raise UsageError(f"The catalog holds nothing at {path_text(uri)}.")
         db.execute("INSERT OR IGNORE INTO chosen SELECT value FROM json_each(?)", (json.dumps(found),))

@@ -68,7 +68,7 @@ def open_session(
 ) -> Iterator[PdfSession]:
     started, is_pdf = time.monotonic(), partial(may_be_pdf, named_pdf=True)
     try:
-        with opened(source) as file:
+        with opened(source, settings) as file:
             content = spool(file, is_pdf)
     except OSError as error:
         name = f"{os.fsdecode(error.filename)}: " if error.filename else ""

@@ -6,10 +6,10 @@ import click
 from msgspec.structs import asdict
 
 from ocrtriage.archive.calibrate.run import MIN_ANSWERS, MIN_OF_EACH_KIND, Calibration, calibrate
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.archive.exports.settings_file import save_settings
-from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.plot import plot
 from ocrtriage.cli.progress import ProgressBar
@@ -39,7 +39,7 @@ def command(write: bool, as_json: bool, **flags: object) -> None:
       ocrtriage calibrate --write
     """
     settings = load_settings(flags)
-    with Catalog(settings.catalog) as catalog, ProgressBar() as progress:
+    with open_catalog(settings) as catalog, ProgressBar() as progress:
         found = calibrate(catalog, settings, Reporter(progress))
     if as_json:
         sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **asdict(found)}))

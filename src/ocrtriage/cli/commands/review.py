@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from ocrtriage import system
-from ocrtriage.catalog.database import Catalog
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
@@ -74,7 +74,7 @@ def command(
             raise UsageError(f"{verdict} files have no pages to show. `ocrtriage status` says why.")
     settings = load_settings(flags)
     request = Request(size, seed, frozenset(verdicts), unlocked=bool(load_passwords(settings)))
-    with Catalog(settings.catalog) as catalog:
+    with open_catalog(settings) as catalog:
         sample = answered_sample(catalog, request) if answered else open_sample(catalog, request, new=new)
         if not sample.pages:
             say(f"There is no {'answered' if answered else 'unanswered'} page to show.")

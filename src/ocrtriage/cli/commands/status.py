@@ -6,6 +6,7 @@ import click
 from msgspec.structs import asdict
 
 from ocrtriage.api.archive import Archive
+from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import STDOUT, replacing
 from ocrtriage.archive.exports.ownership import checked_html
@@ -44,7 +45,7 @@ def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **
         raise click.UsageError("Give only one of --json, --changes and --html.")
     settings = load_settings(flags)
     if changes or html is not None:
-        with Catalog(settings.catalog) as catalog, catalog.snapshot():
+        with open_catalog(settings) as catalog, catalog.snapshot():
             show(_change_lines(catalog)) if html is None else _write_report(
                 catalog, settings, html, overwrite
             )
