@@ -9,15 +9,34 @@ import msgspec
 from ocrtriage.catalog.blocks import BLOCK, Span
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
+from ocrtriage.formats.registry import OOXML, OPEN_DOCUMENT
 from ocrtriage.model.locations import Location
 
 _COLUMNS = (
     "c.path, c.folder, c.source, c.member, c.sha256, c.recipe, c.digest, c.marker, c.source_marker,"
-    " c.granted, c.orphaned, c.flagged"
+    " c.granted, c.orphaned, c.change_unproved, c.flagged"
 )
 _AS_CLONED = "c.source_marker = l.marker"
 _MEMBER = """(SELECT max(id) FROM locations INDEXED BY members_by_name
     WHERE uri = c.source AND member = c.member AND parent)"""
+# Damage leaves a file's length as it was, or leaves a file whose offsets or checksums no longer fit. So only
+# a program makes a sound file of a new length, of a kind that has them. `a` is the copy's content, and `held`
+# is what its original's location `l` holds now.
+_REWRITTEN = f"""held.id IS NOT a.id
+    AND held.size != coalesce(a.size, (SELECT size FROM forgotten WHERE sha256 = c.sha256))
+    AND CASE
+        WHEN held.verdict = 'ENCRYPTED' THEN a.verdict IS NOT 'ENCRYPTED' AND a.needed_password IS NOT 1
+        WHEN held.error_code NOT NULL THEN FALSE
+        WHEN held.media_type = 'application/pdf' THEN held.well_formed
+        ELSE held.media_type IN ('application/zip', 'application/epub+zip')
+            OR held.media_type LIKE '{OOXML}%' OR held.media_type LIKE '{OPEN_DOCUMENT}%' END
+    AND NOT EXISTS (
+        WITH RECURSIVE inside (id) AS (
+            SELECT l.id UNION ALL SELECT m.id FROM inside CROSS JOIN locations m
+            ON m.uri = l.uri AND m.parent = inside.id WHERE m.change != 'deleted')
+        SELECT 1 FROM inside CROSS JOIN locations m USING (id) LEFT JOIN analyses part ON part.id = m.analysis
+        WHERE part.damaged OR coalesce(part.verdict, m.verdict, 'FAILED') IN ('CORRUPT', 'FAILED'))
+    AND (NOT held.member_count OR l.with_members NOT NULL)"""
 IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
 
 
@@ -37,6 +56,8 @@ class CopyRecord(NamedTuple):
     """The permissions that it was last given. Any others are the user's."""
     orphaned: bool = False
     """Its original was deleted or ruined, so whatever has that name now is another file."""
+    change_unproved: bool = False
+    """A scan saw its original change in a way that may be damage, which no later save would undo."""
     flagged: tuple[int, ...] = ()
 
     @property
@@ -60,6 +81,8 @@ class Original(NamedTuple):
     """It, or the file that it lies in, could not be read."""
     ruined: bool
     """Its path holds something empty, broken or newly damaged."""
+    rewritten: bool
+    """Its path last held a new version that a program provably wrote, rather than one that may be damaged."""
     locked: bool
     """A password that the copy lacks now guards that path, or every place where the content is."""
     elsewhere: bool
@@ -101,7 +124,8 @@ def paths_without_original(catalog: Catalog, folder: bytes) -> list[bytes]:
 def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
     """Orphans, and the copies whose content is not where it was."""
     astray = (
-        f"c.orphaned OR l.missing OR NOT coalesce(l.analysis = a.id, {_AS_CLONED} AND l.verdict NOT NULL, 0)"
+        "c.orphaned OR c.change_unproved OR l.missing"
+        f" OR NOT coalesce(l.analysis = a.id, {_AS_CLONED} AND l.verdict NOT NULL, 0)"
     )
     return list(_with_originals(catalog, f"{astray} ORDER BY c.source, c.member"))
 
@@ -121,6 +145,7 @@ def _with_originals(
                    AND l.error_code IS NOT 'archived'
                    AND (c.digest IS NOT c.sha256 OR l.size = 0 OR a.verdict NOT IN ('CORRUPT', 'UNSUPPORTED'))
                    OR held.damaged AND NOT a.damaged,
+               CASE WHEN {_REWRITTEN} THEN TRUE END,  -- which stops at the first term that fails
                a.inherits_encryption OR NOT c.orphaned AND (
                    l.change != 'deleted' AND l.locked AND NOT a.needed_password
                    OR l.change = 'deleted' AND EXISTS (
@@ -268,6 +293,7 @@ def drop_folder(catalog: Catalog, folder: bytes) -> None:
 
 
 def _record(row: Any) -> CopyRecord:
-    path, folder, uri, member, *rest, orphaned, flagged = row
+    path, folder, uri, member, *rest, orphaned, unproved, flagged = row
     pages = msgspec.json.decode(flagged, type=tuple[int, ...])
-    return CopyRecord._make([path, folder, Location.stored(uri, member), *rest, bool(orphaned), pages])
+    source = Location.stored(uri, member)
+    return CopyRecord._make([path, folder, source, *rest, bool(orphaned), bool(unproved), pages])

@@ -15,7 +15,11 @@ from ocrtriage.wording import byte_size, counted, duration, printable
 
 _KEPT_SHOWN = 20
 _KEPT = {
-    Fate.ORPHAN: "Copies of deleted or broken originals are kept, until you give --prune:",
+    Fate.SET_ASIDE: (
+        "Some originals changed in a way that may be damage. Check them."
+        " Their earlier copies are kept, for their owner alone, until you give --prune:"
+    ),
+    Fate.ORPHAN: "Copies whose originals are gone or may be damaged are kept, until you give --prune:",
     Fate.FORGOTTEN: "Copies of forgotten files are kept, until you give --prune:",
     Fate.MISSING: "Copies whose originals lie in a place that has gone are kept. `status` says what to do:",
 }

@@ -66,7 +66,7 @@ def test_it_follows_the_archive_and_drops_what_has_left_only_when_asked(archive,
     mirror(archive.scan(), "--limit=0")
     assert contents(twin) == contents(archive.folder)
 
-    paths["edited"].write_bytes(VIDEO)
+    paths["edited"].write_bytes(VIDEO + b"edited, and longer")
     paths["moved"].rename(archive.folder / "renamed")
     paths["deleted"].unlink()
     ruined.write_bytes(b"")

@@ -16,40 +16,55 @@ class Fate(IntEnum):
     """In the order in which they are carried out, so that a path is free before a copy moves to it."""
 
     WITHDRAW = 1
-    MOVE = 2
-    ORPHAN = 3
-    """Its original was deleted or ruined, so it may be the last one left."""
-    FORGOTTEN = 4
-    MISSING = 5
+    SET_ASIDE = 2
+    """Its original has changed, by an edit or by damage. It becomes a private orphan under another name."""
+    MOVE = 3
+    ORPHAN = 4
+    """Its original was deleted or may be damaged, so it may be the last good version."""
+    FORGOTTEN = 5
+    MISSING = 6
     """Its original lies in a place that has gone, which may be a share that is only unmounted."""
-    KEEP = 6
+    KEEP = 7
 
 
 def fate_of(record: CopyRecord, original: Original, *, in_place: bool) -> Fate:
-    """`in_place` says that the copy's path is the one that its original's calls for."""
+    """`in_place` says that the copy's path is the one that its original's calls for.
+
+    Each withdrawal rests on something that a scan has seen. A state that is not foreseen here keeps the copy.
+    """
     if original.locked:
         return Fate.WITHDRAW
     if _is_intact(record, original):
         return Fate.KEEP if in_place else Fate.MOVE
     if not original.known:
         return Fate.FORGOTTEN
-    if not record.orphaned and original.missing:
-        had_changed = record.sha256 and original.sha256 not in (None, record.sha256)
-        return Fate.WITHDRAW if had_changed else Fate.MISSING
-    if not record.orphaned and original.unread and not original.listed:
-        return Fate.KEEP
-    return Fate.ORPHAN if record.orphaned and not original.elsewhere else Fate.WITHDRAW
+    if record.orphaned:
+        return Fate.WITHDRAW if original.elsewhere else Fate.ORPHAN
+    if original.ruined or _is_deleted(original):
+        return Fate.ORPHAN
+    if _has_changed(record, original):
+        return Fate.WITHDRAW if original.rewritten and not record.change_unproved else Fate.SET_ASIDE
+    if original.missing:
+        return Fate.MISSING
+    if record.sha256 is None and original.listed and original.sha256 and not original.unread:
+        return Fate.WITHDRAW  # it may show what it must not, and its original is there to make another from
+    return Fate.KEEP
 
 
 def track_originals(catalog: Catalog) -> None:
-    """Note whose original has moved, and whose is lost. After one more scan, that might not show any more."""
+    """Note whose original has moved, and whose is lost or in doubt. One more scan might hide that."""
     with catalog.transaction():
         new_places = _NewPlaces(catalog)
         for record, original in copies.strays(catalog):
             if source := _may_have_moved(record, original) and new_places.take(record):
-                copies.store_copy(catalog, record._replace(source=source, orphaned=False))
-            elif _is_orphaned(record, original) != record.orphaned:
-                copies.store_copy(catalog, record._replace(orphaned=not record.orphaned))
+                noted = record._replace(source=source, orphaned=False, change_unproved=False)
+            else:
+                noted = record._replace(
+                    orphaned=_is_orphaned(record, original),
+                    change_unproved=_is_change_unproved(record, original),
+                )
+            if noted != record:
+                copies.store_copy(catalog, noted)
 
 
 def is_copy(catalog: Catalog, source: Location) -> bool:
@@ -69,8 +84,27 @@ def _is_intact(record: CopyRecord, original: Original) -> bool:
 def _is_orphaned(record: CopyRecord, original: Original) -> bool:
     if _is_intact(record, original):
         return False
-    deleted = original.known and not (original.listed or original.missing or original.unread)
-    return record.orphaned or ((deleted or original.ruined) and not original.locked)
+    return record.orphaned or ((_is_deleted(original) or original.ruined) and not original.locked)
+
+
+def _is_deleted(original: Original) -> bool:
+    return original.known and not (original.listed or original.missing or original.unread)
+
+
+def _has_changed(record: CopyRecord, original: Original) -> bool:
+    """Its path was seen to hold something other than what the copy was made from."""
+    if record.sha256 is None or not (original.listed or original.missing):
+        return False
+    if original.sha256 is None:  # a scan hashes no file of an unsupported kind, but sees that it was touched
+        return original.listed and not original.unread
+    return original.sha256 != record.sha256
+
+
+def _is_change_unproved(record: CopyRecord, original: Original) -> bool:
+    if _is_intact(record, original):
+        return False
+    is_in_doubt = _has_changed(record, original) and not (original.rewritten or original.unread)
+    return record.change_unproved or is_in_doubt
 
 
 def _may_have_moved(record: CopyRecord, original: Original) -> bool:

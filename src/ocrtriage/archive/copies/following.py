@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from ocrtriage.archive.copies.access import PRIVATE, follow
 from ocrtriage.archive.copies.fates import Fate, has_become_original, track_originals
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, remove_parts
 from ocrtriage.archive.copies.outputs import current_base
@@ -12,12 +14,15 @@ from ocrtriage.catalog import copies
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.locations import Location, Remark
+from ocrtriage.formats.content import ReadError
+from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, Location, Remark
+from ocrtriage.sources.reading import open_seekable
 from ocrtriage.sources.source import Source
 
 NOT_OURS = "a file that ocrtriage did not write is in its place, or it was edited"
 NAME_TAKEN = "another file's copy has the same name"
 _WITHOUT_ORIGINAL = (Fate.ORPHAN, Fate.FORGOTTEN, Fate.MISSING)
+_GIVING_WAY = (Fate.SET_ASIDE, Fate.MOVE, *_WITHOUT_ORIGINAL)
 
 
 @dataclass
@@ -63,7 +68,7 @@ def follow_originals(catalog: Catalog, report: CopyReport, *, prune: bool) -> No
 
 def gives_way(folder: CopyFolder, record: CopyRecord) -> bool:
     """Whether a copy must be kept, but has no claim to its path."""
-    return folder.fate(record) in (Fate.MOVE, *_WITHOUT_ORIGINAL) and not has_become_original(record)
+    return folder.fate(record) in _GIVING_WAY and not has_become_original(record)
 
 
 def make_room(folder: CopyFolder, path: bytes, report: CopyReport) -> None:
@@ -113,6 +118,8 @@ def _carry_out(folder: CopyFolder, fate: Fate, record: CopyRecord, report: CopyR
         folder.follow_access(record, widen=False)
     elif fate is Fate.MOVE and is_ours:
         _move(folder, record, report)
+    elif fate is Fate.SET_ASIDE and is_ours and not _is_still_in_original(record):
+        _set_aside(folder, record, report)
     elif found is Occupant.OTHER_FILE and fate not in _WITHOUT_ORIGINAL:
         message = "it was edited, so it stays, though its original has changed or moved"
         report.failed.append(Remark(Location(record.path), message))
@@ -120,6 +127,30 @@ def _carry_out(folder: CopyFolder, fate: Fate, record: CopyRecord, report: CopyR
         folder.remove(record)
         report.pruned += is_ours and fate in _WITHOUT_ORIGINAL
         report.withdrawn += is_ours and fate not in _WITHOUT_ORIGINAL
+
+
+def _is_still_in_original(record: CopyRecord) -> bool:
+    """Whether a clone's original was only touched or added to, so that it has every byte of the clone."""
+    if not record.is_clone or record.source.uri.startswith(S3_SCHEME):
+        return False
+    with (
+        suppress(OSError, ReadError),
+        as_path(record.path).open("rb") as clone,
+        open_seekable(record.source.uri, lambda: None, USUAL_ACCESS) as original,
+    ):
+        return all(original.read(len(piece)) == piece for piece in iter(lambda: clone.read(1 << 20), b""))
+    return False
+
+
+def _set_aside(folder: CopyFolder, record: CopyRecord, report: CopyReport) -> None:
+    """It is kept since the change may be damage, and closed to others since it may be a redaction.
+
+    A run that prunes spares it too, since nobody has been told of it yet.
+    """
+    granted = follow(as_path(record.path), PRIVATE, record.granted, widen=False)
+    copies.store_copy(folder.catalog, record := record._replace(granted=granted))
+    aside = folder.move_aside(record._replace(orphaned=True))
+    report.kept[aside.path] = Fate.SET_ASIDE
 
 
 def _move(folder: CopyFolder, record: CopyRecord, report: CopyReport) -> None:
