@@ -72,6 +72,15 @@ def test_its_catalog_opens_whole(released):
     assert released.find("boathouse") == [("sub/second.pdf", 1)]
 
 
+@pytest.mark.parametrize("released", [max(number for number in FIXTURES if number < 12)], indirect=True)
+def test_what_it_indexed_is_read_again_for_its_comments(released):
+    released.run("status")
+    assert released.sql("SELECT count(*) FROM unread_comments") != [(0,)]
+    assert released.find("boathouse") == [("sub/second.pdf", 1)]
+    query = "SELECT comments FROM page_texts WHERE sha256 = (SELECT sha256 FROM files WHERE uri = ?)"
+    assert released.sql(query, bytes(released.folder / "sub/second.pdf")) == [("",)]
+
+
 def test_its_copies_are_adopted_and_follow_their_originals(released):
     copies = released.root / "copies"
     kept = (copies / "minutes.pdf").read_bytes()

@@ -1,4 +1,4 @@
-"""Find pages by their native or their recognised text, and files by their names."""
+"""Find pages by their native or recognised text and their comments, and files by their names."""
 
 import os
 import time
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
 
-from ocrtriage.archive.texts import extract_new_text
+from ocrtriage.archive.texts import extract_new_text, read_missing_comments
 from ocrtriage.archive.unsearched import Gap, unsearched
 from ocrtriage.catalog import search_index, texts
 from ocrtriage.catalog.database import Catalog
@@ -36,6 +36,8 @@ class Hit(Located, frozen=True):
     text_source: TextSource
     in_name: bool = False
     """The words are in the file's name, which is the snippet, and on none of its pages. `page` is 1."""
+    in_comment: bool = False
+    """The words are in the page's comments, which give the snippet, and not in its text."""
 
 
 class SearchResults(Iterator[Hit]):
@@ -91,11 +93,12 @@ def search(
         if store_protected_text and load_passwords(settings):
             release_all(catalog)
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
+        read_missing_comments(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
         with catalog.snapshot():
             total = matches.count_pages() if query.phrases else 0
             names = sum(1 for _ in matches.names(query.fts_either_way)) if query.phrases else 0
-            gaps = list(unsearched(catalog, settings))
+            gaps = unsearched(catalog, settings)
     hits = _hits(settings.catalog, query, places, limit) if total or names else iter(())
     return SearchResults(hits, total, names, gaps)
 
@@ -112,7 +115,7 @@ def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
             while left and time.monotonic() < deadline:
                 (sha256,), left = next(contents), left - 1
                 for page in texts.stored_pages(catalog, sha256):
-                    search_index.index_page(catalog, sha256, page.number, index_terms(_searchable(page).text))
+                    search_index.index_page(catalog, sha256, page.number, _terms_of(page))
                 search_index.mark_indexed(catalog, sha256)
                 reporter.advance()
     while search_index.unindexed_names(catalog):
@@ -133,16 +136,26 @@ def _hits(folder: str, query: Query, places: Places | None, limit: int | None) -
         for sha256, number in matches.pages(limit):
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
-                around = snippet(text, query.phrases, query.prefix)
+                in_comment = bool(page.comments) and not _has_a_phrase(text, query)
+                around = snippet(page.comments if in_comment else text, query.phrases, query.prefix)
                 for location in locations_of(catalog, sha256):
                     if places is None or bytes(location) in places:
-                        yield Hit(location, sha256, number, around, source)
+                        yield Hit(location, sha256, number, around, source, in_comment=in_comment)
         for location, digest in islice(matches.names(query.fts_either_way), limit or None):
             yield Hit(location, digest, 1, _name_of(location), TextSource.OWN, in_name=True)
 
 
 def _name_of(location: Location) -> str:
     return PurePath(str(location)).name
+
+
+def _has_a_phrase(text: str, query: Query) -> bool:
+    terms, end = f" {index_terms(text)} ", "" if query.prefix else " "
+    return any(f" {' '.join(phrase)}{end}" in terms for phrase in query.phrases)
+
+
+def _terms_of(page: StoredPage) -> str:
+    return " ".join(index_terms(text) for text in (_searchable(page).text, page.comments) if text)
 
 
 def _searchable(page: StoredPage) -> PageText:

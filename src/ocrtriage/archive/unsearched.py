@@ -8,8 +8,10 @@ from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_outdated, count_waiting
 from ocrtriage.catalog.members import count_unlisted
 from ocrtriage.catalog.ocr_work import backlog
+from ocrtriage.catalog.open_pages import count_open_files
 from ocrtriage.catalog.reach import count_archived
-from ocrtriage.catalog.texts import gaps
+from ocrtriage.catalog.search_index import count_unindexed
+from ocrtriage.catalog.texts import count_without_comments, gaps
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, counted
@@ -21,8 +23,18 @@ class Gap(NamedTuple):
     """Such as "3 pages still waiting for OCR"."""
 
 
-def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
-    left, missing = backlog(catalog), gaps(catalog)
+def unsearched(catalog: Catalog, settings: Settings) -> list[Gap]:
+    """No gap is a claim that all was searched. So it takes more than the absence of the causes that are named
+    here: `status` must also count every file as searchable.
+    """
+    if found := list(_named_gaps(catalog, settings)):
+        return found
+    number = count_open_files(catalog)
+    return [Gap(number, f"{counted(number, 'file')} in part: see status")] if number else []
+
+
+def _named_gaps(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
+    left, missing, without_comments = backlog(catalog), gaps(catalog), count_without_comments(catalog)
     unclassified, archived = missing.unclassified_files, count_archived(catalog)
     for number, noun, why in (
         (
@@ -38,7 +50,13 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
         (left.failed, "page", "on which OCR failed"),
         (left.low_confidence, "page", "in part: OCR was not sure of the words"),
         (left.empty, "flagged page", "on which OCR found no further text"),
+        (
+            left.unchecked,
+            "page",
+            f"whose reading by an earlier release is not checked yet: run {command_line('ocr', settings)}",
+        ),
         (missing.unreadable_pages, "page", "whose text cannot be extracted"),
+        (missing.damaged_files, "damaged file", "in part: pages or content were lost"),
         (
             unclassified.get(Verdict.ENCRYPTED, 0),
             "locked file",
@@ -50,6 +68,13 @@ def unsearched(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
             "whose text is stored only with --password-file and --store-protected-text",
         ),
         (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
+        (without_comments[False], "file", "out of reach, whose comments have not been read"),
+        (
+            without_comments[True],
+            "locked file",
+            "whose comments are read only with --password-file and --store-protected-text",
+        ),
+        (count_unindexed(catalog), "file", "that gained text during this search: search again"),
         (count_waiting(catalog), "file", "that a scan has not classified yet"),
         (count_outdated(catalog), "file", "that an earlier release may have misread: scan again"),
         (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),

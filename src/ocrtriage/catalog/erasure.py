@@ -75,7 +75,7 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
         " WHERE sha256 = ? AND finding = 'miss'",
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
-    for table in ("extracted", "unindexed"):
+    for table in ("extracted", "unindexed", "unread_comments"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
     note_revision(catalog, sha256)
 

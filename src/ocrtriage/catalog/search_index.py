@@ -26,6 +26,11 @@ def unindexed(catalog: Catalog) -> Queue:
     return Queue(catalog, "to_index", f"SELECT sha256 FROM unindexed u ORDER BY ({first_page}) NULLS LAST")
 
 
+def count_unindexed(catalog: Catalog) -> int:
+    query = "SELECT count(*) FROM unindexed CROSS JOIN contents USING (sha256)"
+    return int(catalog.db.execute(query).fetchone()[0])
+
+
 def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:
     db, key = catalog.db, (sha256, page)
     db.execute("INSERT OR IGNORE INTO page_texts (sha256, page) VALUES (?, ?)", key)

@@ -1,4 +1,4 @@
-"""Pages' native text, and files' properties."""
+"""Pages' native text and comments, and files' properties."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -22,6 +22,8 @@ _LACKS_TEXT = "page_count AND sha256 NOT IN extracted"
 _COUNT_UNEXTRACTED = (
     f"SELECT needed_password, count(*) FROM contents WHERE id {BLOCK} AND {_LACKS_TEXT} GROUP BY 1"
 )
+_LACKS_COMMENTS = "own NOT NULL AND comments IS NULL"
+_WITHOUT_COMMENTS = "unread_comments CROSS JOIN contents a USING (sha256)"
 _decode_properties = msgspec.json.Decoder(Properties).decode
 
 
@@ -33,6 +35,8 @@ class StoredPage(NamedTuple):
     error: str | None
     """Why its native text cannot be extracted."""
     answer: Answer | None
+    comments: str = ""
+    """Those that a reader can open. They are searched, but are no part of the page's text."""
 
     @property
     def number(self) -> int:
@@ -55,6 +59,8 @@ class Gaps(NamedTuple):
     unreadable_pages: int
     unclassified_files: dict[str, int]
     """By verdict."""
+    damaged_files: int
+    """They have pages, but have lost some of them, or some of their content."""
 
 
 def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
@@ -96,12 +102,57 @@ def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
     return [(number, bool(needs_ocr)) for number, needs_ocr in rows]
 
 
-def store_native_text(catalog: Catalog, sha256: str, page: int, text: str, error: str | None) -> None:
+def store_native_text(
+    catalog: Catalog, sha256: str, page: int, text: str, error: str | None, comments: str = ""
+) -> None:
     """Within a transaction, which ends with `settle_extraction`."""
     catalog.db.execute(
-        "INSERT INTO page_texts (sha256, page, own, error) VALUES (?, ?, ?, ?)"
-        " ON CONFLICT (sha256, page) DO UPDATE SET own = excluded.own, error = excluded.error",
-        (sha256, page, text, error),
+        "INSERT INTO page_texts (sha256, page, own, error, comments) VALUES (?, ?, ?, ?, ?)"
+        " ON CONFLICT (sha256, page)"
+        " DO UPDATE SET own = excluded.own, error = excluded.error, comments = excluded.comments",
+        (sha256, page, text, error, comments),
+    )
+
+
+def without_comments(catalog: Catalog, *, protected_too: bool) -> Queue:
+    """Hashes and page counts of the PDFs whose text an earlier release stored without their comments."""
+    return Queue(
+        catalog,
+        "to_read_comments",
+        f"SELECT sha256, page_count FROM {_WITHOUT_COMMENTS} WHERE ? OR NOT needed_password"
+        f" ORDER BY {READING_ORDER.format('a.id')}",
+        (protected_too,),
+    )
+
+
+def count_without_comments(catalog: Catalog) -> dict[bool, int]:
+    """By whether they need a password."""
+    rows = catalog.db.execute(f"SELECT needed_password, count(*) FROM {_WITHOUT_COMMENTS} GROUP BY 1")
+    return {False: 0, True: 0} | {bool(is_protected): count for is_protected, count in rows}
+
+
+def pages_without_comments(catalog: Catalog, sha256: str) -> list[int]:
+    query = f"SELECT page FROM page_texts WHERE sha256 = ? AND {_LACKS_COMMENTS} ORDER BY page"
+    return [page for (page,) in catalog.db.execute(query, (sha256,))]
+
+
+def add_comments(catalog: Catalog, sha256: str, page: int, comments: str, error: str | None) -> None:
+    """To a page whose text is stored. Within a transaction, which ends with `settle_comments`."""
+    catalog.db.execute(
+        "UPDATE page_texts SET comments = ?, error = coalesce(error, ?) WHERE sha256 = ? AND page = ?",
+        (comments, error, sha256, page),
+    )
+    if comments:
+        catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    if error:
+        note_revision(catalog, sha256)  # an exported page has it as a warning
+
+
+def settle_comments(catalog: Catalog, sha256: str) -> None:
+    catalog.db.execute(
+        "DELETE FROM unread_comments WHERE sha256 = ?1"
+        f" AND NOT EXISTS (SELECT 1 FROM page_texts WHERE sha256 = ?1 AND {_LACKS_COMMENTS})",
+        (sha256,),
     )
 
 
@@ -135,8 +186,10 @@ def forget_extractions(catalog: Catalog) -> None:
         " WHERE NOT (needed_password OR missing))"
     )
     with catalog.transaction():
-        catalog.db.execute(f"UPDATE page_texts SET own = NULL, error = NULL WHERE {readable}")
-        for table in ("extracted", "properties"):
+        catalog.db.execute(
+            f"UPDATE page_texts SET own = NULL, error = NULL, comments = NULL WHERE {readable}"
+        )
+        for table in ("extracted", "properties", "unread_comments"):
             catalog.db.execute(f"DELETE FROM {table} WHERE {readable}")
         catalog.db.execute(f"INSERT INTO revised SELECT sha256, 0 FROM analyses WHERE {readable}")
         catalog.db.execute("INSERT OR IGNORE INTO unindexed SELECT sha256 FROM page_texts")
@@ -147,14 +200,14 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
-        "SELECT number, reason, p.confidence, layer, evidence, own, error, answer"
+        "SELECT number, reason, p.confidence, layer, evidence, own, error, answer, comments"
         " FROM analyses a JOIN pages p ON analysis = a.id"
         " LEFT JOIN page_texts t ON t.sha256 = a.sha256 AND t.page = number"
         " LEFT JOIN labels l ON l.sha256 = a.sha256 AND l.page = number"
         " WHERE a.sha256 = ? AND number BETWEEN ? AND ? ORDER BY number",
         (sha256, first, last),
     )
-    for page, reason, confidence, layer, evidence, own, error, answer in rows.fetchall():
+    for page, reason, confidence, layer, evidence, own, error, answer, comments in rows.fetchall():
         ocr_result = load_ocr_result(catalog, results[page]) if page in results else None
         yield StoredPage(
             PageResult(page, Reason(reason), confidence, layer, decode_evidence(evidence)),
@@ -162,6 +215,7 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
             ocr_result,
             error,
             answer and Answer(answer),
+            comments or "",
         )
 
 
@@ -178,4 +232,9 @@ def gaps(catalog: Catalog) -> Gaps:
         f" SELECT verdict, count(*) FROM files WHERE analysis IS NULL AND id {BLOCK} GROUP BY 1",
         1,
     )
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, dict(unclassified))
+    damaged = blocks.total(
+        catalog,
+        f"SELECT count(*) FROM files WHERE analysis {BLOCK} AND page_count AND (damaged OR EXISTS ("
+        " SELECT 1 FROM tallies WHERE analysis = files.analysis AND reason = 'unreadable'))",
+    )
+    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, dict(unclassified), damaged)

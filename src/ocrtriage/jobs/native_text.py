@@ -1,21 +1,28 @@
-"""Extract some pages' native text, and what the file says about itself."""
+"""Extract some pages' native text and comments, and what the file says about itself."""
 
+from contextlib import ExitStack
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ocrtriage.document.opening import OpenFile
+from ocrtriage.formats.file_types import FileKind
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.properties import Properties
+from ocrtriage.model.results import Verdict
 from ocrtriage.workers.base import Context, JobKind
+
+_COMMENTS_LOST = "some of its comments cannot be read"
 
 
 class ExtractJob(PageBatch, frozen=True):
     flagged: frozenset[int]
-    """OCR will read these pages' annotations, so they are left out here."""
+    """OCR will read what these pages' annotations show, so that is left out here. Their comments are not."""
     properties: bool = False
+    comments_only: bool = False
+    """The pages' text is stored already."""
 
     def retries(self) -> list[Self]:
         if self.properties and self.pages:
@@ -27,6 +34,7 @@ class Extracted(Struct, frozen=True, array_like=True):
     page: int
     text: str
     error: str | None = None
+    comments: str = ""
 
 
 class Extraction(Struct, frozen=True, array_like=True):
@@ -39,7 +47,37 @@ KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> Extraction:
     file = open_file(job.sha256, job.locations, context)
-    return Extraction(_texts(job, file, context), _properties(file, context) if job.properties else None)
+    pages = [Extracted(page, "") for page in job.pages] if job.comments_only else _texts(job, file, context)
+    if pages and file.type.kind is FileKind.PDF:
+        pages = _with_comments(pages, file, context)
+    return Extraction(pages, _properties(file, context) if job.properties else None)
+
+
+def _with_comments(pages: list[Extracted], file: OpenFile, context: Context) -> list[Extracted]:
+    """qpdf reads them, since PDFium does not tell whether one lies in a hidden layer."""
+    from ocrtriage.formats.comments import comments_on
+    from ocrtriage.pdf.document import LockedError
+    from ocrtriage.pdf.layers import Layers
+    from ocrtriage.pdf.objects import limit_qpdf
+    from ocrtriage.pdf.opening import CannotOpenError, open_pdf
+
+    limit_qpdf()
+    with ExitStack() as stack:
+        try:
+            opened = open_pdf(file.as_pdf(context.heartbeat), context.passwords, stack)
+        except CannotOpenError as refusal:
+            if refusal.result.verdict is Verdict.ENCRYPTED:  # another run may have the password
+                raise LockedError("it needs a password that was not given") from None
+            return [replace(page, error=page.error or _COMMENTS_LOST) for page in pages]
+        layers, done = Layers(opened.pdf), []
+        for page in pages:
+            context.heartbeat()
+            leaf = opened.pages[page.page - 1] if page.page <= len(opened.pages) else None
+            # A lost page has made its file a damaged one, and is counted as such.
+            comments, lost = comments_on(leaf[0], layers) if leaf else ("", False)
+            error = page.error or (_COMMENTS_LOST if lost else None)
+            done.append(replace(page, comments=comments, error=error))
+    return done
 
 
 def _properties(file: OpenFile, context: Context) -> Properties:

@@ -13,3 +13,42 @@ BEGIN
     INSERT INTO forgotten (sha256, page_count, size) VALUES (old.sha256, old.page_count, old.size)
     ON CONFLICT (sha256) DO UPDATE SET page_count = excluded.page_count, size = excluded.size;
 END;
+
+-- Search also finds the words of sticky notes and other comments.
+ALTER TABLE page_texts ADD COLUMN comments TEXT;  -- stored with `own`; NULL if an earlier format stored that
+-- PDFs that have such pages. Their text stays searchable until the next search has read their comments.
+CREATE TABLE unread_comments (
+    sha256 TEXT PRIMARY KEY REFERENCES analyses (sha256) ON DELETE CASCADE
+) WITHOUT ROWID;
+INSERT INTO unread_comments SELECT sha256 FROM analyses a
+WHERE coalesce(media_type, 'application/pdf') = 'application/pdf'
+  AND EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND own NOT NULL);
+
+-- The feed compares all that a record's copy, original and backup are told from: see catalog/outcomes.py.
+DROP VIEW file_states;
+CREATE VIEW file_states AS
+SELECT id, iif(analysis, sha256, NULL) AS sha256, page_count,
+       json_array(verdict, error_code, iif(analysis, NULL, json_array(sha256, size)),
+           (SELECT group_concat(hex(path) || coalesce(digest, '')) FROM copies c
+            WHERE source = f.uri AND c.member = f.member AND c.sha256 = f.sha256
+              AND marker NOT NULL AND NOT orphaned AND digest IS NOT c.sha256),
+           (SELECT group_concat(fact) FROM (
+                -- The PDF beside an image, for as long as it is there.
+                SELECT hex(path) || digest AS fact FROM replacements r
+                WHERE source = f.uri AND r.sha256 = f.sha256 AND backup IS NULL AND EXISTS (
+                    SELECT 1 FROM locations here CROSS JOIN replacements last ON last.path = here.uri
+                    WHERE here.uri = r.path AND here.parent = 0 AND here.analysis AND here.sha256 = last.digest)
+                -- The steps that led to its content, at its own path or at that of a duplicate.
+                UNION ALL SELECT (step.path = f.uri) || step.sha256 || step.digest || hex(step.backup)
+                FROM replacements r CROSS JOIN replacements step USING (path) WHERE r.digest = f.sha256))) AS state
+FROM files f;
+
+-- The feed compares the files that have a replacement's contents whenever the blocks of those are touched.
+-- A replacement also bears on the other copies that were put at its path.
+CREATE TRIGGER touch_replacements_at_path INSTEAD OF INSERT ON touched_replacements
+BEGIN
+    INSERT INTO touched SELECT a.id FROM replacements r CROSS JOIN replacements other USING (path)
+    CROSS JOIN analyses a ON a.sha256 IN (other.sha256, other.digest) WHERE r.id = new.id;
+END;
+-- Records that may have changed unnoticed come once more.
+INSERT INTO touched_replacements SELECT id FROM replacements;

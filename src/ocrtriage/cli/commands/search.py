@@ -51,7 +51,7 @@ def command(
     store_protected_text: bool,
     **flags: object,
 ) -> None:
-    """Find pages by their text, and files by their names.
+    """Find pages by their text and comments, and files by their names.
 
     A page matches if it has all of the WORDS, whatever their case and accents. Quotes and
     operators are plain text. The first search after a scan indexes what is new.
@@ -88,14 +88,14 @@ def command(
 
 
 def _print(hit: Hit) -> None:
-    where = "name" if hit.in_name else f"page {hit.page}"
+    where = "name" if hit.in_name else f"page {hit.page}{', comment' * hit.in_comment}"
     place = click.style(f"{shown_path(hit.location)}, {where}:", bold=True)
     show([f"{place} {printable(hit.snippet)}"])
 
 
 def _print_json(hit: Hit) -> None:
     fields = {"sha256": hit.sha256, "page": hit.page, "snippet": hit.snippet, "text_source": hit.text_source}
+    fields |= {"in_name": hit.in_name, "in_comment": hit.in_comment}
     write_lines(
-        sys.stdout.buffer,
-        [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields, "in_name": hit.in_name}],
+        sys.stdout.buffer, [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields}]
     )
