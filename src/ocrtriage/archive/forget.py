@@ -8,7 +8,7 @@ from ocrtriage.archive.copies.fates import has_become_original
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies, remove_parts
 from ocrtriage.archive.copies.following import cause_of
 from ocrtriage.archive.copies.outputs import gone_folders
-from ocrtriage.catalog import copies, erasure, feed, forgetting, members, replacements, withholding
+from ocrtriage.catalog import copies, erasure, feed, forgetting, locations, members, replacements, withholding
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
@@ -31,6 +31,10 @@ class Forgotten:
     copies_failed: list[Remark] = field(default_factory=list)
     backups_kept: list[Location] = field(default_factory=list)
     """The originals of replaced files. `restore` can still put them back."""
+    pdfs_beside: list[Location] = field(default_factory=list)
+    """What `replace` put beside the images. They are forgotten too, but are still on disk, with the words."""
+    related: list[Location] = field(default_factory=list)
+    """Their text stays, and may have the same words: a PDF's image, or an image's PDF that was edited."""
 
 
 def forget(
@@ -45,6 +49,8 @@ def forget(
     with catalog.exclusive_of_all():
         gone = set(gone_folders(catalog))
         held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
+        names = Places((place.uri, place.prefix) for place in places)
+        held |= _pdfs_beside(catalog, names)
         extracted = {
             uri: sha256
             for place in places
@@ -58,7 +64,6 @@ def forget(
         for uri in (uri for record in records for uri in scanned_copies.paths_of(record)):
             scanned = forgetting.held_within(catalog, uri, Source(uri).prefix)
             held |= scanned | forgetting.earlier_names(catalog, scanned)
-        names = Places((place.uri, place.prefix) for place in places)
         remove_parts(catalog)
         named = {file.location.uri for file in held.values()}
         replaced = [made for made in replacements.every(catalog) if made.path in names or made.path in named]
@@ -83,12 +88,35 @@ def forget(
             feed.note_changes(catalog)
             erasure.request_rewrite(catalog)
         done.duplicates = sorted((at for sha256 in shared for at in locations_of(catalog, sha256)), key=bytes)
+        _name_counterparts(catalog, names, done)
         if not erasure.purge(catalog):
             raise OcrtriageError(
                 "The files are forgotten, but another program is reading the catalog, so their words are"
                 " still in its log. Close that program, and run this again."
             )
     return done
+
+
+def _pdfs_beside(catalog: Catalog, images: Places) -> dict[int, Held]:
+    """Those that `replace` made of these images. One that has other content by now is the user's own."""
+    held: dict[int, Held] = {}
+    for made in replacements.every(catalog):
+        if made.is_beside and made.source in images:
+            written = {step.digest for step in replacements.at_path(catalog, made.path)}
+            found = forgetting.held_within(catalog, made.path, made.path + MEMBER_SEPARATOR)
+            held |= {key: file for key, file in found.items() if file.sha256 in written}
+    return held
+
+
+def _name_counterparts(catalog: Catalog, names: Places, done: Forgotten) -> None:
+    """Where only one of an image and the PDF beside it was named, the other still has its words."""
+    for made in replacements.every(catalog):
+        if made.is_beside and (made.source in names) != (made.path in names):
+            other = made.path if made.source in names else made.source
+            if any(not known.deleted for known in locations.look_up(catalog, [other]).values()):
+                done.related.append(Location(other))
+            elif other == made.path and os.path.lexists(other):
+                done.pdfs_beside.append(Location(other))
 
 
 def _settle_replacements(catalog: Catalog, replaced: Iterable[Replacement]) -> list[Location]:
@@ -111,6 +139,7 @@ def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int
         or copies.copies_made_within(catalog, place.uri, place.prefix)
         or forgetting.extracted_within(catalog, place.uri, place.prefix)
         or replacements.any_within(catalog, place.uri, place.prefix)
+        or replacements.of_source(catalog, place.uri)
         or erasure.is_due(catalog)
     ):
         advice = " Name the outermost file, not a member." if MEMBER_SEPARATOR in place.uri else ""

@@ -24,11 +24,17 @@ _IS_ANY_DEFERRED = """
     SELECT 1 FROM feed WHERE clock < (SELECT max(changed) FROM feed_files)
     OR clock < (SELECT max(changed) FROM feed_contents)
 """
-# Whether a missing file counts depends on the others with its content, so it goes with that one's block too.
+# The last item of a state in `file_states` is what replacements say of the file.
+_HAS_OR_HAD_A_REPLACEMENT = """
+    EXISTS (SELECT 1 FROM replacements r WHERE r.digest = l.sha256 OR r.source = l.uri)
+    OR EXISTS (SELECT 1 FROM feed_files WHERE location = l.id AND json_extract(state, '$[4]') NOT NULL)
+"""
+# Some files also go with their content's block. Whether a missing one counts depends on the others with its
+# content, and the copy that `replace` made of one depends on what lies at another path.
 _NOTE_STATES = f"""
     WITH due AS MATERIALIZED (
         SELECT id FROM locations WHERE id {BLOCK}
-        UNION ALL SELECT id FROM locations WHERE analysis {BLOCK} AND missing)
+        UNION SELECT id FROM locations l WHERE analysis {BLOCK} AND (missing OR {_HAS_OR_HAD_A_REPLACEMENT}))
     INSERT OR IGNORE INTO states
     SELECT s.* FROM due CROSS JOIN file_states s USING (id) LEFT JOIN feed_files f ON location = s.id
     WHERE (f.sha256, f.state) IS NOT (s.sha256, s.state) OR page_count > most_pages

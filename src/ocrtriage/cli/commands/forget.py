@@ -43,6 +43,12 @@ def _lines(done: Forgotten) -> Iterator[str]:
     yield f"Forgot {counted(done.files, 'file')}{f', and removed {removed}' if done.copies_removed else ''}."
     for heading, locations in (
         ("These files have the same content, so its text is still in the catalog:", done.duplicates),
+        ("These files may have the same words, and their text is still in the catalog:", done.related),
+        (
+            "The PDFs that `replace` put beside the images are forgotten too. They still have the words,"
+            " and `restore` removes them:",
+            done.pdfs_beside,
+        ),
         ("These searchable copies were kept. --prune removes those that were not edited:", done.copies_kept),
         (
             "These searchable copies lay in a folder that has gone. `status` says what to do:",
