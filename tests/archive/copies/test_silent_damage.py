@@ -153,6 +153,15 @@ def test_a_file_that_was_saved_anew_touched_or_added_to_leaves_nothing_behind(ar
     assert contents(twin) == contents(archive.folder) and "Withdrew 5 " in summary
 
 
+def test_an_original_that_the_last_scan_did_not_read_proves_nothing(archive, twin):
+    path = archive.add("log.txt", b"Monday\n")
+    mirror(archive)
+    path.write_bytes(b"Monday\nTuesday\n")
+    archive.scan().sql("UPDATE locations SET analysis = NULL")
+    archive.run("ocr")
+    assert b"Monday\n" in contents(twin).values()
+
+
 def test_a_clone_stays_while_its_original_cannot_be_read(archive, twin):
     archive.add("film.mov", VIDEO)
     mirror(archive)

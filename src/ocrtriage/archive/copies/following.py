@@ -118,7 +118,7 @@ def _carry_out(folder: CopyFolder, fate: Fate, record: CopyRecord, report: CopyR
         folder.follow_access(record, widen=False)
     elif fate is Fate.MOVE and is_ours:
         _move(folder, record, report)
-    elif fate is Fate.SET_ASIDE and is_ours and not _is_still_in_original(record):
+    elif fate is Fate.SET_ASIDE and is_ours and not _is_still_in_original(folder.catalog, record):
         _set_aside(folder, record, report)
     elif found is Occupant.OTHER_FILE and fate not in _WITHOUT_ORIGINAL:
         message = "it was edited, so it stays, though its original has changed or moved"
@@ -129,10 +129,12 @@ def _carry_out(folder: CopyFolder, fate: Fate, record: CopyRecord, report: CopyR
         report.withdrawn += is_ours and fate not in _WITHOUT_ORIGINAL
 
 
-def _is_still_in_original(record: CopyRecord) -> bool:
+def _is_still_in_original(catalog: Catalog, record: CopyRecord) -> bool:
     """Whether a clone's original was only touched or added to, so that it has every byte of the clone."""
     if not record.is_clone or record.source.uri.startswith(S3_SCHEME):
         return False
+    if not (found := copies.copy_with_original(catalog, record.path)) or found[1].unread:
+        return False  # what the last scan did not read is not read here either
     with (
         suppress(OSError, ReadError),
         as_path(record.path).open("rb") as clone,
