@@ -62,7 +62,7 @@ class RandomWriter:
         self._db.execute("INSERT INTO outputs (folder, base) VALUES (?, ?)", (b"/out", b"/in/"))
         for sha256, key in CONTENTS.items():
             self._db.execute(
-                f"INSERT INTO analyses VALUES (?, ?{', 0' * 18})",
+                f"INSERT INTO analyses VALUES (?, ?{', 0' * 19})",
                 (key, sha256),
             )
             self._classify(sha256)

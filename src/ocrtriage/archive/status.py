@@ -57,7 +57,7 @@ class Copies(Struct):
     outdated: int
     """Their originals have changed, moved or been locked."""
     of_deleted_originals: list[str]
-    """Or of ruined ones."""
+    """Or of ones that are, or may be, damaged."""
     of_forgotten_originals: list[str]
     of_missing_originals: list[str]
     gone_folders: list[GoneFolder]
@@ -70,7 +70,7 @@ def copies_due(catalog: Catalog) -> Copies:
     for fate, record in fates(catalog):
         paths[fate].append(path_text(record.path))
     return Copies(
-        len(paths[Fate.WITHDRAW]) + len(paths[Fate.MOVE]),
+        len(paths[Fate.WITHDRAW]) + len(paths[Fate.SET_ASIDE]) + len(paths[Fate.MOVE]),
         paths[Fate.ORPHAN],
         paths[Fate.FORGOTTEN],
         paths[Fate.MISSING],

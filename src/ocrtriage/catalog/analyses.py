@@ -77,6 +77,7 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         "ocr_page_count": len(flagged),
         "confidence": result.confidence,
         "damaged": result.damaged,
+        "well_formed": result.well_formed,
         "needed_password": result.needed_password,
         "pages_awaiting_probe": result.pages_awaiting_probe,
         "error_code": error and error.code,
@@ -128,12 +129,13 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
     """A content's result with its evidence, members aside. `as_detected` leaves overrides out."""
     row = catalog.db.execute(
         "SELECT id, size, verdict, page_count, damaged, needed_password, pages_awaiting_probe,"
-        " error_code, error_message, media_type FROM analyses WHERE sha256 = ?",
+        " error_code, error_message, media_type, well_formed FROM analyses WHERE sha256 = ?",
         (sha256,),
     ).fetchone()
     if row is None:
         return None
-    analysis, size, verdict, page_count, damaged, needed_password, awaiting, code, message, media_type = row
+    analysis, size, verdict, page_count, damaged, needed_password, awaiting, *rest = row
+    code, message, media_type, well_formed = rest
     pages = tuple(
         PageResult(number, Reason(reason), confidence, layer, decode_evidence(evidence))
         for number, reason, confidence, layer, evidence in catalog.db.execute(
@@ -155,6 +157,7 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
         pages_awaiting_probe=awaiting,
         error=Problem(code, message) if code else None,
         media_type=media_type,
+        well_formed=bool(well_formed),
     )
 
 

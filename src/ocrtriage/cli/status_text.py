@@ -136,7 +136,10 @@ def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
         yield f"A mirror lacks {files}. To add them: {command_line('ocr', settings)}"
     prune = command_line("ocr --prune", settings)
     for heading, paths in (
-        (f"Copies of deleted or broken originals. To remove them: {prune}", copies.of_deleted_originals),
+        (
+            f"Copies whose originals are gone or may be damaged. To remove them: {prune}",
+            copies.of_deleted_originals,
+        ),
         (f"Copies of forgotten files. To remove them: {prune}", copies.of_forgotten_originals),
         ("Copies whose originals lie in a place that has gone:", copies.of_missing_originals),
     ):

@@ -18,7 +18,7 @@ from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 from ocrtriage.model.verdicts import verdict_for
 from ocrtriage.pdf.objects import limit_qpdf
-from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, open_pdf
+from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, ends_at_marker, open_pdf
 from ocrtriage.pdf.page_tree import read_page
 from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair
 
@@ -85,6 +85,7 @@ def classify(
         damaged=any(page.evidence.damaged for page in pages),
         needed_password=bool(opened.password),
         pages_awaiting_probe=sum(bool(page.evidence.missing_languages) for page in pages),
+        well_formed=not resource_cache.repaired and ends_at_marker(file),
     )
 
 

@@ -133,6 +133,8 @@ class Result(Struct, frozen=True, kw_only=True):
     media_type: str | None = None
     members: tuple[Member, ...] = ()
     """The verdict takes them in. The pages are the file's own."""
+    well_formed: bool = False
+    """As a PDF, it opened without repair and ends at its end marker. So it is as long as it was written."""
 
     @classmethod
     def unclassified(cls, verdict: Verdict, code: str, message: str) -> "Result":

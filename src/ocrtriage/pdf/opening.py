@@ -83,6 +83,11 @@ def _is_damaged(leaf: PageLeaf | None, damaged: set[tuple[int, int]]) -> bool:
     return any(isinstance(part, pikepdf.Object) and part.objgen in damaged for part in parts)
 
 
+def ends_at_marker(file: BinaryIO) -> bool:
+    file.seek(max(file.seek(0, io.SEEK_END) - len(b"%%EOF \r\n"), 0))
+    return file.read().rstrip().endswith(b"%%EOF")
+
+
 def _is_cut_short(file: BinaryIO) -> bool:
     """Padding or a web page after the end marker loses nothing, but objects there do."""
     file.seek(max(file.seek(0, io.SEEK_END) - _TAIL_BYTES, 0))
