@@ -83,11 +83,10 @@ def test_what_it_indexed_is_read_again_for_its_comments(released):
 
 def test_its_copies_are_adopted_and_follow_their_originals(released):
     copies = released.root / "copies"
-    kept = (copies / "minutes.pdf").read_bytes()
     (copies / "sub/second.pdf").write_bytes(b"mine")
     passwords = "--password-file", released.root / "passwords"
     summary = released.scan(*passwords).run("ocr", "--output", copies, *passwords, code=1).stdout
-    assert (copies / "minutes.pdf").read_bytes() == kept
+    assert (copies / "minutes.pdf").read_bytes().startswith((released.folder / "minutes.pdf").read_bytes())
     assert (copies / "sub/second.pdf").read_bytes() == b"mine"
     assert not (copies / "redacted.pdf").exists()
     assert f"--prune:\n  {copies}/deleted.pdf\n" in summary

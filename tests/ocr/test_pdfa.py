@@ -1,4 +1,4 @@
-"""A copy that claims PDF/A passes veraPDF. scripts/setup/verapdf.sh installs that."""
+"""A copy that is made PDF/A, or whose original is, passes veraPDF. scripts/setup/verapdf.sh installs that."""
 
 import os
 import shutil
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pikepdf
 import pytest
-from pikepdf import pdfa
+from pikepdf import Dictionary, Name, pdfa
 from support.scans import as_file, picture, scan, write_on
 from support.small_pdfs import CASES
 
@@ -41,32 +41,70 @@ def claim(path):
         return pdf.open_metadata().pdfa_status
 
 
-def test_copies_pass_verapdf_or_claim_nothing(archive):
+def tagged(flavour, level):
+    """PDF/A at level A, with the scan as a figure."""
+    pdf = scan()
+    page = pdf.pages[0]
+    page.contents_add(b"/Figure <</MCID 0>> BDC ", prepend=True)
+    page.contents_add(b" EMC")
+    page.StructParents, root = 0, pdf.make_indirect(Dictionary(Type=Name.StructTreeRoot))
+    root.K = pdf.make_indirect(Dictionary(S=Name.Figure, P=root, Pg=page.obj, K=0, Alt="A letter"))
+    root.ParentTree = Dictionary(Nums=[0, [root.K]])
+    pdf.Root.StructTreeRoot, pdf.Root.MarkInfo, pdf.Root.Lang = root, Dictionary(Marked=True), "en"
+    pdfa.prepare(pdf, flavour, output_intent="sRGB")
+    with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
+        metadata["pdfaid:conformance"] = level
+    return as_file(pdf, **pdfa.resolve_save_kwargs(flavour)).getvalue()
+
+
+def part_4():
+    pdf = scan()
+    pdfa.prepare(pdf, "2b", output_intent="sRGB")
+    with pdf.open_metadata(set_pikepdf_as_editor=False, update_docinfo=False) as metadata:
+        metadata["pdfaid:part"], metadata["pdfaid:rev"] = "4", "2020"
+        del metadata["pdfaid:conformance"]
+    del pdf.trailer["/Info"]
+    return as_file(pdf, force_version="2.0", fix_metadata_version=False).getvalue()
+
+
+def xmp(path):
+    with pikepdf.open(path) as pdf:
+        return pdf.Root.Metadata.read_bytes()
+
+
+def test_copies_pass_verapdf_at_their_own_level_or_as_asked(archive):
     picture().save(image := BytesIO(), "PNG", dpi=(200, 200))
     archive.add("image.png", image.getvalue())
     archive.add("scan.pdf", scan())
     archive.add("repaired.pdf", (CASES / "font_wrong_letters.pdf").read_bytes())
     archive.add("silenced.pdf", (CASES.parent / "fixtures/faults/tex_accents_apart.pdf").read_bytes())
-    archive.add("part1.pdf", archived(scan(), "1b"))
-    # It claims what it is not, since Helvetica is not embedded.
-    false_claim = archive.add("false.pdf", archived(write_on(scan(), 1, "Exhibit"), "2b"))
-    asked, plain = archive.root / "asked", archive.root / "plain"
+    archive.add("unfit.pdf", write_on(scan(), 1, "Exhibit"))  # Helvetica is not embedded
+    levels = {"record.pdf": "2u", "facturx.pdf": "3b", "pdfa_with_form.pdf": "2b"}
+    for name in levels:
+        archive.add(name, (CASES.parent / "fixtures/harm" / name).read_bytes())
+    for level, content in (
+        ("1b", archived(scan(), "1b")),
+        ("1a", tagged("1b", "A")),
+        ("2a", tagged("2b", "A")),
+        ("4", part_4()),
+    ):
+        levels[archive.add(f"{level}.pdf", content).name] = level
+    false_claim = archive.root / "false.pdf"
+    false_claim.write_bytes(archived(write_on(scan(), 1, "Exhibit"), "2b"))
+    asked = archive.root / "asked"
     told = archive.scan().run("ocr", "--output", asked, "--pdfa")
-    archive.run("ocr", "--output", plain)
 
-    assert "not embedded" in told.stdout + told.stderr
-    assert [claim(path) for path in (asked / "false.pdf", plain / "false.pdf", plain / "scan.pdf")] == [
-        ""
-    ] * 3
+    assert "not embedded" in told.stdout and claim(asked / "unfit.pdf") == ""
+    for name in levels:
+        assert (asked / name).read_bytes().startswith((archive.folder / name).read_bytes())
+        assert xmp(asked / name) == xmp(archive.folder / name)
     with pikepdf.open(asked / "silenced.pdf") as silenced:
         assert any(BLANKED_FONT in font for font in silenced.pages[0].Resources.Font.values())
     with pikepdf.open(asked / "scan.pdf") as marked:
         assert marked.pages[0].PieceInfo.OCRTriage.Private.Verified
     assert ocrtriage.inspect(asked / "repaired.pdf").verdict == "SKIP"
-    names = ["image.png.pdf", "scan.pdf", "repaired.pdf", "silenced.pdf", "part1.pdf"]
-    kept = shutil.copy(plain / "part1.pdf", archive.root / "kept.pdf")
-    assert verapdf([*(asked / name for name in names), kept, false_claim]) == {
-        **dict.fromkeys(names, ("PASS", "2b")),
-        "kept.pdf": ("PASS", "1b"),
+    levels |= dict.fromkeys(["image.png.pdf", "scan.pdf", "repaired.pdf", "silenced.pdf"], "2b")
+    assert verapdf([*(asked / name for name in levels), false_claim]) == {
+        **{name: ("PASS", level) for name, level in levels.items()},
         "false.pdf": ("FAIL", "2b"),
     }

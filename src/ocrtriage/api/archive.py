@@ -153,14 +153,15 @@ class Archive:
         confirm: "Confirm" = lambda plan: None,
         progress: OnProgress | None = None,
     ) -> "ReplaceReport":
-        """Take `replace` back. `backup` is needed only if that folder has moved."""
+        """Take `replace` back. With `paths`, it needs no catalog.
+
+        `backup` is needed only for files that an earlier version replaced, and if that folder has moved.
+        """
         from ocrtriage.archive.replacing.restore import restore_originals
 
         moved_to = None if backup is None else _folder(backup)
-        with self._open() as catalog:
-            return restore_originals(
-                catalog, paths, moved_to, self._reporter(progress), dry_run=dry_run, confirm=confirm
-            )
+        reporter = self._reporter(progress)
+        return restore_originals(self._settings, paths, moved_to, reporter, dry_run=dry_run, confirm=confirm)
 
     def search(
         self,

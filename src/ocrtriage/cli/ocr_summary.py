@@ -89,6 +89,7 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
             yield f"  and {len(paths) - _KEPT_SHOWN:,} more, which `status --json` lists"
     yield from remark_lines("Copies with pages that still need OCR:", copies.flagged)
     yield from remark_lines("Copies that could not be made PDF/A:", copies.not_pdfa)
+    yield from remark_lines("Copies that were written anew, and lack something:", copies.written_anew)
     yield from remark_lines("No copy was written of these. `search` has what OCR read:", copies.refused)
     yield from remark_lines("Copies that could not be brought up to date:", copies.failed)
 

@@ -5,6 +5,7 @@ import json
 import os
 import stat
 import struct
+from io import BytesIO
 
 import pikepdf
 import pytest
@@ -19,6 +20,8 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
 from ocrtriage.cli.main import main
 from ocrtriage.model.labels import Answer, Label
+from ocrtriage.pdf.incremental import Update
+from ocrtriage.pdf.seal import Seal
 
 
 @pytest.fixture
@@ -180,34 +183,52 @@ def test_a_copy_that_differs_on_any_page_replaces_nothing(archive, page_two, why
     path = archive.add("a.pdf", joined(scan(lines_with("lighthouse")), digital("The rent is due in March")))
     original, copy = path.read_bytes(), archive.root / "out/a.pdf"
     archive.scan().run("ocr", "--output", copy.parent)
-    with pikepdf.open(copy, allow_overwriting_input=True) as pdf:
-        page = pdf.pages[1]
-        page.contents_add(
+    with pikepdf.open(source := BytesIO(written := copy.read_bytes())) as pdf, copy.open("wb") as target:
+        update, seal = Update(pdf, source), Seal(len(original), sha256(original))
+        pdf.pages[1].contents_add(
             b"q %s Q" % page_two if page_two else b"/Span <</ActualText (gone)>> BDC", prepend=True
         )
-        pdf.save()
+        update.write(
+            target, lambda before, after: seal.line(sha256(written[len(original) :] + before + after))
+        )
     archive.sql("UPDATE copies SET digest = ?", sha256(copy.read_bytes()))
     assert why in replace(archive)
     assert path.read_bytes() == original
     assert "No file was changed" in replace(archive)
 
 
-def test_restore_spares_edits_follows_moves_and_checks_the_backup(archive, backup):
-    paths = {name: archive.add(f"{name}.pdf", scanned_pdf(name)) for name in ("edited", "moved", "spoilt")}
+def test_restore_spares_edits_and_follows_moves(archive, backup):
+    paths = {name: archive.add(f"{name}.pdf", scanned_pdf(name)) for name in ("edited", "moved")}
     before = contents(archive.folder)
     archive.scan().run("ocr")
     replace(archive)
     paths["edited"].write_bytes(edited := paths["edited"].read_bytes() + b"% a note\n")
-    moved, copy = paths["moved"].rename(archive.folder / "new name.pdf"), paths["spoilt"].read_bytes()
+    moved = paths["moved"].rename(archive.folder / "new name.pdf")
+    assert f"edited.pdf: it was edited since. Its original is {backup}/edited.pdf" in restore(archive.scan())
+    assert contents(archive.folder) == {"edited.pdf": edited, moved.name: before["moved.pdf"]}
+
+
+def test_copies_that_an_earlier_version_wrote_anew_come_back_from_a_checked_backup(archive, backup):
+    paths = {name: archive.add(f"{name}.pdf", scanned_pdf(name)) for name in ("sound", "spoilt")}
+    before = contents(archive.folder)
+    archive.scan().run("ocr")
+    replace(archive)
+    for path in paths.values():
+        with pikepdf.open(path, allow_overwriting_input=True) as pdf:
+            pdf.save()
+        archive.sql(
+            "UPDATE replacements SET digest = ? WHERE path = ?", sha256(path.read_bytes()), bytes(path)
+        )
+    archive.scan().add("twin.pdf", paths["sound"].read_bytes())
+    copy = paths["spoilt"].read_bytes()
     (backup / "spoilt.pdf").chmod(0o600)
     (backup / "spoilt.pdf").write_bytes(b"rot")
     shelf = backup.rename(archive.root / "shelf")
-    assert "name it with --backup" in restore(archive.scan(), code=1)
-    told = restore(archive, "--backup", shelf, code=1)
-    assert "edited.pdf: it was edited since" in told
+    assert "name it with --backup" in restore(archive, code=1)
+    restore(archive, "--backup", shelf, code=1)
     assert contents(archive.folder) == {
-        "edited.pdf": edited,
-        moved.name: before["moved.pdf"],
+        "sound.pdf": before["sound.pdf"],
+        "twin.pdf": before["sound.pdf"],
         "spoilt.pdf": copy,
     }
 

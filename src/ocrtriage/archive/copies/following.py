@@ -40,6 +40,8 @@ class CopyReport:
     failed: list[Remark] = field(default_factory=list)
     flagged: list[Remark] = field(default_factory=list)
     not_pdfa: list[Remark] = field(default_factory=list)
+    written_anew: list[Remark] = field(default_factory=list)
+    """Each with what it lacks of its original."""
 
 
 def fates(catalog: Catalog) -> Iterator[tuple[Fate, CopyRecord]]:

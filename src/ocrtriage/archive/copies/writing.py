@@ -161,6 +161,8 @@ class CopyRun:
                     self._place(made, part, is_last=record is records[-1])
                 if result.not_pdfa:
                     self.report.copies.not_pdfa.append(Remark(record.source, result.not_pdfa))
+                if result.loss:
+                    self.report.copies.written_anew.append(Remark(record.source, result.loss))
             except (OSError, OcrtriageError) as error:
                 self._fail(record.source, cause_of(error))
         part.unlink(missing_ok=True)

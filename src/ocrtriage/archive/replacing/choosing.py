@@ -18,9 +18,12 @@ def chosen_places(catalog: Catalog, paths: Sequence[str | os.PathLike[str]]) -> 
     """None stands for everything."""
     places = [(source.uri, source.prefix) for source in map(Source, map(uri_of, paths))]
     for place in places:
-        held = count_within(catalog, *place)
-        if held and held == count_excluded_within(catalog, *place):
-            raise excluded_error(place[0])
-        if not (held or replacements.any_within(catalog, *place)):
+        refuse_excluded_place(catalog, *place)
+        if not (count_within(catalog, *place) or replacements.any_within(catalog, *place)):
             raise UsageError(f"The catalog holds nothing at {path_text(place[0])}.")
     return Places(places) if places else None
+
+
+def refuse_excluded_place(catalog: Catalog, uri: bytes, prefix: bytes) -> None:
+    if 0 < count_excluded_within(catalog, uri, prefix) == count_within(catalog, uri, prefix):
+        raise excluded_error(uri)

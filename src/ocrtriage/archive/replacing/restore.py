@@ -1,36 +1,50 @@
 """Put originals back, byte for byte."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.folder import as_path
 from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.exclusion import Exclusions, open_catalog
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import find_backup, has_hash
-from ocrtriage.archive.replacing.choosing import chosen_places
+from ocrtriage.archive.replacing.choosing import refuse_excluded_place
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
+from ocrtriage.archive.replacing.sealed import Revision, files_within, looks_like_a_copy, sealed_revisions
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place, require_unchanged
-from ocrtriage.catalog import replacements
+from ocrtriage.catalog import replacements, runs
+from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import outermost_files
+from ocrtriage.catalog.forgetting import Places
+from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.replacements import Replacement
-from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.locations import Location, Remark, path_text
+from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
 from ocrtriage.model.progress import Reporter
+from ocrtriage.settings import Settings
 from ocrtriage.sources.reading import hash_file
+from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.system import flush_folder
 
 
 class _Step(NamedTuple):
     replacement: Replacement
-    backup: Path | None
-    """Where it is now."""
+    original: Path | None
+    """The file that starts with it: the copy itself, or else a backup. None for an image."""
+    size: int | None = None
 
 
 def restore_originals(
-    catalog: Catalog,
+    settings: Settings,
     paths: Sequence[str | os.PathLike[str]],
     moved_backups: Path | None,
     reporter: Reporter,
@@ -38,24 +52,18 @@ def restore_originals(
     dry_run: bool,
     confirm: Confirm,
 ) -> ReplaceReport:
-    with journal.sole_access(catalog):
-        by_path = [list(same) for _, same in groupby(replacements.every(catalog), lambda made: made.path)]
-        if within := chosen_places(catalog, paths):
-            by_path = [made for made in by_path if made[0].path in within or made[0].source in within]
-        planned, work = ReplaceReport(), []
-        reporter.start("Checking", len(by_path))
-        for made in by_path:
-            try:
-                if steps := _steps(catalog, made, moved_backups, planned):
-                    work.append(steps)
-                    _count(steps, planned)
-            except (OSError, OcrtriageError) as error:
-                planned.failed.append(Remark(Location(made[0].path), cause_of(error)))
-            reporter.advance()
+    with ExitStack() as stack:
+        if paths and not Catalog.exists(settings.catalog):  # the journal needs one, if only for this run
+            catalog = stack.enter_context(Catalog(stack.enter_context(TemporaryDirectory()), create=True))
+        else:
+            catalog = stack.enter_context(open_catalog(settings))
+        stack.enter_context(journal.sole_access(catalog))
+        planner = _Planner(catalog, Exclusions(settings, catalog), moved_backups)
+        work = planner.plan([Source(uri_of(path)) for path in paths], reporter)
         if dry_run or not work:
-            return planned
-        confirm(planned)
-        report = planned.before_the_work()
+            return planner.report
+        confirm(planner.report)
+        report = planner.report.before_the_work()
         reporter.start("Restoring", len(work))
         for steps in work:
             try:
@@ -73,26 +81,137 @@ def _count(steps: list[_Step], report: ReplaceReport) -> None:
     (report.images if first.is_beside else report.files).append(Location(first.source))
 
 
-def _steps(
-    catalog: Catalog, made: list[Replacement], moved_backups: Path | None, report: ReplaceReport
-) -> list[_Step]:
-    """For one path. The report hears of each original that cannot go back there."""
-    path, at = made[0].path, Location(made[0].path)
-    found = journal.content_at(path)
-    content = found.sha256 if found else None
-    chain = replacements.back_to_the_original(made, content)
-    for other in (each for each in made if each not in chain):
+@dataclass
+class _Planner:
+    catalog: Catalog
+    exclusions: Exclusions
+    moved_backups: Path | None
+    report: ReplaceReport = field(default_factory=ReplaceReport)
+
+    def plan(self, chosen: Sequence[Source], reporter: Reporter) -> list[list[_Step]]:
+        """Each file's steps back. The report hears of every copy that must stay."""
+        for source in chosen:
+            self._check(source)
+        work, real_paths, named = [], set(), {source.uri for source in chosen}
+        reporter.start("Checking", None)
+        for path, made in self._candidates(chosen):
+            try:
+                if (real := os.path.realpath(path)) not in real_paths or made:
+                    steps = self._steps(path, made, is_named=path in named)
+                    real_paths.update([real] if steps or made else [])
+                    work += [steps] if steps else []
+            except (OSError, OcrtriageError) as error:
+                self.report.failed.append(Remark(Location(path), cause_of(error)))
+            reporter.advance()
+        for steps in work:
+            _count(steps, self.report)
+        return work
+
+    def _check(self, source: Source) -> None:
+        place = source.uri, source.prefix
+        refuse_excluded_place(self.catalog, *place)
+        if as_path(source.uri).is_file():
+            self.exclusions.check(source.uri)
+        is_known = count_within(self.catalog, *place) or replacements.any_within(self.catalog, *place)
+        if not (is_known or os.path.lexists(source.uri)):
+            raise UsageError(
+                f"There is nothing at {path_text(source.uri)}, and the catalog knows of nothing."
+            )
+
+    def _candidates(self, chosen: Sequence[Source]) -> Iterator[tuple[bytes, list[Replacement]]]:
+        """First the paths that have records, and then every other file, which may be a copy all the same."""
+        within = Places((source.uri, source.prefix) for source in chosen)
+        for path, same in groupby(replacements.every(self.catalog), lambda made: made.path):
+            made = list(same)
+            is_chosen = not chosen or path in within or made[0].source in within
+            if is_chosen and not any(map(self.exclusions.is_excluded, {path, made[0].source})):
+                yield path, made
+        sources = chosen or [Source(uri) for uri in runs.scanned_sources(self.catalog)]
+        found = (path for source in sources for path in files_within(source.uri, self._note_unlisted))
+        listed = outermost_files(self.catalog) if any(source.is_manifest for source in sources) else ()
+        local = (file.uri for file in listed if not (chosen or file.uri.startswith(S3_SCHEME)))
+        beside = (path for source in chosen if as_path(path := source.uri + b".pdf").is_file())
+        for path in dict.fromkeys((*found, *filter(os.path.isfile, local), *beside)):
+            if not (replacements.at_path(self.catalog, path) or self.exclusions.is_excluded(path)):
+                yield path, []
+
+    def _note_unlisted(self, error: OSError) -> None:
+        if not self.exclusions.is_excluded(folder := os.fsencode(error.filename)):
+            self.report.failed.append(Remark(Location(folder), cause_of(error)))
+
+    def _steps(self, path: bytes, made: list[Replacement], *, is_named: bool) -> list[_Step]:
+        at = Location(path)
+        if not made and is_copy(self.catalog, at):
+            self.report.left_alone += [Remark(at, "it belongs to an output folder")] * is_named
+            return []
+        revisions = sealed_revisions(as_path(path)) if as_path(path).is_file() else []
+        steps = [_from_seal(path, revision, made) for revision in revisions]
+        # Copies that earlier versions wrote anew hold no original, and are known by their hashes.
+        content = revisions[0].sha256 if revisions else self._content(path, made)
+        rest = steps[-1].replacement.sha256 if steps else content
+        chain = replacements.back_to_the_original(made, rest) or self._as_duplicate(path, rest)
+        taken = [*(step.replacement for step in steps), *chain]
+        for other in (each for each in made if each not in taken):
+            self._tell_of(other, content, has_later=bool(taken))
+        if not (taken or made) and looks_like_a_copy(as_path(path)):
+            why = "it is a searchable copy that was edited or written anew, and no record names its backup"
+            self.report.left_alone.append(Remark(at, why))
+        elif not (taken or made) and is_named and not os.path.lexists(path + b".pdf"):
+            self.report.left_alone.append(Remark(at, "it is not a searchable copy"))
+        if taken and self.exclusions.is_excluded(taken[-1].source):
+            return []
+        if taken and (why_not := _obstacle(taken[-1])):
+            self.report.left_alone.append(Remark(at, why_not))
+            return []
+        return steps + [_Step(each, self._backup(each)) for each in chain]
+
+    def _content(self, path: bytes, made: list[Replacement]) -> str | None:
+        """Only a file that may be a recorded copy is hashed."""
+        found = journal.content_at(path) if made or as_path(path).stat().st_size in self._sizes else None
+        return found.sha256 if found else None
+
+    @cached_property
+    def _sizes(self) -> set[int | None]:
+        stamps = (stamp_of(self.catalog, made.digest) for made in replacements.every(self.catalog))
+        return {stamp.size for stamp in stamps if stamp}
+
+    def _as_duplicate(self, path: bytes, content: str | None) -> list[Replacement]:
+        first = replacements.first_behind(self.catalog, path, content) if content else None
+        if not (first and first.backup):
+            return []
+        return [first._replace(id=None, path=path, source=path, digest=str(content), replaced_at=None)]
+
+    def _tell_of(self, other: Replacement, content: str | None, *, has_later: bool) -> None:
+        """Of a record whose copy is not at its path."""
         if other.sha256 == content or (other.is_beside and content is None and os.path.lexists(other.source)):
-            journal.settle(catalog, other)  # it was taken back by hand
-        else:
-            what = "it was edited since" if content else "it is no longer there, nor has a scan seen it move"
-            what = "an earlier copy under this name was edited or overwritten" if chain else what
-            where = f". Its original is {path_text(other.backup)}" if other.backup else ""
-            report.left_alone.append(Remark(at, what + where))
-    if chain and (why := _obstacle(chain[-1])):
-        report.left_alone.append(Remark(at, why))
-        return []
-    return [_Step(each, _backup(each, moved_backups)) for each in chain]
+            journal.settle(self.catalog, other)  # it was taken back by hand
+            return
+        what = "it was edited since" if content else "it is no longer there, nor has a scan seen it move"
+        what = "an earlier copy under this name was edited or overwritten" if has_later else what
+        where = f". Its original is {path_text(other.backup)}" if other.backup else ""
+        self.report.left_alone.append(Remark(Location(other.path), what + where))
+
+    def _backup(self, replacement: Replacement) -> Path | None:
+        if replacement.backup is None:
+            return None
+        recorded = as_path(replacement.backup)
+        if found := find_backup(recorded, replacement.sha256, self.moved_backups):
+            return found
+        if recorded.exists():
+            raise OcrtriageError(
+                f"its backup {recorded} cannot be read, or no longer has the original's hash"
+            )
+        raise OcrtriageError(
+            f"its backup {recorded} is missing. If the folder has moved, name it with --backup"
+        )
+
+
+def _from_seal(path: bytes, revision: Revision, made: Sequence[Replacement]) -> _Step:
+    digest, seal = revision
+    source, backup = (path.removesuffix(b".pdf"), None) if seal.is_of_image else (path, b"")
+    unrecorded = Replacement(None, path, source, seal.original_sha256, digest, backup, (), 0)
+    replacement = next((each for each in made if each.digest == digest), unrecorded)
+    return _Step(replacement, None if seal.is_of_image else as_path(path), seal.original_size)
 
 
 def _obstacle(first: Replacement) -> str | None:
@@ -105,17 +224,6 @@ def _obstacle(first: Replacement) -> str | None:
     return "its image has gone or changed, so it may be all that is left of that"
 
 
-def _backup(replacement: Replacement, moved_backups: Path | None) -> Path | None:
-    if replacement.backup is None:
-        return None
-    recorded = as_path(replacement.backup)
-    if found := find_backup(recorded, replacement.sha256, moved_backups):
-        return found
-    if recorded.exists():
-        raise OcrtriageError(f"its backup {recorded} cannot be read, or no longer has the original's hash")
-    raise OcrtriageError(f"its backup {recorded} is missing. If the folder has moved, name it with --backup")
-
-
 def _take_back(catalog: Catalog, step: _Step) -> None:
     replacement, path = step.replacement, as_path(step.replacement.path)
     found = hash_file(replacement.path)
@@ -124,9 +232,10 @@ def _take_back(catalog: Catalog, step: _Step) -> None:
     if why := _obstacle(replacement):
         raise OcrtriageError(why)
     with journal.change(catalog, replacement) as part:
-        if step.backup:
+        if original := step.original:
+            marker, size = found.marker, step.size
             put_in_place(
-                step.backup, replacement.sha256, like=path, marker=found.marker, target=path, part=part
+                original, replacement.sha256, like=path, marker=marker, target=path, part=part, size=size
             )
         else:
             require_unchanged(path, found.marker)

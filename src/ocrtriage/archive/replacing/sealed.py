@@ -8,6 +8,8 @@ from typing import NamedTuple
 from ocrtriage.archive.copies.folder import as_path
 from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal, sha256_of
 
+_MARK, _HEAD_BYTES = b"/OCRTriageOriginalSHA256", 1 << 16  # a file that is written anew has it near its start
+
 
 class Revision(NamedTuple):
     """The start of a file, up to the end of an update that ocrtriage wrote."""
@@ -18,7 +20,7 @@ class Revision(NamedTuple):
 
 def sealed_revisions(path: Path) -> list[Revision]:
     """The latest first. A copy may have a copy, so the last one's seal names the first original."""
-    revisions = []
+    revisions: list[Revision] = []
     with path.open("rb") as file:
         size = file.seek(0, os.SEEK_END)
         while size and (seal := read_seal(file, size)):
@@ -29,20 +31,17 @@ def sealed_revisions(path: Path) -> list[Revision]:
     return revisions
 
 
-def is_edited_copy(path: Path) -> bool:
+def looks_like_a_copy(path: Path) -> bool:
     """For a file that has no sealed revision."""
     with path.open("rb") as file:
-        return file.read(5) == b"%PDF-" and has_any_seal(file)
+        return (head := file.read(_HEAD_BYTES)).startswith(b"%PDF-") and (_MARK in head or has_any_seal(file))
 
 
-def files_within(
-    place: bytes, is_excluded: Callable[[bytes], bool], on_error: Callable[[OSError], None]
-) -> Iterator[bytes]:
+def files_within(place: bytes, on_error: Callable[[OSError], None]) -> Iterator[bytes]:
     """Regular files. No link is followed, but for `place` itself."""
-    if as_path(place).is_file() and not is_excluded(place):
+    if as_path(place).is_file():
         yield place
     for folder, folders, names in os.walk(place, onerror=on_error) if as_path(place).is_dir() else ():
-        folders[:] = sorted(name for name in folders if not is_excluded(os.path.join(folder, name)))  # noqa: PTH118
-        for path in (os.path.join(folder, name) for name in sorted(names)):  # noqa: PTH118
-            if as_path(path).is_file() and not as_path(path).is_symlink() and not is_excluded(path):
-                yield path
+        folders.sort()
+        paths = (as_path(folder) / os.fsdecode(name) for name in sorted(names))
+        yield from (bytes(path) for path in paths if path.is_file() and not path.is_symlink())

@@ -30,13 +30,16 @@ def obstacle(path: Path, *, beside: bool = False) -> str | None:
     return None
 
 
-def put_in_place(content: Path, sha256: str, *, like: Path, marker: str, target: Path, part: Path) -> None:
+def put_in_place(
+    content: Path, sha256: str, *, like: Path, marker: str, target: Path, part: Path, size: int | None = None
+) -> None:
     """Write `content` to `target`, with the owner, permissions, attributes and date of `like`.
 
     `like` must still have this `marker`. It is the only file that may be overwritten.
     """
     with content.open("rb") as source, system.unnamed_file(part) as (file, put_at):
         shutil.copyfileobj(source, file)
+        file.truncate(size)
         file.flush()
         system.take_attributes(file.fileno(), like)
         system.flush_to_disk(file.fileno())

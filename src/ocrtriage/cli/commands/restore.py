@@ -24,7 +24,7 @@ def command(paths: tuple[str, ...], backup: str | None, dry_run: bool, yes: bool
     """Put back the originals that `replace` took away.
 
     Each comes back byte for byte. A file that was edited since is left alone, and named.
-    PATH limits it to some files or folders.
+    PATH limits it to some files or folders, and then it needs neither catalog nor backup.
 
     \b
     Examples:

@@ -12,6 +12,7 @@ from ocrtriage.ocr.font_repair.font_objects import apply_maps, pages_with_fonts
 from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
 from ocrtriage.ocr.searchable_pdf.layer import layer
+from ocrtriage.ocr.searchable_pdf.old_layer import set_apart
 from ocrtriage.ocr.searchable_pdf.pdfa import claims_of
 from ocrtriage.ocr.searchable_pdf.silencing import BlankedFonts, Layer, new_words, silence_text
 from ocrtriage.ocr.visibility import Visibility, visibility
@@ -51,6 +52,9 @@ class Editor:
                     pdf, pages[read.page], self.original, reason, read, words, blanked
                 )
             verified = read.outcome is OcrStatus.VERIFIED
+            if reason is Reason.BAD_OCR_LAYER and (not verified or read.page in self.only_added_to):
+                old = lines_of(native_words(self.original, read.page, unseen=True))
+                layers[read.page] = layers[read.page]._replace(lines=set_apart(layers[read.page].lines, old))
             if layers[read.page].lines or not verified:
                 mark_layer(pages[read.page].obj, verified=verified)
         for number, words in concealing.items():  # these only share a font with a repaired page

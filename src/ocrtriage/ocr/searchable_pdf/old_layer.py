@@ -20,7 +20,7 @@ _SHORTEST = 3  # letters, from which likeness tells anything
 _DRIFT, _SAME_PLACE = 3, 0.7  # in word heights. Many layers are placed only line by line.
 _OUTER_PUNCTUATION = re.compile(r"^[\W_]+|[\W_]+$")
 _STRAY_SIGN = re.compile(r"[~^{}<>|\\=*#%&_]")
-_SMALLER = 0.25  # Poppler would join words of a like size to those that they lie on
+_SMALLER = 0.25
 
 
 def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[Line]:
@@ -33,12 +33,17 @@ def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[
     for first, second in pairwise(old):  # a word that is broken at a line's end is found by both halves
         if first.word.text.endswith("-") and not kept.isdisjoint((first.run, second.run)):
             kept |= {first.run, second.run}
+    return set_apart(lines_of([item for item in old if item.run in kept]), reading)
 
-    def as_set(item: NativeWord) -> NativeWord:
-        share = _SMALLER if any(read.near(item.word)) else 1
-        return item._replace(word=replace(item.word, height=item.word.height * share))
 
-    return lines_of([as_set(item) for item in old if item.run in kept])
+def set_apart(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
+    """Words that lie on the others become small. Poppler would join them if they were of a like size."""
+    beneath = _Reading(others)
+
+    def as_set(word: Word) -> Word:
+        return replace(word, height=word.height * _SMALLER) if any(beneath.near(word)) else word
+
+    return [replace(line, words=tuple(map(as_set, line.words))) for line in lines]
 
 
 class _Reading:
