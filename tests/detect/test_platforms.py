@@ -30,7 +30,7 @@ def status(**times):
 
 
 def test_on_windows_stat_and_fstat_give_one_marker_on_every_python(monkeypatch):
-    monkeypatch.setattr(system, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(system.files, "sys", SimpleNamespace(platform="win32"))
     before_3_12 = status(st_ctime_ns=30)
     stat, fstat = status(st_ctime_ns=30, st_birthtime_ns=30), status(st_ctime_ns=35, st_birthtime_ns=30)
     assert {file_marker(each) for each in (before_3_12, stat, fstat)} == {"10:20:30:40"}

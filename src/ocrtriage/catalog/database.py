@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+from ocrtriage import system
 from ocrtriage.catalog.schema import migrate
 from ocrtriage.errors import OcrtriageError, UsageError
 
@@ -50,6 +51,11 @@ class Catalog:
             raise
 
     def _create(self) -> None:
+        if share := system.share_at(self.folder):
+            raise UsageError(
+                f"{self.folder} is on a network share ({share.source}), where a catalog can be corrupted."
+                " Give --catalog a folder on a local disk. The archive can stay on the share."
+            )
         # It will hold names and text from files that others may not be allowed to read.
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         names = {path.name for path in self.folder.iterdir() if not self.owns(path.name)}
@@ -57,6 +63,7 @@ class Catalog:
             raise UsageError(
                 f"{self.folder} holds other files. Give --catalog a folder of its own, new or empty."
             )
+        system.clear_access_list(self.folder)
         (self.folder / DATABASE_NAME).touch(mode=0o600)
 
     def owns(self, name: str) -> bool:

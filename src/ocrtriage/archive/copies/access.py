@@ -1,5 +1,6 @@
 """Who may read a copy: nobody who could not read its original, by its own or its folders' permissions."""
 
+import errno
 import os
 import stat
 from collections.abc import Sequence
@@ -10,7 +11,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from ocrtriage.system import access_list, set_access_list
+from ocrtriage import system
+from ocrtriage.system import AccessListError, rich_acl
+from ocrtriage.system.rich_acl import Kind, RichAcl
 
 
 class Access(NamedTuple):
@@ -19,9 +22,15 @@ class Access(NamedTuple):
     gid: int = -1
     """Either is -1 where it is left as it is."""
     acl: bytes | None = None
+    """A POSIX or macOS list, which adds to the mode."""
+    rich: RichAcl | None = None
+    """A list that decides in the mode's place. Beside one of Windows, the mode is this machine's own gate."""
 
     def encoded(self) -> str:
-        return msgspec.json.encode(self).decode()
+        return msgspec.json.encode([*self[:4], *(rich_acl.meaning(self.rich) if self.rich else ())]).decode()
+
+    def has(self, kind: Kind) -> bool:
+        return self.rich is not None and self.rich.kind is kind
 
 
 PRIVATE = Access(0o600)
@@ -29,8 +38,30 @@ PRIVATE = Access(0o600)
 
 def narrowed(own: Access, folders: Sequence[Access]) -> Access:
     """The access that is left of `own` for one who must first pass through these folders."""
-    closed = [folder for folder in folders if folder.acl or folder.mode & 0o011 != 0o011]
-    if not closed:
+    if (rich := own.rich) is None:
+        return _narrowed_mode(own, [_by_mode_alone(folder) for folder in folders])
+    for folder in folders:
+        if folder.rich:
+            rich = rich_acl.behind(rich, folder.rich)
+        elif _is_closed(folder):
+            rich = rich_acl.for_nobody(rich)
+    left = _narrowed_mode(own, folders if own.has(Kind.WINDOWS) else [*map(_by_mode_alone, folders)])
+    # An NFSv4 list speaks of the file's own group.
+    return left._replace(rich=rich, gid=own.gid if own.has(Kind.NFS4) else left.gid)
+
+
+def _by_mode_alone(folder: Access) -> Access:
+    if folder.rich is None:
+        return folder
+    return folder._replace(mode=0o711 if rich_acl.is_open_to_all(folder.rich) else 0o700, rich=None)
+
+
+def _is_closed(folder: Access) -> bool:
+    return bool(folder.acl) or folder.mode & 0o011 != 0o011
+
+
+def _narrowed_mode(own: Access, folders: Sequence[Access]) -> Access:
+    if not (closed := list(filter(_is_closed, folders))):
         return own
     groups = {folder.gid if folder.mode & stat.S_IXGRP and not folder.acl else None for folder in closed}
     reached_by_owner = groups == {own.gid} or all(folder.uid == own.uid for folder in closed)
@@ -46,24 +77,38 @@ def narrowed(own: Access, folders: Sequence[Access]) -> Access:
 def for_folder(access: Access) -> Access:
     """Of a folder that stands for a file or another folder. Its owner must be able to fill it."""
     readers = 0 if access.acl else access.mode & 0o044
-    return Access(0o700 | readers | readers >> 2, access.uid, access.gid)
+    rich = access.rich and rich_acl.for_listing(access.rich)
+    return Access(0o700 | readers | readers >> 2, access.uid, access.gid, rich=rich)
+
+
+def _without_its_list(access: Access) -> Access:
+    """For a place where the list's names may mean other people."""
+    if access.has(Kind.WINDOWS):
+        return Access(access.mode & 0o666, gid=access.gid, rich=rich_acl.UNSEEN)
+    return Access(access.mode & 0o600, rich=rich_acl.UNSEEN)
 
 
 class Originals:
     """The access that copies in one folder are due. Folders are looked at once."""
 
     def __init__(self, output: Path) -> None:
+        self._output = output
         self._shared = {output, *output.parents}  # these guard the copy as well as the original
         self._folder_access = lru_cache(1000)(access_of)
 
     def access(self, original: Path) -> Access | None:
-        """None if it is not there."""
+        """None if it is not there. Raises AccessListError."""
         try:
             real = original.resolve()
             folders = [self._folder_access(folder) for folder in real.parents if folder not in self._shared]
-            return narrowed(access_of(real), folders)
+            due = narrowed(access_of(real), folders)
+            return (
+                _without_its_list(due) if due.rich and not system.same_accounts(real, self._output) else due
+            )
         except (FileNotFoundError, NotADirectoryError):
             return None
+        except AccessListError:
+            raise
         except (OSError, RuntimeError):
             return PRIVATE
 
@@ -74,14 +119,38 @@ class Originals:
             for folder in original.resolve().parents:
                 with suppress(FileNotFoundError, NotADirectoryError):
                     folders += [] if folder in self._shared else [self._folder_access(folder)]
+        except AccessListError:
+            raise
         except (OSError, RuntimeError):
             return PRIVATE
         return narrowed(own, folders)
 
 
 def access_of(path: Path) -> Access:
-    status = path.stat()
-    return Access(status.st_mode & 0o777, status.st_uid, status.st_gid, access_list(path))
+    status, rich = path.stat(), system.read_rich_acl(path)
+    mode = system.local_mode(path, status)
+    if rich and not rich_acl.only_restates(rich, mode):
+        return Access(mode, status.st_uid, status.st_gid, rich=rich)
+    return Access(mode, status.st_uid, status.st_gid, system.access_list(path))
+
+
+def exposure(path: Path, found: Access, allowed: Access, *, up_to: Path | None = None) -> str | None:
+    """How somebody whom `allowed` keeps out could read a path that has `found`.
+
+    Some disks give every file one mode, so a closed folder above it may do in the mode's place.
+    Folders above `up_to` do not count.
+    """
+    has_other_list = system.outranks_the_mode(found.acl) and found.acl != allowed.acl
+    if (found.rich and not rich_acl.is_within(found.rich, allowed.rich)) or (
+        has_other_list and not _widest_mode(found, allowed) & stat.S_IROTH
+    ):
+        return "its access list lets others read it"
+    too_wide = found.mode & 0o044 & ~_widest_mode(found, allowed) and not found.has(Kind.NFS4)
+    guards = (folder for folder in path.parents if up_to is None or folder.is_relative_to(up_to))
+    if too_wide and not any(map(system.keeps_others_out, guards)):
+        hint = " (mount the share with dir_mode=0700)" if found.has(Kind.WINDOWS) else ""
+        return f"other users of this machine can read it{hint}"
+    return None
 
 
 def follow(path: Path, wanted: Access, granted: str | None, *, widen: bool = True) -> str | None:
@@ -90,31 +159,78 @@ def follow(path: Path, wanted: Access, granted: str | None, *, widen: bool = Tru
     is_ours = now.encoded() == granted or (granted is None and now == wanted)
     if is_ours and widen:
         return grant(path, wanted)
-    same_readers = wanted.gid in (-1, now.gid) and wanted.acl == now.acl
-    mode = now.mode & (wanted.mode if same_readers else _for_any_group(wanted))
-    keeps_owner = not widen or (granted and msgspec.json.decode(granted, type=Access).uid != now.uid)
-    result = grant(path, now._replace(mode=mode, uid=now.uid if keeps_owner else wanted.uid))
+    keeps_owner = not widen or (granted and msgspec.json.decode(granted)[1] != now.uid)
+    result = grant(path, _common(now, wanted)._replace(uid=now.uid if keeps_owner else wanted.uid))
     return result if is_ours else granted
 
 
+def _common(now: Access, wanted: Access) -> Access:
+    if system.outranks_the_mode(now.acl) and now.acl != wanted.acl:
+        return now._replace(mode=now.mode & 0o700, acl=None)
+    rich = now.rich and rich_acl.common(now.rich, wanted.rich)
+    return now._replace(mode=now.mode & _widest_mode(now, wanted), rich=rich)
+
+
 def grant(path: Path, wanted: Access) -> str:
-    """Returns what the path has then. Its owner can always read it, since its hash must be checked."""
+    """Returns what the path has then. That is less where the disk cannot do as asked, and never more.
+
+    Its owner can always read it, since its hash must be checked. Raises if it cannot even be private.
+    """
     now, wanted = access_of(path), wanted._replace(mode=wanted.mode | stat.S_IRUSR)
-    if wanted.uid not in (-1, now.uid) or wanted.gid not in (-1, now.gid):
-        if hasattr(os, "chown"):
-            path.chmod(now.mode & 0o700)
-            for owner in (wanted.uid, -1):  # only root may give a file away
-                with suppress(OSError):
-                    os.chown(path, owner, wanted.gid)
-                    break
+    if not now.has(Kind.WINDOWS):
+        now = _give_away(path, now, wanted)
+    if now.has(Kind.WINDOWS) or (wanted.has(Kind.NFS4) and wanted.gid == now.gid):
+        _grant_list(path, wanted.rich)
+    else:
+        _grant_mode(path, now, wanted)
+    if exposure(path, now := access_of(path), wanted):
+        system.clear_access_list(path)
+        if not now.has(Kind.WINDOWS):
+            path.chmod(wanted.mode & 0o700)
+        if how := exposure(path, now := access_of(path), wanted):
+            raise AccessListError(errno.EPERM, f"its copy cannot be kept private there: {how}")
+    return now.encoded()
+
+
+def _give_away(path: Path, now: Access, wanted: Access) -> Access:
+    if not hasattr(os, "chown") or (wanted.uid in (-1, now.uid) and wanted.gid in (-1, now.gid)):
+        return now
+    path.chmod(now.mode & 0o700)
+    for owner in (wanted.uid, -1):  # only root may give a file away
+        with suppress(OSError):
+            os.chown(path, owner, wanted.gid)
+            break
+    return access_of(path)
+
+
+def _grant_list(path: Path, wanted: RichAcl | None) -> None:
+    """The mode is left alone. It would rewrite an NFSv4 list, and on Windows make the file read-only."""
+    if found := system.read_rich_acl(path):
+        due = rich_acl.carried(wanted, found, is_folder=path.is_dir())
+        if not rich_acl.serves_as(found, due):
+            system.write_rich_acl(path, due)
+
+
+def _grant_mode(path: Path, now: Access, wanted: Access) -> None:
+    if now.has(Kind.NFS4):
+        system.clear_access_list(path)
         now = access_of(path)
-    if wanted.gid not in (-1, now.gid):
+    if wanted.rich or now.rich:  # a wider mode might wake the entries of a list that is not shown
+        wanted = Access(wanted.mode & 0o700)
+    elif wanted.gid not in (-1, now.gid):
         wanted = Access(_for_any_group(wanted))
-    if now.acl != wanted.acl and not set_access_list(path, wanted.acl):
+    if now.acl != wanted.acl and not system.set_access_list(path, wanted.acl):
         wanted = Access(wanted.mode & 0o700)
     if (now.mode, now.acl) != (wanted.mode, wanted.acl):
         path.chmod(wanted.mode)
-    return access_of(path).encoded()
+
+
+def _widest_mode(found: Access, allowed: Access) -> int:
+    """For a file with the group and the list of `found`."""
+    if allowed.rich and not found.has(Kind.WINDOWS):
+        return rich_acl.mode_within(allowed.rich, found.gid)
+    same_readers = allowed.gid in (-1, found.gid) and allowed.acl == found.acl
+    return allowed.mode if same_readers else _for_any_group(allowed)
 
 
 def _for_any_group(access: Access) -> int:

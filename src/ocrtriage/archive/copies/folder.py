@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
-from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, follow, for_folder, grant
+from ocrtriage.archive.copies.access import PRIVATE, Access, Originals, access_of, follow, for_folder, grant
 from ocrtriage.archive.copies.fates import Fate, fate_of, is_copy
 from ocrtriage.archive.copies.paths import aside_path, relative_path
 from ocrtriage.catalog import blocks, copies, locations
@@ -22,7 +22,7 @@ from ocrtriage.catalog.files import locations_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import S3_SCHEME, Location
 from ocrtriage.sources.reading import file_marker
-from ocrtriage.system import rename_if_free
+from ocrtriage.system import AccessListError, make_private_folder, remove_file, rename_if_free
 
 _PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
 
@@ -165,7 +165,7 @@ class CopyFolder:
         """Returns what was there. Another's file is left, and so is its record."""
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
-            as_path(record.path).unlink()
+            remove_file(as_path(record.path))
         if found is not Occupant.OTHER_FILE:
             with self.catalog.transaction():
                 copies.drop_copy(self.catalog, record.path)
@@ -177,12 +177,20 @@ class CopyFolder:
     def follow_access(self, record: CopyRecord, *, widen: bool = True) -> CopyRecord:
         if not (original := _original_path(record.source)):
             return record
-        path, wanted = as_path(record.path), self._originals.access(original)
-        if wanted is None and not widen:
-            wanted = self._originals.behind_folders(access_of(path), original)
-        if wanted and (granted := follow(path, wanted, record.granted, widen=widen)) != record.granted:
-            copies.store_copy(self.catalog, record := record._replace(granted=granted))
+        try:
+            wanted = self._originals.access(original)
+            if wanted is None and not widen:
+                wanted = self._originals.behind_folders(access_of(as_path(record.path)), original)
+        except AccessListError as error:
+            self._follow(record, PRIVATE, widen=False)
+            raise OcrtriageError(f"it is private for now, because {error.strerror}") from error
+        record = self._follow(record, wanted, widen=widen) if wanted else record
         self._follow_folders(record)
+        return record
+
+    def _follow(self, record: CopyRecord, wanted: Access, *, widen: bool) -> CopyRecord:
+        if (granted := follow(as_path(record.path), wanted, record.granted, widen=widen)) != record.granted:
+            copies.store_copy(self.catalog, record := record._replace(granted=granted))
         return record
 
     def folders_above(self, target: Path) -> list[Path]:
@@ -195,7 +203,7 @@ class CopyFolder:
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
             if not folder.exists():
                 copies.store_folder(self.catalog, bytes(folder))
-                folder.mkdir(0o700)
+                make_private_folder(folder)
                 copies.store_folder(self.catalog, bytes(folder), granted=access_of(folder).encoded())
                 self._followed.discard(folder)
 
@@ -207,11 +215,11 @@ class CopyFolder:
         counterparts = [original] * inner_names + list(original.parents)
         for folder, counterpart in zip(self.folders_above(as_path(record.path)), counterparts, strict=False):
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
-                self._followed.add(folder)
                 if access := self._originals.access(counterpart):
                     before = copies.granted_to_folder(self.catalog, bytes(folder))
                     if (granted := follow(folder, for_folder(access), before)) != before:
                         copies.store_folder(self.catalog, bytes(folder), granted=granted)
+                self._followed.add(folder)
 
     def _remove_empty_folders(self, target: Path) -> None:
         with suppress(OSError):
@@ -246,7 +254,7 @@ def parts_folder(catalog: Catalog, within: Path) -> Iterator[Path]:
     folder = within / f".ocrtriage-{secrets.token_hex(8)}"
     copies.store_folder(catalog, bytes(folder), temporary=True)
     try:
-        folder.mkdir(0o700)
+        make_private_folder(folder)
         yield folder
     finally:
         remove_parts(catalog)
@@ -263,7 +271,7 @@ def remove_parts(catalog: Catalog) -> None:
             if folder.is_dir() and not folder.is_symlink():
                 for part in folder.iterdir():
                     if _PART_NAME.fullmatch(part.name):
-                        part.unlink()
+                        remove_file(part)
                 folder.rmdir()
             if folder.parent.exists():
                 copies.drop_folder(catalog, bytes(folder))

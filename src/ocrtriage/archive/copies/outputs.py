@@ -12,6 +12,7 @@ from ocrtriage.catalog.mirrors import Mirror, mirror_folders, store_mirror
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3_SCHEME
 from ocrtriage.sources.source import Source
+from ocrtriage.system import make_private_folder
 
 
 def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: bool) -> bytes:
@@ -31,7 +32,9 @@ def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: boo
         raise UsageError(f"{output} holds the backups of replaced files. Name another folder.")
     folder = CopyFolder(catalog, path, base)
     try:
-        folder.path.mkdir(0o700, parents=True, exist_ok=True)
+        if not folder.path.is_dir():
+            folder.path.parent.mkdir(parents=True, exist_ok=True)
+            make_private_folder(folder.path)
         with parts_folder(catalog, folder.path):
             pass
     except OSError as error:

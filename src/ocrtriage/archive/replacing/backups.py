@@ -2,19 +2,21 @@
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ocrtriage import system
-from ocrtriage.archive.copies.access import PRIVATE, Originals, for_folder
+from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, exposure, for_folder
 from ocrtriage.archive.copies.folder import as_path
 from ocrtriage.archive.copies.paths import aside_path, base_for, relative_path
-from ocrtriage.catalog import copies, runs
+from ocrtriage.catalog import copies, replacements, runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.formats.content import ReadError
 from ocrtriage.model.locations import S3_SCHEME, Location
 from ocrtriage.sources.reading import hash_file, save_content
+from ocrtriage.sources.source import Source
 
 _READ_ONLY = 0o400  # so that `replace` leaves a backup alone, should one be scanned
 
@@ -34,28 +36,58 @@ class BackupFolder:
             raise UsageError("The backup must lie outside the catalog's folder.")
         if self.path.exists() and not self.path.is_dir():
             raise UsageError(f"{path} is not a folder.")
-        if self._has_files() and self._shows_more_names():
-            raise UsageError(
-                f"More people can list {path} than the archive. Name a new folder, or make it private."
+        self._had_backups = replacements.any_within(
+            catalog, bytes(self.path), Source(bytes(self.path)).prefix, "backup"
+        )
+        with self._as_usage_error():
+            self._require_its_disk()
+            if self._has_files() and self._shows_names_of(self.path, as_path(self._base)):
+                raise UsageError(
+                    f"More people can list {path} than the archive. Name a new folder, or make it private."
+                )
+
+    @contextmanager
+    def _as_usage_error(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UsageError(f"No backup can be kept in {self.path}: {error.strerror}.") from None
+
+    def _require_its_disk(self) -> None:
+        """Backups under a bare mount point fill the wrong disk, and are hidden by the next mount."""
+        parent = self.path.parent
+        if point := system.missing_disk(self.path):
+            problem = f"No disk is mounted at {point}. Mount it, or name a folder elsewhere."
+        elif self._had_backups and not self._has_files():
+            problem = (
+                "Its earlier backups are not there. Mount its disk or, if they are gone, name a new folder."
             )
+        elif not self.path.exists() and Source(bytes(parent)).is_gone and not os.path.ismount(parent):
+            problem = (
+                f"{parent} is missing or empty. Mount its disk or, if it needs none, make the folder first."
+            )
+        else:
+            return
+        raise UsageError(f"No backup can be kept in {self.path}. {problem}")
 
     def _has_files(self) -> bool:
         return self.path.is_dir() and any(self.path.iterdir())
 
-    def _shows_more_names(self) -> bool:
-        archive = self._originals.access(as_path(self._base)) or PRIVATE
-        status = self.path.stat()
-        allowed = for_folder(archive).mode
-        allowed = allowed if archive.gid == status.st_gid or allowed & 0o004 else 0o700
-        return bool(status.st_mode & 0o044 & ~allowed)
+    def _shows_names_of(self, folder: Path, counterpart: Path) -> bool:
+        """Whether somebody can list the folder who cannot list its counterpart in the archive."""
+        allowed = for_folder(self._originals.access(counterpart) or PRIVATE)
+        # The backup must not rely on the folders around it, except where its modes cannot be chosen.
+        up_to = None if system.share_at(folder) else self.path
+        return exposure(folder, access_of(folder), allowed, up_to=up_to) is not None
 
     def make(self) -> None:
-        try:
-            self.path.mkdir(0o700, parents=True, exist_ok=True)
-            if not self._has_files():
+        with self._as_usage_error():
+            self._require_its_disk()  # again, since the question may have waited long for its answer
+            if not self.path.exists():
+                system.make_private_folder(self.path)
+            elif not self._has_files():
                 self.path.chmod(0o700)
-        except OSError as error:
-            raise UsageError(f"No backup can be kept in {self.path}: {error.strerror}.") from None
+                system.clear_access_list(self.path)
 
     def keep(self, original: Path, sha256: str, part: Path) -> Path:
         """Returns where the backup is, once it is on the disk and has been read back with this hash."""
@@ -73,11 +105,12 @@ class BackupFolder:
 
     def _has_fit_folders(self, backup: Path, original: Path) -> bool:
         """Those that were there before may be files or links, or show names that the archive hides."""
-        hides_names = not (self._originals.access(original.parent) or PRIVATE).mode & 0o004
-        forbidden = 0o044 if hides_names and self.path.stat().st_mode & 0o011 else 0
-        folders = (self.path / folder for folder in backup.relative_to(self.path).parents[:-1])
-        modes = (folder.lstat().st_mode for folder in folders if os.path.lexists(folder))
-        return all(stat.S_ISDIR(mode) and not mode & forbidden for mode in modes)
+        folders = (self.path / folder for folder in backup.relative_to(self.path).parents[-2::-1])
+        return all(
+            stat.S_ISDIR(folder.lstat().st_mode) and not self._shows_names_of(folder, original.parent)
+            for folder in folders
+            if os.path.lexists(folder)
+        )
 
     def _write(self, original: Path, sha256: str, part: Path, backup: Path) -> None:
         try:
@@ -85,19 +118,20 @@ class BackupFolder:
             if save_content(bytes(original), part).sha256 != sha256:
                 raise OcrtriageError("the file has changed since it was scanned")
             os.utime(part, ns=(status.st_atime_ns, status.st_mtime_ns))
+            system.clear_access_list(part)
             part.chmod(_READ_ONLY)
             self._check_readers(part, original)
             for folder in reversed(backup.relative_to(self.path).parents[:-1]):
-                (self.path / folder).mkdir(0o700, exist_ok=True)
+                if not (self.path / folder).is_dir():
+                    system.make_private_folder(self.path / folder)
             system.rename_if_free(part, backup)
         finally:
             part.unlink(missing_ok=True)
 
     def _check_readers(self, backup: Path, original: Path) -> None:
         """Some disks keep no permissions."""
-        allowed, folder = self._originals.access(original) or PRIVATE, self.path.stat().st_mode
-        if folder & 0o011 and backup.stat().st_mode & 0o044 and not allowed.mode & 0o004:
-            raise OcrtriageError("others could read its backup, who cannot read the file")
+        if how := exposure(backup, access_of(backup), self._originals.access(original) or PRIVATE):
+            raise OcrtriageError(f"its backup would have readers who cannot read the file: {how}")
 
     def _flush(self, backup: Path) -> None:
         with backup.open("rb") as file:

@@ -20,7 +20,7 @@ from ocrtriage.catalog.runs import NO_RUN
 from ocrtriage.errors import UsageError
 from ocrtriage.formats.content import ReadError
 from ocrtriage.sources.reading import Hashed, hash_file
-from ocrtriage.system import KEEPS_ATTRIBUTES, part_name
+from ocrtriage.system import KEEPS_ATTRIBUTES, StrandedError, aside_name, part_name, refill, remove_file
 
 
 @contextmanager
@@ -51,9 +51,20 @@ def change(catalog: Catalog, replacement: Replacement) -> Iterator[Path]:
     pending = replacements.store(catalog, replacement._replace(part=bytes(part)))
     try:
         yield part
-    finally:
-        if not settle(catalog, pending) and pending.replaced_at is None:
-            replacements.drop(catalog, pending)
+    except StrandedError:
+        raise  # The row stays under way, and the file where the message says, until the next run.
+    except BaseException:
+        with suppress(OSError, ReadError):  # the first error says more
+            _conclude(catalog, pending)
+        raise
+    _conclude(catalog, pending)
+
+
+def _conclude(catalog: Catalog, pending: Replacement) -> None:
+    """The row of an exchange that never happened goes, unless it leads to a lost file's backup."""
+    never_happened = not settle(catalog, pending) and pending.replaced_at is None
+    if never_happened and (pending.is_beside or os.path.lexists(pending.path)):
+        replacements.drop(catalog, pending)
 
 
 def settle(catalog: Catalog, replacement: Replacement) -> bool:
@@ -62,7 +73,7 @@ def settle(catalog: Catalog, replacement: Replacement) -> bool:
     if not as_path(path).parent.is_dir():
         raise ReadError("not_found", "its folder is not there")
     if replacement.part:
-        as_path(replacement.part).unlink(missing_ok=True)
+        _tidy_up(replacement, as_path(replacement.part))
     found = content_at(path)
     is_gone_again = replacement.is_beside and found is None and os.path.lexists(replacement.source)
     with catalog.transaction():
@@ -75,6 +86,25 @@ def settle(catalog: Catalog, replacement: Replacement) -> bool:
         else:
             replacements.store(catalog, replacement._replace(part=None))
     return False
+
+
+def _tidy_up(replacement: Replacement, part: Path) -> None:
+    """An empty path gets a whole file again before anything is removed. Raises if it cannot."""
+    path = as_path(replacement.path)
+    aside = aside_name(part, path)
+
+    def is_known(file: Path) -> bool:
+        found = content_at(bytes(file))
+        return found is not None and found.sha256 in (replacement.sha256, replacement.digest)
+
+    refill(path, aside)
+    if not replacement.is_beside and is_known(part):
+        refill(path, part)
+    # A file that was removed while it is open on a share keeps its name for a while, but cannot be read.
+    with suppress(ReadError):
+        if is_known(aside) and is_known(path):
+            remove_file(aside)
+    remove_file(part)
 
 
 def content_at(path: bytes) -> Hashed | None:

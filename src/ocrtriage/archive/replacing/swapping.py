@@ -1,4 +1,4 @@
-"""Exchanging one file of the archive, so that its path holds a whole file at every moment."""
+"""Exchanging one file of the archive, so that no failure leaves less than a whole file."""
 
 import hashlib
 import os
@@ -25,17 +25,18 @@ def obstacle(path: Path, *, beside: bool = False) -> str | None:
             return "another program has it open for writing"
     if not os.access(path.parent, os.W_OK):
         return "its folder is read-only"
-    if not system.may_give_to(status, path.parent.stat()):
-        return "only root could keep its owner and group"
-    return None
+    return system.why_not_take_after(path)
 
 
 def put_in_place(content: Path, sha256: str, *, like: Path, marker: str, target: Path, part: Path) -> None:
     """Write `content` to `target`, with the owner, permissions, attributes and date of `like`.
 
     `like` must still have this `marker`. It is the only file that may be overwritten.
+    If a failure leaves `target` empty, a StrandedError says where the whole file is.
     """
-    with content.open("rb") as source, system.unnamed_file(part) as (file, put_at):
+    with content.open("rb") as source, system.unnamed_file(part, inherit_list=True) as (file, put_at):
+        # First while it is empty, because on a share it starts with the readers of its folder.
+        system.take_attributes(file.fileno(), like)
         shutil.copyfileobj(source, file)
         file.flush()
         system.take_attributes(file.fileno(), like)
@@ -45,7 +46,11 @@ def put_in_place(content: Path, sha256: str, *, like: Path, marker: str, target:
             raise OcrtriageError(f"what was read from {content} does not have the recorded hash")
         require_unchanged(like, marker)
         put_at(target, overwrite=target == like)
-    system.flush_folder(target.parent)
+    try:
+        system.flush_folder(target.parent)
+    except OSError as error:
+        message = f"the new file is in place, but may not outlast a power cut ({error.strerror})"
+        raise OSError(error.errno, message) from error
 
 
 def require_unchanged(path: Path, marker: str) -> None:
