@@ -66,9 +66,7 @@ def _result_lines(report: ReplaceReport, words: Words, told: set[Remark]) -> Ite
     yield from remark_lines(
         "Left alone after all:", [remark for remark in report.left_alone if remark not in told]
     )
-    yield from remark_lines(
-        "Failed, and left as they were:", [each for each in report.failed if each not in told]
-    )
+    yield from remark_lines("Failed:", [each for each in report.failed if each not in told])
     yield ""
     yield click.style(words.exchanged.format(counted(len(report.files), "PDF")), bold=True)
     if report.images:
