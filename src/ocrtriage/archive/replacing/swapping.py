@@ -31,15 +31,16 @@ def obstacle(path: Path, *, beside: bool = False) -> str | None:
 def put_in_place(
     content: Path, sha256: str, *, like: Path, marker: str, target: Path, part: Path, size: int | None = None
 ) -> None:
-    """Write `content` to `target`, with the owner, permissions, attributes and date of `like`.
+    """Write `content`, or its first `size` bytes, to `target`, with the rights and date of `like`.
 
     `like` must still have this `marker`. It is the only file that may be overwritten.
     If a failure leaves `target` empty, a StrandedError says where the whole file is.
     """
-    with content.open("rb") as source, system.unnamed_file(part, inherit_list=True) as (file, put_at):
+    with system.unnamed_file(part, inherit_list=True) as (file, put_at):
         # First while it is empty, because on a share it starts with the readers of its folder.
         system.take_attributes(file.fileno(), like)
-        shutil.copyfileobj(source, file)
+        with content.open("rb") as source:  # it may be the target, and a share renames no open file
+            shutil.copyfileobj(source, file)
         file.truncate(size)
         file.flush()
         system.take_attributes(file.fileno(), like)
