@@ -67,7 +67,9 @@ def main():
     causes = Counter(re.sub(r"\d+", "N", remark.message) for remark in report.left_alone)
     print(json.dumps(totals), json.dumps(dict(causes.most_common()), indent=1), sep="\n")
     faults = totals["failed"] + totals["files that differ afterwards"]
-    sys.exit(faults > 0 or min(totals["start with their original"], totals["draw the same"]) < totals["replaced"])
+    sys.exit(
+        faults > 0 or min(totals["start with their original"], totals["draw the same"]) < totals["replaced"]
+    )
 
 
 if __name__ == "__main__":

@@ -49,5 +49,12 @@ def test_a_line_on_which_nothing_was_read_stays_whole():
     assert survivors(["the board", "paid to the Hargreaves"], "the board") == "paid to the Hargreaves"
 
 
+@pytest.mark.parametrize(
+    "old", ["____Hargreaves____", "***4,250.00***", "AB_12_7", "P<GBR<<ALICE<<<", "R&D#4"]
+)
+def test_a_word_among_signs_is_no_noise(old):
+    assert survivors(["the board", f"{old} ~}}j{{"], "the board") == old
+
+
 def test_a_broken_word_keeps_both_halves():
     assert survivors(["signed by Har- greaves"], "signed by Har- Greaues") == "Har- greaves"

@@ -19,7 +19,7 @@ from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
 
 WORDS = " ".join(LETTER).split()
-JUNK = "q~x} w{k= ~j%y p>z| x^v* {kq# z_w& ~vj~ q}x< =wk= z#q%"
+JUNK = "q~x} w{k= ~j%y p>z| x^v} {kq} z=w~ ~vj~ q}x< =wk= z>q%"
 
 
 @pytest.fixture
@@ -216,9 +216,17 @@ def test_silenced_text_keeps_its_place_among_the_tags(copy_of):
     pdf = scan()
     page = pdf.pages[0]
     picture = page.Contents.read_bytes()
-    page.contents_add(b"/P <</MCID 7 /ActualText (j#n~k)>> BDC ")
+    page.contents_add(b"/P <</MCID 7 /ActualText (j}n~k)>> BDC ")
     write_on(pdf, 1, JUNK, at=(20, 60))
     page.contents_add(b" EMC " + picture)
     copy, words = copy_of(pdf, Reason.GARBLED_TEXT)
     [span] = pikepdf.parse_content_stream(copy.pages[0], "BDC")
     assert (words, dict(span.operands[1])) == (WORDS, {"/MCID": 7})
+
+
+def test_an_old_layer_that_tags_point_into_stays():
+    pdf = write_on(scan(), 1, JUNK, at=(20, 8), mode=3)
+    pdf.pages[0].StructParents = 0
+    read = reading(Line((Word("harbour", 0.96, 60, 40, 40, 12),)))
+    write_copy(as_file(pdf), "0" * 64, [(Reason.BAD_OCR_LAYER, read)], copy := BytesIO())
+    assert PdfiumDocument(copy).text(1).split() == ["harbour", *JUNK.split()]

@@ -7,17 +7,18 @@ import pikepdf
 import pytest
 from msgspec.structs import replace
 from PIL import ImageChops, ImageDraw
-from support.scans import DPI, LETTER, as_file, picture
+from support.scans import DPI, LETTER, as_file, picture, write_on
 from support.small_pdfs import CASES
 
 import ocrtriage
-from ocrtriage.model.ocr import FontMap, MapSource, OcrResult, OcrStatus
+from ocrtriage.model.ocr import FontMap, Line, MapSource, OcrResult, OcrStatus, Word
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr import recognise
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
 from ocrtriage.ocr.native import native_words
 from ocrtriage.ocr.searchable_pdf.write import write_copy
+from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.ocr.weaving import lines_of
 from ocrtriage.pdf.document import PdfiumDocument
 
@@ -69,6 +70,29 @@ def test_words_that_can_be_seen_are_not_taken_for_covered(look):
         )
     image.save(file := BytesIO(), "PDF", resolution=DPI, quality=90)
     assert LETTER[1] in ocrtriage.extract(file.getvalue()).text
+
+
+@pytest.mark.parametrize("style", [b"1 Tr 1 0 0 RG 1.5 w", b"/Half gs"])
+def test_words_under_an_outlined_or_translucent_watermark_are_read(style):
+    picture().point(lambda level: 110 + level * 0.57).save(
+        file := BytesIO(), "PDF", resolution=DPI, quality=90
+    )
+    pdf = write_on(pikepdf.open(file), 1, "")
+    page = pdf.pages[0]
+    page.Resources.ExtGState = pikepdf.Dictionary(Half=pikepdf.Dictionary(ca=0.5))
+    [font] = page.Resources.Font.keys()
+    page.contents_add(b"%s BT %s 44 Tf 1 .2 -.2 1 10 30 Tm (CONFIDENTIAL) Tj ET" % (style, font.encode()))
+    read = recognise.recognise_page(PdfiumDocument(as_file(pdf)), 1, open_engine(), reason=Reason.SCANNED)
+    assert set(" ".join(LETTER).split()) <= set(read.text.split())
+
+
+@pytest.mark.parametrize(("paper", "ink", "is_seen"), [(55, 35, False), (40, 15, False), (48, 0, True)])
+def test_dark_print_is_added_only_if_it_has_contrast(paper, ink, is_seen):
+    image, box = picture(), (0, 250, 900, 364)
+    image.paste(image.crop(box).point(lambda level: ink + (paper - ink) * level / 255), box)
+    image.save(file := BytesIO(), "PDF", resolution=DPI, quality=90)
+    line = Line((Word("budget", 0.9, 88, 101.5, 40, 12),))
+    assert without_covered_words(PdfiumDocument(file), 1, [line], read_without_text=False) == [line] * is_seen
 
 
 def garbled(*pages):

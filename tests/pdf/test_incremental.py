@@ -113,3 +113,22 @@ def test_no_changed_byte_passes_the_seal():
         assert read_seal(BytesIO(copy[:at] + bytes([copy[at] ^ 1]) + copy[at + 1 :])) is None
     edited = BytesIO(copy + Dictionary().unparse())
     assert read_seal(edited) is None and has_any_seal(edited)
+
+
+@pytest.mark.parametrize("streams", [ObjectStreamMode.disable, ObjectStreamMode.generate])
+def test_a_reference_to_a_missing_object_still_names_none(streams):
+    pdf = scan()
+    pdf.Root.Outlines = pikepdf.Object.parse(b"[1 2]")
+    plain = as_file(pdf, object_stream_mode=streams, compress_streams=False).getvalue()
+    missing = len(pikepdf.open(BytesIO(plain)).objects) + 3
+    before = plain.replace(b"[ 1 2 ]", (b"%d 0 R" % missing).ljust(7))
+    copy, loss = with_word(before)
+    with pikepdf.open(BytesIO(copy)) as after:
+        assert before != plain and loss is None and after.Root.get("/Outlines") is None
+
+
+def test_a_name_that_is_not_utf_8_stays():
+    pdf = scan()
+    pdf.pages[0].Resources.Font = pikepdf.Object.parse(b"<</#cb#ce <</Type /Font>> >>")
+    before = as_file(pdf).getvalue()
+    assert b"/#cb#ce" in with_word(before)[0][len(before) :]

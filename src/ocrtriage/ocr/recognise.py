@@ -83,7 +83,7 @@ def recognise_page(
     places = {place for run in wrong for place in range(run.start, run.stop)}
     known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
     known += [(x * points, y * points) for x, y in leader_dots]
-    unread = unread_letters(find_rows(image), read, known, (image.width * points, image.height * points))
+    unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
     unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
     if native:
         lines = with_native(native, lines) if sound else mended(native, lines, spots)

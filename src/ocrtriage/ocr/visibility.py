@@ -24,10 +24,10 @@ from ocrtriage.pdf.document import Part, PdfiumDocument
 
 _SIDE = 1200  # pixels
 _CELL_LENGTH, _CELL_HEIGHT = 0.8, 0.7  # in word heights. A cover may leave the tips of letters out.
-_NEAR_BLACK = 0.2  # of the paper's brightness
-_SOLID = 0.93  # share of a cell
+_DARK, _FAINT = 0.3, 0.042  # of the paper's brightness: a cell's mean, and its standard deviation
 _BLANK, _GRAIN = 6.0, 3.0  # standard deviations, in grey levels
 _ALIKE = 0.35  # squared correlation
+_CHANGED, _MOSTLY, _LEFT = 25, 0.6, 0.3  # grey levels, a share of a cell, and one of its contrast
 
 
 class Visibility(NamedTuple):
@@ -43,8 +43,10 @@ class _Cells(NamedTuple):
     has_ink: NDArray[np.bool_]
     """In the picture that the word came from."""
     differs: NDArray[np.bool_]
-    darkness: NDArray[np.float64]
-    """The share of the shown page that is near black."""
+    is_painted_over: NDArray[np.bool_]
+    """An outline or a translucent watermark makes it differ too, but leaves its letters to be read."""
+    is_dark: NDArray[np.bool_]
+    is_faint: NDArray[np.bool_]
 
 
 def without_covered_words(
@@ -58,7 +60,7 @@ def without_covered_words(
         shown = _drawn(page)
         source = _drawn(page) if read_without_text and hide_text(page) else shown
         cells = _cells(placed, shown, source, _SIDE / max(page.get_size()))
-    covered = _any(cells, cells.has_ink & cells.differs) | _blacked_out(cells)
+    covered = _any(cells, cells.has_ink & cells.is_painted_over) | _blacked_out(cells)
     gone = {id(word) for (word, _), is_covered in zip(placed, covered, strict=True) if is_covered}
     kept = (replace(line, words=tuple(w for w in line.words if id(w) not in gone)) for line in lines)
     return [line for line in kept if line.words]
@@ -159,8 +161,12 @@ def _cells(placed: Sequence[tuple[Word, float]], shown: Pixels, source: Pixels, 
     products = cv2.integral(cv2.multiply(shown, source, dtype=cv2.CV_16U), sdepth=cv2.CV_64F)
     covariance = mean(products) - shown_mean * source_mean
     differs = covariance**2 < _ALIKE * (shown_variance + _GRAIN**2) * (source_variance + _GRAIN**2)
-    near_black = shown < _NEAR_BLACK * np.percentile(shown[::4, ::4], 99)
-    return _Cells(word, source_variance > _BLANK**2, differs, mean(cv2.integral(near_black.view(np.uint8))))
+    changed = mean(cv2.integral((cv2.absdiff(shown, source) > _CHANGED).view(np.uint8)))
+    is_flat = shown_variance < _LEFT**2 * source_variance
+    painted_over = is_flat | ((changed >= _MOSTLY) & (covariance < _LEFT * source_variance))
+    paper = np.percentile(shown[::4, ::4], 99)
+    dark, faint = shown_mean < _DARK * paper, shown_variance < (_FAINT * paper) ** 2
+    return _Cells(word, source_variance > _BLANK**2, differs, painted_over, dark, faint)
 
 
 def _cell_boxes(
@@ -193,7 +199,6 @@ def _any(cells: _Cells, holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _blacked_out(cells: _Cells) -> NDArray[np.bool_]:
-    """By word. Light print on a black panel has solid cells too, between its letters."""
-    solid = cells.darkness >= _SOLID
-    light_print = (cells.darkness > 0.4) & ~solid
-    return _any(cells, solid) & (2 * np.bincount(cells.word, light_print) <= np.bincount(cells.word))
+    """By word. Print on a black panel or in a shadow has solid cells too, between its letters."""
+    solid, legible = cells.is_dark & cells.is_faint, cells.is_dark & ~cells.is_faint
+    return _any(cells, solid) & (2 * np.bincount(cells.word, legible) <= np.bincount(cells.word))

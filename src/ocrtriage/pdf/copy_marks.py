@@ -23,7 +23,7 @@ def mark_copy(pdf: Pdf, original_sha256: str) -> None:
 def mark_layer(page: Object, *, verified: bool) -> None:
     now = datetime.now(UTC).strftime("D:%Y%m%d%H%M%SZ")
     others = page.get(Name.PieceInfo)
-    page.PieceInfo = Dictionary(dict(others.items()) if isinstance(others, Dictionary) else {})
+    page.PieceInfo = others.copy() if isinstance(others, Dictionary) else Dictionary()
     page.PieceInfo[_OWNER] = Dictionary(LastModified=now, Private=Dictionary(Verified=verified))
     page.LastModified = now
 

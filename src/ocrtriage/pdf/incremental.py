@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import BinaryIO
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf, Stream
@@ -26,6 +26,8 @@ _END = re.compile(rb"startxref\s+(\d+)\s*%%EOF")
 _TABLE, _XREF_STREAM = re.compile(rb"\s*xref\s"), re.compile(rb"\s*\d+\s+\d+\s+obj")
 # qpdf writes one space between tokens, and escapes brackets in strings and names.
 _STRING_OR_REFERENCE = re.compile(rb"\((?:\\.|[^\\)])*\)|<[0-9a-f]*>|(?<= )(\d+) (\d+) R\b", re.DOTALL)
+_REVERSED_REFERENCE = re.compile(rb"R\s+0\s+(\d{1,8})")  # a search that starts with a letter is far quicker
+_MOST_MISSING = 100_000
 # These describe the last cross-reference section, and not the document.
 _SECTION_KEYS = {"/Prev", "/XRefStm", "/Size", "/Type", "/W", "/Index", "/Length", "/Filter", "/DecodeParms"}
 DAMAGED = "it is damaged"
@@ -86,6 +88,9 @@ class Update:
         self._file.seek(0)
         shutil.copyfileobj(self._file, target)
         size, body = self._file.tell(), bytearray(b"\n")
+        self._next = max(
+            self._next, 1 + _highest_reference(self._pdf, self._file, self._next + _MOST_MISSING)
+        )
         self._pending = [
             (item.objgen, item)
             for item in _containers(self._pdf)
@@ -131,6 +136,16 @@ class Update:
             return b"%d 0 R" % self._numbers[identity]
 
         return _STRING_OR_REFERENCE.sub(token, written)
+
+
+def _highest_reference(pdf: Pdf, file: BinaryIO, limit: int) -> int:
+    """A reference to a missing object must not come to name a new one. qpdf shows such references as null."""
+    holders = {entry.obj_stream_number for entry in pdf.get_xref_table().values() if entry.type == 2}
+    file.seek(0)
+    blocks = (block + file.readline(_TAIL_BYTES) for block in iter(lambda: file.read(_TAIL_BYTES), b""))
+    texts = chain(blocks, (pdf.get_object(number, 0).read_bytes() for number in holders))
+    numbers = (int(found[::-1]) for text in texts for found in set(_REVERSED_REFERENCE.findall(text[::-1])))
+    return max((number for number in numbers if number < limit), default=0)
 
 
 def _containers(pdf: Pdf) -> Iterator[Object]:

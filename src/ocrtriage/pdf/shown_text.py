@@ -79,10 +79,10 @@ def with_resource(resources: Object, kind: Name, name: Name, resource: Object) -
 
 
 def _with_resources(resources: Object, added: dict[Name, dict[Name, Object]]) -> Dictionary:
-    made = Dictionary(dict(resources.items()))
+    made = resources.copy()
     for kind, entries in added.items():
         others = resources.get(kind)
-        made[kind] = Dictionary(dict(others.items()) if isinstance(others, Dictionary) else {})
+        made[kind] = others.copy() if isinstance(others, Dictionary) else Dictionary()
         for name, resource in entries.items():
             made[kind][name] = resource
     return made

@@ -112,3 +112,15 @@ def test_a_word_of_an_old_layer_that_ocr_cannot_read_stays_findable(archive):
     assert "Replaced 1" in replace(archive)
     assert archive.find("--phrase", "paid in full by Zebra Hargreaves") == [(path.name, 1)]
     assert "Paid in full by Zebra Hargreaves" in subprocess.check_output(["pdftotext", path, "-"], text=True)
+
+
+def test_a_copy_that_was_signed_since_is_not_restored(archive):
+    archive.add("deed.pdf", scanned_pdf())
+    archive.add("fax.png", scanned_image())
+    archive.scan().run("ocr")
+    replace(archive)
+    for name in ("deed.pdf.p7s", "fax.png.pdf.p7s"):
+        archive.add(name, b"a detached signature")
+    before = contents(archive.folder)
+    assert archive.run("restore", "--yes").stdout.count("it is signed by") == 2
+    assert contents(archive.folder) == before

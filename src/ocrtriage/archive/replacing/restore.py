@@ -13,6 +13,7 @@ from typing import NamedTuple
 from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.folder import as_path
 from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.exclusion import Exclusions, open_catalog
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import find_backup, has_hash
@@ -87,6 +88,7 @@ class _Planner:
     exclusions: Exclusions
     moved_backups: Path | None
     report: ReplaceReport = field(default_factory=ReplaceReport)
+    _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
 
     def plan(self, chosen: Sequence[Source], reporter: Reporter) -> list[list[_Step]]:
         """Each file's steps back. The report hears of every copy that must stay."""
@@ -160,7 +162,7 @@ class _Planner:
             self.report.left_alone.append(Remark(at, "it is not a searchable copy"))
         if taken and self.exclusions.is_excluded(taken[-1].source):
             return []
-        if taken and (why_not := _obstacle(taken[-1])):
+        if taken and (why_not := _obstacle(taken[-1]) or self._signature_files.obstacle(at)):
             self.report.left_alone.append(Remark(at, why_not))
             return []
         return steps + [_Step(each, self._backup(each)) for each in chain]

@@ -45,18 +45,23 @@ class Editor:
         for reason, read in self.readings:
             self.heartbeat()
             words = concealing.pop(read.page, _NOTHING_CONCEALED)
-            if self.only_added_to and (read.font_maps or read.page in self.only_added_to):
+            page, verified = pages[read.page], read.outcome is OcrStatus.VERIFIED
+            # Tags may point into an old layer, which is then all that a screen reader has.
+            is_tagged = (
+                reason is Reason.BAD_OCR_LAYER and Name.StructParents in page.obj and not words.concealed
+            )
+            only_adds = is_tagged or bool(
+                self.only_added_to and (read.font_maps or read.page in self.only_added_to)
+            )
+            if only_adds:
                 layers[read.page] = Layer(self._lacking(read))
             else:
-                layers[read.page] = silence_text(
-                    pdf, pages[read.page], self.original, reason, read, words, blanked
-                )
-            verified = read.outcome is OcrStatus.VERIFIED
-            if reason is Reason.BAD_OCR_LAYER and (not verified or read.page in self.only_added_to):
+                layers[read.page] = silence_text(pdf, page, self.original, reason, read, words, blanked)
+            if reason is Reason.BAD_OCR_LAYER and (only_adds or not verified):
                 old = lines_of(native_words(self.original, read.page, unseen=True))
                 layers[read.page] = layers[read.page]._replace(lines=set_apart(layers[read.page].lines, old))
             if layers[read.page].lines or not verified:
-                mark_layer(pages[read.page].obj, verified=verified)
+                mark_layer(page.obj, verified=verified)
         for number, words in concealing.items():  # these only share a font with a repaired page
             own = OcrResult(
                 page=number, engine="", outcome=OcrStatus.EMPTY, lines=tuple(lines_of(words.seen))

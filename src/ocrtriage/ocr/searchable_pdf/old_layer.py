@@ -19,7 +19,7 @@ _ALIKE, _UNLIKE = 0.5, 0.3
 _SHORTEST = 3  # letters, from which likeness tells anything
 _DRIFT, _SAME_PLACE = 3, 0.7  # in word heights. Many layers are placed only line by line.
 _OUTER_PUNCTUATION = re.compile(r"^[\W_]+|[\W_]+$")
-_STRAY_SIGN = re.compile(r"[~^{}<>|\\=*#%&_]")
+_RARE_SIGN, _SYLLABLE = re.compile(r"[~^{}<>|\\=%]"), re.compile(r"[^\W_]{3}|\d\d")
 _SMALLER = 0.25
 
 
@@ -81,8 +81,7 @@ class _Reading:
 
 def _is_noise(text: str) -> bool:
     """Specks and rules are read as heaps of signs."""
-    signs = len(_STRAY_SIGN.findall(text))
-    return signs > 1 and 3 * signs > sum(map(str.isalnum, text))
+    return len(_RARE_SIGN.findall(text)) > 1 and not _SYLLABLE.search(text)
 
 
 def _is_misspelling_of(old: str, read: str, languages: Sequence[str]) -> bool:
