@@ -24,7 +24,7 @@ cp -R build/src "$work/sdist/build"
 (cd src && find ocrtriage -name "*$suffix" | tar -cf - -T -) | tar -xmf - -C "$built"
 build --wheel "$work/sdist"
 
-sources() { (cd src && find ocrtriage -type f ! -name '*.pyc' ! -name '*.so' ! -name '*.c'); }
+sources() { (cd src && find ocrtriage -type f ! -path '*/__pycache__/*' ! -name '*.so' ! -name '*.c'); }
 echo "Comparing the wheel with src/: < is missing, > is stray"
 diff <(sources | sed "s/\.pxd$/$suffix/" | sort) \
   <(.venv/bin/python -m zipfile -l "$work"/*.whl | awk 'NR > 1 && $1 !~ /\.dist-info\// { print $1 }' | sort)

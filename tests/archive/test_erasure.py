@@ -114,10 +114,10 @@ def test_a_copy_that_was_scanned_leaves_the_catalog_with_its_original(read, with
 
 
 def test_forget_goes_on_past_a_copy_that_it_cannot_remove(read, monkeypatch):
-    def refuse(path, unlink=Path.unlink):
+    def refuse(path, unlink=Path.unlink, **options):
         if path.name == "scan.pdf":
             raise PermissionError(13, "Permission denied")
-        unlink(path)
+        unlink(path, **options)
 
     read.add("client/twin.pdf", scanned_pdf("lighthouse"))
     read.scan().run("ocr", "--output", out := read.root / "out")
