@@ -118,7 +118,7 @@ def test_no_changed_byte_passes_the_seal():
 @pytest.mark.parametrize("streams", [ObjectStreamMode.disable, ObjectStreamMode.generate])
 def test_a_reference_to_a_missing_object_still_names_none(streams):
     pdf = scan()
-    pdf.Root.Outlines = pikepdf.Object.parse(b"[1 2]")
+    pdf.Root.Outlines, pdf.Root.Lang = pikepdf.Object.parse(b"[1 2]"), "50000 0 R"
     plain = as_file(pdf, object_stream_mode=streams, compress_streams=False).getvalue()
     missing = len(pikepdf.open(BytesIO(plain)).objects) + 3
     before = plain.replace(b"[ 1 2 ]", (b"%d 0 R" % missing).ljust(7))

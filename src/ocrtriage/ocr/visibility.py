@@ -23,6 +23,7 @@ from ocrtriage.ocr.pixels.rendering import hide_text
 from ocrtriage.pdf.document import Part, PdfiumDocument
 
 _SIDE = 1200  # pixels
+_WHITE = 230
 _CELL_LENGTH, _CELL_HEIGHT = 0.8, 0.7  # in word heights. A cover may leave the tips of letters out.
 _DARK, _FAINT = 0.3, 0.042  # of the paper's brightness: a cell's mean, and its standard deviation
 _BLANK, _GRAIN = 6.0, 3.0  # standard deviations, in grey levels
@@ -79,9 +80,11 @@ def visibility(
         text, scale = page.get_textpage(), _SIDE / max(page.get_size())
         shown = _drawn(page)
         alone = _drawn_alone(page, text, new)
+        # A font may state boxes far larger than its glyphs, which then take in rules and pictures.
+        near_ink = cv2.dilate((alone < _WHITE).view(np.uint8), np.ones((5, 5), np.uint8))
 
         def unseen(items: Sequence[NativeWord]) -> NDArray[np.bool_]:
-            cells = _cells([(item.word, item.angle) for item in items], shown, alone, scale)
+            cells = _cells([(item.word, item.angle) for item in items], shown, alone, scale, near_ink)
             hidden = _any(cells, cells.has_ink & cells.differs) | _blacked_out(cells)
             return hidden | ~_any(cells, cells.has_ink)
 
@@ -143,15 +146,26 @@ def _drawn_alone(page: pdfium.PdfPage, text: pdfium.PdfTextPage, words: Sequence
     return _drawn(page, annotations=False)
 
 
-def _cells(placed: Sequence[tuple[Word, float]], shown: Pixels, source: Pixels, scale: float) -> _Cells:
-    """`placed` has each word with its line's angle. `scale` is in pixels a point."""
+def _cells(
+    placed: Sequence[tuple[Word, float]],
+    shown: Pixels,
+    source: Pixels,
+    scale: float,
+    mask: Pixels | None = None,
+) -> _Cells:
+    """`placed` has each word with its line's angle. `scale` is in pixels a point, and `mask` is 0 or 1."""
     word, (left, top, right, bottom) = _cell_boxes(placed, scale, shown.shape)
-    area = np.maximum((right - left) * (bottom - top), 1)
+    paper = np.percentile(shown[::4, ::4], 99)
+
+    def total(sums: NDArray[np.generic]) -> NDArray[np.float64]:
+        corners = sums[[bottom, top, bottom, top], [right, left, left, right]].astype(np.float64)
+        return np.asarray(corners[0] + corners[1] - corners[2] - corners[3])
+
+    area = np.maximum((right - left) * (bottom - top) if mask is None else total(cv2.integral(mask)), 1)
+    shown, source = (shown, source) if mask is None else (shown * mask, source * mask)
 
     def mean(sums: NDArray[np.generic]) -> NDArray[np.float64]:
-        corners = sums[[bottom, top, bottom, top], [right, left, left, right]].astype(np.float64)
-        total: NDArray[np.float64] = (corners[0] + corners[1] - corners[2] - corners[3]) / area
-        return total
+        return np.asarray(total(sums) / area)
 
     def moments(picture: Pixels) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         first, second = map(mean, cv2.integral2(picture))
@@ -164,8 +178,7 @@ def _cells(placed: Sequence[tuple[Word, float]], shown: Pixels, source: Pixels, 
     changed = mean(cv2.integral((cv2.absdiff(shown, source) > _CHANGED).view(np.uint8)))
     is_flat = shown_variance < _LEFT**2 * source_variance
     painted_over = is_flat | ((changed >= _MOSTLY) & (covariance < _LEFT * source_variance))
-    paper = np.percentile(shown[::4, ::4], 99)
-    dark, faint = shown_mean < _DARK * paper, shown_variance < (_FAINT * paper) ** 2
+    dark, faint = (area > 1) & (shown_mean < _DARK * paper), shown_variance < (_FAINT * paper) ** 2
     return _Cells(word, source_variance > _BLANK**2, differs, painted_over, dark, faint)
 
 

@@ -6,7 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from typing import BinaryIO
 
 from pikepdf import Array, Dictionary, Name, Object, Pdf, Stream
@@ -27,7 +27,6 @@ _TABLE, _XREF_STREAM = re.compile(rb"\s*xref\s"), re.compile(rb"\s*\d+\s+\d+\s+o
 # qpdf writes one space between tokens, and escapes brackets in strings and names.
 _STRING_OR_REFERENCE = re.compile(rb"\((?:\\.|[^\\)])*\)|<[0-9a-f]*>|(?<= )(\d+) (\d+) R\b", re.DOTALL)
 _REVERSED_REFERENCE = re.compile(rb"R\s+0\s+(\d{1,8})")  # a search that starts with a letter is far quicker
-_MOST_MISSING = 100_000
 # These describe the last cross-reference section, and not the document.
 _SECTION_KEYS = {"/Prev", "/XRefStm", "/Size", "/Type", "/W", "/Index", "/Length", "/Filter", "/DecodeParms"}
 DAMAGED = "it is damaged"
@@ -79,18 +78,17 @@ class Update:
         warnings = pdf.get_warnings()
         if reports_repair(warnings) or reports_loss(warnings):
             raise CannotAppendError(DAMAGED)
-        self._next = max(pdf.make_indirect(Dictionary()).objgen[0], pdf.trailer.get_int("/Size", 0))
+        self._size = max(pdf.make_indirect(Dictionary()).objgen[0], pdf.trailer.get_int("/Size", 0))
+        self._referenced: set[int] = set()
         self._numbers: dict[ObjectId, int] = {}
         self._pending: list[tuple[ObjectId, Object]] = []
 
     def write(self, target: BinaryIO, comment: Callable[[bytes, bytes], bytes]) -> None:
         """The file, and then its update. `comment` gets the update's bytes before it and after it."""
+        self._referenced = _referenced_numbers(self._pdf, self._file)
         self._file.seek(0)
         shutil.copyfileobj(self._file, target)
         size, body = self._file.tell(), bytearray(b"\n")
-        self._next = max(
-            self._next, 1 + _highest_reference(self._pdf, self._file, self._next + _MOST_MISSING)
-        )
         self._pending = [
             (item.objgen, item)
             for item in _containers(self._pdf)
@@ -104,11 +102,17 @@ class Update:
             body += b"%d %d obj\n%s\nendobj\n" % (*identity, self._serialised(identity, item))
         start, entries = size + len(body), b"%s/Prev %d" % (entries, self._previous)
         if self._has_xref_stream:
-            body += _xref_stream(offsets | {(self._next, 0): start}, self._next, entries)
+            number = self._free_number()
+            body += _xref_stream(offsets | {(number, 0): start}, number, entries)
         else:
-            body += _xref_table(offsets, self._next, entries)
+            body += _xref_table(offsets, self._size, entries)
         end = b"startxref\n%d\n%%%%EOF\n" % start
         target.write(body + comment(bytes(body), end) + end)
+
+    def _free_number(self) -> int:
+        number = next(number for number in count(self._size) if number not in self._referenced)
+        self._size = number + 1
+        return number
 
     def _serialised(self, identity: ObjectId, item: Object) -> bytes:
         encrypt_string, encrypt_stream = _ciphers(self._pdf, identity)
@@ -131,21 +135,20 @@ class Update:
             if identity in self._in_file or not isinstance(self._pdf.get_object(identity), _CONTAINERS):
                 return found[0]
             if identity not in self._numbers:
-                self._numbers[identity], self._next = self._next, self._next + 1
+                self._numbers[identity] = self._free_number()
                 self._pending.append(((self._numbers[identity], 0), self._pdf.get_object(identity)))
             return b"%d 0 R" % self._numbers[identity]
 
         return _STRING_OR_REFERENCE.sub(token, written)
 
 
-def _highest_reference(pdf: Pdf, file: BinaryIO, limit: int) -> int:
+def _referenced_numbers(pdf: Pdf, file: BinaryIO) -> set[int]:
     """A reference to a missing object must not come to name a new one. qpdf shows such references as null."""
-    holders = {entry.obj_stream_number for entry in pdf.get_xref_table().values() if entry.type == 2}
+    holders = filter(None, {entry.obj_stream_number for entry in pdf.get_xref_table().values()})
     file.seek(0)
     blocks = (block + file.readline(_TAIL_BYTES) for block in iter(lambda: file.read(_TAIL_BYTES), b""))
     texts = chain(blocks, (pdf.get_object(number, 0).read_bytes() for number in holders))
-    numbers = (int(found[::-1]) for text in texts for found in set(_REVERSED_REFERENCE.findall(text[::-1])))
-    return max((number for number in numbers if number < limit), default=0)
+    return {int(found[::-1]) for text in texts for found in set(_REVERSED_REFERENCE.findall(text[::-1]))}
 
 
 def _containers(pdf: Pdf) -> Iterator[Object]:

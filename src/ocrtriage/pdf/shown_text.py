@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from pikepdf import (
     Array,
@@ -79,7 +79,7 @@ def with_resource(resources: Object, kind: Name, name: Name, resource: Object) -
 
 
 def _with_resources(resources: Object, added: dict[Name, dict[Name, Object]]) -> Dictionary:
-    made = resources.copy()
+    made = cast(Dictionary, resources.copy())
     for kind, entries in added.items():
         others = resources.get(kind)
         made[kind] = others.copy() if isinstance(others, Dictionary) else Dictionary()
