@@ -37,8 +37,9 @@ def ours(folder, rows, second_engine):
     """Each file's text, and whether it is verified."""
     with tempfile.TemporaryDirectory() as scratch:
         if not second_engine:
-            Path(scratch, "sitecustomize.py").write_text("import sys; sys.modules['onnxruntime'] = None")
-        run = partial(subprocess.check_output, cwd=scratch, env=os.environ | {"PYTHONPATH": scratch})
+            Path(scratch, "sitecustomize.py").write_text("import sys; sys.modules['rapidocr'] = None")
+        search_path = os.pathsep.join([scratch, *filter(None, [os.environ.get("PYTHONPATH")])])
+        run = partial(subprocess.check_output, cwd=scratch, env=os.environ | {"PYTHONPATH": search_path})
         for command in (["scan", *(folder / row["file"] for row in rows)], ["ocr"]):
             run([sys.executable, "-m", "ocrtriage", *command], stderr=subprocess.DEVNULL)
         bulk = run(

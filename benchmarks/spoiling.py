@@ -81,6 +81,23 @@ def poor(page, rng):
     return _scanned(page, rng, (dpi, dpi), rng.uniform(1, 2.2), rng.uniform(5, 14), mode=rng.choice("LL1"))
 
 
+def worn(page, rng):
+    """A copy of a copy: ink that fades in patches or runs together, and specks."""
+    random = np.random.default_rng(rng.getrandbits(32))
+
+    def patches(size):
+        coarse = random.standard_normal((page.height // size, page.width // size), np.float32)
+        return np.asarray(Image.fromarray(coarse).resize(page.size, Image.Resampling.BICUBIC))
+
+    ink = 255 - np.asarray(
+        page.convert("L").filter(ImageFilter.GaussianBlur(rng.uniform(1, 1.8))), np.float32
+    )
+    ink = ink * (rng.uniform(0.9, 1.8) + 0.2 * patches(30) + 0.3 * patches(4)) + 200 * (patches(4) > 3.2)
+    worn = Image.fromarray((255 - ink.clip(0, 255)).astype(np.uint8))
+    return _scanned(worn, rng, (dpi := rng.randrange(100, 220), dpi), blur=0.5, mode=rng.choice("L1"))
+
+
 CONDITIONS = {
-    spoil.__name__: spoil for spoil in (clean, office, fax, turned, photo, highlight, coloured, thin, poor)
+    spoil.__name__: spoil
+    for spoil in (clean, office, fax, turned, photo, highlight, coloured, thin, poor, worn)
 }

@@ -9,7 +9,7 @@ from PIL import Image
 
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.engines.apple import AppleVision
-from ocrtriage.ocr.quality import assess
+from ocrtriage.ocr.quality import assess, with_chances
 
 
 @pytest.fixture
@@ -63,7 +63,14 @@ def test_chinese_is_named_first_and_auto_leaves_the_language_to_vision(request_)
 )
 def test_at_its_usual_confidence_the_words_decide(request_, text, outcome):
     request_.results.return_value = [observation(text, 0.1, 0.8, 0.5, 0.1)]
-    assert assess(1, "apple", AppleVision("eng").read(Image.new("L", (1000, 500))), 0.6, 0).outcome == outcome
+    lines = with_chances(AppleVision("eng").read(Image.new("L", (1000, 500))))
+    assert assess(1, "apple", lines, 0.6, 0).outcome == outcome
+
+
+def test_the_first_word_of_a_right_to_left_line_lies_on_the_right(request_):
+    request_.results.return_value = [observation("مرحبا بالعالم", 0.1, 0.8, 0.5, 0.1)]
+    [line] = AppleVision("eng").read(Image.new("L", (1000, 500)))
+    assert line.text == "مرحبا بالعالم" and line.words[0].x > line.words[1].x
 
 
 @pytest.mark.parametrize(

@@ -6,18 +6,24 @@ from support.scans import LETTER
 import ocrtriage
 from ocrtriage.model.ocr import Doubt, Line, OcrStatus, Word
 from ocrtriage.ocr.engines import EngineError, open_engine
-from ocrtriage.ocr.engines.rapidocr import LineModel, RapidOcr, find_model
-from ocrtriage.ocr.engines.tesseract import Tesseract
-from ocrtriage.ocr.quality import assess
+from ocrtriage.ocr.local import models
+from ocrtriage.ocr.local.engine import LocalEngine
+from ocrtriage.ocr.quality import assess, with_chances
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
 
 TOP, BOTTOM = LETTER[:2], LETTER[2:]
 
 
+def without_the_extra(language="eng"):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(models, "find_paddle_models", lambda folder: None)
+        return LocalEngine("tesseract", language)
+
+
 def read(image, dpi=200, engine=None):
     with PdfiumDocument(as_pdf(image, dpi)) as document:
-        return recognise_page(document, 1, engine or Tesseract("eng", second_engine=False))
+        return recognise_page(document, 1, engine or open_engine("tesseract", "eng"))
 
 
 def shadowed():
@@ -36,8 +42,9 @@ PAGES = {
 
 
 @pytest.mark.parametrize("kind", PAGES)
-def test_every_word_of_a_hard_page_is_read(kind):
-    ocr_result = read(PAGES[kind]())
+@pytest.mark.parametrize("has_extra", [True, False])
+def test_every_word_of_a_hard_page_is_read(kind, has_extra):
+    ocr_result = read(PAGES[kind](), engine=None if has_extra else without_the_extra())
     assert (ocr_result.text, ocr_result.outcome) == ("\n".join(LETTER), OcrStatus.VERIFIED)
 
 
@@ -94,8 +101,8 @@ def test_rapidocr_reads_a_page_by_itself():
 
 def test_rapidocr_does_not_verify_a_script_that_it_lacks():
     assert read(sheet(TEXTS["rus"]), engine=open_engine("rapidocr")).outcome is not OcrStatus.VERIFIED
-    model = LineModel.load(find_model(None))
-    assert [model.spells(language) for language in ("deu", "rus", "eng+ell")] == [True, False, False]
+    with pytest.raises(EngineError, match="lacks letters of ell"):
+        open_engine("rapidocr", "deu+ell")
 
 
 def test_the_second_engine_mends_what_tesseract_misreads():
@@ -106,15 +113,15 @@ def test_the_second_engine_mends_what_tesseract_misreads():
     def right(engine):
         return len(set(read(page, engine=engine).text.split()) & set(" ".join(LETTER).split()))
 
-    assert right(Tesseract("eng")) > right(None)
+    assert right(None) > right(without_the_extra())
 
 
 def test_a_model_comes_from_the_users_folder_or_the_error_says_why(tmp_path):
     with pytest.raises(EngineError, match=r"one model named \*rec\*\.onnx, and holds 0"):
-        RapidOcr(models=str(tmp_path))
+        LocalEngine("rapidocr", models=str(tmp_path))
     (tmp_path / "own_rec.onnx").write_text("not a model")
     with pytest.raises(EngineError, match=r"own_rec\.onnx cannot be loaded"):
-        RapidOcr(models=str(tmp_path))
+        LocalEngine("rapidocr", models=str(tmp_path))
 
 
 @pytest.mark.parametrize(
@@ -129,7 +136,7 @@ def test_a_model_comes_from_the_users_folder_or_the_error_says_why(tmp_path):
 )
 def test_verified_rests_on_confidence_words_and_unread_ink(text, confidence, unread, doubt):
     line = Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
-    ocr_result = assess(1, "tesseract", [line], 0.6, unread)
+    ocr_result = assess(1, "apple", with_chances([line]), 0.6, unread)
     assert (ocr_result.doubt, ocr_result.outcome is OcrStatus.VERIFIED) == (doubt, doubt is None)
 
 
@@ -138,7 +145,7 @@ def test_handwriting_on_a_printed_form_is_left_in_doubt_and_a_signature_is_not()
         return Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
 
     printed = [line("the board met on Monday", 0.96)] * 100
-    scrawl = line("Jlm Smrtb Clmsfreet", 0.4)
+    scrawl = line("Jlm Smrtb Clmsfreet", 0.2)
     assert assess(1, "tesseract", [*printed, scrawl], 0.6, 0).outcome is OcrStatus.VERIFIED
     assert assess(1, "tesseract", [*printed, *[scrawl] * 5], 0.6, 0).doubt is Doubt.UNREAD_WRITING
 

@@ -12,7 +12,7 @@ import ocrtriage
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.ocr import Line, NativeMatch, OcrStatus, Word, WrongRun
 from ocrtriage.model.results import PageResult, Reason
-from ocrtriage.ocr.engines.tesseract import Tesseract
+from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.weaving import mended
@@ -49,7 +49,7 @@ def write_soundly(pdf, at):
 
 def read(pdf, reason, engine=None):
     with PdfiumDocument(as_file(pdf)) as document:
-        ocr_result = recognise_page(document, 1, engine or Tesseract("eng"), reason=reason)
+        ocr_result = recognise_page(document, 1, engine or LocalEngine("tesseract", "eng"), reason=reason)
         own = document.text(1)
     return ocr_result, own, best_text(own, PageResult(1, reason, 1, 3, Evidence()), ocr_result)
 
@@ -77,12 +77,12 @@ def test_only_the_wrong_runs_of_a_page_are_replaced(mapping, wrong_words):
 
 @pytest.mark.parametrize("rotate", [0, 90])
 def test_beside_sound_text_only_the_picture_is_read(rotate):
-    class Watched(Tesseract):
+    class Watched(LocalEngine):
         def read_prepared(self, page, hint):
             self.reading = super().read_prepared(page, hint)
             return self.reading
 
-    pdf, engine = scan(), Watched("eng")
+    pdf, engine = scan(), Watched("tesseract", "eng")
     write_soundly(pdf, (20, 112))
     pdf.pages[0].Rotate = rotate
     ocr_result, _, best = read(pdf, Reason.IMAGE_TEXT, engine)

@@ -1,39 +1,46 @@
 """What OCR spares itself, counted in readings."""
 
+import hashlib
 from collections import OrderedDict
+from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageFont
+from support.languages import TEXTS, as_pdf, sheet
 from support.scans import LETTER, as_file, picture, scan, write_on
 
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.jobs.recognise import RecogniseJob, run
+from ocrtriage.model.locations import Location
+from ocrtriage.model.ocr import OcrConfig
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.engines.tesseract import Tesseract
-from ocrtriage.ocr.local.mending import Draft
-from ocrtriage.ocr.pixels.prepared import Prepared, prepare
+from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.recognition.lines import LineDetector
+from ocrtriage.recognition.networks import PaddleNetwork
+from ocrtriage.workers.base import KeptOpen
 
 
-class Counting(Tesseract):
+class Counting(LocalEngine):
     pages = 0
 
-    def _read(self, page, hint):
+    def read_prepared(self, page, hint):
         self.pages += 1
-        return super()._read(page, hint)
+        return super().read_prepared(page, hint)
 
 
 def test_a_letterhead_is_read_once_and_each_page_keeps_its_own_text():
-    pdf, engine, seen = scan(LETTER[:1], LETTER[:1], LETTER[1:2]), Counting("eng"), OrderedDict()
+    pdf, engine, seen = scan(LETTER[:1], LETTER[:1], LETTER[1:2]), Counting("tesseract", "eng"), OrderedDict()
     for number, word in enumerate(("alpha", "beta", "gamma"), 1):
         write_on(pdf, number, word)
     with PdfiumDocument(as_file(pdf)) as document:
         results = [
             recognise_page(document, n, engine, reason=Reason.IMAGE_TEXT, seen=seen) for n in (1, 2, 3)
         ]
-        recognise_page(document, 1, other := Counting("eng"), reason=Reason.IMAGE_TEXT, seen=seen)
+        recognise_page(
+            document, 1, other := Counting("tesseract", "eng"), reason=Reason.IMAGE_TEXT, seen=seen
+        )
     assert (engine.pages, other.pages) == (2, 1)
     assert [sorted(line.text for line in result.lines) for result in results] == [
         [LETTER[0], "alpha"],
@@ -42,48 +49,46 @@ def test_a_letterhead_is_read_once_and_each_page_keeps_its_own_text():
     ]
 
 
-def first_pass(lines):
-    """A prepared page, and Tesseract's lines as they lie on it."""
-    page = prepare(np.asarray(picture(lines)))
-    return page, Tesseract("eng", second_engine=False).read(Image.fromarray(page.pixels))
+@pytest.fixture
+def asked(monkeypatch):
+    """The length, in its own heights, of each strip that PP-OCR reads; and how often its detector runs."""
+    lengths, frames, find = [], PaddleNetwork.frames, LineDetector.find
+    monkeypatch.setattr(
+        PaddleNetwork,
+        "frames",
+        lambda net, strip, left: (lengths.append(strip.shape[1] / len(strip)), frames(net, strip, left))[1],
+    )
+    monkeypatch.setattr(LineDetector, "find", lambda *given: (lengths.append("detector"), find(*given))[1])
+    return lengths
 
 
-def answering(text, confidence, widths):
-    def read(slot, strip):
-        height, width = strip.shape
-        widths.append(width)
-        return Line((Word(text, confidence, width / 2, height / 2, 0.9 * width, 0.7 * height),), 0, "eng")
-
-    return read
+def test_clean_prose_needs_neither_the_detector_nor_the_second_network(asked):
+    assert tuple(line.text for line in open_engine().read(picture())) == LETTER
+    assert "detector" not in asked and sum(asked) < 8
 
 
-def test_a_second_try_reads_only_the_doubtful_cell():
-    page, [line] = first_pass(["The board        harbour        morning"])
-    words = [
-        replace(word, confidence=0.3, text="hxrbour")
-        if word.text == "harbour"
-        else replace(word, confidence=0.96)
-        for word in line.words
-    ]
-    draft, widths = Draft(page, [Line(tuple(words), 0, "eng")], "eng"), []
-    draft.retry(draft.doubtful(), answering("harbour", 0.95, widths), whole=False)
-    assert [line.text for line in draft.lines] == ["The board harbour morning"]
-    assert widths == [pytest.approx(words[2].width, abs=1.5 * page.height)]
+def test_the_second_network_gets_only_the_doubtful_words(asked):
+    lines = (*LETTER[:3], "that the budget 4B7X-Q would barely cover them.")
+    assert tuple(line.text for line in open_engine().read(picture(lines))) == lines
+    assert 2 < sum(asked) < 14
 
 
-@pytest.mark.parametrize(("confidence", "all_read"), [(0.7, False), (0.95, True)])
-def test_a_reader_that_never_does_well_is_given_up(confidence, all_read):
-    pixels, widths = np.full((3000, 1300), 255, np.uint8), []
-    lines = [
-        Line(tuple(Word("x", 0.1, 60 * x + 60, 60 * y + 60, 20, 20) for x in range(20)), 0, "eng")
-        for y in range(48)
-    ]
-    cells = np.array([(w.x - 10, w.y - 10, w.x + 10, w.y + 10) for line in lines for w in line.words])
-    for left, top, right, bottom in cells:
-        pixels[top:bottom, left:right] = 0
-    draft = Draft(Prepared(pixels, cells, 20, np.eye(3), np.zeros(pixels.shape, bool)), lines, "eng")
-    draft.retry(draft.doubtful(), answering("42", confidence, widths))
-    assert len(widths) == 960 if all_read else len(widths) < 400
+def test_a_worker_tries_first_the_language_of_the_folder(archive, monkeypatch):
+    hints, read = [], LocalEngine.read_prepared
+    monkeypatch.setattr(
+        LocalEngine,
+        "read_prepared",
+        lambda engine, page, hint: (hints.append(hint), read(engine, page, hint))[1],
+    )
+    context = SimpleNamespace(passwords=(), s3=None, kept=KeptOpen(), heartbeat=lambda: None, ask=None)
+    for name, language in (("de/a.pdf", "deu"), ("de/b.pdf", "deu"), ("other/c.pdf", "eng")):
+        content = as_pdf(sheet([*TEXTS[language], name])).getvalue()
+        place = Location(bytes(archive.add(name, content)))
+        job = RecogniseJob(
+            hashlib.sha256(content).hexdigest(), (place,), (1,), OcrConfig(), {1: Reason.SCANNED}, {}
+        )
+        assert run(job, context).pages[0].result.language == language
+    assert hints == [None, "deu", None]
 
 
 def test_foreign_names_keep_their_accents():
@@ -92,4 +97,4 @@ def test_foreign_names_keep_their_accents():
     lines = (*LETTER[:2], "The letter was signed by Håkansson and Núñez on Monday")
     for index, line in enumerate(lines):
         ImageDraw.Draw(image).text((60, 40 + 60 * index), line, font=font, fill=0)
-    assert tuple(line.text for line in Tesseract("eng").read(image)) == lines
+    assert tuple(line.text for line in open_engine("tesseract", "eng").read(image)) == lines

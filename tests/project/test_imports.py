@@ -21,7 +21,7 @@ USERS_OF_EXTRAS = {
     "s3": "sources/s3.py",
     "broker": "workers/broker/",
     "google": "ocr/engines/google.py",
-    "rapidocr": "ocr/engines/rapidocr.py",
+    "rapidocr": "recognition/networks.py",
     "apple": "ocr/engines/apple.py",
     "tika": "formats/office/tika.py",
     "pst": "formats/mail/pst.py",

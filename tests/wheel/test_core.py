@@ -44,7 +44,7 @@ def pdfa_part(path):
 
 
 def test_the_environment_lacks_what_is_not_declared(bare):
-    names = ["ocrtriage", "pytest", "Cython", "cryptography", "boto3", "google"]
+    names = ["ocrtriage", "pytest", "Cython", "cryptography", "boto3", "grpc"]
     code = f"from importlib.util import find_spec; print(*filter(find_spec, {names}))"
     assert bare.run("python", "-c", code).split() == ["ocrtriage"]
 

@@ -16,7 +16,7 @@ from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs.batches import B
 from ocrtriage.jobs.classify import Classified, ClassifyJob
 from ocrtriage.model.results import Problem, Result
-from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
 from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.workers.base import Outcome, Runner
 from ocrtriage.workers.split import HANDED_BACK
@@ -56,7 +56,7 @@ def check_can_read_here(catalog: Catalog, contents: Iterable[str], settings: Set
     if not load_passwords(settings):
         raise UsageError(f"{rule}. Give --password-file here.")
     try:
-        open_engine("tesseract", language)
+        open_engine(AUDIT_ENGINE, language)
     except OcrtriageError as error:
         raise OcrtriageError(f"{rule}, and it is not ready for that: {error}") from None
 

@@ -11,7 +11,7 @@ import pikepdf
 
 from ocrtriage import system
 from ocrtriage.detect import tuning
-from ocrtriage.language.letters import bare_letters
+from ocrtriage.language.spelling import bare_letters
 from ocrtriage.model.evidence import CrossCheck, Evidence
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text

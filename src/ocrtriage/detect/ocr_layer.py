@@ -13,7 +13,7 @@ from ocrtriage.detect.pixels.row_reader import RowReader, RowReading, line_of
 from ocrtriage.detect.rules import is_layer_confirmed
 from ocrtriage.detect.words.kinds import Kind, kind_of, words_in
 from ocrtriage.detect.words.layer_doubts import LayerDoubts, layer_doubts
-from ocrtriage.language.letters import bare_letters
+from ocrtriage.language.spelling import bare_letters
 from ocrtriage.model.thresholds import Thresholds
 
 _T = TypeVar("_T")

@@ -32,8 +32,12 @@ def recognise_pages(
     may_upload: Callable[[int], bool] = lambda page: False,
     plans: Mapping[int, RepairPlan] | None = None,
     seen: SeenImages | None = None,
+    usual_language: str | None = None,
 ) -> Iterator[Reading]:
-    """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError."""
+    """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError.
+
+    `usual_language` is tried first, where the file itself suggests none.
+    """
     engine = open_engine(config.engine, config.language, config.processor, config.models)
     with ExitStack() as stack:
         document, hint = stack.enter_context(PdfiumDocument(pdf, passwords)), None
@@ -41,7 +45,9 @@ def recognise_pages(
         for page, reason in pages.items():
             heartbeat()
             watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
-            read = partial(_read, engine, config, hint or _language_near(document, page), seen, watch)
+            read = partial(
+                _read, engine, config, hint or _language_near(document, page) or usual_language, seen, watch
+            )
             if mapped and plans and page in plans:
                 result = mapped.recover(page, engine.name, read)
             else:
@@ -104,7 +110,7 @@ def _language_near(document: PdfiumDocument, page: int) -> str | None:
 def _rows(image: Image) -> list[InkRow]:
     dpi = image.info["dpi"][0]
     shrink = max(1, round(min(max(image.size), 11 * max(dpi, 300)) / _INK_SIDE))
-    small, points = image.reduce(shrink), shrink * POINTS_PER_INCH / dpi
+    small, points = image.reduce(shrink).convert("L"), shrink * POINTS_PER_INCH / dpi
     return [
         InkRow(row.x0 * points, row.y0 * points, row.x1 * points, row.y1 * points, row.letters)
         for row in find_ink(GrayImage(small.tobytes(), *small.size)).rows

@@ -9,9 +9,10 @@ from pikepdf import Page, Pdf, PdfError
 
 from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading, RepairPlan
 from ocrtriage.model.thresholds import DetectionSettings
-from ocrtriage.ocr.engines import PageError, open_engine
+from ocrtriage.ocr.engines import EngineError, PageError, open_engine
 from ocrtriage.ocr.font_repair.learning import learn_fonts
 from ocrtriage.ocr.font_repair.repair import RepairedPages
+from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.opening import CannotOpenError, open_pdf
 
@@ -35,11 +36,14 @@ def repair_pages(
 ) -> Repair:
     """Raises EngineError."""
     started, engine = time.monotonic(), open_engine(config.engine, config.language, None, config.models)
+    reader = engine if isinstance(engine, LocalEngine) else _line_reader(config)
+    if reader is None:
+        return Repair([], {}, 0)
     try:
         with ExitStack() as stack:
             objects, pages = _open(pdf, passwords, numbers, stack)
             document = stack.enter_context(PdfiumDocument(pdf, passwords))
-            plans = learn_fonts(objects, document, pages, engine, None, heartbeat)
+            plans = learn_fonts(objects, document, pages, reader, None, heartbeat)
             repaired = RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)
             results: list[OcrResult] = []
             for number in plans:
@@ -53,6 +57,15 @@ def repair_pages(
         {number: plan for number, plan in plans.items() if plan.maps and number not in done},
         seconds,
     )
+
+
+def _line_reader(config: OcrConfig) -> LocalEngine | None:
+    """Apple Vision gives no frames. Without Tesseract's data, it reads garbled pages whole."""
+    try:
+        engine = open_engine("tesseract", config.language)
+    except EngineError:
+        return None
+    return engine if isinstance(engine, LocalEngine) else None
 
 
 def with_maps(

@@ -5,7 +5,7 @@ from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.language.names import AUTO, ENGLISH
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.labels import Finding, PageCheck
-from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
 from ocrtriage.workers.base import Context, JobKind
 
 
@@ -28,7 +28,7 @@ def run(job: AuditJob, context: Context) -> PageCheck:
     [number] = job.pages
     with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
         # With no hint, the pixels alone choose the language: the native text may be garbage.
-        reading = recognise_page(document, number, open_engine("tesseract", job.language), dpi=job.dpi)
+        reading = recognise_page(document, number, open_engine(AUDIT_ENGINE, job.language), dpi=job.dpi)
         if reading.error is not None:
             return PageCheck(Finding.UNCHECKED, error=reading.error)
         with document.page(number) as page:
@@ -40,7 +40,7 @@ def run(job: AuditJob, context: Context) -> PageCheck:
             language = lacking_language(reading, text)
             if language and language in installed_languages():
                 languages = dict.fromkeys([language, *languages_used(reading), ENGLISH])
-                engine = open_engine("tesseract", "+".join(languages))
+                engine = open_engine(AUDIT_ENGINE, "+".join(languages))
                 reading = recognise_page(document, number, engine, dpi=job.dpi)
                 return check if reading.error else check_page(reading, text, size)
         return check

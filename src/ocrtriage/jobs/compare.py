@@ -9,7 +9,7 @@ from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.evidence import Box
 from ocrtriage.model.labels import Finding
-from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
 from ocrtriage.workers.base import Context, JobKind
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def run(job: AuditJob, context: Context) -> Comparison:
 
     [number] = job.pages
     with PdfiumDocument(open_pdf(job.sha256, job.locations, context), context.passwords) as document:
-        reading = recognise_page(document, number, open_engine("tesseract", job.language), dpi=job.dpi)
+        reading = recognise_page(document, number, open_engine(AUDIT_ENGINE, job.language), dpi=job.dpi)
         if reading.error is not None:
             raise OcrtriageError(reading.error)
         with document.page(number) as page:

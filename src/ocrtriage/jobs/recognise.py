@@ -1,5 +1,6 @@
 """OCR some pages of one content, or repair their fonts."""
 
+import os
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
@@ -9,7 +10,7 @@ from msgspec import Struct
 from ocrtriage.jobs.batches import PageBatch, in_batches
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import OcrConfig, OcrResult, Reading, RepairPlan
+from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError
 from ocrtriage.workers.base import Context, JobKind, Outcome
@@ -51,11 +52,22 @@ def run(job: RecogniseJob, context: Context) -> Readings:
             return readings
         pages = {page: job.reasons[page] for page in job.pages}
         seen: SeenImages = context.kept.get("images read", None, lambda _: OrderedDict())
+        folder = os.path.dirname(job.locations[0].uri)  # noqa: PTH120
+        languages: list[str | None] = context.kept.get("folder's language", folder, lambda _: [None])
         # The coordinator records an upload before it says yes.
         for page in recognise_pages(
-            pdf, context.passwords, pages, job.config, context.heartbeat, context.ask, job.plans, seen
+            pdf,
+            context.passwords,
+            pages,
+            job.config,
+            context.heartbeat,
+            context.ask,
+            job.plans,
+            seen,
+            languages[0],
         ):
             readings.pages.append(page)
+            languages[0] = page.result.language if page.result.outcome is OcrStatus.VERIFIED else languages[0]
     except EngineError as error:
         readings.stopped = str(error)
     return readings

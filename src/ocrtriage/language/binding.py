@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ocrtriage.errors import OcrtriageError
@@ -23,17 +24,26 @@ class Orientation(NamedTuple):
     script_confidence: float
 
 
+def data_file(language: str) -> Path:
+    return _folder_with([language]) / f"{language}.traineddata"
+
+
+def _folder_with(languages: Sequence[str]) -> Path:
+    folder, present = find_data(languages)
+    if (missing := [name for name in languages if name not in present]) or not folder:
+        raise TessdataError(
+            f"Tesseract has no data for {', '.join(missing)}{f' in {folder}' if folder else ''} (it has "
+            f"{', '.join(installed_languages()) or 'none'}). Install it: apt install "
+            f"{debian_packages(missing)}, or brew install tesseract tesseract-lang"
+        )
+    return folder
+
+
 class TessApi:
     """Tesseract with some languages loaded. Show it an image, then ask about that."""
 
     def __init__(self, languages: Sequence[str], layout: Layout, **variables: str) -> None:
-        folder, present = find_data(languages)
-        if missing := [name for name in languages if name not in present]:
-            raise TessdataError(
-                f"Tesseract has no data for {', '.join(missing)}{f' in {folder}' if folder else ''} (it has "
-                f"{', '.join(installed_languages()) or 'none'}). Install it: apt install "
-                f"{debian_packages(missing)}, or brew install tesseract tesseract-lang"
-            )
+        folder = _folder_with(languages)
         # Pages run side by side, and Tesseract's own threads only burn time.
         os.environ.setdefault("OMP_THREAD_LIMIT", "1")
         import tesserocr

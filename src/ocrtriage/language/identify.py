@@ -22,6 +22,7 @@ _FEWEST_WORDS = 8
 # Lists share many words. Prose has over this share of its own language's, and under it of another's.
 _OWN_SHARE = 0.75
 _FOREIGN_PART = 0.1
+_NAMES = {SCRIPT_DATA: "an unknown script", "chi_tra": "Traditional Chinese"}
 _UNICODE_SCRIPTS = {
     "Cjk": "Han",
     "Hiragana": "Japanese",
@@ -64,7 +65,7 @@ def installed_for(language: str, installed: Collection[str]) -> str | None:
 def name_of(language: str) -> str:
     """In English, such as "German"."""
     names = (name for name, code in pycld2.LANGUAGES if language in languages_with_code(code))
-    return "an unknown script" if language == SCRIPT_DATA else str(next(names, language)).title()
+    return _NAMES.get(language) or str(next(names, language)).title().replace("_", " ")
 
 
 def is_word(token: str, languages: Iterable[str]) -> bool | None:

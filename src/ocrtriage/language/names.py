@@ -57,3 +57,25 @@ def languages_in(script: str) -> list[str]:
 def languages_with_code(code: str) -> list[str]:
     """More than one where a language has two scripts."""
     return [language for _, language, its_code in _ROWS if its_code == code]
+
+
+def script_of_data(name: str) -> str | None:
+    """Also of data such as `frk`, `ita_old` or `script/Fraktur`. None for data that reads no writing."""
+    if name in SCRIPTS:
+        return SCRIPTS[name]
+    base = name.removeprefix("script/")
+    if base.endswith("_vert"):
+        return "Vertical"
+    if base.endswith("_cyrl") or base == "tat":
+        return "Cyrillic"
+    if base[:1].isupper():
+        return {"Fraktur": LATIN, "Vietnamese": LATIN, "HanS": "Han", "HanT": "Han"}.get(base, base)
+    other = {
+        "grc": "Greek",
+        "chr": "Cherokee",
+        "iku": "Canadian_Aboriginal",
+        SCRIPT_DATA: None,
+        "equ": None,
+        "snum": None,
+    }
+    return other.get(base, SCRIPTS.get(base.partition("_")[0], LATIN))

@@ -104,6 +104,8 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Along the line, whichever way that runs."""
     height: float
     native_match: NativeMatch | None = None
+    runner_up: str = ""
+    """The next likeliest reading of a doubtful word."""
 
     @property
     def is_native(self) -> bool:

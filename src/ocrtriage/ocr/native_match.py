@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 
-from ocrtriage.language.letters import bare_letters
+from ocrtriage.language.spelling import bare_letters, folded
 from ocrtriage.model.ocr import Line, NativeMatch, Word
 from ocrtriage.ocr.native import text_pages
 from ocrtriage.pdf.document import Part, PdfiumDocument
@@ -19,7 +19,6 @@ _PRECISION = 100  # PDFium gives device coordinates as integers
 # OCR may misread real text. But where it is sure and differs, the native text is what is wrong.
 _SURE = 0.9
 _ALIKE_IF_UNSURE = 0.5
-_LOOK_ALIKES = str.maketrans("1i0", "llo")
 
 
 class Glyph(NamedTuple):
@@ -81,7 +80,7 @@ def _cells(centre: float, reach: float) -> range:
 def _match(word: Word, glyphs: Sequence[Glyph]) -> NativeMatch | None:
     read = _plain(word.text)
     visible = _plain("".join(glyph.text for glyph in glyphs if not glyph.hidden))
-    if visible.translate(_LOOK_ALIKES) == read.translate(_LOOK_ALIKES):
+    if folded(visible) == folded(read):
         return NativeMatch.VISIBLE
     if (
         visible

@@ -1,18 +1,19 @@
 """How good a reading is. `verified` claims that nine in ten of the page's words are right."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_language
 from ocrtriage.language.names import ENGLISH, SCRIPT_DATA
 from ocrtriage.language.tessdata import find_data, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
 
-# The chance that a word is right, at each of these confidences: for a word of its language, a string
-# that is none, and one that no list can classify. benchmarks/fit_quality.py measures them.
-CONFIDENCES = (0.15, 0.4, 0.6, 0.75, 0.85, 0.92, 0.96)
+# For an engine that gives only confidences, the chance that a word is right at each of these: for a word
+# of its language, a string that is none, and one that no list can classify. Measured on Tesseract itself.
+_CONFIDENCES = (0.15, 0.4, 0.6, 0.75, 0.85, 0.92, 0.96)
 _CHANCES = {
     True: (0.34, 0.45, 0.71, 0.88, 0.93, 0.97, 0.99),
     False: (0.05, 0.07, 0.32, 0.52, 0.63, 0.93, 0.93),
@@ -21,9 +22,9 @@ _CHANCES = {
 _VERIFIED_SHARE = 0.935  # the estimate is a few points off either way
 LETTERS_A_WORD = 5
 _LINE_WORDS, _MOSTLY, _NEARLY_ALL = 4, 0.6, 0.97
-_ILLEGIBLE = 0.6
+_ILLEGIBLE = 0.3
 # In letters. A stamp stays under the first, and a few signatures under the second.
-_FEW_UNREAD, _MANY_UNREAD = 26, 80
+_FEW_UNREAD, MANY_UNREAD = 26, 80
 
 
 def assess(
@@ -82,54 +83,45 @@ def assess(
     )
 
 
-def share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
+def with_chances(lines: Iterable[Line]) -> list[Line]:
+    """Another engine's confidences, on the scale of ours."""
+
+    def rated(word: Word, line: Line) -> Word:
+        chances = _CHANCES[
+            is_word(word.text, [*(line.language or "").split("+"), ENGLISH] if line.language else [])
+        ]
+        return replace(word, confidence=round(float(np.interp(word.confidence, _CONFIDENCES, chances)), 2))
+
+    return [
+        _with(line, (word if word.is_native else rated(word, line) for word in line.words)) for line in lines
+    ]
+
+
+def _share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
     """The share of the words that can be expected to be right; 0 if there are none."""
-    right, count = 0.0, unread_letters / LETTERS_A_WORD
-    for line in lines:
-        for _, chance, weight in chances(line):
-            right += weight * chance
-            count += weight
-    return right / count if count else 0.0
+    words = [word for line in lines for word in line.words if _characters(word)]
+    count = sum(map(_weight, words)) + unread_letters / LETTERS_A_WORD
+    return sum(word.confidence * _weight(word) for word in words) / count if count else 0.0
 
 
-def chances(line: Line) -> Iterator[tuple[Word, float, int]]:
-    """Each word, its chance of being right, and how many words it counts as."""
-    for word, listed, weight in rated_words(line):
-        yield word, float(np.interp(word.confidence, CONFIDENCES, _CHANCES[listed])), weight
-
-
-def rated_words(line: Line) -> Iterator[tuple[Word, bool | None, int]]:
-    """Each word, whether its language has it, and how many words it counts as."""
-    languages = line.language.split("+") if line.language else []
-    if languages and ENGLISH not in languages:
-        languages.append(ENGLISH)
-    for word in line.words:
-        if _characters(word):
-            yield word, is_word(word.text, languages), len(UNLISTED.findall(word.text)) or 1
-
-
-def mean_confidence(lines: Iterable[Line]) -> float:
-    words = [word for line in lines for word in line.words]
-    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(w.text) for w in words))
-
-
-def characters(line: Line) -> int:
-    return sum(map(_characters, line.words))
+def _weight(word: Word) -> int:
+    """How many words it counts as."""
+    return len(UNLISTED.findall(word.text)) or 1
 
 
 def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> Doubt | None:
-    share, rated = share_right(added), [rating for line in added for rating in rated_words(line)]
-    wrong = (1 - share) * sum(weight for _, _, weight in rated)
+    share, words = _share_right(added), [word for line in added for word in line.words if _characters(word)]
+    wrong = (1 - share) * sum(map(_weight, words))
     # Less than a line's worth, as in a letterhead, does not spoil a page of sound native text.
-    slight = wrong < _LINE_WORDS and share >= _MOSTLY and share_right(page) >= _NEARLY_ALL
+    slight = wrong < _LINE_WORDS and share >= _MOSTLY and _share_right(page) >= _NEARLY_ALL
     if share < _VERIFIED_SHARE and not slight:
         return Doubt.UNSURE_WORDS
-    if unread_letters >= _FEW_UNREAD and share_right(added, unread_letters) < _VERIFIED_SHARE:
+    if unread_letters >= _FEW_UNREAD and _share_right(added, unread_letters) < _VERIFIED_SHARE:
         return Doubt.UNREAD_WRITING
     # Handwriting on a printed form is a small share of its words, and the part that matters.
-    scrawl = (word for word, listed, _ in rated if word.confidence < _ILLEGIBLE and not listed)
+    scrawl = (word for word in words if word.confidence < _ILLEGIBLE)
     letters = unread_letters + sum(_characters(word) for word in scrawl if _characters(word) > 2)
-    return Doubt.UNREAD_WRITING if letters >= _MANY_UNREAD else None
+    return Doubt.UNREAD_WRITING if letters >= MANY_UNREAD else None
 
 
 def _with(line: Line, words: Iterable[Word]) -> Line:

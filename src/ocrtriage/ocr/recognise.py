@@ -16,19 +16,20 @@ from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
 from ocrtriage.ocr.native import NativeWord, native_words
 from ocrtriage.ocr.native_match import Glyph, mark_native_matches, native_glyphs
-from ocrtriage.ocr.pixels.prepared import prepare
-from ocrtriage.ocr.pixels.rendering import render
-from ocrtriage.ocr.quality import LETTERS_A_WORD, assess
+from ocrtriage.ocr.quality import assess, with_chances
+from ocrtriage.ocr.rendering import render
 from ocrtriage.ocr.unread import InkRow, unread_letters
 from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
-from ocrtriage.ocr.word_boxes import scaled, scaled_grid
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
+from ocrtriage.recognition.prepared import prepare
+from ocrtriage.recognition.stamps import lift_stamps
+from ocrtriage.recognition.word_boxes import scaled, scaled_grid
 
 SOUND_TEXT = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 _SUSPECT_TEXT = (Reason.GARBLED_TEXT, Reason.UNCERTAIN)
-_IMAGES_KEPT = 32
+_IMAGES_KEPT, _LEGIBLE = 32, 0.8
 
 
 class _ImageReading(NamedTuple):
@@ -67,7 +68,9 @@ def recognise_page(
         if native is None:
             native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
         sound = bool(native) and reason in SOUND_TEXT
-        on_rendered(image := render(document, number, dpi, text=not sound))
+        on_rendered(
+            image := render(document, number, dpi, text=not sound, colour=isinstance(engine, LocalEngine))
+        )
         own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
         reading, leader_dots, grids = _read_once(engine, image, own_language or hint, seen)
     except (UnreadableError, PageError) as error:
@@ -84,7 +87,7 @@ def recognise_page(
     known = [(glyph.x, glyph.y) for glyph in glyphs if not glyph.hidden and glyph.order not in places]
     known += [(x * points, y * points) for x, y in leader_dots]
     unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
-    unread = max(unread, LETTERS_A_WORD * reading.dropped_words)
+    unread = max(unread, reading.unread_letters)
     if native:
         lines = with_native(native, lines) if sound else mended(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
@@ -92,9 +95,23 @@ def recognise_page(
 
 
 def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
-    local = engine if isinstance(engine, LocalEngine) else None
-    prepared = prepare(np.asarray(image), columns=bool(local and local.reads_columns))
-    output = local.read_prepared(prepared, hint) if local else EngineOutput(engine.read(image))
+    grey, stamps = lift_stamps(np.asarray(image)) if image.mode == "RGB" else (np.asarray(image), None)
+    prepared = prepare(grey)
+    if isinstance(engine, LocalEngine):
+        output = engine.read_prepared(prepared, hint)
+        if stamps is not None:
+            language = output.lines[0].language if output.lines else hint
+            stamped = engine.read_prepared(
+                prepare(stamps), language
+            ).lines  # or a pen's strokes, which are no words
+            legible = [
+                line
+                for line in stamped
+                if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)
+            ]
+            output = output._replace(lines=[*output.lines, *legible])
+    else:
+        output = EngineOutput(with_chances(engine.read(image)))
     return _ImageReading(output, prepared.leader_dots, prepared.grids) if prepared else _ImageReading(output)
 
 

@@ -18,9 +18,9 @@ from pypdfium2 import raw
 
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.native import NativeWord, part_of
-from ocrtriage.ocr.pixels.letters import Pixels
-from ocrtriage.ocr.pixels.rendering import hide_text
+from ocrtriage.ocr.rendering import hide_text
 from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.recognition.marks import Pixels
 
 _SIDE = 1200  # pixels
 _WHITE = 230

@@ -14,15 +14,12 @@ import numpy as np
 
 from ocrtriage.language.identify import is_word, language_of, word_share
 from ocrtriage.language.names import SCRIPTS
+from ocrtriage.language.spelling import bare_letters, folded
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.native import NativeWord
 
 _SURE, _LEGIBLE = 0.88, 0.7
 _ALIKE, _MOSTLY_WORDS = 0.5, 0.6
-# The reading may be in another script than a sound font's letters.
-_LOOK_ALIKES = str.maketrans(
-    "1I|0OАВЕКМНОРСТХІаеорсухіΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "lllooABEKMHoPCTXlaeopcyxiABEZHlKMNoPTYXo"
-)
 _MANY_WRONG = 0.1
 _SCRAMBLED = 3  # wrong characters, from which none of a font's others is trusted against a sure reading
 
@@ -172,7 +169,9 @@ def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
 def _only_reading_is_words(spot: Spot) -> bool:
     """As where spaces are lost or added, or a ligature is. An accent that OCR dropped is no such case."""
     own, read = [item.word for item in spot.native], spot.read
-    if spot.spellings[0] == spot.spellings[1] and len(own) == len(read):
+    if [bare_letters(word.text).lower() for word in own] == [
+        bare_letters(word.text).lower() for word in read
+    ]:
         return False
     own_answers, answers = ([is_word(word.text, spot.languages) for word in words] for words in (own, read))
     foreign = any(char.isalpha() and not char.isascii() for word in own for char in word.text)
@@ -188,9 +187,7 @@ def _start(item: NativeWord) -> int:
 def _folded(words: Sequence[Word]) -> str:
     """Letters and digits, without what OCR cannot be sure of. An Indic vowel sign is as good as a letter."""
     text = unicodedata.normalize("NFKD", "".join(word.text for word in words))
-    return "".join(
-        char for char in text.translate(_LOOK_ALIKES).lower() if char.isalnum() or _is_vowel_sign(char)
-    )
+    return "".join(char for char in folded(text) if char.isalnum() or _is_vowel_sign(char))
 
 
 def _is_vowel_sign(char: str) -> bool:

@@ -114,7 +114,7 @@ def test_copies_without_tesseract_are_refused_before_any_page_is_read(archive, i
 
 
 def test_without_rapidocr_tesseract_reads_alone(archive, monkeypatch):
-    monkeypatch.setattr("ocrtriage.ocr.engines.rapidocr.find_spec", lambda name: None)
+    monkeypatch.setattr("ocrtriage.recognition.networks.find_spec", lambda name: None)
     assert (
         "pip install"
         in add(archive, "deu").run("ocr", "--engine", "rapidocr", "--language", "deu", code=1).stderr

@@ -23,7 +23,7 @@ from ocrtriage.jobs.audit import KIND, AuditJob
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.model.labels import Answer, Finding, PageCheck
 from ocrtriage.model.progress import SILENT, Reporter
-from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
 from ocrtriage.settings import Settings, load_passwords
 
 _SUPERSEDED = PageCheck(Finding.UNCHECKED, error="an earlier version checked it, less strictly")
@@ -56,7 +56,7 @@ def run_audit(
 ) -> AuditResult | None:
     """Goes on with an interrupted audit that was asked for in the same way. None if no page is skipped."""
     if not settings.broker:
-        open_engine("tesseract", settings.language)
+        open_engine(AUDIT_ENGINE, settings.language)
     with catalog.exclusive("audit"):
         if audit := _interrupted(catalog, settings, sample, seed):
             reporter.say("Going on with the audit that was interrupted.")

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 LOCAL_ENGINES = ("tesseract", "rapidocr", "apple")
 CLOUD_ENGINES = ("google",)
+AUDIT_ENGINE = "tesseract itself"
 
 
 class PageError(OcrtriageError):
@@ -43,14 +44,14 @@ def _open(
     name: str, language: str, processor: str | None, models: str | None, installed: tuple[str, ...]
 ) -> Engine:
     """A process that lives long gets a new engine when a language is installed."""
-    if name == "tesseract":
+    if name in ("tesseract", "rapidocr"):
+        from ocrtriage.ocr.local.engine import LocalEngine
+
+        return LocalEngine(name, language, models)
+    if name == AUDIT_ENGINE:
         from ocrtriage.ocr.engines.tesseract import Tesseract
 
-        return Tesseract(language, models)
-    if name == "rapidocr":
-        from ocrtriage.ocr.engines.rapidocr import RapidOcr
-
-        return RapidOcr(language, models)
+        return Tesseract(language)
     if name == "apple":
         from ocrtriage.ocr.engines.apple import AppleVision
 

@@ -12,6 +12,7 @@ from PIL import Image
 from ocrtriage.errors import MissingExtraError
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.names import AUTO
+from ocrtriage.language.spelling import is_right_to_left
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
 
@@ -113,10 +114,11 @@ def _line(whole: Word, language: str | None) -> Line:
     vertical = len(whole.text) > 3 and whole.height > whole.width
     length, height = (whole.height, whole.width) if vertical else (whole.width, whole.height)
     step = length / len(whole.text)
+    way = -1 if is_right_to_left(whole.text) else 1
     words, start = [], 0
     for text in whole.text.split(" "):
         offset = (start + len(text) / 2) * step - length / 2
-        x, y = (whole.x, whole.y + offset) if vertical else (whole.x + offset, whole.y)
+        x, y = (whole.x, whole.y + offset) if vertical else (whole.x + way * offset, whole.y)
         if text:
             words.append(Word(text, whole.confidence, x, y, len(text) * step, height))
         start += len(text) + 1

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ocrtriage.errors import MissingExtraError, UsageError
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
-from ocrtriage.ocr.word_boxes import joined, scaled
+from ocrtriage.recognition.word_boxes import joined, scaled
 
 if TYPE_CHECKING:
     from PIL.Image import Image

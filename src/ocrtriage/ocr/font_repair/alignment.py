@@ -1,9 +1,9 @@
 """Match the letters that OCR read in a word to the glyphs that draw it."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
+from ocrtriage.language.spelling import reordered
 from ocrtriage.ocr.font_repair.accents import COMBINING, SPACING
 from ocrtriage.ocr.font_repair.glyphs import Glyph, Sample
 from ocrtriage.ocr.font_repair.look_alikes import alike
@@ -11,7 +11,6 @@ from ocrtriage.ocr.font_repair.look_alikes import alike
 LEGIBLE = 0.5
 """The least confidence of a word that votes."""
 _LONGEST_LIGATURE = 3
-_LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")
 
 
 def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
@@ -22,7 +21,7 @@ def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
         if sample.reading and sample.confidence >= LEGIBLE:
             for glyph, text in dict.fromkeys(_aligned(sample)):
                 text = SPACING.get(text, text) if glyph.leads else unicodedata.normalize("NFC", text)
-                glyph.votes.setdefault(_turned(text), []).append(sample.confidence)
+                glyph.votes.setdefault(reordered(text), []).append(sample.confidence)
 
 
 def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
@@ -31,12 +30,12 @@ def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
     if None in texts:
         return None
     drawn = "".join(_as_drawn(text or "", sample) for text in texts)
-    return unicodedata.normalize("NFC", _turned(drawn))
+    return unicodedata.normalize("NFC", reordered(drawn))
 
 
 def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
     """Guesses that match take the two ends. What is left between must fit in one way only."""
-    read = _turned((sample.reading or "").replace(" ", ""))
+    read = reordered((sample.reading or "").replace(" ", ""))
     read = unicodedata.normalize("NFD" if sample.has_accents else "NFC", read)
     glyphs = list(sample.glyphs)
     head: list[tuple[Glyph, str]] = []
@@ -63,11 +62,4 @@ def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
 def _as_drawn(text: str, sample: Sample) -> str:
     if sample.has_accents:
         return unicodedata.normalize("NFD", COMBINING.get(text, text).replace("ı", "i"))
-    return _turned(text)
-
-
-def _turned(text: str) -> str:
-    """Arabic and Hebrew, between the order in which they are typed and that from left to right."""
-    if text.isascii() or not any(unicodedata.bidirectional(char) in ("R", "AL") for char in text):
-        return text
-    return _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], text)[::-1]
+    return reordered(text)

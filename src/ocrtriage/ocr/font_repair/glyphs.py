@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ocrtriage.model.ocr import MapSource
+from ocrtriage.recognition.frames import Frames
 
 
 class Shape(NamedTuple):
@@ -97,3 +98,4 @@ class Sample:
     reading: str | None = None
     """None until it is read."""
     confidence: float = 0.0
+    frames: Frames | None = None

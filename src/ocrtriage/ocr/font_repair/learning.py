@@ -6,24 +6,25 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pikepdf import Name, Object, Page, Pdf
 
-from ocrtriage.language.identify import UNLISTED
+from ocrtriage.language.spelling import reordered
 from ocrtriage.model.ocr import UNREAD, FontMap, MapSource, RepairPlan
-from ocrtriage.ocr.engines import Engine
-from ocrtriage.ocr.font_repair.alignment import LEGIBLE, count_votes, spelling
+from ocrtriage.ocr.font_repair.alignment import count_votes, spelling
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name, has_own_glyphs
 from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
-from ocrtriage.ocr.font_repair.look_alikes import alike, is_letters, without_accents
+from ocrtriage.ocr.font_repair.look_alikes import is_letters
 from ocrtriage.ocr.font_repair.probe import samples_on
+from ocrtriage.ocr.font_repair.samples import read_samples
 from ocrtriage.ocr.font_repair.settling import is_exhausted, settle
-from ocrtriage.ocr.font_repair.sheet import read_samples
 from ocrtriage.ocr.font_repair.sources import sources_for
 from ocrtriage.ocr.font_repair.specimen import inked_parts
+from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.verification.claims import TextStatus, verify
 
 _WORDS_A_GLYPH, _FEWEST_WORDS = 16, 3
 _PAGES_A_GLYPH = 2
 _WORDS_BY_ROUND = (1, 2, 3)  # for each glyph that is not settled
-_CHECK_WORDS, _CHECK_SHARE, _SURE = 12, 0.8, 0.75
+_CHECK_WORDS, _CHECK_SHARE = 12, 0.8
 _MOST_BLANKS = 4  # kinds of space in one font
 _FEW_UNREAD, _UNREAD_SHARE = 10, 0.1
 
@@ -32,7 +33,7 @@ def learn_fonts(
     pdf: Pdf,
     document: PdfiumDocument,
     pages: Mapping[int, Page],
-    engine: Engine,
+    engine: LocalEngine,
     hint: str | None = None,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> dict[int, RepairPlan]:
@@ -166,15 +167,15 @@ def _to_check(font: Font) -> list[Sample]:
 
 def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> bool:
     """Whether fresh words bear the map out, and it leaves little unread. If not, it is all unsettled."""
-    answers = _answers(checks, _SURE)
+    answers = _answers(checks)
     illegible = font.source is MapSource.SHAPES and 2 * len(answers) < len(checks) - 1
     # Where vowel signs are drawn out of order or in parts, a map can be right for most words and not for all.
     reorders = any(unicodedata.category(char) == "Mc" for glyph in font.inked for char in glyph.text or "")
     if reorders:
-        answers += _answers(dict.fromkeys(sample for glyph in font.inked for sample in glyph.words), _SURE)
+        answers += _answers(dict.fromkeys(sample for glyph in font.inked for sample in glyph.words))
     belied = answers.count(False) > max(1, 0 if reorders else (1 - _CHECK_SHARE) * len(answers))
     for glyph in font.inked if font.source is MapSource.SHAPES else ():
-        own = _answers(glyph.words, LEGIBLE)
+        own = _answers(glyph.words)
         glyph.settled &= own.count(False) <= max(1, 2 * own.count(True))
     unread = sum(shown[glyph] for glyph in font.inked if _is_doubtful(glyph))
     if illegible or belied or unread > max(_FEW_UNREAD, _UNREAD_SHARE * sum(shown[g] for g in font.inked)):
@@ -184,15 +185,17 @@ def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> boo
     return True
 
 
-def _answers(samples: Iterable[Sample], least_confidence: float) -> list[bool]:
-    """Whether OCR read each word as the map spells it, signs and accents aside."""
-    pairs = ((spelling(s), s.reading) for s in samples if s.reading and s.confidence >= least_confidence)
-    return [alike(_letters(spelt), _letters(read)) for spelt, read in pairs if spelt]
-
-
-def _letters(text: str) -> str:
-    text = text.replace(" ", "") if UNLISTED.search(text) else text
-    return "".join(char for char in without_accents(text) if unicodedata.category(char)[0] in "LMNZ").strip()
+def _answers(samples: Iterable[Sample]) -> list[bool]:
+    """For each word of which that can be told, whether its frames bear out the map's spelling."""
+    answers = []
+    for sample in samples:
+        if sample.frames and (spelt := spelling(sample)):
+            statuses = {word.status for word in verify(reordered(spelt), sample.frames)}
+            if spelt == sample.reading or statuses == {TextStatus.RIGHT}:
+                answers.append(True)
+            elif TextStatus.WRONG in statuses:
+                answers.append(False)
+    return answers
 
 
 def _new_text(glyph: Glyph) -> str | None:

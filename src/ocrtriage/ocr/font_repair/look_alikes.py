@@ -3,16 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
 from ocrtriage.language.identify import is_word
+from ocrtriage.language.spelling import folded, without_accents
 from ocrtriage.ocr.font_repair.glyphs import Glyph, Shape
 
-_GROUPS = ("lI1|ıi", "Oo0", "'‘’`´′", '"“”„″', "-–—−‐‑\xad", ",‚", "*∗", "3Зз")
-_AS_LATIN = str.maketrans("АВЕКМНОРСТХаеорсухΑΒΕΖΗΙΚΜΝΟΡΤΥΧο", "ABEKMHOPCTXaeopcyxABEZHIKMNOPTYXo")
-_CLASSES = {char: group[0] for group in _GROUPS for char in group}
 _CHOICES = {char: group for group in ("lI1", "Oo0", "Оо0", "Зз3") for char in group}
 # Their capitals differ only in size.
 _ONE_FORM = "cosuvwxzвгджзиклмнопстхцчшщъыьэюя"
@@ -31,21 +28,12 @@ class Heights(NamedTuple):
 
 def alike(one: str, other: str) -> bool:
     """OCR may read either as the other. It reads small capitals as capitals."""
-    return one == other or one.lower() == other.lower() or _folded(one) == _folded(other)
-
-
-@lru_cache(4096)
-def _folded(text: str) -> str:
-    return "".join(_CLASSES.get(char, char) for char in text.translate(_AS_LATIN)).lower()
+    return one == other or one.lower() == other.lower() or folded(one) == folded(other)
 
 
 def is_letters(text: str) -> bool:
     """Or digits, or the marks that go with letters."""
     return bool(text) and all(unicodedata.category(char)[0] in "LMN" for char in text)
-
-
-def without_accents(text: str) -> str:
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not "\u0300" <= char <= "\u036f")
 
 
 def choices(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Give pages their fonts' new maps, and check that this is all they needed."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
@@ -8,9 +9,9 @@ from msgspec.structs import replace
 from pikepdf import Page, Pdf
 
 from ocrtriage.detect.classify import classify
-from ocrtriage.language.identify import language_of, misread_language, word_share
+from ocrtriage.language.identify import LOOSE_ACCENTS, language_of, misread_language, word_share
 from ocrtriage.model.evidence import Evidence
-from ocrtriage.model.ocr import MapSource, OcrResult, OcrStatus, RepairPlan, WrongRun
+from ocrtriage.model.ocr import Doubt, MapSource, OcrResult, OcrStatus, RepairPlan, WrongRun
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.ocr.font_repair.accents import has_loose_accents, joined_accents
@@ -25,6 +26,7 @@ from ocrtriage.pdf.text_flow import has_false_breaks, set_across
 
 _DOUBTFUL_GLYPHS_A_WORD = 0.02
 _MOSTLY_WORDS, _ACCOUNTED = 0.7, 0.8
+_PARTING_ACCENT = re.compile(f"[^\\W\\d_]{{2}}( [{LOOSE_ACCENTS}] ?|[{LOOSE_ACCENTS}] )[^\\W\\d_]")
 _NO_MORE_TO_READ = (Reason.TEXT, Reason.GOOD_OCR_LAYER)
 _PICTURES_TO_READ = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 
@@ -86,7 +88,7 @@ class RepairedPages:
         read = read_pixels(self._document, classified.number, reason, found.seen)
         if read.outcome is OcrStatus.EMPTY and read.lines and not (read.doubt or read.wrong_runs or runs):
             return found.result  # OCR found every word as the maps spell it, and no other
-        return replace(read, page=number, font_maps=plan.maps if read.lines else ())
+        return _doubted_for_accents(replace(read, page=number, font_maps=plan.maps if read.lines else ()))
 
     def _repaired(self, number: int, engine: str) -> _Repaired | None:
         if number not in self._pages:
@@ -118,11 +120,19 @@ class RepairedPages:
             font_maps=plan.maps,
             repaired=True,
         )
-        sound = bool(words) and _is_sound(plan, text, len(words))
+        repaired = _doubted_for_accents(repaired)
+        sound = bool(words) and not repaired.doubt and _is_sound(plan, text, len(words))
         # The detector sees the accents apart and the words joined, as they stay until a copy is made.
         joined = runs and not classified.evidence.pictures and _is_mostly_words(text, plan)
         clear = classified.reason in _NO_MORE_TO_READ or bool(joined and not classified.evidence.damaged)
         return _Repaired(repaired, sound, sound and clear, seen)
+
+
+def _doubted_for_accents(result: OcrResult) -> OcrResult:
+    """A word that an accent still parts, as in `Plze ´ ň`, cannot be found."""
+    if result.outcome is OcrStatus.VERIFIED and _PARTING_ACCENT.search(result.text):
+        return replace(result, outcome=OcrStatus.LOW_CONFIDENCE, doubt=Doubt.UNSURE_WORDS)
+    return result
 
 
 def _account_for(runs: Sequence[WrongRun], evidence: Evidence) -> bool:

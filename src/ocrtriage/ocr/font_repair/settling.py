@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ocrtriage.language.spelling import without_accents
 from ocrtriage.language.wordlist import word_list
 from ocrtriage.model.ocr import MapSource
 from ocrtriage.ocr.font_repair.alignment import spelling
@@ -16,7 +17,6 @@ from ocrtriage.ocr.font_repair.look_alikes import (
     is_letters,
     same_shape,
     sense,
-    without_accents,
 )
 
 MOST_READINGS = 6

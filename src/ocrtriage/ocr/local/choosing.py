@@ -1,148 +1,134 @@
-"""Find the language of some rows of writing, and which way up they are, by reading a few."""
+"""Find the language of some lines, and which way up they are, by scoring readings of a few."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from ocrtriage.language.identify import is_word, language_of, word_share
-from ocrtriage.language.names import ENGLISH, LATIN, SCRIPTS
-from ocrtriage.model.ocr import Line
-from ocrtriage.ocr.pixels.letters import Box, Pixels
-from ocrtriage.ocr.pixels.prepared import Prepared
-from ocrtriage.ocr.quality import mean_confidence, share_right
+from ocrtriage.language.names import LATIN, SCRIPTS, script_of_data
+from ocrtriage.language.spelling import folded
+from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
+from ocrtriage.recognition.lines import LineBox
 
-ReadLine = Callable[[Pixels, str], Line]
-
-_SAMPLES, _SAMPLE_LENGTH = 3, 32  # rows, and letter heights of each
-_ASIDE_LENGTH = 20
-_SURE, _LIKELY, _POSSIBLE, _MARGIN = 0.88, 0.7, 0.55, 0.08
-_MOSTLY_WORDS, _PLAINLY_WORDS = 0.6, 0.85
-_PLAIN_WORDS = 4
+_SAMPLES, _GLANCE, _SAMPLE_LENGTH = 4, 2, 16  # lines, and line heights of each
+_CLEAR, _SURE, LEGIBLE, _POSSIBLE, _MARGIN = 0.9, 0.8, 0.55, 0.4, 0.1
+_PROVING_WORDS, _PROVING_SHARE = 4, 0.4
+_BORROWED, _MOSTLY_ASCII = 0.7, 0.85
 # No other data of their scripts reads them well enough to tell them by their text.
 _UNLIKE_THEIR_SCRIPT = ("vie", "ukr", "chi_tra", "urd")
 
 
 class Choice(NamedTuple):
     language: str
+    layout: int
     upside_down: bool
-    legible: bool
-    """The sample reads as writing in this script."""
-    clear: bool = False
-    """And with hardly a doubt."""
+    score: float = 0.0
 
 
 def choose(
-    page: Prepared, rows: Sequence[Box], languages: Sequence[str], read_line: ReadLine, *, aside: bool = False
+    layouts: Sequence[Sequence[LineBox]],
+    languages: Sequence[str],
+    reader: LineReader,
+    *,
+    aside: bool = False,
+    upright: bool = False,
 ) -> Choice:
-    """The first of the languages is tried first, and wins unless another is clearly better.
+    """The first language and layout, upright, win unless another choice is clearly better.
 
-    Rows that stand `aside` from a legible page's text are mostly formulas and scrawl, and get fewer tries.
-    They may be in another script or upside down, but not both.
+    Lines that stand `aside` from a legible page's text may be in another script or upside down, but not both.
     """
-    strips = samples(page, rows, _ASIDE_LENGTH if aside else _SAMPLE_LENGTH)
-
-    @cache
-    def read(index: int, language: str, flipped: bool) -> Line:
-        return read_line(np.rot90(strips[index], 2 * flipped), language)
-
-    def lines(language: str, flipped: bool, count: int = _SAMPLES) -> list[Line]:
-        return [read(index, language, flipped) for index in range(min(count, len(strips)))]
-
-    def score(language: str, flipped: bool, count: int = _SAMPLES) -> float:
-        """Data for another script may be sure of the little that it reads."""
-        if flipped and page.upright:
-            return 0
-        found = lines(language, flipped, count)
-        covered = sum(word.width + word.height / 2 for line in found for word in line.words)
-        sureness = mean_confidence(found) * min(1, covered / (0.7 * sum(s.shape[1] for s in strips[:count])))
-        # Most data has Latin letters and figures too, which say nothing for its own script.
-        text = _text(found).replace(" ", "")
-        borrowed = SCRIPTS.get(language, LATIN) != LATIN and sum(map(str.isascii, text)) > 0.75 * len(text)
-        return sureness * (0.7 if borrowed else 1)
-
-    def settled(language: str, flipped: bool) -> bool:
-        sureness, text = score(language, flipped), _text(lines(language, flipped))
-        if sureness >= _SURE or len(text.split()) < 6:
-            return sureness >= _SURE
-        guesses = {language, language_of(text) or language}
-        return sureness >= 0.5 and max(word_share(text, [name]) or 0 for name in guesses) >= _MOSTLY_WORDS
-
-    def search() -> tuple[str, bool]:
-        first, *others = _one_of_each_script(languages)
-        if settled(first, False):
-            return first, False
-        if score(first, True, 1) > score(first, False, 1) and settled(first, True):
-            return first, True
-        best, best_score = (first, False), score(first, False) + _MARGIN
-        for flipped in (False,) if aside else (False, True):
-            promising = []
-            for language in (first, *others):
-                if score(language, flipped, 1) >= _LIKELY and settled(language, flipped):
-                    return language, flipped
-                promising.append((score(language, flipped, 1), language))
-            for first_score, language in sorted(promising, reverse=True)[:2]:
-                if (not aside or first_score >= _POSSIBLE) and score(language, flipped) > best_score:
-                    best, best_score = (language, flipped), score(language, flipped)
-            if score(*best) >= _LIKELY + _MARGIN:
-                return best
-        # The first sample may be the odd one out, as where it names a file in Latin letters.
-        for index in range(1, min(2, len(strips))):
-            seconds = {name: mean_confidence([read(index, name, best[1])]) for name in (first, *others)}
-            rival = max(seconds, key=seconds.__getitem__), best[1]
-            best = rival if score(*rival) > best_score else best
-        return best
-
-    opening = _text(lines(languages[0], False, 1))
-    if score(languages[0], False, 1) >= _SURE and _is_plainly(opening, languages[0]):
-        return Choice(languages[0], False, True, True)
-    language, flipped = search()
-    legible = score(language, flipped) >= _LIKELY or settled(language, flipped)
-    if not legible and score(language, flipped) < _POSSIBLE:
-        # Some data is surer than others of marks that are no writing.
-        return Choice(languages[0], score(languages[0], True) > score(languages[0], False) + _MARGIN, False)
-    rivals = _rivals(_text(lines(language, flipped)), language, languages)
-    rivals = [name for name in rivals if share_right(lines(name, flipped)) >= _LIKELY]
-    language = max([language, *rivals], key=lambda name: share_right(lines(name, flipped)))
-    sureness = score(language, flipped)
-    return Choice(language, flipped, legible or sureness >= _LIKELY, sureness >= _SURE)
+    trials = _Trials([_samples(lines) for lines in layouts], reader)
+    found = trials.best_script(languages, aside, upright)
+    return found if aside and found.score < LEGIBLE else trials.best_language(found, languages)
 
 
-def samples(page: Prepared, rows: Sequence[Box], heights: int = _SAMPLE_LENGTH) -> list[Pixels]:
-    """The starts of a few long rows, from all over the page."""
-    usual = [row for row in rows if row.height <= 3 * page.height] or rows
-    length = round(heights * page.height)
-    enough = min(length, sorted(row.width for row in usual)[-_SAMPLES:][0])
-    long = [row for row in usual if row.width >= enough]
-    places = dict.fromkeys(int(len(long) * share) for share in (0.5, 0.2, 0.8))
-    return [page.strip(long[place])[1][:, :length] for place in places]
+def _samples(lines: Sequence[LineBox]) -> list[LineBox]:
+    """The starts of a few long lines, from all over the page."""
+    usual = sorted(line.height for line in lines)[len(lines) // 2] if lines else 0
+    long = sorted(lines, key=lambda line: -min(line.length / max(line.height, usual), 2 * _SAMPLE_LENGTH))
+    long = sorted(long[: max(_SAMPLES, len(long) // 3)], key=lambda line: (line.y, line.x))
+    places = dict.fromkeys(int(len(long) * share) for share in (0.4, 0.65, 0.15, 0.9) if long)
+    return [long[at].part(0, min(long[at].length, _SAMPLE_LENGTH * long[at].height)) for at in places]
 
 
-def _is_plainly(text: str, language: str) -> bool:
-    answers = [is_word(token, [language]) for token in text.split()[:-1]]  # the last is cut
-    return answers.count(True) >= _PLAIN_WORDS and False not in answers
+class _Trials:
+    def __init__(self, samples: Sequence[Sequence[LineBox]], reader: LineReader) -> None:
+        self._samples, self._reader = samples, reader
+
+    def best_script(self, languages: Sequence[str], aside: bool, upright: bool) -> Choice:
+        """Every way is tried with the first language, and then with one of each other script."""
+        ways = list(product(range(len(self._samples)), (False,) if upright else (False, True)))
+        firsts = {script_of_data(language): language for language in reversed(languages)}
+        others = [name for name in languages[1:] if name in (*firsts.values(), *_UNLIKE_THEIR_SCRIPT)]
+        prior = self._scored(Choice(languages[0], 0, False))
+        if self._is_settled(prior):
+            return prior
+        glances = []
+        for choice in [
+            *(Choice(languages[0], *way) for way in ways[1:]),
+            *(Choice(name, *way) for way in ways[: 1 if aside else None] for name in others),
+        ]:
+            glances.append(self._scored(choice, 1))
+            if glances[-1].score >= LEGIBLE and self._is_settled(found := self._scored(choice)):
+                return found if found.score > prior.score else prior
+        glances = [self._scored(choice, _GLANCE) for choice in sorted(glances, key=_score)[-4:]]
+        rival = max(map(self._scored, sorted(glances, key=_score)[-2:]), key=_score, default=prior)
+        if rival.score <= max(prior.score + _MARGIN, _POSSIBLE):
+            return prior
+        # Some data is surer than others of marks that it cannot read, so the second network has a say.
+        careful = [legibility(map(self._reader.carefully, self._lines(choice))) for choice in (prior, rival)]
+        return rival if careful[1] > careful[0] + _MARGIN else prior
+
+    def best_language(self, found: Choice, languages: Sequence[str]) -> Choice:
+        """Of its script. Those whose lists have most of the words get a trial, and so does Fraktur."""
+        text, script = self._text(found), script_of_data(found.language)
+        akin = [name for name in languages if name != found.language and script_of_data(name) == script]
+        own, guess = word_share(text, [found.language]), language_of(text)
+        if found.score >= _CLEAR and guess in (None, found.language) and (own or 0) >= _CLEAR:
+            return found
+        if (
+            sum(len(word) > 2 and word.isalpha() for word in text.split()) < _PROVING_WORDS
+            and script == LATIN
+        ):
+            return found
+        shares = {name: word_share(text, [name]) or 0 for name in akin}
+        rivals = [name for name in sorted(akin, key=shares.__getitem__)[-2:] if shares[name] >= (own or 0)]
+        rivals += [name for name in akin if name == guess or name not in SCRIPTS]
+        rivals += [name for name in akin if name in _UNLIKE_THEIR_SCRIPT and found.score < _SURE]
+        rivals += akin[:1] * (found.language in _UNLIKE_THEIR_SCRIPT)
+        tried = (self._scored(found._replace(language=name)) for name in rivals)
+        return max((found, *tried), key=lambda choice: self._worth(choice) + 0.03 * (choice is found))
+
+    def _worth(self, choice: Choice) -> float:
+        """Data that lacks a letter is sure of its look-alike, so the words count as much as the chances."""
+        text = self._text(choice)
+        return (
+            choice.score
+            + 0.3 * (word_share(text, [choice.language]) or 0)
+            + 0.1 * (language_of(text) == choice.language)
+        )
+
+    def _lines(self, choice: Choice, count: int = _SAMPLES) -> list[ReadLine]:
+        boxes = (box.turned(180 * choice.upside_down) for box in self._samples[choice.layout][:count])
+        return [self._reader.quickly(box, choice.language) for box in boxes]
+
+    def _text(self, choice: Choice, count: int = _SAMPLES) -> str:
+        return " ".join(line.text for line in self._lines(choice, count))
+
+    def _scored(self, choice: Choice, count: int = _SAMPLES) -> Choice:
+        """Figures, Latin letters and their look-alikes say nothing for another script."""
+        text = self._text(choice, count).replace(" ", "")
+        has_own_letters = script_of_data(choice.language) != LATIN or choice.language in _UNLIKE_THEIR_SCRIPT
+        borrowed = has_own_letters and sum(map(str.isascii, folded(text))) > _MOSTLY_ASCII * len(text)
+        return choice._replace(score=legibility(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
+
+    def _is_settled(self, choice: Choice) -> bool:
+        """Poor print scores low in any script, but only its own gives real words."""
+        words = [word for word in self._text(choice).split() if len(word) > 3 and word.isalpha()]
+        languages = {choice.language, language_of(" ".join(words)) or choice.language}
+        listed = {word for word in words if is_word(word, languages)}
+        return choice.score >= _SURE or len(listed) >= max(_PROVING_WORDS, _PROVING_SHARE * len(words))
 
 
-def _one_of_each_script(languages: Sequence[str]) -> list[str]:
-    firsts = {SCRIPTS.get(language): language for language in reversed(languages)}
-    return [name for name in languages if name in (*firsts.values(), *_UNLIKE_THEIR_SCRIPT)]
-
-
-def _rivals(text: str, language: str, languages: Sequence[str]) -> list[str]:
-    """The languages that a sample may be in, when it was read in another."""
-    guess, share = language_of(text), word_share(text, [language])
-    spellings = [guess] if guess and guess != language and guess in languages else []
-    akin = [name for name in languages if name != language and SCRIPTS.get(name) == SCRIPTS.get(language)]
-    if language in _UNLIKE_THEIR_SCRIPT:
-        spellings += akin[:1]  # its data makes another language's text look like its own
-    if guess == language or (share is not None and share >= _PLAINLY_WORDS):
-        return spellings
-    shares = {name: word_share(text, [name]) or 0 for name in akin}
-    likeliest = max(shares, key=shares.__getitem__, default=ENGLISH)
-    unlike = [name for name in akin if name in _UNLIKE_THEIR_SCRIPT]
-    return spellings + unlike + [likeliest] * (shares.get(likeliest, 0) > (share or 0))
-
-
-def _text(lines: Sequence[Line]) -> str:
-    return " ".join(line.text for line in lines)
+def _score(choice: Choice) -> float:
+    return choice.score

@@ -1,35 +1,175 @@
-"""What the engines that read a prepared picture have in common."""
+"""Local OCR: find a page's lines, choose their language and their way up, and read them."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image
 
+from ocrtriage.language.identify import other_language, passages
+from ocrtriage.language.names import AUTO, script_of_data
+from ocrtriage.language.spelling import folded
 from ocrtriage.model.ocr import Line
-from ocrtriage.ocr.pixels.prepared import Prepared, prepare
+from ocrtriage.ocr.local.choosing import LEGIBLE, choose
+from ocrtriage.ocr.local.finding import find_layouts
+from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
+from ocrtriage.ocr.local.missing import missing_language
+from ocrtriage.ocr.local.models import Models
+from ocrtriage.ocr.local.page_lines import in_rows, upright_place
+from ocrtriage.ocr.quality import LETTERS_A_WORD, MANY_UNREAD
+from ocrtriage.recognition.forms import find_check_boxes
+from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.marks import Box, Pixels
+from ocrtriage.recognition.prepared import Prepared, prepare
+from ocrtriage.verification.consensus import ChosenWord
+
+_HOPELESS = 0.1  # specks and drawings read as such words
+_POOR, _CLEARLY = 0.6, 0.2
+_SQUARE_SCRIPTS = ("Han", "Japanese", "Hangul", "Vertical")
+
+Signs = Sequence[tuple[Box, str]]
+"""Check boxes."""
 
 
 class EngineOutput(NamedTuple):
     lines: Sequence[Line]
     missing_language: str | None = None
-    dropped_words: int = 0
-    """Those that were too doubtful to keep."""
+    unread_letters: int = 0
+    """About how much it saw and could not read."""
 
 
-class LocalEngine(ABC):
-    name: str
-    reads_columns = False
-    """It is set up for writing that runs down the page."""
+class LocalEngine:
+    """As `tesseract`, it asks PP-OCR too where that is installed. As `rapidocr`, only PP-OCR reads."""
+
+    def __init__(
+        self, name: str, language: str = AUTO, models: str | None = None, *, second_opinion: bool = True
+    ) -> None:
+        """Raises EngineError."""
+        self.name, self.models = name, Models(name, language, models)
+        self._second_network = self.models.second_network if second_opinion else lambda language: None
 
     def read(self, image: Image) -> Sequence[Line]:
-        return self.read_prepared(prepare(np.asarray(image), columns=self.reads_columns), None).lines
+        return self.read_prepared(prepare(np.asarray(image)), None).lines
 
     def read_prepared(self, page: Prepared | None, hint: str | None) -> EngineOutput:
         """`hint` is a language to try first."""
-        return self._read(page, hint) if page and page.rows else EngineOutput(())
+        if page is None:
+            return EngineOutput(())
+        read, signs = self.read_lines(page, hint)
+        missing = (
+            missing_language(page, read, self.models.languages) if self.models.are_all_installed else None
+        )
+        lines, _, unread = self._output(page, read, signs)
+        return EngineOutput(page.restored(lines), missing, unread)
 
-    @abstractmethod
-    def _read(self, page: Prepared, hint: str | None) -> EngineOutput:
-        """The page may be upside down. The lines are to be `restored`."""
+    def _output(self, page: Prepared, read: list[ReadLine], signs: Signs) -> EngineOutput:
+        kept = [
+            line._replace(words=[word for word in line.words if _is_worth_keeping(word)]) for line in read
+        ]
+        dropped = sum(
+            word.chance < _HOPELESS and len(word.token.text) > 2 for line in read for word in line.words
+        )
+        unread = MANY_UNREAD if any(map(_has_figures_that_it_lacks, read)) else LETTERS_A_WORD * dropped
+        return EngineOutput(
+            in_rows(kept, page.without(box for box, _ in signs) if signs else page, signs),
+            None,
+            unread,
+        )
+
+    def read_boxes(self, pixels: Pixels, boxes: Sequence[LineBox], hint: str | None) -> list[ReadLine]:
+        """For clean, upright lines whose places are known."""
+        reader, languages = self._reader(pixels, pixels), self._languages(hint)
+        language = choose([boxes], languages, reader, upright=True).language
+        return _revised(
+            [reader.carefully(reader.quickly(box, language)) for box in boxes],
+            self._languages(language),
+            reader,
+        )
+
+    def _reader(self, cleaned: Pixels, grey: Pixels) -> LineReader:
+        return LineReader(cleaned, grey, cache(self.models.first_network), cache(self._second_network))
+
+    def _languages(self, first: str | None) -> list[str]:
+        return sorted(self.models.languages, key=lambda name: name != first)
+
+    def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs]:
+        reader, languages = self._reader(page.pixels, page.grey), self._languages(hint)
+        layouts = find_layouts(page, self.models.detector)
+        choice = choose([layout.lines for layout in layouts], languages, reader)
+        layout, turn, language = layouts[choice.layout], 180 * choice.upside_down, choice.language
+        has_square_letters = script_of_data(language) in _SQUARE_SCRIPTS
+        signs = [] if has_square_letters else list(find_check_boxes(page.pixels, page.marks, page.height))
+        if signs:
+            page = page.without(box for box, _ in signs)
+            reader = self._reader(page.pixels, page.grey)
+
+        def parted(line: ReadLine, across: LineBox) -> list[ReadLine]:
+            """A box that reads badly may hold several rows."""
+            boxes = across.rows(page.pixels) if _legibility(line) < _POOR else []
+            rows = [reader.quickly(box, language) for box in boxes if len(boxes) > 1]
+            return rows if legibility(rows) > _legibility(line) + _CLEARLY else [line]
+
+        boxes = [box.turned(turn) for box in layout.lines]
+        lines = [row for box in boxes for row in parted(reader.quickly(box, language), box)]
+        lines = [reader.carefully(line) for line in _in_their_languages(lines, languages, reader)]
+        lines = _revised(lines, self._languages(language), reader)
+        if not self.models.are_all_installed:
+            lines = [reader.in_other_languages(line, languages) for line in lines]
+        for box in layout.sideways:
+            line = max((reader.quickly(box.turned(way), language) for way in (180, 0)), key=_legibility)
+            upright = box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360)
+            lines += map(reader.carefully, parted(line, upright))
+        return lines, signs
+
+
+def _in_their_languages(
+    lines: list[ReadLine], languages: Sequence[str], reader: LineReader
+) -> list[ReadLine]:
+    """The page, and each passage, shows its language better than a sample does."""
+    lines = sorted(lines, key=lambda line: upright_place(line.box)[::-1])
+    for passage in (
+        (slice(None), *passages([line.text for line in lines])) if lines and len(languages) > 1 else ()
+    ):
+        found = other_language(" ".join(line.text for line in lines[passage]), [lines[passage][0].language])
+        if found and found in languages:
+            again = [reader.quickly(line.box, found) for line in lines[passage]]
+            if legibility(again) > legibility(lines[passage]):
+                lines[passage] = [
+                    max(pair, key=_legibility) for pair in zip(again, lines[passage], strict=True)
+                ]
+    return lines
+
+
+def _revised(lines: list[ReadLine], languages: Sequence[str], reader: LineReader) -> list[ReadLine]:
+    """Long lines that read badly among good ones may be in another script, or upside down."""
+    poor = {index for index, line in enumerate(lines) if _legibility(line) < _POOR}
+    long = [lines[index].box for index in sorted(poor) if lines[index].is_long]
+    if not long or legibility(lines) < LEGIBLE / 2:
+        return lines
+    other = choose([long], languages, reader, aside=True)
+    if other.score < LEGIBLE or (other.language, other.upside_down) == (languages[0], False):
+        return lines
+
+    def better(line: ReadLine) -> ReadLine:
+        rival = reader.quickly(line.box.turned(180 * other.upside_down), other.language)
+        return reader.carefully(rival) if _legibility(rival) > max(_legibility(line), LEGIBLE) else line
+
+    return [better(line) if index in poor else line for index, line in enumerate(lines)]
+
+
+def _is_worth_keeping(word: ChosenWord) -> bool:
+    """A dash by itself may be a minus sign."""
+    return word.chance >= _HOPELESS or folded(word.token.text) == "-"
+
+
+def _has_figures_that_it_lacks(line: ReadLine) -> bool:
+    """Tesseract's Arabic data has hardly any Arabic-Indic digits. They come out as doubtful Latin letters."""
+    lacks_them = script_of_data(line.language) == "Arabic" and not any(map(line.frames.alphabet.has, "٥۵"))
+    return lacks_them and any(
+        w.chance < _POOR and len(w.token.text) > 2 and w.token.text.isascii() for w in line.words
+    )
+
+
+def _legibility(line: ReadLine) -> float:
+    return legibility([line])

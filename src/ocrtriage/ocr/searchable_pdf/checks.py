@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ocrtriage.language.identify import UNLISTED
-from ocrtriage.language.letters import bare_letters
+from ocrtriage.language.spelling import bare_letters
 from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text

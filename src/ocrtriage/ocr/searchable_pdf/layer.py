@@ -2,12 +2,12 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 
 from pikepdf import Matrix, Name, Rectangle
 
+from ocrtriage.language.spelling import reordered
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
 
@@ -15,7 +15,6 @@ _CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.2  # of a line, in font sizes
 _STEEPEST_STAIR = 12  # degrees
 _LEAST_GAP, _NARROWEST = 0.2, 0.15  # between words, and of a character, in font sizes
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
-_LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[.,:/-][\dA-Za-z]+)*")
 
 
 def layer(lines: Iterable[Line], box: Rectangle, rotation: int, font: GlyphlessFont, name: Name) -> bytes:
@@ -56,7 +55,7 @@ def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
     # With the size in the matrix, PDFium takes no step of under an em for a new line.
     yield f"BT 3 Tr {name} 1 Tf"
     for word, (begin, width, space) in zip(words, _spans(words, list(map(start, words)), size), strict=True):
-        text, off_line = _in_visual_order(word.text), middle(word) - usual
+        text, off_line = reordered(word.text), middle(word) - usual
         along, across = begin + (width - left - right) / 2, off_line if abs(off_line) >= size / 2 else 0
         x = centre_x + along * ex - across * ey - width / 2 * ux - (ASCENT - 0.5) * size * uy
         y = centre_y + along * ey + across * ex - width / 2 * uy + (ASCENT - 0.5) * size * ux
@@ -98,10 +97,3 @@ def _levelled(angle: float, length: float, size: float) -> tuple[float, float]:
 
 def _direction(angle: float) -> tuple[float, float]:
     return Line((), angle).direction
-
-
-def _in_visual_order(word: str) -> str:
-    """Extractors expect Arabic and Hebrew as they stand from left to right, and turn them round."""
-    if not any(unicodedata.bidirectional(char) in ("R", "AL") for char in word):
-        return word
-    return _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], word)[::-1]

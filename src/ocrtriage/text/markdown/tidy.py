@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from ocrtriage.language.letters import bare_letters
+from ocrtriage.language.spelling import bare_letters
 
 _FENCE = "```"
 _BLOCK = re.compile(r"^```[^`\n]*\n.*?^```$|^[^\S\n]*\S.*?(?=\n\s*\n|\n```[^`\n]*\n|\Z)", re.S | re.M)

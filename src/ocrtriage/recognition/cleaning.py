@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ocrtriage.ocr.pixels.letters import Box, Pixels
+from ocrtriage.recognition.marks import Box, Pixels
 
 _SHRINK = 4
 _WINDOWS_A_PAGE, _SMALLEST_WINDOW = 70, 28  # wider than any stroke, and narrower than a highlighter

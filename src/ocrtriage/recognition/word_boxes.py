@@ -1,8 +1,9 @@
-"""Scaling and joining the boxes of recognised words."""
+"""Scaling, joining and ordering recognised words."""
 
 import math
 from collections.abc import Sequence
 
+from ocrtriage.language.spelling import is_right_to_left
 from ocrtriage.model.ocr import Grid, Line, Word
 
 
@@ -11,7 +12,7 @@ def scaled(lines: Sequence[Line], factor: float) -> list[Line]:
 
     def scale(word: Word) -> Word:
         x, y, width, height = (_rounded(n, factor) for n in (word.x, word.y, word.width, word.height))
-        return Word(word.text, round(word.confidence, 2), x, y, width, height)
+        return Word(word.text, round(word.confidence, 2), x, y, width, height, None, word.runner_up)
 
     return [Line(tuple(map(scale, line.words)), round(line.angle, 1), line.language) for line in lines]
 
@@ -39,3 +40,17 @@ def joined(first: Word, second: Word, angle: float = 0) -> Word:
     confidence = sum(word.confidence * len(word.text) for word in both) / len(text)
     sides = max(along) - min(along), max(across) - min(across)
     return Word(text, confidence, u * dx - v * dy, u * dy + v * dx, *sides)
+
+
+def in_typed_order(words: Sequence[Word]) -> list[Word]:
+    """From the order on the page, left to right. Latin words in a row keep theirs."""
+    if not any(is_right_to_left(word.text) for word in words):
+        return list(words)
+    runs: list[list[Word]] = []
+    is_latin = [not is_right_to_left(word.text) and any(map(str.isalpha, word.text)) for word in words]
+    for at, word in enumerate(words):
+        if at and is_latin[at] and is_latin[at - 1]:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return [word for run in reversed(runs) for word in run]

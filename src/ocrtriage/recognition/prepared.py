@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
 
 import cv2
 import numpy as np
 from msgspec import structs
 
 from ocrtriage.model.ocr import Grid, Line, Word
-from ocrtriage.ocr.pixels.cleaning import evened
-from ocrtriage.ocr.pixels.letters import (
+from ocrtriage.recognition.cleaning import evened, square
+from ocrtriage.recognition.forms import close_up_combs
+from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.marks import (
     INK,
     Box,
     Boxes,
@@ -21,7 +21,6 @@ from ocrtriage.ocr.pixels.letters import (
     directions,
     find_leaders,
     find_marks,
-    find_rows,
     inside,
     letter_height,
     letters_among,
@@ -29,78 +28,49 @@ from ocrtriage.ocr.pixels.letters import (
     transposed,
     writing_among,
 )
-from ocrtriage.ocr.pixels.rules import erase_rules
-from ocrtriage.ocr.word_boxes import scaled_grid
+from ocrtriage.recognition.rules import erase_rules
+from ocrtriage.recognition.word_boxes import scaled_grid
 
 # Letter heights in pixels. Smaller ones are misread, and larger ones only take longer.
 _SMALL, _GOOD, _LARGE = 15, 20, 30
 _MIN_SKEW = 0.35  # degrees. Turning blurs the letters.
 _MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16 bits
-_MARGIN, _PROSE_LENGTH = 2, 12  # letter heights
+_MARGIN = 2  # letter heights
+_TINY, _DOTS_A_LETTER = 1 / 220, 2.5
 _TABLE_INK = 0.35
-_COLUMN_ROWS, _PROSE_SHARE = 3, 0.9
 
 
 @dataclass(frozen=True)
 class Prepared:
     pixels: Pixels
+    grey: Pixels
+    """The same part of the page, before it was cleaned."""
+    marks: Boxes
     letters: Boxes
     height: float
     """Of a usual letter."""
     back: Pixels
     """The 3 by 3 matrix that takes a point to the picture that this was made from."""
-    rules: Pixels
-    """True where one was erased."""
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
     """These two are erased here, and given as they lie on that picture."""
-    upright: bool = False
-    """All its writing is known to be."""
+    tables: Sequence[Box] = ()
+    """Where the grids were on this one."""
 
-    @cached_property
-    def rows(self) -> list[Box]:
-        return find_rows(self.letters, self.height)
-
-    @cached_property
-    def has_columns(self) -> bool:
-        """Of prose: several long rows have another beside them. A table's cells are shorter."""
-        long = [row for row in self.rows if row.width >= _PROSE_LENGTH * self.height]
-        beside = sum(
-            second.top < first.bottom and (second.left > first.right or first.left > second.right)
-            for first, second in pairwise(long)
-        )
-        return beside >= _COLUMN_ROWS
-
-    @cached_property
-    def is_prose(self) -> bool:
-        """Nearly all its writing is in long rows, and not in cells."""
-        widths = [row.width for row in self.rows]
-        return sum(width for width in widths if width >= _PROSE_LENGTH * self.height) >= _PROSE_SHARE * sum(
-            widths
-        )
-
-    def strip(self, row: Box) -> tuple[Box, Pixels]:
-        """A row with room around it: where that lies, and its pixels."""
-        box = row.grown(0.6 * self.height, 0.25 * self.height, self.pixels)
-        return box, box.of(self.pixels)
-
-    def turned(self, quarters: int) -> "Prepared":
-        """Anticlockwise."""
-        letters, back, (height, width) = self.letters, self.back, self.pixels.shape
-        for _ in range(quarters % 4):
-            left, top, right, bottom = letters.T
-            letters = np.stack([top, width - right, bottom, width - left], axis=1)
-            back = back @ np.array([[0, -1, width], [1, 0, 0], [0, 0, 1]])
-            height, width = width, height
-        pixels = np.ascontiguousarray(np.rot90(self.pixels, quarters))
-        return Prepared(pixels, letters, self.height, back, np.rot90(self.rules, quarters))
+    def share_of_ink_outside(self, lines: Iterable[LineBox]) -> float:
+        """The lines run across or down."""
+        ink = self.pixels[::2, ::2] < INK
+        total = int(np.count_nonzero(ink))
+        for line in lines:
+            wide, high = (line.height, line.length) if line.angle % 180 else (line.length, line.height)
+            Box(*[round(line.x / 2), round(line.y / 2)] * 2).grown(wide / 4, high / 4, ink).of(ink)[:] = False
+        return float(np.count_nonzero(ink) / max(total, 1))
 
     def without(self, boxes: Iterable[Box]) -> "Prepared":
-        pixels, gone = self.pixels.copy(), np.zeros(self.pixels.shape, bool)
-        for box in boxes:
-            box.of(pixels)[:], box.of(gone)[:] = 255, True
-        x, y = ((self.letters[:, :2] + self.letters[:, 2:]) // 2).T
-        return replace(self, pixels=pixels, letters=self.letters[~gone[y, x]])
+        pixels, grey = self.pixels.copy(), self.grey.copy()
+        for box in (box.grown(2, 2, pixels) for box in boxes):
+            box.of(pixels)[:], box.of(grey)[:] = 255, box.of(grey).max()
+        return replace(self, pixels=pixels, grey=grey)
 
     def restored(self, lines: Iterable[Line]) -> list[Line]:
         """Lines of this picture, where they lie on the one that it was made from."""
@@ -116,35 +86,63 @@ class Prepared:
         ]
 
 
-def prepare(grey: Pixels, *, columns: bool = False, upright: bool = False) -> Prepared | None:
-    """None if it shows nothing like a letter. With `columns`, writing that runs down is left so."""
+def prepare(grey: Pixels) -> Prepared | None:
+    """Level, but any side may be up. None if it shows nothing like a letter."""
     pixels = evened(grey)
-    marks = find_marks(pixels)
-    height = letter_height(marks[~are_dots(pixels, marks)]) or letter_height(marks)
+    marks, height = _measured(pixels)
+    if height and height < _TINY * max(
+        grey.shape
+    ):  # perhaps it is the dots of dot-matrix print that were measured
+        bolder, taller = _measured(cv2.erode(pixels, square(3)))
+        if taller and taller > _DOTS_A_LETTER * height:
+            (pixels, grey), marks, height = (
+                (cv2.erode(each, square(3)) for each in (pixels, grey)),
+                bolder,
+                taller,
+            )
     if height is None or not len(letters := letters_among(marks, height)):
         return None
-    sideways = not upright and directions(letters, height).sum() < 0
+    sideways = directions(letters, height).sum() < 0
     skew = -skew_of(transposed(letters), height) if sideways else skew_of(letters, height)
-    angle = (skew if abs(skew) >= _MIN_SKEW and not upright else 0) + (90 if sideways and not columns else 0)
+    angle = skew if abs(skew) >= _MIN_SKEW else 0
     writing = writing_among(marks, height)
     forth, size = _placing(np.vstack([writing, _tables_beyond(pixels, marks, writing)]), height, angle)
     straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
     scale = math.hypot(*forth[0, :2])
-    if scale < 0.6:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), 0.4 / scale)
     method = cv2.INTER_NEAREST if straight else cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
-    pixels = cv2.warpAffine(pixels, forth[:2], size, flags=method, borderValue=255)
+
+    def placed(picture: Pixels, border: int) -> Pixels:
+        smooth = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale) if scale < 0.6 else picture
+        return cv2.warpAffine(smooth, forth[:2], size, flags=method, borderMode=border, borderValue=255)
+
+    pixels, grey = placed(pixels, cv2.BORDER_CONSTANT), placed(grey, cv2.BORDER_REPLICATE)
     height *= scale
     marks = find_marks(pixels)
+    if close_up_combs(pixels, grey, marks, height):
+        marks = find_marks(pixels)
     erased, grids = erase_rules(pixels, marks, height)
     if erased.any():
         marks = find_marks(pixels)
-    dots, back = find_leaders(pixels, marks, height), np.linalg.inv(forth)
+    back = np.linalg.inv(forth)
+    dots = (
+        transposed(find_leaders(pixels.T, transposed(marks), height))
+        if sideways
+        else find_leaders(pixels, marks, height)
+    )
     for dot in map(Box._make, dots.tolist()):  # they would read as long strings of letters
         dot.grown(1, 1, pixels).of(pixels)[:] = 255
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
-    letters = letters_among(marks, height)
-    return Prepared(pixels, letters, height, back, erased, centres.tolist(), _restored(grids, back), upright)
+    if not len(letters := letters_among(marks, height)):
+        return None
+    tables = [Box(*map(round, (g.x, g.y, g.x + g.columns[-1], g.y + g.rows[-1]))) for g in grids]
+    return Prepared(
+        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), tables
+    )
+
+
+def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:
+    marks = find_marks(pixels)
+    return marks, letter_height(marks[~are_dots(pixels, marks)]) or letter_height(marks)
 
 
 def _tables_beyond(pixels: Pixels, marks: Boxes, writing: Boxes) -> Boxes:

@@ -5,7 +5,6 @@ from support.scans import LETTER, as_file, illegible, picture, scan, write_on
 
 from ocrtriage.model.ocr import NativeMatch, OcrStatus
 from ocrtriage.ocr.engines import EngineError, open_engine
-from ocrtriage.ocr.engines.tesseract import Tesseract
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
 
@@ -32,7 +31,7 @@ def test_a_turned_scan_is_read_and_its_words_lie_where_they_are_shown(turn):
 
 def test_a_missing_language_is_named_with_its_package():
     with pytest.raises(EngineError, match=r"no data for xx_yy .* tesseract-ocr-xx-yy"):
-        Tesseract("eng+xx_yy")
+        open_engine("tesseract", "eng+xx_yy")
 
 
 def test_a_clean_scan_is_verified():

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ocrtriage.model.ocr import Grid
-from ocrtriage.ocr.pixels.cleaning import square
-from ocrtriage.ocr.pixels.letters import Box, Boxes, Pixels
+from ocrtriage.recognition.cleaning import square
+from ocrtriage.recognition.marks import Box, Boxes, Pixels
 
 # In letter heights.
 _LENGTH, _PIECE, _THICKNESS = 14, 3, 0.4

@@ -115,7 +115,7 @@ def letter_height(marks: Boxes) -> float | None:
 def letters_among(marks: Boxes, height: float) -> Boxes:
     short, long = np.sort(_sizes(marks), axis=1).T
     letters: Boxes = marks[
-        (long >= _SMALLEST * height) & (short <= _TALLEST * height) & (long <= _LONGEST * height)
+        (long >= _SMALLEST * height) & (short <= 2 * _TALLEST * height) & (long <= _LONGEST * height)
     ]
     return letters
 
@@ -161,6 +161,20 @@ def find_rows(letters: Boxes, height: float) -> list[Box]:
             if row.height >= 0.6 * height:
                 kept.append(row)
     return sorted(kept, key=lambda row: (row.top, row.left))
+
+
+def with_signs(row: Box, marks: Boxes, height: float) -> Box:
+    """Accents, and a minus sign or a point at either end, are too small to be taken for letters."""
+    across, down = round(2 * _LETTER_GAP * height), round(_LETTER_GAP * height)
+    near = marks[(marks[:, 3] > row.top - down) & (marks[:, 1] < row.bottom + down / 2)]
+    near = near[
+        inside(near, Box(row.left - across, row.top - 2 * down, row.right + across, row.bottom + down))
+    ]
+    sizes = _sizes(near)
+    near = np.vstack(
+        [near[(sizes[:, 1] < 0.6 * height) & (sizes[:, 0] < 2 * height) & (sizes.max(axis=1) > 2)], row]
+    )
+    return Box(*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist())
 
 
 def inside(boxes: Boxes, box: Box) -> NDArray[Any]:

@@ -15,17 +15,34 @@ _PICTURE_GLYPH = 0.1  # of the page's side
 _LEAST_SIDE = 1600  # pixels: text may be drawn over a coarse picture
 
 
-def render(document: PdfiumDocument, number: int, dpi: float, *, text: bool = True) -> Image:
-    """In grey, with `info["dpi"]`. A scan gets its own resolution, up to `dpi`."""
+def render(
+    document: PdfiumDocument, number: int, dpi: float, *, text: bool = True, colour: bool = False
+) -> Image:
+    """With `info["dpi"]`. A scan gets its own resolution, up to `dpi`.
+
+    It is grey, unless `colour` is asked for and one of its pictures may have any.
+    """
     with document.shown_page(number) as page:
         width, height = page.get_size()
         scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
         if not text:
             hide_text(page)
         # Just under, or the size is rounded up and every pixel of a scan is resampled.
-        image: Image = page.render(scale * (1 - 1e-6), grayscale=True).to_pil().convert("L")
+        bitmap = page.render(
+            scale * (1 - 1e-6), grayscale=not (colour := colour and _has_colour(page)), rev_byteorder=colour
+        )
+        image: Image = bitmap.to_pil().convert("RGB" if colour else "L")
     image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
     return image
+
+
+def _has_colour(page: pdfium.PdfPage) -> bool:
+    facts = pdfium.raw.FPDF_IMAGEOBJ_METADATA()
+    pictures = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
+    return any(
+        pdfium.raw.FPDFImageObj_GetImageMetadata(each, page, facts) and facts.bits_per_pixel > 8
+        for each in pictures
+    )
 
 
 def hide_text(page: pdfium.PdfPage) -> bool:

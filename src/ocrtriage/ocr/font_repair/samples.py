@@ -1,25 +1,25 @@
-"""Cut words out of their pages, set them in lines on one clean sheet, and read that."""
+"""Cut sample words out of their pages, and read them. They are set in lines, which show their language."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
-from ocrtriage.ocr.engines import Engine
+from ocrtriage.language.names import AUTO
+from ocrtriage.language.spelling import as_typed
 from ocrtriage.ocr.font_repair.glyphs import Sample
 from ocrtriage.ocr.local.engine import LocalEngine
-from ocrtriage.ocr.pixels.letters import Pixels
-from ocrtriage.ocr.pixels.prepared import prepare
 from ocrtriage.pdf.canvas import Canvas, open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.marks import Box, Pixels
 
 # In pixels.
-_CAPITAL, _SPACE, _MARGIN = 24, 22, 40
+_CAPITAL, _SPACE = 24, 22
 _ROW, _BASELINE, _WIDTH = 60, 40, 1400
-_ROWS_A_SHEET = 50
-_DPI = 250
+_ROWS_AT_ONCE = 50
+_TOP, _BOTTOM = 6, 8  # of a row, which hold only the tallest accents
 _FAINTEST_INK = 30
 
 
@@ -33,7 +33,7 @@ class _Slot(NamedTuple):
 def read_samples(
     document: PdfiumDocument,
     samples: Sequence[Sample],
-    engine: Engine,
+    engine: LocalEngine,
     hint: str | None,
     heartbeat: Callable[[], None],
 ) -> None:
@@ -43,9 +43,9 @@ def read_samples(
         heartbeat()
         with open_canvas(document, number) as canvas:
             strips.update({sample: _strip(canvas, sample) for sample in group})
-    for _, slots in groupby(_laid_out(samples, strips), lambda slot: slot.row // _ROWS_A_SHEET):
+    for _, slots in groupby(_laid_out(samples, strips), lambda slot: slot.row // _ROWS_AT_ONCE):
         heartbeat()
-        _read([slot._replace(row=slot.row % _ROWS_A_SHEET) for slot in slots], engine, hint)
+        _read([slot._replace(row=slot.row % _ROWS_AT_ONCE) for slot in slots], engine, hint)
 
 
 def _strip(canvas: Canvas, sample: Sample) -> Pixels:
@@ -74,22 +74,22 @@ def _laid_out(samples: Sequence[Sample], strips: dict[Sample, Pixels]) -> Iterat
         left += strips[sample].shape[1] + _SPACE
 
 
-def _read(slots: Sequence[_Slot], engine: Engine, hint: str | None) -> None:
-    sheet = np.full(((slots[-1].row + 1) * _ROW, _WIDTH), 255, np.uint8)
-    for sample, row, left, pixels in slots:
-        sheet[row * _ROW : (row + 1) * _ROW, left : left + pixels.shape[1]] = pixels
-        sample.reading, sample.confidence = "", 0.0
-    image = Image.fromarray(np.pad(sheet, _MARGIN, constant_values=255))
-    image.info["dpi"] = (_DPI, _DPI)
-    rows = {row: list(group) for row, group in groupby(slots, lambda slot: slot.row)}
-    local = isinstance(engine, LocalEngine) and engine.read_prepared(
-        prepare(np.asarray(image), upright=True), hint
-    )
-    for line in local.lines if local else engine.read(image):
-        for word in line.words if line.direction[0] > 0.99 else ():
-            x, row = word.x - _MARGIN, int((word.y - _MARGIN) // _ROW)
-            for sample, _, left, pixels in rows.get(row, ()):
-                if left <= x <= left + pixels.shape[1]:
-                    sample.confidence = min(word.confidence, sample.confidence if sample.reading else 1)
-                    sample.reading = f"{sample.reading} {word.text}".lstrip()
-                    sample.glyphs[0].font.languages.update(line.language.split("+") if line.language else ())
+def _read(slots: Sequence[_Slot], engine: LocalEngine, hint: str | None) -> None:
+    pixels = np.full(((slots[-1].row + 1) * _ROW, _WIDTH + 2 * _SPACE), 255, np.uint8)
+    rows = [list(group) for _, group in groupby(slots, lambda slot: slot.row)]
+    for _, at, left, strip in slots:
+        pixels[at * _ROW : (at + 1) * _ROW, _SPACE + left :][:, : strip.shape[1]] = strip
+    ends = (2 * _SPACE + row[-1].left + row[-1].pixels.shape[1] for row in rows)
+    boxes = [
+        LineBox.around(Box(0, at * _ROW + _TOP, end, (at + 1) * _ROW - _BOTTOM))
+        for at, end in enumerate(ends)
+    ]
+    for row, line in zip(rows, engine.read_boxes(pixels, boxes, hint), strict=True):
+        for sample, _, left, strip in row:
+            start, end = left + _SPACE / 2, left + strip.shape[1] + 1.5 * _SPACE
+            own = line._replace(
+                words=[w for w in line.words if start <= (w.token.start + w.token.end) / 2 < end]
+            )
+            sample.reading, sample.frames = as_typed(own.text), line.frames.between(start, end)
+            sample.confidence = min((word.chance for word in own.words), default=0.0)
+            sample.glyphs[0].font.languages.update([line.language] * (line.language != AUTO))

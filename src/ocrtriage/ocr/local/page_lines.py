@@ -1,0 +1,99 @@
+"""From lines as the networks read them to the page's lines: words with boxes, in reading order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from ocrtriage.language.names import AUTO
+from ocrtriage.language.spelling import IDEOGRAPHS, as_typed, is_right_to_left, reordered
+from ocrtriage.model.ocr import Line, Word
+from ocrtriage.ocr.local.line_reader import ReadLine
+from ocrtriage.recognition.decoding import Token
+from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.marks import INK, Box, Pixels
+from ocrtriage.recognition.prepared import Prepared
+from ocrtriage.recognition.reading_order import Placed, in_reading_order
+from ocrtriage.recognition.word_boxes import in_typed_order, joined
+
+_INK_SHARE, _OVERHANG, _SLIVER = 0.7, 0.6, 0.05  # of a line's height
+_HIGHEST_CONFIDENCE = 0.99  # 1 stands for native text
+_ENOUGH_FOR_A_BOX = re.compile(f"[{IDEOGRAPHS}]..|.[{IDEOGRAPHS}].|..[{IDEOGRAPHS}]")
+
+
+def upright_place(box: LineBox) -> tuple[float, float]:
+    """How far along and how far down it lies, on the page turned its way up."""
+    dx, dy = box._replace(angle=90 * round(box.angle / 90)).direction
+    return box.x * dx + box.y * dy, box.y * dx - box.x * dy
+
+
+def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box, str]] = ()) -> list[Line]:
+    """The cells of a row become one line. Lines that run another way than most come last."""
+    by_turn = defaultdict(list)
+    for each in read:
+        if (line := _as_line(each, page.pixels)).words:
+            by_turn[round(each.box.angle / 90) % 4].append((each.box, line))
+    groups = sorted(by_turn.items(), key=lambda item: -len(item[1])) or [(0, [])]
+    for place, sign in signs:
+        box = LineBox.around(place)._replace(angle=90 * groups[0][0])
+        word = Word(sign, _HIGHEST_CONFIDENCE, box.x, box.y, box.length, box.height)
+        groups[0][1].append((box._replace(height=box.height / _INK_SHARE), Line((word,), box.angle)))
+    return [line for _, group in groups for line in _ordered(group, page.tables)]
+
+
+def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Box]) -> Iterator[Line]:
+    way = -1 if 2 * sum(is_right_to_left(line.text) for _, line in lines) > len(lines) else 1
+    placed = []
+    for number, (box, line) in enumerate(lines):
+        (along, down), half = upright_place(box), box.length / 2 - 0.3 * box.height
+        is_cell = any(
+            table.left < box.x < table.right and table.top < box.y < table.bottom for table in tables
+        )
+        placed.append(
+            Placed(way * along - half, way * along + half, down, box.height, line.text, number, is_cell)
+        )
+    for row in in_reading_order(placed):
+        cells = [lines[cell.number][1] for cell in row]
+        longest, words = max(cells, key=lambda line: len(line.text)), list[Word]()
+        dx, dy = (way * step for step in longest.direction)
+        for cell in cells:  # a check box may lie between the words of another cell
+            first = cell.words[0]
+            words[
+                (at := sum(word.x * dx + word.y * dy <= first.x * dx + first.y * dy for word in words)) : at
+            ] = cell.words
+        yield replace(longest, words=tuple(words))
+
+
+def _as_line(read: ReadLine, pixels: Pixels) -> Line:
+    box, words, ink = read.box, list[Word](), read.box.strip(pixels) < INK
+    for word, (start, end) in zip(read.words, _spans([word.token for word in read.words], ink), strict=True):
+        token, confidence = word.token, min(word.chance, _HIGHEST_CONFIDENCE)
+        if (part := box.on_ink(ink, start, end)) and part.length < _SLIVER * part.height:
+            continue  # the edge of a panel or a sheet
+        part = part or box.part(token.start - box.height / 5, token.end + box.height / 5)._replace(
+            height=_INK_SHARE * box.height
+        )
+        text, runner_up = reordered(token.text), as_typed(reordered(word.runner_up))
+        new = Word(text, confidence, part.x, part.y, part.length, part.height, None, runner_up)
+        if words and not token.after_space and not _ENOUGH_FOR_A_BOX.search(words[-1].text + text):
+            new = joined(words.pop(), new, box.angle)
+        words.append(new)
+    typed = [replace(word, text=text) for word in words if (text := as_typed(word.text))]
+    return Line(tuple(in_typed_order(typed)), box.angle, None if read.language == AUTO else read.language)
+
+
+def _spans(tokens: Sequence[Token], ink: Pixels) -> list[tuple[float, float]]:
+    """Where each one's ink lies. A network marks a letter anywhere in it, so the cuts go by the gaps."""
+    blank, reach = ~ink[len(ink) // 5 : len(ink) * 4 // 5].any(axis=0), _OVERHANG * len(ink)
+    gaps = np.flatnonzero(np.diff(blank, prepend=False, append=False)).reshape(-1, 2).tolist()
+    cuts = [0.0]
+    for before, after in pairwise(tokens):
+        slack = 0.25 * len(ink) * after.after_space
+        overlaps = ((min(b, after.start) - max(a, before.end), a, b) for a, b in gaps if a > cuts[-1])
+        near = [(overlap + (b - a) / 4, (a + b) / 2) for overlap, a, b in overlaps if overlap > -slack]
+        cuts.append(max(near)[1] if near else max((before.end + after.start) / 2, cuts[-1]))
+    spans = zip(tokens, pairwise([*cuts, ink.shape[1]]), strict=False)
+    return [(max(start, token.start - reach), min(end, token.end + reach)) for token, (start, end) in spans]

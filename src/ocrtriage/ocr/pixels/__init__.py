@@ -1,1 +1,0 @@
-"""From a PDF page to the picture that an engine reads best."""

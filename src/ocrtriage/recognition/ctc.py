@@ -1,0 +1,90 @@
+"""How well a row of labels fits a line's frames, by connectionist temporal classification (CTC).
+
+A path takes one state a frame: blank, first label, blank, second label and so on. The two outer states
+also take spaces. A label under 0 stands for a character that the network lacks, and fits any ink.
+
+Compiled without bounds checks: `_check` holds the labels to the frames' width, and states stay in range.
+"""
+
+from array import array
+from math import log
+from typing import Any
+
+_FLOOR = 1e-7  # no frame rules a label out altogether
+_UNKNOWN_CHARACTER = 0.5
+IMPOSSIBLE = 1000.0
+
+
+def loss(frames: Any, labels: Any, blank: int, space: int) -> float:
+    """Minus the logarithm of the labels' probability, over all paths."""
+    _check(frames, labels, blank, space)
+    states = 2 * len(labels) + 1
+    chances = array("d", [0]) * states
+    total = 0.0
+    for frame in range(len(frames)):
+        scale = 0.0
+        for state in range(states - 1, -1, -1):
+            reach = chances[state] if frame else float(state < 2)
+            if frame and state:
+                reach += chances[state - 1]
+                if _may_skip_blank(labels, state):
+                    reach += chances[state - 2]
+            chances[state] = reach * _emission(frames, frame, labels, state, blank, space) if reach else 0
+            scale += chances[state]
+        for state in range(states):
+            chances[state] /= scale
+        total -= log(scale)
+    end = chances[states - 1] + (chances[states - 2] if states > 1 else 0)
+    if not len(frames):
+        return IMPOSSIBLE if states > 1 else 0
+    return min(total - log(end), IMPOSSIBLE) if end > 0 else IMPOSSIBLE
+
+
+def best_path(frames: Any, labels: Any, blank: int, space: int) -> list[int] | None:
+    """The state of each frame on the likeliest path. None if there are too few frames."""
+    _check(frames, labels, blank, space)
+    states, count = 2 * len(labels) + 1, len(frames)
+    unreached = -1e30
+    scores = array("d", [unreached]) * states
+    steps = array("b", [0]) * (states * count + 1)
+    for frame in range(count):
+        for state in range(min(states - 1, 2 * frame + 1), -1, -1):
+            best = scores[state] if frame else 0.0
+            for step in range(1, 3 if _may_skip_blank(labels, state) else 2):
+                if frame and state >= step and scores[state - step] > best:
+                    best = scores[state - step]
+                    steps[frame * states + state] = step
+            scores[state] = best + log(_emission(frames, frame, labels, state, blank, space))
+    state = states - 2 if states > 1 and scores[states - 2] > scores[states - 1] else states - 1
+    if scores[state] < unreached / 2:
+        return None
+    path = [0] * count
+    for frame in range(count - 1, -1, -1):
+        path[frame] = state
+        state -= steps[frame * states + state]
+    return path
+
+
+def _may_skip_blank(labels: Any, state: int) -> bool:
+    """A repeated label needs a blank between."""
+    return state > 2 and state % 2 == 1 and bool(labels[state // 2] != labels[state // 2 - 1])
+
+
+def _emission(frames: Any, frame: int, labels: Any, state: int, blank: int, space: int) -> float:
+    if state % 2 == 0:
+        is_outer = state == 0 or state == 2 * len(labels)
+        chance = frames[frame, blank] + (frames[frame, space] if is_outer else 0)
+    elif labels[state // 2] < 0:
+        chance = _UNKNOWN_CHARACTER * (1.05 - frames[frame, blank] - frames[frame, space])
+    else:
+        chance = frames[frame, labels[state // 2]]
+    return float(chance) if chance > _FLOOR else _FLOOR
+
+
+def _check(frames: Any, labels: Any, blank: int, space: int) -> None:
+    width = frames.shape[1]
+    if not (0 <= blank < width and 0 <= space < width):
+        raise IndexError("the frames lack the blank or the space")
+    for index in range(len(labels)):
+        if labels[index] >= width:
+            raise IndexError("the frames lack a label")

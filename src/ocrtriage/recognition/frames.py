@@ -1,0 +1,80 @@
+"""What a line network gives: the probability of each of its labels, column by column."""
+
+import unicodedata
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ocrtriage.language.spelling import plainer_forms, without_accents
+from ocrtriage.recognition import ctc
+
+_UNKNOWN = -1
+_LACKING_COST = 1.5
+
+
+class Alphabet:
+    """Text is in visual order here: from left to right, whichever way it is read."""
+
+    def __init__(self, characters: Mapping[tuple[int, ...], str], blank: int) -> None:
+        self.characters, self.blank = characters, blank
+        self.prefixes = {labels[:end] for labels in characters for end in range(1, len(labels))}
+        self._labels = {text: labels for labels, text in reversed(list(characters.items())) if text}
+        self._longest = max(map(len, self._labels))
+        [self.space] = self._labels[" "]
+
+    def continues(self, labels: tuple[int, ...], label: int) -> bool:
+        return labels in self.prefixes and (
+            (longer := (*labels, label)) in self.characters or longer in self.prefixes
+        )
+
+    def has(self, char: str) -> bool:
+        return char in self._labels
+
+    def spells(self, text: str) -> bool:
+        """Whether it is of a script that the network knows. Some accents and signs may be lacking."""
+        letters = [char for char in text if char.isalpha()]
+        return 2 * sum(self.has(char) or self.has(without_accents(char)) for char in letters) >= len(letters)
+
+    def encode(self, text: str) -> tuple[Sequence[int], int]:
+        """Its labels, and how many of its characters the network lacks. A look-alike stands in for those."""
+        labels, lacking, at = array("i"), 0, 0
+        while at < len(text):
+            pieces = (text[at : at + length] for length in range(self._longest, 0, -1))
+            piece = next((piece for piece in pieces if piece in self._labels), None)
+            labels.extend(self._labels[piece] if piece else self._stand_in(text[at]))
+            lacking, at = lacking + (not piece), at + len(piece or " ")
+        return labels, lacking
+
+    def _stand_in(self, char: str) -> Iterable[int]:
+        for form in plainer_forms(char):
+            if all(part in self._labels for part in form):
+                return [label for part in form for label in self._labels[part]]
+        return () if unicodedata.category(char) in ("Mn", "Cf") else (_UNKNOWN,)
+
+
+class Frames(NamedTuple):
+    probabilities: NDArray[np.float32]
+    """A row for each frame."""
+    alphabet: Alphabet
+    left: float
+    step: float
+    """Where the first frame starts, and how wide each is, in pixels along the line."""
+
+    def between(self, start: float, end: float) -> "Frames":
+        first, last = (
+            round(min(max(0, (edge - self.left) / self.step), len(self.probabilities)))
+            for edge in (start, end)
+        )
+        return self._replace(probabilities=self.probabilities[first:last], left=self.place(first))
+
+    def place(self, frame: float) -> float:
+        return self.left + frame * self.step
+
+    def loss(self, text: str) -> float:
+        """Minus the logarithm of the probability that these frames spell it."""
+        labels, lacking = self.alphabet.encode(text)
+        fit = ctc.loss(self.probabilities, labels, self.alphabet.blank, self.alphabet.space)
+        return fit + _LACKING_COST * lacking

@@ -1,0 +1,167 @@
+"""Where the lines of a level page are: by its rows of marks, or by PP-OCR's detector."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ocrtriage.recognition.marks import INK, Box, Pixels
+from ocrtriage.recognition.networks import start_session
+
+_STRIDE = 32  # the detector takes sides that are multiples of this
+_LETTER_PIXELS, _LEAST_SIDE, _MOST_PIXELS = 8.0, 960, 2_500_000  # in the picture that it is given
+_VALLEY, _LOWEST_ROW, MARGIN = 0.2, 5, 0.17  # of the usual ink in a row; pixels; of a row's height
+_ON_A_LINE, _SURE_LINE, _GROWTH = 0.3, 0.5, 1.6
+
+
+class LineBox(NamedTuple):
+    """Around a line's ink, in pixels."""
+
+    x: float
+    y: float
+    """Its centre."""
+    length: float
+    height: float
+    angle: float = 0
+    """Degrees anticlockwise from upright."""
+
+    @classmethod
+    def around(cls, box: Box) -> "LineBox":
+        return cls((box.left + box.right) / 2, (box.top + box.bottom) / 2, box.width, box.height)
+
+    @property
+    def direction(self) -> tuple[float, float]:
+        return math.cos(math.radians(self.angle)), -math.sin(math.radians(self.angle))
+
+    def turned(self, degrees: float) -> "LineBox":
+        """The same place, read in another direction."""
+        sides = (self.height, self.length) if degrees % 180 else (self.length, self.height)
+        return LineBox(self.x, self.y, *sides, (self.angle + degrees) % 360)
+
+    def part(self, start: float, end: float) -> "LineBox":
+        """Between two places along it."""
+        (dx, dy), shift = self.direction, (start + end - self.length) / 2
+        return self._replace(x=self.x + shift * dx, y=self.y + shift * dy, length=end - start)
+
+    def within(self, part: Box) -> "LineBox":
+        """A part of its strip."""
+        (dx, dy), down = self.direction, (part.top + part.bottom - round(self.height)) / 2
+        box = self.part(part.left, part.right)
+        return box._replace(x=box.x - down * dy, y=box.y + down * dx, height=part.height)
+
+    def padded(self) -> "LineBox":
+        """With the room around its ink that the networks expect."""
+        return self._replace(length=self.length + 0.8 * self.height, height=self.height * (1 + 2 * MARGIN))
+
+    def strip(self, pixels: Pixels) -> Pixels:
+        """Level and upright."""
+        (dx, dy), width, height = self.direction, max(round(self.length), 1), max(round(self.height), 1)
+        x, y = self.x - (width * dx - height * dy) / 2, self.y - (width * dy + height * dx) / 2
+        x, y = round(x + (dx - dy - 1) / 2), round(y + (dy + dx - 1) / 2)  # whole pixels need no blurring
+        flags, back = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, np.array([[dx, -dy, x], [dy, dx, y]])
+        return cv2.warpAffine(pixels, back, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def on_ink(self, ink: Pixels, start: float, end: float) -> "LineBox | None":
+        """Tight around the ink between two places along it. `ink` is of its strip."""
+        first, part = max(round(start), 0), ink[:, max(round(start), 0) : max(round(end), 0)]
+        if not len(columns := np.flatnonzero(part[len(ink) // 5 : -(len(ink) // 5) or None].any(axis=0))):
+            return None
+        bands = np.flatnonzero(np.diff(part.any(axis=1), prepend=False, append=False)).reshape(-1, 2)
+        # What reaches in from the next line ends at the strip's edge.
+        own = bands[
+            (bands[:, 1] > len(ink) // 5) & (bands[:, 0] < len(ink) - len(ink) // 5)
+            | (bands[:, 0] > 0) & (bands[:, 1] < len(ink))
+        ]
+        return self.within(
+            Box(first + int(columns[0]), int(own[0, 0]), first + int(columns[-1]) + 1, int(own[-1, 1]))
+        )
+
+    def rows(self, pixels: Pixels) -> list["LineBox"]:
+        """The rows of ink within it. The detector takes dense lines, or a column of figures, for one line."""
+        ink = self.strip(pixels) < INK
+        profile, rows = ink.sum(axis=1), []
+        level = _VALLEY * np.median(profile[profile > 0]) if profile.any() else 0
+        bands = np.flatnonzero(np.diff(profile > level, prepend=False, append=False)).reshape(-1, 2)
+        usual = np.median(np.diff(bands)) if len(bands) else 0
+        for top, bottom in bands.tolist():
+            if bottom - top >= max(_LOWEST_ROW, 0.6 * usual):
+                left, right = np.flatnonzero(ink[top:bottom].any(axis=0))[[0, -1]].tolist()
+                rows.append(self.within(Box(left, top - 1, right + 1, bottom + 1)).padded())
+        return rows
+
+
+def joined_where_touching(boxes: Sequence[LineBox]) -> list[LineBox]:
+    """Pieces of one line overlap, and each would read the other's edge. All run about the same way."""
+    dx, dy = boxes[0].direction if boxes else (1, 0)
+    lines: list[LineBox] = []
+    open_lines: list[int] = []  # those that reach as far as the next box
+    for box in sorted(boxes, key=lambda box: box.x * dx + box.y * dy - box.length / 2):
+        open_lines = [
+            at for at in open_lines if _offset(lines[at], box)[0] <= (lines[at].length + box.length) / 2
+        ]
+        at = next((at for at in open_lines if _is_in_line(lines[at], box)), None)
+        if at is None:
+            open_lines.append(len(lines))
+            lines.append(box)
+        else:
+            line, along = lines[at], _offset(lines[at], box)[0]
+            whole = line.part(0, max(line.length, along + (line.length + box.length) / 2))
+            lines[at] = whole._replace(height=max(line.height, box.height))
+    return lines
+
+
+def _offset(line: LineBox, other: LineBox) -> tuple[float, float]:
+    """From one centre to the other: along the first, and across it."""
+    (dx, dy), x, y = line.direction, other.x - line.x, other.y - line.y
+    return x * dx + y * dy, y * dx - x * dy
+
+
+def _is_in_line(line: LineBox, other: LineBox) -> bool:
+    low, high = sorted((line.height, other.height))
+    return (
+        abs(_offset(line, other)[1]) < 0.15 * high and high < 1.4 * low and abs(line.angle - other.angle) < 2
+    )
+
+
+class LineDetector:
+    def __init__(self, path: Path) -> None:
+        self._session = start_session(path, path)
+
+    @staticmethod
+    @cache
+    def load(path: Path) -> "LineDetector":
+        return LineDetector(path)
+
+    def find(self, grey: Pixels, letter_height: float) -> list[LineBox]:
+        """With angles from -45 to 45, so a line that runs up or down is higher than it is long."""
+        # Letters that run together make the usual one seem larger than it is.
+        scale = max(_LETTER_PIXELS / letter_height, min(0.7, _LEAST_SIDE / max(grey.shape)))
+        scale = min(scale, math.sqrt(_MOST_PIXELS / grey.size))
+        size = [max(1, round(side * scale / _STRIDE)) * _STRIDE for side in grey.shape[::-1]]
+        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA) / np.float32(127.5) - 1
+        chances = self._session.run(None, {"x": np.stack([small] * 3)[None]})[0][0, 0]
+        marked = (chances > _ON_A_LINE).view(np.uint8)
+        found, stretch = [], np.array(grey.shape[::-1]) / size
+        for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            left, top, width, height = cv2.boundingRect(outline)
+            part = Box(left, top, left + width, top + height)
+            if min(width, height) >= 2 and part.of(chances)[part.of(marked) > 0].mean() >= _SURE_LINE:
+                found.append(_grown(((outline[:, 0] + 0.5) * stretch).astype(np.float32), stretch.mean()))
+        return found
+
+
+def _grown(points: Pixels, pixel: float) -> LineBox:
+    """The detector marks only the core of a line."""
+    (x, y), (length, height), slope = cv2.minAreaRect(points)
+    quarters = round(slope / 90)
+    length, height = (height, length) if quarters % 2 else (length, height)
+    if max(length, height) < 3 * min(length, height):  # the slope of a short one says nothing
+        (x, y), (length, height) = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0)
+        slope = 90 * quarters
+    length, height = length + pixel, height + pixel
+    growth = _GROWTH * length * height / (length + height)
+    return LineBox(float(x), float(y), float(length + growth), float(height + growth), 90 * quarters - slope)

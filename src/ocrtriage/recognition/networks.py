@@ -1,0 +1,137 @@
+"""The networks that read a line: Tesseract's, one for each language, and PP-OCR's. All run in ONNX Runtime.
+
+RapidOCR's own code is never imported, since it downloads whatever it finds missing.
+"""
+
+import os
+import re
+from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import cv2
+import numpy as np
+
+from ocrtriage.errors import MissingExtraError, OcrtriageError
+from ocrtriage.language.spelling import IDEOGRAPHS
+from ocrtriage.recognition.frames import Alphabet, Frames
+from ocrtriage.recognition.marks import INK, Pixels
+from ocrtriage.recognition.onnx_graph import onnx_model
+from ocrtriage.recognition.traineddata import read_traineddata
+
+_RECOGNISER, _DETECTOR = "PP-OCRv6_rec_small.onnx", "PP-OCRv6_det_small.onnx"
+_LOADED = 32  # of Tesseract's networks
+_TIGHT = 0.12  # of a line's height
+_WIDEST, _PP_WIDEST = 100_000, 12_000  # pixels. PP-OCR's memory grows with the square.
+_PP_HEIGHT, _PP_LEAST_WIDTH = 48, 32
+_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+
+
+class ModelError(OcrtriageError):
+    """A model is missing or damaged."""
+
+
+class LineNetwork(Protocol):
+    alphabet: Alphabet
+
+    def frames(self, strip: Pixels, left: float = 0) -> Frames:
+        """Of a level line, dark on light, whose first pixel lies at `left`."""
+
+
+class PaddleModels(NamedTuple):
+    recogniser: Path
+    detector: Path | None
+
+
+def find_paddle_models(folder: str | None) -> PaddleModels | None:
+    """Those in a folder of the user's, or else the `rapidocr` package's. None if there is neither."""
+    package = find_spec("rapidocr")
+    own = Path(package.origin).with_name("models") if package and package.origin else None
+    detector = own / _DETECTOR if own and (own / _DETECTOR).is_file() else None
+    if folder:
+        found = sorted(Path(folder).expanduser().glob("*rec*.onnx"))
+        if len(found) != 1:
+            raise ModelError(f"{folder} must hold one model named *rec*.onnx, and holds {len(found)}")
+        return PaddleModels(found[0], detector)
+    if own and not (own / _RECOGNISER).is_file():
+        raise MissingExtraError(f"Reading with {_RECOGNISER}, which {own} lacks,", "rapidocr")
+    return PaddleModels(own / _RECOGNISER, detector) if own else None
+
+
+def start_session(model: Path | bytes, name: Path) -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run side by side
+    options.log_severity_level, options.enable_mem_pattern = 4, False  # no two lines are of one length
+    options.enable_cpu_mem_arena = not isinstance(model, bytes)
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # its errors have no base class of their own
+        raise ModelError(f"{name} cannot be loaded: {error}") from None
+
+
+class TesseractNetwork:
+    def __init__(self, path: Path) -> None:
+        try:
+            network, blank, characters = read_traineddata(path)
+            model = onnx_model(network)
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{path} cannot be loaded: {error}") from None
+        self._session, self._height = start_session(model, path), network.inner[0].sizes[1]
+        self._stride, self.alphabet = network.inner[2].sizes[0], Alphabet(characters, blank)
+
+    @staticmethod
+    @lru_cache(_LOADED)
+    def load(path: Path) -> "TesseractNetwork":
+        return TesseractNetwork(path)
+
+    def frames(self, strip: Pixels, left: float = 0) -> Frames:
+        # It was trained on tight crops, and makes up signs in a wide margin.
+        if len(inked := np.flatnonzero(strip[len(strip) // 6 : len(strip) * 5 // 6 + 1].min(axis=0) < INK)):
+            start, room = int(inked[0]), round(_TIGHT * len(strip))
+            strip, left = strip[:, max(start - room, 0) : inked[-1] + room + 1], left + max(start - room, 0)
+        line = _resized(strip, self._height, self._stride)
+        darkest = min(float(np.percentile(line[::2, ::2], 2)), 200)
+        padded = np.pad((line - darkest) * (2 / (255 - darkest)) - 1, 1, constant_values=1).astype(np.float32)
+        probabilities = self._session.run(None, {"x": padded[None, None]})[0][:, 0]
+        return Frames(probabilities, self.alphabet, left, self._stride * strip.shape[1] / line.shape[1])
+
+
+class PaddleNetwork:
+    def __init__(self, session: Any, characters: list[str], *, ideographs: bool) -> None:
+        self._session, self._all_characters = session, characters
+        # Without them, or a dash becomes the Chinese for "one".
+        self._columns = [at for at, text in enumerate(characters) if ideographs or not _IDEOGRAPH.match(text)]
+        self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(self._columns)}, 0)
+
+    @staticmethod
+    @cache
+    def load(path: Path) -> "PaddleNetwork":
+        session = start_session(path, path)
+        if not (listed := session.get_modelmeta().custom_metadata_map.get("character")):
+            raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
+        return PaddleNetwork(session, ["", *listed.splitlines(), " "], ideographs=False)
+
+    @cached_property
+    def with_ideographs(self) -> "PaddleNetwork":
+        return PaddleNetwork(self._session, self._all_characters, ideographs=True)
+
+    def frames(self, strip: Pixels, left: float = 0) -> Frames:
+        line = _resized(strip, _PP_HEIGHT, 1, _PP_WIDEST)
+        batch = np.zeros((1, 3, _PP_HEIGHT, -(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8), np.float32)
+        batch[..., : line.shape[1]] = line / 127.5 - 1
+        probabilities = self._session.run(None, {self._session.get_inputs()[0].name: batch})[0][0]
+        if len(self._columns) < probabilities.shape[1]:
+            probabilities = probabilities.take(self._columns, axis=1)
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        step = batch.shape[3] / len(probabilities) * strip.shape[1] / line.shape[1]
+        return Frames(probabilities, self.alphabet, left, step)
+
+
+def _resized(strip: Pixels, height: int, least_width: int, widest: int = _WIDEST) -> Pixels:
+    width = min(widest, max(least_width, round(strip.shape[1] * height / strip.shape[0])))
+    method = cv2.INTER_AREA if strip.shape[0] > height else cv2.INTER_CUBIC
+    return cv2.resize(strip, (width, height), interpolation=method)
