@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import debian_packages, find_data, installed_languages
 
-Layout = Literal["AUTO", "SINGLE_COLUMN", "SINGLE_LINE", "RAW_LINE", "OSD_ONLY"]
+Layout = Literal["SINGLE_LINE", "RAW_LINE", "OSD_ONLY"]
 _ORIENTATION_KEYS = ("orient_deg", "orient_conf", "script_name", "script_conf")
 
 

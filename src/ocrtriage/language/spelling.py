@@ -7,8 +7,8 @@ from functools import lru_cache
 
 IDEOGRAPHS = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af"
 """Chinese and Japanese characters and their punctuation, for a class of a regular expression."""
-UNSPACED_LETTERS = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff"
-"""Thai, Lao, Tibetan, Myanmar and Khmer, likewise."""
+UNSPACED_CHARACTER = re.compile(f"[{IDEOGRAPHS}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
+"""One of those, or of Thai, Lao, Tibetan, Myanmar or Khmer."""
 
 # OCR may read any of a group as any other. The first stands for all.
 _LOOK_ALIKES = (

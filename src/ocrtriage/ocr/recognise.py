@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from PIL.Image import Image
 
 from ocrtriage.language.identify import language_of
-from ocrtriage.model.ocr import Grid, OcrResult
+from ocrtriage.model.ocr import Grid, Line, OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
@@ -23,6 +23,7 @@ from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
+from ocrtriage.recognition.marks import Pixels
 from ocrtriage.recognition.prepared import prepare
 from ocrtriage.recognition.stamps import lift_stamps
 from ocrtriage.recognition.word_boxes import scaled, scaled_grid
@@ -94,6 +95,12 @@ def recognise_page(
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
 
 
+def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[Line]:
+    """Only the legible ones: what was lifted may be a pen's strokes, which are no words."""
+    lines = engine.read_prepared(prepare(stamps), hint).lines
+    return [line for line in lines if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)]
+
+
 def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
     grey, stamps = lift_stamps(np.asarray(image)) if image.mode == "RGB" else (np.asarray(image), None)
     prepared = prepare(grey)
@@ -101,15 +108,7 @@ def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
         output = engine.read_prepared(prepared, hint)
         if stamps is not None:
             language = output.lines[0].language if output.lines else hint
-            stamped = engine.read_prepared(
-                prepare(stamps), language
-            ).lines  # or a pen's strokes, which are no words
-            legible = [
-                line
-                for line in stamped
-                if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)
-            ]
-            output = output._replace(lines=[*output.lines, *legible])
+            output = output._replace(lines=[*output.lines, *_stamped_lines(engine, stamps, language)])
     else:
         output = EngineOutput(with_chances(engine.read(image)))
     return _ImageReading(output, prepared.leader_dots, prepared.grids) if prepared else _ImageReading(output)

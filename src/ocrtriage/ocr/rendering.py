@@ -27,10 +27,9 @@ def render(
         scale = min(_scale(page, dpi), math.sqrt(MAX_PIXELS / (width * height)))
         if not text:
             hide_text(page)
+        colour = colour and _has_colour(page)
         # Just under, or the size is rounded up and every pixel of a scan is resampled.
-        bitmap = page.render(
-            scale * (1 - 1e-6), grayscale=not (colour := colour and _has_colour(page)), rev_byteorder=colour
-        )
+        bitmap = page.render(scale * (1 - 1e-6), grayscale=not colour, rev_byteorder=colour)
         image: Image = bitmap.to_pil().convert("RGB" if colour else "L")
     image.info["dpi"] = (scale * POINTS_PER_INCH,) * 2
     return image

@@ -1,4 +1,4 @@
-"""Make every kind of print dark on white. Tesseract has one threshold for the whole page."""
+"""Make every kind of print dark on white."""
 
 from collections.abc import Iterator
 

@@ -1,19 +1,17 @@
 """From frames to text: the likeliest reading, and where that is unsure, its rivals."""
 
-import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ocrtriage.language.spelling import IDEOGRAPHS, UNSPACED_LETTERS
+from ocrtriage.language.spelling import UNSPACED_CHARACTER
 from ocrtriage.recognition.frames import Frames
 
-_STANDS_ALONE = re.compile(f"[{IDEOGRAPHS}{UNSPACED_LETTERS}]")
 _UNSPELT = "\ufffd"
 _BEAM, _READINGS, _WORTH_A_TRY = 10, 5, 0.003
 
@@ -35,12 +33,16 @@ def decode(frames: Frames) -> list[Token]:
         if text.strip():
             start, end = frames.place(first), frames.place(last)
             is_mark = unicodedata.category(text[0]) == "Mn"
-            if after_space or (_STANDS_ALONE.search(tokens[-1].text[-1] + text) and not is_mark):
+            if after_space or (UNSPACED_CHARACTER.search(tokens[-1].text[-1] + text) and not is_mark):
                 tokens.append(Token(text, start, end, after_space))
             else:
                 tokens[-1] = tokens[-1]._replace(text=tokens[-1].text + text, end=end)
         after_space = text == " " or (after_space and not text)
     return tokens
+
+
+def text_of(tokens: Iterable[Token]) -> str:
+    return "".join(" " * token.after_space + token.text for token in tokens).strip()
 
 
 def _characters(frames: Frames) -> Iterator[tuple[str, int, int]]:

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels
+from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, runs_of
 
 EMPTY_BOX, CROSSED_BOX = "☐", "☒"
 # In letter heights.
@@ -60,7 +60,7 @@ def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) ->
 def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
     """Between its teeth, if it has enough of them at one pitch."""
     is_tooth = (ink[:, :-1] | ink[:, 1:]).mean(axis=0) >= _SIDE_SHARE
-    teeth = np.flatnonzero(np.diff(is_tooth, prepend=False, append=False)).reshape(-1, 2)
+    teeth = runs_of(is_tooth)
     pitches = np.diff(teeth.mean(axis=1))
     if len(pitches) < _COMB_CELLS or np.ptp(pitches) > 0.25 * np.median(pitches):
         return []
@@ -70,11 +70,8 @@ def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
 
 def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels) -> bool:
     """Otherwise they are a table's narrow cells."""
-    pieces = [
-        np.count_nonzero(np.diff(ink[:, start:end].any(axis=0), prepend=False, append=False)) // 2
-        for start, end in cells
-    ]
-    return bool(3 * sum(count > 1 for count in pieces) < sum(count > 0 for count in pieces))
+    pieces = [len(runs_of(ink[:, start:end].any(axis=0))) for start, end in cells]
+    return 3 * sum(count > 1 for count in pieces) < sum(count > 0 for count in pieces)
 
 
 def _set_close(content: Pixels, cells: list[tuple[int, int]], target: Pixels, gap: int) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ocrtriage.recognition.marks import INK, Box, Pixels
+from ocrtriage.recognition.marks import INK, Box, Pixels, runs_of
 from ocrtriage.recognition.networks import start_session
 
 _STRIDE = 32  # the detector takes sides that are multiples of this
@@ -70,7 +70,7 @@ class LineBox(NamedTuple):
         first, part = max(round(start), 0), ink[:, max(round(start), 0) : max(round(end), 0)]
         if not len(columns := np.flatnonzero(part[len(ink) // 5 : -(len(ink) // 5) or None].any(axis=0))):
             return None
-        bands = np.flatnonzero(np.diff(part.any(axis=1), prepend=False, append=False)).reshape(-1, 2)
+        bands = runs_of(part.any(axis=1))
         # What reaches in from the next line ends at the strip's edge.
         own = bands[
             (bands[:, 1] > len(ink) // 5) & (bands[:, 0] < len(ink) - len(ink) // 5)
@@ -85,7 +85,7 @@ class LineBox(NamedTuple):
         ink = self.strip(pixels) < INK
         profile, rows = ink.sum(axis=1), []
         level = _VALLEY * np.median(profile[profile > 0]) if profile.any() else 0
-        bands = np.flatnonzero(np.diff(profile > level, prepend=False, append=False)).reshape(-1, 2)
+        bands = runs_of(profile > level)
         usual = np.median(np.diff(bands)) if len(bands) else 0
         for top, bottom in bands.tolist():
             if bottom - top >= max(_LOWEST_ROW, 0.6 * usual):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 cv2.setNumThreads(1)  # pages run side by side
 
@@ -47,10 +47,6 @@ class Box(NamedTuple):
             min(width, round(self.right + across)),
             min(height, round(self.bottom + down)),
         )
-
-    def overlap(self, other: "Box") -> int:
-        across = min(self.right, other.right) - max(self.left, other.left)
-        return max(0, across) * max(0, min(self.bottom, other.bottom) - max(self.top, other.top))
 
     def of(self, pixels: Pixels) -> Pixels:
         return pixels[self.top : self.bottom, self.left : self.right]
@@ -174,7 +170,7 @@ def with_signs(row: Box, marks: Boxes, height: float) -> Box:
     near = np.vstack(
         [near[(sizes[:, 1] < 0.6 * height) & (sizes[:, 0] < 2 * height) & (sizes.max(axis=1) > 2)], row]
     )
-    return Box(*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist())
+    return box_around(near)
 
 
 def inside(boxes: Boxes, box: Box) -> NDArray[Any]:
@@ -182,6 +178,15 @@ def inside(boxes: Boxes, box: Box) -> NDArray[Any]:
     x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T
     found: NDArray[Any] = (box.left <= x) & (x < box.right) & (box.top <= y) & (y < box.bottom)
     return found
+
+
+def box_around(boxes: Boxes) -> Box:
+    return Box(*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
+
+
+def runs_of(holds: ArrayLike) -> NDArray[Any]:
+    """The start and the end of each stretch that is true."""
+    return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
 
 
 def _sizes(boxes: Boxes) -> NDArray[Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ocrtriage.recognition.lines import LineBox
-from ocrtriage.recognition.marks import Box, Pixels, find_marks
+from ocrtriage.recognition.marks import Pixels, box_around, find_marks
 
 RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # In heights of a tall letter. A quotation mark is lower than any figure.
@@ -27,6 +27,5 @@ def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[
     count = int(is_raised[own][::-1].argmin()) if len(own) else 0
     if not 0 < count <= _MOST_DIGITS:
         return None
-    tail = marks[own[-count:]]
-    box = Box(*tail[:, :2].min(axis=0).tolist(), *tail[:, 2:].max(axis=0).tolist())
+    box = box_around(marks[own[-count:]])
     return box.left - 1, line.within(box.grown(1, 0, strip)._replace(top=box.top - 2, bottom=box.bottom + 2))

@@ -18,6 +18,7 @@ from ocrtriage.recognition.marks import (
     Boxes,
     Pixels,
     are_dots,
+    box_around,
     directions,
     find_leaders,
     find_marks,
@@ -90,16 +91,11 @@ def prepare(grey: Pixels) -> Prepared | None:
     """Level, but any side may be up. None if it shows nothing like a letter."""
     pixels = evened(grey)
     marks, height = _measured(pixels)
-    if height and height < _TINY * max(
-        grey.shape
-    ):  # perhaps it is the dots of dot-matrix print that were measured
-        bolder, taller = _measured(cv2.erode(pixels, square(3)))
-        if taller and taller > _DOTS_A_LETTER * height:
-            (pixels, grey), marks, height = (
-                (cv2.erode(each, square(3)) for each in (pixels, grey)),
-                bolder,
-                taller,
-            )
+    # Perhaps it is the dots of dot-matrix print that were measured.
+    if height and height < _TINY * max(grey.shape):
+        bold_marks, bold_height = _measured(bold := cv2.erode(pixels, square(3)))
+        if bold_height and bold_height > _DOTS_A_LETTER * height:
+            pixels, grey, marks, height = bold, cv2.erode(grey, square(3)), bold_marks, bold_height
     if height is None or not len(letters := letters_among(marks, height)):
         return None
     sideways = directions(letters, height).sum() < 0
@@ -147,9 +143,8 @@ def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:
 
 def _tables_beyond(pixels: Pixels, marks: Boxes, writing: Boxes) -> Boxes:
     """A table whose words all touch its rules is one large mark. A scan's edge or a photo is none."""
-    bounds = Box(*writing[:, :2].min(axis=0), *writing[:, 2:].max(axis=0))
     clear_of_edges = (marks[:, :2] > 0).all(axis=1) & (marks[:, 2:] < pixels.shape[::-1]).all(axis=1)
-    beyond = marks[clear_of_edges & ~inside(marks, bounds)]
+    beyond = marks[clear_of_edges & ~inside(marks, box_around(writing))]
     tables: Boxes = beyond[[(Box(*mark).of(pixels) < INK).mean() < _TABLE_INK for mark in beyond.tolist()]]
     return tables
 

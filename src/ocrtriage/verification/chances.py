@@ -1,13 +1,10 @@
 """The chance that a recognised word is right. benchmarks/fit_chances.py fits the weights."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ocrtriage.language.spelling import IDEOGRAPHS, UNSPACED_LETTERS
-
-_ONE_CHARACTER = re.compile(f"[{IDEOGRAPHS}{UNSPACED_LETTERS}]")
+from ocrtriage.language.spelling import UNSPACED_CHARACTER
 
 
 class Evidence(NamedTuple):
@@ -30,7 +27,7 @@ def features(evidence: Evidence) -> list[float]:
         float(is_listed is False and text[:1].isupper()),
         float(sum(map(str.isalnum, text)) < 2),
         float(any(map(str.isdigit, text))),
-        float(bool(_ONE_CHARACTER.match(text))),
+        float(bool(UNSPACED_CHARACTER.match(text))),
     ]
 
 

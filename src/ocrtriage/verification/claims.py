@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ocrtriage.language.spelling import bare_letters, folded
 from ocrtriage.recognition import ctc
-from ocrtriage.recognition.decoding import decode
+from ocrtriage.recognition.decoding import decode, text_of
 from ocrtriage.recognition.frames import Frames
 
 # Losses: of a claim beyond the network's own reading, and of a reading that is sure.
@@ -47,7 +47,7 @@ def verify(text: str, frames: Frames) -> list[WordAlignment]:
 
 def _judged(word: str, frames: Frames, start: float, end: float) -> WordAlignment:
     part = frames.between(start, end)
-    reading = "".join(" " * token.after_space + token.text for token in decode(part)).strip()
+    reading = text_of(decode(part))
     own, claimed = part.loss(reading), part.loss(word)
     if part.alphabet.encode(word)[1]:
         status = TextStatus.UNKNOWN

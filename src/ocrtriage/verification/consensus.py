@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ocrtriage.language.identify import is_word
 from ocrtriage.language.spelling import reordered
-from ocrtriage.recognition.decoding import Token, decode, readings
+from ocrtriage.recognition.decoding import Token, decode, readings, text_of
 from ocrtriage.recognition.frames import Frames
 from ocrtriage.verification.chances import Evidence, chance_of
 
@@ -61,7 +61,7 @@ def reconsidered(
         parts = [first.between(own_cuts[start], own_cuts[end]) if own else first]
         if second:
             parts.append(second.between(other_cuts[other_start], other_cuts[other_end]) if other else second)
-        texts = [_text(group) for group in groups[: len(parts)]]
+        texts = [text_of(group) for group in groups[: len(parts)]]
         losses = [part.loss(text) for part, text in zip(parts, texts, strict=True)]
         # Where the last network is sure, only the word list could speak for another reading.
         if losses[-1] >= _UNSURE_LOSS or (
@@ -83,6 +83,11 @@ def stretch_of(words: Sequence[ChosenWord], span: range, frames: Frames) -> tupl
     """Where some of a line's words start and end. The outer ones take in the line's margins."""
     cuts = _cuts([word.token for word in words], frames)
     return cuts[span.start] if span.start else 0, cuts[span.stop] if span.stop < len(words) else math.inf
+
+
+def words_between(words: Sequence[ChosenWord], start: float, end: float) -> list[ChosenWord]:
+    """Those whose middles lie there."""
+    return [word for word in words if start <= (word.token.start + word.token.end) / 2 < end]
 
 
 def _cuts(tokens: Sequence[Token], frames: Frames) -> list[float]:
@@ -118,7 +123,7 @@ def _choose(
     line_loss: float,
 ) -> Iterator[ChosenWord]:
     """`groups` has what each network read in one place, and `parts` has its frames there."""
-    weight = _FIRST_WEIGHT_IN_FIGURES if any(map(str.isdigit, _text(groups[-1]))) else _FIRST_WEIGHT
+    weight = _FIRST_WEIGHT_IN_FIGURES if any(map(str.isdigit, text_of(groups[-1]))) else _FIRST_WEIGHT
     best, *others = sorted(
         (_option(text, parts, languages, weight) for text in dict.fromkeys(texts)), reverse=True
     )
@@ -141,7 +146,7 @@ def _option(text: str, parts: Sequence[Frames], languages: Sequence[str], first_
     else:
         fit = losses[0] + _FOREIGN_COST * (not able[0])
         # PP-OCR gives one Greek letter for a whole word of a script that it lacks.
-        fit += 3 * _FOREIGN_COST * (not able[0] and len(text) < len(_text(decode(parts[0]))) / 2)
+        fit += 3 * _FOREIGN_COST * (not able[0] and len(text) < len(text_of(decode(parts[0]))) / 2)
     words = text.split()
     listed = sum(len(word) for word in words if _is_listed(word, languages[:1])) / max(
         sum(map(len, words)), 1
@@ -167,10 +172,6 @@ def _placed(words: Sequence[str], groups: Sequence[Sequence[Token]]) -> Iterator
 
 def _is_listed(text: str, languages: Sequence[str]) -> bool | None:
     return is_word(reordered(text), languages)
-
-
-def _text(tokens: Sequence[Token]) -> str:
-    return "".join(" " * token.after_space + token.text for token in tokens).strip()
 
 
 def _letters(text: str) -> list[str]:

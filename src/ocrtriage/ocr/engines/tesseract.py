@@ -7,7 +7,7 @@ import numpy as np
 
 from ocrtriage.language.binding import TessApi, TessdataError
 from ocrtriage.language.identify import UNLISTED
-from ocrtriage.language.names import AUTO, ENGLISH, LATIN, script_of_data
+from ocrtriage.language.names import AUTO, ENGLISH
 from ocrtriage.language.spelling import as_typed
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.engines import EngineError, PageError
@@ -34,8 +34,8 @@ class Tesseract(LocalEngine):
         return EngineOutput([line for line in lines if line.words])
 
     def _words(self, page: Prepared, line: ReadLine) -> Iterator[Word]:
-        lacks_latin = script_of_data(line.language) != LATIN and ENGLISH in self.models.languages
-        api = _start(self._named or "+".join([line.language, *[ENGLISH] * lacks_latin]))
+        languages = [line.language, ENGLISH] if self.models.needs_english(line.language) else [line.language]
+        api = _start(self._named or "+".join(languages))
         strip, found = np.pad(line.box.strip(page.pixels), _BORDER, constant_values=255), list[Word]()
         for layout in ("SINGLE_LINE", "RAW_LINE"):  # the first passes over lone figures, and some Arabic
             if not found:

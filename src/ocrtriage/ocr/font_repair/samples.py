@@ -14,6 +14,7 @@ from ocrtriage.pdf.canvas import Canvas, open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.recognition.lines import LineBox
 from ocrtriage.recognition.marks import Box, Pixels
+from ocrtriage.verification.consensus import words_between
 
 # In pixels.
 _CAPITAL, _SPACE = 24, 22
@@ -87,9 +88,7 @@ def _read(slots: Sequence[_Slot], engine: LocalEngine, hint: str | None) -> None
     for row, line in zip(rows, engine.read_boxes(pixels, boxes, hint), strict=True):
         for sample, _, left, strip in row:
             start, end = left + _SPACE / 2, left + strip.shape[1] + 1.5 * _SPACE
-            own = line._replace(
-                words=[w for w in line.words if start <= (w.token.start + w.token.end) / 2 < end]
-            )
+            own = line._replace(words=words_between(line.words, start, end))
             sample.reading, sample.frames = as_typed(own.text), line.frames.between(start, end)
             sample.confidence = min((word.chance for word in own.words), default=0.0)
             sample.glyphs[0].font.languages.update([line.language] * (line.language != AUTO))

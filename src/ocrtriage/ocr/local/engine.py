@@ -128,9 +128,9 @@ def _in_their_languages(
 ) -> list[ReadLine]:
     """The page, and each passage, shows its language better than a sample does."""
     lines = sorted(lines, key=lambda line: upright_place(line.box)[::-1])
-    for passage in (
-        (slice(None), *passages([line.text for line in lines])) if lines and len(languages) > 1 else ()
-    ):
+    if not lines or len(languages) < 2:
+        return lines
+    for passage in (slice(None), *passages([line.text for line in lines])):
         found = other_language(" ".join(line.text for line in lines[passage]), [lines[passage][0].language])
         if found and found in languages:
             again = [reader.quickly(line.box, found) for line in lines[passage]]

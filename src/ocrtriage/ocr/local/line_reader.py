@@ -15,7 +15,13 @@ from ocrtriage.recognition.lines import LineBox
 from ocrtriage.recognition.marks import Pixels
 from ocrtriage.recognition.networks import LineNetwork, PaddleNetwork
 from ocrtriage.recognition.note_marks import RAISED_DIGITS, note_mark
-from ocrtriage.verification.consensus import ChosenWord, first_reading, reconsidered, stretch_of
+from ocrtriage.verification.consensus import (
+    ChosenWord,
+    first_reading,
+    reconsidered,
+    stretch_of,
+    words_between,
+)
 
 # The chance under which a word gets a second opinion. No list protects names, figures and codes.
 _DOUBTFUL_LISTED, _DOUBTFUL_OTHER, _DOUBTFUL_FIGURE = 0.97, 0.99, 0.997
@@ -101,7 +107,7 @@ class LineReader:
         for places in [list(run) for is_poor, run in poor if is_poor and others]:
             start, end = stretch_of(first, range(places[0], places[-1] + 1), line.frames)
             own, *rivals = (
-                [word for word in reading if start <= (word.token.start + word.token.end) / 2 < end]
+                words_between(reading, start, end)
                 for reading in (words, *(self.quickly(line.box, name).words for name in others))
             )
             best = max(rivals, key=_mean_chance)
@@ -153,14 +159,12 @@ def _doubtful_spans(words: Sequence[ChosenWord]) -> Iterator[range]:
     def is_doubtful(word: ChosenWord) -> bool:
         """A network that lacks a sign is sure of the one that looks most like it."""
         text = word.token.text
-        is_listed = word.evidence.is_listed or (text.isalpha() and len(text) < 3)
-        limit = (
-            _DOUBTFUL_FIGURE
-            if any(map(str.isdigit, text))
-            else _DOUBTFUL_LISTED
-            if is_listed
-            else _DOUBTFUL_OTHER
-        )
+        if any(map(str.isdigit, text)):
+            limit = _DOUBTFUL_FIGURE
+        elif word.evidence.is_listed or (text.isalpha() and len(text) < 3):
+            limit = _DOUBTFUL_LISTED
+        else:
+            limit = _DOUBTFUL_OTHER
         return word.chance < limit or bool(_MAY_BE_A_SIGN.search(text))
 
     marked = list(map(is_doubtful, words))

@@ -49,11 +49,15 @@ class Models:
         raise EngineError(f"RapidOCR's model lacks letters of {language}. Use Tesseract, or another model.")
 
     def second_network(self, language: str) -> LineNetwork | None:
-        """Data for another script lacks the Latin words that stand among its own."""
         if self._only_paddle:
             return None
-        lacks_latin = script_of_data(language) != LATIN and ENGLISH in self.languages
-        return self._paddle_for(language) or (self.first_network(ENGLISH) if lacks_latin else None)
+        return self._paddle_for(language) or (
+            self.first_network(ENGLISH) if self.needs_english(language) else None
+        )
+
+    def needs_english(self, language: str) -> bool:
+        """Data for another script lacks the Latin words that stand among its own."""
+        return script_of_data(language) != LATIN and ENGLISH in self.languages
 
     @property
     def detector(self) -> Callable[[], LineDetector] | None:

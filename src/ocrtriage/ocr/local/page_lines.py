@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
 from msgspec.structs import replace
 
 from ocrtriage.language.names import AUTO
@@ -14,7 +13,7 @@ from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.local.line_reader import ReadLine
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.lines import LineBox
-from ocrtriage.recognition.marks import INK, Box, Pixels
+from ocrtriage.recognition.marks import INK, Box, Pixels, runs_of
 from ocrtriage.recognition.prepared import Prepared
 from ocrtriage.recognition.reading_order import Placed, in_reading_order
 from ocrtriage.recognition.word_boxes import in_typed_order, joined
@@ -61,9 +60,8 @@ def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Box]) -> It
         dx, dy = (way * step for step in longest.direction)
         for cell in cells:  # a check box may lie between the words of another cell
             first = cell.words[0]
-            words[
-                (at := sum(word.x * dx + word.y * dy <= first.x * dx + first.y * dy for word in words)) : at
-            ] = cell.words
+            at = sum(word.x * dx + word.y * dy <= first.x * dx + first.y * dy for word in words)
+            words[at:at] = cell.words
         yield replace(longest, words=tuple(words))
 
 
@@ -88,7 +86,7 @@ def _as_line(read: ReadLine, pixels: Pixels) -> Line:
 def _spans(tokens: Sequence[Token], ink: Pixels) -> list[tuple[float, float]]:
     """Where each one's ink lies. A network marks a letter anywhere in it, so the cuts go by the gaps."""
     blank, reach = ~ink[len(ink) // 5 : len(ink) * 4 // 5].any(axis=0), _OVERHANG * len(ink)
-    gaps = np.flatnonzero(np.diff(blank, prepend=False, append=False)).reshape(-1, 2).tolist()
+    gaps = runs_of(blank).tolist()
     cuts = [0.0]
     for before, after in pairwise(tokens):
         slack = 0.25 * len(ink) * after.after_space
