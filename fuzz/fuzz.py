@@ -20,7 +20,7 @@ from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.detect.regions import covered_share, find_regions
 from ocrtriage.detect.words.doubts import misshapen_words, words_with
 from ocrtriage.detect.words.layer_doubts import layer_doubts
-from ocrtriage.detect.words.lexicon import lexicon_of
+from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.detect.words.votes import GlyphVotes
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"

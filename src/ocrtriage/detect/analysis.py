@@ -1,16 +1,15 @@
 """L1 and L2 on one page: all the evidence that needs no pixels."""
 
-from collections.abc import Sequence
+from array import array
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.content.text import Span, TextTracker
-from ocrtriage.detect.fonts.doubts import Doubt, find_suspects, is_lost, is_unlike_language
+from ocrtriage.detect.fonts.doubts import Doubt, find_suspects
 from ocrtriage.detect.fonts.glyph_table import GlyphTable
 from ocrtriage.detect.regions import Region, covered_share, find_regions
-from ocrtriage.detect.words.word_test import WordTest, weigh
 from ocrtriage.model.evidence import Box, Evidence
 from ocrtriage.pdf.copy_marks import has_unverified_layer
 from ocrtriage.pdf.geometry import Rect
@@ -25,7 +24,7 @@ class LocatedText(NamedTuple):
     glyphs: str
     table: GlyphTable
     spans: list[Span]
-    places: Sequence[float]
+    places: "array[float]"
 
 
 class PageAnalysis(NamedTuple):
@@ -33,22 +32,20 @@ class PageAnalysis(NamedTuple):
     page: PageObject
     evidence: Evidence
     regions: list[Region]
-    odd_text: bool
-    """The page's text as a whole, hidden or not, is unlike language."""
     overlays: list[Rect]
     """Where annotations are drawn over the page."""
     unforeseen: bool
     """Only PDFium can tell what its text extracts as."""
     images_in_text: bool
     located: LocatedText | None
-    """Kept, where there is room, so that the pixel stage need not scan the page again."""
+    """None at depth 2."""
 
 
 def analyse_page(
-    number: int, page: PageObject, resource_cache: ResourceCache, word_test: WordTest | None
+    number: int, page: PageObject, resource_cache: ResourceCache, *, transcribe: bool
 ) -> PageAnalysis:
-    """The word test is for when pixels can settle its doubts."""
-    scan = scan_page(page, resource_cache, transcribe=word_test is not None)
+    """A transcript is for the word test and the pixel stage."""
+    scan = scan_page(page, resource_cache, transcribe=transcribe)
     text = scan.text
     overlays, form_fields = find_overlays(page)
     evidence = Evidence(
@@ -65,25 +62,14 @@ def analyse_page(
             evidence.lost_chars += suspect.chars
         else:
             evidence.doubtful_chars += suspect.chars
-    unforeseen, located = False, locate(text) if word_test else None
-    if word_test and located and evidence.chars > evidence.hidden_chars:
-        unforeseen = text.is_unforeseen()
-        if unforeseen:
-            evidence.unproven_chars = evidence.chars - evidence.hidden_chars
-        else:
-            lexicon = word_test.lexicon_for(located.text)
-            doubts = word_test.doubts(number, located.text, located.glyphs, located.table, lexicon)
-            evidence.unproven_chars, evidence.unproven_word_chars = weigh(doubts, located.text)
+    unforeseen, located = text.is_unforeseen(), locate(text) if transcribe else None
     if not scan.images and not scan.paths.groups:
-        return PageAnalysis(number, page, evidence, [], False, overlays, unforeseen, False, located)
+        return PageAnalysis(number, page, evidence, [], overlays, unforeseen, False, located)
     regions = find_regions(scan.images, scan.paths.groups)
     evidence.image_area = round(covered_share(scan.images, page.width, page.height), 4)
     evidence.pictures = tuple(as_shares(region.box, page) for region in regions[: tuning.MAX_PICTURES_KEPT])
     evidence.outline_shapes = sum(region.shapes for region in regions)
-    odd_text = is_lost(text.total) or is_unlike_language(text.total)
-    return PageAnalysis(
-        number, page, evidence, regions, odd_text, overlays, unforeseen, scan.images_in_text, located
-    )
+    return PageAnalysis(number, page, evidence, regions, overlays, unforeseen, scan.images_in_text, located)
 
 
 def locate(tracker: TextTracker) -> LocatedText:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from functools import cache
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from pikepdf import PdfError
 
@@ -11,8 +10,8 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import PageAnalysis, analyse_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.identity import missing_languages
+from ocrtriage.detect.page_checker import PageChecker
 from ocrtriage.detect.rules import decide
-from ocrtriage.detect.words.word_test import WordTest
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Reason, Result
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
@@ -21,9 +20,6 @@ from ocrtriage.pdf.objects import limit_qpdf
 from ocrtriage.pdf.opening import CannotOpenError, OpenedPdf, ends_at_marker, open_pdf
 from ocrtriage.pdf.page_tree import read_page
 from ocrtriage.pdf.qpdf_warnings import reports_loss, reports_repair
-
-if TYPE_CHECKING:
-    from ocrtriage.detect.pixel_stage import PixelStage
 
 limit_qpdf()
 
@@ -50,25 +46,15 @@ def classify(
         resource_cache = ResourceCache(opened.repaired, check_programs=settings.depth == PIXEL_STAGE)
         stack.callback(resource_cache.clear)
 
-        word_test = WordTest(settings.language) if settings.depth == PIXEL_STAGE else None
-
-        @cache
-        def pixel_stage() -> "PixelStage":
-            from ocrtriage.detect.pixel_stage import PixelStage
-
-            assert word_test is not None
-            return PixelStage(file, opened.password, resource_cache, word_test, settings, stack)
-
+        deep = settings.depth == PIXEL_STAGE
         analyses = (
-            (
-                number,
-                _analyse(
-                    number, opened, resource_cache, word_test if word_test and word_test.installed else None
-                ),
-            )
+            (number, _analyse(number, opened, resource_cache, transcribe=deep))
             for number in spread(len(opened.pages), sample)
         )
-        evidence = _gather(analyses, settings, pixel_stage, heartbeat, small)
+        checker = (
+            PageChecker(file, opened.password, resource_cache, settings, stack, heartbeat) if deep else None
+        )
+        evidence = _gather(analyses, checker, heartbeat, small)
         while_open(opened)
     if resource_cache.repaired or settings.cross_check:
         from ocrtriage.detect.cross_check import confirm_repair, cross_check
@@ -91,52 +77,52 @@ def classify(
 
 def _gather(
     analyses: Iterable[tuple[int, PageAnalysis | None]],
-    settings: DetectionSettings,
-    pixel_stage: Callable[[], "PixelStage"],
+    checker: PageChecker | None,
     heartbeat: Callable[[], None],
     small: bool,
 ) -> dict[int, Evidence]:
-    """Pages in doubt wait for each other, since the first, middle and last of them can speak for the rest."""
+    """Pages are checked in batches, as large as memory allows, since each has evidence for the others."""
     evidence: dict[int, Evidence] = {}
-    in_doubt: list[PageAnalysis] = []
-    images_held = chars_held = 0
+    batch: list[PageAnalysis] = []
+    held = 0
     for number, analysis in analyses:
         evidence[number] = analysis.evidence if analysis else Evidence(damaged=True)
         evidence[number].small = small
-        if analysis and settings.depth == PIXEL_STAGE and _is_in_doubt(analysis.evidence, settings):
-            if located := analysis.located:
-                chars_held += len(located.text) + len(located.spans)
-                first = in_doubt[0].located if in_doubt else located
-                # A new glyph table means that the fonts were dropped to save memory, which this would undo.
-                if chars_held > tuning.MAX_CHARS_HELD or not first or first.table is not located.table:
-                    analysis = analysis._replace(located=None)
-            in_doubt.append(analysis)
-            images_held += sum(len(region.images) for region in analysis.regions)
-        if images_held > tuning.MAX_IMAGES_HELD:
-            pixel_stage().run(in_doubt, heartbeat)
-            in_doubt, images_held, chars_held = [], 0, 0
+        if checker and analysis and (located := analysis.located):
+            # A new glyph table means that the fonts were dropped to save memory.
+            first = batch[0].located if batch else None
+            if first and (held > tuning.MAX_ITEMS_HELD or first.table is not located.table):
+                checker.check(batch)
+                batch, held = [], 0
+            batch.append(analysis)
+            images = sum(len(region.images) for region in analysis.regions)
+            held += len(located.text) + tuning.ITEMS_AN_OBJECT * (len(located.spans) + images + 1)
         heartbeat()
-    if in_doubt:
-        pixel_stage().run(in_doubt, heartbeat)
+    if checker and batch:
+        checker.check(batch)
     return evidence
 
 
 def _analyse(
-    number: int, opened: OpenedPdf, resource_cache: ResourceCache, word_test: WordTest | None
+    number: int, opened: OpenedPdf, resource_cache: ResourceCache, *, transcribe: bool
 ) -> PageAnalysis | None:
     """None for a page that is lost."""
     leaf = opened.pages[number - 1]
     if leaf is None:
         return None
     try:
-        analysis = analyse_page(number, read_page(leaf), resource_cache, word_test)
+        analysis = analyse_page(number, read_page(leaf), resource_cache, transcribe=transcribe)
     except PdfError:
         return None
     warnings = opened.pdf.get_warnings()
     if not resource_cache.repaired and reports_repair(warnings):  # so what seemed never there may be lost
         resource_cache.repaired = True
         resource_cache.clear()
-        return None if reports_loss(warnings) else _analyse(number, opened, resource_cache, word_test)
+        return (
+            None
+            if reports_loss(warnings)
+            else _analyse(number, opened, resource_cache, transcribe=transcribe)
+        )
     analysis.evidence.damaged |= reports_loss(warnings)
     return analysis
 
@@ -145,11 +131,6 @@ def _skipped(evidence: dict[int, Evidence], settings: DetectionSettings) -> dict
     return {
         number: found for number, found in evidence.items() if not decide(found, settings).reason.needs_ocr
     }
-
-
-def _is_in_doubt(evidence: Evidence, settings: DetectionSettings) -> bool:
-    decision = decide(evidence, settings)
-    return decision.wants_fonts or decision.wants_pixels
 
 
 def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:

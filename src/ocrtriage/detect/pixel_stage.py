@@ -1,6 +1,6 @@
 """L3 for one file: give each page that is in doubt the evidence that the rules ask for."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable
 from contextlib import ExitStack
 from functools import cache, partial
 from itertools import islice
@@ -12,15 +12,14 @@ from pikepdf import PdfError
 from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import PageAnalysis
 from ocrtriage.detect.content.resources import ResourceCache
-from ocrtriage.detect.ocr_layer import OcrLayerChecker
-from ocrtriage.detect.pixels.line_ocr import LineOcrChooser
+from ocrtriage.detect.pixels.font_check import FontChecker
+from ocrtriage.detect.pixels.layer_check import LayerChecker
 from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
 from ocrtriage.detect.pixels.picture_trial import try_flagged, try_passed
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.pixels.row_reader import RowReader
-from ocrtriage.detect.pixels.word_check import WordChecker
 from ocrtriage.detect.rules import Decision, decide, has_layer, text_weight
-from ocrtriage.detect.words.word_test import WordTest
+from ocrtriage.detect.words.word_test import PageWords, WordTest
 from ocrtriage.language.names import AUTO
 from ocrtriage.model.evidence import Evidence, Pixels
 from ocrtriage.model.results import Reason
@@ -40,38 +39,32 @@ class PixelStage:
         stack: ExitStack,
     ) -> None:
         self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
-        self._word_test, self._line_ocr = word_test, LineOcrChooser(settings.language, word_test.installed)
-        self._resource_cache, self._settings = resource_cache, settings
-        self._words, self._pictures = WordChecker(word_test, self._line_ocr), PictureChecker()
+        self._word_test, self._resource_cache, self._settings = word_test, resource_cache, settings
+        self._fonts, self._pictures = FontChecker(word_test, settings.language), PictureChecker()
+        self._layers = LayerChecker(word_test, settings)
         self._whole_images: set[Hashable] = set()
-        self._ocr_layers = OcrLayerChecker(settings)
+        self._scan_weights: list[float] = []
+        """Of the bare scans that proved to hold writing, in bytes a pixel."""
 
-    def run(self, analyses: Sequence[PageAnalysis], heartbeat: Callable[[], None]) -> None:
-        """Add to each page's evidence. The first, middle and last page of a kind go first, as samples."""
-        scans = [analysis for analysis in analyses if self._decide(analysis).reason is Reason.SCANNED]
-        numbers = {analysis.number for analysis in scans}
-        for analysis in _samples_first([analysis for analysis in analyses if analysis.number not in numbers]):
-            self._examine(analysis)
-            heartbeat()
-        weights: list[float] = []
-        for analysis in _samples_first(scans):
-            weight = _bytes_a_pixel(analysis)
-            if len(weights) >= tuning.SAMPLE_SCANS and weight >= tuning.SIMILAR_WEIGHT * min(weights):
-                analysis.evidence.pixels = Pixels(like_neighbours=True)
-            else:
-                self._examine(analysis)
-                if weight and self._decide(analysis).reason.needs_ocr:
-                    weights.append(weight)
-            heartbeat()
+    def examine_scan(self, analysis: PageAnalysis) -> None:
+        """Once a few scans have shown writing, one that is as heavy is flagged unseen."""
+        weight, weights = _bytes_a_pixel(analysis), self._scan_weights
+        if len(weights) >= tuning.SAMPLE_SCANS and weight >= tuning.SIMILAR_WEIGHT * min(weights):
+            analysis.evidence.pixels = Pixels(like_neighbours=True)
+            return
+        self.examine(analysis, None)
+        if weight and self._decide(analysis).reason.needs_ocr:
+            weights.append(weight)
 
-    def _examine(self, analysis: PageAnalysis) -> None:
+    def examine(self, analysis: PageAnalysis, words: PageWords | None) -> None:
+        """Add to the page's evidence. `words` is None where only PDFium can give its text."""
         evidence = analysis.evidence
         with ExitStack() as stack:
-            raster = PageRaster(analysis, self._resource_cache, self._document, stack)
+            raster = PageRaster(analysis, self._document, stack)
             try:
                 if self._decide(analysis).wants_fonts:
-                    evidence.fonts = self._words.check(
-                        raster, lambda check: text_weight(evidence, check, self._settings) >= 1
+                    evidence.fonts = self._fonts.check(
+                        raster, words, lambda check: text_weight(evidence, check, self._settings) >= 1
                     )
                 if self._decide(analysis).wants_pixels:
                     self._check_pictures(raster)
@@ -91,11 +84,11 @@ class PixelStage:
                     return
         findings = self._pictures.check(raster)
         evidence.pixels = findings.pixels
-        reader = RowReader(raster, self._word_test, self._line_ocr)
+        reader = RowReader(raster, self._word_test, self._settings.language)
         reason = self._decide(raster.analysis).reason
         if has_layer(evidence, findings.pixels, self._settings):
             if reason is not Reason.BAD_OCR_LAYER:
-                self._ocr_layers.check(reader, findings)
+                self._layers.check(reader, findings)
         elif not reason.needs_ocr:
             evidence.pixels = try_passed(reader, findings, partial(self._is_flagged, evidence))
         elif reason is not Reason.SCANNED or _may_be_photo(findings.pixels, self._settings):
@@ -127,13 +120,6 @@ class PixelStage:
 
 def _may_be_photo(pixels: Pixels, thresholds: Thresholds) -> bool:
     return pixels.pictorial and pixels.loose_letters < thresholds.phrase_letters
-
-
-def _samples_first(analyses: Sequence[PageAnalysis]) -> list[PageAnalysis]:
-    places = (
-        dict.fromkeys([0, len(analyses) // 2, len(analyses) - 1, *range(len(analyses))]) if analyses else {}
-    )
-    return [analyses[place] for place in places]
 
 
 def _bytes_a_pixel(analysis: PageAnalysis) -> float:

@@ -83,7 +83,8 @@ def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
             return Decision(garbled, _confidence(wrong), PIXEL_STAGE)
         if weight(check.garbled_chars + check.unsettled_chars, check.misspelt_chars) >= 1:
             return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-        return Decision(Reason.TEXT, min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(wrong)), PIXEL_STAGE)
+        confidence = min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(wrong))
+        return Decision(Reason.TEXT, confidence, TEXT_STAGE if check.unread else PIXEL_STAGE)
     if evidence.lost_chars and weight(evidence.lost_chars) >= 1:
         return Decision(garbled, tuning.CONFIDENCE_LOST_FONT, TEXT_STAGE, wants_fonts=True)
     in_doubt = max(evidence.lost_chars + evidence.doubtful_chars, evidence.unproven_chars)
@@ -128,18 +129,23 @@ def is_layer_confirmed(pixels: Pixels) -> bool:
     return pixels.layer_words_found >= max(tuning.LAYER_MIN_WORDS_FOUND, tuning.LAYER_FOUND_SHARE * read)
 
 
+def layer_allowance(pixels: Pixels, thresholds: Thresholds) -> float:
+    """The letters in wrong or missing words that make an OCR layer bad."""
+    covered = pixels.covered_letters
+    line = min(
+        thresholds.misspelt_chars, max(tuning.SHORT_PAGE_GARBLED_SHARE * covered, thresholds.garbled_chars)
+    )
+    return max(line, (1 - thresholds.layer_agreement) * covered)
+
+
 def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
     loose = pixels.loose_letters - pixels.tall_letters // tuning.SIGNATURE_DISCOUNT
     left_out = loose / (loose + pixels.covered_letters or 1)
     weight = min(_over(loose, thresholds.line_letters), _over(left_out, thresholds.layer_gap))
     weight = max(weight, _over(loose, thresholds.layer_letters))
-    covered = pixels.covered_letters
-    line = min(
-        thresholds.misspelt_chars, max(tuning.SHORT_PAGE_GARBLED_SHARE * covered, thresholds.garbled_chars)
-    )
     weight = max(
         weight,
-        _over(pixels.lost_letters, max(line, (1 - thresholds.layer_agreement) * covered)),
+        _over(pixels.lost_letters, layer_allowance(pixels, thresholds)),
         _over(pixels.junk_letters, thresholds.phrase_letters),
     )
     confirmed = is_layer_confirmed(pixels) and not pixels.layer_unchecked

@@ -31,11 +31,10 @@ MAX_DECODED_PIXELS = 4 * MAX_BITMAP_PIXELS  # of a grey or colour image; likewis
 MAX_PREVIEW_PIXELS = MAX_DECODED_PIXELS / 2  # of its first rows
 MAX_IMAGES_DECODED = 400  # in one region; likewise
 MAX_IMAGES_CHECKED = 100  # for damage, on one page
-MAX_IMAGES_HELD = 100_000  # by the pages that wait for the pixel stage
-MAX_CHARS_HELD = 500_000  # by the same; further pages are scanned again
-MAX_CACHED_WORDS = 20_000  # that a lexicon has looked up, or that a file's pages have in odd shapes
-MAX_CACHED_WORD_CHARS = 24  # of one of the former
-MAX_CACHED_LINES = 2000  # that line OCR has read in one file
+MAX_ITEMS_HELD = 1_000_000  # characters of the pages that are checked together
+ITEMS_AN_OBJECT = 8  # that a page, a span or an image counts as among them
+MAX_CACHED_LINES = 200  # whose frames a worker keeps
+MAX_KNOWN_WORDS = 200_000  # that were read in one file, and are not read again
 MAX_PICTURES_KEPT = 12  # boxes in a page's evidence
 MAX_ROWS_KEPT = 30  # likewise
 
@@ -83,6 +82,9 @@ FONT_BAD_VOTES_A_GOOD_ONE = 3  # for glyphs in their usual places to be trusted;
 VOTES_TO_DOUBT_A_PLACE = 5  # against such a glyph; higher doubts fewer repeated names, and wrong shapes
 VOTES_TO_DOUBT_AN_IDEOGRAPH = 4  # higher doubts fewer words of one character, and wrong ones
 IDEOGRAPH_LETTERS = 2  # that one says as much as; higher flags pages for fewer wrong ones
+GLUED_GAP = 0.35  # of a word's mean step, by which two gaps in it differ; higher doubts less kerning
+HONEST_GAP = 0.3  # of that step, for a space to need no reading; higher doubts more tight lines
+HONEST_WIDTH = 0.42  # of that step, for the glyph before it; higher doubts more narrow letters
 GLUED_MIN_LETTERS = 15  # of an unlisted word; higher doubts fewer names, and phrases without spaces
 UNBROKEN_MIN_LETTERS = 23  # from which a compound is doubted too; likewise
 SHORT_WORD_MAX_LETTERS = 4  # that may be joined to any listed word; higher doubts more compounds
@@ -243,44 +245,42 @@ SIGNATURE_DISCOUNT = 2  # one in so many of their letters is ignored; higher fla
 SPARSE_LETTERS_A_CHAR = 3  # that flag a page of little text and small pictures; higher flags fewer
 SCAN_LETTERS_A_CHAR = 2  # from which a page's text is a mere stamp; higher says `image_text` more often
 
-# ---- L3: reading one line with Tesseract, whose time grows with the line's width.
+# ---- L3: reading one line, which takes as long as the line is wide.
 
-LINE_HEIGHT_PIXELS = 40  # higher is slower
-LINE_MARGIN_PIXELS = 8  # at each end; higher takes in the next word
+LINE_HEIGHT_PIXELS = 36  # that of the usual networks, so nothing is scaled twice
+LINE_MARGIN_PIXELS = 4  # at each end; higher takes in the next word
 LINE_SOURCE_PIXELS = 30  # the height at which a scan is decoded for it; higher is sharper and slower
-LINE_MAX_LENGTH = 16  # in heights; higher reads more words, more slowly
-LINE_SQUEEZE = 0.75  # of its width; higher reads narrow print better, more slowly
-POLARITY_STEP = 37  # between the pixels that tell light print from dark; higher is quicker and less sure
-SURE_CONFIDENCE = 75  # Tesseract's, of 100; higher compares fewer words, with fewer misreadings
-WORD_MIN_CHARS = 3  # higher compares fewer words, with fewer chance matches
-
-# ---- L3: doubtful words. Each cause of a doubt is a glyph, or a fault of spacing or order.
-
-SAMPLE_LOST_PAGES = 3  # that must prove garbled before the rest are flagged unread; higher reads more
-LOST_PAGE_MIN_CHARS = 500  # in lost text, for a page to be one of those; likewise
-LINES_A_PAGE = 16  # higher leaves fewer pages `uncertain`, and takes longer
-LINES_A_CAUSE = 2  # before it is left unknown; higher is surer and slower
-EXCERPT_CHARS = 36  # from the first doubtful word that is read of a line to the last; likewise
-EXCERPT_MIN_CHARS = 16  # with the words around; higher is read better, and more slowly
+LINE_SQUEEZE = 0.8  # of its width; higher reads narrow print better, more slowly
 LINE_LONGEST = 60  # heights that are read at most
 LINE_MAX_GAP = 2.5  # ems; higher joins a table's columns into one line
-BASELINE_REACH = 0.1  # ems; higher trusts the reading of more raised and lowered characters
-LACKING_ONE_IN = 8  # letters that a reader may lack; higher takes more text for another language's
-LACKING_IDEOGRAPHS = 0.6  # of a run, as traditional Chinese has; higher passes more wrong maps
-MAX_LINES_ASKED = 2000  # of PDFium, on one page
-LONG_WORD_MIN_CHARS = 5  # higher asks more confidence of more words
-SURE_SHORT_CONFIDENCE = 88  # in other words and figures; higher compares fewer, with fewer misreadings
-SURE_UNLISTED_CONFIDENCE = 93  # likewise for words that no list has
-LEGIBLE_LIKENESS = 0.6  # share of what was read that agrees, for a line to clear anything; higher clears less
-SIGNS_IN_A_ROW = 3  # that may be misread; higher clears more code, and lost words
-DISORDERED_MIN_LETTERS = 12  # in words wrongly spaced or reversed, to condemn a line; higher spares formulas
-WRONG_MIN_WORDS = 2  # that a cause must lose; higher forgives misreadings, and reads more lines
-WRONG_MIN_TIMES = 3  # that it must be read otherwise, whatever the words; likewise
-SOUND_MIN_TIMES = 2  # that a fault must prove none; higher is surer and slower
-RUNNING_LINE_MIN_CHARS = 24  # in one font, for an unknown line to count; higher ignores more formulas
 FONT_LINE_HEIGHT = 1.3  # ems; higher keeps accents, and takes in the next line
 FONT_LINE_LIFT = 0.27  # ems from the baseline to the line's middle; higher cuts off descenders
 EXTRACTION_REACH = 0.2  # heights from that middle; higher extracts the next line too
+MAX_LINES_ASKED = 2000  # of PDFium, on one page
+SCRIPTS_TRIED = 2  # on a line that makes no sense; higher is slower
+PASSAGE_LIKENESS = 80  # percent, for text elsewhere to be a line's; higher flags more layers that lie askew
+
+# ---- L3: sampling doubtful words, in a font or in an OCR layer. Higher is surer and slower.
+
+EXCERPTS_A_PAGE = 60
+EXCERPT_CHARS = 32  # from the first doubtful word that is read of a line to the last
+EXCERPT_GAP = 8  # characters between two that are read together
+EXCERPT_MIN_CHARS = 14  # with the characters around
+EXCERPT_MARGIN = 3  # of those, on each side
+WRONG_MIN_WORDS = 2  # that must be read otherwise before any counts
+WRONG_WORD_SHARE = 0.4  # of a long word or a line, for all of it to count as wrong
+SAMPLE_MIN_WRONG_WORDS = 3  # of a kind, before they stand for its unread words
+SAMPLE_MAX_UNKNOWN_WORDS = 6  # of a kind, before it is given up
+# Letters that are taken as wrong before a sample shows any, for each kind of word in a layer.
+BENEFIT_LETTERS = {"L": 1, "U": 16, "R": 4, "F": 2, "J": 120}
+BENEFIT_LETTERS_OF_A_FAULT = 40
+GOLDEN_SECTION = 0.618034  # as a step, it spreads any number of samples evenly
+
+# ---- L3: weighing what was found in fonts.
+
+SAMPLE_LOST_PAGES = 3  # that must prove garbled before the rest are flagged unread; higher reads more
+LOST_PAGE_MIN_CHARS = 500  # in lost text, for a page to be one of those; likewise
+RUNNING_LINE_MIN_CHARS = 24  # in one font, for an unknown line to count; higher ignores more formulas
 MATHS_SIGN_ONE_IN = 12  # higher clears more text as formulas
 SHORT_PAGE_GARBLED_SHARE = 2 / 3  # of a page with little text; higher flags fewer
 SHORT_PAGE_GARBLED_FLOOR = 0.5  # of `garbled_chars`, however little text; likewise
@@ -304,26 +304,13 @@ LAYER_LOOSE_RATIO = 20  # loose letters to each covered one; higher takes a stam
 LAYER_CHARS_RATIO = 3  # visible characters to each covered letter; higher takes text on a picture for one
 COVERED_ROW_LOOSE_ONE_IN = 4  # higher reads only rows that are more fully covered
 LAYER_LINE_HEIGHT = 1.75  # in heights of the ink; higher keeps accents, and takes in the next line
-LAYER_MAX_LINES = 10  # read for each kind of doubt; higher is surer and slower
-LAYER_MIN_LINES = 3  # spread over a page, whatever its words; likewise
-LAYER_LONG_ROW_RATIO = 2  # the longest row's letters to a candidate's; higher reads shorter rows
-LAYER_FIRST_ROW = 0.3  # of the way down the rows; higher starts further from the heading
-LAYER_ROW_STEP = 0.382  # the golden section, which spreads any number of lines evenly
-LAYER_ROW_REACH = 1  # heights from a character to its row; higher reads the wrong row more often
+LAYER_ROW_REACH = 0.6  # heights from a word to its row of ink; higher reads the wrong row more often
 LAYER_MIN_WORDS_FOUND = 3  # to pass a layer; higher reads more lines, and leaves short layers `uncertain`
 LAYER_FOUND_SHARE = 0.4  # of all words read; higher leaves more poor scans `uncertain`
-LAYER_SOUND_STRETCHES = 2  # that speak for the shorter ones; higher is surer and slower
-LAYER_BENEFIT_LETTERS = 9  # taken as wrong before a sample shows any; likewise
-LAYER_BENEFIT_DIGITS = 2  # the same for figures, of which a table has many
-LAYER_MAX_SAMPLES = 24  # of each kind of doubtful word; likewise
-LAYER_LOST_ONE_IN = 10  # of the letters read, for more rows to be read; higher reads more
-STRETCH_MIN_LETTERS = 24  # without a listed word; higher reads fewer names, and short wrong lines
-JUNK_ONE_IN = 12  # of a layer must be such stretches for junk to count; higher flags more formulas
-STRETCH_STEP = 30  # characters from one reading of it to the next; higher leaves gaps
+LAYER_MAX_UNCONFIRMED = 16  # excerpts that are read only to find those words; higher is surer and slower
+JUNK_LINE_MIN_LETTERS = 24  # outside listed words; higher reads fewer names, and short wrong lines
+JUNK_ONE_IN = 12  # of a layer must be such lines for junk to count; higher flags more formulas
 LEFT_OUT_MIN_LETTERS = 14  # of a loose row, for it to be read; higher reads fewer logos, and short lines
-FAIR_CONFIDENCE = 55  # for a reading to bear out the same text; higher clears less handwriting and code
-CLOSE_LIKENESS = 0.75  # for a reading with less to do so; likewise
-MAX_KNOWN_WORDS = 200_000  # higher reads less of a huge file, and takes more memory
 
 # ---- Comparing extractors.
 

@@ -27,6 +27,8 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """In doubtful fonts that could not be compared."""
     like_neighbours: bool = False
     """Not read: most of its text is lost, and the file's other such pages all proved garbled."""
+    unread: bool = False
+    """No line had to be read: the file's words, or lines of its other pages, had settled enough."""
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):
@@ -113,6 +115,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     """It is an image file with too few pixels to be a scanned sheet."""
     missing_languages: tuple[str, ...] = ()
     """The page stayed uncertain, and Tesseract lacked their data."""
+    wrong_words: tuple[Box, ...] = ()
+    """Some of the words that were found to extract wrongly, on a page that they flag."""
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None

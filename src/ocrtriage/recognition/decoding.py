@@ -29,7 +29,7 @@ class Token(NamedTuple):
 def decode(frames: Frames) -> list[Token]:
     tokens: list[Token] = []
     after_space = True
-    for text, first, last in _characters(frames):
+    for text, first, last in characters(frames):
         if text.strip():
             start, end = frames.place(first), frames.place(last)
             is_mark = unicodedata.category(text[0]) == "Mn"
@@ -45,7 +45,7 @@ def text_of(tokens: Iterable[Token]) -> str:
     return "".join(" " * token.after_space + token.text for token in tokens).strip()
 
 
-def _characters(frames: Frames) -> Iterator[tuple[str, int, int]]:
+def characters(frames: Frames) -> Iterator[tuple[str, int, int]]:
     """Each with its first frame, and the one after its last."""
     alphabet, best = frames.alphabet, frames.probabilities.argmax(axis=1)
     edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()

@@ -1,59 +1,218 @@
-"""Score a claimed text against a line's frames, word by word."""
+"""Check a claimed text against a line's frames: does a search of the claim find the words that the line shows?
 
-from array import array
-from bisect import bisect_left
-from enum import Enum, auto
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+The network's own reading is aligned with the claim. A word that the claim lacks refutes it only if the
+frames are sure of that word, and fit the claim far worse.
+"""
 
-from ocrtriage.language.spelling import bare_letters, folded
-from ocrtriage.recognition import ctc
-from ocrtriage.recognition.decoding import decode, text_of
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from rapidfuzz.distance import Levenshtein
+
+from ocrtriage.language.kinds import Kind, kind_of, words_in
+from ocrtriage.language.lexicon import Lexicon
+from ocrtriage.language.spelling import UNSPACED_CHARACTER, folded, is_right_to_left, reordered
+from ocrtriage.recognition.decoding import characters
 from ocrtriage.recognition.frames import Frames
+from ocrtriage.verification.results import TextStatus, Verification, WordAlignment
 
-# Losses: of a claim beyond the network's own reading, and of a reading that is sure.
-_TOLERATED, _SURE, _LEGIBLE = 3.0, 0.7, 2.5
+# Losses, as minus the logarithm of a probability.
+_MARGIN = 3.0  # by which a claim must fit worse than the reading
+_SURE_LONG, _SURE_SHORT, _SURE_UNLISTED = 1.5, 0.5, 0.25  # the most for a reading to be believed
 
-
-class TextStatus(Enum):
-    RIGHT = auto()
-    WRONG = auto()
-    UNKNOWN = auto()
-    """The network is unsure there, lacks one of the word's characters, or reads a look-alike."""
-
-
-class WordAlignment(NamedTuple):
-    text: str
-    status: TextStatus
-    reading: str
-    """What the network reads in its place."""
-    start: float
-    end: float
+_SHORTEST_WORD, _LONG_WORD = 3, 5  # letters. Shorter words are read, and are listed, by chance.
+_LEGIBLE_SHARE = 0.6  # of a line's characters must agree, for single ones to agree by more than chance
+_SURE_RUN = 4  # characters in a row that agree, in any line
+_LOST = "\ufffd"
+_UNTYPED = re.compile("[\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u0652\u0670\xad\u200b-\u200f\u0307]")
+"""Vowel points, stretching and the like, which nobody types."""
+_POINT_IN_FIGURE = re.compile(r"(?<=\d)[.,](?=\d)")
+_LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[ .,:/-]?[\dA-Za-z]+)*+")
 
 
-def verify(text: str, frames: Frames) -> list[WordAlignment]:
-    """`text` is in visual order. Any claim can be forced through, so only a sure reading refutes one."""
-    words, alphabet = text.split(), frames.alphabet
-    spelt = [[*alphabet.encode(word)[0], alphabet.space] for word in words]
-    labels = array("i", [label for word in spelt for label in word][:-1])
-    path = ctc.best_path(frames.probabilities, labels, alphabet.blank, alphabet.space)
-    start, end = frames.left, frames.place(len(frames.probabilities))
-    if path is None:
-        return [WordAlignment(word, TextStatus.UNKNOWN, "", start, end) for word in words]
-    spaces = (bisect_left(path, 2 * count - 1) for count in accumulate(map(len, spelt[:-1])))
-    cuts = [start, *map(frames.place, spaces), end]
-    return [_judged(word, frames, *span) for word, span in zip(words, pairwise(cuts), strict=False)]
+def verify(
+    claim: str, frames: Frames, lexicon: Lexicon, cut: Sequence[bool] = (False, False)
+) -> Verification:
+    """`claim` is in the order in which it is typed.
+
+    `cut` says whether the picture's left and right edges may go through a word, which then refutes nothing.
+    """
+    line = _AlignedLine(claim, frames, lexicon)
+    spans = list(_words(line.read, lexicon))
+    words = [line.judge(start, end, cut) for start, end in spans]
+    return Verification(line.as_read.strip(), words, line.characters(words), line.legible)
 
 
-def _judged(word: str, frames: Frames, start: float, end: float) -> WordAlignment:
-    part = frames.between(start, end)
-    reading = text_of(decode(part))
-    own, claimed = part.loss(reading), part.loss(word)
-    if part.alphabet.encode(word)[1]:
-        status = TextStatus.UNKNOWN
-    elif claimed - own < _TOLERATED:
-        status = TextStatus.RIGHT if own < _LEGIBLE else TextStatus.UNKNOWN
-    else:
-        is_look_alike = folded(bare_letters(word)) == folded(bare_letters(reading))
-        status = TextStatus.WRONG if own < _SURE and reading and not is_look_alike else TextStatus.UNKNOWN
-    return WordAlignment(word, status, reading, start, end)
+def search_form(text: str) -> str:
+    return _UNTYPED.sub("", unicodedata.normalize("NFKC", text).lower().replace("ς", "σ"))
+
+
+class _AlignedLine:
+    """`claimed` and `read` are search forms from left to right, with a space at each end."""
+
+    def __init__(self, claim: str, frames: Frames, lexicon: Lexicon) -> None:
+        self._claim, self._frames, self._lexicon = claim, frames, lexicon
+        self.claimed, self._places = _laid_out(claim)
+        count = len(frames.probabilities)
+        shown = [(" ", 0, 0), *characters(frames), (" ", count, count)]
+        self.as_read = "".join(text for text, _, _ in shown)
+        forms = map(str.lower if self.as_read.isascii() else search_form, (text for text, _, _ in shown))
+        pairs = [(char, at) for at, form in enumerate(forms) for char in form]
+        self.read, self._shown = "".join(char for char, _ in pairs), shown
+        self._sources = [at for _, at in pairs]
+        self._terms = {_term(self.claimed[start:end]) for start, end in _spaced_words(self.claimed)}
+        self._blocks = Levenshtein.opcodes(folded(self.claimed), folded(self.read)).as_list()
+        self._partners = [-1] * len(self.read)
+        """For each character read, the claimed one that agrees with it."""
+        for change, start, end, first, last in self._blocks:
+            if change == "equal":
+                self._partners[first:last] = range(start, end)
+        agreed = sum(
+            partner >= 0 and char != " " for partner, char in zip(self._partners, self.read, strict=True)
+        )
+        size = max(len(text) - text.count(" ") for text in (self.claimed, self.read))
+        self.legible = agreed >= _LEGIBLE_SHARE * size > 0
+        self._partners[0], self._partners[-1] = 0, len(self.claimed) - 1
+
+    def judge(self, start: int, end: int, cut: Sequence[bool]) -> WordAlignment:
+        """The word that is read between these places."""
+        before, after = start - 1, end  # the nearest characters outside it that agree
+        while self._partners[before] < 0:
+            before -= 1
+        while self._partners[after] < 0:
+            after += 1
+        first, last = self._partners[before] + 1, self._partners[after]
+        word = self.read[start:end]
+        if self._is_found(word, before, after):
+            status = TextStatus.RIGHT
+        elif (cut[0] and not self.read[:start].strip()) or (cut[1] and not self.read[end:].strip()):
+            status = TextStatus.UNKNOWN
+        else:
+            status = self._status_of_missing(start, end, before, after)
+        places = self._places[first:last] or [self._places[first]]
+        left, right = (self._frames.place(frame) for frame in self._span(start, end))
+        return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
+
+    def _is_found(self, word: str, before: int, after: int) -> bool:
+        if UNSPACED_CHARACTER.match(word):
+            return word in self.claimed.replace(" ", "")
+        return _term(word) in self._terms and not self._has_lost_space(before, after)
+
+    def _has_lost_space(self, before: int, after: int) -> bool:
+        """A space that extracts as a control character parts no words."""
+        claimed = self.claimed[self._partners[before] + 1 : self._partners[after]]
+        return _LOST in claimed and claimed.replace(_LOST, " ") == self.read[before + 1 : after]
+
+    def _status_of_missing(self, start: int, end: int, before: int, after: int) -> TextStatus:
+        word = self.read[start:end]
+        claimed = self.claimed[self._partners[before] + 1 : self._partners[after]]
+        listed = self._is_listed(word)
+        twin = next((term for term in self._terms if folded(term) == folded(_term(word))), word)
+        if twin != word and (not listed or len(word) < _LONG_WORD - 1 or self._is_listed(twin)):
+            return TextStatus.RIGHT  # look-alikes, and no list says which of them stands there
+        if self._may_be_misread(word, claimed, listed):
+            return TextStatus.UNKNOWN
+        is_disordered = word[::-1] in self.claimed or " ".join(word) in self.claimed
+        if listed or (is_disordered and len(word) > _SHORTEST_WORD) or _term(word).isdigit():
+            most = _SURE_LONG if len(word) >= _LONG_WORD and word.isalpha() else _SURE_SHORT
+        else:
+            most = _SURE_UNLISTED if len(word) >= _LONG_WORD - self.legible else 0
+        if self._loss(start, end) >= most:
+            return TextStatus.UNKNOWN
+        # With the neighbours that agree, so that a space that is lacking counts.
+        places = dict.fromkeys(self._places[self._partners[before] : self._partners[after] + 1])
+        piece = "".join(self._claim[at : at + 1] for at in places if at >= 0)
+        margin = self._loss(before, after + 1, piece) - self._loss(before, after + 1)
+        return TextStatus.WRONG if margin >= _MARGIN or _LOST in piece else TextStatus.UNKNOWN
+
+    def _is_listed(self, word: str) -> bool:
+        word = reordered(word)
+        return self._lexicon.has(word) or (word[-1] == "σ" and self._lexicon.has(word[:-1] + "ς"))
+
+    def _may_be_misread(self, word: str, claimed: str, listed: bool) -> bool:
+        """Whether the network lacks letters of the claim, and may have read others in their place."""
+        has = self._frames.alphabet.has
+        # English data has one accent, which it seldom reads.
+        lacking = [c for c in claimed if c.isalpha() and (not has(c) or (c == "é" and not has("è")))]
+        if not lacking:
+            return False
+        if not listed or UNSPACED_CHARACTER.match(word):
+            return True
+        if all(map(_is_latin, lacking)):  # read without their accents, unless they are most of the word
+            return word.isascii() and 2 * len(lacking) <= len(claimed) + 1
+        return len(word) <= _SHORTEST_WORD or not (word.isascii() or len(word) > _LONG_WORD)
+
+    def _span(self, start: int, end: int) -> tuple[int, int]:
+        """The frames of some characters that were read, and the blank ones on each side."""
+        first, last = self._sources[start], self._sources[end - 1]
+        return self._shown[max(first - 1, 0)][2], self._shown[min(last + 1, len(self._shown) - 1)][1]
+
+    def _loss(self, start: int, end: int, text: str | None = None) -> float:
+        """Of a text on the frames of those characters. By default, that of their own reading."""
+        if text is None:
+            text = "".join(
+                char for char, _, _ in self._shown[self._sources[start] : self._sources[end - 1] + 1]
+            )
+        part = self._frames._replace(probabilities=self._frames.probabilities[slice(*self._span(start, end))])
+        return part.loss(text.strip())
+
+    def characters(self, words: Sequence[WordAlignment]) -> list[TextStatus]:
+        statuses = [TextStatus.UNKNOWN] * (len(self._claim) + 1)  # the last is for the spaces at the ends
+        for word in words:
+            if word.status is TextStatus.WRONG:
+                for at in word.places:
+                    statuses[at] = TextStatus.WRONG
+        refuted = [status is TextStatus.WRONG for status in statuses]
+        for change, start, end, first, last in self._blocks:
+            if change == "equal":
+                agrees = self.legible or end - start >= _SURE_RUN
+            else:  # no search minds which sign stands there
+                changed = self.claimed[start:end] + self.read[first:last]
+                agrees = self.legible and all(kind_of(c) < Kind.ACCENT or c == _LOST for c in changed)
+            for at in self._places[start:end] if agrees else ():
+                if change == "equal" or not refuted[at]:
+                    statuses[at] = TextStatus.RIGHT
+        for change, start, end, first, last in self._blocks:
+            if change == "insert" and self.read[first:last].isalpha() and refuted[self._places[start - 1]]:
+                statuses[self._places[start - 1]] = TextStatus.WRONG  # a ligature that gives one letter
+        return statuses[:-1]
+
+
+def _laid_out(claim: str) -> tuple[str, list[int]]:
+    """Its search form from left to right, and where each character of that is in the claim."""
+    if claim.isascii():
+        return f" {claim.lower()} ", [-1, *range(len(claim)), -1]
+    pairs = [(char, at) for at, whole in enumerate(claim) for char in search_form(whole)]
+    if is_right_to_left(claim):
+        for run in _LEFT_TO_RIGHT_RUN.finditer("".join(char for char, _ in pairs)):
+            pairs[run.start() : run.end()] = pairs[run.start() : run.end()][::-1]
+        pairs.reverse()
+    return f" {''.join(char for char, _ in pairs)} ", [-1, *(at for _, at in pairs), -1]
+
+
+def _spaced_words(text: str) -> list[tuple[int, int]]:
+    """A figure is one word, with the points and commas in it."""
+    return words_in(_POINT_IN_FIGURE.sub("0", text))
+
+
+def _term(word: str) -> str:
+    """Networks drop a figure's point, or take it for a comma. A mark is one letter with its base."""
+    return word if word.isalpha() else unicodedata.normalize("NFC", _POINT_IN_FIGURE.sub("", word))
+
+
+def _words(read: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
+    """The start and end of each that is long enough to tell. Text without spaces is cut into listed words."""
+    for start, end in _spaced_words(read):
+        if UNSPACED_CHARACTER.match(read, start):
+            while start < end:
+                length = max(lexicon.longest_at(read, start), 1)
+                if length > 1:
+                    yield start, start + length
+                start += length
+        elif end - start + (read[start].isdigit() or kind_of(read[start]) == Kind.UNSPACED) >= _SHORTEST_WORD:
+            yield start, end
+
+
+def _is_latin(letter: str) -> bool:
+    return letter < "\u0370" or "\u1e00" <= letter < "\u1f00"

@@ -2,8 +2,10 @@
 
 import math
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
@@ -11,6 +13,7 @@ from ocrtriage.detect.analysis import LocatedText
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.words.doubts import DoubtfulWord
 
 _LOST = "\ufffd"
 _LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "--")
@@ -34,8 +37,18 @@ class PageText(NamedTuple):
     glyphs: str
     table: GlyphTable
     lines: list[TextLine]
-    """The visible ones, in the order of the text."""
-    places: Sequence[float]
+    """In the order of the text."""
+    places: "array[float]"
+
+    @property
+    def ranges(self) -> list[range]:
+        return [range(line.start, line.end) for line in self.lines]
+
+    def by_line(self, words: Iterable[DoubtfulWord]) -> Iterator[tuple[TextLine, list[DoubtfulWord]]]:
+        """Of words that lie in its lines, in the order of the text."""
+        starts = [line.start for line in self.lines]
+        for after, group in groupby(words, lambda word: bisect_right(starts, word.start)):
+            yield self.lines[after - 1], list(group)
 
     def box_of(self, line: TextLine, start: int, end: int) -> LineBox:
         """Around some of a line's characters, in whichever order they are drawn."""
@@ -58,31 +71,25 @@ class PageText(NamedTuple):
         )
         return LineBox(*ends, tuning.FONT_LINE_HEIGHT * span.size)
 
-    def is_on_baseline(self, line: TextLine, at: int) -> bool:
-        """Raised and lowered characters, as in indices and logos, are read badly."""
-        if line.whole:
-            return True
-        (cos, sin), (x, y) = self._direction(line), self.places[4 * at : 4 * at + 2]
-        return (
-            abs((y - line.span.y0) * cos - (x - line.span.x0) * sin) < tuning.BASELINE_REACH * line.span.size
-        )
-
     def _direction(self, line: TextLine) -> tuple[float, float]:
         """That in which its glyphs advance."""
         places = self.places[4 * line.start : 4 * line.end]
         across, down = sum(places[2::4]) - sum(places[0::4]), sum(places[3::4]) - sum(places[1::4])
         length = math.hypot(across, down)
-        return (across / length, down / length) if length > tuning.BASELINE_REACH else (1.0, 0.0)
+        return (across / length, down / length) if length > 0 else (1.0, 0.0)
 
 
-def page_text(raster: PageRaster) -> PageText:
+def page_text(raster: PageRaster, *, hidden: bool = False) -> PageText:
     """The scanner's transcript or, for the lines of which that cannot be sure, what PDFium gives."""
-    located = raster.located
-    page = PageText(located.text, located.glyphs, located.table, list(_lines(located)), located.places)
+    located = raster.analysis.located
+    assert located is not None
+    page = PageText(
+        located.text, located.glyphs, located.table, list(_lines(located, hidden)), located.places
+    )
     return _ask_pdfium(page, raster) if raster.analysis.unforeseen else page
 
 
-def _lines(located: LocatedText) -> Iterator[TextLine]:
+def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
     """A wide gap ends a line too."""
     text, glyphs = located.text, located.glyphs
     spans = [span for span in located.spans if span.size > 0]
@@ -97,7 +104,7 @@ def _lines(located: LocatedText) -> Iterator[TextLine]:
                 breaks.append((at - 1, at))
     start = 0
     for end, after in [*sorted(breaks), (len(text), len(text))] if spans else ():
-        if glyphs[start:end].strip(HIDDEN + " ") and text[start:end].strip():
+        if (hidden or glyphs[start:end].strip(HIDDEN + " ")) and text[start:end].strip():
             first, last = (max(bisect_right(starts, at) - 1, 0) for at in (start, end - 1))
             yield TextLine(start, end, max(spans[first : last + 1], key=lambda span: span.chars))
         start = max(start, after)
@@ -130,7 +137,7 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
         glyphs.append(shown)
         lines.append(TextLine(start, start + len(text), line.span, box))
         start += len(text) + 1
-    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, ())
+    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"))
 
 
 def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:

@@ -6,7 +6,9 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.ink.cover import any_in
 from ocrtriage.detect.pixels.picture_check import PictureFindings, PlacedRow, weigh_rows
 from ocrtriage.detect.pixels.row_reader import RowReader
+from ocrtriage.detect.words.word_test import letters_in
 from ocrtriage.model.evidence import Pixels
+from ocrtriage.verification.results import TextStatus
 
 
 def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
@@ -34,12 +36,13 @@ def _is_unsearchable_writing(reader: RowReader, place: PlacedRow) -> bool:
     under_text = bool(place.region.images) and any_in(reader.raster.spans, *place.region.box)
     if not patterned and not under_text:
         return True
-    reading = reader.read(place, anywhere=under_text and place.region.box)
-    if reading is None:
+    found = reader.read(place, place.region.box if under_text else None)
+    if found is None:
         return True
-    if under_text and not reading.lost and 3 * len(reading.found) > 2 * len(reading.words):
+    right, _, lost = map(found.words_that_are, TextStatus)
+    if under_text and not lost and 3 * len(right) > 2 * len(found.words):
         return False
-    return not patterned or sum(map(len, reading.lost)) >= tuning.VOTING_WORD_MIN_LETTERS
+    return not patterned or sum(len(word.reading) for word in lost) >= tuning.VOTING_WORD_MIN_LETTERS
 
 
 def try_passed(reader: RowReader, findings: PictureFindings, is_flagged: Callable[[Pixels], bool]) -> Pixels:
@@ -50,13 +53,13 @@ def try_passed(reader: RowReader, findings: PictureFindings, is_flagged: Callabl
     ):
         longest = sorted(findings.covered, key=lambda place: -place.row.letters)[: tuning.ROWS_TO_STAND]
         readings = [reading for place in longest if (reading := reader.read(place))]
-        if any(reading.mostly_lost for reading in readings):
+        if any(reading.is_mostly_wrong for reading in readings):
             return uncovered
     rows = [*findings.loose, *findings.covered]
     pixels.read_letters = sum(place.row.letters for place in rows) * tuning.READ_LETTERS_AN_INKED_ONE
     worth_reading = is_flagged(pixels)
     pixels.read_letters = 0
     for place in rows[: tuning.ROWS_TRIED] if worth_reading else ():
-        if (reading := reader.read(place)) and reading.mostly_lost:
-            pixels.read_letters += reading.letters
+        if (reading := reader.read(place)) and reading.is_mostly_wrong:
+            pixels.read_letters += letters_in(reading.reading)
     return pixels

@@ -7,9 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.analysis import LocatedText, PageAnalysis, locate
-from ocrtriage.detect.content.page import scan_page
-from ocrtriage.detect.content.resources import ResourceCache
+from ocrtriage.detect.analysis import PageAnalysis
 from ocrtriage.detect.content.text import Span
 from ocrtriage.pdf.canvas import Bitmap, Canvas, open_canvas
 from ocrtriage.pdf.geometry import Rect, Transform
@@ -37,9 +35,19 @@ class LineBox(NamedTuple):
         return left - self.height, top - self.height, right + self.height, bottom + self.height
 
     @property
+    def middle(self) -> tuple[float, float]:
+        return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2
+
+    @property
+    def bounds(self) -> Rect:
+        return self._around(self.height / 2)
+
+    @property
     def band(self) -> Rect:
         """A box that touches the line's characters, and not those above and below."""
-        reach = tuning.EXTRACTION_REACH * self.height
+        return self._around(tuning.EXTRACTION_REACH * self.height)
+
+    def _around(self, reach: float) -> Rect:
         across, down = (0, reach) if abs(self.x1 - self.x0) > abs(self.y1 - self.y0) else (reach, 0)
         (left, right), (top, bottom) = sorted((self.x0, self.x1)), sorted((self.y0, self.y1))
         return left - across, top - down, right + across, bottom + down
@@ -55,11 +63,17 @@ class LineBox(NamedTuple):
         start, end = ((self.x0 + share * across, self.y0 + share * down) for share in (first, last))
         return LineBox(*start, *end, self.height)
 
-    def nearest(self, x: float, y: float) -> tuple[float, float]:
-        """How many heights a point lies from the line, and at which share of its length."""
-        across, down = self.x1 - self.x0, self.y1 - self.y0
-        share = min(max(((x - self.x0) * across + (y - self.y0) * down) / self.length**2, 0), 1)
-        return math.hypot(self.x0 + share * across - x, self.y0 + share * down - y) / self.height, share
+    def distance_to(self, x: float, y: float) -> float:
+        """In heights."""
+        nearest = self.part(0, min(max(self._share_at(x, y), 0), 1))
+        return math.hypot(nearest.x1 - x, nearest.y1 - y) / self.height
+
+    def moved_onto(self, other: "LineBox") -> "LineBox":
+        """The stretch of the other line that lies beside this one, in this one's direction."""
+        return other.part(other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
+
+    def _share_at(self, x: float, y: float) -> float:
+        return ((x - self.x0) * (self.x1 - self.x0) + (y - self.y0) * (self.y1 - self.y0)) / self.length**2
 
     def shortened(self, heights: float) -> "LineBox":
         return self.part(0, min(1.0, heights * self.height / self.length))
@@ -79,14 +93,13 @@ class PageRaster:
     def __init__(
         self,
         analysis: PageAnalysis,
-        resource_cache: ResourceCache,
         document: Callable[[], "PdfiumDocument"],
         stack: ExitStack,
     ) -> None:
         self.analysis = analysis
         self.drew_nothing = False
         """A place that holds images came out all one shade."""
-        self._resource_cache, self._document, self._stack = resource_cache, document, stack
+        self._document, self._stack = document, stack
 
     @cached_property
     def canvas(self) -> Canvas:
@@ -94,16 +107,9 @@ class PageRaster:
             open_canvas(self._document(), self.analysis.number, self.analysis.page.unit)
         )
 
-    @cached_property
-    def located(self) -> LocatedText:
-        kept = self.analysis.located
-        if kept and kept.table is self._resource_cache.glyph_table:
-            return kept
-        return locate(scan_page(self.analysis.page, self._resource_cache, transcribe=True).text)
-
     @property
     def spans(self) -> list[Span]:
-        return self.located.spans if self.analysis.evidence.chars else []
+        return self.analysis.located.spans if self.analysis.located else []
 
     def is_overlaid(self, box: Rect) -> bool:
         """Whether an annotation lies on this place, so that its images alone are not what a reader sees."""

@@ -82,7 +82,7 @@ def _cut_from(view: RegionView, line: LineBox) -> Bitmap | None:
 def _ink_of(view: RegionView, region: Region) -> Ink:
     ink = (_cached_ink if len(view.bitmap.pixels) <= tuning.SMALL_REGION_PIXELS else _ink)(view.bitmap)
     left, top, right, bottom = region.box
-    rows = [_heartbeat(row, view.to_page) for row in ink.rows]
+    rows = [_row_on_page(row, view.to_page) for row in ink.rows]
     return ink._replace(rows=[
         row for row in rows
         if min(row.x0, row.x1) < right and max(row.x0, row.x1) > left
@@ -113,7 +113,7 @@ def _letters(ink: Ink) -> int:
 _cached_ink = lru_cache(maxsize=32)(_ink)  # the same letterhead turns up in file after file
 
 
-def _heartbeat(row: Row, to_page: Transform) -> Row:
+def _row_on_page(row: Row, to_page: Transform) -> Row:
     a, b, c, d, _, _ = to_page
     height = row.height * math.sqrt(abs(a * d - b * c))
     return Row(*apply(to_page, row.x0, row.y0), *apply(to_page, row.x1, row.y1), height, row.letters)

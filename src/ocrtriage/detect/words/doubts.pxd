@@ -1,9 +1,10 @@
 cimport cython
 
-from ocrtriage.detect.words.kinds cimport kind_of
-from ocrtriage.detect.words.lexicon cimport Lexicon
+from ocrtriage.language.kinds cimport kind_of
+from ocrtriage.language.lexicon cimport Lexicon
 
-cdef int PIECES_MAX, GLUED_MIN_LETTERS, JOINED_WORD_MIN_LETTERS, REVERSED_MIN_LETTERS, SHORT_WORD_MAX_LETTERS, SPACED_MIN_LETTERS, IDEOGRAPH_LETTERS
+cdef int PIECES_MAX, GLUED_MIN_LETTERS, JOINED_WORD_MIN_LETTERS, REVERSED_MIN_LETTERS, SHORT_WORD_MAX_LETTERS, SPACED_MIN_LETTERS, IDEOGRAPH_LETTERS, RUNNING_CHARS
+cdef double GLUED_GAP, HONEST_GAP, HONEST_WIDTH
 cdef int _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
 
 
@@ -12,8 +13,18 @@ cpdef list words_with(dict unproven, str text, str glyphs, Lexicon lexicon)
 
 @cython.locals(index=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, last_start=Py_ssize_t, last_end=Py_ssize_t,
                singles=Py_ssize_t, word=str, last=str, listed=bint, last_listed=bint, follows=bint, vocabulary=set,
-               joined=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t)
-cpdef list misshapen_words(str text, str glyphs, Lexicon lexicon)
+               joined=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t, placed=bint)
+cpdef list misshapen_words(str text, str glyphs, const float[::1] places, Lexicon lexicon)
+
+@cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, kind=int, widest=double, narrowest=double, steps=double,
+               step=double, gap=double)
+cdef list _words_with_gaps(str text, str glyphs, const float[::1] places)
+@cython.locals(usual=double, width=double)
+cdef bint _is_honest_space(const float[::1] places, Py_ssize_t start, Py_ssize_t space, Py_ssize_t end) noexcept
+@cython.locals(across=double, down=double)
+cdef double _width(const float[::1] places, Py_ssize_t at) noexcept
+@cython.locals(width=double, across=double, down=double, along=double)
+cdef double _step(const float[::1] places, Py_ssize_t first, Py_ssize_t second) noexcept
 
 @cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t)
 cdef list _runs_of_letters(str text, str glyphs)

@@ -1,28 +1,37 @@
-"""Find the words of a page that may extract as other than they show. Only pixels settle a doubt."""
+"""Find the words of a page that may extract as other than they show. Only pixels settle a doubt.
+
+Compiled without bounds checks: `places` is read only where it has four numbers for each character.
+"""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ocrtriage.detect.fonts.glyph_table import HIDDEN
 from ocrtriage.detect.tuning import (
+    GLUED_GAP,
     GLUED_MIN_LETTERS,
+    HONEST_GAP,
+    HONEST_WIDTH,
     IDEOGRAPH_LETTERS,
     JOINED_WORD_MIN_LETTERS,
     KOREAN_RUN_SYLLABLES,
     PIECES_MAX,
     REVERSED_MIN_LETTERS,
+    RUNNING_CHARS,
     SHORT_WORD_MAX_LETTERS,
     SPACED_MIN_LETTERS,
     UNBROKEN_MIN_LETTERS,
 )
-from ocrtriage.detect.words.kinds import Kind, kind_of, words_in
-from ocrtriage.detect.words.lexicon import Lexicon
 from ocrtriage.detect.words.votes import is_hyphenated
+from ocrtriage.language.kinds import Kind, kind_of, words_in
+from ocrtriage.language.lexicon import Lexicon
 
 _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
 
 GLUED, UNBROKEN, PARTED, SPACED, REVERSED, ACCENT_APART = FAULTS = "gupsra"
 """The causes of a doubt that lie in no glyph. UNBROKEN is plainly GLUED, and SPACED plainly PARTED."""
+LISTED, UNLISTED, REPEATED, FIGURE, JUNK_LINE = "LURFJ"
+"""The kinds of word in an OCR layer, where any can be wrong. REPEATED is UNLISTED, more than once."""
 
 _KOREAN_MISSPACED = re.compile(
     f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
@@ -36,13 +45,18 @@ class DoubtfulWord(NamedTuple):
     letters: int
     """That a search would lose with it."""
     causes: str
-    """Its unproven glyphs, or one of the `FAULTS`."""
+    """Its unproven glyphs, or one of the `FAULTS`, or its kind in a layer."""
+
+
+def is_glyph(cause: str) -> bool:
+    return cause > "\uffff"
 
 
 def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """The words and figures that hold one of these glyphs. A sign that never joins another is an ornament.
+    """The words and figures that hold one of these glyphs.
 
-    Each glyph says whether a listed word may be wrong for it too.
+    Each glyph says whether a listed word may be wrong for it too. One that stands alone is an ornament or
+    a variable, unless such glyphs fill the line.
     """
     found: list[DoubtfulWord] = []
     alone: list[DoubtfulWord] = []
@@ -74,7 +88,31 @@ def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexic
             alone.append(DoubtfulWord(start, at, at - start, causes))
         at = max(at, start + 1)
     in_words = set("".join([word.causes for word in found if len(word.causes) > 1]))
-    return found + [word for word in alone if word.causes in in_words and kind_of(text[word.start]) == _LOST]
+    running = _running(alone, text) if len(alone) >= RUNNING_CHARS else set()
+    return found + [
+        word
+        for word in alone
+        if word in running or (word.causes in in_words and kind_of(text[word.start]) == _LOST)
+    ]
+
+
+def _running(alone: list[DoubtfulWord], text: str) -> set[DoubtfulWord]:
+    """Those that are many and varied, and most of their line."""
+    running: set[DoubtfulWord] = set()
+    first = 0
+    while first < len(alone):
+        start, end = (
+            text.rfind("\n", 0, alone[first].start) + 1,
+            text.find("\n", alone[first].start) % (len(text) + 1),
+        )
+        last = first
+        while last < len(alone) and alone[last].start < end:
+            last += 1
+        line, size = alone[first:last], end - start - text.count(" ", start, end)
+        if 2 * len(line) > size and len({word.causes for word in line}) >= RUNNING_CHARS * 2 // 3:
+            running.update(line)
+        first = max(last, first + 1)
+    return running
 
 
 def _is_figure(text: str, start: int, end: int) -> bool:
@@ -89,9 +127,13 @@ def _is_point_and_lost(pair: str) -> bool:
     return len(pair) == 2 and pair[0] in ".," and kind_of(pair[1]) == _LOST
 
 
-def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """Those whose letters may all be right, but joined, parted or in the wrong order."""
-    found: list[DoubtfulWord] = []
+def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> list[DoubtfulWord]:
+    """Those whose letters may all be right, but joined, parted or in the wrong order.
+
+    `places` has the x and y at which each glyph starts and ends. They settle most doubts, but may be empty.
+    """
+    placed = 0 < 4 * len(text) <= len(places)
+    found = _words_with_gaps(text, glyphs, places) if placed else []
     runs, size = _runs_of_letters(text, glyphs), len(text)
     vocabulary = {run[2] for run in runs}
     last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
@@ -113,13 +155,18 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
         elif (
             not listed
             and end - start >= REVERSED_MIN_LETTERS
+            and not (placed and _step(places, start, end - 1) > 0)
             and _is_reversed(text[start:end], vocabulary, lexicon)
         ):
             found.append(DoubtfulWord(start, end, 2 * (end - start), REVERSED))
         elif not listed and end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
             found.append(DoubtfulWord(start, end, end - start, UNBROKEN))
-        elif not listed and not is_hyphenated(text, start, end) and _is_glued(word, vocabulary, lexicon):
+        elif not (placed or listed or is_hyphenated(text, start, end)) and _is_glued(
+            word, vocabulary, lexicon
+        ):
             found.append(DoubtfulWord(start, end, end - start, GLUED))
+        elif not follows or (placed and _is_honest_space(places, last_start, last_end, end)):
+            pass
         elif len(joined) >= JOINED_WORD_MIN_LETTERS and (
             joined in vocabulary or (not (listed and last_listed) and lexicon.has(joined))
         ):
@@ -144,6 +191,54 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
             if 2 * forwards < end - start and _listed_chars(text[start:end][::-1], lexicon) > forwards + 2:
                 found.append(DoubtfulWord(start, end, IDEOGRAPH_LETTERS * (end - start), REVERSED))
     return found
+
+
+def _words_with_gaps(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
+    """Those in which one gap between glyphs is as much wider than another as a space is."""
+    found: list[DoubtfulWord] = []
+    at, size = 0, len(text)
+    while at < size:
+        start, widest, narrowest, steps = at, -1e9, 1e9, 0.0
+        while at < size and ((kind := kind_of(text[at])) == _LETTER or kind == _DIGIT):
+            if at > start and (step := _step(places, at - 1, at)) != 0:  # a ligature's letters share a place
+                gap = step - _width(places, at - 1)
+                widest, narrowest, steps = max(widest, gap), min(narrowest, gap), steps + abs(step)
+            at += 1
+        if (
+            at - start > 3
+            and (widest - narrowest) * (at - start - 1) > GLUED_GAP * steps
+            and glyphs[start] != HIDDEN
+        ):
+            found.append(DoubtfulWord(start, at, at - start, GLUED))
+        at += 1
+    return found
+
+
+def _is_honest_space(places: Any, start: int, space: int, end: int) -> bool:
+    """Whether the words on its two sides stand apart, and not only by a glyph's claim to be narrower than it is."""
+    usual = _step(places, start, end - 1) / (end - start - 1)
+    width = _width(places, space - 1)
+    return (
+        width >= HONEST_WIDTH * usual
+        and _step(places, space - 1, space + 1) - width >= HONEST_GAP * usual > 0
+    )
+
+
+def _width(places: Any, at: int) -> float:
+    across, down = places[4 * at + 2] - places[4 * at], places[4 * at + 3] - places[4 * at + 1]
+    return float((across * across + down * down) ** 0.5)
+
+
+def _step(places: Any, first: int, second: int) -> float:
+    """From one glyph's start to another's, in the direction in which the first is written."""
+    width = _width(places, first)
+    if not width > 0:
+        return 0
+    across, down = places[4 * second] - places[4 * first], places[4 * second + 1] - places[4 * first + 1]
+    along = across * (places[4 * first + 2] - places[4 * first]) + down * (
+        places[4 * first + 3] - places[4 * first + 1]
+    )
+    return float(along / width)
 
 
 def _listed_chars(run: str, lexicon: Lexicon) -> int:

@@ -1,65 +1,57 @@
-"""Find the places in an OCR layer that its words do not vouch for."""
+"""Sort an OCR layer's words into kinds, each of which is wrong about as often as its like."""
 
 import re
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.words.doubts import misshapen_words
-from ocrtriage.detect.words.kinds import Kind, kind_of, words_in
-from ocrtriage.detect.words.lexicon import Lexicon
+from ocrtriage.detect.words.doubts import FIGURE, JUNK_LINE, LISTED, REPEATED, UNLISTED, DoubtfulWord
+from ocrtriage.language.kinds import Kind, kind_of, words_in
+from ocrtriage.language.lexicon import Lexicon
 
-_TOKEN = re.compile(r"\S{3,24}")
-_NO_ORNAMENT = re.compile(r"[^\s\w.,·…=*()\-–—─-╿]")  # a sign that may stand for a letter
-_STRAY_SIGN = re.compile(r"[^\W\d][,;!*^~|{}<>«»]+[^\W\d]|[^\W\d][{}^~|*]")  # it parts a word into pieces
-
-
-class LayerDoubts(NamedTuple):
-    """Places are in the layer's text."""
-
-    stretches: list[range]
-    """With no long listed word or figure in them, the longest first."""
-    misshapen: list[range]
-    words: list[range]
-    """Those that are unlisted, or have a stray sign in them."""
-    figures: list[range]
-    oddity: float
+_SIGN_FOR_A_LETTER = re.compile(r"[^\s\w.,·…=*()\-–—─-╿]")
+_STRAY_SIGN = re.compile(r"[,;!*^~|{}<>«»]+[^\W\d]|[{}^~|*]")  # it parts a word into pieces
 
 
-def layer_doubts(text: str, lexicon: Lexicon, confirmed: Collection[str]) -> LayerDoubts:
+def layer_doubts(
+    text: str, lines: Sequence[range], lexicon: Lexicon, confirmed: Collection[str]
+) -> list[DoubtfulWord]:
     """`confirmed` are unlisted words that have been read on the file's scans."""
-    stretches, words, figures = [], [], []
-    start = letters = listed = 0
-    for place, vouches in (*_words(text, lexicon, confirmed), (range(len(text), len(text)), True)):
-        if not vouches:
-            letters += len(place)
-            words += [] if vouches is None else [place]
-            continue
-        if letters + len(_NO_ORNAMENT.findall(text, start, place.start)) >= tuning.STRETCH_MIN_LETTERS:
-            stretches.append(range(start, place.start))
-        if text[place.start : place.stop].isdigit():
-            figures.append(place)
-        start, letters, listed = place.stop, 0, listed + 1
-    words += [range(*word.span()) for word in _TOKEN.finditer(text) if _STRAY_SIGN.search(word[0])]
-    words.sort(key=lambda word: word.start)
-    misshapen = [range(word.start, word.end) for word in misshapen_words(text, text, lexicon)]
-    misshapen = [place for place in misshapen if text[place.start : place.stop].lower() not in confirmed]
-    oddity = round(len(words) / (len(words) + listed), 3)
-    return LayerDoubts(sorted(stretches, key=len, reverse=True), misshapen, words, figures, oddity)
+    found: list[DoubtfulWord] = []
+    for line in lines:
+        words = list(_words(text, line, lexicon, confirmed))
+        found += words
+        vouched = sum(
+            word.end - word.start for word in words if word.causes in (LISTED, FIGURE) and word.letters > 3
+        )
+        spelt = text[line.start : line.stop]
+        rest = sum(map(str.isalpha, spelt)) + len(_SIGN_FOR_A_LETTER.findall(spelt)) - vouched
+        if rest >= max(tuning.JUNK_LINE_MIN_LETTERS, 2 * vouched):
+            found.append(DoubtfulWord(line.start, line.stop, rest, JUNK_LINE))
+    # OCR seldom makes the same slip twice in a page, and names and code repeat.
+    times = Counter(text[word.start : word.end] for word in found if word.causes == UNLISTED)
+    return [
+        word._replace(causes=REPEATED)
+        if word.causes == UNLISTED and times[text[word.start : word.end]] > 1
+        else word
+        for word in found
+    ]
 
 
-def _words(text: str, lexicon: Lexicon, confirmed: Collection[str]) -> Iterator[tuple[range, bool | None]]:
-    """Each with whether it is a word or figure. None where it is too short to tell."""
-    for start, end in words_in(text):
+def _words(text: str, line: range, lexicon: Lexicon, confirmed: Collection[str]) -> Iterator[DoubtfulWord]:
+    for start, end in words_in(text[line.start : line.stop]):
+        start, end = start + line.start, end + line.start
         word = text[start:end]
         if kind_of(word[0]) == Kind.UNSPACED:
             while start < end:
-                length = max(lexicon.longest_at(text, start), 1)
-                yield range(start, start + length), length > 1
+                length = max(min(lexicon.longest_at(text, start), end - start), 1)
+                letters = tuning.IDEOGRAPH_LETTERS * length
+                yield DoubtfulWord(start, start + length, letters, LISTED if length > 1 else UNLISTED)
                 start += length
-        elif len(word) < tuning.WORD_MIN_CHARS:
-            yield range(start, end), None
-        elif word.isdigit() or word.lower() in confirmed or lexicon.has(word):
-            yield range(start, end), word.isdigit() or len(word) >= tuning.VOTING_WORD_MIN_LETTERS or None
-        else:
-            yield range(start, end), False
+        elif word.isdigit():
+            yield DoubtfulWord(start, end, len(word), FIGURE)
+        elif _STRAY_SIGN.match(text, end, line.stop) and word.isalpha():
+            yield DoubtfulWord(start, end, len(word), UNLISTED)
+        elif len(word) > 2:
+            is_known = word in confirmed or lexicon.has(word)
+            yield DoubtfulWord(start, end, len(word), LISTED if is_known else UNLISTED)

@@ -1,8 +1,8 @@
 cimport cython
 
 from ocrtriage.detect.fonts.font cimport Font
-from ocrtriage.detect.words.kinds cimport kind_of
-from ocrtriage.detect.words.lexicon cimport Lexicon
+from ocrtriage.language.kinds cimport kind_of
+from ocrtriage.language.lexicon cimport Lexicon
 
 cdef int VOTING_WORD_MIN_LETTERS, VOTES_TO_DOUBT_A_PLACE, VOTES_TO_DOUBT_AN_IDEOGRAPH, FONT_BAD_VOTES_A_GOOD_ONE, GOOD_VOTES_A_BAD_ONE
 cdef int _FIRST_GLYPH, _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
@@ -14,10 +14,9 @@ cdef class GlyphVotes:
     cdef object _store
     cdef int[::1] _votes
     cdef Py_ssize_t _size
-    cdef set _pages
 
     @cython.locals(at=Py_ssize_t, end=Py_ssize_t, size=Py_ssize_t, kind=int, before=int, after=int, listed=bint)
-    cpdef int count(self, long page, str text, str glyphs, Lexicon lexicon) except -1
+    cpdef int count(self, str text, str glyphs, Lexicon lexicon) except -1
     @cython.locals(at=Py_ssize_t, length=Py_ssize_t, reach=Py_ssize_t)
     cdef int _count_unspaced(self, str text, str glyphs, Py_ssize_t start, Py_ssize_t end, Lexicon lexicon) except -1
     @cython.locals(index=Py_ssize_t)

@@ -17,8 +17,8 @@ from ocrtriage.detect.tuning import (
     VOTES_TO_DOUBT_AN_IDEOGRAPH,
     VOTING_WORD_MIN_LETTERS,
 )
-from ocrtriage.detect.words.kinds import Kind, kind_of
-from ocrtriage.detect.words.lexicon import Lexicon
+from ocrtriage.language.kinds import Kind, kind_of
+from ocrtriage.language.lexicon import Lexicon
 
 _FIRST_GLYPH = FIRST_GLYPH
 _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
@@ -32,16 +32,11 @@ class GlyphVotes:
         self._store = array("i")
         """Four counts for each glyph: against and for it, and at a block's first the same for the block."""
         self._size = 0
-        self._pages: set[int] = set()
 
-    def count(self, page: int, text: str, glyphs: str, lexicon: Lexicon) -> int:
-        """A page votes once."""
+    def count(self, text: str, glyphs: str, lexicon: Lexicon) -> int:
         if self._size < self.table.size:
             self._store = self._store + array("i", [0]) * (8 * self.table.size - len(self._store))
             self._votes, self._size = self._store, 2 * self.table.size
-        if page in self._pages:
-            return 0
-        self._pages.add(page)
         at, size = 0, len(text)
         while at < size:
             kind, end = kind_of(text[at]), at + 1
@@ -54,7 +49,7 @@ class GlyphVotes:
             elif kind == _LETTER and end - at >= VOTING_WORD_MIN_LETTERS:
                 listed = lexicon.has(text[at:end])
                 if listed or not is_hyphenated(text, at, end):
-                    if before == _BLANK and at:
+                    if before <= _JOINER and at:
                         self._vote(glyphs[at - 1], listed)
                     while at < end:
                         self._vote(glyphs[at], listed)
@@ -124,11 +119,11 @@ class GlyphVotes:
             return good * FONT_BAD_VOTES_A_GOOD_ONE >= bad or (
                 font_good >= font_bad and bad < VOTES_TO_DOUBT_AN_IDEOGRAPH
             )
-        if self._is_trusted(index) and font.is_in_place(code) and (font_good or font.points.get(code)):
-            return bad < VOTES_TO_DOUBT_A_PLACE or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
+        if font_good and self._is_trusted(index) and font.is_in_place(code):
+            return kind < _DIGIT or bad < VOTES_TO_DOUBT_A_PLACE or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
         if kind == _LETTER:
-            return good >= GOOD_VOTES_A_BAD_ONE * bad and (good > 0 or font_good >= font_bad)
-        return kind != _DIGIT and good >= bad
+            return good >= GOOD_VOTES_A_BAD_ONE * bad and (good > 0 or font_good > font_bad)
+        return kind != _DIGIT and good >= bad and font_good > 0
 
 
 def is_hyphenated(text: str, start: int, end: int) -> bool:

@@ -1,16 +1,19 @@
 """Put a file's pages to the word test, and weigh what stays in doubt."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.fonts.glyph_table import GlyphTable
-from ocrtriage.detect.words.doubts import DoubtfulWord, misshapen_words, words_with
-from ocrtriage.detect.words.lexicon import Lexicon, LexiconChooser
+from ocrtriage.detect.words.doubts import DoubtfulWord, is_glyph, misshapen_words, words_with
 from ocrtriage.detect.words.votes import GlyphVotes
 from ocrtriage.language.identify import installed_for, languages_of
+from ocrtriage.language.lexicon import Lexicon, LexiconChooser
 from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.verification.glyphs import GlyphEvidence
+from ocrtriage.verification.results import TextStatus
 
 
 class Weight(NamedTuple):
@@ -19,14 +22,21 @@ class Weight(NamedTuple):
     scattered: int
 
 
+class PageWords(NamedTuple):
+    lexicon: Lexicon
+    doubts: list[DoubtfulWord]
+
+
 class WordTest:
+    """For one file. Pages vote first, so that each is tested on the votes of those after it too."""
+
     def __init__(self, language: str) -> None:
         self.installed = installed_languages()
         self._chooser = LexiconChooser(language, self.installed)
-        self._votes: GlyphVotes | None = None
-        self._misshapen: dict[int, list[DoubtfulWord]] = {}
-        """By a page's hash. The pixel stage tests it again, when only the votes have changed."""
-        self._misshapen_count = 0
+        self._votes = GlyphVotes(GlyphTable())
+        self.glyphs = GlyphEvidence()
+        self.sound_words: set[tuple[str, str]] = set()
+        """Names and compounds that were read as they extract, each with the fault that it seemed to have."""
 
     def lexicon_for(self, text: str) -> Lexicon:
         return self._chooser.choose(text)
@@ -35,24 +45,30 @@ class WordTest:
         """The text's main language, if its data is not installed."""
         return tuple(name for name in languages_of(text)[:1] if not installed_for(name, self.installed))
 
-    def doubts(
-        self, page: int, text: str, glyphs: str, table: GlyphTable, lexicon: Lexicon
-    ) -> list[DoubtfulWord]:
-        if self._votes is None or self._votes.table is not table:
-            self._votes = GlyphVotes(table)
-        self._votes.count(page, text, glyphs, lexicon)
-        unproven = self._votes.unproven(text, glyphs)
-        return words_with(unproven, text, glyphs, lexicon) + self._misshapen_words(text, glyphs, lexicon)
+    def vote(self, text: str, glyphs: str, table: GlyphTable) -> Lexicon:
+        """Returns the word lists of the text's languages."""
+        if self._votes.table is not table:  # whose numbers stand for other glyphs
+            self._votes, self.glyphs = GlyphVotes(table), GlyphEvidence()
+        lexicon = self.lexicon_for(text)
+        self._votes.count(text, glyphs, lexicon)
+        return lexicon
 
-    def _misshapen_words(self, text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-        key = hash((text, glyphs, lexicon.languages))
-        words = self._misshapen.get(key)
-        if words is None:
-            words = misshapen_words(text, glyphs, lexicon)
-            self._misshapen_count += len(words)
-            if self._misshapen_count <= tuning.MAX_CACHED_WORDS:
-                self._misshapen[key] = words
-        return words
+    def doubts(self, text: str, glyphs: str, places: "array[float]", lexicon: Lexicon) -> list[DoubtfulWord]:
+        """Of a page that has voted. What was read of a glyph overrules its votes."""
+        read = self.glyphs.statuses
+        unproven = self._votes.unproven(text, glyphs)
+        unproven = {
+            glyph: always for glyph, always in unproven.items() if read.get(glyph) is not TextStatus.RIGHT
+        }
+        unproven.update({glyph: True for glyph in self.glyphs.wrong if is_glyph(glyph)})
+        misshapen = misshapen_words(text, glyphs, places, lexicon)
+        return words_with(unproven, text, glyphs, lexicon) + [
+            word for word in misshapen if (text[word.start : word.end], word.causes) not in self.sound_words
+        ]
+
+
+def letters_in(text: str) -> int:
+    return sum(tuning.IDEOGRAPH_LETTERS if char >= "\u3000" else 1 for char in text if char.isalnum())
 
 
 def weigh(words: Iterable[DoubtfulWord], text: str) -> Weight:

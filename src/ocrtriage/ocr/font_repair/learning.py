@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pikepdf import Name, Object, Page, Pdf
 
-from ocrtriage.language.spelling import reordered
+from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.model.ocr import UNREAD, FontMap, MapSource, RepairPlan
 from ocrtriage.ocr.font_repair.alignment import count_votes, spelling
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name, has_own_glyphs
@@ -19,7 +19,8 @@ from ocrtriage.ocr.font_repair.sources import sources_for
 from ocrtriage.ocr.font_repair.specimen import inked_parts
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.document import PdfiumDocument
-from ocrtriage.verification.claims import TextStatus, verify
+from ocrtriage.verification.claims import verify
+from ocrtriage.verification.results import TextStatus
 
 _WORDS_A_GLYPH, _FEWEST_WORDS = 16, 3
 _PAGES_A_GLYPH = 2
@@ -190,10 +191,10 @@ def _answers(samples: Iterable[Sample]) -> list[bool]:
     answers = []
     for sample in samples:
         if sample.frames and (spelt := spelling(sample)):
-            statuses = {word.status for word in verify(reordered(spelt), sample.frames)}
-            if spelt == sample.reading or statuses == {TextStatus.RIGHT}:
+            found = verify(spelt, sample.frames, lexicon_of(tuple(sorted(sample.glyphs[0].font.languages))))
+            if spelt == sample.reading or (found.legible and found.is_all_right):
                 answers.append(True)
-            elif TextStatus.WRONG in statuses:
+            elif found.words_that_are(TextStatus.WRONG):
                 answers.append(False)
     return answers
 

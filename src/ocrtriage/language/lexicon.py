@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
-from ocrtriage.detect.tuning import MAX_CACHED_WORD_CHARS, MAX_CACHED_WORDS
 from ocrtriage.language.identify import installed_for, languages_of, script_of
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, languages_in
 from ocrtriage.language.wordlist import WordList, word_list
+
+MAX_CACHED_WORDS, MAX_CACHED_WORD_CHARS = 20_000, 24
 
 
 class Lexicon:
@@ -52,16 +53,11 @@ class LexiconChooser:
         )
         self._installed = installed
         self._last: tuple[str, ...] = ()
-        self._found: dict[int, tuple[str, ...]] = {}
-        """By a text's hash, since the pixel stage asks about a page again."""
 
     def choose(self, text: str) -> Lexicon:
         """The first of its languages is the page's main one. English is in every sort of text."""
-        key = hash(text)
-        if key not in self._found:
-            shown = (*languages_of(text), *_of_scripts(text))
-            self._found[key] = tuple(filter(None, [installed_for(name, self._installed) for name in shown]))
-        self._last = self._found[key] or self._last
+        shown = (installed_for(name, self._installed) for name in (*languages_of(text), *_of_scripts(text)))
+        self._last = tuple(filter(None, shown)) or self._last
         english = [ENGLISH] if ENGLISH in self._installed else []
         return lexicon_of(tuple(dict.fromkeys([*self._last, *self._named, *english])))
 

@@ -1,0 +1,99 @@
+"""Verify parts of a page's text against its pixels."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.analysis import as_shares
+from ocrtriage.detect.pixels.page_text import PageText
+from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.words.sampling import Excerpt, WordSample
+from ocrtriage.language.lexicon import Lexicon
+from ocrtriage.language.spelling import is_right_to_left
+from ocrtriage.model.evidence import Box
+from ocrtriage.pdf.canvas import Bitmap
+from ocrtriage.verification.results import TextStatus, Verification
+
+if TYPE_CHECKING:
+    from ocrtriage.detect.pixels.line_reader import LineReader
+
+_CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
+
+
+class ExcerptReader:
+    def __init__(
+        self, raster: PageRaster, page: PageText, lexicon: Lexicon, language: str, installed: Collection[str]
+    ) -> None:
+        self._raster, self._page, self._lexicon = raster, page, lexicon
+        self._language, self._installed = language, installed
+        self._wrong: list[LineBox] = []
+
+    @cached_property
+    def _lines(self) -> "LineReader":
+        from ocrtriage.detect.pixels.line_reader import LineReader  # slow to import, and often not needed
+
+        return LineReader(self._language, self._installed)
+
+    def reads(self, text: str) -> bool:
+        """Whether there is a network for its script."""
+        return self._lines.reads_script(text)
+
+    def read(
+        self, excerpt: Excerpt, draw: Callable[[LineBox], Bitmap], *, anywhere: bool = False
+    ) -> Verification | None:
+        """With `anywhere`, the words may stand elsewhere in the text: a layer can lie beside its ink."""
+        page, word = self._page, excerpt.word
+        line, claim = page.lines[excerpt.line], page.text[excerpt.start : excerpt.end]
+        whole = page.box_of(line, excerpt.start, excerpt.end)
+        box = whole.shortened(tuning.LINE_LONGEST)
+        cut = [excerpt.start > line.start, excerpt.end < line.end]
+        cut = cut[::-1] if is_right_to_left(claim) else cut
+        cut[1] |= box.length < whole.length
+        picture, spelt = draw(box), page.text[word.start : word.end]
+
+        def verify(text: str) -> Verification | None:
+            return self._lines.verify(picture, text, self._lexicon, cut, spelt)
+
+        found = verify(claim)
+        if found and found.words_that_are(TextStatus.WRONG):
+            # The transcript is a forecast. PDFium has the last word.
+            given = _CONTROL.sub("\ufffd", " ".join(self._raster.canvas.text(box.band).split()))
+            found = found.unless_right_in(verify(given)) if given not in (claim.strip(), "") else found
+        if anywhere and found and not found.legible and (passage := passage_like(found.reading, page.text)):
+            found = found.unless_right_in(verify(passage))
+        for lost in found.words_that_are(TextStatus.WRONG) if found else ():
+            self._wrong.append(box.part(lost.start / picture.width, lost.end / picture.width))
+        return found
+
+    def wrong_boxes(self, sample: WordSample) -> tuple[Box, ...]:
+        """Around the words that were read otherwise, and then those with a glyph that is known to be wrong."""
+        page, lines = self._page, list(self._wrong)
+        for line, words in page.by_line(sorted(sample.settled[TextStatus.WRONG][: tuning.MAX_ROWS_KEPT])):
+            lines += [page.box_of(line, word.start, min(word.end, line.end)) for word in words]
+        return tuple(
+            as_shares(line.bounds, self._raster.analysis.page)
+            for line in _apart(lines[: tuning.MAX_ROWS_KEPT])
+        )
+
+
+def passage_like(reading: str, text: str) -> str:
+    """The part of the text that is much the same as the reading, with a margin. Empty if there is none."""
+    from rapidfuzz.fuzz import partial_ratio_alignment
+
+    if len(reading) < tuning.EXCERPT_MIN_CHARS // 2:
+        return ""
+    text = " ".join(text.split())
+    found = partial_ratio_alignment(reading, text, score_cutoff=tuning.PASSAGE_LIKENESS)
+    margin = tuning.EXCERPT_MARGIN
+    return text[max(found.dest_start - margin, 0) : found.dest_end + margin] if found else ""
+
+
+def _apart(lines: Sequence[LineBox]) -> list[LineBox]:
+    """Without those that lie on an earlier one."""
+    kept: list[LineBox] = []
+    for line in lines:
+        if line.length and all(other.distance_to(*line.middle) > 0.5 for other in kept):
+            kept.append(line)
+    return kept

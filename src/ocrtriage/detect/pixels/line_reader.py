@@ -1,0 +1,83 @@
+"""Run a line's picture through the network of its language, and verify the text that is claimed for it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, lru_cache
+from unicodedata import normalize
+
+import numpy as np
+
+from ocrtriage.detect import tuning
+from ocrtriage.language.binding import data_file
+from ocrtriage.language.identify import script_of
+from ocrtriage.language.lexicon import Lexicon, lexicon_of
+from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
+from ocrtriage.language.wordlist import word_list
+from ocrtriage.pdf.canvas import Bitmap
+from ocrtriage.recognition.frames import Frames
+from ocrtriage.recognition.networks import TesseractNetwork
+from ocrtriage.verification.claims import verify
+from ocrtriage.verification.results import Verification
+
+_data_file = cache(data_file)
+
+
+class LineReader:
+    def __init__(self, setting: str, installed: Collection[str]) -> None:
+        self._named = [] if setting == AUTO else setting.split("+")
+        self._installed = [name for name in self._named if name in installed] if self._named else installed
+
+    def verify(
+        self, line: Bitmap, claim: str, page: Lexicon, cut: Sequence[bool] = (False, False), word: str = ""
+    ) -> Verification | None:
+        """By the network for the `word` in doubt, or for the whole claim. None where there is no data.
+
+        A wrong claim can be in the wrong script, so a line that makes no sense is tried in the page's others.
+        """
+        best = None
+        for language in self._languages_for(word if any(map(str.isalpha, word)) else claim, page):
+            lexicon = lexicon_of(tuple(dict.fromkeys([language, *page.languages])))
+            found = verify(claim, _frames(line, language), lexicon, cut)
+            if found.legible or 2 * found.sure_letters > len(found.reading):
+                return found
+            best = found if best is None or found.sure_letters > best.sure_letters else best
+        return best
+
+    def reads_script(self, text: str) -> bool:
+        script = script_of(text)
+        return any(_reads(language, script) for language in self._installed)
+
+    def _languages_for(self, text: str, page: Lexicon) -> Iterator[str]:
+        """The one that suits the text, then one for each other script of the page."""
+        script = LATIN if text.isascii() else script_of(text)
+        known = [name for name in (*self._named, *page.languages, ENGLISH) if name in self._installed]
+        own = [
+            name
+            for name in (*known, *languages_in(script))
+            if _reads(name, script) and name in self._installed
+        ]
+        letters = set(filter(str.isalpha, normalize("NFKC", text)))
+        spelling = (
+            name for name in own if name in known and (words := word_list(name)) and letters <= words.alphabet
+        )
+        by_script: dict[str, str] = {}
+        for name in (*filter(None, [next(spelling, None)]), *own[:1], *known):
+            by_script.setdefault(SCRIPTS.get(name, LATIN), name)
+        return iter(list(by_script.values())[: tuning.SCRIPTS_TRIED])
+
+
+def _reads(language: str, script: str) -> bool:
+    own = SCRIPTS.get(language, LATIN)
+    return own == script or (script, own) == ("Han", "Japanese")
+
+
+@lru_cache(tuning.MAX_CACHED_LINES)  # a letterhead turns up on page after page, and in file after file
+def _frames(line: Bitmap, language: str) -> Frames:
+    """The network takes dark print on white paper."""
+    pixels = np.frombuffer(line.pixels, np.uint8).reshape(line.height, line.width)
+    levels = np.sort(pixels[::3, ::3], axis=None)
+    paper = int(levels[len(levels) // 2])
+    if 2 * paper < int(levels[0]) + int(levels[-1]):
+        pixels, paper = ~pixels, 255 - paper
+    if paper < 255:
+        pixels = np.minimum(pixels * (255 / max(paper, 1)), 255).astype(np.uint8)
+    return TesseractNetwork.load(_data_file(language)).frames(pixels)

@@ -1,0 +1,223 @@
+"""A page's doubtful words: which to read next, and how many are wrong at least and at most. Reads nothing."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ocrtriage.detect import tuning
+from ocrtriage.detect.words.doubts import LISTED, DoubtfulWord, is_glyph
+from ocrtriage.detect.words.word_test import Weight, letters_in, weigh
+from ocrtriage.verification.glyphs import GlyphEvidence
+from ocrtriage.verification.results import TextStatus, Verification, WordAlignment
+
+RIGHT, UNKNOWN, WRONG = TextStatus
+
+
+class Excerpt(NamedTuple):
+    """A part of one line to read, for the sake of a word in it."""
+
+    line: int
+    start: int
+    end: int
+    word: DoubtfulWord
+
+
+@dataclass
+class _Tally:
+    """Of the words of one kind that were read."""
+
+    right_letters: int = 0
+    wrong_letters: int = 0
+    wrong_words: int = 0
+    unknown_words: int = 0
+
+
+class WordSample:
+    """A word is in doubt for its glyphs, or for being of a kind that is often wrong.
+
+    A glyph is right or wrong everywhere. Of a kind, the words that were read stand for the rest.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        glyphs: str,
+        lines: Sequence[range],
+        words: Iterable[DoubtfulWord],
+        evidence: GlyphEvidence,
+        *,
+        whole_lines: bool = False,
+    ) -> None:
+        """With `whole_lines`, no part of a line can be drawn alone."""
+        self._whole_lines = whole_lines
+        self._text, self._glyphs, self._lines, self._evidence = text, glyphs, lines, evidence
+        self._starts = [line.start for line in lines]
+        self._open: dict[str, dict[DoubtfulWord, None]] = defaultdict(dict)
+        """By their causes, those that have not been read."""
+        self._in_line: dict[int, list[DoubtfulWord]] = defaultdict(list)
+        for word in sorted(words):
+            line = bisect_right(self._starts, word.start) - 1
+            if line >= 0 and word.start < lines[line].stop:
+                self._open[word.causes][word] = None
+                self._in_line[line].append(word)
+        self._letters = {causes: sum(word.letters for word in group) for causes, group in self._open.items()}
+        self._tallies: dict[str, _Tally] = defaultdict(_Tally)
+        self.settled: dict[TextStatus, list[DoubtfulWord]] = {status: [] for status in TextStatus}
+        self._lost: dict[tuple[int, str], int] = {}
+        """The letters of each word that was read and that the text lacks, in doubt or not."""
+        self._by_glyphs = 0
+        self._settle_glyphs()
+
+    @property
+    def unread(self) -> list[DoubtfulWord]:
+        return [word for group in self._open.values() for word in group]
+
+    def least(self) -> Weight:
+        """One word that is read otherwise may be the network's slip."""
+        if len({reading for _, reading in self._lost}) + self._by_glyphs < tuning.WRONG_MIN_WORDS:
+            return Weight(0, 0)
+        in_lines, scattered = weigh(self.settled[WRONG], self._text)
+        scattered = max(scattered, sum(self._lost.values()) - in_lines)
+        likely = sum(
+            self._letters[kind]
+            * tally.wrong_letters
+            / (tally.right_letters + tally.wrong_letters + _benefit(kind))
+            for kind, tally in self._tallies.items()
+            if tally.wrong_words >= tuning.SAMPLE_MIN_WRONG_WORDS
+        )
+        return Weight(in_lines, scattered + round(likely))
+
+    def most(self) -> Weight:
+        possible = {causes: self._wrong_share(causes) for causes, group in self._open.items() if group}
+        whole = [word for causes, share in possible.items() if share == 1 for word in self._open[causes]]
+        in_lines, scattered = weigh(sorted([*self.settled[WRONG], *whole]), self._text)
+        scattered = max(scattered, sum(self._lost.values()) - in_lines)
+        rest = sum(share * self._letters[causes] for causes, share in possible.items() if share < 1)
+        return Weight(in_lines, scattered + round(rest))
+
+    def _wrong_share(self, causes: str) -> float:
+        """The most of their unread words that can well be wrong. Words that tell nothing end the trying."""
+        if causes not in self._tallies:
+            return 1
+        tally = self._tallies[causes]
+        doubt = tally.wrong_letters + _benefit(causes)
+        if (
+            tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS
+            and not tally.right_letters + tally.wrong_letters
+        ):
+            return 0
+        return doubt / (doubt + tally.right_letters)
+
+    def next_excerpt(self) -> Excerpt | None:
+        """Around a word whose cause leaves the most letters in doubt."""
+        worth: Counter[str] = Counter()
+        for causes, group in self._open.items():
+            for cause in causes if group else ():
+                if cause not in self._evidence.statuses:
+                    worth[cause] += round(self._letters[causes] * (self._wrong_share(causes) + 0.001)) + 1
+        if not worth:
+            return None
+        cause = max(worth, key=worth.__getitem__)
+        if is_glyph(cause):
+            groups = (group for causes, group in self._open.items() if cause in causes)
+            word = max((word for group in groups for word in group), key=lambda word: self._gain(word, worth))
+        else:
+            words = list(self._open[cause])
+            word = words[int(len(words) * (len(words) * tuning.GOLDEN_SECTION % 1))]  # from all over the page
+        return self._around(word)
+
+    def _gain(self, word: DoubtfulWord, worth: Counter[str]) -> int:
+        """A word in a long line is read better."""
+        line = self._lines[bisect_right(self._starts, word.start) - 1]
+        size = min(len(line), tuning.EXCERPT_CHARS) + min(word.end - word.start, tuning.EXCERPT_MIN_CHARS)
+        return size * sum(worth[glyph] for glyph in word.causes)
+
+    def _around(self, word: DoubtfulWord) -> Excerpt:
+        """With the next words in doubt that are near, and a few characters on each side."""
+        number = bisect_right(self._starts, word.start) - 1
+        line, reach = self._lines[number], word.start + tuning.EXCERPT_CHARS
+        if self._whole_lines:
+            return Excerpt(number, line.start, line.stop, word)
+        end = min(word.end, reach)
+        for other in self._in_line[number]:
+            if (
+                end < other.end <= reach
+                and other.start <= end + tuning.EXCERPT_GAP
+                and self._is_worth_reading(other)
+            ):
+                end = other.end
+        margin = max((tuning.EXCERPT_MIN_CHARS - (end - word.start)) // 2, tuning.EXCERPT_MARGIN)
+        return Excerpt(number, max(word.start - margin, line.start), min(end + margin, line.stop), word)
+
+    def _is_worth_reading(self, word: DoubtfulWord) -> bool:
+        return word in self._open[word.causes] and word.causes != LISTED
+
+    def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
+        """None is an excerpt that could not be read."""
+        start, end = excerpt.start, excerpt.end
+        if is_glyph(excerpt.word.causes[0]) or verification:
+            self._evidence.note(self._glyphs[start:end], verification)
+        lost = verification.words_that_are(WRONG) if verification else []
+        for word in lost:
+            self._lost[excerpt.line, word.reading] = letters_in(word.reading)
+        line = self._lines[excerpt.line]
+        inner = range(start + (start > line.start), end + (end == line.stop))  # a word at a cut is not whole
+        for doubt in self._in_line[excerpt.line]:
+            is_inside = doubt.start in inner and doubt.end in inner
+            if doubt in self._open[doubt.causes] and (is_inside or doubt is excerpt.word):
+                places = range(max(doubt.start - start, 0), min(doubt.end, end) - start)
+                self._close(doubt, self._status(doubt, excerpt, places, verification))
+        self._settle_glyphs()
+
+    def _status(
+        self, doubt: DoubtfulWord, excerpt: Excerpt, places: range, verification: Verification | None
+    ) -> TextStatus:
+        if verification is None:
+            return UNKNOWN
+        there = [word for word in verification.words if _overlaps(word, places)]
+        lost = sum(len(word.reading) for word in there if word.status is WRONG)
+        spelt = self._text[excerpt.start + places.start : excerpt.start + places.stop]
+        if is_glyph(doubt.causes[0]):
+            own = [at for at in places if self._glyphs[excerpt.start + at] in doubt.causes]
+            worst = max((verification.characters[at] for at in own), default=UNKNOWN)
+            return WRONG if worst is WRONG and lost else min(worst, UNKNOWN)
+        if lost >= tuning.WRONG_WORD_SHARE * (len(spelt) - spelt.count(" ")) > 0:
+            return WRONG
+        agreed = sum(verification.characters[at] is RIGHT for at in places)
+        is_whole = agreed == len(places) and all(word.status is RIGHT for word in there)
+        return (
+            RIGHT
+            if is_whole or (len(places) > tuning.EXCERPT_MIN_CHARS and verification.legible and not lost)
+            else UNKNOWN
+        )
+
+    def _close(self, word: DoubtfulWord, status: TextStatus) -> None:
+        del self._open[word.causes][word]
+        self._letters[word.causes] -= word.letters
+        self.settled[status].append(word)
+        if not is_glyph(word.causes[0]):
+            tally = self._tallies[word.causes]
+            tally.right_letters += word.letters * (status is RIGHT)
+            tally.wrong_letters += word.letters * (status is WRONG)
+            tally.wrong_words += status is WRONG
+            tally.unknown_words += status is UNKNOWN
+
+    def _settle_glyphs(self) -> None:
+        """A word takes its worst glyph's status."""
+        statuses = self._evidence.statuses
+        for causes, group in self._open.items():
+            found = [statuses[glyph] for glyph in causes if glyph in statuses] if is_glyph(causes[0]) else []
+            if group and found and (len(found) == len(causes) or WRONG in found):
+                self._by_glyphs += len(group) * (WRONG in found)
+                for word in list(group):
+                    self._close(word, max(found))
+
+
+def _benefit(causes: str) -> int:
+    return tuning.BENEFIT_LETTERS.get(causes, tuning.BENEFIT_LETTERS_OF_A_FAULT)
+
+
+def _overlaps(word: WordAlignment, places: range) -> bool:
+    return word.places.start < places.stop and word.places.stop > places.start

@@ -1,0 +1,55 @@
+"""What the lines that were read say about each glyph of a file's fonts."""
+
+from collections import Counter
+
+from ocrtriage.verification.results import TextStatus, Verification
+
+_MIN_WRONG_WORDS = 2  # different ones, since a network repeats its slips
+_MAX_TRIES = 2  # lines that tell nothing about a glyph, before it is left unknown
+
+
+class GlyphEvidence:
+    """A glyph extracts the same wherever it stands, so what is found on one page holds for all.
+
+    Each glyph is one character here, and any will do.
+    """
+
+    def __init__(self) -> None:
+        self.statuses: dict[str, TextStatus] = {}
+        """Of the glyphs that need no further reading."""
+        self._right: Counter[str] = Counter()
+        self._tries: Counter[str] = Counter()
+        self._wrong_in: dict[str, set[str]] = {}
+
+    def note(self, glyphs: str, verification: Verification | None) -> None:
+        """`glyphs` has one for each character of the claim. None is a line that could not be read."""
+        if verification:
+            for glyph, status in zip(glyphs, verification.characters, strict=True):
+                self._right[glyph] += status is TextStatus.RIGHT
+            for word in verification.words_that_are(TextStatus.WRONG):
+                for at in word.places:
+                    if at >= 0 and verification.characters[at] is TextStatus.WRONG:
+                        self._wrong_in.setdefault(glyphs[at], set()).add(word.reading)
+        for glyph in set(glyphs):
+            self._tries[glyph] += 1
+            status = self._status(glyph)
+            if status is None:
+                self.statuses.pop(glyph, None)
+            else:
+                self.statuses[glyph] = status
+
+    @property
+    def wrong(self) -> set[str]:
+        return {glyph for glyph in self._wrong_in if self.statuses.get(glyph) is TextStatus.WRONG}
+
+    def is_suspect(self, glyph: str) -> bool:
+        """Whether it has been read as something else more often than as itself."""
+        return len(self._wrong_in.get(glyph, ())) > self._right[glyph]
+
+    def _status(self, glyph: str) -> TextStatus | None:
+        right, wrong = self._right[glyph], len(self._wrong_in.get(glyph, ()))
+        if right > wrong:
+            return TextStatus.RIGHT
+        if wrong >= max(_MIN_WRONG_WORDS, 2 * right):
+            return TextStatus.WRONG
+        return TextStatus.UNKNOWN if self._tries[glyph] >= _MAX_TRIES * (1 + wrong) else None
