@@ -271,9 +271,10 @@ WRONG_MIN_WORDS = 2  # that must be read otherwise before any counts
 WRONG_WORD_SHARE = 0.4  # of a long word or a line, for all of it to count as wrong
 SAMPLE_MIN_WRONG_WORDS = 3  # of a kind, before they stand for its unread words
 SAMPLE_MAX_UNKNOWN_WORDS = 6  # of a kind, before it is given up
-# Letters that are taken as wrong before a sample shows any, for each kind of word in a layer.
-BENEFIT_LETTERS = {"L": 1, "U": 16, "R": 4, "F": 2, "J": 120}
+# Letters that are taken as wrong before a sample shows any, for each kind of word in `words/doubts.py`.
+BENEFIT_LETTERS = {"L": 1, "P": 6, "U": 16, "R": 4, "F": 2, "J": 120, "I": 6}
 BENEFIT_LETTERS_OF_A_FAULT = 40
+FREQUENT_IDEOGRAPH = 4  # times on a page, from which one is read for its own sake
 GOLDEN_SECTION = 0.618034  # as a step, it spreads any number of samples evenly
 
 # ---- L3: weighing what was found in fonts.
@@ -305,10 +306,11 @@ LAYER_CHARS_RATIO = 3  # visible characters to each covered letter; higher takes
 COVERED_ROW_LOOSE_ONE_IN = 4  # higher reads only rows that are more fully covered
 LAYER_LINE_HEIGHT = 1.75  # in heights of the ink; higher keeps accents, and takes in the next line
 LAYER_ROW_REACH = 0.6  # heights from a word to its row of ink; higher reads the wrong row more often
+LAYER_END_REACH = 1.5  # heights from a word to its row's end; higher cuts fewer words, and is slower
 LAYER_MIN_WORDS_FOUND = 3  # to pass a layer; higher reads more lines, and leaves short layers `uncertain`
 LAYER_FOUND_SHARE = 0.4  # of all words read; higher leaves more poor scans `uncertain`
 LAYER_MAX_UNCONFIRMED = 16  # excerpts that are read only to find those words; higher is surer and slower
-JUNK_LINE_MIN_LETTERS = 24  # outside listed words; higher reads fewer names, and short wrong lines
+ODD_LINE_MIN_LETTERS = 24  # outside listed words; higher reads fewer names, and short wrong lines
 JUNK_ONE_IN = 12  # of a layer must be such lines for junk to count; higher flags more formulas
 LEFT_OUT_MIN_LETTERS = 14  # of a loose row, for it to be read; higher reads fewer logos, and short lines
 

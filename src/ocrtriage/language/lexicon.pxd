@@ -8,6 +8,7 @@ cdef int MAX_CACHED_WORD_CHARS, MAX_CACHED_WORDS
 @cython.final
 cdef class Lexicon:
     cdef readonly tuple languages
+    cdef readonly str accents
     cdef list _lists
     cdef dict _answers
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from unicodedata import normalize
 
+from ocrtriage.language.accents import ACCENTED_LETTERS
 from ocrtriage.language.identify import installed_for, languages_of, script_of
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, languages_in
 from ocrtriage.language.wordlist import WordList, word_list
@@ -16,6 +17,8 @@ class Lexicon:
         self.languages = tuple(languages)
         self._lists: list[WordList] = [words for words in map(word_list, languages) if words is not None]
         self._answers: dict[str, bool] = {}
+        self.accents = "".join([ACCENTED_LETTERS.get(language, "") for language in languages])
+        """The accented letters of its languages, whether their data is installed or not."""
 
     def has(self, word: str) -> bool:
         answer = self._answers.get(word)
@@ -55,9 +58,10 @@ class LexiconChooser:
         self._last: tuple[str, ...] = ()
 
     def choose(self, text: str) -> Lexicon:
-        """The first of its languages is the page's main one. English is in every sort of text."""
-        shown = (installed_for(name, self._installed) for name in (*languages_of(text), *_of_scripts(text)))
-        self._last = tuple(filter(None, shown)) or self._last
+        """The first of its languages is the page's main one, installed or not. English is in every text."""
+        shown = (*languages_of(text), *_of_scripts(text))
+        stand_ins = (installed_for(name, self._installed) for name in shown)
+        self._last = (*shown[:1], *filter(None, stand_ins)) or self._last
         english = [ENGLISH] if ENGLISH in self._installed else []
         return lexicon_of(tuple(dict.fromkeys([*self._last, *self._named, *english])))
 

@@ -1,4 +1,4 @@
-"""Check a claimed text against a line's frames: does a search of the claim find the words that the line shows?
+"""Check a claimed text against a line's frames: would a search of it find the words that the line shows?
 
 The network's own reading is aligned with the claim. A word that the claim lacks refutes it only if the
 frames are sure of that word, and fit the claim far worse.
@@ -24,6 +24,7 @@ _SURE_LONG, _SURE_SHORT, _SURE_UNLISTED = 1.5, 0.5, 0.25  # the most for a readi
 _SHORTEST_WORD, _LONG_WORD = 3, 5  # letters. Shorter words are read, and are listed, by chance.
 _LEGIBLE_SHARE = 0.6  # of a line's characters must agree, for single ones to agree by more than chance
 _SURE_RUN = 4  # characters in a row that agree, in any line
+_SLIPS = ("gq", "ft{", "}j)", "il!|")  # what the networks confuse, and are sure of
 _LOST = "\ufffd"
 _UNTYPED = re.compile("[\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u0652\u0670\xad\u200b-\u200f\u0307]")
 """Vowel points, stretching and the like, which nobody types."""
@@ -62,6 +63,7 @@ class _AlignedLine:
         self.read, self._shown = "".join(char for char, _ in pairs), shown
         self._sources = [at for _, at in pairs]
         self._terms = {_term(self.claimed[start:end]) for start, end in _spaced_words(self.claimed)}
+        self._terms.update([term.strip("0123456789") for term in self._terms])  # a name with a note mark
         self._blocks = Levenshtein.opcodes(folded(self.claimed), folded(self.read)).as_list()
         self._partners = [-1] * len(self.read)
         """For each character read, the claimed one that agrees with it."""
@@ -90,7 +92,7 @@ class _AlignedLine:
             status = TextStatus.UNKNOWN
         else:
             status = self._status_of_missing(start, end, before, after)
-        places = self._places[first:last] or [self._places[first]]
+        places = self._places[first:last] or self._places[first - 1 : first]
         left, right = (self._frames.place(frame) for frame in self._span(start, end))
         return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
 
@@ -111,7 +113,7 @@ class _AlignedLine:
         twin = next((term for term in self._terms if folded(term) == folded(_term(word))), word)
         if twin != word and (not listed or len(word) < _LONG_WORD - 1 or self._is_listed(twin)):
             return TextStatus.RIGHT  # look-alikes, and no list says which of them stands there
-        if self._may_be_misread(word, claimed, listed):
+        if self._lacks_letters(word, claimed, listed) or self._may_be_slip(word, claimed, listed):
             return TextStatus.UNKNOWN
         is_disordered = word[::-1] in self.claimed or " ".join(word) in self.claimed
         if listed or (is_disordered and len(word) > _SHORTEST_WORD) or _term(word).isdigit():
@@ -130,18 +132,26 @@ class _AlignedLine:
         word = reordered(word)
         return self._lexicon.has(word) or (word[-1] == "σ" and self._lexicon.has(word[:-1] + "ς"))
 
-    def _may_be_misread(self, word: str, claimed: str, listed: bool) -> bool:
+    def _lacks_letters(self, word: str, claimed: str, listed: bool) -> bool:
         """Whether the network lacks letters of the claim, and may have read others in their place."""
         has = self._frames.alphabet.has
         # English data has one accent, which it seldom reads.
         lacking = [c for c in claimed if c.isalpha() and (not has(c) or (c == "é" and not has("è")))]
-        if not lacking:
+        if not lacking or UNSPACED_CHARACTER.match(word):
+            return bool(lacking)
+        if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
+            return not listed or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
+        if word.isascii():  # it drops their accents, but a word that is mostly such letters is no word
+            return not listed or 2 * len(lacking) <= len(claimed) + 1
+        accents = self._lexicon.accents
+        return not (listed or accents) or any(letter in accents for letter in lacking)
+
+    def _may_be_slip(self, word: str, claimed: str, listed: bool) -> bool:
+        """Whether the reading is no word, and is one letter from a claim that is, or one habitual slip."""
+        if listed or not word.isascii() or Levenshtein.distance(word, claimed, score_cutoff=1) > 1:
             return False
-        if not listed or UNSPACED_CHARACTER.match(word):
-            return True
-        if all(map(_is_latin, lacking)):  # read without their accents, unless they are most of the word
-            return word.isascii() and 2 * len(lacking) <= len(claimed) + 1
-        return len(word) <= _SHORTEST_WORD or not (word.isascii() or len(word) > _LONG_WORD)
+        changed = (set(pair) for pair in zip(word, claimed, strict=False) if pair[0] != pair[1])
+        return self._is_listed(claimed) or any(pair <= set(slip) for pair in changed for slip in _SLIPS)
 
     def _span(self, start: int, end: int) -> tuple[int, int]:
         """The frames of some characters that were read, and the blank ones on each side."""
@@ -173,7 +183,7 @@ class _AlignedLine:
             for at in self._places[start:end] if agrees else ():
                 if change == "equal" or not refuted[at]:
                     statuses[at] = TextStatus.RIGHT
-        for change, start, end, first, last in self._blocks:
+        for change, start, _, first, last in self._blocks:
             if change == "insert" and self.read[first:last].isalpha() and refuted[self._places[start - 1]]:
                 statuses[self._places[start - 1]] = TextStatus.WRONG  # a ligature that gives one letter
         return statuses[:-1]
@@ -207,7 +217,7 @@ def _words(read: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
         if UNSPACED_CHARACTER.match(read, start):
             while start < end:
                 length = max(lexicon.longest_at(read, start), 1)
-                if length > 1:
+                if len(set(read[start : start + length])) > 1:  # a rule is read as one character repeated
                     yield start, start + length
                 start += length
         elif end - start + (read[start].isdigit() or kind_of(read[start]) == Kind.UNSPACED) >= _SHORTEST_WORD:

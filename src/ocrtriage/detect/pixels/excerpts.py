@@ -68,7 +68,7 @@ class ExcerptReader:
         return found
 
     def wrong_boxes(self, sample: WordSample) -> tuple[Box, ...]:
-        """Around the words that were read otherwise, and then those with a glyph that is known to be wrong."""
+        """Around the words that were read otherwise, then those with a glyph known to be wrong."""
         page, lines = self._page, list(self._wrong)
         for line, words in page.by_line(sorted(sample.settled[TextStatus.WRONG][: tuning.MAX_ROWS_KEPT])):
             lines += [page.box_of(line, word.start, min(word.end, line.end)) for word in words]

@@ -56,7 +56,9 @@ class FontChecker:
         test, page = self._word_test, page_text(raster)
         if words is None:
             lexicon = test.vote(page.text, page.glyphs, page.table)
-            words = PageWords(lexicon, test.doubts(page.text, page.glyphs, page.places, lexicon))
+            words = PageWords(
+                lexicon, [*test.doubts(page.text, page.glyphs, page.places, lexicon), *page.replaced]
+            )
         sample = WordSample(
             page.text, page.glyphs, page.ranges, words.doubts, test.glyphs, whole_lines=not page.places
         )
@@ -77,39 +79,40 @@ class FontChecker:
         right = (word for word in sample.settled[TextStatus.RIGHT] if not is_glyph(word.causes[0]))
         if len(test.sound_words) < tuning.MAX_KNOWN_WORDS:
             test.sound_words.update((page.text[word.start : word.end], word.causes) for word in right)
-        # Once a line's worth is wrong, the rest most likely is too.
-        wrong = sample.most() if flags(sample.least()) else sample.least()
+        wrong = sample.likely() if flags(sample.least()) else sample.least()
         check = FontCheck(garbled_chars=wrong.in_lines, misspelt_chars=wrong.scattered, unread=not count)
         if not flags(wrong):
-            unread = sample.unread if count == tuning.EXCERPTS_A_PAGE else []
-            self._add_unsettled(check, page, [*sample.settled[TextStatus.UNKNOWN], *unread], reader)
+            unknown = [
+                word for word in sample.settled[TextStatus.UNKNOWN] if self._legibility_of(word, page) <= 0
+            ]
+            unread = [word for word in sample.unread if self._legibility_of(word, page) < 0]
+            _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
         return check
 
-    def _add_unsettled(
-        self, check: FontCheck, page: PageText, unknown: list[DoubtfulWord], reader: ExcerptReader
-    ) -> None:
-        """Running text that no reading bore out is not sound, unless it is a language that nothing reads."""
-        words = sorted(
-            word
-            for word in unknown
-            if is_glyph(word.causes[0]) and self._legibility[page.table.font(word.causes[0]).key] <= 0
-        )
-        if not weigh(words, page.text).in_lines:
-            return
-        is_main = 2 * sum(word.end - word.start for word in words) > len(page.text) - page.text.count(" ")
-        foreign: dict[str, bool] = {}
-        for line, on_line in page.by_line(words):
-            text = page.text[line.start : line.end]
-            if chars := _running_chars(page, text, on_line, is_main=is_main):
-                script = script_of(text)
-                if script not in foreign:
-                    foreign[script] = not reader.reads(text) and _is_some_language(page, script)
-                stats = char_stats(text)
-                if stats.lost * 2 > stats.chars or (not foreign[script] and is_unlike_language(stats)):
-                    check.garbled_chars += chars
-                elif not foreign[script]:
-                    check.unsettled_chars += chars
+    def _legibility_of(self, word: DoubtfulWord, page: PageText) -> int:
+        return self._legibility[page.table.font(word.causes[0]).key] if is_glyph(word.causes[0]) else 1
+
+
+def _add_unsettled(
+    check: FontCheck, page: PageText, words: list[DoubtfulWord], reader: ExcerptReader
+) -> None:
+    """Running text that no reading bore out is not sound, unless it is a language that nothing reads."""
+    if not weigh(words, page.text).in_lines:
+        return
+    is_main = 2 * sum(word.end - word.start for word in words) > len(page.text) - page.text.count(" ")
+    foreign: dict[str, bool] = {}
+    for line, on_line in page.by_line(words):
+        text = page.text[line.start : line.end]
+        if chars := _running_chars(page, text, on_line, is_main=is_main):
+            script = script_of(text)
+            if script not in foreign:
+                foreign[script] = not reader.reads(text) and _is_some_language(page, script)
+            stats = char_stats(text)
+            if stats.lost * 2 > stats.chars or (not foreign[script] and is_unlike_language(stats)):
+                check.garbled_chars += chars
+            elif not foreign[script]:
+                check.unsettled_chars += chars
 
 
 def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:

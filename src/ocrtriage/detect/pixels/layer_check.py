@@ -9,7 +9,7 @@ from ocrtriage.detect.pixels.picture_check import PictureFindings
 from ocrtriage.detect.pixels.raster import LineBox
 from ocrtriage.detect.pixels.row_reader import RowReader, line_of
 from ocrtriage.detect.rules import is_layer_confirmed, layer_allowance
-from ocrtriage.detect.words.doubts import JUNK_LINE, LISTED, REPEATED, UNLISTED, misshapen_words
+from ocrtriage.detect.words.doubts import LISTED, ODD_LINE, REPEATED, UNACCENTED, UNLISTED, misshapen_words
 from ocrtriage.detect.words.layer_doubts import layer_doubts
 from ocrtriage.detect.words.sampling import WordSample
 from ocrtriage.detect.words.word_test import WordTest, letters_in
@@ -22,7 +22,7 @@ RIGHT, UNKNOWN, WRONG = TextStatus
 
 
 class LayerChecker:
-    """Each page's layer is checked separately. A file's layers share only the unlisted words that were read."""
+    """Each page's layer is checked separately. They share only the unlisted words that were read."""
 
     def __init__(self, word_test: WordTest, settings: DetectionSettings) -> None:
         self._word_test, self._settings = word_test, settings
@@ -33,7 +33,8 @@ class LayerChecker:
         pixels, page = findings.pixels, page_text(rows.raster, hidden=True)
         words = layer_doubts(page.text, page.ranges, rows.lexicon, self._confirmed)
         odd, listed = (
-            sum(word.causes in kinds for word in words) for kinds in ((UNLISTED, REPEATED), (LISTED,))
+            sum(word.causes in kinds for word in words)
+            for kinds in ((UNLISTED, REPEATED), (LISTED, UNACCENTED))
         )
         pixels.layer_oddity = round(odd / (odd + listed + 1), 3)
         if not self._word_test.installed:
@@ -50,7 +51,7 @@ class LayerChecker:
         )
         allowance, left_out = layer_allowance(pixels, self._settings), self._left_out(rows, findings)
         junk_counts = sum(
-            word.letters for word in words if word.causes == JUNK_LINE
+            word.letters for word in words if word.causes == ODD_LINE
         ) * tuning.JUNK_ONE_IN >= len(page.text)
 
         def cut(line: LineBox) -> Bitmap:
@@ -74,7 +75,7 @@ class LayerChecker:
                 pixels.layer_words += right + wrong
                 pixels.layer_words_found += right
                 pixels.layer_words_unsure += unknown
-                if junk_counts and excerpt.word.causes == JUNK_LINE and not (found.legible or right):
+                if junk_counts and excerpt.word.causes == ODD_LINE and not (found.legible or right):
                     pixels.junk_letters += letters_in(page.text[excerpt.start : excerpt.end])
         pixels.lost_letters = left_out + sum(sample.least())
         pixels.layer_unchecked = not is_layer_confirmed(pixels) and not reader.reads(page.text)
@@ -104,6 +105,6 @@ def _cut_on_ink(line: LineBox, rows: RowReader, findings: PictureFindings) -> Bi
     distance, place = min(near, key=lambda pair: pair[0], default=(0, None))
     if place is None:
         return rows.raster.draw_line(line)
-    moved = line.moved_onto(line_of(place))
+    moved = line.moved_onto(line_of(place), tuning.LAYER_END_REACH)
     is_its_row = distance < tuning.LAYER_ROW_REACH and 2 * moved.length > line.length
     return rows.cutter.cut(moved if is_its_row else line, place.region)

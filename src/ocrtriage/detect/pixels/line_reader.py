@@ -1,17 +1,16 @@
 """Run a line's picture through the network of its language, and verify the text that is claimed for it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-from unicodedata import normalize
 
 import numpy as np
 
 from ocrtriage.detect import tuning
+from ocrtriage.language.accents import ACCENTED_LETTERS
 from ocrtriage.language.binding import data_file
 from ocrtriage.language.identify import script_of
 from ocrtriage.language.lexicon import Lexicon, lexicon_of
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
-from ocrtriage.language.wordlist import word_list
 from ocrtriage.pdf.canvas import Bitmap
 from ocrtriage.recognition.frames import Frames
 from ocrtriage.recognition.networks import TesseractNetwork
@@ -35,7 +34,7 @@ class LineReader:
         """
         best = None
         for language in self._languages_for(word if any(map(str.isalpha, word)) else claim, page):
-            lexicon = lexicon_of(tuple(dict.fromkeys([language, *page.languages])))
+            lexicon = lexicon_of(tuple(dict.fromkeys([*page.languages, language])))
             found = verify(claim, _frames(line, language), lexicon, cut)
             if found.legible or 2 * found.sure_letters > len(found.reading):
                 return found
@@ -46,23 +45,30 @@ class LineReader:
         script = script_of(text)
         return any(_reads(language, script) for language in self._installed)
 
-    def _languages_for(self, text: str, page: Lexicon) -> Iterator[str]:
+    def _languages_for(self, text: str, page: Lexicon) -> list[str]:
         """The one that suits the text, then one for each other script of the page."""
         script = LATIN if text.isascii() else script_of(text)
         known = [name for name in (*self._named, *page.languages, ENGLISH) if name in self._installed]
-        own = [
-            name
-            for name in (*known, *languages_in(script))
-            if _reads(name, script) and name in self._installed
-        ]
-        letters = set(filter(str.isalpha, normalize("NFKC", text)))
-        spelling = (
-            name for name in own if name in known and (words := word_list(name)) and letters <= words.alphabet
-        )
+        others = [name for name in languages_in(script) if name in self._installed]
+        choices = tuple(name for name in (*known, *others) if _reads(name, script))
+        accents = ""
+        if script == LATIN:  # the page's language may have no data, and the text may be in another
+            accents = ACCENTED_LETTERS.get(page.languages[0], "") if page.languages else ""
+            accents = accents or "".join(
+                sorted({c for c in text.lower() if c.isalpha() and "~" < c < "\u0250"})
+            )
         by_script: dict[str, str] = {}
-        for name in (*filter(None, [next(spelling, None)]), *own[:1], *known):
+        for name in (*choices[:1], *known):
             by_script.setdefault(SCRIPTS.get(name, LATIN), name)
-        return iter(list(by_script.values())[: tuning.SCRIPTS_TRIED])
+        if choices and accents:
+            by_script[LATIN] = _spelling_most(accents, choices)
+        return list(by_script.values())[: tuning.SCRIPTS_TRIED]
+
+
+@lru_cache(256)
+def _spelling_most(letters: str, languages: tuple[str, ...]) -> str:
+    """The first of those that have the most of these letters."""
+    return max(languages, key=lambda name: len(set(letters) & set(ACCENTED_LETTERS.get(name, ""))))
 
 
 def _reads(language: str, script: str) -> bool:

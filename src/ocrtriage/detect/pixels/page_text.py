@@ -4,7 +4,7 @@ import math
 import re
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ocrtriage.detect.analysis import LocatedText
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
-from ocrtriage.detect.words.doubts import DoubtfulWord
+from ocrtriage.detect.words.doubts import ODD_LINE, DoubtfulWord
 
 _LOST = "\ufffd"
 _LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "--")
@@ -39,6 +39,8 @@ class PageText(NamedTuple):
     lines: list[TextLine]
     """In the order of the text."""
     places: "array[float]"
+    replaced: Sequence[DoubtfulWord] = ()
+    """Lines for which PDFium gives other words than their glyphs' own."""
 
     @property
     def ranges(self) -> list[range]:
@@ -114,7 +116,7 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
     """Where it gives the page far less than is drawn, the lines that fall short count as lost."""
     falls_short = raster.analysis.evidence.chars - len("".join(raster.canvas.text().split()))
     unforeseen = [span.start for span in raster.spans if span.unforeseen]
-    texts, glyphs, lines, start, asked = [], [], [], 0, 0
+    texts, glyphs, lines, replaced, start, asked = [], [], [], [], 0, 0
     for line in page.lines:
         text, shown = page.text[line.start : line.end], page.glyphs[line.start : line.end]
         box = page.box_of(line, line.start, line.end)
@@ -131,13 +133,18 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
                 text = "".join(char if char == " " else _LOST for char in text)
             elif box.is_square:  # or its band takes in other lines
                 known = dict(zip(text, shown, strict=True)) | {" ": " "}
+                if line.span.font.predictable and not _RIGHT_TO_LEFT.search(text):
+                    letters = sum(len(word) for word in set(text.split()).difference(given.split()))
+                    replaced += (
+                        [DoubtfulWord(start, start + len(given), letters, ODD_LINE)] if letters else []
+                    )
                 text = given[:-1] + given[-1:].translate(_LINE_END_HYPHENS)
                 shown = "".join(known.get(char) or page.table.glyph(line.span.font, char) for char in text)
         texts.append(text)
         glyphs.append(shown)
         lines.append(TextLine(start, start + len(text), line.span, box))
         start += len(text) + 1
-    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"))
+    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"), replaced)
 
 
 def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:

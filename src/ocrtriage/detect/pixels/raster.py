@@ -68,9 +68,13 @@ class LineBox(NamedTuple):
         nearest = self.part(0, min(max(self._share_at(x, y), 0), 1))
         return math.hypot(nearest.x1 - x, nearest.y1 - y) / self.height
 
-    def moved_onto(self, other: "LineBox") -> "LineBox":
-        """The stretch of the other line that lies beside this one, in this one's direction."""
-        return other.part(other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
+    def moved_onto(self, other: "LineBox", reach: float) -> "LineBox":
+        """The stretch of the other line that lies beside this one, to its ends if they are so many heights near."""
+        near = reach * other.height / other.length
+        shares = (other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
+        return other.part(
+            *(0 if 0 < share < near else 1 if 1 - near < share < 1 else share for share in shares)
+        )
 
     def _share_at(self, x: float, y: float) -> float:
         return ((x - self.x0) * (self.x1 - self.x0) + (y - self.y0) * (self.y1 - self.y0)) / self.length**2

@@ -38,7 +38,7 @@ class RowReader:
         return self.cutter.cut(line_of(place).shortened(tuning.LINE_LONGEST), place.region)
 
     def read(self, place: PlacedRow, within: Rect | None = None) -> Verification | None:
-        """Against the text that lies on it, or else the likest in a box or the page. None if there is no data."""
+        """Against the text that lies on it, or the likest in a box or the page. None without data."""
         whole = line_of(place)
         line = whole.shortened(tuning.LINE_LONGEST)
         found = self._read(line, place, within, cut=line.length < whole.length)
@@ -56,10 +56,10 @@ class RowReader:
             " ".join(self.raster.canvas.text(line.part(-margin, 1 + margin).band).split()) if has_text else ""
         )
         found = self._lines.verify(picture, claim, self.lexicon, (False, cut))
-        if found and has_text and found.is_mostly_wrong:
-            if passage := passage_like(found.reading, self.raster.canvas.text(within)):
-                return self._lines.verify(picture, passage, self.lexicon, (False, cut))
-        return found
+        if not (found and has_text and found.is_mostly_wrong):
+            return found
+        passage = passage_like(found.reading, self.raster.canvas.text(within))
+        return self._lines.verify(picture, passage, self.lexicon, (False, cut)) if passage else found
 
 
 def line_of(place: PlacedRow) -> LineBox:

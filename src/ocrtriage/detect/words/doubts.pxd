@@ -16,9 +16,9 @@ cpdef list words_with(dict unproven, str text, str glyphs, Lexicon lexicon)
                joined=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t, placed=bint)
 cpdef list misshapen_words(str text, str glyphs, const float[::1] places, Lexicon lexicon)
 
-@cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, kind=int, widest=double, narrowest=double, steps=double,
+@cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, widest=double, narrowest=double, length=double,
                step=double, gap=double)
-cdef list _words_with_gaps(str text, str glyphs, const float[::1] places)
+cdef list _misplaced_words(str text, str glyphs, const float[::1] places)
 @cython.locals(usual=double, width=double)
 cdef bint _is_honest_space(const float[::1] places, Py_ssize_t start, Py_ssize_t space, Py_ssize_t end) noexcept
 @cython.locals(across=double, down=double)

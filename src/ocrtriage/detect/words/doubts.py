@@ -30,8 +30,14 @@ _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
 
 GLUED, UNBROKEN, PARTED, SPACED, REVERSED, ACCENT_APART = FAULTS = "gupsra"
 """The causes of a doubt that lie in no glyph. UNBROKEN is plainly GLUED, and SPACED plainly PARTED."""
-LISTED, UNLISTED, REPEATED, FIGURE, JUNK_LINE = "LURFJ"
-"""The kinds of word in an OCR layer, where any can be wrong. REPEATED is UNLISTED, more than once."""
+LISTED, UNACCENTED, UNLISTED, REPEATED, FIGURE, ODD_LINE = "LPURFJ"
+"""The kinds of word in an OCR layer, where any can be wrong.
+
+UNACCENTED is LISTED, in a line that lacks its language's accents. REPEATED is UNLISTED, more than once.
+An ODD_LINE is mostly no words, or is given by the file in place of its glyphs' own text.
+"""
+IDEOGRAPH = "I"
+"""The kind of a rare glyph in a script that has thousands."""
 
 _KOREAN_MISSPACED = re.compile(
     f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
@@ -133,7 +139,7 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
     `places` has the x and y at which each glyph starts and ends. They settle most doubts, but may be empty.
     """
     placed = 0 < 4 * len(text) <= len(places)
-    found = _words_with_gaps(text, glyphs, places) if placed else []
+    found = _misplaced_words(text, glyphs, places) if placed else []
     runs, size = _runs_of_letters(text, glyphs), len(text)
     vocabulary = {run[2] for run in runs}
     last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
@@ -145,19 +151,15 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
         singles = singles + 1 if end - start == 1 and (follows or not singles) else int(end - start == 1)
         joined = last + word if follows else ""
         if singles >= SPACED_MIN_LETTERS:
-            first = start - 2 * (singles - 1) if singles == SPACED_MIN_LETTERS else start
-            found.append(DoubtfulWord(first, end, (end - first + 1) // 2, SPACED))
+            if singles > SPACED_MIN_LETTERS:
+                found.pop()
+            found.append(DoubtfulWord(start - 2 * (singles - 1), end, singles, SPACED))
         elif (start and kind_of(text[start - 1]) == _ACCENT) or (
             end < size and kind_of(text[end]) == _ACCENT
         ):
             if end - start > 1 or (start - last_end == 1 and not follows):
                 found.append(DoubtfulWord(start, end, end - start + 1, ACCENT_APART))
-        elif (
-            not listed
-            and end - start >= REVERSED_MIN_LETTERS
-            and not (placed and _step(places, start, end - 1) > 0)
-            and _is_reversed(text[start:end], vocabulary, lexicon)
-        ):
+        elif not (placed or listed) and _is_reversed(text[start:end], vocabulary, lexicon):
             found.append(DoubtfulWord(start, end, 2 * (end - start), REVERSED))
         elif not listed and end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
             found.append(DoubtfulWord(start, end, end - start, UNBROKEN))
@@ -181,7 +183,7 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
                     *run.span(), IDEOGRAPH_LETTERS * len(run[0]), SPACED if " " in run[0] else UNBROKEN
                 )
             )
-    for start, end in () if text.isascii() else words_in(text):
+    for start, end in () if placed or text.isascii() else words_in(text):
         if (
             end - start >= REVERSED_MIN_LETTERS
             and kind_of(text[start]) == _UNSPACED
@@ -193,23 +195,22 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
     return found
 
 
-def _words_with_gaps(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
-    """Those in which one gap between glyphs is as much wider than another as a space is."""
+def _misplaced_words(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
+    """Those that are drawn backwards, or in which one gap is wider than another by a space."""
     found: list[DoubtfulWord] = []
     at, size = 0, len(text)
     while at < size:
-        start, widest, narrowest, steps = at, -1e9, 1e9, 0.0
-        while at < size and ((kind := kind_of(text[at])) == _LETTER or kind == _DIGIT):
+        start, widest, narrowest, length = at, -1e9, 1e9, 0.0
+        while at < size and kind_of(text[at]) >= _DIGIT:
             if at > start and (step := _step(places, at - 1, at)) != 0:  # a ligature's letters share a place
                 gap = step - _width(places, at - 1)
-                widest, narrowest, steps = max(widest, gap), min(narrowest, gap), steps + abs(step)
+                widest, narrowest, length = max(widest, gap), min(narrowest, gap), length + step
             at += 1
-        if (
-            at - start > 3
-            and (widest - narrowest) * (at - start - 1) > GLUED_GAP * steps
-            and glyphs[start] != HIDDEN
-        ):
-            found.append(DoubtfulWord(start, at, at - start, GLUED))
+        if at - start > 2 and glyphs[start] != HIDDEN:
+            if length < 0:
+                found.append(DoubtfulWord(start, at, 2 * (at - start), REVERSED))
+            elif (widest - narrowest) * (at - start - 1) > GLUED_GAP * length and text[start] < "\u0e00":
+                found.append(DoubtfulWord(start, at, at - start, GLUED))
         at += 1
     return found
 
@@ -253,6 +254,8 @@ def _listed_chars(run: str, lexicon: Lexicon) -> int:
 
 def _is_reversed(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
     back = word[::-1]
+    if len(word) < REVERSED_MIN_LETTERS:
+        return False
     return back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back)
 
 

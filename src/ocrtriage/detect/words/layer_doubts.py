@@ -5,7 +5,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.words.doubts import FIGURE, JUNK_LINE, LISTED, REPEATED, UNLISTED, DoubtfulWord
+from ocrtriage.detect.words.doubts import (
+    FIGURE,
+    LISTED,
+    ODD_LINE,
+    REPEATED,
+    UNACCENTED,
+    UNLISTED,
+    DoubtfulWord,
+)
+from ocrtriage.language.accents import ACCENTED_LETTERS
 from ocrtriage.language.kinds import Kind, kind_of, words_in
 from ocrtriage.language.lexicon import Lexicon
 
@@ -18,16 +27,18 @@ def layer_doubts(
 ) -> list[DoubtfulWord]:
     """`confirmed` are unlisted words that have been read on the file's scans."""
     found: list[DoubtfulWord] = []
+    has_accents = any(language in ACCENTED_LETTERS for language in lexicon.languages[:1])
     for line in lines:
         words = list(_words(text, line, lexicon, confirmed))
-        found += words
+        spelt = text[line.start : line.stop]
+        lacks_accents = has_accents and spelt.isascii()
+        found += [w._replace(causes=UNACCENTED) if lacks_accents and w.causes == LISTED else w for w in words]
         vouched = sum(
             word.end - word.start for word in words if word.causes in (LISTED, FIGURE) and word.letters > 3
         )
-        spelt = text[line.start : line.stop]
         rest = sum(map(str.isalpha, spelt)) + len(_SIGN_FOR_A_LETTER.findall(spelt)) - vouched
-        if rest >= max(tuning.JUNK_LINE_MIN_LETTERS, 2 * vouched):
-            found.append(DoubtfulWord(line.start, line.stop, rest, JUNK_LINE))
+        if rest >= max(tuning.ODD_LINE_MIN_LETTERS, 2 * vouched):
+            found.append(DoubtfulWord(line.start, line.stop, rest, ODD_LINE))
     # OCR seldom makes the same slip twice in a page, and names and code repeat.
     times = Counter(text[word.start : word.end] for word in found if word.causes == UNLISTED)
     return [

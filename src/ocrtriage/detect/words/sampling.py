@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.words.doubts import LISTED, DoubtfulWord, is_glyph
+from ocrtriage.detect.words.doubts import IDEOGRAPH, LISTED, ODD_LINE, UNACCENTED, DoubtfulWord, is_glyph
 from ocrtriage.detect.words.word_test import Weight, letters_in, weigh
+from ocrtriage.language.kinds import Kind, kind_of
 from ocrtriage.verification.glyphs import GlyphEvidence
 from ocrtriage.verification.results import TextStatus, Verification, WordAlignment
 
@@ -63,7 +64,9 @@ class WordSample:
                 self._open[word.causes][word] = None
                 self._in_line[line].append(word)
         self._letters = {causes: sum(word.letters for word in group) for causes, group in self._open.items()}
+        self._kinds = {causes: _kind(causes, list(group), text) for causes, group in self._open.items()}
         self._tallies: dict[str, _Tally] = defaultdict(_Tally)
+        """By kind. That of glyphs is "", and stands for no unread word."""
         self.settled: dict[TextStatus, list[DoubtfulWord]] = {status: [] for status in TextStatus}
         self._lost: dict[tuple[int, str], int] = {}
         """The letters of each word that was read and that the text lacks, in doubt or not."""
@@ -80,35 +83,41 @@ class WordSample:
             return Weight(0, 0)
         in_lines, scattered = weigh(self.settled[WRONG], self._text)
         scattered = max(scattered, sum(self._lost.values()) - in_lines)
-        likely = sum(
-            self._letters[kind]
-            * tally.wrong_letters
-            / (tally.right_letters + tally.wrong_letters + _benefit(kind))
-            for kind, tally in self._tallies.items()
-            if tally.wrong_words >= tuning.SAMPLE_MIN_WRONG_WORDS
-        )
+        likely = sum(letters * self._share(causes, wrong=False) for causes, letters in self._letters.items())
         return Weight(in_lines, scattered + round(likely))
 
+    def likely(self) -> Weight:
+        """With the unread words wrong as often as the others were, whatever their causes."""
+        right, wrong = (sum(word.letters for word in self.settled[status]) for status in (RIGHT, WRONG))
+        least, most = self.least(), self.most()
+        share = wrong / (right + wrong + tuning.BENEFIT_LETTERS_OF_A_FAULT)
+        return Weight(
+            *(round(low + share * max(high - low, 0)) for low, high in zip(least, most, strict=True))
+        )
+
     def most(self) -> Weight:
-        possible = {causes: self._wrong_share(causes) for causes, group in self._open.items() if group}
+        possible = {causes: self._share(causes) for causes, group in self._open.items() if group}
         whole = [word for causes, share in possible.items() if share == 1 for word in self._open[causes]]
         in_lines, scattered = weigh(sorted([*self.settled[WRONG], *whole]), self._text)
         scattered = max(scattered, sum(self._lost.values()) - in_lines)
         rest = sum(share * self._letters[causes] for causes, share in possible.items() if share < 1)
         return Weight(in_lines, scattered + round(rest))
 
-    def _wrong_share(self, causes: str) -> float:
-        """The most of their unread words that can well be wrong. Words that tell nothing end the trying."""
-        if causes not in self._tallies:
-            return 1
-        tally = self._tallies[causes]
-        doubt = tally.wrong_letters + _benefit(causes)
-        if (
-            tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS
-            and not tally.right_letters + tally.wrong_letters
-        ):
+    def _share(self, causes: str, *, wrong: bool = True) -> float:
+        """Of their unread words that are wrong, if the next few to be read all proved wrong, or else right."""
+        kind = self._kinds[causes]
+        tally, benefit = (
+            self._tallies[kind],
+            tuning.BENEFIT_LETTERS.get(kind, tuning.BENEFIT_LETTERS_OF_A_FAULT),
+        )
+        told = tally.right_letters + tally.wrong_letters
+        if not kind:
+            return wrong
+        if not wrong and tally.wrong_words < tuning.SAMPLE_MIN_WRONG_WORDS:
             return 0
-        return doubt / (doubt + tally.right_letters)
+        if not told and tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS:  # no further try would tell
+            return 0
+        return (tally.wrong_letters + benefit * wrong) / (told + benefit)
 
     def next_excerpt(self) -> Excerpt | None:
         """Around a word whose cause leaves the most letters in doubt."""
@@ -116,7 +125,7 @@ class WordSample:
         for causes, group in self._open.items():
             for cause in causes if group else ():
                 if cause not in self._evidence.statuses:
-                    worth[cause] += round(self._letters[causes] * (self._wrong_share(causes) + 0.001)) + 1
+                    worth[cause] += round(self._letters[causes] * (self._share(causes) + 0.001)) + 1
         if not worth:
             return None
         cause = max(worth, key=worth.__getitem__)
@@ -138,6 +147,7 @@ class WordSample:
         """With the next words in doubt that are near, and a few characters on each side."""
         number = bisect_right(self._starts, word.start) - 1
         line, reach = self._lines[number], word.start + tuning.EXCERPT_CHARS
+        reach += self._text.count(" ", word.start, min(word.end, reach))  # they may take up no room
         if self._whole_lines:
             return Excerpt(number, line.start, line.stop, word)
         end = min(word.end, reach)
@@ -152,7 +162,7 @@ class WordSample:
         return Excerpt(number, max(word.start - margin, line.start), min(end + margin, line.stop), word)
 
     def _is_worth_reading(self, word: DoubtfulWord) -> bool:
-        return word in self._open[word.causes] and word.causes != LISTED
+        return word in self._open[word.causes] and word.causes not in (LISTED, UNACCENTED)
 
     def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
         """None is an excerpt that could not be read."""
@@ -185,24 +195,20 @@ class WordSample:
             return WRONG if worst is WRONG and lost else min(worst, UNKNOWN)
         if lost >= tuning.WRONG_WORD_SHARE * (len(spelt) - spelt.count(" ")) > 0:
             return WRONG
-        agreed = sum(verification.characters[at] is RIGHT for at in places)
-        is_whole = agreed == len(places) and all(word.status is RIGHT for word in there)
-        return (
-            RIGHT
-            if is_whole or (len(places) > tuning.EXCERPT_MIN_CHARS and verification.legible and not lost)
-            else UNKNOWN
-        )
+        if doubt.causes == ODD_LINE:
+            return RIGHT if verification.legible and not lost else UNKNOWN
+        statuses = [*(verification.characters[at] for at in places), *(word.status for word in there)]
+        return min(max(statuses, default=UNKNOWN), UNKNOWN)
 
     def _close(self, word: DoubtfulWord, status: TextStatus) -> None:
         del self._open[word.causes][word]
         self._letters[word.causes] -= word.letters
         self.settled[status].append(word)
-        if not is_glyph(word.causes[0]):
-            tally = self._tallies[word.causes]
-            tally.right_letters += word.letters * (status is RIGHT)
-            tally.wrong_letters += word.letters * (status is WRONG)
-            tally.wrong_words += status is WRONG
-            tally.unknown_words += status is UNKNOWN
+        tally = self._tallies[self._kinds[word.causes]]
+        tally.right_letters += word.letters * (status is RIGHT)
+        tally.wrong_letters += word.letters * (status is WRONG)
+        tally.wrong_words += status is WRONG
+        tally.unknown_words += status is UNKNOWN
 
     def _settle_glyphs(self) -> None:
         """A word takes its worst glyph's status."""
@@ -215,8 +221,11 @@ class WordSample:
                     self._close(word, max(found))
 
 
-def _benefit(causes: str) -> int:
-    return tuning.BENEFIT_LETTERS.get(causes, tuning.BENEFIT_LETTERS_OF_A_FAULT)
+def _kind(causes: str, words: Sequence[DoubtfulWord], text: str) -> str:
+    if not is_glyph(causes[0]):
+        return causes
+    is_rare = len(words) < tuning.FREQUENT_IDEOGRAPH and kind_of(text[words[0].start]) == Kind.UNSPACED
+    return IDEOGRAPH if is_rare else ""
 
 
 def _overlaps(word: WordAlignment, places: range) -> bool:

@@ -123,7 +123,7 @@ class GlyphVotes:
             return kind < _DIGIT or bad < VOTES_TO_DOUBT_A_PLACE or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
         if kind == _LETTER:
             return good >= GOOD_VOTES_A_BAD_ONE * bad and (good > 0 or font_good > font_bad)
-        return kind != _DIGIT and good >= bad and font_good > 0
+        return kind != _DIGIT and good >= bad and (font_good > 0 or sign > "\xff")
 
 
 def is_hyphenated(text: str, start: int, end: int) -> bool:
