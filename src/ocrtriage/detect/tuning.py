@@ -85,6 +85,7 @@ IDEOGRAPH_LETTERS = 2  # that one says as much as; higher flags pages for fewer 
 GLUED_GAP = 0.35  # of a word's mean step, by which two gaps in it differ; higher doubts less kerning
 HONEST_GAP = 0.3  # of that step, for a space to need no reading; higher doubts more tight lines
 HONEST_WIDTH = 0.42  # of that step, for the glyph before it; higher doubts more narrow letters
+LEVEL_REACH = 0.17  # of a glyph's width, off its word's baseline; higher doubts more formulas
 GLUED_MIN_LETTERS = 15  # of an unlisted word; higher doubts fewer names, and phrases without spaces
 UNBROKEN_MIN_LETTERS = 23  # from which a compound is doubted too; likewise
 SHORT_WORD_MAX_LETTERS = 4  # that may be joined to any listed word; higher doubts more compounds

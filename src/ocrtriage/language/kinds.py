@@ -47,6 +47,11 @@ def words_in(text: str) -> list[tuple[int, int]]:
     return found
 
 
+def letters_in(text: str) -> int:
+    """An ideograph or a syllable says as much as two."""
+    return sum([1 + (char >= "\u3000") for char in text if char.isalnum()])
+
+
 def _classify(sign: str) -> Kind:
     category = unicodedata.category(sign)
     if sign in " \n":

@@ -10,21 +10,31 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from ocrtriage.language.kinds import Kind, kind_of, words_in
+from ocrtriage.language.kinds import Kind, kind_of, letters_in, words_in
 from ocrtriage.language.lexicon import Lexicon
-from ocrtriage.language.spelling import UNSPACED_CHARACTER, folded, is_right_to_left, reordered
+from ocrtriage.language.spelling import (
+    UNSPACED_CHARACTER,
+    folded,
+    is_right_to_left,
+    reordered,
+    without_accents,
+)
 from ocrtriage.recognition.decoding import characters
 from ocrtriage.recognition.frames import Frames
 from ocrtriage.verification.results import TextStatus, Verification, WordAlignment
 
-# Losses, as minus the logarithm of a probability.
-_MARGIN = 3.0  # by which a claim must fit worse than the reading
-_SURE_LONG, _SURE_SHORT, _SURE_UNLISTED = 1.5, 0.5, 0.25  # the most for a reading to be believed
+# A loss is minus the logarithm of a probability. To be refuted, a claim must fit worse than the reading by
+# a margin, and by so many times the reading's own loss.
+_LISTED_MARGIN, _UNLISTED_MARGIN = 5.0, 10.0
+_LISTED_FACTOR, _UNLISTED_FACTOR = 5.0, 12.0
+_WORST_LOSS_A_CHARACTER = 0.2  # of a reading that refutes anything
+_IMPOSSIBLE_CHARACTER = 10.0  # the loss of one that the network lacks, where it cannot have been misread
 
 _SHORTEST_WORD, _LONG_WORD = 3, 5  # letters. Shorter words are read, and are listed, by chance.
 _LEGIBLE_SHARE = 0.6  # of a line's characters must agree, for single ones to agree by more than chance
 _SURE_RUN = 4  # characters in a row that agree, in any line
 _SLIPS = ("gq", "ft{", "}j)", "il!|")  # what the networks confuse, and are sure of
+_LETTER_LIKE_SIGNS = "\\{}[]|*"
 _LOST = "\ufffd"
 _UNTYPED = re.compile("[\u0591-\u05bd\u05bf-\u05c2\u05c7\u0640\u064b-\u0652\u0670\xad\u200b-\u200f\u0307]")
 """Vowel points, stretching and the like, which nobody types."""
@@ -88,13 +98,19 @@ class _AlignedLine:
         word = self.read[start:end]
         if self._is_found(word, before, after):
             status = TextStatus.RIGHT
-        elif (cut[0] and not self.read[:start].strip()) or (cut[1] and not self.read[end:].strip()):
+        elif (cut[0] and self._is_at_edge(self.read[:start], self.claimed[:first])) or (
+            cut[1] and self._is_at_edge(self.read[end:], self.claimed[last:])
+        ):
             status = TextStatus.UNKNOWN
         else:
             status = self._status_of_missing(start, end, before, after)
         places = self._places[first:last] or self._places[first - 1 : first]
         left, right = (self._frames.place(frame) for frame in self._span(start, end))
         return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
+
+    def _is_at_edge(self, read: str, claimed: str) -> bool:
+        """From what lies beyond a word: no more than a part of a letter, or nothing of a claim that fits."""
+        return read.isspace() or len(read) <= 2 or (self.legible and len(claimed) <= 1)
 
     def _is_found(self, word: str, before: int, after: int) -> bool:
         if UNSPACED_CHARACTER.match(word):
@@ -113,20 +129,30 @@ class _AlignedLine:
         twin = next((term for term in self._terms if folded(term) == folded(_term(word))), word)
         if twin != word and (not listed or len(word) < _LONG_WORD - 1 or self._is_listed(twin)):
             return TextStatus.RIGHT  # look-alikes, and no list says which of them stands there
-        if self._lacks_letters(word, claimed, listed) or self._may_be_slip(word, claimed, listed):
-            return TextStatus.UNKNOWN
         is_disordered = word[::-1] in self.claimed or " ".join(word) in self.claimed
-        if listed or (is_disordered and len(word) > _SHORTEST_WORD) or _term(word).isdigit():
-            most = _SURE_LONG if len(word) >= _LONG_WORD and word.isalpha() else _SURE_SHORT
-        else:
-            most = _SURE_UNLISTED if len(word) >= _LONG_WORD - self.legible else 0
-        if self._loss(start, end) >= most:
+        if not is_disordered and (
+            self._lacks_letters(word, claimed, listed) or self._may_be_slip(word, claimed, listed)
+        ):
             return TextStatus.UNKNOWN
+        is_vouched_for = listed or _term(word).isdigit() or (is_disordered and len(word) > _SHORTEST_WORD)
+        is_text = kind_of(word[0]) == Kind.LETTER
+        loss = self._loss(start, end)
+        if (is_text or not is_vouched_for) and len(word) < _LONG_WORD - self.legible - is_vouched_for:
+            return TextStatus.UNKNOWN
+        least = _LISTED_MARGIN if is_vouched_for else _UNLISTED_MARGIN
+        is_long = letters_in(word) >= _LONG_WORD and word.isalpha()
+        if loss > _WORST_LOSS_A_CHARACTER * letters_in(word):
+            return TextStatus.UNKNOWN
+        least += loss * (_LISTED_FACTOR if is_vouched_for and is_long else _UNLISTED_FACTOR)
+        has = self._frames.alphabet.has
         # With the neighbours that agree, so that a space that is lacking counts.
         places = dict.fromkeys(self._places[self._partners[before] : self._partners[after] + 1])
-        piece = "".join(self._claim[at : at + 1] for at in places if at >= 0)
+        piece = "".join(self._claim[at] for at in places if at >= 0)
         margin = self._loss(before, after + 1, piece) - self._loss(before, after + 1)
-        return TextStatus.WRONG if margin >= _MARGIN or _LOST in piece else TextStatus.UNKNOWN
+        margin += _IMPOSSIBLE_CHARACTER * sum(kind_of(c) >= Kind.LOST and not has(c) for c in claimed)
+        # A claim that spans several words owes each its share.
+        share = min((len(word) + _SHORTEST_WORD) / (after - before - 1), 1)
+        return TextStatus.WRONG if margin * share >= least else TextStatus.UNKNOWN
 
     def _is_listed(self, word: str) -> bool:
         word = reordered(word)
@@ -141,17 +167,26 @@ class _AlignedLine:
             return bool(lacking)
         if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
             return not listed or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
-        if word.isascii():  # it drops their accents, but a word that is mostly such letters is no word
+        if len(word.encode()) - len(word) < len(
+            lacking
+        ):  # it drops their accents, but a word that is mostly such letters is no word
             return not listed or 2 * len(lacking) <= len(claimed) + 1
         accents = self._lexicon.accents
         return not (listed or accents) or any(letter in accents for letter in lacking)
 
     def _may_be_slip(self, word: str, claimed: str, listed: bool) -> bool:
-        """Whether the reading is no word, and is one letter from a claim that is, or one habitual slip."""
+        """Whether the reading differs from the claim only as the networks' own mistakes do."""
+        if word != claimed and without_accents(word) == without_accents(claimed):
+            accents = self._lexicon.accents
+            changed = [ours for ours, theirs in zip(claimed, word, strict=False) if ours != theirs]
+            return all(not char.isascii() and (char in accents or not accents) for char in changed)
+        inner = claimed.strip(_LETTER_LIKE_SIGNS)
+        if inner != claimed and inner in (word[1:], word[:-1], word[1:-1]):
+            return True
         if listed or not word.isascii() or Levenshtein.distance(word, claimed, score_cutoff=1) > 1:
             return False
-        changed = (set(pair) for pair in zip(word, claimed, strict=False) if pair[0] != pair[1])
-        return self._is_listed(claimed) or any(pair <= set(slip) for pair in changed for slip in _SLIPS)
+        changed = [ours + theirs for ours, theirs in zip(claimed, word, strict=False) if ours != theirs]
+        return self._is_listed(claimed) or any(set(pair) <= set(slip) for pair in changed for slip in _SLIPS)
 
     def _span(self, start: int, end: int) -> tuple[int, int]:
         """The frames of some characters that were read, and the blank ones on each side."""

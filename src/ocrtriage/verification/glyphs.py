@@ -1,6 +1,7 @@
 """What the lines that were read say about each glyph of a file's fonts."""
 
 from collections import Counter
+from collections.abc import Container
 
 from ocrtriage.verification.results import TextStatus, Verification
 
@@ -21,14 +22,17 @@ class GlyphEvidence:
         self._tries: Counter[str] = Counter()
         self._wrong_in: dict[str, set[str]] = {}
 
-    def note(self, glyphs: str, verification: Verification | None) -> None:
-        """`glyphs` has one for each character of the claim. None is a line that could not be read."""
+    def note(self, glyphs: str, verification: Verification | None, suspects: Container[str]) -> None:
+        """`glyphs` has one for each character of the claim. None is a line that could not be read.
+
+        Only `suspects` are blamed for a wrong word, since alignment can be off by a character.
+        """
         if verification:
             for glyph, status in zip(glyphs, verification.characters, strict=True):
                 self._right[glyph] += status is TextStatus.RIGHT
             for word in verification.words_that_are(TextStatus.WRONG):
                 for at in word.places:
-                    if at >= 0 and verification.characters[at] is TextStatus.WRONG:
+                    if at >= 0 and verification.characters[at] is TextStatus.WRONG and glyphs[at] in suspects:
                         self._wrong_in.setdefault(glyphs[at], set()).add(word.reading)
         for glyph in set(glyphs):
             self._tries[glyph] += 1
@@ -41,10 +45,6 @@ class GlyphEvidence:
     @property
     def wrong(self) -> set[str]:
         return {glyph for glyph in self._wrong_in if self.statuses.get(glyph) is TextStatus.WRONG}
-
-    def is_suspect(self, glyph: str) -> bool:
-        """Whether it has been read as something else more often than as itself."""
-        return len(self._wrong_in.get(glyph, ())) > self._right[glyph]
 
     def _status(self, glyph: str) -> TextStatus | None:
         right, wrong = self._right[glyph], len(self._wrong_in.get(glyph, ()))

@@ -53,9 +53,10 @@ class Verification(NamedTuple):
     def unless_right_in(self, other: "Verification | None") -> "Verification":
         """As it is, but that a word is right where another claim for the same picture has it."""
         cleared = {word.reading for word in other.words_that_are(TextStatus.RIGHT)} if other else set()
-        words = [
-            word._replace(status=TextStatus.RIGHT) if word.reading in cleared else word for word in self.words
-        ]
+        return self.amended([word for word in self.words if word.reading in cleared], TextStatus.RIGHT)
+
+    def amended(self, changed: list[WordAlignment], status: TextStatus) -> "Verification":
+        words = [word._replace(status=status) if word in changed else word for word in self.words]
         refuted = {at for word in words if word.status is TextStatus.WRONG for at in word.places}
         characters = [
             s if at in refuted else min(s, TextStatus.UNKNOWN) for at, s in enumerate(self.characters)

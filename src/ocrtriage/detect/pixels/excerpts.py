@@ -9,6 +9,7 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import as_shares
 from ocrtriage.detect.pixels.page_text import PageText
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.words.doubts import is_level
 from ocrtriage.detect.words.sampling import Excerpt, WordSample
 from ocrtriage.language.lexicon import Lexicon
 from ocrtriage.language.spelling import is_right_to_left
@@ -57,6 +58,12 @@ class ExcerptReader:
             return self._lines.verify(picture, text, self._lexicon, cut, spelt)
 
         found = verify(claim)
+        if found and not anywhere and (wrong := found.words_that_are(TextStatus.WRONG)):
+            spans = (
+                (word, excerpt.start + word.places.start, excerpt.start + word.places.stop) for word in wrong
+            )
+            uneven = [word for word, start, end in spans if not is_level(page.text, page.places, start, end)]
+            found = found.amended(uneven, TextStatus.UNKNOWN)
         if found and found.words_that_are(TextStatus.WRONG):
             # The transcript is a forecast. PDFium has the last word.
             given = _CONTROL.sub("\ufffd", " ".join(self._raster.canvas.text(box.band).split()))

@@ -98,7 +98,7 @@ def _add_unsettled(
     check: FontCheck, page: PageText, words: list[DoubtfulWord], reader: ExcerptReader
 ) -> None:
     """Running text that no reading bore out is not sound, unless it is a language that nothing reads."""
-    if not weigh(words, page.text).in_lines:
+    if weigh(words, page.text).in_lines < tuning.RUNNING_CHARS:
         return
     is_main = 2 * sum(word.end - word.start for word in words) > len(page.text) - page.text.count(" ")
     foreign: dict[str, bool] = {}

@@ -12,7 +12,8 @@ from ocrtriage.detect.rules import is_layer_confirmed, layer_allowance
 from ocrtriage.detect.words.doubts import LISTED, ODD_LINE, REPEATED, UNACCENTED, UNLISTED, misshapen_words
 from ocrtriage.detect.words.layer_doubts import layer_doubts
 from ocrtriage.detect.words.sampling import WordSample
-from ocrtriage.detect.words.word_test import WordTest, letters_in
+from ocrtriage.detect.words.word_test import WordTest
+from ocrtriage.language.kinds import letters_in
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.pdf.canvas import Bitmap
 from ocrtriage.verification.glyphs import GlyphEvidence

@@ -33,7 +33,7 @@ class LineReader:
         A wrong claim can be in the wrong script, so a line that makes no sense is tried in the page's others.
         """
         best = None
-        for language in self._languages_for(word if any(map(str.isalpha, word)) else claim, page):
+        for language in self._languages_for(word, claim, page):
             lexicon = lexicon_of(tuple(dict.fromkeys([*page.languages, language])))
             found = verify(claim, _frames(line, language), lexicon, cut)
             if found.legible or 2 * found.sure_letters > len(found.reading):
@@ -45,14 +45,18 @@ class LineReader:
         script = script_of(text)
         return any(_reads(language, script) for language in self._installed)
 
-    def _languages_for(self, text: str, page: Lexicon) -> list[str]:
-        """The one that suits the text, then one for each other script of the page."""
+    def _languages_for(self, word: str, claim: str, page: Lexicon) -> list[str]:
+        """The one that suits the word, then one for each other script of the page."""
+        text = word if any(map(str.isalpha, word)) else claim
         script = LATIN if text.isascii() else script_of(text)
         known = [name for name in (*self._named, *page.languages, ENGLISH) if name in self._installed]
         others = [name for name in languages_in(script) if name in self._installed]
         choices = tuple(name for name in (*known, *others) if _reads(name, script))
         accents = ""
-        if script == LATIN:  # the page's language may have no data, and the text may be in another
+        is_code = ENGLISH in choices and claim.isascii() and any(sign in claim for sign in "\\{}")
+        if is_code:  # only English data has its signs
+            choices = (ENGLISH,)
+        elif script == LATIN:  # the page's language may have no data, and the text may be in another
             accents = ACCENTED_LETTERS.get(page.languages[0], "") if page.languages else ""
             accents = accents or "".join(
                 sorted({c for c in text.lower() if c.isalpha() and "~" < c < "\u0250"})

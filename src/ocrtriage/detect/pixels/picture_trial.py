@@ -6,7 +6,7 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.ink.cover import any_in
 from ocrtriage.detect.pixels.picture_check import PictureFindings, PlacedRow, weigh_rows
 from ocrtriage.detect.pixels.row_reader import RowReader
-from ocrtriage.detect.words.word_test import letters_in
+from ocrtriage.language.kinds import letters_in
 from ocrtriage.model.evidence import Pixels
 from ocrtriage.verification.results import TextStatus
 

@@ -69,7 +69,7 @@ class LineBox(NamedTuple):
         return math.hypot(nearest.x1 - x, nearest.y1 - y) / self.height
 
     def moved_onto(self, other: "LineBox", reach: float) -> "LineBox":
-        """The stretch of the other line that lies beside this one, to its ends if they are so many heights near."""
+        """The stretch of the other line beside this one, out to its ends if they are so many heights near."""
         near = reach * other.height / other.length
         shares = (other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
         return other.part(

@@ -4,7 +4,7 @@ from ocrtriage.language.kinds cimport kind_of
 from ocrtriage.language.lexicon cimport Lexicon
 
 cdef int PIECES_MAX, GLUED_MIN_LETTERS, JOINED_WORD_MIN_LETTERS, REVERSED_MIN_LETTERS, SHORT_WORD_MAX_LETTERS, SPACED_MIN_LETTERS, IDEOGRAPH_LETTERS, RUNNING_CHARS
-cdef double GLUED_GAP, HONEST_GAP, HONEST_WIDTH
+cdef double GLUED_GAP, HONEST_GAP, HONEST_WIDTH, LEVEL_REACH
 cdef int _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
 
 
@@ -21,6 +21,8 @@ cpdef list misshapen_words(str text, str glyphs, const float[::1] places, Lexico
 cdef list _misplaced_words(str text, str glyphs, const float[::1] places)
 @cython.locals(usual=double, width=double)
 cdef bint _is_honest_space(const float[::1] places, Py_ssize_t start, Py_ssize_t space, Py_ssize_t end) noexcept
+@cython.locals(first=Py_ssize_t, at=Py_ssize_t, x=double, y=double, width=double, across=double, down=double, rise=double)
+cpdef bint is_level(str text, const float[::1] places, Py_ssize_t start, Py_ssize_t end) except -1
 @cython.locals(across=double, down=double)
 cdef double _width(const float[::1] places, Py_ssize_t at) noexcept
 @cython.locals(width=double, across=double, down=double, along=double)

@@ -15,6 +15,7 @@ from ocrtriage.detect.tuning import (
     IDEOGRAPH_LETTERS,
     JOINED_WORD_MIN_LETTERS,
     KOREAN_RUN_SYLLABLES,
+    LEVEL_REACH,
     PIECES_MAX,
     REVERSED_MIN_LETTERS,
     RUNNING_CHARS,
@@ -25,6 +26,7 @@ from ocrtriage.detect.tuning import (
 from ocrtriage.detect.words.votes import is_hyphenated
 from ocrtriage.language.kinds import Kind, kind_of, words_in
 from ocrtriage.language.lexicon import Lexicon
+from ocrtriage.language.spelling import is_right_to_left
 
 _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
 
@@ -36,8 +38,8 @@ LISTED, UNACCENTED, UNLISTED, REPEATED, FIGURE, ODD_LINE = "LPURFJ"
 UNACCENTED is LISTED, in a line that lacks its language's accents. REPEATED is UNLISTED, more than once.
 An ODD_LINE is mostly no words, or is given by the file in place of its glyphs' own text.
 """
-IDEOGRAPH = "I"
-"""The kind of a rare glyph in a script that has thousands."""
+IDEOGRAPH, BESIDE_WRONG = "IB"
+"""Further kinds: a rare glyph in a script that has thousands, and the rest of a line with wrong words."""
 
 _KOREAN_MISSPACED = re.compile(
     f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
@@ -207,7 +209,7 @@ def _misplaced_words(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
                 widest, narrowest, length = max(widest, gap), min(narrowest, gap), length + step
             at += 1
         if at - start > 2 and glyphs[start] != HIDDEN:
-            if length < 0:
+            if length < 0 and not is_right_to_left(text[start]):  # PDFium puts those in order
                 found.append(DoubtfulWord(start, at, 2 * (at - start), REVERSED))
             elif (widest - narrowest) * (at - start - 1) > GLUED_GAP * length and text[start] < "\u0e00":
                 found.append(DoubtfulWord(start, at, at - start, GLUED))
@@ -216,13 +218,29 @@ def _misplaced_words(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
 
 
 def _is_honest_space(places: Any, start: int, space: int, end: int) -> bool:
-    """Whether the words on its two sides stand apart, and not only by a glyph's claim to be narrower than it is."""
+    """Whether the words stand apart, and not only because a glyph claims to be narrower than it is."""
     usual = _step(places, start, end - 1) / (end - start - 1)
     width = _width(places, space - 1)
     return (
         width >= HONEST_WIDTH * usual
         and _step(places, space - 1, space + 1) - width >= HONEST_GAP * usual > 0
     )
+
+
+def is_level(text: str, places: Any, start: int, end: int) -> bool:
+    """Whether its glyphs stand on one baseline. Indices, note marks and logos are not read as they are typed."""
+    if not 0 <= start < end <= len(text) or 4 * end > len(places):
+        return True
+    first = start
+    while first < end - 1 and (kind_of(text[first]) == _BLANK or not _width(places, first) > 0):
+        first += 1
+    x, y, width = places[4 * first], places[4 * first + 1], _width(places, first)
+    across, down = places[4 * first + 2] - x, places[4 * first + 3] - y
+    for at in range(first + 1, end):
+        rise = (places[4 * at + 1] - y) * across - (places[4 * at] - x) * down
+        if kind_of(text[at]) > _ACCENT and abs(rise) > LEVEL_REACH * width * max(width, _width(places, at)):
+            return False
+    return True
 
 
 def _width(places: Any, at: int) -> float:

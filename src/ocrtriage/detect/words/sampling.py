@@ -3,13 +3,22 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.words.doubts import IDEOGRAPH, LISTED, ODD_LINE, UNACCENTED, DoubtfulWord, is_glyph
-from ocrtriage.detect.words.word_test import Weight, letters_in, weigh
-from ocrtriage.language.kinds import Kind, kind_of
+from ocrtriage.detect.words.doubts import (
+    BESIDE_WRONG,
+    GLUED,
+    IDEOGRAPH,
+    LISTED,
+    ODD_LINE,
+    UNACCENTED,
+    DoubtfulWord,
+    is_glyph,
+)
+from ocrtriage.detect.words.word_test import Weight, weigh
+from ocrtriage.language.kinds import Kind, kind_of, letters_in
 from ocrtriage.verification.glyphs import GlyphEvidence
 from ocrtriage.verification.results import TextStatus, Verification, WordAlignment
 
@@ -31,7 +40,7 @@ class _Tally:
 
     right_letters: int = 0
     wrong_letters: int = 0
-    wrong_words: int = 0
+    wrong_words: set[str] = field(default_factory=set)
     unknown_words: int = 0
 
 
@@ -58,20 +67,30 @@ class WordSample:
         self._open: dict[str, dict[DoubtfulWord, None]] = defaultdict(dict)
         """By their causes, those that have not been read."""
         self._in_line: dict[int, list[DoubtfulWord]] = defaultdict(list)
+        self._letters: Counter[str] = Counter()
+        """Of the open words, by their causes."""
         for word in sorted(words):
             line = bisect_right(self._starts, word.start) - 1
             if line >= 0 and word.start < lines[line].stop:
-                self._open[word.causes][word] = None
-                self._in_line[line].append(word)
-        self._letters = {causes: sum(word.letters for word in group) for causes, group in self._open.items()}
-        self._kinds = {causes: _kind(causes, list(group), text) for causes, group in self._open.items()}
+                self._add(word, line)
+        self._kinds = {
+            causes: _kind(list(group), text) for causes, group in self._open.items() if is_glyph(causes[0])
+        }
+        self._suspects = set("".join(self._kinds))
         self._tallies: dict[str, _Tally] = defaultdict(_Tally)
         """By kind. That of glyphs is "", and stands for no unread word."""
         self.settled: dict[TextStatus, list[DoubtfulWord]] = {status: [] for status in TextStatus}
         self._lost: dict[tuple[int, str], int] = {}
         """The letters of each word that was read and that the text lacks, in doubt or not."""
+        self._followed: set[int] = set()
         self._by_glyphs = 0
         self._settle_glyphs()
+
+    def _add(self, word: DoubtfulWord, line: int) -> None:
+        if word not in self._open[word.causes]:
+            self._open[word.causes][word] = None
+            self._in_line[line].append(word)
+            self._letters[word.causes] += word.letters
 
     @property
     def unread(self) -> list[DoubtfulWord]:
@@ -104,8 +123,8 @@ class WordSample:
         return Weight(in_lines, scattered + round(rest))
 
     def _share(self, causes: str, *, wrong: bool = True) -> float:
-        """Of their unread words that are wrong, if the next few to be read all proved wrong, or else right."""
-        kind = self._kinds[causes]
+        """Of their unread words that are wrong, if the next few to be read proved wrong, or else right."""
+        kind = self._kinds.get(causes, causes)
         tally, benefit = (
             self._tallies[kind],
             tuning.BENEFIT_LETTERS.get(kind, tuning.BENEFIT_LETTERS_OF_A_FAULT),
@@ -113,7 +132,7 @@ class WordSample:
         told = tally.right_letters + tally.wrong_letters
         if not kind:
             return wrong
-        if not wrong and tally.wrong_words < tuning.SAMPLE_MIN_WRONG_WORDS:
+        if not wrong and len(tally.wrong_words) < tuning.SAMPLE_MIN_WRONG_WORDS:
             return 0
         if not told and tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS:  # no further try would tell
             return 0
@@ -168,7 +187,7 @@ class WordSample:
         """None is an excerpt that could not be read."""
         start, end = excerpt.start, excerpt.end
         if is_glyph(excerpt.word.causes[0]) or verification:
-            self._evidence.note(self._glyphs[start:end], verification)
+            self._evidence.note(self._glyphs[start:end], verification, self._suspects)
         lost = verification.words_that_are(WRONG) if verification else []
         for word in lost:
             self._lost[excerpt.line, word.reading] = letters_in(word.reading)
@@ -179,7 +198,19 @@ class WordSample:
             if doubt in self._open[doubt.causes] and (is_inside or doubt is excerpt.word):
                 places = range(max(doubt.start - start, 0), min(doubt.end, end) - start)
                 self._close(doubt, self._status(doubt, excerpt, places, verification))
+        if len(lost) >= tuning.WRONG_MIN_WORDS and excerpt.line not in self._followed:
+            self._followed.add(excerpt.line)
+            self._doubt_rest(line, excerpt)
         self._settle_glyphs()
+
+    def _doubt_rest(self, line: range, excerpt: Excerpt) -> None:
+        """Faults come by the line, and not all of their words look wrong."""
+        for rest in (range(line.start, excerpt.start), range(excerpt.end, line.stop)):
+            for start in rest[:: tuning.EXCERPT_CHARS]:
+                end = min(start + tuning.EXCERPT_CHARS, rest.stop)
+                self._add(
+                    DoubtfulWord(start, end, letters_in(self._text[start:end]), BESIDE_WRONG), excerpt.line
+                )
 
     def _status(
         self, doubt: DoubtfulWord, excerpt: Excerpt, places: range, verification: Verification | None
@@ -193,6 +224,12 @@ class WordSample:
             own = [at for at in places if self._glyphs[excerpt.start + at] in doubt.causes]
             worst = max((verification.characters[at] for at in own), default=UNKNOWN)
             return WRONG if worst is WRONG and lost else min(worst, UNKNOWN)
+        if doubt.causes == BESIDE_WRONG:  # its wrong words are counted as they are read
+            return UNKNOWN
+        if doubt.causes == GLUED:
+            lost = sum(
+                len(word.reading) for word in there if word.status is WRONG and word.reading in spelt.lower()
+            )
         if lost >= tuning.WRONG_WORD_SHARE * (len(spelt) - spelt.count(" ")) > 0:
             return WRONG
         if doubt.causes == ODD_LINE:
@@ -204,10 +241,11 @@ class WordSample:
         del self._open[word.causes][word]
         self._letters[word.causes] -= word.letters
         self.settled[status].append(word)
-        tally = self._tallies[self._kinds[word.causes]]
+        tally = self._tallies[self._kinds.get(word.causes, word.causes)]
         tally.right_letters += word.letters * (status is RIGHT)
         tally.wrong_letters += word.letters * (status is WRONG)
-        tally.wrong_words += status is WRONG
+        if status is WRONG:
+            tally.wrong_words.add(self._text[word.start : word.end])
         tally.unknown_words += status is UNKNOWN
 
     def _settle_glyphs(self) -> None:
@@ -219,11 +257,16 @@ class WordSample:
                 self._by_glyphs += len(group) * (WRONG in found)
                 for word in list(group):
                     self._close(word, max(found))
+        wrong = self._evidence.wrong
+        if wrong and (
+            refuted := [word for word in self.settled[UNKNOWN] if not wrong.isdisjoint(word.causes)]
+        ):
+            self.settled[UNKNOWN] = [word for word in self.settled[UNKNOWN] if wrong.isdisjoint(word.causes)]
+            self.settled[WRONG] += refuted
 
 
-def _kind(causes: str, words: Sequence[DoubtfulWord], text: str) -> str:
-    if not is_glyph(causes[0]):
-        return causes
+def _kind(words: Sequence[DoubtfulWord], text: str) -> str:
+    """Of the words that are in doubt for the same glyphs."""
     is_rare = len(words) < tuning.FREQUENT_IDEOGRAPH and kind_of(text[words[0].start]) == Kind.UNSPACED
     return IDEOGRAPH if is_rare else ""
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.fonts.glyph_table import GlyphTable
-from ocrtriage.detect.words.doubts import DoubtfulWord, is_glyph, misshapen_words, words_with
+from ocrtriage.detect.words.doubts import DoubtfulWord, is_level, misshapen_words, words_with
 from ocrtriage.detect.words.votes import GlyphVotes
 from ocrtriage.language.identify import installed_for, languages_of
 from ocrtriage.language.lexicon import Lexicon, LexiconChooser
@@ -60,15 +60,19 @@ class WordTest:
         unproven = {
             glyph: always for glyph, always in unproven.items() if read.get(glyph) is not TextStatus.RIGHT
         }
-        unproven.update({glyph: True for glyph in self.glyphs.wrong if is_glyph(glyph)})
+        unproven.update(dict.fromkeys(self.glyphs.wrong, True))
         misshapen = misshapen_words(text, glyphs, places, lexicon)
-        return words_with(unproven, text, glyphs, lexicon) + [
+        words = words_with(unproven, text, glyphs, lexicon)
+        words += [
             word for word in misshapen if (text[word.start : word.end], word.causes) not in self.sound_words
         ]
-
-
-def letters_in(text: str) -> int:
-    return sum(tuning.IDEOGRAPH_LETTERS if char >= "\u3000" else 1 for char in text if char.isalnum())
+        # A formula is short. A line of lost spaces is long, and may hold a note mark.
+        return [
+            word
+            for word in words
+            if word.end - word.start > tuning.UNBROKEN_MIN_LETTERS
+            or is_level(text, places, word.start, word.end)
+        ]
 
 
 def weigh(words: Iterable[DoubtfulWord], text: str) -> Weight:
