@@ -42,6 +42,8 @@ class PageChecker:
     def check(self, batch: Sequence[PageAnalysis]) -> None:
         """Add to each page's evidence. The first, middle and last page go first, as samples."""
         lexicons = {analysis.number: self._vote(analysis) for analysis in batch}
+        if any(analysis.regions for analysis in batch):
+            self._pixel_stage.pictures.count_repeats(batch)
         scans, wrong_before = [], {}
         for analysis in _samples_first(batch):
             wrong_before[analysis.number] = self._word_test.glyphs.wrong

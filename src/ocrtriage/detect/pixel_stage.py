@@ -40,7 +40,7 @@ class PixelStage:
     ) -> None:
         self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
         self._word_test, self._resource_cache, self._settings = word_test, resource_cache, settings
-        self._fonts, self._pictures = FontChecker(word_test, settings.language), PictureChecker()
+        self._fonts, self.pictures = FontChecker(word_test, settings.language), PictureChecker()
         self._layers = LayerChecker(word_test, settings)
         self._whole_images: set[Hashable] = set()
         self._scan_weights: list[float] = []
@@ -68,6 +68,8 @@ class PixelStage:
                     )
                 if self._decide(analysis).wants_pixels:
                     self._check_pictures(raster)
+                    if evidence.pixels and not raster.was_drawn:
+                        evidence.pixels.unread = True
                 if self._decide(analysis).reason is Reason.UNCERTAIN and self._settings.language == AUTO:
                     evidence.missing_languages = self._word_test.lacking_for(raster.canvas.text())
             except (UnreadableError, PdfError):
@@ -82,7 +84,7 @@ class PixelStage:
                 decision = self._decide(raster.analysis)
                 if decision.reason.needs_ocr and decision.confidence >= tuning.PREVIEW_CONFIDENCE:
                     return
-        findings = self._pictures.check(raster)
+        findings = self.pictures.check(raster)
         evidence.pixels = findings.pixels
         reader = RowReader(raster, self._word_test, self._settings.language)
         reason = self._decide(raster.analysis).reason

@@ -45,9 +45,10 @@ def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
         return text
     if evidence.pixels is not None:
         rest = _decide_pixels(evidence, evidence.pixels, thresholds)
-        return (
-            rest if rest.reason.needs_ocr else rest._replace(confidence=min(rest.confidence, text.confidence))
-        )
+        if rest.reason.needs_ocr:
+            return rest
+        stage = max(text.stage, AREA_STAGE) if evidence.pixels.unread else rest.stage
+        return Decision(rest.reason, min(rest.confidence, text.confidence), stage)
     if evidence.pictures or (not evidence.chars and evidence.path_segments >= tuning.BUSY_DRAWING_SEGMENTS):
         return _decide_area(evidence, thresholds)
     if not evidence.chars:

@@ -234,6 +234,8 @@ COVER_POINT_REACH = 2  # around a span of no length
 
 # ---- L3: weighing the ink that no text covers.
 
+LOGO_MIN_PAGES = 3  # on which a picture stands in one place; higher flags more logos with a motto
+LOGO_MAX_LETTERS = 70  # of such a picture; higher misses a pictured notice on every page
 MARGIN_SHARE = 0.07  # of a page's head and foot; higher discounts more mastheads, and more real lines
 MARGIN_WEIGHT = 2 / 3  # of a row there; higher flags more letterheads
 PHRASE_MIN_LETTERS = 9  # higher ignores logos, and then labels
@@ -273,7 +275,7 @@ WRONG_WORD_SHARE = 0.4  # of a long word or a line, for all of it to count as wr
 SAMPLE_MIN_WRONG_WORDS = 3  # of a kind, before they stand for its unread words
 SAMPLE_MAX_UNKNOWN_WORDS = 6  # of a kind, before it is given up
 # Letters that are taken as wrong before a sample shows any, for each kind of word in `words/doubts.py`.
-BENEFIT_LETTERS = {"L": 1, "P": 6, "U": 16, "R": 4, "F": 2, "J": 120, "I": 6}
+BENEFIT_LETTERS = {"L": 0.5, "P": 6, "U": 16, "R": 4, "F": 2, "J": 120, "I": 6}
 BENEFIT_LETTERS_OF_A_FAULT = 40
 FREQUENT_IDEOGRAPH = 4  # times on a page, from which one is read for its own sake
 GOLDEN_SECTION = 0.618034  # as a step, it spreads any number of samples evenly

@@ -72,6 +72,8 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Only part of the scan was looked at, since that was plainly text."""
     like_neighbours: bool = False
     """Not looked at: the first, middle and last scan of the file are text, and this one is as heavy."""
+    unread: bool = False
+    """Nothing was drawn for this page: its pictures had been looked at on another."""
     loose_rows: tuple[Box, ...] = ()
     """The longest ones."""
 

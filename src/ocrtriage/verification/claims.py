@@ -84,6 +84,9 @@ class _AlignedLine:
             partner >= 0 and char != " " for partner, char in zip(self._partners, self.read, strict=True)
         )
         size = max(len(text) - text.count(" ") for text in (self.claimed, self.read))
+        size -= (
+            0 if claim.isascii() else sum(char.isdigit() and not frames.alphabet.has(char) for char in claim)
+        )
         self.legible = agreed >= _LEGIBLE_SHARE * size > 0
         self._partners[0], self._partners[-1] = 0, len(self.claimed) - 1
 
@@ -98,8 +101,9 @@ class _AlignedLine:
         word = self.read[start:end]
         if self._is_found(word, before, after):
             status = TextStatus.RIGHT
-        elif (cut[0] and self._is_at_edge(self.read[:start], self.claimed[:first])) or (
-            cut[1] and self._is_at_edge(self.read[end:], self.claimed[last:])
+        elif (cut[0] and self._is_at_edge(start, before, first)) or (
+            cut[1]
+            and self._is_at_edge(len(self.read) - end, len(self.read) - 1 - after, len(self.claimed) - last)
         ):
             status = TextStatus.UNKNOWN
         else:
@@ -108,9 +112,9 @@ class _AlignedLine:
         left, right = (self._frames.place(frame) for frame in self._span(start, end))
         return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
 
-    def _is_at_edge(self, read: str, claimed: str) -> bool:
-        """From what lies beyond a word: no more than a part of a letter, or nothing of a claim that fits."""
-        return read.isspace() or len(read) <= 2 or (self.legible and len(claimed) <= 1)
+    def _is_at_edge(self, read: int, to_agreed: int, claimed: int) -> bool:
+        """From the characters between a word and the edge: as read, beyond one that agrees, and as claimed."""
+        return (read <= 2 and not to_agreed) or (self.legible and claimed <= 1)
 
     def _is_found(self, word: str, before: int, after: int) -> bool:
         if UNSPACED_CHARACTER.match(word):
@@ -162,9 +166,11 @@ class _AlignedLine:
         """Whether the network lacks letters of the claim, and may have read others in their place."""
         has = self._frames.alphabet.has
         # English data has one accent, which it seldom reads.
-        lacking = [c for c in claimed if c.isalpha() and (not has(c) or (c == "é" and not has("è")))]
+        lacking = [c for c in claimed if c.isalnum() and (not has(c) or (c == "é" and not has("è")))]
         if not lacking or UNSPACED_CHARACTER.match(word):
             return bool(lacking)
+        if any(map(str.isdigit, lacking)):
+            return True
         if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
             return not listed or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
         if len(word.encode()) - len(word) < len(

@@ -1,7 +1,7 @@
 """What the lines that were read say about each glyph of a file's fonts."""
 
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from ocrtriage.verification.results import TextStatus, Verification
 
@@ -45,6 +45,12 @@ class GlyphEvidence:
     @property
     def wrong(self) -> set[str]:
         return {glyph for glyph in self._wrong_in if self.statuses.get(glyph) is TextStatus.WRONG}
+
+    def accept(self, glyphs: Iterable[str]) -> None:
+        """Take these as right on other grounds, unless they have been read otherwise."""
+        for glyph in glyphs:
+            if glyph not in self._wrong_in and not self._right[glyph]:
+                self._right[glyph], self.statuses[glyph] = 1, TextStatus.RIGHT
 
     def _status(self, glyph: str) -> TextStatus | None:
         right, wrong = self._right[glyph], len(self._wrong_in.get(glyph, ()))

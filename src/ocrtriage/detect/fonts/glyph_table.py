@@ -52,3 +52,11 @@ class GlyphTable:
 
     def code(self, glyph: str) -> int:
         return self._blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][1] | ord(glyph) & 255
+
+    def is_in_place(self, glyph: str) -> bool:
+        return self.font(glyph).is_in_place(self.code(glyph))
+
+    @staticmethod
+    def block_of(glyph: str) -> list[str]:
+        """The font's glyphs whose codes have the same high byte."""
+        return [chr(ord(glyph) & ~255 | low) for low in range(256)]

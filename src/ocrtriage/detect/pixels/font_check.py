@@ -1,7 +1,7 @@
 """L3 for native text: read a page's doubtful words until it is known to be sound or garbled."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
 from ocrtriage.detect import tuning
@@ -16,7 +16,7 @@ from ocrtriage.detect.words.word_test import PageWords, Weight, WordTest, fills,
 from ocrtriage.language.identify import languages_of, script_of
 from ocrtriage.language.names import SCRIPTS
 from ocrtriage.model.evidence import FontCheck
-from ocrtriage.verification.results import TextStatus
+from ocrtriage.verification.results import TextStatus, Verification
 
 
 class FontChecker:
@@ -26,6 +26,8 @@ class FontChecker:
         self._word_test, self._language = word_test, language
         self._legibility: Counter[Hashable] = Counter()
         """For each font, its excerpts that agreed on the whole, less those that did not."""
+        self._in_place: dict[Hashable, set[str]] = defaultdict(set)
+        """For each font, glyphs at their usual codes that were read rightly."""
         self._lost_pages: Counter[bool] = Counter()
         """Those that were read, by whether they proved garbled."""
 
@@ -72,6 +74,8 @@ class FontChecker:
             if not (excerpt := sample.next_excerpt()):
                 break
             verification, count = reader.read(excerpt, raster.draw_line), count + 1
+            if verification and verification.legible and not verification.words_that_are(TextStatus.WRONG):
+                self._accept_places(page, page.glyphs[excerpt.start : excerpt.end], verification)
             sample.note(excerpt, verification)
             if is_glyph(glyph := excerpt.word.causes[0]):
                 is_sound = verification and verification.legible and not verification.is_mostly_wrong
@@ -89,6 +93,17 @@ class FontChecker:
             _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
         return check
+
+    def _accept_places(self, page: PageText, glyphs: str, verification: Verification) -> None:
+        """A font that shows several letters at their usual codes keeps to those codes."""
+        table = page.table
+        for glyph, status in zip(glyphs, verification.characters, strict=True):
+            if status is TextStatus.RIGHT and is_glyph(glyph) and table.is_in_place(glyph):
+                seen = self._in_place[table.font(glyph).key]
+                if len(seen) < tuning.ALPHABET_MIN_CODES and glyph not in seen:
+                    seen.add(glyph)
+                    if len(seen) == tuning.ALPHABET_MIN_CODES:
+                        self._word_test.glyphs.accept(filter(table.is_in_place, table.block_of(glyph)))
 
     def _legibility_of(self, word: DoubtfulWord, page: PageText) -> int:
         return self._legibility[page.table.font(word.causes[0]).key] if is_glyph(word.causes[0]) else 1

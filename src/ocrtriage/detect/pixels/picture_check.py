@@ -1,5 +1,6 @@
 """L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.analysis import as_shares
+from ocrtriage.detect.analysis import PageAnalysis, as_shares
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.pixels.ink.cover import cover
 from ocrtriage.detect.pixels.ink.rows import Ink, Row
@@ -38,6 +39,10 @@ class PictureChecker:
 
     def __init__(self) -> None:
         self._seen: dict[Hashable, Ink] = {}
+        self._repeats: Counter[Hashable] = Counter()
+
+    def count_repeats(self, batch: Iterable[PageAnalysis]) -> None:
+        self._repeats = Counter(_key(region) for analysis in batch for region in analysis.regions)
 
     def check(self, raster: PageRaster) -> PictureFindings:
         page = raster.analysis.page
@@ -47,13 +52,22 @@ class PictureChecker:
     def _ink_in(self, region: Region, raster: PageRaster) -> Ink:
         if not raster.analysis.regions or raster.is_overlaid(region.box):
             return ink_in(region, raster)
-        images = tuple((placed.image.key, placed.matrix) for placed in region.images)
-        key = (region.box, region.shapes, images)
+        key = _key(region)
         if key not in self._seen:
             if len(self._seen) >= _REGIONS_CACHED:
                 self._seen.clear()
             self._seen[key] = ink_in(region, raster)
-        return self._seen[key]
+        ink = self._seen[key]
+        is_logo = (
+            self._repeats[key] >= tuning.LOGO_MIN_PAGES
+            and raster.analysis.evidence.chars > raster.analysis.evidence.hidden_chars
+            and sum(row.letters for row in ink.rows) < tuning.LOGO_MAX_LETTERS
+        )
+        return ink._replace(rows=[], marks=0) if is_logo else ink
+
+
+def _key(region: Region) -> Hashable:
+    return region.box, region.shapes, tuple((placed.image.key, placed.matrix) for placed in region.images)
 
 
 def check_shrunk(raster: PageRaster) -> Pixels:

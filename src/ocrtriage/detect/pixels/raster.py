@@ -101,6 +101,8 @@ class PageRaster:
         stack: ExitStack,
     ) -> None:
         self.analysis = analysis
+        self.was_drawn = False
+        """Some of its pixels were decoded or rendered."""
         self.drew_nothing = False
         """A place that holds images came out all one shade."""
         self._document, self._stack = document, stack
@@ -122,4 +124,5 @@ class PageRaster:
         return any(x0 < right and x1 > left and y0 < bottom and y1 > top for x0, y0, x1, y1 in overlays)
 
     def draw_line(self, line: LineBox) -> Bitmap:
+        self.was_drawn = True
         return self.canvas.draw(*line.upright())

@@ -20,6 +20,7 @@ from ocrtriage.pdf.image_coding import coding_of
 
 
 def ink_in(region: Region, raster: PageRaster, shrink: float = 1) -> Ink:
+    raster.was_drawn = True
     scale = _scale_for(region, raster) / shrink
     decoded = None if raster.is_overlaid(region.box) else _decode(region, scale, 1)
     return _ink_of(decoded or _render(region, raster, scale), region)
@@ -29,6 +30,7 @@ def ink_in_previews(region: Region, raster: PageRaster) -> Iterator[Ink]:
     """The ink in ever larger parts of a scan that decode by themselves: its first rows, its black layer."""
     if raster.is_overlaid(region.box):
         return
+    raster.was_drawn = True
     scale = _scale_for(region, raster)
     layer = [placed for placed in region.images[: tuning.MAX_IMAGES_DECODED] if is_bilevel(placed)]
     for share in (
@@ -46,6 +48,7 @@ class LineCutter:
         self._whole: dict[Rect, RegionView | None] = {}
 
     def cut(self, line: LineBox, region: Region) -> Bitmap:
+        self._raster.was_drawn = True
         if self._raster.is_overlaid(line.box):
             return self._raster.draw_line(line)
         scale = tuning.LINE_SOURCE_PIXELS / line.height

@@ -12,8 +12,8 @@ cdef int _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
 cpdef list words_with(dict unproven, str text, str glyphs, Lexicon lexicon)
 
 @cython.locals(index=Py_ssize_t, start=Py_ssize_t, end=Py_ssize_t, last_start=Py_ssize_t, last_end=Py_ssize_t,
-               singles=Py_ssize_t, word=str, last=str, listed=bint, last_listed=bint, follows=bint, vocabulary=set,
-               joined=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t, placed=bint)
+               singles=Py_ssize_t, word=str, last=str, follows=bint, vocabulary=set,
+               fault=str, runs=list, pieces=Py_ssize_t, first=Py_ssize_t, size=Py_ssize_t, placed=bint)
 cpdef list misshapen_words(str text, str glyphs, const float[::1] places, Lexicon lexicon)
 
 @cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t, widest=double, narrowest=double, length=double,
@@ -30,6 +30,11 @@ cdef double _step(const float[::1] places, Py_ssize_t first, Py_ssize_t second) 
 
 @cython.locals(at=Py_ssize_t, start=Py_ssize_t, size=Py_ssize_t)
 cdef list _runs_of_letters(str text, str glyphs)
+
+@cython.locals(word=str, back=str)
+cdef str _fault_by_lists(str text, Py_ssize_t start, Py_ssize_t end, set vocabulary, Lexicon lexicon)
+@cython.locals(joined=str, are_words=bint)
+cdef bint _is_parted(str first, str second, set vocabulary, Lexicon lexicon) except -1
 
 @cython.locals(cut=Py_ssize_t, leads=bint, head=str, tail=str)
 cdef bint _is_glued(str word, set vocabulary, Lexicon lexicon) except -1

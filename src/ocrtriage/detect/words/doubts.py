@@ -144,14 +144,12 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
     found = _misplaced_words(text, glyphs, places) if placed else []
     runs, size = _runs_of_letters(text, glyphs), len(text)
     vocabulary = {run[2] for run in runs}
-    last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
+    last, last_start, last_end, singles = "", 0, -2, 0
     pieces = 0  # short runs that lead up to this one, a space apart
     for index, (start, end, word) in enumerate(runs):
         follows = start == last_end + 1 and text[last_end] == " "
         pieces = min(pieces + 1, PIECES_MAX) if follows and len(last) <= SHORT_WORD_MAX_LETTERS + 1 else 0
-        listed = end - start < 3 or lexicon.has(word)
         singles = singles + 1 if end - start == 1 and (follows or not singles) else int(end - start == 1)
-        joined = last + word if follows else ""
         if singles >= SPACED_MIN_LETTERS:
             if singles > SPACED_MIN_LETTERS:
                 found.pop()
@@ -161,23 +159,14 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
         ):
             if end - start > 1 or (start - last_end == 1 and not follows):
                 found.append(DoubtfulWord(start, end, end - start + 1, ACCENT_APART))
-        elif not (placed or listed) and _is_reversed(text[start:end], vocabulary, lexicon):
-            found.append(DoubtfulWord(start, end, 2 * (end - start), REVERSED))
-        elif not listed and end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
-            found.append(DoubtfulWord(start, end, end - start, UNBROKEN))
-        elif not (placed or listed or is_hyphenated(text, start, end)) and _is_glued(
-            word, vocabulary, lexicon
-        ):
-            found.append(DoubtfulWord(start, end, end - start, GLUED))
-        elif not follows or (placed and _is_honest_space(places, last_start, last_end, end)):
-            pass
-        elif len(joined) >= JOINED_WORD_MIN_LETTERS and (
-            joined in vocabulary or (not (listed and last_listed) and lexicon.has(joined))
-        ):
-            found.append(DoubtfulWord(last_start, end, 2 * len(joined), PARTED))
-        elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
-            found.append(DoubtfulWord(first, end, end - first, PARTED))
-        last, last_start, last_end, last_listed = word, start, end, listed
+        elif not placed and (fault := _fault_by_lists(text, start, end, vocabulary, lexicon)):
+            found.append(DoubtfulWord(start, end, (end - start) * (1 + (fault == REVERSED)), fault))
+        elif follows and not (placed and _is_honest_space(places, last_start, last_end, end)):
+            if _is_parted(last, word, vocabulary, lexicon):
+                found.append(DoubtfulWord(last_start, end, 2 * (end - last_start - 1), PARTED))
+            elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
+                found.append(DoubtfulWord(first, end, end - first, PARTED))
+        last, last_start, last_end = word, start, end
     for run in () if text.isascii() else _KOREAN_MISSPACED.finditer(text):
         if glyphs[run.start()] != HIDDEN:
             found.append(
@@ -228,7 +217,7 @@ def _is_honest_space(places: Any, start: int, space: int, end: int) -> bool:
 
 
 def is_level(text: str, places: Any, start: int, end: int) -> bool:
-    """Whether its glyphs stand on one baseline. Indices, note marks and logos are not read as they are typed."""
+    """Whether its glyphs stand on one baseline. Indices, note marks and logos are read badly."""
     if not 0 <= start < end <= len(text) or 4 * end > len(places):
         return True
     first = start
@@ -270,11 +259,27 @@ def _listed_chars(run: str, lexicon: Lexicon) -> int:
     return count
 
 
-def _is_reversed(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+def _fault_by_lists(text: str, start: int, end: int, vocabulary: set[str], lexicon: Lexicon) -> str:
+    """What may be wrong with a word whose glyphs' places are not known. Empty if nothing."""
+    word = text[start:end]
+    if end - start < REVERSED_MIN_LETTERS or lexicon.has(word):
+        return ""
     back = word[::-1]
-    if len(word) < REVERSED_MIN_LETTERS:
+    if back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back):
+        return REVERSED
+    if end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
+        return UNBROKEN
+    return (
+        GLUED if not is_hyphenated(text, start, end) and _is_glued(word.lower(), vocabulary, lexicon) else ""
+    )
+
+
+def _is_parted(first: str, second: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+    joined = first + second
+    if len(joined) < JOINED_WORD_MIN_LETTERS:
         return False
-    return back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back)
+    are_words = (len(first) < 3 or lexicon.has(first)) and (len(second) < 3 or lexicon.has(second))
+    return joined in vocabulary or (not are_words and lexicon.has(joined))
 
 
 def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:

@@ -174,14 +174,12 @@ class WordSample:
             if (
                 end < other.end <= reach
                 and other.start <= end + tuning.EXCERPT_GAP
-                and self._is_worth_reading(other)
+                and other in self._open[other.causes]
+                and (other.causes == word.causes or other.causes not in (LISTED, UNACCENTED))
             ):
                 end = other.end
         margin = max((tuning.EXCERPT_MIN_CHARS - (end - word.start)) // 2, tuning.EXCERPT_MARGIN)
         return Excerpt(number, max(word.start - margin, line.start), min(end + margin, line.stop), word)
-
-    def _is_worth_reading(self, word: DoubtfulWord) -> bool:
-        return word in self._open[word.causes] and word.causes not in (LISTED, UNACCENTED)
 
     def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
         """None is an excerpt that could not be read."""

@@ -120,7 +120,12 @@ class GlyphVotes:
                 font_good >= font_bad and bad < VOTES_TO_DOUBT_AN_IDEOGRAPH
             )
         if font_good and self._is_trusted(index) and font.is_in_place(code):
-            return kind < _DIGIT or bad < VOTES_TO_DOUBT_A_PLACE or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
+            return (
+                kind < _DIGIT
+                or font_good > font_bad
+                or bad < VOTES_TO_DOUBT_A_PLACE
+                or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
+            )
         if kind == _LETTER:
             return good >= GOOD_VOTES_A_BAD_ONE * bad and (good > 0 or font_good > font_bad)
         return kind != _DIGIT and good >= bad and (font_good > 0 or sign > "\xff")
