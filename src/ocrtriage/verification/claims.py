@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from ocrtriage.language.kinds import Kind, kind_of, letters_in, words_in
 from ocrtriage.language.lexicon import Lexicon
@@ -113,7 +113,7 @@ class _AlignedLine:
         return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
 
     def _is_at_edge(self, read: int, to_agreed: int, claimed: int) -> bool:
-        """From the characters between a word and the edge: as read, beyond one that agrees, and as claimed."""
+        """From the characters beyond a word: those read, those past one that agrees, those claimed."""
         return (read <= 2 and not to_agreed) or (self.legible and claimed <= 1)
 
     def _is_found(self, word: str, before: int, after: int) -> bool:
@@ -133,14 +133,15 @@ class _AlignedLine:
         twin = next((term for term in self._terms if folded(term) == folded(_term(word))), word)
         if twin != word and (not listed or len(word) < _LONG_WORD - 1 or self._is_listed(twin)):
             return TextStatus.RIGHT  # look-alikes, and no list says which of them stands there
+        loss = self._loss(start, end)
+        is_plain = len(word) > _LONG_WORD and loss < _WORST_LOSS_A_CHARACTER
         is_disordered = word[::-1] in self.claimed or " ".join(word) in self.claimed
         if not is_disordered and (
-            self._lacks_letters(word, claimed, listed) or self._may_be_slip(word, claimed, listed)
+            self._lacks_letters(word, claimed, listed, is_plain) or self._may_be_slip(word, claimed, listed)
         ):
             return TextStatus.UNKNOWN
         is_vouched_for = listed or _term(word).isdigit() or (is_disordered and len(word) > _SHORTEST_WORD)
         is_text = kind_of(word[0]) == Kind.LETTER
-        loss = self._loss(start, end)
         if (is_text or not is_vouched_for) and len(word) < _LONG_WORD - self.legible - is_vouched_for:
             return TextStatus.UNKNOWN
         least = _LISTED_MARGIN if is_vouched_for else _UNLISTED_MARGIN
@@ -162,17 +163,22 @@ class _AlignedLine:
         word = reordered(word)
         return self._lexicon.has(word) or (word[-1] == "σ" and self._lexicon.has(word[:-1] + "ς"))
 
-    def _lacks_letters(self, word: str, claimed: str, listed: bool) -> bool:
+    def _lacks_letters(self, word: str, claimed: str, listed: bool, is_plain: bool) -> bool:
         """Whether the network lacks letters of the claim, and may have read others in their place."""
         has = self._frames.alphabet.has
         # English data has one accent, which it seldom reads.
         lacking = [c for c in claimed if c.isalnum() and (not has(c) or (c == "é" and not has("è")))]
         if not lacking or UNSPACED_CHARACTER.match(word):
             return bool(lacking)
+        rest = "".join(char for char in claimed if char not in lacking)
+        if len(rest) >= _SHORTEST_WORD and 2 * LCSseq.similarity(folded(rest), folded(word)) < min(
+            len(rest), len(word)
+        ):
+            return False  # what it could have read is not there either
         if any(map(str.isdigit, lacking)):
             return True
         if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
-            return not listed or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
+            return not (listed or is_plain) or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
         if len(word.encode()) - len(word) < len(
             lacking
         ):  # it drops their accents, but a word that is mostly such letters is no word

@@ -1,6 +1,7 @@
 """L3 for pictures beside real text: try the rows on which the decision hangs."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.ink.cover import any_in
@@ -8,41 +9,63 @@ from ocrtriage.detect.pixels.picture_check import PictureFindings, PlacedRow, we
 from ocrtriage.detect.pixels.row_reader import RowReader
 from ocrtriage.language.kinds import letters_in
 from ocrtriage.model.evidence import Pixels
-from ocrtriage.verification.results import TextStatus
+from ocrtriage.verification.results import TextStatus, Verification
+
+
+class _Row(Enum):
+    WORDS = auto()
+    WRITING = auto()
+    """No pattern, so it may be in any hand or script."""
+    PATTERN = auto()
+    REPEATED = auto()
+    """By the text that lies on its picture."""
 
 
 def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
     """The evidence without the rows that are no writing, or that repeat the text lying on their picture."""
-    kept: list[PlacedRow] = []
-    longest, rest = findings.loose[: tuning.ROWS_TRIED], findings.loose[tuning.ROWS_TRIED :]
-    for count, place in enumerate(longest, 1):
-        if _is_unsearchable_writing(reader, place):
-            kept.append(place)
-            if len(kept) == count == tuning.ROWS_TO_STAND:
-                return findings.pixels
+    tried: dict[PlacedRow, _Row] = {}
+    for place in findings.loose[: tuning.ROWS_TRIED]:
+        tried[place] = _try(reader, place)
+        if len(tried) == tuning.ROWS_TO_STAND and set(tried.values()) <= {_Row.WORDS, _Row.WRITING}:
+            return findings.pixels
+    rest = findings.loose[tuning.ROWS_TRIED :]
     sample = [place for place in rest if place.row.letters >= tuning.PHRASE_MIN_LETTERS]
-    sample = sample[:: len(sample) // tuning.ROWS_TRIED + 1]
-    standing = sum(_is_unsearchable_writing(reader, place) for place in sample)
-    stands = len(kept) * tuning.ROWS_KEPT_ONE_IN > len(longest) or standing * tuning.ROWS_KEPT_ONE_IN > len(
-        sample
-    )
-    return weigh_rows(findings, kept + rest if stands else kept, reader.raster)
+    tried |= {place: _try(reader, place) for place in sample[:: len(sample) // tuning.ROWS_TRIED + 1]}
+    kept = []
+    for region in {id(place.region): place.region for place in findings.loose}.values():
+        own = {place: row for place, row in tried.items() if place.region is region}
+        # Among many patterns, some look like writing by chance. Then only words count.
+        if list(own.values()).count(_Row.PATTERN) * tuning.PATTERNS_ONE_IN >= len(own):
+            own = {
+                p: _Row.PATTERN if row is _Row.WRITING and not _has_words(reader.read(p)) else row
+                for p, row in own.items()
+            }
+        standing = [place for place, row in own.items() if row in (_Row.WORDS, _Row.WRITING)]
+        kept += standing
+        if len(standing) * tuning.ROWS_KEPT_ONE_IN >= len(own):
+            kept += [place for place in rest if place.region is region and place not in own]
+    return weigh_rows(findings, kept, reader.raster)
 
 
-def _is_unsearchable_writing(reader: RowReader, place: PlacedRow) -> bool:
+def _try(reader: RowReader, place: PlacedRow) -> _Row:
     from ocrtriage.detect.pixels.pattern import is_pattern
 
     patterned = is_pattern(reader.cut(place))
     under_text = bool(place.region.images) and any_in(reader.raster.spans, *place.region.box)
     if not patterned and not under_text:
-        return True
+        return _Row.WRITING
     found = reader.read(place, place.region.box if under_text else None)
-    if found is None:
-        return True
-    right, _, lost = map(found.words_that_are, TextStatus)
-    if under_text and not lost and 3 * len(right) > 2 * len(found.words):
-        return False
-    return not patterned or sum(len(word.reading) for word in lost) >= tuning.VOTING_WORD_MIN_LETTERS
+    if found is None or _has_words(found):
+        return _Row.WORDS
+    if under_text and 3 * len(found.words_that_are(TextStatus.RIGHT)) > 2 * len(found.words):
+        return _Row.REPEATED
+    return _Row.PATTERN if patterned else _Row.WRITING
+
+
+def _has_words(found: Verification | None) -> bool:
+    """That the page's text lacks. Without data to read with, there may be."""
+    lost = found.words_that_are(TextStatus.WRONG) if found else None
+    return lost is None or sum(len(word.reading) for word in lost) >= tuning.VOTING_WORD_MIN_LETTERS
 
 
 def try_passed(reader: RowReader, findings: PictureFindings, is_flagged: Callable[[Pixels], bool]) -> Pixels:

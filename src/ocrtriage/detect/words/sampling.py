@@ -97,12 +97,14 @@ class WordSample:
         return [word for group in self._open.values() for word in group]
 
     def least(self) -> Weight:
-        """One word that is read otherwise may be the network's slip."""
+        """A word or two that are read otherwise may be the network's slips."""
         if len({reading for _, reading in self._lost}) + self._by_glyphs < tuning.WRONG_MIN_WORDS:
             return Weight(0, 0)
         in_lines, scattered = weigh(self.settled[WRONG], self._text)
         scattered = max(scattered, sum(self._lost.values()) - in_lines)
         likely = sum(letters * self._share(causes, wrong=False) for causes, letters in self._letters.items())
+        unknown = (word for word in self.settled[UNKNOWN] if word.causes != BESIDE_WRONG)
+        likely += sum(word.letters * self._share(word.causes, wrong=False) for word in unknown)
         return Weight(in_lines, scattered + round(likely))
 
     def likely(self) -> Weight:
@@ -132,7 +134,7 @@ class WordSample:
         told = tally.right_letters + tally.wrong_letters
         if not kind:
             return wrong
-        if not wrong and len(tally.wrong_words) < tuning.SAMPLE_MIN_WRONG_WORDS:
+        if not wrong and len(tally.wrong_words) < tuning.WRONG_MIN_WORDS:
             return 0
         if not told and tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS:  # no further try would tell
             return 0
@@ -196,7 +198,7 @@ class WordSample:
             if doubt in self._open[doubt.causes] and (is_inside or doubt is excerpt.word):
                 places = range(max(doubt.start - start, 0), min(doubt.end, end) - start)
                 self._close(doubt, self._status(doubt, excerpt, places, verification))
-        if len(lost) >= tuning.WRONG_MIN_WORDS and excerpt.line not in self._followed:
+        if len(lost) > 1 and excerpt.line not in self._followed:
             self._followed.add(excerpt.line)
             self._doubt_rest(line, excerpt)
         self._settle_glyphs()

@@ -114,7 +114,7 @@ class GlyphVotes:
         if kind == _LOST or font.certain:
             return kind != _LOST
         if kind == _BLANK:
-            return bad <= good or font_good < font_bad
+            return good >= GOOD_VOTES_A_BAD_ONE * bad or font.is_in_place(code)
         if kind == _UNSPACED:  # many are words by themselves, so only a frequent one needs a vote
             return good * FONT_BAD_VOTES_A_GOOD_ONE >= bad or (
                 font_good >= font_bad and bad < VOTES_TO_DOUBT_AN_IDEOGRAPH
