@@ -271,6 +271,7 @@ EXCERPT_GAP = 8  # characters between two that are read together
 EXCERPT_MIN_CHARS = 14  # with the characters around
 EXCERPT_MARGIN = 3  # of those, on each side
 WRONG_MIN_WORDS = 3  # that must be read otherwise before any counts, and before they stand for unread ones
+UNLIKE_LINE_WEIGHT = 1.5  # of such a word, where little else agrees
 WRONG_WORD_SHARE = 0.4  # of a long word or a line, for all of it to count as wrong
 SAMPLE_MAX_UNKNOWN_WORDS = 6  # of a kind, before it is given up
 # Letters that are taken as wrong before a sample shows any, for each kind of word in `words/doubts.py`.

@@ -89,6 +89,8 @@ class FontChecker:
             unknown = [
                 word for word in sample.settled[TextStatus.UNKNOWN] if self._legibility_of(word, page) <= 0
             ]
+            if not any(wrong):  # too few to tell from slips, but nothing bore them out
+                unknown += [word for word in sample.settled[TextStatus.WRONG] if self._legibility_of(word, page) <= 0]
             unread = [word for word in sample.unread if self._legibility_of(word, page) < 0]
             _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()

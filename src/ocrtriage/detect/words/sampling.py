@@ -82,8 +82,10 @@ class WordSample:
         self.settled: dict[TextStatus, list[DoubtfulWord]] = {status: [] for status in TextStatus}
         self._lost: dict[tuple[int, str], int] = {}
         """The letters of each word that was read and that the text lacks, in doubt or not."""
+        self._refuted: dict[str, float] = {}
+        """How much each of those words weighs against the idea that all are slips."""
+        self._has_wrong_glyph = False
         self._followed: set[int] = set()
-        self._by_glyphs = 0
         self._settle_glyphs()
 
     def _add(self, word: DoubtfulWord, line: int) -> None:
@@ -98,7 +100,7 @@ class WordSample:
 
     def least(self) -> Weight:
         """A word or two that are read otherwise may be the network's slips."""
-        if len({reading for _, reading in self._lost}) + self._by_glyphs < tuning.WRONG_MIN_WORDS:
+        if not self._has_wrong_glyph and sum(self._refuted.values()) < tuning.WRONG_MIN_WORDS:
             return Weight(0, 0)
         in_lines, scattered = weigh(self.settled[WRONG], self._text)
         scattered = max(scattered, sum(self._lost.values()) - in_lines)
@@ -191,6 +193,8 @@ class WordSample:
         lost = verification.words_that_are(WRONG) if verification else []
         for word in lost:
             self._lost[excerpt.line, word.reading] = letters_in(word.reading)
+            is_like = verification and verification.legible
+            self._refuted[word.reading] = 1 if is_like else tuning.UNLIKE_LINE_WEIGHT
         line = self._lines[excerpt.line]
         inner = range(start + (start > line.start), end + (end == line.stop))  # a word at a cut is not whole
         for doubt in self._in_line[excerpt.line]:
@@ -254,7 +258,7 @@ class WordSample:
         for causes, group in self._open.items():
             found = [statuses[glyph] for glyph in causes if glyph in statuses] if is_glyph(causes[0]) else []
             if group and found and (len(found) == len(causes) or WRONG in found):
-                self._by_glyphs += len(group) * (WRONG in found)
+                self._has_wrong_glyph |= WRONG in found
                 for word in list(group):
                     self._close(word, max(found))
         wrong = self._evidence.wrong
@@ -263,6 +267,7 @@ class WordSample:
         ):
             self.settled[UNKNOWN] = [word for word in self.settled[UNKNOWN] if wrong.isdisjoint(word.causes)]
             self.settled[WRONG] += refuted
+            self._has_wrong_glyph = True
 
 
 def _kind(words: Sequence[DoubtfulWord], text: str) -> str:
