@@ -43,6 +43,22 @@ def test_an_answer_always_gets_a_reason_on_its_side(evidence):
         assert {reason_for(given, detected, evidence).needs_ocr for detected in Reason} == {given.needs_ocr}
 
 
+def test_no_on_a_damaged_page_neither_calls_it_blank_nor_drops_its_warning(archive):
+    # The detector gives up on the page's stray key, and so counts no characters. PDFium extracts them all.
+    archive.add("lease.pdf", text_pdf().replace(b"/Contents 4 0 R>>", b"/Contents 4 0 R/X )>>"))
+
+    def exported():
+        row = json.loads(archive.run("export", "-", "--pages", "--text", "--markdown").stdout)
+        assert "Lease number 0" in row["text"] and "damaged" in row["markdown"]
+        return row["reason"], row["warning"]
+
+    warning = "Page 1 is damaged, so some or all of it cannot be read"
+    archive.scan()
+    assert exported() == ("unreadable", warning)
+    answer(archive, {("lease.pdf", 1): "no_ocr"})
+    assert exported() == ("text", warning)
+
+
 def test_explain_and_every_page_export_give_every_answer(archive):
     lease = archive.add("lease.pdf", text_pdf(pages=4))
     since = json.loads(archive.scan().run("status", "--json").stdout)["change_token"]

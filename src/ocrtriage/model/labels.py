@@ -75,6 +75,7 @@ def reason_for(answer: Answer, detected: Reason, evidence: Evidence) -> Reason:
         if detected is Reason.GOOD_OCR_LAYER:
             return Reason.BAD_OCR_LAYER
         return Reason.SCANNED if evidence.image_area and not evidence.chars else Reason.UNCERTAIN
-    if evidence.chars:
+    # The detector gave up on a damaged or oversized page, so its count of characters may be too low.
+    if evidence.chars or evidence.damaged or evidence.overrun:
         return Reason.GOOD_OCR_LAYER if detected is Reason.BAD_OCR_LAYER else Reason.TEXT
     return Reason.PICTURE if evidence.image_area or evidence.path_segments else Reason.BLANK

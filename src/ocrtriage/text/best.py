@@ -87,10 +87,10 @@ def warning_for(
 
 
 def _ocr_warning(page: PageResult, reading: OcrResult | None) -> str | None:
+    if page.reason is Reason.UNREADABLE or page.evidence.damaged:  # whatever a reviewer answered
+        return f"Page {page.number} is {Reason.UNREADABLE.meaning}"
     if not page.needs_ocr:
         return None
-    if page.reason is Reason.UNREADABLE:
-        return f"Page {page.number} is {page.reason.meaning}"
     if reading is None:
         return f"Page {page.number} needs OCR: {page.reason.meaning}"
     if reading.outcome is OcrStatus.FAILED:
