@@ -2,6 +2,7 @@
 
 import signal
 from queue import SimpleQueue
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 from support.browser import open_entry, press, settled
@@ -17,6 +18,10 @@ PRESS_AS_THE_NEXT_PAGE_APPEARS = """() => new MutationObserver((_, observer) => 
     dispatchEvent(new KeyboardEvent("keydown", {key: "n"}));
     document.querySelector("[data-answer=no_ocr]").click();
 }).observe(document.querySelector("#name"), {childList: true})"""
+CLICK_AS_THE_END_APPEARS = """() => new MutationObserver((_, observer) => {
+    observer.disconnect();
+    setTimeout(() => document.querySelector("#entries button").click());
+}).observe(document.querySelector("#entries"), {childList: true})"""
 
 
 def reviewing(archive, tab, files, *arguments):
@@ -137,6 +142,23 @@ def test_a_stop_is_announced_and_a_restart_goes_on_with_the_sample(archive, tab)
     press(tab, "ArrowRight")
     assert texts(tab, "end-title", "missed") == ["Every page is answered", "1"]
     assert tab.inner_text("#entries").endswith(f"/000/{first}, page 1\nNeeds OCR")
+
+
+def test_the_end_survives_a_double_click_and_a_restart_says_that_the_answers_are_kept(archive, tab):
+    process = reviewing(archive, tab, 3, "--sample", 1)
+    tab.evaluate(CLICK_AS_THE_END_APPEARS)
+    tab.click("[data-answer=no_ocr]")
+    assert settled(tab).is_visible("#end-title")
+    process.send_signal(signal.SIGINT)
+    process.wait(30)
+    expect(tab.locator("#alert")).to_contain_text("You can close this tab", timeout=30_000)
+
+    process, url = serve(archive, "--port", urlsplit(tab.url).port)
+    assert "1 earlier answer is kept" in process.output and "new sample of 2 pages" in process.output
+    expect(tab.locator("#alert")).to_contain_text("open the address that it printed", timeout=30_000)
+    assert "run it again" not in tab.inner_text("#alert")
+    tab.goto(url)
+    assert settled(tab).inner_text("#last") == "1 earlier answer is kept. This is a new sample."
 
 
 def test_a_wait_for_the_catalog_is_announced(archive, tab):

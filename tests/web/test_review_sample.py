@@ -74,6 +74,15 @@ def test_a_sample_repeats_with_its_seed_and_leaves_out_what_is_answered(archive,
     assert least_sure.page == 3
 
 
+def test_an_answered_page_is_found_under_the_verdict_before_and_after_its_answer(archive, catalog):
+    answer(archive, {("000/000001.pdf", 1): "needs_ocr", ("000/000002.pdf", 1): "no_ocr"})
+    found = [
+        len(answered_sample(catalog, Request(verdicts=frozenset([verdict]))).pages)
+        for verdict in (Verdict.SKIP, Verdict.OCR_REQUIRED, Verdict.PARTIAL)
+    ]
+    assert found == [2, 1, 0]
+
+
 def test_a_sample_goes_on_until_it_is_finished_or_given_up(catalog):
     first = keys(catalog, 5)
     answer_all(catalog, first[:4])
@@ -176,3 +185,20 @@ def test_a_page_is_one_reviewers_until_they_answer_leave_or_fall_silent(archive,
     assert not gets("a")
     wait(0.7)
     assert [gets("a"), gets("b")] == [True, False]
+
+
+def test_a_reviewer_holds_only_the_page_that_they_are_on(catalog):
+    session = showing(catalog, 3)
+
+    def held_from(reviewer):
+        return [index for index, place in enumerate(session.state(reviewer).places) if place.elsewhere]
+
+    for index in range(3):
+        session.visit("a", index)
+    assert held_from("b") == [2]
+    give(session, "a", "no_ocr")
+    session.undo("a")
+    assert held_from("b") == [0]
+    session.visit("b", 1)
+    session.visit("a", 1)
+    assert (held_from("a"), held_from("b")) == ([1], [])

@@ -128,6 +128,23 @@ def test_a_bad_layer_is_not_green_and_is_set_beside_what_the_page_says(page):
     assert "harbour" in line.locator("mark").all_inner_texts()
 
 
+def test_keys_scroll_the_evidence_and_go_through_the_list_and_back(page):
+    page.set_viewport_size({"width": 900, "height": 400})
+    name = open_entry(page, "logo.pdf").inner_text("#name")
+    offsets = []
+    for key in ("ArrowDown", "Space", "ArrowUp", "Home"):
+        press(page, key)
+        offsets.append(page.locator("#panel").evaluate("panel => panel.scrollTop"))
+    assert 0 < offsets[0] < offsets[2] < offsets[1] and offsets[3] == 0
+    assert all(hint.is_visible() for hint in page.locator("footer kbd, #tools kbd, nav kbd, #hint").all())
+
+    for key in ("l", "Escape"):
+        press(page, "l", key)
+        assert page.is_visible("#name") and page.inner_text("#name") == name
+    press(page, "l", "Home", "ArrowDown", "Enter")
+    assert page.inner_text("#position") == "No. 2"
+
+
 def test_names_and_text_stay_text(tab, url):
     asked = []
     tab.on("request", lambda request: asked.append(request.url))

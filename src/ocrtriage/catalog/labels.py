@@ -90,6 +90,10 @@ def detected_page(catalog: Catalog, key: PageKey) -> PageResult | None:
     return PageResult(key.page, Reason(row[0]), row[1], row[2], _decode_evidence(row[3])) if row else None
 
 
+def count_answers(catalog: Catalog) -> int:
+    return int(catalog.db.execute(f"SELECT count(*) {_ANSWERED}").fetchone()[0])
+
+
 def answered_pages(catalog: Catalog) -> Iterator[AnsweredPage]:
     """Of content that some file still has, by hash and page."""
     rows = catalog.db.execute(

@@ -1,4 +1,4 @@
-"""Which reviewer each page is dealt to, among all the `review` commands on a catalog."""
+"""Which page each reviewer has open, among all the `review` commands on a catalog."""
 
 import os
 import time
@@ -22,10 +22,12 @@ def holders(catalog: Catalog) -> dict[PageKey, str]:
 
 
 def take(catalog: Catalog, key: PageKey, reviewer: str) -> None:
-    """Unless somebody has it."""
-    if key in holders(catalog):
-        return
+    """Give up the reviewer's other page, and lease this one unless somebody else has it."""
+    held = holders(catalog)
+    if key in held and all(page == key for page, holder in held.items() if holder == reviewer):
+        return  # without a write, which would have to wait for a scan's
     with catalog.transaction():
+        release(catalog, reviewer)
         if key not in holders(catalog):
             catalog.db.execute(
                 "REPLACE INTO review_leases SELECT sha256, ?2, ?3, ?4, ?5 FROM analyses WHERE sha256 = ?1",
@@ -40,12 +42,6 @@ def renew(catalog: Catalog, reviewer: str) -> None:
     if catalog.db.execute(due, (reviewer, now + LEASE_SECONDS / 2)).fetchone():
         query = "UPDATE review_leases SET expires_at = ? WHERE reviewer = ?"
         catalog.db.execute(query, (now + LEASE_SECONDS, reviewer))
-
-
-def give_back(catalog: Catalog, key: PageKey, reviewer: str) -> None:
-    catalog.db.execute(
-        "DELETE FROM review_leases WHERE (sha256, page, reviewer) = (?, ?, ?)", (*key, reviewer)
-    )
 
 
 def release(catalog: Catalog, reviewer: str) -> None:

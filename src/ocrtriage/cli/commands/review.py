@@ -11,6 +11,7 @@ import click
 
 from ocrtriage import system
 from ocrtriage.archive.exclusion import open_catalog
+from ocrtriage.catalog.labels import count_answers
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
@@ -19,7 +20,7 @@ from ocrtriage.settings import load_passwords, load_settings
 from ocrtriage.web.review.sample import USUAL_SIZE, Request, Sample, answered_sample, open_sample
 from ocrtriage.web.review.session import ReviewSession
 from ocrtriage.web.review.sheets import Sheets
-from ocrtriage.wording import command_line, counted, shown_path
+from ocrtriage.wording import agreeing, command_line, counted, shown_path
 
 
 @click.command("review")
@@ -78,6 +79,8 @@ def command(
         sample = answered_sample(catalog, request) if answered else open_sample(catalog, request, new=new)
         if not sample.pages:
             say(f"There is no {'answered' if answered else 'unanswered'} page to show.")
+            if not answered and (kept := count_answers(catalog)):
+                say(_earlier_answers(kept))
             return
         opens = not no_browser and sys.stdout.isatty() and system.has_desktop()
         with (
@@ -96,11 +99,21 @@ def command(
 
 
 def _opening(sample: Sample, kept: int) -> str:
-    pages = counted(len(sample.pages), "answered page" if sample.is_of_answered else "page")
-    if not sample.is_resumed:
-        return f"{pages} to review (--seed {sample.seed})."
-    progress = f"{kept:,} of {pages} answered"
-    return f"Going on with the unfinished sample (--seed {sample.seed}): {progress}. --new draws another."
+    pages, seed = counted(len(sample.pages), "page"), f"(--seed {sample.seed})"
+    if sample.is_of_answered:
+        return f"{counted(len(sample.pages), 'answered page')} to review {seed}."
+    if sample.is_resumed:
+        return (
+            f"Going on with the unfinished sample {seed}: {kept:,} of {pages} answered. --new draws another."
+        )
+    if kept:
+        return f"{_earlier_answers(kept)}\nThis is a new sample of {pages} {seed}."
+    return f"{pages} to review {seed}."
+
+
+def _earlier_answers(count: int) -> str:
+    them = "it" if count == 1 else "them"
+    return f"{agreeing(count, 'earlier answer', 'is', 'are')} kept, and --answered shows {them}."
 
 
 @contextmanager

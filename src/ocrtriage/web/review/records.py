@@ -17,8 +17,9 @@ class Entry(Struct, frozen=True):
 class Outline(Struct, frozen=True):
     entries: list[Entry]
     is_of_answered: bool
+    is_resumed: bool
     kept: int
-    """Pages that had been answered when the command started."""
+    """Answers from before the command started: those of a resumed sample, or else all in the catalog."""
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

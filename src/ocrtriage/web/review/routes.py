@@ -74,7 +74,7 @@ def routes(session: ReviewSession, sheets: Sheets) -> Blueprint:
     @api.post(f"{_REVIEWER}/leave")
     def leave(reviewer: str) -> Response:
         session.leave(reviewer)
-        return Response(status=204)
+        return _json(session.state(reviewer))
 
     return api
 

@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from ocrtriage.catalog import review_samples, sampling
+from ocrtriage.catalog.analyses import load_result
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
@@ -73,11 +74,21 @@ def answered_sample(catalog: Catalog, request: Request) -> Sample:
     """It is not kept, since looking through it finishes nothing."""
     options = request.filled_in()
     with catalog.snapshot():
-        contents = _candidates(catalog, options)
+        contents = _candidates(catalog, options._replace(verdicts=frozenset()))
         keys = [page.key for page in answered_pages(catalog) if page.key.sha256 in contents]
+        if options.verdicts:
+            hashes = {key.sha256 for key in keys}
+            wanted = {sha256 for sha256 in hashes if options.verdicts & _verdicts(catalog, contents[sha256])}
+            keys = [key for key in keys if key.sha256 in wanted]
         chosen = Random(options.seed).sample(keys, min(options.size, len(keys)))
         pages = [SampledPage(key, label.answered_at) for key in chosen if (label := label_of(catalog, key))]
     return Sample(pages, options.seed, is_of_answered=True)
+
+
+def _verdicts(catalog: Catalog, content: Candidate) -> set[Verdict]:
+    """The verdict in force and the detector's, which differ when an answer has changed it."""
+    detected = load_result(catalog, content.sha256, as_detected=True)
+    return {content.verdict, detected.verdict} if detected else {content.verdict}
 
 
 def _draw(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:

@@ -59,7 +59,7 @@ def _app(session: ReviewSession, sheets: Sheets, token: str) -> Flask:
         if request.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
             return plain(f"This page is served to {LOOPBACK} and localhost only.", 403)
         if not secrets.compare_digest(request.path.split("/")[1].encode(errors="replace"), token.encode()):
-            return plain("Open the whole address that `ocrtriage review` printed.", 403)
+            return plain("Open the whole address that `ocrtriage review` printed. Each run has its own.", 403)
         return None
 
     @app.after_request

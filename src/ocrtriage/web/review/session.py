@@ -60,9 +60,10 @@ class ReviewSession:
             found = [(page, _subject(catalog, page.key)) for page in sample.pages]
             self._pages = [page for page, subject in found if subject]
             entries = [_entry(catalog, subject, name) for _, subject in found if subject]
-        self.outline = Outline(
-            entries, sample.is_of_answered, sum(place.done for place in self.state("").places)
-        )
+            kept = labels.count_answers(catalog)
+        if sample.is_resumed:
+            kept = sum(place.done for place in self.state("").places)
+        self.outline = Outline(entries, sample.is_of_answered, sample.is_resumed, kept)
 
     def __enter__(self) -> Self:
         return self
@@ -122,7 +123,7 @@ class ReviewSession:
                         " so yours was not saved. Answer again to overrule it."
                     )
                 labels.store_label(catalog, key, label)
-                review_leases.give_back(catalog, key, reviewer)
+                review_leases.release(catalog, reviewer)
             self._given[reviewer].append(_Given(index, label, standing))
 
     def undo(self, reviewer: str) -> None:

@@ -18,7 +18,8 @@ let position = 0; // one past the last page is the summary
 let shown = null; // the sheet on the screen: only that may be answered
 let seen; // the time of the answer that it was shown with
 let hasLooked = false;
-let hasJustUndone = false;
+let isCoolingOff = false; // the second half of a double click must not undo again, or leave the summary
+let listedFrom = null; // the page that the list was opened from, which this tab still holds
 let busy = false;
 let unreachable = "";
 let notice = "";
@@ -38,7 +39,14 @@ async function deal(from, step, wanted) {
     state = await server.visit(index);
     if (wanted(state.places[index])) return go(index);
   }
-  if (step > 0) go(end());
+  if (step < 0) return;
+  state = await server.leave();
+  openList(null);
+}
+
+function openList(from) {
+  listedFrom = from;
+  go(end());
 }
 
 function go(index) {
@@ -94,22 +102,25 @@ function answer(given) {
     state = await server.answer(position, given, seen);
     undone = null;
     await deal(position + 1, 1, isOpen);
+    if (atEnd()) coolOff();
   }, "That answer may not have been saved.");
+}
+
+async function coolOff() {
+  isCoolingOff = true;
+  await pause(LOOK_MS);
+  isCoolingOff = false;
+  draw();
 }
 
 function undo() {
   const last = state.last;
-  hasJustUndone = true;
   act(async () => {
     go(last[0]);
-    state = await server.undo();
+    state = await server.undo().finally(coolOff);
     undone = last;
     go(last[0]);
-  }, "That answer may not have been taken back.").then(async () => {
-    await pause(LOOK_MS);
-    hasJustUndone = false;
-    draw();
-  });
+  }, "That answer may not have been taken back.");
 }
 
 async function poll() {
@@ -117,8 +128,7 @@ async function poll() {
     state = await server.visit(atEnd() ? undefined : position);
     unreachable = "";
   } catch (error) {
-    const advice = " The answers that were saved are kept. To go on, run it again, and open the address that it prints.";
-    unreachable = error.message + (error instanceof server.Unreachable ? advice : "");
+    unreachable = error.message;
   }
   draw();
 }
@@ -127,13 +137,16 @@ function draw() {
   const place = state.places[position];
   const isIdle = !busy && !unreachable;
   const isSettled = atEnd() || hasLooked;
-  document.body.setAttribute("aria-busy", busy || hasJustUndone || !isSettled);
+  document.body.setAttribute("aria-busy", busy || isCoolingOff || !isSettled);
   $("sheet").classList.toggle("loading", !shown);
   $("sheet").hidden = $("ask").hidden = $("answers").hidden = atEnd();
   $("end").hidden = !atEnd();
   $("previous").disabled = !isIdle || !state.places.slice(0, position).some(isFree);
-  $("next").disabled = $("list").disabled = !isIdle || atEnd();
-  $("undo").disabled = !isIdle || hasJustUndone || !state.last;
+  $("next").disabled = !isIdle || atEnd();
+  $("list").disabled = !isIdle;
+  $("list-label").textContent = atEnd() ? "Back" : "List";
+  $("stop").hidden = Boolean(unreachable);
+  $("undo").disabled = !isIdle || isCoolingOff || !state.last;
   for (const button of answerButtons) {
     button.disabled = !isIdle || !hasLooked || !shown?.drawing;
     button.setAttribute("aria-pressed", Boolean(shown) && place.label?.answer === button.dataset.answer);
@@ -144,11 +157,21 @@ function draw() {
   if (now === drawn) return;
   drawn = now;
   say("alert", notice && `${notice} `, unreachable);
-  say("position", atEnd() ? "End" : `No. ${figure(position + 1)}`);
+  say("position", !atEnd() ? `No. ${figure(position + 1)}` : listedFrom === null ? "End" : "List");
   say("standing", shown && standing(place));
   say("last", ...lastAction());
   drawProgress(outline, state.places);
-  if (atEnd()) drawSummary(outline, state.places, (index) => busy || act(() => deal(index, 1, () => true)));
+  if (atEnd()) drawSummary(outline, state.places, listedFrom, openEntry);
+}
+
+function openEntry(index) {
+  if (!busy && !isCoolingOff) act(() => deal(index, 1, () => true));
+}
+
+function toggleList(event) {
+  if (event.detail > 1) return;
+  if (atEnd()) openEntry(listedFrom ?? end() - 1);
+  else act(async () => openList(position));
 }
 
 function standing({ label, is_own: isOwn, elsewhere }) {
@@ -157,9 +180,14 @@ function standing({ label, is_own: isOwn, elsewhere }) {
   return isOwn ? `You answered ${said}.` : `Answered ${said} on ${dated(label.answered_at)}.`;
 }
 
+function earlierAnswers() {
+  if (!outline.kept || outline.is_of_answered) return "";
+  const kept = `${counted(outline.kept, "earlier answer is", "earlier answers are")} kept.`;
+  return element("strong", { className: "kept" }, `${kept} This is ${outline.is_resumed ? "the same" : "a new"} sample.`);
+}
+
 function lastAction() {
-  const kept = outline.kept && `${counted(outline.kept, "earlier answer is", "earlier answers are")} kept. This is the same sample.`;
-  if (!undone && !state.last) return [kept || "Each answer is saved at once."];
+  if (!undone && !state.last) return [earlierAnswers() || "Each answer is saved at once."];
   const [index, { answer: given }] = undone ?? state.last;
   const entry = outline.entries[index];
   const said = element("strong", { className: undone ? "" : given }, `“${ANSWERS[given]}”`);
@@ -170,8 +198,8 @@ for (const button of answerButtons) button.onclick = () => answer(button.dataset
 $("undo").onclick = undo;
 $("previous").onclick = () => act(() => deal(position - 1, -1, isFree));
 $("next").onclick = () => act(() => deal(position + 1, 1, isFree));
-$("list").onclick = () => act(async () => go(end()));
-$("resume").onclick = () => busy || act(() => deal(0, 1, isOpen));
+$("list").onclick = toggleList;
+$("resume").onclick = () => busy || isCoolingOff || act(() => deal(0, 1, isOpen));
 
 try {
   outline = await server.start();

@@ -15,11 +15,18 @@ addEventListener("pagehide", () => {
   navigator.sendBeacon(`${own}/leave`);
 });
 
+const KEPT = "Saved answers are kept.";
+const NOT_RESPONDING = `The review command is not responding. ${KEPT} This tab goes on as soon as it responds.`;
+const RESTARTED = `The review command was started again. ${KEPT} Close this tab, and open the address that it printed.`;
+// A new run on another port looks the same from here as none.
+const STOPPED = `The review command has stopped. ${KEPT} You can close this tab.`
+  + " Each run of “ocrtriage review” prints a new address to go on at.";
+
 export async function call(path, options) {
   const response = await fetch(path, options).catch((error) => {
-    throw new Unreachable(`The review command ${error.name === "TimeoutError" ? "is not responding" : "has stopped"}.`);
+    throw new Unreachable(error.name === "TimeoutError" ? NOT_RESPONDING : STOPPED);
   });
-  if (response.status === 403) throw new Unreachable("The review command was started again, at a new address.");
+  if (response.status === 403) throw new Unreachable(RESTARTED);
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
@@ -40,3 +47,4 @@ export const start = async () => (await call("start", { method: "POST" })).json(
 export const visit = (index) => post(index === undefined ? "" : `/pages/${index}`, PATIENCE_MS);
 export const answer = (index, given, seen) => post(`/pages/${index}/${given}?seen=${seen ?? ""}`);
 export const undo = () => post("/undo");
+export const leave = () => post("/leave");

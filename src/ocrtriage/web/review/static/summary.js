@@ -23,7 +23,7 @@ export function drawProgress(outline, places) {
   say("progress", `${figure(answered)} of ${figure(total)} answered`, rest && `, ${rest}`);
 }
 
-export function drawSummary(outline, places, open) {
+export function drawSummary(outline, places, current, open) {
   const { answered, lost, elsewhere, left, total } = tally(outline, places);
   say("end-title",
     left ? `${figure(left)} of ${counted(total, "page")} left unanswered`
@@ -45,9 +45,21 @@ export function drawSummary(outline, places, open) {
     const name = element("span", {}, path(entry.path), `, page ${figure(entry.page)}`);
     const className = isAnswered(outline, place) ? place.label.answer : "";
     const status = element("span", { className }, capital(statusOf(outline, place)));
-    rows.append(element("li", {}, element("button", { onclick: () => open(at) }, name, status)));
+    rows.append(element("li", {}, element("button", { onclick: () => open(at), ariaCurrent: at === current }, name, status)));
   }
+  const focused = focusedEntry();
   $("entries").replaceChildren(rows);
+  entryButtons()[focused]?.focus({ preventScroll: true });
+}
+
+const entryButtons = () => [...$("entries").querySelectorAll("button")];
+const focusedEntry = () => entryButtons().indexOf(document.activeElement);
+
+// With no entry in focus, start from the page that the list was opened from.
+export function moveFocus(step) {
+  const buttons = entryButtons();
+  const from = focusedEntry() >= 0 ? focusedEntry() : buttons.findIndex((button) => button.ariaCurrent === "true");
+  buttons[Math.max(0, Math.min(from + step, buttons.length - 1))]?.focus();
 }
 
 function statusOf(outline, place) {

@@ -69,7 +69,7 @@ function update() {
   $("paper").setAttribute("transform", matrix());
   stage.classList.toggle("zoomed", isZoomed());
   $("fit").textContent = `${Number(view.zoom.toFixed(1))}×`;
-  $("hint").textContent = isZoomed() ? "Drag or use the arrow keys. 0 shows the whole page." : "Click or scroll to zoom.";
+  $("hint").textContent = isZoomed() ? "Arrows or a drag pan. 0 shows the whole page." : "Z, a click or the wheel zooms.";
   $("zoom-out").disabled = !isZoomed();
   $("zoom-in").disabled = view.zoom >= mostZoom();
   clearTimeout(resting);
