@@ -40,7 +40,8 @@ def test_only_the_token_on_loopback_is_served(archive):
         assert request(url, f"{root}pages/0/view?left=0&top=0&bottom=1&height=9&{view}")[0] == 400
     assert archive.sql("SELECT * FROM labels") == []
 
-    assert json.loads(request(url, root + "pages/0")[1])["drawing"]["lines"][0]["text"] == "Lease number 0"
+    first_line = json.loads(request(url, root + "pages/0")[1])["other_lines"][0]
+    assert [word for word, _ in first_line["words"]] == ["Lease", "number", "0"]
     assert not [part for part in psutil.Process(process.pid).memory_maps() if "pdfium" in part.path]
     assert process.output.count(root) == 1
 
@@ -51,7 +52,7 @@ def test_a_protected_file_is_shown_only_with_its_password(archive):
     archive.scan("--password-file", passwords)
     assert "no unanswered page" in archive.run("review").stderr
     url = serve(archive, "--password-file", passwords)[1]
-    assert b"Lease number" in request(url, urlsplit(url).path + "pages/0")[1]
+    assert b"Lease" in request(url, urlsplit(url).path + "pages/0")[1]
     assert not archive.catalog_holds("Lease number")
 
 

@@ -1,5 +1,6 @@
 """What the review page shows, in real browsers. Nothing is answered here, so one server does for all."""
 
+import hashlib
 from io import BytesIO
 from itertools import combinations
 
@@ -13,6 +14,14 @@ from support.browser import open_entry, press
 from support.pages import Pages
 from support.reviewing import serve
 from support.servers import wait_until
+
+from ocrtriage.catalog.audits import Audit, start_audit, store_check
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.labels import PageKey
+from ocrtriage.jobs.placed_text import place_lines
+from ocrtriage.model.labels import Finding, PageCheck
+from ocrtriage.pdf.canvas import open_canvas
+from ocrtriage.pdf.document import PdfiumDocument
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'<"
 MISREAD = "Tbe barbonr boarcl rnet ou Monclay rnoruing"
@@ -47,6 +56,16 @@ def with_logo(pasted):
     return bytes(pages)
 
 
+def record_a_miss(archive, path, line):
+    """As if an audit had not found the first word of this line."""
+    with PdfiumDocument(BytesIO(path.read_bytes()), ()) as document, open_canvas(document, 1) as canvas:
+        box = place_lines(prose.ENGLISH[:6], canvas)[line].words[0].box
+    key = PageKey(hashlib.sha256(path.read_bytes()).hexdigest(), 1)
+    with Catalog(archive.catalog) as catalog:
+        audit = start_audit(catalog, Audit(0, 2.0, None, 1, 1, 30, 0, "eng", 300), [(key, b"")])
+        store_check(catalog, audit, key, PageCheck(Finding.MISS, missing_words=1, boxes=(box,)))
+
+
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     archive = Archive(tmp_path_factory.mktemp("review"))
@@ -55,8 +74,10 @@ def url(tmp_path_factory):
     archive.add("logo.pdf", with_logo(pasted=False))
     archive.add("pasted.pdf", with_logo(pasted=True))
     archive.add(f"{MARKUP}  \u202e\udce9.pdf", scans.write_on(scans.scan(), 1, MARKUP, size=4))
+    audited = archive.add("audited.pdf", bytes(Pages().text(prose.ENGLISH[:6])))
     with archive.cli:
-        yield serve(archive.scan())[1]
+        record_a_miss(archive.scan(), audited, line=4)
+        yield serve(archive)[1]
 
 
 @pytest.fixture
@@ -126,6 +147,14 @@ def test_a_bad_layer_is_not_green_and_is_set_beside_what_the_page_says(page):
     line = page.locator("#compared li").first
     expect(line.locator("p")).to_have_text([scans.LETTER[0], MISREAD], timeout=60_000)
     assert "harbour" in line.locator("mark").all_inner_texts()
+
+
+def test_an_audits_miss_comes_first_and_ocr_does_not_deny_it(page):
+    open_entry(page, "audited.pdf")
+    first = page.locator("#lines section:visible").first
+    assert first.locator("li").all_inner_texts() == [prose.ENGLISH[4]]
+    assert first.locator("mark").all_inner_texts() == prose.ENGLISH[4].split()[:1]
+    expect(page.locator("#compared")).to_contain_text("That does not clear the page", timeout=60_000)
 
 
 def test_keys_scroll_the_evidence_and_go_through_the_list_and_back(page):

@@ -1,19 +1,18 @@
 """OCR a page for a reviewer, and set the lines that differ beside what they extract as."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.jobs.placed_text import TextLine, place_lines, text_at
 from ocrtriage.model.evidence import Box
 from ocrtriage.model.labels import Finding
 from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
+from ocrtriage.text.terms import spellings_of
 from ocrtriage.workers.base import Context, JobKind
-
-if TYPE_CHECKING:
-    from ocrtriage.pdf.canvas import Canvas
 
 
 class Difference(Struct, frozen=True):
@@ -48,18 +47,19 @@ def run(job: AuditJob, context: Context) -> Comparison:
             size = page.get_size()
         text = native_text(document, number)
         with open_canvas(document, number) as canvas:
-            differences = [
-                Difference(words, box, _extracted(canvas, box, size))
-                for words, box in lacking_lines(reading, text, size)
-            ]
+            lines = place_lines(text.split("\n"), canvas)
     check = check_page(reading, text, size)
-    return Comparison(differences, None if check.finding is Finding.MISS else check.error)
+    doubt = None if check.finding is Finding.MISS else check.error
+    return Comparison(list(differences(lacking_lines(reading, text, size), lines)), doubt)
 
 
-def _extracted(canvas: "Canvas", box: Box, size: tuple[float, float]) -> str:
-    """Along the middle of the line, whose edges touch the next ones, and a little past its ends."""
-    left, top, right, bottom = (edge * side for edge, side in zip(box, size * 2, strict=True))
-    thickness = min(right - left, bottom - top)
-    along, across = thickness, -thickness / 3
-    x, y = (across, along) if right - left < bottom - top else (along, across)
-    return canvas.text((left - x, top - y, right + x, bottom + y))
+def differences(
+    lacking: Iterable[tuple[list[tuple[str, bool]], Box]], lines: Sequence[TextLine]
+) -> Iterator[Difference]:
+    """The audit counts words over the whole page, so it may blame a repeat that is right where it stands."""
+    for read, box in lacking:
+        extracted = text_at(lines, box)
+        terms = set(spellings_of(extracted))
+        words = [(word, lacks and not terms.issuperset(spellings_of(word))) for word, lacks in read]
+        if any(lacks for _, lacks in words):
+            yield Difference(words, box, extracted)

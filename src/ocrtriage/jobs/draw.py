@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from ocrtriage.detect.markings import Marking, markings
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_pdf
+from ocrtriage.jobs.placed_text import TextLine, place_lines
 from ocrtriage.model.evidence import Box
 from ocrtriage.model.results import PageResult
 from ocrtriage.workers.base import Context, JobKind
@@ -37,12 +38,6 @@ class View(Struct, frozen=True):
     def __post_init__(self) -> None:
         if min(self.right - self.left, self.bottom - self.top) < 1e-4:
             raise ValueError("the view is empty")
-
-
-class TextLine(Struct, frozen=True):
-    text: str
-    box: Box | None
-    """None if the page does not draw it."""
 
 
 class Drawing(Struct, frozen=True):
@@ -89,7 +84,7 @@ def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, flo
     lines = [line for line in text[:_MAX_CHARS].split("\n") if line.strip()]
     is_cut, lines = len(text) > _MAX_CHARS or len(lines) > _MAX_LINES, lines[:_MAX_LINES]
     with open_canvas(document, page.number) as canvas:
-        text_boxes, placed = canvas.text_boxes(), list(map(TextLine, lines, canvas.boxes_of(lines)))
+        text_boxes, placed = canvas.text_boxes(), place_lines(lines, canvas)
     marks = markings(page, size, text_boxes, loose_rows(page.evidence.pixels, image), job.missed_words)
     if job.painted_as:
         paint(image, marks)

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from ocrtriage.jobs.draw import Drawing
+from ocrtriage.detect.markings import Marking
 from ocrtriage.model.labels import Label
+from ocrtriage.web.review.evidence import InkRows, Line
 
 
 class Entry(Struct, frozen=True):
@@ -54,4 +55,12 @@ class Sheet(Struct, frozen=True, kw_only=True):
     audit: str | None
     wants_comparison: bool
     """Its text or its ink is in doubt, so it is compared with OCR unasked."""
-    drawing: Drawing
+    image: bytes
+    size: tuple[float, float]
+    """In points."""
+    markings: list[Marking]
+    failed_lines: list[Line]
+    other_lines: list[Line]
+    text_is_cut: bool
+    ink: InkRows
+    minor_ink: InkRows

@@ -10,6 +10,7 @@ from ocrtriage.jobs import compare, draw
 from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.settings import Settings
+from ocrtriage.web.review.evidence import ink_rows, split_lines
 from ocrtriage.web.review.records import Sheet
 from ocrtriage.web.review.session import PageError, Subject
 from ocrtriage.wording import counted
@@ -38,6 +39,7 @@ class Sheets:
         drawing = self._draw(subject, None)
         passed = (marking.boxes for marking in drawing.markings if marking.kind is Mark.MINOR_INK)
         has_passed_a_line = is_a_lines_worth(next(passed, ()), drawing.size)
+        failed_lines, other_lines = split_lines(drawing.lines, drawing.markings)
         return Sheet(
             flagged=page.needs_ocr,
             reason=page.reason.meaning,
@@ -47,7 +49,14 @@ class Sheets:
             if miss
             else None,
             wants_comparison=bool(miss) or has_doubtful_text(page) or has_passed_a_line,
-            drawing=drawing,
+            image=drawing.image,
+            size=drawing.size,
+            markings=drawing.markings,
+            failed_lines=failed_lines,
+            other_lines=other_lines,
+            text_is_cut=drawing.text_is_cut,
+            ink=ink_rows(drawing.lines, drawing.markings, Mark.INK),
+            minor_ink=ink_rows(drawing.lines, drawing.markings, Mark.MINOR_INK),
         )
 
     def view(self, subject: Subject, view: draw.View) -> bytes:

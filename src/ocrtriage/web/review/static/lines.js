@@ -5,18 +5,22 @@ import { get } from "./server.js";
 import { angle, zoomTo } from "./viewer.js";
 import { counted, visible } from "./wording.js";
 
-const LOOSE_ROWS = 8;
 const STRIP_HEIGHT = 21;
+const HIGHLIGHT = "#ffe2a8";
+const OVERLOOKS = "overlooks signs, short words, handwriting and faint print, so go by the pictures.";
 
 let shown = null;
 let reading = Promise.resolve();
 
 const part = (section, tag) => $(section).querySelector(`:scope > ${tag}`);
-const extracted = (text) => element("p", { dir: "auto" }, visible(text));
+const marked = (words) => element("p", { dir: "auto" }, ...words.flatMap(([word, isMarked], at) =>
+  [at ? " " : "", isMarked ? element("mark", {}, visible(word)) : visible(word)]));
+const extractsAs = (text) =>
+  labelled("Extracts as", text.trim() ? marked([[text]]) : element("p", { className: "none" }, "nothing"));
 const labelled = (label, value) => element("div", { className: "labelled" }, element("span", {}, label), value);
 
 export function show(sheet) {
-  shown = sheet.drawing && sheet;
+  shown = sheet.picture && sheet;
   $("lines").hidden = !shown;
   if (!shown) return;
   if (sheet.wants_comparison) compare(sheet);
@@ -24,22 +28,30 @@ export function show(sheet) {
 }
 
 export function draw() {
-  const { markings, lines, text_is_cut: isCut } = shown.drawing;
+  const { markings, failed_lines: failed, other_lines: others, text_is_cut: isCut } = shown;
+  const hasText = failed.length + others.length > 0;
   $("legend").replaceChildren(...markings.map(({ colour, meaning }) => {
     const item = element("li", {}, meaning);
     item.style.setProperty("--colour", colour);
     return item;
   }));
-  for (const [section, kind] of [["loose", "ink"], ["minor", "minor-ink"]]) {
-    const boxes = markings.find((marking) => marking.kind === kind)?.boxes ?? [];
-    const items = boxes.slice(0, LOOSE_ROWS).sort((a, b) => a[1] - b[1]).map((box) => element("li", {}, strip(box)));
-    if (boxes.length > LOOSE_ROWS) items.push(element("li", { className: "more" }, "and more"));
+  part("failed", "ul").replaceChildren(...failed.map(textLine));
+  $("failed").hidden = !failed.length;
+  for (const [section, { rows, has_more: hasMore }] of [["loose", shown.ink], ["minor", shown.minor_ink]]) {
+    const items = rows.map(({ box, extracted }) => element("li", {}, strip(box), hasText ? extractsAs(extracted) : ""));
+    if (hasMore) items.push(element("li", { className: "more" }, "and more"));
     part(section, "ul").replaceChildren(...items);
-    $(section).hidden = !items.length || (!lines.length && boxes.length > LOOSE_ROWS); // a bare scan speaks for itself
+    $(section).hidden = !items.length || (!hasText && hasMore); // a bare scan needs no excerpts
   }
-  part("text", "ul").replaceChildren(...lines.map(({ text, box }) => element("li", { dir: "auto" }, strip(box), extracted(text))));
-  part("text", "p").textContent = isCut ? "The rest is not shown." : lines.length ? "" : "No text can be extracted.";
+  part("text", "h3").textContent = `${failed.length ? "The other lines" : "The page’s lines"}, each above what it extracts as`;
+  part("text", "h3").hidden = !others.length;
+  part("text", "ul").replaceChildren(...others.map(textLine));
+  part("text", "p").textContent = isCut ? "The rest is not shown." : hasText ? "" : "No text can be extracted from this page.";
   drawComparison();
+}
+
+function textLine({ words, box, failed_boxes: failedBoxes }) {
+  return element("li", { dir: "auto" }, strip(box, failedBoxes), marked(words));
 }
 
 // One page at a time, and none that the reviewer has left, since reading takes seconds.
@@ -57,8 +69,10 @@ function drawComparison() {
   const { pending, error, doubt, differences = [] } = shown.comparison || {};
   const words = differences.flatMap((line) => line.words).filter(([, lacking]) => lacking).length;
   const found = words
-    ? `The text lacks ${counted(words, "word")} that OCR reads. OCR can be wrong: go by the picture.`
-    : doubt ? "" : "OCR reads no word that the text lacks. It can overlook handwriting and faint print.";
+    ? `OCR finds ${counted(words, "word")} that ${words === 1 ? "differs" : "differ"}. It can misread, and ${OVERLOOKS}`
+    : doubt ? ""
+    : shown.flagged || shown.audit ? `OCR adds nothing to the evidence above. That does not clear the page: OCR ${OVERLOOKS}`
+    : `OCR finds no difference. It ${OVERLOOKS}`;
   $("compare").hidden = Boolean(shown.comparison) && !error;
   $("compared").hidden = !shown.comparison;
   $("compared").setAttribute("aria-busy", Boolean(pending));
@@ -69,19 +83,15 @@ function drawComparison() {
   part("compared", "ul").replaceChildren(...differences.map(difference));
 }
 
-function difference({ words, box, extracted: text }) {
-  const read = words.flatMap(([word, lacking]) => [lacking ? element("mark", {}, word) : word, " "]);
-  return element(
-    "li", {}, strip(box),
-    labelled("Page says", element("p", { dir: "auto" }, ...read)),
-    labelled("Extracts as", text.trim() ? extracted(text) : element("p", { className: "none" }, "nothing")),
-  );
+function difference({ words, box, extracted }) {
+  return element("li", {}, strip(box), labelled("OCR reads", marked(words)), extractsAs(extracted));
 }
 
-function strip(box) {
+function strip(box, highlights = []) {
   if (!box) return "";
   const { picture } = shown;
-  const [left, top, right, bottom] = box.map((edge, at) => edge * (at % 2 ? picture.naturalHeight : picture.naturalWidth));
+  const inPixels = (edges) => edges.map((edge, at) => edge * (at % 2 ? picture.naturalHeight : picture.naturalWidth));
+  const [left, top, right, bottom] = inPixels(box);
   const margin = 2 + Math.min(right - left, bottom - top, 60) / 6;
   const sides = [right - left, bottom - top].map((side) => Math.ceil(Math.min(side + 2 * margin, 2000)));
   const [width, height] = angle() % 180 ? sides.reverse() : sides;
@@ -90,7 +100,10 @@ function strip(box) {
   const pen = canvas.getContext("2d");
   pen.translate(width / 2, height / 2);
   pen.rotate((angle() * Math.PI) / 180);
-  pen.drawImage(picture, -Math.round((left + right) / 2), -Math.round((top + bottom) / 2));
+  pen.translate(-Math.round((left + right) / 2), -Math.round((top + bottom) / 2));
+  pen.drawImage(picture, 0, 0);
+  Object.assign(pen, { globalCompositeOperation: "darken", fillStyle: HIGHLIGHT });
+  for (const [x0, y0, x1, y1] of highlights.map(inPixels)) pen.fillRect(x0 - 2, y0 - 2, x1 - x0 + 4, y1 - y0 + 4);
   return canvas;
 }
 

@@ -148,7 +148,7 @@ function draw() {
   $("stop").hidden = Boolean(unreachable);
   $("undo").disabled = !isIdle || isCoolingOff || !state.last;
   for (const button of answerButtons) {
-    button.disabled = !isIdle || !hasLooked || !shown?.drawing;
+    button.disabled = !isIdle || !hasLooked || !shown?.picture;
     button.setAttribute("aria-pressed", Boolean(shown) && place.label?.answer === button.dataset.answer);
   }
 

@@ -24,17 +24,17 @@ export const forget = (index) => sheets.delete(index);
 
 async function fetched(index) {
   const sheet = await get(`pages/${index}`);
-  const picture = element("img", { src: `data:image/jpeg;base64,${sheet.drawing.image}` });
+  const picture = element("img", { src: `data:image/jpeg;base64,${sheet.image}` });
   await picture.decode();
   return { ...sheet, index, picture };
 }
 
 export function show(entry, sheet) {
-  const { flagged, reason = "", confidence, facts = [], audit, drawing, error } = sheet;
+  const { flagged, reason = "", confidence, facts = [], audit, error } = sheet;
   const [name, folder] = nameAndFolder(entry.path);
   say("name", path(name));
   say("where", `Page ${figure(entry.page)} of ${figure(entry.page_count)}`, folder && " · ", folder && path(folder));
-  $("verdict").hidden = !drawing;
+  $("verdict").hidden = Boolean(error);
   $("verdict").className = flagged ? "flagged" : "clear";
   say("call", flagged ? "The detector says: needs OCR" : "The detector says: needs no OCR");
   say("sureness", confidence >= 0.9 ? "sure" : confidence >= 0.7 ? "fairly sure" : "unsure");
@@ -42,7 +42,7 @@ export function show(entry, sheet) {
   say("facts", ...facts.map((fact) => element("li", {}, capital(fact))));
   say("audit", audit);
   say("no-picture", error && `This page cannot be shown: ${error.replace(/\.$/, "")}. It takes no answer. Press → to go on.`);
-  viewer.show(sheet.index, drawing, sheet.picture);
+  viewer.show(sheet);
   lines.show(sheet);
   $("panel").scrollTo(0, 0);
 }

@@ -39,17 +39,17 @@ function matrix() {
   return new DOMMatrix().translate(x, y).scale(fitted() * view.zoom).rotate(view.angle).translate(-view.x, -view.y);
 }
 
-export function show(index, drawing, picture) {
-  page = drawing && { index, width: drawing.size[0], height: drawing.size[1], picture };
+export function show({ index, picture, size: [width, height] = [], markings }) {
+  page = picture && { index, width, height, picture };
   view = { zoom: 1, angle: 0 };
   stage.toggleAttribute("hidden", !page);
   $("tools").hidden = !page;
   setSharp(null);
   if (!page) return;
-  const size = { width: page.width, height: page.height };
+  const size = { width, height };
   set($("picture"), { href: picture.src, ...size });
   set($("edge"), size);
-  $("marks").replaceChildren(...drawing.markings.map(outline));
+  $("marks").replaceChildren(...markings.map(outline));
   update();
 }
 

@@ -1,0 +1,66 @@
+"""Which lines the review page lists first, and what it says that they extract as."""
+
+from io import BytesIO
+
+import pytest
+from support.pages import Pages
+
+from ocrtriage.detect.markings import Mark, Marking
+from ocrtriage.jobs.compare import differences
+from ocrtriage.jobs.placed_text import place_lines, text_at
+from ocrtriage.model.evidence import around
+from ocrtriage.pdf.canvas import open_canvas
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.native_text import native_text
+from ocrtriage.web.review.evidence import ink_rows, split_lines
+
+TEXT = [
+    "Rainfall, by catchment; see the notes below.",
+    "In the north, it rose . . . by a half - or more.",
+    "Cathedral Peak 1516 (C80) 50",
+]
+
+
+@pytest.fixture(scope="module")
+def lines():
+    pdf = BytesIO(bytes(Pages().text(TEXT)))
+    with PdfiumDocument(pdf, ()) as document, open_canvas(document, 1) as canvas:
+        return place_lines(native_text(document, 1).split("\n"), canvas)
+
+
+def marking(kind, *boxes):
+    return Marking(kind, boxes, "", "", "")
+
+
+def texts(lines):
+    return [" ".join(word for word, _ in line.words) for line in lines]
+
+
+@pytest.mark.parametrize("kind", [Mark.DOUBTFUL_TEXT, Mark.MISSED])
+def test_a_line_with_a_failed_word_comes_first_with_that_word_marked(lines, kind):
+    sound = marking(Mark.TEXT, *(line.box for line in lines))
+    failed, others = split_lines(lines, [sound, marking(kind, lines[2].words[3].box)])
+    assert (texts(failed), texts(others)) == (TEXT[2:], TEXT[:2])
+    assert [word for word, has_failed in failed[0].words if has_failed] == ["(C80)"]
+
+
+def test_doubt_about_all_of_the_text_singles_out_no_line(lines):
+    failed, others = split_lines(lines, [marking(Mark.DOUBTFUL_TEXT, *(line.box for line in lines))])
+    assert (failed, texts(others)) == ([], TEXT)
+
+
+def test_a_row_extracts_with_its_punctuation_and_without_its_neighbours(lines):
+    assert [text_at(lines, line.box) for line in lines] == TEXT
+    assert text_at(lines, around(word.box for word in lines[0].words[1:3])) == "by catchment;"
+
+
+def test_ink_is_shown_with_whatever_extracts_there(lines):
+    ink = ink_rows(lines, [marking(Mark.INK, (0.1, 0.9, 0.5, 0.92), lines[0].box)], Mark.INK)
+    assert [row.extracted for row in ink.rows] == [TEXT[0], ""]
+
+
+def test_a_word_that_extracts_where_it_stands_is_no_difference(lines):
+    repeat = [("Rainfall,", True), ("by", False)], lines[0].box
+    misread = [("Peak", True), ("(+80)", True)], lines[2].box
+    [found] = differences([repeat, misread], lines)
+    assert (found.words, found.extracted) == ([("Peak", False), ("(+80)", True)], TEXT[2])
