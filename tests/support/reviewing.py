@@ -4,9 +4,14 @@ import os
 import re
 import time
 
+from msgspec.structs import replace
+
+from ocrtriage.catalog.analyses import load_result, stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
 from ocrtriage.model.labels import Answer, Label
+from ocrtriage.model.results import PageResult
+from ocrtriage.model.verdicts import verdict_for
 
 
 def answer(archive, answers):
@@ -35,3 +40,14 @@ def serve(archive, *arguments):
     process = archive.start("review", *arguments)
     process.wait_for("http://")
     return process, re.search(r"http://\S+/", process.output)[0]
+
+
+def set_evidence(archive, name, reason, evidence):
+    """As if the detector had found this on a file of one page."""
+    sha256 = dict(archive.sql("SELECT uri, sha256 FROM files"))[bytes(archive.folder / name)]
+    with Catalog(archive.catalog) as catalog, catalog.transaction():
+        stamp, result = stamp_of(catalog, sha256), load_result(catalog, sha256)
+        page = PageResult(1, reason, 0.8, 3, evidence)
+        result = replace(result, pages=(page,), verdict=verdict_for([reason], damaged=False))
+        store_result(catalog, result, stamp.fingerprint, stamp.run)
+    return sha256

@@ -1,15 +1,18 @@
 """What the detector finds on a page.
 
 Catalogs keep these records as JSON, so every field has a default and no field changes its meaning.
-They hold counts and places, never the page's words.
+They hold counts and places. Only `WrongWord` holds any of the page's words.
 """
 
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height as a reader sees it."""
+
+MAX_WRONG_WORDS = 20
 
 
 def around(boxes: Iterable[Box]) -> Box:
@@ -27,6 +30,15 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """In doubtful fonts that could not be compared."""
     like_neighbours: bool = False
     """Not read: most of its text is lost, and the file's other such pages all proved garbled."""
+
+
+class WrongWord(Struct, frozen=True, omit_defaults=True):
+    """A word whose text does not match its picture. A protected file's has only the box."""
+
+    box: Box
+    extracts_as: str = ""
+    reads_as: str = ""
+    """Empty if the picture only showed that the text is wrong, and not what is right."""
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):
@@ -72,6 +84,8 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Not looked at: the first, middle and last scan of the file are text, and this one is as heavy."""
     loose_rows: tuple[Box, ...] = ()
     """The longest ones."""
+    wrong_words: tuple[WrongWord, ...] = ()
+    """A sample of at most `MAX_WRONG_WORDS`, to show to a reviewer."""
 
 
 class CrossCheck(Struct, kw_only=True, omit_defaults=True):
@@ -116,3 +130,14 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None
+
+    @property
+    def wrong_words(self) -> tuple[WrongWord, ...]:
+        return self.pixels.wrong_words if self.pixels else ()
+
+    def without_text(self) -> "Evidence":
+        """With only the boxes of its wrong words."""
+        if not self.pixels or not self.wrong_words:
+            return self
+        boxes = tuple(WrongWord(word.box) for word in self.wrong_words)
+        return replace(self, pixels=replace(self.pixels, wrong_words=boxes))
