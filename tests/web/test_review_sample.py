@@ -1,4 +1,4 @@
-"""Which pages are dealt, to whom, and whose answer stands."""
+"""Which pages are offered, to whom, and whose answer stands."""
 
 from random import Random
 
@@ -14,7 +14,7 @@ from ocrtriage.catalog.review_leases import LEASE_SECONDS
 from ocrtriage.catalog.sampling import Candidate
 from ocrtriage.model.labels import Answer, Finding, Label, PageCheck
 from ocrtriage.model.results import Verdict
-from ocrtriage.web.review.sample import Request, answered_sample, in_order_of_interest, open_sample
+from ocrtriage.web.review.sample import Request, answered_sample, by_priority, open_sample
 from ocrtriage.web.review.session import ConflictError, PageError, ReviewSession
 
 
@@ -37,12 +37,12 @@ def answer_all(catalog, pages):
 def showing(catalog, size=1):
     session = ReviewSession(catalog, open_sample(catalog, Request(size)), str)
     for index in range(size):
-        session.note_shown(index, None)
+        session.record_shown(index, None)
     return session
 
 
 def give(session, reviewer, given):
-    standing = session.state(reviewer).places[0].label
+    standing = session.state(reviewer).pages[0].label
     session.answer(reviewer, 0, Answer(given), standing and standing.answered_at)
 
 
@@ -56,7 +56,7 @@ def test_partial_and_unsure_files_come_first():
         *files("unsure", Verdict.SKIP, 0.6),
         *files("answered", Verdict.PARTIAL, 0.5, answered=1),
     ]
-    order = [name.rstrip("0123456789") for name in in_order_of_interest(contents, Random(1), at_random=False)]
+    order = [name.rstrip("0123456789") for name in by_priority(contents, Random(1), at_random=False)]
     assert sorted(order[:10]) == ["partial"] * 5 + ["unsure"] * 5
     assert order[40:] == ["sure"] * 20 + ["answered"] * 20
 
@@ -102,17 +102,17 @@ def test_a_later_audits_miss_joins_the_sample_first_even_if_it_was_answered(cata
     audit = start_audit(catalog, Audit(0, 2.0, None, 1, 1, 30, 0, "eng", 300), [(missed, b"")])
     store_check(catalog, audit, missed, PageCheck(Finding.MISS))
     assert keys(catalog) == [missed, *first[:3], first[4]]
-    assert showing(catalog, 5).outline.kept == 0
+    assert showing(catalog, 5).info.earlier_answers == 0
 
 
 def test_a_page_that_cannot_be_shown_holds_up_no_sample(archive, catalog):
     first, session = keys(catalog, 3), showing(catalog, 3)
     answer_all(catalog, first[2:])
-    session.note_shown(1, "the file is not there")
+    session.record_shown(1, "the file is not there")
     assert keys(catalog) == first
-    archive.run("forget", session.outline.entries[0].path, "--yes")
+    archive.run("forget", session.info.entries[0].path, "--yes")
     with pytest.raises(PageError):
-        session.subject(0)
+        session.page(0)
     with pytest.raises(ConflictError, match="cannot be shown"):
         give(session, "a", "no_ocr")
     assert not open_sample(catalog, Request()).is_resumed
@@ -123,12 +123,12 @@ def test_a_sample_outlasts_an_outage_of_the_archive(archive, catalog):
     first, session = keys(catalog, 2), showing(catalog, 2)
     answer_all(catalog, first[:1])
     away = archive.folder.rename(archive.root / "away")
-    session.note_shown(1, "the file is not there")
+    session.record_shown(1, "the file is not there")
     assert not open_sample(catalog, Request(1)).is_resumed and keys(catalog) != first
     away.rename(archive.folder)
     assert keys(catalog, 2) == first
-    session.try_again()
-    assert session.state("a").places[1].error is None
+    session.clear_errors()
+    assert session.state("a").pages[1].error is None
 
 
 def test_an_answer_that_a_copy_took_over_keeps_its_reason_and_can_be_undone(archive):
@@ -167,14 +167,14 @@ def test_a_page_is_one_reviewers_until_they_answer_leave_or_fall_silent(archive,
 
     def gets(reviewer):
         session.visit(reviewer, 0)
-        return not session.state(reviewer).places[0].elsewhere
+        return not session.state(reviewer).pages[0].open_elsewhere
 
     def wait(share):
         archive.sql("UPDATE review_leases SET expires_at = expires_at - ?", share * LEASE_SECONDS)
 
     assert [gets("a"), gets("b"), gets("a")] == [True, False, True]
     give(session, "a", "no_ocr")
-    assert not session.state("b").places[0].elsewhere
+    assert not session.state("b").pages[0].open_elsewhere
     session.undo("a")
     assert not gets("b")
     session.leave("a")
@@ -191,7 +191,7 @@ def test_a_reviewer_holds_only_the_page_that_they_are_on(catalog):
     session = showing(catalog, 3)
 
     def held_from(reviewer):
-        return [index for index, place in enumerate(session.state(reviewer).places) if place.elsewhere]
+        return [index for index, status in enumerate(session.state(reviewer).pages) if status.open_elsewhere]
 
     for index in range(3):
         session.visit("a", index)

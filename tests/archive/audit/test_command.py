@@ -9,9 +9,9 @@ from ocrtriage.archive.audit.run import run_audit
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import load_settings
+from ocrtriage.web.review.rendering import PageRenderer
 from ocrtriage.web.review.sample import Request, open_sample
 from ocrtriage.web.review.session import ReviewSession
-from ocrtriage.web.review.sheets import Sheets
 
 NOTES = [f"Note {number} says that the tenant has paid for the repairs in full" for number in range(6)]
 
@@ -45,9 +45,9 @@ def test_planted_misses_are_found_and_queued(archive, monkeypatch):
     misses = {"hidden.pdf": [3], "one line.pdf": [1], "wrong layer.pdf": [1], "right layer.pdf": []}
     assert flagged(archive) == misses
 
-    with Catalog(archive.catalog) as catalog, Sheets(load_settings()) as sheets:
+    with Catalog(archive.catalog) as catalog, PageRenderer(load_settings()) as renderer:
         session = ReviewSession(catalog, open_sample(catalog, Request(3)), str)
-        assert all("An audit read" in sheets.sheet(session.subject(index)).audit for index in range(3))
+        assert all("An audit read" in renderer.details(session.page(index)).audit for index in range(3))
     explained = archive.run("explain", archive.folder / "one line.pdf").stdout
     assert "An audit read words" in explained and "reviewer" not in explained
     answer(archive, {("one line.pdf", 1): "no_ocr"})

@@ -17,9 +17,9 @@ from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_passwords, load_settings
-from ocrtriage.web.review.sample import USUAL_SIZE, Request, Sample, answered_sample, open_sample
+from ocrtriage.web.review.rendering import PageRenderer
+from ocrtriage.web.review.sample import DEFAULT_SIZE, Request, Sample, answered_sample, open_sample
 from ocrtriage.web.review.session import ReviewSession
-from ocrtriage.web.review.sheets import Sheets
 from ocrtriage.wording import agreeing, command_line, counted, shown_path
 
 
@@ -30,7 +30,7 @@ from ocrtriage.wording import agreeing, command_line, counted, shown_path
     cls=options.Bounded,
     type=click.IntRange(1, 100_000),
     metavar="N",
-    help=f"Pages to show.  [default: {USUAL_SIZE}]",
+    help=f"Pages to show.  [default: {DEFAULT_SIZE}]",
 )
 @options.seed
 @options.verdicts
@@ -84,13 +84,13 @@ def command(
             return
         opens = not no_browser and sys.stdout.isatty() and system.has_desktop()
         with (
-            Sheets(settings) as sheets,
+            PageRenderer(settings) as renderer,
             ReviewSession(catalog, sample, shown_path) as session,
-            listening(session, sheets, port) as (server, url),
+            listening(session, renderer, port) as (server, url),
             _in_browser(url, catalog.folder) if opens else nullcontext(),
             suppress(KeyboardInterrupt),
         ):
-            say(f"{_opening(sample, session.outline.kept)} Press Ctrl-C here to stop.")
+            say(f"{_intro(sample, session.info.earlier_answers)} Press Ctrl-C here to stop.")
             show([url])
             server.serve_forever()
     say(f"\nSaved {counted(len(session.answered), 'answer')}.")
@@ -98,9 +98,9 @@ def command(
         say(f"To try other thresholds against them: {command_line('calibrate', settings)}")
 
 
-def _opening(sample: Sample, kept: int) -> str:
+def _intro(sample: Sample, kept: int) -> str:
     pages, seed = counted(len(sample.pages), "page"), f"(--seed {sample.seed})"
-    if sample.is_of_answered:
+    if sample.shows_answered:
         return f"{counted(len(sample.pages), 'answered page')} to review {seed}."
     if sample.is_resumed:
         return (
@@ -118,9 +118,9 @@ def _earlier_answers(count: int) -> str:
 
 @contextmanager
 def _in_browser(url: str, folder: Path) -> Iterator[None]:
-    """By way of a private file, since other users can read the browser's command line."""
+    """Open the address through a private file, since other users can read the browser's command line."""
     with tempfile.TemporaryDirectory(prefix="review-", dir=folder) as private:
-        door = Path(private, "open.html")
-        door.write_text(f'<meta http-equiv="refresh" content="0; url={html.escape(url)}">', "utf-8")
-        threading.Thread(target=webbrowser.open, args=(door.as_uri(),), daemon=True).start()
+        redirect = Path(private, "open.html")
+        redirect.write_text(f'<meta http-equiv="refresh" content="0; url={html.escape(url)}">', "utf-8")
+        threading.Thread(target=webbrowser.open, args=(redirect.as_uri(),), daemon=True).start()
         yield

@@ -1,4 +1,4 @@
-"""What the review page is sent. Pages go by their place in the sample, so no request can name a file."""
+"""The JSON that the review page gets. Pages go by their index in the sample, so no request names a file."""
 
 from msgspec import Struct
 
@@ -7,45 +7,45 @@ from ocrtriage.model.labels import Label
 from ocrtriage.web.review.evidence import InkRows, Line
 
 
-class Entry(Struct, frozen=True):
-    """What stays the same of a page, even if its file goes."""
+class SampleEntry(Struct, frozen=True):
+    """A page's row in the list. It stays if the file is removed."""
 
     path: str
     page: int
     page_count: int
 
 
-class Outline(Struct, frozen=True):
-    entries: list[Entry]
-    is_of_answered: bool
+class SampleInfo(Struct, frozen=True):
+    entries: list[SampleEntry]
+    shows_answered: bool
     is_resumed: bool
-    kept: int
+    earlier_answers: int
     """Answers from before the command started: those of a resumed sample, or else all in the catalog."""
 
 
-class Place(Struct, frozen=True, omit_defaults=True):
-    """Where a page stands now, for one reviewer."""
+class PageStatus(Struct, frozen=True, omit_defaults=True):
+    """A page's current answer and lease, as one reviewer sees them."""
 
     label: Label | None = None
     flagged: bool = False
     """It has an answer, and the detector says that it needs OCR."""
     done: bool = False
-    """It was answered since it was drawn."""
+    """It was answered after the sample was drawn."""
     is_own: bool = False
     """This reviewer gave that answer."""
-    elsewhere: bool = False
-    """It is dealt to another reviewer."""
+    open_elsewhere: bool = False
+    """Another reviewer has its lease."""
     error: str | None = None
     """Why it could not be shown."""
 
 
 class ReviewState(Struct, frozen=True):
-    places: list[Place]
+    pages: list[PageStatus]
     last: tuple[int, Label] | None
-    """The reviewer's latest answer that is not taken back, after its page."""
+    """The page index and label of the answer that Undo would take back."""
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
+class PageDetails(Struct, frozen=True, kw_only=True):
     """All that is shown of one page."""
 
     flagged: bool
@@ -53,8 +53,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
     confidence: float
     facts: list[str]
     audit: str | None
-    wants_comparison: bool
-    """Its text or its ink is in doubt, so it is compared with OCR unasked."""
+    compares_at_once: bool
+    """Its text or its ink is in doubt, so it is compared with OCR without a key press."""
     image: bytes
     size: tuple[float, float]
     """In points."""

@@ -1,4 +1,4 @@
-"""What the review page may ask of its server."""
+"""The review server's HTTP routes."""
 
 from typing import Any
 
@@ -8,52 +8,52 @@ from flask import Blueprint, Response, abort, request
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.draw import View
 from ocrtriage.model.labels import Answer
+from ocrtriage.web.review.rendering import PageRenderer
 from ocrtriage.web.review.session import ConflictError, PageError, ReviewSession
-from ocrtriage.web.review.sheets import Sheets
 
 _REVIEWER = "/reviewers/<string(maxlength=64):reviewer>"
 _PAGE = "/pages/<int:index>"
 
 
-def routes(session: ReviewSession, sheets: Sheets) -> Blueprint:
+def routes(session: ReviewSession, renderer: PageRenderer) -> Blueprint:
     api = Blueprint("review", __name__)
 
     @api.url_value_preprocessor
-    def within_the_sample(_endpoint: str | None, values: dict[str, Any] | None) -> None:
+    def check_index(_endpoint: str | None, values: dict[str, Any] | None) -> None:
         if values and values.get("index", -1) >= len(session):
             abort(404)
 
     @api.errorhandler(OcrtriageError)
-    def explain(error: OcrtriageError) -> Response:
-        return plain(str(error), 409 if isinstance(error, ConflictError | PageError) else 503)
+    def on_error(error: OcrtriageError) -> Response:
+        return text_response(str(error), 409 if isinstance(error, ConflictError | PageError) else 503)
 
     @api.errorhandler(msgspec.ValidationError)
-    def refuse(error: msgspec.ValidationError) -> Response:
-        return plain(str(error), 400)
+    def on_bad_request(error: msgspec.ValidationError) -> Response:
+        return text_response(str(error), 400)
 
     @api.post("/start")
     def start() -> Response:
-        session.try_again()
-        return _json(session.outline)
+        session.clear_errors()
+        return _json(session.info)
 
     @api.get(_PAGE)
-    def sheet(index: int) -> Response:
+    def details(index: int) -> Response:
         try:
-            drawn = sheets.sheet(session.subject(index))
+            rendered = renderer.details(session.page(index))
         except PageError as error:
-            session.note_shown(index, str(error))
+            session.record_shown(index, str(error))
             raise
-        session.note_shown(index, None)
-        return _json(drawn)
+        session.record_shown(index, None)
+        return _json(rendered)
 
     @api.get(f"{_PAGE}/view")
     def view(index: int) -> Response:
         asked = msgspec.convert(request.args.to_dict(), View, strict=False)
-        return Response(sheets.view(session.subject(index), asked), mimetype="image/jpeg")
+        return Response(renderer.view(session.page(index), asked), mimetype="image/jpeg")
 
     @api.get(f"{_PAGE}/comparison")
     def comparison(index: int) -> Response:
-        return _json(sheets.comparison(session.subject(index)))
+        return _json(renderer.comparison(session.page(index)))
 
     @api.post(_REVIEWER)
     @api.post(_REVIEWER + _PAGE)
@@ -79,7 +79,7 @@ def routes(session: ReviewSession, sheets: Sheets) -> Blueprint:
     return api
 
 
-def plain(message: str, status: int) -> Response:
+def text_response(message: str, status: int) -> Response:
     return Response(message, status, mimetype="text/plain")
 
 

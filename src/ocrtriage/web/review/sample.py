@@ -17,46 +17,46 @@ from ocrtriage.catalog.sampling import Candidate
 from ocrtriage.model.results import Verdict
 from ocrtriage.sources.source import Source
 
-USUAL_SIZE = 200
+DEFAULT_SIZE = 200
 
 
 class Request(NamedTuple):
-    """What the user asked for. Any size or seed will do where none is given."""
+    """What the user asked for. A size or seed of None matches any."""
 
     size: int | None = None
     seed: int | None = None
     verdicts: frozenset[Verdict] = frozenset()
     unlocked: bool = False
 
-    def is_met_by(self, options: SampleOptions) -> bool:
+    def matches(self, options: SampleOptions) -> bool:
         return all(asked in (None, drawn) for asked, drawn in zip(self, options, strict=True))
 
-    def filled_in(self) -> SampleOptions:
+    def with_defaults(self) -> SampleOptions:
         seed = secrets.randbelow(1_000_000) if self.seed is None else self.seed
-        return SampleOptions(self.size or USUAL_SIZE, seed, self.verdicts, self.unlocked)
+        return SampleOptions(self.size or DEFAULT_SIZE, seed, self.verdicts, self.unlocked)
 
 
 class Sample(NamedTuple):
     pages: list[SampledPage]
     seed: int
     is_resumed: bool = False
-    is_of_answered: bool = False
+    shows_answered: bool = False
 
 
 def open_sample(catalog: Catalog, request: Request, *, new: bool = False) -> Sample:
-    """The latest unfinished one that meets the request, or else a new one. An audit's misses come first."""
+    """Resume the latest unfinished sample that matches, or draw a new one. Audit misses come first."""
     with catalog.transaction():
-        kept = list(review_samples.kept_samples(catalog))
+        unfinished = list(review_samples.kept_samples(catalog))
     with catalog.snapshot():
-        fitting = (it for it in kept if request.is_met_by(it.options) and _can_go_on(catalog, it))
-        resumed = None if new else next(fitting, None)
-        options = resumed.options if resumed else request.filled_in()
+        matching = (it for it in unfinished if request.matches(it.options) and _can_resume(catalog, it))
+        resumed = None if new else next(matching, None)
+        options = resumed.options if resumed else request.with_defaults()
         contents = _candidates(catalog, options)
-        keys = _misses(catalog, contents, options) if resumed else _draw(catalog, contents, options)
+        keys = _misses(catalog, contents, options) if resumed else _choose_pages(catalog, contents, options)
     with catalog.transaction():
-        for given_up in kept if new else ():
-            if request._replace(size=None, seed=None).is_met_by(given_up.options):
-                review_samples.drop_sample(catalog, given_up.id)
+        for abandoned in unfinished if new else ():
+            if request._replace(size=None, seed=None).matches(abandoned.options):
+                review_samples.drop_sample(catalog, abandoned.id)
         sample = resumed.id if resumed else review_samples.add_sample(catalog, options)
         review_samples.put_first(catalog, sample, keys)
         return Sample(review_samples.sampled_pages(catalog, sample), options.seed, bool(resumed))
@@ -66,13 +66,13 @@ def is_absent(catalog: Catalog, sha256: str) -> bool:
     return all(Source(place.uri).is_missing for place in places_of(catalog, sha256))
 
 
-def _can_go_on(catalog: Catalog, sample: KeptSample) -> bool:
+def _can_resume(catalog: Catalog, sample: KeptSample) -> bool:
     return sample.has_open_pages or not all(is_absent(catalog, sha256) for sha256 in sample.absent)
 
 
 def answered_sample(catalog: Catalog, request: Request) -> Sample:
-    """It is not kept, since looking through it finishes nothing."""
-    options = request.filled_in()
+    """Pages that have an answer. This sample is not saved, since there is nothing to finish."""
+    options = request.with_defaults()
     with catalog.snapshot():
         contents = _candidates(catalog, options._replace(verdicts=frozenset()))
         keys = [page.key for page in answered_pages(catalog) if page.key.sha256 in contents]
@@ -82,7 +82,7 @@ def answered_sample(catalog: Catalog, request: Request) -> Sample:
             keys = [key for key in keys if key.sha256 in wanted]
         chosen = Random(options.seed).sample(keys, min(options.size, len(keys)))
         pages = [SampledPage(key, label.answered_at) for key in chosen if (label := label_of(catalog, key))]
-    return Sample(pages, options.seed, is_of_answered=True)
+    return Sample(pages, options.seed, shows_answered=True)
 
 
 def _verdicts(catalog: Catalog, content: Candidate) -> set[Verdict]:
@@ -91,15 +91,15 @@ def _verdicts(catalog: Catalog, content: Candidate) -> set[Verdict]:
     return {content.verdict, detected.verdict} if detected else {content.verdict}
 
 
-def _draw(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:
+def _choose_pages(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:
     """An audit's misses, then one unanswered page from each of some files."""
-    chance = Random(options.seed)
+    rng = Random(options.seed)
     misses = _misses(catalog, contents, options)
     for key in misses:
         contents.pop(key.sha256, None)
-    files = in_order_of_interest(list(contents.values()), chance, at_random=bool(options.verdicts))
-    pages = list(islice(_least_sure_pages(catalog, files, chance), options.size - len(misses)))
-    chance.shuffle(pages)  # so that a session that ends early has seen every kind
+    files = by_priority(list(contents.values()), rng, at_random=bool(options.verdicts))
+    pages = list(islice(_least_certain_pages(catalog, files, rng), options.size - len(misses)))
+    rng.shuffle(pages)  # so that a session that ends early has seen every kind
     return misses + pages
 
 
@@ -116,9 +116,9 @@ def _misses(catalog: Catalog, contents: dict[str, Candidate], options: SampleOpt
     return [key for key in unreviewed_misses(catalog) if key.sha256 in contents][: options.size]
 
 
-def in_order_of_interest(contents: Sequence[Candidate], chance: Random, *, at_random: bool) -> list[str]:
-    """Hashes: a PARTIAL file and a least sure one by turns. Files that have no answer yet come first."""
-    order = sorted(chance.sample(contents, len(contents)), key=lambda content: content.answered_pages)
+def by_priority(contents: Sequence[Candidate], rng: Random, *, at_random: bool) -> list[str]:
+    """The files' hashes, alternating PARTIAL and least certain files. Unanswered files come first."""
+    order = sorted(rng.sample(contents, len(contents)), key=lambda content: content.answered_pages)
     if not at_random:
         partial = [content for content in order if content.verdict is Verdict.PARTIAL]
         unsure = sorted(order, key=lambda content: (content.answered_pages, content.confidence))
@@ -127,8 +127,8 @@ def in_order_of_interest(contents: Sequence[Candidate], chance: Random, *, at_ra
     return list(dict.fromkeys(content.sha256 for content in order))
 
 
-def _least_sure_pages(catalog: Catalog, hashes: Sequence[str], chance: Random) -> Iterator[PageKey]:
+def _least_certain_pages(catalog: Catalog, hashes: Sequence[str], rng: Random) -> Iterator[PageKey]:
     for sha256 in hashes:
         if pages := sampling.unanswered_pages(catalog, sha256):
             least = min(pages.values())
-            yield PageKey(sha256, chance.choice([number for number in pages if pages[number] == least]))
+            yield PageKey(sha256, rng.choice([number for number in pages if pages[number] == least]))

@@ -1,4 +1,4 @@
-"""The review page's server: on loopback, and only for whoever has the address that it gives."""
+"""The review page's server: it listens on loopback, and requires the token in its address."""
 
 import logging
 import secrets
@@ -11,9 +11,9 @@ from flask import Flask, Response, request
 from werkzeug.serving import BaseWSGIServer, make_server
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.web.review.routes import plain, routes
+from ocrtriage.web.review.rendering import PageRenderer
+from ocrtriage.web.review.routes import routes, text_response
 from ocrtriage.web.review.session import ReviewSession
-from ocrtriage.web.review.sheets import Sheets
 
 LOOPBACK = "127.0.0.1"
 _HEADERS = {
@@ -31,7 +31,7 @@ class Listening(NamedTuple):
 
 
 @contextmanager
-def listening(session: ReviewSession, sheets: Sheets, port: int) -> Iterator[Listening]:
+def listening(session: ReviewSession, renderer: PageRenderer, port: int) -> Iterator[Listening]:
     """Port 0 takes any that is free."""
     token = secrets.token_urlsafe(24)
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)  # its lines would repeat the token
@@ -39,7 +39,7 @@ def listening(session: ReviewSession, sheets: Sheets, port: int) -> Iterator[Lis
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
         raise OcrtriageError(f"Port {port} cannot be used: {error.strerror}. Give another --port.") from None
-    app = _app(session, sheets, token)
+    app = _app(session, renderer, token)
     with (
         listener,
         make_server(LOOPBACK, port, app, threaded=True, fd=listener.fileno()) as server,
@@ -47,23 +47,25 @@ def listening(session: ReviewSession, sheets: Sheets, port: int) -> Iterator[Lis
         yield Listening(server, f"http://{LOOPBACK}:{listener.getsockname()[1]}/{token}/")
 
 
-def _app(session: ReviewSession, sheets: Sheets, token: str) -> Flask:
+def _app(session: ReviewSession, renderer: PageRenderer, token: str) -> Flask:
     # The token is in the path rather than in a cookie, which every other port of this host would be sent.
     root = f"/{token}"
     app = Flask(__name__, static_url_path=f"{root}/static")
     app.config.update(MAX_CONTENT_LENGTH=1024)
 
     @app.before_request
-    def admit() -> Response | None:
+    def check_host_and_token() -> Response | None:
         # Any port will do, so that the page can be reached through a tunnel.
         if request.headers.get("Host", "").partition(":")[0] not in (LOOPBACK, "localhost"):
-            return plain(f"This page is served to {LOOPBACK} and localhost only.", 403)
+            return text_response(f"This page is served to {LOOPBACK} and localhost only.", 403)
         if not secrets.compare_digest(request.path.split("/")[1].encode(errors="replace"), token.encode()):
-            return plain("Open the whole address that `ocrtriage review` printed. Each run has its own.", 403)
+            return text_response(
+                "Open the whole address that `ocrtriage review` printed. Each run has its own.", 403
+            )
         return None
 
     @app.after_request
-    def confine(response: Response) -> Response:
+    def add_security_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response
 
@@ -71,5 +73,5 @@ def _app(session: ReviewSession, sheets: Sheets, token: str) -> Flask:
     def page() -> Response:
         return app.send_static_file("review.html")
 
-    app.register_blueprint(routes(session, sheets), url_prefix=root)
+    app.register_blueprint(routes(session, renderer), url_prefix=root)
     return app

@@ -8,7 +8,7 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export function say(id, ...parts) {
+export function setContent(id, ...parts) {
   const shown = parts.filter(Boolean);
   $(id).replaceChildren(...shown);
   $(id).hidden = !shown.length;

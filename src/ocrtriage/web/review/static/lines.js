@@ -19,11 +19,11 @@ const extractsAs = (text) =>
   labelled("Extracts as", text.trim() ? marked([[text]]) : element("p", { className: "none" }, "nothing"));
 const labelled = (label, value) => element("div", { className: "labelled" }, element("span", {}, label), value);
 
-export function show(sheet) {
-  shown = sheet.picture && sheet;
+export function show(details) {
+  shown = details.picture && details;
   $("lines").hidden = !shown;
   if (!shown) return;
-  if (sheet.wants_comparison) compare(sheet);
+  if (details.compares_at_once) compare(details);
   draw();
 }
 
@@ -55,13 +55,13 @@ function textLine({ words, box, failed_boxes: failedBoxes }) {
 }
 
 // One page at a time, and none that the reviewer has left, since reading takes seconds.
-function compare(sheet) {
-  if (sheet.comparison && !sheet.comparison.error) return;
-  sheet.comparison = { pending: true };
+function compare(details) {
+  if (details.comparison && !details.comparison.error) return;
+  details.comparison = { pending: true };
   reading = reading.then(async () => {
-    const asked = sheet === shown && get(`pages/${sheet.index}/comparison`);
-    sheet.comparison = asked && (await asked.catch((error) => ({ error: error.message })));
-    if (sheet === shown) drawComparison();
+    const asked = details === shown && get(`pages/${details.index}/comparison`);
+    details.comparison = asked && (await asked.catch((error) => ({ error: error.message })));
+    if (details === shown) drawComparison();
   });
 }
 

@@ -1,6 +1,6 @@
 // Talking to `ocrtriage review`.
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 export class Unreachable extends Error {}
 
@@ -36,15 +36,15 @@ export const get = async (path) => (await call(path)).json();
 // One at a time, so that an older state never follows a newer one.
 let queue = Promise.resolve();
 
-function post(path, patience) {
+function post(path, timeout) {
   const send = async () =>
-    (await call(own + path, { method: "POST", signal: patience && AbortSignal.timeout(patience) })).json();
+    (await call(own + path, { method: "POST", signal: timeout && AbortSignal.timeout(timeout) })).json();
   queue = queue.then(send, send);
   return queue;
 }
 
 export const start = async () => (await call("start", { method: "POST" })).json();
-export const visit = (index) => post(index === undefined ? "" : `/pages/${index}`, PATIENCE_MS);
+export const visit = (index) => post(index === undefined ? "" : `/pages/${index}`, TIMEOUT_MS);
 export const answer = (index, given, seen) => post(`/pages/${index}/${given}?seen=${seen ?? ""}`);
 export const undo = () => post("/undo");
 export const leave = () => post("/leave");

@@ -1,50 +1,50 @@
 // The progress, and the list of the whole sample.
 
-import { $, element, say } from "./dom.js";
-import { ANSWERS, capital, counted, figure, path } from "./wording.js";
+import { $, element, setContent } from "./dom.js";
+import { ANSWERS, capitalise, counted, formatNumber, path } from "./wording.js";
 
 // In a sample of answered pages, the earlier answers stand until they are changed.
-const isAnswered = (outline, place) => Boolean(outline.is_of_answered ? place.label : place.done);
+const isAnswered = (sample, page) => Boolean(sample.shows_answered ? page.label : page.done);
 const count = (items, test) => items.filter(test).length;
 
-function tally(outline, places) {
-  const answered = count(places, (place) => isAnswered(outline, place));
-  const open = places.filter((place) => !isAnswered(outline, place));
-  const lost = count(open, (place) => place.error);
-  const elsewhere = count(places, (place) => place.elsewhere && !place.done && !place.error);
-  return { answered, lost, elsewhere, left: open.length - lost, total: places.length - lost };
+function tally(sample, pages) {
+  const answered = count(pages, (page) => isAnswered(sample, page));
+  const open = pages.filter((page) => !isAnswered(sample, page));
+  const lost = count(open, (page) => page.error);
+  const elsewhere = count(pages, (page) => page.open_elsewhere && !page.done && !page.error);
+  return { answered, lost, elsewhere, left: open.length - lost, total: pages.length - lost };
 }
 
-export function drawProgress(outline, places) {
-  const { answered, lost, total } = tally(outline, places);
-  const again = count(places, (place) => place.done);
+export function drawProgress(sample, pages) {
+  const { answered, lost, total } = tally(sample, pages);
+  const again = count(pages, (page) => page.done);
   Object.assign($("bar"), { max: total || 1, value: answered });
-  const rest = outline.is_of_answered && again ? `${figure(again)} again` : lost && `${figure(lost)} set aside`;
-  say("progress", `${figure(answered)} of ${figure(total)} answered`, rest && `, ${rest}`);
+  const rest = sample.shows_answered && again ? `${formatNumber(again)} again` : lost && `${formatNumber(lost)} set aside`;
+  setContent("progress", `${formatNumber(answered)} of ${formatNumber(total)} answered`, rest && `, ${rest}`);
 }
 
-export function drawSummary(outline, places, current, open) {
-  const { answered, lost, elsewhere, left, total } = tally(outline, places);
-  say("end-title",
-    left ? `${figure(left)} of ${counted(total, "page")} left unanswered`
+export function drawSummary(sample, pages, current, open) {
+  const { answered, lost, elsewhere, left, total } = tally(sample, pages);
+  setContent("end-title",
+    left ? `${formatNumber(left)} of ${counted(total, "page")} left unanswered`
     : !answered ? "No page can be shown"
     : `Every page ${lost ? "that can be shown " : ""}is answered`);
-  say("end-note",
+  setContent("end-note",
     elsewhere && `${counted(elsewhere, "is", "are")} with another reviewer, or in another tab. `,
     lost && `${counted(lost, "page")} cannot be shown, and ${lost === 1 ? "is" : "are"} set aside. Reload to try again.`);
-  const pairs = places.filter((place) => isAnswered(outline, place))
-    .map((place) => [Boolean(place.flagged), place.label.answer !== "no_ocr"]);
-  say("agreed", figure(count(pairs, ([flagged, needs]) => flagged === needs)));
-  say("missed", figure(count(pairs, ([flagged, needs]) => !flagged && needs)));
-  say("needless", figure(count(pairs, ([flagged, needs]) => flagged && !needs)));
+  const pairs = pages.filter((page) => isAnswered(sample, page))
+    .map((page) => [Boolean(page.flagged), page.label.answer !== "no_ocr"]);
+  setContent("agreed", formatNumber(count(pairs, ([flagged, needs]) => flagged === needs)));
+  setContent("missed", formatNumber(count(pairs, ([flagged, needs]) => !flagged && needs)));
+  setContent("needless", formatNumber(count(pairs, ([flagged, needs]) => flagged && !needs)));
   $("resume").hidden = left <= elsewhere;
 
   const rows = document.createDocumentFragment();
-  for (const [at, place] of places.entries()) {
-    const entry = outline.entries[at];
-    const name = element("span", {}, path(entry.path), `, page ${figure(entry.page)}`);
-    const className = isAnswered(outline, place) ? place.label.answer : "";
-    const status = element("span", { className }, capital(statusOf(outline, place)));
+  for (const [at, page] of pages.entries()) {
+    const entry = sample.entries[at];
+    const name = element("span", {}, path(entry.path), `, page ${formatNumber(entry.page)}`);
+    const className = isAnswered(sample, page) ? page.label.answer : "";
+    const status = element("span", { className }, capitalise(statusOf(sample, page)));
     rows.append(element("li", {}, element("button", { onclick: () => open(at), ariaCurrent: at === current }, name, status)));
   }
   const focused = focusedEntry();
@@ -62,7 +62,7 @@ export function moveFocus(step) {
   buttons[Math.max(0, Math.min(from + step, buttons.length - 1))]?.focus();
 }
 
-function statusOf(outline, place) {
-  if (isAnswered(outline, place)) return ANSWERS[place.label.answer];
-  return place.error ? `cannot be shown: ${place.error}` : place.elsewhere ? "with another reviewer" : "unanswered";
+function statusOf(sample, page) {
+  if (isAnswered(sample, page)) return ANSWERS[page.label.answer];
+  return page.error ? `cannot be shown: ${page.error}` : page.open_elsewhere ? "with another reviewer" : "unanswered";
 }

@@ -1,20 +1,20 @@
-// The page's picture: zoom, pan and rotation. Places on the page are in points.
+// The page's picture: zoom, pan and rotation. Positions on the page are in points.
 
 import { $ } from "./dom.js";
 import { call } from "./server.js";
 
 const STEP = 2;
 const MARGIN = 12;
-const MOST_PIXELS_A_POINT = 24;
-const MOST_PIXELS = 6000;
-const REST_MS = 80;
+const MAX_PIXELS_PER_POINT = 24;
+const MAX_PIXELS = 6000;
+const DEBOUNCE_MS = 80;
 const DRAG_PIXELS = 4;
 const stage = $("stage");
 
 let page = null; // its index, size and picture
 let view = { zoom: 1, angle: 0, x: 0, y: 0 }; // x and y are the point in the middle of the stage
 let pointer = null;
-let resting;
+let debounce;
 let sharpening = Promise.resolve();
 
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
@@ -23,7 +23,7 @@ const bounds = () => stage.getBoundingClientRect();
 const middle = () => ({ x: bounds().width / 2, y: bounds().height / 2 });
 const onPage = (point) => matrix().inverse().transformPoint(point);
 const onStage = (event) => ({ x: event.clientX - bounds().left, y: event.clientY - bounds().top });
-const mostZoom = () => Math.max(16, STEP ** Math.ceil(Math.log2(MOST_PIXELS_A_POINT / fitted())));
+const maxZoom = () => Math.max(16, STEP ** Math.ceil(Math.log2(MAX_PIXELS_PER_POINT / fitted())));
 
 export const isZoomed = () => Boolean(page) && view.zoom > 1;
 export const angle = () => view.angle;
@@ -49,11 +49,11 @@ export function show({ index, picture, size: [width, height] = [], markings }) {
   const size = { width, height };
   set($("picture"), { href: picture.src, ...size });
   set($("edge"), size);
-  $("marks").replaceChildren(...markings.map(outline));
+  $("marks").replaceChildren(...markings.map(markingPath));
   update();
 }
 
-function outline({ kind, boxes, colour }) {
+function markingPath({ kind, boxes, colour }) {
   const inPoints = (box) => box.map((edge, at) => edge * (at % 2 ? page.height : page.width));
   const gap = Math.max(page.width, page.height) / 800;
   const around = ([left, top, right, bottom]) => `M${left - gap} ${top - gap}H${right + gap}V${bottom + gap}H${left - gap}Z`;
@@ -71,15 +71,15 @@ function update() {
   $("fit").textContent = `${Number(view.zoom.toFixed(1))}×`;
   $("hint").textContent = isZoomed() ? "Arrows or a drag pan. 0 shows the whole page." : "Z, a click or the wheel zooms.";
   $("zoom-out").disabled = !isZoomed();
-  $("zoom-in").disabled = view.zoom >= mostZoom();
-  clearTimeout(resting);
-  const timer = (resting = setTimeout(() => {
+  $("zoom-in").disabled = view.zoom >= maxZoom();
+  clearTimeout(debounce);
+  const timer = (debounce = setTimeout(() => {
     // One request at a time. If it fails, the coarser picture stays.
-    sharpening = sharpening.then(() => timer === resting && sharpen()).catch(() => {});
-  }, REST_MS));
+    sharpening = sharpening.then(() => timer === debounce && sharpen()).catch(() => {});
+  }, DEBOUNCE_MS));
 }
 
-// Have what is on the stage drawn anew, a pixel for each of the screen's.
+// Fetch the visible part of the page at the screen's resolution.
 async function sharpen() {
   const drawn = page;
   const scale = fitted() * view.zoom * devicePixelRatio;
@@ -88,7 +88,7 @@ async function sharpen() {
   const span = (axis, side) => corners.map((corner) => clamp(corner[axis] / side, 0, 1)).sort((a, b) => a - b);
   const [[left, right], [top, bottom]] = [span("x", page.width), span("y", page.height)];
   const [width, height] = [(right - left) * page.width, (bottom - top) * page.height];
-  const pixels = (points) => clamp(Math.round(points * scale), 1, MOST_PIXELS);
+  const pixels = (points) => clamp(Math.round(points * scale), 1, MAX_PIXELS);
   const query = new URLSearchParams({ left, top, right, bottom, width: pixels(width), height: pixels(height) });
   const blob = await (await call(`pages/${page.index}/view?${query}`)).blob();
   if (drawn !== page) return;
@@ -105,7 +105,7 @@ function setSharp(attributes) {
 function zoom(factor, point = pointer ?? middle()) {
   if (!page) return;
   const before = onPage(point);
-  view.zoom = clamp(view.zoom * factor, 1, mostZoom());
+  view.zoom = clamp(view.zoom * factor, 1, maxZoom());
   const after = onPage(point);
   move(before.x - after.x, before.y - after.y);
 }
@@ -127,7 +127,7 @@ export function zoomTo([left, top, right, bottom]) {
   const sides = [(right - left) * page.width, (bottom - top) * page.height];
   const [across, down] = view.angle % 180 ? sides.reverse() : sides;
   const scale = Math.min((0.9 * bounds().width) / across, bounds().height / 8 / down);
-  view.zoom = clamp(scale / fitted(), 1.1, mostZoom());
+  view.zoom = clamp(scale / fitted(), 1.1, maxZoom());
   view.x = ((left + right) / 2) * page.width;
   view.y = ((top + bottom) / 2) * page.height;
   update();

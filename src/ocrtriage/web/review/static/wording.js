@@ -6,10 +6,10 @@ export const ANSWERS = {
   complex: "complex: may leave this machine",
 };
 
-export const figure = (number) => number.toLocaleString("en");
-export const counted = (number, one, many = `${one}s`) => `${figure(number)} ${number === 1 ? one : many}`;
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const dated = (seconds) =>
+export const formatNumber = (number) => number.toLocaleString("en");
+export const counted = (number, one, many = `${one}s`) => `${formatNumber(number)} ${number === 1 ? one : many}`;
+export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const formatDate = (seconds) =>
   new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 // Control and private-use characters would show as nothing, and hide that the text is garbled.

@@ -1,4 +1,4 @@
-"""Drawing and reading pages for the review page: in worker processes, never in the server's."""
+"""Render and OCR pages for the review page, in worker processes so that a bad file cannot crash it."""
 
 from contextlib import ExitStack
 from queue import LifoQueue
@@ -11,22 +11,22 @@ from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.settings import Settings
 from ocrtriage.web.review.evidence import ink_rows, split_lines
-from ocrtriage.web.review.records import Sheet
-from ocrtriage.web.review.session import PageError, Subject
+from ocrtriage.web.review.records import PageDetails
+from ocrtriage.web.review.session import CatalogPage, PageError
 from ocrtriage.wording import counted
 from ocrtriage.workers.base import J, JobKind, R, Runner
 
 # So that one slow page does not hold up the others. A worker is started only when the rest are busy.
-_DRAWERS, _READERS = 3, 2
+_DRAW_WORKERS, _OCR_WORKERS = 3, 2
 
 
-class Sheets:
-    """Safe for threads. What fails raises PageError."""
+class PageRenderer:
+    """Thread-safe. A page that fails raises PageError."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._stack = settings, ExitStack()
-        self._drawers = _Workers(draw.KIND, _DRAWERS, settings, self._stack)
-        self._readers = _Workers(compare.KIND, _READERS, settings, self._stack)
+        self._draw_workers = _WorkerPool(draw.KIND, _DRAW_WORKERS, settings, self._stack)
+        self._ocr_workers = _WorkerPool(compare.KIND, _OCR_WORKERS, settings, self._stack)
 
     def __enter__(self) -> Self:
         return self
@@ -34,13 +34,13 @@ class Sheets:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def sheet(self, subject: Subject) -> Sheet:
-        page, miss = subject.detected, subject.miss
-        drawing = self._draw(subject, None)
-        passed = (marking.boxes for marking in drawing.markings if marking.kind is Mark.MINOR_INK)
-        has_passed_a_line = is_a_lines_worth(next(passed, ()), drawing.size)
+    def details(self, target: CatalogPage) -> PageDetails:
+        page, miss = target.detected, target.miss
+        drawing = self._draw(target, None)
+        minor_ink = (marking.boxes for marking in drawing.markings if marking.kind is Mark.MINOR_INK)
+        has_much_minor_ink = is_a_lines_worth(next(minor_ink, ()), drawing.size)
         failed_lines, other_lines = split_lines(drawing.lines, drawing.markings)
-        return Sheet(
+        return PageDetails(
             flagged=page.needs_ocr,
             reason=page.reason.meaning,
             confidence=page.confidence,
@@ -48,7 +48,7 @@ class Sheets:
             audit=f"An audit read {counted(miss.missing_words, 'word')} here that the text lacks."
             if miss
             else None,
-            wants_comparison=bool(miss) or has_doubtful_text(page) or has_passed_a_line,
+            compares_at_once=bool(miss) or has_doubtful_text(page) or has_much_minor_ink,
             image=drawing.image,
             size=drawing.size,
             markings=drawing.markings,
@@ -59,22 +59,24 @@ class Sheets:
             minor_ink=ink_rows(drawing.lines, drawing.markings, Mark.MINOR_INK),
         )
 
-    def view(self, subject: Subject, view: draw.View) -> bytes:
-        return self._draw(subject, view).image
+    def view(self, target: CatalogPage, view: draw.View) -> bytes:
+        return self._draw(target, view).image
 
-    def comparison(self, subject: Subject) -> compare.Comparison:
-        pages, settings = (subject.detected.number,), self._settings
-        return self._readers.run(
-            AuditJob(subject.sha256, subject.locations, pages, settings.language, settings.ocr_dpi)
+    def comparison(self, target: CatalogPage) -> compare.Comparison:
+        pages, settings = (target.detected.number,), self._settings
+        return self._ocr_workers.run(
+            AuditJob(target.sha256, target.locations, pages, settings.language, settings.ocr_dpi)
         )
 
-    def _draw(self, subject: Subject, view: draw.View | None) -> draw.Drawing:
-        sha256, locations, page, miss = subject
+    def _draw(self, target: CatalogPage, view: draw.View | None) -> draw.Drawing:
+        sha256, locations, page, miss = target
         missed_words = miss.boxes if miss else ()
-        return self._drawers.run(draw.DrawJob(sha256, locations, (page.number,), page, missed_words, view))
+        return self._draw_workers.run(
+            draw.DrawJob(sha256, locations, (page.number,), page, missed_words, view)
+        )
 
 
-class _Workers(Generic[J, R]):
+class _WorkerPool(Generic[J, R]):
     def __init__(self, kind: JobKind[J, R], count: int, settings: Settings, stack: ExitStack) -> None:
         self._idle: LifoQueue[Runner[J, R]] = LifoQueue()
         for _ in range(count):
