@@ -31,6 +31,12 @@ def test_they_come_back_from_the_catalog(archive):
     assert stored(archive, EVIDENCE).wrong_words == WORDS
 
 
+def test_whatever_a_broken_font_gives_can_be_stored_and_stays_short(archive):
+    words = (WrongWord(BOX, "a\ud800b\0", "long" * 500),)
+    [word] = stored(archive, Evidence(pixels=Pixels(wrong_words=words))).wrong_words
+    assert (word.extracts_as, len(word.reads_as)) == ("a\ufffdb\0", 80)
+
+
 def test_evidence_without_them_is_stored_as_it_always_was(archive):
     assert stored(archive, Evidence(pixels=Pixels(marks=2))).wrong_words == ()
     assert archive.sql("SELECT evidence FROM pages") == [('{"pixels":{"marks":2}}',)]

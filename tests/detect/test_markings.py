@@ -5,9 +5,9 @@ import re
 import pytest
 from support import scans
 
-from ocrtriage.detect.describe import describe
+from ocrtriage.detect.describe import describe, describe_words, reason_in_words
 from ocrtriage.detect.markings import markings
-from ocrtriage.model.evidence import CrossCheck, Evidence, FontCheck, Pixels
+from ocrtriage.model.evidence import CrossCheck, Evidence, FontCheck, Pixels, WrongWord
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
@@ -59,6 +59,58 @@ def test_green_is_neither_off_the_page_nor_all_around_a_slanted_watermark():
 def test_no_more_characters_are_wrong_than_there_are():
     page = PageResult(1, Reason.GARBLED_TEXT, evidence=Evidence(chars=13, fonts=FontCheck(garbled_chars=24)))
     assert describe(page)[1].startswith("13 are in a font")
+
+
+def test_the_counts_never_add_up_to_more_than_the_page_has():
+    fonts, pixels = (
+        FontCheck(garbled_chars=70, misspelt_chars=70),
+        Pixels(loose_letters=30, covered_letters=270),
+    )
+    facts = describe(
+        PageResult(1, Reason.GARBLED_TEXT, evidence=Evidence(chars=100, fonts=fonts, pixels=pixels))
+    )
+    assert [fact.split()[0] for fact in facts[:3]] == ["100", "70", "30"]
+    assert facts[-1] == "text was matched to about 90% of the ink that was examined"
+
+
+@pytest.mark.parametrize("reason", [Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER, Reason.TEXT])
+def test_known_wrong_words_are_all_that_is_painted_and_no_fact_denies_them(reason):
+    evidence = Evidence(chars=90, fonts=FontCheck(), pixels=Pixels(wrong_words=(WrongWord(LOGO, "C", "+"),)))
+    page = PageResult(1, reason, evidence=evidence)
+    [marking] = markings(page, (612, 792), [LOGO, PARAGRAPH], ())
+    assert (marking.kind, marking.boxes) == ("wrong-word", (LOGO,))
+    assert describe(page) == ["90 characters"]
+
+
+def test_a_wrong_word_is_described_by_what_is_known_of_it():
+    known = [("C8", "+8"), ("C8", "+8"), ("", "Total"), ("Tbe", ""), ("same", "same"), ("", "")]
+    assert describe_words(WrongWord(LOGO, *texts) for texts in known) == [
+        '"+8" extracts as "C8"',
+        '"Total" extracts as nothing',
+        '"Tbe" is not what the page shows',
+        '"same" is not what the page shows',
+    ]
+
+
+@pytest.mark.parametrize("reason", [Reason.BAD_OCR_LAYER, Reason.GOOD_OCR_LAYER])
+@pytest.mark.parametrize(("image_area", "is_scan"), [(0.07, False), (1, True)])
+def test_only_a_page_that_is_largely_an_image_is_called_a_scan(reason, image_area, is_scan):
+    evidence = Evidence(chars=900, image_area=image_area, pixels=Pixels(**ones(Pixels)))
+    page = PageResult(1, reason, evidence=evidence)
+    assert ("scan" in " ".join([reason_in_words(page), *describe(page)])) is is_scan
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ([(0.1, 0.5, 0.4, 0.52), (0.45, 0.5, 0.9, 0.52)], "unmatched-ink"),
+        ([(0.1, 0.5, 0.2, 0.52)], "ink"),
+        ([(0.1, 0.518, 0.9, 0.54)], "ink"),
+    ],
+)
+def test_a_row_along_which_text_extracts_is_not_shown_as_having_none(text, kind):
+    found = markings(PageResult(1, Reason.IMAGE_TEXT), (612, 792), text, [PARAGRAPH])
+    assert [marking.kind for marking in found] == ["text", kind]
 
 
 def test_a_line_that_repeats_is_placed_each_time():

@@ -9,9 +9,13 @@ from msgspec.structs import replace
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, store_label
+from ocrtriage.jobs.placed_text import place_lines
 from ocrtriage.model.labels import Answer, Label
 from ocrtriage.model.results import PageResult
 from ocrtriage.model.verdicts import verdict_for
+from ocrtriage.pdf.canvas import open_canvas
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.native_text import native_text
 
 
 def answer(archive, answers):
@@ -40,6 +44,12 @@ def serve(archive, *arguments):
     process = archive.start("review", *arguments)
     process.wait_for("http://")
     return process, re.search(r"http://\S+/", process.output)[0]
+
+
+def placed_lines(path):
+    """The first page's lines, with their words' boxes."""
+    with path.open("rb") as file, PdfiumDocument(file, ()) as document, open_canvas(document, 1) as canvas:
+        return place_lines(native_text(document, 1).split("\n"), canvas)
 
 
 def set_evidence(archive, name, reason, evidence):

@@ -55,7 +55,7 @@ def test_keys_answer_and_undo_across_a_reload(archive, tab):
     press(tab, "ArrowLeft")
     tab.reload()
     assert settled(tab).inner_text("#name") == names[1]
-    assert tab.inner_text("#standing") == "You answered “needs no OCR”."
+    assert tab.inner_text("#answer-note") == "You answered “needs no OCR”."
     press(tab, "y")
     assert answers(archive)[names[1]] == "needs_ocr"
     press(tab, "Control+z")
@@ -138,7 +138,7 @@ def test_a_stop_is_announced_and_a_restart_goes_on_with_the_sample(archive, tab)
 
     tab.goto(serve(archive, "--answered")[1])
     assert texts(settled(tab), "name", "progress") == [first, "1 of 1 answered"]
-    assert tab.inner_text("#standing").startswith("Answered “needs OCR” on ")
+    assert tab.inner_text("#answer-note").startswith("Answered “needs OCR” on ")
     press(tab, "ArrowRight")
     assert texts(tab, "end-title", "missed") == ["Every page is answered", "1"]
     assert tab.inner_text("#entries").endswith(f"/000/{first}, page 1\nNeeds OCR")

@@ -12,19 +12,19 @@ from support import pictures, prose, scans
 from support.archive import Archive
 from support.browser import open_entry, press
 from support.pages import Pages
-from support.reviewing import serve
+from support.reviewing import placed_lines, serve, set_evidence
 from support.servers import wait_until
 
 from ocrtriage.catalog.audits import Audit, start_audit, store_check
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey
-from ocrtriage.jobs.placed_text import place_lines
+from ocrtriage.model.evidence import Evidence, Pixels, WrongWord
 from ocrtriage.model.labels import Finding, PageCheck
-from ocrtriage.pdf.canvas import open_canvas
-from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.model.results import Reason
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"><script>document.title='run'<"
 MISREAD = "Tbe barbonr boarcl rnet ou Monclay rnoruing"
+TABLE_ROW = "Cathedral Peak 1516 (C80) 50"
 POINT_UNDER = """([x, y]) => {
     const toPage = document.querySelector("#paper").getScreenCTM().inverse();
     const point = new DOMPoint(x, y).matrixTransform(toPage);
@@ -58,12 +58,24 @@ def with_logo(pasted):
 
 def record_a_miss(archive, path, line):
     """As if an audit had not found the first word of this line."""
-    with PdfiumDocument(BytesIO(path.read_bytes()), ()) as document, open_canvas(document, 1) as canvas:
-        box = place_lines(prose.ENGLISH[:6], canvas)[line].words[0].box
+    box = placed_lines(path)[line].words[0].box
     key = PageKey(hashlib.sha256(path.read_bytes()).hexdigest(), 1)
     with Catalog(archive.catalog) as catalog:
         audit = start_audit(catalog, Audit(0, 2.0, None, 1, 1, 30, 0, "eng", 300), [(key, b"")])
         store_check(catalog, audit, key, PageCheck(Finding.MISS, missing_words=1, boxes=(box,)))
+
+
+def record_findings(archive, table, typeset):
+    """As if the detector had found wrong words in one file, and had overlooked a line's text in the other."""
+    box = placed_lines(table)[-1].words[3].box
+    words = WrongWord(box, "(C80)", "(+80)"), WrongWord((0.1, 0.9, 0.2, 0.92), "", MARKUP[:30])
+    set_evidence(
+        archive, table.name, Reason.GARBLED_TEXT, Evidence(chars=400, pixels=Pixels(wrong_words=words))
+    )
+    pixels = Pixels(loose_letters=60, covered_letters=240, loose_rows=(placed_lines(typeset)[2].box,))
+    set_evidence(
+        archive, typeset.name, Reason.BAD_OCR_LAYER, Evidence(chars=300, image_area=0.07, pixels=pixels)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -75,8 +87,11 @@ def url(tmp_path_factory):
     archive.add("pasted.pdf", with_logo(pasted=True))
     archive.add(f"{MARKUP}  \u202e\udce9.pdf", scans.write_on(scans.scan(), 1, MARKUP, size=4))
     audited = archive.add("audited.pdf", bytes(Pages().text(prose.ENGLISH[:6])))
+    table = archive.add("table.pdf", bytes(Pages().text([*prose.ENGLISH[:6], TABLE_ROW])))
+    typeset = archive.add("typeset.pdf", bytes(Pages().text(prose.ENGLISH[:5])))
     with archive.cli:
         record_a_miss(archive.scan(), audited, line=4)
+        record_findings(archive, table, typeset)
         yield serve(archive)[1]
 
 
@@ -123,7 +138,7 @@ def test_zoom_keeps_the_point_and_is_drawn_sharp_and_pans_and_rotates(page):
 
 def test_the_rule_is_given_and_a_logo_is_not_red(page):
     assert marks(open_entry(page, "logo.pdf")) == ["text", "picture", "minor-ink"]
-    assert page.inner_text("#call") == "The detector says: needs no OCR"
+    assert page.inner_text("#decision") == "The detector says: needs no OCR"
     assert page.inner_text("#question").endswith("lacks or gets wrong?")
     assert "Logos, signatures and a word on a photo don’t" in page.inner_text("#rule")
     yes, no, marked = (" ".join(text.split()) for text in page.locator("[data-answer]").all_inner_texts())
@@ -143,7 +158,7 @@ def test_the_rule_is_given_and_a_logo_is_not_red(page):
 
 def test_a_bad_layer_is_not_green_and_is_set_beside_what_the_page_says(page):
     assert marks(open_entry(page, "badly read"))[0] == "doubtful-text"
-    assert "words on the scan, and the page's text lacks" in page.inner_text("#facts")
+    assert "words on the page, and its text lacks" in page.inner_text("#facts")
     line = page.locator("#compared li").first
     expect(line.locator("p")).to_have_text([scans.LETTER[0], MISREAD], timeout=60_000)
     assert "harbour" in line.locator("mark").all_inner_texts()
@@ -155,6 +170,26 @@ def test_an_audits_miss_comes_first_and_ocr_does_not_deny_it(page):
     assert first.locator("li").all_inner_texts() == [prose.ENGLISH[4]]
     assert first.locator("mark").all_inner_texts() == prose.ENGLISH[4].split()[:1]
     expect(page.locator("#compared")).to_contain_text("That does not clear the page", timeout=60_000)
+
+
+def test_wrong_words_alone_are_marked_and_their_lines_come_first(page):
+    assert marks(open_entry(page, "table.pdf")) == ["wrong-word"]
+    assert (
+        page.locator("#marks path").bounding_box()["width"]
+        < page.locator("#edge").bounding_box()["width"] / 3
+    )
+    row, alone = page.locator("#lines section:visible").first.locator("li").all()
+    assert row.locator("p").all_inner_texts() == [TABLE_ROW, "(+80) extracts as (C80)"]
+    assert row.locator("mark").all_inner_texts() == ["(C80)"]
+    expect(row).to_be_in_viewport()
+    assert alone.locator("p").all_inner_texts() == [f"{MARKUP[:30]} extracts as nothing"]
+    assert page.locator("#text li").all_inner_texts() == list(prose.ENGLISH[:6])
+
+
+def test_a_typeset_page_is_no_scan_and_a_line_that_extracts_is_not_red(page):
+    assert marks(open_entry(page, "typeset.pdf")) == ["doubtful-text", "unmatched-ink"]
+    assert "scan" not in page.inner_text("#verdict") and page.is_hidden("#loose")
+    assert page.locator("#unmatched li p").all_inner_texts() == [prose.ENGLISH[2]]
 
 
 def test_keys_scroll_the_evidence_and_go_through_the_list_and_back(page):

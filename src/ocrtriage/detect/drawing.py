@@ -18,10 +18,12 @@ def paint(image: Image.Image, markings: Iterable[Marking]) -> None:
     """On an RGB picture of the whole page."""
     pen, stroke = ImageDraw.Draw(image, "RGBA"), max(1, max(image.size) // 600)
     for marking in markings:
-        fill = marking.colour + _TINT if marking.kind in (*_TEXT, Mark.INK) else None
+        fill = marking.colour + _TINT if marking.kind in (*_TEXT, Mark.WRONG_WORD, Mark.INK) else None
         outline = None if marking.kind in _TEXT else marking.colour
+        gap = 2 * stroke if outline else 0  # or the outline would cover the letters
         for box in marking.boxes:
-            corners = [edge * size for edge, size in zip(box, image.size * 2, strict=True)]
+            left, top, right, bottom = (edge * size for edge, size in zip(box, image.size * 2, strict=True))
+            corners = left - gap, top - gap, right + gap, bottom + gap
             pen.rectangle(corners, fill=fill, outline=outline, width=stroke)
 
 

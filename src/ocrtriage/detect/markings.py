@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from ocrtriage.model.evidence import Box
+from ocrtriage.model.evidence import Box, coincide
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.model.thresholds import Thresholds
 
@@ -19,8 +19,10 @@ _FOR_ITS_INK = (Reason.SCANNED, Reason.IMAGE_TEXT, Reason.VECTOR_TEXT)
 class Mark(StrEnum):
     TEXT = "text"
     DOUBTFUL_TEXT = "doubtful-text"
+    WRONG_WORD = "wrong-word"
     PICTURE = "picture"
     INK = "ink"
+    UNMATCHED_INK = "unmatched-ink"
     MINOR_INK = "minor-ink"
     MISSED = "missed"
 
@@ -35,9 +37,11 @@ class Marking(Struct, frozen=True):
 
 _LEGEND = {
     Mark.TEXT: ("#1a9850", "green", "text that can be extracted"),
-    Mark.DOUBTFUL_TEXT: ("#e08a00", "orange", "text that may extract wrongly"),
+    Mark.DOUBTFUL_TEXT: ("#e08a00", "orange", "text of which some may extract wrongly"),
+    Mark.WRONG_WORD: ("#e08a00", "orange", "words that were found to extract wrongly"),
     Mark.PICTURE: ("#2166ac", "blue", "images and letter-like shapes"),
     Mark.INK: ("#d7191c", "red", "ink taken for writing, with no text behind it"),
+    Mark.UNMATCHED_INK: ("#00838f", "teal", "ink that the detector matched to no text, though some extracts"),
     Mark.MINOR_INK: ("#6b7480", "grey", "ink that was let pass, as a logo would be"),
     Mark.MISSED: ("#8e24aa", "purple", "words that the audit could not find"),
 }
@@ -51,18 +55,26 @@ def markings(
     missed_words: Sequence[Box] = (),
 ) -> list[Marking]:
     """Only the kinds that the page has."""
+    text = [box for box in text_boxes if min(_sides(box, size)) <= _THICKEST_TEXT * max(size)]
+    wrong_words = [word.box for word in page.evidence.wrong_words]
     counting = _rows_that_count(page, size, loose_rows)
+    with_text = {row for row in counting if _has_text(row, text, size)}
     boxes = {
-        Mark.DOUBTFUL_TEXT if has_doubtful_text(page) else Mark.TEXT: [
-            box for box in text_boxes if min(_sides(box, size)) <= _THICKEST_TEXT * max(size)
-        ],
+        # The wrong words are a sample, so the rest is neither right nor wrong. A tint would also hide them.
+        Mark.DOUBTFUL_TEXT if has_doubtful_text(page) else Mark.TEXT: [] if wrong_words else text,
+        Mark.WRONG_WORD: wrong_words,
         Mark.PICTURE: page.evidence.pictures,
-        Mark.INK: [row for row in loose_rows if row in counting],
+        Mark.INK: [row for row in loose_rows if row in counting and row not in with_text],
+        Mark.UNMATCHED_INK: [row for row in loose_rows if row in with_text],
         Mark.MINOR_INK: [row for row in loose_rows if row not in counting],
         Mark.MISSED: missed_words,
     }
     shown = {kind: tuple(filter(None, map(_within_page, found))) for kind, found in boxes.items()}
     return [Marking(kind, found, *_LEGEND[kind]) for kind, found in shown.items() if found]
+
+
+def boxes_of(markings: Iterable[Marking], kind: Mark) -> tuple[Box, ...]:
+    return next((marking.boxes for marking in markings if marking.kind is kind), ())
 
 
 def is_a_lines_worth(rows: Iterable[Box], size: tuple[float, float]) -> bool:
@@ -89,6 +101,15 @@ def _rows_that_count(page: PageResult, size: tuple[float, float], rows: Sequence
         )
     counting = {row for group in by_picture.values() if is_a_lines_worth(group, size) for row in group}
     return counting or (set(rows) if page.reason in _FOR_ITS_INK else set())
+
+
+def _has_text(row: Box, text_boxes: Sequence[Box], size: tuple[float, float]) -> bool:
+    """Text lies along most of the row's length."""
+    width, height = _sides(row, size)
+    start, end = (0, 2) if width >= height else (1, 3)
+    on_row = (box for box in text_boxes if coincide(box, row))
+    covered = sum(min(box[end], row[end]) - max(box[start], row[start]) for box in on_row)
+    return 2 * covered > row[end] - row[start]
 
 
 def _holds_middle(outer: Box, inner: Box) -> bool:

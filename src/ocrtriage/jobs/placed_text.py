@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ocrtriage.model.evidence import Box
+from ocrtriage.model.evidence import Box, coincide
 
 if TYPE_CHECKING:
     from ocrtriage.pdf.canvas import Canvas
@@ -47,12 +47,3 @@ def text_at(lines: Sequence[TextLine], row: Box) -> str:
                 yield " ".join(word.text for word in line.words[hits[0] : hits[-1] + 1])
 
     return "\n".join(stretches())
-
-
-def coincide(one: Box, other: Box) -> bool:
-    """They overlap by at least half of the smaller width and height. Neighbouring lines only touch."""
-    return all(
-        2 * (min(one[end], other[end]) - max(one[start], other[start]))
-        >= min(one[end] - one[start], other[end] - other[start])
-        for start, end in ((0, 2), (1, 3))
-    )

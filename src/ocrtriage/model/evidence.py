@@ -7,17 +7,27 @@ They hold counts and places. Only `WrongWord` holds any of the page's words.
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height as a reader sees it."""
 
 MAX_WRONG_WORDS = 20
+_MAX_WORD_CHARS = 80
 
 
 def around(boxes: Iterable[Box]) -> Box:
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def coincide(one: Box, other: Box) -> bool:
+    """They overlap by at least half of the smaller width and height. Neighbouring lines only touch."""
+    return all(
+        2 * (min(one[end], other[end]) - max(one[start], other[start]))
+        >= min(one[end] - one[start], other[end] - other[start])
+        for start, end in ((0, 2), (1, 3))
+    )
 
 
 class FontCheck(Struct, kw_only=True, omit_defaults=True):
@@ -39,6 +49,13 @@ class WrongWord(Struct, frozen=True, omit_defaults=True):
     extracts_as: str = ""
     reads_as: str = ""
     """Empty if the picture only showed that the text is wrong, and not what is right."""
+
+    def __post_init__(self) -> None:
+        # A broken font can glue a whole line into one word, or give lone surrogates, which JSON cannot hold.
+        for name in ("extracts_as", "reads_as"):
+            text = getattr(self, name)
+            text = text if len(text) <= _MAX_WORD_CHARS else text[: _MAX_WORD_CHARS - 1] + "…"
+            force_setattr(self, name, text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):

@@ -13,20 +13,25 @@ from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import show, styled
-from ocrtriage.detect.describe import describe
+from ocrtriage.detect.describe import describe, describe_words, reason_in_words
 from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.jobs.draw import Drawing
+from ocrtriage.jobs.marked_lines import split_lines
 from ocrtriage.model.ocr import UNREAD
 from ocrtriage.model.results import PageResult, Result, Verdict
-from ocrtriage.settings import Settings, load_settings
+from ocrtriage.settings import load_settings
 from ocrtriage.wording import counted, page_ranges, printable, shown_path
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _CODES_SHOWN = 8
+_WORDS_SHOWN = 3
 
 
 @click.command("explain")
 @click.argument("file")
-@click.option("--page", "number", type=click.IntRange(1), metavar="N", help="Only this page.")
+@click.option(
+    "--page", "number", type=click.IntRange(1), metavar="N", help="Only this page, with its wrong lines."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with the raw evidence.")
 @click.option(
     "--image",
@@ -57,6 +62,8 @@ def command(
     explanation = explain(file, settings)
     result = explanation.result
     pages = _chosen_pages(result, number)
+    lists_lines = not as_json and bool(image or len(pages) == 1)
+    drawn = next((page for page in pages if page.needs_ocr), pages[0]) if pages else None
     if as_json:
         rows = [_page_row(page, explanation) for page in pages]
         members = [verdict_fields(*member) for member in explanation.members()]
@@ -65,21 +72,23 @@ def command(
         fields |= {"pages": rows, "members": members, "repaired_fonts": fonts}
         sys.stdout.buffer.write(json_line(fields))
     else:
-        show(_lines(explanation, pages))
-    if image:
-        _write_image(explanation, pages, image, overwrite, settings)
+        show(_lines(explanation, pages, drawn if lists_lines else None))
+    if image and not drawn:
+        raise OcrtriageError("The file has no page to draw.")
+    if drawn and (image or (lists_lines and drawn.evidence.wrong_words)):
+        drawing = draw(
+            explanation, drawn, _IMAGE_FORMATS[image.suffix.lower()] if image else "JPEG", settings
+        )
+        if lists_lines:
+            show(_wrong_lines(drawn, drawing))
+        if image:
+            _write_image(drawn, drawing, image, overwrite)
     remark_on_probe(result.pages_awaiting_probe, result.missing_languages)
     if result.verdict is Verdict.FAILED:
         sys.exit(1)
 
 
-def _write_image(
-    explanation: Explanation, pages: Sequence[PageResult], out: Path, overwrite: bool, settings: Settings
-) -> None:
-    if not pages:
-        raise OcrtriageError("The file has no page to draw.")
-    page = next((page for page in pages if page.needs_ocr), pages[0])
-    drawing = draw(explanation, page, _IMAGE_FORMATS[out.suffix.lower()], settings)
+def _write_image(page: PageResult, drawing: Drawing, out: Path, overwrite: bool) -> None:
     with replacing(out, overwrite=overwrite) as file:
         file.write(drawing.image)
     click.echo(f"\nDrew page {page.number} in {printable(str(out))}.", err=True)
@@ -124,7 +133,25 @@ def _font_lines(font: RepairedFont) -> Iterator[str]:
         yield f"    {counted(unread, 'code')} could not be read"
 
 
-def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[str]:
+def _wrong_words(page: PageResult) -> Iterator[str]:
+    words = page.evidence.wrong_words
+    yield from (f"  {printable(note)}" for note in describe_words(words)[:_WORDS_SHOWN])
+    if words:
+        yield f"  --page {page.number} lists the lines with wrong words"
+
+
+def _wrong_lines(page: PageResult, drawing: Drawing) -> Iterator[str]:
+    failed, _ = split_lines(drawing.lines, page.evidence.wrong_words)
+    if failed:
+        yield from ("", f"Wrong words on page {page.number}, >>marked<< in their lines (a sample):")
+    for line in failed:
+        text = " ".join(f">>{word}<<" if is_wrong else word for word, is_wrong in line.words)
+        yield f"  {printable(text) or '(its line was not found)'}"
+        yield from (f"    {printable(note)}" for note in describe_words(line.wrong_words))
+
+
+def _lines(explanation: Explanation, pages: Sequence[PageResult], listed: PageResult | None) -> Iterator[str]:
+    """`listed` is the page whose wrong words follow in full."""
     result = explanation.result
     yield click.style(shown_path(explanation.location), bold=True)
     yield f"{styled(result.verdict)}: {_headline(result)}"
@@ -135,8 +162,10 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult]) -> Iterator[st
             click.style("needs OCR", fg="yellow") if page.needs_ocr else click.style("no OCR", fg="green")
         )
         yield ""
-        yield f"Page {page.number}: {answer}, {page.reason} ({page.reason.meaning})"
+        yield f"Page {page.number}: {answer}, {page.reason} ({reason_in_words(page)})"
         yield from (f"  {printable(line)}" for line in describe(page))
+        if page is not listed:
+            yield from _wrong_words(page)
         yield from ("  " + click.style(line, dim=True) for line in _who_settled(page, explanation))
     if fonts := explanation.repaired_fonts(page.number for page in pages):
         yield from ("", "Repaired fonts (--json gives the whole maps):")

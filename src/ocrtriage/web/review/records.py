@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from ocrtriage.detect.markings import Marking
+from ocrtriage.jobs.marked_lines import InkRows, MarkedLine
 from ocrtriage.model.labels import Label
-from ocrtriage.web.review.evidence import InkRows, Line
 
 
 class SampleEntry(Struct, frozen=True):
@@ -59,8 +59,10 @@ class PageDetails(Struct, frozen=True, kw_only=True):
     size: tuple[float, float]
     """In points."""
     markings: list[Marking]
-    failed_lines: list[Line]
-    other_lines: list[Line]
+    failed_lines: list[MarkedLine]
+    """Those with a word that the detector or an audit found wrong."""
+    other_lines: list[MarkedLine]
     text_is_cut: bool
     ink: InkRows
+    unmatched_ink: InkRows
     minor_ink: InkRows

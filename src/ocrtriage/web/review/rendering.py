@@ -4,13 +4,14 @@ from contextlib import ExitStack
 from queue import LifoQueue
 from typing import Generic, Self
 
-from ocrtriage.detect.describe import describe
-from ocrtriage.detect.markings import Mark, has_doubtful_text, is_a_lines_worth
+from ocrtriage.detect.describe import describe, reason_in_words
+from ocrtriage.detect.markings import Mark, boxes_of, has_doubtful_text, is_a_lines_worth
 from ocrtriage.jobs import compare, draw
 from ocrtriage.jobs.audit import AuditJob
+from ocrtriage.jobs.marked_lines import ink_rows, split_lines
 from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.evidence import WrongWord
 from ocrtriage.settings import Settings
-from ocrtriage.web.review.evidence import ink_rows, split_lines
 from ocrtriage.web.review.records import PageDetails
 from ocrtriage.web.review.session import CatalogPage, PageError
 from ocrtriage.wording import counted
@@ -37,12 +38,12 @@ class PageRenderer:
     def details(self, target: CatalogPage) -> PageDetails:
         page, miss = target.detected, target.miss
         drawing = self._draw(target, None)
-        minor_ink = (marking.boxes for marking in drawing.markings if marking.kind is Mark.MINOR_INK)
-        has_much_minor_ink = is_a_lines_worth(next(minor_ink, ()), drawing.size)
-        failed_lines, other_lines = split_lines(drawing.lines, drawing.markings)
+        has_much_minor_ink = is_a_lines_worth(boxes_of(drawing.markings, Mark.MINOR_INK), drawing.size)
+        missed_words = map(WrongWord, boxes_of(drawing.markings, Mark.MISSED))
+        failed_lines, other_lines = split_lines(drawing.lines, [*page.evidence.wrong_words, *missed_words])
         return PageDetails(
             flagged=page.needs_ocr,
-            reason=page.reason.meaning,
+            reason=reason_in_words(page),
             confidence=page.confidence,
             facts=describe(page),
             audit=f"An audit read {counted(miss.missing_words, 'word')} here that the text lacks."
@@ -56,6 +57,7 @@ class PageRenderer:
             other_lines=other_lines,
             text_is_cut=drawing.text_is_cut,
             ink=ink_rows(drawing.lines, drawing.markings, Mark.INK),
+            unmatched_ink=ink_rows(drawing.lines, drawing.markings, Mark.UNMATCHED_INK),
             minor_ink=ink_rows(drawing.lines, drawing.markings, Mark.MINOR_INK),
         )
 

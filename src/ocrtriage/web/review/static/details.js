@@ -36,8 +36,8 @@ export function show(entry, details) {
   setContent("where", `Page ${formatNumber(entry.page)} of ${formatNumber(entry.page_count)}`, folder && " · ", folder && path(folder));
   $("verdict").hidden = Boolean(error);
   $("verdict").className = flagged ? "flagged" : "clear";
-  setContent("call", flagged ? "The detector says: needs OCR" : "The detector says: needs no OCR");
-  setContent("sureness", confidence >= 0.9 ? "sure" : confidence >= 0.7 ? "fairly sure" : "unsure");
+  setContent("decision", flagged ? "The detector says: needs OCR" : "The detector says: needs no OCR");
+  setContent("confidence", confidence >= 0.9 ? "sure" : confidence >= 0.7 ? "fairly sure" : "unsure");
   setContent("reason", capitalise(reason));
   setContent("facts", ...facts.map((fact) => element("li", {}, capitalise(fact))));
   setContent("audit", audit);

@@ -16,7 +16,7 @@ const PANS = { arrowleft: [-1, 0], arrowright: [1, 0], arrowup: [0, -1], arrowdo
 const STEPS = { arrowup: -1, arrowdown: 1, home: -Infinity, end: Infinity };
 const SCROLL_PIXELS = 60;
 
-const isInList = () => $("sheet").hidden;
+const isInList = () => $("details").hidden;
 
 function scrollEvidence(pixels) {
   const panel = $("panel");

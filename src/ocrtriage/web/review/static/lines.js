@@ -7,7 +7,7 @@ import { counted, visible } from "./wording.js";
 
 const STRIP_HEIGHT = 21;
 const HIGHLIGHT = "#ffe2a8";
-const OVERLOOKS = "overlooks signs, short words, handwriting and faint print, so go by the pictures.";
+const OCR_LIMITS = "overlooks signs, short words, handwriting and faint print, so go by the pictures.";
 
 let shown = null;
 let reading = Promise.resolve();
@@ -29,7 +29,7 @@ export function show(details) {
 
 export function draw() {
   const { markings, failed_lines: failed, other_lines: others, text_is_cut: isCut } = shown;
-  const hasText = failed.length + others.length > 0;
+  const hasText = [...failed, ...others].some((line) => line.words.length);
   $("legend").replaceChildren(...markings.map(({ colour, meaning }) => {
     const item = element("li", {}, meaning);
     item.style.setProperty("--colour", colour);
@@ -37,7 +37,7 @@ export function draw() {
   }));
   part("failed", "ul").replaceChildren(...failed.map(textLine));
   $("failed").hidden = !failed.length;
-  for (const [section, { rows, has_more: hasMore }] of [["loose", shown.ink], ["minor", shown.minor_ink]]) {
+  for (const [section, { rows, has_more: hasMore }] of [["loose", shown.ink], ["unmatched", shown.unmatched_ink], ["minor", shown.minor_ink]]) {
     const items = rows.map(({ box, extracted }) => element("li", {}, strip(box), hasText ? extractsAs(extracted) : ""));
     if (hasMore) items.push(element("li", { className: "more" }, "and more"));
     part(section, "ul").replaceChildren(...items);
@@ -50,8 +50,19 @@ export function draw() {
   drawComparison();
 }
 
-function textLine({ words, box, failed_boxes: failedBoxes }) {
-  return element("li", { dir: "auto" }, strip(box, failedBoxes), marked(words));
+function textLine({ words, box, wrong_words: wrongWords }) {
+  const picture = strip(box, wrongWords.map((word) => word.box));
+  const distinct = new Map(wrongWords.map((word) => [JSON.stringify([word.extracts_as, word.reads_as]), word]));
+  const notes = [...distinct.values()].map((word) => wordNote(word, words.length > 0)).filter(Boolean);
+  return element("li", { dir: "auto" }, picture, words.length ? marked(words) : "", ...notes);
+}
+
+// Without a reading there is nothing to add to a line, whose text already has the word marked.
+function wordNote({ extracts_as: extracted = "", reads_as: read = "" }, isOnLine) {
+  const quoted = (text) => element("q", {}, element("bdi", {}, visible(text)));
+  const parts = read && read !== extracted ? [quoted(read), " extracts as ", extracted ? quoted(extracted) : "nothing"]
+    : extracted && !isOnLine && ["Extracts as ", quoted(extracted)];
+  return parts && element("p", { className: "note", dir: "ltr" }, ...parts);
 }
 
 // One page at a time, and none that the reviewer has left, since reading takes seconds.
@@ -69,10 +80,10 @@ function drawComparison() {
   const { pending, error, doubt, differences = [] } = shown.comparison || {};
   const words = differences.flatMap((line) => line.words).filter(([, lacking]) => lacking).length;
   const found = words
-    ? `OCR finds ${counted(words, "word")} that ${words === 1 ? "differs" : "differ"}. It can misread, and ${OVERLOOKS}`
+    ? `OCR finds ${counted(words, "word")} that ${words === 1 ? "differs" : "differ"}. It can misread, and ${OCR_LIMITS}`
     : doubt ? ""
-    : shown.flagged || shown.audit ? `OCR adds nothing to the evidence above. That does not clear the page: OCR ${OVERLOOKS}`
-    : `OCR finds no difference. It ${OVERLOOKS}`;
+    : shown.flagged || shown.audit ? `OCR adds nothing to the evidence above. That does not clear the page: OCR ${OCR_LIMITS}`
+    : `OCR finds no difference. It ${OCR_LIMITS}`;
   $("compare").hidden = Boolean(shown.comparison) && !error;
   $("compared").hidden = !shown.comparison;
   $("compared").setAttribute("aria-busy", Boolean(pending));

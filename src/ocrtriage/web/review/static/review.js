@@ -138,8 +138,8 @@ function draw() {
   const isIdle = !busy && !unreachable;
   const isSettled = atEnd() || canAnswer;
   document.body.setAttribute("aria-busy", busy || isCoolingOff || !isSettled);
-  $("sheet").classList.toggle("loading", !shown);
-  $("sheet").hidden = $("ask").hidden = $("answers").hidden = atEnd();
+  $("details").classList.toggle("loading", !shown);
+  $("details").hidden = $("ask").hidden = $("answers").hidden = atEnd();
   $("end").hidden = !atEnd();
   $("previous").disabled = !isIdle || !state.pages.slice(0, position).some(isFree);
   $("next").disabled = !isIdle || atEnd();
@@ -158,7 +158,7 @@ function draw() {
   lastDrawn = now;
   setContent("alert", notice && `${notice} `, unreachable);
   setContent("position", !atEnd() ? `No. ${formatNumber(position + 1)}` : listedFrom === null ? "End" : "List");
-  setContent("standing", shown && answerNote(page));
+  setContent("answer-note", shown && answerNote(page));
   setContent("last", ...lastAction());
   drawProgress(sample, state.pages);
   if (atEnd()) drawSummary(sample, state.pages, listedFrom, openEntry);

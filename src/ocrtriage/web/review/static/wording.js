@@ -12,8 +12,8 @@ export const capitalise = (text) => text.charAt(0).toUpperCase() + text.slice(1)
 export const formatDate = (seconds) =>
   new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-// Control and private-use characters would show as nothing, and hide that the text is garbled.
-export const visible = (text) => text.replace(/[^\P{Cc}\n\r\t]|\p{Co}/gu, "\ufffd");
+// Control, zero-width and private-use characters would show as nothing, and hide that the text is garbled.
+export const visible = (text) => text.replace(/[^\P{Cc}\n\r\t]|[\u200b\ufeff]|\p{Co}/gu, "\ufffd");
 
 // Each name keeps its own direction, so that a right-to-left folder cannot reorder the path.
 export function path(text) {

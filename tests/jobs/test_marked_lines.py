@@ -1,4 +1,4 @@
-"""Which lines the review page lists first, and what it says that they extract as."""
+"""Which lines `review` and `explain` list first, and what they say that those extract as."""
 
 from io import BytesIO
 
@@ -7,12 +7,12 @@ from support.pages import Pages
 
 from ocrtriage.detect.markings import Mark, Marking
 from ocrtriage.jobs.compare import differences
+from ocrtriage.jobs.marked_lines import ink_rows, split_lines
 from ocrtriage.jobs.placed_text import place_lines, text_at
-from ocrtriage.model.evidence import around
+from ocrtriage.model.evidence import WrongWord, around
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
-from ocrtriage.web.review.evidence import ink_rows, split_lines
 
 TEXT = [
     "Rainfall, by catchment; see the notes below.",
@@ -36,17 +36,34 @@ def texts(lines):
     return [" ".join(word for word, _ in line.words) for line in lines]
 
 
-@pytest.mark.parametrize("kind", [Mark.DOUBTFUL_TEXT, Mark.MISSED])
-def test_a_line_with_a_failed_word_comes_first_with_that_word_marked(lines, kind):
-    sound = marking(Mark.TEXT, *(line.box for line in lines))
-    failed, others = split_lines(lines, [sound, marking(kind, lines[2].words[3].box)])
+def marked(line):
+    return [word for word, has_failed in line.words if has_failed]
+
+
+def test_a_line_with_a_wrong_word_comes_first_with_that_word_marked(lines):
+    wrong = WrongWord(lines[2].words[3].box, "(C80)", "(+80)")
+    failed, others = split_lines(lines, [wrong])
     assert (texts(failed), texts(others)) == (TEXT[2:], TEXT[:2])
-    assert [word for word, has_failed in failed[0].words if has_failed] == ["(C80)"]
+    assert (marked(failed[0]), failed[0].wrong_words) == (["(C80)"], [wrong])
+    assert not any(map(marked, others))
 
 
-def test_doubt_about_all_of_the_text_singles_out_no_line(lines):
-    failed, others = split_lines(lines, [marking(Mark.DOUBTFUL_TEXT, *(line.box for line in lines))])
-    assert (failed, texts(others)) == ([], TEXT)
+def test_a_word_that_extracts_in_pieces_gets_one_mark(lines):
+    [line], _ = split_lines(lines, [WrongWord(around(word.box for word in lines[2].words[:2]))])
+    assert (marked(line), texts([line])) == (["Cathedral Peak"], TEXT[2:])
+
+
+def test_a_tall_box_marks_only_the_line_that_fills_it(lines):
+    left, top, right, _ = lines[1].words[2].box
+    box = left, top, right, (lines[2].box[1] + 2 * lines[2].box[3]) / 3
+    failed, _ = split_lines(lines, [WrongWord(box)])
+    assert len(failed) == 1
+
+
+def test_a_wrong_word_on_no_line_is_listed_by_itself(lines):
+    wrong = WrongWord((0.1, 0.9, 0.2, 0.92), "", "Total")
+    [alone], others = split_lines(lines, [wrong])
+    assert (alone.words, alone.box, alone.wrong_words, texts(others)) == ([], wrong.box, [wrong], TEXT)
 
 
 def test_a_row_extracts_with_its_punctuation_and_without_its_neighbours(lines):
