@@ -84,10 +84,10 @@ def test_an_answered_page_is_found_under_the_verdict_before_and_after_its_answer
 
 
 def test_a_sample_goes_on_until_it_is_finished_or_given_up(catalog):
-    first = keys(catalog, 5)
+    first = keys(catalog, 5, 1)
     answer_all(catalog, first[:4])
     assert keys(catalog) == keys(catalog, 5) == first
-    answer_all(catalog, keys(catalog, 2))
+    answer_all(catalog, set(keys(catalog, 2, 2)) - set(first))
     assert keys(catalog) == first
     answer_all(catalog, first)
     assert set(second := keys(catalog, 5)).isdisjoint(first)
