@@ -70,7 +70,7 @@ def test_the_counts_never_add_up_to_more_than_the_page_has():
         PageResult(1, Reason.GARBLED_TEXT, evidence=Evidence(chars=100, fonts=fonts, pixels=pixels))
     )
     assert [fact.split()[0] for fact in facts[:3]] == ["100", "70", "30"]
-    assert facts[-1] == "text was matched to about 90% of the ink that was examined"
+    assert facts[-1] == "text was found over about 90% of the ink that was examined"
 
 
 @pytest.mark.parametrize("reason", [Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER, Reason.TEXT])

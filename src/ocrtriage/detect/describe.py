@@ -108,7 +108,7 @@ def _ink(pixels: Pixels, *, has_text: bool) -> Iterator[str]:
     if covered := pixels.covered_letters:
         # A share, since letters estimated from ink often outnumber the page's characters.
         share = f"about {min(max(covered / (covered + loose), 0.01), 0.99):.0%}" if loose else "all"
-        yield f"text was matched to {share} of the ink that was examined"
+        yield f"text was found over {share} of the ink that was examined"
     if pixels.dismissed_letters:
         letters = counted(pixels.dismissed_letters, "letter")
         yield f"about {letters} of ink in patterns, or in a picture that its text repeats"

@@ -23,7 +23,8 @@ def paint(image: Image.Image, markings: Iterable[Marking]) -> None:
         gap = 2 * stroke if outline else 0  # or the outline would cover the letters
         for box in marking.boxes:
             left, top, right, bottom = (edge * size for edge, size in zip(box, image.size * 2, strict=True))
-            corners = left - gap, top - gap, right + gap, bottom + gap
+            right, bottom = min(right + gap, image.width), min(bottom + gap, image.height)
+            corners = max(left - gap, 0), max(top - gap, 0), right, bottom
             pen.rectangle(corners, fill=fill, outline=outline, width=stroke)
 
 
