@@ -11,15 +11,16 @@ import click
 
 from ocrtriage import system
 from ocrtriage.archive.exclusion import open_catalog
+from ocrtriage.catalog.labels import count_answers
 from ocrtriage.cli import options
 from ocrtriage.cli.terminal import say, show
 from ocrtriage.errors import UsageError
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import load_passwords, load_settings
-from ocrtriage.web.review.sample import USUAL_SIZE, Request, Sample, answered_sample, open_sample
+from ocrtriage.web.review.rendering import PageRenderer
+from ocrtriage.web.review.sample import DEFAULT_SIZE, Request, Sample, answered_sample, open_sample
 from ocrtriage.web.review.session import ReviewSession
-from ocrtriage.web.review.sheets import Sheets
-from ocrtriage.wording import command_line, counted, shown_path
+from ocrtriage.wording import agreeing, command_line, counted, shown_path
 
 
 @click.command("review")
@@ -29,7 +30,7 @@ from ocrtriage.wording import command_line, counted, shown_path
     cls=options.Bounded,
     type=click.IntRange(1, 100_000),
     metavar="N",
-    help=f"Pages to show.  [default: {USUAL_SIZE}]",
+    help=f"Pages to show.  [default: {DEFAULT_SIZE}]",
 )
 @options.seed
 @options.verdicts
@@ -78,16 +79,18 @@ def command(
         sample = answered_sample(catalog, request) if answered else open_sample(catalog, request, new=new)
         if not sample.pages:
             say(f"There is no {'answered' if answered else 'unanswered'} page to show.")
+            if not answered and (kept := count_answers(catalog)):
+                say(_earlier_answers(kept))
             return
         opens = not no_browser and sys.stdout.isatty() and system.has_desktop()
         with (
-            Sheets(settings) as sheets,
+            PageRenderer(settings) as renderer,
             ReviewSession(catalog, sample, shown_path) as session,
-            listening(session, sheets, port) as (server, url),
+            listening(session, renderer, port) as (server, url),
             _in_browser(url, catalog.folder) if opens else nullcontext(),
             suppress(KeyboardInterrupt),
         ):
-            say(f"{_opening(sample, session.outline.kept)} Press Ctrl-C here to stop.")
+            say(f"{_intro(sample, session.info.earlier_answers)} Press Ctrl-C here to stop.")
             show([url])
             server.serve_forever()
     say(f"\nSaved {counted(len(session.answered), 'answer')}.")
@@ -95,19 +98,29 @@ def command(
         say(f"To try other thresholds against them: {command_line('calibrate', settings)}")
 
 
-def _opening(sample: Sample, kept: int) -> str:
-    pages = counted(len(sample.pages), "answered page" if sample.is_of_answered else "page")
-    if not sample.is_resumed:
-        return f"{pages} to review (--seed {sample.seed})."
-    progress = f"{kept:,} of {pages} answered"
-    return f"Going on with the unfinished sample (--seed {sample.seed}): {progress}. --new draws another."
+def _intro(sample: Sample, kept: int) -> str:
+    pages, seed = counted(len(sample.pages), "page"), f"(--seed {sample.seed})"
+    if sample.shows_answered:
+        return f"{counted(len(sample.pages), 'answered page')} to review {seed}."
+    if sample.is_resumed:
+        return (
+            f"Going on with the unfinished sample {seed}: {kept:,} of {pages} answered. --new draws another."
+        )
+    if kept:
+        return f"{_earlier_answers(kept)}\nThis is a new sample of {pages} {seed}."
+    return f"{pages} to review {seed}."
+
+
+def _earlier_answers(count: int) -> str:
+    them = "it" if count == 1 else "them"
+    return f"{agreeing(count, 'earlier answer', 'is', 'are')} kept, and --answered shows {them}."
 
 
 @contextmanager
 def _in_browser(url: str, folder: Path) -> Iterator[None]:
-    """By way of a private file, since other users can read the browser's command line."""
+    """Open the address through a private file, since other users can read the browser's command line."""
     with tempfile.TemporaryDirectory(prefix="review-", dir=folder) as private:
-        door = Path(private, "open.html")
-        door.write_text(f'<meta http-equiv="refresh" content="0; url={html.escape(url)}">', "utf-8")
-        threading.Thread(target=webbrowser.open, args=(door.as_uri(),), daemon=True).start()
+        redirect = Path(private, "open.html")
+        redirect.write_text(f'<meta http-equiv="refresh" content="0; url={html.escape(url)}">', "utf-8")
+        threading.Thread(target=webbrowser.open, args=(redirect.as_uri(),), daemon=True).start()
         yield
