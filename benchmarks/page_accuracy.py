@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import ocrtriage
@@ -32,6 +33,7 @@ def judge(folder, label):
     return label | {
         "wrong": page is None or page.needs_ocr != bool(label["needs_ocr"]),
         "reason": str(page.reason if page else result.verdict),
+        "confidence": page.confidence if page else 0,
         "seconds": cpu_seconds() - start,
     }
 
@@ -82,6 +84,13 @@ def main():
     for title, key in (("Missed", "needs_ocr"), ("Needless", "no_ocr")):
         if chosen := [row for row in rows if row[key]]:
             report(title, chosen)
+    for low, high in pairwise((0, 0.7, 0.9, 0.97, 1.01)):
+        if band := [row for row in rows if low <= row["confidence"] < high]:
+            claimed, right = (
+                statistics.fmean(values)
+                for values in zip(*((r["confidence"], not r["wrong"]) for r in band), strict=True)
+            )
+            print(f"Confidence from {low}: {len(band)} pages, {claimed:.3f} on average, {right:.3f} right")
     print(f"Mean CPU: {1000 * statistics.fmean(row['seconds'] for row in rows):.1f} ms a page")
 
 

@@ -1,6 +1,7 @@
 """Feed the compiled modules arbitrary bytes. `fuzz/run.sh` builds them with sanitizers and calls this."""
 
 import sys
+from array import array
 from pathlib import Path
 
 import atheris
@@ -18,10 +19,10 @@ from ocrtriage.detect.pixels.decode.fax import FaxDecoder
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.rows import find_ink
 from ocrtriage.detect.regions import covered_share, find_regions
-from ocrtriage.detect.words.doubts import misshapen_words, words_with
+from ocrtriage.detect.words.doubts import is_level, misshapen_words, words_with
 from ocrtriage.detect.words.layer_doubts import layer_doubts
-from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.detect.words.votes import GlyphVotes
+from ocrtriage.language.lexicon import lexicon_of
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 PDF = pikepdf.new()
@@ -61,13 +62,16 @@ def scanner(data: bytes) -> None:
     if transcript:
         text, glyphs = transcript.strings()
         votes = GlyphVotes(transcript.table)
-        votes.count(1, text, glyphs, LEXICON)
+        votes.count(text, glyphs, LEXICON)
         words_with(votes.unproven(text, glyphs), text, glyphs, LEXICON)
-        misshapen_words(text, glyphs, LEXICON)
+        for places in (found.text.places(), array("f")):
+            for word in misshapen_words(text, glyphs, places, LEXICON):
+                is_level(text, places, word.start, word.end)
 
 
 def words(data: bytes) -> None:
-    layer_doubts(data.decode(errors="replace"), LEXICON, ())
+    text = data.decode(errors="replace")
+    layer_doubts(text, [range(len(text))], LEXICON, ())
 
 
 def fonts(data: bytes) -> None:

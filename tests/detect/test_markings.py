@@ -5,9 +5,9 @@ import re
 import pytest
 from support import scans
 
-from ocrtriage.detect.describe import describe, describe_words, reason_in_words
+from ocrtriage.detect.describe import describe, reason_in_words
 from ocrtriage.detect.markings import markings
-from ocrtriage.model.evidence import CrossCheck, Evidence, FontCheck, Pixels, WrongWord
+from ocrtriage.model.evidence import CrossCheck, Evidence, FontCheck, Pixels
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
@@ -75,21 +75,11 @@ def test_the_counts_never_add_up_to_more_than_the_page_has():
 
 @pytest.mark.parametrize("reason", [Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER, Reason.TEXT])
 def test_known_wrong_words_are_all_that_is_painted_and_no_fact_denies_them(reason):
-    evidence = Evidence(chars=90, fonts=FontCheck(), pixels=Pixels(wrong_words=(WrongWord(LOGO, "C", "+"),)))
+    evidence = Evidence(chars=90, fonts=FontCheck(), wrong_words=(LOGO,))
     page = PageResult(1, reason, evidence=evidence)
     [marking] = markings(page, (612, 792), [LOGO, PARAGRAPH], ())
     assert (marking.kind, marking.boxes) == ("wrong-word", (LOGO,))
     assert describe(page) == ["90 characters"]
-
-
-def test_a_wrong_word_is_described_by_what_is_known_of_it():
-    known = [("C8", "+8"), ("C8", "+8"), ("", "Total"), ("Tbe", ""), ("same", "same"), ("", "")]
-    assert describe_words(WrongWord(LOGO, *texts) for texts in known) == [
-        '"+8" extracts as "C8"',
-        '"Total" extracts as nothing',
-        '"Tbe" is not what the page shows',
-        '"same" is not what the page shows',
-    ]
 
 
 @pytest.mark.parametrize("reason", [Reason.BAD_OCR_LAYER, Reason.GOOD_OCR_LAYER])

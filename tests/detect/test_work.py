@@ -10,13 +10,16 @@ from ocrtriage.detect import analysis, tuning
 from ocrtriage.detect.content import resources
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.describe import describe
-from ocrtriage.detect.pixels import raster
+from ocrtriage.detect.page_checker import PageChecker
+from ocrtriage.detect.pixels import line_reader, raster
+from ocrtriage.detect.pixels.font_check import FontChecker
 from ocrtriage.detect.words import word_test
-from ocrtriage.language.binding import TessApi
+from ocrtriage.model.evidence import FontCheck
 from ocrtriage.pdf.page_tree import read_page
+from ocrtriage.recognition.networks import TesseractNetwork
 
 LOST = {"lines": [*ENGLISH] * 2, "extracts": lambda char: chr(0xE000 + ord(char)) if char.isalpha() else char}
-NAMES = ["The table holds each tableEntry, and the stream holds each streamHeader of a tableSection."] * 4
+CODES = ["QXZ4817 WVK9035 JYH2648 ZQX7159 KVW3082"] * 6
 
 
 @pytest.fixture
@@ -44,27 +47,42 @@ def file_of(*styles):
 
 
 def test_a_page_in_doubt_is_scanned_and_searched_for_misshapen_words_once(calls):
-    scans, again = calls(analysis, "scan_page"), calls(raster, "scan_page")
+    scans = calls(analysis, "scan_page")
     searches = calls(word_test, "misshapen_words")
     assert Pages().text(extracts=swapped).classify_page().reason is Reason.GARBLED_TEXT
-    assert (len(scans), len(again), len(searches)) == (1, 0, 1)
+    assert (len(scans), len(searches)) == (1, 1)
 
 
-@pytest.mark.parametrize(("module", "limit"), [(tuning, "MAX_CHARS_HELD"), (resources, "_CACHE_BYTES")])
-def test_pages_whose_text_there_is_no_room_to_keep_are_scanned_again(calls, monkeypatch, module, limit):
-    pages, again = file_of({"extracts": swapped}, {}), calls(raster, "scan_page")
+@pytest.mark.parametrize(("module", "limit"), [(tuning, "MAX_ITEMS_HELD"), (resources, "_CACHE_BYTES")])
+def test_pages_for_which_there_is_no_room_are_checked_apart(calls, monkeypatch, module, limit):
+    pages, batches = file_of({"extracts": swapped}, {}), calls(PageChecker, "check")
     monkeypatch.setattr(module, limit, 0)
     assert [page.reason for page in pages.classify().pages] == [Reason.GARBLED_TEXT, Reason.TEXT]
-    assert len(again) == 1
+    assert [len(batch) for _, batch in batches] == [1, 1]
 
 
 def test_a_line_that_is_drawn_again_is_read_once_and_counts_on_each_page(calls):
-    reads = calls(TessApi, "words")
+    line_reader._frames.cache_clear()
+    reads = calls(TesseractNetwork, "frames")
     Pages().text(extracts=swapped).classify()
     alone = len(reads)
     pages = file_of(*[{"extracts": swapped}] * 3).classify().pages
-    assert len(reads) == 2 * alone > 0
+    assert len(reads) == alone > 0
     assert {page.reason for page in pages} == {Reason.GARBLED_TEXT}
+
+
+def with_a_copy(pages):
+    shared = pages.page.Resources, pages.page.Contents
+    pages.new_page().page.Resources, pages.page.Contents = shared
+    return pages
+
+
+@pytest.mark.parametrize(("extracts", "reason"), [(swapped, Reason.GARBLED_TEXT), (str, Reason.TEXT)])
+def test_a_glyph_that_was_read_is_not_read_again_on_another_page(calls, extracts, reason):
+    drawn = calls(raster.PageRaster, "draw_line")
+    pages = with_a_copy(Pages().text(ENGLISH if extracts is swapped else CODES, extracts=extracts))
+    assert [page.reason for page in pages.classify().pages] == [reason] * 2
+    assert {page.analysis.number for page, _ in drawn} == {1}
 
 
 def test_three_lost_pages_condemn_those_like_them_and_no_other(calls):
@@ -77,25 +95,16 @@ def test_three_lost_pages_condemn_those_like_them_and_no_other(calls):
     assert "other such pages" in describe(pages[2])[-1]
 
 
-def test_a_lost_page_that_passes_spares_the_rest_from_being_condemned():
-    ornaments = LOST | {"lines": ["a b c d e f g h i j k l m n o p q r s t"] * 30}
-    pages = file_of(ornaments, *[LOST] * 5).classify().pages
-    assert pages[0].evidence.lost_chars >= tuning.LOST_PAGE_MIN_CHARS
-    assert pages[0].reason is not Reason.GARBLED_TEXT
+def test_a_lost_page_that_passes_spares_the_rest_from_being_condemned(monkeypatch):
+    read = FontChecker._read
+    monkeypatch.setattr(
+        FontChecker,
+        "_read",
+        lambda self, page, *rest: FontCheck() if page.analysis.number == 1 else read(self, page, *rest),
+    )
+    pages = file_of(*[LOST] * 6).classify().pages
+    assert [page.reason for page in pages] == [Reason.TEXT, *[Reason.GARBLED_TEXT] * 5]
     assert not any(page.evidence.fonts.like_neighbours for page in pages)
-
-
-def test_a_name_that_was_read_is_not_read_again_and_clears_no_other_word(calls):
-    drawn = calls(raster.PageRaster, "draw_line")
-    pages = Pages().text(NAMES)
-    shared = pages.page.Resources, pages.page.Contents
-    pages.new_page().page.Resources, pages.page.Contents = shared
-    said = " ".join(line.replace(" ", "") for line in ENGLISH[:2]).encode()
-    pages.new_page().text(NAMES).page.contents_add(b"/Span <</ActualText (%b)>> BDC\n" % said)
-    pages.text([" ".join(ENGLISH[:2])], size=6, at=(30, 300)).page.contents_add(b"EMC\n")
-    first, second, third = pages.classify().pages
-    assert (first.reason, second.reason, third.reason) == (Reason.TEXT, Reason.TEXT, Reason.GARBLED_TEXT)
-    assert {page.analysis.number for page, _ in drawn} == {1, 3}
 
 
 def test_type_3_fonts_that_share_a_drawing_each_keep_their_own_size(calls):

@@ -9,7 +9,7 @@ from ocrtriage.detect.markings import Mark, Marking
 from ocrtriage.jobs.compare import differences
 from ocrtriage.jobs.marked_lines import ink_rows, split_lines
 from ocrtriage.jobs.placed_text import place_lines, text_at
-from ocrtriage.model.evidence import WrongWord, around
+from ocrtriage.model.evidence import around
 from ocrtriage.pdf.canvas import open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
@@ -41,7 +41,7 @@ def marked(line):
 
 
 def test_a_line_with_a_wrong_word_comes_first_with_that_word_marked(lines):
-    wrong = WrongWord(lines[2].words[3].box, "(C80)", "(+80)")
+    wrong = lines[2].words[3].box
     failed, others = split_lines(lines, [wrong])
     assert (texts(failed), texts(others)) == (TEXT[2:], TEXT[:2])
     assert (marked(failed[0]), failed[0].wrong_words) == (["(C80)"], [wrong])
@@ -49,21 +49,21 @@ def test_a_line_with_a_wrong_word_comes_first_with_that_word_marked(lines):
 
 
 def test_a_word_that_extracts_in_pieces_gets_one_mark(lines):
-    [line], _ = split_lines(lines, [WrongWord(around(word.box for word in lines[2].words[:2]))])
+    [line], _ = split_lines(lines, [around(word.box for word in lines[2].words[:2])])
     assert (marked(line), texts([line])) == (["Cathedral Peak"], TEXT[2:])
 
 
 def test_a_tall_box_marks_only_the_line_that_fills_it(lines):
     left, top, right, _ = lines[1].words[2].box
     box = left, top, right, (lines[2].box[1] + 2 * lines[2].box[3]) / 3
-    failed, _ = split_lines(lines, [WrongWord(box)])
+    failed, _ = split_lines(lines, [box])
     assert len(failed) == 1
 
 
 def test_a_wrong_word_on_no_line_is_listed_by_itself(lines):
-    wrong = WrongWord((0.1, 0.9, 0.2, 0.92), "", "Total")
+    wrong = 0.1, 0.9, 0.2, 0.92
     [alone], others = split_lines(lines, [wrong])
-    assert (alone.words, alone.box, alone.wrong_words, texts(others)) == ([], wrong.box, [wrong], TEXT)
+    assert (alone.words, alone.box, alone.wrong_words, texts(others)) == ([], wrong, [wrong], TEXT)
 
 
 def test_a_row_extracts_with_its_punctuation_and_without_its_neighbours(lines):

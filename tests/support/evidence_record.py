@@ -40,13 +40,15 @@ def digest(result):
 
 
 def _stable(page):
-    """Without what Tesseract counted, which differs between its data files and between processors."""
+    """Without what the networks counted, which differs between data files and between processors."""
     evidence = msgspec.to_builtins(page.evidence)
     pixels = evidence.get("pixels", {})
     for name in ("layer_words", "layer_words_found", "layer_words_unsure"):
         pixels.pop(name, None)
     read = "covered_letters" in pixels or "fonts" in evidence
-    evidence["fonts"] = "fonts" in evidence
+    evidence.pop("wrong_words", None)
+    if "fonts" in evidence:  # what was found in them counts, and not how much
+        evidence["fonts"] = sorted(evidence["fonts"])
     return [page.reason, page.layer, None if read else page.confidence, evidence]
 
 

@@ -18,7 +18,7 @@ from support.servers import wait_until
 from ocrtriage.catalog.audits import Audit, start_audit, store_check
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey
-from ocrtriage.model.evidence import Evidence, Pixels, WrongWord
+from ocrtriage.model.evidence import Evidence, Pixels
 from ocrtriage.model.labels import Finding, PageCheck
 from ocrtriage.model.results import Reason
 
@@ -68,10 +68,8 @@ def record_a_miss(archive, path, line):
 def record_findings(archive, table, typeset):
     """As if the detector had found wrong words in one file, and had overlooked a line's text in the other."""
     box = placed_lines(table)[-1].words[3].box
-    words = WrongWord(box, "(C80)", "(+80)"), WrongWord((0.1, 0.9, 0.2, 0.92), "", MARKUP[:30])
-    set_evidence(
-        archive, table.name, Reason.GARBLED_TEXT, Evidence(chars=400, pixels=Pixels(wrong_words=words))
-    )
+    words = box, (0.1, 0.9, 0.2, 0.92)
+    set_evidence(archive, table.name, Reason.GARBLED_TEXT, Evidence(chars=400, wrong_words=words))
     pixels = Pixels(loose_letters=60, covered_letters=240, loose_rows=(placed_lines(typeset)[2].box,))
     set_evidence(
         archive, typeset.name, Reason.BAD_OCR_LAYER, Evidence(chars=300, image_area=0.07, pixels=pixels)
@@ -179,10 +177,10 @@ def test_wrong_words_alone_are_marked_and_their_lines_come_first(page):
         < page.locator("#edge").bounding_box()["width"] / 3
     )
     row, alone = page.locator("#lines section:visible").first.locator("li").all()
-    assert row.locator("p").all_inner_texts() == [TABLE_ROW, "(+80) extracts as (C80)"]
+    assert row.locator("p").all_inner_texts() == [TABLE_ROW]
     assert row.locator("mark").all_inner_texts() == ["(C80)"]
     expect(row).to_be_in_viewport()
-    assert alone.locator("p").all_inner_texts() == [f"{MARKUP[:30]} extracts as nothing"]
+    assert alone.locator("p").all_inner_texts() == ["Extracts as nothing"]
     assert page.locator("#text li").all_inner_texts() == list(prose.ENGLISH[:6])
 
 

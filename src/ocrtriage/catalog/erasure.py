@@ -73,8 +73,6 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
         "DELETE FROM markdown WHERE sha256 = ?",
         "UPDATE audit_pages SET details = json_remove(details, '$.excerpt')"
         " WHERE sha256 = ? AND finding = 'miss'",
-        "UPDATE pages SET evidence = json_remove(evidence, '$.pixels.wrong_words')"
-        " WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?) AND evidence LIKE '%wrong_words%'",
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
     for table in ("extracted", "unindexed", "unread_comments"):

@@ -1,8 +1,8 @@
 """A page's evidence in plain words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from ocrtriage.model.evidence import Evidence, Pixels, WrongWord
+from ocrtriage.model.evidence import Evidence, Pixels
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.model.thresholds import Thresholds
 from ocrtriage.wording import counted
@@ -19,18 +19,6 @@ def reason_in_words(page: PageResult) -> str:
     if page.evidence.image_area < _SCAN_AREA and page.reason in _IF_NO_SCAN:
         return _IF_NO_SCAN[page.reason]
     return page.reason.meaning
-
-
-def describe_words(words: Iterable[WrongWord]) -> list[str]:
-    """Without repeats, and without those of which only the box was kept."""
-    return list(dict.fromkeys(filter(None, map(_word, words))))
-
-
-def _word(word: WrongWord) -> str | None:
-    extracted = f'"{word.extracts_as}"' if word.extracts_as else "nothing"
-    if word.reads_as and word.reads_as != word.extracts_as:
-        return f'"{word.reads_as}" extracts as {extracted}'
-    return f"{extracted} is not what the page shows" if word.extracts_as else None
 
 
 def describe(page: PageResult) -> list[str]:
@@ -69,6 +57,8 @@ def _text(page: PageResult) -> list[str]:
         }
     elif evidence.wrong_words or page.has_wrong_text:  # a clean sample would read as a denial
         return facts
+    elif check.unread:
+        return [*facts, "the file's words and its other pages vouch for its glyphs"]
     else:
         return [*facts, "its doubtful words were sampled, and none was found to extract wrongly"]
     # Some of these counts take in spaces, or the several characters that one glyph extracts as.
@@ -98,7 +88,7 @@ def _pixels(pixels: Pixels, *, has_text: bool) -> list[str]:
     facts += [*_ink(pixels, has_text=has_text), *_layer(pixels)]
     if pixels.marks and not pixels.loose_letters and not pixels.covered_letters:
         facts.append(f"{counted(pixels.marks, 'mark')} could be handwriting")
-    return facts if facts or pixels.wrong_words else ["no rows of ink in its pictures"]
+    return facts or ["no rows of ink in its pictures"]
 
 
 def _ink(pixels: Pixels, *, has_text: bool) -> Iterator[str]:

@@ -56,7 +56,7 @@ def markings(
 ) -> list[Marking]:
     """Only the kinds that the page has."""
     text = [box for box in text_boxes if min(_sides(box, size)) <= _THICKEST_TEXT * max(size)]
-    wrong_words = [word.box for word in page.evidence.wrong_words]
+    wrong_words = page.evidence.wrong_words
     counting = _rows_that_count(page, size, loose_rows)
     with_text = {row for row in counting if _has_text(row, text, size)}
     boxes = {

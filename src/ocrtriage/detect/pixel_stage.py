@@ -82,7 +82,7 @@ class PixelStage:
             for pixels in previews(raster):
                 evidence.pixels = pixels
                 decision = self._decide(raster.analysis)
-                if decision.reason.needs_ocr and decision.confidence >= tuning.PREVIEW_CONFIDENCE:
+                if decision.reason.needs_ocr and decision.weight >= tuning.PREVIEW_WEIGHT:
                     return
         findings = self.pictures.check(raster)
         evidence.pixels = findings.pixels

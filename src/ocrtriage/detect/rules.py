@@ -1,9 +1,9 @@
 """Evidence in, decision out. Nothing here reads a file."""
 
-import math
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
+from ocrtriage.detect.confidence import Basis, confidence
 from ocrtriage.model.evidence import Evidence, FontCheck, Pixels
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thresholds
@@ -17,6 +17,9 @@ class Decision(NamedTuple):
     stage: int
     wants_fonts: bool = False
     wants_pixels: bool = False
+    basis: Basis | None = None
+    weight: float = 0.0
+    """Of that evidence: 1 where it just meets its threshold."""
 
 
 def decide(evidence: Evidence, thresholds: Thresholds) -> Decision:
@@ -48,7 +51,7 @@ def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
         if rest.reason.needs_ocr:
             return rest
         stage = max(text.stage, AREA_STAGE) if evidence.pixels.unread else rest.stage
-        return Decision(rest.reason, min(rest.confidence, text.confidence), stage)
+        return min(rest, text, key=lambda found: found.confidence)._replace(reason=rest.reason, stage=stage)
     if evidence.pictures or (not evidence.chars and evidence.path_segments >= tuning.BUSY_DRAWING_SEGMENTS):
         return _decide_area(evidence, thresholds)
     if not evidence.chars:
@@ -81,20 +84,17 @@ def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
     if check is not None:
         wrong = text_weight(evidence, check, thresholds)
         if wrong >= 1:
-            return Decision(garbled, _confidence(wrong), PIXEL_STAGE)
+            return _weighed(garbled, Basis.FONTS, wrong)
         if weight(check.garbled_chars + check.unsettled_chars, check.misspelt_chars) >= 1:
             return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-        confidence = min(tuning.CONFIDENCE_FONTS_CHECKED, _confidence(wrong))
-        return Decision(Reason.TEXT, confidence, TEXT_STAGE if check.unread else PIXEL_STAGE)
+        return _weighed(Reason.TEXT, Basis.FONTS, wrong, TEXT_STAGE if check.unread else PIXEL_STAGE)
     if evidence.lost_chars and weight(evidence.lost_chars) >= 1:
         return Decision(garbled, tuning.CONFIDENCE_LOST_FONT, TEXT_STAGE, wants_fonts=True)
     in_doubt = max(evidence.lost_chars + evidence.doubtful_chars, evidence.unproven_chars)
     if (in_doubt or evidence.unproven_word_chars) and weight(in_doubt, evidence.unproven_word_chars) >= 1:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, TEXT_STAGE, wants_fonts=True)
-    if evidence.chars >= thresholds.text_chars:
-        confidence = tuning.CONFIDENCE_SOME_LOST if evidence.lost_chars else tuning.CONFIDENCE_MAX
-        return Decision(Reason.TEXT, confidence, TEXT_STAGE)
-    return Decision(Reason.TEXT, tuning.CONFIDENCE_SPARSE_TEXT, AREA_STAGE)
+    stage = TEXT_STAGE if evidence.chars >= thresholds.text_chars else AREA_STAGE
+    return _weighed(Reason.TEXT, Basis.WORD_LISTS, weight(in_doubt, evidence.unproven_word_chars), stage)
 
 
 def _decide_area(evidence: Evidence, thresholds: Thresholds) -> Decision:
@@ -113,9 +113,9 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -
     if evidence.image_area >= thresholds.picture_area and not evidence.small:  # so no logo
         weight = max(weight, _over(pixels.read_letters, tuning.READ_LINE_SHARE * thresholds.line_letters))
     if weight >= 1:
-        return Decision(_kind_of_loose_text(evidence, pixels, thresholds), _confidence(weight), PIXEL_STAGE)
+        return _weighed(_kind_of_loose_text(evidence, pixels, thresholds), Basis.PICTURES, weight)
     reason = Reason.TEXT if evidence.chars else Reason.PICTURE if pixels.pictorial else Reason.BLANK
-    return Decision(reason, min(tuning.CONFIDENCE_NO_WRITING, _confidence(weight)), PIXEL_STAGE)
+    return _weighed(reason, Basis.PICTURES, weight)
 
 
 def has_layer(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> bool:
@@ -154,11 +154,10 @@ def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
         # Neither reading makes sense, as when one script was read as another.
         weight = max(weight, _over(pixels.layer_oddity, thresholds.layer_oddity))
     if weight >= 1:
-        return Decision(Reason.BAD_OCR_LAYER, _confidence(weight), PIXEL_STAGE)
+        return _weighed(Reason.BAD_OCR_LAYER, Basis.LAYER, weight)
     if not confirmed:
         return Decision(Reason.UNCERTAIN, tuning.CONFIDENCE_TOSS_UP, PIXEL_STAGE)
-    confidence = min(tuning.CONFIDENCE_GOOD_LAYER, _confidence(weight))
-    return Decision(Reason.GOOD_OCR_LAYER, confidence, PIXEL_STAGE)
+    return _weighed(Reason.GOOD_OCR_LAYER, Basis.LAYER, weight)
 
 
 def _weight_beside_text(pixels: Pixels, thresholds: Thresholds) -> float:
@@ -200,9 +199,5 @@ def _over(found: float, threshold: float) -> float:
     return found / max(threshold, 0.001)
 
 
-def _confidence(weight: float) -> float:
-    """0.5 for evidence just at its threshold, nearing 1 as it lies several times above or below."""
-    if weight <= 0:
-        return tuning.CONFIDENCE_MAX
-    doubt = (1 - tuning.CONFIDENCE_TOSS_UP) * math.exp(-tuning.CONFIDENCE_SLOPE * abs(math.log(weight)))
-    return round(min(tuning.CONFIDENCE_MAX, 1 - doubt), 3)
+def _weighed(reason: Reason, basis: Basis, weight: float, stage: int = PIXEL_STAGE) -> Decision:
+    return Decision(reason, confidence(basis, weight), stage, basis=basis, weight=weight)

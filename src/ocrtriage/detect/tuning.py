@@ -52,6 +52,7 @@ GLYPH_MAX_POINTS = 100  # of a Type 3 glyph; higher looks into fewer for picture
 SPAN_MAX_BACKSTEP = 0.7  # higher joins overprinted text into one span
 SPAN_MAX_GAP = 1.5  # higher gives longer lines to read, and joins columns
 SPAN_MAX_RISE = 0.3  # higher joins superscripts, and then neighbouring lines
+UNFORESEEN_CHARS = 16  # from which PDFium is asked for the page's text; higher is quicker, and less sure
 CODES_TO_LOSE_A_SIGN = 8  # codes that map to one space or sign; higher trusts more broken maps
 
 # ---- L1: doubts about a font. A doubt costs a few lines of OCR, and a font without one is never checked.
@@ -127,7 +128,7 @@ BUSY_DRAWING_SEGMENTS = 40  # on a page with no text; higher calls more drawings
 SAMPLE_SCANS = 3  # that must hold text before the rest are flagged unseen; higher looks at more
 SIMILAR_WEIGHT = 0.8  # of the lightest one's bytes a pixel; higher looks at more, and finds more blanks
 PREVIEW_SHARE = 0.3  # of a scan's height, decoded first; higher settles more scans, each more slowly
-PREVIEW_CONFIDENCE = 0.92  # higher decodes more scans whole
+PREVIEW_WEIGHT = 3.4  # times the writing that flags a scan; higher decodes more scans whole
 
 # ---- L3: resolution, in pixels a point. Higher finds smaller print, and takes longer.
 
@@ -324,17 +325,10 @@ REPAIR_LOST_CHARS = 20  # that qpdf finds in a repaired page and PDFium does not
 REPAIR_LOST_SHARE = 0.02  # likewise
 OVERPRINT_RATIO = 2  # PDFium's letters to Poppler's, which drops doubled text; higher forgives more
 
-# ---- Confidence. It changes no verdict: higher puts such pages later in review.
+# ---- Confidence where nothing was weighed, so that there is none to fit. Higher puts pages later in review.
 
-CONFIDENCE_TOSS_UP = 0.5  # evidence just at a threshold, or none
-CONFIDENCE_MAX = 0.99  # evidence far from it, and plain text
-CONFIDENCE_SLOPE = 1.5  # how fast the one nears the other
+CONFIDENCE_TOSS_UP = 0.5  # a doubt that nothing settled
+CONFIDENCE_MAX = 0.99
 CONFIDENCE_EMPTY = 0.98  # nothing that could hold text
-CONFIDENCE_SPARSE_TEXT = 0.97
-CONFIDENCE_NO_WRITING = 0.97  # at most, for pictures that show none
-CONFIDENCE_FONTS_CHECKED = 0.95  # at most
-CONFIDENCE_GOOD_LAYER = 0.93  # at most
-CONFIDENCE_SOME_LOST = 0.9  # text with a few lost characters
 CONFIDENCE_UNSEEN_SCAN = 0.9
 CONFIDENCE_LOST_FONT = 0.8  # before it is read
-UNFORESEEN_CHARS = 16  # from which PDFium is asked for the page's text; higher is quicker, and less sure

@@ -3,7 +3,6 @@
 from contextlib import closing
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from ocrtriage.detect import identity
 from ocrtriage.document.classify import classify_file
@@ -117,11 +116,6 @@ def _classify(job: ClassifyJob, file: OpenFile, context: Context) -> Classified:
         sample=job.sample,
         byte_budget=job.byte_budget,
     )
-    # A protected file's words must reach no catalog or broker. Any member may have come from a locked file.
-    is_member = bool(job.members) or any(place.members for place in job.places)
-    if result.needed_password or (is_member and context.passwords):
-        pages = tuple(replace(page, evidence=page.evidence.without_text()) for page in result.pages)
-        result = replace(result, pages=pages)
     return Classified(
         file.content.marker, result.sha256, result.size, result, result.verdict is not Verdict.FAILED
     )

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ocrtriage.detect.markings import Mark, Marking, boxes_of
 from ocrtriage.jobs.placed_text import TextLine, text_at
-from ocrtriage.model.evidence import Box, WrongWord, around, coincide
+from ocrtriage.model.evidence import Box, around, coincide
 
 _MAX_INK_ROWS = 8
 
@@ -16,7 +16,7 @@ class MarkedLine(Struct, frozen=True):
     words: list[tuple[str, bool]]
     """As they extract, each with whether it failed a check. Empty for a wrong word that is on no line."""
     box: Box | None
-    wrong_words: list[WrongWord] = []
+    wrong_words: list[Box] = []
 
 
 class InkRow(Struct, frozen=True):
@@ -30,14 +30,14 @@ class InkRows(Struct, frozen=True):
 
 
 def split_lines(
-    lines: Sequence[TextLine], wrong_words: Sequence[WrongWord]
+    lines: Sequence[TextLine], wrong_words: Sequence[Box]
 ) -> tuple[list[MarkedLine], list[MarkedLine]]:
     """The lines that hold a wrong word, and the others. Each list is in the text's order."""
-    by_line: dict[int | None, list[WrongWord]] = defaultdict(list)
+    by_line: dict[int | None, list[Box]] = defaultdict(list)
     for word in wrong_words:
-        by_line[_line_at(lines, word.box)].append(word)
+        by_line[_line_at(lines, word)].append(word)
     failed = [_marked(line, by_line[index]) for index, line in enumerate(lines) if index in by_line]
-    failed += [MarkedLine([], word.box, [word]) for word in by_line[None]]
+    failed += [MarkedLine([], word, [word]) for word in by_line[None]]
     return failed, [_marked(line, []) for index, line in enumerate(lines) if index not in by_line]
 
 
@@ -63,11 +63,11 @@ def _shared_area(one: Box, other: Box) -> float:
     return max(width, 0) * max(height, 0)
 
 
-def _marked(line: TextLine, wrong: list[WrongWord]) -> MarkedLine:
+def _marked(line: TextLine, wrong: list[Box]) -> MarkedLine:
     words: list[tuple[str, bool]] = []
     for word in line.words:
-        failed = any(word.box and coincide(word.box, it.box) for it in wrong)
+        failed = any(word.box and coincide(word.box, box) for box in wrong)
         # Failed neighbours get one mark, since the space between them may be the fault.
         joins = failed and words and words[-1][1]
         words.append((f"{words.pop()[0]} {word.text}" if joins else word.text, failed))
-    return MarkedLine(words, line.box and around([line.box, *(word.box for word in wrong)]), wrong)
+    return MarkedLine(words, line.box and around([line.box, *wrong]), wrong)

@@ -66,10 +66,6 @@ class TessApi:
         if dpi:
             self._api.SetSourceResolution(max(70, round(dpi)))  # Tesseract refuses less
 
-    def words(self) -> list[tuple[str, int]]:
-        """Each with its confidence, from 0 to 100."""
-        return list(zip(self._api.GetUTF8Text().split(), self._api.AllWordConfidences(), strict=False))
-
     def table(self, layout: Layout) -> tuple[str, str] | None:
         """Tesseract's tab-separated table of words, and their text with its spacing. None if it fails."""
         self._api.SetPageSegMode(getattr(self._layouts, layout))

@@ -1,19 +1,15 @@
 """What the detector finds on a page.
 
 Catalogs keep these records as JSON, so every field has a default and no field changes its meaning.
-They hold counts and places. Only `WrongWord` holds any of the page's words.
+They hold counts and places, never the page's words.
 """
 
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import force_setattr, replace
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the page's width and height as a reader sees it."""
-
-MAX_WRONG_WORDS = 20
-_MAX_WORD_CHARS = 80
 
 
 def around(boxes: Iterable[Box]) -> Box:
@@ -42,22 +38,6 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """Not read: most of its text is lost, and the file's other such pages all proved garbled."""
     unread: bool = False
     """No line had to be read: the file's words, or lines of its other pages, had settled enough."""
-
-
-class WrongWord(Struct, frozen=True, omit_defaults=True):
-    """A word whose text does not match its picture. A protected file's has only the box."""
-
-    box: Box
-    extracts_as: str = ""
-    reads_as: str = ""
-    """Empty if the picture only showed that the text is wrong, and not what is right."""
-
-    def __post_init__(self) -> None:
-        # A broken font can glue a whole line into one word, or give lone surrogates, which JSON cannot hold.
-        for name in ("extracts_as", "reads_as"):
-            text = getattr(self, name)
-            text = text if len(text) <= _MAX_WORD_CHARS else text[: _MAX_WORD_CHARS - 1] + "…"
-            force_setattr(self, name, text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):
@@ -105,8 +85,6 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Nothing was drawn for this page: its pictures had been looked at on another."""
     loose_rows: tuple[Box, ...] = ()
     """The longest ones."""
-    wrong_words: tuple[WrongWord, ...] = ()
-    """A sample of at most `MAX_WRONG_WORDS`, to show to a reviewer."""
 
 
 class CrossCheck(Struct, kw_only=True, omit_defaults=True):
@@ -153,14 +131,3 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None
-
-    @property
-    def wrong_words(self) -> tuple[WrongWord, ...]:
-        return self.pixels.wrong_words if self.pixels else ()
-
-    def without_text(self) -> "Evidence":
-        """With only the boxes of its wrong words."""
-        if not self.pixels or not self.wrong_words:
-            return self
-        boxes = tuple(WrongWord(word.box) for word in self.wrong_words)
-        return replace(self, pixels=replace(self.pixels, wrong_words=boxes))

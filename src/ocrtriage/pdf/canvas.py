@@ -81,19 +81,6 @@ class Canvas:
         bounds = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
         return "\n".join(filter(None, (text.get_text_bounded(*bounds) for text in self._texts)))
 
-    def place_of(self, index: int) -> tuple[float, float] | None:
-        """The middle of a character of `text()`. None for one of an annotation."""
-        text = self._texts[0]
-        char = raw.FPDFText_GetCharIndexFromTextIndex(text, index)
-        if not 0 <= char < text.count_chars():
-            return None
-        left, bottom, right, top = text.get_charbox(char, loose=True)
-        (x, y), (width, height) = (
-            self._share_of((left + right) / 2, (bottom + top) / 2),
-            self._page.get_size(),
-        )
-        return x * width * self._unit, y * height * self._unit
-
     def text_boxes(self) -> tuple[Box, ...]:
         """Around each stretch of text, as shares of the page's width and height."""
         return tuple(box for text in self._texts for box in self._boxes(text))

@@ -36,11 +36,10 @@ class GlyphEvidence:
                         self._wrong_in.setdefault(glyphs[at], set()).add(word.reading)
         for glyph in set(glyphs):
             self._tries[glyph] += 1
-            status = self._status(glyph)
-            if status is None:
+            if (settled := self._status(glyph)) is None:
                 self.statuses.pop(glyph, None)
             else:
-                self.statuses[glyph] = status
+                self.statuses[glyph] = settled
 
     @property
     def wrong(self) -> set[str]:

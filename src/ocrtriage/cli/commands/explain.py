@@ -13,7 +13,7 @@ from ocrtriage.cli import options
 from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import show, styled
-from ocrtriage.detect.describe import describe, describe_words, reason_in_words
+from ocrtriage.detect.describe import describe, reason_in_words
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs.draw import Drawing
 from ocrtriage.jobs.marked_lines import split_lines
@@ -24,7 +24,6 @@ from ocrtriage.wording import counted, page_ranges, printable, shown_path
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _CODES_SHOWN = 8
-_WORDS_SHOWN = 3
 
 
 @click.command("explain")
@@ -133,21 +132,13 @@ def _font_lines(font: RepairedFont) -> Iterator[str]:
         yield f"    {counted(unread, 'code')} could not be read"
 
 
-def _wrong_words(page: PageResult) -> Iterator[str]:
-    words = page.evidence.wrong_words
-    yield from (f"  {printable(note)}" for note in describe_words(words)[:_WORDS_SHOWN])
-    if words:
-        yield f"  --page {page.number} lists the lines with wrong words"
-
-
 def _wrong_lines(page: PageResult, drawing: Drawing) -> Iterator[str]:
     failed, _ = split_lines(drawing.lines, page.evidence.wrong_words)
     if failed:
         yield from ("", f"Wrong words on page {page.number}, >>marked<< in their lines (a sample):")
     for line in failed:
         text = " ".join(f">>{word}<<" if is_wrong else word for word, is_wrong in line.words)
-        yield f"  {printable(text) or '(its line was not found)'}"
-        yield from (f"    {printable(note)}" for note in describe_words(line.wrong_words))
+        yield f"  {printable(text) or '(a word that extracts as nothing)'}"
 
 
 def _lines(explanation: Explanation, pages: Sequence[PageResult], listed: PageResult | None) -> Iterator[str]:
@@ -164,8 +155,8 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult], listed: PageRe
         yield ""
         yield f"Page {page.number}: {answer}, {page.reason} ({reason_in_words(page)})"
         yield from (f"  {printable(line)}" for line in describe(page))
-        if page is not listed:
-            yield from _wrong_words(page)
+        if page is not listed and page.evidence.wrong_words:
+            yield f"  --page {page.number} lists the lines with wrong words"
         yield from ("  " + click.style(line, dim=True) for line in _who_settled(page, explanation))
     if fonts := explanation.repaired_fonts(page.number for page in pages):
         yield from ("", "Repaired fonts (--json gives the whole maps):")

@@ -14,26 +14,27 @@ class GlyphTable:
     """Each block of 256 codes of a font gets a block of 256 characters."""
 
     def __init__(self) -> None:
-        self._blocks: list[tuple[Font, int]] = []
+        self.blocks: list[tuple[Font, int]] = []
+        """Each one's font and first code."""
         self._by_character: dict[Font, Font] = {}
         self._character_blocks: dict[tuple[Font, int], int] = {}
         self.overrun = False
 
     @property
     def size(self) -> int:
-        return len(self._blocks) << 8
+        return len(self.blocks) << 8
 
     @property
     def is_crowded(self) -> bool:
-        return len(self._blocks) * 2 > _BLOCKS
+        return len(self.blocks) * 2 > _BLOCKS
 
     def add_block(self, font: Font, high: int) -> int:
         """The number of the font's first glyph whose code has this high byte."""
-        if len(self._blocks) < _BLOCKS:
-            self._blocks.append((font, high << 8))
+        if len(self.blocks) < _BLOCKS:
+            self.blocks.append((font, high << 8))
         else:
             self.overrun = True
-        return (_FIRST_BLOCK + len(self._blocks) - 1) << 8
+        return (_FIRST_BLOCK + len(self.blocks) - 1) << 8
 
     def glyph(self, font: Font, char: str) -> str:
         """For a character that PDFium gave. Its code is not known, so it stands for one."""
@@ -48,10 +49,10 @@ class GlyphTable:
         return chr(self._character_blocks[key] | ord(char) & 255)
 
     def font(self, glyph: str) -> Font:
-        return self._blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][0]
+        return self.blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][0]
 
     def code(self, glyph: str) -> int:
-        return self._blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][1] | ord(glyph) & 255
+        return self.blocks[(ord(glyph) >> 8) - _FIRST_BLOCK][1] | ord(glyph) & 255
 
     def is_in_place(self, glyph: str) -> bool:
         return self.font(glyph).is_in_place(self.code(glyph))

@@ -70,7 +70,7 @@ class FontChecker:
             return is_flagged(FontCheck(garbled_chars=weight.in_lines, misspelt_chars=weight.scattered))
 
         count = 0
-        while count < tuning.EXCERPTS_A_PAGE and not flags(sample.least()) and flags(sample.most()):
+        while count < tuning.EXCERPTS_A_PAGE and not flags(sample.least()) and sample.may_reach(flags):
             if not (excerpt := sample.next_excerpt()):
                 break
             verification, count = reader.read(excerpt, raster.draw_line), count + 1
@@ -90,7 +90,9 @@ class FontChecker:
                 word for word in sample.settled[TextStatus.UNKNOWN] if self._legibility_of(word, page) <= 0
             ]
             if not any(wrong):  # too few to tell from slips, but nothing bore them out
-                unknown += [word for word in sample.settled[TextStatus.WRONG] if self._legibility_of(word, page) <= 0]
+                unknown += [
+                    word for word in sample.settled[TextStatus.WRONG] if self._legibility_of(word, page) <= 0
+                ]
             unread = [word for word in sample.unread if self._legibility_of(word, page) < 0]
             _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()

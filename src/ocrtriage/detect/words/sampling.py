@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -125,6 +125,11 @@ class WordSample:
         scattered = max(scattered, sum(self._lost.values()) - in_lines)
         rest = sum(share * self._letters[causes] for causes, share in possible.items() if share < 1)
         return Weight(in_lines, scattered + round(rest))
+
+    def may_reach(self, is_enough: Callable[[Weight], bool]) -> bool:
+        """Whether the most is enough. Lines weigh more than scattered words, and take longer to count."""
+        unread = sum(self._share(causes) * letters for causes, letters in self._letters.items())
+        return is_enough(Weight(0, round(unread))) or is_enough(self.most())
 
     def _share(self, causes: str, *, wrong: bool = True) -> float:
         """Of their unread words that are wrong, if the next few to be read proved wrong, or else right."""

@@ -21,7 +21,7 @@ cdef class GlyphVotes:
     cdef int _count_unspaced(self, str text, str glyphs, Py_ssize_t start, Py_ssize_t end, Lexicon lexicon) except -1
     @cython.locals(index=Py_ssize_t)
     cdef void _vote(self, Py_UCS4 glyph, bint good) noexcept
-    @cython.locals(at=Py_ssize_t, index=Py_ssize_t, font=Font, code=cython.uint, seen=bytearray, sign=Py_UCS4)
+    @cython.locals(at=Py_ssize_t, index=Py_ssize_t, font=Font, code=cython.uint, seen=bytearray, blocks=list, sign=Py_UCS4)
     cpdef dict unproven(self, str text, str glyphs)
     @cython.locals(block=Py_ssize_t)
     cdef bint _is_trusted(self, Py_ssize_t index) noexcept

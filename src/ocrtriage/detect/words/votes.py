@@ -81,14 +81,15 @@ class GlyphVotes:
     def unproven(self, text: str, glyphs: str) -> dict[str, bool]:
         """The glyphs of a page that has voted which nothing vouches for, as `words_with` takes them."""
         found: dict[str, bool] = {}
-        seen = bytearray(self._size)
+        seen, blocks = bytearray(self._size), self.table.blocks
         letters: dict[tuple[Font, str], str] = {}
         for at in range(len(text)):
             index = ord(glyphs[at]) - _FIRST_GLYPH
             if not 0 <= index < self._size or seen[index]:
                 continue
             seen[index] = 1
-            sign, font, code = text[at], self.table.font(glyphs[at]), self.table.code(glyphs[at])
+            font, code = blocks[index >> 8]
+            sign, code = text[at], code | index & 255
             if not self._is_proven(index, sign, font, code):
                 found.setdefault(glyphs[at], kind_of(sign) != _LETTER or not self._is_trusted(index))
             # Lists hold words without their accents too. But then two glyphs give the same letter.

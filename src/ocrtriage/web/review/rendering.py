@@ -10,7 +10,6 @@ from ocrtriage.jobs import compare, draw
 from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.marked_lines import ink_rows, split_lines
 from ocrtriage.jobs.running import open_local_runner
-from ocrtriage.model.evidence import WrongWord
 from ocrtriage.settings import Settings
 from ocrtriage.web.review.records import PageDetails
 from ocrtriage.web.review.session import CatalogPage, PageError
@@ -39,7 +38,7 @@ class PageRenderer:
         page, miss = target.detected, target.miss
         drawing = self._draw(target, None)
         has_much_minor_ink = is_a_lines_worth(boxes_of(drawing.markings, Mark.MINOR_INK), drawing.size)
-        missed_words = map(WrongWord, boxes_of(drawing.markings, Mark.MISSED))
+        missed_words = boxes_of(drawing.markings, Mark.MISSED)
         failed_lines, other_lines = split_lines(drawing.lines, [*page.evidence.wrong_words, *missed_words])
         return PageDetails(
             flagged=page.needs_ocr,

@@ -51,18 +51,8 @@ export function draw() {
 }
 
 function textLine({ words, box, wrong_words: wrongWords }) {
-  const picture = strip(box, wrongWords.map((word) => word.box));
-  const distinct = new Map(wrongWords.map((word) => [JSON.stringify([word.extracts_as, word.reads_as]), word]));
-  const notes = [...distinct.values()].map((word) => wordNote(word, words.length > 0)).filter(Boolean);
-  return element("li", { dir: "auto" }, picture, words.length ? marked(words) : "", ...notes);
-}
-
-// Without a reading there is nothing to add to a line, whose text already has the word marked.
-function wordNote({ extracts_as: extracted = "", reads_as: read = "" }, isOnLine) {
-  const quoted = (text) => element("q", {}, element("bdi", {}, visible(text)));
-  const parts = read && read !== extracted ? [quoted(read), " extracts as ", extracted ? quoted(extracted) : "nothing"]
-    : extracted && !isOnLine && ["Extracts as ", quoted(extracted)];
-  return parts && element("p", { className: "note", dir: "ltr" }, ...parts);
+  const text = words.length ? marked(words) : element("p", { className: "note" }, "Extracts as nothing");
+  return element("li", { dir: "auto" }, strip(box, wrongWords), text);
 }
 
 // One page at a time, and none that the reviewer has left, since reading takes seconds.
