@@ -133,3 +133,12 @@ def test_good_layers_do_not_clear_a_bad_one_among_them(kind):
     for number in range(1, 8):
         scanned(pages, layer=BAD_LAYERS[kind] if number == 3 else None).new_page()
     assert pages.classify().pages_needing_ocr == (3,)
+
+
+@pytest.mark.parametrize("is_poor", [False, True])
+def test_the_figures_of_a_table_are_checked(is_poor):
+    rng = random.Random(1)
+    table = ["     ".join(f"{rng.uniform(-1, 1):.2f}" for _ in range(7)) for _ in range(14)]
+    layer = [row.replace("0.", "0. ", 3).replace("0.1", "o.r") if is_poor else row for row in table]
+    page = scanned(Pages(), [*ENGLISH[:2], *table], [*ENGLISH[:2], *layer]).classify_page()
+    assert page.reason is (Reason.BAD_OCR_LAYER if is_poor else Reason.GOOD_OCR_LAYER)

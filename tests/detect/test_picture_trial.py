@@ -83,3 +83,13 @@ def test_capitals_in_comb_boxes_are_writing():
             )
             write(form, [char], at=(13 + at * step / pixels(1000) * 1000, 12 + 28 * row))
     assert Pages().text().picture(form, at=(60, 400)).classify_page().reason is Reason.IMAGE_TEXT
+
+
+@pytest.mark.parametrize(("lines", "count", "flagged"), [(1, 2, 2), (1, 4, 0), (3, 4, 4)])
+def test_a_picture_on_every_page_is_a_logo_unless_it_holds_a_paragraph(lines, count, flagged):
+    motto = write(sheet((400, 60)), [line[:55] for line in ENGLISH[:lines]], at=(5, 5))
+    pages = Pages().text().picture(motto, (60, 300))
+    shared = pages.page.Resources, pages.page.Contents
+    for _ in range(count - 1):
+        pages.new_page().page.Resources, pages.page.Contents = shared
+    assert len(pages.classify().pages_needing_ocr) == flagged

@@ -1,8 +1,11 @@
 """Native text counts as found only if its words are, as they would be typed into a search box."""
 
 import pytest
-from pikepdf import Name
+from fontTools.ttLib import TTFont
+from pikepdf import Dictionary, Name
+from PIL import Image, ImageDraw, ImageFont
 from support.pages import Pages
+from support.pictures import font_path
 from support.prose import ENGLISH
 
 from ocrtriage import Reason, inspect
@@ -17,6 +20,12 @@ CODE = [
     "    return {k.lower(): v for k, v in cfg.items() if v is not None}",
 ] * 3
 NAMES = ["Oyelaran Adebisi, Krzysztof Wojtyczka, Thandeka Mabhena, Siddharth Venkataraghavan"] * 4
+FINNISH = [
+    "Vuokralainen sitoutuu pitämään huoneiston hyvässä kunnossa ja ilmoittamaan",
+    "välittömästi kaikista vahingoista. Sopimus päättyy ilman erillistä irtisanomista",
+    "määräajan päättyessä, ja avaimet täytyy jättää isännöitsijälle viimeisenä päivänä.",
+    "Lämmitys, sähkö ja käyttövesi sisältyvät vuokraan, mutta pysäköinti ei sisälly.",
+]
 
 
 def beside_prose(lines, **style):
@@ -33,6 +42,39 @@ def with_actual_text(reword):
     return pages
 
 
+def glued_cells():
+    """A wide character spacing parts the cells, and kerning takes it back within each."""
+    pages = Pages().text(ENGLISH[:3])
+    font = pages.page.add_resource(Dictionary(Subtype=Name.Type1, BaseFont=Name.Helvetica), Name.Font)
+    cells = ((str(2031 + 17 * row), str(48207 + 913 * row)) for row in range(12))
+    rows = (f"[({') 2000 ('.join([*a[:-1], a[-1] + b[0], *b[1:]])})] TJ T*" for a, b in cells)
+    return pages.draw(f"BT {font} 10 Tf 20 Tc 16 TL 60 500 Td {' '.join(rows)} ET")
+
+
+def bitmap_text(lines):
+    """A Type 3 font as old TeX drivers set it, with codes of its own and tiny widths."""
+    pages, face = Pages(), ImageFont.truetype(font_path("DejaVuSerif"), 40)
+    codes = {char: 78 + at for at, char in enumerate(sorted(set("".join(lines)) - {" "}))}
+    drawings = Dictionary()
+    for char, code in codes.items():
+        ImageDraw.Draw(mask := Image.new("1", (48, 48), 1)).text((0, 0), char, 0, face)
+        head = b"4 0 0 -10 48 38 d1 48 0 0 48 0 -10 cm BI /IM true /W 48 /H 48 /F /AHx ID "
+        drawings[f"/g{code}"] = pages.pdf.make_stream(head + mask.tobytes().hex().encode() + b"> EI")
+    font = Dictionary(
+        Subtype=Name.Type3, FontBBox=[0, -10, 48, 38], FontMatrix=[0.025, 0, 0, 0.025, 0, 0],
+        CharProcs=drawings, FirstChar=78, LastChar=77 + len(codes), Widths=[4] * len(codes),
+        Encoding=Dictionary(Differences=[78, *(Name(f"/g{code}") for code in codes.values())]),
+    )  # fmt: skip
+    name = pages.page.add_resource(pages.pdf.make_indirect(font), Name.Font)
+    for row, line in enumerate(lines):
+        shown = (
+            f"<{codes[char]:02x}> {100 - 25 * face.getlength(char)}" if char in codes else "-320"
+            for char in line
+        )
+        pages.draw(f"BT {name} 11 Tf 60 {700 - 17 * row} Td [{' '.join(shown)}] TJ ET")
+    return pages
+
+
 def mapped(table):
     return lambda char: table.get(char, char)
 
@@ -46,6 +88,19 @@ WRONG = {
     "one letter lost": lambda: Pages().text(extracts=mapped({"r": "\x01"})),
     "every letter as a box": lambda: Pages().text(extracts=lambda char: "□" if char.isalpha() else char),
     "spaces as letters": lambda: Pages().text(extracts=mapped({" ": "x"})),
+    "spaces as a control character": lambda: Pages().text(extracts=mapped({" ": "\x03"})),
+    "a letter as a zero-width space": lambda: Pages().text(extracts=mapped({"e": "\u200b"})),
+    "a narrow letter as a zero-width space": lambda: Pages().text(extracts=mapped({"i": "\u200b"})),
+    "every letter as a zero-width space": lambda: Pages().text(
+        extracts=lambda c: "\u200b" if c.isalpha() else c
+    ),
+    "other letters, each apart": lambda: Pages().text(
+        extracts=lambda c: f"{chr(ord(c) - 18)} " if c.islower() else c
+    ),
+    "cells that run together": glued_cells,
+    "accents dropped, in a language that has no data": lambda: Pages().text(
+        FINNISH, extracts=mapped({"ä": "a", "ö": "o"})
+    ),
     "digits wrong": lambda: beside_prose(
         FIGURES, extracts=mapped(dict(zip("0123456789", "7340928165", strict=True)))
     ),
@@ -57,6 +112,10 @@ WRONG = {
 }
 SOUND = {
     "the same text said again": lambda: with_actual_text(str),
+    "a language that has no data": lambda: Pages().text(FINNISH),
+    "dot leaders": lambda: Pages().text(
+        [f"{n:>2}· · · · {line.replace(' ', '·', 2)}" for n, line in enumerate(ENGLISH)]
+    ),
     "figures": lambda: beside_prose(FIGURES),
     "code": lambda: beside_prose(CODE, font="DejaVuSansMono"),
     "names": lambda: beside_prose(NAMES),
@@ -85,3 +144,20 @@ def test_a_broken_token_in_a_font_is_damage():
     assert b"/Marker /Unbroken" in data
     page = inspect(data.replace(b"/Marker /Unbroken", b"/Marker ?Unbroken"), isolate=False).pages[0]
     assert page.reason is Reason.UNREADABLE
+
+
+def test_bitmap_letters_that_extract_apart_as_their_codes_are_garbled():
+    assert bitmap_text(ENGLISH[:5]).classify_page().reason is Reason.GARBLED_TEXT
+
+
+def test_a_font_that_is_wrong_on_one_page_is_wrong_on_all():
+    """The later pages hold nothing that a network can read as a word."""
+    pages = Pages().text([*ENGLISH, "", "dd ddd"], extracts=mapped({"d": "ð"}))
+    font, resources = next(iter(pages.page.Resources.Font.keys())), pages.page.Resources
+    codes = "".join(
+        f"{TTFont(font_path('DejaVuSerif')).getGlyphID(name):04x}" for name in ("d", "a", "space")
+    )
+    for _ in range(3):
+        pages.new_page().page.Resources = resources
+        pages.draw(f"BT {font} 11 Tf 60 500 Td <{codes * 30}> Tj ET")
+    assert [page.reason for page in pages.classify().pages] == [Reason.GARBLED_TEXT] * 4

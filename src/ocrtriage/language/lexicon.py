@@ -61,7 +61,7 @@ class LexiconChooser:
         """The first of its languages is the page's main one, installed or not. English is in every text."""
         shown = (*languages_of(text), *_of_scripts(text))
         stand_ins = (installed_for(name, self._installed) for name in shown)
-        self._last = (*shown[:1], *filter(None, stand_ins)) or self._last
+        self._last = (*shown, *filter(None, stand_ins)) or self._last
         english = [ENGLISH] if ENGLISH in self._installed else []
         return lexicon_of(tuple(dict.fromkeys([*self._last, *self._named, *english])))
 

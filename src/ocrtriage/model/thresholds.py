@@ -24,7 +24,7 @@ class Thresholds(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Below this share, images are pictures on a page rather than the page itself."""
     garbled_chars: Count = 16
     """Characters in lines that extract wrongly which make a page garbled."""
-    misspelt_chars: Count = 40
+    misspelt_chars: Count = 48
     """Characters in words that extract wrongly, wherever they stand, which do the same."""
     line_letters: Count = 26
     """Letters in one pictured row that make it a line of text, beside real text."""

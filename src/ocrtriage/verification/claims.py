@@ -7,6 +7,7 @@ frames are sure of that word, and fit the claim far worse.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
@@ -32,6 +33,7 @@ _IMPOSSIBLE_CHARACTER = 10.0  # the loss of one that the network lacks, where it
 
 _SHORTEST_WORD, _LONG_WORD = 3, 5  # letters. Shorter words are read, and are listed, by chance.
 _LEGIBLE_SHARE = 0.6  # of a line's characters must agree, for single ones to agree by more than chance
+_MISSPACED_WORDS = 3
 _SURE_RUN = 4  # characters in a row that agree, in any line
 _SLIPS = ("gq", "ft{", "}j)", "il!|")  # what the networks confuse, and are sure of
 _LETTER_LIKE_SIGNS = "\\{}[]|*"
@@ -135,7 +137,9 @@ class _AlignedLine:
             return TextStatus.RIGHT  # look-alikes, and no list says which of them stands there
         loss = self._loss(start, end)
         is_plain = len(word) > _LONG_WORD and loss < _WORST_LOSS_A_CHARACTER
-        is_disordered = word[::-1] in self.claimed or " ".join(word) in self.claimed
+        is_disordered = (
+            word[::-1] in self.claimed or " ".join(word) in self.claimed or word in self._misspaced
+        )
         if not is_disordered and (
             self._lacks_letters(word, claimed, listed, is_plain) or self._may_be_slip(word, claimed, listed)
         ):
@@ -159,6 +163,14 @@ class _AlignedLine:
         share = min((len(word) + _SHORTEST_WORD) / (after - before - 1), 1)
         return TextStatus.WRONG if margin * share >= least else TextStatus.UNKNOWN
 
+    @cached_property
+    def _misspaced(self) -> set[str]:
+        """Words whose letters the claim has, with other spaces. A network splits or joins a word or two."""
+        squeezed = self.claimed.replace(" ", "")
+        words = {self.read[start:end] for start, end in _words(self.read, self._lexicon)}
+        moved = {word for word in words - self._terms if word.isalpha() and word in squeezed}
+        return moved if len(moved) >= _MISSPACED_WORDS and not UNSPACED_CHARACTER.search(squeezed) else set()
+
     def _is_listed(self, word: str) -> bool:
         word = reordered(word)
         return self._lexicon.has(word) or (word[-1] == "σ" and self._lexicon.has(word[:-1] + "ς"))
@@ -179,11 +191,10 @@ class _AlignedLine:
             return True
         if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
             return not (listed or is_plain) or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
-        if len(word.encode()) - len(word) < len(
-            lacking
-        ):  # it drops their accents, but a word that is mostly such letters is no word
-            return not listed or 2 * len(lacking) <= len(claimed) + 1
         accents = self._lexicon.accents
+        if len(word.encode()) - len(word) < len(lacking):  # it drops their accents
+            is_foreign = len(word) >= _LONG_WORD and not any(letter in accents for letter in lacking)
+            return not listed or not (is_foreign or 2 * len(lacking) > len(claimed) + 1)
         return not (listed or accents) or any(letter in accents for letter in lacking)
 
     def _may_be_slip(self, word: str, claimed: str, listed: bool) -> bool:

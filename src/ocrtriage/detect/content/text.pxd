@@ -6,7 +6,7 @@ from ocrtriage.detect.content.transcript cimport Transcript
 from ocrtriage.detect.fonts.char_stats cimport CharStats
 
 cdef int MAX_PAGE_CHARS, PAGE_EDGE_POINTS, RUNNING_CHARS
-cdef double GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
+cdef double BLANK_MAX_WIDTH, GUESSED_GLYPH_WIDTH, SPAN_MAX_BACKSTEP, SPAN_MAX_GAP, SPAN_MAX_RISE
 
 
 @cython.final
@@ -41,7 +41,7 @@ cdef class TextTracker:
     cdef void kern(self, GraphicsState state, double thousandths) noexcept
     @cython.locals(code=cython.uint, at=Py_ssize_t, stop=Py_ssize_t, widths=double, font=Font, written=bint,
                    spaces=Py_ssize_t, glyphs=Py_ssize_t, lengths=bytes, span=Span, first=Py_ssize_t,
-                   transcript=Transcript, kind=int, width=double, advance=double, before=double, spacing=double, em=double)
+                   transcript=Transcript, kind=int, point=cython.ushort, width=double, advance=double, before=double, spacing=double, em=double)
     cdef int show(self, GraphicsState state, const unsigned char* codes, Py_ssize_t start, Py_ssize_t end, double kerning, bint joined) except -1
     @cython.locals(ems=double, across=double, up=double, x=double, y=double, corner=int, at=Py_ssize_t, more=Py_ssize_t)
     cdef int _note_place(self, GraphicsState state, Py_ssize_t length, double before, double width, double spacing) except -1
@@ -54,5 +54,6 @@ cdef class TextTracker:
     cpdef int end_run(self) except -1
 
 
+cdef bint _is_zero_width(unsigned int point) noexcept
 cdef double _length(double x, double y) noexcept
 cdef bint _continues(Span span, double x, double y, double size) noexcept

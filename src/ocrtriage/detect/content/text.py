@@ -11,6 +11,7 @@ from ocrtriage.detect.fonts.char_stats import CharStats
 from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.fonts.reader import measure
 from ocrtriage.detect.tuning import (
+    BLANK_MAX_WIDTH,
     GUESSED_GLYPH_WIDTH,
     MAX_PAGE_CHARS,
     PAGE_EDGE_POINTS,
@@ -121,7 +122,10 @@ class TextTracker:
                 GUESSED_GLYPH_WIDTH if transcript is None or font.widths is None else font.widths.get(code)
             )
             widths += width
-            kind = self._run.add(font.point(code), code) if on_page else 0
+            point = font.point(code)
+            if transcript is not None and width > BLANK_MAX_WIDTH and _is_zero_width(point):
+                point = 0xFFFD  # a letter is drawn, and nothing stands for it
+            kind = self._run.add(point, code) if on_page else 0
             if written and transcript is not None:
                 if glyphs == 1:
                     x, y = state.matrix.x(x0, y0), state.matrix.y(x0, y0)
@@ -230,6 +234,10 @@ class TextTracker:
             self.scattered.merge(self._run)
         self._run.clear()
         return 0
+
+
+def _is_zero_width(point: int) -> bool:
+    return 0x200B <= point <= 0x200F or point == 0x2060 or point == 0xFEFF
 
 
 def _length(x: float, y: float) -> float:
