@@ -43,12 +43,13 @@ def with_actual_text(reword):
 
 
 def glued_cells():
-    """A wide character spacing parts the cells, and kerning takes it back within each."""
+    """The digits claim to be wider than they are, so PDFium sees no gap between two cells."""
     pages = Pages().text(ENGLISH[:3])
-    font = pages.page.add_resource(Dictionary(Subtype=Name.Type1, BaseFont=Name.Helvetica), Name.Font)
+    font = Dictionary(Subtype=Name.Type1, BaseFont=Name.Helvetica, FirstChar=48, Widths=[1556] * 10)
+    name = pages.page.add_resource(font, Name.Font)
     cells = ((str(2031 + 17 * row), str(48207 + 913 * row)) for row in range(12))
-    rows = (f"[({') 2000 ('.join([*a[:-1], a[-1] + b[0], *b[1:]])})] TJ T*" for a, b in cells)
-    return pages.draw(f"BT {font} 10 Tf 20 Tc 16 TL 60 500 Td {' '.join(rows)} ET")
+    rows = (f"[({') 1000 ('.join([*a[:-1], a[-1] + b[0], *b[1:]])})] TJ T*" for a, b in cells)
+    return pages.draw(f"BT {name} 10 Tf 16 TL 60 500 Td {' '.join(rows)} ET")
 
 
 def bitmap_text(lines):

@@ -19,13 +19,13 @@ class Basis(Enum):
 # The intercept and slope of a logistic curve, for each basis and for whether the page is flagged.
 # `benchmarks/fit_confidence.py` prints this table.
 FITS = {
-    (Basis.WORD_LISTS, False): (4.0, 0.0),
-    (Basis.FONTS, False): (1.0, 1.0),
-    (Basis.FONTS, True): (2.0, 1.0),
-    (Basis.LAYER, False): (1.0, 1.0),
-    (Basis.LAYER, True): (2.0, 1.0),
-    (Basis.PICTURES, False): (2.0, 1.0),
-    (Basis.PICTURES, True): (1.0, 1.0),
+    (Basis.WORD_LISTS, False): (3.06, 0.90),  # 1 wrong of 128
+    (Basis.FONTS, False): (-0.60, 1.42),  # 15 wrong of 492
+    (Basis.FONTS, True): (4.26, 0.85),  # 1 wrong of 581
+    (Basis.LAYER, False): (-1.05, 1.36),  # 16 wrong of 178
+    (Basis.LAYER, True): (3.67, 0.86),  # 1 wrong of 174
+    (Basis.PICTURES, False): (3.33, 0.74),  # 0 wrong of 50
+    (Basis.PICTURES, True): (0.77, 2.33),  # 5 wrong of 196
 }
 
 
