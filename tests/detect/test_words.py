@@ -52,7 +52,7 @@ def glued_cells():
     return pages.draw(f"BT {name} 10 Tf 16 TL 60 500 Td {' '.join(rows)} ET")
 
 
-def bitmap_text(lines):
+def bitmap_text(lines, box=48):
     """A Type 3 font as old TeX drivers set it, with codes of its own and tiny widths."""
     pages, face = Pages(), ImageFont.truetype(font_path("DejaVuSerif"), 40)
     codes = {char: 78 + at for at, char in enumerate(sorted(set("".join(lines)) - {" "}))}
@@ -62,7 +62,7 @@ def bitmap_text(lines):
         head = b"4 0 0 -10 48 38 d1 48 0 0 48 0 -10 cm BI /IM true /W 48 /H 48 /F /AHx ID "
         drawings[f"/g{code}"] = pages.pdf.make_stream(head + mask.tobytes().hex().encode() + b"> EI")
     font = Dictionary(
-        Subtype=Name.Type3, FontBBox=[0, -10, 48, 38], FontMatrix=[0.025, 0, 0, 0.025, 0, 0],
+        Subtype=Name.Type3, FontBBox=[0, -10, box, 38], FontMatrix=[0.025, 0, 0, 0.025, 0, 0],
         CharProcs=drawings, FirstChar=78, LastChar=77 + len(codes), Widths=[4] * len(codes),
         Encoding=Dictionary(Differences=[78, *(Name(f"/g{code}") for code in codes.values())]),
     )  # fmt: skip
@@ -162,3 +162,8 @@ def test_a_font_that_is_wrong_on_one_page_is_wrong_on_all():
         pages.new_page().page.Resources = resources
         pages.draw(f"BT {font} 11 Tf 60 500 Td <{codes * 30}> Tj ET")
     assert [page.reason for page in pages.classify().pages] == [Reason.GARBLED_TEXT] * 4
+
+
+def test_bitmap_letters_are_no_pictures_however_large_their_font_claims_to_be():
+    page = bitmap_text(ENGLISH[:5], box=1000).classify_page()
+    assert (page.reason, page.evidence.image_area) == (Reason.GARBLED_TEXT, 0)

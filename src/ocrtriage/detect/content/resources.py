@@ -51,6 +51,8 @@ class Type3Glyphs(dict[int, FormXObject | None]):
         self._procedures, self._resource_cache = glyph_procedures(font), resource_cache
         self._matrix, own = _matrix(font.get("/FontMatrix")), font.get("/Resources")
         self._resources = None if own is None else resource_cache.resources(own)
+        self.sizes: dict[int, float] = {}
+        """In ems, of those that have drawn images."""
 
     def __missing__(self, code: int) -> FormXObject | None:
         form = self._resource_cache.form(self._procedures.get(code))

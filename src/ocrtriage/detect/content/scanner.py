@@ -301,7 +301,13 @@ class Scanner:
         drawn, glyphs = len(self.images), self._resources.glyphs(font)
         for code in lexer.take_strings():
             if form := glyphs[code]:
-                self.run_form(form, (a, b, c, d, x, y))
+                if em * glyphs.sizes.get(code, font.drawn_width) >= GLYPH_MAX_POINTS:
+                    first = len(self.images)
+                    self.run_form(form, (a, b, c, d, x, y))
+                    if len(self.images) > first:  # the font's box can claim far more than a glyph fills
+                        glyphs.sizes[code] = _longer_side(self.images[first:]) / em
+                        if em * glyphs.sizes[code] < GLYPH_MAX_POINTS:
+                            del self.images[first:]
                 advance = 0.0 if font.widths is None else font.widths.get(code)
                 x, y = x + a * advance, y + b * advance
         self.images_in_text = self.images_in_text or len(self.images) > drawn
@@ -408,3 +414,9 @@ class Scanner:
             if self._depth < MAX_SAVED_STATES:
                 self._state.assign(self._saved[self._depth])
         return 0
+
+
+def _longer_side(images: list[Placement]) -> float:
+    """Of the box around them."""
+    lefts, tops, rights, bottoms = zip(*[placed.box for placed in images], strict=True)
+    return float(max(max(rights) - min(lefts), max(bottoms) - min(tops)))
