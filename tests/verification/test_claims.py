@@ -124,3 +124,9 @@ def test_any_claim_gets_a_status_for_each_character(claim, line, cut):
     found = check(claim, line, cut=cut)
     assert len(found.characters) == len(claim)
     assert all(-1 <= word.places.start < word.places.stop <= len(claim) for word in found.words)
+
+
+def test_a_lost_character_in_a_word_that_is_read_badly_is_not_taken_for_a_sign():
+    blur = dict.fromkeys("aeos", 0.25)
+    claim = "the de\ufffdned terms"
+    assert check(claim, frames_of("the dene", blur, blur, " terms")).characters[6] is UNKNOWN

@@ -231,6 +231,7 @@ class _AlignedLine:
             if word.status is TextStatus.WRONG:
                 for at in word.places:
                     statuses[at] = TextStatus.WRONG
+        in_doubt = {at for word in words if word.status is not TextStatus.RIGHT for at in word.places}
         refuted = [status is TextStatus.WRONG for status in statuses]
         for change, start, end, first, last in self._blocks:
             if change == "equal":
@@ -239,7 +240,7 @@ class _AlignedLine:
                 changed = self.claimed[start:end] + self.read[first:last]
                 agrees = self.legible and all(kind_of(c) < Kind.ACCENT or c == _LOST for c in changed)
             for at in self._places[start:end] if agrees else ():
-                if change == "equal" or not refuted[at]:
+                if change == "equal" or at not in in_doubt:
                     statuses[at] = TextStatus.RIGHT
         for change, start, _, first, last in self._blocks:
             if change == "insert" and self.read[first:last].isalpha() and refuted[self._places[start - 1]]:

@@ -157,8 +157,8 @@ class TextTracker:
             self._note_end(state, transcript, font.vertical)
         if chars and transcript is not None and len(self.spans) < MAX_PAGE_CHARS:
             em = widths / GUESSED_GLYPH_WIDTH / glyphs if font.sized_by_widths else 1.0
-            if font.sized_by_widths:  # some put a narrow blank glyph after each letter
-                em = max(em, min(font.drawn_width, 2 * em))
+            if font.sized_by_widths and font.widths is not None:  # some put a narrow blank after each letter
+                em = max(em, min(font.widths.widest, 2 * em))
             span = self._add_span(state, font, x0, y0, em, chars)
             if span.chars == chars:
                 span.start = first

@@ -1,5 +1,6 @@
 """L3 for native text: read a page's doubtful words until it is known to be sound or garbled."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
@@ -17,6 +18,8 @@ from ocrtriage.language.identify import languages_of, script_of
 from ocrtriage.language.names import SCRIPTS
 from ocrtriage.model.evidence import FontCheck
 from ocrtriage.verification.results import TextStatus, Verification
+
+_LOST_LETTER = re.compile(r"[^\W\d]{2}\ufffd[^\W\d]{2}|\ufffd[^\W\d]{3}")
 
 
 class FontChecker:
@@ -93,6 +96,13 @@ class FontChecker:
                 unknown += [
                     word for word in sample.settled[TextStatus.WRONG] if self._legibility_of(word, page) <= 0
                 ]
+            broken = sum(
+                word.letters
+                for word in sample.settled[TextStatus.UNKNOWN]
+                if _LOST_LETTER.search(page.text, word.start, word.end)
+            )
+            if flags(wrong._replace(scattered=wrong.scattered + broken)):
+                check.unsettled_chars += broken
             unread = [word for word in sample.unread if self._legibility_of(word, page) < 0]
             _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
