@@ -59,6 +59,7 @@ class Verification(NamedTuple):
         words = [word._replace(status=status) if word in changed else word for word in self.words]
         refuted = {at for word in words if word.status is TextStatus.WRONG for at in word.places}
         characters = [
-            s if at in refuted else min(s, TextStatus.UNKNOWN) for at, s in enumerate(self.characters)
+            status if old is TextStatus.WRONG and at not in refuted else old
+            for at, old in enumerate(self.characters)
         ]
         return self._replace(words=words, characters=characters)
