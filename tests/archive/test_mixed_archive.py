@@ -77,7 +77,7 @@ def test_review_shows_members_and_images_and_their_containers_follow(archive):
     browser = build_opener(ProxyHandler({}))
     [entry] = json.load(browser.open(url + "start", b""))["entries"]
     assert entry["path"].endswith("mail.eml!/scans.zip!/a.png")
-    assert json.load(browser.open(url + "pages/0"))["drawing"]["image"]
+    assert json.load(browser.open(url + "pages/0"))["image"]
     browser.open(url + "reviewers/a/pages/0/no_ocr", b"").close()
     assert archive.sql("SELECT verdict FROM files") == [("SKIP",)] * 3
     assert (

@@ -142,3 +142,11 @@ def test_the_figures_of_a_table_are_checked(is_poor):
     layer = [row.replace("0.", "0. ", 3).replace("0.1", "o.r") if is_poor else row for row in table]
     page = scanned(Pages(), [*ENGLISH[:2], *table], [*ENGLISH[:2], *layer]).classify_page()
     assert page.reason is (Reason.BAD_OCR_LAYER if is_poor else Reason.GOOD_OCR_LAYER)
+
+
+@pytest.mark.parametrize("first", range(0, 25, 6))
+def test_a_passage_of_other_words_is_found_wherever_it_stands(first):
+    shown = ENGLISH * 4
+    other = ["Minutes from our annual general meeting, taken during November last year."] * 8
+    layer = shown[:first] + other + shown[first + 8 :]
+    assert scanned(Pages(), shown, layer).classify_page().reason is Reason.BAD_OCR_LAYER

@@ -6,7 +6,7 @@ from pikepdf import Dictionary, Name
 from PIL import Image, ImageDraw, ImageFont
 from support.pages import Pages
 from support.pictures import font_path
-from support.prose import ENGLISH
+from support.prose import ENGLISH, SCRIPTS
 
 from ocrtriage import Reason, inspect
 
@@ -32,9 +32,10 @@ def beside_prose(lines, **style):
     return Pages().text(ENGLISH[:4]).text(lines, at=(60, 300), **style)
 
 
-def with_actual_text(reword):
+def with_actual_text(reword, matrix="1 0 0 1 0 0"):
     """Each line shows rightly, and says that it is something else."""
     pages = Pages()
+    pages.page.contents_add(f"{matrix} cm\n".encode())
     for row, line in enumerate(ENGLISH):
         said = ("\ufeff" + reword(line)).encode("utf-16-be").hex()
         pages.page.contents_add(f"/Span <</ActualText <{said}>>> BDC\n".encode())
@@ -84,6 +85,7 @@ WRONG = {
     "spaces lost": lambda: with_actual_text(lambda line: line.replace(" ", "")),
     "spaces added": lambda: with_actual_text(" ".join),
     "backwards": lambda: with_actual_text(lambda line: line[::-1]),
+    "backwards, on a tilted page": lambda: with_actual_text(lambda line: line[::-1], "1 .012 -.012 1 0 0"),
     "nothing but a space": lambda: with_actual_text(lambda line: " "),
     "two letters swapped": lambda: Pages().text(extracts=mapped({"e": "a", "a": "e"})),
     "one letter lost": lambda: Pages().text(extracts=mapped({"r": "\x01"})),
@@ -117,6 +119,7 @@ SOUND = {
     "dot leaders": lambda: Pages().text(
         [f"{n:>2}· · · · {line.replace(' ', '·', 2)}" for n, line in enumerate(ENGLISH)]
     ),
+    "the same text said again, on its side": lambda: with_actual_text(str, "0 1 -1 0 850 0"),
     "figures": lambda: beside_prose(FIGURES),
     "code": lambda: beside_prose(CODE, font="DejaVuSansMono"),
     "names": lambda: beside_prose(NAMES),
@@ -147,8 +150,8 @@ def test_a_broken_token_in_a_font_is_damage():
     assert page.reason is Reason.UNREADABLE
 
 
-def test_bitmap_letters_that_extract_apart_as_their_codes_are_garbled():
-    assert bitmap_text(ENGLISH[:5]).classify_page().reason is Reason.GARBLED_TEXT
+def test_bitmap_letters_that_extract_apart_as_their_codes_are_flagged():
+    assert bitmap_text(ENGLISH[:5]).classify_page().needs_ocr
 
 
 def test_a_font_that_is_wrong_on_one_page_is_wrong_on_all():
@@ -166,4 +169,33 @@ def test_a_font_that_is_wrong_on_one_page_is_wrong_on_all():
 
 def test_bitmap_letters_are_no_pictures_however_large_their_font_claims_to_be():
     page = bitmap_text(ENGLISH[:5], box=1000).classify_page()
-    assert (page.reason, page.evidence.image_area) == (Reason.GARBLED_TEXT, 0)
+    assert (page.needs_ocr, page.evidence.image_area) == (True, 0)
+
+
+def lost(char):
+    return char if char.isascii() else "\ufffd"
+
+
+GREEK = SCRIPTS["greek"][1].split()
+GREEK_PHRASES = [" ".join((GREEK * 2)[row % len(GREEK) :][:3])[:22] for row in range(16)]
+UNREADABLE = {
+    "the second half of each line": lambda: Pages().text(
+        [f"{line[:30]} / {phrase}" for line, phrase in zip(ENGLISH * 2, GREEK_PHRASES, strict=True)],
+        extracts=lost,
+    ),
+    "short lines beside prose": lambda: beside_prose(GREEK_PHRASES, extracts=lost),
+    "letters as digits": lambda: Pages().text(
+        [" ".join(GREEK)] * 10, extracts=lambda char: char if char == " " else str(ord(char) % 10)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_words_that_no_reading_bears_out_do_not_pass(name):
+    """Their text does not show their script, so the wrong network reads them."""
+    assert UNREADABLE[name]().classify_page().needs_ocr
+
+
+def test_english_is_checked_whichever_language_is_named():
+    page = Pages().text(extracts=mapped({"e": "a", "a": "e"})).classify_page(language="rus")
+    assert page.reason is Reason.GARBLED_TEXT

@@ -129,7 +129,7 @@ def test_explain_shows_the_map_briefly_and_in_full_as_json(archive):
     [font] = json.loads(archive.run("explain", path, "--json").stdout)["repaired_fonts"]
     assert (font["source"], font["pages"]) == ("glyph_names", [1])
     assert font["map"] == {char.encode().hex(): char for char in " ".join(LETTER)}
-    assert archive.run("explain", path).stdout.splitlines()[-2:] == [
+    assert archive.run("explain", path).stdout.partition("whole maps):\n")[2].splitlines()[:2] == [
         f"  Helvetica#1b#5b2J, page 1: {len(font['map'])} codes, told by its glyph names",
         "    4d -> M, 54 -> T, 61 -> a, 62 -> b, 63 -> c, 64 -> d, 65 -> e, 66 -> f, ...",
     ]

@@ -155,7 +155,7 @@ def test_the_rule_is_given_and_a_logo_is_not_red(page):
 
 
 def test_a_bad_layer_is_not_green_and_is_set_beside_what_the_page_says(page):
-    assert marks(open_entry(page, "badly read"))[0] == "doubtful-text"
+    assert marks(open_entry(page, "badly read"))[0] == "wrong-word"
     assert "words on the page, and its text lacks" in page.inner_text("#facts")
     line = page.locator("#compared li").first
     expect(line.locator("p")).to_have_text([scans.LETTER[0], MISREAD], timeout=60_000)

@@ -279,6 +279,8 @@ SAMPLE_MAX_UNKNOWN_WORDS = 6  # of a kind, before it is given up
 BENEFIT_LETTERS = {"L": 0.5, "P": 6, "U": 20, "R": 4, "F": 2, "J": 120, "I": 6}
 BENEFIT_LETTERS_OF_A_FAULT = 40
 FREQUENT_IDEOGRAPH = 4  # times on a page, from which one is read for its own sake
+SPREAD_EXCERPTS = 8  # of a layer's listed words, and of its figures, however right the first ones are
+LETTERS_A_SPREAD_EXCERPT = 100  # lower gives a short layer more of those
 GOLDEN_SECTION = 0.618034  # as a step, it spreads any number of samples evenly
 
 # ---- L3: weighing what was found in fonts.

@@ -239,6 +239,8 @@ class _AlignedLine:
             else:  # no search minds which sign stands there
                 changed = self.claimed[start:end] + self.read[first:last]
                 agrees = self.legible and all(kind_of(c) < Kind.ACCENT or c == _LOST for c in changed)
+                inside = self.claimed[start - 1 : start] + self.claimed[end : end + 1]
+                agrees &= first < last or not (_LOST in changed and inside.isalpha())
             for at in self._places[start:end] if agrees else ():
                 if change == "equal" or at not in in_doubt:
                     statuses[at] = TextStatus.RIGHT

@@ -1,25 +1,18 @@
 """L3 for native text: read a page's doubtful words until it is known to be sound or garbled."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 
 from ocrtriage.detect import tuning
-from ocrtriage.detect.fonts.char_stats import char_stats
-from ocrtriage.detect.fonts.doubts import is_lost, is_unlike_language
 from ocrtriage.detect.pixels.excerpts import ExcerptReader
 from ocrtriage.detect.pixels.page_text import PageText, page_text
 from ocrtriage.detect.pixels.raster import PageRaster
-from ocrtriage.detect.words.doubts import DoubtfulWord, is_glyph
+from ocrtriage.detect.pixels.unsettled import weigh_unsettled
+from ocrtriage.detect.words.doubts import PARTED, is_glyph
 from ocrtriage.detect.words.sampling import WordSample
-from ocrtriage.detect.words.word_test import PageWords, Weight, WordTest, fills, weigh
-from ocrtriage.language.identify import languages_of, script_of
-from ocrtriage.language.names import SCRIPTS
+from ocrtriage.detect.words.word_test import PageWords, Weight, WordTest
 from ocrtriage.model.evidence import FontCheck
 from ocrtriage.verification.results import TextStatus, Verification
-
-_LOST_LETTER = re.compile(r"[^\W\d]{2}\ufffd[^\W\d]{2}|\ufffd[^\W\d]{3}")
 
 
 class FontChecker:
@@ -61,9 +54,12 @@ class FontChecker:
         test, page = self._word_test, page_text(raster)
         if words is None:
             lexicon = test.vote(page.text, page.glyphs, page.table)
-            words = PageWords(
-                lexicon, [*test.doubts(page.text, page.glyphs, page.places, lexicon), *page.replaced]
-            )
+            # PDFium does not say which glyph it lost, so one reading cannot clear them all.
+            doubts = [
+                word._replace(causes=PARTED) if _has_lost_letter(page.text[word.start : word.end]) else word
+                for word in test.doubts(page.text, page.glyphs, page.places, lexicon)
+            ]
+            words = PageWords(lexicon, [*doubts, *page.replaced])
         sample = WordSample(
             page.text, page.glyphs, page.ranges, words.doubts, test.glyphs, whole_lines=not page.places
         )
@@ -89,22 +85,7 @@ class FontChecker:
         wrong = sample.likely() if flags(sample.least()) else sample.least()
         check = FontCheck(garbled_chars=wrong.in_lines, misspelt_chars=wrong.scattered, unread=not count)
         if not flags(wrong):
-            unknown = [
-                word for word in sample.settled[TextStatus.UNKNOWN] if self._legibility_of(word, page) <= 0
-            ]
-            if not any(wrong):  # too few to tell from slips, but nothing bore them out
-                unknown += [
-                    word for word in sample.settled[TextStatus.WRONG] if self._legibility_of(word, page) <= 0
-                ]
-            broken = sum(
-                word.letters
-                for word in sample.settled[TextStatus.UNKNOWN]
-                if _LOST_LETTER.search(page.text, word.start, word.end)
-            )
-            if flags(wrong._replace(scattered=wrong.scattered + broken)):
-                check.unsettled_chars += broken
-            unread = [word for word in sample.unread if self._legibility_of(word, page) < 0]
-            _add_unsettled(check, page, sorted([*unknown, *unread]), reader)
+            self._add_unsettled(check, page, sample, reader, flags)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
         return check
 
@@ -119,58 +100,32 @@ class FontChecker:
                     if len(seen) == tuning.ALPHABET_MIN_CODES:
                         self._word_test.glyphs.accept(filter(table.is_in_place, table.block_of(glyph)))
 
-    def _legibility_of(self, word: DoubtfulWord, page: PageText) -> int:
-        return self._legibility[page.table.font(word.causes[0]).key] if is_glyph(word.causes[0]) else 1
+    def _add_unsettled(
+        self,
+        check: FontCheck,
+        page: PageText,
+        sample: WordSample,
+        reader: ExcerptReader,
+        flags: Callable[[Weight], bool],
+    ) -> None:
+        """A word that no reading bore out has not passed."""
+        words = list(sample.settled[TextStatus.UNKNOWN])
+        if not check.garbled_chars + check.misspelt_chars:  # too few were wrong to tell them from slips
+            words += sample.settled[TextStatus.WRONG]
+        glyphs = (word for word in sample.unread if is_glyph(word.causes[0]))
+        words += [word for word in glyphs if self._legibility[page.table.font(word.causes[0]).key] < 0]
+        statuses = self._word_test.glyphs.statuses
+        words = [
+            word._replace(
+                causes="".join(c for c in word.causes if statuses.get(c) is not TextStatus.RIGHT) or PARTED
+            )
+            for word in words
+        ]
+        found = weigh_unsettled(page, sorted(words), lambda font: self._legibility[font] > 0, reader.reads)
+        in_lines = found.in_lines * (found.in_lines >= tuning.RUNNING_CHARS)
+        if flags(Weight(check.garbled_chars + in_lines, check.misspelt_chars + found.scattered)):
+            check.unsettled_chars = in_lines + found.scattered
 
 
-def _add_unsettled(
-    check: FontCheck, page: PageText, words: list[DoubtfulWord], reader: ExcerptReader
-) -> None:
-    """Running text that no reading bore out is not sound, unless it is a language that nothing reads."""
-    if weigh(words, page.text).in_lines < tuning.RUNNING_CHARS:
-        return
-    is_main = 2 * sum(word.end - word.start for word in words) > len(page.text) - page.text.count(" ")
-    foreign: dict[str, bool] = {}
-    for line, on_line in page.by_line(words):
-        text = page.text[line.start : line.end]
-        if chars := _running_chars(page, text, on_line, is_main=is_main):
-            script = script_of(text)
-            if script not in foreign:
-                foreign[script] = not reader.reads(text) and _is_some_language(page, script)
-            stats = char_stats(text)
-            if stats.lost * 2 > stats.chars or (not foreign[script] and is_unlike_language(stats)):
-                check.garbled_chars += chars
-            elif not foreign[script]:
-                check.unsettled_chars += chars
-
-
-def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:
-    """A formula changes fonts too often to be running text, unless it is most of the page."""
-    if not fills(words, page.text, line) or _is_maths(line):
-        return 0
-    by_font: Counter[Hashable] = Counter()
-    for word in words:
-        by_font[page.table.font(word.causes[0]).key] += word.end - word.start
-    is_varied = len(set(page.glyphs[words[0].start : words[-1].end])) >= tuning.ALPHABET_MIN_CODES
-    return (
-        by_font.total()
-        if is_varied and (is_main or max(by_font.values()) >= tuning.RUNNING_LINE_MIN_CHARS)
-        else 0
-    )
-
-
-def _is_maths(text: str) -> bool:
-    """Signs that only a sound map gives, with short names between them."""
-    signs = sum(unicodedata.category(char) == "Sm" and char > "\u2000" for char in text)
-    stats = char_stats(text)
-    return signs * tuning.MATHS_SIGN_ONE_IN >= stats.chars > 0 and stats.pairs * 2 < stats.letters
-
-
-def _is_some_language(page: PageText, script: str) -> bool:
-    lines = (page.text[line.start : line.end] for line in page.lines)
-    text = " ".join(line for line in lines if script_of(line) == script)
-    stats = char_stats("".join(char for char in text if not "!" <= char <= "~"))
-    scripts = {SCRIPTS[language] for language in languages_of(text)}
-    return (script in scripts or script not in SCRIPTS.values()) and not (
-        is_lost(stats) or is_unlike_language(stats)
-    )
+def _has_lost_letter(word: str) -> bool:
+    return "\ufffd" in word and sum(map(str.isalpha, word)) > 1

@@ -23,7 +23,9 @@ _data_file = cache(data_file)
 class LineReader:
     def __init__(self, setting: str, installed: Collection[str]) -> None:
         self._named = [] if setting == AUTO else setting.split("+")
-        self._installed = [name for name in self._named if name in installed] if self._named else installed
+        self._installed = (
+            [name for name in (*self._named, ENGLISH) if name in installed] if self._named else installed
+        )
 
     def verify(
         self, line: Bitmap, claim: str, page: Lexicon, cut: Sequence[bool] = (False, False), word: str = ""

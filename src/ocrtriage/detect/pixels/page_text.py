@@ -114,14 +114,19 @@ def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
 
 def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
     """Where it gives the page far less than is drawn, the lines that fall short count as lost."""
-    falls_short = raster.analysis.evidence.chars - len("".join(raster.canvas.text().split()))
+    whole = " ".join(raster.canvas.text().split())
+    falls_short, given_words = (
+        raster.analysis.evidence.chars - len(whole) + whole.count(" "),
+        set(whole.split()),
+    )
     unforeseen = [span.start for span in raster.spans if span.unforeseen]
     texts, glyphs, lines, replaced, start, asked = [], [], [], [], 0, 0
     for line in page.lines:
         text, shown = page.text[line.start : line.end], page.glyphs[line.start : line.end]
         box = page.box_of(line, line.start, line.end)
         holds_one = bisect_right(unforeseen, line.end - 1) > bisect_right(unforeseen, line.start - 1)
-        if line.span.unforeseen or holds_one or _RIGHT_TO_LEFT.search(text):
+        is_as_foreseen = line.span.font.predictable and given_words.issuperset(text.split())
+        if _RIGHT_TO_LEFT.search(text) or ((line.span.unforeseen or holds_one) and not is_as_foreseen):
             asked += 1
             given = (
                 " ".join(raster.canvas.text(box.band).split()) if asked <= tuning.MAX_LINES_ASKED else text
@@ -140,6 +145,12 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
                     )
                 text = given[:-1] + given[-1:].translate(_LINE_END_HYPHENS)
                 shown = "".join(known.get(char) or page.table.glyph(line.span.font, char) for char in text)
+            elif line.span.font.predictable and not _RIGHT_TO_LEFT.search(text):
+                text = " ".join(
+                    word if word in given_words else _LOST * len(word) for word in text.split(" ")
+                )
+                pairs = zip(text, shown, strict=True)
+                shown = "".join(_lost_glyph(page.table, line.span, g) if c == _LOST else g for c, g in pairs)
         texts.append(text)
         glyphs.append(shown)
         lines.append(TextLine(start, start + len(text), line.span, box))

@@ -21,7 +21,7 @@ cpdef list misshapen_words(str text, str glyphs, const float[::1] places, Lexico
 cdef list _misplaced_words(str text, str glyphs, const float[::1] places)
 @cython.locals(usual=double, width=double)
 cdef bint _is_honest_space(const float[::1] places, Py_ssize_t start, Py_ssize_t space, Py_ssize_t end) noexcept
-@cython.locals(first=Py_ssize_t, at=Py_ssize_t, x=double, y=double, width=double, across=double, down=double, rise=double)
+@cython.locals(last=Py_ssize_t, at=Py_ssize_t, width=double, across=double, down=double, rise=double)
 cpdef bint is_level(str text, const float[::1] places, Py_ssize_t start, Py_ssize_t end) except -1
 @cython.locals(across=double, down=double)
 cdef double _width(const float[::1] places, Py_ssize_t at) noexcept

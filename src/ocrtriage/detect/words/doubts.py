@@ -220,15 +220,17 @@ def is_level(text: str, places: Any, start: int, end: int) -> bool:
     """Whether its glyphs stand on one baseline. Indices, note marks and logos are read badly."""
     if not 0 <= start < end <= len(text) or 4 * end > len(places):
         return True
-    first = start
-    while first < end - 1 and (kind_of(text[first]) == _BLANK or not _width(places, first) > 0):
-        first += 1
-    x, y, width = places[4 * first], places[4 * first + 1], _width(places, first)
-    across, down = places[4 * first + 2] - x, places[4 * first + 3] - y
-    for at in range(first + 1, end):
-        rise = (places[4 * at + 1] - y) * across - (places[4 * at] - x) * down
-        if kind_of(text[at]) > _ACCENT and abs(rise) > LEVEL_REACH * width * max(width, _width(places, at)):
-            return False
+    last = -1
+    for at in range(start, end):
+        if kind_of(text[at]) > _ACCENT and (width := _width(places, at)) > 0:
+            across, down = places[4 * at + 2] - places[4 * at], places[4 * at + 3] - places[4 * at + 1]
+            if last >= 0:  # from one to the next, since a whole line may slope
+                rise = (places[4 * at + 1] - places[4 * last + 1]) * across - (
+                    places[4 * at] - places[4 * last]
+                ) * down
+                if abs(rise) > LEVEL_REACH * width * max(width, _width(places, last)):
+                    return False
+            last = at
     return True
 
 

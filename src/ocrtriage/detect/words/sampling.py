@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ocrtriage.detect import tuning
 from ocrtriage.detect.words.doubts import (
     BESIDE_WRONG,
+    FIGURE,
     GLUED,
     IDEOGRAPH,
     LISTED,
@@ -42,6 +43,8 @@ class _Tally:
     wrong_letters: int = 0
     wrong_words: set[str] = field(default_factory=set)
     unknown_words: int = 0
+    excerpts: int = 0
+    """That were read for their sake."""
 
 
 class WordSample:
@@ -141,6 +144,9 @@ class WordSample:
         told = tally.right_letters + tally.wrong_letters
         if not kind:
             return wrong
+        spread = min(self._letters[causes] // tuning.LETTERS_A_SPREAD_EXCERPT, tuning.SPREAD_EXCERPTS)
+        if wrong and kind in (LISTED, UNACCENTED, FIGURE) and tally.excerpts < spread:
+            return 1  # a whole passage can be wrong, and right words elsewhere say nothing of that
         if not wrong and len(tally.wrong_words) < tuning.WRONG_MIN_WORDS:
             return 0
         if not told and tally.unknown_words >= tuning.SAMPLE_MAX_UNKNOWN_WORDS:  # no further try would tell
@@ -162,7 +168,8 @@ class WordSample:
             word = max((word for group in groups for word in group), key=lambda word: self._gain(word, worth))
         else:
             words = list(self._open[cause])
-            word = words[int(len(words) * (len(words) * tuning.GOLDEN_SECTION % 1))]  # from all over the page
+            self._tallies[cause].excerpts += 1
+            word = words[int(len(words) * (self._tallies[cause].excerpts * tuning.GOLDEN_SECTION % 1))]
         return self._around(word)
 
     def _gain(self, word: DoubtfulWord, worth: Counter[str]) -> int:
