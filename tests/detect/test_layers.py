@@ -146,7 +146,8 @@ def test_the_figures_of_a_table_are_checked(is_poor):
 
 @pytest.mark.parametrize("first", range(0, 25, 6))
 def test_a_passage_of_other_words_is_found_wherever_it_stands(first):
-    shown = ENGLISH * 4
+    words, rng = " ".join(ENGLISH).split(), random.Random(first)
+    shown = [" ".join(rng.choices(words, k=11)) for _ in range(32)]
     other = ["Minutes from our annual general meeting, taken during November last year."] * 8
     layer = shown[:first] + other + shown[first + 8 :]
     assert scanned(Pages(), shown, layer).classify_page().reason is Reason.BAD_OCR_LAYER

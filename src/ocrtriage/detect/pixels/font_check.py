@@ -122,9 +122,11 @@ class FontChecker:
             for word in words
         ]
         found = weigh_unsettled(page, sorted(words), lambda font: self._legibility[font] > 0, reader.reads)
-        in_lines = found.in_lines * (found.in_lines >= tuning.RUNNING_CHARS)
+        in_lines = found.garbled + found.in_lines
+        in_lines *= in_lines >= tuning.RUNNING_CHARS
         if flags(Weight(check.garbled_chars + in_lines, check.misspelt_chars + found.scattered)):
-            check.unsettled_chars = in_lines + found.scattered
+            check.garbled_chars += found.garbled
+            check.unsettled_chars = found.in_lines + found.scattered
 
 
 def _has_lost_letter(word: str) -> bool:

@@ -6,16 +6,27 @@ Formulas, ornaments and scripts that nothing reads are never settled either, and
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.fonts.char_stats import char_stats
 from ocrtriage.detect.fonts.doubts import is_lost, is_unlike_language
 from ocrtriage.detect.pixels.page_text import PageText
 from ocrtriage.detect.words.doubts import DoubtfulWord, is_glyph
-from ocrtriage.detect.words.word_test import Weight, fills
+from ocrtriage.detect.words.word_test import fills
 from ocrtriage.language.identify import language_of, languages_of, script_of
 from ocrtriage.language.kinds import Kind, kind_of
 from ocrtriage.language.names import LATIN, SCRIPTS
+
+
+class Unsettled(NamedTuple):
+    """In characters."""
+
+    garbled: int
+    """In lines of running text that are mostly lost, or unlike language."""
+    in_lines: int
+    """In other such lines."""
+    scattered: int
 
 
 def weigh_unsettled(
@@ -23,7 +34,7 @@ def weigh_unsettled(
     words: Sequence[DoubtfulWord],
     is_legible: Callable[[Hashable], bool],
     reads: Callable[[str], bool],
-) -> Weight:
+) -> Unsettled:
     """`words` are in the order of the text. `is_legible` takes a font's key, and `reads` some text."""
     illegible = {
         w for w in words if is_glyph(w.causes[0]) and not is_legible(page.table.font(w.causes[0]).key)
@@ -38,19 +49,21 @@ def weigh_unsettled(
             foreign[script] = not reads(text) and _is_some_language(page, script)
         return foreign[script]
 
-    in_lines, scattered = 0, []
+    garbled, in_lines, scattered = 0, 0, []
     for line, on_line in page.by_line(words):
         text = page.text[line.start : line.end]
         if _is_maths(text):
             continue
         running = _running_chars(page, text, [word for word in on_line if word in illegible], is_main=is_main)
         if running and not is_foreign(text):
-            in_lines += running
+            stats = char_stats(text)
+            is_garbled = 2 * stats.lost > stats.chars or is_unlike_language(stats)
+            garbled, in_lines = garbled + running * is_garbled, in_lines + running * (not is_garbled)
         else:
             scattered += [w for w in _wordlike(page, on_line) if not is_foreign(page.text[w.start : w.end])]
     glyphs = set("".join(page.glyphs[word.start : word.end] for word in scattered))
     is_varied = len(glyphs) >= tuning.ALPHABET_MIN_CODES
-    return Weight(in_lines, sum(word.end - word.start for word in scattered) * is_varied)
+    return Unsettled(garbled, in_lines, sum(word.end - word.start for word in scattered) * is_varied)
 
 
 def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:

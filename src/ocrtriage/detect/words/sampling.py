@@ -194,8 +194,12 @@ class WordSample:
                 and (other.causes == word.causes or other.causes not in (LISTED, UNACCENTED))
             ):
                 end = other.end
-        margin = max((tuning.EXCERPT_MIN_CHARS - (end - word.start)) // 2, tuning.EXCERPT_MARGIN)
-        return Excerpt(number, max(word.start - margin, line.start), min(end + margin, line.stop), word)
+        # A stray sign may have parted the word, and the word at a cut edge refutes nothing.
+        before = self._text.rfind(" ", max(word.start - tuning.EXCERPT_GAP, 0), word.start)
+        after = self._text.find(" ", end, end + tuning.EXCERPT_GAP)
+        start, end = word.start if before < 0 else before + 1, max(after, end)
+        margin = max((tuning.EXCERPT_MIN_CHARS - (end - start)) // 2, tuning.EXCERPT_MARGIN)
+        return Excerpt(number, max(start - margin, line.start), min(end + margin, line.stop), word)
 
     def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
         """None is an excerpt that could not be read."""
