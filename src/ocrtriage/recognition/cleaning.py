@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ocrtriage.recognition.marks import Box, Pixels
+from ocrtriage.recognition.marks import Box, Pixels, resized
 
 _SHRINK = 4
 _WINDOWS_A_PAGE, _SMALLEST_WINDOW = 70, 28  # wider than any stroke, and narrower than a highlighter
@@ -17,10 +17,9 @@ _PANEL_LEVELS = (0.45, 0.78)  # of the paper's brightness
 
 def evened(grey: Pixels) -> Pixels:
     """Without shadows, highlighter and shading, and with pale print as dark as the rest."""
-    grey = _with_panels_inverted(grey)
+    grey, half = _with_panels_inverted(grey)
     size = grey.shape[::-1]
     window = max(_SMALLEST_WINDOW, max(size) // _WINDOWS_A_PAGE) // 2 | 1
-    half = _shrunk(grey, 2)
     paper = cv2.resize(cv2.morphologyEx(half, cv2.MORPH_CLOSE, square(window)), size)
     ink = cv2.subtract(cv2.bitwise_not(cv2.divide(grey, cv2.max(paper, 1), scale=255)), _GRAIN)  # type: ignore[call-overload]
     peaks = cv2.dilate(ink, square(_SHRINK))[::_SHRINK, ::_SHRINK]
@@ -30,9 +29,9 @@ def evened(grey: Pixels) -> Pixels:
     return cv2.bitwise_not(cv2.divide(ink, full, scale=255))
 
 
-def _with_panels_inverted(grey: Pixels) -> Pixels:
-    """A panel is a solid dark shape with light print on it. A black one may adjoin a grey one."""
-    grey, half = grey.copy(), _shrunk(grey, 2)
+def _with_panels_inverted(grey: Pixels) -> tuple[Pixels, Pixels]:
+    """At full and at half size. A panel is a solid dark shape with light print, and may adjoin another."""
+    grey, half = grey.copy(), _halved(grey)
     paper = np.percentile(half[::_SHRINK, ::_SHRINK], 99)
     for level in _PANEL_LEVELS:
         for hull in _solid_shapes(half < level * paper):
@@ -48,8 +47,8 @@ def _with_panels_inverted(grey: Pixels) -> Pixels:
             mask, within = (cv2.resize(each, part.shape[::-1], interpolation=0) for each in (mask, within))
             part[cv2.dilate(mask, square(5)) > 0] = paper
             part[within > 0] = inverse[within > 0].clip(0, paper)
-            box.of(half)[:] = _shrunk(part, 2)
-    return grey
+            box.of(half)[:] = _halved(part)
+    return grey, half
 
 
 def _solid_shapes(dark: Pixels) -> Iterator[Pixels]:
@@ -81,9 +80,8 @@ def _has_light_print(part: Pixels, within: Pixels) -> bool:
     return len(letters) >= _PANEL_LETTERS and bool(letters.sum() > 0.6 * areas.sum())
 
 
-def _shrunk(grey: Pixels, factor: int) -> Pixels:
-    height, width = grey.shape
-    return cv2.resize(grey, (max(1, width // factor), max(1, height // factor)), interpolation=cv2.INTER_AREA)
+def _halved(grey: Pixels) -> Pixels:
+    return resized(grey, max(1, grey.shape[1] // 2), max(1, len(grey) // 2))
 
 
 def square(side: int) -> Pixels:

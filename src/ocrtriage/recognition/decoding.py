@@ -3,7 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -47,11 +47,10 @@ def text_of(tokens: Iterable[Token]) -> str:
 
 def _characters(frames: Frames) -> Iterator[tuple[str, int, int]]:
     """Each with its first frame, and the one after its last."""
-    alphabet, best = frames.alphabet, frames.probabilities.argmax(axis=1)
-    edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1)).tolist()
-    pending: tuple[int, ...] = ()
-    start = end = 0
-    for first, last, label in zip(edges, edges[1:], best[edges[:-1]].tolist(), strict=False):
+    alphabet, pending = frames.alphabet, tuple[int, ...]()
+    start = end = last = 0
+    for label, run in groupby(frames.probabilities.argmax(axis=1).tolist()):
+        first, last = last, last + len(list(run))
         if label != alphabet.blank:
             # One character's labels may start another's, so only the next label ends it.
             if pending and not alphabet.continues(pending, label):
@@ -66,7 +65,9 @@ def readings(frames: Frames) -> list[str]:
     """The likeliest few, by a beam search."""
     alphabet = frames.alphabet
     options: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
-    rows, columns = np.nonzero(frames.probabilities > _WORTH_A_TRY)
+    rows, columns = np.divmod(
+        np.flatnonzero(frames.probabilities > _WORTH_A_TRY), frames.probabilities.shape[1]
+    )
     for frame, label, probability in zip(
         rows.tolist(), columns.tolist(), frames.probabilities[rows, columns].tolist(), strict=True
     ):

@@ -42,8 +42,9 @@ class Alphabet:
         """Its labels, and how many of its characters the network lacks. A look-alike stands in for those."""
         labels, lacking, at = array("i"), 0, 0
         while at < len(text):
-            pieces = (text[at : at + length] for length in range(self._longest, 0, -1))
-            piece = next((piece for piece in pieces if piece in self._labels), None)
+            piece = text[at : at + self._longest]
+            while piece and piece not in self._labels:
+                piece = piece[:-1]
             labels.extend(self._labels[piece] if piece else self._stand_in(text[at]))
             lacking, at = lacking + (not piece), at + len(piece or " ")
         return labels, lacking
@@ -64,11 +65,10 @@ class Frames(NamedTuple):
     """Where the first frame starts, and how wide each is, in pixels along the line."""
 
     def between(self, start: float, end: float) -> "Frames":
-        first, last = (
-            round(min(max(0, (edge - self.left) / self.step), len(self.probabilities)))
-            for edge in (start, end)
-        )
-        return self._replace(probabilities=self.probabilities[first:last], left=self.place(first))
+        count = len(self.probabilities)
+        first = round(min(max(0, (start - self.left) / self.step), count))
+        last = round(min(max(0, (end - self.left) / self.step), count))
+        return Frames(self.probabilities[first:last], self.alphabet, self.place(first), self.step)
 
     def place(self, frame: float) -> float:
         return self.left + frame * self.step

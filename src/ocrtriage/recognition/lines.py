@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ocrtriage.recognition.marks import INK, Box, Pixels, runs_of
+from ocrtriage.recognition.marks import INK, Box, Pixels, resized, runs_of
 from ocrtriage.recognition.networks import start_session
 
 _STRIDE = 32  # the detector takes sides that are multiples of this
 _LETTER_PIXELS, _LEAST_SIDE, _MOST_PIXELS = 8.0, 960, 2_500_000  # in the picture that it is given
-_VALLEY, _LOWEST_ROW, MARGIN = 0.2, 5, 0.17  # of the usual ink in a row; pixels; of a row's height
+_VALLEY, _LOWEST_ROW, MARGIN = 0.2, 0.45, 0.17  # of a row's usual ink; of a letter's height; of a row's
+_LIKE_HEIGHTS, _OUT_OF_LINE = 1.4, 0.15
 _ON_A_LINE, _SURE_LINE, _GROWTH = 0.3, 0.5, 1.6
 
 
@@ -80,7 +81,7 @@ class LineBox(NamedTuple):
             Box(first + int(columns[0]), int(own[0, 0]), first + int(columns[-1]) + 1, int(own[-1, 1]))
         )
 
-    def rows(self, pixels: Pixels) -> list["LineBox"]:
+    def rows(self, pixels: Pixels, letter_height: float) -> list["LineBox"]:
         """The rows of ink within it. The detector takes dense lines, or a column of figures, for one line."""
         ink = self.strip(pixels) < INK
         profile, rows = ink.sum(axis=1), []
@@ -88,7 +89,7 @@ class LineBox(NamedTuple):
         bands = runs_of(profile > level)
         usual = np.median(np.diff(bands)) if len(bands) else 0
         for top, bottom in bands.tolist():
-            if bottom - top >= max(_LOWEST_ROW, 0.6 * usual):
+            if bottom - top >= max(_LOWEST_ROW * letter_height, 0.6 * usual):
                 left, right = np.flatnonzero(ink[top:bottom].any(axis=0))[[0, -1]].tolist()
                 rows.append(self.within(Box(left, top - 1, right + 1, bottom + 1)).padded())
         return rows
@@ -96,22 +97,24 @@ class LineBox(NamedTuple):
 
 def joined_where_touching(boxes: Sequence[LineBox]) -> list[LineBox]:
     """Pieces of one line overlap, and each would read the other's edge. All run about the same way."""
-    dx, dy = boxes[0].direction if boxes else (1, 0)
+    dx, dy = boxes[0]._replace(angle=90 * round(boxes[0].angle / 90)).direction if boxes else (1, 0)
     lines: list[LineBox] = []
-    open_lines: list[int] = []  # those that reach as far as the next box
+    ends = np.empty(len(boxes))  # how far along the page each line reaches
     for box in sorted(boxes, key=lambda box: box.x * dx + box.y * dy - box.length / 2):
-        open_lines = [
-            at for at in open_lines if _offset(lines[at], box)[0] <= (lines[at].length + box.length) / 2
-        ]
-        at = next((at for at in open_lines if _is_in_line(lines[at], box)), None)
-        if at is None:
-            open_lines.append(len(lines))
-            lines.append(box)
-        else:
-            line, along = lines[at], _offset(lines[at], box)[0]
-            whole = line.part(0, max(line.length, along + (line.length + box.length) / 2))
-            lines[at] = whole._replace(height=max(line.height, box.height))
+        start = box.x * dx + box.y * dy - box.length / 2
+        reaching = np.flatnonzero(ends[: len(lines)] > start).tolist()
+        at = next((at for at in reaching if _is_in_line(lines[at], box)), len(lines))
+        whole = _around_both(lines[at], box) if at < len(lines) else box
+        lines[at : at + 1], ends[at] = [whole], whole.x * dx + whole.y * dy + whole.length / 2
     return lines
+
+
+def _around_both(*boxes: LineBox) -> LineBox:
+    """Along the longer one, whose slope is surer."""
+    other, line = sorted(boxes, key=lambda box: box.length)
+    middle = _offset(line, other)[0] + line.length / 2
+    whole = line.part(min(0, middle - other.length / 2), max(line.length, middle + other.length / 2))
+    return whole._replace(height=max(line.height, other.height))
 
 
 def _offset(line: LineBox, other: LineBox) -> tuple[float, float]:
@@ -123,13 +126,20 @@ def _offset(line: LineBox, other: LineBox) -> tuple[float, float]:
 def _is_in_line(line: LineBox, other: LineBox) -> bool:
     low, high = sorted((line.height, other.height))
     return (
-        abs(_offset(line, other)[1]) < 0.15 * high and high < 1.4 * low and abs(line.angle - other.angle) < 2
+        abs(line.x - other.x) + abs(line.y - other.y) < line.length + other.length
+        and high < _LIKE_HEIGHTS * low
+        and abs(_offset(line, other)[1]) < _OUT_OF_LINE * high
+        and abs((line.angle - other.angle + 180) % 360 - 180) < 2
     )
 
 
 class LineDetector:
     def __init__(self, path: Path) -> None:
-        self._session = start_session(path, path)
+        self._path = path
+
+    @cached_property
+    def _session(self) -> Any:
+        return start_session(self._path, self._path)
 
     @staticmethod
     @cache
@@ -142,7 +152,7 @@ class LineDetector:
         scale = max(_LETTER_PIXELS / letter_height, min(0.7, _LEAST_SIDE / max(grey.shape)))
         scale = min(scale, math.sqrt(_MOST_PIXELS / grey.size))
         size = [max(1, round(side * scale / _STRIDE)) * _STRIDE for side in grey.shape[::-1]]
-        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA) / np.float32(127.5) - 1
+        small = resized(grey, *size) / np.float32(127.5) - 1
         chances = self._session.run(None, {"x": np.stack([small] * 3)[None]})[0][0, 0]
         marked = (chances > _ON_A_LINE).view(np.uint8)
         found, stretch = [], np.array(grey.shape[::-1]) / size

@@ -52,6 +52,14 @@ class Box(NamedTuple):
         return pixels[self.top : self.bottom, self.left : self.right]
 
 
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Smoothly. Halving is many times quicker than shrinking by any other factor."""
+    while len(pixels) >= 2 * height and pixels.shape[1] >= 2 * width:
+        even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]
+        pixels = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+
+
 def find_marks(pixels: Pixels) -> Boxes:
     """Around each connected piece of ink."""
     outlines, tree = cv2.findContours((pixels < INK).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
@@ -186,7 +194,8 @@ def box_around(boxes: Boxes) -> Box:
 
 def runs_of(holds: ArrayLike) -> NDArray[Any]:
     """The start and the end of each stretch that is true."""
-    return np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate([[False], holds, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def _sizes(boxes: Boxes) -> NDArray[Any]:

@@ -5,6 +5,7 @@ RapidOCR's own code is never imported, since it downloads whatever it finds miss
 
 import os
 import re
+import zlib
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,19 +13,22 @@ from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ocrtriage.errors import MissingExtraError, OcrtriageError
 from ocrtriage.language.spelling import IDEOGRAPHS
 from ocrtriage.recognition.frames import Alphabet, Frames
 from ocrtriage.recognition.marks import INK, Pixels
-from ocrtriage.recognition.onnx_graph import onnx_model
+from ocrtriage.recognition.onnx_graph import onnx_model, properties, quantised
 from ocrtriage.recognition.traineddata import read_traineddata
 
 _RECOGNISER, _DETECTOR = "PP-OCRv6_rec_small.onnx", "PP-OCRv6_det_small.onnx"
+_MEASURED_RECOGNISER = 0x45276C35  # its CRC-32. What rounding costs another model is not known.
 _LOADED = 32  # of Tesseract's networks
 _TIGHT = 0.12  # of a line's height
 _WIDEST, _PP_WIDEST = 100_000, 12_000  # pixels. PP-OCR's memory grows with the square.
 _PP_HEIGHT, _PP_LEAST_WIDTH = 48, 32
+_SAMPLE = "Quick brown fox, 20.75 JUMPS over"
 _IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 
 
@@ -66,7 +70,7 @@ def start_session(model: Path | bytes, name: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run side by side
     options.log_severity_level, options.enable_mem_pattern = 4, False  # no two lines are of one length
-    options.enable_cpu_mem_arena = not isinstance(model, bytes)
+    options.enable_cpu_mem_arena = name.suffix == ".onnx"  # each of Tesseract's many would keep its own
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors have no base class of their own
@@ -94,41 +98,62 @@ class TesseractNetwork:
             start, room = int(inked[0]), round(_TIGHT * len(strip))
             strip, left = strip[:, max(start - room, 0) : inked[-1] + room + 1], left + max(start - room, 0)
         line = _resized(strip, self._height, self._stride)
-        darkest = min(float(np.percentile(line[::2, ::2], 2)), 200)
-        padded = np.pad((line - darkest) * (2 / (255 - darkest)) - 1, 1, constant_values=1).astype(np.float32)
+        shades = line[::2, ::2].ravel()
+        darkest = min(float(np.partition(shades, len(shades) // 50)[len(shades) // 50]), 200)
+        padded = np.ones((len(line) + 2, line.shape[1] + 2), np.float32)
+        padded[1:-1, 1:-1] = (line - np.float32(darkest)) * (2 / (255 - darkest)) - 1
         probabilities = self._session.run(None, {"x": padded[None, None]})[0][:, 0]
         return Frames(probabilities, self.alphabet, left, self._stride * strip.shape[1] / line.shape[1])
 
 
 class PaddleNetwork:
-    def __init__(self, session: Any, characters: list[str], *, ideographs: bool) -> None:
-        self._session, self._all_characters = session, characters
+    """Its alphabet is known at once, and its weights are loaded for the first line."""
+
+    def __init__(self, path: Path, *, ideographs: bool) -> None:
+        try:
+            listed = properties(path.read_bytes()).get("character")
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{path} cannot be loaded: {error}") from None
+        if not listed:
+            raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
+        characters = ["", *listed.splitlines(), " "]
         # Without them, or a dash becomes the Chinese for "one".
-        self._columns = [at for at, text in enumerate(characters) if ideographs or not _IDEOGRAPH.match(text)]
-        self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(self._columns)}, 0)
+        kept = [at for at, text in enumerate(characters) if ideographs or not _IDEOGRAPH.match(text)]
+        self._path, self._columns = path, np.array(kept)
+        self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(kept)}, 0)
 
     @staticmethod
     @cache
-    def load(path: Path) -> "PaddleNetwork":
-        session = start_session(path, path)
-        if not (listed := session.get_modelmeta().custom_metadata_map.get("character")):
-            raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
-        return PaddleNetwork(session, ["", *listed.splitlines(), " "], ideographs=False)
+    def load(path: Path, *, ideographs: bool) -> "PaddleNetwork":
+        return PaddleNetwork(path, ideographs=ideographs)
 
     @cached_property
-    def with_ideographs(self) -> "PaddleNetwork":
-        return PaddleNetwork(self._session, self._all_characters, ideographs=True)
+    def _session(self) -> Any:
+        def run_on_sample(model: bytes, names: list[str]) -> Any:
+            line = np.full((_PP_HEIGHT, 640), 235, np.uint8)
+            cv2.putText(line, _SAMPLE, (8, 35), cv2.FONT_HERSHEY_COMPLEX, 1.05, (30,), 2, cv2.LINE_AA)
+            return start_session(model, path).run(names, {"x": _as_batch(line)})
+
+        model = (path := self._path).read_bytes()
+        if zlib.crc32(model) == _MEASURED_RECOGNISER:
+            model = quantised(model, self._columns, run_on_sample)
+        return start_session(model, path)
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
         line = _resized(strip, _PP_HEIGHT, 1, _PP_WIDEST)
-        batch = np.zeros((1, 3, _PP_HEIGHT, -(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8), np.float32)
-        batch[..., : line.shape[1]] = line / 127.5 - 1
+        batch = _as_batch(line)
         probabilities = self._session.run(None, {self._session.get_inputs()[0].name: batch})[0][0]
         if len(self._columns) < probabilities.shape[1]:
             probabilities = probabilities.take(self._columns, axis=1)
             probabilities /= probabilities.sum(axis=1, keepdims=True)
         step = batch.shape[3] / len(probabilities) * strip.shape[1] / line.shape[1]
         return Frames(probabilities, self.alphabet, left, step)
+
+
+def _as_batch(line: Pixels) -> NDArray[np.float32]:
+    batch = np.zeros((1, 3, _PP_HEIGHT, -(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8), np.float32)
+    batch[..., : line.shape[1]] = line / np.float32(127.5) - 1
+    return batch
 
 
 def _resized(strip: Pixels, height: int, least_width: int, widest: int = _WIDEST) -> Pixels:

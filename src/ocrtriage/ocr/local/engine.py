@@ -11,15 +11,15 @@ from ocrtriage.language.identify import other_language, passages
 from ocrtriage.language.names import AUTO, script_of_data
 from ocrtriage.language.spelling import folded
 from ocrtriage.model.ocr import Line
-from ocrtriage.ocr.local.choosing import LEGIBLE, choose
-from ocrtriage.ocr.local.finding import find_layouts
+from ocrtriage.ocr.local.choosing import LEGIBLE, Choice, choose
+from ocrtriage.ocr.local.finding import Layout, find_layouts
 from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
 from ocrtriage.ocr.local.missing import missing_language
-from ocrtriage.ocr.local.models import Models
+from ocrtriage.ocr.local.models import Models, as_engine_errors
 from ocrtriage.ocr.local.page_lines import in_rows, upright_place
 from ocrtriage.ocr.quality import LETTERS_A_WORD, MANY_UNREAD
 from ocrtriage.recognition.forms import find_check_boxes
-from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.lines import LineBox, joined_where_touching
 from ocrtriage.recognition.marks import Box, Pixels
 from ocrtriage.recognition.prepared import Prepared, prepare
 from ocrtriage.verification.consensus import ChosenWord
@@ -77,6 +77,7 @@ class LocalEngine:
             unread,
         )
 
+    @as_engine_errors()
     def read_boxes(self, pixels: Pixels, boxes: Sequence[LineBox], hint: str | None) -> list[ReadLine]:
         """For clean, upright lines whose places are known."""
         reader, languages = self._reader(pixels, pixels), self._languages(hint)
@@ -93,34 +94,46 @@ class LocalEngine:
     def _languages(self, first: str | None) -> list[str]:
         return sorted(self.models.languages, key=lambda name: name != first)
 
+    @as_engine_errors()
     def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs]:
         reader, languages = self._reader(page.pixels, page.grey), self._languages(hint)
         layouts = find_layouts(page, self.models.detector)
         choice = choose([layout.lines for layout in layouts], languages, reader)
-        layout, turn, language = layouts[choice.layout], 180 * choice.upside_down, choice.language
+        layout, language = layouts[choice.layout], choice.language
         has_square_letters = script_of_data(language) in _SQUARE_SCRIPTS
         signs = [] if has_square_letters else list(find_check_boxes(page.pixels, page.marks, page.height))
         if signs:
             page = page.without(box for box, _ in signs)
             reader = self._reader(page.pixels, page.grey)
-
-        def parted(line: ReadLine, across: LineBox) -> list[ReadLine]:
-            """A box that reads badly may hold several rows."""
-            boxes = across.rows(page.pixels) if _legibility(line) < _POOR else []
-            rows = [reader.quickly(box, language) for box in boxes if len(boxes) > 1]
-            return rows if legibility(rows) > _legibility(line) + _CLEARLY else [line]
-
-        boxes = [box.turned(turn) for box in layout.lines]
-        lines = [row for box in boxes for row in parted(reader.quickly(box, language), box)]
+        boxes, sideways = _parted_and_joined(layout, choice, page, reader)
+        lines = [reader.quickly(box, language) for box in boxes]
         lines = [reader.carefully(line) for line in _in_their_languages(lines, languages, reader)]
         lines = _revised(lines, self._languages(language), reader)
         if not self.models.are_all_installed:
             lines = [reader.in_other_languages(line, languages) for line in lines]
-        for box in layout.sideways:
-            line = max((reader.quickly(box.turned(way), language) for way in (180, 0)), key=_legibility)
-            upright = box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360)
-            lines += map(reader.carefully, parted(line, upright))
-        return lines, signs
+        return [*lines, *map(reader.carefully, sideways)], signs
+
+
+def _parted_and_joined(
+    layout: Layout, choice: Choice, page: Prepared, reader: LineReader
+) -> tuple[list[LineBox], list[ReadLine]]:
+    """One box for each line that runs the page's way, whichever finder gave its pieces; and the others."""
+
+    def rows_of(line: ReadLine, across: LineBox) -> list[LineBox]:
+        """A box that reads badly may hold several."""
+        boxes = across.rows(page.pixels, page.height) if _legibility(line) < _POOR else []
+        rows = [reader.quickly(box, choice.language) for box in boxes if len(boxes) > 1]
+        return boxes if legibility(rows) > _legibility(line) + _CLEARLY else []
+
+    turn, pieces, sideways = 180 * choice.upside_down, [], []
+    for box in (box.turned(turn) for box in layout.lines):
+        pieces += rows_of(reader.quickly(box, choice.language), box) or [box]
+    for box in layout.sideways:
+        line = max((reader.quickly(box.turned(way), choice.language) for way in (180, 0)), key=_legibility)
+        rows = rows_of(line, box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360))
+        pieces += rows
+        sideways += [] if rows else [line]
+    return joined_where_touching(pieces), sideways
 
 
 def _in_their_languages(

@@ -1,13 +1,13 @@
 """Find a page's lines once: by its rows of marks where those are plain, and else by the detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ocrtriage.recognition.lines import MARGIN, LineBox, LineDetector, joined_where_touching
+from ocrtriage.recognition.lines import MARGIN, LineBox, LineDetector
 from ocrtriage.recognition.marks import Box, Boxes, directions, find_rows, inside, transposed, with_signs
 from ocrtriage.recognition.prepared import Prepared
 
-_ENDS, _MINUS_REACH = 0.5, 2.5  # letter heights
+_ENDS = 0.5  # letter heights
 _TALLEST_ROW, _LONG_ROW = 2.6, 12  # letter heights
 _PROSE_SHARE, _STRAY_INK = 0.85, 0.03
 _ELONGATED, _SIDEWAYS_LETTERS, _SHARE_IN_WORDS = 2.2, 5, 0.4
@@ -21,27 +21,14 @@ class Layout(NamedTuple):
     """At right angles to the others."""
 
 
-def find_layouts(page: Prepared, detector: Callable[[], LineDetector] | None) -> list[Layout]:
+def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
     """The upright one first. There are two where only a reading can tell which way the lines run."""
     ways = directions(page.letters, page.height)
     down = [_by_rows(page, ways, across=False)] if ways.sum() < 0 else []
     layouts = [_by_rows(page, ways, across=True), *down]
     if detector is not None and not _is_plain(layouts[-1], page):
-        layouts = _by_detector(detector().find(page.grey, page.height), page)
-    wide, high = (page.marks[:, 2:] - page.marks[:, :2]).T / page.height
-    dashes = page.marks[(high < 0.25) & (wide > 1.5 * high) & (wide > 0.2) & (wide < 1.5)]
-    return [
-        layouts[0]._replace(lines=[_with_minus(line, dashes, page.height) for line in layouts[0].lines]),
-        *layouts[1:],
-    ]
-
-
-def _with_minus(line: LineBox, dashes: Boxes, height: float) -> LineBox:
-    """Accounts set the sign apart from its figure, and both finders pass it over."""
-    left = line.x - line.length / 2
-    near = Box(*map(round, (left - _MINUS_REACH * height, line.y - height / 3, left, line.y + height / 3)))
-    found = dashes[inside(dashes, near)] if abs(line.angle) < 2 else dashes[:0]
-    return line.part(float(found[0][0]) - left - 0.3 * height, line.length) if len(found) == 1 else line
+        return _by_detector(detector.find(page.grey, page.height), page)
+    return layouts
 
 
 def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
@@ -59,10 +46,7 @@ def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
         tall = max(line.height, 1.3 * height) if line.height >= 0.8 * height else line.height
         return line._replace(length=line.length + 2 * _ENDS * height, height=tall * (1 + 2 * MARGIN))
 
-    return Layout(
-        joined_where_touching([placed(row, True) for row in rows]),
-        [placed(column, False) for column in columns],
-    )
+    return Layout([placed(row, True) for row in rows], [placed(column, False) for column in columns])
 
 
 def _columns(letters: Boxes, ways: Boxes, height: float) -> list[Box]:
@@ -98,7 +82,7 @@ def _by_detector(boxes: Sequence[LineBox], page: Prepared) -> list[Layout]:
     short = [box for box in boxes if not (is_long(box) or is_long(box.turned(90)))]
     if sum(box.length for box in across) >= sum(box.length for box in down):
         return [Layout([*across, *short], down)]
-    cells = [row for box in down for row in box.turned(270).rows(page.pixels)]
+    cells = [row for box in down for row in box.turned(270).rows(page.pixels, page.height)]
     return [
         Layout([*across, *short, *cells], []),
         Layout([*down, *(box.turned(90) for box in short)], across),

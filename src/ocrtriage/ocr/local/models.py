@@ -1,6 +1,6 @@
 """The networks that a local engine has, and which of them read each language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
@@ -24,7 +24,7 @@ _ALPHABET_SHARE = 0.9
 
 
 class Models:
-    """Each is loaded when it is first needed. All of its calls raise EngineError."""
+    """Each is loaded when it is first needed. Its methods raise EngineError."""
 
     def __init__(self, engine: str, language: str, folder: str | None) -> None:
         word_list.cache_clear()
@@ -33,7 +33,7 @@ class Models:
         if self.are_all_installed:
             usable = [name for name in installed_languages() if script_of_data(name)]
             self.languages = sorted(usable, key=[*SCRIPTS, *usable].index) or [ENGLISH]
-        with _as_engine_errors():
+        with as_engine_errors():
             self._paddle = find_paddle_models(folder)
         if self._only_paddle and not self._paddle:
             raise MissingExtraError("RapidOCR", "rapidocr")
@@ -42,7 +42,7 @@ class Models:
 
     def first_network(self, language: str) -> LineNetwork:
         if not self._only_paddle:
-            with _as_engine_errors():
+            with as_engine_errors():
                 return TesseractNetwork.load(data_file(language))
         if network := self._paddle_for(language):
             return network
@@ -60,24 +60,21 @@ class Models:
         return script_of_data(language) != LATIN and ENGLISH in self.languages
 
     @property
-    def detector(self) -> Callable[[], LineDetector] | None:
-        if not (self._paddle and (path := self._paddle.detector)):
-            return None
-        return _as_engine_errors()(lambda: LineDetector.load(path))
+    def detector(self) -> LineDetector | None:
+        return LineDetector.load(self._paddle.detector) if self._paddle and self._paddle.detector else None
 
     def _paddle_for(self, language: str) -> PaddleNetwork | None:
         """It reads other scripts as nonsense, and drops accents that it lacks, without a sign of doubt."""
         if not self._paddle:
             return None
-        with _as_engine_errors():
-            network = PaddleNetwork.load(self._paddle.recogniser)
-        if language == AUTO or script_of_data(language) in _IDEOGRAPHIC:
-            network = network.with_ideographs
+        ideographs = language == AUTO or script_of_data(language) in _IDEOGRAPHIC
+        with as_engine_errors():
+            network = PaddleNetwork.load(self._paddle.recogniser, ideographs=ideographs)
         return network if language == AUTO or _spells(network, language) else None
 
 
 @contextmanager
-def _as_engine_errors() -> Iterator[None]:
+def as_engine_errors() -> Iterator[None]:
     try:
         yield
     except (TessdataError, ModelError) as error:
