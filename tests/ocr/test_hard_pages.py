@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 from support.languages import TEXTS, as_pdf, sheet, stacked
-from support.scans import LETTER
+from support.scans import LETTER, table
 
 import ocrtriage
 from ocrtriage.model.ocr import Doubt, Line, OcrStatus, Word
@@ -92,6 +92,70 @@ def test_words_that_touch_a_rule_above_and_below_are_read():
         )
         pen.rectangle((60, 330 + pitch * row, 900, 331 + pitch * (row + 1)), outline=0, width=2)
     assert [line.text for line in read(image).lines][4:] == ["Helmut Total"] * 5
+
+
+def test_a_cells_wrapped_lines_stay_together():
+    rows = [("Name of", "Harbour", "Port of"), ("vessel", "", "registry"), ("Owner", "Miller", "Dover")]
+    pen = ImageDraw.Draw(image := table(rows, 260))
+    for top, bottom in ((32, 136), (136, 186)):
+        for left in (30, 290, 550):
+            pen.rectangle((left, top, left + 260, bottom), outline=0, width=2)
+    assert " ".join(read(image).text.split()) == "Name of vessel Harbour Port of registry Owner Miller Dover"
+
+
+def test_a_narrow_space_between_a_figure_and_a_letter_is_kept():
+    rows = [(f"Part {row + 20}", str(row + 42)) for row in range(6)]
+    pen, font = ImageDraw.Draw(image := table(rows, 260)), ImageFont.truetype("DejaVuSans.ttf", 28)
+    for row in range(6):
+        pen.text((300 + font.getlength("42") + (5 if row % 2 else 0), 40 + 50 * row), "B", 0, font)
+    assert [line.text.split(" ", 2)[2] for line in read(image).lines] == [
+        "42B",
+        "43 B",
+        "44B",
+        "45 B",
+        "46B",
+        "47 B",
+    ]
+
+
+@pytest.mark.parametrize("has_extra", [True, False])
+def test_a_minus_sign_far_from_its_figure_is_kept(has_extra):
+    rows = [
+        ("Harbour dues", "", "318.40"),
+        ("Pilot refund", "            -", "75.25"),
+        ("Crane hire", "", "96.10"),
+    ]
+    ocr_result = read(table(rows, 220), engine=None if has_extra else without_the_extra())
+    assert ocr_result.text == "Harbour dues 318.40\nPilot refund - 75.25\nCrane hire 96.10"
+
+
+def test_a_row_of_narrow_cells_is_no_boxed_word():
+    figures = ["44", "48", "40", "88", "84", "80", "46"]
+    pen = ImageDraw.Draw(image := sheet([*LETTER, "", ""]))
+    for at, figure in enumerate(figures):
+        pen.rectangle((60 + 50 * at, 240, 110 + 50 * at, 282), outline="black", width=2)
+        for step, digit in enumerate(figure):  # so close that they touch
+            pen.text(
+                (70 + 50 * at + 14 * step, 245), digit, "black", ImageFont.truetype("DejaVuSans.ttf", 28)
+            )
+    assert read(image).lines[-1].text.split() == figures
+
+
+def test_a_table_on_its_side_is_turned_though_its_headings_stand_upright():
+    names = [
+        "Spearfish North",
+        "Deadwood East",
+        "Whitewood West",
+        "Valley South",
+        "Harbour Ward",
+        "Market Square",
+    ]
+    rows = [[str(100 + (37 * (6 * row + column)) % 900) for column in range(6)] for row in range(9)]
+    image = Image.new("L", (900, 900), 255)
+    image.paste(table(rows, 130).rotate(-90, expand=True), (330, 0))
+    for at, name in enumerate(names):
+        ImageDraw.Draw(image).text((40, 50 + 130 * at), name, 0, ImageFont.truetype("DejaVuSans.ttf", 28))
+    assert sorted(line.text for line in read(image).lines) == sorted([*map(" ".join, rows), *names])
 
 
 def test_rapidocr_reads_a_page_by_itself():

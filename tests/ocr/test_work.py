@@ -5,15 +5,16 @@ from collections import OrderedDict
 from types import SimpleNamespace
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from support.languages import TEXTS, as_pdf, sheet
-from support.scans import LETTER, as_file, picture, scan, write_on
+from support.scans import LETTER, as_file, picture, scan, table, write_on
 
 from ocrtriage.jobs.recognise import RecogniseJob, run
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.local import line_reader
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
@@ -52,12 +53,13 @@ def test_a_letterhead_is_read_once_and_each_page_keeps_its_own_text():
 @pytest.fixture
 def asked(monkeypatch):
     """The length, in its own heights, of each strip that PP-OCR reads; and how often its detector runs."""
-    lengths, frames, find = [], PaddleNetwork.frames, LineDetector.find
-    monkeypatch.setattr(
-        PaddleNetwork,
-        "frames",
-        lambda net, strip, left: (lengths.append(strip.shape[1] / len(strip)), frames(net, strip, left))[1],
-    )
+    lengths, frames_of_each, find = [], PaddleNetwork.frames_of_each, LineDetector.find
+
+    def counted(network, strips, lefts):
+        lengths.extend(strip.shape[1] / len(strip) for strip in strips)
+        return frames_of_each(network, strips, lefts)
+
+    monkeypatch.setattr(PaddleNetwork, "frames_of_each", counted)
     monkeypatch.setattr(LineDetector, "find", lambda *given: (lengths.append("detector"), find(*given))[1])
     return lengths
 
@@ -71,6 +73,15 @@ def test_the_second_network_gets_only_the_doubtful_words(asked):
     lines = (*LETTER[:3], "that the budget 4B7X-Q would barely cover them.")
     assert tuple(line.text for line in open_engine().read(picture(lines))) == lines
     assert 2 < sum(asked) < 14
+
+
+def test_the_second_network_stops_once_a_tables_figures_stand(asked, monkeypatch):
+    rows = [[str(100 + (37 * (8 * row + column)) % 900) for column in range(8)] for row in range(12)]
+    image = table(rows, 130).filter(ImageFilter.GaussianBlur(1.3))
+    monkeypatch.setattr(line_reader, "_DOUBTFUL_FIGURE", 1)
+    monkeypatch.setattr(line_reader, "_ROUND", 16)
+    assert [line.text.split() for line in open_engine().read(image)] == rows
+    assert 16 <= len(asked) < 60
 
 
 def test_a_worker_tries_first_the_language_of_the_folder(archive, monkeypatch):

@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw, ImageFont
 from support.frames import frames_of
 
 from ocrtriage.language.binding import data_file
-from ocrtriage.recognition.decoding import decode, readings
+from ocrtriage.recognition.decoding import decode, readings, text_of
 from ocrtriage.recognition.frames import Alphabet, Frames
-from ocrtriage.recognition.networks import ModelError, TesseractNetwork
+from ocrtriage.recognition.networks import ModelError, PaddleNetwork, TesseractNetwork, find_paddle_models
+from ocrtriage.recognition.protobuf import field
 from ocrtriage.recognition.traineddata import read_traineddata
 
 
@@ -73,3 +74,17 @@ def test_a_character_may_take_several_labels():
 
 def test_the_rivals_of_an_unsure_reading_come_likeliest_first():
     assert readings(frames_of("b", {"o": 0.3, "e": 0.6, "a": 0.1}, "at")) == ["beat", "boat", "baat"]
+
+
+def test_eight_bits_and_shared_calls_read_as_the_model_itself_does(tmp_path):
+    own, texts = find_paddle_models(None).recogniser, ["318.40", "4B7X-Q", "752.96", "Håkansson paid § 707"]
+    (other := tmp_path / "rec.onnx").write_bytes(own.read_bytes() + field(6, "another model"))
+    strips = list(map(strip, texts))
+    rounded = PaddleNetwork(own, ideographs=False).frames_of_each(strips, [0] * 4)
+    exact = list(map(PaddleNetwork(other, ideographs=False).frames, strips))
+    assert [text_of(decode(frames)) for frames in rounded] == texts
+    assert (
+        0
+        < max(abs(a.loss(text) - b.loss(text)) for text, a, b in zip(texts, rounded, exact, strict=True))
+        < 0.5
+    )

@@ -71,3 +71,13 @@ def as_file(pdf, **options):
     pdf.save(file, **options)
     file.seek(0)
     return file
+
+
+def table(rows, pitch):
+    """Without rules. Cell (0, 0) starts at 40, 40, and a row is 50 pixels high."""
+    image = Image.new("L", (80 + pitch * len(rows[0]), 80 + 50 * len(rows)), 255)
+    pen, font = ImageDraw.Draw(image), ImageFont.truetype("DejaVuSans.ttf", 28)
+    for row, cells in enumerate(rows):
+        for column, cell in enumerate(cells):
+            pen.text((40 + pitch * column, 40 + 50 * row), cell, 0, font)
+    return image

@@ -78,9 +78,9 @@ def recognise_page(
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
     read = scaled(reading.lines, points)
-    lines = mark_native_matches(
-        without_covered_words(document, number, read, read_without_text=sound), glyphs
-    )
+    grey = np.asarray(image.convert("L"))
+    read = without_covered_words(document, number, read, read_without_text=sound, picture=grey)
+    lines = mark_native_matches(read, glyphs)
     spots = compare(native, lines) if native and not sound else []
     wrong = wrong_runs(spots)
     # Wrong text accounts for no ink.

@@ -5,6 +5,7 @@ picture that the word came from, and must not be blacked out.
 """
 
 import ctypes
+import math
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.native import NativeWord, part_of
 from ocrtriage.ocr.rendering import hide_text
 from ocrtriage.pdf.document import Part, PdfiumDocument
-from ocrtriage.recognition.marks import Pixels
+from ocrtriage.recognition.marks import Pixels, resized
 
 _SIDE = 1200  # pixels
 _WHITE = 230
@@ -51,15 +52,27 @@ class _Cells(NamedTuple):
 
 
 def without_covered_words(
-    document: PdfiumDocument, number: int, lines: Sequence[Line], *, read_without_text: bool
+    document: PdfiumDocument,
+    number: int,
+    lines: Sequence[Line],
+    *,
+    read_without_text: bool,
+    picture: Pixels | None = None,
 ) -> list[Line]:
-    """For what OCR read. It sees the page with its shading evened out, and may see it without its text."""
+    """For what OCR read. It sees the page with its shading evened out, and may see it without its text.
+
+    The `picture` that it read spares drawing that again.
+    """
     placed = [(word, line.angle) for line in lines for word in line.words if not word.is_native]
     if not placed:
         return list(lines)
     with document.shown_page(number) as page:
-        shown = _drawn(page)
-        source = _drawn(page) if read_without_text and hide_text(page) else shown
+        if picture is None or read_without_text:
+            shown = _drawn(page)
+            source = _drawn(page) if read_without_text and hide_text(page) else shown
+        else:
+            sides = (math.ceil(side * _SIDE / max(page.get_size())) for side in page.get_size())
+            shown = source = resized(picture, *sides)
         cells = _cells(placed, shown, source, _SIDE / max(page.get_size()))
     covered = _any(cells, cells.has_ink & cells.is_painted_over) | _blacked_out(cells)
     gone = {id(word) for (word, _), is_covered in zip(placed, covered, strict=True) if is_covered}

@@ -1,15 +1,17 @@
-"""What forms have and line networks cannot read: check boxes, and combs with a box for each character."""
+"""What forms have and line networks cannot read: check boxes, lone minus signs, and boxed characters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
 
+from ocrtriage.recognition.lines import LineBox
 from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, runs_of
 
 EMPTY_BOX, CROSSED_BOX = "☐", "☒"
 # In letter heights.
 _CHECK_BOX, _COMB_HEIGHT, _CELL_WIDTH, _APART, _LETTER_GAP = (0.8, 2.6), (1.2, 4), (0.9, 3.2), 0.25, 0.2
+_WIDEST_LETTER, _MINUS_REACH = 1.3, 8
 _LEAST_SIDE, _SIDE_SHARE, _COMB_CELLS, _SPECKS = 12, 0.9, 5, 0.03
 
 
@@ -40,6 +42,26 @@ def _has_diagonal(ink: Pixels) -> bool:
     return bool(near.mean() >= 0.75 and near[:3].any() and near[-3:].any())
 
 
+def find_minus_signs(
+    pixels: Pixels, marks: Boxes, height: float, lines: Sequence[LineBox], figures: Sequence[LineBox]
+) -> Iterator[tuple[Box, str]]:
+    """Accounts set the sign far from its figure, where no line takes it in. `figures` are upright lines."""
+    wide, high = (marks[:, 2:] - marks[:, :2]).T / height
+    dashes = marks[(high < 0.3) & (wide > 1.5 * high) & (wide > 0.25) & (wide < 1.2)]
+    x, y, length, tall = np.array([line[:4] for line in lines]).reshape(-1, 4).T
+    starts, middles = np.array([(line.x - line.length / 2, line.y) for line in figures]).reshape(-1, 2).T
+    for box in map(Box._make, dashes.tolist()):
+        dash, ink = LineBox.around(box), box.of(pixels) < INK
+        is_level = (abs(middles - dash.y) < 0.3 * height) & (starts > dash.x)
+        if (
+            (starts[is_level] < dash.x + _MINUS_REACH * height).any()
+            and not ((abs(x - dash.x) < length / 2) & (abs(y - dash.y) < tall / 2)).any()
+            and ink.mean() > 0.6
+            and (box.grown(height, height / 3, pixels).of(pixels) < INK).sum() == ink.sum()
+        ):
+            yield box, "-"
+
+
 def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) -> bool:
     """Erase each comb, and move its characters together into words. Returns whether there was any."""
     wide, high = (marks[:, 2:] - marks[:, :2]).T / height
@@ -49,7 +71,9 @@ def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) ->
     ):
         inset = max(3, round(comb.height / 8))
         inner = comb._replace(top=comb.top + inset, bottom=comb.bottom - inset)
-        if (cells := _cells(comb.of(pixels) < INK, height)) and _hold_one_each(cells, inner.of(pixels) < INK):
+        if (cells := _cells(comb.of(pixels) < INK, height)) and _hold_one_each(
+            cells, inner.of(pixels) < INK, height
+        ):
             found, content = True, inner.of(pixels).copy()
             comb.grown(2, 2, pixels).of(pixels)[:] = 255
             _set_close(content, cells, inner.of(pixels), round(_LETTER_GAP * height))
@@ -68,10 +92,11 @@ def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
     return [(before[1] + 2, after[0] - 1) for before, after in pairwise(teeth.tolist())] if is_narrow else []
 
 
-def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels) -> bool:
+def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels, height: float) -> bool:
     """Otherwise they are a table's narrow cells."""
-    pieces = [len(runs_of(ink[:, start:end].any(axis=0))) for start, end in cells]
-    return 3 * sum(count > 1 for count in pieces) < sum(count > 0 for count in pieces)
+    pieces = [runs_of(ink[:, start:end].any(axis=0)) for start, end in cells]
+    filled = [runs for runs in pieces if len(runs)]
+    return 3 * sum(len(runs) > 1 or np.ptp(runs) > _WIDEST_LETTER * height for runs in filled) < len(filled)
 
 
 def _set_close(content: Pixels, cells: list[tuple[int, int]], target: Pixels, gap: int) -> None:

@@ -1,5 +1,6 @@
 """The marks on a page that could be letters, and the rows that they form."""
 
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -167,18 +168,14 @@ def find_rows(letters: Boxes, height: float) -> list[Box]:
     return sorted(kept, key=lambda row: (row.top, row.left))
 
 
-def with_signs(row: Box, marks: Boxes, height: float) -> Box:
+def with_signs(rows: Sequence[Box], marks: Boxes, height: float) -> Iterator[Box]:
     """Accents, and a minus sign or a point at either end, are too small to be taken for letters."""
-    across, down = round(2 * _LETTER_GAP * height), round(_LETTER_GAP * height)
-    near = marks[(marks[:, 3] > row.top - down) & (marks[:, 1] < row.bottom + down / 2)]
-    near = near[
-        inside(near, Box(row.left - across, row.top - 2 * down, row.right + across, row.bottom + down))
-    ]
-    sizes = _sizes(near)
-    near = np.vstack(
-        [near[(sizes[:, 1] < 0.6 * height) & (sizes[:, 0] < 2 * height) & (sizes.max(axis=1) > 2)], row]
-    )
-    return box_around(near)
+    across, down, sizes = round(2 * _LETTER_GAP * height), round(_LETTER_GAP * height), _sizes(marks)
+    signs = marks[(sizes[:, 1] < 0.6 * height) & (sizes[:, 0] < 2 * height) & (sizes.max(axis=1) > 2)]
+    for row in rows:
+        near = signs[(signs[:, 3] > row.top - down) & (signs[:, 1] < row.bottom + down / 2)]
+        reach = Box(row.left - across, row.top - 2 * down, row.right + across, row.bottom + down)
+        yield box_around(np.vstack([near[inside(near, reach)], row])) if len(near) else row
 
 
 def inside(boxes: Boxes, box: Box) -> NDArray[Any]:

@@ -6,6 +6,8 @@ RapidOCR's own code is never imported, since it downloads whatever it finds miss
 import os
 import re
 import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,7 +29,7 @@ _MEASURED_RECOGNISER = 0x45276C35  # its CRC-32. What rounding costs another mod
 _LOADED = 32  # of Tesseract's networks
 _TIGHT = 0.12  # of a line's height
 _WIDEST, _PP_WIDEST = 100_000, 12_000  # pixels. PP-OCR's memory grows with the square.
-_PP_HEIGHT, _PP_LEAST_WIDTH = 48, 32
+_PP_HEIGHT, _PP_LEAST_WIDTH, _PP_BATCH_WIDTH = 48, 32, 320
 _SAMPLE = "Quick brown fox, 20.75 JUMPS over"
 _IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 
@@ -41,6 +43,9 @@ class LineNetwork(Protocol):
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
         """Of a level line, dark on light, whose first pixel lies at `left`."""
+
+    def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
+        return list(map(self.frames, strips, lefts))
 
 
 class PaddleModels(NamedTuple):
@@ -77,7 +82,7 @@ def start_session(model: Path | bytes, name: Path) -> Any:
         raise ModelError(f"{name} cannot be loaded: {error}") from None
 
 
-class TesseractNetwork:
+class TesseractNetwork(LineNetwork):
     def __init__(self, path: Path) -> None:
         try:
             network, blank, characters = read_traineddata(path)
@@ -106,7 +111,7 @@ class TesseractNetwork:
         return Frames(probabilities, self.alphabet, left, self._stride * strip.shape[1] / line.shape[1])
 
 
-class PaddleNetwork:
+class PaddleNetwork(LineNetwork):
     """Its alphabet is known at once, and its weights are loaded for the first line."""
 
     def __init__(self, path: Path, *, ideographs: bool) -> None:
@@ -132,7 +137,7 @@ class PaddleNetwork:
         def run_on_sample(model: bytes, names: list[str]) -> Any:
             line = np.full((_PP_HEIGHT, 640), 235, np.uint8)
             cv2.putText(line, _SAMPLE, (8, 35), cv2.FONT_HERSHEY_COMPLEX, 1.05, (30,), 2, cv2.LINE_AA)
-            return start_session(model, path).run(names, {"x": _as_batch(line)})
+            return start_session(model, path).run(names, {"x": _as_batch([line], 640)})
 
         model = (path := self._path).read_bytes()
         if zlib.crc32(model) == _MEASURED_RECOGNISER:
@@ -140,19 +145,37 @@ class PaddleNetwork:
         return start_session(model, path)
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
-        line = _resized(strip, _PP_HEIGHT, 1, _PP_WIDEST)
-        batch = _as_batch(line)
-        probabilities = self._session.run(None, {self._session.get_inputs()[0].name: batch})[0][0]
-        if len(self._columns) < probabilities.shape[1]:
-            probabilities = probabilities.take(self._columns, axis=1)
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
-        step = batch.shape[3] / len(probabilities) * strip.shape[1] / line.shape[1]
-        return Frames(probabilities, self.alphabet, left, step)
+        return self.frames_of_each([strip], [left])[0]
+
+    def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
+        """Short ones of one width share a call, which saves a third of their time."""
+        lines, by_width = [_resized(strip, _PP_HEIGHT, 1, _PP_WIDEST) for strip in strips], defaultdict(list)
+        for at, line in enumerate(lines):
+            by_width[-(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8].append(at)
+        found = {}
+        for width, places in by_width.items():
+            for batch in np.array_split(places, min(len(places), -(-len(places) * width // _PP_BATCH_WIDTH))):
+                for at, probabilities in zip(
+                    batch, self._run([lines[at] for at in batch], width), strict=True
+                ):
+                    step = width / len(probabilities) * strips[at].shape[1] / lines[at].shape[1]
+                    found[at] = Frames(probabilities, self.alphabet, lefts[at], step)
+        return [found[at] for at in range(len(strips))]
+
+    def _run(self, lines: Sequence[Pixels], width: int) -> Any:
+        [probabilities] = self._session.run(
+            None, {self._session.get_inputs()[0].name: _as_batch(lines, width)}
+        )
+        if len(self._columns) < probabilities.shape[2]:
+            probabilities = probabilities.take(self._columns, axis=2)
+            probabilities /= probabilities.sum(axis=2, keepdims=True)
+        return probabilities
 
 
-def _as_batch(line: Pixels) -> NDArray[np.float32]:
-    batch = np.zeros((1, 3, _PP_HEIGHT, -(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8), np.float32)
-    batch[..., : line.shape[1]] = line / np.float32(127.5) - 1
+def _as_batch(lines: Sequence[Pixels], width: int) -> NDArray[np.float32]:
+    batch = np.zeros((len(lines), 3, _PP_HEIGHT, width), np.float32)
+    for row, line in zip(batch, lines, strict=True):
+        row[..., : line.shape[1]] = line / np.float32(127.5) - 1
     return batch
 
 

@@ -55,8 +55,8 @@ class Prepared:
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
     """These two are erased here, and given as they lie on that picture."""
-    tables: Sequence[Box] = ()
-    """Where the grids were on this one."""
+    tables: Sequence[Grid] = ()
+    """The grids, where they were on this one."""
 
     def share_of_ink_outside(self, lines: Iterable[LineBox]) -> float:
         """The lines run across or down."""
@@ -103,16 +103,11 @@ def prepare(grey: Pixels) -> Prepared | None:
     angle = skew if abs(skew) >= _MIN_SKEW else 0
     writing = writing_among(marks, height)
     forth, size = _placing(np.vstack([writing, _tables_beyond(pixels, marks, writing)]), height, angle)
-    straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
-    scale = math.hypot(*forth[0, :2])
-    method = cv2.INTER_NEAREST if straight else cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
-
-    def placed(picture: Pixels, border: int) -> Pixels:
-        smooth = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale) if scale < 0.6 else picture
-        return cv2.warpAffine(smooth, forth[:2], size, flags=method, borderMode=border, borderValue=255)
-
-    pixels, grey = placed(pixels, cv2.BORDER_CONSTANT), placed(grey, cv2.BORDER_REPLICATE)
-    height *= scale
+    pixels, grey = (
+        _placed(pixels, forth, size, cv2.BORDER_CONSTANT),
+        _placed(grey, forth, size, cv2.BORDER_REPLICATE),
+    )
+    height *= math.hypot(*forth[0, :2])
     marks = find_marks(pixels)
     if close_up_combs(pixels, grey, marks, height):
         marks = find_marks(pixels)
@@ -130,10 +125,24 @@ def prepare(grey: Pixels) -> Prepared | None:
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
     if not len(letters := letters_among(marks, height)):
         return None
-    tables = [Box(*map(round, (g.x, g.y, g.x + g.columns[-1], g.y + g.rows[-1]))) for g in grids]
     return Prepared(
-        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), tables
+        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), grids
     )
+
+
+def _placed(picture: Pixels, forth: Pixels, size: tuple[int, int], border: int) -> Pixels:
+    """It is enlarged first and then turned, which is several times quicker than one cubic step."""
+    scale = math.hypot(*forth[0, :2])
+    if scale > 1.001:
+        corners = np.linalg.solve(forth, [[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4])[:2]
+        part = Box(*corners.min(axis=1), *corners.max(axis=1)).grown(2, 2, picture)
+        picture = cv2.resize(part.of(picture), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+        left, top = (edge + 0.5 / scale - 0.5 for edge in part[:2])
+        forth = forth @ [[1 / scale, 0, left], [0, 1 / scale, top], [0, 0, 1]]
+    elif scale < 0.6:
+        picture = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale)
+    method = cv2.INTER_NEAREST if np.allclose(forth[0, :2], (1, 0)) else cv2.INTER_LINEAR
+    return cv2.warpAffine(picture, forth[:2], size, flags=method, borderMode=border, borderValue=255)
 
 
 def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:

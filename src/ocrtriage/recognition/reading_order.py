@@ -1,13 +1,13 @@
 """The order in which a page's lines are read: down each column of prose, and across each row of a table."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 _PROSE_LENGTH, _GUTTER = 8, 0.2  # in line heights
-_COLUMN_ROWS, _PROSE_SHARE = 3, 0.5
+_COLUMN_ROWS, _PROSE_SHARE, _WRAPPED_ROWS = 3, 0.5, 6
 
 
 class Placed(NamedTuple):
@@ -19,16 +19,18 @@ class Placed(NamedTuple):
     height: float
     text: str
     number: int
-    is_in_table: bool = False
+    band: tuple[int, int] | None = None
+    """Its table, and how many of that one's rules lie above it."""
 
 
 def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
     """Rows of lines. For a script that runs from right to left, mirror the page first."""
     pending = [list(lines)]
     while pending:
-        rows = _rows(pending.pop())
+        rows = _rows(sorted(pending.pop(), key=lambda line: line.middle))
         if not (found := _gutter(rows)):
-            yield from rows
+            for _, group in groupby(rows, lambda row: row[0].band):
+                yield from _cell_by_cell(list(group))
             continue
         span, gutter = found
         beside = [line for row in rows[span] for line in row]
@@ -39,9 +41,25 @@ def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
         pending += [below, right, left, above]
 
 
-def _rows(lines: Sequence[Placed]) -> list[list[Placed]]:
+def _cell_by_cell(rows: list[list[Placed]]) -> list[list[Placed]]:
+    """Between two rules of a table. Cells of uneven numbers of lines hold wrapped text, and not more rows."""
+    if rows[0][0].band is None or len(rows) > _WRAPPED_ROWS:
+        return rows
+    cells: list[list[Placed]] = []
+    for line in sorted(line for row in rows for line in row):
+        if cells and line.left < max(other.right for other in cells[-1]) - line.height / 2:
+            cells[-1].append(line)
+        else:
+            cells.append([line])
+    has_figures = any(sum(not any(map(str.isalpha, line.text)) for line in cell) > 1 for cell in cells)
+    if has_figures or len(set(map(len, cells))) == 1:
+        return rows
+    return _rows(line for cell in cells for row in rows for line in row if line in cell)
+
+
+def _rows(lines: Iterable[Placed]) -> list[list[Placed]]:
     rows: list[list[Placed]] = []
-    for line in sorted(lines, key=lambda line: line.middle):
+    for line in lines:
         if rows and all(_is_beside(line, other) for other in rows[-1]):
             rows[-1].append(line)
         else:
@@ -80,7 +98,7 @@ def _gutter(rows: Sequence[Sequence[Placed]]) -> tuple[slice, float] | None:
 def _is_prose(line: Placed) -> bool:
     letters = sum(map(str.isalpha, line.text))
     return (
-        not line.is_in_table
+        line.band is None
         and line.right - line.left >= _PROSE_LENGTH * line.height
         and 2 * letters > len(line.text)
     )

@@ -1,7 +1,8 @@
 """Find the language of some lines, and which way up they are, by scoring readings of a few."""
 
+import re
 from collections.abc import Sequence
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from ocrtriage.language.identify import is_word, language_of, word_share
@@ -10,10 +11,12 @@ from ocrtriage.language.spelling import folded
 from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
 from ocrtriage.recognition.lines import LineBox
 
-_SAMPLES, _GLANCE, _SAMPLE_LENGTH = 4, 2, 16  # lines, and line heights of each
+_SAMPLES, _GLANCE, _SAMPLE_LENGTH = 4, 2, 16  # samples, and line heights in each
+_CANDIDATES = 200
 _CLEAR, _SURE, LEGIBLE, _POSSIBLE, _MARGIN = 0.9, 0.8, 0.55, 0.4, 0.1
 _PROVING_WORDS, _PROVING_SHARE = 4, 0.4
-_BORROWED, _MOSTLY_ASCII = 0.7, 0.85
+_BORROWED, _OWN_SHARE = 0.7, 0.15
+_OWN_LETTER = re.compile(r"[^\W\x00-\x7fー一]")  # those two are what any rule or dash reads as
 # No other data of their scripts reads them well enough to tell them by their text.
 _UNLIKE_THEIR_SCRIPT = ("vie", "ukr", "chi_tra", "urd")
 
@@ -42,17 +45,27 @@ def choose(
     return found if aside and found.score < LEGIBLE else trials.best_language(found, languages)
 
 
-def _samples(lines: Sequence[LineBox]) -> list[LineBox]:
-    """The starts of a few long lines, from all over the page."""
+def _samples(lines: Sequence[LineBox]) -> list[list[LineBox]]:
+    """From all over the page. Each is the start of one long line, or several of a table's longer cells."""
     usual = sorted(line.height for line in lines)[len(lines) // 2] if lines else 0
-    long = sorted(lines, key=lambda line: -min(line.length / max(line.height, usual), 2 * _SAMPLE_LENGTH))
-    long = sorted(long[: max(_SAMPLES, len(long) // 3)], key=lambda line: (line.y, line.x))
-    places = dict.fromkeys(int(len(long) * share) for share in (0.4, 0.65, 0.15, 0.9) if long)
-    return [long[at].part(0, min(long[at].length, _SAMPLE_LENGTH * long[at].height)) for at in places]
+
+    def length(line: LineBox) -> float:
+        return min(line.length / max(line.height, usual), 2 * _SAMPLE_LENGTH)
+
+    lines = sorted(lines, key=length, reverse=True)[: max(_SAMPLES, min(len(lines) // 3, _CANDIDATES))]
+    lines = sorted(lines, key=lambda line: (line.y, line.x))
+    # Steps of the golden ratio spread evenly, however few are taken.
+    places = dict.fromkeys(int((0.4 + 0.618 * step) % 1 * len(lines)) for step in range(_CANDIDATES) if lines)
+    samples: list[list[LineBox]] = []
+    for line in (lines[at] for at in places):
+        if not samples or sum(map(length, samples[-1])) > 0.75 * _SAMPLE_LENGTH:
+            samples.append([])
+        samples[-1].append(line.part(0, min(line.length, _SAMPLE_LENGTH * line.height)))
+    return samples[:_SAMPLES]
 
 
 class _Trials:
-    def __init__(self, samples: Sequence[Sequence[LineBox]], reader: LineReader) -> None:
+    def __init__(self, samples: Sequence[list[list[LineBox]]], reader: LineReader) -> None:
         self._samples, self._reader = samples, reader
 
     def best_script(self, languages: Sequence[str], aside: bool, upright: bool) -> Choice:
@@ -61,6 +74,10 @@ class _Trials:
         firsts = {script_of_data(language): language for language in reversed(languages)}
         others = [name for name in languages[1:] if name in (*firsts.values(), *_UNLIKE_THEIR_SCRIPT)]
         prior = self._scored(Choice(languages[0], 0, False))
+        # A page's headings may read well upright while its body lies on its side.
+        for turned in (self._scored(Choice(languages[0], *way)) for way in ways if way[0]):
+            if turned.score > max(prior.score + _MARGIN, _POSSIBLE) and self._is_settled(turned):
+                return turned
         if self._is_settled(prior):
             return prior
         glances = []
@@ -72,11 +89,15 @@ class _Trials:
             if glances[-1].score >= LEGIBLE and self._is_settled(found := self._scored(choice)):
                 return found if found.score > prior.score else prior
         glances = [self._scored(choice, _GLANCE) for choice in sorted(glances, key=_score)[-4:]]
-        rival = max(map(self._scored, sorted(glances, key=_score)[-2:]), key=_score, default=prior)
-        if rival.score <= max(prior.score + _MARGIN, _POSSIBLE):
+        # Any data of another script makes something of marks that are illegible.
+        rivals = [
+            each for each in map(self._scored, sorted(glances, key=_score)[-2:]) if each.score > _POSSIBLE
+        ]
+        rivals += (self._scored(Choice(languages[0], *way)) for way in ways[1:] if prior.score < _POSSIBLE)
+        if (rival := max(rivals, key=_score, default=prior)).score <= prior.score + _MARGIN / 2:
             return prior
         # Some data is surer than others of marks that it cannot read, so the second network has a say.
-        careful = [legibility(map(self._reader.carefully, self._lines(choice))) for choice in (prior, rival)]
+        careful = [legibility(self._reader.carefully(self._lines(choice))) for choice in (prior, rival)]
         return rival if careful[1] > careful[0] + _MARGIN else prior
 
     def best_language(self, found: Choice, languages: Sequence[str]) -> Choice:
@@ -96,7 +117,10 @@ class _Trials:
         rivals += [name for name in akin if name == guess or name not in SCRIPTS]
         rivals += [name for name in akin if name in _UNLIKE_THEIR_SCRIPT and found.score < _SURE]
         rivals += akin[:1] * (found.language in _UNLIKE_THEIR_SCRIPT)
-        tried = (self._scored(found._replace(language=name)) for name in rivals)
+        tried = [self._scored(found._replace(language=name)) for name in rivals]
+        tried = [
+            each for each in tried if each.score > _POSSIBLE or each.language not in _UNLIKE_THEIR_SCRIPT
+        ]
         return max((found, *tried), key=lambda choice: self._worth(choice) + 0.03 * (choice is found))
 
     def _worth(self, choice: Choice) -> float:
@@ -109,7 +133,7 @@ class _Trials:
         )
 
     def _lines(self, choice: Choice, count: int = _SAMPLES) -> list[ReadLine]:
-        boxes = (box.turned(180 * choice.upside_down) for box in self._samples[choice.layout][:count])
+        boxes = (box.turned(180 * choice.upside_down) for box in chain(*self._samples[choice.layout][:count]))
         return [self._reader.quickly(box, choice.language) for box in boxes]
 
     def _text(self, choice: Choice, count: int = _SAMPLES) -> str:
@@ -119,7 +143,7 @@ class _Trials:
         """Figures, Latin letters and their look-alikes say nothing for another script."""
         text = self._text(choice, count).replace(" ", "")
         has_own_letters = script_of_data(choice.language) != LATIN or choice.language in _UNLIKE_THEIR_SCRIPT
-        borrowed = has_own_letters and sum(map(str.isascii, folded(text))) > _MOSTLY_ASCII * len(text)
+        borrowed = has_own_letters and len(_OWN_LETTER.findall(folded(text))) < _OWN_SHARE * len(text)
         return choice._replace(score=legibility(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
 
     def _is_settled(self, choice: Choice) -> bool:

@@ -1,5 +1,6 @@
 """Local OCR: find a page's lines, choose their language and their way up, and read them."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from ocrtriage.ocr.local.missing import missing_language
 from ocrtriage.ocr.local.models import Models, as_engine_errors
 from ocrtriage.ocr.local.page_lines import in_rows, upright_place
 from ocrtriage.ocr.quality import LETTERS_A_WORD, MANY_UNREAD
-from ocrtriage.recognition.forms import find_check_boxes
+from ocrtriage.recognition.forms import find_check_boxes, find_minus_signs
 from ocrtriage.recognition.lines import LineBox, joined_where_touching
 from ocrtriage.recognition.marks import Box, Pixels
 from ocrtriage.recognition.prepared import Prepared, prepare
@@ -26,10 +27,11 @@ from ocrtriage.verification.consensus import ChosenWord
 
 _HOPELESS = 0.1  # specks and drawings read as such words
 _POOR, _CLEARLY = 0.6, 0.2
+_AMOUNT = re.compile(r"[$£€]? ?\d")
 _SQUARE_SCRIPTS = ("Han", "Japanese", "Hangul", "Vertical")
 
 Signs = Sequence[tuple[Box, str]]
-"""Check boxes."""
+"""Check boxes, and minus signs that stand alone."""
 
 
 class EngineOutput(NamedTuple):
@@ -56,7 +58,7 @@ class LocalEngine:
         """`hint` is a language to try first."""
         if page is None:
             return EngineOutput(())
-        read, signs = self.read_lines(page, hint)
+        read, signs, page = self.read_lines(page, hint)
         missing = (
             missing_language(page, read, self.models.languages) if self.models.are_all_installed else None
         )
@@ -71,11 +73,7 @@ class LocalEngine:
             word.chance < _HOPELESS and len(word.token.text) > 2 for line in read for word in line.words
         )
         unread = MANY_UNREAD if any(map(_has_figures_that_it_lacks, read)) else LETTERS_A_WORD * dropped
-        return EngineOutput(
-            in_rows(kept, page.without(box for box, _ in signs) if signs else page, signs),
-            None,
-            unread,
-        )
+        return EngineOutput(in_rows(kept, page, signs), None, unread)
 
     @as_engine_errors()
     def read_boxes(self, pixels: Pixels, boxes: Sequence[LineBox], hint: str | None) -> list[ReadLine]:
@@ -83,7 +81,7 @@ class LocalEngine:
         reader, languages = self._reader(pixels, pixels), self._languages(hint)
         language = choose([boxes], languages, reader, upright=True).language
         return _revised(
-            [reader.carefully(reader.quickly(box, language)) for box in boxes],
+            reader.carefully([reader.quickly(box, language) for box in boxes]),
             self._languages(language),
             reader,
         )
@@ -95,10 +93,11 @@ class LocalEngine:
         return sorted(self.models.languages, key=lambda name: name != first)
 
     @as_engine_errors()
-    def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs]:
+    def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs, Prepared]:
+        """The page comes back without its check boxes."""
         reader, languages = self._reader(page.pixels, page.grey), self._languages(hint)
         layouts = find_layouts(page, self.models.detector)
-        choice = choose([layout.lines for layout in layouts], languages, reader)
+        choice = choose([[*layout.lines, *layout.cells] for layout in layouts], languages, reader)
         layout, language = layouts[choice.layout], choice.language
         has_square_letters = script_of_data(language) in _SQUARE_SCRIPTS
         signs = [] if has_square_letters else list(find_check_boxes(page.pixels, page.marks, page.height))
@@ -107,11 +106,13 @@ class LocalEngine:
             reader = self._reader(page.pixels, page.grey)
         boxes, sideways = _parted_and_joined(layout, choice, page, reader)
         lines = [reader.quickly(box, language) for box in boxes]
-        lines = [reader.carefully(line) for line in _in_their_languages(lines, languages, reader)]
+        lines = reader.carefully(_in_their_languages(lines, languages, reader))
         lines = _revised(lines, self._languages(language), reader)
         if not self.models.are_all_installed:
             lines = [reader.in_other_languages(line, languages) for line in lines]
-        return [*lines, *map(reader.carefully, sideways)], signs
+        figures = [line.box for line in lines if _AMOUNT.match(line.text) and line.box.direction[0] > 0.99]
+        signs += find_minus_signs(page.pixels, page.marks, page.height, boxes, figures)
+        return [*lines, *reader.carefully(sideways)], signs, page
 
 
 def _parted_and_joined(
@@ -166,7 +167,7 @@ def _revised(lines: list[ReadLine], languages: Sequence[str], reader: LineReader
 
     def better(line: ReadLine) -> ReadLine:
         rival = reader.quickly(line.box.turned(180 * other.upside_down), other.language)
-        return reader.carefully(rival) if _legibility(rival) > max(_legibility(line), LEGIBLE) else line
+        return reader.carefully([rival])[0] if _legibility(rival) > max(_legibility(line), LEGIBLE) else line
 
     return [better(line) if index in poor else line for index, line in enumerate(lines)]
 

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from ocrtriage.recognition.lines import MARGIN, LineBox, LineDetector
 from ocrtriage.recognition.marks import Box, Boxes, directions, find_rows, inside, transposed, with_signs
 from ocrtriage.recognition.prepared import Prepared
@@ -10,6 +12,7 @@ from ocrtriage.recognition.prepared import Prepared
 _ENDS = 0.5  # letter heights
 _TALLEST_ROW, _LONG_ROW = 2.6, 12  # letter heights
 _PROSE_SHARE, _STRAY_INK = 0.85, 0.03
+_LYING = 1.15  # a letter's width, in its heights
 _ELONGATED, _SIDEWAYS_LETTERS, _SHARE_IN_WORDS = 2.2, 5, 0.4
 
 
@@ -19,15 +22,20 @@ class Layout(NamedTuple):
     lines: Sequence[LineBox]
     sideways: Sequence[LineBox]
     """At right angles to the others."""
+    cells: Sequence[LineBox] = ()
+    """What those hold, if they are a table's columns."""
 
 
 def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
     """The upright one first. There are two where only a reading can tell which way the lines run."""
     ways = directions(page.letters, page.height)
-    down = [_by_rows(page, ways, across=False)] if ways.sum() < 0 else []
+    wide, high = (page.letters[:, 2:] - page.letters[:, :2]).T
+    # A table's figures are too short to show a direction, except by their shape.
+    may_run_down = ways.sum() < 0 or np.median(wide / high) > _LYING
+    down = [_by_rows(page, ways, across=False)] if may_run_down else []
     layouts = [_by_rows(page, ways, across=True), *down]
-    if detector is not None and not _is_plain(layouts[-1], page):
-        return _by_detector(detector.find(page.grey, page.height), page)
+    if detector is not None and not _is_plain(layouts[-1 if ways.sum() < 0 else 0], page):
+        return _by_detector(detector.find(page.grey, page.height), page, may_run_down=bool(down))
     return layouts
 
 
@@ -35,10 +43,10 @@ def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
     height = page.height
     letters, marks = (boxes if across else transposed(boxes) for boxes in (page.letters, page.marks))
     ways = ways if across else -ways
-    columns = _columns(letters, ways, height) if ways.sum() > 0 else []
+    columns = _columns(letters, ways, height) if ways.sum() > 0 or not across else []
     for column in columns:
         letters = letters[~inside(letters, column)]
-    rows = [with_signs(row, marks, height) for row in find_rows(letters, height)]
+    rows = with_signs(find_rows(letters, height), marks, height)
 
     def placed(box: Box, runs_across: bool) -> LineBox:
         line = LineBox.around(box if across else Box(box.top, box.left, box.bottom, box.right))
@@ -72,18 +80,26 @@ def _is_plain(layout: Layout, page: Prepared) -> bool:
     return page.share_of_ink_outside(lines) <= _STRAY_INK
 
 
-def _by_detector(boxes: Sequence[LineBox], page: Prepared) -> list[Layout]:
+def _by_detector(boxes: Sequence[LineBox], page: Prepared, *, may_run_down: bool) -> list[Layout]:
+    """It takes the columns of a table on its side for lines, so the letters have a say in the direction."""
+
     def is_long(box: LineBox) -> bool:
         return box.length > max(_ELONGATED * box.height, 4 * page.height)
 
+    boxes = [box for box in boxes if max(box.length, box.height) > page.height]  # the rest are specks
     across, down = (
         [box for box in way if is_long(box)] for way in (boxes, [box.turned(90) for box in boxes])
     )
     short = [box for box in boxes if not (is_long(box) or is_long(box.turned(90)))]
-    if sum(box.length for box in across) >= sum(box.length for box in down):
-        return [Layout([*across, *short], down)]
-    cells = [row for box in down for row in box.turned(270).rows(page.pixels, page.height)]
-    return [
-        Layout([*across, *short, *cells], []),
+    upright, turned = (
+        Layout([*across, *short], down),
         Layout([*down, *(box.turned(90) for box in short)], across),
+    )
+    if not may_run_down and sum(box.length for box in across) >= sum(box.length for box in down):
+        return [upright]
+    return [
+        layout._replace(
+            cells=[row for box in layout.sideways for row in box.turned(turn).rows(page.pixels, page.height)]
+        )
+        for layout, turn in ((upright, 270), (turned, 90))
     ]

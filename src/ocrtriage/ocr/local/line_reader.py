@@ -14,7 +14,7 @@ from ocrtriage.recognition.frames import Frames
 from ocrtriage.recognition.lines import LineBox
 from ocrtriage.recognition.marks import Pixels
 from ocrtriage.recognition.networks import LineNetwork, PaddleNetwork
-from ocrtriage.recognition.note_marks import RAISED_DIGITS, note_mark
+from ocrtriage.recognition.word_parts import RAISED_DIGITS, note_mark, widest_gap
 from ocrtriage.verification.consensus import (
     ChosenWord,
     first_reading,
@@ -25,6 +25,8 @@ from ocrtriage.verification.consensus import (
 
 # The chance under which a word gets a second opinion. No list protects names, figures and codes.
 _DOUBTFUL_LISTED, _DOUBTFUL_OTHER, _DOUBTFUL_FIGURE = 0.97, 0.99, 0.997
+_FAIRLY_SURE, _ROUND, _AT_ONCE = 0.9, 64, 24
+_FIGURE, _FIGURE_AND_LETTER = re.compile(r"[\d.,%]+"), re.compile(r"[0-9][A-Za-z]|[A-Za-z][0-9]")
 _MOSTLY, _LONG_LINE, _POOR_WORD = 0.7, 6, 0.7
 _MAY_BE_A_SIGN = re.compile(r"[$§&£€¥%#@°®*]|^[8S5]{1,2}$|\d[A-Z]")
 _MAY_HAVE_A_NOTE, _SURE_LOSS = re.compile(r"[\w)]{2}[.,;]?[\d’”'\"°®*!?⁰¹²³⁴-⁹]\S{0,2}$"), 0.01
@@ -47,6 +49,34 @@ class ReadLine(NamedTuple):
     @property
     def is_long(self) -> bool:
         return self.box.length >= _LONG_LINE * self.box.height
+
+
+class _Doubt(NamedTuple):
+    line_number: int
+    line: ReadLine
+    span: range
+
+    @property
+    def words(self) -> Sequence[ChosenWord]:
+        return self.line.words[self.span.start : self.span.stop]
+
+    @property
+    def stretch(self) -> tuple[float, float]:
+        return stretch_of(self.line.words, self.span, self.line.frames)
+
+    @property
+    def shape(self) -> float:
+        """Its length, in its own heights."""
+        start, end = self.stretch
+        return (min(end, self.line.box.length) - start) / self.line.box.height
+
+    @property
+    def is_plain_figure(self) -> bool:
+        return (
+            len(self.span) == 1
+            and self.words[0].chance > _FAIRLY_SURE
+            and bool(_FIGURE.fullmatch(self.words[0].token.text))
+        )
 
 
 def legibility(lines: Iterable[ReadLine]) -> float:
@@ -75,28 +105,51 @@ class LineReader:
     def quickly(self, box: LineBox, language: str) -> ReadLine:
         """By the first network's likeliest labels."""
         if (box, language) not in self._read:
-            frames = self._frames(self._first(language), box, 0, box.length)
+            frames = (network := self._first(language)).frames(self._strip(network, box, 0, box.length))
             words = first_reading(frames, [language, ENGLISH])
             self._read[box, language] = ReadLine(box, language, frames, words)
         return self._read[box, language]
 
-    def carefully(self, line: ReadLine) -> ReadLine:
-        """Its doubtful words are searched for in the word list, and put to the second network."""
-        box, language, frames, words = *line[:3], list(line.words)
-        for span in reversed(list(_doubtful_spans(line.words))):
-            start, end = stretch_of(line.words, span, frames) if line.words else (0, box.length)
-            network = self._second(language)
-            other = self._frames(network, box, start, min(end, box.length)) if network else None
-            stretch = slice(span.start, span.stop)
-            words[stretch] = reconsidered(
-                words[stretch], frames.between(start, end), other, [language, ENGLISH]
-            )
-        if not (frames.alphabet.has("§") or self._second(language)):
-            words = list(map(_unless_a_section_sign, words, [*words[1:], None]))
-        line = line._replace(words=words)
-        return line._replace(
-            words=[part for at in range(len(words)) for part in self._with_note_mark(line, at)]
-        )
+    def carefully(self, lines: Sequence[ReadLine]) -> list[ReadLine]:
+        """Doubtful words are searched for in the word list, and put to the second network.
+
+        The least sure come first. Once a whole round of figures stands, the page's surer figures do too.
+        """
+        doubts = [
+            _Doubt(at, line, span) for at, line in enumerate(lines) for span in _doubtful_spans(line.words)
+        ]
+        figures = sorted((d for d in doubts if d.is_plain_figure), key=lambda d: _mean_chance(d.words))
+        answers = list(self._second_opinions([doubt for doubt in doubts if not doubt.is_plain_figure]))
+        for start in range(0, len(figures), _ROUND):
+            answers += self._second_opinions(figures[start : start + _ROUND])
+            if all(_texts(doubt.words) == _texts(answer) for doubt, answer in answers[-_ROUND:]):
+                break
+        words = [list(line.words) for line in lines]
+        for doubt, answer in sorted(answers, key=lambda pair: -pair[0].span.start):
+            words[doubt.line_number][doubt.span.start : doubt.span.stop] = answer
+        return [self._finished(line._replace(words=own)) for line, own in zip(lines, words, strict=True)]
+
+    def _second_opinions(self, doubts: Sequence[_Doubt]) -> Iterator[tuple[_Doubt, list[ChosenWord]]]:
+        for language in dict.fromkeys(doubt.line.language for doubt in doubts):
+            own = sorted((d for d in doubts if d.line.language == language), key=lambda d: d.shape)
+            for start in range(0, len(own), _AT_ONCE):
+                asked, network = own[start : start + _AT_ONCE], self._second(language)
+                stretches = [doubt.stretch for doubt in asked]
+                others: Sequence[Frames | None] = [None] * len(asked)
+                if network:
+                    strips = [self._strip(network, doubt.line.box, *doubt.stretch) for doubt in asked]
+                    others = network.frames_of_each(strips, [start for start, _ in stretches])
+                for doubt, stretch, other in zip(asked, stretches, others, strict=True):
+                    first = doubt.line.frames.between(*stretch)
+                    yield doubt, reconsidered(doubt.words, first, other, [language, ENGLISH])
+
+    def _finished(self, line: ReadLine) -> ReadLine:
+        """With what the networks cannot tell, and the ink can."""
+        if not (line.frames.alphabet.has("§") or self._second(line.language)):
+            line = line._replace(words=list(map(_unless_a_section_sign, line.words, [*line.words[1:], None])))
+        for parted in (self._with_note_mark, self._with_lost_space):
+            line = line._replace(words=[part for at in range(len(line.words)) for part in parted(line, at)])
+        return line
 
     def in_other_languages(self, line: ReadLine, languages: Sequence[str]) -> ReadLine:
         """Words that read badly may be names in another of the languages that the user named."""
@@ -138,10 +191,30 @@ class LineReader:
             mark[0]._replace(token=Token(digits, split, word.token.end, text[-1].isalnum())),
         ]
 
-    def _frames(self, network: LineNetwork, box: LineBox, start: float, end: float) -> Frames:
+    def _with_lost_space(self, line: ReadLine, at: int) -> Sequence[ChosenWord]:
+        """Both networks run a figure and a letter together, as codes have them, across a narrow space."""
+        word = line.words[at]
+        if not _FIGURE_AND_LETTER.search(text := word.token.text):
+            return [word]
+        start, end = stretch_of(line.words, range(at, at + 1), line.frames)
+        found = widest_gap(line.box.part(start, min(end, line.box.length)).strip(self._cleaned), len(text))
+        if not (found and _FIGURE_AND_LETTER.match(text, found[0] - 1)):
+            return [word]
+        count, place = found[0], start + found[1]
+        tokens = (
+            word.token._replace(text=text[:count], end=place - 1),
+            Token(text[count:], place + 1, word.token.end, True),
+        )
+        return [word._replace(token=token, runner_up="") for token in tokens]
+
+    def _strip(self, network: LineNetwork, box: LineBox, start: float, end: float) -> Pixels:
         """PP-OCR was trained on photos, and reads best what has not been cleaned."""
         pixels = self._grey if isinstance(network, PaddleNetwork) else self._cleaned
-        return network.frames(box.part(start, end).strip(pixels), start)
+        return box.part(start, min(end, box.length)).strip(pixels)
+
+
+def _texts(words: Sequence[ChosenWord]) -> list[str]:
+    return [word.token.text for word in words]
 
 
 def _mean_chance(words: Sequence[ChosenWord]) -> float:

@@ -1,6 +1,7 @@
 """From lines as the networks read them to the page's lines: words with boxes, in reading order."""
 
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.spelling import IDEOGRAPHS, as_typed, is_right_to_left, reordered
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import Grid, Line, Word
 from ocrtriage.ocr.local.line_reader import ReadLine
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.lines import LineBox
@@ -43,16 +44,14 @@ def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box,
     return [line for _, group in groups for line in _ordered(group, page.tables)]
 
 
-def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Box]) -> Iterator[Line]:
+def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> Iterator[Line]:
     way = -1 if 2 * sum(is_right_to_left(line.text) for _, line in lines) > len(lines) else 1
     placed = []
     for number, (box, line) in enumerate(lines):
         (along, down), half = upright_place(box), box.length / 2 - 0.3 * box.height
-        is_cell = any(
-            table.left < box.x < table.right and table.top < box.y < table.bottom for table in tables
-        )
+        band = _band(box, tables)
         placed.append(
-            Placed(way * along - half, way * along + half, down, box.height, line.text, number, is_cell)
+            Placed(way * along - half, way * along + half, down, box.height, line.text, number, band)
         )
     for row in in_reading_order(placed):
         cells = [lines[cell.number][1] for cell in row]
@@ -63,6 +62,14 @@ def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Box]) -> It
             at = sum(word.x * dx + word.y * dy <= first.x * dx + first.y * dy for word in words)
             words[at:at] = cell.words
         yield replace(longest, words=tuple(words))
+
+
+def _band(box: LineBox, tables: Sequence[Grid]) -> tuple[int, int] | None:
+    for number, table in enumerate(tables):
+        x, y = box.x - table.x, box.y - table.y
+        if 0 < x < table.columns[-1] and 0 < y < table.rows[-1]:
+            return number, bisect(table.columns, x) if round(box.angle / 90) % 2 else bisect(table.rows, y)
+    return None
 
 
 def _as_line(read: ReadLine, pixels: Pixels) -> Line:

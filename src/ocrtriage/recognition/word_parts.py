@@ -1,14 +1,15 @@
-"""Small raised figures after a word. Line networks read them as quotes, or as more digits of a year."""
+"""Where a word's ink shows two parts that line networks run together: a note mark, or a narrow space."""
 
 import numpy as np
 
 from ocrtriage.recognition.lines import LineBox
-from ocrtriage.recognition.marks import Pixels, box_around, find_marks
+from ocrtriage.recognition.marks import INK, Pixels, box_around, find_marks, runs_of
 
 RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # In heights of a tall letter. A quotation mark is lower than any figure.
 _RAISED, _LOWEST, _HIGHEST = 0.25, 0.48, 0.8
 _FEWEST_MARKS, _MOST_DIGITS = 6, 3
+_SPACE, _WIDER = 0.22, 1.8  # of the letters' height, and of any other gap
 
 
 def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[float, LineBox] | None:
@@ -29,3 +30,16 @@ def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[
         return None
     box = box_around(marks[own[-count:]])
     return box.left - 1, line.within(box.grown(1, 0, strip)._replace(top=box.top - 2, bottom=box.bottom + 2))
+
+
+def widest_gap(strip: Pixels, letters: int) -> tuple[int, float] | None:
+    """If one gap between a word's letters is a space: how many come before it, and where it is."""
+    ink = strip[len(strip) // 8 : len(strip) - len(strip) // 8] < INK
+    pieces = runs_of(ink.any(axis=0))
+    if len(pieces) != letters or letters < 3:
+        return None
+    gaps = pieces[1:, 0] - pieces[:-1, 1]
+    other, widest = np.argsort(gaps)[-2:].tolist()
+    if gaps[widest] < max(_SPACE * ink.any(axis=1).sum(), _WIDER * gaps[other]):
+        return None
+    return widest + 1, float(pieces[widest, 1] + gaps[widest] / 2)
