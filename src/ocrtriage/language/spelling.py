@@ -7,6 +7,7 @@ from functools import lru_cache
 
 IDEOGRAPHS = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af"
 """Chinese and Japanese characters and their punctuation, for a class of a regular expression."""
+IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 UNSPACED_CHARACTER = re.compile(f"[{IDEOGRAPHS}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
 """One of those, or of Thai, Lao, Tibetan, Myanmar or Khmer."""
 

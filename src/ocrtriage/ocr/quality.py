@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_language
 from ocrtriage.language.names import ENGLISH, SCRIPT_DATA
+from ocrtriage.language.spelling import IDEOGRAPH
 from ocrtriage.language.tessdata import find_data, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
 
@@ -101,7 +102,12 @@ def _share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
     """The share of the words that can be expected to be right; 0 if there are none."""
     words = [word for line in lines for word in line.words if _characters(word)]
     count = sum(map(_weight, words)) + unread_letters / LETTERS_A_WORD
-    return sum(word.confidence * _weight(word) for word in words) / count if count else 0.0
+    return sum(_chance(word) * _weight(word) for word in words) / count if count else 0.0
+
+
+def _chance(word: Word) -> float:
+    """A confidence in ideographs is that of each one, and a search needs about two in a row."""
+    return word.confidence ** (2 if IDEOGRAPH.search(word.text) else 1)
 
 
 def _weight(word: Word) -> int:

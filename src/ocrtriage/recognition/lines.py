@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ocrtriage.recognition.marks import INK, Box, Pixels, resized, runs_of
+from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, resized, runs_of
 from ocrtriage.recognition.networks import start_session
 
 _STRIDE = 32  # the detector takes sides that are multiples of this
 _LETTER_PIXELS, _LEAST_SIDE, _MOST_PIXELS = 8.0, 960, 2_500_000  # in the picture that it is given
 _VALLEY, _LOWEST_ROW, MARGIN = 0.2, 0.45, 0.17  # of a row's usual ink; of a letter's height; of a row's
+_BLANK = 1.5  # letter heights that are kept around ink
 _LIKE_HEIGHTS, _OUT_OF_LINE = 1.4, 0.15
 _ON_A_LINE, _SURE_LINE, _GROWTH = 0.3, 0.5, 1.6
 
@@ -146,22 +147,38 @@ class LineDetector:
     def load(path: Path) -> "LineDetector":
         return LineDetector(path)
 
-    def find(self, grey: Pixels, letter_height: float) -> list[LineBox]:
+    def find(self, grey: Pixels, marks: Boxes, letter_height: float) -> list[LineBox]:
         """With angles from -45 to 45, so a line that runs up or down is higher than it is long."""
         # Letters that run together make the usual one seem larger than it is.
         scale = max(_LETTER_PIXELS / letter_height, min(0.7, _LEAST_SIDE / max(grey.shape)))
         scale = min(scale, math.sqrt(_MOST_PIXELS / grey.size))
         size = [max(1, round(side * scale / _STRIDE)) * _STRIDE for side in grey.shape[::-1]]
-        small = resized(grey, *size) / np.float32(127.5) - 1
+        stretch = np.array(grey.shape[::-1]) / size
+        # Its time goes by the area, so bands that are far from any ink but specks are cut out.
+        inked = marks[(marks[:, 2:] - marks[:, :2]).max(axis=1) >= _LOWEST_ROW * letter_height]
+        near = (inked + _BLANK * letter_height * np.array([-1, -1, 1, 1])) / np.tile(stretch, 2)
+        columns, rows = (_covered(near[:, axis::2], size[axis]) for axis in (0, 1))
+        small = resized(grey, *size)[rows][:, columns] / np.float32(127.5) - 1
         chances = self._session.run(None, {"x": np.stack([small] * 3)[None]})[0][0, 0]
         marked = (chances > _ON_A_LINE).view(np.uint8)
-        found, stretch = [], np.array(grey.shape[::-1]) / size
+        found = []
         for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
             left, top, width, height = cv2.boundingRect(outline)
             part = Box(left, top, left + width, top + height)
             if min(width, height) >= 2 and part.of(chances)[part.of(marked) > 0].mean() >= _SURE_LINE:
-                found.append(_grown(((outline[:, 0] + 0.5) * stretch).astype(np.float32), stretch.mean()))
+                points = np.column_stack([columns[outline[:, 0, 0]], rows[outline[:, 0, 1]]])
+                found.append(_grown(((points + 0.5) * stretch).astype(np.float32), stretch.mean()))
         return found
+
+
+def _covered(spans: Boxes, size: int) -> Boxes:
+    """The places that the spans cover, and as many of the nearest others as fill the last stride."""
+    is_far = np.ones((size, 1), np.uint8)
+    for start, end in spans.clip(0).astype(int).tolist():
+        is_far[start : end + 1] = 0
+    distances = cv2.distanceTransform(is_far, cv2.DIST_L1, 3)[:, 0]
+    count = -(-max(size - int(is_far.sum()), 1) // _STRIDE) * _STRIDE
+    return np.sort(np.argsort(distances, kind="stable")[:count])
 
 
 def _grown(points: Pixels, pixel: float) -> LineBox:

@@ -4,7 +4,6 @@ RapidOCR's own code is never imported, since it downloads whatever it finds miss
 """
 
 import os
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocrtriage.errors import MissingExtraError, OcrtriageError
-from ocrtriage.language.spelling import IDEOGRAPHS
+from ocrtriage.language.spelling import IDEOGRAPH
 from ocrtriage.recognition.frames import Alphabet, Frames
 from ocrtriage.recognition.marks import INK, Pixels
 from ocrtriage.recognition.onnx_graph import onnx_model, properties, quantised
@@ -31,7 +30,6 @@ _TIGHT = 0.12  # of a line's height
 _WIDEST, _PP_WIDEST = 100_000, 12_000  # pixels. PP-OCR's memory grows with the square.
 _PP_HEIGHT, _PP_LEAST_WIDTH, _PP_BATCH_WIDTH = 48, 32, 320
 _SAMPLE = "Quick brown fox, 20.75 JUMPS over"
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
 
 
 class ModelError(OcrtriageError):
@@ -123,7 +121,7 @@ class PaddleNetwork(LineNetwork):
             raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
         characters = ["", *listed.splitlines(), " "]
         # Without them, or a dash becomes the Chinese for "one".
-        kept = [at for at, text in enumerate(characters) if ideographs or not _IDEOGRAPH.match(text)]
+        kept = [at for at, text in enumerate(characters) if ideographs or not IDEOGRAPH.match(text)]
         self._path, self._columns = path, np.array(kept)
         self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(kept)}, 0)
 

@@ -89,16 +89,14 @@ class _Trials:
             if glances[-1].score >= LEGIBLE and self._is_settled(found := self._scored(choice)):
                 return found if found.score > prior.score else prior
         glances = [self._scored(choice, _GLANCE) for choice in sorted(glances, key=_score)[-4:]]
-        # Any data of another script makes something of marks that are illegible.
-        rivals = [
-            each for each in map(self._scored, sorted(glances, key=_score)[-2:]) if each.score > _POSSIBLE
-        ]
-        rivals += (self._scored(Choice(languages[0], *way)) for way in ways[1:] if prior.score < _POSSIBLE)
-        if (rival := max(rivals, key=_score, default=prior)).score <= prior.score + _MARGIN / 2:
-            return prior
+        turned_ways = [Choice(languages[0], *way) for way in ways[1:] if prior.score < _POSSIBLE]
         # Some data is surer than others of marks that it cannot read, so the second network has a say.
-        careful = [legibility(self._reader.carefully(self._lines(choice))) for choice in (prior, rival)]
-        return rival if careful[1] > careful[0] + _MARGIN else prior
+        for rivals, least in ((turned_ways, 0), (sorted(glances, key=_score)[-2:], _POSSIBLE)):
+            rival = max(map(self._scored, rivals), key=_score, default=prior)
+            if rival.score > max(prior.score + _MARGIN / 2, least):
+                own, its = (legibility(self._reader.carefully(self._lines(each))) for each in (prior, rival))
+                prior = rival if its > own + _MARGIN else prior
+        return prior
 
     def best_language(self, found: Choice, languages: Sequence[str]) -> Choice:
         """Of its script. Those whose lists have most of the words get a trial, and so does Fraktur."""

@@ -35,7 +35,7 @@ def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
     down = [_by_rows(page, ways, across=False)] if may_run_down else []
     layouts = [_by_rows(page, ways, across=True), *down]
     if detector is not None and not _is_plain(layouts[-1 if ways.sum() < 0 else 0], page):
-        return _by_detector(detector.find(page.grey, page.height), page, may_run_down=bool(down))
+        return _by_detector(detector.find(page.grey, page.marks, page.height), page, may_run_down=bool(down))
     return layouts
 
 

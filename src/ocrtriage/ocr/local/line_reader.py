@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtriage.language.names import ENGLISH
-from ocrtriage.language.spelling import reordered
+from ocrtriage.language.spelling import IDEOGRAPH, reordered
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.frames import Frames
 from ocrtriage.recognition.lines import LineBox
@@ -241,6 +241,12 @@ def _doubtful_spans(words: Sequence[ChosenWord]) -> Iterator[range]:
         return word.chance < limit or bool(_MAY_BE_A_SIGN.search(text))
 
     marked = list(map(is_doubtful, words))
+    # Among ideographs, as in a date, Tesseract's networks drop digits without a doubt.
+    for at in range(len(words)):
+        if IDEOGRAPH.match(words[at].token.text):
+            around = range(max(at - 2, 0), min(at + 2, len(words)))
+            for near in (near for near in around if words[near].token.text[-1].isdigit()):
+                marked[at] = marked[near] = True
     # A sign by itself is told by what follows it.
     is_sign = [bool(_MAY_BE_A_SIGN.match(word.token.text)) and len(word.token.text) < 3 for word in words]
     doubtful = [at for at in range(len(words)) if marked[at] or (at and is_sign[at - 1])]
