@@ -27,6 +27,11 @@ def test_each_part_of_a_mixed_page_is_read_in_its_language(other):
     assert read(sheet(lines)).text == "\n".join(lines)
 
 
+def test_a_few_english_words_do_not_make_a_page_english():
+    lines = ("порта Harbour Board Meeting собрался", "маяка Christmas Evening Party решил")
+    assert read(sheet([*TEXTS["rus"][:2], *lines, *TEXTS["rus"]])).language == "rus"
+
+
 def test_a_named_language_is_used_and_a_page_in_another_is_not_verified():
     ocr_result = read(sheet(TEXTS["deu"]), "eng")
     assert {line.language for line in ocr_result.lines} == {"eng"}

@@ -15,7 +15,7 @@ from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import recognise_page
-from ocrtriage.ocr.weaving import mended
+from ocrtriage.ocr.weaving import merge_corrections
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import Part, PdfiumDocument
 from ocrtriage.text.best import TextSource, best_text
@@ -137,7 +137,7 @@ def page_with(sound):
         Line(tuple(words(text, 20 * line)), 0, "eng")
         for line, text in ((1, sound[1]), (2, "The council paid"))
     ]
-    return [line.text for line in mended(own, read, compare(own, read))]
+    return [line.text for line in merge_corrections(own, read, compare(own, read))]
 
 
 @pytest.mark.parametrize(
@@ -205,4 +205,6 @@ def test_a_short_hindi_word_with_a_wrong_vowel_sign_is_replaced():
         native.append(NativeWord(word, run, 0, 0, 1, Part.CONTENT))
         read.append(replace(word, text=shown, confidence=0.95, native_match=None))
     lines = [Line(tuple(read), 0, "hin")]
-    assert mended(native, lines, compare(native, lines))[0].text.split() == [shown for _, shown in pairs]
+    assert merge_corrections(native, lines, compare(native, lines))[0].text.split() == [
+        shown for _, shown in pairs
+    ]

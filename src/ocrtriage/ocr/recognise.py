@@ -20,7 +20,7 @@ from ocrtriage.ocr.quality import assess, with_chances
 from ocrtriage.ocr.rendering import render
 from ocrtriage.ocr.unread import InkRow, unread_letters
 from ocrtriage.ocr.visibility import without_covered_words
-from ocrtriage.ocr.weaving import mended, with_native, wrong_runs
+from ocrtriage.ocr.weaving import merge_corrections, with_native, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 from ocrtriage.recognition.marks import Pixels
@@ -90,7 +90,7 @@ def recognise_page(
     unread = unread_letters(find_rows(image), lines, known, (image.width * points, image.height * points))
     unread = max(unread, reading.unread_letters)
     if native:
-        lines = with_native(native, lines) if sound else mended(native, lines, spots)
+        lines = with_native(native, lines) if sound else merge_corrections(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
 

@@ -23,7 +23,9 @@ def with_native(native: Sequence[NativeWord], read: Sequence[Line]) -> list[Line
     return _woven(lines_of(native), _swapped(read, {id(word): () for word in known}))
 
 
-def mended(native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[Spot]) -> list[Line]:
+def merge_corrections(
+    native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[Spot]
+) -> list[Line]:
     """In the order of the native text, unless most of that is wrong."""
     sound = sum(len(spot.native) for spot in spots if spot.ruling is Ruling.SOUND)
     native_leads = 2 * sound >= len(native)

@@ -14,7 +14,7 @@ from ocrtriage.recognition.lines import LineBox
 _SAMPLES, _GLANCE, _SAMPLE_LENGTH = 4, 2, 16  # samples, and line heights in each
 _CANDIDATES = 200
 _CLEAR, _SURE, LEGIBLE, _POSSIBLE, _MARGIN = 0.9, 0.8, 0.55, 0.4, 0.1
-_PROVING_WORDS, _PROVING_SHARE = 4, 0.4
+_PROVING_WORDS, _PROVING_SHARE = 4, 0.33
 _BORROWED, _OWN_SHARE = 0.7, 0.15
 _OWN_LETTER = re.compile(r"[^\W\x00-\x7fー一]")  # those two are what any rule or dash reads as
 # No other data of their scripts reads them well enough to tell them by their text.
@@ -80,6 +80,11 @@ class _Trials:
                 return turned
         if self._is_settled(prior):
             return prior
+        # The best samples may quote the first language, and the worst may be a picture. The next is tried.
+        self._samples[0].sort(
+            key=lambda sample: legibility(self._reader.quickly(box, languages[0]) for box in sample)
+        )
+        self._samples[0][:2] = self._samples[0][1::-1]
         glances = []
         for choice in [
             *(Choice(languages[0], *way) for way in ways[1:]),
@@ -145,11 +150,13 @@ class _Trials:
         return choice._replace(score=legibility(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
 
     def _is_settled(self, choice: Choice) -> bool:
-        """Poor print scores low in any script, but only its own gives real words."""
-        words = [word for word in self._text(choice).split() if len(word) > 3 and word.isalpha()]
+        """Poor print scores low in any script, but only its own gives more than a few real words."""
+        text = self._text(choice)
+        words = [word for word in text.split() if len(word) > 3 and word.isalpha()]
         languages = {choice.language, language_of(" ".join(words)) or choice.language}
         listed = {word for word in words if is_word(word, languages)}
-        return choice.score >= _SURE or len(listed) >= max(_PROVING_WORDS, _PROVING_SHARE * len(words))
+        is_much = sum(map(len, listed)) >= _PROVING_SHARE * sum(map(str.isalpha, text))
+        return choice.score >= _SURE or (is_much and len(listed) >= _PROVING_WORDS)
 
 
 def _score(choice: Choice) -> float:

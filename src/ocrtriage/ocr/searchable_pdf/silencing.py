@@ -16,7 +16,7 @@ from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
 from ocrtriage.ocr.native import NativeWord, native_words
 from ocrtriage.ocr.searchable_pdf.old_layer import surviving_lines
 from ocrtriage.ocr.visibility import Visibility
-from ocrtriage.ocr.weaving import mended, wrong_runs
+from ocrtriage.ocr.weaving import merge_corrections, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.copy_marks import BLANKED_FONT
 from ocrtriage.pdf.document import Part, PdfiumDocument
@@ -86,7 +86,7 @@ def silence_text(
     if not runs and not any(word.is_native for word in read.words):  # the reading has not met them yet
         seen = [each.item for each in native if each.item.run not in unseen and not secrets(each.item)]
         spots = compare(seen, lines) if seen else []
-        runs, lines = wrong_runs(spots), mended(seen, lines, spots) if seen else lines
+        runs, lines = wrong_runs(spots), merge_corrections(seen, lines, spots) if seen else lines
     is_wrong = _within([run.box for run in runs])
     wrong = [each for each in native if each.item.word.is_native and is_wrong(each.item.word)]
     concealed = [each for each in native if secrets(each.item)]
