@@ -158,6 +158,14 @@ def test_a_table_on_its_side_is_turned_though_its_headings_stand_upright():
     assert sorted(line.text for line in read(image).lines) == sorted([*map(" ".join, rows), *names])
 
 
+def test_a_number_stamped_down_the_margin_stays_whole():
+    image, stamp = sheet([*LETTER, *[""] * 4]), Image.new("L", (260, 50), 255)
+    for at, digit in enumerate("83772145"):
+        ImageDraw.Draw(stamp).text((10 + 27 * at, 2), digit, 0, ImageFont.truetype("DejaVuSans.ttf", 38))
+    image.paste(stamp.rotate(-90, expand=True), (820, 150))
+    assert read(image).text == "\n".join([*LETTER, "83772145"])
+
+
 def test_rapidocr_reads_a_page_by_itself():
     ocr_result = read(sheet(LETTER).rotate(180), engine=open_engine("rapidocr"))
     assert (ocr_result.engine, ocr_result.text) == ("rapidocr", "\n".join(LETTER))

@@ -35,7 +35,8 @@ def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
     down = [_by_rows(page, ways, across=False)] if may_run_down else []
     layouts = [_by_rows(page, ways, across=True), *down]
     if detector is not None and not _is_plain(layouts[-1 if ways.sum() < 0 else 0], page):
-        return _by_detector(detector.find(page.grey, page.marks, page.height), page, may_run_down=bool(down))
+        boxes = _with_columns(detector.find(page.grey, page.marks, page.height), layouts[0].sideways)
+        return _by_detector(boxes, page, may_run_down=bool(down))
     return layouts
 
 
@@ -78,6 +79,19 @@ def _is_plain(layout: Layout, page: Prepared) -> bool:
     if layout.sideways or len(tall) > 1 or not prose >= _PROSE_SHARE * sum(line.length for line in lines) > 0:
         return False
     return page.share_of_ink_outside(lines) <= _STRAY_INK
+
+
+def _with_columns(boxes: list[LineBox], columns: Sequence[LineBox]) -> list[LineBox]:
+    """The detector may take each digit of a number that is stamped down the margin for a line."""
+    for column in (column.turned(270) for column in columns):
+        within = [
+            box
+            for box in boxes
+            if 2 * abs(box.x - column.x) < column.length and 2 * abs(box.y - column.y) < column.height
+        ]
+        if len(within) > 1 and all(box.length < 2 * column.length for box in within):
+            boxes = [*(box for box in boxes if box not in within), column]
+    return boxes
 
 
 def _by_detector(boxes: Sequence[LineBox], page: Prepared, *, may_run_down: bool) -> list[Layout]:
