@@ -133,10 +133,10 @@ def test_a_row_of_narrow_cells_is_no_boxed_word():
     figures = ["44", "48", "40", "88", "84", "80", "46"]
     pen = ImageDraw.Draw(image := sheet([*LETTER, "", ""]))
     for at, figure in enumerate(figures):
-        pen.rectangle((60 + 50 * at, 240, 110 + 50 * at, 282), outline="black", width=2)
+        pen.rectangle((60 + 42 * at, 240, 102 + 42 * at, 282), outline="black", width=2)
         for step, digit in enumerate(figure):  # so close that they touch
             pen.text(
-                (70 + 50 * at + 14 * step, 245), digit, "black", ImageFont.truetype("DejaVuSans.ttf", 28)
+                (65 + 42 * at + 14 * step, 245), digit, "black", ImageFont.truetype("DejaVuSans.ttf", 26)
             )
     assert read(image).lines[-1].text.split() == figures
 

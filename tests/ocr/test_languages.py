@@ -28,8 +28,9 @@ def test_each_part_of_a_mixed_page_is_read_in_its_language(other):
 
 
 def test_a_few_english_words_do_not_make_a_page_english():
-    lines = ("порта Harbour Board Meeting собрался", "маяка Christmas Evening Party решил")
-    assert read(sheet([*TEXTS["rus"][:2], *lines, *TEXTS["rus"]])).language == "rus"
+    first, *others = TEXTS["rus"]
+    ocr_result = read(sheet([first.replace(" ", " WITH THIS FILE FROM ", 1), *others]))
+    assert ocr_result.text.split("\n")[1:] == others
 
 
 def test_a_named_language_is_used_and_a_page_in_another_is_not_verified():

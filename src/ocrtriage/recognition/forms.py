@@ -11,7 +11,8 @@ from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, runs_of
 EMPTY_BOX, CROSSED_BOX = "☐", "☒"
 # In letter heights.
 _CHECK_BOX, _COMB_HEIGHT, _CELL_WIDTH, _APART, _LETTER_GAP = (0.8, 2.6), (1.2, 4), (0.9, 3.2), 0.25, 0.2
-_WIDEST_LETTER, _MINUS_REACH = 1.3, 8
+_MINUS_REACH = 8
+_WIDEST_LETTER = 1.2  # in its own heights
 _LEAST_SIDE, _SIDE_SHARE, _COMB_CELLS, _SPECKS = 12, 0.9, 5, 0.03
 
 
@@ -71,9 +72,7 @@ def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) ->
     ):
         inset = max(3, round(comb.height / 8))
         inner = comb._replace(top=comb.top + inset, bottom=comb.bottom - inset)
-        if (cells := _cells(comb.of(pixels) < INK, height)) and _hold_one_each(
-            cells, inner.of(pixels) < INK, height
-        ):
+        if (cells := _cells(comb.of(pixels) < INK, height)) and _hold_one_each(cells, inner.of(pixels) < INK):
             found, content = True, inner.of(pixels).copy()
             comb.grown(2, 2, pixels).of(pixels)[:] = 255
             _set_close(content, cells, inner.of(pixels), round(_LETTER_GAP * height))
@@ -92,11 +91,11 @@ def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
     return [(before[1] + 2, after[0] - 1) for before, after in pairwise(teeth.tolist())] if is_narrow else []
 
 
-def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels, height: float) -> bool:
+def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels) -> bool:
     """Otherwise they are a table's narrow cells."""
     pieces = [runs_of(ink[:, start:end].any(axis=0)) for start, end in cells]
-    filled = [runs for runs in pieces if len(runs)]
-    return 3 * sum(len(runs) > 1 or np.ptp(runs) > _WIDEST_LETTER * height for runs in filled) < len(filled)
+    filled, widest = [runs for runs in pieces if len(runs)], _WIDEST_LETTER * (ink.sum(axis=1) > 2).sum()
+    return 3 * sum(len(runs) > 1 or np.ptp(runs) > widest for runs in filled) < len(filled)
 
 
 def _set_close(content: Pixels, cells: list[tuple[int, int]], target: Pixels, gap: int) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ from ocrtriage.recognition.marks import (
     inside,
     letter_height,
     letters_among,
+    runs_of,
     skew_of,
     transposed,
     writing_among,
@@ -39,6 +41,7 @@ _MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16
 _MARGIN = 2  # letter heights
 _TINY, _DOTS_A_LETTER = 1 / 220, 2.5
 _TABLE_INK = 0.35
+_RULED, _CELL_GAP = 0.8, 0.35  # of a line's height, and of a letter's
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,8 @@ class Prepared:
     """These two are erased here, and given as they lie on that picture."""
     tables: Sequence[Grid] = ()
     """The grids, where they were on this one."""
+    rules: Pixels | None = None
+    """1 where a rule was erased, if any was."""
 
     def share_of_ink_outside(self, lines: Iterable[LineBox]) -> float:
         """The lines run across or down."""
@@ -72,6 +77,19 @@ class Prepared:
         for box in (box.grown(2, 2, pixels) for box in boxes):
             box.of(pixels)[:], box.of(grey)[:] = 255, box.of(grey).max()
         return replace(self, pixels=pixels, grey=grey)
+
+    def cells_of(self, line: LineBox) -> list[LineBox]:
+        """Its parts between erased rules. Without those, a table's close figures would run together."""
+        if self.rules is None or not (is_ruled := line.strip(self.rules).mean(axis=0) > _RULED).any():
+            return [line]
+        margin = round(line.height / 5)
+        gaps = runs_of(line.strip(self.pixels)[margin : -margin or None].min(axis=0) >= INK).tolist()
+        cuts = [
+            (start + end) / 2
+            for start, end in gaps
+            if 0 < start < end - _CELL_GAP * self.height and end < len(is_ruled) and is_ruled[start:end].any()
+        ]
+        return [line.part(*ends) for ends in pairwise([0, *cuts, line.length])] if cuts else [line]
 
     def restored(self, lines: Iterable[Line]) -> list[Line]:
         """Lines of this picture, where they lie on the one that it was made from."""
@@ -112,7 +130,7 @@ def prepare(grey: Pixels) -> Prepared | None:
     if close_up_combs(pixels, grey, marks, height):
         marks = find_marks(pixels)
     erased, grids = erase_rules(pixels, marks, height)
-    if erased.any():
+    if (rules := erased.view(np.uint8) if erased.any() else None) is not None:
         marks = find_marks(pixels)
     back = np.linalg.inv(forth)
     dots = (
@@ -126,7 +144,7 @@ def prepare(grey: Pixels) -> Prepared | None:
     if not len(letters := letters_among(marks, height)):
         return None
     return Prepared(
-        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), grids
+        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), grids, rules
     )
 
 

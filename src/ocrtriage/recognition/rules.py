@@ -11,7 +11,7 @@ from ocrtriage.recognition.marks import Box, Boxes, Pixels
 
 # In letter heights.
 _LENGTH, _PIECE, _THICKNESS = 14, 3, 0.4
-_DRIFT, _SMALLEST_CELL, _RUNG = 0.5, 1.2, 1.4
+_DRIFT, _SMALLEST_CELL, _RUNG, _TALL_RUNG = 0.5, 1.2, 1.4, 2
 _FAINT_INK = 190
 _NEAR = 3  # pixels
 _RULED_SHARE = 0.5  # of a table's side. Shorter rules part only some cells.
@@ -45,7 +45,7 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, li
 def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
     """Short upright rules at which two level ones end, as where each cell has a frame of its own.
 
-    A letter may touch two rules too, but they run on past it.
+    A letter may touch two rules too, but they run on past it. So where they do, a rung is taller than one.
     """
     rungs, reach = np.zeros_like(ink), round(height / 2)
     upright = cv2.morphologyEx(
@@ -58,7 +58,7 @@ def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
             across[max(0, top - _NEAR) : top, columns],
             across[top + length : top + length + _NEAR, columns],
         )
-        if all(end.any() and not end.any(axis=0).all() for end in ends):
+        if all(end.any() and (length > _TALL_RUNG * height or not end.any(axis=0).all()) for end in ends):
             rungs[top : top + length, left : left + width] = upright[top : top + length, left : left + width]
     return rungs
 

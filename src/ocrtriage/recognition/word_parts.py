@@ -24,7 +24,7 @@ def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[
     is_raised = (
         (marks[:, 3] < baseline - _RAISED * tall) & (heights >= _LOWEST * tall) & (heights <= _HIGHEST * tall)
     )
-    own = np.flatnonzero((marks[:, 0] >= start) & (marks[:, 0] < end) & (heights > 2))
+    own = np.flatnonzero((marks[:, 0] >= start) & (marks[:, 2] <= end) & (heights > 2))
     count = int(is_raised[own][::-1].argmin()) if len(own) else 0
     if not 0 < count <= _MOST_DIGITS:
         return None

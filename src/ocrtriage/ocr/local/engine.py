@@ -134,7 +134,7 @@ def _parted_and_joined(
         rows = rows_of(line, box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360))
         pieces += rows
         sideways += [] if rows else [line]
-    return joined_where_touching(pieces), sideways
+    return [cell for line in joined_where_touching(pieces) for cell in page.cells_of(line)], sideways
 
 
 def _in_their_languages(
