@@ -27,6 +27,12 @@ def test_each_part_of_a_mixed_page_is_read_in_its_language(other):
     assert read(sheet(lines)).text == "\n".join(lines)
 
 
+def test_a_few_english_words_do_not_make_a_page_english():
+    first, *others = TEXTS["rus"]
+    ocr_result = read(sheet([first.replace(" ", " WITH THIS FILE FROM ", 1), *others]))
+    assert ocr_result.text.split("\n")[1:] == others
+
+
 def test_a_named_language_is_used_and_a_page_in_another_is_not_verified():
     ocr_result = read(sheet(TEXTS["deu"]), "eng")
     assert {line.language for line in ocr_result.lines} == {"eng"}

@@ -4,7 +4,9 @@ RapidOCR's own code is never imported, since it downloads whatever it finds miss
 """
 
 import os
-import re
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,20 +14,22 @@ from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from ocrtriage.errors import MissingExtraError, OcrtriageError
-from ocrtriage.language.spelling import IDEOGRAPHS
+from ocrtriage.language.spelling import IDEOGRAPH
 from ocrtriage.recognition.frames import Alphabet, Frames
 from ocrtriage.recognition.marks import INK, Pixels
-from ocrtriage.recognition.onnx_graph import onnx_model
+from ocrtriage.recognition.onnx_graph import onnx_model, properties, quantised
 from ocrtriage.recognition.traineddata import read_traineddata
 
 _RECOGNISER, _DETECTOR = "PP-OCRv6_rec_small.onnx", "PP-OCRv6_det_small.onnx"
+_MEASURED_RECOGNISER = 0x45276C35  # its CRC-32. What rounding costs another model is not known.
 _LOADED = 32  # of Tesseract's networks
 _TIGHT = 0.12  # of a line's height
 _WIDEST, _PP_WIDEST = 100_000, 12_000  # pixels. PP-OCR's memory grows with the square.
-_PP_HEIGHT, _PP_LEAST_WIDTH = 48, 32
-_IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
+_PP_HEIGHT, _PP_LEAST_WIDTH, _PP_BATCH_WIDTH = 48, 32, 320
+_SAMPLE = "Quick brown fox, 20.75 JUMPS over"
 
 
 class ModelError(OcrtriageError):
@@ -37,6 +41,9 @@ class LineNetwork(Protocol):
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
         """Of a level line, dark on light, whose first pixel lies at `left`."""
+
+    def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
+        return list(map(self.frames, strips, lefts))
 
 
 class PaddleModels(NamedTuple):
@@ -66,14 +73,14 @@ def start_session(model: Path | bytes, name: Path) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages run side by side
     options.log_severity_level, options.enable_mem_pattern = 4, False  # no two lines are of one length
-    options.enable_cpu_mem_arena = not isinstance(model, bytes)
+    options.enable_cpu_mem_arena = name.suffix == ".onnx"  # each of Tesseract's many would keep its own
     try:
         return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # its errors have no base class of their own
         raise ModelError(f"{name} cannot be loaded: {error}") from None
 
 
-class TesseractNetwork:
+class TesseractNetwork(LineNetwork):
     def __init__(self, path: Path) -> None:
         try:
             network, blank, characters = read_traineddata(path)
@@ -94,41 +101,80 @@ class TesseractNetwork:
             start, room = int(inked[0]), round(_TIGHT * len(strip))
             strip, left = strip[:, max(start - room, 0) : inked[-1] + room + 1], left + max(start - room, 0)
         line = _resized(strip, self._height, self._stride)
-        darkest = min(float(np.percentile(line[::2, ::2], 2)), 200)
-        padded = np.pad((line - darkest) * (2 / (255 - darkest)) - 1, 1, constant_values=1).astype(np.float32)
+        shades = line[::2, ::2].ravel()
+        darkest = min(float(np.partition(shades, len(shades) // 50)[len(shades) // 50]), 200)
+        padded = np.ones((len(line) + 2, line.shape[1] + 2), np.float32)
+        padded[1:-1, 1:-1] = (line - np.float32(darkest)) * (2 / (255 - darkest)) - 1
         probabilities = self._session.run(None, {"x": padded[None, None]})[0][:, 0]
         return Frames(probabilities, self.alphabet, left, self._stride * strip.shape[1] / line.shape[1])
 
 
-class PaddleNetwork:
-    def __init__(self, session: Any, characters: list[str], *, ideographs: bool) -> None:
-        self._session, self._all_characters = session, characters
+class PaddleNetwork(LineNetwork):
+    """Its alphabet is known at once, and its weights are loaded for the first line."""
+
+    def __init__(self, path: Path, *, ideographs: bool) -> None:
+        try:
+            listed = properties(path.read_bytes()).get("character")
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{path} cannot be loaded: {error}") from None
+        if not listed:
+            raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
+        characters = ["", *listed.splitlines(), " "]
         # Without them, or a dash becomes the Chinese for "one".
-        self._columns = [at for at, text in enumerate(characters) if ideographs or not _IDEOGRAPH.match(text)]
-        self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(self._columns)}, 0)
+        kept = [at for at, text in enumerate(characters) if ideographs or not IDEOGRAPH.match(text)]
+        self._path, self._columns = path, np.array(kept)
+        self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(kept)}, 0)
 
     @staticmethod
     @cache
-    def load(path: Path) -> "PaddleNetwork":
-        session = start_session(path, path)
-        if not (listed := session.get_modelmeta().custom_metadata_map.get("character")):
-            raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
-        return PaddleNetwork(session, ["", *listed.splitlines(), " "], ideographs=False)
+    def load(path: Path, *, ideographs: bool) -> "PaddleNetwork":
+        return PaddleNetwork(path, ideographs=ideographs)
 
     @cached_property
-    def with_ideographs(self) -> "PaddleNetwork":
-        return PaddleNetwork(self._session, self._all_characters, ideographs=True)
+    def _session(self) -> Any:
+        def run_on_sample(model: bytes, names: list[str]) -> Any:
+            line = np.full((_PP_HEIGHT, 640), 235, np.uint8)
+            cv2.putText(line, _SAMPLE, (8, 35), cv2.FONT_HERSHEY_COMPLEX, 1.05, (30,), 2, cv2.LINE_AA)
+            return start_session(model, path).run(names, {"x": _as_batch([line], 640)})
+
+        model = (path := self._path).read_bytes()
+        if zlib.crc32(model) == _MEASURED_RECOGNISER:
+            model = quantised(model, self._columns, run_on_sample)
+        return start_session(model, path)
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
-        line = _resized(strip, _PP_HEIGHT, 1, _PP_WIDEST)
-        batch = np.zeros((1, 3, _PP_HEIGHT, -(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8), np.float32)
-        batch[..., : line.shape[1]] = line / 127.5 - 1
-        probabilities = self._session.run(None, {self._session.get_inputs()[0].name: batch})[0][0]
-        if len(self._columns) < probabilities.shape[1]:
-            probabilities = probabilities.take(self._columns, axis=1)
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
-        step = batch.shape[3] / len(probabilities) * strip.shape[1] / line.shape[1]
-        return Frames(probabilities, self.alphabet, left, step)
+        return self.frames_of_each([strip], [left])[0]
+
+    def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
+        """Short ones of one width share a call, which saves a third of their time."""
+        lines, by_width = [_resized(strip, _PP_HEIGHT, 1, _PP_WIDEST) for strip in strips], defaultdict(list)
+        for at, line in enumerate(lines):
+            by_width[-(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8].append(at)
+        found = {}
+        for width, places in by_width.items():
+            for batch in np.array_split(places, min(len(places), -(-len(places) * width // _PP_BATCH_WIDTH))):
+                for at, probabilities in zip(
+                    batch, self._run([lines[at] for at in batch], width), strict=True
+                ):
+                    step = width / len(probabilities) * strips[at].shape[1] / lines[at].shape[1]
+                    found[at] = Frames(probabilities, self.alphabet, lefts[at], step)
+        return [found[at] for at in range(len(strips))]
+
+    def _run(self, lines: Sequence[Pixels], width: int) -> Any:
+        [probabilities] = self._session.run(
+            None, {self._session.get_inputs()[0].name: _as_batch(lines, width)}
+        )
+        if len(self._columns) < probabilities.shape[2]:
+            probabilities = probabilities.take(self._columns, axis=2)
+            probabilities /= probabilities.sum(axis=2, keepdims=True)
+        return probabilities
+
+
+def _as_batch(lines: Sequence[Pixels], width: int) -> NDArray[np.float32]:
+    batch = np.zeros((len(lines), 3, _PP_HEIGHT, width), np.float32)
+    for row, line in zip(batch, lines, strict=True):
+        row[..., : line.shape[1]] = line / np.float32(127.5) - 1
+    return batch
 
 
 def _resized(strip: Pixels, height: int, least_width: int, widest: int = _WIDEST) -> Pixels:

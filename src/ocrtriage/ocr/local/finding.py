@@ -1,15 +1,18 @@
 """Find a page's lines once: by its rows of marks where those are plain, and else by the detector."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ocrtriage.recognition.lines import MARGIN, LineBox, LineDetector, joined_where_touching
+import numpy as np
+
+from ocrtriage.recognition.lines import MARGIN, LineBox, LineDetector
 from ocrtriage.recognition.marks import Box, Boxes, directions, find_rows, inside, transposed, with_signs
 from ocrtriage.recognition.prepared import Prepared
 
-_ENDS, _MINUS_REACH = 0.5, 2.5  # letter heights
+_ENDS = 0.5  # letter heights
 _TALLEST_ROW, _LONG_ROW = 2.6, 12  # letter heights
 _PROSE_SHARE, _STRAY_INK = 0.85, 0.03
+_LYING = 1.15  # a letter's width, in its heights
 _ELONGATED, _SIDEWAYS_LETTERS, _SHARE_IN_WORDS = 2.2, 5, 0.4
 
 
@@ -19,39 +22,32 @@ class Layout(NamedTuple):
     lines: Sequence[LineBox]
     sideways: Sequence[LineBox]
     """At right angles to the others."""
+    cells: Sequence[LineBox] = ()
+    """What those hold, if they are a table's columns."""
 
 
-def find_layouts(page: Prepared, detector: Callable[[], LineDetector] | None) -> list[Layout]:
+def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
     """The upright one first. There are two where only a reading can tell which way the lines run."""
     ways = directions(page.letters, page.height)
-    down = [_by_rows(page, ways, across=False)] if ways.sum() < 0 else []
+    wide, high = (page.letters[:, 2:] - page.letters[:, :2]).T
+    # A table's figures are too short to show a direction, except by their shape.
+    may_run_down = ways.sum() < 0 or np.median(wide / high) > _LYING
+    down = [_by_rows(page, ways, across=False)] if may_run_down else []
     layouts = [_by_rows(page, ways, across=True), *down]
-    if detector is not None and not _is_plain(layouts[-1], page):
-        layouts = _by_detector(detector().find(page.grey, page.height), page)
-    wide, high = (page.marks[:, 2:] - page.marks[:, :2]).T / page.height
-    dashes = page.marks[(high < 0.25) & (wide > 1.5 * high) & (wide > 0.2) & (wide < 1.5)]
-    return [
-        layouts[0]._replace(lines=[_with_minus(line, dashes, page.height) for line in layouts[0].lines]),
-        *layouts[1:],
-    ]
-
-
-def _with_minus(line: LineBox, dashes: Boxes, height: float) -> LineBox:
-    """Accounts set the sign apart from its figure, and both finders pass it over."""
-    left = line.x - line.length / 2
-    near = Box(*map(round, (left - _MINUS_REACH * height, line.y - height / 3, left, line.y + height / 3)))
-    found = dashes[inside(dashes, near)] if abs(line.angle) < 2 else dashes[:0]
-    return line.part(float(found[0][0]) - left - 0.3 * height, line.length) if len(found) == 1 else line
+    if detector is not None and not _is_plain(layouts[-1 if ways.sum() < 0 else 0], page):
+        boxes = _with_columns(detector.find(page.grey, page.marks, page.height), layouts[0].sideways)
+        return _by_detector(boxes, page, may_run_down=bool(down))
+    return layouts
 
 
 def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
     height = page.height
     letters, marks = (boxes if across else transposed(boxes) for boxes in (page.letters, page.marks))
     ways = ways if across else -ways
-    columns = _columns(letters, ways, height) if ways.sum() > 0 else []
+    columns = _columns(letters, ways, height) if ways.sum() > 0 or not across else []
     for column in columns:
         letters = letters[~inside(letters, column)]
-    rows = [with_signs(row, marks, height) for row in find_rows(letters, height)]
+    rows = with_signs(find_rows(letters, height), marks, height)
 
     def placed(box: Box, runs_across: bool) -> LineBox:
         line = LineBox.around(box if across else Box(box.top, box.left, box.bottom, box.right))
@@ -59,10 +55,7 @@ def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
         tall = max(line.height, 1.3 * height) if line.height >= 0.8 * height else line.height
         return line._replace(length=line.length + 2 * _ENDS * height, height=tall * (1 + 2 * MARGIN))
 
-    return Layout(
-        joined_where_touching([placed(row, True) for row in rows]),
-        [placed(column, False) for column in columns],
-    )
+    return Layout([placed(row, True) for row in rows], [placed(column, False) for column in columns])
 
 
 def _columns(letters: Boxes, ways: Boxes, height: float) -> list[Box]:
@@ -88,18 +81,39 @@ def _is_plain(layout: Layout, page: Prepared) -> bool:
     return page.share_of_ink_outside(lines) <= _STRAY_INK
 
 
-def _by_detector(boxes: Sequence[LineBox], page: Prepared) -> list[Layout]:
+def _with_columns(boxes: list[LineBox], columns: Sequence[LineBox]) -> list[LineBox]:
+    """The detector may take each digit of a number that is stamped down the margin for a line."""
+    for column in (column.turned(270) for column in columns):
+        within = [
+            box
+            for box in boxes
+            if 2 * abs(box.x - column.x) < column.length and 2 * abs(box.y - column.y) < column.height
+        ]
+        if len(within) > 1 and all(box.length < 2 * column.length for box in within):
+            boxes = [*(box for box in boxes if box not in within), column]
+    return boxes
+
+
+def _by_detector(boxes: Sequence[LineBox], page: Prepared, *, may_run_down: bool) -> list[Layout]:
+    """It takes the columns of a table on its side for lines, so the letters have a say in the direction."""
+
     def is_long(box: LineBox) -> bool:
         return box.length > max(_ELONGATED * box.height, 4 * page.height)
 
+    boxes = [box for box in boxes if max(box.length, box.height) > page.height]  # the rest are specks
     across, down = (
         [box for box in way if is_long(box)] for way in (boxes, [box.turned(90) for box in boxes])
     )
     short = [box for box in boxes if not (is_long(box) or is_long(box.turned(90)))]
-    if sum(box.length for box in across) >= sum(box.length for box in down):
-        return [Layout([*across, *short], down)]
-    cells = [row for box in down for row in box.turned(270).rows(page.pixels)]
-    return [
-        Layout([*across, *short, *cells], []),
+    upright, turned = (
+        Layout([*across, *short], down),
         Layout([*down, *(box.turned(90) for box in short)], across),
+    )
+    if not may_run_down and sum(box.length for box in across) >= sum(box.length for box in down):
+        return [upright]
+    return [
+        layout._replace(
+            cells=[row for box in layout.sideways for row in box.turned(turn).rows(page.pixels, page.height)]
+        )
+        for layout, turn in ((upright, 270), (turned, 90))
     ]
