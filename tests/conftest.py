@@ -37,6 +37,14 @@ def archive(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def recorded_readings(monkeypatch):
+    """For tests of bookkeeping, which need neither worker processes nor a fresh reading of each page."""
+    from support.recorded import use_recorded_readings
+
+    use_recorded_readings(monkeypatch)
+
+
+@pytest.fixture
 def redis(tmp_path_factory):
     with servers.Redis(tmp_path_factory.mktemp("redis")) as server:
         yield server

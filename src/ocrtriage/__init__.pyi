@@ -13,8 +13,9 @@ from .archive.ocr.plan import OcrReport
 from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
 from .archive.search import Hit, SearchResults
-from .archive.status import Answers, Cause, Copies, Example, LastRun, Place, Status, WholeCatalog
+from .archive.status import Answers, Copies, LastRun, Place, Status, WholeCatalog
 from .archive.unsearched import Gap
+from .catalog.files import Cause, Example
 from .catalog.ocr_work import Backlog
 from .catalog.runs import Counts, Run
 from .catalog.totals import Tally, Totals

@@ -4,9 +4,12 @@ import csv
 import hashlib
 
 import pyarrow.parquet
+import pytest
 from support.containers import lines_with, scanned_pdf, zipped
 from support.scans import digital, illegible, joined, scan
 from support.small_pdfs import locked_pdf, text_pdf
+
+pytestmark = pytest.mark.usefixtures("recorded_readings")
 
 
 def end_state(archive):

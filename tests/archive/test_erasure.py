@@ -15,6 +15,8 @@ from support.small_pdfs import put, text_pdf
 from ocrtriage.archive.forget import forget
 from ocrtriage.catalog.database import Catalog
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 LEASE = "The harbour lease runs for ten years, and the tenant keeps the boathouse in good repair throughout."
 
 

@@ -25,6 +25,8 @@ from ocrtriage.settings import Settings, load_settings
 from ocrtriage.sources import folders
 from ocrtriage.sources.selection import Selection
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 VARIABLE = "OCRTRIAGE_EXCLUDE"
 
 

@@ -1,7 +1,10 @@
 """`a!/b` names a member of the file `a`, or a file in the folder `a!`. Naming `a` never takes that folder."""
 
+import pytest
 from support.containers import scanned_pdf, zipped
 from support.small_pdfs import text_pdf
+
+pytestmark = pytest.mark.usefixtures("recorded_readings")
 
 
 def test_replace_and_restore_leave_a_folder_with_the_same_start(archive):

@@ -15,6 +15,8 @@ from support.small_pdfs import put, text_pdf
 
 from ocrtriage.cli.main import main
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 SEEDS = int(os.environ.get("NO_HARM_SEEDS", 2))
 STEPS = 30
 NAMES = ("a.pdf", "b.pdf", "scratch/a.pdf", "files.csv")

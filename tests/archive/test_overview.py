@@ -19,6 +19,8 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli.main import main
 from ocrtriage.wording import rough_duration, rough_price
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 PAGE = AuditPage("/a.pdf", "", 1, 0, None)
 
 

@@ -10,6 +10,8 @@ from support.small_pdfs import text_pdf
 from ocrtriage.catalog import feed, files
 from ocrtriage.catalog.database import Catalog
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 def replace(archive):
     archive.scan().run("ocr")

@@ -4,11 +4,14 @@ import json
 from importlib.resources import files
 from itertools import groupby
 
+import pytest
 from support.archives import tarred
 from support.containers import locked_zip, mailed, scanned_pdf
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER, places_of
+
+pytestmark = pytest.mark.usefixtures("recorded_readings")
 
 
 def test_contents_come_container_by_container(archive):
@@ -23,8 +26,8 @@ def test_contents_come_container_by_container(archive):
 
 def as_if_upgraded(archive):
     """The statements with which the catalog's migration marks what was read before it."""
-    [script] = (path for path in files("ocrtriage.catalog.migrations").iterdir() if path.name[:4] == "0009")
-    for statement in script.read_text().split(";"):
+    [script] = (path for path in files("ocrtriage.catalog.migrations").iterdir() if path.name[:4] == "0011")
+    for statement in script.read_text().split(";\n"):
         if "'outdated:' || fingerprint" in statement or "'outdated:') || fingerprint" in statement:
             archive.sql(statement)
 

@@ -17,6 +17,8 @@ from ocrtriage.installation import program
 from ocrtriage.model.results import Reason
 from ocrtriage.pdf.document import PdfiumDocument
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 def test_a_hit_has_path_page_and_snippet_and_the_end_says_what_was_left_out(archive):
     archive.add("\x1b[2J.pdf", digital("The cover", "The harbour lease runs for ten years"))

@@ -13,6 +13,8 @@ from ocrtriage.archive import search, unsearched
 from ocrtriage.formats.comments import comments_on
 from ocrtriage.pdf.layers import Layers
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 CLAIM = "Every page of every file was searched."
 
 

@@ -10,6 +10,8 @@ from support.reports import commands_in_report, report
 from support.reviewing import answer
 from support.small_pdfs import locked_pdf, put, text_pdf
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture(autouse=True)
 def _home(archive, monkeypatch):

@@ -17,6 +17,8 @@ from ocrtriage.model.labels import Answer, Label
 from ocrtriage.model.ocr import OcrConfig, OcrResult, Tier
 from ocrtriage.model.results import Reason
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 LEASE = "The harbour lease runs for ten years, and the tenant keeps the lighthouse in good repair throughout."
 
 

@@ -12,6 +12,8 @@ from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Reason
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 DATABASE = Path("ocrtriage-catalog/catalog.sqlite")
 
 
@@ -58,6 +60,7 @@ def test_a_migration_runs_whole_or_not_at_all(tmp_path, monkeypatch):
     ("script", "message"),
     [
         (f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 999", "Upgrade"),
+        (f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 8", "No release"),
         ("CREATE TABLE recipes (name)", "another program's database"),
         (None, "not a database"),
     ],

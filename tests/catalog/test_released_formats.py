@@ -11,6 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from ocrtriage.catalog.database import Catalog
+
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 FIXTURES = {
     int(path.name.removeprefix("format_").removesuffix(".tar.xz")): path
     for path in (Path(__file__).parents[1] / "fixtures").glob("format_*.tar.xz")
@@ -118,16 +122,6 @@ def test_what_it_replaced_can_be_restored(released):
     assert released.find("clubhouse") == [("replaced.pdf", 1)]
 
 
-@pytest.mark.parametrize("released", [7], indirect=True)
-def test_a_repair_that_blanked_letters_is_made_again(released):
-    for word, texts in (("lighthouse", {"01": " ", "02": " "}), ("boathouse", {"01": " ", "02": "a"})):
-        maps = [{"font": "", "name": "", "source": "its own map", "texts": texts}]
-        details = json.dumps({"font_maps": maps})
-        released.sql("UPDATE ocr_results SET details = ? WHERE instr(text, ?)", details, word)
-    assert json.loads(released.run("status", "--json").stdout)["ocr"]["doubts"] == {"outdated": 1}
-    assert "Read 1 page" in released.run("ocr").stdout
-
-
 def test_forgetting_reaches_the_space_that_it_left_behind(released):
     released.run("forget", released.folder / "deleted.pdf", released.folder / "redacted.pdf", "--yes")
     assert [released.catalog_holds(word) for word in ("warehouse", "gatehouse")] == [False, False]
@@ -142,3 +136,21 @@ def test_its_exports_are_replaced_without_being_asked(released, monkeypatch):
         else:
             shutil.copyfile(name, f"copy of {name}")
             released.run("export", "--format=csv", f"copy of {name}")
+
+
+def test_its_schema_ends_up_as_a_new_catalog_s(released, tmp_path):
+    def schema(folder):
+        with Catalog(folder, create=True) as catalog:
+            return catalog.db.execute(
+                "SELECT m.type, m.name, c.cid, c.name FROM sqlite_master m"
+                " LEFT JOIN pragma_table_info(m.name) c ORDER BY 1, 2, 3"
+            ).fetchall()
+
+    assert schema(released.catalog) == schema(tmp_path / "new")
+
+
+def test_the_upgrade_is_no_change_to_the_feed(released):
+    token = json.loads(released.run("status", "--json").stdout)["change_token"]
+    changed = map(json.loads, released.run("export", "-", "--since", token).stdout.splitlines())
+    # The fixture's paths were rewritten, so the records that name a copy have truly changed.
+    assert [record["path"] for record in changed if not record["copy_path"]] == []

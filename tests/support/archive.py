@@ -46,7 +46,10 @@ class Archive:
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.catalog / "catalog.sqlite")) as db, db:
-            return db.execute(statement, values).fetchall()
+            rows = db.execute(statement, values).fetchall()
+            if db.total_changes and db.execute("SELECT 1 FROM pragma_table_info('summary')").fetchone():
+                db.executescript("DELETE FROM summary; UPDATE feed SET is_current = 0")  # as any command does
+            return rows
 
     def catalog_holds(self, word):
         return any(word.encode() in path.read_bytes() for path in self.catalog.rglob("*") if path.is_file())

@@ -31,6 +31,7 @@ def multiply(catalog, count):
         for table in ("pages", "tallies"):
             _repeat(db, table, f"{firsts} analysis", analysis="content")
         db.execute("INSERT INTO extracted SELECT hash FROM plan WHERE is_first")
+        db.execute("DELETE FROM summary")
         hashes = {"sha256": "hash", "last_sha256": "hash"}
         uri = "CAST(name AS BLOB)"
         _repeat(db, "locations", "plan WHERE location = id", id="NULL", uri=uri, analysis="content", **hashes)

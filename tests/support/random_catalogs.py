@@ -3,18 +3,16 @@
 from random import Random
 
 from ocrtriage.catalog.analyses import store_result
-from ocrtriage.catalog.blocks import BLOCK_SIZE
 from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict
 from ocrtriage.model.verdicts import verdict_for
 
 HASHES = ["a", "b", "c"]
 URIS = [b"/in/one.pdf", b"/in/two.pdf", b"/out/one.pdf"]
-# Each location and each content has a block to itself, so that none is counted again by luck.
-CONTENTS = {sha256: (10 + index) * BLOCK_SIZE for index, sha256 in enumerate(HASHES)}
+CONTENTS = {sha256: 10 + index for index, sha256 in enumerate(HASHES)}
 LOCATIONS = [
-    *((number * BLOCK_SIZE - 1, uri, 0, b"") for number, uri in enumerate(URIS, 1)),
-    (4 * BLOCK_SIZE, URIS[0], BLOCK_SIZE - 1, b"inner.zip"),
-    (5 * BLOCK_SIZE, URIS[0], 4 * BLOCK_SIZE, b"inner.zip\0inner.pdf"),
+    *((number, uri, 0, b"") for number, uri in enumerate(URIS, 1)),
+    (4, URIS[0], 1, b"inner.zip"),
+    (5, URIS[0], 4, b"inner.zip\0inner.pdf"),
 ]
 COPIES = [b"/out/one.pdf", b"/out/two.pdf", b"/out/one.pdf!/inner.zip"]
 _RARELY = [0, 0, 0, 1]
@@ -62,7 +60,7 @@ class RandomWriter:
         self._db.execute("INSERT INTO outputs (folder, base) VALUES (?, ?)", (b"/out", b"/in/"))
         for sha256, key in CONTENTS.items():
             self._db.execute(
-                f"INSERT INTO analyses VALUES (?, ?{', 0' * 19})",
+                f"INSERT INTO analyses VALUES (?, ?{', 0' * 20})",
                 (key, sha256),
             )
             self._classify(sha256)
@@ -70,6 +68,10 @@ class RandomWriter:
             self._record(*location)
 
     def write(self):
+        with self._catalog.transaction():
+            self._write()
+
+    def _write(self):
         pick, db = self._pick, self._db
         match pick([*_TABLES, "copies", *_CHANGES, "locations", "record", "record", "classify"]):
             case "record":
@@ -133,7 +135,7 @@ class RandomWriter:
             (key, *place),
         )
         db.execute(
-            "UPDATE locations SET (analysis, verdict, error_code, change, sha256, last_sha256)"
-            " = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+            "UPDATE locations SET (analysis, verdict, error_code, change, sha256, last_sha256,"
+            " error_message) = (?, ?, ?, ?, ?, ?, '') WHERE id = ?",
             (*state, sha256, sha256, key),
         )

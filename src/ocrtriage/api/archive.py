@@ -192,9 +192,10 @@ class Archive:
 
     def status(self) -> "Status":
         from ocrtriage.archive.status import status_of
+        from ocrtriage.archive.summary import summarised
 
-        with self._open() as catalog, catalog.snapshot():
-            return status_of(catalog, self._settings)
+        with self._open() as catalog, summarised(catalog) as summary:
+            return status_of(catalog, summary, self._settings)
 
     def files(self, verdicts: Iterable[str] = ()) -> Iterator[FileRecord]:
         """Every file and member in order of path, or those with one of these verdicts."""

@@ -1,16 +1,15 @@
 """What can be searched now, what still cannot, and what to do about each cause."""
 
 from collections import Counter
-from collections.abc import Collection
 
 from msgspec import Struct
 
 from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.archive.commands import Commands
+from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import count_outdated, count_unclassified
-from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, Open, count_homes, count_open_files, open_pages
-from ocrtriage.catalog.totals import Totals
+from ocrtriage.catalog.files import count_outdated
+from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, Open
 
 
 class OpenCause(Struct):
@@ -44,27 +43,24 @@ class EndState(Struct, kw_only=True):
     """It writes searchable copies."""
 
 
-def end_state(
-    catalog: Catalog, totals: Totals, commands: Commands, missing_languages: Collection[str]
-) -> EndState:
+def end_state(catalog: Catalog, summary: Summary, commands: Commands) -> EndState:
     def cause(name: str, advice: Advice, count: Open) -> OpenCause:
         pages = (count.pages or None, count.distinct_pages or None)
-        steps = commands.for_advice(advice, missing_languages)
+        steps = commands.for_advice(advice, summary.ocr.missing_languages)
         return OpenCause(name, advice.title, count.files, *pages, advice.advice, steps)
 
-    pages = open_pages(catalog)
-    verified = pages.pop(None, Open(0, 0, 0)).pages
+    totals, pages, homes = summary.totals, summary.open_pages, summary.homes
+    verified = pages.get("verified", Open(0, 0, 0)).pages
     unstored = sum(pages[name].pages for name in SKIPPED_CAUSES if name in pages)
     causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
     unread = Counter[tuple[str, Advice]]()
-    for verdict, code, files in count_unclassified(catalog):
-        unread[for_error(verdict, code)] += files
+    for group in summary.unclassified:
+        unread[for_error(group.verdict, group.code)] += group.files
     if outdated := count_outdated(catalog):
         unread["outdated", OUTDATED] = outdated
     causes += (cause(name, advice, Open(files, 0, 0)) for (name, advice), files in unread.most_common())
-    homes = count_homes(catalog)
     return EndState(
-        searchable_files=totals.files - count_open_files(catalog),
+        searchable_files=totals.files - summary.open_files,
         searchable_pages=totals.pages - totals.pages_needing_ocr + verified - unstored,
         verified_pages=verified,
         not_searchable=causes,

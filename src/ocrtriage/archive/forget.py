@@ -85,8 +85,8 @@ def forget(
             )
             members.settle_inherited_encryption(catalog)
             withholding.follow_locks(catalog)
-            feed.note_changes(catalog)
             erasure.request_rewrite(catalog)
+        feed.note_changes(catalog)
         done.duplicates = sorted((at for sha256 in shared for at in locations_of(catalog, sha256)), key=bytes)
         _name_counterparts(catalog, names, done)
         if not erasure.purge(catalog):

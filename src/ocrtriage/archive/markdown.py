@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from ocrtriage.catalog import markdown
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import revision_of
 from ocrtriage.catalog.files import places_of
+from ocrtriage.catalog.revisions import revision_of
 from ocrtriage.catalog.texts import stored_pages
 from ocrtriage.jobs.batches import run_batches
 from ocrtriage.jobs.markdown import KIND, ConvertJob, pages_of
@@ -17,7 +17,7 @@ from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 
 @dataclass
 class Converted:
-    revision: int
+    revision: int | None
     page_count: int
     pages: list[PageMarkdown] = field(default_factory=list)
     problem: str | None = None

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import PurePath
 
 from ocrtriage.archive.exclusion import open_catalog
+from ocrtriage.archive.summary import summarised
 from ocrtriage.archive.texts import extract_new_text, read_missing_comments
 from ocrtriage.archive.unsearched import Gap, unsearched
 from ocrtriage.catalog import search_index, texts
@@ -96,10 +97,10 @@ def search(
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
         read_missing_comments(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
-        with catalog.snapshot():
+        with summarised(catalog) as summary:
             total = matches.count_pages() if query.phrases else 0
             names = sum(1 for _ in matches.names(query.fts_either_way)) if query.phrases else 0
-            gaps = unsearched(catalog, settings)
+            gaps = unsearched(catalog, summary, settings)
     hits = _hits(settings.catalog, query, places, limit) if total or names else iter(())
     return SearchResults(hits, total, names, gaps)
 

@@ -1,5 +1,6 @@
 """The state of a catalog. `status --json` gives these records as they are."""
 
+import os
 from itertools import islice
 from typing import Literal
 
@@ -9,23 +10,22 @@ from msgspec.structs import asdict
 from ocrtriage.archive.audit.statement import Statement, latest_statement
 from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.copies.fates import Fate
-from ocrtriage.archive.copies.following import fates
 from ocrtriage.archive.copies.outputs import gone_folders
 from ocrtriage.archive.end_state import EndState, end_state
 from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
+from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.feed import change_token
-from ocrtriage.catalog.files import count_unclassified, count_waiting, first_unclassified
+from ocrtriage.catalog.files import Cause, count_waiting
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
-from ocrtriage.catalog.mirrors import count_unmirrored
-from ocrtriage.catalog.ocr_work import Backlog, backlog
+from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
-from ocrtriage.catalog.totals import Totals, count_missing, count_totals
+from ocrtriage.catalog.totals import Totals, count_missing
 from ocrtriage.model.locations import Location, NoticeKind, path_text
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
@@ -45,12 +45,12 @@ class WholeCatalog(Totals, frozen=True, kw_only=True):
     """Files that a scan once listed, and that globs now leave out. Nor are these."""
 
 
-def catalog_totals(catalog: Catalog) -> WholeCatalog:
+def catalog_totals(catalog: Catalog, summary: Summary) -> WholeCatalog:
     return WholeCatalog(
         waiting=count_waiting(catalog),
         missing=count_missing(catalog),
         excluded=count_excluded(catalog),
-        **asdict(count_totals(catalog)),
+        **asdict(summary.totals),
     )
 
 
@@ -71,17 +71,18 @@ class Copies(Struct):
     """Files that a mirror lacks."""
 
 
-def copies_due(catalog: Catalog) -> Copies:
+def copies_due(catalog: Catalog, summary: Summary) -> Copies:
     paths: dict[Fate, list[str]] = {fate: [] for fate in Fate}
-    for fate, record in fates(catalog):
-        paths[fate].append(path_text(record.path))
+    for fate, path in summary.copies:
+        if os.path.lexists(path):
+            paths[fate].append(path_text(path))
     return Copies(
         len(paths[Fate.WITHDRAW]) + len(paths[Fate.SET_ASIDE]) + len(paths[Fate.MOVE]),
         paths[Fate.ORPHAN],
         paths[Fate.FORGOTTEN],
         paths[Fate.MISSING],
         [GoneFolder(**path_fields(Location(folder))) for folder in gone_folders(catalog)],
-        count_unmirrored(catalog),
+        summary.unmirrored,
     )
 
 
@@ -97,27 +98,6 @@ def answers(catalog: Catalog) -> Answers:
     pairs = [(page.answer.needs_ocr, page.detected.needs_ocr) for page in answered_pages(catalog)]
     waiting = len(unreviewed_misses(catalog))
     return Answers(len(pairs), pairs.count((True, False)), pairs.count((False, True)), waiting)
-
-
-class Example(Struct):
-    path: str
-    message: str
-
-
-class Cause(Struct):
-    verdict: Verdict
-    code: str
-    files: int
-    examples: list[Example]
-
-
-def causes(catalog: Catalog) -> list[Cause]:
-    first = first_unclassified(catalog)
-    causes = [
-        Cause(verdict, code, files, [Example(str(at), message) for at, message in first[verdict, code]])
-        for verdict, code, files in count_unclassified(catalog)
-    ]
-    return sorted(causes, key=lambda cause: _WORST_FIRST.index(cause.verdict))
 
 
 class Place(Struct):
@@ -200,19 +180,21 @@ class Status(Struct, frozen=True):
     cost: Costs
 
 
-def status_of(catalog: Catalog, settings: Settings, commands: Commands | None = None) -> Status:
-    totals, ocr = catalog_totals(catalog), backlog(catalog)
+def status_of(
+    catalog: Catalog, summary: Summary, settings: Settings, commands: Commands | None = None
+) -> Status:
+    totals, ocr = catalog_totals(catalog, summary), summary.ocr
     commands = commands or Commands(catalog, settings)
     return Status(
         totals,
         ocr,
-        copies_due(catalog),
+        copies_due(catalog, summary),
         latest_statement(catalog),
         answers(catalog),
-        causes(catalog),
+        sorted(summary.unclassified, key=lambda cause: _WORST_FIRST.index(cause.verdict)),
         unlisted_places(catalog),
         last_run(catalog, commands),
-        end_state(catalog, totals, commands, ocr.missing_languages),
+        end_state(catalog, summary, commands),
         change_token(catalog),
         costs(rate_of(catalog, settings), totals, ocr),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.counting import count_ahead
+from ocrtriage.archive.summary import saved_summary
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
@@ -48,10 +48,12 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
+    saved = saved_summary(catalog)
+    if saved and not (saved.gaps.unreached_files or (store_protected_text and saved.gaps.protected_files)):
+        return
     if contents := texts.without_text(catalog, protected_too=store_protected_text):
         reporter.start("Reading new text", contents.total("page_count"), "pages")
         extract(catalog, map(Unextracted._make, contents), settings, reporter)
-        count_ahead(catalog)
 
 
 def read_missing_comments(

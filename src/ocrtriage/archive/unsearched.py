@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_outdated, count_waiting
 from ocrtriage.catalog.members import count_unlisted
-from ocrtriage.catalog.ocr_work import backlog
-from ocrtriage.catalog.open_pages import count_open_files
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.search_index import count_unindexed
-from ocrtriage.catalog.texts import count_without_comments, gaps
+from ocrtriage.catalog.texts import count_without_comments
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, counted
@@ -24,18 +23,18 @@ class Gap(NamedTuple):
     """Such as "3 pages still waiting for OCR"."""
 
 
-def unsearched(catalog: Catalog, settings: Settings) -> list[Gap]:
+def unsearched(catalog: Catalog, summary: Summary, settings: Settings) -> list[Gap]:
     """No gap is a claim that all was searched. So it takes more than the absence of the causes that are named
     here: `status` must also count every file as searchable.
     """
-    if found := list(_named_gaps(catalog, settings)):
+    if found := list(_named_gaps(catalog, summary, settings)):
         return found
-    number = count_open_files(catalog)
+    number = summary.open_files
     return [Gap(number, f"{counted(number, 'file')} in part: see status")] if number else []
 
 
-def _named_gaps(catalog: Catalog, settings: Settings) -> Iterator[Gap]:
-    left, missing, without_comments = backlog(catalog), gaps(catalog), count_without_comments(catalog)
+def _named_gaps(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[Gap]:
+    left, missing, without_comments = summary.ocr, summary.gaps, count_without_comments(catalog)
     unclassified, archived = missing.unclassified_files, count_archived(catalog)
     for number, noun, why in (
         (

@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.erasure import erase_extracted, erase_pages
-from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.members import roll_up_around
+from ocrtriage.catalog.revisions import mark_changed, queue_for_indexing
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.results import PageResult, Problem, Reason, Result, Verdict
 from ocrtriage.model.verdicts import verdict_for, while_members_wait
@@ -94,6 +94,8 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
         _erase_text_read_without_fields(catalog, analysis, result)
         _outdate_native_text(catalog, analysis, in_force)
         _note_changed_pages(catalog, analysis, in_force)
+        if catalog.has_row("SELECT 1 FROM ocr_results WHERE sha256 = ?", (result.sha256,)):
+            queue_for_indexing(catalog, str(result.sha256))  # the evidence decides how OCR text is merged
         catalog.db.execute(
             f"UPDATE analyses SET ({columns}) = ({places}) WHERE id = ?", (*values.values(), analysis)
         )
@@ -214,7 +216,7 @@ def _note_changed_pages(catalog: Catalog, analysis: int, result: Result) -> None
     query = "SELECT reason, confidence, layer FROM pages WHERE analysis = ? ORDER BY number"
     now = [(page.reason, page.confidence, page.layer) for page in result.pages]
     if catalog.db.execute(query, (analysis,)).fetchall() != now:
-        note_revision(catalog, str(result.sha256))
+        mark_changed(catalog, str(result.sha256))
 
 
 def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, settle_override
 from ocrtriage.model.labels import Answer, Finding, PageCheck
@@ -109,9 +107,4 @@ def miss_on(catalog: Catalog, key: PageKey) -> PageCheck | None:
 
 def archive_changed_since(catalog: Catalog, audit: Audit) -> bool:
     """Whether a later scan has classified anything, so that the sample no longer stands for every page."""
-    return last_classifying_run(catalog) > audit.scan
-
-
-def last_classifying_run(catalog: Catalog) -> int:
-    runs = blocks.rows(catalog, f"SELECT coalesce(max(run), 0) FROM contents WHERE id {BLOCK}")
-    return max((run for (run,) in runs), default=0)
+    return catalog.has_row("SELECT 1 FROM contents WHERE run > ?", (audit.scan,))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from ocrtriage.catalog.blocks import BLOCK, Span
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.formats.registry import OOXML, OPEN_DOCUMENT
@@ -105,20 +104,6 @@ def copies_with_originals(catalog: Catalog, folder: bytes) -> Iterator[tuple[Cop
 def copy_with_original(catalog: Catalog, path: bytes) -> tuple[CopyRecord, Original] | None:
     found = list(_with_originals(catalog, "c.path = ?", path))
     return found[0] if found else None
-
-
-def paths_by_original(catalog: Catalog, folder: bytes, originals: Span) -> list[tuple[int, bytes]]:
-    """The ids of those locations that have copies in a folder, each with a copy's path."""
-    query = (
-        "SELECT id, path FROM locations l CROSS JOIN copies c INDEXED BY copies_by_source"
-        f" ON source = uri AND c.member = l.member WHERE id {BLOCK} AND folder = :folder"
-        f" AND (NOT parent OR id = {_MEMBER})"
-    )
-    return catalog.db.execute(query, {**originals, "folder": folder}).fetchall()
-
-
-def paths_without_original(catalog: Catalog, folder: bytes) -> list[bytes]:
-    return [record.path for record, _ in _with_originals(catalog, "c.folder = ? AND l.id IS NULL", folder)]
 
 
 def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:

@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,6 @@ DATABASE_NAME = "catalog.sqlite"
 BUSY_SECONDS = 60
 LOCK_SECONDS = 0.5
 _LOG_WAIT_SECONDS = 2
-_OPTIONAL_WAIT_SECONDS = 0.1
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 _LOCK_NAMES = ("scan.lock", "ocr.lock", "audit.lock")
 _DATABASE_FILES = tuple(DATABASE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
@@ -27,7 +26,6 @@ class Catalog:
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         self.folder = Path(folder).expanduser().absolute()
-        self._optional_writes: list[tuple[str, tuple[object, ...]]] | None = None
         path = self.folder / DATABASE_NAME
         _check_sqlite()
         try:
@@ -95,51 +93,45 @@ class Catalog:
         return OcrtriageError(f"The catalog in {self.folder} cannot be used: {cause}.")
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All of the block's writes, or none. Keep it short: other writers wait. A nested one joins it."""
+    def transaction(self, *, keeps_summary: bool = False) -> Iterator[None]:
+        """Commit all of the block's writes, or none. A nested transaction joins the outer one.
+
+        Keep it short, because other writers wait. Any write discards the saved summary and has the change
+        feed compare files again, so neither can go stale. `keeps_summary` is for the feed's own bookkeeping.
+        """
         if self.db.in_transaction:
             yield
             return
         with self.db:
             self.db.execute("BEGIN IMMEDIATE")
+            changes_before = self.db.total_changes
             yield
+            if self.db.total_changes != changes_before and not keeps_summary:
+                self.db.execute("DELETE FROM summary WHERE TRUE")
+                self.db.execute("UPDATE feed SET is_current = 0 WHERE is_current")
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Let the block's queries see one state of the catalog, whatever a scan writes meanwhile."""
-        writes = self._optional_writes = []
-        try:
-            with self.db:
-                self.db.execute("BEGIN")
-                yield
-        finally:
-            self._optional_writes = None
-        if writes:
-            with (
-                suppress(sqlite3.OperationalError),
-                self._waiting(_OPTIONAL_WAIT_SECONDS),
-                self.transaction(),
-            ):
-                for write in writes:
-                    self.db.execute(*write)
-
-    def write_if_possible(self, statement: str, values: tuple[object, ...]) -> None:
-        """When the open snapshot ends. Not without one, nor if the catalog is busy, full or read-only."""
-        if self._optional_writes is not None:
-            self._optional_writes.append((statement, values))
+        with self.db:
+            self.db.execute("BEGIN")
+            yield
 
     def empty_log(self) -> bool:
-        """The write-ahead log holds earlier states of the database. Returns False if they are being read."""
-        with self._waiting(_LOG_WAIT_SECONDS):
-            return not self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-
-    @contextmanager
-    def _waiting(self, seconds: float) -> Iterator[None]:
-        self.db.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        """Truncate the write-ahead log, which holds earlier states. Returns False if a reader prevents it."""
+        self.db.execute(f"PRAGMA busy_timeout = {_LOG_WAIT_SECONDS * 1000}")
         try:
-            yield
+            return not self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+
+    def count(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> int:
+        """Run a query that selects one number."""
+        return int(self.db.execute(query, values).fetchone()[0])
+
+    def has_row(self, query: str, values: Sequence[object] | Mapping[str, object] = ()) -> bool:
+        """Whether the query selects anything."""
+        return self.db.execute(query, values).fetchone() is not None
 
     @contextmanager
     def exclusive(self, activity: str) -> Iterator[None]:

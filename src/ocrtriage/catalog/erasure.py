@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterable
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.replacements import STANDS
+from ocrtriage.catalog.revisions import mark_changed
 
 # A file that could not be read this time may still hold what it last did, and so may its members.
 _OUT_OF_REACH = """
@@ -50,6 +50,9 @@ def erase_content(catalog: Catalog, sha256: str) -> None:
     erase_extracted(catalog, sha256)
     for table in ("ocr_results", "withheld_ocr_results"):
         _note(catalog, catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,)).rowcount)
+    catalog.db.execute(
+        "REPLACE INTO forgotten SELECT sha256, page_count, size FROM analyses WHERE sha256 = ?", (sha256,)
+    )
     for table in ("locked_away", "departures", "refusals", "analyses"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
 
@@ -75,9 +78,9 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
         " WHERE sha256 = ? AND finding = 'miss'",
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
+    mark_changed(catalog, sha256)
     for table in ("extracted", "unindexed", "unread_comments"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
-    note_revision(catalog, sha256)
 
 
 def request_rewrite(catalog: Catalog) -> None:

@@ -1,8 +1,7 @@
-"""When each exported record last changed.
+"""The change feed behind `export --since`: when each file's exported records last changed.
 
-Triggers note the changes to contents. A location goes through passing states while a scan runs, so
-locations are compared with their earlier states instead, by `note_changes`: those of the blocks that
-were touched since it last ran.
+`note_changes` finds every change in one way: it compares the view `file_states` with the states saved in
+`feed_files`, and stamps those that differ with the feed's clock. A change token is a reading of that clock.
 """
 
 import re
@@ -12,7 +11,6 @@ from contextlib import contextmanager
 from enum import StrEnum
 from typing import NamedTuple
 
-from ocrtriage.catalog.blocks import BLOCK, span_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import WAITING_FILES
 from ocrtriage.catalog.members import lineage
@@ -20,33 +18,20 @@ from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Location
 
 _IS_WAITING = f"location IN ({WAITING_FILES}) AND state NOT NULL"
-_IS_ANY_DEFERRED = """
-    SELECT 1 FROM feed WHERE clock < (SELECT max(changed) FROM feed_files)
-    OR clock < (SELECT max(changed) FROM feed_contents)
-"""
-# The last item of a state in `file_states` is what replacements say of the file.
-_HAS_OR_HAD_A_REPLACEMENT = """
-    EXISTS (SELECT 1 FROM replacements r WHERE r.digest = l.sha256 OR r.source = l.uri)
-    OR EXISTS (SELECT 1 FROM feed_files WHERE location = l.id AND json_extract(state, '$[4]') NOT NULL)
-"""
-# Some files also go with their content's block. Whether a missing one counts depends on the others with its
-# content, and the copy that `replace` made of one depends on what lies at another path.
-_NOTE_STATES = f"""
-    WITH due AS MATERIALIZED (
-        SELECT id FROM locations WHERE id {BLOCK}
-        UNION SELECT id FROM locations l WHERE analysis {BLOCK} AND (missing OR {_HAS_OR_HAD_A_REPLACEMENT}))
-    INSERT OR IGNORE INTO states
-    SELECT s.* FROM due CROSS JOIN file_states s USING (id) LEFT JOIN feed_files f ON location = s.id
-    WHERE (f.sha256, f.state) IS NOT (s.sha256, s.state) OR page_count > most_pages
-    UNION ALL SELECT location, sha256, 0, NULL FROM due CROSS JOIN feed_files ON location = due.id
+_IS_ANY_DEFERRED = "SELECT 1 FROM feed WHERE clock < (SELECT max(changed) FROM feed_files)"
+# The files whose state differs from the saved one, and then those that have gone.
+_CHANGED_STATES = f"""
+    SELECT s.* FROM file_states s LEFT JOIN feed_files f ON location = s.id
+    WHERE (f.sha256, f.page_count, f.state) IS NOT (s.sha256, s.page_count, s.state)
+    UNION ALL SELECT location, sha256, 0, NULL FROM feed_files
     WHERE state NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE id = location)
       AND NOT EXISTS ({WAITING_FILES} AND id = location)
 """
 _TOKEN = re.compile(r"([0-9a-f]{8})-([0-9]{1,18})")
-_NOTE_LOST_FILES = """
-    INSERT INTO feed_contents (sha256, lost_file) SELECT sha256, :now FROM feed_files f
+_NOTE_FORMER_CONTENTS = """
+    INSERT INTO feed_former_contents SELECT sha256, page_count, :now FROM feed_files
     WHERE state NOT NULL AND sha256 NOT NULL AND {}
-    ON CONFLICT (sha256) DO UPDATE SET lost_file = :now
+    ON CONFLICT (sha256) DO UPDATE SET most_pages = max(most_pages, excluded.most_pages), changed = :now
 """
 
 
@@ -86,44 +71,31 @@ def clock_of(catalog: Catalog, token: str) -> int:
 
 
 def note_changes(catalog: Catalog) -> None:
-    """A file that waits for a scan keeps its earlier state."""
+    """Stamp each file whose state has changed since the last call. Files that wait for a scan are skipped."""
     db = catalog.db
-    with catalog.transaction():
+    with catalog.transaction(keeps_summary=True):
+        if not db.execute("UPDATE feed SET is_current = 1 WHERE NOT is_current").rowcount:
+            return
         db.execute("DROP TABLE IF EXISTS temp.states")
-        db.execute("CREATE TEMP TABLE states (id INTEGER PRIMARY KEY, sha256, page_count, state)")
-        for (block,) in db.execute(
-            "UPDATE blocks SET compared = version WHERE compared != version RETURNING id"
-        ).fetchall():
-            db.execute(_NOTE_STATES, span_of(block))
-        if not db.execute("SELECT 1 FROM states").fetchone():
+        db.execute(f"CREATE TEMP TABLE states AS {_CHANGED_STATES}")
+        if not catalog.has_row("SELECT 1 FROM states"):
             return
         now = {"now": _tick(catalog)}
-        has_left = "location IN (SELECT id FROM states) AND NOT EXISTS"
-        has_left += " (SELECT 1 FROM states WHERE id = location AND sha256 = f.sha256 AND state NOT NULL)"
-        db.execute(_NOTE_LOST_FILES.format(has_left), now)
+        db.execute(_NOTE_FORMER_CONTENTS.format("location IN (SELECT id FROM states)"), now)
         db.execute(
-            "INSERT INTO feed_files SELECT *, :now, :now FROM states WHERE TRUE"
+            "INSERT INTO feed_files (location, sha256, page_count, most_pages, state, added, changed)"
+            " SELECT id, sha256, page_count, page_count, state, :now, :now FROM states WHERE TRUE"
             " ON CONFLICT (location) DO UPDATE SET sha256 = excluded.sha256, state = excluded.state,"
-            " most_pages = max(most_pages, excluded.most_pages), added = iif(state IS NULL, :now, added),"
-            " changed = :now",
+            " page_count = excluded.page_count, most_pages = max(most_pages, excluded.most_pages),"
+            " added = iif(state IS NULL, :now, added), changed = :now",
             now,
         )
-
-
-def note_revision(catalog: Catalog, sha256: str) -> None:
-    """Within a transaction, for a change that no trigger sees."""
-    catalog.db.execute("INSERT INTO revised VALUES (?, 0)", (sha256,))
-
-
-def revision_of(catalog: Catalog, sha256: str) -> int:
-    row = catalog.db.execute("SELECT revision FROM feed_contents WHERE sha256 = ?", (sha256,)).fetchone()
-    return int(row[0]) if row else 0
 
 
 def note_forgotten(catalog: Catalog, location: int) -> None:
     """Within a transaction, before the location is erased."""
     db, values = catalog.db, {"now": _tick(catalog), "location": location}
-    db.execute(_NOTE_LOST_FILES.format("location = :location"), values)
+    db.execute(_NOTE_FORMER_CONTENTS.format("location = :location"), values)
     uri, member = db.execute("SELECT uri, member FROM locations WHERE id = ?", (location,)).fetchone()
     db.execute(
         "INSERT INTO feed_forgotten SELECT :id, most_pages, :now FROM feed_files WHERE location = :location"
@@ -151,9 +123,7 @@ def select_changes(catalog: Catalog, since: int) -> None:
         "CREATE TEMP TABLE changed_files (location INTEGER PRIMARY KEY)",
         "CREATE TEMP TABLE changed_contents (sha256 TEXT PRIMARY KEY)",
         "CREATE TEMP TABLE needed_contents (sha256 TEXT PRIMARY KEY)",
-        """INSERT OR IGNORE INTO changed_files SELECT location FROM feed_files WHERE changed > :since
-           UNION ALL SELECT l.id FROM feed_contents c CROSS JOIN analyses a USING (sha256)
-           CROSS JOIN locations l ON l.analysis = a.id WHERE c.changed > :since""",
+        "INSERT INTO changed_files SELECT location FROM feed_files WHERE changed > :since",
         # A mail's members change with it. Those of an archive or a mailbox, which have no pages, do not.
         """WITH RECURSIVE below (id, uri) AS (
                SELECT id, uri FROM changed_files CROSS JOIN feed_files USING (location)
@@ -163,8 +133,7 @@ def select_changes(catalog: Catalog, since: int) -> None:
            INSERT OR IGNORE INTO changed_files SELECT id FROM below""",
         """INSERT OR IGNORE INTO changed_contents
            SELECT sha256 FROM changed_files CROSS JOIN files ON id = location WHERE analysis NOT NULL
-           UNION ALL SELECT sha256 FROM feed_contents WHERE changed > :since
-           UNION ALL SELECT sha256 FROM feed_contents WHERE lost_file > :since""",
+           UNION ALL SELECT sha256 FROM feed_former_contents WHERE changed > :since""",
         """WITH RECURSIVE above (id) AS (
                SELECT l.id FROM changed_contents CROSS JOIN analyses a USING (sha256)
                CROSS JOIN locations l ON l.analysis = a.id
@@ -184,16 +153,17 @@ def snapshot(catalog: Catalog, since: int | None, incomplete: Callable[[], set[s
     """
     db = catalog.db
     while True:
-        with catalog.transaction():
+        with catalog.transaction(keeps_summary=True):
             note_changes(catalog)
             if db.execute(_IS_ANY_DEFERRED).fetchone():
                 _tick(catalog)
             if since is not None:
                 select_changes(catalog, since)
-            db.execute(f"UPDATE feed_files SET changed = (SELECT clock + 1 FROM feed) WHERE {_IS_WAITING}")
+            defer = "UPDATE feed_files SET changed = (SELECT clock + 1 FROM feed)"
+            db.execute(f"{defer} WHERE {_IS_WAITING}")
             db.executemany(
-                "INSERT INTO feed_contents (sha256, changed) SELECT ?, clock + 1 FROM feed WHERE TRUE"
-                " ON CONFLICT (sha256) DO UPDATE SET changed = excluded.changed",
+                f"{defer} WHERE location IN"
+                " (SELECT id FROM files WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?))",
                 zip(incomplete()),
             )
             version = db.execute("PRAGMA data_version").fetchone()
@@ -244,7 +214,7 @@ def lost_pages(catalog: Catalog, *, changed: bool = False) -> Iterator[tuple[str
                 FROM analyses a
                 UNION ALL SELECT sha256, page_count, 0 FROM forgotten
                 WHERE sha256 NOT IN (SELECT sha256 FROM analyses)
-            ) LEFT JOIN feed_contents USING (sha256)
+            ) LEFT JOIN feed_former_contents USING (sha256)
             WHERE kept < most {"AND sha256 IN changed_contents" if changed else ""}
               AND (kept OR sha256 NOT IN (
                   SELECT sha256 FROM feed_files WHERE {_IS_WAITING} AND sha256 NOT NULL))"""

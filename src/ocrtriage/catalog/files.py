@@ -1,15 +1,13 @@
 """Reading files and pages, with the verdicts in force. Everything here streams."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec import Struct
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import BEST_FIRST
 from ocrtriage.catalog.outcomes import HAS_OUTCOME, copy_of, with_outcome
@@ -36,8 +34,21 @@ IS_OUTDATED = "a.fingerprint LIKE 'outdated:%' AND a.page_count AND a.media_type
 """An earlier release read its pages less well, and no scan has read them again."""
 WAITING_FILES = """SELECT id FROM locations INDEXED BY waiting_locations
     WHERE analysis IS NULL AND verdict IS NULL AND change != 'deleted' AND NOT excluded"""
-_WITH_ERRORS = f"FROM files WHERE id {BLOCK} AND error_code NOT NULL AND NOT missing"
 _decode_numbers = msgspec.json.Decoder(tuple[int, ...]).decode
+
+
+class Example(Struct):
+    path: str
+    message: str
+
+
+class Cause(Struct):
+    """Files that could not be classified for one reason, with the first few by path."""
+
+    verdict: Verdict
+    code: str
+    files: int
+    examples: list[Example]
 
 
 class Outermost(NamedTuple):
@@ -177,42 +188,26 @@ def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
 
 
 def count_outdated(catalog: Catalog) -> int:
-    return blocks.total(
-        catalog,
+    """Files that an earlier release may have misread, and that no scan has read again."""
+    return catalog.count(
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
-        f" WHERE a.id {BLOCK} AND {IS_OUTDATED} AND NOT missing",
+        f" WHERE {IS_OUTDATED} AND NOT missing"
     )
 
 
-def count_unclassified(catalog: Catalog) -> list[tuple[Verdict, str, int]]:
-    """How many files have each verdict and error code."""
-    query = f"SELECT verdict, error_code, count(*) {_WITH_ERRORS} GROUP BY 1, 2"
-    return [(Verdict(verdict), code, files) for verdict, code, files in blocks.summed(catalog, query, 2)]
-
-
-def first_unclassified(catalog: Catalog) -> dict[tuple[str, str], list[tuple[Location, str]]]:
-    """For each verdict and error code, the first few files with their messages."""
-    candidates = defaultdict(list)
-    for verdict, code, location in blocks.rows(
-        catalog,
-        "SELECT verdict, error_code, id FROM (SELECT verdict, error_code, id, row_number() OVER"
-        f" (PARTITION BY verdict, error_code ORDER BY uri, member) AS rank {_WITH_ERRORS})"
-        f" WHERE rank <= {EXAMPLES}",
+def unclassified_by_cause(catalog: Catalog) -> list[Cause]:
+    """The files that have an error, grouped by verdict and error code."""
+    causes: dict[tuple[str, str], Cause] = {}
+    for verdict, code, uri, member, message in catalog.db.execute(
+        "SELECT verdict, error_code, uri, member, error_message FROM files"
+        " WHERE error_code NOT NULL AND NOT missing ORDER BY 1, 2, 3, 4"
     ):
-        candidates[verdict, code].append(location)
-    query = (
-        "SELECT uri, member, error_message FROM files WHERE id IN (SELECT id FROM locations"
-        " WHERE id IN (SELECT value FROM json_each(?)) ORDER BY uri, member LIMIT ?) ORDER BY uri, member"
-    )
-    return {
-        cause: [
-            (Location.stored(uri, member), message)
-            for uri, member, message in catalog.db.execute(
-                query, (msgspec.json.encode(ids).decode(), EXAMPLES)
-            )
-        ]
-        for cause, ids in candidates.items()
-    }
+        cause = causes.get((verdict, code)) or Cause(Verdict(verdict), code, 0, [])
+        causes[verdict, code] = cause
+        cause.files += 1
+        if cause.files <= EXAMPLES:
+            cause.examples.append(Example(str(Location.stored(uri, member)), message))
+    return list(causes.values())
 
 
 def among(verdicts: Collection[Verdict], changed: bool = False) -> str:

@@ -12,6 +12,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, detected_page, label_of, store_label
 from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result, store_words
 from ocrtriage.catalog.replacements import Replacement
+from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.labels import Answer, Label
 from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
 from ocrtriage.model.results import Reason
@@ -75,7 +76,8 @@ def _copy_readings(catalog: Catalog, giver: str, taker: str) -> set[int]:
         {"giver": giver, "taker": taker},
     )
     new = {result for (result,) in rows}
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (taker,))
+    if new:
+        mark_changed(catalog, taker)
     return new
 
 

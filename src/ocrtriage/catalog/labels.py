@@ -7,8 +7,8 @@ import msgspec
 
 from ocrtriage.catalog.analyses import override_page
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.replacements import STANDS
+from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.labels import Answer, Label, reason_for
 from ocrtriage.model.results import PageResult, Reason
@@ -62,7 +62,7 @@ def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
             row = (*key, label.answer.value, label.answered_at)
             catalog.db.execute("REPLACE INTO labels VALUES (?, ?, ?, ?)", row)
         settle_override(catalog, key)
-        note_revision(catalog, key.sha256)
+        mark_changed(catalog, key.sha256)
 
 
 def settle_override(catalog: Catalog, key: PageKey) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Collection
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import revision_of
 from ocrtriage.catalog.files import READING_ORDER, among
+from ocrtriage.catalog.revisions import revision_of
 from ocrtriage.model.results import Verdict
 from ocrtriage.text.markdown.records import PageMarkdown
 from ocrtriage.version import __version__
@@ -17,9 +17,9 @@ _WITHHELD = """(needed_password AND NOT EXISTS (SELECT 1 FROM ocr_results WHERE 
 _decode = msgspec.json.Decoder(list[PageMarkdown]).decode
 
 
-def store_markdown(catalog: Catalog, sha256: str, revision: int, pages: list[PageMarkdown]) -> None:
+def store_markdown(catalog: Catalog, sha256: str, revision: int | None, pages: list[PageMarkdown]) -> None:
     """Within a transaction. It is dropped if the content has changed since that `revision`."""
-    if revision_of(catalog, sha256) == revision:
+    if revision is not None and revision_of(catalog, sha256) == revision:
         packed = zlib.compress(msgspec.json.encode(pages))
         catalog.db.execute("REPLACE INTO markdown VALUES (?, ?, ?)", (sha256, __version__, packed))
 

@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.locations import Location
@@ -180,18 +178,12 @@ def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
 
 
 def count_unlisted(catalog: Catalog) -> int:
-    """Containers that were classified by a scan which did not live to list their members."""
-    unsettled = (
+    """Containers that a scan classified, but was interrupted before it listed their members."""
+    return catalog.count(
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
-        " WHERE a.member_count AND with_members IS NULL"
-    )
-    if not blocks.total(catalog, f"{unsettled} AND a.id {BLOCK}"):
-        return 0
-    query = (
-        f"{unsettled} AND NOT EXISTS"
+        " WHERE a.member_count AND with_members IS NULL AND NOT EXISTS"
         " (SELECT 1 FROM locations WHERE uri = l.uri AND parent = l.id AND seen_run = l.seen_run)"
     )
-    return int(catalog.db.execute(query).fetchone()[0])
 
 
 def unsettle(catalog: Catalog, uri: bytes) -> None:

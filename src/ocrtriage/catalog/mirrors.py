@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.copies import IS_ORIGINAL
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import Location
@@ -36,12 +34,9 @@ def images_with_name_taken(catalog: Catalog) -> set[Location]:
 
 def count_unmirrored(catalog: Catalog) -> int:
     """Files that some mirror has no record of."""
-    if not (folders := sorted(mirror_folders(catalog))):
-        return 0
     query = f"""SELECT count(DISTINCT l.id) FROM outputs o CROSS JOIN locations l
-        WHERE mirror AND l.id {BLOCK} AND parent = 0 AND change != 'deleted' AND {IS_ORIGINAL}
-          AND NOT excluded
+        WHERE mirror AND parent = 0 AND change != 'deleted' AND {IS_ORIGINAL} AND NOT excluded
           AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL) AND NOT EXISTS (
             SELECT 1 FROM copies INDEXED BY copies_by_source
             WHERE source = l.uri AND member = x'' AND folder = o.folder AND NOT orphaned)"""
-    return blocks.total(catalog, query, folders=folders)
+    return catalog.count(query)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
 from ocrtriage.model.results import Reason
@@ -58,13 +57,14 @@ def store_ocr_result(
     }
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     catalog.db.execute(f"REPLACE INTO ocr_results ({columns}) VALUES ({places})", tuple(values.values()))
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    mark_changed(catalog, sha256)
 
 
 def store_words(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
     """Within a transaction. The outcome stays as it is."""
-    query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id"
-    catalog.db.execute(query, _columns(ocr_result) | {"id": result})
+    query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id RETURNING sha256"
+    [(sha256,)] = catalog.db.execute(query, _columns(ocr_result) | {"id": result})
+    mark_changed(catalog, sha256)
 
 
 def _columns(ocr_result: OcrResult) -> dict[str, object]:
@@ -109,10 +109,8 @@ def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, 
 
 def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
     """Within a transaction. The words stay as they are."""
-    catalog.db.execute(
-        "INSERT OR IGNORE INTO unindexed SELECT sha256 FROM ocr_results WHERE id = ? AND outcome != ?",
-        (result, ocr_result.outcome),
-    )
+    [(sha256,)] = catalog.db.execute("SELECT sha256 FROM ocr_results WHERE id = ?", (result,))
+    mark_changed(catalog, sha256)
     catalog.db.execute(
         "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
         (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
@@ -126,7 +124,7 @@ def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt
         " WHERE sha256 = ? AND page = ? AND outcome = 'verified'",
         ((doubt, sha256, page) for page in pages),
     )
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    mark_changed(catalog, sha256)
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:
@@ -151,8 +149,8 @@ def iter_uploads(catalog: Catalog) -> Iterator[Upload]:
 
 
 def has_protected_results(catalog: Catalog) -> bool:
-    query = (
-        f"SELECT count(*) FROM contents a WHERE id {BLOCK} AND needed_password"
+    """Whether OCR text of any password-protected file is stored."""
+    return catalog.has_row(
+        "SELECT 1 FROM contents a WHERE needed_password"
         " AND EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256)"
     )
-    return blocks.total(catalog, query) > 0

@@ -9,8 +9,6 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import asdict
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
@@ -103,13 +101,10 @@ def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, O
 
 def backlog(catalog: Catalog) -> Backlog:
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
-    rows = blocks.summed(
-        catalog,
+    rows = catalog.db.execute(
         "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
-        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED}"
-        f" AND a.id {BLOCK})"
-        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6",
-        6,
+        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED})"
+        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
     )
     for protected, outcome, assessed, language, wanted, doubt, count in rows:
         counts["pages"] += count

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK, FAMILIES
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import IS_OUTDATED
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE
@@ -22,15 +20,15 @@ _WITH_RESULTS = f"""contents a CROSS JOIN pages p ON p.analysis = a.id
     LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})"""
 _UNEXTRACTABLE = """FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors USING (sha256)
     CROSS JOIN pages p ON p.analysis = a.id AND number = t.page WHERE t.error NOT NULL AND NOT needs_ocr"""
-# One row for each content and cause, of the contents `a` that are `{among}`. Verified pages have no cause.
+# One row for each content and cause, with its number of pages. Verified pages have no cause.
 _FLAGGED = f"""flagged AS MATERIALIZED (
     SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages FROM {_WITH_RESULTS}
-    WHERE {{among}} AND a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
-    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE {{among}} AND damaged AND page_count
+    WHERE a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
+    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE damaged AND page_count
         AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
     UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM contents a
-        WHERE {{among}} AND needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
-    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} AND {{among}} GROUP BY 1)"""
+        WHERE needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
+    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} GROUP BY 1)"""
 SKIPPED_CAUSES = ("protected", "unextractable")
 """They keep pages open that need no OCR."""
 
@@ -66,18 +64,16 @@ class Homes(NamedTuple):
     in_the_catalog: int
 
 
-def open_pages(catalog: Catalog) -> dict[str | None, Open]:
-    """Pages by what keeps them open. Under None are those that OCR has verified."""
-    rows = blocks.summed(
-        catalog,
-        f"""WITH {_FLAGGED.format(among=f"a.id {BLOCK}")}, copied AS MATERIALIZED (
+def open_pages(catalog: Catalog) -> dict[str, Open]:
+    """Pages by what keeps them open. Under "verified" are those that OCR has verified."""
+    rows = catalog.db.execute(
+        f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
                 SELECT cause, pages,
                     (SELECT count(*) FROM locations WHERE analysis = f.analysis AND NOT missing) AS copies
                 FROM flagged f)
-            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1""",
-        1,
+            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1"""
     )
-    return {cause: Open(*counts) for cause, *counts in rows}
+    return {cause or "verified": Open(*counts) for cause, *counts in rows}
 
 
 def tried_pages(catalog: Catalog) -> Iterator[Tried]:
@@ -98,7 +94,7 @@ def tried_pages(catalog: Catalog) -> Iterator[Tried]:
 def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
     """For each file that is there. A member has its outermost file's URI."""
     rows = catalog.db.execute(
-        f"""WITH {_FLAGGED.format(among="TRUE")}, open AS MATERIALIZED (
+        f"""WITH {_FLAGGED}, open AS MATERIALIZED (
                 SELECT analysis, sum(pages) AS pages FROM flagged WHERE cause NOT NULL GROUP BY 1)
             SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count, ocr_page_count,
                 coalesce(open.pages, 0)
@@ -108,28 +104,23 @@ def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
 
 
 def count_open_files(catalog: Catalog) -> int:
-    """Those with an open page or with no pages read, and the containers that hold one."""
-    return blocks.total(
-        catalog,
-        f"""WITH RECURSIVE {FAMILIES}, here AS MATERIALIZED (
-                SELECT l.id, parent, analysis, CASE
+    """Files that cannot be searched in full: those with an open page or none read, and their containers."""
+    return catalog.count(
+        f"""WITH RECURSIVE {_FLAGGED}, open (id) AS (
+                SELECT l.id FROM locations l LEFT JOIN analyses a ON a.id = analysis
+                WHERE NOT missing AND CASE
                     WHEN analysis IS NULL AND l.verdict IS NULL THEN parent AND change != 'deleted'
                     WHEN coalesce(a.error_code, l.error_code) NOT NULL OR ({IS_OUTDATED}) THEN TRUE
+                    WHEN analysis IN (SELECT analysis FROM flagged WHERE cause NOT NULL) THEN TRUE
                     ELSE coalesce(iif(member_count, with_members, coalesce(a.verdict, l.verdict)), '')
-                        NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED') END AS is_unread
-                FROM families CROSS JOIN locations l USING (id) LEFT JOIN analyses a ON a.id = analysis
-                WHERE NOT missing
-            ), {_FLAGGED.format(among="a.id IN (SELECT analysis FROM here)")}, open (id) AS (
-                SELECT id FROM here
-                WHERE is_unread OR analysis IN (SELECT analysis FROM flagged WHERE cause NOT NULL)
+                        NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED') END
                 UNION SELECT parent FROM open CROSS JOIN locations USING (id) WHERE parent)
-            SELECT count(*) FROM open CROSS JOIN files USING (id) WHERE NOT missing""",
+            SELECT count(*) FROM open CROSS JOIN files USING (id) WHERE NOT missing"""
     )
 
 
 def count_homes(catalog: Catalog) -> Homes:
-    rows = blocks.summed(
-        catalog,
+    rows = catalog.db.execute(
         f"""SELECT CASE
                WHEN (SELECT max(last_result) FROM replacements WHERE digest = a.sha256) >= coalesce((
                    SELECT max((SELECT id {BEST_OF_THE_PAGE}))
@@ -142,15 +133,14 @@ def count_homes(catalog: Catalog) -> Homes:
                    AND digest IS NOT c.sha256 AND NOT orphaned) THEN 1
                ELSE 2 END, count(*)
            FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
-           WHERE a.id {BLOCK} AND NOT l.missing
+           WHERE NOT l.missing
              AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL)
              AND EXISTS (
                SELECT 1 FROM replacements WHERE digest = a.sha256
                UNION ALL SELECT 1 FROM ocr_results
                WHERE sha256 = a.sha256 AND outcome IN ('verified', 'low_confidence')
                UNION ALL SELECT 1 FROM copies WHERE sha256 = a.sha256 AND digest IS NOT sha256)
-           GROUP BY 1""",
-        1,
+           GROUP BY 1"""
     )
     counts: dict[int, int] = dict(rows)
     return Homes(*(counts.get(home, 0) for home in range(len(Homes._fields))))

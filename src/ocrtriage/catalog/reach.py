@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.locations import ARCHIVED, Location
 
@@ -35,14 +33,12 @@ def open_places(catalog: Catalog, sha256: str, limit: int) -> tuple[Location, ..
 
 
 def count_archived(catalog: Catalog, run: int | None = None) -> int:
-    """Files that are FAILED only until they are restored: all, or those that one run listed."""
-    query = (
-        "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict NOT NULL AND error_code = :code"
+    """S3 objects that are FAILED only because they lie in cold storage: all, or those that one run listed."""
+    return catalog.count(
+        "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict NOT NULL AND error_code = ?"
+        " AND coalesce(seen_run = ?, TRUE)",
+        (ARCHIVED, run),
     )
-    if run is None:
-        return blocks.total(catalog, f"{query} AND id {BLOCK}", code=ARCHIVED)
-    values = {"code": ARCHIVED, "run": run}
-    return int(catalog.db.execute(f"{query} AND seen_run = :run", values).fetchone()[0])
 
 
 def has_analysis(catalog: Catalog, location: int) -> bool:

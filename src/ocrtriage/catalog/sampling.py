@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.model.results import Verdict
 
@@ -31,11 +29,11 @@ def candidates(catalog: Catalog) -> list[Candidate]:
 
 
 def has_skipped_pages(catalog: Catalog, *, protected: bool) -> bool:
+    """Whether any file that does, or does not, need a password has a page that an audit could draw."""
     query = (
-        "SELECT DISTINCT needed_password FROM contents"
-        f" WHERE id {BLOCK} AND {_HAS_PAGES} AND page_count > ocr_page_count"
+        f"SELECT 1 FROM contents WHERE needed_password = ? AND {_HAS_PAGES} AND page_count > ocr_page_count"
     )
-    return (protected,) in blocks.rows(catalog, query)
+    return catalog.has_row(query, (protected,))
 
 
 def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:

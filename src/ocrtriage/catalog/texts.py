@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from ocrtriage.catalog import blocks
 from ocrtriage.catalog.analyses import decode_evidence
-from ocrtriage.catalog.blocks import BLOCK, BLOCK_SIZE
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
+from ocrtriage.catalog.revisions import mark_changed, queue_for_indexing
 from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
@@ -19,9 +17,6 @@ from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
 
 _LACKS_TEXT = "page_count AND sha256 NOT IN extracted"
-_COUNT_UNEXTRACTED = (
-    f"SELECT needed_password, count(*) FROM contents WHERE id {BLOCK} AND {_LACKS_TEXT} GROUP BY 1"
-)
 _LACKS_COMMENTS = "own NOT NULL AND comments IS NULL"
 _WITHOUT_COMMENTS = "unread_comments CROSS JOIN contents a USING (sha256)"
 _decode_properties = msgspec.json.Decoder(Properties).decode
@@ -76,19 +71,14 @@ def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
 
 
 def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """Rows for `Unextracted`. Only the blocks that have any are read."""
-    due = [
-        block * BLOCK_SIZE
-        for block, rows in blocks.rows_by_block(catalog, _COUNT_UNEXTRACTED).items()
-        if any(protected_too or not is_protected for is_protected, _ in rows)
-    ]
+    """The contents whose native text is still to be extracted, as rows for `Unextracted`."""
     return Queue(
         catalog,
         "to_extract",
         "SELECT sha256, page_count, needed_password, TRUE, sha256 NOT IN (SELECT sha256 FROM properties)"
-        f" FROM json_each(?) CROSS JOIN contents a ON a.id BETWEEN value AND value + {BLOCK_SIZE - 1}"
-        f" WHERE {_LACKS_TEXT} AND (? OR NOT needed_password) ORDER BY {READING_ORDER.format('a.id')}",
-        (msgspec.json.encode(due).decode(), protected_too),
+        f" FROM contents a WHERE {_LACKS_TEXT} AND (? OR NOT needed_password)"
+        f" ORDER BY {READING_ORDER.format('a.id')}",
+        (protected_too,),
     )
 
 
@@ -143,9 +133,9 @@ def add_comments(catalog: Catalog, sha256: str, page: int, comments: str, error:
         (comments, error, sha256, page),
     )
     if comments:
-        catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+        queue_for_indexing(catalog, sha256)
     if error:
-        note_revision(catalog, sha256)  # an exported page has it as a warning
+        mark_changed(catalog, sha256)  # an exported page has it as a warning
 
 
 def settle_comments(catalog: Catalog, sha256: str) -> None:
@@ -173,8 +163,8 @@ def settle_extraction(catalog: Catalog, sha256: str) -> None:
     if catalog.db.execute(
         "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)
     ).fetchone():
-        note_revision(catalog, sha256)
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+        mark_changed(catalog, sha256)
+    queue_for_indexing(catalog, sha256)
     if not pages_to_extract(catalog, sha256):
         catalog.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (sha256,))
 
@@ -191,7 +181,8 @@ def forget_extractions(catalog: Catalog) -> None:
         )
         for table in ("extracted", "properties", "unread_comments"):
             catalog.db.execute(f"DELETE FROM {table} WHERE {readable}")
-        catalog.db.execute(f"INSERT INTO revised SELECT sha256, 0 FROM analyses WHERE {readable}")
+        for (sha256,) in catalog.db.execute(f"SELECT sha256 FROM analyses WHERE {readable}").fetchall():
+            mark_changed(catalog, sha256)
         catalog.db.execute("INSERT OR IGNORE INTO unindexed SELECT sha256 FROM page_texts")
 
 
@@ -220,21 +211,17 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
 
 
 def gaps(catalog: Catalog) -> Gaps:
-    missing: dict[int, int] = dict(blocks.summed(catalog, _COUNT_UNEXTRACTED, 1))
-    unreadable = blocks.total(
-        catalog,
-        "SELECT count(*) FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors"
-        f" USING (sha256) WHERE a.id {BLOCK} AND t.error NOT NULL",
+    """Count what a search cannot cover for reasons other than OCR."""
+    db = catalog.db
+    missing = dict(
+        db.execute(f"SELECT needed_password, count(*) FROM contents WHERE {_LACKS_TEXT} GROUP BY 1")
     )
-    unclassified = blocks.summed(
-        catalog,
-        f"SELECT verdict, count(*) FROM files WHERE analysis {BLOCK} AND NOT page_count GROUP BY 1 UNION ALL"
-        f" SELECT verdict, count(*) FROM files WHERE analysis IS NULL AND id {BLOCK} GROUP BY 1",
-        1,
+    unreadable = catalog.count(
+        "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
-    damaged = blocks.total(
-        catalog,
-        f"SELECT count(*) FROM files WHERE analysis {BLOCK} AND page_count AND (damaged OR EXISTS ("
-        " SELECT 1 FROM tallies WHERE analysis = files.analysis AND reason = 'unreadable'))",
+    unclassified = dict(db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1"))
+    damaged = catalog.count(
+        "SELECT count(*) FROM files WHERE page_count"
+        " AND (damaged OR analysis IN (SELECT analysis FROM tallies WHERE reason = 'unreadable'))"
     )
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, dict(unclassified), damaged)
+    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, unclassified, damaged)

@@ -4,6 +4,7 @@ import time
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.erasure import erase_extracted
+from ocrtriage.catalog.revisions import mark_changed
 
 
 def follow_locks(catalog: Catalog) -> None:
@@ -45,8 +46,9 @@ def withheld_contents(catalog: Catalog) -> dict[str, int]:
 def _release(catalog: Catalog, sha256: str) -> None:
     db = catalog.db
     db.execute("UPDATE withheld_ocr_results SET id = NULL WHERE sha256 = ?", (sha256,))  # it may be in use
-    db.execute(
+    released = db.execute(
         "INSERT OR IGNORE INTO ocr_results SELECT * FROM withheld_ocr_results WHERE sha256 = ?", (sha256,)
     )
+    if released.rowcount:
+        mark_changed(catalog, sha256)
     db.execute("DELETE FROM withheld_ocr_results WHERE sha256 = ?", (sha256,))
-    db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))

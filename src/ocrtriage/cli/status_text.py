@@ -11,8 +11,8 @@ from ocrtriage.archive.audit.statement import Statement, headline, limits, remar
 from ocrtriage.archive.end_state import EndState
 from ocrtriage.archive.exports.rows import exact_path
 from ocrtriage.archive.scan.facts import run_facts
-from ocrtriage.archive.status import Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
-from ocrtriage.catalog.files import EXAMPLES
+from ocrtriage.archive.status import Answers, Copies, LastRun, Place, Status, WholeCatalog
+from ocrtriage.catalog.files import EXAMPLES, Cause
 from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.cli import summary
 from ocrtriage.cli.remarks import install_lines

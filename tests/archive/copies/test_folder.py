@@ -10,6 +10,8 @@ from support.scans import digital, illegible, joined, scan
 from ocrtriage.archive.copies.paths import base_for, relative_path
 from ocrtriage.model.locations import Location
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture
 def out(archive):

@@ -15,6 +15,8 @@ from support.small_pdfs import put, text_pdf
 from ocrtriage.archive.copies import folder
 from ocrtriage.archive.copies.access import Access, narrowed
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture
 def out(archive):

@@ -12,6 +12,8 @@ from support.small_pdfs import locked_pdf, text_pdf
 
 import ocrtriage
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 VIDEO = b"\0\1\2\3" * 700_000  # too long for a scan to hash
 
 

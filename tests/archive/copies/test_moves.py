@@ -7,6 +7,8 @@ import pytest
 from support.containers import scanned_pdf
 from support.small_pdfs import put, text_pdf
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 A, B = scanned_pdf("lighthouse"), scanned_pdf("boathouse")
 
 

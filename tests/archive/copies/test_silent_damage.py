@@ -14,6 +14,8 @@ from support.containers import mailed, saved, scanned_image, scanned_pdf, zipped
 from support.scans import as_file
 from support.small_pdfs import locked_pdf, text_pdf
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 NOISE = Random(1).randbytes(40_000)
 VIDEO = b"\0\1\2\3" * 700_000  # too long for a scan to hash
 PHOTO = Image.frombytes("L", (200, 200), NOISE)

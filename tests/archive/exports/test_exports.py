@@ -13,6 +13,8 @@ from ocrtriage.archive.exports.formats import parquet
 from ocrtriage.archive.exports.formats.csv import cell
 from ocrtriage.archive.exports.output import replacing
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture
 def rows(cli):

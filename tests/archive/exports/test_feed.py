@@ -15,6 +15,8 @@ from support.small_pdfs import locked_pdf, put_many, text_pdf
 import ocrtriage
 from ocrtriage.archive.exports.columns import FIELDS
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 PAGES, BULK = ("--pages", "--text"), ("--format=bulk",)
 
 

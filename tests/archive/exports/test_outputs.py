@@ -12,6 +12,8 @@ from support.small_pdfs import CASES, put, text_pdf
 
 from ocrtriage.compat import pdf2md
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 WRITERS = [
     ("export", "out.csv"),
     ("export", "out.csv", "--pages"),

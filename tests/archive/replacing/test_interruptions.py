@@ -9,6 +9,8 @@ from support.containers import scanned_image, scanned_pdf
 import ocrtriage
 from ocrtriage import system
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 # It ends itself, with no cleaning up, just before the Nth step that changes a name on the disk.
 KILLED = """
 import os, sys

@@ -9,6 +9,8 @@ import pytest
 from support.containers import scanned_image, scanned_pdf
 from support.small_pdfs import CASES, text_pdf
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 HARM = CASES.parent / "fixtures/harm"
 
 

@@ -23,6 +23,8 @@ from ocrtriage.model.labels import Answer, Label
 from ocrtriage.pdf.incremental import Update
 from ocrtriage.pdf.seal import Seal
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture
 def backup(archive):

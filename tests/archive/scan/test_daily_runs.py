@@ -9,6 +9,8 @@ from support.small_pdfs import SCAN, locked_pdf, put, text_pdf
 
 from ocrtriage.detect import identity
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 DAY = 86_400
 
 

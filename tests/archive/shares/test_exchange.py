@@ -30,6 +30,8 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.sources.reading import file_marker
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 OLD, NEW = b"the original", b"the original, and its text"
 
 

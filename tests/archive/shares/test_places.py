@@ -12,6 +12,8 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 
 @pytest.fixture
 def catalog(archive):

@@ -8,6 +8,8 @@ from support.disks import ALLOW, DENY, FULL, PASSED_ON, READ, REAL, MacOs, SmbSh
 
 from ocrtriage import system
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 TEXT = b"Nothing here needs OCR."
 
 

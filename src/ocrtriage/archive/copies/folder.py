@@ -15,7 +15,7 @@ from pathlib import Path
 from ocrtriage.archive.copies.access import PRIVATE, Access, Originals, access_of, follow, for_folder, grant
 from ocrtriage.archive.copies.fates import Fate, fate_of, is_copy
 from ocrtriage.archive.copies.paths import aside_path, relative_path
-from ocrtriage.catalog import blocks, copies, locations
+from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
@@ -58,30 +58,6 @@ class CopyFolder:
         """Finish with it before writing."""
         for record, original in copies.copies_with_originals(self.catalog, bytes(self.path)):
             yield self._fate(record, original), record
-
-    def unsettled(self) -> Iterator[tuple[Fate, CopyRecord]]:
-        """Those of `fates` that are not KEEP. A copy that was settled is not read again until it changes."""
-        catalog, folder = self.catalog, bytes(self.path)
-        known, paths = 0, set[bytes]()
-        for [(count, suspects)] in blocks.by_block(catalog, (folder, self.base), self._suspects).values():
-            known += count
-            for at in suspects:
-                paths.update(path for _, path in copies.paths_by_original(catalog, folder, blocks.only(at)))
-        if known != copies.count_copies(catalog, folder):
-            paths.update(copies.paths_without_original(catalog, folder))
-        for found in (copies.copy_with_original(catalog, path) for path in sorted(paths)):
-            if found and (fate := self._fate(*found)) is not Fate.KEEP:
-                yield fate, found[0]
-
-    def _suspects(self, span: blocks.Span) -> list[blocks.Row]:
-        """How many copies a block's files have, and the files whose copies may not simply stay."""
-        paths = copies.paths_by_original(self.catalog, bytes(self.path), span)
-        return [(len(paths), [original for original, path in paths if not self._is_settled(path)])]
-
-    def _is_settled(self, path: bytes) -> bool:
-        """If its original is not listed, a copy's fate rests on more than a block's counts may."""
-        found = copies.copy_with_original(self.catalog, path)
-        return found is not None and found[1].listed and self._fate(*found) is Fate.KEEP
 
     def fate(self, record: CopyRecord) -> Fate | None:
         """None if it is no longer recorded, or belongs to a folder within or around this one."""

@@ -45,11 +45,9 @@ class CopyReport:
 
 
 def fates(catalog: Catalog) -> Iterator[tuple[Fate, CopyRecord]]:
-    """Of the copies that do not simply stay. Nothing is changed."""
+    """Every recorded copy, with what the next `ocr` run will do with it. Nothing is changed."""
     for path in copies.output_folders(catalog):
-        for fate, record in CopyFolder(catalog, path, current_base(catalog, path)).unsettled():
-            if os.path.lexists(record.path):
-                yield fate, record
+        yield from CopyFolder(catalog, path, current_base(catalog, path)).fates()
 
 
 def follow_originals(catalog: Catalog, report: CopyReport, *, prune: bool) -> None:

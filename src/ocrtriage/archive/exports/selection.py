@@ -9,6 +9,7 @@ from ocrtriage.archive.markdown import Converted, convert
 from ocrtriage.archive.texts import extract
 from ocrtriage.catalog import feed, files, markdown, texts
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.revisions import revision_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.records import FileRecord, PageRecord
 from ocrtriage.text.markdown.records import PageMarkdown
@@ -39,7 +40,7 @@ class Selection:
     def markdown(self, sha256: str) -> list[PageMarkdown] | None:
         """None if it is withheld, or the content changed while the export began."""
         failed = self.failed.get(sha256)
-        if failed and failed.revision == feed.revision_of(self.catalog, sha256):
+        if failed and failed.revision == revision_of(self.catalog, sha256):
             return failed.pages
         return markdown.load_markdown(self.catalog, sha256)
 

@@ -5,15 +5,14 @@ from ocrtriage.archive.copies.following import follow_originals
 from ocrtriage.archive.copies.mirror import check_room, fill, free_names
 from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
 from ocrtriage.archive.copies.writing import CopyRun
-from ocrtriage.archive.counting import count_ahead
 from ocrtriage.archive.ocr.cost import ConfirmCost, rate_of, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan, within
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.ocr.reassessing import reassess_stored
-from ocrtriage.catalog import copies, feed, withholding
+from ocrtriage.archive.summary import finish_writing
+from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.mirrors import mirror_folders
-from ocrtriage.catalog.ocr_work import backlog
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.locations import Location, Remark
@@ -59,9 +58,7 @@ def run_ocr(
             CopyRun(folder, settings, config, budget, report, adds, pdfa, without_name).write(reporter)
             if mirror:
                 fill(folder, report.copies, s3_access_of(settings), reporter)
-    feed.note_changes(catalog)
-    count_ahead(catalog)
-    report.backlog = backlog(catalog)
+    report.backlog = finish_writing(catalog).ocr
     return report
 
 

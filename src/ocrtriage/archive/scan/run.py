@@ -9,7 +9,6 @@ from itertools import count
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import track_originals
-from ocrtriage.archive.counting import count_ahead
 from ocrtriage.archive.exclusion import apply_scans_globs, open_catalog
 from ocrtriage.archive.ocr.cost import Rate, rate_of
 from ocrtriage.archive.protection import outward_file
@@ -21,12 +20,12 @@ from ocrtriage.archive.scan.missing import mark_gone_places
 from ocrtriage.archive.scan.planning import Cache
 from ocrtriage.archive.scan.recording import Recorder
 from ocrtriage.archive.status import Place, unlisted_places
+from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import (
     analyses,
     erasure,
     exclusions,
     faults,
-    feed,
     locations,
     members,
     runs,
@@ -34,7 +33,7 @@ from ocrtriage.catalog import (
 )
 from ocrtriage.catalog.awaiting import awaited_languages, expire_awaiting
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_work import Backlog, backlog
+from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
@@ -144,14 +143,13 @@ def scan(
             track_originals(catalog)
             follow_moves(catalog)
             erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
-            feed.note_changes(catalog)
+        summary = finish_writing(catalog)
         erasure.purge(catalog)
-        count_ahead(catalog)
         return ScanReport(
             runs.latest_runs(catalog)[0],
             count_totals(catalog, run),
             count_archived(catalog, run),
-            backlog(catalog),
+            summary.ocr,
             unlisted_places(catalog),
             awaited_languages(catalog),
             rate_of(catalog, settings),

@@ -1,1 +1,4 @@
-"""Format N is `000N_*.sql`, then `format_N.py` where SQL cannot do it all. A released one never changes."""
+"""The schema. `NNNN_*.sql` brings the tables to format NNNN, and never changes once it is released.
+
+Views and triggers hold no data, so `views.sql` defines them anew after any migration.
+"""

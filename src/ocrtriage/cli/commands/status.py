@@ -44,24 +44,28 @@ def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **
     if as_json + changes + (html is not None) > 1:
         raise click.UsageError("Give only one of --json, --changes and --html.")
     settings = load_settings(flags)
-    if changes or html is not None:
+    if changes:
         with open_catalog(settings) as catalog, catalog.snapshot():
-            show(_change_lines(catalog)) if html is None else _write_report(
-                catalog, settings, html, overwrite
-            )
-        return
-    status = Archive(settings=settings).status()
-    if as_json:
+            show(_change_lines(catalog))
+    elif html is not None:
+        _write_report(settings, html, overwrite)
+    elif as_json:
+        status = Archive(settings=settings).status()
         sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **asdict(status)}))
     else:
-        show([status_text(status, settings)])
+        show([status_text(Archive(settings=settings).status(), settings)])
 
 
-def _write_report(catalog: Catalog, settings: Settings, out: Path, overwrite: bool) -> None:
+def _write_report(settings: Settings, out: Path, overwrite: bool) -> None:
+    from ocrtriage.archive.summary import summarised
     from ocrtriage.web.report.page import report
 
-    with replacing(out, overwrite=overwrite) as file:
-        file.writelines(checked_html(report(catalog, settings)))
+    with (
+        open_catalog(settings) as catalog,
+        summarised(catalog) as summary,
+        replacing(out, overwrite=overwrite) as file,
+    ):
+        file.writelines(checked_html(report(catalog, summary, settings)))
     if out != STDOUT:
         say(f"Wrote the report to {out}.")
 

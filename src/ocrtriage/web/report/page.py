@@ -10,6 +10,7 @@ from ocrtriage.archive.audit import statement
 from ocrtriage.archive.commands import PLACEHOLDER, Commands
 from ocrtriage.archive.scan.facts import run_facts
 from ocrtriage.archive.status import status_of
+from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.open_pages import counts_by_file
 from ocrtriage.catalog.runs import latest_runs, options_by_source
@@ -28,10 +29,10 @@ SOURCES_NAMED = 3
 _LIBRARIES = ("pikepdf", "pypdfium2")
 
 
-def report(catalog: Catalog, settings: Settings) -> Iterator[str]:
+def report(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[str]:
     """The page, in pieces. It holds file names and none of the files' text, wherever it is written from."""
     commands = Commands(catalog, settings, anywhere=True)
-    status, sources = status_of(catalog, settings, commands), commands.sources
+    status, sources = status_of(catalog, summary, settings, commands), commands.sources
     rows, runs = by_source(counts_by_file(catalog), sources), latest_runs(catalog, RUNS_SHOWN)
     root = path_text(sources[0].prefix) if len(sources) == len(rows) == 1 else ""
     larger = statement.larger_sample(status.audit) if status.audit else None

@@ -17,11 +17,19 @@ def upgrade(db: sqlite3.Connection) -> None:
     _place_copies(db)
 
 
+def start_feed(db: sqlite3.Connection) -> None:
+    """Save each file's present state as its first, so that the upgrade counts as no change."""
+    db.execute(
+        "INSERT INTO feed_files (location, sha256, page_count, most_pages, state, added, changed)"
+        " SELECT id, sha256, page_count, page_count, state, 0, 0 FROM file_states"
+    )
+
+
 def _list_sources(db: sqlite3.Connection) -> None:
     """An escape may stand for a byte or for itself. The reading that is wrong names nothing."""
     for (name,) in db.execute("SELECT DISTINCT value FROM runs, json_each(sources)").fetchall():
         unescaped = re.sub(rb"\\x([89a-f][0-9a-f])", lambda match: bytes([int(match[1], 16)]), name.encode())
-        db.execute("INSERT OR IGNORE INTO sources VALUES (?), (?)", (name.encode(), unescaped))
+        db.execute("INSERT OR IGNORE INTO sources (uri) VALUES (?), (?)", (name.encode(), unescaped))
 
 
 def _place_copies(db: sqlite3.Connection) -> None:

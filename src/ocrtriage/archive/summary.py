@@ -1,0 +1,77 @@
+"""The counts that take a pass over every file. They are saved until the catalog is next written to."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import msgspec
+from msgspec import Struct
+
+from ocrtriage.archive.copies.fates import Fate
+from ocrtriage.archive.copies.following import fates
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.feed import note_changes
+from ocrtriage.catalog.files import Cause, unclassified_by_cause
+from ocrtriage.catalog.mirrors import count_unmirrored
+from ocrtriage.catalog.ocr_work import Backlog, backlog
+from ocrtriage.catalog.open_pages import Homes, Open, count_homes, count_open_files, open_pages
+from ocrtriage.catalog.texts import Gaps, gaps
+from ocrtriage.catalog.totals import Totals, count_totals
+from ocrtriage.version import __version__
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    totals: Totals
+    ocr: Backlog
+    unclassified: list[Cause]
+    open_pages: dict[str, Open]
+    open_files: int
+    homes: Homes
+    gaps: Gaps
+    unmirrored: int
+    copies: list[tuple[Fate, bytes]]
+    """The paths of the copies whose fate is not KEEP."""
+
+
+def count_summary(catalog: Catalog) -> Summary:
+    """Count everything anew, ignoring what is saved."""
+    return Summary(
+        totals=count_totals(catalog),
+        ocr=backlog(catalog),
+        unclassified=unclassified_by_cause(catalog),
+        open_pages=open_pages(catalog),
+        open_files=count_open_files(catalog),
+        homes=count_homes(catalog),
+        gaps=gaps(catalog),
+        unmirrored=count_unmirrored(catalog),
+        copies=[(fate, record.path) for fate, record in fates(catalog) if fate is not Fate.KEEP],
+    )
+
+
+def saved_summary(catalog: Catalog) -> Summary | None:
+    """The saved summary, or None if the catalog was written to since or another version counted it."""
+    row = catalog.db.execute("SELECT counts FROM summary WHERE version = ?", (__version__,)).fetchone()
+    with suppress(msgspec.DecodeError):
+        return msgspec.msgpack.decode(row[0], type=Summary) if row else None
+    return None
+
+
+@contextmanager
+def summarised(catalog: Catalog) -> Iterator[Summary]:
+    """Open a snapshot of the catalog and give its summary. One that had to be counted is saved afterwards."""
+    with catalog.snapshot():
+        saved = saved_summary(catalog)
+        summary = saved or count_summary(catalog)
+        yield summary
+        if not saved:
+            # SQLite refuses this at once if the catalog is busy, read-only or newer than the snapshot.
+            with suppress(sqlite3.OperationalError), catalog.db:
+                row = __version__, msgspec.msgpack.encode(summary)
+                catalog.db.execute("REPLACE INTO summary (rowid, version, counts) VALUES (1, ?, ?)", row)
+
+
+def finish_writing(catalog: Catalog) -> Summary:
+    """Update the change feed and the summary after a long command, so that the next one need not wait."""
+    note_changes(catalog)
+    with summarised(catalog) as summary:
+        return summary
