@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from ocrtriage import Archive
-from ocrtriage.text.terms import terms_of
+from ocrtriage.language.terms import terms_of
 
 NEW_WORDS = 3  # a flagged paragraph may add few that the rest of its page lacks
 VOCABULARY = 150

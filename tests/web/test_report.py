@@ -1,5 +1,6 @@
 """The report in both browsers. Each catalog is made once; tests/archive/test_overview.py has the wording."""
 
+import gc
 import os
 import re
 import subprocess
@@ -251,3 +252,12 @@ def test_a_pdf_is_not_overwritten(archive):
     path = archive.add("lease.pdf", text_pdf())
     archive.scan().run("status", "--html", path, code=2)
     assert path.read_bytes() == text_pdf()
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_list_that_is_shown_exactly_to_its_end_leaves_no_query_to_close(archive):
+    for number in range(10):  # as many as are shown unfolded
+        archive.add(f"{number}.pdf", b"%%PDF-1.4 cut short %d" % number)
+    archive.scan().run("status", "--html", archive.root / "report.html")
+    gc.collect()
+    assert "9.pdf" in (archive.root / "report.html").read_text()

@@ -131,7 +131,11 @@ FOR_PAGES = {
         "Open the files in a viewer, save or print them as new PDFs, and scan again.",
         ("{scan}",),
     ),
-    "unchecked": Advice("Verified by an earlier version", "Run OCR, which checks them again.", ("ocr",)),
+    "unchecked": Advice(
+        "Verified by an earlier version",
+        "Run OCR, which reads them again. Locked files need --password-file and --store-protected-text.",
+        ("ocr",),
+    ),
     "missing_language": Advice(
         "In a language that is not installed",
         "Install Tesseract's data for it, as shown for Debian and Ubuntu, and run OCR again.",

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from ocrtriage.archive.exclusion import open_catalog
 from ocrtriage.archive.summary import summarised
-from ocrtriage.archive.texts import extract_new_text, read_missing_comments
+from ocrtriage.archive.texts import extract_new_text
 from ocrtriage.archive.unsearched import Gap, unsearched
 from ocrtriage.catalog import search_index, texts
 from ocrtriage.catalog.database import Catalog
@@ -95,7 +95,6 @@ def search(
         if store_protected_text and load_passwords(settings):
             release_all(catalog)
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
-        read_missing_comments(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
         with summarised(catalog) as summary:
             total = matches.count_pages() if query.phrases else 0

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members, store_members
@@ -98,7 +97,6 @@ class KeepingSession(CatalogSession):
         return super().on_result(location, result)
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
-        reassess_stored(self.catalog, target.sha256)
         settled = pages_settled_for(self.catalog, target.sha256, config)
         fresh = super().recognise(target, {n: why for n, why in pages.items() if n not in settled}, config)
         best = best_result_ids(self.catalog, target.sha256)

@@ -9,7 +9,6 @@ from ocrtriage.archive.summary import saved_summary
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
-from ocrtriage.catalog.spooling import Queue
 from ocrtriage.catalog.texts import StoredPage, Unextracted
 from ocrtriage.jobs.batches import in_batches, lost_its_worker, run_batches
 from ocrtriage.jobs.native_text import KIND, Extracted, Extraction, ExtractJob
@@ -49,32 +48,19 @@ def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
     saved = saved_summary(catalog)
-    if saved and not (saved.gaps.unreached_files or (store_protected_text and saved.gaps.protected_files)):
+    if saved and not saved.gaps.has_text_to_extract(protected_too=store_protected_text):
         return
     if contents := texts.without_text(catalog, protected_too=store_protected_text):
         reporter.start("Reading new text", contents.total("page_count"), "pages")
         extract(catalog, map(Unextracted._make, contents), settings, reporter)
 
 
-def read_missing_comments(
-    catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
-) -> None:
-    """Of files that an earlier release indexed. One that cannot be reached is tried again the next time."""
-    if contents := texts.without_comments(catalog, protected_too=store_protected_text):
-        reporter.start("Reading comments", contents.total("page_count"), "pages")
-        _run(catalog, _comment_jobs(catalog, contents, reporter), settings, reporter)
-
-
 def extract(
     catalog: Catalog, contents: Iterable[Unextracted], settings: Settings, reporter: Reporter = SILENT
 ) -> None:
     """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
-    _run(catalog, _jobs(catalog, contents, reporter), settings, reporter)
-
-
-def _run(catalog: Catalog, jobs: Iterable[ExtractJob], settings: Settings, reporter: Reporter) -> None:
     with open_local_runner(KIND, settings) as runner:
-        for outcomes in _gathered(run_batches(runner, jobs)):
+        for outcomes in _gathered(run_batches(runner, _jobs(catalog, contents, reporter))):
             with catalog.transaction():
                 for outcome in outcomes:
                     _store(catalog, outcome)
@@ -105,25 +91,13 @@ def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter)
             properties = False
 
 
-def _comment_jobs(catalog: Catalog, contents: Queue, reporter: Reporter) -> Iterator[ExtractJob]:
-    for sha256, page_count in contents:
-        pages, places = texts.pages_without_comments(catalog, sha256), places_of(catalog, sha256)
-        reporter.advance(page_count - len(pages))
-        for batch in list(in_batches(pages, _BATCH_PAGES)) or [()]:
-            yield ExtractJob(sha256, places, batch, frozenset(), comments_only=True)
-
-
 def _store(catalog: Catalog, outcome: _Outcome) -> None:
     job, found = outcome.job, outcome.result
     if outcome.problem and lost_its_worker(outcome):
         # Remembered, or every search would wait for the same page to hang.
         pages = [Extracted(page, "", outcome.problem.message) for page in job.pages]
         found = Extraction(pages, Properties() if job.properties else None)
-    if found and job.comments_only:
-        for page in found.pages:
-            texts.add_comments(catalog, job.sha256, page.page, page.comments, page.error)
-        texts.settle_comments(catalog, job.sha256)
-    elif found:
+    if found:
         for page in found.pages:
             texts.store_native_text(catalog, job.sha256, page.page, page.text, page.error, page.comments)
         if found.properties:

@@ -11,7 +11,6 @@ from ocrtriage.catalog.files import count_outdated, count_waiting
 from ocrtriage.catalog.members import count_unlisted
 from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.search_index import count_unindexed
-from ocrtriage.catalog.texts import count_without_comments
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings
 from ocrtriage.wording import command_line, counted
@@ -34,7 +33,7 @@ def unsearched(catalog: Catalog, summary: Summary, settings: Settings) -> list[G
 
 
 def _named_gaps(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[Gap]:
-    left, missing, without_comments = summary.ocr, summary.gaps, count_without_comments(catalog)
+    left, missing = summary.ocr, summary.gaps
     unclassified, archived = missing.unclassified_files, count_archived(catalog)
     for number, noun, why in (
         (
@@ -68,9 +67,9 @@ def _named_gaps(catalog: Catalog, summary: Summary, settings: Settings) -> Itera
             "whose text is stored only with --password-file and --store-protected-text",
         ),
         (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
-        (without_comments[False], "file", "out of reach, whose comments have not been read"),
+        (missing.unreached_without_comments, "file", "out of reach, whose comments have not been read"),
         (
-            without_comments[True],
+            missing.protected_without_comments,
             "locked file",
             "whose comments are read only with --password-file and --store-protected-text",
         ),

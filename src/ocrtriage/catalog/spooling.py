@@ -47,6 +47,7 @@ class SortedItems:
         return int(self._db.execute("SELECT count(*) FROM items WHERE kind = ?", (group,)).fetchone()[0])
 
     def of(self, group: int) -> Iterator[tuple[str, str]]:
-        yield from self._db.execute(
+        """The group's names and messages, by name. A generator would close its cursor after the catalog."""
+        return self._db.execute(
             "SELECT name, message FROM items WHERE kind = ? ORDER BY name, rowid", (group,)
         )

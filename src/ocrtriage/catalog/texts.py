@@ -17,8 +17,6 @@ from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
 
 _LACKS_TEXT = "page_count AND sha256 NOT IN extracted"
-_LACKS_COMMENTS = "own NOT NULL AND comments IS NULL"
-_WITHOUT_COMMENTS = "unread_comments CROSS JOIN contents a USING (sha256)"
 _decode_properties = msgspec.json.Decoder(Properties).decode
 
 
@@ -51,11 +49,19 @@ class Gaps(NamedTuple):
 
     protected_files: int
     unreached_files: int
+    """These two have no native text stored."""
+    protected_without_comments: int
+    unreached_without_comments: int
+    """These two were indexed by a release that did not read comments."""
     unreadable_pages: int
     unclassified_files: dict[str, int]
     """By verdict."""
     damaged_files: int
     """They have pages, but have lost some of them, or some of their content."""
+
+    def has_text_to_extract(self, *, protected_too: bool) -> bool:
+        protected = protected_too and (self.protected_files or self.protected_without_comments)
+        return bool(self.unreached_files or self.unreached_without_comments or protected)
 
 
 def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
@@ -71,13 +77,13 @@ def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
 
 
 def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """The contents whose native text is still to be extracted, as rows for `Unextracted`."""
+    """The contents whose native text or comments are still to be extracted, as rows for `Unextracted`."""
     return Queue(
         catalog,
         "to_extract",
         "SELECT sha256, page_count, needed_password, TRUE, sha256 NOT IN (SELECT sha256 FROM properties)"
-        f" FROM contents a WHERE {_LACKS_TEXT} AND (? OR NOT needed_password)"
-        f" ORDER BY {READING_ORDER.format('a.id')}",
+        f" FROM contents a WHERE ({_LACKS_TEXT} OR sha256 IN unread_comments)"
+        f" AND (? OR NOT needed_password) ORDER BY {READING_ORDER.format('a.id')}",
         (protected_too,),
     )
 
@@ -86,7 +92,8 @@ def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
     """Numbers, each with whether the page needs OCR."""
     rows = catalog.db.execute(
         "SELECT number, needs_ocr FROM analyses a JOIN pages ON analysis = a.id WHERE a.sha256 = ? AND NOT"
-        " EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND page = number AND own NOT NULL)",
+        " EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND page = number AND own NOT NULL"
+        " AND (comments NOT NULL OR sha256 NOT IN unread_comments))",
         (sha256,),
     )
     return [(number, bool(needs_ocr)) for number, needs_ocr in rows]
@@ -98,52 +105,19 @@ def store_native_text(
     """Within a transaction, which ends with `settle_extraction`."""
     catalog.db.execute(
         "INSERT INTO page_texts (sha256, page, own, error, comments) VALUES (?, ?, ?, ?, ?)"
-        " ON CONFLICT (sha256, page)"
-        " DO UPDATE SET own = excluded.own, error = excluded.error, comments = excluded.comments",
+        " ON CONFLICT (sha256, page) DO UPDATE SET comments = excluded.comments,"
+        " own = coalesce(own, excluded.own), error = coalesce(error, excluded.error)",
         (sha256, page, text, error, comments),
     )
+    if error and catalog.has_row("SELECT 1 FROM unread_comments WHERE sha256 = ?", (sha256,)):
+        mark_changed(catalog, sha256)  # the page was exported before, and now has a warning
 
 
-def without_comments(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """Hashes and page counts of the PDFs whose text an earlier release stored without their comments."""
-    return Queue(
-        catalog,
-        "to_read_comments",
-        f"SELECT sha256, page_count FROM {_WITHOUT_COMMENTS} WHERE ? OR NOT needed_password"
-        f" ORDER BY {READING_ORDER.format('a.id')}",
-        (protected_too,),
-    )
-
-
-def count_without_comments(catalog: Catalog) -> dict[bool, int]:
-    """By whether they need a password."""
-    rows = catalog.db.execute(f"SELECT needed_password, count(*) FROM {_WITHOUT_COMMENTS} GROUP BY 1")
-    return {False: 0, True: 0} | {bool(is_protected): count for is_protected, count in rows}
-
-
-def pages_without_comments(catalog: Catalog, sha256: str) -> list[int]:
-    query = f"SELECT page FROM page_texts WHERE sha256 = ? AND {_LACKS_COMMENTS} ORDER BY page"
-    return [page for (page,) in catalog.db.execute(query, (sha256,))]
-
-
-def add_comments(catalog: Catalog, sha256: str, page: int, comments: str, error: str | None) -> None:
-    """To a page whose text is stored. Within a transaction, which ends with `settle_comments`."""
-    catalog.db.execute(
-        "UPDATE page_texts SET comments = ?, error = coalesce(error, ?) WHERE sha256 = ? AND page = ?",
-        (comments, error, sha256, page),
-    )
-    if comments:
-        queue_for_indexing(catalog, sha256)
-    if error:
-        mark_changed(catalog, sha256)  # an exported page has it as a warning
-
-
-def settle_comments(catalog: Catalog, sha256: str) -> None:
-    catalog.db.execute(
-        "DELETE FROM unread_comments WHERE sha256 = ?1"
-        f" AND NOT EXISTS (SELECT 1 FROM page_texts WHERE sha256 = ?1 AND {_LACKS_COMMENTS})",
-        (sha256,),
-    )
+def _count_by_protection(catalog: Catalog, condition: str) -> tuple[int, int]:
+    """How many contents meet the condition: those that need a password, and then the others."""
+    query = f"SELECT total(needed_password), total(NOT needed_password) FROM contents WHERE {condition}"
+    protected, others = catalog.db.execute(query).fetchone()
+    return int(protected), int(others)
 
 
 def store_properties(catalog: Catalog, sha256: str, properties: Properties) -> None:
@@ -167,6 +141,7 @@ def settle_extraction(catalog: Catalog, sha256: str) -> None:
     queue_for_indexing(catalog, sha256)
     if not pages_to_extract(catalog, sha256):
         catalog.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (sha256,))
+        catalog.db.execute("DELETE FROM unread_comments WHERE sha256 = ?", (sha256,))
 
 
 def forget_extractions(catalog: Catalog) -> None:
@@ -212,16 +187,18 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
 
 def gaps(catalog: Catalog) -> Gaps:
     """Count what a search cannot cover for reasons other than OCR."""
-    db = catalog.db
-    missing = dict(
-        db.execute(f"SELECT needed_password, count(*) FROM contents WHERE {_LACKS_TEXT} GROUP BY 1")
-    )
     unreadable = catalog.count(
         "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
-    unclassified = dict(db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1"))
+    unclassified = catalog.db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1")
     damaged = catalog.count(
         "SELECT count(*) FROM files WHERE page_count"
         " AND (damaged OR analysis IN (SELECT analysis FROM tallies WHERE reason = 'unreadable'))"
     )
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, unclassified, damaged)
+    return Gaps(
+        *_count_by_protection(catalog, _LACKS_TEXT),
+        *_count_by_protection(catalog, "sha256 IN unread_comments"),
+        unreadable,
+        dict(unclassified),
+        damaged,
+    )

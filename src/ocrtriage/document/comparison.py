@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from ocrtriage.language.terms import terms_of
 from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
 from ocrtriage.model.results import PageResult
 from ocrtriage.ocr.searchable_pdf.checks import draws_the_same
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.native_text import native_text
 from ocrtriage.text.best import best_text, choose_source
-from ocrtriage.text.terms import index_terms, terms_of
+from ocrtriage.text.terms import index_terms
 
 
 def first_difference(

@@ -1,21 +1,22 @@
 """Make the searchable copy of one content, and classify it."""
 
-import hashlib
 import os
-from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.formats.file_types import FileKind
+from ocrtriage.hashing import sha256_of
 from ocrtriage.jobs import recognise
 from ocrtriage.jobs.opening import open_file
+from ocrtriage.jobs.schedule import read_one_content
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.model.thresholds import DetectionSettings
-from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Context, JobKind
+from ocrtriage.workers.inline import InlineRunner
 
 
 class CopyJob(Struct, frozen=True, kw_only=True):
@@ -48,18 +49,41 @@ KIND = JobKind(__name__, CopyJob, CopyResult, batch_size=0)
 
 
 def run(job: CopyJob, context: Context) -> CopyResult:
+    """Write the copy, then classify it to learn which of its pages a scan would still flag."""
     from ocrtriage.detect.classify import classify
+
+    written, fresh = write_part(job, context)
+    if written.refusal:
+        return written
+    with open(job.part, "r+b") as copy:  # noqa: PTH123
+        result = classify(copy, job.detection, context.passwords, heartbeat=context.heartbeat)
+        if result.error:
+            raise OcrtriageError(f"the copy came out unreadable: {result.error.message}")
+        digest = sha256_of(copy)
+        os.fsync(copy.fileno())
+    flagged = result.pages_needing_ocr
+    outcomes = tuple(
+        OcrStatus.LOW_CONFIDENCE
+        if read.page in flagged and read.outcome is OcrStatus.VERIFIED
+        else read.outcome
+        for read in fresh
+    )
+    return replace(written, outcomes=outcomes, flagged=flagged, digest=digest)
+
+
+def write_part(job: CopyJob, context: Context) -> tuple[CopyResult, list[OcrResult]]:
+    """Write the copy to `job.part`, unless it is refused. Also returns the results of the unread pages."""
     from ocrtriage.ocr.searchable_pdf.write import CopyRefusedError, write_copy
 
-    fresh = _recognise(job, context)
     file = open_file(job.sha256, job.sources, context)
-    outcomes = tuple(ocr_result.outcome for _, ocr_result in fresh)
-    pages = [(reason, read) for reason, read in (*job.read, *fresh) if read.adds_text]
-    if not pages:
-        failed = any(read.outcome is OcrStatus.FAILED for _, read in (*job.read, *fresh))
-        return CopyResult(
-            outcomes=outcomes, refusal="OCR failed on it" if failed else "OCR found no words that it lacks"
-        )
+    reasons, fresh = {page: reason for reason, page in job.unread}, _recognise_unread(job, context)
+    written = CopyResult(outcomes=tuple(read.outcome for read in fresh))
+    readings = [*job.read, *((reasons[read.page], read) for read in fresh)]
+    if not (pages := [(reason, read) for reason, read in readings if read.adds_text]):
+        failed = any(read.outcome is OcrStatus.FAILED for _, read in readings)
+        return replace(
+            written, refusal="OCR failed on it" if failed else "OCR found no words that it lacks"
+        ), fresh
     with open(job.part, "x+b") as copy:  # noqa: PTH123
         try:
             not_pdfa, loss = write_copy(
@@ -73,30 +97,19 @@ def run(job: CopyJob, context: Context) -> CopyResult:
                 of_image=file.type.kind is FileKind.IMAGE,
             )
         except CopyRefusedError as error:
-            return CopyResult(outcomes=outcomes, refusal=str(error))
-        copy.seek(0)
-        result = classify(copy, job.detection, context.passwords, heartbeat=context.heartbeat)
-        if result.error:
-            raise OcrtriageError(f"the copy came out unreadable: {result.error.message}")
-        copy.seek(0)
-        digest = hashlib.file_digest(copy, "sha256").hexdigest()
-        os.fsync(copy.fileno())
-    flagged = result.pages_needing_ocr
-    outcomes = tuple(
-        OcrStatus.LOW_CONFIDENCE
-        if read.page in flagged and read.outcome is OcrStatus.VERIFIED
-        else read.outcome
-        for _, read in fresh
+            return replace(written, refusal=str(error)), fresh
+    return replace(written, not_pdfa=not_pdfa, loss=loss), fresh
+
+
+def _recognise_unread(job: CopyJob, context: Context) -> list[OcrResult]:
+    """OCR the unread pages within this worker. A step that raises fails the copy, so it is tried again."""
+    work = recognise.ContentWork(job.sha256, {page: reason for reason, page in job.unread}, job.config)
+    runner = InlineRunner(
+        recognise.KIND, context.passwords, lambda *_: None, context.s3, context.kept, context.heartbeat
     )
-    return CopyResult(outcomes=outcomes, flagged=flagged, digest=digest, not_pdfa=not_pdfa, loss=loss)
-
-
-def _recognise(job: CopyJob, context: Context) -> list[tuple[Reason, OcrResult]]:
-    reasons, found = {page: reason for reason, page in job.unread}, []
-    work = recognise.ContentWork(job.sha256, reasons, job.config)
-    for step in chain(work.repairs(job.sources), work.readings(job.sources, lambda: len(reasons))):
-        work.note(readings := recognise.run(step, context))
-        if readings.stopped:
-            raise EngineError(readings.stopped)
-        found += [(reasons[reading.result.page], reading.result) for reading in readings.pages]
-    return found
+    results = []
+    for outcome in read_one_content(runner, work, job.sources):
+        if outcome.problem:
+            raise OcrtriageError(outcome.problem.message)
+        results += [reading.result for reading in recognise.readings_of(outcome).pages]
+    return results

@@ -21,8 +21,6 @@ class ExtractJob(PageBatch, frozen=True):
     flagged: frozenset[int]
     """OCR will read what these pages' annotations show, so that is left out here. Their comments are not."""
     properties: bool = False
-    comments_only: bool = False
-    """The pages' text is stored already."""
 
     def retries(self) -> list[Self]:
         if self.properties and self.pages:
@@ -47,7 +45,7 @@ KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> Extraction:
     file = open_file(job.sha256, job.locations, context)
-    pages = [Extracted(page, "") for page in job.pages] if job.comments_only else _texts(job, file, context)
+    pages = _texts(job, file, context)
     if pages and file.type.kind is FileKind.PDF:
         pages = _with_comments(pages, file, context)
     return Extraction(pages, _properties(file, context) if job.properties else None)

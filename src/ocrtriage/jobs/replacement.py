@@ -50,7 +50,7 @@ def run(job: ReplacementJob, context: Context) -> Checked:
     from ocrtriage.pdf.document import PdfiumDocument
 
     try:
-        if not _take_written(job) and (refusal := copy.run(job.copy, context).refusal):
+        if not _take_written(job) and (refusal := copy.write_part(job.copy, context)[0].refusal):
             return Checked(refusal=refusal)
     except OSError as error:
         if not is_disk_full(error):

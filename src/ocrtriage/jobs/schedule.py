@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from ocrtriage.jobs.batches import run_batches
 from ocrtriage.jobs.recognise import ContentWork, Readings, RecogniseJob, readings_of
 from ocrtriage.model.locations import Location
+from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Outcome, Runner
 
 Outcomes = list[Outcome[RecogniseJob, Readings]]
@@ -57,3 +58,13 @@ def read_contents(
                 del pages_in_repair[content]
                 ready.append(content)
                 left += content.waiting
+
+
+def read_one_content(
+    runner: Runner[RecogniseJob, Readings], work: ContentWork, locations: Sequence[Location]
+) -> Iterator[Outcome[RecogniseJob, Readings]]:
+    """`read_contents` for one file, a page at a time. Raises EngineError if the engine gives up."""
+    for outcome in chain.from_iterable(read_contents(runner, [work], lambda _: locations, 1)):
+        if stopped := readings_of(outcome).stopped:
+            raise EngineError(stopped)
+        yield outcome

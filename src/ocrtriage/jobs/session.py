@@ -11,10 +11,10 @@ from ocrtriage.document.members import walk_members
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs import classify, markdown, native_text, recognise
 from ocrtriage.jobs.batches import B, run_batches
+from ocrtriage.jobs.schedule import read_one_content
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, Reading
 from ocrtriage.model.results import Member, Reason, Result, Verdict
-from ocrtriage.ocr.engines import EngineError
 from ocrtriage.settings import Settings, detection_part, s3_access_of, unpack_limits_of
 from ocrtriage.system import usable_cores
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
@@ -111,18 +111,14 @@ class FileSession:
         return result
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
-        """Raises EngineError. A page that cannot be read has a failed result."""
+        """OCR these pages. One that cannot be read gets a failed result. Raises EngineError."""
+        if not pages:
+            return {}
         work, found = recognise.ContentWork(target.sha256, pages, config), {}
-        for jobs in (
-            (work.repairs(target.locations), work.readings(target.locations, lambda: 1)) if pages else ()
-        ):
-            for outcome in self._run_batches(recognise.KIND, jobs):
-                work.note(readings := recognise.readings_of(outcome))
-                if readings.stopped:
-                    raise EngineError(readings.stopped)
-                for reading in readings.pages:
-                    found[reading.result.page] = reading
-                    self.on_reading(target, reading, config)
+        for outcome in read_one_content(self._runner(recognise.KIND), work, target.locations):
+            for reading in recognise.readings_of(outcome).pages:
+                found[reading.result.page] = reading
+                self.on_reading(target, reading, config)
         return {page: found[page] for page in pages}
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:

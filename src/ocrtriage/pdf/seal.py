@@ -6,10 +6,11 @@ So the original is the start of the file, and can be had back with no password, 
 that was made from an image does not hold it: the size is then 0, and the hash is the image's.
 """
 
-import hashlib
 import io
 import re
 from typing import BinaryIO, NamedTuple
+
+from ocrtriage.hashing import sha256_of
 
 _SEAL = re.compile(rb"%OCRTriage (\d{1,15}) ([0-9a-f]{64}) ([0-9a-f]{64})\n(?=(startxref\n\d+\n%%EOF\n))")
 _BLOCK_BYTES = 1 << 20
@@ -49,12 +50,3 @@ def has_any_seal(file: BinaryIO) -> bool:
     """Whether its last megabyte has one, be it broken or followed by another program's update."""
     file.seek(max(file.seek(0, io.SEEK_END) - _BLOCK_BYTES, 0))
     return _SEAL.search(file.read()) is not None
-
-
-def sha256_of(file: BinaryIO, start: int, stop: int, and_then: bytes = b"") -> str:
-    digest = hashlib.sha256()
-    file.seek(start)
-    while block := file.read(min(_BLOCK_BYTES, stop - file.tell())):
-        digest.update(block)
-    digest.update(and_then)
-    return digest.hexdigest()

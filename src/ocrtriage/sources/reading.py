@@ -1,6 +1,5 @@
 """Reading a local file or an S3 object."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -13,6 +12,7 @@ from typing import BinaryIO, NamedTuple, TypeVar
 
 from ocrtriage import system
 from ocrtriage.formats.content import READ_ATTEMPTS, Content, ReadError, spool
+from ocrtriage.hashing import sha256_of
 from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, S3Access
 
 T = TypeVar("T")
@@ -56,8 +56,8 @@ def read_content(
 def hash_file(path: bytes) -> Hashed:
     """Raises ReadError."""
     with _read_errors():
-        digest, status = _read_file(path, lambda file: hashlib.file_digest(file, "sha256"))
-    return Hashed(digest.hexdigest(), file_marker(status))
+        digest, status = _read_file(path, sha256_of)
+    return Hashed(digest, file_marker(status))
 
 
 def save_content(uri: bytes, target: Path, s3: S3Access = USUAL_ACCESS) -> Hashed:
@@ -78,8 +78,7 @@ def save_content(uri: bytes, target: Path, s3: S3Access = USUAL_ACCESS) -> Hashe
             marker = file_marker(_read_file(uri, write)[1])
         copy.flush()
         system.flush_to_disk(copy.fileno())
-        copy.seek(0)
-        return Hashed(hashlib.file_digest(copy, "sha256").hexdigest(), marker)
+        return Hashed(sha256_of(copy), marker)
 
 
 def open_seekable(uri: bytes, heartbeat: Callable[[], None], s3: S3Access) -> BinaryIO:

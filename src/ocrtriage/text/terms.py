@@ -2,39 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ocrtriage.language.terms import terms_of, terms_with_offsets
 from ocrtriage.text.hyphenation import around_joined_words, with_words_joined
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't part their words from each other or from their
-# endings. Each character is a term, and a word is found as a phrase.
-_UNSPACED = (
-    "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3005-\u3007\u3041-\u3096\u30a1-\u30fa\u30fc"
-    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
-)
-# Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel marks, and what only guides typesetting.
-_IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060"
-_INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
-_TERM = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_INDIC}{_IGNORED}])+")
-_IGNORED_RUN = re.compile(f"[{_IGNORED}]+")
-_UNTYPED_RUN = re.compile(f"(?:(?![\u0300-\u036f])[{_IGNORED}])+")
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] *\n(\w+)")
-_UNACCENTED = str.maketrans(
-    {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
-)
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
-
-
-def terms_of(text: str) -> list[str]:
-    return [term for term, _ in _placed_terms(unicodedata.normalize("NFKC", text))]
-
-
-def spellings_of(text: str) -> list[str]:
-    """The terms with their accents, which this index ignores and other searches don't."""
-    terms = _TERM.findall(unicodedata.normalize("NFKC", text))
-    return [_UNTYPED_RUN.sub("", term.lower().replace("ς", "σ")) for term in terms if _folded(term)]
 
 
 def index_terms(text: str) -> str:
@@ -79,7 +54,7 @@ def _fts_query(phrases: Iterable[Sequence[str]], operator: str, prefix: bool = F
 def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False) -> str:
     """One line of the text, around the place where most of the phrases meet."""
     line = " ".join(_BROKEN_WORD.sub(r"\1-\2", unicodedata.normalize("NFKC", text)).split())
-    placed = list(_placed_terms(line))
+    placed = list(terms_with_offsets(line))
     terms = [term for term, _ in placed]
     found = [
         (placed[at][1], index)
@@ -109,13 +84,3 @@ def _stands_at(phrase: list[str], terms: list[str], at: int, prefix: bool) -> bo
     if prefix and " ".join(terms[at : at + len(phrase)]).startswith(" ".join(phrase)):
         return True
     return terms[at : at + len(phrase)] == phrase or ["".join(terms[at : at + 2])] == phrase
-
-
-def _placed_terms(text: str) -> Iterator[tuple[str, int]]:
-    return ((term, match.start()) for match in _TERM.finditer(text) if (term := _folded(match[0])))
-
-
-@lru_cache(maxsize=1 << 16)
-def _folded(word: str) -> str:
-    bare = _IGNORED_RUN.sub("", unicodedata.normalize("NFD", word.casefold()))
-    return unicodedata.normalize("NFC", bare).translate(_UNACCENTED)

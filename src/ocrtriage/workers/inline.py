@@ -17,10 +17,11 @@ class _Context:
     passwords: tuple[str, ...]
     s3: S3Access
     kept: KeptOpen
+    beat: Callable[[], None]
     ask: Callable[[Any], Any]
 
     def heartbeat(self) -> None:
-        pass
+        self.beat()
 
 
 class InlineRunner(Runner[J, R]):
@@ -33,9 +34,10 @@ class InlineRunner(Runner[J, R]):
         answer: Callable[[J, Any], Any],
         s3: S3Access,
         kept: KeptOpen,
+        heartbeat: Callable[[], None] = lambda: None,
     ) -> None:
         self._handler, self._answer = import_module(kind.handler), answer
-        self._context = partial(_Context, tuple(passwords), s3, kept)
+        self._context = partial(_Context, tuple(passwords), s3, kept, heartbeat)
         self._jobs: deque[J] = deque()
 
     def submit(self, job: J) -> None:

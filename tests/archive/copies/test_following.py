@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import stat
 import struct
 
@@ -113,6 +114,7 @@ def test_a_kill_leaves_nothing_of_a_locked_file_decrypted(archive, out):
     with archive.cli.start(*arguments, env={"TMPDIR": str(temporary)}) as process:
         wait_until(lambda: any(out.glob(".*/*")) or process.poll() is not None)
         process.kill()
+    assert process.returncode == -signal.SIGKILL and not (out / "a.pdf").exists()
     assert not any(temporary.iterdir())
     for path in archive.root.rglob("*"):
         assert not path.is_file() or b"JFIF" not in path.read_bytes()

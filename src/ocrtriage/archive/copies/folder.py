@@ -1,6 +1,5 @@
 """Every change to a folder of copies. A file is touched only if its hash proves that ocrtriage wrote it."""
 
-import hashlib
 import os
 import re
 import secrets
@@ -20,6 +19,7 @@ from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.hashing import sha256_of
 from ocrtriage.model.locations import S3_SCHEME, Location
 from ocrtriage.sources.reading import file_marker
 from ocrtriage.system import AccessListError, make_private_folder, remove_file, rename_if_free
@@ -89,7 +89,8 @@ class CopyFolder:
             return Occupant.OUR_COPY
         if record.digest is None and record.marker != f"{status.st_size}:{status.st_mtime_ns}":
             return Occupant.OTHER_FILE
-        digest = digest_of(as_path(path))
+        with as_path(path).open("rb") as file:
+            digest = sha256_of(file)
         if record.digest not in (None, digest):
             return Occupant.OTHER_FILE
         copies.store_copy(self.catalog, record._replace(digest=digest, marker=file_marker(status)))
@@ -255,11 +256,6 @@ def remove_parts(catalog: Catalog) -> None:
 
 def as_path(path: bytes) -> Path:
     return Path(os.fsdecode(path))
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _original_path(source: Location) -> Path | None:

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ocrtriage.archive.exports.ownership import digest_of, is_replaceable, stamp
+from ocrtriage.archive.exports.ownership import is_replaceable, stamp
 from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.hashing import sha256_of
 from ocrtriage.system import part_name, unnamed_file
 
 STDOUT = Path("-")
@@ -33,7 +34,7 @@ def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> 
         target.parent.mkdir(parents=True, exist_ok=True)
         with unnamed_file(part_name(target.parent)) as (file, put_at):
             yield file
-            digest = digest_of(file)
+            digest = sha256_of(file)
             if not (overwrite or is_replaceable(target, digest)):
                 raise UsageError(
                     f"{out} is not an output of ocrtriage, or was edited since, so ocrtriage does not"

@@ -12,12 +12,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import msgspec
 
 from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
 from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.hashing import sha256_of
 from ocrtriage.system import attribute, set_attribute
 
 _STAMP = "user.ocrtriage.sha256"
@@ -33,13 +34,8 @@ _FIRST_REPORT = re.compile(
 _FIRST_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmarked_pages: \[[\d,]*\]\n---\n")
 
 
-def digest_of(file: BinaryIO) -> bytes:
-    file.seek(0)
-    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest().encode()
-
-
-def stamp(file: BinaryIO, digest: bytes) -> None:
-    set_attribute(file.fileno(), _STAMP, digest)
+def stamp(file: BinaryIO, digest: str) -> None:
+    set_attribute(file.fileno(), _STAMP, digest.encode())
 
 
 def checked_markdown(rest: bytes) -> bytes:
@@ -59,15 +55,15 @@ def _checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).hexdigest().encode()
 
 
-def is_replaceable(path: Path, new_digest: bytes | None = None) -> bool:
+def is_replaceable(path: Path, new_digest: str | None = None) -> bool:
     """Nothing is lost if the file is absent or empty, is an output, or has the content that replaces it."""
     if not path.exists():
         return True
     with path.open("rb") as file:
-        if not file.read(1) or (digest := digest_of(file)) == new_digest:
+        if not file.read(1) or (digest := sha256_of(file)) == new_digest:
             return True
         if stamped := attribute(path, _STAMP):
-            return stamped == digest
+            return stamped == digest.encode()
         try:
             return _has_the_form_of_an_output(file)
         except (ValueError, RecursionError, csv.Error, msgspec.MsgspecError):

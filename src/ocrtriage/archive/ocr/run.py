@@ -8,7 +8,6 @@ from ocrtriage.archive.copies.writing import CopyRun
 from ocrtriage.archive.ocr.cost import ConfirmCost, rate_of, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan, within
 from ocrtriage.archive.ocr.reading import TierRun
-from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import copies, withholding
 from ocrtriage.catalog.database import Catalog
@@ -41,7 +40,6 @@ def run_ocr(
         folders = _folders_to_write(catalog, output, report)
         if options.store_protected_text and load_passwords(settings):
             withholding.release_all(catalog)
-        reassess_stored(catalog, reporter=reporter)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
             work = within(budget, tier, plan(catalog, tier, settings, options))

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtriage.archive.copies.folder import as_path
-from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal, sha256_of
+from ocrtriage.hashing import sha256_of
+from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal
 
 _MARK, _HEAD_BYTES = b"/OCRTriageOriginalSHA256", 1 << 16  # a file that is written anew has it near its start
 

@@ -1,6 +1,5 @@
 """Exchanging one file of the archive, so that no failure leaves less than a whole file."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ocrtriage import system
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.hashing import sha256_of
 from ocrtriage.sources.reading import file_marker
 
 
@@ -45,8 +45,7 @@ def put_in_place(
         file.flush()
         system.take_attributes(file.fileno(), like)
         system.flush_to_disk(file.fileno())
-        file.seek(0)
-        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+        if sha256_of(file) != sha256:
             raise OcrtriageError(f"what was read from {content} does not have the recorded hash")
         require_unchanged(like, marker)
         put_at(target, overwrite=target == like)

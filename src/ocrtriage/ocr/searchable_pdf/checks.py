@@ -1,17 +1,15 @@
 """What is proved of each copy before it is kept."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from ocrtriage.language.identify import UNLISTED
 from ocrtriage.language.spelling import bare_letters
+from ocrtriage.language.terms import terms_of
 from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
 
 _SIDE = 1200  # pixels
 _NEARLY_ALL, _MOST = 0.95, 0.75
-_NOT_IN_A_WORD = re.compile(r"[\s!-/:-@\[-`{-~]+")
 
 
 def draws_the_same(original: PdfiumDocument, copy: PdfiumDocument, number: int) -> bool:
@@ -34,17 +32,14 @@ def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[Line]) ->
     own spelling of a word that the page already has.
     """
     text = native_text(copy, read.page)
-    terms, letters = set(_terms(text)), bare_letters(text)
-    added = [terms.issuperset(parts) for line in layer for word in line.words if (parts := _terms(word.text))]
+    terms, letters = set(terms_of(text)), bare_letters(text)
+    added = [
+        terms.issuperset(parts) for line in layer for word in line.words if (parts := terms_of(word.text))
+    ]
     kept = [own in letters for word in read.words if word.is_native and (own := bare_letters(word.text))]
     # What OCR makes of rules and patterns lies in heaps. Such a page stays flagged, so the copy may stand.
     share = _NEARLY_ALL if read.outcome is OcrStatus.VERIFIED else _MOST
     return _enough(added, share) and _enough(kept, _NEARLY_ALL)
-
-
-def _terms(text: str) -> list[str]:
-    """Where a script has no spaces, each character is one."""
-    return list(filter(None, map(bare_letters, _NOT_IN_A_WORD.split(UNLISTED.sub(r" \g<0> ", text)))))
 
 
 def _enough(found: Sequence[bool], share: float) -> bool:

@@ -9,6 +9,7 @@ import pikepdf
 from msgspec.structs import replace
 
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.hashing import sha256_of
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.recognise import SOUND_TEXT
@@ -20,7 +21,7 @@ from ocrtriage.ocr.searchable_pdf.silencing import Layer
 from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.incremental import DAMAGED, CannotAppendError, Update, obstacle_to_appending
-from ocrtriage.pdf.seal import Seal, sha256_of
+from ocrtriage.pdf.seal import Seal
 
 
 class CopyRefusedError(OcrtriageError):

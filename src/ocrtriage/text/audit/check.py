@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word, misread_language
 from ocrtriage.language.names import ENGLISH
+from ocrtriage.language.terms import spellings_of
 from ocrtriage.model.evidence import Box, around
 from ocrtriage.model.labels import AUDIT_METHOD, Finding, PageCheck
 from ocrtriage.model.ocr import Doubt, Line, OcrResult, Word
 from ocrtriage.text.audit.lookup import Match, NativeText
-from ocrtriage.text.terms import spellings_of
 
 SURE = 0.85
 LINE_LETTERS = 30

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from ocrtriage.language.identify import is_word
-from ocrtriage.text.terms import spellings_of, with_broken_words
+from ocrtriage.language.terms import spellings_of
+from ocrtriage.text.terms import with_broken_words
 
 # What OCR confuses, has no accent for, or reads as Latin because it looks the same.
 _LOOK_ALIKES = str.maketrans("1iı0łđøавекмнорстухαβεηικμνορτυχ", "llloldoabekmhopctyxabehlkmnoptyx")
