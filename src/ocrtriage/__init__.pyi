@@ -3,7 +3,7 @@ from .api.documents import Document, Page
 from .api.extraction import extract
 from .api.inspection import inspect
 from .archive.audit.statement import AuditPage, Statement
-from .archive.copies.following import CopyReport
+from .archive.copies.folder import CopyReport
 from .archive.end_state import EndState, OpenCause
 from .archive.exports.export import ExportReport
 from .archive.forget import Forgotten

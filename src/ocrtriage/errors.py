@@ -20,3 +20,7 @@ class MissingExtraError(OcrtriageError):
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(f"{feature} needs the {extra} extra. Install it: {install_command(extra)}")
+
+
+def cause_of(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from ocrtriage.archive.copies.fates import has_become_original
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies, remove_parts
-from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies
 from ocrtriage.archive.copies.outputs import gone_folders
+from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.catalog import copies, erasure, feed, forgetting, locations, members, replacements, withholding
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.forgetting import Held, Places
 from ocrtriage.catalog.replacements import Replacement
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.errors import OcrtriageError, UsageError, cause_of
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, Remark, path_text
 from ocrtriage.sources.source import Source, uri_of
 

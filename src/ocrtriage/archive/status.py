@@ -77,7 +77,7 @@ def copies_due(catalog: Catalog, summary: Summary) -> Copies:
         if os.path.lexists(path):
             paths[fate].append(path_text(path))
     return Copies(
-        len(paths[Fate.WITHDRAW]) + len(paths[Fate.SET_ASIDE]) + len(paths[Fate.MOVE]),
+        sum(len(paths[fate]) for fate in Fate if fate.is_outdated),
         paths[Fate.ORPHAN],
         paths[Fate.FORGOTTEN],
         paths[Fate.MISSING],

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ocrtriage.archive.copies.fates import Fate
-from ocrtriage.archive.copies.following import fates
+from ocrtriage.archive.copies.outputs import unsettled_copies
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_changes
 from ocrtriage.catalog.files import Cause, unclassified_by_cause
@@ -44,7 +44,7 @@ def count_summary(catalog: Catalog) -> Summary:
         homes=count_homes(catalog),
         gaps=gaps(catalog),
         unmirrored=count_unmirrored(catalog),
-        copies=[(fate, record.path) for fate, record in fates(catalog) if fate is not Fate.KEEP],
+        copies=list(unsettled_copies(catalog)),
     )
 
 

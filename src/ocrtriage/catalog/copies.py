@@ -60,6 +60,11 @@ class CopyRecord(NamedTuple):
     flagged: tuple[int, ...] = ()
 
     @property
+    def identity(self) -> tuple[object, ...]:
+        """The fields that are known before it is written. Two records that share them mean the same copy."""
+        return self.path, self.folder, self.source, self.sha256, self.recipe
+
+    @property
     def is_clone(self) -> bool:
         """It is the original as it is, rather than a searchable copy."""
         return self.digest is not None and self.digest == self.sha256

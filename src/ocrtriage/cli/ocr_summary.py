@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ocrtriage.archive.copies.fates import Fate
-from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.archive.copies.folder import CopyReport
 from ocrtriage.archive.ocr.estimate import Estimate
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport
 from ocrtriage.cli.remarks import remark_lines

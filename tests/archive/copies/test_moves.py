@@ -152,3 +152,16 @@ def test_copies_that_were_moved_over_their_originals_are_not_adopted(archive, ou
     before = contents(out.rename(archive.folder))
     archive.scan().run("ocr", "--output", archive.folder, "--prune", code=2)
     assert contents(archive.folder) == before
+
+
+@pytest.mark.parametrize(
+    "lose_original", [lambda path: path.unlink(), lambda path: path.rename(path.with_stem("c"))]
+)
+def test_a_copy_does_not_take_the_fate_of_a_lost_one_whose_path_it_moves_to(archive, out, lose_original):
+    before = contents(out)
+    (out / "b.pdf").unlink()
+    lose_original(archive.folder / "b.pdf")
+    archive.scan()
+    (archive.folder / "a.pdf").rename(archive.folder / "b.pdf")
+    archive.scan().run("ocr", "--prune")
+    assert contents(out) == {"b.pdf": before["a.pdf"]}

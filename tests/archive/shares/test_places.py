@@ -5,7 +5,7 @@ import hashlib
 import pytest
 from support.disks import SmbShare, mount_table
 
-from ocrtriage.archive.copies.folder import new_part, parts_folder
+from ocrtriage.archive.copies.parts import new_part, parts_folder
 from ocrtriage.archive.replacing.backups import BackupFolder
 from ocrtriage.catalog import replacements
 from ocrtriage.catalog.database import Catalog

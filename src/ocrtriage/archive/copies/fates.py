@@ -26,6 +26,11 @@ class Fate(IntEnum):
     """Its original lies in a place that has gone, which may be a share that is only unmounted."""
     KEEP = 7
 
+    @property
+    def is_outdated(self) -> bool:
+        """The copy no longer matches its original's content or path."""
+        return self in (Fate.WITHDRAW, Fate.SET_ASIDE, Fate.MOVE)
+
 
 def fate_of(record: CopyRecord, original: Original, *, in_place: bool) -> Fate:
     """`in_place` says that the copy's path is the one that its original's calls for.

@@ -1,30 +1,51 @@
 """Every change to a folder of copies. A file is touched only if its hash proves that ocrtriage wrote it."""
 
 import os
-import re
-import secrets
 import stat
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
 from ocrtriage.archive.copies.access import PRIVATE, Access, Originals, access_of, follow, for_folder, grant
-from ocrtriage.archive.copies.fates import Fate, fate_of, is_copy
-from ocrtriage.archive.copies.paths import aside_path, relative_path
+from ocrtriage.archive.copies.fates import Fate, fate_of, has_become_original, is_copy
+from ocrtriage.archive.copies.paths import as_path, aside_path, relative_path
 from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.hashing import sha256_of
-from ocrtriage.model.locations import S3_SCHEME, Location
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark
 from ocrtriage.sources.reading import file_marker
 from ocrtriage.system import AccessListError, make_private_folder, remove_file, rename_if_free
 
-_PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
+NOT_OURS = "a file that ocrtriage did not write is in its place, or it was edited"
+NAME_TAKEN = "another file's copy has the same name"
+
+
+@dataclass
+class CopyReport:
+    """What a run did to the output folders."""
+
+    written: int = 0
+    current: int = 0
+    cloned: int = 0
+    """Files that went into a mirror as they are."""
+    moved: int = 0
+    withdrawn: int = 0
+    pruned: int = 0
+    kept: dict[bytes, Fate] = field(default_factory=dict)
+    """The copies that stay without an original."""
+    refused: list[Remark] = field(default_factory=list)
+    failed: list[Remark] = field(default_factory=list)
+    flagged: list[Remark] = field(default_factory=list)
+    not_pdfa: list[Remark] = field(default_factory=list)
+    written_anew: list[Remark] = field(default_factory=list)
+    """Each with what it lacks of its original."""
 
 
 class Occupant(Enum):
@@ -36,14 +57,17 @@ class Occupant(Enum):
 
 
 class CopyFolder:
-    def __init__(self, catalog: Catalog, path: bytes, base: bytes) -> None:
+    """An output folder that mirrors the source folder `base`. What is done to it goes in `report`."""
+
+    def __init__(self, catalog: Catalog, path: bytes, base: bytes, report: CopyReport | None = None) -> None:
         self.catalog, self.path, self.base = catalog, as_path(path), base
+        self.report = report or CopyReport()
+        self.renamed: dict[bytes, bytes] = {}
+        """The new path of each copy that had to give way to another, by its old one."""
         self._originals = Originals(self.path)
         self._followed: set[Path] = set()
         self._scanned = ScannedCopies(catalog)
         self._is_elsewhere = cache(self._has_an_original)
-        self.put_aside: dict[bytes, CopyRecord] = {}
-        """By the path that each had."""
 
     def path_for(self, source: Location, *, is_image: bool) -> bytes:
         return bytes(self.path / relative_path(source, self.base, is_image=is_image))
@@ -74,10 +98,6 @@ class CopyFolder:
     def _has_an_original(self, sha256: str) -> bool:
         return not all(is_copy(self.catalog, place) for place in locations_of(self.catalog, sha256))
 
-    def is_unchanged(self, record: CopyRecord) -> bool:
-        """Whether the very file that was recorded is at its path, rather than a duplicate of it."""
-        return record.marker == file_marker(os.lstat(record.path))
-
     def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
         try:
             status = os.lstat(path)
@@ -96,8 +116,30 @@ class CopyFolder:
         copies.store_copy(self.catalog, record._replace(digest=digest, marker=file_marker(status)))
         return Occupant.OUR_COPY
 
+    def holds(self, wanted: CopyRecord) -> CopyRecord | None:
+        """The record of the intact copy at the wanted path, if it has the wanted original and recipe."""
+        record = copies.copy_at(self.catalog, wanted.path)
+        is_same = record and record.identity == wanted.identity
+        return record if is_same and self.occupant(wanted.path, record) is Occupant.OUR_COPY else None
+
+    def check_available(self, path: bytes, source: Location | None = None) -> None:
+        """Raise unless a new copy may take this path. An earlier copy of `source` there may be replaced."""
+        record = copies.copy_at(self.catalog, path)
+        found = self.occupant(path, record)
+        if found is Occupant.OTHER_FILE:
+            raise OcrtriageError(NOT_OURS)
+        if record and found is Occupant.OUR_COPY:
+            is_replaced = record.source == source and not record.orphaned
+            if not (is_replaced or self._gives_way(record)):
+                raise OcrtriageError(NAME_TAKEN)
+
     def put(self, file: Path, record: CopyRecord) -> None:
-        """Move a new copy to its record's path. An earlier one of the same original is replaced."""
+        """Move a newly written file to its record's path, with its original's permissions and date.
+
+        This is the only place where a copy is overwritten. A clone never overwrites anything.
+        """
+        self.make_room(record.path)
+        self.check_available(record.path, None if record.is_clone else record.source)
         original = _original_path(record.source)
         wanted = (original and self._originals.access(original)) or PRIVATE
         earlier = copies.copy_at(self.catalog, record.path)
@@ -114,15 +156,39 @@ class CopyFolder:
             self.remove(earlier)
         self._land(file, record._replace(granted=granted))
 
+    def make_room(self, path: bytes) -> None:
+        """Rename any leftover copy that lies at this path, or that has the name of a folder above it."""
+        for name in (path, *map(bytes, self._folders_above(as_path(path)))):
+            if self._may_be_renamed(name):
+                self._rename_leftover(name, aside_path(name))
+
+    def clear_folder(self, path: bytes) -> None:
+        """Rename the folder at this path, whose name a file now needs, if it holds only leftover copies."""
+        inside, aside = [record.path for record in copies.copies_below(self.catalog, path)], aside_path(path)
+        if all(map(self._may_be_renamed, inside)):
+            for name in inside:
+                self._rename_leftover(name, aside + name.removeprefix(path))
+
+    def _gives_way(self, record: CopyRecord) -> bool:
+        """Whether a copy must be kept, but has no claim to its path."""
+        return self.fate(record) not in (None, Fate.KEEP, Fate.WITHDRAW) and not has_become_original(record)
+
+    def _may_be_renamed(self, path: bytes) -> bool:
+        record = copies.copy_at(self.catalog, path)
+        return bool(record and self._gives_way(record) and self.occupant(path, record) is Occupant.OUR_COPY)
+
+    def _rename_leftover(self, path: bytes, new_path: bytes) -> None:
+        record = copies.copy_at(self.catalog, path)
+        assert record
+        self.renamed[path] = self.move(record, new_path).path
+        if path in self.report.kept:
+            self.report.kept[new_path] = self.report.kept.pop(path)
+
     def move(self, record: CopyRecord, path: bytes) -> CopyRecord:
         """The copy must be ours, and the path free."""
         moved = self._land(as_path(record.path), record._replace(path=path))
         self.remove(record)
         return moved
-
-    def move_aside(self, record: CopyRecord) -> CopyRecord:
-        self.put_aside[record.path] = self.move(record, aside_path(record.path))
-        return self.put_aside[record.path]
 
     def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
         target = as_path(record.path)
@@ -170,12 +236,12 @@ class CopyFolder:
             copies.store_copy(self.catalog, record := record._replace(granted=granted))
         return record
 
-    def folders_above(self, target: Path) -> list[Path]:
+    def _folders_above(self, target: Path) -> list[Path]:
         """Innermost first."""
         return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
 
     def _make_folders(self, target: Path) -> None:
-        for folder in reversed(self.folders_above(target)):
+        for folder in reversed(self._folders_above(target)):
             if folder.is_symlink():
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
             if not folder.exists():
@@ -190,7 +256,7 @@ class CopyFolder:
             return
         inner_names = bytes(record.source).count(b"/", len(record.source.uri))
         counterparts = [original] * inner_names + list(original.parents)
-        for folder, counterpart in zip(self.folders_above(as_path(record.path)), counterparts, strict=False):
+        for folder, counterpart in zip(self._folders_above(as_path(record.path)), counterparts, strict=False):
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
                 if access := self._originals.access(counterpart):
                     before = copies.granted_to_folder(self.catalog, bytes(folder))
@@ -200,7 +266,7 @@ class CopyFolder:
 
     def _remove_empty_folders(self, target: Path) -> None:
         with suppress(OSError):
-            for folder in self.folders_above(target):
+            for folder in self._folders_above(target):
                 if not copies.was_made(self.catalog, bytes(folder)) or folder.resolve() != folder:
                     return
                 folder.rmdir()
@@ -223,39 +289,6 @@ class ScannedCopies:
         for uri in locations.outermost_with(self._catalog, digest):
             paths[os.path.realpath(uri)].append(uri)
         return paths
-
-
-@contextmanager
-def parts_folder(catalog: Catalog, within: Path) -> Iterator[Path]:
-    """A private folder for files that are being written."""
-    folder = within / f".ocrtriage-{secrets.token_hex(8)}"
-    copies.store_folder(catalog, bytes(folder), temporary=True)
-    try:
-        make_private_folder(folder)
-        yield folder
-    finally:
-        remove_parts(catalog)
-
-
-def new_part(parts_folder: Path) -> Path:
-    return parts_folder / f"{secrets.token_hex(16)}.part"
-
-
-def remove_parts(catalog: Catalog) -> None:
-    """Also those that a killed run left."""
-    for folder in map(as_path, copies.temporary_folders(catalog)):
-        with suppress(OSError):
-            if folder.is_dir() and not folder.is_symlink():
-                for part in folder.iterdir():
-                    if _PART_NAME.fullmatch(part.name):
-                        remove_file(part)
-                folder.rmdir()
-            if folder.parent.exists():
-                copies.drop_folder(catalog, bytes(folder))
-
-
-def as_path(path: bytes) -> Path:
-    return Path(os.fsdecode(path))
 
 
 def _original_path(source: Location) -> Path | None:

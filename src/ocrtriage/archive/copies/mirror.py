@@ -8,22 +8,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import Fate, is_copy
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, new_part, parts_folder
-from ocrtriage.archive.copies.following import (
-    NAME_TAKEN,
-    NOT_OURS,
-    CopyReport,
-    cause_of,
-    clear_folder,
-    gives_way,
-    make_room,
-)
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant
+from ocrtriage.archive.copies.parts import new_part, parts_folder
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import copies, replacements
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import Outermost, count_outermost, outermost_files
 from ocrtriage.catalog.mirrors import images_with_name_taken
-from ocrtriage.errors import OcrtriageError
+from ocrtriage.errors import OcrtriageError, cause_of
 from ocrtriage.model.locations import S3_SCHEME, Location, NoticeKind, Remark, S3Access
 from ocrtriage.model.progress import Reporter
 from ocrtriage.sources.reading import save_content
@@ -57,19 +50,20 @@ def bytes_needed(folder: CopyFolder, cloning_device: int | None = None) -> int:
     return needed
 
 
-def free_names(folder: CopyFolder, report: CopyReport) -> set[Location]:
+def free_names(folder: CopyFolder) -> set[Location]:
     """A file of the archive comes before an image's copy of the same name. Returns those images."""
     images = images_with_name_taken(folder.catalog)
     for image in images:
         record = copies.copy_at(folder.catalog, folder.path_for(image, is_image=True))
         if record and record.source == image and not record.is_clone and folder.fate(record) is Fate.KEEP:
             with suppress(OSError):  # the file that needs the name is then reported
-                report.withdrawn += folder.remove(record) is Occupant.OUR_COPY
+                folder.report.withdrawn += folder.remove(record) is Occupant.OUR_COPY
     return images
 
 
-def fill(folder: CopyFolder, report: CopyReport, s3: S3Access, reporter: Reporter) -> None:
+def fill(folder: CopyFolder, s3: S3Access, reporter: Reporter) -> None:
     """Once the searchable copies are in it."""
+    report = folder.report
     for fault in open_faults(folder.catalog):
         if fault.kind is not NoticeKind.GONE:
             report.failed.append(
@@ -83,8 +77,8 @@ def fill(folder: CopyFolder, report: CopyReport, s3: S3Access, reporter: Reporte
         for file, path in _lacking(folder, reporter):
             part = new_part(parts)
             try:
-                digest = _clone(folder, file, path, part, report, s3)
-                has_moved = _drop_earlier_name(folder, orphans.get(digest, []), report)
+                digest = _clone(folder, file, path, part, s3)
+                has_moved = _drop_earlier_name(folder, orphans.get(digest, []))
                 report.moved, report.cloned = report.moved + has_moved, report.cloned + (not has_moved)
             except (OSError, OcrtriageError) as error:
                 report.failed.append(Remark(Location(file.uri), cause_of(error)))
@@ -117,27 +111,20 @@ def _is_there(folder: CopyFolder, file: Outermost, path: bytes) -> bool:
     return False
 
 
-def _clone(
-    folder: CopyFolder, file: Outermost, path: bytes, part: Path, report: CopyReport, s3: S3Access
-) -> str:
-    """Returns its hash."""
+def _clone(folder: CopyFolder, file: Outermost, path: bytes, part: Path, s3: S3Access) -> str:
+    """Put the file into the mirror as it is, and return its hash."""
     if as_path(path).is_dir():
-        clear_folder(folder, path, report)
-    source, earlier = Location(file.uri), copies.copy_at(folder.catalog, path)
-    found = folder.occupant(path, earlier)
-    if found is Occupant.OTHER_FILE:
-        raise OcrtriageError(NOT_OURS)
-    if earlier and found is Occupant.OUR_COPY and not gives_way(folder, earlier):
-        raise OcrtriageError(NAME_TAKEN)
+        folder.clear_folder(path)
+    folder.check_available(path)
     digest, marker = save_content(file.uri, part, s3)
     if file.sha256 not in (None, digest):
         raise OcrtriageError("the file has changed since it was scanned")
-    make_room(folder, path, report)
+    source = Location(file.uri)
     folder.put(part, CopyRecord(path, bytes(folder.path), source, digest, "", digest, source_marker=marker))
     return digest
 
 
-def _drop_earlier_name(folder: CopyFolder, orphans: list[CopyRecord], report: CopyReport) -> bool:
+def _drop_earlier_name(folder: CopyFolder, orphans: list[CopyRecord]) -> bool:
     """A scan cannot tell that a file which it does not hash has moved. These have a new clone's bytes."""
     while orphans:
         record = orphans.pop()
@@ -145,7 +132,7 @@ def _drop_earlier_name(folder: CopyFolder, orphans: list[CopyRecord], report: Co
             copies.copy_at(folder.catalog, record.path) == record
             and folder.remove(record) is Occupant.OUR_COPY
         ):
-            report.kept.pop(record.path, None)
+            folder.report.kept.pop(record.path, None)
             return True
     return False
 

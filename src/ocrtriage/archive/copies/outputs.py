@@ -1,16 +1,20 @@
 """The output folders: which source folder each mirrors, and what becomes of one that was renamed."""
 
+import os
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ocrtriage.archive.copies.fates import Fate, has_become_original
-from ocrtriage.archive.copies.folder import CopyFolder, Occupant, as_path, parts_folder
-from ocrtriage.archive.copies.paths import base_for
+from ocrtriage.archive.copies.folder import CopyFolder, Occupant
+from ocrtriage.archive.copies.parts import parts_folder
+from ocrtriage.archive.copies.paths import as_path, base_for
 from ocrtriage.catalog import copies, replacements, runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.mirrors import Mirror, mirror_folders, store_mirror
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3_SCHEME
+from ocrtriage.sources.reading import file_marker
 from ocrtriage.sources.source import Source
 from ocrtriage.system import make_private_folder
 
@@ -79,7 +83,7 @@ def _adopt(folder: CopyFolder, earlier: bytes) -> None:
         with suppress(OSError):
             if folder.occupant(here.path, here) is Occupant.OUR_COPY:
                 adopted += 1
-                if folder.is_unchanged(here):
+                if here.marker == file_marker(os.lstat(here.path)):  # the very file, not a duplicate
                     was_renamed = True
                     copies.store_copy(catalog, here)
     if not adopted:
@@ -93,3 +97,11 @@ def _adopt(folder: CopyFolder, earlier: bytes) -> None:
                 copies.store_folder(catalog, inner, temporary=temporary, granted=granted)
         if was_renamed:  # otherwise these are duplicates, and the earlier folder may be only unmounted
             copies.drop_output_folder(catalog, earlier)
+
+
+def unsettled_copies(catalog: Catalog) -> Iterator[tuple[Fate, bytes]]:
+    """The fate and path of each copy that will not simply stay, in every output folder."""
+    for path in copies.output_folders(catalog):
+        for fate, record in CopyFolder(catalog, path, current_base(catalog, path)).fates():
+            if fate is not Fate.KEEP:
+                yield fate, record.path

@@ -54,3 +54,7 @@ def _safe(name: bytes) -> bytes:
         return name
     start, end = (part.decode("utf-8", "ignore").encode() for part in (name[:200], name[-20:]))
     return b"%s~%s~%s" % (start, hashlib.sha256(name).hexdigest()[:16].encode(), end)
+
+
+def as_path(path: bytes) -> Path:
+    return Path(os.fsdecode(path))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.copies.following import CopyReport
+from ocrtriage.archive.copies.folder import CopyReport
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import Backlog, flagged_contents
 from ocrtriage.errors import UsageError

@@ -1,26 +1,21 @@
 """One `ocr` run: local pages, then complex ones in the cloud if it was named, then copies."""
 
-from ocrtriage.archive.copies.folder import CopyFolder
-from ocrtriage.archive.copies.following import follow_originals
-from ocrtriage.archive.copies.mirror import check_room, fill, free_names
-from ocrtriage.archive.copies.outputs import add_output_folder, gone_folders
-from ocrtriage.archive.copies.writing import CopyRun
+from ocrtriage.archive.copies import sync
+from ocrtriage.archive.copies.outputs import add_output_folder
+from ocrtriage.archive.copies.writing import CopyWriter
 from ocrtriage.archive.ocr.cost import ConfirmCost, rate_of, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, plan, within
 from ocrtriage.archive.ocr.reading import TierRun
 from ocrtriage.archive.summary import finish_writing
-from ocrtriage.catalog import copies, withholding
+from ocrtriage.catalog import withholding
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.mirrors import mirror_folders
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.language.tessdata import installed_languages
-from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.ocr.routes import needs_consent
-from ocrtriage.settings import Settings, load_passwords, s3_access_of
-from ocrtriage.sources.source import Source
+from ocrtriage.settings import Settings, load_passwords
 
 
 def run_ocr(
@@ -36,8 +31,8 @@ def run_ocr(
         output = None
         if options.output:
             output = add_output_folder(catalog, options.output, mirror=options.mirror, pdfa=options.pdfa)
-        follow_originals(catalog, report.copies, prune=options.prune)
-        folders = _folders_to_write(catalog, output, report)
+        sync.update_existing(catalog, report.copies, prune=options.prune)
+        folders = sync.writable_folders(catalog, output, report.copies)
         if options.store_protected_text and load_passwords(settings):
             withholding.release_all(catalog)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
@@ -48,34 +43,14 @@ def run_ocr(
                 confirm_cost(rate_of(catalog, settings, config.engine).cost(pages))
             run = TierRun(catalog, tier, config, report, destination, options.store_protected_text)
             run.read(work, settings, reporter)
-        config, mirrors = options.config(Tier.LOCAL, settings), mirror_folders(catalog)
+        writer = CopyWriter(
+            settings, options.config(Tier.LOCAL, settings), budget, report.outcomes[Tier.LOCAL]
+        )
         for folder in folders:
-            mirror = mirrors.get(path := bytes(folder.path))
-            adds, pdfa = bool(mirror) or path == output, mirror.pdfa if mirror else options.pdfa
-            without_name = free_names(folder, report.copies) if mirror else ()
-            CopyRun(folder, settings, config, budget, report, adds, pdfa, without_name).write(reporter)
-            if mirror:
-                fill(folder, report.copies, s3_access_of(settings), reporter)
+            is_named = bytes(folder.path) == output
+            sync.add_missing(folder, writer, is_named=is_named, pdfa=options.pdfa, reporter=reporter)
     report.backlog = finish_writing(catalog).ocr
     return report
-
-
-def _folders_to_write(catalog: Catalog, output: bytes | None, report: OcrReport) -> list[CopyFolder]:
-    """A mirror without room stops the run if it was named. Otherwise OCR goes on without it."""
-    folders, mirrors = [], mirror_folders(catalog)
-    gone = {*gone_folders(catalog), *(path for path in mirrors if Source(path).is_gone)}
-    for path, base in copies.output_folders(catalog).items():
-        if path == output or path not in gone:
-            folder = CopyFolder(catalog, path, base)
-            try:
-                if path in mirrors:
-                    check_room(folder)
-                folders.append(folder)
-            except OcrtriageError as error:
-                if path == output:
-                    raise
-                report.copies.failed.append(Remark(Location(path), str(error)))
-    return folders
 
 
 def _check_tools(settings: Settings, options: OcrOptions) -> str | None:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ocrtriage import system
 from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, exposure, for_folder
-from ocrtriage.archive.copies.folder import as_path
-from ocrtriage.archive.copies.paths import aside_path, base_for, relative_path
+from ocrtriage.archive.copies.paths import as_path, aside_path, base_for, relative_path
 from ocrtriage.catalog import copies, replacements, runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.errors import OcrtriageError, UsageError

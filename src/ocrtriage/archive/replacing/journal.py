@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ocrtriage.archive.copies.folder import as_path, remove_parts
+from ocrtriage.archive.copies.parts import remove_parts
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import copies, feed, locations, members, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog

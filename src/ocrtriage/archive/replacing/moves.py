@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ocrtriage.archive.copies.fates import is_copy
-from ocrtriage.archive.copies.folder import as_path
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import replacements
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of

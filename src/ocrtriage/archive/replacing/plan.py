@@ -6,9 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ocrtriage.archive.copies.fates import is_copy
-from ocrtriage.archive.copies.folder import as_path
-from ocrtriage.archive.copies.following import cause_of
-from ocrtriage.archive.copies.paths import NAME_BYTES
+from ocrtriage.archive.copies.paths import NAME_BYTES, as_path
 from ocrtriage.archive.copies.recipes import has_its_text, is_ready, recipe_of
 from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.replacing.report import ReplaceReport
@@ -19,6 +17,7 @@ from ocrtriage.catalog.files import files_with
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
 from ocrtriage.catalog.refusals import refusal_of
+from ocrtriage.errors import cause_of
 from ocrtriage.jobs import appendable
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark

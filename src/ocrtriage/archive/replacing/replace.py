@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.copies.folder import as_path, new_part, parts_folder
-from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.parts import new_part, parts_folder
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.recipes import copy_job, recipe_of, withdraw_disputed
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
@@ -25,7 +25,7 @@ from ocrtriage.catalog.refusals import store_refusal
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.catalog.runs import NO_RUN
 from ocrtriage.detect import identity
-from ocrtriage.errors import OcrtriageError
+from ocrtriage.errors import OcrtriageError, cause_of
 from ocrtriage.jobs.replacement import KIND, Checked, ReplacementJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import Location, Remark

@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ocrtriage.archive.copies.fates import is_copy
-from ocrtriage.archive.copies.folder import as_path
-from ocrtriage.archive.copies.following import cause_of
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.exclusion import Exclusions, open_catalog
 from ocrtriage.archive.replacing import journal
@@ -28,7 +27,7 @@ from ocrtriage.catalog.files import outermost_files
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.replacements import Replacement
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.errors import OcrtriageError, UsageError, cause_of
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
 from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings

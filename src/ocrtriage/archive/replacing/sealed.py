@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrtriage.archive.copies.folder import as_path
+from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.hashing import sha256_of
 from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal
 
