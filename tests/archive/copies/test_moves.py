@@ -165,3 +165,11 @@ def test_a_copy_does_not_take_the_fate_of_a_lost_one_whose_path_it_moves_to(arch
     (archive.folder / "a.pdf").rename(archive.folder / "b.pdf")
     archive.scan().run("ocr", "--prune")
     assert contents(out) == {"b.pdf": before["a.pdf"]}
+
+
+def test_an_output_folder_that_was_deleted_while_it_had_no_copies_stops_no_run(archive):
+    archive.add("a.pdf", text_pdf())
+    archive.scan().run("ocr", "--output", archive.root / "out")
+    (archive.root / "out").rmdir()
+    archive.add("b.pdf", A)
+    assert "Read 1 page" in archive.scan().run("ocr").stdout

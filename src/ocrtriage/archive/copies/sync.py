@@ -11,7 +11,7 @@ from ocrtriage.archive.copies import mirror
 from ocrtriage.archive.copies.access import PRIVATE, follow
 from ocrtriage.archive.copies.fates import Fate, has_become_original, track_originals
 from ocrtriage.archive.copies.folder import CopyFolder, CopyReport, Occupant
-from ocrtriage.archive.copies.outputs import current_base, gone_folders
+from ocrtriage.archive.copies.outputs import current_base
 from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.archive.copies.paths import as_path, aside_path
 from ocrtriage.archive.copies.writing import CopyWriter
@@ -49,9 +49,8 @@ def update_existing(catalog: Catalog, report: CopyReport, *, prune: bool) -> Non
 def writable_folders(catalog: Catalog, output: bytes | None, report: CopyReport) -> list[CopyFolder]:
     """The output folders that are there and have room. Raises if `output` is a mirror that has none."""
     folders, mirrors = [], mirror_folders(catalog)
-    gone = {*gone_folders(catalog), *(path for path in mirrors if Source(path).is_gone)}
     for path, base in copies.output_folders(catalog).items():
-        if path == output or path not in gone:
+        if path == output or not Source(path).is_gone:
             folder = CopyFolder(catalog, path, base, report)
             try:
                 if path in mirrors:
