@@ -15,7 +15,7 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from ocrtriage.archive.calibrate.run import Bench, calibrate, thresholds_of
+from ocrtriage.archive.calibrate.run import DetectorRuns, calibrate, thresholds_of
 from ocrtriage.archive.calibrate.search import DEFAULTS, descend
 from ocrtriage.archive.exports.settings_file import save_settings
 from ocrtriage.archive.scan.run import scan
@@ -55,7 +55,7 @@ def search_alone(catalog: Catalog, settings: Settings) -> Settings:
     """`calibrate` tries the defaults first. This is how far its search gets without that step."""
     thresholds = thresholds_of(settings)
     with open_local_runner(KIND, settings) as runner:
-        bench = Bench(catalog, detection_part(settings), list(answered_pages(catalog)), runner)
+        bench = DetectorRuns(catalog, detection_part(settings), list(answered_pages(catalog)), runner)
         bench.wrong(DEFAULTS)
         trials = bench.trials()
     return replace(settings, **asdict(descend(trials, thresholds, trials.everything, settings.miss_weight)))

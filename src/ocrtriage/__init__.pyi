@@ -4,7 +4,6 @@ from .api.extraction import extract
 from .api.inspection import inspect
 from .archive.audit.statement import AuditPage, Statement
 from .archive.copies.folder import CopyReport
-from .archive.end_state import EndState, OpenCause
 from .archive.exports.export import ExportReport
 from .archive.forget import Forgotten
 from .archive.ocr.cost import Cost, Costs, Rate
@@ -12,9 +11,8 @@ from .archive.ocr.estimate import Estimate, TierEstimate
 from .archive.ocr.plan import OcrReport
 from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
-from .archive.search import Hit, SearchResults
-from .archive.status import Answers, Copies, LastRun, Place, Status, WholeCatalog
-from .archive.unsearched import Gap
+from .archive.search import Gap, Hit, SearchResults
+from .archive.status import Answers, Copies, EndState, LastRun, OpenCause, Place, Status, WholeCatalog
 from .catalog.files import Cause, Example
 from .catalog.ocr_work import Backlog
 from .catalog.runs import Counts, Run

@@ -12,7 +12,7 @@ from support.command import verdicts
 from support.containers import locked_zip, mailed, portfolio, scanned_pdf, zipped
 from support.small_pdfs import put, text_pdf
 
-from ocrtriage.archive.protection import fit_to_travel
+from ocrtriage.archive.protection import redact_outcome
 from ocrtriage.jobs.classify import Classified, ClassifyJob
 from ocrtriage.model.results import Problem, Result, Verdict
 from ocrtriage.model.thresholds import DetectionSettings
@@ -99,10 +99,10 @@ def test_names_that_a_password_hides_stay_out_of_a_scan_s_messages(cli, unlockin
 
 def test_an_error_that_may_quote_a_file_travels_as_its_code():
     job = ClassifyJob(1, b"/a.pdf", DetectionSettings())
-    raised = fit_to_travel(Outcome(job, problem=Problem("error", "unknown token quince"))).problem
+    raised = redact_outcome(Outcome(job, problem=Problem("error", "unknown token quince"))).problem
     refusal = Classified(result=Result.unclassified(Verdict.CORRUPT, "damaged", "unknown token quince"))
-    refused = fit_to_travel(Outcome(job, refusal)).result.result.error
+    refused = redact_outcome(Outcome(job, refusal)).result.result.error
     assert (raised.code, refused.code) == ("error", "damaged")
     assert "quince" not in raised.message + refused.message
     timed_out = Outcome(job, problem=Problem("timeout", "it made no progress for 120 seconds"))
-    assert fit_to_travel(timed_out) == timed_out
+    assert redact_outcome(timed_out) == timed_out

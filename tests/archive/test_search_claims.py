@@ -9,7 +9,7 @@ from support.containers import zipped
 from support.scans import digital, scan
 from support.small_pdfs import put, text_pdf
 
-from ocrtriage.archive import search, unsearched
+from ocrtriage.archive import search
 from ocrtriage.formats.comments import comments_on
 from ocrtriage.pdf.layers import Layers
 
@@ -136,7 +136,9 @@ def test_a_damaged_file_is_counted_whatever_a_reviewer_says(archive, damaged, in
 
 def test_the_claim_needs_status_to_agree(archive, monkeypatch):
     archive.add_cases("scan_ccitt")
-    monkeypatch.setattr(unsearched, "_named_gaps", lambda *_: ())  # as for a cause that nobody foresaw
+    monkeypatch.setattr(
+        "ocrtriage.archive.search._named_gaps", lambda *_: ()
+    )  # as for a cause that nobody foresaw
     assert "1 file in part: see status" in archive.scan().run("search", "lease").stdout
 
 

@@ -14,7 +14,7 @@ from support.looking import held, look, member
 from support.small_pdfs import text_pdf
 
 import ocrtriage
-from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.archive.scan.planning import ReusePolicy
 from ocrtriage.catalog.analyses import Stamp
 from ocrtriage.formats.archives.staging import Staging
 from ocrtriage.formats.extras import Extra
@@ -144,4 +144,7 @@ def test_a_kind_waits_for_its_extra_and_names_it(data, extra, monkeypatch):
     assert (result.verdict, f"the {extra} extra" in result.error.message) == ("UNSUPPORTED", True)
     earlier = Stamp(1, 1, "same", 1, 1, result.verdict, result.error.code, result.media_type)
     installed = [frozenset(Extra) - {extra}, frozenset(Extra)]
-    assert [Cache(2, "same", 0, False, extras).accepts(earlier) for extras in installed] == [True, False]
+    assert [ReusePolicy(2, "same", 0, False, extras).accepts(earlier) for extras in installed] == [
+        True,
+        False,
+    ]

@@ -224,7 +224,7 @@ class Archive:
     ) -> "ExportReport":
         """Write the catalog to a file or a folder. Without `format`, the extension of `out` tells it."""
         from ocrtriage.archive.exports.export import export
-        from ocrtriage.archive.exports.options import ExportOptions
+        from ocrtriage.archive.exports.selection import ExportOptions
 
         with self._open() as catalog:
             options = ExportOptions(

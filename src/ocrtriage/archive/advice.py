@@ -8,6 +8,8 @@ from ocrtriage.model.results import Verdict
 
 
 class Advice(NamedTuple):
+    """What the user is told about one cause, and the commands that deal with it."""
+
     title: str
     advice: str
     commands: tuple[str, ...] = ()
@@ -19,10 +21,12 @@ class Advice(NamedTuple):
 
 
 def _then_scan(title: str, advice: str, raises: str | None = None) -> Advice:
+    """Advice whose command is a new scan."""
     return Advice(title, advice, ("{scan}",), raises=raises)
 
 
 def _over_limit(title: str, setting: str) -> Advice:
+    """Advice to raise a setting's limit and scan again."""
     return _then_scan(title, f"Scan again with the setting {setting} raised.", setting)
 
 
@@ -133,7 +137,7 @@ FOR_PAGES = {
     ),
     "unchecked": Advice(
         "Verified by an earlier version",
-        "Run OCR, which reads them again. Locked files need --password-file and --store-protected-text.",
+        "Run OCR, which reads them again. Locked files need a password, and consent to store their text.",
         ("ocr",),
     ),
     "missing_language": Advice(
@@ -173,11 +177,11 @@ WORST_FIRST = [
 
 
 def for_error(verdict: Verdict, code: str) -> tuple[str, Advice]:
-    """With the name of the cause: the error's code if that has its own advice, or else the verdict."""
+    """The name and advice for a file's error. The name is its code if that has advice, else the verdict."""
     return (code, _BY_CODE[code]) if code in _BY_CODE else (verdict.lower(), _BY_VERDICT[verdict])
 
 
 def for_file(verdict: Verdict, code: str, media_type: str | None) -> Advice:
-    """The same, but fitted to a kind that is not read."""
+    """The advice for a file's error, fitted to its media type if that is unsupported."""
     _, advice = for_error(verdict, code)
     return Advice(*advice_for(media_type)) if advice is _BY_VERDICT[Verdict.UNSUPPORTED] else advice

@@ -36,7 +36,7 @@ _COPIES = "searchable"
 
 
 def current_sources(catalog: Catalog) -> list[Source]:
-    """Those that were scanned and still matter, without any that lies in another."""
+    """The scanned sources that still matter, leaving out any that lies in another."""
     last = {name for run in latest_runs(catalog) for name in run.sources}
     at_fault = {fault.uri for fault in open_faults(catalog)}
     sources: list[Source] = []
@@ -53,7 +53,7 @@ def current_sources(catalog: Catalog) -> list[Source]:
 
 
 class Commands:
-    """They are for the current folder and shell or, with `anywhere`, for any on this machine."""
+    """Builds command lines for the current folder and shell or, with `anywhere`, for any on this machine."""
 
     def __init__(self, catalog: Catalog, settings: Settings, *, anywhere: bool = False) -> None:
         self._catalog, self._settings, self._anywhere = catalog, settings, anywhere
@@ -64,7 +64,7 @@ class Commands:
         return current_sources(self._catalog)
 
     def line(self, words: str, raised: str | None = None) -> str:
-        """`raised` names a limit among the settings, which the command doubles."""
+        """Build the whole command line for `ocrtriage WORDS`. `raised` names a setting that it doubles."""
         if self._anywhere:
             folder = whole_word(bytes(self._catalog.folder))
             line = f"{printable(program_path('ocrtriage'))} {words} --catalog {folder}"
@@ -77,14 +77,15 @@ class Commands:
         return line
 
     def scan(self) -> str:
+        """The command that scans the catalog's sources again."""
         return "; ".join(self._lines("{scan}"))
 
     def audit(self, sample: int | None = None) -> str | None:
-        """None if there is no page that an audit could draw."""
+        """The command for an audit. None if there is no page that an audit could draw."""
         return next(iter(self._lines("{audit}" + (f" --sample {sample}" if sample else ""))), None)
 
     def write_copies(self) -> str:
-        """Into the folder that has the others, or else one that no scan will list."""
+        """The command that writes copies, into the folder that has the others or one that no scan lists."""
         places = (self._catalog.folder.parent, Path(os.path.expanduser("~")))  # noqa: PTH111
         folders = [bytes(place / _COPIES) for place in places]
         outside = (path for path in folders if not any(path.startswith(s.prefix) for s in self.sources))
@@ -93,17 +94,18 @@ class Commands:
         return self.line(f"ocr --output {self._word(next(used, None) or next(outside, folders[0]))}{unlock}")
 
     def for_advice(self, advice: Advice, languages: Iterable[str] = ()) -> list[str]:
-        """`languages` are those whose data is missing."""
+        """The commands that carry out the advice. `languages` are those whose data is missing."""
         install = [f"sudo apt install {debian_packages(languages)}"] if advice.installs_languages else []
         return install + [line for words in advice.commands for line in self._lines(words, advice.raises)]
 
     def _lines(self, words: str, raised: str | None = None) -> list[str]:
-        """One for each way of filling in what is in braces. Only what is named is looked up."""
+        """Build a command for each way of filling in the names in braces."""
         names = re.findall(r"{(\w+)}", words)
         fillings = (dict(zip(names, values, strict=True)) for values in product(*map(self._values, names)))
         return [self.line(words.format_map(filling), raised) for filling in fillings]
 
     def _values(self, name: str) -> list[str]:
+        """What a name in braces may stand for: one string for each command that is needed."""
         catalog = self._catalog
         match name:
             case "scan":
@@ -122,7 +124,10 @@ class Commands:
                 return [self._passwords]
 
     def _with_options(self, uris: Iterable[bytes]) -> list[str]:
-        """Each source keeps its own. Otherwise a scan would take in what was left out, or classify anew."""
+        """Spell these sources as arguments, grouped by the flags of their last scans.
+
+        Without those flags a scan would take in what was left out, or classify anew.
+        """
         known, alike = options_by_source(self._catalog), defaultdict(list)
         runs = (msgspec.convert(run.settings, DetectionSettings) for run in latest_runs(self._catalog))
         last = ScanOptions.of(next(runs, self._settings))
@@ -144,6 +149,7 @@ class Commands:
 
 
 def _flags(options: ScanOptions, in_force: Settings) -> Iterator[str]:
+    """Yield the flags that make a scan use `options` rather than the settings in force."""
     for flag, globs in (("include", options.include), ("exclude", options.exclude)):
         yield from (f"--{flag} {whole_word(os.fsencode(glob))}" for glob in globs)
     for name in ("depth", "language"):
@@ -154,7 +160,7 @@ def _flags(options: ScanOptions, in_force: Settings) -> Iterator[str]:
 
 
 def _doubled(settings: Settings, name: str) -> int | None:
-    """None if that is more than the setting allows."""
+    """Twice a setting's value, or None if that is more than it allows."""
     value = max(1, round(2 * getattr(settings, name)))
     try:
         overridden(settings, **{name: value})

@@ -21,7 +21,7 @@ from ocrtriage.sources.source import Source
 
 @contextmanager
 def open_catalog(settings: Settings, *, create: bool = False) -> Iterator[Catalog]:
-    """The catalog for a command, with every exclusion in force."""
+    """Open the catalog for a command, with every exclusion in force."""
     with Catalog(settings.catalog, create=create) as catalog:
         apply_scans_globs(catalog)
         apply_setting(catalog, settings.exclude)
@@ -29,7 +29,7 @@ def open_catalog(settings: Settings, *, create: bool = False) -> Iterator[Catalo
 
 
 def apply_scans_globs(catalog: Catalog) -> None:
-    """They hold from a scan's start, whether or not it lives to list the files."""
+    """Exclude the files that the latest scans' globs leave out, even if a scan died before listing them."""
     scans = runs.latest_scans(catalog, unapplied=True)
     for uri, (run, options) in scans.items():
         prefix, selection = Source(uri).prefix, Selection(options.include, options.exclude)
@@ -40,7 +40,7 @@ def apply_scans_globs(catalog: Catalog) -> None:
 
 
 def apply_setting(catalog: Catalog, globs: Sequence[str]) -> None:
-    """It costs a pass over the files only for a new glob, or after a scan that lacked one."""
+    """Exclude the files that these globs match. Only a new glob, or a scan that lacked one, costs a pass."""
     run = exclusions.latest_run(catalog)
     if not (new := sorted(set(globs) - exclusions.applied_globs(catalog, run))):
         return
@@ -52,14 +52,14 @@ def apply_setting(catalog: Catalog, globs: Sequence[str]) -> None:
 
 
 class Exclusions:
-    """For a path that the user names or a walk finds, which the catalog need not know."""
+    """Tells whether a path is excluded, whether or not the catalog lists it."""
 
     def __init__(self, settings: Settings, catalog: Catalog | None = None) -> None:
         self._setting, self._catalog = Selection(setting=settings.exclude), catalog
         self._selection_of = cache(Selection)
 
     def is_excluded(self, uri: bytes) -> bool:
-        """`uri` is a file's absolute path, or an S3 object's address. The file is not opened."""
+        """Whether a file's absolute path, or an S3 object's address, is excluded. The file is not opened."""
         if self._setting.leaves_out(uri, NO_FOLDER):
             return True
         catalog = self._catalog
@@ -70,8 +70,8 @@ class Exclusions:
             raise excluded_error(uri)
 
     def _by_a_scan(self, catalog: Catalog, uri: bytes) -> bool:
-        """Of the scans that could have listed it, the latest decides."""
-        standing = exclusions.standing_of(catalog, uri)
+        """Whether the latest scan that could have listed this file left it out."""
+        standing = exclusions.exclusion_state(catalog, uri)
         if standing and standing.excluded:
             return True
         around = [(self._scans[prefix], prefix) for prefix in _prefixes_of(uri) if prefix in self._scans]
@@ -88,7 +88,7 @@ class Exclusions:
 
     @cached_property
     def _scans(self) -> dict[bytes, runs.LatestScan]:
-        """By each spelling of their sources' prefixes. Where two meet, the later scan stays."""
+        """The latest scans, by each spelling of their sources' prefixes."""
         found = runs.latest_scans(self._catalog) if self._catalog else {}
         in_order = sorted(found.items(), key=lambda item: item[1].run)
         return {Source(name).prefix: scan for uri, scan in in_order for name in _spellings(uri)}
@@ -97,7 +97,7 @@ class Exclusions:
 def refuse_if_excluded(
     path: str | os.PathLike[str], settings: Settings, catalog_folder: str | os.PathLike[str] | None
 ) -> None:
-    """For a call on one file, which may have no catalog."""
+    """Raise if this file is excluded. There need be no catalog."""
     has_catalog = catalog_folder is not None and Catalog.exists(catalog_folder)
     with Catalog(catalog_folder or "") if has_catalog else nullcontext() as catalog:
         Exclusions(settings, catalog).check(absolute(os.fsencode(path)))
@@ -111,10 +111,11 @@ def excluded_error(uri: bytes) -> UsageError:
 
 
 def _spellings(uri: bytes) -> set[bytes]:
+    """The path as it is given, and with its links resolved."""
     return {uri} if uri.startswith(S3_SCHEME) else {uri, os.path.realpath(uri)}
 
 
 def _prefixes_of(uri: bytes) -> list[bytes]:
-    """Those of every source that would list it: the file itself, and each folder above."""
+    """The prefixes of every source that would list this file: itself, and each folder above."""
     own = Source(uri).prefix
     return [own[: index + 1] for index, byte in enumerate(own) if byte == own[-1]]

@@ -62,7 +62,7 @@ class Explanation:
         ]
 
     def members(self) -> Iterator[tuple[Location, Result]]:
-        """At every depth, each container before what it holds."""
+        """Yield the members at every depth, each container before what it holds."""
         for member in self.result.members:
             if member.result:
                 inner = Explanation(self.location.inner(member.name), member.result)
@@ -89,7 +89,7 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
 
 
 def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Drawing:
-    """One of the explained pages, with its evidence drawn on it."""
+    """Draw one of the explained pages with its evidence on it."""
     places, sha256 = (explanation.location,), explanation.result.sha256 or ""
     with FileSession(settings, load_passwords(settings)) as session:
         job = draw_page.DrawJob(sha256, places, (page.number,), page, painted_as=image_format)
@@ -114,7 +114,10 @@ def _explain(session: FileSession, name: str, exclusions: Exclusions) -> Explana
 
 
 def _outermost(session: FileSession, name: str, exclusions: Exclusions) -> tuple[Location, Result, list[str]]:
-    """A real file's name may hold the separator too, so the longest start that is a file counts."""
+    """Classify the file in a name like `a.zip!/b.pdf`, and return it with the members' names that follow.
+
+    A real file's name may hold the separator too, so the longest start that is a file counts.
+    """
     steps = name.split(_SEPARATOR)
     for count in range(len(steps), 0, -1):
         location = Location(uri_of(_SEPARATOR.join(steps[:count])))

@@ -12,7 +12,7 @@ from ocrtriage.catalog import copies, erasure, feed, forgetting, locations, memb
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
-from ocrtriage.catalog.forgetting import Held, Places
+from ocrtriage.catalog.forgetting import ListedFile, Places
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError, cause_of
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, Remark, path_text
@@ -44,7 +44,10 @@ def forget(
     prune: bool = False,
     confirm: Callable[[int], object] = lambda files: None,
 ) -> Forgotten:
-    """`confirm` hears how many files there are, and may raise to stop. `prune` removes their copies."""
+    """Erase the catalog's record of the files at or below these paths.
+
+    `confirm` gets their number, and may raise to stop. `prune` removes their copies.
+    """
     places = [Source(uri_of(path)) for path in paths]
     with catalog.exclusive_of_all():
         gone = set(gone_folders(catalog))
@@ -62,7 +65,7 @@ def forget(
         records = _copies(catalog, places, held.values())
         scanned_copies = ScannedCopies(catalog)
         for uri in (uri for record in records for uri in scanned_copies.paths_of(record)):
-            scanned = forgetting.held_within(catalog, uri, Source(uri).prefix)
+            scanned = forgetting.listed_within(catalog, uri, Source(uri).prefix)
             held |= scanned | forgetting.earlier_names(catalog, scanned)
         remove_parts(catalog)
         named = {file.location.uri for file in held.values()}
@@ -84,7 +87,7 @@ def forget(
                 catalog, {file.sha256 for file in held.values() if file.sha256}.union(extracted.values())
             )
             members.settle_inherited_encryption(catalog)
-            withholding.follow_locks(catalog)
+            withholding.withhold_locked_text(catalog)
             erasure.request_rewrite(catalog)
         feed.note_changes(catalog)
         done.duplicates = sorted((at for sha256 in shared for at in locations_of(catalog, sha256)), key=bytes)
@@ -97,19 +100,19 @@ def forget(
     return done
 
 
-def _pdfs_beside(catalog: Catalog, images: Places) -> dict[int, Held]:
-    """Those that `replace` made of these images. One that has other content by now is the user's own."""
-    held: dict[int, Held] = {}
+def _pdfs_beside(catalog: Catalog, images: Places) -> dict[int, ListedFile]:
+    """The PDFs that `replace` made of these images. One that has other content by now is the user's own."""
+    held: dict[int, ListedFile] = {}
     for made in replacements.every(catalog):
         if made.is_beside and made.source in images:
             written = {step.digest for step in replacements.at_path(catalog, made.path)}
-            found = forgetting.held_within(catalog, made.path, made.path + MEMBER_SEPARATOR)
+            found = forgetting.listed_within(catalog, made.path, made.path + MEMBER_SEPARATOR)
             held |= {key: file for key, file in found.items() if file.sha256 in written}
     return held
 
 
 def _name_counterparts(catalog: Catalog, names: Places, done: Forgotten) -> None:
-    """Where only one of an image and the PDF beside it was named, the other still has its words."""
+    """Report the other half of each image and PDF of which only one was named. It still has the words."""
     for made in replacements.every(catalog):
         if made.is_beside and (made.source in names) != (made.path in names):
             other = made.path if made.source in names else made.source
@@ -120,7 +123,7 @@ def _name_counterparts(catalog: Catalog, names: Places, done: Forgotten) -> None
 
 
 def _settle_replacements(catalog: Catalog, replaced: Iterable[Replacement]) -> list[Location]:
-    """A record stays while its copy or its backup is there, since `restore` needs it."""
+    """Drop the records that `restore` cannot need any more, and return the backups that remain."""
     kept = []
     for made in replaced:
         if made.backup and os.path.lexists(made.backup):
@@ -130,8 +133,9 @@ def _settle_replacements(catalog: Catalog, replaced: Iterable[Replacement]) -> l
     return kept
 
 
-def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int, Held]:
-    held = forgetting.held_within(catalog, place.uri, place.prefix)
+def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int, ListedFile]:
+    """The catalog's locations at or below a place. Raises if it holds nothing at all there."""
+    held = forgetting.listed_within(catalog, place.uri, place.prefix)
     if not (
         held
         or place.uri in gone_outputs
@@ -147,12 +151,13 @@ def _held(catalog: Catalog, place: Source, gone_outputs: set[bytes]) -> dict[int
     return held
 
 
-def _exactly(files: Iterable[Held]) -> Places:
-    """Without what lies below them, since an earlier name of a file may be a folder's by now."""
+def _exactly(files: Iterable[ListedFile]) -> Places:
+    """These files' paths without what lies below them, since an earlier name may be a folder's by now."""
     return Places((bytes(file.location), bytes(file.location) + MEMBER_SEPARATOR) for file in files)
 
 
-def _copies(catalog: Catalog, places: Sequence[Source], files: Iterable[Held]) -> list[CopyRecord]:
+def _copies(catalog: Catalog, places: Sequence[Source], files: Iterable[ListedFile]) -> list[CopyRecord]:
+    """The copies that were made from these files, or from any in these places."""
     records = [record for p in places for record in copies.copies_made_within(catalog, p.uri, p.prefix)]
     within = Places((place.uri, place.prefix) for place in places)
     for file in (file for file in files if file.location.uri not in within):
@@ -161,7 +166,10 @@ def _copies(catalog: Catalog, places: Sequence[Source], files: Iterable[Held]) -
 
 
 def _settle_copy(folder: CopyFolder, record: CopyRecord, prune: bool, done: Forgotten) -> None:
-    """A copy that stays keeps its record, which is the proof that lets `--prune` remove it later."""
+    """Remove a forgotten file's copy if `prune`, or else report it.
+
+    A copy that stays keeps its record, which is the proof that lets `--prune` remove it later.
+    """
     try:
         found = folder.occupant(record.path, record)
         is_pruned = prune and found is Occupant.OUR_COPY and not has_become_original(record)

@@ -25,7 +25,7 @@ class Converted:
 
 
 def convert(catalog: Catalog, contents: Sequence[str], settings: Settings) -> dict[str, Converted]:
-    """Store their Markdown. Returns those that failed in any part, which are tried again next time."""
+    """Convert these contents to Markdown and cache it. Returns those that failed, which are not cached."""
     unstored: dict[str, Converted] = {}
 
     def jobs() -> Iterator[ConvertJob]:

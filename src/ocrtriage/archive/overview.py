@@ -3,14 +3,28 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ocrtriage.archive.end_state import EndState, OpenCause
 from ocrtriage.archive.ocr.cost import Cost, Costs, Rate
-from ocrtriage.archive.status import Answers, Status
+from ocrtriage.archive.status import Answers, EndState, OpenCause, Status
+from ocrtriage.catalog.runs import Counts
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.wording import agreeing, counted, percent, rough_duration, rough_price
 
 _SCAN_STATES = {"running": "A scan is still running.", "interrupted": "The last scan was interrupted."}
+_NOTICE_NOUNS = {
+    NoticeKind.CATALOG: ("catalog folder", None),
+    NoticeKind.MAC_METADATA: ("macOS metadata file", None),
+    NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
+    NoticeKind.BROKEN_LINK: ("broken link", None),
+    NoticeKind.FOLDER_LINK: ("looping or repeated folder link", None),
+    NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
+    NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
+    NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
+    NoticeKind.EXCLUDED: ("entry that a glob left out", "entries that a glob left out"),
+    NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
+    NoticeKind.BAD_ROW: ("bad manifest row", None),
+}
+Fact = tuple[str, str]
 
 
 class Headline(NamedTuple):
@@ -26,6 +40,7 @@ class CostRow(NamedTuple):
 
 
 def headline(status: Status) -> Headline:
+    """Sum up the catalog's state in one sentence."""
     totals, left = status.totals, status.cost.left.pages
     if any(gaps(status)):
         return Headline("incomplete", "These figures are incomplete.")
@@ -49,7 +64,7 @@ def headline(status: Status) -> Headline:
 
 
 def gaps(status: Status) -> Iterator[str]:
-    """Why the figures are incomplete, if they are."""
+    """Yield sentences on why the figures are incomplete, if they are."""
     if status.last_run and status.last_run.state in _SCAN_STATES:
         yield _SCAN_STATES[status.last_run.state]
     if waiting := status.totals.waiting:
@@ -65,7 +80,7 @@ def gaps(status: Status) -> Iterator[str]:
 
 
 def findings(status: Status) -> Iterator[str]:
-    """From the pages that were checked to those still to read, with every step between."""
+    """Yield the sentences that lead from the pages checked to those still to read."""
     totals, ocr = status.totals, status.ocr
     if totals.pages:
         yield need(totals.pages_needing_ocr, totals.pages)
@@ -87,6 +102,7 @@ def findings(status: Status) -> Iterator[str]:
 
 
 def need(flagged: int, pages: int) -> str:
+    """Say how many of the pages checked need OCR."""
     if pages == 1:
         return f"The one page checked was found to need {'OCR' if flagged else 'no OCR'}."
     if not flagged:
@@ -98,6 +114,7 @@ def need(flagged: int, pages: int) -> str:
 
 
 def progress(pages: int, waiting: int, failed: int) -> str:
+    """Say how many of the flagged pages OCR has read."""
     read = pages - waiting - failed
     if read == pages:
         return f"OCR has read {'it' if pages == 1 else f'all {pages:,}'}."
@@ -110,7 +127,7 @@ def progress(pages: int, waiting: int, failed: int) -> str:
 
 
 def cost_rows(costs: Costs, *, left_is_wider: bool = False) -> Iterator[CostRow]:
-    """The bill comes first, and what it is compared with last. `left_is_wider` than a scan's own totals."""
+    """Yield the rows of the cost table. `left_is_wider` says that the backlog covers more than this scan."""
     whole, part = (", in the whole catalog", " in this scan") if left_is_wider else ("", "")
     yield _cost_row(f"Still to read{whole}", costs.left)
     if left_is_wider or costs.needed.pages > costs.left.pages:
@@ -136,6 +153,7 @@ def cost_basis(rate: Rate) -> Iterator[str]:
 
 
 def searchable(state: EndState, totals: Totals) -> str:
+    """Say how many pages and files can be searched."""
     return (
         f"{state.searchable_pages:,} of {counted(totals.pages, 'page')}, and"
         f" {state.searchable_files:,} of {counted(totals.files, 'file')} in full."
@@ -143,6 +161,7 @@ def searchable(state: EndState, totals: Totals) -> str:
 
 
 def extent(cause: OpenCause) -> str:
+    """Say how many pages and files a cause affects."""
     files = counted(cause.files, "file")
     if not cause.pages:
         return files
@@ -151,7 +170,7 @@ def extent(cause: OpenCause) -> str:
 
 
 def homes(state: EndState) -> Iterator[str]:
-    """Where the text that OCR read is kept. `copies_command` may follow the last."""
+    """Yield sentences on where the text that OCR read is kept. `copies_command` may follow the last."""
     for files, home in (
         (state.files_replaced, "the archive itself"),
         (state.files_with_copy, "searchable copies"),
@@ -166,7 +185,7 @@ def homes(state: EndState) -> Iterator[str]:
 
 
 def all_clear(status: Status) -> str:
-    """For when no file has a problem to list."""
+    """What to say under "What needs attention" when no file has a problem."""
     if any(gaps(status)):
         return "Nothing so far, but the scan has not finished."
     return "Nothing, apart from running OCR." if status.end_state.not_searchable else "Nothing."
@@ -177,3 +196,25 @@ def answered(review: Answers) -> str:
         f"Reviewers answered {counted(review.answers, 'page')}. They added {review.missed:,} to the"
         f" OCR work and took {review.needless:,} off it."
     )
+
+
+def run_facts(counts: Counts) -> list[Fact]:
+    """Put a scan's counts into pairs of a label and a phrase."""
+    changes = {name: getattr(counts, name) for name in ("new", "changed", "moved", "deleted", "unchanged")}
+    facts = [
+        ("Changes", ", ".join(f"{count:,} {name}" for name, count in changes.items() if count) or "none")
+    ]
+    if counts.read != counts.listed or counts.unchanged:
+        facts.append(
+            (
+                "Read",
+                f"{counted(counts.read, 'file')}, of which {counts.judged:,} had to be classified"
+                if counts.read
+                else "no file",
+            )
+        )
+    for label, faults in (("Ignored", False), ("Not listed", True)):
+        kinds = [kind for kind in counts.notices if kind.is_fault == faults]
+        for index, kind in enumerate(kinds):
+            facts.append(("" if index else label, counted(counts.notices[kind], *_NOTICE_NOUNS[kind])))
+    return facts

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.reach import lock_on, open_places
+from ocrtriage.catalog.members import lock_on, open_places
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs.batches import B
 from ocrtriage.jobs.classify import Classified, ClassifyJob
@@ -35,13 +35,18 @@ _WITHHELD = (
 )
 
 
-def outward_pages(catalog: Catalog, job: B) -> B | None:
-    """A content that also lies in the open is no secret, but its name inside a locked file may be."""
+def pages_job_for_broker(catalog: Catalog, job: B) -> B | None:
+    """The job as it may go to a broker, naming only unprotected locations.
+
+    None if it must stay here. A content that also lies in the open is no secret, but its name inside a locked
+    file may be.
+    """
     places = open_places(catalog, job.sha256, len(job.locations))
     return replace(job, locations=places) if places else None
 
 
-def outward_file(catalog: Catalog, job: ClassifyJob) -> ClassifyJob | None:
+def classify_job_for_broker(catalog: Catalog, job: ClassifyJob) -> ClassifyJob | None:
+    """The job as it may go to a broker, or None if a password hides the member's name."""
     if not job.members:
         return job
     lock = lock_on(catalog, job.location)
@@ -49,7 +54,7 @@ def outward_file(catalog: Catalog, job: ClassifyJob) -> ClassifyJob | None:
 
 
 def check_can_read_here(catalog: Catalog, contents: Iterable[str], settings: Settings, language: str) -> None:
-    """Before an audit through a broker: this machine must be able to read the protected contents."""
+    """Raise unless this machine can read the protected contents, which an audit keeps from the broker."""
     if all(open_places(catalog, sha256, 1) for sha256 in contents):
         return
     rule = "Protected files are read on this machine, so that their text stays out of the broker"
@@ -61,8 +66,11 @@ def check_can_read_here(catalog: Catalog, contents: Iterable[str], settings: Set
         raise OcrtriageError(f"{rule}, and it is not ready for that: {error}") from None
 
 
-def fit_to_travel(outcome: Outcome[ClassifyJob, Classified]) -> Outcome[ClassifyJob, Classified]:
-    """What a worker that has passwords may answer. After an error, nobody knows whether it used one."""
+def redact_outcome(outcome: Outcome[ClassifyJob, Classified]) -> Outcome[ClassifyJob, Classified]:
+    """Strip a remote worker's answer of whatever might quote a protected file.
+
+    After an error nobody knows whether a password was used, so every error is stripped.
+    """
     job, finding = outcome.job, outcome.result
     if finding is None:
         return Outcome(job, problem=_without_quotes(outcome.problem))
@@ -81,11 +89,12 @@ def _with_plain_errors(result: Result) -> Result:
 
 
 def _without_quotes(problem: Problem | None) -> Problem | None:
+    """Replace an error's message with a fixed one, unless it is known to quote nothing from the file."""
     return problem if problem is None or problem.code in _QUOTE_NOTHING else Problem(problem.code, _WITHHELD)
 
 
-class DiscreetRunner(Runner[Any, Any]):
-    """A remote worker's runner for scans, when it has passwords."""
+class RedactingRunner(Runner[Any, Any]):
+    """Wraps the runner of a remote worker that has passwords, so that its answers quote no protected file."""
 
     def __init__(self, runner: Runner[ClassifyJob, Classified]) -> None:
         self._runner, self.capacity = runner, runner.capacity
@@ -97,7 +106,7 @@ class DiscreetRunner(Runner[Any, Any]):
     def collect(self, timeout: float) -> list[Outcome[ClassifyJob, Classified]]:
         outcomes = self._runner.collect(timeout)
         self.pending = self._runner.pending
-        return list(map(fit_to_travel, outcomes))
+        return list(map(redact_outcome, outcomes))
 
     def close(self) -> None:
         self._runner.close()

@@ -1,33 +1,112 @@
-"""Find pages by their native or recognised text and their comments, and files by their names."""
+"""Find pages by their text and comments, and files by their names, and say what could not be searched."""
 
 import os
 import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import PurePath
+from typing import NamedTuple
 
 from ocrtriage.archive.exclusion import open_catalog
-from ocrtriage.archive.summary import summarised
+from ocrtriage.archive.summary import Summary, summarised
 from ocrtriage.archive.texts import extract_new_text
-from ocrtriage.archive.unsearched import Gap, unsearched
 from ocrtriage.catalog import search_index, texts
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import locations_of
+from ocrtriage.catalog.exclusions import count_excluded
+from ocrtriage.catalog.faults import open_faults
+from ocrtriage.catalog.files import count_outdated, count_waiting, locations_of
 from ocrtriage.catalog.forgetting import Places
-from ocrtriage.catalog.search_index import Matches
+from ocrtriage.catalog.locations import count_archived
+from ocrtriage.catalog.members import count_unlisted
+from ocrtriage.catalog.search_index import Matches, count_unindexed
 from ocrtriage.catalog.texts import StoredPage
-from ocrtriage.catalog.withholding import release_all
+from ocrtriage.catalog.withholding import release_withheld_text
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Location
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.records import Located
-from ocrtriage.model.results import TextSource
+from ocrtriage.model.results import TextSource, Verdict
 from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.text.best import PageText, searchable_text
 from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
+from ocrtriage.wording import command_line, counted
 
 _TRANSACTION_SECONDS = 0.5
+
+
+class Gap(NamedTuple):
+    number: int
+    description: str
+    """Such as "3 pages still waiting for OCR"."""
+
+
+def unsearched(catalog: Catalog, summary: Summary, settings: Settings) -> list[Gap]:
+    """List what a search cannot cover.
+
+    An empty list claims that all was searched, so it takes more than the absence of named causes: `status`
+    must also count every file as searchable.
+    """
+    if found := list(_named_gaps(catalog, summary, settings)):
+        return found
+    number = summary.open_files
+    return [Gap(number, f"{counted(number, 'file')} in part: see status")] if number else []
+
+
+def _named_gaps(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[Gap]:
+    left, missing = summary.ocr, summary.gaps
+    unclassified, archived = missing.unclassified_files, count_archived(catalog)
+    for number, noun, why in (
+        (
+            left.waiting - left.waiting_protected,
+            "page",
+            f"still waiting for OCR: run {command_line('ocr', settings)}",
+        ),
+        (
+            left.waiting_protected,
+            "protected page",
+            "still waiting for OCR: run ocr with --password-file and --store-protected-text",
+        ),
+        (left.failed, "page", "on which OCR failed"),
+        (left.low_confidence, "page", "in part: OCR was not sure of the words"),
+        (left.empty, "flagged page", "on which OCR found no further text"),
+        (
+            left.unchecked,
+            "page",
+            f"whose reading by an earlier release is not checked yet: run {command_line('ocr', settings)}",
+        ),
+        (missing.unreadable_pages, "page", "whose text cannot be extracted"),
+        (missing.damaged_files, "damaged file", "in part: pages or content were lost"),
+        (
+            unclassified.get(Verdict.ENCRYPTED, 0),
+            "locked file",
+            "with no known password: scan with --password-file",
+        ),
+        (
+            missing.protected_files,
+            "locked file",
+            "whose text is stored only with --password-file and --store-protected-text",
+        ),
+        (missing.unreached_files, "file", "that changed or cannot be reached since the last scan"),
+        (missing.unreached_without_comments, "file", "out of reach, whose comments have not been read"),
+        (
+            missing.protected_without_comments,
+            "locked file",
+            "whose comments are read only with --password-file and --store-protected-text",
+        ),
+        (count_unindexed(catalog), "file", "that gained text during this search: search again"),
+        (count_waiting(catalog), "file", "that a scan has not classified yet"),
+        (count_excluded(catalog), "file", "that a scan once listed and a glob now excludes"),
+        (count_outdated(catalog), "file", "that an earlier release may have misread: scan again"),
+        (count_unlisted(catalog), "file", "whose members a scan has not listed yet"),
+        (len(open_faults(catalog)), "place", "that could not be listed: see status"),
+        (archived, "archived S3 object", "that must be restored first: see status"),
+        (unclassified.get(Verdict.FAILED, 0) - archived, "file", "that the scan failed on"),
+        (unclassified.get(Verdict.CORRUPT, 0), "corrupt file", ""),
+        (unclassified.get(Verdict.UNSUPPORTED, 0), "file", "of an unsupported kind"),
+    ):
+        if number:
+            yield Gap(number, f"{counted(number, noun)} {why}".rstrip())
 
 
 class Hit(Located, frozen=True):
@@ -61,7 +140,10 @@ class SearchResults(Iterator[Hit]):
 def query_of(
     words: Sequence[str], excluded: Sequence[str], *, phrase: bool, prefix: bool, any_of: bool
 ) -> Query:
-    """With `any_of`, each of the `words` is a phrase of its own. So is each of the `excluded`."""
+    """Build a query from the user's words.
+
+    With `any_of`, each is a phrase of its own, as each `excluded` is.
+    """
     for word in excluded:
         if not phrases_of([word]):
             raise UsageError(f"--not {word!r} cannot be searched for: only letters and digits are indexed.")
@@ -93,7 +175,7 @@ def search(
         if rebuild:
             texts.forget_extractions(catalog)
         if store_protected_text and load_passwords(settings):
-            release_all(catalog)
+            release_withheld_text(catalog)
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
         with summarised(catalog) as summary:
@@ -132,6 +214,7 @@ def _matches(catalog: Catalog, query: Query, places: Places | None) -> Matches:
 
 
 def _hits(folder: str, query: Query, places: Places | None, limit: int | None) -> Iterator[Hit]:
+    """Yield the matching pages and then the matching names, from a connection of their own."""
     with Catalog(folder) as catalog, catalog.snapshot():
         matches = _matches(catalog, query, places)
         for sha256, number in matches.pages(limit):

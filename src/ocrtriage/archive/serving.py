@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ocrtriage.archive.protection import DiscreetRunner
+from ocrtriage.archive.protection import RedactingRunner
 from ocrtriage.errors import UsageError
 from ocrtriage.jobs import audit, classify, recognise
 from ocrtriage.jobs.running import limits_of
@@ -30,6 +30,6 @@ def serve(settings: Settings, say: Callable[[str], None], name: str | None = Non
         # Other jobs answer with a page's text. With no password, they cannot give a protected one's.
         passwords = load_passwords(settings) if terms.protected_text or kind is classify.KIND else ()
         runner = LocalRunner(kind, slots, limits_of(settings), passwords, s3=terms.s3)
-        return DiscreetRunner(runner) if passwords and not terms.protected_text else runner
+        return RedactingRunner(runner) if passwords and not terms.protected_text else runner
 
     Worker(settings.broker, HANDLERS, open_for, slots, say, name).serve()

@@ -25,7 +25,7 @@ from ocrtriage.settings import Settings
 
 
 class CatalogSession(FileSession):
-    """Gives results with reviewers' answers applied. It writes nothing."""
+    """A session that reuses a catalog's results, with reviewers' answers applied. It writes nothing."""
 
     def __init__(
         self,
@@ -42,6 +42,7 @@ class CatalogSession(FileSession):
         """The detector's reason, by content and page, where another is in force."""
 
     def known(self, sha256: str) -> Result | None:
+        """The stored result for this content, if a new classification would give the same."""
         stamp = stamp_of(self.catalog, sha256)
         if not stamp or stamp.fingerprint != self.fingerprint or not Verdict(stamp.verdict).judged:
             return None
@@ -60,7 +61,7 @@ class CatalogSession(FileSession):
 
 
 class KeepingSession(CatalogSession):
-    """Also saves verdicts and readings, by content alone. Nothing is saved of what a password protects."""
+    """A session that also saves verdicts and readings, by content alone, unless a password protects them."""
 
     def __init__(
         self, catalog: Catalog, settings: Settings, passwords: Sequence[str], held: Content, *, isolate: bool
@@ -69,7 +70,9 @@ class KeepingSession(CatalogSession):
         self._locked: set[Location] = set()
 
     def known(self, sha256: str) -> Result | None:
-        """A protected file must be opened, to prove that the caller has its password.
+        """The stored result, unless the file must be opened all the same.
+
+        A protected file must, to prove that the caller has its password.
 
         So must plain text, which is CORRUPT under a PDF's name.
         """

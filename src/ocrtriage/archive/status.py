@@ -1,17 +1,18 @@
 """The state of a catalog. `status --json` gives these records as they are."""
 
 import os
+from collections import Counter
 from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.archive.audit.statement import Statement, latest_statement
 from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.outputs import gone_folders
-from ocrtriage.archive.end_state import EndState, end_state
 from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
 from ocrtriage.archive.summary import Summary
@@ -20,10 +21,11 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.feed import change_token
-from ocrtriage.catalog.files import Cause, count_waiting
+from ocrtriage.catalog.files import Cause, count_outdated, count_waiting
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.ocr_work import Backlog
+from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, OpenCount
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.catalog.totals import Totals, count_missing
 from ocrtriage.model.locations import Location, NoticeKind, path_text
@@ -34,6 +36,67 @@ from ocrtriage.wording import fault_line
 
 FAULTS_SHOWN = 10
 _WORST_FIRST = (Verdict.FAILED, Verdict.CORRUPT, Verdict.ENCRYPTED, Verdict.UNSUPPORTED)
+
+
+class OpenCause(Struct):
+    cause: str
+    description: str
+    files: int
+    """A file may have several causes."""
+    pages: int | None
+    """None where they could not be counted."""
+    distinct_pages: int | None
+    """The same, with identical files counted once."""
+    next_step: str
+    commands: list[str]
+
+
+class EndState(Struct, kw_only=True):
+    """Of the files that are there. Duplicates count each time."""
+
+    searchable_files: int
+    """No page of these is open, nor of any file in them."""
+    searchable_pages: int
+    """Their text can be had without OCR or a password, or OCR has verified them."""
+    verified_pages: int
+    not_searchable: list[OpenCause]
+    files_replaced: int
+    """Their recognised text is in the archive itself."""
+    files_with_copy: int
+    files_only_in_catalog: int
+    """Other programs cannot find their recognised text."""
+    copies_command: str
+    """It writes searchable copies."""
+
+
+def end_state(catalog: Catalog, summary: Summary, commands: Commands) -> EndState:
+    """Work out what can be searched, and give each cause of the rest its advice and commands."""
+
+    def cause(name: str, advice: Advice, count: OpenCount) -> OpenCause:
+        pages = (count.pages or None, count.distinct_pages or None)
+        steps = commands.for_advice(advice, summary.ocr.missing_languages)
+        return OpenCause(name, advice.title, count.files, *pages, advice.advice, steps)
+
+    totals, pages, homes = summary.totals, summary.open_pages, summary.homes
+    verified = pages.get("verified", OpenCount(0, 0, 0)).pages
+    unstored = sum(pages[name].pages for name in SKIPPED_CAUSES if name in pages)
+    causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
+    unread = Counter[tuple[str, Advice]]()
+    for group in summary.unclassified:
+        unread[for_error(group.verdict, group.code)] += group.files
+    if outdated := count_outdated(catalog):
+        unread["outdated", OUTDATED] = outdated
+    causes += (cause(name, advice, OpenCount(files, 0, 0)) for (name, advice), files in unread.most_common())
+    return EndState(
+        searchable_files=totals.files - summary.open_files,
+        searchable_pages=totals.pages - totals.pages_needing_ocr + verified - unstored,
+        verified_pages=verified,
+        not_searchable=causes,
+        files_replaced=homes.in_place,
+        files_with_copy=homes.in_a_copy,
+        files_only_in_catalog=homes.in_the_catalog,
+        copies_command=commands.write_copies(),
+    )
 
 
 class WholeCatalog(Totals, frozen=True, kw_only=True):
@@ -72,6 +135,7 @@ class Copies(Struct):
 
 
 def copies_due(catalog: Catalog, summary: Summary) -> Copies:
+    """Report the copies that the next `ocr` would change, and those that have lost their originals."""
     paths: dict[Fate, list[str]] = {fate: [] for fate in Fate}
     for fate, path in summary.copies:
         if os.path.lexists(path):
@@ -95,13 +159,14 @@ class Answers(Struct):
 
 
 def answers(catalog: Catalog) -> Answers:
+    """Count reviewers' answers, and how many of them disagree with the detector."""
     pairs = [(page.answer.needs_ocr, page.detected.needs_ocr) for page in answered_pages(catalog)]
     waiting = len(unreviewed_misses(catalog))
     return Answers(len(pairs), pairs.count((True, False)), pairs.count((False, True)), waiting)
 
 
 class Place(Struct):
-    """It could not be listed, or has gone."""
+    """A place that could not be listed, or has gone."""
 
     path: str
     path_base64: str | None

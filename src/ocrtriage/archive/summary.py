@@ -9,12 +9,18 @@ from msgspec import Struct
 
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.outputs import unsettled_copies
+from ocrtriage.catalog.copies import count_unmirrored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_changes
 from ocrtriage.catalog.files import Cause, unclassified_by_cause
-from ocrtriage.catalog.mirrors import count_unmirrored
 from ocrtriage.catalog.ocr_work import Backlog, backlog
-from ocrtriage.catalog.open_pages import Homes, Open, count_homes, count_open_files, open_pages
+from ocrtriage.catalog.open_pages import (
+    OpenCount,
+    TextWhereabouts,
+    count_open_files,
+    count_text_whereabouts,
+    open_pages,
+)
 from ocrtriage.catalog.texts import Gaps, gaps
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.version import __version__
@@ -24,9 +30,9 @@ class Summary(Struct, frozen=True, kw_only=True):
     totals: Totals
     ocr: Backlog
     unclassified: list[Cause]
-    open_pages: dict[str, Open]
+    open_pages: dict[str, OpenCount]
     open_files: int
-    homes: Homes
+    homes: TextWhereabouts
     gaps: Gaps
     unmirrored: int
     copies: list[tuple[Fate, bytes]]
@@ -41,7 +47,7 @@ def count_summary(catalog: Catalog) -> Summary:
         unclassified=unclassified_by_cause(catalog),
         open_pages=open_pages(catalog),
         open_files=count_open_files(catalog),
-        homes=count_homes(catalog),
+        homes=count_text_whereabouts(catalog),
         gaps=gaps(catalog),
         unmirrored=count_unmirrored(catalog),
         copies=list(unsettled_copies(catalog)),

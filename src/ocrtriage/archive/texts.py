@@ -27,16 +27,18 @@ _Outcome = Outcome[ExtractJob, Extraction]
 
 
 def text_of(page: StoredPage) -> PageText:
+    """A stored page's best text, native or recognised, with hyphenated words joined."""
     text, source = best_text(page.own or "", page.classified, page.ocr_result)
     return PageText(with_words_joined(text), source)
 
 
 def has_text(page: StoredPage) -> bool:
-    """Whether any is stored. A page may also be without text."""
+    """Whether the page's text has been stored, even if it is empty."""
     return page.own is not None or bool(page.ocr_result and page.ocr_result.lines)
 
 
 def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[PageRecord]:
+    """Yield the records with their text, its source and its language filled in."""
     for record in records:
         [page] = texts.stored_pages(catalog, record.sha256, record.number)
         text, source = text_of(page) if has_text(page) else (None, None)
@@ -47,6 +49,7 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
+    """Extract and store the native text of every content that lacks it."""
     saved = saved_summary(catalog)
     if saved and not saved.gaps.has_text_to_extract(protected_too=store_protected_text):
         return
@@ -58,7 +61,7 @@ def extract_new_text(
 def extract(
     catalog: Catalog, contents: Iterable[Unextracted], settings: Settings, reporter: Reporter = SILENT
 ) -> None:
-    """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
+    """Extract and store these contents' native text. A file out of reach is tried again the next time."""
     with open_local_runner(KIND, settings) as runner:
         for outcomes in _gathered(run_batches(runner, _jobs(catalog, contents, reporter))):
             with catalog.transaction():
@@ -68,7 +71,7 @@ def extract(
 
 
 def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:
-    """A commit for each small file would cost more than reading it."""
+    """Regroup outcomes into batches of about half a second, since a commit costs more than a small file."""
     held: list[_Outcome] = []
     due = time.monotonic() + _COMMIT_SECONDS
     for outcomes in batches:

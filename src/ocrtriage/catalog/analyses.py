@@ -6,7 +6,7 @@ and the views `files` and `contents` always give the verdict in force, and no re
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -26,10 +26,15 @@ _encode = msgspec.json.Encoder().encode
 decode_evidence = msgspec.json.Decoder(Evidence).decode
 # Looked up once, since the coordinator's time for each page is what limits a large run.
 _STORED = {reason: (reason.value, int(reason.needs_ocr)) for reason in Reason}
+_AWAITED = """
+    FROM analyses a CROSS JOIN pages p ON p.analysis = a.id,
+        json_each(CAST(p.evidence AS TEXT), '$.missing_languages') language
+    WHERE a.pages_awaiting_probe
+"""
 
 
 class Stamp(NamedTuple):
-    """When and how a content was classified."""
+    """The row that says when and how a content was classified, without its pages."""
 
     id: int
     size: int
@@ -42,6 +47,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(catalog: Catalog, sha256: str) -> Stamp | None:
+    """Look up when and how a content was classified. None if it never was."""
     query = f"SELECT {', '.join(Stamp._fields)} FROM analyses WHERE sha256 = ?"
     row = catalog.db.execute(query, (sha256,)).fetchone()
     return Stamp(*row) if row else None
@@ -53,7 +59,7 @@ def media_type_of(catalog: Catalog, sha256: str) -> str | None:
 
 
 def stamps_of_size(catalog: Catalog, size: int, limit: int) -> dict[str, Stamp]:
-    """The latest contents of this size, by hash."""
+    """The most recently classified contents of this size in bytes, by hash."""
     rows = catalog.db.execute(
         f"SELECT sha256, {', '.join(Stamp._fields)} FROM analyses WHERE size = ? ORDER BY id DESC LIMIT ?",
         (size, limit),
@@ -128,7 +134,10 @@ def store_result(catalog: Catalog, result: Result, fingerprint: str, run: int) -
 
 
 def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> Result | None:
-    """A content's result with its evidence, members aside. `as_detected` leaves overrides out."""
+    """Load a content's classification with its evidence, but not its members.
+
+    `as_detected` leaves overrides out.
+    """
     row = catalog.db.execute(
         "SELECT id, size, verdict, page_count, damaged, needed_password, pages_awaiting_probe,"
         " error_code, error_message, media_type, well_formed FROM analyses WHERE sha256 = ?",
@@ -178,6 +187,7 @@ def override_page(catalog: Catalog, sha256: str, page: int, reason: Reason | Non
 
 
 def with_overrides(catalog: Catalog, result: Result) -> Result:
+    """Return the result with reviewers' and audits' overrides applied, and its verdict worked out again."""
     rows = catalog.db.execute("SELECT page, reason FROM overrides WHERE sha256 = ?", (result.sha256,))
     reasons = {page: Reason(reason) for page, reason in rows}
     if not reasons or not result.pages:
@@ -188,7 +198,10 @@ def with_overrides(catalog: Catalog, result: Result) -> Result:
 
 
 def _erase_text_read_without_fields(catalog: Catalog, analysis: int, result: Result) -> None:
-    """Where the earlier evidence has no form fields, the page was drawn without them. They may hide words."""
+    """Erase the stored text of pages that turn out to have form fields.
+
+    Where the earlier evidence has no form fields, the page was drawn without them. They may hide words.
+    """
     if with_fields := {page.number for page in result.pages if page.evidence.form_fields}:
         query = (
             "SELECT number FROM pages WHERE analysis = ? AND json_extract(evidence, '$.form_fields') IS NULL"
@@ -198,7 +211,10 @@ def _erase_text_read_without_fields(catalog: Catalog, analysis: int, result: Res
 
 
 def _outdate_native_text(catalog: Catalog, analysis: int, result: Result) -> None:
-    """Have new pages extracted, and those that no longer need OCR: their annotations were left to it."""
+    """Queue pages for text extraction if they are new or no longer need OCR.
+
+    A page that needed OCR was extracted without its annotations.
+    """
     db = catalog.db
     before = dict(db.execute("SELECT number, needs_ocr FROM pages WHERE analysis = ?", (analysis,)))
     cleared = [(result.sha256, p.number) for p in result.pages if before.get(p.number) and not p.needs_ocr]
@@ -213,6 +229,7 @@ def _outdate_native_text(catalog: Catalog, analysis: int, result: Result) -> Non
 
 
 def _note_changed_pages(catalog: Catalog, analysis: int, result: Result) -> None:
+    """Mark the content as changed if any page's reason, confidence or layer differs from the stored one."""
     query = "SELECT reason, confidence, layer FROM pages WHERE analysis = ? ORDER BY number"
     now = [(page.reason, page.confidence, page.layer) for page in result.pages]
     if catalog.db.execute(query, (analysis,)).fetchall() != now:
@@ -220,6 +237,21 @@ def _note_changed_pages(catalog: Catalog, analysis: int, result: Result) -> None
 
 
 def _store_tallies(catalog: Catalog, analysis: int, pages: Sequence[PageResult]) -> None:
+    """Store how many of the content's pages have each reason and deciding layer."""
     tallies = Counter([(page.reason, page.layer) for page in pages])
     rows = ((analysis, reason.value, layer, count) for (reason, layer), count in tallies.items())
     catalog.db.executemany("INSERT INTO tallies VALUES (?, ?, ?, ?)", rows)
+
+
+def awaited_languages(catalog: Catalog) -> list[str]:
+    """The languages whose data is missing, so that some pages stayed uncertain."""
+    return [name for (name,) in catalog.db.execute(f"SELECT DISTINCT language.value {_AWAITED} ORDER BY 1")]
+
+
+def expire_awaiting(catalog: Catalog, installed: Collection[str]) -> None:
+    """Have the next scan classify again the contents that waited for one of the `installed` languages."""
+    with catalog.transaction():
+        catalog.db.executemany(
+            f"UPDATE analyses SET fingerprint = '' WHERE id IN (SELECT a.id {_AWAITED} AND value = ?)",
+            ((name,) for name in awaited_languages(catalog) if name in installed),
+        )

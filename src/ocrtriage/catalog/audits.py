@@ -32,6 +32,8 @@ class Audit(NamedTuple):
 
 
 class AuditedPage(NamedTuple):
+    """One page of an audit's sample."""
+
     key: PageKey
     uri: bytes
     check: PageCheck | None
@@ -41,7 +43,10 @@ class AuditedPage(NamedTuple):
 
 
 def start_audit(catalog: Catalog, audit: Audit, pages: Iterable[tuple[PageKey, bytes]]) -> Audit:
-    """Returns it with its id. An audit that was left unfinished is given up, but its misses stay queued."""
+    """Store a new audit and its sample, and return it with its id.
+
+    An audit that was left unfinished is given up, but its misses stay queued.
+    """
     with catalog.transaction():
         inserted = catalog.db.execute("INSERT INTO audits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", audit[1:])
         rows = ((inserted.lastrowid, *key, uri) for key, uri in pages)
@@ -50,11 +55,9 @@ def start_audit(catalog: Catalog, audit: Audit, pages: Iterable[tuple[PageKey, b
 
 
 def store_check(catalog: Catalog, audit: Audit, key: PageKey, check: PageCheck) -> None:
-    """A miss is flagged for OCR in the same transaction."""
+    """Store what the audit found on a page. A miss is flagged for OCR in the same transaction."""
     with catalog.transaction():
-        if catalog.db.execute(
-            "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (key.sha256,)
-        ).fetchone():
+        if catalog.has_row("SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (key.sha256,)):
             check = msgspec.structs.replace(check, excerpt="")
         catalog.db.execute(
             "UPDATE audit_pages SET finding = ?, details = ? WHERE audit = ? AND sha256 = ? AND page = ?",
@@ -71,13 +74,14 @@ def finish_audit(catalog: Catalog, audit: Audit) -> Audit:
 
 
 def latest_audit(catalog: Catalog, *, finished: bool) -> Audit | None:
-    """The last that was finished, or else the last of all."""
+    """The most recent audit, or with `finished` the most recent one that ran to its end."""
     query = "SELECT * FROM audits WHERE finished_at NOT NULL OR NOT ? ORDER BY id DESC"
     row = catalog.db.execute(query, (finished,)).fetchone()
     return Audit(*row) if row else None
 
 
 def audited_pages(catalog: Catalog, audit: Audit) -> list[AuditedPage]:
+    """The audit's sample with its findings so far, in order of path."""
     rows = catalog.db.execute(
         f"SELECT sha256, page, uri, details, {_LATER_ANSWER} {_PAGES} WHERE audit = ? ORDER BY uri, page",
         (audit.id,),
@@ -89,7 +93,7 @@ def audited_pages(catalog: Catalog, audit: Audit) -> list[AuditedPage]:
 
 
 def unreviewed_misses(catalog: Catalog) -> list[PageKey]:
-    """Of every audit, in content that some file still has."""
+    """The pages that any audit found to be missed and no reviewer has answered since, in existing files."""
     rows = catalog.db.execute(
         f"SELECT DISTINCT sha256, page {_PAGES} WHERE finding = 'miss' AND {_LATER_ANSWER} IS NULL"
         " AND EXISTS (SELECT 1 FROM contents WHERE sha256 = p.sha256) ORDER BY 1, 2"
@@ -98,6 +102,7 @@ def unreviewed_misses(catalog: Catalog) -> list[PageKey]:
 
 
 def miss_on(catalog: Catalog, key: PageKey) -> PageCheck | None:
+    """The latest audit finding that this page was missed, if there is one."""
     query = (
         "SELECT details FROM audit_pages WHERE sha256 = ? AND page = ? AND finding = 'miss' ORDER BY -audit"
     )

@@ -1,4 +1,4 @@
-"""The copies that were written, and the folders that were made for them."""
+"""The copies that were written or refused, the output folders, and the subfolders that were made."""
 
 import os
 from collections.abc import Iterator
@@ -40,6 +40,8 @@ IS_ORIGINAL = "NOT missing AND uri NOT IN (SELECT path FROM copies)"
 
 
 class CopyRecord(NamedTuple):
+    """What the catalog knows about one file that ocrtriage wrote into an output folder."""
+
     path: bytes
     folder: bytes
     source: Location
@@ -66,7 +68,7 @@ class CopyRecord(NamedTuple):
 
     @property
     def is_clone(self) -> bool:
-        """It is the original as it is, rather than a searchable copy."""
+        """Whether it is a mirror's byte-for-byte duplicate of the original, rather than a searchable copy."""
         return self.digest is not None and self.digest == self.sha256
 
 
@@ -102,7 +104,7 @@ def copy_at(catalog: Catalog, path: bytes) -> CopyRecord | None:
 
 
 def copies_with_originals(catalog: Catalog, folder: bytes) -> Iterator[tuple[CopyRecord, Original]]:
-    """Finish with it before writing."""
+    """Each copy in an output folder, with the state of its original. Exhaust it before writing."""
     return _with_originals(catalog, "c.folder = ? ORDER BY c.path", folder)
 
 
@@ -112,7 +114,7 @@ def copy_with_original(catalog: Catalog, path: bytes) -> tuple[CopyRecord, Origi
 
 
 def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
-    """Orphans, and the copies whose content is not where it was."""
+    """The copies whose original was deleted, changed or moved, or is missing, with that original's state."""
     astray = (
         "c.orphaned OR c.change_unproved OR l.missing"
         f" OR NOT coalesce(l.analysis = a.id, {_AS_CLONED} AND l.verdict NOT NULL, 0)"
@@ -123,6 +125,7 @@ def strays(catalog: Catalog) -> list[tuple[CopyRecord, Original]]:
 def _with_originals(
     catalog: Catalog, condition: str, *values: bytes
 ) -> Iterator[tuple[CopyRecord, Original]]:
+    """Select the copies that meet an SQL condition, and work out the state of each one's original."""
     rows = catalog.db.execute(
         f"""SELECT {_COLUMNS},
                l.id NOT NULL,
@@ -159,34 +162,37 @@ def _with_originals(
 
 
 def copies_made_within(catalog: Catalog, uri: bytes, prefix: bytes) -> list[CopyRecord]:
-    """Of the originals at or below this URI."""
+    """The copies whose originals lie at or below this URI."""
     query = f"SELECT {_COLUMNS} FROM (SELECT *, source AS uri FROM copies) c WHERE {WITHIN}"
     return [_record(row) for row in catalog.db.execute(query, bounds(uri, prefix))]
 
 
 def copies_of(catalog: Catalog, source: Location) -> list[CopyRecord]:
+    """The copies of the file at `source`, in every output folder."""
     query = f"SELECT {_COLUMNS} FROM copies c WHERE source = ? AND member = ?"
     return [_record(row) for row in catalog.db.execute(query, (source.uri, source.chain))]
 
 
 def copies_with(catalog: Catalog, sha256: str) -> list[CopyRecord]:
-    """Those that were made from this content."""
+    """The copies that were made from this content."""
     query = f"SELECT {_COLUMNS} FROM copies c WHERE sha256 = ?"
     return [_record(row) for row in catalog.db.execute(query, (sha256,))]
 
 
 def orphaned_clones(catalog: Catalog, folder: bytes) -> list[CopyRecord]:
+    """A mirror's byte-for-byte duplicates whose originals were deleted or ruined."""
     query = f"SELECT {_COLUMNS} FROM copies c WHERE folder = ? AND orphaned AND digest = sha256"
     return [_record(row) for row in catalog.db.execute(query, (folder,))]
 
 
 def copies_below(catalog: Catalog, folder: bytes) -> list[CopyRecord]:
+    """The copies whose own paths lie below this folder."""
     query = f"SELECT {_COLUMNS} FROM copies c WHERE path >= :prefix AND path < :end"
     return [_record(row) for row in catalog.db.execute(query, bounds(folder, folder + os.fsencode(os.sep)))]
 
 
 def follow_replacement(catalog: Catalog, uri: bytes, digest: str, sha256: str) -> None:
-    """The file at `uri` now has the content `sha256`, and the searchable copy `digest` still serves it."""
+    """Tie the searchable copy `digest` to `sha256`, the content that `replace` or `restore` put at `uri`."""
     catalog.db.execute(
         "UPDATE copies SET sha256 = ? WHERE source = ? AND member = x'' AND digest = ? AND recipe != ''",
         (sha256, uri, digest),
@@ -195,7 +201,7 @@ def follow_replacement(catalog: Catalog, uri: bytes, digest: str, sha256: str) -
 
 def count_copies(catalog: Catalog, folder: bytes) -> int:
     query = "SELECT count(*) FROM copies WHERE folder = ?"
-    return int(catalog.db.execute(query, (folder,)).fetchone()[0])
+    return catalog.count(query, (folder,))
 
 
 def store_copy(catalog: Catalog, record: CopyRecord) -> None:
@@ -212,11 +218,12 @@ def drop_copy(catalog: Catalog, path: bytes) -> None:
 
 
 def output_folders(catalog: Catalog) -> dict[bytes, bytes]:
-    """Each with the source folder that it mirrors."""
+    """Map each output folder to its base: the source folder whose tree it repeats."""
     return dict(catalog.db.execute("SELECT folder, base FROM outputs"))
 
 
 def store_base(catalog: Catalog, folder: bytes, base: bytes) -> None:
+    """Record which source folder's tree an output folder repeats."""
     with catalog.transaction():
         catalog.db.execute(
             "INSERT INTO outputs (folder, base) VALUES (?, ?) ON CONFLICT DO UPDATE SET base = excluded.base",
@@ -225,7 +232,7 @@ def store_base(catalog: Catalog, folder: bytes, base: bytes) -> None:
 
 
 def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
-    """With all that is recorded of what it holds."""
+    """Delete the records of an output folder, its copies and its subfolders. No file is touched."""
     with catalog.transaction():
         catalog.db.executemany("DELETE FROM made_folders WHERE path = ?", zip(folders_below(catalog, folder)))
         for table in ("copies", "outputs"):
@@ -233,34 +240,38 @@ def drop_output_folder(catalog: Catalog, folder: bytes) -> None:
 
 
 def has_originals_below(catalog: Catalog, base: bytes) -> bool:
+    """Whether the catalog lists any file below `base` that is not a copy, excluded or not."""
     query = f"SELECT 1 FROM files WHERE {WITHIN} AND {IS_ORIGINAL}"
     query += f" UNION ALL SELECT 1 FROM locations WHERE excluded AND {WITHIN} AND {IS_ORIGINAL}"
-    return not base or catalog.db.execute(query, bounds(base, base)).fetchone() is not None
+    return not base or catalog.has_row(query, bounds(base, base))
 
 
 def has_missing_below(catalog: Catalog, base: bytes) -> bool:
+    """Whether any file below `base` lies in a place that has gone, such as an unmounted disk."""
     query = f"SELECT 1 FROM locations WHERE {WITHIN} AND missing"
-    return catalog.db.execute(query, bounds(base, base)).fetchone() is not None
+    return catalog.has_row(query, bounds(base, base))
 
 
 def shared_start_of_originals(catalog: Catalog) -> bytes | None:
-    """What the path of every file that is there begins with, copies aside. None if there is no file."""
+    """The longest common prefix of the paths of all existing files but copies. None if there is no file."""
     query = f"SELECT min(uri), max(uri) FROM files WHERE {IS_ORIGINAL}"
     first, last = catalog.db.execute(query).fetchone()
     return None if first is None else bytes(os.path.commonprefix([first, last]))  # noqa: RUF071
 
 
 def was_made(catalog: Catalog, folder: bytes) -> bool:
-    return catalog.db.execute("SELECT 1 FROM made_folders WHERE path = ?", (folder,)).fetchone() is not None
+    """Whether ocrtriage created this folder."""
+    return catalog.has_row("SELECT 1 FROM made_folders WHERE path = ?", (folder,))
 
 
 def granted_to_folder(catalog: Catalog, folder: bytes) -> str | None:
+    """The permissions that ocrtriage last gave a folder that it created."""
     row = catalog.db.execute("SELECT granted FROM made_folders WHERE path = ?", (folder,)).fetchone()
     return row[0] if row else None
 
 
 def folders_below(catalog: Catalog, output: bytes) -> dict[bytes, tuple[bool, str | None]]:
-    """Those that were made in it: whether each is temporary, and what it was granted."""
+    """Map each folder that ocrtriage created in `output` to whether it is temporary, and its permissions."""
     prefix = output + os.fsencode(os.sep)
     query = "SELECT path, temporary, granted FROM made_folders WHERE path >= :prefix AND path < :end"
     rows = catalog.db.execute(query, bounds(output, prefix))
@@ -274,6 +285,7 @@ def temporary_folders(catalog: Catalog) -> list[bytes]:
 def store_folder(
     catalog: Catalog, folder: bytes, *, temporary: bool = False, granted: str | None = None
 ) -> None:
+    """Record that ocrtriage created this folder, and so may remove it."""
     with catalog.transaction():
         catalog.db.execute("REPLACE INTO made_folders VALUES (?, ?, ?)", (folder, temporary, granted))
 
@@ -288,3 +300,55 @@ def _record(row: Any) -> CopyRecord:
     pages = msgspec.json.decode(flagged, type=tuple[int, ...])
     source = Location.stored(uri, member)
     return CopyRecord._make([path, folder, source, *rest, bool(orphaned), bool(unproved), pages])
+
+
+class Mirror(NamedTuple):
+    """The options of an output folder that also holds the files that need no OCR."""
+
+    pdfa: bool
+
+
+def mirror_folders(catalog: Catalog) -> dict[bytes, Mirror]:
+    rows = catalog.db.execute("SELECT folder, pdfa FROM outputs WHERE mirror")
+    return {folder: Mirror(bool(pdfa)) for folder, pdfa in rows}
+
+
+def store_mirror(catalog: Catalog, folder: bytes, mirror: Mirror) -> None:
+    with catalog.transaction():
+        catalog.db.execute("UPDATE outputs SET mirror = 1, pdfa = ? WHERE folder = ?", (mirror.pdfa, folder))
+
+
+def images_with_name_taken(catalog: Catalog) -> set[Location]:
+    """The images, such as `a.tif`, whose copy's name, `a.tif.pdf`, another file of the archive has."""
+    rows = catalog.db.execute(
+        """SELECT l.uri FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
+           CROSS JOIN locations pdf ON pdf.uri = CAST(l.uri || '.pdf' AS BLOB) AND pdf.parent = 0
+           WHERE a.media_type LIKE 'image/%' AND NOT l.parent AND pdf.change != 'deleted' AND NOT EXISTS (
+               SELECT 1 FROM replacements WHERE path = pdf.uri AND digest = pdf.sha256 AND source = l.uri)"""
+    )
+    return {Location(uri) for (uri,) in rows}
+
+
+def count_unmirrored(catalog: Catalog) -> int:
+    """Count the files that some mirror has no record of."""
+    query = f"""SELECT count(DISTINCT l.id) FROM outputs o CROSS JOIN locations l
+        WHERE mirror AND parent = 0 AND change != 'deleted' AND {IS_ORIGINAL} AND NOT excluded
+          AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL) AND NOT EXISTS (
+            SELECT 1 FROM copies INDEXED BY copies_by_source
+            WHERE source = l.uri AND member = x'' AND folder = o.folder AND NOT orphaned)"""
+    return catalog.count(query)
+
+
+def refusal_of(catalog: Catalog, sha256: str, recipe: str) -> str | None:
+    """Why no searchable copy could be made of this content with this recipe, if that was tried."""
+    query = "SELECT message FROM refusals WHERE sha256 = ? AND recipe = ?"
+    row = catalog.db.execute(query, (sha256, recipe)).fetchone()
+    return row[0] if row else None
+
+
+def store_refusal(catalog: Catalog, sha256: str, recipe: str, message: str | None) -> None:
+    """Record why no searchable copy could be made. A message of None clears the record."""
+    with catalog.transaction():
+        catalog.db.execute("DELETE FROM refusals WHERE sha256 = ?", (sha256,))
+        if message:
+            catalog.db.execute("INSERT INTO refusals VALUES (?, ?, ?)", (sha256, recipe, message))

@@ -84,6 +84,7 @@ class Catalog:
         self.db.close()
 
     def _explained(self, error: BaseException) -> OcrtriageError:
+        """Turn an error of SQLite or the system into one that tells the user what to do."""
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR")):
             return OcrtriageError(
                 f"The catalog in {self.folder} cannot be written: {error}. What was saved is safe."
@@ -146,10 +147,12 @@ class Catalog:
 
     @contextmanager
     def exclusive_of_all(self) -> Iterator[None]:
+        """Keep scans, OCR runs and audits off the catalog for the length of the block."""
         with self.exclusive("scan"), self.exclusive("ocr"), self.exclusive("audit"):
             yield
 
     def is_running(self, activity: str) -> bool:
+        """Whether some process holds the lock for this activity: "scan", "ocr" or "audit"."""
         with closing(self._lock(activity, wait=0)) as lock:
             return not _takes(lock, "PRAGMA schema_version")
 
@@ -175,6 +178,7 @@ def _has_content(path: Path) -> bool:
 
 
 def _takes(lock: sqlite3.Connection, statement: str) -> bool:
+    """Run a statement that needs the lock. Returns False if another process holds it."""
     try:
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute(statement)

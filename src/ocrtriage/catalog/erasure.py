@@ -26,7 +26,7 @@ UNUSED = f"""SELECT sha256 FROM analyses a NOT INDEXED
 
 
 def erase_expired(catalog: Catalog, keep_seconds: float) -> None:
-    """Contents that no file has had for so long, and text that has been withheld for so long."""
+    """Erase the contents that no file has had for `keep_seconds`, and text that was withheld for as long."""
     db, now = catalog.db, time.time()
     departed = f"{UNUSED} EXCEPT {_OUT_OF_REACH}"
     db.execute(f"DELETE FROM departures WHERE sha256 NOT IN ({departed})")
@@ -46,7 +46,7 @@ def erase_expired(catalog: Catalog, keep_seconds: float) -> None:
 
 
 def erase_content(catalog: Catalog, sha256: str) -> None:
-    """Its analysis and all of its text. No location may point to it."""
+    """Erase a content's analysis and all of its text. No location may point to it."""
     erase_extracted(catalog, sha256)
     for table in ("ocr_results", "withheld_ocr_results"):
         _note(catalog, catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,)).rowcount)
@@ -58,7 +58,7 @@ def erase_content(catalog: Catalog, sha256: str) -> None:
 
 
 def erase_pages(catalog: Catalog, sha256: str, pages: Iterable[int]) -> None:
-    """What was read on these pages must not be shown, so no copy that was made from it may stay."""
+    """Erase the text of these pages, and mark every copy that was made from it as out of date."""
     erase_extracted(catalog, sha256)
     keys = [(sha256, page) for page in pages]
     for table in ("ocr_results", "withheld_ocr_results"):
@@ -68,7 +68,7 @@ def erase_pages(catalog: Catalog, sha256: str, pages: Iterable[int]) -> None:
 
 
 def erase_extracted(catalog: Catalog, sha256: str) -> None:
-    """All text but OCR's. It can be had again from the file at little cost."""
+    """Erase all of a content's text but OCR's. It can be extracted again at little cost."""
     for statement in (
         "DELETE FROM search_index WHERE rowid IN (SELECT id FROM page_texts WHERE sha256 = ?)",
         "DELETE FROM page_texts WHERE sha256 = ?",
@@ -89,6 +89,7 @@ def request_rewrite(catalog: Catalog) -> None:
 
 
 def is_due(catalog: Catalog) -> bool:
+    """Whether erased words may still lie in the database's files, so that `purge` has work to do."""
     return catalog.db.execute("SELECT 1 FROM purge_due").fetchone() is not None
 
 

@@ -1,4 +1,4 @@
-"""Marking the files that the user has left out. Migration 12 says how that hides them from every query."""
+"""Marking the files that the user has left out. `views.sql` says how that hides them from every query."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,23 +11,27 @@ from ocrtriage.catalog.runs import NO_RUN
 _URIS_AT_ONCE = 2000
 
 
-class Standing(NamedTuple):
-    """Of a file that the catalog lists."""
+class ExclusionState(NamedTuple):
+    """Whether a listed file is excluded, and the last scan that saw it."""
 
     excluded: bool
     seen_run: int
 
 
-def standing_of(catalog: Catalog, uri: bytes) -> Standing | None:
+def exclusion_state(catalog: Catalog, uri: bytes) -> ExclusionState | None:
+    """Look up whether a file is excluded. None if the catalog does not list it."""
     query = "SELECT excluded, seen_run FROM locations WHERE uri = ? AND parent = 0 AND change != 'deleted'"
     row = catalog.db.execute(query, (uri,)).fetchone()
-    return row and Standing(bool(row[0]), row[1])
+    return row and ExclusionState(bool(row[0]), row[1])
 
 
 def included_files(
     catalog: Catalog, place: tuple[bytes, bytes] | None = None, unseen_since: int | None = None
 ) -> Iterator[list[bytes]]:
-    """Outermost ones: all, or those within a URI and its prefix. No cursor stays open between batches."""
+    """Yield batches of the URIs of files that are not excluded, leaving out containers' members.
+
+    `place` is a URI and its prefix, and `unseen_since` a run. The caller may commit between batches.
+    """
     query = (
         "SELECT uri FROM locations WHERE {} AND parent = 0 AND change != 'deleted' AND NOT excluded"
         " AND coalesce(seen_run < :run, TRUE) ORDER BY uri LIMIT :limit"
@@ -46,7 +50,10 @@ def included_files(
 
 
 def exclude(catalog: Catalog, uris: Sequence[bytes], unless_seen_in: int | None = None) -> None:
-    """With their members. A run may have taken a file in through another of its sources."""
+    """Mark these files and their members as excluded.
+
+    Those that the run `unless_seen_in` listed, through another of its sources, stay.
+    """
     if not uris:
         return
     with catalog.transaction():
@@ -58,7 +65,7 @@ def exclude(catalog: Catalog, uris: Sequence[bytes], unless_seen_in: int | None 
 
 
 def exclude_unlisted(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
-    """An excluded folder that this run cannot look into. Its files must not pass for deleted."""
+    """Exclude the files of a folder that this run cannot look into, so that they do not pass for deleted."""
     with catalog.transaction():
         catalog.db.execute(
             f"UPDATE locations SET excluded = 1, seen_run = :run WHERE {WITHIN} AND change != 'deleted'",
@@ -66,8 +73,8 @@ def exclude_unlisted(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> N
         )
 
 
-def take_back(catalog: Catalog, uris: Sequence[bytes]) -> None:
-    """Within a scan's transaction. Those of these files that were excluded get their results back."""
+def include_again(catalog: Catalog, uris: Sequence[bytes]) -> None:
+    """Include these files again, with the results that they had. Call it in a scan's transaction."""
     taken = catalog.db.execute(
         "UPDATE locations INDEXED BY excluded_locations SET excluded = 0, analysis = excluded_analysis,"
         " verdict = excluded_verdict, excluded_analysis = NULL, excluded_verdict = NULL"
@@ -79,12 +86,12 @@ def take_back(catalog: Catalog, uris: Sequence[bytes]) -> None:
 
 
 def count_excluded(catalog: Catalog) -> int:
-    return int(catalog.db.execute("SELECT count(*) FROM locations WHERE excluded").fetchone()[0])
+    return catalog.count("SELECT count(*) FROM locations WHERE excluded")
 
 
 def count_excluded_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
     query = f"SELECT count(*) FROM locations WHERE excluded AND {WITHIN}"
-    return int(catalog.db.execute(query, bounds(uri, prefix)).fetchone()[0])
+    return catalog.count(query, bounds(uri, prefix))
 
 
 def last_left_out(catalog: Catalog, uri: bytes) -> int:
@@ -98,11 +105,13 @@ def latest_run(catalog: Catalog) -> int:
 
 
 def applied_globs(catalog: Catalog, run: int) -> set[str]:
+    """The `exclude` globs of the settings that have been applied to the catalog since this run."""
     rows = catalog.db.execute("SELECT glob FROM applied_globs WHERE run = ?", (run,))
     return {os.fsdecode(glob) for (glob,) in rows}
 
 
 def note_applied(catalog: Catalog, globs: Iterable[str], run: int) -> None:
+    """Record that these `exclude` globs have been applied to the catalog as it was after this run."""
     with catalog.transaction():
         catalog.db.execute("DELETE FROM applied_globs WHERE run < ?", (run,))
         rows = ((os.fsencode(glob), run) for glob in globs)

@@ -35,7 +35,7 @@ _NOTE_FORMER_CONTENTS = """
 """
 
 
-class Change(StrEnum):
+class ChangeKind(StrEnum):
     ADDED = "added"
     MOVED = "moved"
     CHANGED = "changed"
@@ -43,6 +43,8 @@ class Change(StrEnum):
 
 
 class Deletion(NamedTuple):
+    """A file, or its last pages, that a reader of the feed must remove from its index."""
+
     id: str
     location: Location | None
     """None if the file was forgotten."""
@@ -54,10 +56,12 @@ class Deletion(NamedTuple):
 
 
 def change_token(catalog: Catalog) -> str:
+    """The token that stands for the catalog's present state, for a later `export --since`."""
     return "{}-{}".format(*catalog.db.execute("SELECT catalog, clock FROM feed").fetchone())
 
 
 def clock_of(catalog: Catalog, token: str) -> int:
+    """Parse a change token into a reading of the feed's clock. Raises if it is not this catalog's."""
     name, clock = catalog.db.execute("SELECT catalog, clock FROM feed").fetchone()
     if not (parts := _TOKEN.fullmatch(token.strip())):
         raise UsageError(f"{token!r} is not a change token. `status --json` gives one.")
@@ -93,7 +97,7 @@ def note_changes(catalog: Catalog) -> None:
 
 
 def note_forgotten(catalog: Catalog, location: int) -> None:
-    """Within a transaction, before the location is erased."""
+    """Record a deletion in the feed, by id alone. Call it in a transaction, before erasing the location."""
     db, values = catalog.db, {"now": _tick(catalog), "location": location}
     db.execute(_NOTE_FORMER_CONTENTS.format("location = :location"), values)
     uri, member = db.execute("SELECT uri, member FROM locations WHERE id = ?", (location,)).fetchone()
@@ -106,7 +110,10 @@ def note_forgotten(catalog: Catalog, location: int) -> None:
 
 
 def _tick(catalog: Catalog) -> int:
-    """It follows the time, so that changes after a backup was put back are later than any old token."""
+    """Advance the feed's clock and return it.
+
+    It follows the time, so that changes after a backup was put back are later than any old token.
+    """
     query = "UPDATE feed SET clock = max(clock + 1, ?) RETURNING clock"
     [(clock,)] = catalog.db.execute(query, (time.time_ns() // 1_000_000,))
     return int(clock)
@@ -146,7 +153,7 @@ def select_changes(catalog: Catalog, since: int) -> None:
 
 @contextmanager
 def snapshot(catalog: Catalog, since: int | None, incomplete: Callable[[], set[str]]) -> Iterator[str]:
-    """One state of the catalog and its token, with the changes selected.
+    """Hold one state of the catalog for an export, with the changes selected, and yield its token.
 
     What an export of it must lack is deferred, which means that it counts as changed after that token:
     the files that wait for a scan, and the `incomplete` contents.
@@ -155,7 +162,7 @@ def snapshot(catalog: Catalog, since: int | None, incomplete: Callable[[], set[s
     while True:
         with catalog.transaction(keeps_summary=True):
             note_changes(catalog)
-            if db.execute(_IS_ANY_DEFERRED).fetchone():
+            if catalog.has_row(_IS_ANY_DEFERRED):
                 _tick(catalog)
             if since is not None:
                 select_changes(catalog, since)
@@ -174,18 +181,21 @@ def snapshot(catalog: Catalog, since: int | None, incomplete: Callable[[], set[s
                 return
 
 
-def change_of(catalog: Catalog, location: Location, since: int) -> Change:
-    """Of a file that is there."""
+def change_of(catalog: Catalog, location: Location, since: int) -> ChangeKind:
+    """Whether an existing file that has changed since that clock reading was added, moved or only changed."""
     is_new, has_moved = catalog.db.execute(
         "SELECT added > :since, EXISTS (SELECT 1 FROM locations WHERE moved_to = location)"
         " FROM feed_files WHERE location = :id",
         {"since": since, "id": lineage(catalog, location)[-1].id},
     ).fetchone()
-    return (Change.MOVED if has_moved else Change.ADDED) if is_new else Change.CHANGED
+    return (ChangeKind.MOVED if has_moved else ChangeKind.ADDED) if is_new else ChangeKind.CHANGED
 
 
 def deletions(catalog: Catalog, since: int) -> Iterator[Deletion]:
-    """After `select_changes`. No page that is there is among them, so their order does not matter."""
+    """Yield the files and pages that have gone since that clock reading.
+
+    Call `select_changes` first. No existing page is among them, so their order does not matter.
+    """
     forgotten = dict(
         catalog.db.execute("SELECT id, most_pages FROM feed_forgotten WHERE changed > ?", (since,))
     )
@@ -206,7 +216,10 @@ def deletions(catalog: Catalog, since: int) -> Iterator[Deletion]:
 
 
 def lost_pages(catalog: Catalog, *, changed: bool = False) -> Iterator[tuple[str, range]]:
-    """Of contents that no file has any more, or that had more pages by an earlier analysis."""
+    """Yield each hash with the page numbers that an index may still hold, and that exist no more.
+
+    Either no file has the content now, or an earlier analysis found more pages.
+    """
     rows = catalog.db.execute(
         f"""SELECT sha256, kept, max(pages, coalesce(most_pages, 0)) AS most FROM (
                 SELECT sha256, page_count AS pages,

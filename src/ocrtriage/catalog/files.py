@@ -1,28 +1,33 @@
 """Reading files and pages, with the verdicts in force. Everything here streams."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ocrtriage.catalog import copies, replacements
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_results import BEST_FIRST
-from ocrtriage.catalog.outcomes import HAS_OUTCOME, copy_of, with_outcome
+from ocrtriage.catalog.ocr_results import BEST_FIRST, OUTCOMES
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
-from ocrtriage.model.records import WAITING, FileRecord, PageRecord
+from ocrtriage.model.records import WAITING, FileRecord, PageRecord, SearchableCopy
 from ocrtriage.model.results import Problem, Reason, Verdict
 
 _PLACES_TO_TRY = 20
 EXAMPLES = 3
 _OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT (missing OR excluded)"
+# For `files f`. It spares most files the queries of `with_outcome`.
+_HAS_OUTCOME = """(f.ocr_page_count OR EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = f.sha256)
+    OR EXISTS (SELECT 1 FROM replacements WHERE digest = f.sha256))"""
 _SELECT_FILES = f"""
     SELECT uri, member, sha256, size, verdict, page_count, pages_needing_ocr, confidence, damaged,
            needed_password, error_code, error_message, judged_at, media_type, member_count, missing,
-           {HAS_OUTCOME}
+           {_HAS_OUTCOME}
     FROM files f
 """
 READING_ORDER = """(
@@ -65,7 +70,7 @@ class Outermost(NamedTuple):
 
 
 def outermost_files(catalog: Catalog) -> Iterator[Outermost]:
-    """Those that are there, classified or not. No cursor stays open, so the caller may commit."""
+    """Yield the existing files that lie in no container. The caller may commit meanwhile."""
     last = b""
     flagged = "FROM locations CROSS JOIN analyses m ON m.id = analysis WHERE uri = l.uri AND ocr_page_count"
     while rows := catalog.db.execute(
@@ -81,21 +86,23 @@ def outermost_files(catalog: Catalog) -> Iterator[Outermost]:
 
 
 def count_outermost(catalog: Catalog) -> int:
-    return int(catalog.db.execute(f"SELECT count(*) FROM locations WHERE {_OUTERMOST}").fetchone()[0])
+    return catalog.count(f"SELECT count(*) FROM locations WHERE {_OUTERMOST}")
 
 
 def iter_files(
     catalog: Catalog, verdicts: Collection[Verdict] = (), *, changed: bool = False
 ) -> Iterator[FileRecord]:
-    """In order of path. With no verdicts named, all. `feed.select_changes` says which are `changed`."""
+    """Yield the files with these verdicts, or all. `feed.select_changes` says which are `changed`."""
     return map(
         partial(_file, catalog),
-        catalog.db.execute(f"{_SELECT_FILES} WHERE {among(verdicts, changed)} ORDER BY uri, member"),
+        catalog.db.execute(
+            f"{_SELECT_FILES} WHERE {verdict_condition(verdicts, changed)} ORDER BY uri, member"
+        ),
     )
 
 
 def faulty_files(catalog: Catalog) -> Iterator[FileRecord]:
-    """Those that are there, and have an error or are damaged."""
+    """Yield the existing files that have an error or are damaged."""
     query = f"{_SELECT_FILES} WHERE (error_code NOT NULL OR damaged) AND NOT missing"
     return map(partial(_file, catalog), catalog.db.execute(query))
 
@@ -110,12 +117,12 @@ def files_by_id(catalog: Catalog, ids: Sequence[int], *, containers: bool = True
 def iter_contents(
     catalog: Catalog, verdicts: Collection[Verdict] = (), *, changed: bool = False
 ) -> Iterator[list[FileRecord]]:
-    """For each distinct content that was analysed, the files that have it."""
+    """Yield, for each distinct content that was classified, the files that have it."""
     rows = catalog.db.execute(
         f"WITH ranks AS MATERIALIZED (SELECT id AS ranked, row_number() OVER (ORDER BY"
         f" {READING_ORDER.format('analyses.id')}) AS rank FROM analyses"
         f" {'WHERE sha256 IN changed_contents' if changed else ''})"
-        f" {_SELECT_FILES} JOIN ranks ON ranked = analysis WHERE {among(verdicts)}"
+        f" {_SELECT_FILES} JOIN ranks ON ranked = analysis WHERE {verdict_condition(verdicts)}"
         " ORDER BY rank, uri, member"
     )
     return (
@@ -124,6 +131,7 @@ def iter_contents(
 
 
 def files_with(catalog: Catalog, sha256: str) -> list[FileRecord]:
+    """The files that have this content, in order of path."""
     query = (
         f"{_SELECT_FILES} WHERE analysis = (SELECT id FROM analyses WHERE sha256 = ?) ORDER BY uri, member"
     )
@@ -150,14 +158,14 @@ def iter_pages(
 ) -> Iterator[PageRecord]:
     """Every page of every file with one of these verdicts."""
     rows = catalog.db.execute(
-        f"""SELECT uri, member, f.sha256, verdict, {HAS_OUTCOME},
+        f"""SELECT uri, member, f.sha256, verdict, {_HAS_OUTCOME},
                    number, reason, p.confidence, layer, page_language, outcome, engine, answer
             FROM files f CROSS JOIN pages p ON p.analysis = f.analysis
             LEFT JOIN labels l ON l.sha256 = f.sha256 AND l.page = number
             LEFT JOIN ocr_results r ON r.id = (
                 SELECT id FROM ocr_results WHERE sha256 = f.sha256 AND page = number
                 ORDER BY {BEST_FIRST} LIMIT 1)
-            WHERE {among(verdicts, changed)} ORDER BY uri, member, number"""
+            WHERE {verdict_condition(verdicts, changed)} ORDER BY uri, member, number"""
     )
     for (uri, member, sha256, verdict, has_outcome), pages in groupby(rows, lambda row: row[:5]):
         location = Location.stored(uri, member)
@@ -175,12 +183,12 @@ def iter_pages(
 
 
 def count_waiting(catalog: Catalog) -> int:
-    """Files that a scan has listed and not yet classified."""
-    return int(catalog.db.execute(f"SELECT count(*) FROM ({WAITING_FILES})").fetchone()[0])
+    """Count the files that a scan has listed and not yet classified."""
+    return catalog.count(f"SELECT count(*) FROM ({WAITING_FILES})")
 
 
 def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
-    """Those that a source listed, and that were not there."""
+    """The URIs of files that a source listed, and that were not there."""
     query = (
         "SELECT uri FROM locations WHERE error_code = 'not_found' AND change != 'deleted' AND NOT excluded"
     )
@@ -188,7 +196,7 @@ def absent_files(catalog: Catalog, limit: int) -> list[bytes]:
 
 
 def count_outdated(catalog: Catalog) -> int:
-    """Files that an earlier release may have misread, and that no scan has read again."""
+    """Count the files that an earlier release may have misread, and that no scan has read again."""
     return catalog.count(
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
         f" WHERE {IS_OUTDATED} AND NOT missing"
@@ -210,7 +218,8 @@ def unclassified_by_cause(catalog: Catalog) -> list[Cause]:
     return list(causes.values())
 
 
-def among(verdicts: Collection[Verdict], changed: bool = False) -> str:
+def verdict_condition(verdicts: Collection[Verdict], changed: bool = False) -> str:
+    """Build an SQL condition on `files f`: it has one of the verdicts, if any are given, and `changed`."""
     names = ", ".join(f"'{Verdict(verdict)}'" for verdict in verdicts)
     return (f"verdict IN ({names})" if names else "TRUE") + " AND f.id IN changed_files" * changed
 
@@ -246,3 +255,41 @@ def _file(catalog: Catalog, row: tuple[Any, ...]) -> FileRecord:
         *rest,
     )
     return with_outcome(catalog, file) if has_outcome else file
+
+
+def with_outcome(catalog: Catalog, file: FileRecord) -> FileRecord:
+    """Return the record with its OCR fields filled in: the worst page's outcome, engines, languages, copy."""
+    query = (
+        f"SELECT page, outcome, engine, page_language FROM ocr_results WHERE sha256 = ? ORDER BY {BEST_FIRST}"
+    )
+    best = {page: rest for page, *rest in reversed(catalog.db.execute(query, (file.sha256,)).fetchall())}
+    outcomes, engines, languages = zip(*best.values(), strict=True) if best else ((), (), ())
+    worst = max(outcomes, key=OUTCOMES.index, default=None)
+    return replace(
+        file,
+        ocr_outcome=worst if best.keys() >= set(file.pages_needing_ocr) else WAITING,
+        ocr_engine=_joined(engines),
+        language=_joined(languages),
+        copy=copy_of(catalog, file.location, str(file.sha256)),
+    )
+
+
+def _joined(names: Iterable[str | None]) -> str | None:
+    """Join the distinct names with "+", the commonest first."""
+    counts = Counter(sorted(filter(None, names)))
+    return "+".join(name for name, _ in counts.most_common()) or None
+
+
+def copy_of(catalog: Catalog, location: Location, sha256: str) -> SearchableCopy | None:
+    """Find a file's searchable copy: the file itself, the PDF beside it, or one in an output folder."""
+    if first := replacements.first_replacement_of(catalog, location.uri, sha256):
+        backup = Location(first.backup) if first.backup else None
+        return SearchableCopy(location, sha256, first.sha256, backup)
+    if not location.members:
+        for made in replacements.of_source(catalog, location.uri):
+            if made.is_beside and made.sha256 == sha256 and replacements.is_in_place(catalog, made):
+                return SearchableCopy(Location(made.path), made.digest, sha256)
+    for record in sorted(copies.copies_of(catalog, location), key=lambda record: record.path):
+        if record.sha256 == sha256 and record.marker and not (record.is_clone or record.orphaned):
+            return SearchableCopy(Location(record.path), record.digest, sha256)
+    return None

@@ -16,7 +16,10 @@ _SEPARATOR = re.compile(b"[/%s]" % re.escape(os.fsencode(os.sep)))
 
 
 class Places:
-    """Paths, each a URI and its prefix. A look-up takes no longer if there are many."""
+    """A set of paths that also contains whatever lies below them.
+
+    Each is given as a URI and its prefix. A look-up takes no longer if there are many.
+    """
 
     def __init__(self, places: Iterable[tuple[bytes, bytes]]) -> None:
         self.prefixes = dict(places)
@@ -30,19 +33,21 @@ class Places:
         return place in self.prefixes or not self._starts.isdisjoint(starts)
 
 
-class Held(NamedTuple):
+class ListedFile(NamedTuple):
+    """A location that the catalog lists."""
+
     location: Location
     sha256: str | None
     """Its content, now or when it was last read."""
 
 
-def held_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[int, Held]:
-    """By the locations' ids."""
+def listed_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[int, ListedFile]:
+    """The locations at or below a URI, deleted ones included, by id."""
     query = f"SELECT id, uri, member, last_sha256 FROM locations WHERE {WITHIN}"
     return _held(catalog.db.execute(query, bounds(uri, prefix)))
 
 
-def earlier_names(catalog: Catalog, ids: Iterable[int]) -> dict[int, Held]:
+def earlier_names(catalog: Catalog, ids: Iterable[int]) -> dict[int, ListedFile]:
     """The locations that these were moved from, in any number of steps."""
     rows = catalog.db.execute(
         "WITH RECURSIVE names (id) AS (SELECT value FROM json_each(?)"
@@ -55,13 +60,13 @@ def earlier_names(catalog: Catalog, ids: Iterable[int]) -> dict[int, Held]:
 
 
 def is_named(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
-    """As a place that could not be listed, or as an entry that was ignored."""
+    """Whether a scan's notices name a path at or below this URI, as unlisted or ignored."""
     queries = (f"SELECT 1 FROM {table} WHERE {WITHIN}" for table in ("faults", "notices"))
     return any(catalog.db.execute(query, bounds(uri, prefix)).fetchone() for query in queries)
 
 
 def note_extraction(catalog: Catalog, uri: bytes, sha256: str) -> None:
-    """So that what `extract` keeps can be forgotten by its path."""
+    """Record the path that `extract` was given, so that what it stored can be forgotten by that path."""
     with catalog.transaction():
         catalog.db.execute(
             "INSERT OR IGNORE INTO extractions SELECT ?, id FROM analyses WHERE sha256 = ?", (uri, sha256)
@@ -69,13 +74,16 @@ def note_extraction(catalog: Catalog, uri: bytes, sha256: str) -> None:
 
 
 def extracted_within(catalog: Catalog, uri: bytes, prefix: bytes) -> dict[bytes, str]:
-    """Contents, by the paths that `extract` was given."""
+    """Map the paths at or below a URI that `extract` was given to their contents' hashes."""
     query = f"SELECT uri, sha256 FROM extractions JOIN analyses a ON a.id = analysis WHERE {WITHIN}"
     return dict(catalog.db.execute(query, bounds(uri, prefix)))
 
 
 def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
-    """Within a transaction. What `locations.mark_removed` left, a copy's bare name, goes too."""
+    """Delete these locations, and the bare names that `locations.mark_removed` left.
+
+    Call it in a transaction.
+    """
     db = catalog.db
     bare = db.execute("SELECT id FROM locations WHERE change = 'deleted' AND change_run = 0")
     keys = list({*zip(ids), *bare})
@@ -87,7 +95,10 @@ def forget_locations(catalog: Catalog, ids: Iterable[int]) -> None:
 
 
 def forget_names(catalog: Catalog, places: Places) -> None:
-    """Within a transaction. Audits and uploads keep their rows, since they count what was done."""
+    """Erase these paths from notices, sources and logs.
+
+    Call it in a transaction. Audits and uploads keep their rows, since they count what was done.
+    """
     db = catalog.db
     # These tables spell a member's name as a path. Where a real folder has that spelling, the names are its.
     places = Places(
@@ -107,7 +118,9 @@ def forget_names(catalog: Catalog, places: Places) -> None:
 
 
 def forget_contents(catalog: Catalog, contents: set[str]) -> set[str]:
-    """Within a transaction. Returns those that stay, because files elsewhere have them.
+    """Erase these contents, and return those that stay because other files have them.
+
+    Call it in a transaction.
 
     A file's earlier versions are tied to no path, so all such leftovers go too.
     """
@@ -122,5 +135,5 @@ def forget_contents(catalog: Catalog, contents: set[str]) -> set[str]:
     return contents & in_use
 
 
-def _held(rows: Iterable[tuple[int, bytes, bytes, str | None]]) -> dict[int, Held]:
-    return {key: Held(Location.stored(uri, member), sha256) for key, uri, member, sha256 in rows}
+def _held(rows: Iterable[tuple[int, bytes, bytes, str | None]]) -> dict[int, ListedFile]:
+    return {key: ListedFile(Location.stored(uri, member), sha256) for key, uri, member, sha256 in rows}

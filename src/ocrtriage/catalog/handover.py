@@ -26,7 +26,9 @@ _KEPT = (
 def hand_over(
     catalog: Catalog, original: str, copy: str, rematched: Collection[OcrResult], answered: Container[int]
 ) -> int:
-    """`rematched` are the best readings, set against the copy's own text. Returns the copy's last result.
+    """Give the copy its original's OCR results and review answers, and return the id of its latest result.
+
+    `rematched` are the best readings, compared with the copy's own text.
 
     The answers for the `answered` pages stay behind: "needs OCR" would be untrue of a page that has had it.
     """
@@ -40,7 +42,10 @@ def hand_over(
 
 
 def hand_back(catalog: Catalog, replacement: Replacement) -> None:
-    """What was read or answered since, but for "needs no OCR" of a page that has had it."""
+    """Give a restored original the OCR results and review answers that its copy has gained.
+
+    "Needs no OCR" is not handed back for a page whose text layer came from OCR.
+    """
     original, changed = replacement.sha256, set(replacement.changed_pages)
     best = best_result_ids(catalog, original)
     before = {page: load_ocr_result(catalog, result) for page, result in best.items() if page in changed}
@@ -51,7 +56,7 @@ def hand_back(catalog: Catalog, replacement: Replacement) -> None:
 
 
 def _without_the_layer(reading: OcrResult, earlier: OcrResult | None) -> OcrResult:
-    """A reading of a copy's page, for the original: its text is wrong where it was before."""
+    """Adapt a reading of a copy's page to the original, which lacks the OCR layer."""
 
     def unmatched(word: Word) -> Word:
         return replace(word, native_match=None) if word.native_match is NativeMatch.HIDDEN else word
@@ -66,7 +71,10 @@ def _without_the_layer(reading: OcrResult, earlier: OcrResult | None) -> OcrResu
 
 
 def _copy_readings(catalog: Catalog, giver: str, taker: str) -> set[int]:
-    """Of two that were made in the same way, the later one stays. Returns the ids of the new ones."""
+    """Copy OCR results from one content to another, and return the ids of the new rows.
+
+    Of two that were made with the same settings, the later one stays.
+    """
     rows = catalog.db.execute(
         f"""REPLACE INTO ocr_results (sha256, {_KEPT})
             SELECT :taker, {_KEPT} FROM ocr_results r WHERE sha256 = :giver AND NOT EXISTS (
@@ -82,7 +90,7 @@ def _copy_readings(catalog: Catalog, giver: str, taker: str) -> set[int]:
 
 
 def _copy_answers(catalog: Catalog, giver: str, taker: str, holds: Callable[[int, bool], bool]) -> None:
-    """Reviewers' answers, of which the later one stays, and what audits found.
+    """Copy reviewers' answers and audits' overrides from one content to another. The later answer stays.
 
     `holds` gets a page and whether it is said to need OCR.
     """

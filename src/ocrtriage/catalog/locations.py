@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.model.locations import ARCHIVED
 from ocrtriage.model.results import Result, Verdict
 
 WITHIN = "(uri = :uri OR (uri >= :prefix AND uri < :end))"
@@ -14,7 +15,7 @@ _DELETED = (
 )
 
 
-class Known(NamedTuple):
+class KnownFile(NamedTuple):
     """A location as the last scan left it. Verdict, fingerprint and time are None if it has no result."""
 
     id: int
@@ -30,7 +31,9 @@ class Known(NamedTuple):
     media_type: str | None
 
 
-class Todo(NamedTuple):
+class FileToRead(NamedTuple):
+    """A file or member that the scan must read. `stated_` values come from the source, such as a manifest."""
+
     location: int
     uri: bytes
     size: int | None
@@ -50,7 +53,8 @@ class FileState(NamedTuple):
     size: int | None
 
 
-def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, Known]:
+def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, KnownFile]:
+    """Load what the last scan recorded for each of these files, by URI. Unknown ones are left out."""
     rows = catalog.db.execute(
         "SELECT uri, l.id, marker, last_sha256, l.size, seen_run, change = 'deleted',"
         " coalesce(a.verdict, l.verdict), coalesce(a.fingerprint, l.fingerprint),"
@@ -60,11 +64,11 @@ def look_up(catalog: Catalog, uris: Sequence[bytes]) -> dict[bytes, Known]:
         f" WHERE uri IN ({','.join('?' * len(uris))}) AND parent = 0",
         uris,
     )
-    return {row[0]: Known._make(row[1:]) for row in rows}
+    return {row[0]: KnownFile._make(row[1:]) for row in rows}
 
 
 def add(catalog: Catalog, uri: bytes, run: int) -> int:
-    """A location that is new, or back after it was deleted. Returns its id."""
+    """Record a file that is new, or back after it was deleted. Returns its location's id."""
     [(location,)] = catalog.db.execute(
         "INSERT INTO locations (uri, seen_run, change, change_run) VALUES (:uri, :run, 'new', :run)"
         " ON CONFLICT (uri, parent, member) DO UPDATE SET seen_run = :run, change = 'new', change_run = :run,"
@@ -80,16 +84,17 @@ def mark_seen(catalog: Catalog, ids: Sequence[int], run: int) -> None:
 
 
 def withdraw_result(catalog: Catalog, location: int) -> None:
-    """The file may have changed, so its old verdict must not be shown while it waits."""
+    """Clear the verdict of a file that may have changed, so that it is not shown while the file waits."""
     catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE id = ?", (location,))
 
 
 def withdraw_with_members(catalog: Catalog, uri: bytes) -> None:
+    """Clear the verdicts of a file and of everything inside it."""
     catalog.db.execute("UPDATE locations SET analysis = NULL, verdict = NULL WHERE uri = ?", (uri,))
 
 
 def record(catalog: Catalog, reading: FileState, finding: int | Result, fingerprint: str, run: int) -> None:
-    """Give a location an analysis, by its id, or a verdict of its own."""
+    """Store what was found at a location: the id of its content's analysis, or an error of its own."""
     own = finding if isinstance(finding, Result) else None
     values = reading._asdict() | {
         "analysis": None if own else finding,
@@ -115,17 +120,17 @@ def record(catalog: Catalog, reading: FileState, finding: int | Result, fingerpr
 
 
 def start_todo(catalog: Catalog) -> None:
-    """The files that this scan must read are kept on disk, so that their number costs no memory."""
+    """Create the temporary table of files that this scan must read, so that their number costs no memory."""
     catalog.db.execute("DROP TABLE IF EXISTS temp.todo")
-    catalog.db.execute(f"CREATE TEMP TABLE todo ({', '.join(Todo._fields)})")
+    catalog.db.execute(f"CREATE TEMP TABLE todo ({', '.join(FileToRead._fields)})")
 
 
-def add_todo(catalog: Catalog, todos: Iterable[Todo]) -> None:
+def add_todo(catalog: Catalog, todos: Iterable[FileToRead]) -> None:
     catalog.db.executemany("INSERT INTO todo VALUES (?, ?, ?, ?, ?, ?, ?, ?)", todos)
 
 
-def iter_todo(catalog: Catalog) -> Iterator[tuple[Todo, bool]]:
-    """Each with whether its size proves its content new. No cursor stays open, so the caller may commit."""
+def iter_todo(catalog: Catalog) -> Iterator[tuple[FileToRead, bool]]:
+    """Yield each file to read, with whether its size proves it new. The caller may commit meanwhile."""
     catalog.db.execute("CREATE INDEX temp.todo_by_size ON todo (size)")
     last = 0
     while rows := catalog.db.execute(
@@ -136,27 +141,27 @@ def iter_todo(catalog: Catalog) -> Iterator[tuple[Todo, bool]]:
         (last,),
     ).fetchall():
         last = rows[-1][0]
-        yield from ((Todo._make(row[1:-1]), bool(row[-1])) for row in rows)
+        yield from ((FileToRead._make(row[1:-1]), bool(row[-1])) for row in rows)
 
 
 def bounds(uri: bytes, prefix: bytes) -> dict[str, object]:
-    """The values for `WITHIN`."""
+    """The SQL parameters for `WITHIN`, which matches `uri` itself and every URI that starts with `prefix`."""
     return {"uri": uri, "prefix": prefix, "end": prefix[:-1] + bytes([prefix[-1] + 1])}
 
 
 def count_within(catalog: Catalog, uri: bytes, prefix: bytes) -> int:
-    """Files at this URI or below it, as far as the catalog knows."""
+    """Count the files that the catalog lists at or below this URI."""
     query = f"SELECT count(*) FROM locations WHERE {WITHIN} AND change != 'deleted'"
-    return int(catalog.db.execute(query, bounds(uri, prefix)).fetchone()[0])
+    return catalog.count(query, bounds(uri, prefix))
 
 
 def any_within(catalog: Catalog, uri: bytes, prefix: bytes) -> bool:
     query = f"SELECT 1 FROM locations WHERE {WITHIN} AND change != 'deleted' LIMIT 1"
-    return catalog.db.execute(query, bounds(uri, prefix)).fetchone() is not None
+    return catalog.has_row(query, bounds(uri, prefix))
 
 
 def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None:
-    """A file that a glob left out is still there."""
+    """Mark as deleted the files at or below a URI that this run did not list, unless a glob left them out."""
     catalog.db.execute(
         f"UPDATE locations SET {_DELETED}, change_run = :run"
         f" WHERE {WITHIN} AND seen_run != :run AND change != 'deleted'"
@@ -166,11 +171,13 @@ def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None
 
 
 def has_moved(catalog: Catalog, uri: bytes) -> bool:
+    """Whether the file that was at this URI has turned up at another."""
     query = "SELECT 1 FROM locations WHERE uri = ? AND parent = 0 AND moved_to NOT NULL"
-    return catalog.db.execute(query, (uri,)).fetchone() is not None
+    return catalog.has_row(query, (uri,))
 
 
 def outermost_with(catalog: Catalog, sha256: str | None) -> list[bytes]:
+    """The URIs of the files that have this content and lie in no container."""
     rows = catalog.db.execute(
         "SELECT uri FROM analyses a CROSS JOIN locations ON analysis = a.id"
         " WHERE a.sha256 = ? AND NOT parent",
@@ -180,7 +187,10 @@ def outermost_with(catalog: Catalog, sha256: str | None) -> list[bytes]:
 
 
 def mark_removed(catalog: Catalog, uri: bytes) -> None:
-    """ocrtriage took this file away, so nothing ties its content to the path. A scan may be using the row."""
+    """Record that ocrtriage itself removed this file.
+
+    The row stays, since a scan may be using it, but nothing ties the content to the path any more.
+    """
     catalog.db.execute(
         f"UPDATE locations SET {_DELETED}, change_run = 0,"
         " sha256 = NULL, last_sha256 = NULL, missing = 0 WHERE uri = ?",
@@ -209,7 +219,21 @@ def unseen_duplicates(catalog: Catalog, run: int) -> list[bytes]:
 
 
 def mark_missing(catalog: Catalog, places: Iterable[tuple[bytes, bytes]]) -> None:
-    """The files within these places, each a URI and its prefix, and no others."""
+    """Mark the files in these places, each a URI and its prefix, as missing, and all others as not."""
     catalog.db.execute("UPDATE locations SET missing = 0 WHERE missing")
     query = f"UPDATE locations SET missing = 1 WHERE {WITHIN} AND change != 'deleted'"
     catalog.db.executemany(query, (bounds(*place) for place in places))
+
+
+def count_archived(catalog: Catalog, run: int | None = None) -> int:
+    """Count the S3 objects that are FAILED only because they lie in cold storage, in one run or in all."""
+    return catalog.count(
+        "SELECT count(*) FROM locations WHERE analysis IS NULL AND verdict NOT NULL AND error_code = ?"
+        " AND coalesce(seen_run = ?, TRUE)",
+        (ARCHIVED, run),
+    )
+
+
+def has_analysis(catalog: Catalog, location: int) -> bool:
+    query = "SELECT analysis NOT NULL FROM locations WHERE id = ?"
+    return bool(catalog.db.execute(query, (location,)).fetchone()[0])

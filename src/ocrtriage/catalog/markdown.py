@@ -6,7 +6,7 @@ from collections.abc import Collection
 import msgspec
 
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import READING_ORDER, among
+from ocrtriage.catalog.files import READING_ORDER, verdict_condition
 from ocrtriage.catalog.revisions import revision_of
 from ocrtriage.model.results import Verdict
 from ocrtriage.text.markdown.records import PageMarkdown
@@ -18,29 +18,32 @@ _decode = msgspec.json.Decoder(list[PageMarkdown]).decode
 
 
 def store_markdown(catalog: Catalog, sha256: str, revision: int | None, pages: list[PageMarkdown]) -> None:
-    """Within a transaction. It is dropped if the content has changed since that `revision`."""
+    """Cache a content's Markdown, unless it has changed since `revision`. Call it in a transaction."""
     if revision is not None and revision_of(catalog, sha256) == revision:
         packed = zlib.compress(msgspec.json.encode(pages))
         catalog.db.execute("REPLACE INTO markdown VALUES (?, ?, ?)", (sha256, __version__, packed))
 
 
 def load_markdown(catalog: Catalog, sha256: str) -> list[PageMarkdown] | None:
+    """A content's cached Markdown, if this version of ocrtriage made it."""
     query = "SELECT pages FROM markdown WHERE sha256 = ? AND version = ?"
     row = catalog.db.execute(query, (sha256, __version__)).fetchone()
     return _decode(zlib.decompress(row[0])) if row else None
 
 
 def is_withheld(catalog: Catalog, sha256: str) -> bool:
-    """A protected file's text goes to disk only once the user has agreed to store it."""
+    """Whether this is a protected file whose text the user has not agreed to store."""
     query = f"SELECT 1 FROM analyses a WHERE sha256 = ? AND {_WITHHELD}"
-    return catalog.db.execute(query, (sha256,)).fetchone() is not None
+    return catalog.has_row(query, (sha256,))
 
 
 def unconverted(catalog: Catalog, verdicts: Collection[Verdict], *, changed: bool) -> list[str]:
+    """The hashes of the contents with these verdicts that have no cached Markdown, and may have."""
     rows = catalog.db.execute(
         f"SELECT sha256 FROM analyses a WHERE page_count {'AND sha256 IN changed_contents' * changed}"
-        f" AND EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND {among(verdicts)}) AND NOT {_WITHHELD}"
-        " AND NOT EXISTS (SELECT 1 FROM markdown WHERE sha256 = a.sha256 AND version = ?)"
+        f" AND EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND {verdict_condition(verdicts)})"
+        f" AND NOT {_WITHHELD} AND NOT EXISTS"
+        " (SELECT 1 FROM markdown WHERE sha256 = a.sha256 AND version = ?)"
         f" ORDER BY {READING_ORDER.format('a.id')}",
         (__version__,),
     )

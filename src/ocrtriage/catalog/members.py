@@ -17,6 +17,8 @@ _CONTAINERS = "analyses a CROSS JOIN locations l ON l.analysis = a.id WHERE a.me
 
 
 class Container(NamedTuple):
+    """A file that holds others, at one location."""
+
     id: int
     uri: bytes
     member: bytes
@@ -28,7 +30,7 @@ class Container(NamedTuple):
     locks_members: bool
 
 
-class Placed(NamedTuple):
+class KnownMember(NamedTuple):
     """A member's location, as the last scan left it."""
 
     id: int
@@ -43,6 +45,8 @@ class Ancestor(NamedTuple):
 
 
 def store_members(catalog: Catalog, analysis: int, members: Sequence[Member]) -> None:
+    """Replace the list of members of the container with this analysis."""
+
     def row(position: int, member: Member) -> tuple[object, ...]:
         own = member.result
         error = (own.error.code, own.error.message) if own and own.error else (None, None)
@@ -91,7 +95,10 @@ def lineage(catalog: Catalog, location: Location) -> list[Ancestor]:
 
 
 def containers_at(catalog: Catalog, run: int, depth: int, at_once: int) -> Iterator[list[Container]]:
-    """Those of a run that lie so deep, by outermost file. No cursor stays open, so the caller may commit."""
+    """Yield batches of the containers that a run saw at this depth of nesting.
+
+    The caller may commit meanwhile.
+    """
     query = (
         "SELECT l.id, uri, member, a.id, a.sha256, a.size, member_count, byte_budget,"
         " locked OR (needed_password AND NOT inherits_encryption)"
@@ -110,7 +117,9 @@ def extent_of(catalog: Catalog, uri: bytes, run: int) -> tuple[int, int | None]:
     return count, size
 
 
-def place(catalog: Catalog, container: Container, location: Location, byte_budget: int, run: int) -> Placed:
+def place(
+    catalog: Catalog, container: Container, location: Location, byte_budget: int, run: int
+) -> KnownMember:
     """Note that a run has seen a member, which may be new or back after it was deleted."""
     back = "change = 'deleted'"
     [row] = catalog.db.execute(
@@ -132,11 +141,11 @@ def place(catalog: Catalog, container: Container, location: Location, byte_budge
             run,
         ),
     )
-    return Placed._make(row)
+    return KnownMember._make(row)
 
 
 def delete_departed(catalog: Catalog, run: int) -> None:
-    """Members that a file which this run saw has no more."""
+    """Mark as deleted the members that are no longer in the containers which this run saw."""
     catalog.db.execute(
         "UPDATE locations AS m SET change = 'deleted', change_run = ?1, analysis = NULL, verdict = NULL"
         " WHERE parent AND seen_run != ?1 AND change != 'deleted' AND NOT excluded"
@@ -146,7 +155,7 @@ def delete_departed(catalog: Catalog, run: int) -> None:
 
 
 def inherit_encryption(catalog: Catalog, analysis: int, location: int) -> None:
-    """A content that was classified inside a locked file is as protected as that file."""
+    """Mark a content as needing a password if it was classified inside a locked container."""
     catalog.db.execute(
         "UPDATE analyses SET needed_password = 1, inherits_encryption = 1"
         " WHERE id = ? AND NOT needed_password"
@@ -156,7 +165,10 @@ def inherit_encryption(catalog: Catalog, analysis: int, location: int) -> None:
 
 
 def settle_inherited_encryption(catalog: Catalog) -> None:
-    """Once a scan knows what was deleted: a content inherits encryption if it lies in locked files alone."""
+    """Mark as needing a password the contents that lie in locked containers alone, and unmark the rest.
+
+    Call it once a scan knows what was deleted.
+    """
     in_the_open = "EXISTS (SELECT 1 FROM locations WHERE analysis = analyses.id AND NOT (locked OR missing))"
     catalog.db.execute(
         "UPDATE analyses SET needed_password = 0, inherits_encryption = 0"
@@ -174,11 +186,11 @@ def is_locked_away(catalog: Catalog, location: Location, sha256: str) -> bool:
         "SELECT 1 FROM analyses a CROSS JOIN locations ON analysis = a.id WHERE a.sha256 = ?"
         " AND uri = ? AND member = ? AND locked AND (inherits_encryption OR NOT needed_password)"
     )
-    return catalog.db.execute(query, (sha256, location.uri, location.chain)).fetchone() is not None
+    return catalog.has_row(query, (sha256, location.uri, location.chain))
 
 
 def count_unlisted(catalog: Catalog) -> int:
-    """Containers that a scan classified, but was interrupted before it listed their members."""
+    """Count the containers that a scan classified, but was interrupted before it listed their members."""
     return catalog.count(
         "SELECT count(*) FROM analyses a CROSS JOIN locations l ON l.analysis = a.id"
         " WHERE a.member_count AND with_members IS NULL AND NOT EXISTS"
@@ -187,14 +199,14 @@ def count_unlisted(catalog: Catalog) -> int:
 
 
 def unsettle(catalog: Catalog, uri: bytes) -> None:
-    """Members are about to be classified, so no container in this file is SKIP until `roll_up`."""
+    """Clear the combined verdicts of the containers in a file, so that none is SKIP until `roll_up`."""
     catalog.db.execute(
         "UPDATE locations SET with_members = NULL WHERE uri = ? AND with_members NOT NULL", (uri,)
     )
 
 
 def roll_up(catalog: Catalog, uri: bytes) -> list[int]:
-    """Give each container in an outermost file its verdict. Returns their locations."""
+    """Work out each container's verdict from its members', within one outermost file. Returns their ids."""
     rows = catalog.db.execute(
         "SELECT l.id, parent, member_count, with_members, coalesce(a.verdict, l.verdict),"
         " EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason IN ('text', 'good_ocr_layer')),"
@@ -217,7 +229,10 @@ def roll_up(catalog: Catalog, uri: bytes) -> list[int]:
 
 
 def roll_up_around(catalog: Catalog, analysis: int) -> None:
-    """After a content's verdict has changed. A file that a scan is still in is left to that scan."""
+    """Work out again the verdicts of the containers that hold a content whose verdict has changed.
+
+    A file that a scan is still in is left to that scan.
+    """
     rows = catalog.db.execute(
         "SELECT DISTINCT l.uri FROM locations l CROSS JOIN locations top ON top.uri = l.uri"
         " AND top.parent = 0 WHERE l.analysis = ? AND top.with_members NOT NULL",
@@ -225,3 +240,32 @@ def roll_up_around(catalog: Catalog, analysis: int) -> None:
     )
     for (uri,) in rows.fetchall():
         roll_up(catalog, uri)
+
+
+class Lock(NamedTuple):
+    covers_content: bool
+    covers_name: bool
+
+
+def lock_on(catalog: Catalog, member: int) -> Lock:
+    """Whether a container's password hides this member's content, and its name.
+
+    A ZIP's password does not cover its own list of names; a PDF's does.
+    """
+    row = catalog.db.execute(
+        "SELECT l.locked, l.locked AND (p.locked OR a.media_type IS NOT 'application/zip')"
+        " FROM locations l JOIN locations p ON p.id = l.parent LEFT JOIN analyses a ON a.id = p.analysis"
+        " WHERE l.id = ?",
+        (member,),
+    ).fetchone()
+    return Lock(*map(bool, row))
+
+
+def open_places(catalog: Catalog, sha256: str, limit: int) -> tuple[Location, ...]:
+    """The locations where a content can be read with no password. Empty for a protected one."""
+    rows = catalog.db.execute(
+        "SELECT uri, member FROM analyses a CROSS JOIN locations ON analysis = a.id"
+        " WHERE a.sha256 = ? AND NOT needed_password AND NOT locked ORDER BY uri, member LIMIT ?",
+        (sha256, limit),
+    )
+    return tuple(Location.stored(*row) for row in rows)

@@ -33,6 +33,8 @@ _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
 class Upload(NamedTuple):
+    """The record of one page that was sent to a cloud engine."""
+
     sha256: str
     page: int
     location: Location
@@ -69,7 +71,7 @@ def store_ocr_result(
 
 
 def store_words(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
-    """Within a transaction. The outcome stays as it is."""
+    """Replace the lines and details of a stored result, but not its outcome. Call it in a transaction."""
     query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id RETURNING sha256"
     [(sha256,)] = catalog.db.execute(query, _columns(ocr_result) | {"id": result})
     mark_changed(catalog, sha256)
@@ -85,7 +87,7 @@ def _columns(ocr_result: OcrResult) -> dict[str, object]:
 
 
 def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = LAST_PAGE) -> dict[int, int]:
-    """For each of these pages that was read, its best result."""
+    """Map each page from `first` to `last` that OCR has read to the id of its best result."""
     query = (
         f"SELECT page, id FROM ocr_results WHERE sha256 = ? AND page BETWEEN ? AND ? "
         f"ORDER BY page, {BEST_FIRST}"
@@ -105,7 +107,7 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
 
 
 def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt: Doubt) -> None:
-    """Within a transaction."""
+    """Downgrade these pages' verified results to low confidence. Call it in a transaction."""
     catalog.db.executemany(
         "UPDATE ocr_results SET outcome = 'low_confidence', doubt = ?"
         " WHERE sha256 = ? AND page = ? AND outcome = 'verified'",
@@ -115,7 +117,7 @@ def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:
-    """The engine's recent pace on this archive."""
+    """The engine's mean time for a page, over its most recent results in this catalog."""
     query = (
         "SELECT avg(seconds) FROM (SELECT seconds FROM ocr_results WHERE engine = ? AND outcome != 'failed'"
         " ORDER BY id DESC LIMIT ?)"

@@ -63,7 +63,7 @@ class Backlog(Struct):
 
 
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
-    """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
+    """Yield each distinct content with pages that need OCR, done or not. Exhaust it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED},
@@ -81,7 +81,7 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
 
 
 def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:
-    """Those that any engine has verified, or that this one has read as it is set up."""
+    """The pages that need no new reading: any engine has verified them, or `config` has read them already."""
     rows = catalog.db.execute(
         "SELECT page FROM ocr_results WHERE sha256 = :sha256"
         f" AND (outcome = 'verified' AND assessed OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
@@ -101,6 +101,7 @@ def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, O
 
 
 def backlog(catalog: Catalog) -> Backlog:
+    """Count the pages that need OCR by their best outcome so far, their language and their doubt."""
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
     rows = catalog.db.execute(
         "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
@@ -125,5 +126,5 @@ def backlog(catalog: Catalog) -> Backlog:
 
 
 def count_pages(catalog: Catalog) -> int:
-    """Of distinct content."""
-    return int(catalog.db.execute("SELECT total(page_count) FROM contents").fetchone()[0])
+    """Count all pages, each distinct content once."""
+    return catalog.count("SELECT total(page_count) FROM contents")

@@ -1,4 +1,4 @@
-"""Which files and pages a search still cannot answer for. Duplicates count each time."""
+"""Open pages: those that a search still cannot answer for. Duplicates count each time."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -33,13 +33,15 @@ SKIPPED_CAUSES = ("protected", "unextractable")
 """They keep pages open that need no OCR."""
 
 
-class Open(NamedTuple):
+class OpenCount(NamedTuple):
+    """How many files and pages one cause keeps from being searchable."""
+
     files: int
     pages: int
     distinct_pages: int
 
 
-class Tried(NamedTuple):
+class TriedPages(NamedTuple):
     """A file's pages that OCR or extraction has tried, and that one cause keeps open."""
 
     cause: str
@@ -56,7 +58,7 @@ class FileCounts(NamedTuple):
     open_pages: int = 0
 
 
-class Homes(NamedTuple):
+class TextWhereabouts(NamedTuple):
     """Files with recognised text, by where another program can find it."""
 
     in_place: int
@@ -64,8 +66,8 @@ class Homes(NamedTuple):
     in_the_catalog: int
 
 
-def open_pages(catalog: Catalog) -> dict[str, Open]:
-    """Pages by what keeps them open. Under "verified" are those that OCR has verified."""
+def open_pages(catalog: Catalog) -> dict[str, OpenCount]:
+    """Count the pages that are not searchable, by cause. Under "verified" are those that OCR has verified."""
     rows = catalog.db.execute(
         f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
                 SELECT cause, pages,
@@ -73,10 +75,11 @@ def open_pages(catalog: Catalog) -> dict[str, Open]:
                 FROM flagged f)
             SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1"""
     )
-    return {cause or "verified": Open(*counts) for cause, *counts in rows}
+    return {cause or "verified": OpenCount(*counts) for cause, *counts in rows}
 
 
-def tried_pages(catalog: Catalog) -> Iterator[Tried]:
+def tried_pages(catalog: Catalog) -> Iterator[TriedPages]:
+    """Yield the pages that OCR or extraction has tried without success, grouped by cause and file."""
     rows = catalog.db.execute(
         f"""SELECT {_CAUSE} AS cause, uri, member, p.number, r.error
             FROM {_WITH_RESULTS} CROSS JOIN locations l ON l.analysis = a.id
@@ -88,11 +91,11 @@ def tried_pages(catalog: Catalog) -> Iterator[Tried]:
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         pages = list(group)
-        yield Tried(cause, Location.stored(uri, member), [row[3] for row in pages], pages[0][4])
+        yield TriedPages(cause, Location.stored(uri, member), [row[3] for row in pages], pages[0][4])
 
 
 def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
-    """For each file that is there. A member has its outermost file's URI."""
+    """Yield each existing file's URI and page counts. A member has its outermost file's URI."""
     rows = catalog.db.execute(
         f"""WITH {_FLAGGED}, open AS MATERIALIZED (
                 SELECT analysis, sum(pages) AS pages FROM flagged WHERE cause NOT NULL GROUP BY 1)
@@ -104,7 +107,7 @@ def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
 
 
 def count_open_files(catalog: Catalog) -> int:
-    """Files that cannot be searched in full: those with an open page or none read, and their containers."""
+    """Count the files that have an open page or could not be read, and their containers."""
     return catalog.count(
         f"""WITH RECURSIVE {_FLAGGED}, open (id) AS (
                 SELECT l.id FROM locations l LEFT JOIN analyses a ON a.id = analysis
@@ -119,7 +122,8 @@ def count_open_files(catalog: Catalog) -> int:
     )
 
 
-def count_homes(catalog: Catalog) -> Homes:
+def count_text_whereabouts(catalog: Catalog) -> TextWhereabouts:
+    """Count the files whose OCR text is in the file itself, in a copy, or only in the catalog."""
     rows = catalog.db.execute(
         f"""SELECT CASE
                WHEN (SELECT max(last_result) FROM replacements WHERE digest = a.sha256) >= coalesce((
@@ -143,4 +147,4 @@ def count_homes(catalog: Catalog) -> Homes:
            GROUP BY 1"""
     )
     counts: dict[int, int] = dict(rows)
-    return Homes(*(counts.get(home, 0) for home in range(len(Homes._fields))))
+    return TextWhereabouts(*(counts.get(home, 0) for home in range(len(TextWhereabouts._fields))))

@@ -20,7 +20,7 @@ IN_PLACE = """EXISTS (SELECT 1 FROM locations here CROSS JOIN replacements last 
 
 
 class Replacement(NamedTuple):
-    """The migration that makes its table explains the fields."""
+    """One original and the searchable copy that took its place. Migration 11 explains the fields."""
 
     id: int | None
     path: bytes
@@ -35,7 +35,7 @@ class Replacement(NamedTuple):
 
     @property
     def is_beside(self) -> bool:
-        """The original is an image, which stays where it is."""
+        """Whether the original is an image, which stays where it is, with the copy beside it."""
         return self.backup is None
 
 
@@ -49,7 +49,10 @@ def store(catalog: Catalog, replacement: Replacement) -> Replacement:
 
 
 def mark_in_place(catalog: Catalog, replacement: Replacement) -> None:
-    """Within a transaction. It supersedes any earlier copy of the same original at its path."""
+    """Record that the swap is complete, in place of any earlier copy of the same original at that path.
+
+    Call it in a transaction.
+    """
     drop(catalog, replacement)
     store(catalog, replacement._replace(replaced_at=replacement.replaced_at or time.time(), part=None))
 
@@ -61,10 +64,12 @@ def drop(catalog: Catalog, replacement: Replacement) -> None:
 
 
 def every(catalog: Catalog) -> list[Replacement]:
+    """All replacements, in order of path."""
     return _where(catalog, "TRUE")
 
 
 def under_way(catalog: Catalog) -> list[Replacement]:
+    """The replacements whose swap was begun and not recorded as complete."""
     return _where(catalog, "part NOT NULL")
 
 
@@ -73,41 +78,45 @@ def at_path(catalog: Catalog, path: bytes) -> list[Replacement]:
 
 
 def of_source(catalog: Catalog, uri: bytes) -> list[Replacement]:
+    """The replacements whose original was at this URI."""
     return _where(catalog, "source = ?", uri)
 
 
 def with_copy_elsewhere(catalog: Catalog) -> list[Replacement]:
-    """Those whose path has lost the copy, other than to a later replacement or to `restore`."""
+    """The replacements whose copy has left its path, other than by a later replacement or by `restore`."""
     superseded = "SELECT 1 FROM replacements WHERE path = r.path AND sha256 = r.digest"
     return _where(catalog, f"{_has_left('path', 'digest')} AND NOT EXISTS ({superseded})")
 
 
 def with_image_elsewhere(catalog: Catalog) -> list[Replacement]:
+    """The PDFs written beside an image, where that image has since left its path."""
     return _where(catalog, f"backup IS NULL AND {_has_left('source', 'sha256')}")
 
 
 def _has_left(uri: str, content: str) -> str:
+    """Build the SQL condition that the path in the column `uri` no longer has the hash in `content`."""
     return f"""replaced_at AND part IS NULL AND EXISTS (
         SELECT 1 FROM locations WHERE uri = r.{uri} AND parent = 0
         AND (change = 'deleted' OR last_sha256 != r.{content} OR missing AND moved_to))"""
 
 
-def first_behind(catalog: Catalog, uri: bytes, content: str) -> Replacement | None:
-    """If this content is a copy, the replacement of its first original: at this path, or at another."""
-    if not (here := back_to_the_original(at_path(catalog, uri), content)):
+def first_replacement_of(catalog: Catalog, uri: bytes, content: str) -> Replacement | None:
+    """If this content is a copy, find the replacement of its first original, at this path or another."""
+    if not (here := steps_to_original(at_path(catalog, uri), content)):
         query = "SELECT path FROM replacements WHERE digest = ? LIMIT 1"
         for (path,) in catalog.db.execute(query, (content,)):
-            here = back_to_the_original(at_path(catalog, path), content)
+            here = steps_to_original(at_path(catalog, path), content)
     return here[-1] if here else None
 
 
 def is_in_place(catalog: Catalog, replacement: Replacement) -> bool:
+    """Whether the replacement's path held a copy when it was last scanned."""
     query = f"SELECT 1 FROM replacements r WHERE id = ? AND {IN_PLACE}"
-    return catalog.db.execute(query, (replacement.id,)).fetchone() is not None
+    return catalog.has_row(query, (replacement.id,))
 
 
-def back_to_the_original(at_one_path: list[Replacement], content: str | None) -> list[Replacement]:
-    """The steps by which a path came to have this content, the latest first. A copy may have a copy."""
+def steps_to_original(at_one_path: list[Replacement], content: str | None) -> list[Replacement]:
+    """The replacements by which a path came to have this content, latest first. A copy may have a copy."""
     steps = []
     for replacement in reversed(at_one_path):
         if replacement.digest == content:
@@ -117,7 +126,7 @@ def back_to_the_original(at_one_path: list[Replacement], content: str | None) ->
 
 
 def last_result_in(catalog: Catalog, digest: str) -> int | None:
-    """None unless this content has replaced another."""
+    """The id of the latest OCR result that this copy embeds. None unless it has replaced an original."""
     query = "SELECT max(last_result) FROM replacements WHERE digest = ?"
     last: int | None = catalog.db.execute(query, (digest,)).fetchone()[0]
     return last
@@ -126,8 +135,9 @@ def last_result_in(catalog: Catalog, digest: str) -> int | None:
 def any_within(
     catalog: Catalog, uri: bytes, prefix: bytes, column: Literal["path", "backup"] = "path"
 ) -> bool:
+    """Whether any replacement has its path, or its backup, at or below this URI."""
     query = f"SELECT 1 FROM (SELECT {column} AS uri FROM replacements) WHERE {WITHIN}"
-    return catalog.db.execute(query, bounds(uri, prefix)).fetchone() is not None
+    return catalog.has_row(query, bounds(uri, prefix))
 
 
 def _where(catalog: Catalog, condition: str, *values: object) -> list[Replacement]:

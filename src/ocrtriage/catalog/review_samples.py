@@ -41,7 +41,7 @@ class KeptSample(NamedTuple):
 
 
 def kept_samples(catalog: Catalog) -> Iterator[KeptSample]:
-    """The latest first. Within a transaction, since finished ones are dropped."""
+    """Yield the unfinished samples, the latest first, and drop finished ones. Call it in a transaction."""
     answered_at = _ANSWERED_AT.format("p.sha256", "p.page")
     for key, size, seed, verdicts, unlocked in catalog.db.execute(
         "SELECT * FROM review_samples ORDER BY id DESC"
@@ -69,7 +69,7 @@ def drop_sample(catalog: Catalog, sample: int) -> None:
 
 
 def put_first(catalog: Catalog, sample: int, keys: Sequence[PageKey]) -> None:
-    """Each then waits for an answer, whatever answer it has now."""
+    """Put these pages at the front of a sample. Each then waits for an answer, whatever answer it has now."""
     query = "SELECT coalesce(min(position), 0) FROM review_pages WHERE sample = ?"
     (first,) = catalog.db.execute(query, (sample,)).fetchone()
     catalog.db.executemany(
@@ -80,7 +80,7 @@ def put_first(catalog: Catalog, sample: int, keys: Sequence[PageKey]) -> None:
 
 
 def sampled_pages(catalog: Catalog, sample: int) -> list[SampledPage]:
-    """Those that some file still has."""
+    """The sample's pages in order, leaving out those that no file has any more."""
     rows = catalog.db.execute(
         f"SELECT sha256, page, earlier FROM review_pages p WHERE sample = ? AND {_IN_THE_ARCHIVE}"
         " ORDER BY position",
@@ -90,7 +90,10 @@ def sampled_pages(catalog: Catalog, sample: int) -> list[SampledPage]:
 
 
 def set_aside(catalog: Catalog, key: PageKey, why: SetAside | None) -> None:
-    """None takes that back. It writes only for a change, since a write has to wait for a scan's."""
+    """Record why a page could not be shown, or with None clear that.
+
+    It writes only for a change, since a write has to wait for a scan's.
+    """
     differs = "sha256 = ?1 AND page = ?2 AND set_aside IS NOT ?3"
-    if catalog.db.execute(f"SELECT 1 FROM review_pages WHERE {differs}", (*key, why)).fetchone():
+    if catalog.has_row(f"SELECT 1 FROM review_pages WHERE {differs}", (*key, why)):
         catalog.db.execute(f"UPDATE review_pages SET set_aside = ?3 WHERE {differs}", (*key, why))

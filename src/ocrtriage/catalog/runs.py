@@ -60,7 +60,7 @@ class ScanOptions(NamedTuple):
 
 
 class LatestScan(NamedTuple):
-    """Of one source."""
+    """The most recent scan of one source."""
 
     run: int
     options: ScanOptions
@@ -74,6 +74,7 @@ def start_run(
     fingerprint: str,
     settings: DetectionSettings,
 ) -> int:
+    """Record the start of a scan, and the options of each source. Returns the run's id."""
     names = msgspec.json.encode([path_text(source) for source in sources]).decode()
     inserted = catalog.db.execute(
         "INSERT INTO runs (started_at, sources, version, fingerprint, settings) VALUES (?, ?, ?, ?, ?)",
@@ -92,12 +93,15 @@ def scanned_sources(catalog: Catalog) -> set[bytes]:
 
 
 def options_by_source(catalog: Catalog) -> dict[bytes, ScanOptions]:
-    """Those of each one's latest scan, where they are known."""
+    """Map each source to the options of its latest scan, where they are known."""
     return {uri: scan.options for uri, scan in latest_scans(catalog).items()}
 
 
 def latest_scans(catalog: Catalog, *, unapplied: bool = False) -> dict[bytes, LatestScan]:
-    """By source. With `unapplied`, only those whose globs have yet to mark the files that they leave out."""
+    """Map each source to its latest scan.
+
+    With `unapplied`, only the sources whose globs have yet to mark the files that they leave out.
+    """
     query = "SELECT uri, run, options FROM sources WHERE options NOT NULL AND NOT (? AND globs_applied)"
     found = {}
     for uri, run, options in catalog.db.execute(query, (unapplied,)):
@@ -107,6 +111,7 @@ def latest_scans(catalog: Catalog, *, unapplied: bool = False) -> dict[bytes, La
 
 
 def note_globs_applied(catalog: Catalog, scans: dict[bytes, LatestScan]) -> None:
+    """Record that these scans' globs have marked the files that they leave out."""
     with catalog.transaction():
         rows = ((uri, scan.run) for uri, scan in scans.items())
         catalog.db.executemany("UPDATE sources SET globs_applied = 1 WHERE uri = ? AND run = ?", rows)
@@ -118,7 +123,7 @@ def add_notices(catalog: Catalog, run: int, notices: Iterable[Notice]) -> None:
 
 
 def iter_notices(catalog: Catalog, run: int, *, faults: bool) -> Iterator[Notice]:
-    """What a run could not list, or else what it ignored."""
+    """Yield what a run could not list, or without `faults` what it ignored."""
     kinds = ", ".join(f"'{kind}'" for kind in NoticeKind if kind.is_fault == faults)
     query = f"SELECT uri, kind, message FROM notices WHERE run = ? AND kind IN ({kinds})"
     return (
@@ -130,7 +135,7 @@ def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:
     """Work out and save what changed, within the transaction that marked files deleted."""
     db = catalog.db
     # What an interrupted scan found has not been reported yet, so it counts as this one's.
-    if db.execute("SELECT 1 FROM runs WHERE finished_at IS NULL AND id < ?", (run,)).fetchone():
+    if catalog.has_row("SELECT 1 FROM runs WHERE finished_at IS NULL AND id < ?", (run,)):
         db.execute(
             "UPDATE locations SET change_run = :run"
             " WHERE seen_run = :run AND change_run IN (SELECT id FROM runs WHERE finished_at IS NULL)",
@@ -149,6 +154,7 @@ def finish_run(catalog: Catalog, run: int, counts: Counts) -> None:
 
 
 def _changes(catalog: Catalog, run: int) -> dict[str, int]:
+    """Count a run's new, changed, moved and deleted files. A move counts once."""
     query = (
         "SELECT l.change, count(*) FROM locations l LEFT JOIN locations target ON target.id = l.moved_to"
         " WHERE l.change_run = ?1 AND NOT coalesce(target.change = 'moved' AND target.change_run = ?1, 0)"
@@ -158,6 +164,7 @@ def _changes(catalog: Catalog, run: int) -> dict[str, int]:
 
 
 def _pair_moves(catalog: Catalog, run: int) -> None:
+    """Turn each deleted file whose content is new elsewhere in this run into a move."""
     _pair(catalog, run, "change = 'deleted' AND change_run = :run")
     catalog.db.execute(
         "UPDATE locations SET change = 'moved' WHERE change = 'new' AND change_run = ?1"
@@ -167,7 +174,7 @@ def _pair_moves(catalog: Catalog, run: int) -> None:
 
 
 def pair_missing(catalog: Catalog, run: int) -> None:
-    """A missing file whose content is new elsewhere counts as moved there, until it is back."""
+    """Count a missing file whose content is new elsewhere as moved there, until it is back."""
     db = catalog.db
     is_back = "moved_to NOT NULL AND NOT missing AND change != 'deleted'"
     db.execute(
@@ -176,12 +183,15 @@ def pair_missing(catalog: Catalog, run: int) -> None:
         " WHERE locations.id = was_at AND missing"
     )
     db.execute(f"UPDATE locations SET moved_to = NULL WHERE {is_back}")
-    if db.execute("SELECT 1 FROM locations WHERE missing").fetchone():
+    if catalog.has_row("SELECT 1 FROM locations WHERE missing"):
         _pair(catalog, run, "missing AND moved_to IS NULL")
 
 
 def _pair(catalog: Catalog, run: int, has_left: str) -> None:
-    """A content that left one place and turned up in another has moved. Duplicates are paired in order."""
+    """Point each location that meets the SQL `has_left` to a new one with its content.
+
+    Duplicates are paired in order.
+    """
     db = catalog.db
     db.execute(
         "CREATE TEMP TABLE candidates (has_left, sha256, rank, id, PRIMARY KEY (has_left, sha256, rank))"
@@ -220,7 +230,7 @@ def iter_changes(catalog: Catalog, run: int) -> Iterator[tuple[str, bytes, bytes
 
 
 def latest_runs(catalog: Catalog, limit: int = 1) -> list[Run]:
-    """Newest first."""
+    """The most recent scans, newest first."""
     rows = catalog.db.execute(
         "SELECT id, started_at, finished_at, sources, version, fingerprint, settings, counts"
         " FROM runs ORDER BY id DESC LIMIT ?",

@@ -37,6 +37,7 @@ def has_skipped_pages(catalog: Catalog, *, protected: bool) -> bool:
 
 
 def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:
+    """The numbers of a content's pages that need no OCR."""
     rows = catalog.db.execute(
         "SELECT number FROM analyses a JOIN pages ON analysis = a.id WHERE sha256 = ? AND NOT needs_ocr"
         " ORDER BY number",
@@ -46,7 +47,7 @@ def skipped_pages(catalog: Catalog, sha256: str) -> list[int]:
 
 
 def unanswered_pages(catalog: Catalog, sha256: str) -> dict[int, tuple[float, int]]:
-    """Their numbers, each with how sure the detector is: its confidence, then how early a layer decided."""
+    """Map each page with no review answer to the detector's confidence, and how early a layer decided."""
     rows = catalog.db.execute(
         "SELECT number, p.confidence, layer FROM analyses a JOIN pages p ON analysis = a.id WHERE sha256 = ?"
         " AND NOT EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = number) ORDER BY number",
@@ -56,6 +57,4 @@ def unanswered_pages(catalog: Catalog, sha256: str) -> dict[int, tuple[float, in
 
 
 def page_count(catalog: Catalog, sha256: str) -> int:
-    return int(
-        catalog.db.execute("SELECT page_count FROM analyses WHERE sha256 = ?", (sha256,)).fetchone()[0]
-    )
+    return catalog.count("SELECT page_count FROM analyses WHERE sha256 = ?", (sha256,))

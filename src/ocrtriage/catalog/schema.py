@@ -13,7 +13,7 @@ _STEPS_IN_PYTHON = {11: from_format_5.upgrade}
 
 
 def migrations() -> dict[int, Path]:
-    """By the format that each makes. The first makes a new catalog."""
+    """Map each format number to the script that makes it. The first makes a new catalog."""
     return {int(script.name[:4]): script for script in sorted(MIGRATIONS.glob("[0-9]*.sql"))}
 
 

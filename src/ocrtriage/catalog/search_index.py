@@ -21,17 +21,18 @@ _NAMES_AT_ONCE = 5000
 
 
 def unindexed(catalog: Catalog) -> Queue:
-    """Hashes, in the order of their pages' ids. FTS5 starts a new segment whenever an id falls."""
+    """Queue the hashes of the contents to index, by page id: FTS5 starts a segment whenever an id falls."""
     first_page = "SELECT min(id) FROM page_texts WHERE sha256 = u.sha256"
     return Queue(catalog, "to_index", f"SELECT sha256 FROM unindexed u ORDER BY ({first_page}) NULLS LAST")
 
 
 def count_unindexed(catalog: Catalog) -> int:
     query = "SELECT count(*) FROM unindexed CROSS JOIN contents USING (sha256)"
-    return int(catalog.db.execute(query).fetchone()[0])
+    return catalog.count(query)
 
 
 def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:
+    """Store a page's search terms, unless the index has the same ones already."""
     db, key = catalog.db, (sha256, page)
     db.execute("INSERT OR IGNORE INTO page_texts (sha256, page) VALUES (?, ?)", key)
     (row,) = db.execute("SELECT id FROM page_texts WHERE sha256 = ? AND page = ?", key).fetchone()
@@ -44,7 +45,10 @@ def mark_indexed(catalog: Catalog, sha256: str) -> None:
 
 
 def unindexed_names(catalog: Catalog) -> dict[int, Location]:
-    """The next of them. A location keeps its name, and a new one gets a higher id than any other."""
+    """The next batch of locations whose names are not in the index, by id.
+
+    A location keeps its name, and a new one gets a higher id than any other.
+    """
     rows = catalog.db.execute(
         "SELECT id, uri, member FROM locations"
         " WHERE id > coalesce((SELECT rowid FROM name_index ORDER BY rowid DESC LIMIT 1), 0)"
@@ -59,7 +63,7 @@ def index_names(catalog: Catalog, terms: Iterable[tuple[int, str]]) -> None:
 
 
 def choose(catalog: Catalog, places: Places) -> None:
-    """Note the files in these places, for this connection. A place may lie inside a container."""
+    """Limit this connection's searches to the files in these places. A place may lie inside a container."""
     db = catalog.db
     db.execute("CREATE TEMP TABLE chosen (id INTEGER PRIMARY KEY)")
     for uri, prefix in places.prefixes.items():
@@ -86,12 +90,12 @@ class Matches:
         return int(self._db.execute(f"SELECT count(*) {self._pages}", {"query": self._query}).fetchone()[0])
 
     def pages(self, limit: int | None) -> Iterator[tuple[str, int]]:
-        """Contents and their pages, best first."""
+        """Yield the hash and number of each matching page, best first."""
         statement = f"SELECT t.sha256, t.page {self._pages} ORDER BY s.rank LIMIT :limit"
         return self._db.execute(statement, {"query": self._query, "limit": limit or -1})
 
     def names(self, unless: str) -> Iterator[tuple[Location, str | None]]:
-        """Files and their hashes, in order of path, but for those with a page that matches `unless`."""
+        """Yield the files whose names match, and their hashes, unless a page of theirs matches `unless`."""
         rows = self._db.execute(
             "SELECT uri, member, sha256 FROM name_index n CROSS JOIN files ON id = n.rowid"
             f" WHERE name_index MATCH :names {'AND id IN chosen' if self._is_limited else ''}"

@@ -9,7 +9,7 @@ _AT_ONCE = 500
 
 
 class Queue:
-    """In the query's order. No cursor stays open, so the caller may commit."""
+    """A query's rows, saved in a temporary table so that the caller may commit while it reads them."""
 
     def __init__(self, catalog: Catalog, name: str, query: str, values: tuple[object, ...] = ()) -> None:
         self._db, self._table = catalog.db, f"temp.{name}"
@@ -20,6 +20,7 @@ class Queue:
         return self.total("1")
 
     def total(self, column: str) -> int:
+        """Sum a column over all rows."""
         return int(self._db.execute(f"SELECT total({column}) FROM {self._table}").fetchone()[0])
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
@@ -34,7 +35,7 @@ class Queue:
 
 
 class SortedItems:
-    """Names with their messages, in numbered groups."""
+    """Names with their messages, in numbered groups, sorted in a temporary table."""
 
     def __init__(self, catalog: Catalog, items: Iterable[tuple[int, str, str]]) -> None:
         self._db = catalog.db

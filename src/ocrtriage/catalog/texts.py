@@ -37,6 +37,8 @@ class StoredPage(NamedTuple):
 
 
 class Unextracted(NamedTuple):
+    """A content whose native text or properties are not in the catalog yet."""
+
     sha256: str
     page_count: int
     is_protected: bool
@@ -65,7 +67,10 @@ class Gaps(NamedTuple):
 
 
 def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
-    """A protected file whose text is stored may have its properties stored too."""
+    """List the contents whose native text or properties an export must extract first.
+
+    A protected file counts only if its text is stored, which allows its properties to be stored too.
+    """
     rows = catalog.db.execute(
         "SELECT sha256, page_count, needed_password, sha256 NOT IN extracted AS lacks_text,"
         " sha256 NOT IN (SELECT sha256 FROM properties) AS lacks_properties"
@@ -77,7 +82,7 @@ def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
 
 
 def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """The contents whose native text or comments are still to be extracted, as rows for `Unextracted`."""
+    """Queue the contents whose native text or comments are yet to be extracted, as `Unextracted` rows."""
     return Queue(
         catalog,
         "to_extract",
@@ -89,7 +94,7 @@ def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
 
 
 def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
-    """Numbers, each with whether the page needs OCR."""
+    """The numbers of the pages that lack native text or comments, each with whether it needs OCR."""
     rows = catalog.db.execute(
         "SELECT number, needs_ocr FROM analyses a JOIN pages ON analysis = a.id WHERE a.sha256 = ? AND NOT"
         " EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND page = number AND own NOT NULL"
@@ -102,7 +107,7 @@ def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
 def store_native_text(
     catalog: Catalog, sha256: str, page: int, text: str, error: str | None, comments: str = ""
 ) -> None:
-    """Within a transaction, which ends with `settle_extraction`."""
+    """Store a page's extracted text and comments. Call `settle_extraction` in the same transaction."""
     catalog.db.execute(
         "INSERT INTO page_texts (sha256, page, own, error, comments) VALUES (?, ?, ?, ?, ?)"
         " ON CONFLICT (sha256, page) DO UPDATE SET comments = excluded.comments,"
@@ -121,7 +126,7 @@ def _count_by_protection(catalog: Catalog, condition: str) -> tuple[int, int]:
 
 
 def store_properties(catalog: Catalog, sha256: str, properties: Properties) -> None:
-    """Within a transaction, which ends with `settle_extraction`."""
+    """Store a content's title, author and the like. Call `settle_extraction` in the same transaction."""
     catalog.db.execute(
         "REPLACE INTO properties VALUES (?, ?)", (sha256, msgspec.json.encode(properties).decode())
     )
@@ -133,10 +138,11 @@ def properties_of(catalog: Catalog, sha256: str | None) -> Properties:
 
 
 def settle_extraction(catalog: Catalog, sha256: str) -> None:
-    """To an index only a protected file's text is new. Any other came with the file's first export."""
-    if catalog.db.execute(
-        "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)
-    ).fetchone():
+    """Queue a content for indexing after text was stored, and mark it as extracted if no page is left.
+
+    The feed gets a change only for a protected file, since any other's text came with its first export.
+    """
+    if catalog.has_row("SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)):
         mark_changed(catalog, sha256)
     queue_for_indexing(catalog, sha256)
     if not pages_to_extract(catalog, sha256):
@@ -162,7 +168,7 @@ def forget_extractions(catalog: Catalog) -> None:
 
 
 def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> Iterator[StoredPage]:
-    """All that is known of the text of a content's pages, or of one."""
+    """Yield all that is known of the text of a content's pages, or of page `number` alone."""
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(

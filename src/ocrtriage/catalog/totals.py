@@ -59,7 +59,7 @@ class Totals(Struct, frozen=True, kw_only=True):
 
     @property
     def pages_saved(self) -> int:
-        """Against OCRing every page of every file."""
+        """How many pages need not be read, compared with running OCR on every page of every file."""
         return self.pages - self.distinct_pages_needing_ocr - self.pages_given_text
 
     @property
@@ -117,4 +117,4 @@ def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
 
 def count_missing(catalog: Catalog) -> int:
     query = "SELECT count(*) FROM locations WHERE missing AND NOT excluded"
-    return int(catalog.db.execute(query).fetchone()[0])
+    return catalog.count(query)

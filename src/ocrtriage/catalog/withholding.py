@@ -7,8 +7,11 @@ from ocrtriage.catalog.erasure import erase_extracted
 from ocrtriage.catalog.revisions import mark_changed
 
 
-def follow_locks(catalog: Catalog) -> None:
-    """Within a transaction, once a scan knows which contents lie in locked files alone."""
+def withhold_locked_text(catalog: Catalog) -> None:
+    """Withhold the text of contents that now lie in locked files alone, and release it for those that do not.
+
+    Call it in a scan's last transaction.
+    """
     db = catalog.db
     locked = db.execute(
         "INSERT INTO locked_away SELECT sha256, ? FROM analyses"
@@ -27,15 +30,15 @@ def follow_locks(catalog: Catalog) -> None:
         _release(catalog, sha256)
 
 
-def release_all(catalog: Catalog) -> None:
-    """The user has asked for protected files' text to be stored."""
+def release_withheld_text(catalog: Catalog) -> None:
+    """Put all withheld OCR results back, since the user has asked for protected files' text to be stored."""
     with catalog.transaction():
         for (sha256,) in catalog.db.execute("SELECT DISTINCT sha256 FROM withheld_ocr_results").fetchall():
             _release(catalog, sha256)
 
 
 def withheld_contents(catalog: Catalog) -> dict[str, int]:
-    """Hashes and page counts of what is locked away, and has no text stored by the user's wish."""
+    """Map the hash of each locked-away content that has no text stored to its page count."""
     query = (
         "SELECT sha256, page_count FROM locked_away CROSS JOIN contents USING (sha256)"
         " WHERE sha256 NOT IN extracted AND sha256 NOT IN (SELECT sha256 FROM ocr_results)"
@@ -44,6 +47,7 @@ def withheld_contents(catalog: Catalog) -> dict[str, int]:
 
 
 def _release(catalog: Catalog, sha256: str) -> None:
+    """Move a content's withheld OCR results back among the others."""
     db = catalog.db
     db.execute("UPDATE withheld_ocr_results SET id = NULL WHERE sha256 = ?", (sha256,))  # it may be in use
     released = db.execute(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ocrtriage.archive.calibrate.trials import Errors
+from ocrtriage.archive.calibrate.search import Errors
 
 _ROWS, _COLUMNS = 10, 56
 

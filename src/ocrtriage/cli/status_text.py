@@ -8,10 +8,9 @@ import click
 
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit.statement import Statement, headline, limits, remarks
-from ocrtriage.archive.end_state import EndState
 from ocrtriage.archive.exports.rows import exact_path
-from ocrtriage.archive.scan.facts import run_facts
-from ocrtriage.archive.status import Answers, Copies, LastRun, Place, Status, WholeCatalog
+from ocrtriage.archive.overview import run_facts
+from ocrtriage.archive.status import Answers, Copies, EndState, LastRun, Place, Status, WholeCatalog
 from ocrtriage.catalog.files import EXAMPLES, Cause
 from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.cli import summary

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from ocrtriage.archive.overview import CostRow
-from ocrtriage.archive.scan.facts import Fact
+from ocrtriage.archive.overview import CostRow, Fact
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.cli.terminal import styled, table
 from ocrtriage.formats.registry import extra_for

@@ -2,8 +2,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.calibrate.search import DEFAULTS, descend, fit, trade_off
-from ocrtriage.archive.calibrate.trials import Errors, LabelledPage, Trials
+from ocrtriage.archive.calibrate.search import DEFAULTS, Errors, LabelledPage, Trials, descend, fit, trade_off
 from ocrtriage.cli.plot import plot
 from ocrtriage.model.evidence import Evidence, Pixels
 

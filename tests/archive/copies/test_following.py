@@ -14,7 +14,7 @@ from support.servers import wait_until
 from support.small_pdfs import put, text_pdf
 
 from ocrtriage.archive.copies import folder
-from ocrtriage.archive.copies.access import Access, narrowed
+from ocrtriage.archive.copies.access import Permissions, narrowed
 
 pytestmark = pytest.mark.usefixtures("recorded_readings")
 
@@ -195,13 +195,17 @@ def test_an_access_list_of_the_output_folder_does_not_widen_a_copy(archive, out)
 @pytest.mark.parametrize(
     ("own", "folders", "expected"),
     [
-        (Access(0o664, 1, 2), [Access(0o711, 9, 9)], Access(0o664, 1, 2)),
-        (Access(0o664, 1, 2), [Access(0o750, 9, 2)], Access(0o660, 1, 2)),
-        (Access(0o664, 1, 2), [Access(0o750, 9, 3)], Access(0o640, -1, 3)),
-        (Access(0o660, 1, 2), [Access(0o750, 1, 3)], Access(0o600, 1, 3)),
-        (Access(0o644, 1, 2), [Access(0o750, 1, 2), Access(0o750, 1, 3)], Access(0o600, 1)),
-        (Access(0o644, 1, 2), [Access(0o705, 9, 2)], Access(0o600)),
-        (Access(0o644, 1, 2), [Access(0o755, 1, 2, b"a list")], Access(0o600, 1)),
+        (Permissions(0o664, 1, 2), [Permissions(0o711, 9, 9)], Permissions(0o664, 1, 2)),
+        (Permissions(0o664, 1, 2), [Permissions(0o750, 9, 2)], Permissions(0o660, 1, 2)),
+        (Permissions(0o664, 1, 2), [Permissions(0o750, 9, 3)], Permissions(0o640, -1, 3)),
+        (Permissions(0o660, 1, 2), [Permissions(0o750, 1, 3)], Permissions(0o600, 1, 3)),
+        (
+            Permissions(0o644, 1, 2),
+            [Permissions(0o750, 1, 2), Permissions(0o750, 1, 3)],
+            Permissions(0o600, 1),
+        ),
+        (Permissions(0o644, 1, 2), [Permissions(0o705, 9, 2)], Permissions(0o600)),
+        (Permissions(0o644, 1, 2), [Permissions(0o755, 1, 2, b"a list")], Permissions(0o600, 1)),
     ],
 )
 def test_folders_narrow_a_files_access(own, folders, expected):

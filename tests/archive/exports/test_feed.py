@@ -13,7 +13,7 @@ from support.containers import mailed, message, scanned_pdf, zipped
 from support.small_pdfs import locked_pdf, put_many, text_pdf
 
 import ocrtriage
-from ocrtriage.archive.exports.columns import FIELDS
+from ocrtriage.archive.exports.rows import FIELDS
 
 pytestmark = pytest.mark.usefixtures("recorded_readings")
 

@@ -2,12 +2,12 @@ import pytest
 from support.scans import as_file, scan
 
 import ocrtriage
-from ocrtriage.archive.ocr.trial import evenly
+from ocrtriage.archive.ocr.estimate import spread_sample
 
 
 def test_the_sample_is_spread_over_the_files_by_their_pages():
-    assert evenly([2, 20, 1, 7], 6) == [[], [0, 5, 10, 15], [0], [4]]
-    assert evenly([2, 1], 24) == [[0, 1], [0]]
+    assert spread_sample([2, 20, 1, 7], 6) == [[], [0, 5, 10, 15], [0], [4]]
+    assert spread_sample([2, 1], 24) == [[0, 1], [0]]
 
 
 @pytest.mark.parametrize("lacking", ["the file", "the language"])

@@ -19,12 +19,13 @@ def most_misses(found: int, sample: int, population: int) -> int:
 
 
 def percent_above(part: int, whole: int) -> str:
-    """Two figures, rounded up, since a bound must not be understated."""
+    """Format a share as a percentage with two figures, rounded up, since a bound must not be understated."""
     share = Context(prec=2, rounding=ROUND_CEILING).divide(Decimal(100 * part), Decimal(whole))
     return f"{share.normalize():f}%"
 
 
 def _chance(at_most: int, sample: int, misses: int, population: int) -> float:
+    """The probability that a sample finds at most so many of the population's misses."""
     sound, ways = population - misses, _log_choose(population, sample)
     return sum(
         exp(_log_choose(misses, drawn) + _log_choose(sound, sample - drawn) - ways)

@@ -11,7 +11,7 @@ from random import Random
 from msgspec import Struct
 
 from ocrtriage.archive.audit.bound import most_misses
-from ocrtriage.archive.protection import check_can_read_here, outward_pages
+from ocrtriage.archive.protection import check_can_read_here, pages_job_for_broker
 from ocrtriage.catalog import audits, sampling
 from ocrtriage.catalog.audits import Audit, AuditedPage
 from ocrtriage.catalog.database import Catalog
@@ -54,7 +54,10 @@ def run_audit(
     seed: int | None = None,
     reporter: Reporter = SILENT,
 ) -> AuditResult | None:
-    """Goes on with an interrupted audit that was asked for in the same way. None if no page is skipped."""
+    """Read a random sample of skipped pages in full, and return the findings.
+
+    An interrupted audit with the same options is resumed. Returns None if no page is skipped.
+    """
     if not settings.broker:
         open_engine(AUDIT_ENGINE, settings.language)
     with catalog.exclusive("audit"):
@@ -71,7 +74,7 @@ def run_audit(
             for sha256, page in waiting
         )
         reporter.start("Reading skipped pages", len(waiting), "pages")
-        with open_runner(KIND, settings, partial(outward_pages, catalog), reporter=reporter) as runner:
+        with open_runner(KIND, settings, partial(pages_job_for_broker, catalog), reporter=reporter) as runner:
             for outcome in runner.run(jobs):
                 error = outcome.problem.message if outcome.problem else None
                 check = outcome.result or PageCheck(Finding.UNCHECKED, error=error)
@@ -81,12 +84,13 @@ def run_audit(
 
 
 def latest_result(catalog: Catalog) -> AuditResult | None:
+    """The findings of the last audit that finished, if any did."""
     audit = audits.latest_audit(catalog, finished=True)
     return _result(catalog, audit) if audit else None
 
 
 def draw(sizes: Sequence[int], sample: int, seed: int) -> Iterator[tuple[int, int]]:
-    """Pairs of a group and a place in it, in order. Every place is as likely, whatever its group's size."""
+    """Draw a uniform sample from groups of these sizes, as sorted pairs of a group and an index in it."""
     starts = [0, *accumulate(sizes)]
     for drawn in sorted(Random(seed).sample(range(starts[-1]), min(sample, starts[-1]))):
         group = bisect_right(starts, drawn) - 1
@@ -98,6 +102,7 @@ def _still_there(catalog: Catalog, pages: Sequence[PageKey]) -> Iterator[str]:
 
 
 def _interrupted(catalog: Catalog, settings: Settings, sample: int, seed: int | None) -> Audit | None:
+    """The unfinished audit to resume, if it has these options and the archive has not changed since."""
     last = audits.latest_audit(catalog, finished=False)
     if last is None or last.finished_at is not None or audits.archive_changed_since(catalog, last):
         return None
@@ -107,6 +112,7 @@ def _interrupted(catalog: Catalog, settings: Settings, sample: int, seed: int | 
 
 
 def _start(catalog: Catalog, settings: Settings, sample: int, seed: int | None) -> Audit | None:
+    """Draw and store a new audit's sample. None if no page is skipped."""
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     unlocked = bool(load_passwords(settings))
     pages = []
@@ -131,6 +137,7 @@ def _start(catalog: Catalog, settings: Settings, sample: int, seed: int | None) 
 
 
 def _result(catalog: Catalog, audit: Audit) -> AuditResult:
+    """Sort an audit's stored pages by finding, with reviewers' later answers taken into account."""
     stored = audits.audited_pages(catalog, audit)
     superseded = {page.key for page in stored if page.check and page.check.is_superseded}
     pages = [page._replace(check=_SUPERSEDED) if page.key in superseded else page for page in stored]

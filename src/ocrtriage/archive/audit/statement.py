@@ -88,7 +88,7 @@ def latest_statement(catalog: Catalog) -> Statement | None:
 
 
 def outcome(audit: Statement) -> str:
-    """What it found, in a few words."""
+    """Say in a few words what the audit found, such as "no misses in 300 pages checked"."""
     if not audit.checked:
         return "no page could be checked"
     misses = counted(len(audit.misses), "miss", "misses") if audit.misses else "no misses"
@@ -100,7 +100,7 @@ def headline(audit: Statement) -> str:
 
 
 def limits(audit: Statement) -> Iterator[str]:
-    """What the sample cannot rule out, and what a larger one would."""
+    """Yield sentences on what the sample cannot rule out, and what a larger one would."""
     if not audit.checked:
         yield "So the audit rules nothing out."
     elif audit.sample == audit.population and audit.unchecked:
@@ -121,13 +121,14 @@ def limits(audit: Statement) -> Iterator[str]:
 
 
 def larger_sample(audit: Statement) -> int | None:
-    """The next size that is worth its time, if there is one and the archive is still the same."""
+    """The next sample size worth suggesting, if there is one and the archive is still the same."""
     if audit.sample == audit.population or audit.is_stale:
         return None
     return next((min(size, audit.population) for size in _SAMPLES if size >= 2 * audit.sample), None)
 
 
 def _outlook(audit: Statement, sample: int) -> str:
+    """Say what bound a larger sample would give, with the same share of misses."""
     if sample == audit.population:
         return f"Checking all {sample:,} would settle it."
     found = round((len(audit.misses) + len(audit.unchecked)) * sample / audit.sample)
@@ -137,7 +138,7 @@ def _outlook(audit: Statement, sample: int) -> str:
 
 
 def remarks(audit: Statement) -> Iterator[str]:
-    """What qualifies the headline."""
+    """Yield sentences that qualify the audit's headline."""
     if audit.dismissed:
         yield f"It reported {counted(len(audit.dismissed), 'more page')}, which a reviewer then cleared."
     if audit.unchecked:
@@ -149,6 +150,7 @@ def remarks(audit: Statement) -> Iterator[str]:
 
 
 def blind_spots(audit: Statement) -> Iterator[str]:
+    """Yield sentences on what an audit cannot see."""
     yield "Handwriting, formulas, and faint or tiny print, on a page whose other text Tesseract reads."
     yield "Less than a line of text on a page, and scattered errors in names, code and East Asian scripts."
     yield "Files that could not be classified, and the quality of OCR on the pages that were flagged."

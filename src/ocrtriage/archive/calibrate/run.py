@@ -11,8 +11,16 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from ocrtriage.archive.calibrate.search import DEFAULTS, fit, trade_off
-from ocrtriage.archive.calibrate.trials import Errors, LabelledPage, Pages, Trials, pages_where
+from ocrtriage.archive.calibrate.search import (
+    DEFAULTS,
+    Errors,
+    LabelledPage,
+    Pages,
+    Trials,
+    fit,
+    pages_where,
+    trade_off,
+)
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import AnsweredPage, PageKey, answered_pages
@@ -30,7 +38,7 @@ MIN_ANSWERS, MIN_OF_EACH_KIND = 30, 5
 _ROUNDS = 4
 
 
-class Change(Struct, frozen=True):
+class ThresholdChange(Struct, frozen=True):
     before: float
     after: float
 
@@ -44,12 +52,13 @@ class Calibration(Struct, frozen=True, kw_only=True):
     after: Errors | None = None
     cross_validated: Errors | None = None
     """Both are None if there is no real gain."""
-    changes: dict[str, Change] = {}
+    changes: dict[str, ThresholdChange] = {}
     trade_off: list[Errors] = []
     unreached_files: int = 0
 
 
 def calibrate(catalog: Catalog, settings: Settings, reporter: Reporter = SILENT) -> Calibration:
+    """Look for thresholds that agree better with reviewers' answers. Nothing is saved."""
     pages, weight = list(answered_pages(catalog)), settings.miss_weight
     needing = sum(page.answer.needs_ocr for page in pages)
     found = Calibration(answers=len(pages), needing_ocr=needing, miss_weight=weight)
@@ -58,7 +67,7 @@ def calibrate(catalog: Catalog, settings: Settings, reporter: Reporter = SILENT)
     identity.check_tools(settings)
     current = thresholds_of(settings)
     with open_local_runner(KIND, settings) as runner:
-        bench = Bench(catalog, detection_part(settings), pages, runner, reporter)
+        bench = DetectorRuns(catalog, detection_part(settings), pages, runner, reporter)
         before = bench.wrong(current)
         bench.wrong(DEFAULTS)
         for _ in range(_ROUNDS):
@@ -80,7 +89,7 @@ def calibrate(catalog: Catalog, settings: Settings, reporter: Reporter = SILENT)
         found,
         after=trials.errors(after),
         cross_validated=trials.errors(held_out),
-        changes={name: Change(old[name], new[name]) for name in old if old[name] != new[name]},
+        changes={name: ThresholdChange(old[name], new[name]) for name in old if old[name] != new[name]},
     )
 
 
@@ -89,7 +98,7 @@ def thresholds_of(settings: Thresholds) -> Thresholds:
 
 
 @dataclass
-class Bench:
+class DetectorRuns:
     """Runs the detector on the answered pages, and keeps the fullest evidence of each."""
 
     catalog: Catalog
@@ -105,18 +114,20 @@ class Bench:
         self._wrong: dict[Thresholds, Pages] = {}
 
     def wrong(self, thresholds: Thresholds) -> Pages:
-        """The pages that a scan with these thresholds gets wrong."""
+        """The answered pages that a scan with these thresholds gets wrong."""
         if thresholds not in self._wrong:
             self._wrong[thresholds] = self._run(replace(self.settings, **asdict(thresholds)))
         return self._wrong[thresholds]
 
     def trials(self) -> Trials:
+        """Set up a search over the evidence so far, with the results of the real runs filled in."""
         examples = [LabelledPage(p.key.sha256, self._evidence[p.key], p.answer.needs_ocr) for p in self.pages]
         trials = Trials(examples, _is_flagged)
         trials.tried.update(self._wrong)
         return trials
 
     def _run(self, settings: DetectionSettings) -> Pages:
+        """Classify the answered files with these settings, and return the pages that come out wrong."""
         flagged = {page.key: _is_flagged(page.evidence, settings) for page in self.pages}
         if jobs := list(self._jobs(settings)):
             self.reporter.start("Classifying answered files again", len(jobs))
@@ -132,13 +143,16 @@ class Bench:
         return pages_where(flagged[page.key] != page.answer.needs_ocr for page in self.pages)
 
     def _jobs(self, settings: DetectionSettings) -> Iterator[ClassifyJob]:
+        """Yield a job for each answered file whose stored evidence does not settle its pages."""
         fingerprint = identity.fingerprint(settings)
         in_force = identity.fingerprint(self.settings)
         for sha256, group in groupby(self.pages, lambda page: page.key.sha256):
             pages = list(group)
             stored = pages[0].fingerprint
             # Under another fingerprint, even the first layers' evidence may be an older detector's.
-            settled = stored == in_force and not any(_needs_a_look(p.evidence, settings) for p in pages)
+            settled = stored == in_force and not any(
+                _rests_on_later_checks(p.evidence, settings) for p in pages
+            )
             if stored != fingerprint and not settled and sha256 not in self.unreached:
                 # The whole file, as in a scan: one page's fonts and pictures bear on another's verdict.
                 yield ClassifyJob(0, b"", settings, sha256, places=places_of(self.catalog, sha256))
@@ -148,14 +162,18 @@ def _is_flagged(evidence: Evidence, thresholds: Thresholds) -> bool:
     return decide(evidence, thresholds).reason.needs_ocr
 
 
-def _needs_a_look(evidence: Evidence, thresholds: Thresholds) -> bool:
+def _rests_on_later_checks(evidence: Evidence, thresholds: Thresholds) -> bool:
+    """Whether the page's verdict rests on checks of fonts or pixels, which thresholds can alter."""
     decision = decide(evidence, thresholds)
     gathered = evidence.fonts or evidence.pixels or evidence.cross_check
     return decision.wants_fonts or decision.wants_pixels or gathered is not None
 
 
 def _fuller(new: Evidence, old: Evidence) -> Evidence:
-    """Checks stop as soon as the rules are satisfied, so one run may have seen more than another."""
+    """Merge two runs' evidence of one page, keeping whichever check saw more.
+
+    Checks stop as soon as the rules are satisfied.
+    """
 
     def fonts_seen(check: FontCheck) -> int:
         return check.garbled_chars + check.misspelt_chars + check.unsettled_chars

@@ -16,7 +16,9 @@ from ocrtriage.system import AccessListError, rich_acl
 from ocrtriage.system.rich_acl import Kind, RichAcl
 
 
-class Access(NamedTuple):
+class Permissions(NamedTuple):
+    """A file's permissions: its mode, owner, group and access list."""
+
     mode: int
     uid: int = -1
     gid: int = -1
@@ -33,11 +35,11 @@ class Access(NamedTuple):
         return self.rich is not None and self.rich.kind is kind
 
 
-PRIVATE = Access(0o600)
+PRIVATE = Permissions(0o600)
 
 
-def narrowed(own: Access, folders: Sequence[Access]) -> Access:
-    """The access that is left of `own` for one who must first pass through these folders."""
+def narrowed(own: Permissions, folders: Sequence[Permissions]) -> Permissions:
+    """Reduce a file's permissions to what is left for somebody who must first pass through these folders."""
     if (rich := own.rich) is None:
         return _narrowed_mode(own, [_by_mode_alone(folder) for folder in folders])
     for folder in folders:
@@ -50,54 +52,57 @@ def narrowed(own: Access, folders: Sequence[Access]) -> Access:
     return left._replace(rich=rich, gid=own.gid if own.has(Kind.NFS4) else left.gid)
 
 
-def _by_mode_alone(folder: Access) -> Access:
+def _by_mode_alone(folder: Permissions) -> Permissions:
+    """Replace a folder's rich access list by a mode that lets no more people through."""
     if folder.rich is None:
         return folder
     return folder._replace(mode=0o711 if rich_acl.is_open_to_all(folder.rich) else 0o700, rich=None)
 
 
-def _is_closed(folder: Access) -> bool:
+def _is_closed(folder: Permissions) -> bool:
+    """Whether the folder may keep anybody from passing through it."""
     return bool(folder.acl) or folder.mode & 0o011 != 0o011
 
 
-def _narrowed_mode(own: Access, folders: Sequence[Access]) -> Access:
+def _narrowed_mode(own: Permissions, folders: Sequence[Permissions]) -> Permissions:
+    """Do the work of `narrowed` for modes and POSIX lists."""
     if not (closed := list(filter(_is_closed, folders))):
         return own
     groups = {folder.gid if folder.mode & stat.S_IXGRP and not folder.acl else None for folder in closed}
     reached_by_owner = groups == {own.gid} or all(folder.uid == own.uid for folder in closed)
     uid = own.uid if reached_by_owner else -1
     if len(groups) > 1 or (group := groups.pop()) is None or own.acl:
-        return Access(own.mode & 0o700, uid)
+        return Permissions(own.mode & 0o700, uid)
     if group == own.gid:
-        return Access(own.mode & 0o770, uid, group)
+        return Permissions(own.mode & 0o770, uid, group)
     # Its members may or may not be in the file's own group, so they get what both get.
-    return Access((own.mode & 0o700) | (own.mode & own.mode << 3 & 0o070), uid, group)
+    return Permissions((own.mode & 0o700) | (own.mode & own.mode << 3 & 0o070), uid, group)
 
 
-def for_folder(access: Access) -> Access:
-    """Of a folder that stands for a file or another folder. Its owner must be able to fill it."""
+def for_folder(access: Permissions) -> Permissions:
+    """The permissions for a folder that stands for a file or folder with `access`. Its owner can fill it."""
     readers = 0 if access.acl else access.mode & 0o044
     rich = access.rich and rich_acl.for_listing(access.rich)
-    return Access(0o700 | readers | readers >> 2, access.uid, access.gid, rich=rich)
+    return Permissions(0o700 | readers | readers >> 2, access.uid, access.gid, rich=rich)
 
 
-def _without_its_list(access: Access) -> Access:
-    """For a place where the list's names may mean other people."""
+def _without_its_list(access: Permissions) -> Permissions:
+    """Drop the access list and narrow the mode, for a disk where the list's names may mean other people."""
     if access.has(Kind.WINDOWS):
-        return Access(access.mode & 0o666, gid=access.gid, rich=rich_acl.UNSEEN)
-    return Access(access.mode & 0o600, rich=rich_acl.UNSEEN)
+        return Permissions(access.mode & 0o666, gid=access.gid, rich=rich_acl.UNSEEN)
+    return Permissions(access.mode & 0o600, rich=rich_acl.UNSEEN)
 
 
-class Originals:
-    """The access that copies in one folder are due. Folders are looked at once."""
+class OriginalPermissions:
+    """Works out the permissions that the copies in one output folder should have."""
 
     def __init__(self, output: Path) -> None:
         self._output = output
         self._shared = {output, *output.parents}  # these guard the copy as well as the original
         self._folder_access = lru_cache(1000)(access_of)
 
-    def access(self, original: Path) -> Access | None:
-        """None if it is not there. Raises AccessListError."""
+    def access(self, original: Path) -> Permissions | None:
+        """The permissions for this original's copy, or None if it is not there. Raises AccessListError."""
         try:
             real = original.resolve()
             folders = [self._folder_access(folder) for folder in real.parents if folder not in self._shared]
@@ -112,8 +117,8 @@ class Originals:
         except (OSError, RuntimeError):
             return PRIVATE
 
-    def behind_folders(self, own: Access, original: Path) -> Access:
-        """For the copy of a deleted original, by the folders around that which are left."""
+    def behind_folders(self, own: Permissions, original: Path) -> Permissions:
+        """Narrow the permissions of a deleted original's copy by the folders left above that original."""
         folders = []
         try:
             for folder in original.resolve().parents:
@@ -126,16 +131,18 @@ class Originals:
         return narrowed(own, folders)
 
 
-def access_of(path: Path) -> Access:
+def access_of(path: Path) -> Permissions:
     status, rich = path.stat(), system.read_rich_acl(path)
     mode = system.local_mode(path, status)
     if rich and not rich_acl.only_restates(rich, mode):
-        return Access(mode, status.st_uid, status.st_gid, rich=rich)
-    return Access(mode, status.st_uid, status.st_gid, system.access_list(path))
+        return Permissions(mode, status.st_uid, status.st_gid, rich=rich)
+    return Permissions(mode, status.st_uid, status.st_gid, system.access_list(path))
 
 
-def exposure(path: Path, found: Access, allowed: Access, *, up_to: Path | None = None) -> str | None:
-    """How somebody whom `allowed` keeps out could read a path that has `found`.
+def exposure(
+    path: Path, found: Permissions, allowed: Permissions, *, up_to: Path | None = None
+) -> str | None:
+    """Say how somebody whom `allowed` keeps out could read a path that has `found`. None if nobody could.
 
     Some disks give every file one mode, so a closed folder above it may do in the mode's place.
     Folders above `up_to` do not count.
@@ -153,8 +160,13 @@ def exposure(path: Path, found: Access, allowed: Access, *, up_to: Path | None =
     return None
 
 
-def follow(path: Path, wanted: Access, granted: str | None, *, widen: bool = True) -> str | None:
-    """Like `grant`, but permissions other than those last `granted` are the user's, and are only narrowed."""
+def follow_permissions(
+    path: Path, wanted: Permissions, granted: str | None, *, widen: bool = True
+) -> str | None:
+    """Bring a path's permissions in line with `wanted`, and return what to record as granted.
+
+    Permissions other than those last `granted` are the user's own, and are only narrowed.
+    """
     now = access_of(path)
     is_ours = now.encoded() == granted or (granted is None and now == wanted)
     if is_ours and widen:
@@ -164,21 +176,24 @@ def follow(path: Path, wanted: Access, granted: str | None, *, widen: bool = Tru
     return result if is_ours else granted
 
 
-def _common(now: Access, wanted: Access) -> Access:
+def _common(now: Permissions, wanted: Permissions) -> Permissions:
+    """The permissions that both allow."""
     if system.outranks_the_mode(now.acl) and now.acl != wanted.acl:
         return now._replace(mode=now.mode & 0o700, acl=None)
     rich = now.rich and rich_acl.common(now.rich, wanted.rich)
     return now._replace(mode=now.mode & _widest_mode(now, wanted), rich=rich)
 
 
-def grant(path: Path, wanted: Access) -> str:
-    """Returns what the path has then. That is less where the disk cannot do as asked, and never more.
+def grant(path: Path, wanted: Permissions) -> str:
+    """Give a path the wanted permissions, and return what it then has, encoded.
+
+    That is less where the disk cannot do as asked, and never more.
 
     Its owner can always read it, since its hash must be checked. Raises if it cannot even be private.
     """
     now, wanted = access_of(path), wanted._replace(mode=wanted.mode | stat.S_IRUSR)
     if not now.has(Kind.WINDOWS):
-        now = _give_away(path, now, wanted)
+        now = _change_owner(path, now, wanted)
     if now.has(Kind.WINDOWS) or (wanted.has(Kind.NFS4) and wanted.gid == now.gid):
         _grant_list(path, wanted.rich)
     else:
@@ -192,7 +207,8 @@ def grant(path: Path, wanted: Access) -> str:
     return now.encoded()
 
 
-def _give_away(path: Path, now: Access, wanted: Access) -> Access:
+def _change_owner(path: Path, now: Permissions, wanted: Permissions) -> Permissions:
+    """Change the path's owner and group as far as this account may, and return its new permissions."""
     if not hasattr(os, "chown") or (wanted.uid in (-1, now.uid) and wanted.gid in (-1, now.gid)):
         return now
     path.chmod(now.mode & 0o700)
@@ -204,36 +220,40 @@ def _give_away(path: Path, now: Access, wanted: Access) -> Access:
 
 
 def _grant_list(path: Path, wanted: RichAcl | None) -> None:
-    """The mode is left alone. It would rewrite an NFSv4 list, and on Windows make the file read-only."""
+    """Write a rich access list.
+
+    The mode is left alone: it would rewrite an NFSv4 list, and on Windows make the file read-only.
+    """
     if found := system.read_rich_acl(path):
         due = rich_acl.carried(wanted, found, is_folder=path.is_dir())
         if not rich_acl.serves_as(found, due):
             system.write_rich_acl(path, due)
 
 
-def _grant_mode(path: Path, now: Access, wanted: Access) -> None:
+def _grant_mode(path: Path, now: Permissions, wanted: Permissions) -> None:
+    """Set the mode and the POSIX list, or a narrower mode where the group or the list cannot be had."""
     if now.has(Kind.NFS4):
         system.clear_access_list(path)
         now = access_of(path)
     if wanted.rich or now.rich:  # a wider mode might wake the entries of a list that is not shown
-        wanted = Access(wanted.mode & 0o700)
+        wanted = Permissions(wanted.mode & 0o700)
     elif wanted.gid not in (-1, now.gid):
-        wanted = Access(_for_any_group(wanted))
+        wanted = Permissions(_for_any_group(wanted))
     if now.acl != wanted.acl and not system.set_access_list(path, wanted.acl):
-        wanted = Access(wanted.mode & 0o700)
+        wanted = Permissions(wanted.mode & 0o700)
     if (now.mode, now.acl) != (wanted.mode, wanted.acl):
         path.chmod(wanted.mode)
 
 
-def _widest_mode(found: Access, allowed: Access) -> int:
-    """For a file with the group and the list of `found`."""
+def _widest_mode(found: Permissions, allowed: Permissions) -> int:
+    """The widest mode that stays within `allowed`, for a file with the group and the list of `found`."""
     if allowed.rich and not found.has(Kind.WINDOWS):
         return rich_acl.mode_within(allowed.rich, found.gid)
     same_readers = allowed.gid in (-1, found.gid) and allowed.acl == found.acl
     return allowed.mode if same_readers else _for_any_group(allowed)
 
 
-def _for_any_group(access: Access) -> int:
+def _for_any_group(access: Permissions) -> int:
     """The mode that gives nobody more, whatever the file's group and access list."""
     everyone = 0 if access.acl else access.mode >> 3 & access.mode & 0o007
     return access.mode & 0o700 | everyone * 0o011

@@ -13,7 +13,10 @@ from ocrtriage.model.locations import Location
 
 
 class Fate(IntEnum):
-    """In the order in which they are carried out, so that a path is free before a copy moves to it."""
+    """What to do with a copy.
+
+    They are carried out in this order, so that a path is free before a move to it.
+    """
 
     WITHDRAW = 1
     SET_ASIDE = 2
@@ -33,7 +36,7 @@ class Fate(IntEnum):
 
 
 def fate_of(record: CopyRecord, original: Original, *, in_place: bool) -> Fate:
-    """`in_place` says that the copy's path is the one that its original's calls for.
+    """Decide what to do with a copy. `in_place` says that its path is the one that its original's calls for.
 
     Each withdrawal rests on something that a scan has seen. A state that is not foreseen here keeps the copy.
     """
@@ -57,7 +60,10 @@ def fate_of(record: CopyRecord, original: Original, *, in_place: bool) -> Fate:
 
 
 def track_originals(catalog: Catalog) -> None:
-    """Note whose original has moved, and whose is lost or in doubt. One more scan might hide that."""
+    """Record for each copy whether its original has moved, is lost or may be damaged.
+
+    Call it after every scan, since one more scan might hide that.
+    """
     with catalog.transaction():
         new_places = _NewPlaces(catalog)
         for record, original in copies.strays(catalog):
@@ -73,16 +79,17 @@ def track_originals(catalog: Catalog) -> None:
 
 
 def is_copy(catalog: Catalog, source: Location) -> bool:
-    """The output folder may have been scanned too."""
+    """Whether this file is one of ocrtriage's copies, as happens when an output folder is scanned too."""
     return copies.copy_at(catalog, os.path.realpath(source.uri)) is not None
 
 
 def has_become_original(record: CopyRecord) -> bool:
-    """As when a link to it has taken its original's place."""
+    """Whether the original's path now leads to the copy itself, as through a link."""
     return os.path.realpath(record.source.uri) == record.path
 
 
 def _is_intact(record: CopyRecord, original: Original) -> bool:
+    """Whether the original is still at its path with the content that the copy was made from."""
     return original.listed and record.sha256 is not None and original.sha256 == record.sha256
 
 
@@ -97,7 +104,7 @@ def _is_deleted(original: Original) -> bool:
 
 
 def _has_changed(record: CopyRecord, original: Original) -> bool:
-    """Its path was seen to hold something other than what the copy was made from."""
+    """Whether the original's path was seen to hold something other than what the copy was made from."""
     if record.sha256 is None or not (original.listed or original.missing):
         return False
     if original.sha256 is None:  # a scan hashes no file of an unsupported kind, but sees that it was touched
@@ -106,6 +113,7 @@ def _has_changed(record: CopyRecord, original: Original) -> bool:
 
 
 def _is_change_unproved(record: CopyRecord, original: Original) -> bool:
+    """Whether the original has ever changed in a way that may be damage rather than an edit."""
     if _is_intact(record, original):
         return False
     is_in_doubt = _has_changed(record, original) and not (original.rewritten or original.unread)
@@ -113,6 +121,7 @@ def _is_change_unproved(record: CopyRecord, original: Original) -> bool:
 
 
 def _may_have_moved(record: CopyRecord, original: Original) -> bool:
+    """Whether the original has left its path, and another file has its content."""
     if not (original.known and original.elsewhere) or _is_intact(record, original):
         return False
     out_of_reach = (original.missing and not original.moved) or (original.unread and not original.listed)

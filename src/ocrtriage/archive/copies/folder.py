@@ -10,7 +10,15 @@ from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
-from ocrtriage.archive.copies.access import PRIVATE, Access, Originals, access_of, follow, for_folder, grant
+from ocrtriage.archive.copies.access import (
+    PRIVATE,
+    OriginalPermissions,
+    Permissions,
+    access_of,
+    follow_permissions,
+    for_folder,
+    grant,
+)
 from ocrtriage.archive.copies.fates import Fate, fate_of, has_become_original, is_copy
 from ocrtriage.archive.copies.paths import as_path, aside_path, relative_path
 from ocrtriage.catalog import copies, locations
@@ -64,27 +72,29 @@ class CopyFolder:
         self.report = report or CopyReport()
         self.renamed: dict[bytes, bytes] = {}
         """The new path of each copy that had to give way to another, by its old one."""
-        self._originals = Originals(self.path)
+        self._originals = OriginalPermissions(self.path)
         self._followed: set[Path] = set()
         self._scanned = ScannedCopies(catalog)
         self._is_elsewhere = cache(self._has_an_original)
 
     def path_for(self, source: Location, *, is_image: bool) -> bytes:
+        """The path in this folder for the copy of `source`."""
         return bytes(self.path / relative_path(source, self.base, is_image=is_image))
 
     def proper_path(self, record: CopyRecord) -> bytes:
+        """The path that a recorded copy should have, now that its original may have moved."""
         found = copies.copy_with_original(self.catalog, record.path)
         return self.path_for(
             record.source, is_image=bool(found and found[1].is_image and not record.is_clone)
         )
 
     def fates(self) -> Iterator[tuple[Fate, CopyRecord]]:
-        """Finish with it before writing."""
+        """Yield each of this folder's copies with its fate. Exhaust it before writing."""
         for record, original in copies.copies_with_originals(self.catalog, bytes(self.path)):
             yield self._fate(record, original), record
 
     def fate(self, record: CopyRecord) -> Fate | None:
-        """None if it is no longer recorded, or belongs to a folder within or around this one."""
+        """The fate of one copy. None if it is no longer recorded, or belongs to another output folder."""
         found = copies.copy_with_original(self.catalog, record.path)
         return self._fate(*found) if found and record.folder == bytes(self.path) else None
 
@@ -99,6 +109,10 @@ class CopyFolder:
         return not all(is_copy(self.catalog, place) for place in locations_of(self.catalog, sha256))
 
     def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
+        """Tell whether the file at this path is the recorded copy, unchanged.
+
+        It is hashed only if its marker has changed, and the record then gets the new marker.
+        """
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
@@ -145,7 +159,7 @@ class CopyFolder:
         earlier = copies.copy_at(self.catalog, record.path)
         if earlier and self.occupant(record.path, earlier) is Occupant.OUR_COPY:
             grant(file, access_of(as_path(record.path)))  # the user may have narrowed it
-            granted = follow(file, wanted, earlier.granted)
+            granted = follow_permissions(file, wanted, earlier.granted)
         else:
             granted = grant(file, wanted)
         if original:
@@ -185,12 +199,13 @@ class CopyFolder:
             self.report.kept[new_path] = self.report.kept.pop(path)
 
     def move(self, record: CopyRecord, path: bytes) -> CopyRecord:
-        """The copy must be ours, and the path free."""
+        """Rename a copy and update its record. The copy must be ours, and the path free."""
         moved = self._land(as_path(record.path), record._replace(path=path))
         self.remove(record)
         return moved
 
     def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
+        """Record a copy, and rename `file` to its path. Raises if that path is taken."""
         target = as_path(record.path)
         self._make_folders(target)
         self._follow_folders(record)
@@ -205,7 +220,10 @@ class CopyFolder:
         return record
 
     def remove(self, record: CopyRecord) -> Occupant:
-        """Returns what was there. Another's file is left, and so is its record."""
+        """Delete a copy and its record, and return what was there.
+
+        Another's file is left, with the record.
+        """
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
             remove_file(as_path(record.path))
@@ -218,6 +236,7 @@ class CopyFolder:
         return found
 
     def follow_access(self, record: CopyRecord, *, widen: bool = True) -> CopyRecord:
+        """Give a copy and its folders the permissions of its original. Without `widen`, only narrow them."""
         if not (original := _original_path(record.source)):
             return record
         try:
@@ -231,13 +250,15 @@ class CopyFolder:
         self._follow_folders(record)
         return record
 
-    def _follow(self, record: CopyRecord, wanted: Access, *, widen: bool) -> CopyRecord:
-        if (granted := follow(as_path(record.path), wanted, record.granted, widen=widen)) != record.granted:
+    def _follow(self, record: CopyRecord, wanted: Permissions, *, widen: bool) -> CopyRecord:
+        if (
+            granted := follow_permissions(as_path(record.path), wanted, record.granted, widen=widen)
+        ) != record.granted:
             copies.store_copy(self.catalog, record := record._replace(granted=granted))
         return record
 
     def _folders_above(self, target: Path) -> list[Path]:
-        """Innermost first."""
+        """The folders between a copy and the output folder, innermost first."""
         return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
 
     def _make_folders(self, target: Path) -> None:
@@ -251,7 +272,7 @@ class CopyFolder:
                 self._followed.discard(folder)
 
     def _follow_folders(self, record: CopyRecord) -> None:
-        """They show names, so each is for the readers of the folder or container that it stands for."""
+        """Give each folder above a copy the readers of the folder or container that it stands for."""
         if not (original := _original_path(record.source)):
             return
         inner_names = bytes(record.source).count(b"/", len(record.source.uri))
@@ -260,7 +281,7 @@ class CopyFolder:
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
                 if access := self._originals.access(counterpart):
                     before = copies.granted_to_folder(self.catalog, bytes(folder))
-                    if (granted := follow(folder, for_folder(access), before)) != before:
+                    if (granted := follow_permissions(folder, for_folder(access), before)) != before:
                         copies.store_folder(self.catalog, bytes(folder), granted=granted)
                 self._followed.add(folder)
 
@@ -281,6 +302,7 @@ class ScannedCopies:
         self._by_real_path = cache(self._with_content)
 
     def paths_of(self, record: CopyRecord) -> list[bytes]:
+        """The URIs under which the catalog lists this copy as a scanned file."""
         own = [uri for uri in locations.look_up(self._catalog, [record.path]) if os.path.realpath(uri) == uri]
         return list(dict.fromkeys([*own, *self._by_real_path(record.digest).get(record.path, ())]))
 

@@ -12,10 +12,9 @@ from ocrtriage.archive.copies.folder import CopyFolder, Occupant
 from ocrtriage.archive.copies.parts import new_part, parts_folder
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import copies, replacements
-from ocrtriage.catalog.copies import CopyRecord
+from ocrtriage.catalog.copies import CopyRecord, images_with_name_taken
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import Outermost, count_outermost, outermost_files
-from ocrtriage.catalog.mirrors import images_with_name_taken
 from ocrtriage.errors import OcrtriageError, cause_of
 from ocrtriage.model.locations import S3_SCHEME, Location, NoticeKind, Remark, S3Access
 from ocrtriage.model.progress import Reporter
@@ -28,6 +27,7 @@ _BLOCK = 4096
 
 
 def check_room(folder: CopyFolder) -> None:
+    """Raise if the mirror's disk has no room for what the mirror lacks."""
     needed, free = bytes_needed(folder), shutil.disk_usage(folder.path).free
     if needed > free and (device := _cloning_device(folder)) is not None:
         needed = bytes_needed(folder, device)
@@ -39,7 +39,7 @@ def check_room(folder: CopyFolder) -> None:
 
 
 def bytes_needed(folder: CopyFolder, cloning_device: int | None = None) -> int:
-    """For what it lacks. A clone of a file on `cloning_device` takes no room."""
+    """Estimate the size of what the mirror lacks. A clone of a file on `cloning_device` takes no room."""
     needed = 0
     for file, _ in _lacking(folder):
         size = -(-(file.size or 0) // _BLOCK) * _BLOCK
@@ -51,7 +51,7 @@ def bytes_needed(folder: CopyFolder, cloning_device: int | None = None) -> int:
 
 
 def free_names(folder: CopyFolder) -> set[Location]:
-    """A file of the archive comes before an image's copy of the same name. Returns those images."""
+    """Withdraw the copy of each image whose name a file of the archive needs, and return those images."""
     images = images_with_name_taken(folder.catalog)
     for image in images:
         record = copies.copy_at(folder.catalog, folder.path_for(image, is_image=True))
@@ -62,7 +62,7 @@ def free_names(folder: CopyFolder) -> set[Location]:
 
 
 def fill(folder: CopyFolder, s3: S3Access, reporter: Reporter) -> None:
-    """Once the searchable copies are in it."""
+    """Clone into the mirror every file that it lacks. Call it once the searchable copies are in it."""
     report = folder.report
     for fault in open_faults(folder.catalog):
         if fault.kind is not NoticeKind.GONE:
@@ -88,7 +88,7 @@ def fill(folder: CopyFolder, s3: S3Access, reporter: Reporter) -> None:
 
 
 def _lacking(folder: CopyFolder, reporter: Reporter | None = None) -> Iterator[tuple[Outermost, bytes]]:
-    """The files that it has neither a copy nor a clone of, each with its path there."""
+    """Yield the files that the mirror has neither a copy nor a clone of, each with its path there."""
     for file in outermost_files(folder.catalog):
         path = folder.path_for(Location(file.uri), is_image=False)
         if not (_is_there(folder, file, path) or is_copy(folder.catalog, Location(file.uri))):
@@ -98,6 +98,7 @@ def _lacking(folder: CopyFolder, reporter: Reporter | None = None) -> Iterator[t
 
 
 def _is_there(folder: CopyFolder, file: Outermost, path: bytes) -> bool:
+    """Whether the mirror has an intact copy or clone of this file at `path`."""
     record = copies.copy_at(folder.catalog, path)
     if record is None or record.orphaned:
         return False
@@ -125,7 +126,10 @@ def _clone(folder: CopyFolder, file: Outermost, path: bytes, part: Path, s3: S3A
 
 
 def _drop_earlier_name(folder: CopyFolder, orphans: list[CopyRecord]) -> bool:
-    """A scan cannot tell that a file which it does not hash has moved. These have a new clone's bytes."""
+    """Remove one of these orphaned clones, which have a new clone's bytes, and say whether one went.
+
+    A scan cannot tell that a file which it does not hash has moved.
+    """
     while orphans:
         record = orphans.pop()
         if (
@@ -138,7 +142,7 @@ def _drop_earlier_name(folder: CopyFolder, orphans: list[CopyRecord]) -> bool:
 
 
 def _cloning_device(folder: CopyFolder) -> int | None:
-    """The device whose files can share their blocks with the mirror, by a trial of the first."""
+    """The device whose files can share their blocks with the mirror, by a trial with the first file."""
     for file, _ in _lacking(folder):
         if file.size and _device(file.uri) is not None and os.path.isfile(file.uri):  # noqa: PTH113
             with (

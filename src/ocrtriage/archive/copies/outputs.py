@@ -10,8 +10,8 @@ from ocrtriage.archive.copies.folder import CopyFolder, Occupant
 from ocrtriage.archive.copies.parts import parts_folder
 from ocrtriage.archive.copies.paths import as_path, base_for
 from ocrtriage.catalog import copies, replacements, runs
+from ocrtriage.catalog.copies import Mirror, mirror_folders, store_mirror
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.mirrors import Mirror, mirror_folders, store_mirror
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import S3_SCHEME
 from ocrtriage.sources.reading import file_marker
@@ -20,7 +20,10 @@ from ocrtriage.system import make_private_folder
 
 
 def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: bool) -> bytes:
-    """A mirror stays one, and so does a mirror in PDF/A."""
+    """Check, create and record an output folder, and return its path.
+
+    A mirror stays one, and so does a mirror in PDF/A.
+    """
     path = bytes(output.expanduser().resolve())
     base = current_base(catalog, path)
     if base and not base.startswith(S3_SCHEME) and as_path(base).resolve() == as_path(path):
@@ -53,7 +56,7 @@ def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: boo
 
 
 def gone_folders(catalog: Catalog) -> list[bytes]:
-    """Those that had copies, and are missing or empty."""
+    """The output folders that had copies, and are missing or empty."""
     folders = copies.output_folders(catalog)
     return [path for path in folders if Source(path).is_gone and copies.count_copies(catalog, path)]
 

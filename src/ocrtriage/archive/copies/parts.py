@@ -16,7 +16,7 @@ _PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
 
 @contextmanager
 def parts_folder(catalog: Catalog, within: Path) -> Iterator[Path]:
-    """A private folder for files that are being written."""
+    """Create a private folder in `within` for files that are being written, and remove it afterwards."""
     folder = within / f".ocrtriage-{secrets.token_hex(8)}"
     copies.store_folder(catalog, bytes(folder), temporary=True)
     try:
@@ -31,7 +31,7 @@ def new_part(parts_folder: Path) -> Path:
 
 
 def remove_parts(catalog: Catalog) -> None:
-    """Also those that a killed run left."""
+    """Remove all temporary folders and their unfinished files, also those that a killed run left."""
     for folder in map(as_path, copies.temporary_folders(catalog)):
         with suppress(OSError):
             if folder.is_dir() and not folder.is_symlink():

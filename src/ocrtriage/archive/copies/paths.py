@@ -18,7 +18,10 @@ _FORBIDDEN = re.compile(rb'[\x00-\x1f<>:"|?*]' if os.sep == "\\" else rb"\x00")
 
 
 def base_for(shared_start: bytes, sources: Collection[bytes]) -> bytes:
-    """The folder to mirror, with its final separator: the scanned one that holds all files, if any does."""
+    """Choose the folder whose tree copies repeat: a scanned one that holds all files, or else the deepest.
+
+    `shared_start` is the common prefix of all files' paths. The result ends in a separator.
+    """
     ends = [match.end() for match in _SEPARATOR.finditer(shared_start)]
     scanned = {source.rstrip(_SEPARATORS) for source in sources}
     folders = [shared_start[:end] for end in ends]
@@ -26,7 +29,7 @@ def base_for(shared_start: bytes, sources: Collection[bytes]) -> bytes:
 
 
 def relative_path(location: Location, base: bytes, *, is_image: bool = False) -> Path:
-    """A path that cannot leave the folder that it is joined to. An image's copy is a PDF, and named so."""
+    """The path of a file's copy within an output folder, which it cannot leave. An image's ends in `.pdf`."""
     uri = bytes(location)
     uri += b".pdf" if is_image and not uri.lower().endswith(b".pdf") else b""
     inside = uri.startswith(base)
@@ -39,7 +42,7 @@ def relative_path(location: Location, base: bytes, *, is_image: bool = False) ->
 
 
 def aside_path(path: bytes, tag: str | None = None) -> bytes:
-    """For a file that must give way to another: `a.pdf` becomes `a~1f0c93d2.pdf`."""
+    """A new name for a file that must give way to another: `a.pdf` becomes `a~1f0c93d2.pdf`."""
     folder, name = os.path.split(path)
     stem, ending = os.path.splitext(name)  # noqa: PTH122
     name = b"%s~%s%s" % (stem, (tag or secrets.token_hex(4)).encode(), ending)
@@ -47,6 +50,7 @@ def aside_path(path: bytes, tag: str | None = None) -> bytes:
 
 
 def _safe(name: bytes) -> bytes:
+    """Escape and shorten an S3 key's or a member's name, so that a file can have it."""
     if name in (b"", b".", b".."):
         return b"%" + name.replace(b".", b"%2E")
     name = _FORBIDDEN.sub(lambda match: b"%%%02X" % match[0][0], name)

@@ -19,18 +19,19 @@ _METHOD = "appended"
 
 
 def recipe_of(catalog: Catalog, content: FlaggedContent) -> str:
+    """A string that names the OCR results that a copy embeds. If it changes, the copy is written again."""
     results = best_result_ids(catalog, content.sha256)
     pages = (f"{p.number}:{p.reason}:{results.get(p.number, 'unstored')}" for p in content.pages)
     return " ".join([_METHOD, *pages])
 
 
 def is_ready(content: FlaggedContent, settings: Settings) -> bool:
-    """All of its pages have been tried, or are protected ones that can be read for the copy alone."""
+    """Whether a copy can be made: OCR has tried every page, or a password lets it read them on the way."""
     return all(page.best for page in content.pages) or bool(content.protected and settings.password_file)
 
 
 def has_its_text(catalog: Catalog, content: FlaggedContent) -> bool:
-    """It is a copy that took its original's place, and none of its pages has been read better since."""
+    """Whether this content is a copy that replaced its original, and has had no better reading since."""
     last = last_result_in(catalog, content.sha256)
     return last is not None and max(best_result_ids(catalog, content.sha256).values(), default=0) <= last
 
@@ -45,6 +46,7 @@ def copy_job(
     *,
     pdfa: bool = False,
 ) -> CopyJob:
+    """Build the job that writes a content's searchable copy to `part`, from its best OCR results."""
     results = best_result_ids(catalog, content.sha256)
     return CopyJob(
         sha256=content.sha256,
@@ -59,7 +61,7 @@ def copy_job(
 
 
 def withdraw_disputed(catalog: Catalog, job: CopyJob, flagged: Collection[int]) -> int:
-    """A page that a scan of its copy would flag is not verified. Returns how many were."""
+    """Downgrade the verified pages that a scan of the copy would still flag, and return how many."""
     verified = (read.page for _, read in job.read if read.outcome is OcrStatus.VERIFIED)
     if disputed := [page for page in verified if page in flagged]:
         with catalog.transaction():

@@ -13,13 +13,13 @@ _ENDINGS = (
 
 
 class SignatureFiles:
-    """A folder is listed once."""
+    """Finds detached signatures and time stamps. Each folder is listed once."""
 
     def __init__(self) -> None:
         self._in_folder = lru_cache(10_000)(_signature_files)
 
     def obstacle(self, file: Location) -> str | None:
-        """Why it must stay as it is. Raises OSError."""
+        """Say why the file must stay as it is, if a signature lies beside it. Raises OSError."""
         if file.members or file.uri.startswith(S3_SCHEME):
             return None
         folder, name = os.path.split(file.uri)
@@ -29,7 +29,7 @@ class SignatureFiles:
 
 
 def _signature_files(folder: bytes) -> dict[bytes, bytes]:
-    """By the name that each has without its ending, in lower case."""
+    """Map the lower-case stem of each signature file in a folder to its name."""
     try:
         names = os.listdir(folder)  # noqa: PTH208
     except FileNotFoundError:

@@ -8,7 +8,7 @@ import os
 from contextlib import suppress
 
 from ocrtriage.archive.copies import mirror
-from ocrtriage.archive.copies.access import PRIVATE, follow
+from ocrtriage.archive.copies.access import PRIVATE, follow_permissions
 from ocrtriage.archive.copies.fates import Fate, has_become_original, track_originals
 from ocrtriage.archive.copies.folder import CopyFolder, CopyReport, Occupant
 from ocrtriage.archive.copies.outputs import current_base
@@ -16,9 +16,8 @@ from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.archive.copies.paths import as_path, aside_path
 from ocrtriage.archive.copies.writing import CopyWriter
 from ocrtriage.catalog import copies
-from ocrtriage.catalog.copies import CopyRecord
+from ocrtriage.catalog.copies import CopyRecord, mirror_folders
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.mirrors import mirror_folders
 from ocrtriage.errors import OcrtriageError, cause_of
 from ocrtriage.formats.content import ReadError
 from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, Location, Remark
@@ -133,7 +132,7 @@ def _set_aside(folder: CopyFolder, record: CopyRecord) -> None:
 
     A run that prunes spares it too, since nobody has been told of it yet.
     """
-    granted = follow(as_path(record.path), PRIVATE, record.granted, widen=False)
+    granted = follow_permissions(as_path(record.path), PRIVATE, record.granted, widen=False)
     copies.store_copy(folder.catalog, record := record._replace(granted=granted))
     aside = folder.move(record._replace(orphaned=True), aside_path(record.path))
     folder.report.kept[aside.path] = Fate.SET_ASIDE

@@ -20,12 +20,11 @@ from ocrtriage.archive.copies.recipes import (
 )
 from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.catalog import copies, locations
-from ocrtriage.catalog.copies import CopyRecord
+from ocrtriage.catalog.copies import CopyRecord, refusal_of, store_refusal
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.members import is_locked_away
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
-from ocrtriage.catalog.refusals import refusal_of, store_refusal
 from ocrtriage.errors import OcrtriageError, cause_of
 from ocrtriage.jobs.copy import KIND, CopyJob, CopyResult
 from ocrtriage.jobs.running import open_local_runner

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.ownership import is_replaceable
-from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.archive.exports.selection import ExportScope
 from ocrtriage.catalog.feed import lost_pages
 from ocrtriage.catalog.withholding import withheld_contents
 from ocrtriage.errors import OcrtriageError
@@ -23,7 +23,7 @@ class ContentFolder:
         return self._out / f"{sha256}{self._ending}"
 
     def write(self, sha256: str, content: bytes) -> bool:
-        """Returns False if the file is left as it is, also because it has this content already."""
+        """Write a content's file, and say whether it changed. A file that is not ours is left as it is."""
         if _holds(path := self.path(sha256), content) or not self._may_change(path):
             return False
         with replacing(path, overwrite=True) as file:
@@ -49,9 +49,9 @@ def _holds(path: Path, content: bytes) -> bool:
 
 
 @contextmanager
-def content_folder(selection: Selection, out: Path, ending: str) -> Iterator[ContentFolder]:
-    """Make it, for its owner alone, and remove the files of contents that have left or been locked away."""
-    catalog, options = selection.catalog, selection.options
+def content_folder(scope: ExportScope, out: Path, ending: str) -> Iterator[ContentFolder]:
+    """Create the folder, for its owner alone, and remove the files of contents gone or locked away."""
+    catalog, options = scope.catalog, scope.options
     folder = ContentFolder(out, ending, options.overwrite)
     # Without a choice of verdicts, the export itself replaces these by files without text.
     withheld = withheld_contents(catalog) if options.verdicts else {}

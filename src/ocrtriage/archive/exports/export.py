@@ -1,21 +1,41 @@
 """Choosing a format, and running it."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 
-from ocrtriage.archive.exports import formats
-from ocrtriage.archive.exports.options import ExportOptions
+from ocrtriage.archive.exports.formats import csv, jsonl, markdown, parquet, sidecars
 from ocrtriage.archive.exports.output import STDOUT
-from ocrtriage.archive.exports.selection import selected
+from ocrtriage.archive.exports.selection import ExportOptions, ExportScope, open_scope
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_waiting
 from ocrtriage.errors import UsageError
 
-FORMATS = ("bulk", "csv", "jsonl", "manifest", "markdown", "parquet", "sidecars", "uploads")
-"""Modules of `formats`."""
+_FLAGS = ("pages", "text", "markdown", "since")
+
+
+class ExportFormat(NamedTuple):
+    write: Callable[[ExportScope, Path], int]
+    flags: tuple[str, ...] = _FLAGS
+    """The options that it accepts."""
+    extensions: tuple[str, ...] = ()
+    """The endings of a file's name that choose it."""
+    record: str | None = None
+    """Its word for one record. None if that is a file or, with `pages`, a page."""
+    is_folder: bool = False
+
+
+FORMATS = {
+    "bulk": ExportFormat(jsonl.write_bulk, record="page"),
+    "csv": ExportFormat(csv.write, ("pages", "since"), (".csv",)),
+    "jsonl": ExportFormat(jsonl.write_jsonl, extensions=(".jsonl", ".ndjson")),
+    "manifest": ExportFormat(jsonl.write_manifest, ("since",)),
+    "markdown": ExportFormat(markdown.write, record="Markdown file", is_folder=True),
+    "parquet": ExportFormat(parquet.write, extensions=(".parquet",)),
+    "sidecars": ExportFormat(sidecars.write, ("text", "since"), record="sidecar", is_folder=True),
+    "uploads": ExportFormat(jsonl.write_uploads, (), record="upload"),
+}
 
 
 class ExportReport(NamedTuple):
@@ -28,43 +48,42 @@ class ExportReport(NamedTuple):
     """For the next export's `since`."""
 
 
-def _load(name: str) -> ModuleType:
-    return import_module(f"{formats.__name__}.{name}")
+def export(catalog: Catalog, out: Path, format_name: str | None, options: ExportOptions) -> ExportReport:
+    """Write the catalog to `out`, in the named format or else the one that its extension tells."""
+    if format_name not in (None, *FORMATS):
+        raise UsageError(f"No format is called {format_name!r}. Use {', '.join(FORMATS)}.")
+    name = format_name or _format_for(out)
+    _check_options(name, out, options)
+    if name == "markdown":
+        options = replace(options, text=False, markdown=True)
+    else:
+        options = replace(options, text=options.text or options.markdown or name == "bulk")
+    record = FORMATS[name].record or ("page" if options.pages else "file")
+    with open_scope(catalog, options) as scope:
+        return ExportReport(
+            FORMATS[name].write(scope, out), record, count_waiting(catalog), scope.change_token
+        )
 
 
 def _format_for(out: Path) -> str:
     if out == STDOUT:
         return "jsonl"
-    for name in FORMATS:
-        if out.suffix.lower() in getattr(_load(name), "EXTENSIONS", ()):
+    for name, kind in FORMATS.items():
+        if out.suffix.lower() in kind.extensions:
             return name
     raise UsageError(f"The name {out} does not tell the format. Give --format: {', '.join(FORMATS)}.")
 
 
-def export(catalog: Catalog, out: Path, format_name: str | None, options: ExportOptions) -> ExportReport:
-    if format_name not in (None, *FORMATS):
-        raise UsageError(f"No format is called {format_name!r}. Use {', '.join(FORMATS)}.")
-    format_name = format_name or _format_for(out)
-    module = _load(format_name)
-    _check(format_name, module, out, options)
-    options = replace(options, text=options.text or options.markdown)
-    options = replace(options, **getattr(module, "IMPLIES", {}))
-    record = getattr(module, "RECORD", "page" if options.pages else "file")
-    with selected(catalog, options) as selection:
-        return ExportReport(
-            module.write(selection, out), record, count_waiting(catalog), selection.change_token
-        )
-
-
-def _check(format_name: str, module: ModuleType, out: Path, options: ExportOptions) -> None:
-    for flag in ("pages", "text", "markdown", "since"):
-        if getattr(options, flag) and flag not in getattr(module, "ACCEPTS", ()):
-            raise UsageError(f"--{flag} does not apply to the {format_name} format.")
-    if (options.text or options.markdown) and not (options.pages or hasattr(module, "RECORD")):
+def _check_options(name: str, out: Path, options: ExportOptions) -> None:
+    kind = FORMATS[name]
+    for flag in _FLAGS:
+        if getattr(options, flag) and flag not in kind.flags:
+            raise UsageError(f"--{flag} does not apply to the {name} format.")
+    if (options.text or options.markdown) and not (options.pages or kind.record):
         raise UsageError("Text comes a page at a time. Add --pages.")
     if options.since is not None and options.verdicts:
         raise UsageError(
             "--since cannot be used with --verdict: a file that changes its verdict would be lost."
         )
-    if getattr(module, "IS_FOLDER", False) and (out == STDOUT or (out.exists() and not out.is_dir())):
-        raise UsageError(f"The {format_name} format needs a folder, and {out} is not one.")
+    if kind.is_folder and (out == STDOUT or (out.exists() and not out.is_dir())):
+        raise UsageError(f"The {name} format needs a folder, and {out} is not one.")

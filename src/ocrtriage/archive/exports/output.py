@@ -17,7 +17,10 @@ _SQLITE_STARTS = (b"SQLite format 3", b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83") 
 
 @contextmanager
 def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> Iterator[BinaryIO]:
-    """A file that only its owner can read, and that takes OUT's place once it is whole. `-` is stdout."""
+    """Open a private file that takes the place of `out` once it is whole.
+
+    `-` is stdout. Without `overwrite`, it raises rather than replace a file that ocrtriage did not write.
+    """
     if out == STDOUT:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -48,7 +51,7 @@ def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> 
 
 
 def _refuse_special(out: Path) -> None:
-    """Not even on request, since it may be a disk, or a catalog that is in use."""
+    """Raise if `out` is a device or a database. Not even `--overwrite` allows those."""
     if not out.exists():
         return
     if not out.is_file():

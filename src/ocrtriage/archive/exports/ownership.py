@@ -16,8 +16,8 @@ from typing import BinaryIO
 
 import msgspec
 
-from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
 from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
 from ocrtriage.hashing import sha256_of
 from ocrtriage.system import attribute, set_attribute
 
@@ -35,15 +35,17 @@ _FIRST_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmar
 
 
 def stamp(file: BinaryIO, digest: str) -> None:
+    """Mark an output as ours, by storing its hash in an extended attribute."""
     set_attribute(file.fileno(), _STAMP, digest.encode())
 
 
 def checked_markdown(rest: bytes) -> bytes:
-    """`rest` is the other fields of the front matter, and all that follows them."""
+    """Start the front matter with a checksum of `rest`, which is its other fields and all that follows."""
     return b'---\nchecksum: "%s"\n%s' % (_checksum(rest), rest)
 
 
 def checked_html(pieces: Iterable[str]) -> Iterator[bytes]:
+    """Yield a page's pieces as bytes, and then a comment with their checksum."""
     checksum = hashlib.sha256()
     for piece in map(str.encode, pieces):
         checksum.update(piece)
@@ -56,7 +58,7 @@ def _checksum(data: bytes) -> bytes:
 
 
 def is_replaceable(path: Path, new_digest: str | None = None) -> bool:
-    """Nothing is lost if the file is absent or empty, is an output, or has the content that replaces it."""
+    """Whether nothing is lost by overwriting: the file is absent, empty, an output, or has `new_digest`."""
     if not path.exists():
         return True
     with path.open("rb") as file:
@@ -119,7 +121,7 @@ def _is_record(line: bytes) -> bool:
 
 
 def _is_manifest(file: BinaryIO) -> bool:
-    """People write these too, but not sorted, in this spelling, and with hash and size."""
+    """Whether this manifest is an export. People's are not sorted, in this spelling, with hash and size."""
     paths, has_hash = [], False
     for line in file:
         row = msgspec.json.decode(line, type=dict)

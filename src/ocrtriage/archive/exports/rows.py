@@ -1,11 +1,11 @@
-"""The published shape of a file's record and a page's."""
+"""The published shape of a file's record and a page's. New CSV columns go at the end."""
 
 import base64
 import time
 from collections.abc import Iterator
 from typing import Any
 
-from ocrtriage.catalog.feed import Change, Deletion
+from ocrtriage.catalog.feed import ChangeKind, Deletion
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
 from ocrtriage.model.records import FileRecord, PageRecord
@@ -13,10 +13,32 @@ from ocrtriage.model.results import Problem, Result
 
 SCHEMA_VERSION = 1
 Row = dict[str, Any]
+OCR_COLUMNS = ("language", "ocr_outcome", "ocr_engine", "copy_path", "copy_path_base64", "copy_sha256")
+ORIGINAL_COLUMNS = ("original_sha256", "backup_path", "backup_path_base64")
+TEXT_COLUMNS = ("text", "text_source", "warning", "media_type", "title", "date", "container")
+CSV_FILE_COLUMNS = [
+    *("path", "verdict", "page_count", "pages_needing_ocr", "confidence", "damaged", "needed_password"),
+    *("error_code", "error_message", "size", "sha256", "judged_at", "path_base64", "schema_version"),
+    *("media_type", "member_count", *OCR_COLUMNS, *ORIGINAL_COLUMNS, "id"),
+]
+CSV_PAGE_COLUMNS = [
+    *("path", "verdict", "page", "needs_ocr", "reason", "confidence", "layer", "sha256", "path_base64"),
+    *("schema_version", *OCR_COLUMNS, "id", "reviewed", "answer"),
+]
+FIELDS = {
+    *CSV_FILE_COLUMNS,
+    *CSV_PAGE_COLUMNS,
+    *("error", "paths", "paths_base64", "pages", "ocr", "destination", "sent_at"),
+    *(*TEXT_COLUMNS, "markdown", "mail", "change"),
+}
+"""Of every record in every format."""
 
 
 def path_fields(location: Location) -> Row:
-    """`path_base64` has the exact bytes of a path that is not UTF-8, and is otherwise null."""
+    """The fields for a path.
+
+    `path_base64` has the exact bytes if they are not UTF-8, and is otherwise null.
+    """
     exact, text = bytes(location), str(location)
     return {"path": text, "path_base64": None if text.encode() == exact else base64.b64encode(exact).decode()}
 
@@ -97,10 +119,11 @@ def deletion_rows(deletion: Deletion, *, pages: bool) -> Iterator[Row]:
     row = {"schema_version": SCHEMA_VERSION, **_other_path("", deletion.location), "sha256": deletion.sha256}
     if pages:
         yield from (
-            row | {"page": n, "id": f"{deletion.id}-{n}", "change": Change.DELETED} for n in deletion.pages
+            row | {"page": n, "id": f"{deletion.id}-{n}", "change": ChangeKind.DELETED}
+            for n in deletion.pages
         )
     elif deletion.is_whole:
-        yield row | {"id": deletion.id, "change": Change.DELETED}
+        yield row | {"id": deletion.id, "change": ChangeKind.DELETED}
 
 
 def timestamp(seconds: float) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ocrtriage.archive.exports.options import ExportOptions
 from ocrtriage.archive.markdown import Converted, convert
 from ocrtriage.archive.texts import extract
 from ocrtriage.catalog import feed, files, markdown, texts
@@ -12,11 +11,29 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.revisions import revision_of
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.results import Verdict
+from ocrtriage.settings import Settings
 from ocrtriage.text.markdown.records import PageMarkdown
 
 
+@dataclass(frozen=True)
+class ExportOptions:
+    verdicts: tuple[Verdict, ...] = ()
+    """Empty means all."""
+    pages: bool = False
+    """One record a page, instead of one a file."""
+    text: bool = False
+    settings: Settings = field(default_factory=Settings)
+    overwrite: bool = False
+    markdown: bool = False
+    since: str | None = None
+    """A change token."""
+
+
 @dataclass
-class Selection:
+class ExportScope:
+    """What an export covers, as one snapshot of the catalog has it."""
+
     catalog: Catalog
     options: ExportOptions
     since: int | None
@@ -38,7 +55,7 @@ class Selection:
         return files.iter_contents(self.catalog, self.options.verdicts, changed=self.changed)
 
     def markdown(self, sha256: str) -> list[PageMarkdown] | None:
-        """None if it is withheld, or the content changed while the export began."""
+        """A content's Markdown. None if it is withheld, or the content changed while the export began."""
         failed = self.failed.get(sha256)
         if failed and failed.revision == revision_of(self.catalog, sha256):
             return failed.pages
@@ -55,36 +72,38 @@ class Selection:
         return markdown.unconverted(self.catalog, self.options.verdicts, changed=self.changed)
 
     def incomplete(self) -> set[str]:
+        """The hashes of the contents that lack text or Markdown which this export should have."""
         return {*(c.sha256 for c in self.unextracted() if not c.is_protected), *self.unconverted()}
 
 
 @contextmanager
-def selected(catalog: Catalog, options: ExportOptions) -> Iterator[Selection]:
-    """Read what is new before the block, and after it tell of the files that could not be read."""
+def open_scope(catalog: Catalog, options: ExportOptions) -> Iterator[ExportScope]:
+    """Extract any text that the export needs, and hold a snapshot of the catalog for the block.
+
+    Afterwards it raises if some files could not be read.
+    """
     since = None if options.since is None else feed.clock_of(catalog, options.since)
-    selection = Selection(catalog, options, since, {})
+    scope = ExportScope(catalog, options, since, {})
     if since is not None and (options.text or options.markdown):
         feed.note_changes(catalog)
         feed.select_changes(catalog, since)
-    if tried := selection.unextracted():
+    if tried := scope.unextracted():
         extract(catalog, tried, options.settings)
-    selection.failed = convert(catalog, selection.unconverted(), options.settings)
-    with feed.snapshot(catalog, since, selection.incomplete) as selection.change_token:
-        yield selection
-        _tell_of_failures(selection, {content.sha256 for content in tried})
+    scope.failed = convert(catalog, scope.unconverted(), options.settings)
+    with feed.snapshot(catalog, since, scope.incomplete) as scope.change_token:
+        yield scope
+        _tell_of_failures(scope, {content.sha256 for content in tried})
 
 
-def _tell_of_failures(selection: Selection, tried: set[str]) -> None:
-    if unreached := sum(
-        content.lacks_text and content.sha256 in tried for content in selection.unextracted()
-    ):
+def _tell_of_failures(scope: ExportScope, tried: set[str]) -> None:
+    if unreached := sum(content.lacks_text and content.sha256 in tried for content in scope.unextracted()):
         raise OcrtriageError(
             f"The export is written, but lacks the own text of {unreached:,} of the files: they changed or"
             " cannot be reached. Scan again, then export again."
         )
-    for sha256, failed in selection.failed.items():
-        for location in files.locations_of(selection.catalog, sha256):
+    for sha256, failed in scope.failed.items():
+        for location in files.locations_of(scope.catalog, sha256):
             raise OcrtriageError(
-                f"The export is written, but {len(selection.failed):,} of the files could not be converted in"
+                f"The export is written, but {len(scope.failed):,} of the files could not be converted in"
                 f" full. The first is {location}: {failed.problem}."
             )

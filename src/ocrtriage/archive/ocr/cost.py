@@ -57,6 +57,7 @@ ConfirmCost = Callable[[Cost], object]
 
 
 def large_bill(cost: Cost) -> str:
+    """The sentence that warns of a cloud bill above the usual cap."""
     return (
         f"Sending {counted(cost.pages, 'page')} to the cloud would cost about ${cost.price:,.2f}, which is"
         f" above the usual cap of ${USUAL_MAX_COST}."
@@ -71,6 +72,7 @@ def refuse_cost(cost: Cost) -> NoReturn:
 
 
 def rate_of(catalog: Catalog, settings: Settings, engine: str = LOCAL_ENGINES[0]) -> Rate:
+    """The time and price of reading a page, by this catalog's recent pace where it has one."""
     pace = seconds_a_page(catalog, engine)
     workers = settings.jobs or usable_cores()
     return Rate(pace or _USUAL_SECONDS_A_PAGE, bool(pace), workers, settings.price_per_1000_pages)

@@ -79,13 +79,16 @@ class OcrReport:
         return not (self.failures or self.stopped or self.copies.failed)
 
 
-class Work(NamedTuple):
+class PagesToRead(NamedTuple):
     sha256: str
     pages: dict[int, Reason]
 
 
-def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) -> list[Work]:
-    """Pages that failed before come last, so that they cannot use up every bounded run."""
+def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) -> list[PagesToRead]:
+    """List the pages that this tier should read.
+
+    Those that failed before come last, so that they cannot use up every bounded run.
+    """
     fresh, retried = [], []
     for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings)):
         if content.protected and not options.store_protected_text:
@@ -94,13 +97,17 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) 
             p for p in content.pages if goes_to(tier, p, again=options.again or p.doubt is Doubt.OUTDATED)
         ]
         failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
-        fresh.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number not in failed}))
-        retried.append(Work(content.sha256, {p.number: p.reason for p in pages if p.number in failed}))
+        fresh.append(
+            PagesToRead(content.sha256, {p.number: p.reason for p in pages if p.number not in failed})
+        )
+        retried.append(PagesToRead(content.sha256, {p.number: p.reason for p in pages if p.number in failed}))
     return fresh + retried
 
 
-def within(budget: Budget, tier: Tier, wanted: Iterable[Work]) -> list[Work]:
+def within_budget(budget: Budget, tier: Tier, wanted: Iterable[PagesToRead]) -> list[PagesToRead]:
+    """Cut the planned work down to what the budget allows, and charge the budget for it."""
     granted = (
-        Work(sha256, dict(islice(pages.items(), budget.take(tier, len(pages))))) for sha256, pages in wanted
+        PagesToRead(sha256, dict(islice(pages.items(), budget.take(tier, len(pages)))))
+        for sha256, pages in wanted
     )
     return [work for work in granted if work.pages]

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ocrtriage import system
-from ocrtriage.archive.copies.access import PRIVATE, Originals, access_of, exposure, for_folder
+from ocrtriage.archive.copies.access import PRIVATE, OriginalPermissions, access_of, exposure, for_folder
 from ocrtriage.archive.copies.paths import as_path, aside_path, base_for, relative_path
 from ocrtriage.catalog import copies, replacements, runs
 from ocrtriage.catalog.database import Catalog
@@ -22,10 +22,10 @@ _READ_ONLY = 0o400  # so that `replace` leaves a backup alone, should one be sca
 
 class BackupFolder:
     def __init__(self, catalog: Catalog, path: Path) -> None:
-        """Raises UsageError for a folder that is unfit. Nothing is written yet."""
+        """Check that the folder is fit for backups, or raise UsageError. Nothing is written yet."""
         self.path, sources = path.expanduser().resolve(), runs.scanned_sources(catalog)
         self._base = base_for(copies.shared_start_of_originals(catalog) or b"", sources)
-        self._originals = Originals(self.path)
+        self._originals = OriginalPermissions(self.path)
         taken = {as_path(uri): "is scanned" for uri in sources if not uri.startswith(S3_SCHEME)}
         taken |= {as_path(uri): "holds searchable copies" for uri in copies.output_folders(catalog)}
         for other, use in taken.items():
@@ -53,7 +53,10 @@ class BackupFolder:
             raise UsageError(f"No backup can be kept in {self.path}: {error.strerror}.") from None
 
     def _require_its_disk(self) -> None:
-        """Backups under a bare mount point fill the wrong disk, and are hidden by the next mount."""
+        """Raise if the folder's disk seems unmounted.
+
+        Backups under a bare mount point fill the wrong disk, and are hidden by the next mount.
+        """
         parent = self.path.parent
         if point := system.missing_disk(self.path):
             problem = f"No disk is mounted at {point}. Mount it, or name a folder elsewhere."
@@ -80,6 +83,7 @@ class BackupFolder:
         return exposure(folder, access_of(folder), allowed, up_to=up_to) is not None
 
     def make(self) -> None:
+        """Create the folder, or make an empty one private."""
         with self._as_usage_error():
             self._require_its_disk()  # again, since the question may have waited long for its answer
             if not self.path.exists():
@@ -89,7 +93,7 @@ class BackupFolder:
                 system.clear_access_list(self.path)
 
     def keep(self, original: Path, sha256: str, part: Path) -> Path:
-        """Returns where the backup is, once it is on the disk and has been read back with this hash."""
+        """Back up an original, and return the backup's path once it is on the disk and has this hash."""
         usual = self.path / relative_path(Location(bytes(original)), self._base)
         aside = as_path(aside_path(bytes(usual), sha256[:8]))
         apart = self.path / f"~{sha256[:8]}" / usual.relative_to(self.path)
@@ -103,7 +107,7 @@ class BackupFolder:
         raise OcrtriageError(f"other files are in the place of its backup, {usual}")
 
     def _has_fit_folders(self, backup: Path, original: Path) -> bool:
-        """Those that were there before may be files or links, or show names that the archive hides."""
+        """Whether the existing folders above a backup are no links, and show no names the archive hides."""
         folders = (self.path / folder for folder in backup.relative_to(self.path).parents[-2::-1])
         return all(
             stat.S_ISDIR(folder.lstat().st_mode) and not self._shows_names_of(folder, original.parent)
@@ -128,7 +132,7 @@ class BackupFolder:
             part.unlink(missing_ok=True)
 
     def _check_readers(self, backup: Path, original: Path) -> None:
-        """Some disks keep no permissions."""
+        """Raise if more people can read the backup than its original. Some disks keep no permissions."""
         if how := exposure(backup, access_of(backup), self._originals.access(original) or PRIVATE):
             raise OcrtriageError(f"its backup would have readers who cannot read the file: {how}")
 
@@ -149,7 +153,7 @@ def has_hash(path: Path, sha256: str) -> bool:
 
 
 def find_backup(recorded: Path, sha256: str, moved_to: Path | None) -> Path | None:
-    """Where it was put or, if the folder has moved, under the same last names there."""
+    """Find a backup with this hash: at its recorded path, or under the same last names in `moved_to`."""
     names = recorded.parts[1:]
     moved = (
         [moved_to.expanduser().joinpath(*names[start:]) for start in range(len(names))] if moved_to else []

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import copies, feed, locations, members, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.handover import hand_back
 from ocrtriage.catalog.locations import FileState
 from ocrtriage.catalog.replacements import Replacement
@@ -26,7 +28,7 @@ from ocrtriage.system import KEEPS_ATTRIBUTES, StrandedError, aside_name, part_n
 
 @contextmanager
 def sole_access(catalog: Catalog) -> Iterator[None]:
-    """With whatever an earlier run left settled."""
+    """Keep other commands off the catalog for the block, after settling what an earlier run left."""
     if not KEEPS_ATTRIBUTES:
         raise UsageError(
             "On this system a file's owner and access list cannot be kept, so no file is exchanged."
@@ -40,6 +42,7 @@ def sole_access(catalog: Catalog) -> Iterator[None]:
 
 
 def settle_interrupted(catalog: Catalog) -> None:
+    """Bring the catalog in line with each file whose exchange was cut short."""
     for replacement in replacements.under_way(catalog):
         with suppress(OSError, ReadError):  # out of reach for now
             settle(catalog, replacement)
@@ -47,7 +50,7 @@ def settle_interrupted(catalog: Catalog) -> None:
 
 @contextmanager
 def change(catalog: Catalog, replacement: Replacement) -> Iterator[Path]:
-    """For a block that exchanges the file. Gives the name for its temporary file."""
+    """Record an exchange before the block and its result afterwards. Yields a name for its temporary file."""
     part = part_name(as_path(replacement.path).parent)
     pending = replacements.store(catalog, replacement._replace(part=bytes(part)))
     try:
@@ -62,14 +65,14 @@ def change(catalog: Catalog, replacement: Replacement) -> Iterator[Path]:
 
 
 def _conclude(catalog: Catalog, pending: Replacement) -> None:
-    """The row of an exchange that never happened goes, unless it leads to a lost file's backup."""
+    """Settle an exchange. If it never happened its row goes, unless that leads to a lost file's backup."""
     never_happened = not settle(catalog, pending) and pending.replaced_at is None
     if never_happened and (pending.is_beside or os.path.lexists(pending.path)):
         replacements.drop(catalog, pending)
 
 
 def settle(catalog: Catalog, replacement: Replacement) -> bool:
-    """Returns whether the copy is in place."""
+    """Hash the file at a replacement's path and record what is there. Returns whether it is the copy."""
     path = replacement.path
     if not as_path(path).parent.is_dir():
         raise ReadError("not_found", "its folder is not there")
@@ -90,7 +93,10 @@ def settle(catalog: Catalog, replacement: Replacement) -> bool:
 
 
 def _tidy_up(replacement: Replacement, part: Path) -> None:
-    """An empty path gets a whole file again before anything is removed. Raises if it cannot."""
+    """Remove an exchange's temporary files, after putting a whole file back at its path.
+
+    Raises if it cannot.
+    """
     path = as_path(replacement.path)
     aside = aside_name(part, path)
 
@@ -109,7 +115,7 @@ def _tidy_up(replacement: Replacement, part: Path) -> None:
 
 
 def content_at(path: bytes) -> Hashed | None:
-    """None if no file is there. Raises if that cannot be told."""
+    """Hash the file at this path. None if there is none. Raises if that cannot be told."""
     try:
         return None if stat.S_ISDIR(as_path(path).stat().st_mode) else hash_file(path)
     except (FileNotFoundError, NotADirectoryError):
@@ -117,6 +123,7 @@ def content_at(path: bytes) -> Hashed | None:
 
 
 def _undo(catalog: Catalog, replacement: Replacement, found: Hashed | None) -> None:
+    """Record that the original is back, or that the PDF beside an image is gone."""
     replacements.drop(catalog, replacement)
     if replacement.replaced_at is not None and stamp_of(catalog, replacement.sha256):
         hand_back(catalog, replacement)
@@ -127,7 +134,10 @@ def _undo(catalog: Catalog, replacement: Replacement, found: Hashed | None) -> N
 
 
 def _note_content(catalog: Catalog, replacement: Replacement, found: Hashed) -> None:
-    """As a scan would, so that the next one has nothing to read. A forgotten file stays forgotten."""
+    """Record the path's new content as a scan would, so that the next one has nothing to read.
+
+    A forgotten file stays forgotten.
+    """
     path, stamp = replacement.path, stamp_of(catalog, found.sha256)
     known = locations.look_up(catalog, [path, replacement.source])
     listed = {uri: location.id for uri, location in known.items() if not location.deleted}
@@ -137,3 +147,43 @@ def _note_content(catalog: Catalog, replacement: Replacement, found: Hashed) -> 
         state = FileState(location, found.marker, found.sha256, stamp.size)
         locations.record(catalog, state, stamp.id, stamp.fingerprint, NO_RUN)
         members.roll_up(catalog, path)
+
+
+def follow_moves(catalog: Catalog) -> None:
+    """Update the replacements whose copy or image a scan has found at another path."""
+    with catalog.transaction():
+        places = _FreePlaces(catalog)
+        # Gathered first, since two files may have swapped their names.
+        moved = [
+            (replacements.steps_to_original(replacements.at_path(catalog, last.path), last.digest), path)
+            for last in replacements.with_copy_elsewhere(catalog)
+            if (path := places.take(last.digest))
+        ]
+        for steps, path in moved:
+            for step in steps:
+                source = step.source if step.is_beside else path
+                replacements.store(catalog, step._replace(path=path, source=source))
+        for made in replacements.with_image_elsewhere(catalog):
+            if image := places.take(made.sha256):
+                replacements.store(catalog, made._replace(source=image))
+
+
+class _FreePlaces:
+    """The files that have a content, and no replacement that names them for it. Each is given out once."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._left: dict[str, Iterator[bytes]] = {}
+
+    def take(self, sha256: str) -> bytes | None:
+        return next(self._left.setdefault(sha256, self._free(sha256)), None)
+
+    def _free(self, sha256: str) -> Iterator[bytes]:
+        catalog = self._catalog
+        for place in locations_of(catalog, sha256):
+            if place.members or as_path(place.uri).is_symlink() or is_copy(catalog, place):
+                continue
+            as_copy = (made.digest for made in replacements.at_path(catalog, place.uri))
+            as_image = (made.sha256 for made in replacements.of_source(catalog, place.uri) if made.is_beside)
+            if sha256 not in (*as_copy, *as_image):
+                yield place.uri

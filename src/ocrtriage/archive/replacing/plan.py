@@ -1,6 +1,7 @@
 """Which files `replace` will exchange, and why it leaves the others alone."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -9,43 +10,49 @@ from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.paths import NAME_BYTES, as_path
 from ocrtriage.archive.copies.recipes import has_its_text, is_ready, recipe_of
 from ocrtriage.archive.copies.signature_files import SignatureFiles
+from ocrtriage.archive.exclusion import excluded_error
 from ocrtriage.archive.replacing.report import ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle
 from ocrtriage.catalog import replacements
+from ocrtriage.catalog.copies import refusal_of
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.exclusions import count_excluded_within
 from ocrtriage.catalog.files import files_with
 from ocrtriage.catalog.forgetting import Places
+from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
-from ocrtriage.catalog.refusals import refusal_of
-from ocrtriage.errors import cause_of
+from ocrtriage.errors import UsageError, cause_of
 from ocrtriage.jobs import appendable
 from ocrtriage.jobs.running import open_local_runner
-from ocrtriage.model.locations import S3_SCHEME, Location, Remark
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
 from ocrtriage.model.progress import Reporter
 from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Reason
 from ocrtriage.settings import Settings, load_passwords, ocr_config_of
+from ocrtriage.sources.source import Source, uri_of
 
 FOR_REPLACE = " in place"
 """Ends the recipe of a refusal that holds only for `replace`."""
 _DAMAGED = "it is damaged"
 
 
-class Work(NamedTuple):
+class ContentToReplace(NamedTuple):
     content: FlaggedContent
     places: list[Location]
 
 
 def path_beside(image: bytes) -> bytes:
+    """The path of the searchable PDF that goes beside an image."""
     return image + b".pdf"
 
 
 def plan(
     catalog: Catalog, settings: Settings, within: Places | None, reporter: Reporter
-) -> tuple[list[Work], ReplaceReport]:
-    planner = _Planner(catalog, settings, within, has_passwords=bool(load_passwords(settings)))
+) -> tuple[list[ContentToReplace], ReplaceReport]:
+    """Decide which files to replace. The report says why the others are left alone."""
+    planner = _ReplacePlanner(catalog, settings, within, has_passwords=bool(load_passwords(settings)))
     contents = list(flagged_contents(catalog, ocr_config_of(settings)))
-    work = {c.sha256: Work(c, places) for c in contents if (places := planner.places(c))}
+    work = {c.sha256: ContentToReplace(c, places) for c in contents if (places := planner.places(c))}
     report = planner.report
     pdfs = [item for item in work.values() if not item.content.is_image]
     reporter.start("Looking for signatures and damage", len(pdfs))
@@ -61,7 +68,7 @@ def plan(
 
 
 @dataclass
-class _Planner:
+class _ReplacePlanner:
     catalog: Catalog
     settings: Settings
     within: Places | None
@@ -71,7 +78,7 @@ class _Planner:
     _real_paths: set[bytes] = field(default_factory=set)
 
     def places(self, content: FlaggedContent) -> list[Location]:
-        """Where this content will be exchanged. Of the other places, the report hears why not."""
+        """The paths at which this content will be replaced. The report gets the reason for each other one."""
         catalog, places = self.catalog, []
         is_current, unfit = has_its_text(catalog, content), self._unfit(content)
         for file in files_with(catalog, content.sha256):
@@ -90,6 +97,7 @@ class _Planner:
         return places
 
     def _unfit(self, content: FlaggedContent) -> str | None:
+        """Say why no file with this content can be replaced, if that is so."""
         if content.protected and not self.has_passwords:
             return "it needs a password: give --password-file"
         if any(page.reason is Reason.UNREADABLE for page in content.pages):
@@ -104,6 +112,7 @@ class _Planner:
 
     @staticmethod
     def _out_of_bounds(file: FileRecord) -> str | None:
+        """Say why this file cannot be replaced, by what the catalog knows of it."""
         if file.location.members:
             return "it lies inside another file"
         if file.location.uri.startswith(S3_SCHEME):
@@ -113,6 +122,7 @@ class _Planner:
         return _DAMAGED if file.damaged else None
 
     def _obstacle(self, uri: bytes, is_image: bool) -> str | None:
+        """Say why this file cannot be replaced, by what is on the disk."""
         if why := obstacle(as_path(uri), beside=is_image):
             return why
         if (
@@ -139,3 +149,19 @@ class _Planner:
         made = replacements.of_source(self.catalog, image.uri)
         made += replacements.at_path(self.catalog, path_beside(image.uri))
         return not image.members and any(pdf.sha256 == sha256 and os.path.lexists(pdf.path) for pdf in made)
+
+
+def chosen_places(catalog: Catalog, paths: Sequence[str | os.PathLike[str]]) -> Places | None:
+    """Check the paths that the user named, and return them as a set. None stands for everything."""
+    places = [(source.uri, source.prefix) for source in map(Source, map(uri_of, paths))]
+    for place in places:
+        refuse_excluded_place(catalog, *place)
+        if not (count_within(catalog, *place) or replacements.any_within(catalog, *place)):
+            raise UsageError(f"The catalog holds nothing at {path_text(place[0])}.")
+    return Places(places) if places else None
+
+
+def refuse_excluded_place(catalog: Catalog, uri: bytes, prefix: bytes) -> None:
+    """Raise if every file at or below this URI is excluded."""
+    if 0 < count_excluded_within(catalog, uri, prefix) == count_within(catalog, uri, prefix):
+        raise excluded_error(uri)

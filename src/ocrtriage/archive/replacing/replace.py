@@ -12,16 +12,15 @@ from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.recipes import copy_job, recipe_of, withdraw_disputed
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
-from ocrtriage.archive.replacing.choosing import chosen_places
-from ocrtriage.archive.replacing.plan import FOR_REPLACE, Work, path_beside, plan
+from ocrtriage.archive.replacing.plan import FOR_REPLACE, ContentToReplace, chosen_places, path_beside, plan
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place
 from ocrtriage.catalog import copies, members
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result
+from ocrtriage.catalog.copies import store_refusal
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.handover import hand_over
 from ocrtriage.catalog.ocr_work import FlaggedContent
-from ocrtriage.catalog.refusals import store_refusal
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.catalog.runs import NO_RUN
 from ocrtriage.detect import identity
@@ -49,6 +48,7 @@ def replace_originals(
     dry_run: bool,
     confirm: Confirm,
 ) -> ReplaceReport:
+    """Back up each original and put its searchable copy in its place. `confirm` may raise to stop first."""
     within = chosen_places(catalog, paths)
     identity.check_tools(settings)
     with journal.sole_access(catalog):
@@ -70,7 +70,7 @@ class _Run:
     backups: BackupFolder
     report: ReplaceReport
 
-    def run(self, work: list[Work], reporter: Reporter) -> None:
+    def run(self, work: list[ContentToReplace], reporter: Reporter) -> None:
         reporter.start("Replacing", len(work))
         by_content = {item.content.sha256: item for item in work}
 
@@ -86,7 +86,7 @@ class _Run:
                 as_path(outcome.job.copy.part).unlink(missing_ok=True)
                 reporter.advance()
 
-    def _job(self, item: Work, part: Path) -> ReplacementJob:
+    def _job(self, item: ContentToReplace, part: Path) -> ReplacementJob:
         catalog, content, settings = self.catalog, item.content, self.settings
         original, stamp = load_result(catalog, content.sha256), stamp_of(catalog, content.sha256)
         assert original and stamp
@@ -101,7 +101,8 @@ class _Run:
             unpack_limits=unpack_limits_of(settings),
         )
 
-    def _take(self, outcome: Outcome[ReplacementJob, Checked], item: Work) -> None:
+    def _take(self, outcome: Outcome[ReplacementJob, Checked], item: ContentToReplace) -> None:
+        """Put a finished job's copy in place of each original, or report why not."""
         job, checked, report = outcome.job, outcome.result, self.report
         if checked is None:
             report.failed += (
@@ -122,7 +123,10 @@ class _Run:
     def _hand_over(
         self, job: ReplacementJob, checked: Checked, result: Result, content: FlaggedContent
     ) -> Replacement:
-        """Before any file changes, so that even a scan straight after a kill finds all of it."""
+        """Store the copy's analysis and readings, and return a draft of its replacement.
+
+        It comes before any file changes, so that even a scan straight after a kill finds all of it.
+        """
         catalog, original, digest = self.catalog, content.sha256, str(result.sha256)
         changed = {read.page for read in checked.readings}.union(page for _, page in job.copy.unread)
         for_the_cloud = {
@@ -137,6 +141,7 @@ class _Run:
         return Replacement(None, b"", b"", original, digest, None, tuple(sorted(changed)), last_result)
 
     def _try(self, at: Location, draft: Replacement, copy: Path, is_image: bool) -> None:
+        """Replace one file, and report how that went."""
         try:
             if why := self._exchange(as_path(at.uri), draft._replace(source=at.uri), copy, is_image):
                 self.report.left_alone.append(Remark(at, why))
@@ -148,7 +153,7 @@ class _Run:
                 self.report.stopped = _DISK_FULL
 
     def _exchange(self, original: Path, draft: Replacement, copy: Path, is_image: bool) -> str | None:
-        """Returns why not, if the file has become one to leave alone."""
+        """Back up one original and swap in its copy. Returns why not, if it must now be left alone."""
         found = hash_file(draft.source)
         if found.sha256 != draft.sha256:
             raise OcrtriageError("the file has changed since it was scanned")

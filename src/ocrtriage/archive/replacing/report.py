@@ -20,7 +20,7 @@ class ReplaceReport:
     """Why the rest was not tried."""
 
     def before_the_work(self) -> "ReplaceReport":
-        """From a plan: what it left out, and no file done yet."""
+        """Start a run's report from its plan: with what that left out, and no file done yet."""
         return ReplaceReport(current=self.current, left_alone=[*self.left_alone], failed=[*self.failed])
 
     @property

@@ -1,7 +1,7 @@
 """Put originals back, byte for byte."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,9 +16,8 @@ from ocrtriage.archive.copies.signature_files import SignatureFiles
 from ocrtriage.archive.exclusion import Exclusions, open_catalog
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import find_backup, has_hash
-from ocrtriage.archive.replacing.choosing import refuse_excluded_place
+from ocrtriage.archive.replacing.plan import refuse_excluded_place
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
-from ocrtriage.archive.replacing.sealed import Revision, files_within, looks_like_a_copy, sealed_revisions
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place, require_unchanged
 from ocrtriage.catalog import replacements, runs
 from ocrtriage.catalog.analyses import stamp_of
@@ -28,15 +27,60 @@ from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import count_within
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError, cause_of
+from ocrtriage.hashing import sha256_of
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
 from ocrtriage.model.progress import Reporter
+from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal
 from ocrtriage.settings import Settings
 from ocrtriage.sources.reading import hash_file
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.system import flush_folder
 
+_MARK, _HEAD_BYTES = b"/OCRTriageOriginalSHA256", 1 << 16  # a file that is written anew has it near its start
+
+
+class Revision(NamedTuple):
+    """The start of a file, up to the end of an update that ocrtriage wrote."""
+
+    sha256: str
+    seal: Seal
+
+
+def sealed_revisions(path: Path) -> list[Revision]:
+    """List the updates that ocrtriage appended to a PDF, the latest first.
+
+    A copy may have a copy, so the last one's seal names the first original.
+    """
+    revisions: list[Revision] = []
+    with path.open("rb") as file:
+        size = file.seek(0, os.SEEK_END)
+        while size and (seal := read_seal(file, size)):
+            revisions.append(
+                Revision(revisions[-1].seal.original_sha256 if revisions else sha256_of(file, 0, size), seal)
+            )
+            size = seal.original_size
+    return revisions
+
+
+def looks_like_a_copy(path: Path) -> bool:
+    """Whether a file with no sealed revision bears ocrtriage's marks, as a copy that was edited does."""
+    with path.open("rb") as file:
+        return (head := file.read(_HEAD_BYTES)).startswith(b"%PDF-") and (_MARK in head or has_any_seal(file))
+
+
+def files_within(place: bytes, on_error: Callable[[OSError], None]) -> Iterator[bytes]:
+    """Yield the regular files at or below `place`. No link is followed, but for `place` itself."""
+    if as_path(place).is_file():
+        yield place
+    for folder, folders, names in os.walk(place, onerror=on_error) if as_path(place).is_dir() else ():
+        folders.sort()
+        paths = (as_path(folder) / os.fsdecode(name) for name in sorted(names))
+        yield from (bytes(path) for path in paths if path.is_file() and not path.is_symlink())
+
 
 class _Step(NamedTuple):
+    """One replacement to undo, and where its original's bytes are."""
+
     replacement: Replacement
     original: Path | None
     """The file that starts with it: the copy itself, or else a backup. None for an image."""
@@ -52,13 +96,14 @@ def restore_originals(
     dry_run: bool,
     confirm: Confirm,
 ) -> ReplaceReport:
+    """Put back the originals of replaced files, from within the copies or from their backups."""
     with ExitStack() as stack:
         if paths and not Catalog.exists(settings.catalog):  # the journal needs one, if only for this run
             catalog = stack.enter_context(Catalog(stack.enter_context(TemporaryDirectory()), create=True))
         else:
             catalog = stack.enter_context(open_catalog(settings))
         stack.enter_context(journal.sole_access(catalog))
-        planner = _Planner(catalog, Exclusions(settings, catalog), moved_backups)
+        planner = _RestorePlanner(catalog, Exclusions(settings, catalog), moved_backups)
         work = planner.plan([Source(uri_of(path)) for path in paths], reporter)
         if dry_run or not work:
             return planner.report
@@ -82,7 +127,7 @@ def _count(steps: list[_Step], report: ReplaceReport) -> None:
 
 
 @dataclass
-class _Planner:
+class _RestorePlanner:
     catalog: Catalog
     exclusions: Exclusions
     moved_backups: Path | None
@@ -90,7 +135,7 @@ class _Planner:
     _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
 
     def plan(self, chosen: Sequence[Source], reporter: Reporter) -> list[list[_Step]]:
-        """Each file's steps back. The report hears of every copy that must stay."""
+        """List, for each file, the steps back to its original. The report gets every copy that must stay."""
         for source in chosen:
             self._check(source)
         work, real_paths, named = [], set(), {source.uri for source in chosen}
@@ -120,7 +165,7 @@ class _Planner:
             )
 
     def _candidates(self, chosen: Sequence[Source]) -> Iterator[tuple[bytes, list[Replacement]]]:
-        """First the paths that have records, and then every other file, which may be a copy all the same."""
+        """Yield the paths that have records, and then every other file, which may be a copy all the same."""
         within = Places((source.uri, source.prefix) for source in chosen)
         for path, same in groupby(replacements.every(self.catalog), lambda made: made.path):
             made = list(same)
@@ -141,6 +186,7 @@ class _Planner:
             self.report.failed.append(Remark(Location(folder), cause_of(error)))
 
     def _steps(self, path: bytes, made: list[Replacement], *, is_named: bool) -> list[_Step]:
+        """Work out the steps from one file back to its original, by its seals and its records."""
         at = Location(path)
         if not made and is_copy(self.catalog, at):
             self.report.left_alone += [Remark(at, "it belongs to an output folder")] * is_named
@@ -150,7 +196,7 @@ class _Planner:
         # Copies that earlier versions wrote anew hold no original, and are known by their hashes.
         content = revisions[0].sha256 if revisions else self._content(path, made)
         rest = steps[-1].replacement.sha256 if steps else content
-        chain = replacements.back_to_the_original(made, rest) or self._as_duplicate(path, rest)
+        chain = replacements.steps_to_original(made, rest) or self._as_duplicate(path, rest)
         taken = [*(step.replacement for step in steps), *chain]
         for other in (each for each in made if each not in taken):
             self._tell_of(other, content, has_later=bool(taken))
@@ -167,7 +213,7 @@ class _Planner:
         return steps + [_Step(each, self._backup(each)) for each in chain]
 
     def _content(self, path: bytes, made: list[Replacement]) -> str | None:
-        """Only a file that may be a recorded copy is hashed."""
+        """The file's hash, but only if it may be a recorded copy."""
         found = journal.content_at(path) if made or as_path(path).stat().st_size in self._sizes else None
         return found.sha256 if found else None
 
@@ -177,13 +223,14 @@ class _Planner:
         return {stamp.size for stamp in stamps if stamp}
 
     def _as_duplicate(self, path: bytes, content: str | None) -> list[Replacement]:
-        first = replacements.first_behind(self.catalog, path, content) if content else None
+        """Make up the record for a file that is a duplicate of a replaced one elsewhere."""
+        first = replacements.first_replacement_of(self.catalog, path, content) if content else None
         if not (first and first.backup):
             return []
         return [first._replace(id=None, path=path, source=path, digest=str(content), replaced_at=None)]
 
     def _tell_of(self, other: Replacement, content: str | None, *, has_later: bool) -> None:
-        """Of a record whose copy is not at its path."""
+        """Report a record whose copy is not at its path, or settle it if the original is back."""
         if other.sha256 == content or (other.is_beside and content is None and os.path.lexists(other.source)):
             journal.settle(self.catalog, other)  # it was taken back by hand
             return
@@ -208,6 +255,7 @@ class _Planner:
 
 
 def _from_seal(path: bytes, revision: Revision, made: Sequence[Replacement]) -> _Step:
+    """The step that undoes one sealed revision."""
     digest, seal = revision
     source, backup = (path.removesuffix(b".pdf"), None) if seal.is_of_image else (path, b"")
     unrecorded = Replacement(None, path, source, seal.original_sha256, digest, backup, (), 0)
@@ -216,6 +264,7 @@ def _from_seal(path: bytes, revision: Revision, made: Sequence[Replacement]) -> 
 
 
 def _obstacle(first: Replacement) -> str | None:
+    """Say why this copy must stay, if it must."""
     if not first.is_beside:
         return obstacle(as_path(first.path))
     if as_path(first.path).is_symlink():
@@ -226,6 +275,7 @@ def _obstacle(first: Replacement) -> str | None:
 
 
 def _take_back(catalog: Catalog, step: _Step) -> None:
+    """Undo one replacement on the disk and in the catalog."""
     replacement, path = step.replacement, as_path(step.replacement.path)
     found = hash_file(replacement.path)
     if found.sha256 != replacement.digest:

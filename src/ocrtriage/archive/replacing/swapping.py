@@ -12,7 +12,7 @@ from ocrtriage.sources.reading import file_marker
 
 
 def obstacle(path: Path, *, beside: bool = False) -> str | None:
-    """Why this file is to be left alone. With `beside`, it stays, and a new file takes after it."""
+    """Say why this file cannot be replaced safely. With `beside`, why no PDF can be put beside it."""
     status = path.lstat()
     if not stat.S_ISREG(status.st_mode):
         return "it is a link" if stat.S_ISLNK(status.st_mode) else "it is not a regular file"

@@ -7,12 +7,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.scan.planning import Cache, Step, plan
-from ocrtriage.catalog import exclusions, faults, locations, replacements
+from ocrtriage.archive.scan.planning import ReusePolicy, Step, plan
+from ocrtriage.catalog import exclusions, faults, locations, replacements, runs
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
-from ocrtriage.catalog.locations import FileState, Todo
+from ocrtriage.catalog.locations import FileState, FileToRead
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.model.locations import Entry, MountPoint, Notice, NoticeKind, S3Access
 from ocrtriage.model.progress import Reporter
@@ -25,10 +25,12 @@ ENTRIES_AT_ONCE = 2000
 
 
 class Lister:
+    """Enters each source's files into the catalog, and queues those that must be read."""
+
     def __init__(
         self,
         catalog: Catalog,
-        cache: Cache,
+        reuse: ReusePolicy,
         reporter: Reporter,
         accept_missing: bool,
         selection: Selection,
@@ -36,7 +38,7 @@ class Lister:
     ) -> None:
         self.listed = 0
         self.to_read = 0
-        self._catalog, self._cache, self._reporter = catalog, cache, reporter
+        self._catalog, self._reuse, self._reporter = catalog, reuse, reporter
         self._accept_missing, self._selection, self._s3 = accept_missing, selection, s3
         locations.start_todo(catalog)
 
@@ -44,7 +46,7 @@ class Lister:
         """List a source. Returns whether the files within it that were not seen are surely gone."""
         complete = self._list(source)
         with self._catalog.transaction():
-            faults.end_listing(self._catalog, source.uri, source.prefix, self._cache.run)
+            faults.end_listing(self._catalog, source.uri, source.prefix, self._reuse.run)
         return complete
 
     def _list(self, source: Source) -> bool:
@@ -79,23 +81,25 @@ class Lister:
         return complete
 
     def _selected(self, entries: list[Entry], source: Source) -> list[Entry]:
+        """Return the entries that no glob leaves out, and mark the others as excluded."""
         if not self._selection:
             return entries
         folder = Source(os.path.dirname(source.uri)).prefix if source.is_manifest else source.prefix  # noqa: PTH120
         left_out = {entry.uri for entry in entries if self._selection.leaves_out(entry.uri, folder)}
-        exclusions.exclude(self._catalog, sorted(left_out), unless_seen_in=self._cache.run)
+        exclusions.exclude(self._catalog, sorted(left_out), unless_seen_in=self._reuse.run)
         self._note([Notice(entry.uri, NoticeKind.EXCLUDED) for entry in entries if entry.uri in left_out])
         return [entry for entry in entries if entry.uri not in left_out]
 
     def _unless_excluded(self, notice: Notice, source: Source) -> Notice:
-        """It is no fault that a folder which the user left out cannot be listed."""
+        """Turn a failure to list a folder into a mere notice, if the user has left that folder out."""
         is_shut = notice.kind in (NoticeKind.UNLISTED, NoticeKind.BROKEN_LINK) and notice.uri != source.uri
         if not (is_shut and self._selection.leaves_out_all_of(notice.uri, source.prefix)):
             return notice
-        exclusions.exclude_unlisted(self._catalog, notice.uri, Source(notice.uri).prefix, self._cache.run)
+        exclusions.exclude_unlisted(self._catalog, notice.uri, Source(notice.uri).prefix, self._reuse.run)
         return Notice(notice.uri, NoticeKind.EXCLUDED)
 
     def _counts(self, notice: Notice) -> bool:
+        """Whether a notice is worth recording. Some matter only where the catalog has files."""
         if not notice.only_if_known:
             return True
         if notice.uri.endswith(b"/"):
@@ -103,10 +107,14 @@ class Lister:
         return any(not known.deleted for known in locations.look_up(self._catalog, [notice.uri]).values())
 
     def _held(self, prefix: bytes) -> int:
+        """Count the catalog's files below this prefix."""
         return locations.count_within(self._catalog, prefix, prefix)
 
     def _report_missing(self, suspects: dict[bytes, str]) -> bool:
-        """A share that is not mounted looks like a folder whose files were all deleted."""
+        """Record as unlisted each suspect place that had files, and say whether there was any.
+
+        A share that is not mounted looks like a folder whose files were all deleted.
+        """
         notices = [
             Notice(
                 uri,
@@ -124,13 +132,13 @@ class Lister:
         unlisted = [notice for notice in notices if notice.kind.is_fault]
         if notices:
             with self._catalog.transaction():
-                add_notices(self._catalog, self._cache.run, notices)
-                faults.add_faults(self._catalog, self._cache.run, unlisted)
+                add_notices(self._catalog, self._reuse.run, notices)
+                faults.add_faults(self._catalog, self._reuse.run, unlisted)
         for notice in unlisted:
             self._reporter.say(fault_line(notice))
 
     def _as_replaced(self, entry: Entry) -> Entry:
-        """A manifest may still describe an original whose copy has taken its place."""
+        """Correct a manifest's entry that still describes an original whose copy has taken its place."""
         if entry.stated_sha256 is None and entry.stated_size is None:
             return entry
         for made in replacements.at_path(self._catalog, entry.uri):
@@ -141,47 +149,78 @@ class Lister:
         return entry
 
     def _enter(self, entries: Sequence[Entry]) -> None:
-        catalog, cache = self._catalog, self._cache
+        """Record a batch of entries as seen, and queue those whose earlier results cannot be used."""
+        catalog, reuse = self._catalog, self._reuse
         met: set[bytes] = set()
         seen: list[int] = []
         settled: list[int] = []
-        todos: list[Todo] = []
+        todos: list[FileToRead] = []
         repeated: list[Notice] = []
         uris = [entry.uri for entry in entries]
         if not uris:
             return
         with catalog.transaction():
-            exclusions.take_back(catalog, uris)
+            exclusions.include_again(catalog, uris)
             earlier = locations.look_up(catalog, uris)
             for entry in map(self._as_replaced, entries):
                 known = earlier.get(entry.uri)
-                if entry.uri in met or (known and known.seen_run == cache.run):
+                if entry.uri in met or (known and known.seen_run == reuse.run):
                     repeated.append(Notice(entry.uri, NoticeKind.REPEATED))
                     continue
                 met.add(entry.uri)
                 if known is None or known.deleted:
-                    known, location = None, locations.add(catalog, entry.uri, cache.run)
+                    known, location = None, locations.add(catalog, entry.uri, reuse.run)
                 else:
                     seen.append(location := known.id)
                 stated = stamp_of(catalog, entry.stated_sha256) if entry.stated_sha256 else None
-                step = plan(entry, known, stated, cache)
+                step = plan(entry, known, stated, reuse)
                 if step is Step.KEEP:
                     settled.append(location)
                 elif step is Step.ADOPT and stated:
                     reading = FileState(location, None, entry.stated_sha256, stated.size)
-                    locations.record(catalog, reading, stated.id, cache.fingerprint, cache.run)
+                    locations.record(catalog, reading, stated.id, reuse.fingerprint, reuse.run)
                     settled.append(location)
                 else:
                     if known and step is Step.READ:
                         locations.withdraw_with_members(catalog, entry.uri)
                     last = known.sha256 if known else None
                     todos.append(
-                        Todo(location, entry.uri, entry.size, entry.stated_sha256, entry.stated_size, last)
+                        FileToRead(
+                            location, entry.uri, entry.size, entry.stated_sha256, entry.stated_size, last
+                        )
                     )
-            locations.mark_seen(catalog, seen, cache.run)
+            locations.mark_seen(catalog, seen, reuse.run)
             locations.add_todo(catalog, todos)
-            add_notices(catalog, cache.run, repeated)
+            add_notices(catalog, reuse.run, repeated)
         self.listed += len(met)
         self.to_read += len(todos)
         self._reporter.advance(len(met))
         self._reporter.saved(files_by_id(catalog, settled, containers=False))
+
+
+def mark_gone_places(catalog: Catalog, run: int) -> None:
+    """Mark as missing the files of each place that is no longer there.
+
+    Nothing is deleted, since a folder that was moved looks just like a share that is not mounted.
+    """
+    suspects = {
+        *runs.scanned_sources(catalog),
+        *(fault.uri for fault in faults.open_faults(catalog)),
+        *locations.unseen_duplicates(catalog, run),
+    }
+    gone: list[Source] = []
+    for source in sorted(map(Source, suspects), key=lambda source: source.prefix):
+        is_known = gone and source.prefix.startswith(gone[-1].prefix)
+        if not is_known and source.is_gone and locations.any_within(catalog, source.uri, source.prefix):
+            gone.append(_outermost_missing(source))
+    with catalog.transaction():
+        locations.mark_missing(catalog, ((place.uri, place.prefix) for place in gone))
+        runs.pair_missing(catalog, run)
+        notices = (Notice(place.uri, NoticeKind.GONE, "it is missing or empty") for place in gone)
+        faults.replace_gone(catalog, run, notices)
+
+
+def _outermost_missing(source: Source) -> Source:
+    """The highest folder above a source that is missing too, or else the source."""
+    parent = Source(os.path.dirname(source.uri))  # noqa: PTH120
+    return _outermost_missing(parent) if parent != source and parent.is_missing else source

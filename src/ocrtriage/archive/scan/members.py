@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.archive.scan.planning import ReusePolicy
 from ocrtriage.catalog import locations, members
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
-from ocrtriage.catalog.locations import FileState, Todo
+from ocrtriage.catalog.locations import FileState, FileToRead
 from ocrtriage.catalog.members import Container
 from ocrtriage.catalog.runs import add_notices
 from ocrtriage.model.locations import Location, Notice, NoticeKind
@@ -19,23 +19,28 @@ CONTAINERS_AT_ONCE = 500
 
 
 class MemberLister:
+    """Enters containers' members into the catalog, one depth of nesting at a time."""
+
     def __init__(
         self,
         catalog: Catalog,
-        cache: Cache,
+        reuse: ReusePolicy,
         reporter: Reporter,
         unpack_limits: UnpackLimits,
         tell_failure: Callable[[Location, Problem], None],
     ) -> None:
         self.listed = 0
         self.to_read = 0
-        self._catalog, self._cache, self._reporter = catalog, cache, reporter
+        self._catalog, self._reuse, self._reporter = catalog, reuse, reporter
         self._unpack_limits, self._tell_failure = unpack_limits, tell_failure
         self._settled: list[int] = []
 
     def take(self, depth: int) -> int | None:
-        """List the containers that lie so deep, if there are any. Returns how many members must be read."""
-        catalog, run = self._catalog, self._cache.run
+        """List the containers at this depth.
+
+        Returns how many members must be read, or None if there are none.
+        """
+        catalog, run = self._catalog, self._reuse.run
         uri, count, size, unsettled, before = None, 0, None, None, self.to_read
         locations.start_todo(catalog)
         for containers in members.containers_at(catalog, run, depth, CONTAINERS_AT_ONCE):
@@ -56,8 +61,8 @@ class MemberLister:
         return None if uri is None else self.to_read - before
 
     def finish(self) -> None:
-        """Now that their members are classified, containers get their verdicts."""
-        catalog, run = self._catalog, self._cache.run
+        """Give the containers their verdicts, now that their members are classified."""
+        catalog, run = self._catalog, self._reuse.run
         with catalog.transaction():
             members.delete_departed(catalog, run)
         for outermost in members.containers_at(catalog, run, 0, CONTAINERS_AT_ONCE):
@@ -72,7 +77,7 @@ class MemberLister:
         self._tell_failure(Location.stored(container.uri, container.member), refusal.error)
 
     def _enter(self, container: Container) -> bool:
-        """Returns whether any member's result is new, or yet to come."""
+        """Enter a container's members. Returns whether any member's result is new, or yet to come."""
         outer = Location.stored(container.uri, container.member)
         listed = members.load_members(self._catalog, container.analysis)
         byte_budget = container.byte_budget or self._unpack_limits.budget_for(container.size)
@@ -84,14 +89,14 @@ class MemberLister:
     def _enter_member(
         self, container: Container, location: Location, member: Member, byte_budget: int
     ) -> bool:
-        catalog, cache, own = self._catalog, self._cache, member.result
+        catalog, reuse, own = self._catalog, self._reuse, member.result
         if own and own.error and own.error.code == NoticeKind.MAC_METADATA:
-            add_notices(catalog, cache.run, [Notice(bytes(location), NoticeKind.MAC_METADATA)])
+            add_notices(catalog, reuse.run, [Notice(bytes(location), NoticeKind.MAC_METADATA)])
             return False
         self.listed += 1
-        placed = members.place(catalog, container, location, byte_budget, cache.run)
+        placed = members.place(catalog, container, location, byte_budget, reuse.run)
         stamp = None if own else stamp_of(catalog, member.sha256 or "")
-        if found := own or (stamp.id if stamp and cache.serves(stamp) else None):
+        if found := own or (stamp.id if stamp and reuse.serves(stamp) else None):
             self._settled.append(placed.id)
             if found == placed.analysis or (
                 own and (own.verdict, member.sha256) == (placed.verdict, placed.sha256)
@@ -101,7 +106,7 @@ class MemberLister:
             return True
         if placed.sha256 != member.sha256:
             locations.withdraw_result(catalog, placed.id)
-        todo = Todo(
+        todo = FileToRead(
             placed.id, location.uri, member.size, member.sha256, None, None, location.chain, byte_budget
         )
         locations.add_todo(catalog, [todo])
@@ -109,4 +114,4 @@ class MemberLister:
         return True
 
     def _record(self, reading: FileState, found: int | Result) -> None:
-        locations.record(self._catalog, reading, found, self._cache.fingerprint, self._cache.run)
+        locations.record(self._catalog, reading, found, self._reuse.fingerprint, self._reuse.run)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ocrtriage.catalog.analyses import OUTDATED_AND_LOCKED, Stamp
-from ocrtriage.catalog.locations import Known
+from ocrtriage.catalog.locations import KnownFile
 from ocrtriage.formats.extras import MISSING_EXTRA, Extra
 from ocrtriage.formats.registry import extra_for
 from ocrtriage.model.locations import Entry
@@ -21,7 +21,7 @@ class Step(Enum):
 
 
 @dataclass(frozen=True)
-class Cache:
+class ReusePolicy:
     """Which earlier results a run may use."""
 
     run: int
@@ -31,7 +31,8 @@ class Cache:
     extras: frozenset[Extra]
     """Those that workers may have. Files that were set aside for want of one are read again."""
 
-    def accepts(self, earlier: Known | Stamp) -> bool:
+    def accepts(self, earlier: KnownFile | Stamp) -> bool:
+        """Whether an earlier result is recent, complete and made with the same settings."""
         return (
             (earlier.fingerprint == self.fingerprint or self._must_stand(earlier))
             and (earlier.judged_at or 0) > self.classified_since
@@ -40,25 +41,29 @@ class Cache:
             and not (earlier.error_code == MISSING_EXTRA and extra_for(earlier.media_type) in self.extras)
         )
 
-    def _must_stand(self, earlier: Known | Stamp) -> bool:
-        """Without a password, reading a locked file again would only lose what is known of it."""
+    def _must_stand(self, earlier: KnownFile | Stamp) -> bool:
+        """Whether an outdated result stays, because without a password the file cannot be read again."""
         return not self.retry_encrypted and earlier.fingerprint == OUTDATED_AND_LOCKED + self.fingerprint
 
     def serves(self, stamp: Stamp) -> bool:
+        """Whether an analysis can be used: this run made it, or it is accepted."""
         return stamp.run == self.run or self.accepts(stamp)
 
 
-def plan(entry: Entry, known: Known | None, stated: Stamp | None, cache: Cache) -> Step:
-    """`known` is the location's last state, and `stated` the analysis of the hash that a manifest gives."""
+def plan(entry: Entry, known: KnownFile | None, stated: Stamp | None, reuse: ReusePolicy) -> Step:
+    """Decide whether a listed file must be read.
+
+    `known` is the location's last state, and `stated` the analysis of the hash that a manifest gives.
+    """
     if known and _is_unchanged(entry, known):
-        return Step.KEEP if cache.accepts(known) else Step.RENEW
+        return Step.KEEP if reuse.accepts(known) else Step.RENEW
     # Once a file has been read, what was seen outweighs a manifest's word.
-    if stated and cache.serves(stated) and not (known and known.marker) and _has_size(entry, stated.size):
+    if stated and reuse.serves(stated) and not (known and known.marker) and _has_size(entry, stated.size):
         return Step.ADOPT
     return Step.READ
 
 
-def _is_unchanged(entry: Entry, known: Known) -> bool:
+def _is_unchanged(entry: Entry, known: KnownFile) -> bool:
     if entry.stated_sha256 not in (None, known.sha256) or not _has_size(entry, known.size):
         return False
     if entry.marker and known.marker:

@@ -3,13 +3,12 @@
 import time
 from collections import defaultdict
 
-from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.archive.scan.planning import ReusePolicy
 from ocrtriage.catalog import locations, members
 from ocrtriage.catalog.analyses import stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
-from ocrtriage.catalog.locations import FileState
-from ocrtriage.catalog.reach import has_analysis
+from ocrtriage.catalog.locations import FileState, has_analysis
 from ocrtriage.jobs.classify import Classified, ClassifyJob
 from ocrtriage.model.locations import ARCHIVED, Location
 from ocrtriage.model.progress import Reporter
@@ -27,11 +26,13 @@ def _is_archived(found: int | Result) -> bool:
 
 
 class Recorder:
-    def __init__(self, catalog: Catalog, cache: Cache, reporter: Reporter) -> None:
+    """Collects workers' results, and commits them in batches."""
+
+    def __init__(self, catalog: Catalog, reuse: ReusePolicy, reporter: Reporter) -> None:
         self.judged = 0
         self.in_members = False
         """Whether the scan has gone on from the sources' files to their members."""
-        self._catalog, self._cache, self._reporter = catalog, cache, reporter
+        self._catalog, self._reuse, self._reporter = catalog, reuse, reporter
         self._unsaved: list[tuple[int, Classified]] = []
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
@@ -44,7 +45,7 @@ class Recorder:
         self._failures_told = 0
 
     def claim(self, job: ClassifyJob, sha256: str) -> bool:
-        """Whether this job is the one to classify a content."""
+        """Answer a worker that has hashed a file: whether its job is the one to classify that content."""
         if sha256 in self._failures or self._analysis_of(sha256):
             return False
         if self._classifiers.setdefault(sha256, job.location) != job.location:
@@ -81,7 +82,7 @@ class Recorder:
         self._saved_at = time.monotonic()
 
     def finish(self) -> None:
-        """Copies still wait only if the file that stood for them changed between two attempts."""
+        """Commit what is left. Duplicates that still wait fail: the file that stood for them has changed."""
         self.save()
         failure = Result.unclassified(
             Verdict.FAILED, "changed", "a copy of it changed while it was being classified"
@@ -93,14 +94,15 @@ class Recorder:
 
     def _analysis_of(self, sha256: str) -> int | None:
         stamp = stamp_of(self._catalog, sha256)
-        return stamp.id if stamp and self._cache.serves(stamp) else None
+        return stamp.id if stamp and self._reuse.serves(stamp) else None
 
     def _store(self, location: int, result: Result) -> int:
-        catalog, cache = self._catalog, self._cache
+        """Store a content's result unless a usable one is there, and return the analysis's id."""
+        catalog, reuse = self._catalog, self._reuse
         earlier = stamp_of(catalog, str(result.sha256))
-        if earlier and cache.serves(earlier):
+        if earlier and reuse.serves(earlier):
             return earlier.id
-        analysis = store_result(catalog, result, cache.fingerprint, cache.run)
+        analysis = store_result(catalog, result, reuse.fingerprint, reuse.run)
         if earlier or result.members:
             members.store_members(catalog, analysis, result.members)
         if self.in_members:
@@ -108,9 +110,9 @@ class Recorder:
         return analysis
 
     def _record(self, location: int, finding: Classified) -> list[int]:
-        """Returns the locations that now have their result."""
+        """Record one job's finding, and return the locations that now have their result."""
         readings = [FileState(location, finding.marker, finding.sha256, finding.size)]
-        sha256, cache = finding.sha256 or "", self._cache
+        sha256, reuse = finding.sha256 or "", self._reuse
         found: int | Result | None = finding.result
         if finding.result is None:
             found = self._analysis_of(sha256) or self._failures.get(sha256)
@@ -128,5 +130,5 @@ class Recorder:
         for reading in readings:
             if _is_archived(found) and has_analysis(self._catalog, reading.location):
                 continue  # it has not changed since it was classified, and its text can still be searched
-            locations.record(self._catalog, reading, found, cache.fingerprint, cache.run)
+            locations.record(self._catalog, reading, found, reuse.fingerprint, reuse.run)
         return [reading.location for reading in readings]

@@ -11,13 +11,11 @@ from pathlib import Path
 from ocrtriage.archive.copies.fates import track_originals
 from ocrtriage.archive.exclusion import apply_scans_globs, open_catalog
 from ocrtriage.archive.ocr.cost import Rate, rate_of
-from ocrtriage.archive.protection import outward_file
-from ocrtriage.archive.replacing.journal import settle_interrupted
-from ocrtriage.archive.replacing.moves import follow_moves
-from ocrtriage.archive.scan.listing import Lister
+from ocrtriage.archive.protection import classify_job_for_broker
+from ocrtriage.archive.replacing.journal import follow_moves, settle_interrupted
+from ocrtriage.archive.scan.listing import Lister, mark_gone_places
 from ocrtriage.archive.scan.members import MemberLister
-from ocrtriage.archive.scan.missing import mark_gone_places
-from ocrtriage.archive.scan.planning import Cache
+from ocrtriage.archive.scan.planning import ReusePolicy
 from ocrtriage.archive.scan.recording import Recorder
 from ocrtriage.archive.status import Place, unlisted_places
 from ocrtriage.archive.summary import finish_writing
@@ -31,10 +29,10 @@ from ocrtriage.catalog import (
     runs,
     withholding,
 )
-from ocrtriage.catalog.awaiting import awaited_languages, expire_awaiting
+from ocrtriage.catalog.analyses import awaited_languages, expire_awaiting
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.locations import count_archived
 from ocrtriage.catalog.ocr_work import Backlog
-from ocrtriage.catalog.reach import count_archived
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
@@ -109,18 +107,18 @@ def scan(
             exclusions.note_applied(catalog, applied.intersection(settings.exclude), run)
         apply_scans_globs(catalog)
         classified_since = time.time() - settings.cache_days * DAY_SECONDS
-        cache = Cache(run, fingerprint, classified_since, retry_encrypted, extras)
-        recorder = Recorder(catalog, cache, reporter)
-        outward = partial(outward_file, catalog)
+        reuse = ReusePolicy(run, fingerprint, classified_since, retry_encrypted, extras)
+        recorder = Recorder(catalog, reuse, reporter)
+        outward = partial(classify_job_for_broker, catalog)
         with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
             reporter.start("Listing")
             with catalog.transaction():
                 faults.begin_listing(catalog, (source.uri for source in sources), run)
-            lister = Lister(catalog, cache, reporter, accept_missing, selection, s3_access_of(settings))
+            lister = Lister(catalog, reuse, reporter, accept_missing, selection, s3_access_of(settings))
             fully_listed = [source for source in sources if lister.take(source)]
             reporter.start("Classifying", lister.to_read)
-            _classify(runner, _jobs(catalog, cache, settings), recorder)
-            inner = MemberLister(catalog, cache, reporter, unpack_limits_of(settings), recorder.tell_failure)
+            _classify(runner, _jobs(catalog, reuse, settings), recorder)
+            inner = MemberLister(catalog, reuse, reporter, unpack_limits_of(settings), recorder.tell_failure)
             recorder.in_members = True
             for depth in count():
                 if (to_read := inner.take(depth)) is None:
@@ -139,7 +137,7 @@ def scan(
         mark_gone_places(catalog, run)
         with catalog.transaction():
             members.settle_inherited_encryption(catalog)
-            withholding.follow_locks(catalog)
+            withholding.withhold_locked_text(catalog)
             track_originals(catalog)
             follow_moves(catalog)
             erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
@@ -168,7 +166,7 @@ def _classify(
 
 
 def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
-    """A path that is not there is a slip of the hand, unless the catalog has files from it."""
+    """Raise if a source is the catalog's folder, or is not there and was never scanned."""
     folder = Path(settings.catalog).expanduser()
     for source in sources:
         if source.is_missing and not _was_scanned(source, folder):
@@ -188,10 +186,11 @@ def _was_scanned(source: Source, folder: Path) -> bool:
         return held or at_fault or source.uri in runs.scanned_sources(catalog)
 
 
-def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[ClassifyJob]:
+def _jobs(catalog: Catalog, reuse: ReusePolicy, settings: Settings) -> Iterator[ClassifyJob]:
+    """Yield a job for each listed file that must be read."""
     detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
     for todo, is_new in locations.iter_todo(catalog):
-        known = _known_candidates(catalog, cache, todo) if settings.broker and not is_new else ()
+        known = _known_candidates(catalog, reuse, todo) if settings.broker and not is_new else ()
         yield ClassifyJob(
             todo.location,
             todo.uri,
@@ -205,7 +204,7 @@ def _jobs(catalog: Catalog, cache: Cache, settings: Settings) -> Iterator[Classi
 
 
 def _member_jobs(catalog: Catalog, recorder: Recorder, settings: Settings) -> Iterator[ClassifyJob]:
-    """A member's hash is known beforehand, so only one of its copies is unpacked."""
+    """Yield a job for each distinct member to read. Its hash is known, so duplicates are not unpacked."""
     detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
     for todo, _ in locations.iter_todo(catalog):
         names, sha256 = Location.stored(todo.uri, todo.member).members, todo.stated_sha256
@@ -225,10 +224,10 @@ def _member_jobs(catalog: Catalog, recorder: Recorder, settings: Settings) -> It
             recorder.save_if_due()
 
 
-def _known_candidates(catalog: Catalog, cache: Cache, todo: locations.Todo) -> tuple[str, ...]:
-    """The contents that a file most likely has, if it was only touched, moved or copied."""
+def _known_candidates(catalog: Catalog, reuse: ReusePolicy, todo: locations.FileToRead) -> tuple[str, ...]:
+    """The hashes that a file most likely has, if it was only touched, moved or copied."""
     stamps = analyses.stamps_of_size(catalog, todo.size, SAME_SIZE_HINTS) if todo.size else {}
     for sha256 in (todo.last_sha256, todo.stated_sha256):
         if sha256 and (stamp := analyses.stamp_of(catalog, sha256)):
             stamps[sha256] = stamp
-    return tuple(sha256 for sha256, stamp in stamps.items() if cache.serves(stamp))
+    return tuple(sha256 for sha256, stamp in stamps.items() if reuse.serves(stamp))

@@ -13,6 +13,7 @@ _BEST_RESULT = """
 
 
 def upgrade(db: sqlite3.Connection) -> None:
+    """Fill in the columns that format 11 added to a catalog of format 5."""
     _list_sources(db)
     _place_copies(db)
 
@@ -26,13 +27,17 @@ def start_feed(db: sqlite3.Connection) -> None:
 
 
 def _list_sources(db: sqlite3.Connection) -> None:
-    """An escape may stand for a byte or for itself. The reading that is wrong names nothing."""
+    """Fill `sources` from the escaped names in past runs.
+
+    An escape may stand for a byte or for itself, so both readings are stored. The wrong one names nothing.
+    """
     for (name,) in db.execute("SELECT DISTINCT value FROM runs, json_each(sources)").fetchall():
         unescaped = re.sub(rb"\\x([89a-f][0-9a-f])", lambda match: bytes([int(match[1], 16)]), name.encode())
         db.execute("INSERT OR IGNORE INTO sources (uri) VALUES (?), (?)", (name.encode(), unescaped))
 
 
 def _place_copies(db: sqlite3.Connection) -> None:
+    """Record each copy's output folder, original and recipe."""
     # These were written without a look at who had put the file there, and so prove nothing.
     db.execute("DELETE FROM copies WHERE recipe IS NULL OR recipe = 'failed'")
     for (folder,) in db.execute("SELECT folder FROM outputs ORDER BY length(folder)").fetchall():
@@ -48,6 +53,7 @@ def _place_copies(db: sqlite3.Connection) -> None:
 
 
 def _location(db: sqlite3.Connection, source: bytes) -> tuple[bytes, bytes, str | None]:
+    """Split a path of the form `a.zip!/b.pdf` into a known file's URI and member, and give its hash."""
     names = source.split(b"!/")
     query = "SELECT uri, member, last_sha256 FROM locations WHERE uri = ? AND member = ?"
     for count in range(len(names), 0, -1):
@@ -57,7 +63,10 @@ def _location(db: sqlite3.Connection, source: bytes) -> tuple[bytes, bytes, str 
 
 
 def _recipe(db: sqlite3.Connection, sha256: str | None, digest: str) -> str | None:
-    """Format 5 kept only a digest of the content's hash and the OCR results. None if it does not match."""
+    """Rebuild a copy's recipe, or return None if the catalog's present state is not what it was made from.
+
+    Format 5 kept only a digest of the content's hash and the OCR results.
+    """
     pages = db.execute(
         f"SELECT number, reason, ({_BEST_RESULT}) FROM analyses a JOIN pages ON analysis = a.id"
         " WHERE a.sha256 = ? AND needs_ocr ORDER BY number",

@@ -15,7 +15,7 @@ from ocrtriage.wording import counted
 @click.command("export")
 @click.argument("out", type=click.Path(path_type=Path, allow_dash=True, readable=False))
 @click.option(
-    "--format", "format_name", type=click.Choice(FORMATS), help="By default, OUT's extension tells."
+    "--format", "format_name", type=click.Choice(list(FORMATS)), help="By default, OUT's extension tells."
 )
 @options.verdicts
 @click.option(

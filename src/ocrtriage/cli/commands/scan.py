@@ -9,8 +9,7 @@ from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import write_lines
 from ocrtriage.archive.exports.rows import file_row
 from ocrtriage.archive.ocr.cost import costs
-from ocrtriage.archive.overview import cost_rows
-from ocrtriage.archive.scan.facts import run_facts
+from ocrtriage.archive.overview import cost_rows, run_facts
 from ocrtriage.archive.scan.run import ScanReport
 from ocrtriage.cli import options, summary
 from ocrtriage.cli.progress import ProgressBar

@@ -8,7 +8,7 @@ from itertools import islice
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit import statement
 from ocrtriage.archive.commands import PLACEHOLDER, Commands
-from ocrtriage.archive.scan.facts import run_facts
+from ocrtriage.archive.overview import run_facts
 from ocrtriage.archive.status import status_of
 from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.database import Catalog

@@ -5,28 +5,24 @@ import csv
 import re
 from pathlib import Path
 
-from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.records import records
-from ocrtriage.archive.exports.rows import Row
-from ocrtriage.archive.exports.selection import Selection
-
-EXTENSIONS = (".csv",)
-ACCEPTS = ("pages", "since")
+from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, Row
+from ocrtriage.archive.exports.selection import ExportScope
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
-def write(selection: Selection, out: Path) -> int:
-    columns = CSV_PAGE_COLUMNS if selection.options.pages else CSV_FILE_COLUMNS
-    columns, count = columns + ["change"] * selection.changed, 0
-    with replacing(out, overwrite=selection.options.overwrite) as file:
+def write(scope: ExportScope, out: Path) -> int:
+    columns = CSV_PAGE_COLUMNS if scope.options.pages else CSV_FILE_COLUMNS
+    columns, count = columns + ["change"] * scope.changed, 0
+    with replacing(out, overwrite=scope.options.overwrite) as file:
         # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
         # one cell where the spreadsheet also splits at semicolons.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(columns)
-        for row in map(_flat, records(selection)):
+        for row in map(_flat, records(scope)):
             writer.writerow(cell(row.get(column)) for column in columns)
             count += 1
     return count
@@ -37,6 +33,7 @@ def _flat(row: Row) -> Row:
 
 
 def cell(value: object) -> object:
+    """Turn a value into a CSV cell that a spreadsheet cannot take for a formula."""
     if isinstance(value, tuple):
         return " ".join(map(str, value))
     if isinstance(value, bool):

@@ -5,24 +5,20 @@ from pathlib import Path
 from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.ownership import checked_markdown
-from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.archive.exports.selection import ExportScope
 from ocrtriage.catalog.markdown import is_withheld
 from ocrtriage.text.markdown.records import PageMarkdown, joined
 
-ACCEPTS = ("pages", "text", "markdown", "since")
-IMPLIES = {"text": False, "markdown": True}
-IS_FOLDER = True
-RECORD = "Markdown file"
 _PROTECTED = "is password-protected, so its text is not written"
 
 
-def write(selection: Selection, out: Path) -> int:
-    options, count = selection.options, 0
-    with content_folder(selection, out, ".md") as folder:
-        for files in selection.contents():
+def write(scope: ExportScope, out: Path) -> int:
+    options, count = scope.options, 0
+    with content_folder(scope, out, ".md") as folder:
+        for files in scope.contents():
             sha256 = str(files[0].sha256)
-            pages = selection.markdown(sha256)
-            if pages is None and is_withheld(selection.catalog, sha256):
+            pages = scope.markdown(sha256)
+            if pages is None and is_withheld(scope.catalog, sha256):
                 pages = [PageMarkdown.missing(n, _PROTECTED) for n in range(1, files[0].page_count + 1)]
             if pages:
                 marked = [page.page for page in pages if page.warning]
@@ -32,7 +28,7 @@ def write(selection: Selection, out: Path) -> int:
                     + joined(pages, page_markers=options.pages).encode()
                 )
                 # What an earlier export wrote for the same content is worth more than markers.
-                rest = (sha256 in selection.failed and _after_paths(folder.path(sha256))) or rest
+                rest = (sha256 in scope.failed and _after_paths(folder.path(sha256))) or rest
                 paths = [str(file.location) for file in files]
                 count += folder.write(
                     sha256, checked_markdown(_field("page_count", len(pages)) + _field("paths", paths) + rest)
@@ -41,10 +37,14 @@ def write(selection: Selection, out: Path) -> int:
 
 
 def _field(name: str, value: object) -> bytes:
-    """YAML whose value is JSON. A renderer that knows no front matter must find no tag in a name."""
+    """Write a line of front matter, with its value as JSON.
+
+    A renderer that knows no front matter must find no tag in a name.
+    """
     return name.encode() + b": " + json_line(value).replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028")
 
 
 def _after_paths(path: Path) -> bytes:
+    """What follows the `paths` field in an earlier export's file, or nothing."""
     earlier = path.read_bytes() if path.is_file() else b""
     return b"".join(earlier.partition(b"\nmarked_pages: ")[1:])[1:]

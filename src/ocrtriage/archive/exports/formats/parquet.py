@@ -4,23 +4,21 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ocrtriage.archive.exports.columns import OCR_COLUMNS, ORIGINAL_COLUMNS, TEXT_COLUMNS
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.records import records
-from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.archive.exports.rows import OCR_COLUMNS, ORIGINAL_COLUMNS, TEXT_COLUMNS
+from ocrtriage.archive.exports.selection import ExportScope
 
-EXTENSIONS = (".parquet",)
-ACCEPTS = ("pages", "text", "markdown", "since")
 ROWS_PER_GROUP = 10_000
 
 
-def write(selection: Selection, out: Path) -> int:
+def write(scope: ExportScope, out: Path) -> int:
     import pyarrow
     import pyarrow.parquet
 
-    schema, remaining, count = _schema(selection), records(selection), 0
+    schema, remaining, count = _schema(scope), records(scope), 0
     with (
-        replacing(out, overwrite=selection.options.overwrite) as file,
+        replacing(out, overwrite=scope.options.overwrite) as file,
         pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer,
     ):
         while group := list(islice(remaining, ROWS_PER_GROUP)):
@@ -30,16 +28,16 @@ def write(selection: Selection, out: Path) -> int:
 
 
 def _as_written(schema: Any) -> Any:
-    """Rows carry their time as text."""
+    """The schema with `judged_at` as text, which is how rows carry it."""
     import pyarrow as pa
 
     return pa.schema(field.with_type(pa.string()) if field.name == "judged_at" else field for field in schema)
 
 
-def _schema(selection: Selection) -> Any:
+def _schema(scope: ExportScope) -> Any:
     import pyarrow as pa
 
-    options, text = selection.options, pa.string()
+    options, text = scope.options, pa.string()
     columns = _columns(options.pages) | {"id": text}
     if options.pages:
         columns |= {"reviewed": pa.bool_(), "answer": text}
@@ -48,7 +46,7 @@ def _schema(selection: Selection) -> Any:
         mail = pa.struct({"from": text} | addresses | dict.fromkeys(("subject", "date", "message_id"), text))
         columns |= dict.fromkeys(TEXT_COLUMNS, text) | {"mail": mail}
     return pa.schema(
-        columns | dict.fromkeys(["markdown"] * options.markdown + ["change"] * selection.changed, text)
+        columns | dict.fromkeys(["markdown"] * options.markdown + ["change"] * scope.changed, text)
     )
 
 

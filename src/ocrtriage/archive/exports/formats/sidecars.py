@@ -4,24 +4,20 @@ from pathlib import Path
 
 from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.json_lines import json_line
-from ocrtriage.archive.exports.page_text import page_fields, text_fields
+from ocrtriage.archive.exports.records import page_fields, text_fields
 from ocrtriage.archive.exports.rows import Row, path_fields, scan_fields
-from ocrtriage.archive.exports.selection import Selection
+from ocrtriage.archive.exports.selection import ExportScope
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.texts import stored_pages
 from ocrtriage.model.records import FileRecord
 
-ACCEPTS = ("text", "since")
-IS_FOLDER = True
-RECORD = "sidecar"
 
-
-def write(selection: Selection, out: Path) -> int:
-    catalog, count = selection.catalog, 0
-    with content_folder(selection, out, ".json") as folder:
-        for files in selection.contents():
+def write(scope: ExportScope, out: Path) -> int:
+    catalog, count = scope.catalog, 0
+    with content_folder(scope, out, ".json") as folder:
+        for files in scope.contents():
             count += folder.write(
-                str(files[0].sha256), json_line(_sidecar(catalog, files, selection.options.text))
+                str(files[0].sha256), json_line(_sidecar(catalog, files, scope.options.text))
             )
     return count
 
