@@ -188,6 +188,7 @@ class Archive:
         )
 
     def status(self) -> "Status":
+        """The catalog's counts, and what is left to do, as `status --json` gives them."""
         from ocrtriage.archive.status import status_of
         from ocrtriage.archive.summary import summarised
 
@@ -195,12 +196,15 @@ class Archive:
             return status_of(catalog, summary, self._settings)
 
     def files(self, verdicts: Iterable[str] = ()) -> Iterator[FileRecord]:
-        """Every file and member in order of path, or those with one of these verdicts."""
+        """Yield every file and member in order of path, or those with one of these verdicts."""
         with self._open() as catalog, catalog.snapshot():
             yield from iter_files(catalog, _verdicts(verdicts))
 
     def pages(self, verdicts: Iterable[str] = (), *, text: bool = False) -> Iterator[PageRecord]:
-        """The pages of those files. With `text`, each has its best text."""
+        """Yield the pages of all files, or of those with these verdicts.
+
+        With `text`, each has its best text.
+        """
         from ocrtriage.archive.texts import extract_new_text, with_best_text
 
         with self._open() as catalog:
@@ -251,6 +255,7 @@ class Archive:
 
 
 def _several(values: Iterable[str]) -> tuple[str, ...]:
+    """Accept one string where several are allowed."""
     return (values,) if isinstance(values, str) else tuple(values)
 
 

@@ -15,8 +15,8 @@ from ocrtriage.settings import Settings
 FileSource = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
 
 
-def checked(settings: Settings, sample: int | None = None) -> Settings:
-    """Raises if the call is wrong, or a program that it needs is missing."""
+def check_settings(settings: Settings, sample: int | None = None) -> Settings:
+    """Return the settings, or raise if `sample` is out of range or a program that they need is missing."""
     if sample is not None and sample < 1:
         raise ValueError("sample must be 1 or more")
     if settings.cross_check:
@@ -29,8 +29,11 @@ def checked(settings: Settings, sample: int | None = None) -> Settings:
 def read_source(
     source: FileSource, settings: Settings, catalog: str | os.PathLike[str] | None = None
 ) -> Content | Result:
-    """A FAILED result if reading breaks off. Raises OSError if a path cannot be opened."""
-    with opened(source, settings, catalog) as file:
+    """Read and hash the caller's file.
+
+    Returns a FAILED result if reading breaks off. Raises OSError if a path cannot be opened.
+    """
+    with open_source(source, settings, catalog) as file:
         try:
             return spool(file)
         except ReadError as error:
@@ -39,16 +42,20 @@ def read_source(
             return Result.unclassified(Verdict.FAILED, "read_error", f"the file cannot be read: {error}")
 
 
-def held_at(source: FileSource, *, expect_pdf: bool = True) -> Location:
-    """What claims to be a PDF and is text or junk is CORRUPT. `expect_pdf` stands in for a missing name."""
+def caller_location(source: FileSource, *, expect_pdf: bool = True) -> Location:
+    """The location by which workers ask for the caller's file.
+
+    Its name says whether the file claims to be a PDF, since text or junk that does is CORRUPT. `expect_pdf`
+    stands in for a missing name.
+    """
     named_pdf = is_named_pdf(os.fsencode(source)) if isinstance(source, str | os.PathLike) else expect_pdf
     return Location(CALLER_SCHEME + (b"file.pdf" if named_pdf else b"file"))
 
 
-def opened(
+def open_source(
     source: FileSource, settings: Settings, catalog: str | os.PathLike[str] | None = None
 ) -> AbstractContextManager[Readable]:
-    """From its start. The caller's own file is left open."""
+    """Open a path, bytes or a file for reading from its start. The caller's own file is left open."""
     if isinstance(source, str | os.PathLike):
         if settings.exclude or catalog is not None:
             from ocrtriage.archive.exclusion import refuse_if_excluded

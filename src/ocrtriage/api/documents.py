@@ -76,13 +76,13 @@ class Document:
 
     @property
     def text(self) -> str:
-        """Of its own pages and then its members', with a blank line between them."""
+        """The text of its own pages and then its members', with a blank line between them."""
         parts = (*(page.text for page in self.pages), *(member.text for member in self.members))
         return "\n\n".join(filter(None, (part.strip("\n") for part in parts)))
 
     @property
     def markdown(self) -> str:
-        """Each member follows under its name. Whatever could not be read has a visible marker."""
+        """Its Markdown, and then each member's under its name. Whatever could not be read has a marker."""
         from ocrtriage.text.markdown.tidy import paragraph
 
         parts = [joined(page._markdown.pages[page.number] for page in self.pages).rstrip("\n")]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
-from ocrtriage.api.arguments import FileSource, checked, held_at, read_source
+from ocrtriage.api.arguments import FileSource, caller_location, check_settings, read_source
 from ocrtriage.api.documents import Document, LazyMarkdown, Page
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs.markdown import pages_of
@@ -43,13 +43,16 @@ def extract(
         OSError: The path cannot be opened.
         OcrtriageError: A page needs OCR and the engine is missing, or the catalog cannot be used.
     """
-    settings = checked(overridden(settings, language=language))
+    settings = check_settings(overridden(settings, language=language))
     passwords = load_passwords(with_passwords(settings, passwords))
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     content = read_source(source, settings, catalog)
     if isinstance(content, Result):
         return _document(name, content, (), ())
-    held, location = _HeldFile(content, settings, passwords, isolate), held_at(source, expect_pdf=False)
+    held, location = (
+        _HeldFile(content, settings, passwords, isolate),
+        caller_location(source, expect_pdf=False),
+    )
     with ExitStack() as stack:
         if catalog is None:
             session = held.session()
@@ -79,11 +82,15 @@ class _HeldFile:
         weakref.finalize(self, content.file.close)
 
     def promise(self, target: Target, inputs: list[PageInput]) -> LazyMarkdown:
+        """Register a content's pages, and return Markdown that is made when it is first asked for."""
         self._waiting[target] = inputs
         return LazyMarkdown(partial(self._markdown, target))
 
     def _markdown(self, wanted: Target) -> list[PageMarkdown]:
-        """All members are converted with the first, since each session unpacks their container anew."""
+        """Convert a content.
+
+        All members go with the first, since each session unpacks their container anew.
+        """
         with self._lock:
             if wanted not in self._made:
                 with self.session() as session:
@@ -95,6 +102,8 @@ class _HeldFile:
 
 
 class _Assembler:
+    """Builds the `Document` of a classified file and its members."""
+
     def __init__(self, session: FileSession, held: _HeldFile, ocr: bool) -> None:
         self._session, self._held, self._ocr = session, held, ocr
         self._pages: dict[str, tuple[Page, ...]] = {}
@@ -110,6 +119,7 @@ class _Assembler:
         return _document(name, result, self._pages[sha256] if result.pages else (), tuple(members))
 
     def _read(self, target: Target, result: Result) -> tuple[Page, ...]:
+        """OCR the pages that need it, extract the others, and build a `Page` for each."""
         session, config = self._session, ocr_config_of(self._session.settings)
         flagged = {page.number: page.reason for page in result.pages if page.needs_ocr and self._ocr}
         found = session.recognise(target, flagged, config)

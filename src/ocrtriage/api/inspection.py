@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ocrtriage.api.arguments import FileSource, checked, held_at, read_source
+from ocrtriage.api.arguments import FileSource, caller_location, check_settings, read_source
 from ocrtriage.jobs.session import FileSession
 from ocrtriage.model.results import Result
 from ocrtriage.settings import DEFAULTS, Settings, overridden
@@ -37,9 +37,9 @@ def inspect(
         OSError: The path cannot be opened.
         ValueError: An argument is out of range.
     """
-    settings = checked(overridden(settings, depth=depth, language=language), sample)
+    settings = check_settings(overridden(settings, depth=depth, language=language), sample)
     content = read_source(source, settings)
     if isinstance(content, Result):
         return content
     with content.file, FileSession(settings, passwords, content, isolate=isolate) as session:
-        return session.classify_held(held_at(source), sample)
+        return session.classify_held(caller_location(source), sample)

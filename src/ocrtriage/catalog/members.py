@@ -11,7 +11,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Member, Problem, Result, Verdict
-from ocrtriage.model.verdicts import Standing, with_members
+from ocrtriage.model.verdicts import VerdictFacts, with_members
 
 _CONTAINERS = "analyses a CROSS JOIN locations l ON l.analysis = a.id WHERE a.member_count AND l.seen_run = ?"
 
@@ -215,10 +215,10 @@ def roll_up(catalog: Catalog, uri: bytes) -> list[int]:
         " WHERE uri = ? AND change != 'deleted' ORDER BY depth DESC",
         (uri,),
     )
-    held: defaultdict[int, set[Standing]] = defaultdict(set)
+    held: defaultdict[int, set[VerdictFacts]] = defaultdict(set)
     containers, changes = [], []
     for location, parent, member_count, before, *own in rows:
-        standing = Standing._make(own)
+        standing = VerdictFacts._make(own)
         if member_count:
             standing = with_members(standing, held.pop(location, ()))
             containers.append(location)

@@ -26,6 +26,7 @@ _KEPT = {
 
 
 def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
+    """Yield the lines that `ocr --dry-run` prints."""
     rows = [("Tier", "Pages", "Time", "Price"), ("skip", f"{estimate.skipped_pages:,}", "none", _money(0))]
     for tier, share in estimate.tiers.items():
         name = f"{tier} ({share.engine}{', off' if tier is Tier.CLOUD and not options.cloud else ''})"
@@ -47,6 +48,7 @@ def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
 
 
 def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, seconds: float) -> Iterator[str]:
+    """Yield the lines that say what an `ocr` run did."""
     total = report.pages_read
     yield f"Read {counted(total, 'page')} in {duration(seconds)}." if total else "No page was read."
     if total:

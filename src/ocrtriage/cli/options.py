@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Bounded(click.Option):
-    """Its range is checked, but left out of the help."""
+    """An option whose range is checked, but left out of the help."""
 
     def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
         extra = super().get_help_extra(ctx)
@@ -73,6 +73,7 @@ cross_check = click.option(
 
 
 def detection(command: F) -> F:
+    """Add the options that can change a verdict to a command."""
     return depth(language(cross_check(command)))
 
 

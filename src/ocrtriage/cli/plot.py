@@ -8,7 +8,10 @@ _ROWS, _COLUMNS = 10, 56
 
 
 def plot(front: Sequence[Errors], marks: Mapping[str, Errors]) -> Iterator[str]:
-    """`marks` are named by one character each. Later ones cover earlier ones."""
+    """Yield the lines of a text chart of `front`.
+
+    `marks` are named by one character each, and drawn over it.
+    """
     top = max(4, *(2 * errors.missed for errors in marks.values()))
     right = max(8, *(2 * errors.needless for errors in marks.values()))
     # Thresholds that flag all or nothing are on the front too, and would squeeze the rest into a corner.

@@ -11,6 +11,10 @@ from ocrtriage.wording import counted, page_ranges, printable, shown_path
 
 
 def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
+    """Yield a heading and a line for each file and message, with its pages.
+
+    Nothing if there are no remarks.
+    """
     pages: defaultdict[tuple[Location, str], list[int]] = defaultdict(list)
     for remark in sorted(remarks, key=lambda remark: (bytes(remark.location), remark.pages)):
         pages[remark.location, remark.message] += remark.pages
@@ -21,12 +25,14 @@ def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
         yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
 
 
-def remark_on_build() -> None:
+def warn_if_uncompiled() -> None:
+    """Warn if the detector is not compiled."""
     if not identity.is_compiled():
         say("The detector runs uncompiled, which is much slower. Reinstall ocrtriage with a C compiler.")
 
 
-def remark_on_probe(pages: int, languages: Collection[str]) -> None:
+def warn_of_missing_languages(pages: int, languages: Collection[str]) -> None:
+    """Say how many pages stayed uncertain for want of language data, and how to install it."""
     if pages:
         say(
             f"\n{counted(pages, 'page')} stayed uncertain for want of Tesseract's data for"

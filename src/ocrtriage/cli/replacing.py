@@ -15,7 +15,7 @@ from ocrtriage.wording import counted
 
 
 class Words(NamedTuple):
-    """Each of the last four has a place for a count."""
+    """The phrases in which `replace` and `restore` differ. Each but the first has a place for a count."""
 
     question: str
     will_exchange: str

@@ -55,6 +55,7 @@ def cost_table(rows: Iterable[CostRow]) -> list[str]:
 
 
 def total_facts(totals: Totals) -> list[Fact]:
+    """Pairs of a label and a phrase on duplicates, members, unsupported kinds, damage and layers."""
     facts = [
         (
             "Duplicates",
@@ -97,6 +98,7 @@ def fact_table(facts: list[Fact]) -> list[str]:
 
 
 def steps_after_scan(totals: Totals, awaiting_ocr: bool) -> dict[str, str]:
+    """Map each command to suggest after a scan to what it is for."""
     steps = {}
     if awaiting_ocr:
         steps["review"] = "check some of the verdicts in the browser"

@@ -21,7 +21,7 @@ _COLOURS = {
 
 
 def say(message: str) -> None:
-    """A remark on stderr, above any progress bar. It may hold a user's text."""
+    """Print a remark on stderr, above any progress bar. It may hold a user's text."""
     text = "\n".join(printable(line) for line in message.split("\n"))
     if "tqdm" in sys.modules:
         sys.modules["tqdm"].tqdm.write(text, file=sys.stderr)
@@ -37,7 +37,7 @@ def show(lines: Iterable[str], *, err: bool = False) -> None:
 
 
 def ask_to_go_on(question: str, done: str, *, yes: bool) -> None:
-    """Ends the program unless the answer is yes. `done` is a word such as "erased"."""
+    """Ask a question, and end the program unless the answer is yes. `done` is a word such as "erased"."""
     try:
         if not (yes or click.confirm(question, err=True)):
             click.echo(f"Nothing was {done}.", err=True)
@@ -51,7 +51,7 @@ def styled(verdict: Verdict) -> str:
 
 
 def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
-    """Indented columns. `align` has a `<` or `>` for each."""
+    """Lay rows out as lines of indented columns. `align` has a `<` or `>` for each column."""
     widths = [max(len(click.unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
     lines = []
     for row in rows:
@@ -64,7 +64,7 @@ def table(rows: Sequence[Sequence[str]], align: str) -> list[str]:
 
 
 def next_steps(steps: dict[str, str], settings: Settings) -> list[str]:
-    """Commands to suggest, each with what it is for."""
+    """Lay out the commands to suggest, each with what it is for."""
     rows = [
         (click.style(command_line(words, settings), bold=True), f"# {why}") for words, why in steps.items()
     ]

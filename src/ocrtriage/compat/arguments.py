@@ -19,6 +19,7 @@ class Arguments(NamedTuple):
         return any(name in self.options for name in names)
 
     def number(self, name: str, low: float, high: float) -> float | None:
+        """An option's value as a number, or None if it was not given. Raises if it is out of range."""
         if name not in self.options:
             return None
         try:
@@ -40,6 +41,7 @@ class Arguments(NamedTuple):
 def parse(
     words: Sequence[str], switches: Collection[str], valued: Collection[str], most_files: int
 ) -> Arguments:
+    """Split a command line into files, known options and ignored ones. `valued` options take a value."""
     arguments, rest = Arguments([], {}, []), iter(words)
     for word in rest:
         if word == "--":
@@ -65,7 +67,7 @@ def parse(
 
 
 class PageRanges:
-    """Such as `1,3,5-10`."""
+    """A set of page numbers, parsed from text such as `1,3,5-10`."""
 
     def __init__(self, text: str) -> None:
         self._ranges = []

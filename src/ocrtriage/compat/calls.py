@@ -111,6 +111,7 @@ def process_pdf(
 
 
 def chosen_pages(detection: Detection, pages: Container[int] | None) -> list[PageResult]:
+    """The classified pages among `pages`, or all. Raises if there is none."""
     chosen = [page for page in detection.result.pages if pages is None or page.number in pages]
     if not chosen:
         raise ValueError(f"none of the selected pages exists: the file has {detection.page_count}")
@@ -126,6 +127,7 @@ def _recognise(pdf: PdfSession, pages: Mapping[int, Reason], floor: float) -> di
 
 
 def _sure_part(ocr_result: OcrResult, floor: float) -> OcrResult:
+    """The reading without the words whose confidence is below `floor`."""
     lines = tuple(
         replace(line, words=words)
         for line in ocr_result.lines

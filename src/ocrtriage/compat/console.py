@@ -21,6 +21,7 @@ class Command(NamedTuple):
     report_failure: Callable[[Arguments, str], None]
 
     def main(self, words: Sequence[str] | None) -> int:
+        """Parse the arguments, run the command, report any failure, and return the exit code."""
         WorkerProcess.may_fork = words is None
         try:
             arguments = parse(
@@ -44,7 +45,7 @@ class Command(NamedTuple):
 
 
 def write(data: bytes) -> None:
-    """Results are UTF-8 whatever the locale."""
+    """Write to standard output as bytes, since results are UTF-8 whatever the locale."""
     sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
 
@@ -54,4 +55,5 @@ def write_json(value: object) -> None:
 
 
 def remark(message: str) -> None:
+    """Print a message to standard error, with control characters escaped."""
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)

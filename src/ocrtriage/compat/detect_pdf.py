@@ -48,6 +48,7 @@ def _report_failure(arguments: Arguments, message: str) -> None:
 
 
 def _count_page_objects(path: Path) -> int:
+    """Guess a broken PDF's page count from the `/Type /Page` entries in its bytes."""
     with suppress(OSError, ValueError):  # an empty file cannot be mapped
         if path.is_file():
             with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:

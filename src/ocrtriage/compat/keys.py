@@ -23,6 +23,7 @@ _SOURCES = {
 
 
 def detected(found: Detection) -> Keys:
+    """The JSON object of `detect-pdf`."""
     return {
         **_take(found, "pdf_type", "page_count", "pages_sampled", "pages_with_text"),
         "confidence": Raw(f"{found.confidence:.2f}"),
@@ -32,6 +33,7 @@ def detected(found: Detection) -> Keys:
 
 
 def analysed(found: Processed, *, sampled: bool) -> Keys:
+    """The JSON object of `detect-pdf --analyze`."""
     return {
         **_head(found, sampled),
         **_take(found, *_NEED),
@@ -42,6 +44,7 @@ def analysed(found: Processed, *, sampled: bool) -> Keys:
 
 
 def converted(found: Processed, *, sampled: bool, with_markdown: bool) -> Keys:
+    """The JSON object of `pdf2md --json`."""
     keys = {
         **_head(found, sampled),
         "has_text": bool(found.pages_with_text and found.markdown),
@@ -57,6 +60,7 @@ def converted(found: Processed, *, sampled: bool, with_markdown: bool) -> Keys:
 
 
 def recognised(found: Processed, hosted_threshold: float) -> Keys:
+    """The JSON object of `pdf2md --json --ocr`."""
     pages = [_ocr_page(found, page, hosted_threshold) for page in found.pages]
     timings = list(map(_timings, found.readings.values()))
     return {

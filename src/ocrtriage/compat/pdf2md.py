@@ -124,6 +124,7 @@ def _items(arguments: Arguments, settings: Settings) -> keys.Keys:
 
 
 def _print(arguments: Arguments, found: Processed, with_markdown: bool) -> int:
+    """Write the Markdown and its banner where the options say, and return the exit code."""
     raw = with_markdown and arguments.has("--raw")
     if not raw:
         remark(_banner(found))
@@ -145,6 +146,7 @@ def _print(arguments: Arguments, found: Processed, with_markdown: bool) -> int:
 
 
 def _banner(found: Processed) -> str:
+    """The lines on standard error that give the PDF's type and its notable pages."""
     sampled = f", {found.pages_sampled} read" if found.pages_sampled < found.page_count else ""
     lists = {
         "Pages needing OCR": found.pages_needing_ocr,

@@ -49,7 +49,7 @@ class Detection(PdfInfo, frozen=True, kw_only=True):
 
 
 def type_of(pages: Sequence[PageResult], limits: Thresholds) -> tuple[PdfType, float]:
-    """The type, and the confidence that pdf-inspector gives such a file."""
+    """Work out a PDF's type from its pages, with the confidence that pdf-inspector gives such a file."""
     with_text = sum(has_usable_text(page, limits) for page in pages) / len(pages)
     if not any(page.needs_ocr for page in pages):
         return PdfType.TEXT_BASED, round(with_text, 2)
@@ -62,7 +62,7 @@ def type_of(pages: Sequence[PageResult], limits: Thresholds) -> tuple[PdfType, f
 
 
 def has_usable_text(page: PageResult, limits: Thresholds) -> bool:
-    """A page can have that and still need OCR, for a picture of text beside it."""
+    """Whether the page has sound native text. It may still need OCR, for a picture of text beside that."""
     if page.reason in (Reason.TEXT, Reason.GOOD_OCR_LAYER, Reason.IMAGE_TEXT):
         return True
     if page.reason is Reason.SCANNED or page.has_wrong_text:
@@ -83,7 +83,7 @@ def reason_name(page: PageResult) -> str:
 
 
 def error_for(result: Result) -> PdfError:
-    """For a file whose pages were not classified."""
+    """The error that pdf-inspector would raise for a file whose pages could not be classified."""
     assert result.error
     code, message = result.error.code, result.error.message
     if result.verdict is Verdict.ENCRYPTED:

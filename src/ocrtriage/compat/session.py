@@ -8,7 +8,7 @@ from functools import partial
 
 from msgspec.structs import asdict
 
-from ocrtriage.api.arguments import FileSource, checked, held_at, opened
+from ocrtriage.api.arguments import FileSource, caller_location, check_settings, open_source
 from ocrtriage.compat import pdf_types
 from ocrtriage.compat.pdf_types import Detection, PageOcrReasons, PdfError
 from ocrtriage.formats.content import spool
@@ -23,7 +23,7 @@ from ocrtriage.workers.base import J, Outcome, R
 
 
 class PdfSession:
-    """Every failure is a PdfError."""
+    """One open PDF, for the calls that stand in for pdf-inspector. Every failure is a PdfError."""
 
     def __init__(self, session: FileSession, target: Target, started: float) -> None:
         self.session, self.target, self._started = session, target, started
@@ -33,7 +33,8 @@ class PdfSession:
         return round((time.monotonic() - self._started) * 1000)
 
     def detect(self, sample: int | None = None) -> Detection:
-        settings = checked(self.session.settings, sample)
+        """Classify the PDF, or `sample` of its pages, and put the result in pdf-inspector's terms."""
+        settings = check_settings(self.session.settings, sample)
         result = self.session.classify_held(self.target.locations[0], sample)
         if not result.verdict.judged:
             raise pdf_types.error_for(result)
@@ -68,7 +69,7 @@ def open_session(
 ) -> Iterator[PdfSession]:
     started, is_pdf = time.monotonic(), partial(may_be_pdf, named_pdf=True)
     try:
-        with opened(source, settings) as file:
+        with open_source(source, settings) as file:
             content = spool(file, is_pdf)
     except OSError as error:
         name = f"{os.fsdecode(error.filename)}: " if error.filename else ""
@@ -76,10 +77,11 @@ def open_session(
     with content.file, FileSession(settings, passwords, content, isolate=isolate) as session:
         if not is_pdf(content.head):
             raise pdf_types.error_for(not_a_pdf(content.head, named_pdf=True))
-        yield PdfSession(session, Target(str(content.sha256), (held_at(content.file),)), started)
+        yield PdfSession(session, Target(str(content.sha256), (caller_location(content.file),)), started)
 
 
 def results_of(outcomes: Iterable[Outcome[J, R]]) -> Iterator[R]:
+    """Yield each job's result. Raises PdfError at the first that failed."""
     for outcome in outcomes:
         if outcome.result is None:
             raise PdfError(f"PDF parsing error: {outcome.problem and outcome.problem.message}")

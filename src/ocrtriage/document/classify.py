@@ -10,7 +10,7 @@ from ocrtriage.document.opening import OpenFile
 from ocrtriage.document.unpacking import list_members, look_inside, pdf_parts
 from ocrtriage.formats.content import ReadError
 from ocrtriage.formats.file_types import FileKind, RefusalError
-from ocrtriage.formats.inside import Access
+from ocrtriage.formats.inside import UnpackContext
 from ocrtriage.formats.parts import damage_refused
 from ocrtriage.formats.sniffing import not_a_pdf
 from ocrtriage.model.evidence import Evidence
@@ -32,19 +32,22 @@ def classify_file(
     sample: int | None = None,
     byte_budget: int | None = None,
 ) -> Result:
-    """A file's own pages. Members are listed, and have a result only if they hold nothing to classify."""
+    """Classify a file's own pages, and list its members.
+
+    A member has a result only if it holds nothing to classify.
+    """
     content, media_type = file.content, None
     byte_budget = byte_budget or unpack_limits.budget_for(content.size or 0)
     try:
         with ExitStack() as stack:
-            access = Access(stack, passwords, heartbeat, unpack_limits, byte_budget)
+            context = UnpackContext(stack, passwords, heartbeat, unpack_limits, byte_budget)
             kind, media_type = file.type
             if file.has_pictures:
-                result = _classify_pages(file, settings, sample, access)
+                result = _classify_pages(file, settings, sample, context)
             elif kind is FileKind.OTHER:
                 result = not_a_pdf(content.head, file.named_pdf)
             else:
-                result = _classify_document(content.file, media_type, access)
+                result = _classify_document(content.file, media_type, context)
     except RefusalError as refusal:
         result = refusal.result
     except ReadError as error:
@@ -53,32 +56,34 @@ def classify_file(
 
 
 def _classify_pages(
-    file: OpenFile, settings: DetectionSettings, sample: int | None, access: Access
+    file: OpenFile, settings: DetectionSettings, sample: int | None, context: UnpackContext
 ) -> Result:
+    """Classify a PDF or an image with the detector, and list what is attached to it."""
     from ocrtriage.detect.classify import classify
 
     members: list[Member] = []
 
     def list_parts(opened: "OpenedPdf") -> None:
         if file.type.kind is FileKind.PDF and (parts := pdf_parts(file.content.file, opened)):
-            members.extend(list_members(parts, access)[0])
+            members.extend(list_members(parts, context)[0])
 
-    pdf = file.as_pdf(access.heartbeat)
+    pdf = file.as_pdf(context.heartbeat)
     result = classify(
         pdf,
         settings,
-        access.passwords,
+        context.passwords,
         sample,
-        heartbeat=access.heartbeat,
+        heartbeat=context.heartbeat,
         while_open=list_parts,
         small=file.is_small_image,
     )
     return replace(result, members=tuple(members)) if members else result
 
 
-def _classify_document(file: BinaryIO, media_type: str | None, access: Access) -> Result:
-    inside = look_inside(file, media_type, access)
-    members, unlocked = list_members(inside.parts, access)
+def _classify_document(file: BinaryIO, media_type: str | None, context: UnpackContext) -> Result:
+    """Classify a mail, an archive or an office file. Its own pages are text, and never need OCR."""
+    inside = look_inside(file, media_type, context)
+    members, unlocked = list_members(inside.parts, context)
     result = Result(verdict=Verdict.SKIP, members=members, needed_password=unlocked)
     for member in members:
         if member.result and member.result.verdict is Verdict.ENCRYPTED:

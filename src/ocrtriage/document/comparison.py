@@ -21,7 +21,10 @@ def first_difference(
     readings: Mapping[int, OcrResult],
     heartbeat: Callable[[], None],
 ) -> str | None:
-    """Every page counts, since pages share fonts. Raises UnreadableError for one that cannot be compared."""
+    """Say how the copy would be worse than its original, or return None.
+
+    Every page is compared, since pages share fonts. Raises UnreadableError for one that cannot be.
+    """
     if not len(copy) == len(original) == len(pages):
         return "its copy has another number of pages"
     for page in pages:
@@ -35,16 +38,16 @@ def first_difference(
 
 
 def lost_words(native: str, best: str, in_copy: str) -> set[str]:
-    """A native word that the page's best text lacks was proved wrong, and may go."""
+    """The native words that the copy lacks. One that the best text lacks too was proved wrong, and may go."""
     if native == in_copy:
         return set()
     return set(terms_of(native)).intersection(terms_of(best)).difference(index_terms(in_copy).split())
 
 
-def as_reading_of(
+def reading_for_copy(
     copy: PdfiumDocument, original: PdfiumDocument, page: PageResult, reading: OcrResult
 ) -> OcrResult:
-    """An original's reading, for the copy whose own text now has its words and its fonts' maps."""
+    """Adapt an original's OCR result to its copy, whose native text now has those words and font maps."""
     source = choose_source(page, bool(native_text(original, page.number).strip()), reading)
     given = set(index_terms(native_text(copy, reading.page)).split())
 

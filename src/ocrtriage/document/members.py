@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Member, Result, Verdict
 from ocrtriage.model.unpack_limits import UnpackLimits, shares
-from ocrtriage.model.verdicts import Standing, with_members
+from ocrtriage.model.verdicts import VerdictFacts, with_members
 
 
 def walk_members(
@@ -16,10 +16,13 @@ def walk_members(
     classify_member: Callable[[Location, Member, int], Result],
     unpack_limits: UnpackLimits,
 ) -> Result:
-    """The result with its members' at every depth. `classify_member` is told each one's byte budget."""
+    """Classify a file's members at every depth, and return its result with theirs and the combined verdict.
+
+    `classify_member` is told each one's byte budget.
+    """
     count = 0
 
-    def complete(location: Location, result: Result, byte_budget: int) -> tuple[Result, Standing]:
+    def complete(location: Location, result: Result, byte_budget: int) -> tuple[Result, VerdictFacts]:
         nonlocal count
         depth = len(location.members) - len(start.members)
         if result.members and (
@@ -27,7 +30,7 @@ def walk_members(
         ):
             result = replace(refusal, sha256=result.sha256, size=result.size, media_type=result.media_type)
         if not result.members:
-            return result, Standing.of(result)
+            return result, VerdictFacts.of(result)
         count += len(result.members)
         members, standings = [], []
         for member, share in shares(byte_budget, result.members):
@@ -35,7 +38,7 @@ def walk_members(
             found, standing = complete(inner, member.result or classify_member(inner, member, share), share)
             members.append(replace(member, result=replace(found, sha256=member.sha256, size=member.size)))
             standings.append(standing)
-        whole = with_members(Standing.of(result), standings)
+        whole = with_members(VerdictFacts.of(result), standings)
         return replace(
             result, members=tuple(members), verdict=Verdict(whole.verdict or result.verdict)
         ), whole

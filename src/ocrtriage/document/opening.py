@@ -22,7 +22,7 @@ class OpenFile:
 
     @cached_property
     def type(self) -> FileType:
-        """Raises RefusalError."""
+        """The file's kind and media type, told from its bytes. Raises RefusalError."""
         return type_of(self.content.file, self.named_pdf, self.content.head)
 
     @property
@@ -31,7 +31,7 @@ class OpenFile:
         return self.type.kind in (FileKind.PDF, FileKind.IMAGE)
 
     def as_pdf(self, heartbeat: Callable[[], None]) -> BinaryIO:
-        """A PDF, or an image as one, so that later steps know only PDFs. Leave it open."""
+        """The file as a PDF, wrapping an image in one so that later steps know only PDFs. Leave it open."""
         if not self.has_pictures:
             raise ReadError("no_picture", "it is text, and has no page that could be drawn")
         if self.type.kind is FileKind.IMAGE and self._wrapped is None:
@@ -44,13 +44,13 @@ class OpenFile:
         return file
 
     def text_page(self, number: int) -> TextPage:
-        """For a file that has no pictures."""
+        """A page of a file that is text already, such as a mail or an office file."""
         if number > len(self._contents.pages):
             raise ReadError("changed", "it has fewer pages than a scan once found")
         return self._contents.pages[number - 1]
 
     def properties(self, passwords: Sequence[str]) -> Properties:
-        """For a file of any kind."""
+        """Read the title, date and the like from a file of any kind."""
         if self.type.kind is FileKind.PDF:
             from ocrtriage.pdf.info import read_properties
 

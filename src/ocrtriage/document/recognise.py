@@ -34,9 +34,10 @@ def recognise_pages(
     seen: SeenImages | None = None,
     usual_language: str | None = None,
 ) -> Iterator[Reading]:
-    """`may_upload` is asked before each page goes to a cloud engine. Raises EngineError.
+    """OCR these pages of a PDF in turn, and yield each one's reading. Raises EngineError.
 
-    `usual_language` is tried first, where the file itself suggests none.
+    `may_upload` is asked before each page goes to a cloud engine. `usual_language` is tried first, where the
+    file itself suggests none.
     """
     engine = open_engine(config.engine, config.language, config.processor, config.models)
     with ExitStack() as stack:
@@ -44,7 +45,7 @@ def recognise_pages(
         mapped = with_maps(pdf, passwords, document, plans, config, stack, heartbeat) if plans else None
         for page, reason in pages.items():
             heartbeat()
-            watch = _Watch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
+            watch = _PageWatch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
             read = partial(
                 _read, engine, config, hint or _language_near(document, page) or usual_language, seen, watch
             )
@@ -56,8 +57,8 @@ def recognise_pages(
             yield Reading(result, watch.seconds(), watch.dpi, watch.render_seconds)
 
 
-class _Watch:
-    """It notes when and how finely a page was drawn, and lets no picture leave unasked."""
+class _PageWatch:
+    """Times one page's OCR, notes its resolution, and asks before its picture may go to the cloud."""
 
     def __init__(self, may_read: Callable[[], bool]) -> None:
         self.dpi = self.render_seconds = 0.0
@@ -77,7 +78,7 @@ def _read(
     config: OcrConfig,
     hint: str | None,
     seen: SeenImages | None,
-    watch: _Watch,
+    watch: _PageWatch,
     document: PdfiumDocument,
     page: int,
     reason: Reason,
@@ -99,7 +100,7 @@ def _read(
 
 
 def _language_near(document: PdfiumDocument, page: int) -> str | None:
-    """That of the native text of the pages beside it."""
+    """The language of the native text on the page before or after this one, if that can be told."""
     for number in (page - 1, page + 1):
         with suppress(UnreadableError):
             if 1 <= number <= len(document) and (language := language_of(document.text(number))):
@@ -108,6 +109,7 @@ def _language_near(document: PdfiumDocument, page: int) -> str | None:
 
 
 def _rows(image: Image) -> list[InkRow]:
+    """Find the rows of ink that look like writing in a page's picture, in points."""
     dpi = image.info["dpi"][0]
     shrink = max(1, round(min(max(image.size), 11 * max(dpi, 300)) / _INK_SIDE))
     small, points = image.reduce(shrink).convert("L"), shrink * POINTS_PER_INCH / dpi

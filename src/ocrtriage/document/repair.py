@@ -34,7 +34,10 @@ def repair_pages(
     config: OcrConfig,
     heartbeat: Callable[[], None],
 ) -> Repair:
-    """Raises EngineError."""
+    """Learn what the garbled fonts on these pages spell, and read the pages that this mends in full.
+
+    Raises EngineError.
+    """
     started, engine = time.monotonic(), open_engine(config.engine, config.language, None, config.models)
     reader = engine if isinstance(engine, LocalEngine) else _line_reader(config)
     if reader is None:
@@ -60,7 +63,7 @@ def repair_pages(
 
 
 def _line_reader(config: OcrConfig) -> LocalEngine | None:
-    """Apple Vision gives no frames. Without Tesseract's data, it reads garbled pages whole."""
+    """The engine whose frames font repair needs, which Apple Vision lacks. None without Tesseract's data."""
     try:
         engine = open_engine("tesseract", config.language)
     except EngineError:
@@ -77,6 +80,7 @@ def with_maps(
     stack: ExitStack,
     heartbeat: Callable[[], None],
 ) -> RepairedPages:
+    """Open the pages that have repair plans, with the learned maps applied to their fonts."""
     objects, pages = _open(pdf, passwords, plans, stack)
     return RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)
 

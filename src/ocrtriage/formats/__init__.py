@@ -1,1 +1,1 @@
-"""Kinds of file, one module each, listed in `registry`. Each has `look_inside(file, access) -> Inside`."""
+"""Kinds of file, one module each, listed in `registry`. Each has `look_inside(file, context) -> Inside`."""

@@ -43,7 +43,7 @@ def _open(stream: Stream | None) -> IO[bytes]:
 
 
 class _Inflating(RawIOBase):
-    """A PDF need not say how large an attachment is, so it is inflated only as far as it is read."""
+    """Inflates a stream only as far as it is read, since a PDF need not say how large an attachment is."""
 
     def __init__(self, deflated: bytes) -> None:
         self._source, self._inflater = BytesIO(deflated), zlib.decompressobj()
@@ -61,6 +61,7 @@ class _Inflating(RawIOBase):
 
 
 def _specifications(root: Object, pages: Iterable[Object]) -> Iterator[object]:
+    """Yield the file specifications in the name tree, the associated files and the pages' annotations."""
     if "/Names" in root and isinstance(names := root.get("/Names"), Dictionary):
         yield from _leaves(names.get("/EmbeddedFiles"))
     if "/AF" in root:
@@ -73,7 +74,7 @@ def _specifications(root: Object, pages: Iterable[Object]) -> Iterator[object]:
 
 
 def _leaves(tree: object) -> Iterator[object]:
-    """qpdf's own walk drops entries whose names repeat or are out of order."""
+    """Yield a name tree's keys and values. qpdf's own walk drops entries that repeat or are out of order."""
     nodes, seen = [tree], set()
     while nodes:
         node = nodes.pop()

@@ -32,7 +32,7 @@ _CODE_PAGES = {
 
 
 def decoded(data: bytes, charset: str | None = None) -> str:
-    """In the character set that is named, or else in the one that chardet finds."""
+    """Decode bytes in the character set that is named, or else in the one that chardet finds."""
     text = data.decode(_codec(charset) or _detected(data), "replace").removeprefix("\ufeff")
     return text.encode(errors="replace").decode()  # UTF-7 can give half a pair, which could not be stored
 
@@ -42,7 +42,7 @@ def charset_of(code_page: int) -> str:
 
 
 def _codec(charset: str | None) -> str | None:
-    """None for ASCII, which is what programs claim when they do not know."""
+    """Python's codec for a character set. None if it is unknown or ASCII, which programs claim by default."""
     if not charset or charset.lower() in ("us-ascii", "ascii"):
         return None
     web = webencodings.lookup(charset)
@@ -55,7 +55,7 @@ def _codec(charset: str | None) -> str | None:
 
 
 def _detected(data: bytes) -> str:
-    """chardet weighs only the start of what it is given, and rows of plain ASCII tell it nothing."""
+    """Guess the encoding from the lines that are not ASCII: chardet weighs only the start of its input."""
     import chardet
     from chardet.registry import get_candidates
 

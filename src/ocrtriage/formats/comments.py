@@ -21,7 +21,7 @@ _MARKS = ((b"\xfe\xff", "utf-16"), (b"\xff\xfe", "utf-16"), (b"\xef\xbb\xbf", "u
 
 
 def comments_on(page: Object, layers: Layers) -> tuple[str, bool]:
-    """Their text, and whether some of it was lost."""
+    """The text of a page's visible comments, and whether some of it was lost."""
     texts, is_damaged = [], False
     try:
         for annotation in _comments(page, layers):
@@ -42,7 +42,7 @@ def _comments(page: Object, layers: Layers) -> Iterator[Object]:
 
 
 def _is_shown(annotation: Object, layers: Layers) -> bool:
-    """A reply is reached through the comment that it answers."""
+    """Whether a viewer shows the annotation and, for a reply, the comments that it answers."""
     for _ in range(_MAX_REPLY_DEPTH):
         if annotation.get_int("/F", 0) & _UNSHOWN or not layers.show(annotation):
             return False
@@ -53,7 +53,7 @@ def _is_shown(annotation: Object, layers: Layers) -> bool:
 
 
 def _text(value: object) -> tuple[str, bool]:
-    """Of a text string or a text stream, with whether some was lost."""
+    """Decode a text string or a text stream, and say whether some was lost."""
     if not isinstance(value, String | Stream):
         return "", False
     data, lost = read_stream(value) if isinstance(value, Stream) else (bytes(value), False)

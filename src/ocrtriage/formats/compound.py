@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from olefile import OleFileIO
 
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import Part, locked_document
 from ocrtriage.model.results import Verdict
 
@@ -37,7 +37,7 @@ _DRAWING_RECORDS, _CONTINUE_RECORD = (0xEB, 0xEC), 0x3C
 
 
 def media_type_of(file: BinaryIO) -> str | None:
-    """None if it is of no known kind, and wraps no file."""
+    """Tell a compound file's kind from its streams. None if it is of no known kind, and wraps no file."""
     storage = OleFileIO(file)
     if storage.exists("EncryptedPackage"):
         raise locked_document()
@@ -52,14 +52,14 @@ def media_type_of(file: BinaryIO) -> str | None:
 
 
 def read_stream(storage: Any, path: list[str]) -> bytes:
-    """olefile gives what is left of a stream, without a word."""
+    """Read a whole stream, or raise. olefile gives what is left of a cut one, without a word."""
     data = bytes(storage.openstream(path).read())
     if len(data) < storage.get_size(path):
         raise ValueError("it is cut short")
     return data
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     return Inside(compound_parts(file))
 
 
@@ -87,7 +87,7 @@ def embedded_file(path: Sequence[str], data: bytes) -> Part | None:
 
 
 def _pictures(data: bytes) -> Iterator[Part]:
-    """Each is named by its extension alone."""
+    """Yield the pictures in Office Drawing data, each named by its extension alone."""
     end = 0
     while match := _BITMAP.search(data, end):
         end = max(match.end(1) + int.from_bytes(match[1], "little"), match.end())
@@ -97,7 +97,7 @@ def _pictures(data: bytes) -> Iterator[Part]:
 
 
 def _drawings(workbook: bytes) -> bytes:
-    """A workbook cuts its pictures into records of 8 KB."""
+    """Join a workbook's drawing records, since it cuts its pictures into records of 8 KB."""
     pieces, at, within = [], 0, False
     while at + 4 <= len(workbook):
         record, size = struct.unpack_from("<HH", workbook, at)

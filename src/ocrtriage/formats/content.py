@@ -68,6 +68,7 @@ def spool(
 
 
 def copy_blocks(head: bytes, rest: Iterable[bytes]) -> BinaryIO:
+    """Write blocks to a seekable file: in memory while it is small, and then on disk with no name."""
     copy: BinaryIO = BytesIO(head)
     copy.seek(len(head))
     for block in rest:

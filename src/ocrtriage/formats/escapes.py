@@ -11,6 +11,7 @@ _CALENDAR_START = re.compile(r"\s*BEGIN:(VCALENDAR|VCARD)\b", re.IGNORECASE)
 
 
 def unescaped(text: str) -> str:
+    """Undo the escapes of XML, JSON or a calendar, if the text starts like one."""
     if text.lstrip().startswith("<"):
         return html.unescape(text)
     if _JSON_START.match(text):

@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from ocrtriage.formats.charsets import decoded
 from ocrtriage.formats.inline_files import base64_files
-from ocrtriage.formats.inside import Access, Contents, Inside, TextPage
+from ocrtriage.formats.inside import Contents, Inside, TextPage, UnpackContext
 from ocrtriage.model.properties import Properties
 
 _INLINE_TAGS = frozenset(
@@ -19,7 +19,7 @@ _ROW_BREAK = "\f"
 _MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     html = decoded_html(file.read())
 
     def read() -> Contents:
@@ -30,7 +30,7 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
 
 
 def decoded_html(data: bytes, charset: str | None = None) -> str:
-    """As in a browser, a byte order mark outweighs what was sent with it, and that the page's own word."""
+    """Decode HTML as a browser does: by its byte order mark, else `charset`, else what the page declares."""
     from bs4.dammit import EncodingDetector
 
     if data.startswith(_MARKS):
@@ -40,7 +40,7 @@ def decoded_html(data: bytes, charset: str | None = None) -> str:
 
 
 def html_text(html: str) -> str:
-    """A line for each block, and for each row of a table, with tabs between its cells."""
+    """HTML as text, with a line for each block or table row, and tabs between cells."""
     return _Words(html).text
 
 
@@ -85,7 +85,7 @@ class _Words(HTMLParser):
 
 
 def _shortened(blanks: re.Match[str]) -> str:
-    """The paragraphs within a row's cells do not break the row."""
+    """Reduce a run of blanks to a space, a line break or tabs. Paragraphs in cells do not break a row."""
     if _ROW_BREAK in blanks[0]:
         return "\n"
     return "\t" * blanks[0].count("\t") or ("\n" if "\n" in blanks[0] else " ")

@@ -51,7 +51,7 @@ _INLINE_FILE = re.compile(
 
 
 def without_files(text: str, parts: list[Part]) -> str:
-    """The rest of the text. The files are added to `parts`."""
+    """Cut the encoded files out of a text, add them to `parts`, and return the rest."""
 
     def take(match: re.Match[str]) -> str:
         part = _part(match, f"part-{len(parts) + 1}")
@@ -64,6 +64,7 @@ def without_files(text: str, parts: list[Part]) -> str:
 
 
 def base64_files(text: str) -> Iterator[Part]:
+    """Yield the pictures, PDFs and other files that lie in a text as base64."""
     if not any(sign in text for sign in (*_BASE64_STARTS, "64,", ":bin")):  # far quicker than the pattern
         return
     for number, match in enumerate(_BASE64_FILE.finditer(text), 1):
@@ -73,7 +74,7 @@ def base64_files(text: str) -> Iterator[Part]:
 
 
 def _possible_word(match: re.Match[str]) -> str:
-    """Without padding, a short last line cannot be told from a word that follows the file."""
+    """What stays of a base64 run: a short last line, which may be a word that follows the file."""
     return match["last"] if match["last"] and len(match["last"]) < _LONGEST_WORD else ""
 
 

@@ -17,7 +17,9 @@ _WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
-class Access:
+class UnpackContext:
+    """What a format's reader is given: passwords, limits, and a stack that closes what it opens."""
+
     stack: ExitStack
     """It closes whatever the parts need, once they are done with."""
     passwords: Sequence[str] = ()
@@ -51,6 +53,8 @@ class Contents(NamedTuple):
 
 
 class Inside(NamedTuple):
+    """What a format's reader finds: a file's members, and a way to read its own text."""
+
     parts: Iterable[Part] = ()
     """Iterated once at most, so a generator spares those who want only the text."""
     read: Callable[[], Contents] = Contents
@@ -58,14 +62,16 @@ class Inside(NamedTuple):
     """Each page's characters, where that is cheaper than `read`."""
 
     def characters(self) -> list[int]:
+        """Count each page's characters, blanks aside."""
         return (
             self.quick_count()
             if self.quick_count
-            else [without_blanks(page.text) for page in self.read().pages]
+            else [count_nonblank(page.text) for page in self.read().pages]
         )
 
 
-def without_blanks(text: str | bytes) -> int:
+def count_nonblank(text: str | bytes) -> int:
+    """Count the characters that are not white space."""
     return sum(map(len, text.split()))
 
 
@@ -77,5 +83,8 @@ def with_missing_lines(text: str, other: str) -> str:
 
 
 def merged(alternatives: Iterable[str]) -> str:
-    """A mail's plain body may be no more than "view this online", and its HTML no more than a picture."""
+    """Join a mail's alternative bodies: the longest, then the others' lines that add a word.
+
+    A plain body may be no more than "view this online", and an HTML one no more than a picture.
+    """
     return reduce(with_missing_lines, sorted(alternatives, key=len, reverse=True) or [""])

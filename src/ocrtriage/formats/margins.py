@@ -28,7 +28,7 @@ _TRANSPORT_LINES = re.compile(
 
 
 def margin_parts(name: str, file: IO[bytes], start: int, end: int) -> Iterator[Part]:
-    """One part for these bytes, or none if they are padding."""
+    """Yield one part for the bytes from `start` to `end`, or none if they are padding."""
     first = next(find_all(file, _NOT_FILLER, start, end), None)
     if first is None:
         return
@@ -38,7 +38,7 @@ def margin_parts(name: str, file: IO[bytes], start: int, end: int) -> Iterator[P
 
 
 def is_padding(data: bytes) -> bool:
-    """Filler, a byte order mark, the headers of a transfer, or a few stray bytes that spell no word."""
+    """Whether this is only filler, a byte order mark, a transfer's headers, or a few stray bytes."""
     data = data.removeprefix(b"\xef\xbb\xbf").strip(_FILLER)
     if frame := _TRANSPORT_LINES.match(data):
         data = data[frame.end() :]

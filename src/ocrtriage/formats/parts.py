@@ -19,6 +19,8 @@ NO_PASSWORD = (Verdict.ENCRYPTED, "password_needed", "it needs a password that w
 
 
 class Part(NamedTuple):
+    """One file inside a container, not yet unpacked."""
+
     name: str
     open: Callable[[], IO[bytes]]
     """Raises RefusalError if the part cannot be had."""
@@ -36,6 +38,8 @@ class Part(NamedTuple):
 
     @classmethod
     def refused(cls, name: str, verdict: Verdict, code: str, message: str) -> "Part":
+        """Make a part that cannot be opened, and gets this verdict instead."""
+
         def refuse() -> IO[bytes]:
             raise RefusalError(verdict, code, message)
 
@@ -47,7 +51,7 @@ class Part(NamedTuple):
 
     @classmethod
     def lost(cls, message: str) -> "Part":
-        """Stands for whatever a damaged container no longer shows, so that the loss is counted and named."""
+        """Make a part that stands for what a damaged container no longer shows, so the loss is named."""
         return cls.damaged(LOST, message)
 
     @classmethod
@@ -61,7 +65,7 @@ def locked_document() -> RefusalError:
 
 
 def by_name(parts: Iterable[Part]) -> dict[str, Part]:
-    """Each under a name of its own: a second `a.pdf` is `a (2).pdf`. A name is never used as a path."""
+    """Give each part a name of its own: a second `a.pdf` is `a (2).pdf`. A name is never used as a path."""
     listed = [(_plain(part.name), part) for part in parts]
     taken = {name for name, _ in listed}
     named: dict[str, Part] = {}
@@ -82,7 +86,7 @@ def _plain(name: str) -> str:
 
 @contextmanager
 def damage_refused(what: str) -> Iterator[None]:
-    """Parsers of these formats raise whatever their input happens to trip."""
+    """Turn whatever a parser raises in the block into a CORRUPT verdict for `what`."""
     try:
         yield
     except (RefusalError, OcrtriageError, MemoryError, ImportError):

@@ -27,16 +27,16 @@ _HEADERS_TRIED = 64
 """For each PDF, so that many broken ones take no quadratic time."""
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     start: int
     end: int
 
 
-def pdf_spans(file: IO[bytes]) -> list[Span]:
-    """In order, and at least one. A PDF that has lost its header starts where the file does."""
+def pdf_spans(file: IO[bytes]) -> list[ByteRange]:
+    """Find the start and end of each PDF in a file, in order. One that lost its header starts at 0."""
     end = size_of(file)
     headers = _headers(file, end)
-    spans: list[Span] = []
+    spans: list[ByteRange] = []
     while headers:
         spans.append(_last_span(file, headers, end))
         end = spans[-1].start
@@ -44,8 +44,8 @@ def pdf_spans(file: IO[bytes]) -> list[Span]:
     return spans[::-1]
 
 
-def parts_around(file: IO[bytes], spans: Sequence[Span]) -> Iterator[Part]:
-    """What lies before, between and after the PDFs."""
+def parts_around(file: IO[bytes], spans: Sequence[ByteRange]) -> Iterator[Part]:
+    """Yield parts for what lies before, between and after the PDFs."""
     yield from margin_parts("before-pdf", file, 0, spans[0].start)
     for number, (one, other) in enumerate(pairwise(spans), 1):
         yield from margin_parts(f"after-part-{number}", file, one.end, other.start)
@@ -53,7 +53,7 @@ def parts_around(file: IO[bytes], spans: Sequence[Span]) -> Iterator[Part]:
 
 
 def _headers(file: IO[bytes], size: int) -> list[int]:
-    """Without those that start a stream, and those with no room for a PDF before the next."""
+    """The offsets of the `%PDF-` headers, except those that start a stream or leave no room for a PDF."""
     found = [
         at
         for at, following in pairwise([*find_all(file, _HEADER, 0, size), size + _LEAST_PDF_BYTES])
@@ -64,11 +64,11 @@ def _headers(file: IO[bytes], size: int) -> list[int]:
     return [0, *found] if has_lost_header else found
 
 
-def _last_span(file: IO[bytes], headers: list[int], limit: int) -> Span:
+def _last_span(file: IO[bytes], headers: list[int], limit: int) -> ByteRange:
     """The last PDF before `limit`."""
     marker = find_last(file, b"startxref", headers[-1], limit)
     if marker is None:  # cut short
-        return Span(_start_by_end_markers(file, headers), limit)
+        return ByteRange(_start_by_end_markers(file, headers), limit)
     ending = _ENDING.match(read_between(file, marker, min(marker + _LOOK_BYTES, limit)))
     assert ending
     end = marker + ending.end()
@@ -78,12 +78,12 @@ def _last_span(file: IO[bytes], headers: list[int], limit: int) -> Span:
         for header in reversed(headers[-_HEADERS_TRIED:]):
             at = header + int(ending["offset"])
             if _CROSS_REFERENCES.match(read_between(file, at, min(at + _LOOK_BYTES, marker))):
-                return Span(header, end)
-    return Span(_start_by_end_markers(file, headers), end)
+                return ByteRange(header, end)
+    return ByteRange(_start_by_end_markers(file, headers), end)
 
 
 def _start_by_end_markers(file: IO[bytes], headers: list[int]) -> int:
-    """For a PDF whose offsets are lost or wrong: the last header that follows the end of another PDF."""
+    """Find where a PDF with lost or wrong offsets starts: the last header that follows another PDF's end."""
     for index in range(len(headers) - 1, 0, -1):
         _, marker, between = read_between(file, headers[index] - _LOOK_BYTES, headers[index]).rpartition(
             b"%%EOF"

@@ -5,18 +5,18 @@ from typing import BinaryIO
 
 from ocrtriage.formats.archives.staging import open_slice
 from ocrtriage.formats.file_types import HEADER_WITHIN_BYTES
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import Part
 from ocrtriage.formats.pdf_bounds import parts_around, pdf_spans
 
 
 def is_bundle(file: BinaryIO) -> bool:
-    """Of several PDFs a reader shows one, or a mixture. One that starts late it does not open at all."""
+    """Whether the file holds several PDFs, or one that starts too late for a reader to open it."""
     spans = pdf_spans(file)
     return len(spans) > 1 or spans[0].start > HEADER_WITHIN_BYTES
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     spans = pdf_spans(file)
     pdfs = [
         Part(f"part-{number}.pdf", partial(open_slice, file, start, end - start), end - start)

@@ -9,14 +9,14 @@ from ocrtriage.formats.content import BLOCK_BYTES
 from ocrtriage.formats.escapes import unescaped
 from ocrtriage.formats.html import decoded_html
 from ocrtriage.formats.inline_files import MARKERS, without_files
-from ocrtriage.formats.inside import Access, Contents, Inside, TextPage, without_blanks
+from ocrtriage.formats.inside import Contents, Inside, TextPage, UnpackContext, count_nonblank
 from ocrtriage.formats.parts import Part
 
 _OVERLAP_BYTES = 64
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    """It can be huge, so a scan only counts its bytes, unless they show signs of a file within."""
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    """Open a text file. It can be huge, so a scan only counts its bytes, unless they show a file within."""
 
     @cache
     def whole() -> tuple[str, list[Part]]:
@@ -32,10 +32,10 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
         count, has_files, before = 0, False, b""
         while block := file.read(BLOCK_BYTES):
             block = block.replace(b"\0", b"")  # UTF-16 has them
-            count += without_blanks(block)
+            count += count_nonblank(block)
             has_files = has_files or bool(MARKERS.search(before + block))
             before = block[-_OVERLAP_BYTES:]
-            access.heartbeat()
+            context.heartbeat()
         return count, has_files
 
     def parts() -> Iterator[Part]:
@@ -43,6 +43,6 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
             yield from whole()[1]
 
     def count() -> list[int]:
-        return [without_blanks(whole()[0]) if survey()[1] else survey()[0]]
+        return [count_nonblank(whole()[0]) if survey()[1] else survey()[0]]
 
     return Inside(parts(), lambda: Contents([TextPage(whole()[0])]), count)

@@ -28,7 +28,7 @@ def find_all(
     end: int,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> Iterator[int]:
-    """Where each match starts."""
+    """Yield the offset of each match between `start` and `end`."""
     for at in range(start, end, BLOCK_BYTES):
         block = read_between(file, at, min(at + BLOCK_BYTES + _OVERLAP_BYTES, end))
         yield from (at + match.start() for match in pattern.finditer(block) if match.start() < BLOCK_BYTES)
@@ -36,7 +36,7 @@ def find_all(
 
 
 def find_last(file: IO[bytes], word: bytes, start: int, end: int) -> int | None:
-    """The first read is small, since what is sought is mostly near the end."""
+    """The offset of the last `word` between `start` and `end`, or None. The search starts at the end."""
     at, step = end, _NEAR_BYTES
     while at > start:
         low = max(at - step, start)

@@ -47,7 +47,10 @@ _UNLISTED = {
 
 
 def sniff(head: bytes, named_pdf: bool) -> FileType:
-    """By the first block. What a ZIP, a compound file or a PDF really is shows only in the whole of it."""
+    """Guess a file's type from its first block.
+
+    `unwrapped` tells what a ZIP, compound file or PDF really is.
+    """
     if head.startswith(PDF_HEADER):
         return PDF
     if row := format_by_signature(head):
@@ -77,7 +80,7 @@ def sniff(head: bytes, named_pdf: bool) -> FileType:
 
 
 def unwrapped(found: FileType, file: BinaryIO) -> FileType:
-    """What `sniff` found, made exact by the whole file. Raises RefusalError."""
+    """Make the type that `sniff` found exact, by looking at the whole file. Raises RefusalError."""
     if found.kind is FileKind.PDF:
         from ocrtriage.formats.pdf_bundle import is_bundle
 
@@ -95,7 +98,7 @@ def module_of(row: Format) -> ModuleType:
 
 
 def not_a_pdf(head: bytes, named_pdf: bool) -> Result:
-    """CORRUPT if its name claims that it is a PDF, and otherwise UNSUPPORTED."""
+    """The result for a file of no kind that is read: CORRUPT if it is named as a PDF, else UNSUPPORTED."""
     found = sniff(head, named_pdf).media_type
     if not head:
         problem = Problem("empty", "the file is empty")

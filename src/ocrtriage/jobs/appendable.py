@@ -16,7 +16,7 @@ KIND = JobKind(__name__, AppendableJob, str, batch_size=0)
 
 
 def run(job: AppendableJob, context: Context) -> str:
-    """Empty if there is none."""
+    """Say why text must not be appended to the PDF. Empty if it may be."""
     from pikepdf import PdfError
 
     from ocrtriage.ocr.searchable_pdf.signatures import is_signed

@@ -10,7 +10,7 @@ from ocrtriage.workers.base import Context, JobKind
 
 
 class AuditJob(PageBatch, frozen=True):
-    """It holds one page."""
+    """A batch of one skipped page, to be read in full."""
 
     language: str
     dpi: int
@@ -20,6 +20,7 @@ KIND = JobKind(__name__, AuditJob, PageCheck)
 
 
 def run(job: AuditJob, context: Context) -> PageCheck:
+    """OCR the page, and check the words against its native text."""
     from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.document import PdfiumDocument
     from ocrtriage.pdf.native_text import native_text

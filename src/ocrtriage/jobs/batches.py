@@ -19,7 +19,7 @@ class PageBatch(Struct, frozen=True):
     pages: tuple[int, ...]
 
     def retries(self) -> list[Self]:
-        """What to try if this batch kills its worker: its halves, to find the page."""
+        """The jobs to try if this batch kills its worker: its halves, to find the page."""
         if len(self.pages) < 2:
             return []
         return [replace(self, pages=half) for half in in_batches(self.pages, (len(self.pages) + 1) // 2)]
@@ -34,7 +34,10 @@ def in_batches(items: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:
 
 
 def run_batches(runner: Runner[B, R], batches: Iterable[B | None]) -> Iterator[list[Outcome[B, R]]]:
-    """Outcomes, as many at once as are ready. None among the batches waits for one that is running."""
+    """Run batches, retrying in halves any that kills its worker, and yield outcomes as they are ready.
+
+    A None among the batches means that no more are ready until one finishes.
+    """
     fresh = iter(batches)
     retries: deque[B] = deque()
     while True:
@@ -55,4 +58,5 @@ def run_batches(runner: Runner[B, R], batches: Iterable[B | None]) -> Iterator[l
 
 
 def lost_its_worker(outcome: Outcome[B, R]) -> bool:
+    """Whether the job crashed, hung or ran out of memory, rather than raised."""
     return outcome.problem is not None and outcome.problem.code in _WORKER_LOST

@@ -16,7 +16,7 @@ class ConvertJob(PageBatch, frozen=True):
     layout: bool = True
 
     def retries(self) -> list[Self]:
-        """A page that crashes the layout library comes out as plain text."""
+        """Halves of the batch or, for one page that crashes the layout library, that page as plain text."""
         return super().retries() or ([replace(self, layout=False)] if self.layout else [])
 
 
@@ -45,5 +45,5 @@ def _converted(job: ConvertJob, context: Context) -> list[PageMarkdown]:
 
 
 def pages_of(outcome: Outcome[ConvertJob, list[PageMarkdown]]) -> list[PageMarkdown]:
-    """A job that failed leaves a marker on each of its pages."""
+    """A job's pages. If it failed, each is only a marker that says so."""
     return outcome.result or [PageMarkdown.missing(n, "could not be converted") for n in outcome.job.pages]

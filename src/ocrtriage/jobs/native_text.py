@@ -23,6 +23,7 @@ class ExtractJob(PageBatch, frozen=True):
     properties: bool = False
 
     def retries(self) -> list[Self]:
+        """Try the pages apart from the properties, and then in halves."""
         if self.properties and self.pages:
             return [replace(self, properties=False), replace(self, pages=())]
         return super().retries()
@@ -52,7 +53,7 @@ def run(job: ExtractJob, context: Context) -> Extraction:
 
 
 def _with_comments(pages: list[Extracted], file: OpenFile, context: Context) -> list[Extracted]:
-    """qpdf reads them, since PDFium does not tell whether one lies in a hidden layer."""
+    """Add each page's comments. qpdf reads them, since PDFium does not tell which lie in a hidden layer."""
     from ocrtriage.formats.comments import comments_on
     from ocrtriage.pdf.document import LockedError
     from ocrtriage.pdf.layers import Layers

@@ -17,7 +17,10 @@ CALLER_SCHEME = b"caller:"
 
 
 def open_file(sha256: str, locations: Sequence[Location], context: Context) -> OpenFile:
-    """Leave it open: a long file comes in many jobs, and is read once for all of them. Raises ReadError."""
+    """Open a content at the first location that still has it.
+
+    Raises ReadError. Leave it open: a long file comes in many jobs, and is read once for all of them.
+    """
     key = sha256, any(is_named_pdf(bytes(location)) for location in locations)
     return context.kept.get(
         "file", key, lambda stack: stack.enter_context(closing(_first_readable(sha256, locations, context)))
@@ -25,6 +28,7 @@ def open_file(sha256: str, locations: Sequence[Location], context: Context) -> O
 
 
 def open_pdf(sha256: str, locations: Sequence[Location], context: Context) -> BinaryIO:
+    """Like `open_file`, but gives the content as a PDF."""
     return open_file(sha256, locations, context).as_pdf(context.heartbeat)
 
 
@@ -43,7 +47,7 @@ def _first_readable(sha256: str, locations: Sequence[Location], context: Context
 
 
 def _open_member(location: Location, sha256: str, context: Context) -> Content:
-    """Its outermost file stays open, since the next member is likely in it too."""
+    """Unpack a member. Its outermost file stays open, since the next member is likely in it too."""
     uri, marker = location.uri, current_marker(location.uri)
 
     def open_outermost(stack: ExitStack) -> Unpacker:
@@ -70,6 +74,7 @@ def _read(uri: bytes, context: Context) -> Content:
 
 
 def _checked(content: Content, sha256: str) -> Content:
+    """Return the content if it has this hash, or else close it and raise."""
     if content.sha256 != sha256:
         content.file.close()
         raise ReadError("changed", "the file has changed since it was scanned")
@@ -77,6 +82,8 @@ def _checked(content: Content, sha256: str) -> Content:
 
 
 class _CallersFile:
+    """Reads the file that the calling process holds, by asking it for one block at a time."""
+
     def __init__(self, context: Context) -> None:
         self._context, self._offset, self._ended = context, 0, False
 

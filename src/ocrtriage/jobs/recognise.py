@@ -39,6 +39,7 @@ KIND = JobKind(__name__, RecogniseJob, Readings)
 
 
 def run(job: RecogniseJob, context: Context) -> Readings:
+    """OCR the job's pages or, for a repair job, mend their fonts."""
     from ocrtriage.document.recognise import recognise_pages
     from ocrtriage.document.repair import repair_pages
     from ocrtriage.ocr.recognise import SeenImages
@@ -74,7 +75,7 @@ def run(job: RecogniseJob, context: Context) -> Readings:
 
 
 def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
-    """A job that failed has failed each of its pages. A repair that failed leaves them to OCR."""
+    """A job's readings. If it failed, each page has a failed one, except that a repair leaves them to OCR."""
     job, cause = outcome.job, outcome.problem.message if outcome.problem else ""
     failed = () if job.repairs else job.pages
     return outcome.result or Readings(
@@ -101,11 +102,12 @@ class ContentWork:
         return len(self._pages)
 
     def repairs(self, locations: Sequence[Location]) -> Iterator[RecogniseJob]:
+        """Yield the jobs that repair the garbled pages' fonts."""
         for batch in in_batches(self.garbled, _REPAIR_PAGES):
             yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, {}, {}, repairs=True)
 
     def readings(self, locations: Sequence[Location], size: Callable[[], int]) -> Iterator[RecogniseJob]:
-        """`size` is asked anew for each job."""
+        """Yield the OCR jobs for the pages that are left. `size` is asked anew for each job."""
         pages = iter(list(self._pages))
         while batch := tuple(islice(pages, size())):
             reasons = {page: self._pages[page] for page in batch}
@@ -113,6 +115,7 @@ class ContentWork:
             yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, reasons, plans)
 
     def note(self, readings: Readings) -> None:
+        """Take in a repair's result: drop the pages that it read, and keep its plans for the others."""
         self._plans |= readings.plans
         for reading in readings.pages:
             self._pages.pop(reading.result.page, None)

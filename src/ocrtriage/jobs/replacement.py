@@ -46,7 +46,8 @@ KIND = JobKind(__name__, ReplacementJob, Checked, batch_size=0)
 
 
 def run(job: ReplacementJob, context: Context) -> Checked:
-    from ocrtriage.document.comparison import as_reading_of, first_difference
+    """Make or reuse the copy, classify it, and compare it with the original page by page."""
+    from ocrtriage.document.comparison import first_difference, reading_for_copy
     from ocrtriage.pdf.document import PdfiumDocument
 
     try:
@@ -71,7 +72,7 @@ def run(job: ReplacementJob, context: Context) -> Checked:
             if difference := first_difference(before, after, job.original.pages, readings, context.heartbeat):
                 return Checked(difference=difference)
             rematched = tuple(
-                as_reading_of(after, before, job.original.pages[read.page - 1], read)
+                reading_for_copy(after, before, job.original.pages[read.page - 1], read)
                 for read in readings.values()
                 if read.adds_text
             )
@@ -79,6 +80,7 @@ def run(job: ReplacementJob, context: Context) -> Checked:
 
 
 def _take_written(job: ReplacementJob) -> bool:
+    """Put an intact copy from an output folder at the job's part. Returns False if there is none."""
     part = job.copy.part
     for digest, path in job.written.items():
         with suppress(OSError, ReadError):
@@ -91,7 +93,10 @@ def _take_written(job: ReplacementJob) -> bool:
 
 
 def _holds_original(job: ReplacementJob) -> bool:
-    """The copy starts with every byte of it, so `restore` needs nothing else. An image stays where it is."""
+    """Whether the copy's seal says that it starts with the whole original, which is all `restore` needs.
+
+    An image's copy need not, since the image stays where it is.
+    """
     with open(job.copy.part, "rb") as file:  # noqa: PTH123
         seal = read_seal(file)
     size = job.original.size if job.original.media_type == PDF.media_type else 0
@@ -99,6 +104,7 @@ def _holds_original(job: ReplacementJob) -> bool:
 
 
 def _unlike(original: Result, result: Result) -> str | None:
+    """Say how the copy's classification shows it to be worse than the original, if it does."""
     if not result.verdict.judged or result.damaged:
         return "its copy cannot be read in full"
     if {(m.name, m.sha256) for m in original.members} != {(m.name, m.sha256) for m in result.members}:

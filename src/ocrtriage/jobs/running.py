@@ -23,7 +23,9 @@ def open_runner(
     answer: Callable[[J, Any], Any] | None = None,
     reporter: Reporter = SILENT,
 ) -> Runner[J, R]:
-    """Local workers, or those behind `settings.broker`. `reporter` hears when a broker keeps the run waiting.
+    """Open a runner with local workers, or with those behind `settings.broker`.
+
+    `reporter` hears when a broker keeps the run waiting.
 
     `outward`, from `archive.protection`, gives a job in the form that may enter a broker, or None.
     It is None itself if the user lets protected text travel.

@@ -20,7 +20,7 @@ def read_contents(
     batch_pages: int,
     stopped: Callable[[], object] = lambda: False,
 ) -> Iterator[Outcomes]:
-    """Repairs start first, and a content's other pages follow its own repairs.
+    """OCR these contents' pages, and yield outcomes as they come. A content's font repairs go first.
 
     Batches shrink toward the end, so that the workers finish together.
     """

@@ -33,7 +33,10 @@ class Target(NamedTuple):
 
 
 class FileSession:
-    """`held` is a file that the caller has read and will close. Workers ask for its blocks."""
+    """Runs jobs on one file and its members.
+
+    `held` is a file that the caller has read and will close: workers ask for its blocks.
+    """
 
     def __init__(
         self,
@@ -57,7 +60,7 @@ class FileSession:
         self._stack.__exit__(*ending)
 
     def classify_held(self, location: Location, sample: int | None = None) -> Result:
-        """The held file, with its members."""
+        """Classify the held file and its members."""
         assert self._held
         result = self.classify(location, self._held.sha256, self._held.size, sample=sample)
         return self.with_members(location, result, sample)
@@ -71,7 +74,7 @@ class FileSession:
         byte_budget: int | None = None,
         sample: int | None = None,
     ) -> Result:
-        """A file's own pages. The hash must be given for a member, and for the held file."""
+        """Classify a file's own pages. The hash must be given for a member, and for the held file."""
         if sha256 and (known := self.known(sha256)):
             return self.on_result(location, known)
         job = classify.ClassifyJob(
@@ -99,15 +102,16 @@ class FileSession:
         return self.classify(location, member.sha256, member.size, byte_budget=byte_budget, sample=sample)
 
     def with_members(self, location: Location, result: Result, sample: int | None = None) -> Result:
+        """Classify a container's members at every depth, and return its result with theirs."""
         limits = unpack_limits_of(self.settings)
         return walk_members(location, result, partial(self.classify_member, sample=sample), limits)
 
     def known(self, sha256: str) -> Result | None:
-        """A result that spares classifying the content. Without a catalog, there is none."""
+        """A stored result that spares classifying the content. Without a catalog, there is none."""
         return None
 
     def on_result(self, location: Location, result: Result) -> Result:
-        """Each file's result passes through here, a container's before its members'."""
+        """A hook that may replace each file's result. It gets a container's before its members'."""
         return result
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
@@ -122,11 +126,12 @@ class FileSession:
         return {page: found[page] for page in pages}
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
-        """Called as each page is read."""
+        """A hook that is called as each page is read."""
 
     def native_text(
         self, target: Target, pages: Sequence[int], recognised: Collection[int]
     ) -> dict[int, native_text.Extracted]:
+        """Extract these pages' native text, without the annotations of those that OCR has `recognised`."""
         job, found = native_text.ExtractJob(*target, tuple(pages), frozenset(recognised)), {}
         for outcome in self._run_batches(native_text.KIND, [job]):
             cause = outcome.problem.message if outcome.problem else None
@@ -164,7 +169,7 @@ class FileSession:
         return self._borrowed
 
     def _answer(self, _job: object, question: str | list[int]) -> bool | bytes:
-        """Whether a hash must be classified, or a span of the held file."""
+        """Answer a worker: whether a hash must be classified, or the bytes at an offset of the held file."""
         if isinstance(question, str):
             return self.known(question) is None
         assert self._held

@@ -21,6 +21,8 @@ USUAL_ACCESS = S3Access()
 
 
 class Location(Struct, frozen=True):
+    """Where a file is: a path or an S3 address, and for a member the names that lead to it."""
+
     uri: bytes
     """An absolute path, or s3://bucket/key. Bytes, because a file's name need not be text."""
     members: tuple[bytes, ...] = ()
@@ -28,6 +30,7 @@ class Location(Struct, frozen=True):
 
     @classmethod
     def stored(cls, uri: bytes, chain: bytes) -> "Location":
+        """Build a location from the catalog's columns `uri` and `member`."""
         return cls(uri, tuple(chain.split(b"\0")) if chain else ())
 
     @property
@@ -37,7 +40,7 @@ class Location(Struct, frozen=True):
 
     @property
     def id(self) -> str:
-        """Of its exported record. It stays the same in a new catalog, and does not show the path."""
+        """The id of its exported record. It stays the same in a new catalog, and does not show the path."""
         return hashlib.sha256(b"\0".join((self.uri, *self.members))).hexdigest()[:32]
 
     @property
@@ -45,6 +48,7 @@ class Location(Struct, frozen=True):
         return Location(self.uri, self.members[:-1]) if self.members else None
 
     def inner(self, name: str) -> "Location":
+        """The location of a member of this file."""
         return Location(self.uri, (*self.members, name.encode()))
 
     def __bytes__(self) -> bytes:

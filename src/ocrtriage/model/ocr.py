@@ -13,7 +13,7 @@ UNREAD = "\ufffd"
 
 
 class OcrStatus(StrEnum):
-    """From the best to the worst."""
+    """The outcome of OCR on a page, from the best to the worst."""
 
     VERIFIED = "verified"
     LOW_CONFIDENCE = "low_confidence"
@@ -109,7 +109,7 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 
     @property
     def is_native(self) -> bool:
-        """It was taken from the page's native text, not read."""
+        """Whether it was taken from the page's native text, not read."""
         return self.native_match is NativeMatch.VISIBLE and self.confidence == 1
 
 
@@ -212,7 +212,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
 
     @property
     def adds_text(self) -> bool:
-        """A searchable copy would differ from the original on this page."""
+        """Whether a searchable copy would differ from the original on this page."""
         has_new_words = self.outcome in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE) and bool(self.lines)
         return has_new_words or bool(self.font_maps or self.wrong_runs)
 

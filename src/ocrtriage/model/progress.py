@@ -43,6 +43,7 @@ class Reporter:
         self._callback(self._now._replace(message=message))
 
     def saved(self, files: Iterable[FileRecord]) -> None:
+        """Pass on the files whose results a scan has just committed."""
         self._callback(self._now._replace(files=files))
 
 

@@ -41,7 +41,7 @@ class Reason(StrEnum):
 
     @property
     def has_text(self) -> bool:
-        """The page's words can be found as it is."""
+        """Whether the page's words can be found without OCR."""
         return self in _USABLE_TEXT
 
     @property
@@ -90,7 +90,7 @@ class PageResult(Struct, frozen=True):
 
     @property
     def has_wrong_text(self) -> bool:
-        """What extraction gives for the page is, or may be, gibberish."""
+        """Whether what extraction gives for the page is, or may be, gibberish."""
         if self.reason is not Reason.UNCERTAIN:
             return self.reason in (Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER)
         evidence = self.evidence
@@ -138,6 +138,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def unclassified(cls, verdict: Verdict, code: str, message: str) -> "Result":
+        """A result with no pages, for a file that could not be classified."""
         return cls(verdict=verdict, error=Problem(code, message))
 
     @property
@@ -146,7 +147,7 @@ class Result(Struct, frozen=True, kw_only=True):
 
     @property
     def missing_languages(self) -> list[str]:
-        """Those whose data would settle the `pages_awaiting_probe`."""
+        """The languages whose data would settle the `pages_awaiting_probe`."""
         return sorted({name for page in self.pages for name in page.evidence.missing_languages})
 
     @property

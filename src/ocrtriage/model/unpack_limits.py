@@ -25,7 +25,7 @@ class UnpackLimits(Struct, frozen=True, array_like=True):
         return max(self.unpacked_bytes, ORDINARY_RATIO * size)
 
     def refusal(self, depth: int, members: int, size: int | None = None) -> Result | None:
-        """For a container that lies in `depth` others, and would bring the members to this number.
+        """The FAILED result for a container at this depth that brings the members to this number, or None.
 
         `size` is the outermost file's. A tiny one has many members only by holding copies of copies.
         """
@@ -42,6 +42,6 @@ class UnpackLimits(Struct, frozen=True, array_like=True):
 
 
 def shares(byte_budget: int, members: Sequence[Member]) -> Iterator[tuple[Member, int]]:
-    """Members share their container's byte budget by size, so that nesting cannot multiply it."""
+    """Pair each member with its share of the container's byte budget, so that nesting cannot multiply it."""
     all_sizes = max(1, sum(member.size or 0 for member in members if member.result is None))
     return ((member, max(_LEAST_BUDGET, byte_budget * (member.size or 0) // all_sizes)) for member in members)

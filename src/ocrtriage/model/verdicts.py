@@ -17,7 +17,7 @@ def verdict_for(reasons: Iterable[Reason], *, damaged: bool = False) -> Verdict:
     return Verdict.PARTIAL if any(reason.has_text for reason in found) else Verdict.OCR_REQUIRED
 
 
-class Standing(NamedTuple):
+class VerdictFacts(NamedTuple):
     """As much of a member's result as its container's verdict depends on."""
 
     verdict: str | None
@@ -27,13 +27,13 @@ class Standing(NamedTuple):
     media_type: str | None = None
 
     @classmethod
-    def of(cls, result: Result) -> "Standing":
+    def of(cls, result: Result) -> "VerdictFacts":
         has_text = any(page.reason.has_text for page in result.pages)
         return cls(result.verdict, has_text, result.error.code if result.error else None, result.media_type)
 
     @property
     def is_unread(self) -> bool:
-        """It was not classified, and could hide a scan."""
+        """Whether it was not classified, and could hide a scan."""
         if self.verdict == Verdict.UNSUPPORTED:
             return self.code not in _PAGELESS_CODES and not (self.media_type or "").startswith(
                 _PAGELESS_TYPES
@@ -41,18 +41,18 @@ class Standing(NamedTuple):
         return self.verdict is None or not Verdict(self.verdict).judged
 
 
-def with_members(own: Standing, members: Iterable[Standing]) -> Standing:
-    """`own` speaks of the container's own pages, if it has any."""
+def with_members(own: VerdictFacts, members: Iterable[VerdictFacts]) -> VerdictFacts:
+    """Combine the verdict of a container's own pages, if it has any, with those of its members."""
     parts = {own, *members}
     has_text = any(part.has_text for part in parts)
     verdicts = {part.verdict for part in parts}
     if own.is_unread:
         return own._replace(has_text=has_text)
     if Verdict.PARTIAL in verdicts or any(part.is_unread for part in parts):
-        return Standing(Verdict.PARTIAL, has_text)
+        return VerdictFacts(Verdict.PARTIAL, has_text)
     if Verdict.OCR_REQUIRED in verdicts:
-        return Standing(Verdict.PARTIAL if has_text else Verdict.OCR_REQUIRED, has_text)
-    return Standing(Verdict.SKIP, has_text)
+        return VerdictFacts(Verdict.PARTIAL if has_text else Verdict.OCR_REQUIRED, has_text)
+    return VerdictFacts(Verdict.SKIP, has_text)
 
 
 def while_members_wait(own: Verdict) -> Verdict:

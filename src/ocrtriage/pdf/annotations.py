@@ -27,7 +27,7 @@ _RECTANGLE = re.compile(r"(?:[-\d.]+ ){4}re")
 
 
 def make_appearances(page: pdfium.PdfPage) -> None:
-    """After this, drawing the page with its annotations draws all that a viewer does."""
+    """Give fields and shapes their appearances, so that drawing the page draws all that a viewer does."""
     with _shown(page) as shown:
         fields = [each for each in shown if raw.FPDFAnnot_GetSubtype(each) == _WIDGET]
         bare = [each for each in shown if not raw.FPDFAnnot_HasKey(each, b"AP")]
@@ -42,7 +42,7 @@ def make_appearances(page: pdfium.PdfPage) -> None:
 def annotation_page(
     page: pdfium.PdfPage, number: int, *, markup: bool, fields: bool = True
 ) -> Iterator[pdfium.PdfPage | None]:
-    """A page whose content is just the form fields, the stamps and notes (`markup`), or both.
+    """Yield a page whose content is just the form fields, the stamps and notes (`markup`), or both.
 
     None if there are none. Call `make_appearances` first.
     """
@@ -68,7 +68,7 @@ def drawn_values(page: pdfium.PdfPage) -> list[str]:
 
 
 def remove_concealed_fields(page: pdfium.PdfPage) -> bool:
-    """Take out hidden fields and passwords, for a parser that would print them. Whether there were any."""
+    """Remove hidden and password fields, for a parser that would print them. Says if there were any."""
     with _annotations(page) as every:
         fields = {i: each for i, each in enumerate(every) if raw.FPDFAnnot_GetSubtype(each) == _WIDGET}
         if not fields:
@@ -84,6 +84,7 @@ def remove_concealed_fields(page: pdfium.PdfPage) -> bool:
 
 
 def _fill(page: pdfium.PdfPage, fields: Sequence[Annotation]) -> None:
+    """Have PDFium's form filler draw the fields, and then turn them into ordinary annotations."""
     for field in fields:
         # The filler passes over a field with no name, and gives namesakes the first one's value.
         if raw.FPDFAnnot_HasKey(field, b"V") or not raw.FPDFAnnot_HasKey(field, b"Parent"):
@@ -102,7 +103,7 @@ def _fill(page: pdfium.PdfPage, fields: Sequence[Annotation]) -> None:
 
 
 def _reset_if_misdrawn(form: raw.FPDF_FORMHANDLE, field: Annotation) -> bool:
-    """Whether the filler must draw the field anew."""
+    """Clear a field's appearance if it is empty or shows a password, and say whether it must be redrawn."""
     if _has_appearance(field):
         # Some programs write a password into its appearance as it was typed.
         writing = {raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_FORM}
@@ -121,14 +122,17 @@ def _is_password(form: raw.FPDF_FORMHANDLE, field: Annotation) -> bool:
 
 
 def _shows_its_value(form: raw.FPDF_FORMHANDLE, field: Annotation) -> bool:
-    """A choice does not: it shows its value's label."""
+    """Whether the field draws its value as it is. A choice shows its value's label, and a password stars."""
     is_text = raw.FPDFAnnot_GetFormFieldType(form, field) == raw.FPDF_FORMFIELD_TEXTFIELD
     return is_text and not _is_password(form, field)
 
 
 @contextmanager
 def _filler(page: pdfium.PdfPage) -> Iterator[raw.FPDF_FORMHANDLE]:
-    """Loading a page into it makes the appearances. It is given no JavaScript platform, so no script runs."""
+    """Load the page into a form filler, which makes the appearances.
+
+    With no JavaScript platform, no script runs.
+    """
     callbacks = raw.FPDF_FORMFILLINFO(version=2)
     form = raw.FPDFDOC_InitFormFillEnvironment(page.pdf, callbacks)
     try:
@@ -153,7 +157,10 @@ def _outline(shape: Annotation) -> str:
 
 
 def _draw_shapes(page: pdfium.PdfPage, shapes: Sequence[Annotation]) -> None:
-    """PDFium draws no line or polygon. It draws each as a square in its colours, which then gets its path."""
+    """Give lines and polygons appearances, which PDFium does not.
+
+    It draws each as a square, whose path is swapped.
+    """
     paths = [(shape, path) for shape in shapes if (path := _outline(shape))]
     for shape, _ in paths:
         _set(shape, b"Subtype", "Square")
@@ -167,7 +174,7 @@ def _draw_shapes(page: pdfium.PdfPage, shapes: Sequence[Annotation]) -> None:
 
 
 def _flatten(scratch: pdfium.PdfDocument, is_wanted: Callable[[Annotation], bool]) -> pdfium.PdfPage | None:
-    """The first page with its annotations in place of its content."""
+    """Replace the first page's content with its wanted annotations. None if that fails."""
     page = scratch[0]
     for index in reversed(range(raw.FPDFPage_GetAnnotCount(page))):
         each = raw.FPDFPage_GetAnnot(page, index)

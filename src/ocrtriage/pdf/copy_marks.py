@@ -15,12 +15,14 @@ _OWNER = "/OCRTriage"
 
 
 def mark_copy(pdf: Pdf, original_sha256: str) -> None:
+    """Note ocrtriage's version and the original's hash in the document information."""
     if not isinstance(pdf.trailer.get(Name.Info), Dictionary):
         pdf.trailer.Info = pdf.make_indirect(Dictionary())
     pdf.trailer.Info[_VERSION], pdf.trailer.Info[_ORIGINAL] = __version__, original_sha256
 
 
 def mark_layer(page: Object, *, verified: bool) -> None:
+    """Note in a page's /PieceInfo that it has our text layer, and whether that is verified."""
     now = datetime.now(UTC).strftime("D:%Y%m%d%H%M%SZ")
     others = page.get(Name.PieceInfo)
     page.PieceInfo = others.copy() if isinstance(others, Dictionary) else Dictionary()
@@ -30,7 +32,7 @@ def mark_layer(page: Object, *, verified: bool) -> None:
 
 @contextmanager
 def without_marks(pdf: Pdf) -> Iterator[None]:
-    """Those of pages and fonts, for a while. A page that also has another program's data keeps it all."""
+    """Take our marks off pages and fonts for the block. A page that also has another program's keeps all."""
     dictionaries = [item for item in pdf.objects if isinstance(item, Dictionary)]
     marks = [(item, key, item[key]) for item in dictionaries for key in _keys_of_marks(item)]
     for item, key, _ in marks:
@@ -50,7 +52,7 @@ def _keys_of_marks(item: Dictionary) -> Iterator[str]:
 
 
 def has_unverified_layer(page: Object, hidden_characters: int) -> bool:
-    """A layer that another tool has since taken out verifies nothing."""
+    """Whether our mark on the page says that its layer is unverified, or the layer has since been removed."""
     mark: Object | None = page
     for key in ("/PieceInfo", _OWNER, "/Private"):
         mark = mark.get(key) if isinstance(mark, Dictionary) else None

@@ -53,7 +53,7 @@ class _CountingReader:
 
 
 class PdfiumDocument:
-    """Pages count from 1. The file must be seekable, and stays open."""
+    """A PDF that is open in PDFium. Pages count from 1. The file must be seekable, and stays open."""
 
     def __init__(self, file: BinaryIO, passwords: Sequence[str] = ()) -> None:
         self._reader = _CountingReader(file)
@@ -132,7 +132,7 @@ class PdfiumDocument:
             yield page
 
     def parts(self, number: int) -> Iterator[tuple[Part, pdfium.PdfPage]]:
-        """The page, and then pages like it whose content is its other parts, where it has them."""
+        """Yield the page, then pages whose content is its form fields and its markup, where it has them."""
         with self.shown_page(number) as page:
             yield Part.CONTENT, page
             for part in (Part.FIELDS, Part.MARKUP):
@@ -148,7 +148,7 @@ class PdfiumDocument:
             return str(page.get_textpage().get_text_bounded()).replace("\r\n", "\n")
 
     def render(self, number: int, dpi: float, *, grayscale: bool = False) -> "Image":
-        """The page as a reader sees it. A huge page gets fewer dots, and `info["dpi"]` says how many."""
+        """Draw the page as a reader sees it. A huge page gets fewer dots, and `info["dpi"]` says how many."""
         with self.shown_page(number) as page:
             width, height = page.get_size()
             scale = min(dpi / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / (width * height)))

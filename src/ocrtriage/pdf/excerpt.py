@@ -9,6 +9,7 @@ from pikepdf import Dictionary, Name, Page, Pdf, StreamDecodeLevel
 
 
 def excerpt(pdf: Pdf, pages: Iterable[Page]) -> Pdf:
+    """Copy some pages to a new PDF, with the layers and form settings that decide what they show."""
     part = pikepdf.new()
     for page in pages:
         part.pages.append(page)
@@ -22,7 +23,7 @@ def excerpt(pdf: Pdf, pages: Iterable[Page]) -> Pdf:
 
 
 def as_file(pdf: Pdf) -> BytesIO:
-    """Quickly: no stream is decoded or compressed."""
+    """Save a PDF to memory, quickly: no stream is decoded or compressed."""
     with warnings.catch_warnings(action="ignore", category=pikepdf.PageCopyWarning):  # of its form fields
         pdf.save(
             file := BytesIO(),

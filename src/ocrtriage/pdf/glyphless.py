@@ -15,16 +15,17 @@ _NAME = Name.GlyphLessFont
 
 
 class GlyphlessFont:
-    """It gives a code to each character as it meets it. `font` comes last."""
+    """An invisible font that gives each character a code as it meets it. Call `font` last."""
 
     def __init__(self) -> None:
         self._codes: dict[str, str] = {}
 
     def encode(self, text: str) -> str:
-        """A string for a content stream."""
+        """Encode text as a string for a content stream."""
         return f"<{''.join(self._codes.setdefault(char, f'{len(self._codes) + 1:04x}') for char in text)}>"
 
     def font(self, pdf: Pdf, *, embedded: bool) -> Object:
+        """Build the font's dictionary, for all the characters encoded so far."""
         metrics = Dictionary(
             Type=Name.FontDescriptor,
             FontName=_NAME,
@@ -57,7 +58,7 @@ class GlyphlessFont:
 
 @cache
 def _program() -> bytes:
-    """Its one glyph is a box, because PDFium drops a character that has no extent."""
+    """Build the TrueType file. Its one glyph is a box, because PDFium drops a character with no extent."""
     from fontTools.fontBuilder import FontBuilder
     from fontTools.pens.ttGlyphPen import TTGlyphPen
 

@@ -17,7 +17,10 @@ _ZEROS_END_A_BLOCK = re.compile(rb"\xff\xc4.{2}(?:.{17,33})?\x10.{16}\x00", re.D
 
 
 def is_intact(stream: Object, repaired: bool) -> bool:
-    """`repaired` says that the file lost data somewhere, which makes a missing end marker believable."""
+    """Whether an image stream has all its data.
+
+    `repaired` says that the file lost data somewhere, which makes a missing end marker believable.
+    """
     coding, data = coding_of(stream), stream.read_raw_bytes()
     if not data or is_shorter_than_stated(stream):
         return False

@@ -37,7 +37,7 @@ class CannotAppendError(OcrtriageError):
 
 
 def obstacle_to_appending(pdf: Pdf, file: BinaryIO) -> str | None:
-    """`pdf` was opened from `file`, and nobody has taken its warnings."""
+    """Say why no update can be appended to the file, if so. Nobody may have taken `pdf`'s warnings yet."""
     try:
         Update(pdf, file)
     except CannotAppendError as error:
@@ -64,7 +64,10 @@ def _last_section(file: BinaryIO) -> tuple[int, bool]:
 
 
 class Update:
-    """Make it before anything is changed. To change a stream's data, put a new stream in its place."""
+    """Notices changes to an open PDF, and appends them to its file.
+
+    Make it before anything is changed. To change a stream's data, put a new stream in its place.
+    """
 
     def __init__(self, pdf: Pdf, file: BinaryIO) -> None:
         """`pdf` was opened from `file`. Raises CannotAppendError."""
@@ -84,7 +87,7 @@ class Update:
         self._pending: list[tuple[ObjectId, Object]] = []
 
     def write(self, target: BinaryIO, comment: Callable[[bytes, bytes], bytes]) -> None:
-        """The file, and then its update. `comment` gets the update's bytes before it and after it."""
+        """Write the file and then its update. `comment` makes the seal, from the update's bytes around it."""
         self._referenced = _referenced_numbers(self._pdf, self._file)
         self._file.seek(0)
         shutil.copyfileobj(self._file, target)
@@ -125,7 +128,7 @@ class Update:
         return b"%s\nstream\n%s\nendstream" % (self._rewritten(entries.unparse(True), encrypt_string), data)
 
     def _rewritten(self, written: bytes, encrypt: Callable[[bytes], bytes]) -> bytes:
-        """With its strings encrypted. Each new object that it names gets a free number, and is queued."""
+        """Encrypt the strings in an object's source, and number and queue each new object that it names."""
 
         def token(found: re.Match[bytes]) -> bytes:
             if found[1] is None:
@@ -143,7 +146,7 @@ class Update:
 
 
 def _referenced_numbers(pdf: Pdf, file: BinaryIO) -> set[int]:
-    """A reference to a missing object must not come to name a new one. qpdf shows such references as null."""
+    """Every object number that the file refers to, so that a dangling reference never names a new object."""
     holders = filter(None, {entry.obj_stream_number for entry in pdf.get_xref_table().values()})
     file.seek(0)
     blocks = (block + file.readline(_TAIL_BYTES) for block in iter(lambda: file.read(_TAIL_BYTES), b""))
@@ -156,7 +159,10 @@ def _containers(pdf: Pdf) -> Iterator[Object]:
 
 
 def _raw_items(dictionary: Object) -> Iterator[tuple[str, object]]:
-    """`items` would round real numbers, and drop the references to them."""
+    """Yield a dictionary's entries as they are.
+
+    `items` would round real numbers, and drop references to them.
+    """
     return ((key, dictionary.get_raw(key)) for key in dictionary.keys())  # noqa: SIM118
 
 
@@ -165,7 +171,7 @@ def _digest(item: Object) -> bytes:
 
 
 def _runs(offsets: Mapping[ObjectId, int]) -> list[list[ObjectId]]:
-    """Of consecutive numbers."""
+    """Group object ids into runs of consecutive numbers."""
     grouped = groupby(enumerate(sorted(offsets)), lambda placed: placed[1][0] - placed[0])
     return [[identity for _, identity in run] for _, run in grouped]
 
@@ -188,7 +194,7 @@ def _xref_stream(offsets: Mapping[ObjectId, int], number: int, entries: bytes) -
 
 
 def _ciphers(pdf: Pdf, identity: ObjectId) -> list[Callable[[bytes], bytes]]:
-    """For one object's strings, and for its stream. ISO 32000-2, 7.6.3."""
+    """The functions that encrypt one object's strings, and its stream. ISO 32000-2, 7.6.3."""
     if not pdf.is_encrypted:
         return [bytes, bytes]
     found = pdf.encryption

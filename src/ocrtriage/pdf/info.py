@@ -37,7 +37,7 @@ def read_properties(file: BinaryIO, passwords: Sequence[str]) -> Properties:
 
 
 def _from_xmp(file: BinaryIO, passwords: Sequence[str]) -> Properties:
-    """PDF 2.0 keeps them there alone."""
+    """Read the title and date from XMP, where alone PDF 2.0 keeps them."""
     title = date = None
     file.seek(0)
     with suppress(pikepdf.PdfError, RuntimeError, ValueError, SyntaxError, TypeError):
@@ -64,7 +64,7 @@ def _text(value: object) -> str | None:
 
 
 def _as_pdfium_reads(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
-    """It opens some files that qpdf cannot, but does not tell an empty entry from a missing one."""
+    """Read the information with PDFium, which opens more files but takes an empty entry for a missing one."""
     from ocrtriage.pdf.document import PdfiumDocument
 
     with PdfiumDocument(file, passwords) as document, document.page(1) as page:

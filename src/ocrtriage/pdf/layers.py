@@ -14,7 +14,7 @@ class Layers:
         )
 
     def show(self, owner: Object) -> bool:
-        """Whether they let an annotation, or anything else that may have an /OC entry, be seen."""
+        """Whether the layers let an annotation, or anything else that may have an /OC entry, be seen."""
         condition = owner.get("/OC")
         if not isinstance(condition, Dictionary):
             return True
@@ -32,6 +32,7 @@ class Layers:
         return group.objgen not in self._off and (self._starts_on or group.objgen in self._on)
 
     def _holds(self, expression: object, depth: int) -> bool:
+        """Evaluate a visibility expression."""
         if isinstance(expression, Dictionary):
             return self._is_on(expression)
         if not isinstance(expression, Array) or len(expression) < 2 or depth > _MAX_DEPTH:

@@ -13,7 +13,7 @@ _SAMPLES = 40
 
 
 def native_text(document: PdfiumDocument, number: int, *, annotations: bool = True) -> str:
-    """With what its form fields show, and with `annotations` also what its stamps and notes do."""
+    """Extract a page's text and what its form fields show. With `annotations`, also its stamps and notes."""
     with document.shown_page(number) as page, annotation_page(page, number, markup=annotations) as flattened:
         content = _within_page(page.get_textpage())
         added = flattened.get_textpage().get_text_bounded() if flattened else ""
@@ -23,7 +23,11 @@ def native_text(document: PdfiumDocument, number: int, *, annotations: bool = Tr
 
 
 def _within_page(text: pdfium.PdfTextPage) -> str:
-    """PDFium's bounded text joins lines that start at one height, which all do if they run up or down."""
+    """The text within the crop box.
+
+    PDFium's bounded text joins lines that start at one height, so a page whose lines run up or down is taken
+    whole where that adds nothing.
+    """
     bounded: str = text.get_text_bounded()
     count = text.count_chars()
     angles = (pdfium.raw.FPDFText_GetCharAngle(text, at) for at in range(0, count, count // _SAMPLES + 1))

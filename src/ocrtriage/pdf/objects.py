@@ -21,7 +21,7 @@ class StreamTooLargeError(Exception):
 
 
 def limit_qpdf() -> None:
-    """qpdf's limits hold for the whole process, and are off until they are set."""
+    """Bound qpdf's memory for decoding streams. Its limits hold for the whole process, and start off."""
     pikepdf.settings.set_qpdf_limits(
         flate_max_memory=MAX_STREAM_BYTES,
         png_max_memory=MAX_STREAM_BYTES,
@@ -64,12 +64,15 @@ def read_stream(stream: object) -> tuple[bytes, bool]:
 
 
 def is_shorter_than_stated(stream: Object) -> bool:
-    """By more than a writer's miscount, or the padding of encryption."""
+    """Whether the stream falls short of its /Length by more than a miscount, or encryption's padding."""
     return stream.get_int("/Length", 0) - len(stream.read_raw_bytes()) > _LENGTH_SLACK_BYTES
 
 
 def inflate(raw: bytes, wanted: int = MAX_STREAM_BYTES) -> tuple[bytes, bool]:
-    """qpdf ignores the checksum, which is all that betrays some damage."""
+    """Inflate a stream, and say whether data was lost.
+
+    qpdf ignores the checksum, which betrays some damage.
+    """
     inflater = zlib.decompressobj()
     try:
         data = inflater.decompress(raw, min(wanted, MAX_STREAM_BYTES))

@@ -38,7 +38,10 @@ class OpenedPdf(NamedTuple):
 
 
 def open_pdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> OpenedPdf:
-    """Everything that is opened stays so until the stack unwinds."""
+    """Open a PDF, repairing it if need be, and list its pages with None for each that is lost.
+
+    It stays open until the stack unwinds. Raises CannotOpenError.
+    """
     try:
         opened = _open_with_qpdf(file, passwords, stack)
     except (pikepdf.PdfError, RuntimeError, ValueError):
@@ -92,7 +95,7 @@ def ends_at_marker(file: BinaryIO) -> bool:
 
 
 def _is_cut_short(file: BinaryIO) -> bool:
-    """Padding or a web page after the end marker loses nothing, but objects there do."""
+    """Whether the end marker is missing, or objects follow it. Padding or a web page there loses nothing."""
     for end in range(file.seek(0, io.SEEK_END), 0, -_TAIL_BYTES):
         start = file.seek(max(end - _TAIL_BYTES, 0))
         _, marker, after = file.read(end - start + _OVERLAP_BYTES).rpartition(b"%%EOF")
@@ -104,7 +107,7 @@ def _is_cut_short(file: BinaryIO) -> bool:
 
 
 def _limit_to_pdfium_pages(file: BinaryIO, opened: OpenedPdf) -> OpenedPdf:
-    """A page that only qpdf finds gives no text to those who extract it."""
+    """Mark as lost the pages that PDFium cannot load, since they give no text to those who extract it."""
     from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 
     try:
@@ -124,7 +127,7 @@ def _limit_to_pdfium_pages(file: BinaryIO, opened: OpenedPdf) -> OpenedPdf:
 
 
 def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> OpenedPdf:
-    """PDFium opens some files that qpdf cannot. Its copy keeps their encryption."""
+    """Open a file that qpdf cannot, by having PDFium save a copy. The copy keeps the encryption."""
     import pypdfium2
 
     from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
@@ -146,6 +149,7 @@ def _open_as_rewritten(file: BinaryIO, passwords: Sequence[str], stack: ExitStac
 
 
 def _corrupt(file: BinaryIO) -> CannotOpenError:
+    """Make the error that says what is wrong with a file that no library opens."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     if size == 0:

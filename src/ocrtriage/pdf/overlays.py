@@ -16,7 +16,7 @@ def is_hidden(annotation: Object) -> bool:
 
 
 def find_overlays(page: PageObject) -> tuple[list[Rect], int]:
-    """Their boxes, and `Evidence.form_fields`."""
+    """The boxes of a page's visible annotations, and how many are fields or shapes with no appearance."""
     boxes, fields = [], 0
     annotations = page.source.get("/Annots")
     for annotation in annotations if isinstance(annotations, Array) else ():

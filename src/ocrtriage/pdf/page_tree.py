@@ -60,6 +60,7 @@ def _walk(
 
 
 def read_page(leaf: PageLeaf) -> PageObject:
+    """Work out a page's size, resources and transform from its own and inherited entries."""
     source, inherited = leaf
     resources, media, crop, turn = (
         own if (own := source.get(key)) is not None else inherited.get(key) for key in _INHERITED
@@ -83,6 +84,7 @@ def _unit_of(page: Object, longest_side: float) -> float:
 
 
 def _upright(array: object) -> tuple[float, ...] | None:
+    """A box's corners in ascending order. None if it is malformed or has no area."""
     box = numbers(array, 4)
     if box is None or box[0] == box[2] or box[1] == box[3]:
         return None

@@ -14,10 +14,12 @@ _OBJECT = re.compile(r"\(object (\d+) (\d+)")
 
 
 def reports_repair(warnings: Iterable[str]) -> bool:
+    """Whether qpdf had to rebuild the cross-reference table."""
     return any(map(_REPAIR.search, warnings))
 
 
 def reports_loss(warnings: Iterable[str]) -> bool:
+    """Whether any warning means that data was lost."""
     return not all(_HARMLESS.search(warning) or "expected n n obj" in warning.lower() for warning in warnings)
 
 

@@ -30,7 +30,10 @@ class Seal(NamedTuple):
 
 
 def read_seal(file: BinaryIO, size: int | None = None) -> Seal | None:
-    """That of the file, or of its first `size` bytes. None unless every byte is as it was written."""
+    """Read the seal of the file, or of its first `size` bytes.
+
+    None unless every byte is as it was written.
+    """
     size = file.seek(0, io.SEEK_END) if size is None else size
     start = file.seek(max(size - _SEAL_WITHIN_BYTES, 0))
     tail = file.read(size - start)

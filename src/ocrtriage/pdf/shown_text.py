@@ -30,6 +30,8 @@ _Instruction = tuple[Any, Operator]
 
 
 class Show(NamedTuple):
+    """One operator that shows text."""
+
     number: int
     """From 1, in the order in which the page draws."""
     font: Object | None
@@ -45,7 +47,7 @@ class Show(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """To drop an operator's text or change its font also drops any /ActualText around it."""
+    """A change to one `Show`. To drop its text or change its font also drops any /ActualText around it."""
 
     drop: bool = False
     font: Object | None = None
@@ -60,21 +62,21 @@ class _State(NamedTuple):
 
 
 def shown_text(page: Page) -> list[Show]:
-    """Their `can_go` is not worked out."""
+    """List the operators that show text on a page, in its forms too. Their `can_go` is not worked out."""
     shows: list[Show] = []
-    _Walk(None, shows.append, _TEXT_OPERATORS).run(page, page.resources, _State(), ())
+    _ContentWalk(None, shows.append, _TEXT_OPERATORS).run(page, page.resources, _State(), ())
     return shows
 
 
 def edit_text(pdf: Pdf, page: Page, edit: Callable[[Show], Edit | None]) -> None:
-    """The page gets its own copy of each form that changes, since other pages may share it."""
-    if changed := _Walk(pdf, edit).run(page, page.resources, _State(), ()):
+    """Apply `edit` to each operator that shows text. Forms that change are copied, since pages share them."""
+    if changed := _ContentWalk(pdf, edit).run(page, page.resources, _State(), ()):
         content, page.Resources = changed
         page.Contents = pdf.make_stream(content)
 
 
 def with_resource(resources: Object, kind: Name, name: Name, resource: Object) -> Dictionary:
-    """A copy, since other pages may share the dictionaries."""
+    """A copy of the resources with one more entry. Other pages may share the dictionaries."""
     return _with_resources(resources, {kind: {name: resource}})
 
 
@@ -88,7 +90,7 @@ def _with_resources(resources: Object, added: dict[Name, dict[Name, Object]]) ->
     return made
 
 
-class _Walk:
+class _ContentWalk:
     def __init__(self, pdf: Pdf | None, edit: Callable[[Show], Edit | None], operators: str = "") -> None:
         self._pdf, self._edit, self._operators = pdf, edit, operators
         self._shows = self._silenced = 0
@@ -97,7 +99,10 @@ class _Walk:
     def run(
         self, owner: Page | Object, resources: Object, state: _State, within: tuple[tuple[int, int], ...]
     ) -> tuple[bytes, Dictionary] | None:
-        """New content and resources, or None if nothing changed."""
+        """Walk a page's or a form's content, and return its new content and resources.
+
+        None if nothing changed.
+        """
         instructions = parse_content_stream(owner, self._operators)
         operators = [str(instruction.operator) for instruction in instructions]
         saved: list[_State] = []
@@ -179,6 +184,7 @@ def _resource(resources: Object, kind: Name, name: object) -> Object | None:
 
 
 def _movable(operators: Sequence[str]) -> set[int]:
+    """The indexes of the showing operators whose end no other text starts from."""
     movable, followed = set(), False
     for index in reversed(range(len(operators))):
         if operators[index] in _SHOWING:

@@ -73,7 +73,7 @@ def _ranges(cmap: bytes) -> Iterator[_Range]:
 
 
 def _around(entry: _Range, taken: Sequence[int]) -> Iterator[_Range]:
-    """Readers differ on which of two entries for a code counts, so no code gets two."""
+    """Split a range around the codes that are `taken`. Readers differ on which of two entries counts."""
     low = entry.low
     for code in (*taken[bisect_left(taken, low) : bisect_right(taken, entry.high)], entry.high + 1):
         if low < code:

@@ -27,11 +27,12 @@ class OwnFiles(NamedTuple):
 
 
 def as_prefix(folder: bytes) -> bytes:
+    """The folder's path with one final separator, which is how the paths below it start."""
     return folder.rstrip(SEPARATOR) + SEPARATOR
 
 
 def absolute(path: bytes) -> bytes:
-    """Links stay as they are named, unless a `..` after one means that they must be resolved."""
+    """Make a path absolute. Links stay as they are named, unless a `..` after one needs them resolved."""
     plain = os.path.abspath(path)
     if b".." in path and (real := os.path.realpath(path)) != os.path.realpath(plain):
         return real
@@ -54,10 +55,10 @@ def list_path(root: bytes, catalog: OwnFiles, is_left_out: PathTest = lambda pat
         return
     if os.path.ismount(os.path.realpath(root)):
         yield MountPoint(root)
-    yield from _Walk(root, catalog, is_left_out).run(status.st_dev)
+    yield from _FolderWalk(root, catalog, is_left_out).run(status.st_dev)
 
 
-class _Walk:
+class _FolderWalk:
     def __init__(self, root: bytes, catalog: OwnFiles, is_left_out: PathTest) -> None:
         self._root = root
         self._catalog = catalog
@@ -87,6 +88,7 @@ class _Walk:
                 yield _unlisted(folder, error)
 
     def _look_at(self, item: os.DirEntry[bytes], device: int) -> Listed | None:
+        """Sort one entry of a folder: return a file or a notice, or queue a folder or a link to one."""
         path = item.path
         try:
             status = os.stat(path)
@@ -107,7 +109,10 @@ class _Walk:
         return MountPoint(path) if status.st_dev != device else None
 
     def _follow_links(self) -> Iterator[Notice]:
-        """In order of name, so that a folder with two links has the same path on every run."""
+        """Queue the linked folders, and yield a notice for each that loops or repeats.
+
+        They go in order of name, so that a folder with two links has the same path on every run.
+        """
         links, self._links = sorted(self._links), []
         for link, device in links:
             target = as_prefix(os.path.realpath(link))

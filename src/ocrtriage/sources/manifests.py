@@ -32,6 +32,7 @@ class _Row(msgspec.Struct):
 
 
 def list_manifest(path: bytes, s3: S3Access = USUAL_ACCESS) -> Iterator[Listed]:
+    """Yield an entry for each row of a manifest, and a notice for each bad one."""
     looked_up = partial(_looked_up, s3=s3)
     try:
         with open(path, "rb") as file:
@@ -62,7 +63,7 @@ def _rows(file: BinaryIO, path: bytes) -> Iterator[Entry | Notice]:
 
 
 def parse_row(text: str, folder: bytes) -> Entry:
-    """Raises ValueError with what is wrong."""
+    """Parse one line of a manifest that lies in `folder`. Raises ValueError with what is wrong."""
     try:
         row = msgspec.convert(json.loads(text), _Row, strict=False)
     except json.JSONDecodeError as error:
@@ -88,11 +89,12 @@ def _encoded(path: str) -> bytes:
 
 
 def _needs_request(row: Entry | Notice) -> bool:
+    """Whether the row is an S3 object with no stated hash, whose marker takes a request."""
     return isinstance(row, Entry) and row.uri.startswith(S3_SCHEME) and not row.stated_sha256
 
 
 def _looked_up(row: Entry | Notice, s3: S3Access) -> Entry | Notice:
-    """With what can be learnt without reading it."""
+    """Add the file's marker and size to a row, as far as they can be learnt without reading it."""
     if isinstance(row, Notice):
         return row
     if _needs_request(row):

@@ -24,12 +24,15 @@ class Hashed(NamedTuple):
 
 
 def file_marker(status: os.stat_result) -> str:
-    """A copy can forge size and date, but not the time of the last change to the inode."""
+    """A string that changes whenever the file does: its size, dates and inode.
+
+    A copy can forge size and date, but not the time of the last change to the inode.
+    """
     return f"{status.st_size}:{status.st_mtime_ns}:{system.inode_change_ns(status)}:{status.st_ino}"
 
 
 def current_marker(uri: bytes) -> str | None:
-    """None for anything but a local file that is there."""
+    """The marker of a local file that is there, or else None."""
     try:
         return file_marker(os.stat(uri))
     except (OSError, ValueError):
@@ -54,14 +57,14 @@ def read_content(
 
 
 def hash_file(path: bytes) -> Hashed:
-    """Raises ReadError."""
+    """Hash a local file, and give the marker that it had then. Raises ReadError."""
     with _read_errors():
         digest, status = _read_file(path, sha256_of)
     return Hashed(digest, file_marker(status))
 
 
 def save_content(uri: bytes, target: Path, s3: S3Access = USUAL_ACCESS) -> Hashed:
-    """Clone or copy it to a new, private file. Gives the hash of that, and the source's marker."""
+    """Clone or copy a file or S3 object to a new, private file. Returns its hash and the source's marker."""
     with open(target, "x+b", opener=partial(os.open, mode=0o600)) as copy:
 
         def write(source: BinaryIO) -> None:
@@ -82,7 +85,7 @@ def save_content(uri: bytes, target: Path, s3: S3Access = USUAL_ACCESS) -> Hashe
 
 
 def open_seekable(uri: bytes, heartbeat: Callable[[], None], s3: S3Access) -> BinaryIO:
-    """For reading parts of a file, which the caller checks. Only an S3 object is copied. Raises ReadError."""
+    """Open a file without hashing it, to read parts. Only an S3 object is copied. Raises ReadError."""
     if uri.startswith(S3_SCHEME):
         return read_content(uri, heartbeat=heartbeat, s3=s3).file
     with _read_errors():
@@ -103,6 +106,7 @@ def _read_errors() -> Iterator[None]:
 
 
 def _read_file(path: bytes, consume: Callable[[FileIO], T]) -> tuple[T, os.stat_result]:
+    """Pass an open file to `consume`, again if it changes meanwhile. Returns the result and its status."""
     for _ in range(READ_ATTEMPTS):
         with open(path, "rb", buffering=0, opener=_open_without_waiting) as file:
             before = os.fstat(file.fileno())

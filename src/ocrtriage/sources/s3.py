@@ -57,13 +57,13 @@ def _payer(access: S3Access) -> dict[str, str]:
 
 
 def split(uri: bytes) -> tuple[str, str]:
-    """Bucket and key. Nothing in the key is unescaped: `%`, `?` and `#` are themselves."""
+    """Split an s3:// address into bucket and key. Nothing is unescaped: `%`, `?` and `#` are themselves."""
     bucket, _, key = uri.removeprefix(S3_SCHEME).decode(errors="replace").partition("/")
     return bucket, key
 
 
 def list_prefix(uri: bytes, access: S3Access) -> Iterator[Listed]:
-    """The object with this key, and all below it as a folder: `a/2024` does not take in `a/2024-old/`.
+    """List the object with this key, and all below it as a folder: `a/2024` does not take in `a/2024-old/`.
 
     A policy may allow only one of the two, so a refusal of the other need not be a fault.
     """
@@ -92,7 +92,7 @@ def list_prefix(uri: bytes, access: S3Access) -> Iterator[Listed]:
 
 
 def _find_key(uri: bytes, access: S3Access) -> Entry | None:
-    """S3 may refuse a HEAD only because the key does not exist, so then a listing is asked."""
+    """Look up one object. S3 may refuse a HEAD only because the key does not exist, so then it is listed."""
     bucket, key = split(uri)
     try:
         return _head(uri, access)
@@ -130,7 +130,10 @@ def _head(uri: bytes, access: S3Access) -> Entry:
 
 
 def read_object(uri: bytes, access: S3Access, consume: Callable[[Readable], Content]) -> Content:
-    """One GET gives one version, so hash and marker agree even if the object changed after it was listed."""
+    """Download an object into `consume`, trying again if the body breaks off.
+
+    One GET gives one version, so hash and marker agree even if the object changed after it was listed.
+    """
     bucket, key = split(uri)
     for attempt in range(READ_ATTEMPTS):
         time.sleep(attempt / 2)

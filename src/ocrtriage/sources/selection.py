@@ -17,7 +17,9 @@ NO_FOLDER = b"/"
 
 
 class Selection:
-    """A glob matches a file if it matches the end of its path, or of a folder that it is in.
+    """Tells which files the user's globs leave out.
+
+    A glob matches a file if it matches the end of its path, or of a folder that it is in.
 
     Each method's `prefix` is the source's folder. The names above it count for the `setting`, which belongs
     to no source. Otherwise they count only for a glob that spells them all.
@@ -34,22 +36,27 @@ class Selection:
         return bool(self._include or self._exclude or self._setting)
 
     def takes(self, uri: bytes, prefix: bytes) -> bool:
-        """By its name alone."""
+        """Whether the globs take this file in, by its name alone."""
         is_included = not self._include or self._include.match(uri, prefix)
         return is_included and not self._names(uri, prefix)
 
     def leaves_out(self, uri: bytes, prefix: bytes) -> bool:
-        """By its name, or by where links lead it."""
+        """Whether the globs leave this file out, by its name or by where links lead it."""
         return not self.takes(uri, prefix) or self._names_its_target(uri, prefix)
 
     def leaves_out_all_of(self, folder: bytes, prefix: bytes) -> bool:
-        """A folder that matches no include may still hold files that do."""
+        """Whether an exclusion matches the folder.
+
+        One that matches no include may still hold files that do.
+        """
         return self._names(folder, prefix) or self._names_its_target(folder, prefix)
 
     def _names(self, uri: bytes, prefix: bytes) -> bool:
+        """Whether an exclusion matches this path."""
         return self._exclude.match(uri, prefix) or self._setting.match(uri, NO_FOLDER)
 
     def _names_its_target(self, uri: bytes, prefix: bytes) -> bool:
+        """Whether an exclusion matches the path with its links resolved."""
         if uri.startswith(S3_SCHEME) or not (self._exclude or self._setting):
             return False
         folder, name = os.path.split(uri)
@@ -92,7 +99,7 @@ def _tidy(given: str) -> str:
 
 
 def _readings(excludes: Iterable[str]) -> Iterator[str]:
-    """All that each may mean, since an exclusion that matches nothing would fail without a word."""
+    """Yield every glob that each may mean, since an exclusion that matches nothing would fail silently."""
     for glob in map(_tidy, excludes):
         meant = [glob, _plain(os.path.expanduser(glob))] if glob.startswith("~/") else [glob]
         if os.path.isabs(meant[-1]):

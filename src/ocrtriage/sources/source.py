@@ -46,7 +46,7 @@ class Source:
 
     @property
     def is_gone(self) -> bool:
-        """Missing, or an empty folder, which is what an unmounted share leaves."""
+        """Whether it is missing or an empty folder, which is what an unmounted share leaves."""
         try:
             with os.scandir(self.uri) as entries:
                 return next(entries, None) is None
@@ -59,6 +59,7 @@ class Source:
         return self.uri.removesuffix(b"/") + b"/" if self.is_s3 else as_prefix(self.uri)
 
     def list(self, catalog: OwnFiles, s3: S3Access, is_left_out: PathTest) -> Iterator[Listed]:
+        """Yield its files, and notices of what is ignored or cannot be listed."""
         if self.is_s3:
             from ocrtriage.sources.s3 import list_prefix
 

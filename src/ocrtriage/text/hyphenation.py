@@ -20,7 +20,7 @@ _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie", "och", "o
 
 
 def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
-    """The hyphen goes with the line break, unless there is evidence that the word has one."""
+    """Join the words that are broken at a line's end. The hyphen goes, unless there is evidence for it."""
     broken = _IN_MARKDOWN if is_markdown else _IN_TEXT
     if not any(hyphen in text for hyphen in ("-", _SOFT_HYPHEN, "\u2010")) or not broken.search(text):
         return text
@@ -48,7 +48,7 @@ def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
 
 
 def lost_hyphens(text: str) -> dict[str, str]:
-    """What a program that joins every broken word gets wrong, such as "thirdparty", and what is right."""
+    """Map what a program that joins every broken word gets wrong, such as "thirdparty", to what is right."""
     joined = with_words_joined(text)
     return {
         start + end: f"{start}-{end}"
@@ -64,7 +64,7 @@ def around_joined_words(text: str) -> list[str]:
 
 
 def _joint(start: str, end: str, is_in_chain: bool, languages: list[str]) -> str:
-    """A chain is such as "state-of-the-art"."""
+    """What goes between a broken word's halves: a hyphen or nothing. A chain is like "state-of-the-art"."""
     is_whole = is_word(start + end, languages)
     if end in _CONJUNCTIONS and not is_whole:
         return "-" if is_in_chain else "- "

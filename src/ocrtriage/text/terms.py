@@ -13,17 +13,17 @@ _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
 
 
 def index_terms(text: str) -> str:
-    """A phrase is found with its broken words whole, as exports give it, and with their halves."""
+    """The terms to index for a text. A phrase is then found with its broken words whole or in halves."""
     return " ".join(terms_of(" ".join([with_broken_words(text), *around_joined_words(text)])))
 
 
 def with_broken_words(text: str) -> str:
-    """A word that is broken at the end of a line is found whole, and by its halves."""
+    """The text, followed by each word that is broken at a line's end, joined."""
     return " ".join([text, *(start + end for start, end in _BROKEN_WORD.findall(text))])
 
 
 def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[list[str]]:
-    """What must all be on a page. `O'Brien` and `2024-17` are each a phrase of two terms."""
+    """Split a query's words into phrases of terms. `O'Brien` and `2024-17` are each a phrase of two."""
     text = " ".join(words)
     return [terms for word in ([text] if as_phrase else text.split()) if (terms := terms_of(word))]
 
@@ -37,17 +37,21 @@ class Query(NamedTuple):
 
     @property
     def fts(self) -> str:
+        """The query in FTS5's syntax."""
         wanted = _fts_query(self.phrases, " OR " if self.any_of else " ", self.prefix)
         return f"({wanted}) NOT ({_fts_query(self.excluded, ' OR ')})" if self.excluded else wanted
 
     @property
     def fts_either_way(self) -> str:
-        """The pages that are found, and those that have an excluded word."""
+        """An FTS5 query for the pages that are found, and those that have an excluded word."""
         return f"({self.fts}) OR {_fts_query(self.excluded, ' OR ')}" if self.excluded else self.fts
 
 
 def _fts_query(phrases: Iterable[Sequence[str]], operator: str, prefix: bool = False) -> str:
-    """Terms hold no quotes, and inside quotes nothing is an operator."""
+    """Join quoted phrases with an operator.
+
+    Terms hold no quotes, and inside quotes nothing is an operator.
+    """
     return operator.join(f'"{" ".join(terms)}"' + "*" * prefix for terms in phrases)
 
 
@@ -80,7 +84,7 @@ def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False) -> st
 
 
 def _stands_at(phrase: list[str], terms: list[str], at: int, prefix: bool) -> bool:
-    """As it is, or broken at the end of a line."""
+    """Whether the phrase starts at this term, as it is or broken at the end of a line."""
     if prefix and " ".join(terms[at : at + len(phrase)]).startswith(" ".join(phrase)):
         return True
     return terms[at : at + len(phrase)] == phrase or ["".join(terms[at : at + 2])] == phrase

@@ -50,7 +50,7 @@ class KeptOpen:
         return slot in self._slots and self._slots[slot][0] == key
 
     def get(self, slot: str, key: object, open_it: Callable[[ExitStack], T]) -> T:
-        """What was opened under this key. Anything else in the slot is closed first."""
+        """Return what the slot holds under this key, or close what it holds and call `open_it`."""
         if not self.has(slot, key):
             self.close(slot)
             with ExitStack() as stack:
@@ -115,7 +115,10 @@ class Runner(ABC, Generic[J, R]):
         """Drop what is unfinished."""
 
     def run(self, jobs: Iterable[J], on_tick: Callable[[], None] = lambda: None) -> Iterator[Outcome[J, R]]:
-        """Take jobs only as fast as they are done. `on_tick` is called a few times a second or more."""
+        """Run the jobs and yield their outcomes, taking jobs only as fast as they are done.
+
+        `on_tick` is called a few times a second or more.
+        """
         remaining = iter(jobs)
         while True:
             for job in islice(remaining, max(0, self.capacity - self.pending)):
@@ -133,6 +136,6 @@ class Runner(ABC, Generic[J, R]):
 
 
 def problem_of(error: Exception) -> Problem:
-    """What is recorded of a job that raised."""
+    """Turn a job's exception into the problem that is recorded."""
     text = str(error) if isinstance(error, OcrtriageError) else f"{type(error).__name__}: {error}"
     return Problem("error", text.encode("utf-8", "backslashreplace").decode())

@@ -65,14 +65,16 @@ class _Worker:
         self.setup, self._handler = setup, import_module(setup.handler)
         self._decoder = msgspec.msgpack.Decoder(self._handler.KIND.job_type)
 
-    def send(self, message: wire.Message) -> None:
+    def send(self, message: wire.PipeMessage) -> None:
         with self._sending:
             wire.send(self._replies, message)
 
     def postpone_death(self) -> None:
+        """Reset the kernel's timer that kills this process if a job hangs and the supervisor is gone."""
         system.die_in(self.setup.limits.stall_seconds * BACKSTOP_FACTOR + BACKSTOP_SECONDS)
 
     def listen(self, messages: Iterator[wire.ToWorker]) -> None:
+        """Handle the supervisor's messages, and end the process when they stop."""
         try:
             for message in messages:
                 if isinstance(message, wire.Reply):
@@ -100,6 +102,7 @@ class _Worker:
             self._finish(self._queue.get())
 
     def _fetch(self, task: _Task) -> Any:
+        """Get a job's fetched input. A fetch made here is timed, to decide whether to fetch ahead."""
         if task.fetched:
             return task.fetched.result()
         idle = time.perf_counter() - time.process_time()
@@ -108,6 +111,7 @@ class _Worker:
         return fetched
 
     def _finish(self, task: _Task) -> None:
+        """Run one job, and send its result or its problem."""
         self.postpone_death()
         result, problem = wire.pack(None), None
         try:

@@ -23,7 +23,7 @@ CHILDREN_AFTER_SECONDS = 1
 
 
 class LocalRunner(Runner[J, R]):
-    """Starts up to `jobs` worker processes, as they are needed."""
+    """A runner that supervises up to `jobs` worker processes, started as they are needed."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class LocalRunner(Runner[J, R]):
             worker.send(self._setup)
 
     def release(self) -> None:
-        """Keep the processes, and nothing of the user's."""
+        """Keep the processes, but have them close the user's files and forget the passwords."""
         self._answer, self._setup.passwords = None, ()
         for worker in self._workers:
             worker.send(wire.Release())
@@ -89,6 +89,7 @@ class LocalRunner(Runner[J, R]):
             self._workers.pop().stop()
 
     def _dispatch(self) -> None:
+        """Send waiting jobs to the least busy workers, starting more while that is allowed."""
         while self._unsent:
             worker = min(self._workers, key=lambda worker: len(worker.tickets), default=None)
             if worker is None or (worker.tickets and len(self._workers) < self._size):
@@ -133,6 +134,7 @@ class LocalRunner(Runner[J, R]):
             self._outcomes.append(Outcome(self._jobs.pop(worker.tickets.pop(0)), result, message.problem))
 
     def _enforce_limits(self) -> None:
+        """Stop each worker that has stalled or uses too much memory."""
         now = time.monotonic()
         if now - self._checked < CHECK_SECONDS:
             return

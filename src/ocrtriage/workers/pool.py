@@ -19,7 +19,10 @@ _READ_BY_WORKERS = ("AWS_", "TESSDATA_PREFIX", "PATH", "TMPDIR")
 
 @contextmanager
 def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRunner[Any, Any]]:
-    """The borrower sets it up. After an exception its workers may be in mid-job, so they are ended."""
+    """Lend an idle runner, or a new one, for the borrower to set up.
+
+    After an exception its workers may be in mid-job, so they are ended.
+    """
     variables = {name: os.environ[name] for name in os.environ if name.startswith(_READ_BY_WORKERS)}
     if variables != _started_with:
         _close_idle()
@@ -48,7 +51,10 @@ def _close_idle() -> None:
 
 
 def _disown() -> None:
-    """A forked process must not talk to its parent's children, nor close pipes whose locks it copied."""
+    """After a fork, abandon the parent's runners.
+
+    The child must not talk to their workers, nor close pipes whose locks it copied.
+    """
     _inherited.extend(_idle.values())
     _idle.clear()
 

@@ -21,7 +21,7 @@ _LAST_WORDS_BYTES = 300
 
 
 class WorkerProcess:
-    """Puts the worker's messages in an inbox, then None when it has ended.
+    """Starts a worker, and puts its messages in an inbox, followed by None when it has ended.
 
     It is a new interpreter that imports only the handler, so the caller's main module is never run again.
     """
@@ -65,7 +65,7 @@ class WorkerProcess:
         finally:
             inbox.put((self, None))
 
-    def send(self, message: wire.Message) -> None:
+    def send(self, message: wire.PipeMessage) -> None:
         assert self._process.stdin
         with suppress(OSError):  # it has died, and the inbox will say so
             wire.send(self._process.stdin, message)

@@ -12,7 +12,10 @@ _TURN_SECONDS = 0.05
 
 
 class SplitRunner(Runner[J, R]):
-    """`outward` gives a job in the form that may travel, or None if it must stay."""
+    """Runs each job remotely or locally.
+
+    `outward` gives it in the form that may travel, or None to keep it.
+    """
 
     def __init__(
         self,
@@ -53,6 +56,7 @@ class SplitRunner(Runner[J, R]):
         self._local.submit(job)
 
     def _take_turns(self, timeout: float) -> list[Outcome[J, R]]:
+        """Collect from both runners, and run locally each job that a remote worker hands back."""
         if not self._remote.pending:
             return self._local.collect(timeout)
         outcomes = self._local.collect(0) if self._local.pending else []

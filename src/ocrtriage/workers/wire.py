@@ -13,11 +13,11 @@ from ocrtriage.workers.base import Limits
 _LENGTH_BYTES = 8
 
 
-class Message(Struct, tag=True, array_like=True):
+class PipeMessage(Struct, tag=True, array_like=True):
     pass
 
 
-class Setup(Message):
+class Setup(PipeMessage):
     """The first message. An idle worker may get another."""
 
     handler: str
@@ -26,34 +26,34 @@ class Setup(Message):
     s3: S3Access
 
 
-class Release(Message):
+class Release(PipeMessage):
     """An idle worker closes the files that it kept open, and forgets its passwords."""
 
 
-class Start(Message):
+class Start(PipeMessage):
     ticket: int
     job: Raw
 
 
-class Reply(Message):
+class Reply(PipeMessage):
     ticket: int
     value: Any
 
 
-class Ready(Message):
+class Ready(PipeMessage):
     pass
 
 
-class Heartbeat(Message):
+class Heartbeat(PipeMessage):
     ticket: int
 
 
-class Question(Message):
+class Question(PipeMessage):
     ticket: int
     value: Any
 
 
-class Done(Message):
+class Done(PipeMessage):
     ticket: int
     result: Raw
     problem: Problem | None
@@ -67,14 +67,14 @@ def pack(value: object) -> Raw:
     return Raw(msgspec.msgpack.encode(value))
 
 
-def send(pipe: IO[bytes], message: Message) -> None:
+def send(pipe: IO[bytes], message: PipeMessage) -> None:
     body = msgspec.msgpack.encode(message)
     pipe.write(len(body).to_bytes(_LENGTH_BYTES) + body)
     pipe.flush()
 
 
 def receive(pipe: IO[bytes], expected: Any) -> Iterator[Any]:
-    """Messages, until the other end closes."""
+    """Yield the messages from a pipe, until the other end closes it."""
     decoder = msgspec.msgpack.Decoder(expected)
     while length := int.from_bytes(pipe.read(_LENGTH_BYTES)):
         body = pipe.read(length)

@@ -103,7 +103,10 @@ def command(dry_run: bool, **flags: Any) -> None:
 
 
 def _ask_about(bar: ProgressBar, cost: Cost) -> None:
-    """Only at a terminal: a script's input is no consent, and nobody would see the question in a log."""
+    """Ask the user to accept a large cloud bill, or end the program.
+
+    Only at a terminal: a script's input is no consent, and nobody would see the question in a log.
+    """
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         refuse_cost(cost)
     bar.close()

@@ -13,7 +13,7 @@ from ocrtriage.archive.overview import cost_rows, run_facts
 from ocrtriage.archive.scan.run import ScanReport
 from ocrtriage.cli import options, summary
 from ocrtriage.cli.progress import ProgressBar
-from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
+from ocrtriage.cli.remarks import warn_if_uncompiled, warn_of_missing_languages
 from ocrtriage.cli.status_text import places_lines
 from ocrtriage.cli.terminal import next_steps, show
 from ocrtriage.model.locations import NoticeKind
@@ -53,17 +53,18 @@ def command(
       ocrtriage scan /srv/archive --include '*.pdf' --exclude drafts
     """
     settings, started = load_settings(flags), time.monotonic()
-    remark_on_build()
+    warn_if_uncompiled()
     with ProgressBar() as bar:
         archive = Archive(settings=settings, progress=partial(_print_files, bar) if jsonl else bar)
         report = archive.scan(*sources, include=include, exclude=exclude, accept_missing=accept_missing)
     show(_summary(report, settings, time.monotonic() - started), err=jsonl)
-    remark_on_probe(report.totals.pages_awaiting_probe, report.missing_languages)
+    warn_of_missing_languages(report.totals.pages_awaiting_probe, report.missing_languages)
     if not report.finished:
         sys.exit(1)
 
 
 def _print_files(bar: ProgressBar, progress: Progress) -> None:
+    """Update the progress bar, and print a JSON line for each file that was just saved."""
     bar(progress)
     if progress.files:
         with bar.hidden():

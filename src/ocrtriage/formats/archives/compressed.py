@@ -12,7 +12,7 @@ from ocrtriage.formats.archives.staging import Staging
 from ocrtriage.formats.archives.tar import tar_parts
 from ocrtriage.formats.content import BLOCK_BYTES
 from ocrtriage.formats.file_types import has_pdf_header
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import LOST, Part
 from ocrtriage.formats.registry import format_by_signature
 
@@ -25,15 +25,15 @@ _OPENERS: dict[str, Callable[[BinaryIO], Any]] = {
 _GZIP_NAME = re.compile(rb"\x1f\x8b\x08[\x08-\x0b\x18-\x1b].{6}([^\0]+)\0", re.DOTALL)
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_parts(file, access))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_parts(file, context))
 
 
-def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
-    named, staging, damage = _GZIP_NAME.match(file.read(1024)), Staging(access), None
+def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    named, staging, damage = _GZIP_NAME.match(file.read(1024)), Staging(context), None
     file.seek(0)
     try:
-        with _OPENERS[access.media_type](file) as stream:
+        with _OPENERS[context.media_type](file) as stream:
             while block := stream.read1(BLOCK_BYTES):
                 staging.write(block)
     except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
@@ -41,7 +41,7 @@ def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
     whole = staging.finish("content")
     head = whole.open().read(1024)
     if (inner := format_by_signature(head)) and inner.media_type == "application/x-tar":
-        for part in tar_parts(staging.file, access):
+        for part in tar_parts(staging.file, context):
             damage = None if part.name == LOST else damage
             yield part
     elif whole.size or not damage:

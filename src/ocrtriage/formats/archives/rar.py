@@ -16,7 +16,7 @@ from ocrtriage import system
 from ocrtriage.formats.archives.staging import Staging
 from ocrtriage.formats.content import no_space
 from ocrtriage.formats.file_types import RefusalError
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import NO_PASSWORD, Part
 from ocrtriage.model.results import Verdict
 
@@ -29,15 +29,15 @@ _END_WITHIN_BYTES = 1 << 16
 _GO_ON, _STOP = 1, -1
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_parts(file, access))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_parts(file, context))
 
 
-def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
-    archive = _Rar(access)
+def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    archive = _Rar(context)
     try:
         with system.named_copy(file) as path:
-            for password in access.passwords or [""]:
+            for password in context.passwords or [""]:
                 archive.unpack(path(), password)
                 if not archive.needs_password:
                     break
@@ -51,7 +51,10 @@ def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
 
 
 def _lacks_its_end(file: BinaryIO) -> bool:
-    """unRAR does not miss the last block of RAR 5, so a cut between two members would pass."""
+    """Whether a RAR 5 file lacks its last block.
+
+    unRAR does not miss it, so a cut between members would pass.
+    """
     file.seek(0)
     if file.read(len(_RAR_5)) != _RAR_5:
         return False
@@ -60,24 +63,24 @@ def _lacks_its_end(file: BinaryIO) -> bool:
 
 
 def _name(characters: Any) -> str:
-    """Old archives from Windows give UTF-16's pairs as two characters."""
+    """Decode a member's name. Old archives from Windows give UTF-16's pairs as two characters."""
     name = ffi.string(characters).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return str(name).replace("\\", "/")
 
 
 class _Rar:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, context: UnpackContext) -> None:
         self.parts: dict[int, Part] = {}
         """By their place in the archive."""
         self.needs_password = self.is_damaged = self.names_locked = False
-        self._access, self._staging = access, Staging(access)
+        self._context, self._staging = context, Staging(context)
         self._done: set[int] = set()
         self._by_name: dict[str, Part] = {}
         self._password, self._was_asked, self._is_wanted = "", False, False
         self._failure: BaseException | None = None
 
     def unpack(self, path: str, password: str) -> None:
-        """One pass, for the members that no earlier password opened."""
+        """Make one pass over the archive, unpacking the members that no earlier password opened."""
         self._password, self._was_asked, self.needs_password = password, False, False
         opening, callback = RAROpenArchiveDataEx(path, lib.C_RAR_OM_EXTRACT), ffi.new_handle(self._answer)
         opening.value.Callback = ffi.cast("UNRARCALLBACK", lib.PyUNRARCALLBACKStub)
@@ -99,13 +102,13 @@ class _Rar:
         header = ffi.new("struct RARHeaderDataEx *", {"RedirName": target, "RedirNameSize": _LONGEST_NAME})
         while not (status := lib.RARReadHeaderEx(handle, header)):
             index += 1
-            self._access.heartbeat()
+            self._context.heartbeat()
             name = _name(header.FileNameW)
             if header.Flags & _DIRECTORY or header.RedirType in _SYMBOLIC_LINKS or index in self._done:
                 self._process(handle, lib.C_RAR_SKIP)
                 continue
-            self._access.check_count(len(self.parts) + (index not in self.parts))
-            self._access.check_size(header.UnpSizeHigh << 32 | header.UnpSize)
+            self._context.check_count(len(self.parts) + (index not in self.parts))
+            self._context.check_size(header.UnpSizeHigh << 32 | header.UnpSize)
             is_locked = bool(header.Flags & _ENCRYPTED or self.names_locked)
             if header.RedirType:  # a hard link, or a copy of an earlier member
                 self._process(handle, lib.C_RAR_SKIP)
@@ -143,7 +146,7 @@ class _Rar:
         return int(status)
 
     def _answer(self, question: int, pointer: int, size: int) -> int:
-        """Called from C, which cannot pass an exception on."""
+        """unRAR's callback, for data and for the password. C cannot pass an exception on, so it is stored."""
         try:
             if question == lib.UCM_PROCESSDATA:
                 if self._is_wanted:

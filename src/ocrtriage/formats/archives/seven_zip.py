@@ -14,31 +14,32 @@ from py7zr.exceptions import PasswordRequired, UnsupportedCompressionMethodError
 
 from ocrtriage.formats.archives.staging import Staging
 from ocrtriage.formats.file_types import RefusalError
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import NO_PASSWORD, Part, damage_refused
 from ocrtriage.model.results import Verdict
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_parts(file, access))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_parts(file, context))
 
 
-def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
-    yield from _SevenZip(file, access).parts()
+def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    yield from _SevenZip(file, context).parts()
 
 
 class _SevenZip:
-    def __init__(self, file: BinaryIO, access: Access) -> None:
-        self._file, self._access, self._staging = file, access, Staging(access)
-        self._passwords, self._names_locked = list(access.passwords), False
+    def __init__(self, file: BinaryIO, context: UnpackContext) -> None:
+        self._file, self._context, self._staging = file, context, Staging(context)
+        self._passwords, self._names_locked = list(context.passwords), False
         try:
             self._archive = SevenZipFile(file)
         except PasswordRequired:
             self._archive, self._names_locked = self._unlocked(), True
 
     def _unlocked(self) -> Any:
+        """Open an archive whose names are encrypted, with the first password that fits."""
         for password in self._passwords:
-            self._access.heartbeat()
+            self._context.heartbeat()
             self._file.seek(0)
             try:
                 with damage_refused("the archive"):
@@ -52,8 +53,8 @@ class _SevenZip:
 
     def parts(self) -> Iterator[Part]:
         entries = [entry for entry in self._archive.files if not entry.is_directory]
-        self._access.check_count(len(entries))
-        self._access.check_size(sum(entry.uncompressed for entry in entries))
+        self._context.check_count(len(entries))
+        self._context.check_size(sum(entry.uncompressed for entry in entries))
         if streams := self._archive.header.main_streams:
             folders, start = streams.unpackinfo.folders, self._archive.worker.src_start
             first_streams = accumulate((len(folder.packed_indices) for folder in folders), initial=0)
@@ -67,6 +68,7 @@ class _SevenZip:
                 yield Part.of(entry.filename, b"")._replace(locked=self._names_locked)
 
     def _block(self, folder: Any, members: list[Any], begin: int, end: int) -> list[Part]:
+        """Unpack one solid block, and return a part for each member, damaged or locked if need be."""
         is_locked = SupportedMethods.needs_password(folder.coders)
         for password in list(self._passwords) if is_locked else [""]:
             folder.password, folder.decompressor = password, None
@@ -85,7 +87,7 @@ class _SevenZip:
         return [Part.needs_password(entry.filename) for entry in members]
 
     def _unpacked(self, folder: Any, members: list[Any], end: int, is_locked: bool) -> Iterator[Part]:
-        """As far as they are sound."""
+        """Yield a block's members up to the first that is damaged."""
         if members:
             folder.get_decompressor(members[0].compressed)
         for entry in members:

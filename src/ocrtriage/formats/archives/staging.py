@@ -6,21 +6,24 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from ocrtriage.formats.content import IN_MEMORY_BYTES, no_space
-from ocrtriage.formats.inside import Access
+from ocrtriage.formats.inside import UnpackContext
 from ocrtriage.formats.parts import Part
 
 
 class Staging:
-    def __init__(self, access: Access) -> None:
-        self.file = access.stack.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
-        self._access = access
+    def __init__(self, context: UnpackContext) -> None:
+        self.file = context.stack.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
+        self._context = context
         self._start = self._end = 0
 
     def write(self, data: bytes) -> int:
-        """More of the next member. Raises RefusalError past the byte budget, and ReadError."""
+        """Append data to the member being unpacked.
+
+        Raises RefusalError past the byte budget, and ReadError.
+        """
         self._end += len(data)
-        self._access.check_size(self._end)
-        self._access.heartbeat()
+        self._context.check_size(self._end)
+        self._context.heartbeat()
         try:
             self.file.seek(self._end - len(data))
             self.file.write(data)
@@ -30,10 +33,12 @@ class Staging:
         return len(data)
 
     def finish(self, name: str, *, locked: bool = False) -> Part:
+        """End the member being unpacked, and return it as a part."""
         start, self._start = self._start, self._end
         return Part(name, partial(open_slice, self.file, start, self._end - start), self._end - start, locked)
 
     def discard(self) -> None:
+        """Drop what was written of the member being unpacked."""
         self._end = self._start
 
 

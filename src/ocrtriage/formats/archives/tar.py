@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import IO, cast
 
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.margins import margin_parts
 from ocrtriage.formats.parts import Part
 from ocrtriage.formats.searching import find_all, read_between, size_of
@@ -17,16 +17,19 @@ _END_MARKER = bytes(2 * _BLOCK)
 _NOT_ZERO = re.compile(rb"[^\0]")
 
 
-def look_inside(file: IO[bytes], access: Access) -> Inside:
-    return Inside(tar_parts(file, access))
+def look_inside(file: IO[bytes], context: UnpackContext) -> Inside:
+    return Inside(tar_parts(file, context))
 
 
-def tar_parts(file: IO[bytes], access: Access) -> Iterator[Part]:
-    """tarfile takes a damaged header for the end, without a word. So what follows its end is looked at."""
+def tar_parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
+    """Yield a tar archive's members, and a lost part if it is damaged.
+
+    tarfile takes a damaged header for the end, without a word, so what follows its end is looked at.
+    """
     size, start, is_whole = size_of(file), 0, True
     while True:
-        end = yield from _entries(file, start, access)
-        rest = next(find_all(file, _NOT_ZERO, end, size, access.heartbeat), None)
+        end = yield from _entries(file, start, context)
+        rest = next(find_all(file, _NOT_ZERO, end, size, context.heartbeat), None)
         if rest is None:
             is_whole &= size > end
             break
@@ -49,14 +52,17 @@ def tar_parts(file: IO[bytes], access: Access) -> Iterator[Part]:
         yield Part.lost("the archive is damaged or cut short, so some of it is missing")
 
 
-def _entries(file: IO[bytes], start: int, access: Access) -> Generator[Part, None, int]:
-    """It returns where they end. Folders, symbolic links and devices hold nothing, and are left out."""
+def _entries(file: IO[bytes], start: int, context: UnpackContext) -> Generator[Part, None, int]:
+    """Yield the files of the archive at `start`, and return where it ends.
+
+    Folders, symbolic links and devices hold nothing, and are left out.
+    """
     file.seek(start)
     archive = tarfile.TarFile(fileobj=file, encoding="utf-8")
     files: dict[str, Part] = {}
     with suppress(tarfile.ReadError):  # what follows tells
         for entry in archive:
-            access.heartbeat()
+            context.heartbeat()
             name = entry.name.removeprefix("./")
             if entry.islnk() and entry.linkname in files:
                 yield files[entry.linkname]._replace(name=name)
@@ -71,7 +77,7 @@ def _open(archive: tarfile.TarFile, entry: tarfile.TarInfo) -> IO[bytes]:
 
 
 def _is_record_padding(file: IO[bytes], start: int, size: int) -> bool:
-    """POSIX lets a writer fill its last record with anything. Mostly that is left from the record before."""
+    """Whether the file's last bytes only fill its last record, which POSIX lets a writer do with anything."""
     if size % _RECORD or size - start >= _RECORD:
         return False
     padding = read_between(file, start, size)

@@ -12,7 +12,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ocrtriage.formats.content import spool
 from ocrtriage.formats.file_types import RefusalError
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.parts import NO_PASSWORD, Part
 from ocrtriage.formats.registry import OOXML
 from ocrtriage.model.results import Verdict
@@ -30,6 +30,7 @@ _END_WITHIN_BYTES, _ZIP64_END_BYTES = 66_000, 76
 
 
 def media_type_of(file: BinaryIO) -> str:
+    """Tell whether a ZIP is an Office, OpenDocument or EPUB file, or a plain archive."""
     with _with_readable_names(file) as readable:
         archive = ZipFile(readable)
         names = set(archive.namelist())
@@ -43,13 +44,16 @@ def media_type_of(file: BinaryIO) -> str:
     return "application/zip"
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_Zip(file, access).parts())
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_Zip(file, context).parts())
 
 
 @contextmanager
 def _with_readable_names(file: BinaryIO) -> Iterator[BinaryIO]:
-    """zipfile refuses a whole archive for one name that wrongly claims UTF-8. So a copy drops the claim."""
+    """Yield the file, or a copy without false claims that names are UTF-8.
+
+    zipfile refuses a whole archive for one such name.
+    """
     false_claims = list(_false_claims(file))
     if not false_claims:
         yield file
@@ -65,7 +69,7 @@ def _with_readable_names(file: BinaryIO) -> Iterator[BinaryIO]:
 
 
 def _false_claims(file: BinaryIO) -> Iterator[tuple[int, int]]:
-    """Each such entry's number, and where the central directory has its flags."""
+    """Yield the index of each entry that wrongly claims a UTF-8 name, and the offset of its flags."""
     tail_at = file.seek(max(0, file.seek(0, os.SEEK_END) - _END_WITHIN_BYTES))
     tail = file.read()
     if (end := tail.rfind(b"PK\x05\x06")) < 0:
@@ -92,10 +96,15 @@ def _withdraw_claim(file: BinaryIO, flags_at: int) -> None:
 
 
 class _Zip:
-    def __init__(self, file: BinaryIO, access: Access) -> None:
-        self._file, self._heartbeat = access.stack.enter_context(_with_readable_names(file)), access.heartbeat
+    def __init__(self, file: BinaryIO, context: UnpackContext) -> None:
+        self._file, self._heartbeat = (
+            context.stack.enter_context(_with_readable_names(file)),
+            context.heartbeat,
+        )
         self._archive = ZipFile(self._file)
-        self._passwords = list(dict.fromkeys(key for text in access.passwords for key in _encodings_of(text)))
+        self._passwords = list(
+            dict.fromkeys(key for text in context.passwords for key in _encodings_of(text))
+        )
 
     def parts(self) -> Iterator[Part]:
         for entry in self._archive.infolist():
@@ -113,7 +122,10 @@ class _Zip:
             raise RefusalError(Verdict.UNSUPPORTED, "compression", message) from None
 
     def _unlock(self, entry: ZipInfo) -> IO[bytes]:
-        """One wrong password in 256 passes the first check, so only a whole reading proves one right."""
+        """Decrypt an entry with the first password that fits.
+
+        One wrong password in 256 passes the first check, so only a whole reading proves one right.
+        """
         for password in self._passwords:
             archive, own = self._archive, entry
             if entry.compress_type == _AES_METHOD:
@@ -138,14 +150,17 @@ class _Zip:
 
 
 def _encodings_of(password: str) -> Iterator[bytes]:
-    """The format does not say how a password is encoded, and Windows uses its own code pages."""
+    """Yield a password in each likely encoding.
+
+    The format names none, and Windows uses its own code pages.
+    """
     for encoding in ("utf-8", "cp437", "cp1252"):
         with suppress(UnicodeError):
             yield password.encode(encoding)
 
 
 def _name_of(entry: ZipInfo) -> str:
-    """Code page 437 is the format's default, and gives every byte a character of its own."""
+    """Decode an entry's name. Code page 437 is the format's default, and gives every byte a character."""
     name = entry.orig_filename
     if not entry.flag_bits & _UTF8_NAME:
         raw = name.encode("cp437")

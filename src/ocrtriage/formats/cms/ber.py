@@ -31,7 +31,7 @@ def enter(file: IO[bytes], tag: int | None = None) -> Element:
 
 
 def leaves(file: IO[bytes], size: int) -> Iterator[tuple[int, int, int]]:
-    """The tag, start and length of each primitive value in the next element. It leaves the file after that.
+    """Yield the tag, start and length of each primitive value in the next element, and end after it.
 
     The caller may move in the file meanwhile. A value that is cut short is given before the error is raised.
     """
@@ -57,6 +57,7 @@ def leaves(file: IO[bytes], size: int) -> Iterator[tuple[int, int, int]]:
 
 
 def skip(file: IO[bytes], size: int) -> None:
+    """Move past the next element. Raises if it is damaged."""
     for _ in leaves(file, size):
         pass
 

@@ -23,13 +23,13 @@ _HEAD_DIGITS = 800
 
 
 def base64_start(head: bytes) -> int | None:
-    """Where the digits start, after PEM's line if there is one."""
+    """The offset of a base64 CMS file's digits, after any PEM line. None if it is not in base64."""
     match = _BASE64_START.match(head)
     return match.end() if match else None
 
 
 def cms_type(head: bytes) -> str | None:
-    """Its media type, or None if it is no CMS."""
+    """The media type of a CMS file that starts like this, or None if it is no CMS."""
     if (start := base64_start(head)) is None:
         return _kind(head)
     digits = re.sub(rb"[^A-Za-z0-9+/]", b"", head[start : start + _HEAD_DIGITS])

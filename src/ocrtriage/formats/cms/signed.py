@@ -10,7 +10,7 @@ from ocrtriage.formats.cms import ber
 from ocrtriage.formats.cms.headers import base64_start, cms_type
 from ocrtriage.formats.content import BLOCK_BYTES
 from ocrtriage.formats.file_types import HEADER_WITHIN_BYTES, has_pdf_header
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.margins import margin_parts
 from ocrtriage.formats.parts import Part
 from ocrtriage.formats.registry import format_by_signature
@@ -30,25 +30,25 @@ _BASE64_END = re.compile(rb"[=\s]*(-----END [ -,.-~]+-----\s*)?")
 _AFTER = "after-signature"
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_parts(file, access))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_parts(file, context))
 
 
-def _parts(file: IO[bytes], access: Access) -> Iterator[Part]:
+def _parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
     start = base64_start(read_between(file, 0, BLOCK_BYTES))
     if start is None:
-        yield from _signed_parts(file, access)
+        yield from _signed_parts(file, context)
         return
     size = size_of(file)
     end = next(find_all(file, _NOT_BASE64, start, size), size)
-    yield from _signed_parts(_decoded(file, start, end, access), access)
+    yield from _signed_parts(_decoded(file, start, end, context), context)
     ending = _BASE64_END.match(read_between(file, end, end + HEADER_WITHIN_BYTES))
     assert ending
     yield from margin_parts(_AFTER, file, end + ending.end(), size)
 
 
-def _decoded(file: IO[bytes], start: int, end: int, access: Access) -> IO[bytes]:
-    staging, digits = Staging(access), b""
+def _decoded(file: IO[bytes], start: int, end: int, context: UnpackContext) -> IO[bytes]:
+    staging, digits = Staging(context), b""
     for at in range(start, end, BLOCK_BYTES):
         digits += b"".join(read_between(file, at, min(at + BLOCK_BYTES, end)).split())
         whole = len(digits) // 4 * 4
@@ -59,8 +59,8 @@ def _decoded(file: IO[bytes], start: int, end: int, access: Access) -> IO[bytes]
     return staging.file
 
 
-def _signed_parts(file: IO[bytes], access: Access) -> Iterator[Part]:
-    size, staging = size_of(file), Staging(access)
+def _signed_parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
+    size, staging = size_of(file), Staging(context)
     try:
         _copy_content(file, size, staging)
         file.seek(0)
@@ -77,7 +77,7 @@ def _signed_parts(file: IO[bytes], access: Access) -> Iterator[Part]:
 
 
 def _copy_content(file: IO[bytes], size: int, staging: Staging) -> None:
-    """A program that signs a stream writes it in chunks."""
+    """Copy the signed content to `staging`, joining the chunks that a streaming signer writes."""
     file.seek(0)
     for tag, passed in _WAY_IN:
         ber.enter(file, tag)

@@ -39,7 +39,7 @@ class Frame(NamedTuple):
 
 
 def read_frames(file: BinaryIO) -> Iterator[Frame | None]:
-    """None stands for a page that is lost. Raises RefusalError if the first is."""
+    """Yield each page of an image file, or None for one that is lost. Raises RefusalError if the first is."""
     with warnings.catch_warnings(action="ignore"):
         with damage_refused("the image"):
             image = _open(file)
@@ -50,7 +50,7 @@ def read_frames(file: BinaryIO) -> Iterator[Frame | None]:
 
 
 def read_properties(file: BinaryIO) -> Properties:
-    """From EXIF, whose damage does not keep a picture from being read."""
+    """Read an image's title and date from EXIF. Damage there only leaves them out."""
     try:
         with warnings.catch_warnings(action="ignore"), damage_refused("the image"):
             exif = _open(file).getexif()
@@ -120,7 +120,7 @@ def _frame(image: Image.Image, file: BinaryIO) -> Frame:
 
 
 def _check_whole(jpeg: BinaryIO) -> None:
-    """One that is cut short would be drawn as far as it goes, and might pass for a blank sheet."""
+    """Raise if a JPEG is cut short. It would be drawn as far as it goes, and might pass for a blank sheet."""
     jpeg.seek(0)
     data = jpeg.read()
     if data.rfind(b"\xff\xd9") < data.rfind(b"\xff\xda"):
@@ -130,7 +130,7 @@ def _check_whole(jpeg: BinaryIO) -> None:
 
 
 def _fax(image: TiffImageFile, file: BinaryIO) -> tuple[str, bytes] | None:
-    """A Group 4 page in one strip needs no decoding."""
+    """The PDF coding and data of a Group 4 page in one strip, which needs no decoding. None for any other."""
     tags = image.tag_v2
     offsets, sizes = tags.get(Tag.StripOffsets, ()), tags.get(Tag.StripByteCounts, ())
     if tags.get(Tag.Compression) != _GROUP_4 or image.mode != "1" or not len(offsets) == len(sizes) == 1:
@@ -147,7 +147,7 @@ def _fax(image: TiffImageFile, file: BinaryIO) -> tuple[str, bytes] | None:
 
 
 def _opaque(image: Image.Image) -> Image.Image:
-    """In a mode that PDF has: 8 bits at most, and on a ground that its colours show against."""
+    """Convert an image to a mode that PDF has: 8 bits at most, on a ground that its colours show against."""
     if image.mode.startswith(("I", "F")):
         image = image.convert("F")
         scale = 255 / max(image.getextrema()[1], 1)  # type: ignore[operator]

@@ -31,7 +31,7 @@ class Wrapped(NamedTuple):
 
 
 def wrap_image(file: BinaryIO, heartbeat: Callable[[], None] = lambda: None) -> Wrapped:
-    """Raises RefusalError."""
+    """Write an image file as a PDF with one picture a page. Raises RefusalError."""
     pixels = [0]
 
     def frames() -> Iterator[Frame | None]:
@@ -45,7 +45,7 @@ def wrap_image(file: BinaryIO, heartbeat: Callable[[], None] = lambda: None) -> 
 
 
 def inches_of(size: tuple[int, int], dpi: tuple[float, float] | None) -> tuple[float, float]:
-    """A scanner's resolution is believed. A camera's 72 dpi would make a poster of a letter."""
+    """Choose a page size for a picture. A scanner's resolution is believed, but not a camera's 72 dpi."""
     across, down = dpi if dpi and min(dpi) > 0 and max(dpi) <= 4 * min(dpi) else (1, 1)
     width, height = size[0] / across, size[1] / down
     scanned = _SCANNER_DPI[0] <= max(across, down) <= _SCANNER_DPI[1]
@@ -86,6 +86,7 @@ def _stream(entries: str, data: bytes) -> bytes:
 
 
 def _numbered(objects: Iterable[tuple[int, bytes]]) -> Iterator[bytes]:
+    """Yield the objects' bytes, and then the cross-reference table and trailer."""
     offsets, at = {}, len(_HEADER)
     for number, body in objects:
         offsets[number] = at

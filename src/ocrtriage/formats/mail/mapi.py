@@ -60,7 +60,7 @@ class _Properties:
         self.charset = self.code_page(MESSAGE_CODE_PAGE) or charset
 
     def text(self, *numbers: int) -> str:
-        """The first that has any."""
+        """The text of the first of these properties that has any."""
         return next(filter(None, map(self._text, numbers)), "")
 
     def _text(self, number: int) -> str:
@@ -76,7 +76,7 @@ class _Properties:
         return charset_of(code_page) if (code_page := self.number(number)) else None
 
     def address(self, numbers: tuple[int, int, int]) -> str:
-        """Exchange's own addresses, such as /O=FIRM/CN=CLERK, are left out where there is a name."""
+        """Format `Name <user@host>`. Exchange's own addresses, such as /O=FIRM/CN=CLERK, yield to a name."""
         name, address = self.text(numbers[0]), self.text(*numbers[1:])
         if name and ("@" not in address or address in name):
             address = ""
@@ -86,6 +86,7 @@ class _Properties:
 
 
 def read_message(item: Item, charset: str | None = None) -> Message:
+    """Build a message from its Outlook properties, recipients and attachments."""
     own = _Properties(item.values(), charset)
     markup = own.values.get(tag(_HTML_BODY, BINARY))
     html = decoded_html(markup, own.code_page(_INTERNET_CODE_PAGE)) if markup else own.text(_HTML_BODY)
@@ -101,7 +102,7 @@ def read_message(item: Item, charset: str | None = None) -> Message:
 
 
 def _rich_text_parts(packed: bytes, *, is_the_only_body: bool) -> list[Part]:
-    """Another body has the same words, but not the pictures that were pasted into this one."""
+    """The compressed RTF body as a part or, if another body has its words, only the files pasted into it."""
     from compressed_rtf import decompress
 
     if is_the_only_body:
@@ -146,7 +147,7 @@ def _date(own: _Properties) -> str | None:
 
 
 def _form_fields(own: _Properties) -> Iterator[str]:
-    """A contact, a meeting or a task shows more than its body: numbers, addresses, a place."""
+    """Yield what a contact, a meeting or a task shows besides its body: numbers, addresses, a place."""
     if own.text(MESSAGE_CLASS).lower().startswith(("ipm.contact", "ipm.appoint", "ipm.schedule", "ipm.task")):
         numbers = sorted(key >> 16 for key in own.values if key & 0xFFFF in (UNICODE, LEGACY_TEXT))
         shown = (own.text(n) for n in numbers if n in _CONTACT_FIELDS or n in _NAMED_FIELDS)

@@ -29,7 +29,7 @@ class Message(NamedTuple):
         return Inside(self.parts, lambda: Contents([page], properties))
 
     def as_mime(self) -> bytes:
-        """For a message that has no bytes of its own.
+        """Write the message as MIME, for one that has no bytes of its own.
 
         These give it its hash, so they are not left to `email`, which folds differently from one Python
         to the next.

@@ -14,7 +14,7 @@ from typing import BinaryIO, cast
 from ocrtriage.formats.charsets import decoded
 from ocrtriage.formats.html import decoded_html, html_text
 from ocrtriage.formats.inline_files import without_files
-from ocrtriage.formats.inside import Access, Inside, merged
+from ocrtriage.formats.inside import Inside, UnpackContext, merged
 from ocrtriage.formats.mail.headers import without_preamble
 from ocrtriage.formats.mail.message import DAMAGED, KEPT_ELSEWHERE, Message
 from ocrtriage.formats.parts import Part
@@ -39,11 +39,11 @@ _IN_HEADING = ("from", "to", "cc", "bcc", "subject")
 _STRAY_HEADER = re.compile(r"^content-(type|transfer-encoding):", re.IGNORECASE | re.MULTILINE)
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     data = file.read()
     if resaved := data.startswith((b"\xff\xfe", b"\xfe\xff")):  # by an editor, as "Unicode"
         data = decoded(data).encode()
-    reader = _Reader(resaved)
+    reader = _MimeWalker(resaved)
     if length := _EMLX.match(data):
         if b"</plist>" in data[-20:]:  # Apple Mail's own notes
             data = data[: data.rfind(b"<?xml")]
@@ -58,7 +58,10 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
 
 
 def _fields(message: EmailMessage) -> MailFields:
-    """From the raw headers: the parser for addresses raises on some that mail programs send."""
+    """Read the addresses, subject and date from the raw headers.
+
+    `email`'s parser raises on some real ones.
+    """
 
     def addresses(name: str) -> tuple[str, ...]:
         found = _ADDRESS.findall(_raw(message, name))
@@ -80,12 +83,12 @@ def _raw(node: MIMEPart, name: str) -> str:
 
 
 def _text(unparsed: str) -> str:
-    """`email` keeps each byte beyond ASCII as a surrogate. No label applies to these."""
+    """Decode a raw header, in which `email` keeps each byte beyond ASCII as a surrogate."""
     return " ".join(decoded(unparsed.encode("utf-8", "surrogateescape")).split())
 
 
 def _typed_lines(message: EmailMessage, fields: MailFields) -> Iterator[str]:
-    """A memo starts like a mail. Its lines that are no field of a mail are words like any other."""
+    """Yield the header lines that count as text. A memo starts like a mail, with lines that are no fields."""
     is_memo = not any(name in message for name in _SET_BY_PROGRAMS)
     for name, value in message.raw_items():
         is_shown = {"date": not fields.date, "sender": True}.get(name.lower())
@@ -94,6 +97,8 @@ def _typed_lines(message: EmailMessage, fields: MailFields) -> Iterator[str]:
 
 
 def _unencoded(header: str) -> str:
+    """Decode a header's encoded words (RFC 2047)."""
+
     def words(match: re.Match[str]) -> str:
         with suppress(errors.HeaderParseError):
             pieces = decode_header(match[0])
@@ -114,7 +119,7 @@ def _date(header: str) -> str | None:
 
 
 def _file_name(node: MIMEPart) -> str | None:
-    """`email` knows too few character sets, so it is asked only to find the parameter."""
+    """A part's file name. `email` knows too few character sets, so it only finds the parameter."""
     for header, parameter in (("content-disposition", "filename"), ("content-type", "name")):
         holder = MIMEPart(policy.compat32)
         holder[header] = _raw(node, header)
@@ -125,7 +130,9 @@ def _file_name(node: MIMEPart) -> str | None:
     return None
 
 
-class _Reader:
+class _MimeWalker:
+    """Walks a MIME tree, collecting its attachments, its HTML and signs of damage."""
+
     def __init__(self, resaved: bool) -> None:
         self._resaved = resaved
         self.parts: list[Part] = []
@@ -133,7 +140,7 @@ class _Reader:
         self.html: list[str] = []
 
     def words_of(self, node: MIMEPart) -> str:
-        """Whatever else it holds is added to `parts`."""
+        """Return the text of a MIME part. Whatever else it holds is added to `parts`."""
         words = self._read(node)
         self.losses += [why for defect in node.defects if (why := _LOSSES.get(type(defect)))]
         broken_off = any(
@@ -189,7 +196,10 @@ class _Reader:
 
 
 def _enclosed(node: MIMEPart) -> bytes:
-    """A forwarded message. The standard forbids base64 for it, and some programs use it all the same."""
+    """The bytes of a forwarded message.
+
+    The standard forbids base64 for it, and some programs use it anyway.
+    """
     data = cast(list[EmailMessage], node.get_payload())[0].as_bytes(policy=_UNCHANGED)
     is_base64 = str(node["Content-Transfer-Encoding"]).strip().lower() == "base64"
     return base64.b64decode(data + b"==") if is_base64 else data

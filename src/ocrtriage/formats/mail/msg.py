@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 from olefile import STGTY_STREAM, OleFileIO
 
 from ocrtriage.formats.compound import embedded_file, read_stream
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.mail.mapi import ATTACHMENT_DATA, INTEGER, OBJECT, TIME, Values, read_message, tag
 
 _NUMBERS = "__properties_version1.0"
@@ -17,7 +17,7 @@ _PROPERTY = re.compile(r"__substg1\.0_([0-9a-f]{8})")
 _OUTERMOST_HEADER, _FORWARDED_HEADER, _OTHER_HEADER = 32, 24, 8
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     storage = OleFileIO(file)
     return read_message(_Folder(storage, storage.root, [], _OUTERMOST_HEADER)).inside()
 

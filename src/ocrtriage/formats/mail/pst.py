@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 import pypff
 
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.mail.mapi import ATTACHMENT_DATA, OBJECT, Values, read_message, tag
 from ocrtriage.formats.parts import LOST, Part
 
@@ -20,19 +20,19 @@ _REPAIR = "Repair a copy with Outlook's scanpst"
 _ITEM_POINTERS = 3  # in the binding's item: to libpff's own, to a record set and to its parent
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    return Inside(_parts(file, access))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    return Inside(_parts(file, context))
 
 
-def _parts(file: BinaryIO, access: Access) -> Iterator[Part]:
+def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
     is_cut_short = _stated_size(file.read(_HEADER_BYTES)) > file.seek(0, os.SEEK_END)
     file.seek(0)
     try:
         store = pypff.open_file_object(file)
     except OSError:
         raise ValueError(f"its index cannot be read. {_REPAIR}") from None
-    access.stack.callback(store.close)
-    yield from _messages(store, access)
+    context.stack.callback(store.close)
+    yield from _messages(store, context)
     if is_cut_short:
         yield Part.lost("the file is cut short, so something may be missing")
 
@@ -42,7 +42,7 @@ def _stated_size(header: bytes) -> int:
     return int.from_bytes(header[184:192] if is_unicode else header[168:172], "little")
 
 
-def _messages(store: Any, access: Access) -> Iterator[Part]:
+def _messages(store: Any, context: UnpackContext) -> Iterator[Part]:
     folders, seen = [("", store.root_folder)], set()
     while folders:
         path, folder = folders.pop()
@@ -56,7 +56,7 @@ def _messages(store: Any, access: Access) -> Iterator[Part]:
             ]
             folders += reversed(inner)
             for index in range(folder.number_of_sub_messages):
-                access.heartbeat()
+                context.heartbeat()
                 yield _message(path, index, partial(folder.get_sub_message, index))
         except OSError:
             yield Part.damaged(path + LOST, f"the folder is damaged. {_REPAIR}")
@@ -66,15 +66,15 @@ def _messages(store: Any, access: Access) -> Iterator[Part]:
 
 
 def _message(path: str, index: int, fetch: "partial[Any]") -> Part:
-    """It is named by its number in the store, which stays as other messages come and go."""
+    """Make a part for a message, named by its number in the store, which stays as others come and go."""
     try:
         name = f"{path}message-{fetch().identifier}.eml"
     except OSError:
         return Part.damaged(f"{path}lost-message-{index + 1}.eml", "the message is damaged")
-    return Part(name, lambda: BytesIO(read_message(_Item(fetch())).as_mime()))
+    return Part(name, lambda: BytesIO(read_message(_PstItem(fetch())).as_mime()))
 
 
-class _Item:
+class _PstItem:
     def __init__(self, item: Any) -> None:
         self._item = item
 
@@ -85,10 +85,12 @@ class _Item:
         table = self._item.recipients
         return map(_values, table.record_sets if table else ())
 
-    def attachments(self) -> Iterator["_Item"]:
-        return (_Item(self._item.get_attachment(index)) for index in range(self._item.number_of_attachments))
+    def attachments(self) -> Iterator["_PstItem"]:
+        return (
+            _PstItem(self._item.get_attachment(index)) for index in range(self._item.number_of_attachments)
+        )
 
-    def enclosed(self) -> "_Item | bytes | None":
+    def enclosed(self) -> "_PstItem | bytes | None":
         values = self.values()
         if tag(ATTACHMENT_DATA, OBJECT) not in values:
             return None
@@ -97,8 +99,8 @@ class _Item:
         return bytes(self._item.read_buffer(self._item.size))
 
 
-def _forwarded(attachment: Any) -> _Item | None:
-    """The binding lacks libpff's call for this, after which the message is the attachment's sub-item.
+def _forwarded(attachment: Any) -> _PstItem | None:
+    """Open the message in an attachment, by a call of libpff's that the binding lacks.
 
     None where the binding is not laid out as is known, or does not export the call.
     """
@@ -111,7 +113,7 @@ def _forwarded(attachment: Any) -> _Item | None:
     own, message = pointer.from_address(id(attachment) + object.__basicsize__), pointer()
     if library.libpff_attachment_get_item(own, ctypes.byref(message), None) == 1:
         library.libpff_item_free(ctypes.byref(message), None)
-    return _Item(attachment.get_sub_item(0)) if attachment.number_of_sub_items else None
+    return _PstItem(attachment.get_sub_item(0)) if attachment.number_of_sub_items else None
 
 
 def _values(record_set: Any) -> Values:

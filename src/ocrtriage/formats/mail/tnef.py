@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from typing import BinaryIO
 
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.mail import mapi
 from ocrtriage.formats.mail.mapi import Values, read_message, tag
 from ocrtriage.formats.parts import Part
@@ -27,8 +27,8 @@ _MULTIPLE, _FIRST_NAMED, _GUID_BYTES = 0x1000, 0x8000, 16
 _OBJECT_DATA, _FILE_DATA = tag(mapi.ATTACHMENT_DATA, mapi.OBJECT), tag(mapi.ATTACHMENT_DATA, mapi.BINARY)
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    item = _Item()
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    item = _TnefItem()
     try:
         _read_into(item, _Source(file.read()))
     except EOFError:
@@ -40,10 +40,10 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
 
 
 @dataclass
-class _Item:
+class _TnefItem:
     properties: dict[int, bytes] = field(default_factory=dict)
     addressed: list[Values] = field(default_factory=list)
-    attached: list["_Item"] = field(default_factory=list)
+    attached: list["_TnefItem"] = field(default_factory=list)
     is_damaged: bool = False
 
     def values(self) -> Values:
@@ -54,7 +54,7 @@ class _Item:
     def recipients(self) -> list[Values]:
         return self.addressed
 
-    def attachments(self) -> list["_Item"]:
+    def attachments(self) -> list["_TnefItem"]:
         return self.attached
 
     def enclosed(self) -> bytes | None:
@@ -77,7 +77,7 @@ class _Source(BytesIO):
         return data
 
 
-def _read_into(message: _Item, source: _Source) -> None:
+def _read_into(message: _TnefItem, source: _Source) -> None:
     source.take(len(_SIGNATURE) + 2)
     end = len(source.getvalue().rstrip(b"\0\r\n "))  # some gateways add a line's end
     while source.tell() < end:
@@ -87,7 +87,7 @@ def _read_into(message: _Item, source: _Source) -> None:
             raise EOFError
         message.is_damaged |= name not in _UNCHECKED and sum(data) & 0xFFFF != checksum
         if name == _NEW_ATTACHMENT or (level == _ATTACHMENT_LEVEL and not message.attached):
-            message.attached.append(_Item())
+            message.attached.append(_TnefItem())
         item = message.attached[-1] if level == _ATTACHMENT_LEVEL else message
         if name in (_MESSAGE_PROPERTIES, _ATTACHMENT_PROPERTIES):
             item.properties |= _properties(_Source(data))

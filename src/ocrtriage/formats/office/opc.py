@@ -20,14 +20,14 @@ class Relationship(NamedTuple):
 
 
 class Package(dict[str, Part]):
-    """By their names, which references may spell in another case."""
+    """A document's parts by their names, which references may spell in another case."""
 
     def __init__(self, parts: Iterable[Part]) -> None:
         super().__init__((part.name, part) for part in parts)
         self._spellings = {unquote(name).lower(): name for name in self}
 
     def relationships(self, name: str) -> Iterator[Relationship]:
-        """Those in one `.rels` part that lead to another part."""
+        """Yield the relationships in one `.rels` part that lead to another part."""
         if not (rels := self._spellings.get(unquote(name).lower())):
             return
         folder = posixpath.dirname(posixpath.dirname(rels))

@@ -23,6 +23,7 @@ _HEADING = rb'<text:h text:outline-level="%d">%s</text:h>'
 
 
 def read_paged(parts: Package, has_sheets: bool) -> Contents:
+    """Read an OpenDocument file with a page for each slide or sheet."""
     content = parts["content.xml"].read()
 
     def changed(name: str, xml: bytes) -> bytes:
@@ -38,12 +39,13 @@ def read_paged(parts: Package, has_sheets: bool) -> Contents:
 
 
 def _as_shown(styles: bytes, content: bytes) -> bytes:
-    """Without the masters that no page has, and without what stands in for a field, such as `???`."""
+    """The styles without unused masters, and without what stands in for a field, such as `???`."""
     used = set(_MASTER_NAME.findall(content))
     return _FIELD.sub(b"", _MASTER.sub(lambda master: master[0] if master[1] in used else b"", styles))
 
 
 def _marked(content: bytes, has_sheets: bool) -> bytes:
+    """The content with a mark before each slide or sheet, and with titles made into headings."""
     if has_sheets:
         return _SHEET.sub(lambda sheet: _MARKED + _HEADING % (1, sheet[1]) + sheet[0], content)
     content = _TITLE.sub(lambda title: title[1] + _HEADING % (2, title[2]), content)

@@ -11,7 +11,7 @@ from ocrtriage.formats.inside import TextPage, with_missing_lines
 
 
 def outline_of(data: bytes, kind: Literal["docx", "pptx"]) -> str:
-    """As HTML, which is empty if the library cannot read the file."""
+    """Convert a DOCX or PPTX to HTML. Empty if the library cannot read the file."""
     from office_oxide import Document, OfficeOxideError
 
     try:
@@ -21,5 +21,5 @@ def outline_of(data: bytes, kind: Literal["docx", "pptx"]) -> str:
 
 
 def with_outline(page: TextPage, outline: str) -> TextPage:
-    """Tika overlooks a few things too, such as a watermark and a drop-down's value."""
+    """Give a page the outline as its HTML, and the lines of it that Tika overlooks, such as a watermark."""
     return TextPage(with_missing_lines(page.text, html_text(outline)), outline)

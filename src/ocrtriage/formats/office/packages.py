@@ -7,7 +7,7 @@ from typing import BinaryIO
 from ocrtriage.formats.archives import zips
 from ocrtriage.formats.content import BLOCK_BYTES
 from ocrtriage.formats.file_types import RefusalError
-from ocrtriage.formats.inside import Access, Contents, Inside
+from ocrtriage.formats.inside import Contents, Inside, UnpackContext
 from ocrtriage.formats.office.opc import Package
 from ocrtriage.formats.office.open_document import read_paged
 from ocrtriage.formats.office.outlines import outline_of, with_outline
@@ -26,18 +26,18 @@ _TO_A_FILE = ("afchunk", "image", "package", "oleobject")
 _PAGED = tuple(OPEN_DOCUMENT + kind for kind in ("presentation", "spreadsheet", "graphics"))
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
-    parts = Package(zips.look_inside(file, access).parts)
-    access.check_size(sum(part.size for part in parts.values()))
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
+    parts = Package(zips.look_inside(file, context).parts)
+    context.check_size(sum(part.size for part in parts.values()))
     if manifest := parts.get("META-INF/manifest.xml"):
         with manifest.open() as entry:
             if b"encryption-data" in entry.read(1 << 20):
                 raise locked_document()
 
     def read() -> Contents:
-        if access.media_type.startswith(_PAGED):
-            return read_paged(parts, has_sheets="spreadsheet" in access.media_type)
-        kind = access.media_type.removeprefix(OOXML)
+        if context.media_type.startswith(_PAGED):
+            return read_paged(parts, has_sheets="spreadsheet" in context.media_type)
+        kind = context.media_type.removeprefix(OOXML)
         if kind == "presentationml.presentation":
             return read_slides(parts)
         file.seek(0)
@@ -53,7 +53,7 @@ def look_inside(file: BinaryIO, access: Access) -> Inside:
 
 
 def _members(parts: Package) -> Iterator[Part]:
-    """Its pictures and embedded files, and each damaged part, which Tika would pass over in silence."""
+    """Yield a document's pictures and embedded files, and each damaged part, which Tika would pass over."""
     links = (link for name in parts if name.endswith(".rels") for link in parts.relationships(name))
     related = {link.target for link in links if link.kind in _TO_A_FILE}
     for name, part in parts.items():

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import BinaryIO
 
 from ocrtriage.formats.compound import WRAPPED_FILE, embedded_file
-from ocrtriage.formats.inside import Access, Inside
+from ocrtriage.formats.inside import Inside, UnpackContext
 from ocrtriage.formats.office.tika import read_document
 from ocrtriage.formats.parts import Part
 
@@ -21,13 +21,15 @@ _FORMATS = {b"pngblip": "png", b"jpegblip": "jpg", b"emfblip": "emf", b"wmetafil
 _PICTURE_GROUP = re.compile(rb"(?<!\\)\{\s*(\\\*\\shppict|\\pict)\b")
 
 
-def look_inside(file: BinaryIO, access: Access) -> Inside:
+def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
     rtf = file.read()
     return Inside(_parts(rtf), lambda: read_document(_for_tika(rtf)))
 
 
 def _for_tika(rtf: bytes) -> bytes:
-    """It drops the words before a picture unless their paragraph has ended, and those after a bare header.
+    """Rewrite RTF around Tika's faults.
+
+    It drops the words before a picture unless their paragraph has ended, and those after a bare header.
 
     It also drops LibreOffice's footnotes, and glues any note to the word before it.
     """
@@ -36,6 +38,7 @@ def _for_tika(rtf: bytes) -> bytes:
 
 
 def rtf_files(rtf: bytes) -> Iterator[Part]:
+    """Yield the pictures and embedded objects of an RTF document."""
     yield from _pictures(rtf)
     starts = [match.end() for match in _OBJECT.finditer(rtf)]
     for number, (start, end) in enumerate(pairwise([*starts, len(rtf)]), 1):
@@ -43,7 +46,7 @@ def rtf_files(rtf: bytes) -> Iterator[Part]:
 
 
 def _object(name: str, data: bytes) -> Part:
-    """After a version and a format, four fields with their lengths: a class, two names, and its own data."""
+    """Parse an OLE 1 object: a version, a format, then a class, two names and data, each with a length."""
     fields, at = [], 8
     for _ in range(4):
         size = int.from_bytes(data[at : at + 4], "little")
@@ -60,7 +63,7 @@ def _parts(rtf: bytes) -> Iterator[Part]:
 
 
 def _is_whole(rtf: bytes) -> bool:
-    """Every group is closed. Tika reads as far as it can, without a word."""
+    """Whether every group is closed. Tika reads as far as it can, without a word."""
     depth = at = 0
     while token := _NESTING.search(rtf, at):
         depth += {b"{": 1, b"}": -1}.get(token[0], 0)
@@ -71,7 +74,7 @@ def _is_whole(rtf: bytes) -> bool:
 
 
 def _pictures(rtf: bytes) -> Iterator[Part]:
-    """Word follows each picture with a copy for older readers, which is left out."""
+    """Yield the pictures, but not the copy for older readers that Word puts after each."""
     starts = list(_PICTURE.finditer(rtf))
     ends = [match.start() for match in starts[1:]] + [len(rtf)]
     spans = [(match.end(), end) for match, end in zip(starts, ends, strict=False) if not match[1]]
@@ -81,6 +84,7 @@ def _pictures(rtf: bytes) -> Iterator[Part]:
 
 
 def _picture(group: bytes) -> tuple[str, bytes]:
+    """Decode the data of one picture or object group, and return it with a file extension."""
     extension, depth, digits = "bin", 0, []
     for token in _TOKEN.finditer(group):
         word, number, brace, text = token.groups()

@@ -48,7 +48,7 @@ def read_slides(parts: Package) -> Contents:
 
 
 def _comments(parts: Package, slide: str) -> str:
-    """Those of PowerPoint 365, which Tika does not know, as HTML."""
+    """A slide's PowerPoint 365 comments, which Tika does not know, as HTML."""
     folder, _, name = slide.rpartition("/")
     links = (link for link in parts.relationships(f"{folder}/_rels/{name}.rels") if link.kind == "comments")
     roots = (ElementTree.fromstring(parts[link.target].read()) for link in links)
@@ -57,7 +57,7 @@ def _comments(parts: Package, slide: str) -> str:
 
 
 def _places(parts: Package) -> dict[str, int]:
-    """By the name of each slide's part."""
+    """Map the name of each slide's part to its position in the show."""
     for main in (link.target for link in parts.relationships("_rels/.rels") if link.kind == "officedocument"):
         folder, _, name = main.rpartition("/")
         targets = {

@@ -24,7 +24,7 @@ _REAL_DATE = re.compile(r"(19[7-9]|[2-9]\d\d)\d-")
 
 
 def read_document(data: bytes, page_start: str | None = None, *, embedded: bool = True) -> Contents:
-    """All of it, headers and footers included. Raises RefusalError.
+    """Read all of a document's text, headers and footers included. Raises RefusalError.
 
     `page_start` is the class of the divisions that begin its pages. `embedded` keeps embedded files' text.
     """
@@ -38,7 +38,7 @@ def page_of(html: str) -> TextPage:
 
 
 def extract(data: bytes) -> tuple[str, Properties]:
-    """Its body as XHTML."""
+    """Run Tika on a document, and return its body as XHTML, with its properties."""
     from iscc_tika import Extractor, OfficeParserConfig, TesseractOcrConfig
 
     extractor = (
@@ -61,7 +61,7 @@ def extract(data: bytes) -> tuple[str, Properties]:
 
 
 def _properties(metadata: Mapping[str, list[str]]) -> Properties:
-    """A date that was never set comes as the first day of some calendar."""
+    """Pick the title and date. A date that was never set comes as the first day of some calendar."""
     dates = (date for key in ("dcterms:created", "dcterms:modified") for date in metadata.get(key, ()))
     date = next(filter(_REAL_DATE.match, dates), None)
     title = " ".join(next(iter(metadata.get("dc:title", ())), "").split())
@@ -69,7 +69,7 @@ def _properties(metadata: Mapping[str, list[str]]) -> Properties:
 
 
 def split_pages(body: str, page_start: str | None, *, embedded: bool) -> Iterator[str]:
-    """An embedded file has pages of its own, which are none of this document's."""
+    """Cut Tika's XHTML at each division of the class `page_start`, except within embedded files."""
     pieces, taken, depth, begun = [], 0, 0, False
     for division in _DIVISION.finditer(body if page_start else ""):
         tag = division[0]

@@ -13,7 +13,7 @@ _NEARLY_ALL, _MOST = 0.95, 0.75
 
 
 def draws_the_same(original: PdfiumDocument, copy: PdfiumDocument, number: int) -> bool:
-    """Pixel for pixel."""
+    """Whether a page renders alike in both files, pixel for pixel."""
     return _drawn(original, number) == _drawn(copy, number)
 
 
@@ -26,7 +26,9 @@ def _drawn(document: PdfiumDocument, number: int) -> tuple[object, bytes] | None
 
 
 def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[Line]) -> bool:
-    """Nearly all, since PDFium drops a word that lies on its double, and parts some that run both ways.
+    """Whether nearly all of a page's recognised words can be extracted from the copy.
+
+    Not all, since PDFium drops a word that lies on its double, and parts some that run both ways.
 
     The layer's words must come whole. How native ones are spaced is not the copy's doing, and nor is OCR's
     own spelling of a word that the page already has.
@@ -43,4 +45,5 @@ def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[Line]) ->
 
 
 def _enough(found: Sequence[bool], share: float) -> bool:
+    """Whether at least this share is true. One miss is always allowed, unless nothing was found."""
     return found.count(False) <= max(1, (1 - share) * len(found)) and (any(found) or not found)

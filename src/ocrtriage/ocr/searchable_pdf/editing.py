@@ -14,7 +14,7 @@ from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
 from ocrtriage.ocr.searchable_pdf.layer import layer
 from ocrtriage.ocr.searchable_pdf.old_layer import set_apart
 from ocrtriage.ocr.searchable_pdf.pdfa import claims_of
-from ocrtriage.ocr.searchable_pdf.silencing import BlankedFonts, Layer, new_words, silence_text
+from ocrtriage.ocr.searchable_pdf.text_removal import BlankedFonts, LayerLines, new_words, remove_wrong_text
 from ocrtriage.ocr.visibility import Visibility, visibility
 from ocrtriage.ocr.weaving import lines_of
 from ocrtriage.pdf.copy_marks import mark_copy, mark_layer
@@ -37,8 +37,8 @@ class Editor:
     only_added_to: Collection[int] = ()
     """Pages that keep their wrong text. If there are any, no font gets a new map, since pages share them."""
 
-    def edit(self, pdf: Pdf) -> dict[int, Layer]:
-        """Gives each changed page's layer."""
+    def edit(self, pdf: Pdf) -> dict[int, LayerLines]:
+        """Repair fonts, remove wrong text and add the invisible layers. Returns each changed page's layer."""
         pages = dict(enumerate(pdf.pages, 1))  # indexing them costs time in proportion to their number
         concealing = {} if self.only_added_to else dict(self._repair_fonts(pdf, pages))
         blanked, layers = BlankedFonts(pdf), {}
@@ -54,9 +54,9 @@ class Editor:
                 self.only_added_to and (read.font_maps or read.page in self.only_added_to)
             )
             if only_adds:
-                layers[read.page] = Layer(self._lacking(read))
+                layers[read.page] = LayerLines(self._lacking(read))
             else:
-                layers[read.page] = silence_text(pdf, page, self.original, reason, read, words, blanked)
+                layers[read.page] = remove_wrong_text(pdf, page, self.original, reason, read, words, blanked)
             if reason is Reason.BAD_OCR_LAYER and (only_adds or not verified):
                 old = lines_of(native_words(self.original, read.page, unseen=True))
                 layers[read.page] = layers[read.page]._replace(lines=set_apart(layers[read.page].lines, old))
@@ -66,7 +66,9 @@ class Editor:
             own = OcrResult(
                 page=number, engine="", outcome=OcrStatus.EMPTY, lines=tuple(lines_of(words.seen))
             )
-            layers[number] = silence_text(pdf, pages[number], self.original, Reason.TEXT, own, words, blanked)
+            layers[number] = remove_wrong_text(
+                pdf, pages[number], self.original, Reason.TEXT, own, words, blanked
+            )
         self._add_layers(pdf, pages, layers)
         read_pages = (read.page for _, read in self.readings)
         set_across(pdf, [pages[number] for number in read_pages if has_false_breaks(self.original, number)])
@@ -93,9 +95,10 @@ class Editor:
                         yield number, found
 
     def _lacking(self, read: OcrResult) -> list[Line]:
+        """The recognised words that the page's native text does not have."""
         return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
 
-    def _add_layers(self, pdf: Pdf, pages: dict[int, Page], layers: dict[int, Layer]) -> None:
+    def _add_layers(self, pdf: Pdf, pages: dict[int, Page], layers: dict[int, LayerLines]) -> None:
         font, font_object = GlyphlessFont(), pdf.make_indirect(Dictionary())
         name = Name(f"/OCR-{secrets.token_hex(4)}")
         # PDF/UA and level A of PDF/A allow no content that is neither tagged nor an artifact.

@@ -18,13 +18,16 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def layer(lines: Iterable[Line], box: Rectangle, rotation: int, font: GlyphlessFont, name: Name) -> bytes:
-    """`box` is the part of the page that is shown, and `rotation` its /Rotate."""
+    """Build the content stream that shows these lines invisibly.
+
+    `box` is the part of the page that is shown, and `rotation` its /Rotate.
+    """
     shown = "\n".join(operator for line in lines for operator in _line(line, font, name))
     return b"q %s cm\n%s\nQ\n" % (_shown_to_page(box, rotation).encode(), shown.encode())
 
 
 def _shown_to_page(box: Rectangle, rotation: int) -> Matrix:
-    """From points right of and below the top left corner that a reader sees."""
+    """The matrix from points right of and below the top left corner that a reader sees, to page space."""
     return {
         0: Matrix(1, 0, 0, -1, box.llx, box.ury),
         90: Matrix(0, 1, 1, 0, box.llx, box.lly),
@@ -34,7 +37,10 @@ def _shown_to_page(box: Rectangle, rotation: int) -> Matrix:
 
 
 def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
-    """Its words share a size and a baseline, or extractors would break it up."""
+    """Yield a line's text operators.
+
+    Its words share a size and a baseline, or extractors would break it up.
+    """
     dx, dy = line.direction
 
     def start(word: Word) -> float:

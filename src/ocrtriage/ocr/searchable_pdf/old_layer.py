@@ -24,7 +24,10 @@ _SMALLER = 0.25
 
 
 def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[Line]:
-    """Each old word that the reading neither has nor disproves. Either engine may be the one that slipped."""
+    """The old layer's words that the new reading neither has nor disproves.
+
+    Either engine may have slipped.
+    """
     read, old = _Reading(reading), [item for item in old if not _is_noise(item.word.text)]
     kept = {item.run for item in old if read.lacks(item.word) and not read.disproves(item.word)}
     # Where nothing was read, as on handwriting, a line stays whole, and so do its phrases.
@@ -37,7 +40,7 @@ def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[
 
 
 def set_apart(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    """Words that lie on the others become small. Poppler would join them if they were of a like size."""
+    """Shrink the words that lie on any of `others`. Poppler would join them if they were of a like size."""
     beneath = _Reading(others)
 
     def as_set(word: Word) -> Word:
@@ -47,6 +50,8 @@ def set_apart(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
 
 
 class _Reading:
+    """A new reading's words, for looking up an old layer's by text and by place."""
+
     def __init__(self, lines: Sequence[Line]) -> None:
         self._placed = [(word, line) for line in lines for word in line.words]
         self._words = {_bare(word.text) for word, _ in self._placed}
@@ -55,6 +60,7 @@ class _Reading:
         self._geometry = np.array(rows).reshape(-1, 6).T
 
     def lacks(self, old: Word) -> bool:
+        """Whether the reading has this word nowhere on the page."""
         text = _bare(old.text)
         if UNLISTED.search(text):
             return text not in self._unspaced
@@ -70,6 +76,7 @@ class _Reading:
         return (self._placed[index] for index in np.flatnonzero(found))
 
     def disproves(self, old: Word) -> bool:
+        """Whether a sure word nearby shows the old one to be junk or a misspelling."""
         for word, line in self.near(old):
             if word.confidence < _SURE:
                 continue
@@ -80,12 +87,15 @@ class _Reading:
 
 
 def _is_noise(text: str) -> bool:
-    """Specks and rules are read as heaps of signs."""
+    """Whether this is a heap of signs, as OCR makes of specks and rules."""
     return len(_RARE_SIGN.findall(text)) > 1 and not _SYLLABLE.search(text)
 
 
 def _is_misspelling_of(old: str, read: str, languages: Sequence[str]) -> bool:
-    """Never a name, a code or a real word: a sure reading may have `rn` for their `m`."""
+    """Whether `old` is a garbled form of the common word `read`.
+
+    A name, a code or a real word never is: a sure reading may have `rn` for their `m`.
+    """
     text = _OUTER_PUNCTUATION.sub("", old)
     has_name_shape = text[:1].isupper() and not any(map(str.isdigit, text))
     if has_name_shape or not any(map(str.islower, text)) or len(text) < _SHORTEST:
@@ -96,7 +106,10 @@ def _is_misspelling_of(old: str, read: str, languages: Sequence[str]) -> bool:
 
 
 def _is_junk_for(old: Word, read: Word, languages: Sequence[str]) -> bool:
-    """It has the other's very place and next to none of its letters. A misplaced layer rarely fits so."""
+    """Whether `old` has the very place of the real word `read`, and next to none of its letters.
+
+    A misplaced layer rarely fits so.
+    """
     slack = _SAME_PLACE * read.height
     same_place = max(abs(old.x - read.x), abs(old.y - read.y), abs(old.width - read.width)) <= slack
     is_long = min(len(_bare(old.text)), len(_bare(read.text))) >= _SHORTEST

@@ -27,13 +27,17 @@ class Claims(NamedTuple):
 
 
 def claims_of(pdf: Pdf) -> Claims:
+    """Read which PDF/A part, and whether PDF/UA, the file's XMP claims."""
     written = read_stream(pdf.Root.get(Name.Metadata))[0].replace(b"\0", b"")  # it may be UTF-16
     part = pdf.open_metadata().get(f"{{{_PDFA}}}part") if _PDFA.encode() in written else None
     return Claims(str(part).strip() if part else None, _PDFUA.encode() in written)
 
 
 def save_as_pdfa(pdf: Pdf, target: BinaryIO, heartbeat: Callable[[], None]) -> list[str]:
-    """Write it anew, and give what that lost. If it raises, both `pdf` and `target` are spoilt."""
+    """Write the file anew as PDF/A, and return what that lost.
+
+    If it raises, `pdf` and `target` are spoilt.
+    """
     from pikepdf import pdfa
 
     if pdf.is_encrypted:

@@ -6,6 +6,7 @@ from pikepdf import Array, Dictionary, Name, Object, Pdf
 
 
 def is_signed(pdf: Pdf) -> bool:
+    """Whether the PDF has a digital signature or usage rights."""
     return Name.Perms in pdf.Root or any(map(_is_signature, _fields(pdf)))
 
 

@@ -17,7 +17,7 @@ from ocrtriage.ocr.searchable_pdf.checks import draws_the_same, gives_words
 from ocrtriage.ocr.searchable_pdf.editing import Editor
 from ocrtriage.ocr.searchable_pdf.pdfa import NotPdfaError, claims_of, save_as_pdfa
 from ocrtriage.ocr.searchable_pdf.signatures import is_signed
-from ocrtriage.ocr.searchable_pdf.silencing import Layer
+from ocrtriage.ocr.searchable_pdf.text_removal import LayerLines
 from ocrtriage.ocr.visibility import without_covered_words
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.incremental import DAMAGED, CannotAppendError, Update, obstacle_to_appending
@@ -76,10 +76,11 @@ class _Copy:
     seal: Seal
     editor: Editor
     target: BinaryIO
-    layers: dict[int, Layer] = field(default_factory=dict)
+    layers: dict[int, LayerLines] = field(default_factory=dict)
     """By page, as they were last written."""
 
     def write(self, *, pdfa: bool) -> Written:
+        """Write the copy: as PDF/A if that is asked for and possible, or else as an incremental update."""
         try:
             converted = self._convert() if pdfa else None
         except NotPdfaError as error:
@@ -87,6 +88,7 @@ class _Copy:
         return converted or Written(loss=self._append())
 
     def faults(self) -> dict[int, str]:
+        """Check the written copy, and map each page that looks different or lacks its words to which it is."""
         found = dict.fromkeys(self._drawn_otherwise(self.layers), "look different")
         with self._written() as copy:
             for _, read in self.editor.readings:
@@ -96,7 +98,7 @@ class _Copy:
         return found
 
     def _convert(self) -> Written | None:
-        """To PDF/A. None if the original claims a level of its own, which an update keeps."""
+        """Write the copy as PDF/A. None if the original claims a level of its own, which an update keeps."""
         with self._open() as pdf:
             if claims_of(pdf).pdfa_part:
                 return None
@@ -111,7 +113,7 @@ class _Copy:
         return Written(loss=f"as PDF/A, it lacks {' and '.join(lost)}" if lost else None)
 
     def _append(self) -> str | None:
-        """Where that cannot be done, the file is written anew. Gives what is then lost."""
+        """Write the original and an update. If that cannot be done, write anew and return what is lost."""
         with self._open() as pdf:
             try:
                 update = Update(pdf, self.source)
@@ -145,6 +147,7 @@ class _Copy:
         self.layers = self.editor.edit(pdf)
 
     def _drawn_otherwise(self, numbers: Iterable[int]) -> list[int]:
+        """Those of these pages that render differently in the copy."""
         unlike = []
         # The editor's document has had its form fields drawn anew.
         with self._written() as copy, PdfiumDocument(self.source, [copy.password or ""]) as original:

@@ -57,7 +57,10 @@ class LackingLine(NamedTuple):
 
 
 def check_page(reading: OcrResult, native_text: str, page_size: tuple[float, float]) -> PageCheck:
-    """`reading` is of the whole page's pixels, and `page_size` is in the units of its words."""
+    """Judge a skipped page by whether its native text has the words that OCR read from its pixels.
+
+    `page_size` is in the units of the reading's words.
+    """
     read, sure, missing, lacking = _compared(reading, native_text)
     if _letters(missing) >= LINE_LETTERS and len(missing) >= LINE_WORDS:
         return PageCheck(
@@ -77,7 +80,7 @@ def check_page(reading: OcrResult, native_text: str, page_size: tuple[float, flo
 
 
 def lacking_lines(reading: OcrResult, native_text: str, page_size: tuple[float, float]) -> list[LackingLine]:
-    """Every line with words that the text lacks, however few they are."""
+    """Every recognised line with words that the native text lacks, however few they are."""
     found = []
     for at, items in groupby(_compared(reading, native_text).missing, lambda item: item.line):
         line, places = reading.lines[at], {(item.word.x, item.word.y) for item in items}
@@ -101,7 +104,7 @@ def languages_used(reading: OcrResult) -> list[str]:
 
 
 def lacking_language(reading: OcrResult, native_text: str) -> str | None:
-    """One that the page seems to be in, and that it was not read in."""
+    """A language that the page seems to be in, and that it was not read in."""
     used = languages_used(reading)
     if reading.missing_language or not used:
         return reading.missing_language
@@ -109,7 +112,10 @@ def lacking_language(reading: OcrResult, native_text: str) -> str | None:
 
 
 def _looked_up(lines: Sequence[Line], native: NativeText) -> list[_Read]:
-    """In reading order. Of two alike, the word that lies on native text has the first claim to it."""
+    """Look each recognised word up in the native text, and return them in reading order.
+
+    Of two alike, the word that lies on native text has the first claim to it.
+    """
     words = [(at, piece) for at, line in enumerate(lines) for word in line.words for piece in _pieces(word)]
     read = {}
     for place, (at, word) in sorted(enumerate(words), key=lambda pair: not pair[1][1].native_match):
@@ -123,7 +129,7 @@ def _looked_up(lines: Sequence[Line], native: NativeText) -> list[_Read]:
 
 
 def _pieces(word: Word) -> list[Word]:
-    """Where spaces do not part words, OCR gives a whole clause as one. One error must not lose all of it."""
+    """Cut up a clause of an unspaced script, which OCR gives as one word, so that an error loses little."""
     text = word.text
     if 2 * len(UNLISTED.findall(text)) <= len(text):
         return [word]
@@ -148,7 +154,7 @@ def _missing(sure: Sequence[_Read]) -> list[_Read]:
 
 
 def _without_repeats(items: Iterable[_Read]) -> Iterator[_Read]:
-    """OCR misreads a name in the same way in every row of a table."""
+    """Yield each unlisted word only once. OCR misreads a name in the same way in every row of a table."""
     seen = set()
     for item in items:
         if item.listed or item.is_figure or item.word.text not in seen:
@@ -157,7 +163,7 @@ def _without_repeats(items: Iterable[_Read]) -> Iterator[_Read]:
 
 
 def _clustered(sure: Sequence[_Read]) -> Iterator[_Read]:
-    """Absent words that stand together. OCR's own errors stand alone."""
+    """Yield the absent words that stand together. OCR's own errors stand alone."""
     for _, group in groupby(sure, lambda item: item.line):
         line = list(group)
         if len(line) == 1 and _FIGURE_OR_FORMULA.search(line[0].word.text):
@@ -168,7 +174,10 @@ def _clustered(sure: Sequence[_Read]) -> Iterator[_Read]:
 
 
 def _mostly_unread(reading: OcrResult, read: Sequence[_Read], native_text: str) -> bool:
-    """A doubtful word that the native text bears out was read well enough."""
+    """Whether OCR read too little of the page to judge it.
+
+    A doubtful word in the native text counts as read.
+    """
     doubtful = _letters(
         item for item in read if item.word.confidence < SURE and item.match is not Match.EXACT
     )
@@ -183,7 +192,7 @@ def _mostly_unread(reading: OcrResult, read: Sequence[_Read], native_text: str) 
 
 
 def _length(text: str) -> int:
-    """An ideograph says as much as a syllable."""
+    """Count characters, with an ideograph as two, since it says as much as a syllable."""
     return sum(2 if char >= _FIRST_IDEOGRAPH else 1 for char in text)
 
 
@@ -192,6 +201,7 @@ def _letters(items: Iterable[_Read]) -> int:
 
 
 def _box(word: Word, line: Line, page_size: tuple[float, float]) -> Box:
+    """A word's upright bounding box, as fractions of the page."""
     dx, dy = map(abs, line.direction)
     across, down = (dx * word.width + dy * word.height) / 2, (dy * word.width + dx * word.height) / 2
     edges = (word.x - across, word.y - down, word.x + across, word.y + down)

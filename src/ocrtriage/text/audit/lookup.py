@@ -26,7 +26,7 @@ class Match(Enum):
 
 
 class NativeText:
-    """Each word can be found once, so one real word cannot stand for ten pictured ones."""
+    """A page's native words. Each can be found once, so one real word cannot stand for ten pictured ones."""
 
     def __init__(self, text: str) -> None:
         words = unicodedata.normalize("NFKC", text).split()
@@ -43,7 +43,7 @@ class NativeText:
         self._asked: Counter[str] = Counter()
 
     def take(self, terms: Sequence[str], languages: Sequence[str]) -> Match:
-        """`terms` are those of one word, which was read in `languages`."""
+        """Find one recognised word, given as its terms, and use up its match. It was read in `languages`."""
         outline = _outline("".join(terms))
         self._asked[outline] += 1
         if self._take((*terms,)) or self._take(("".join(terms),)):
@@ -78,4 +78,5 @@ def _unaccented(term: str) -> str:
 
 
 def _outline(term: str) -> str:
+    """The term without accents, and with look-alike characters made the same."""
     return _unaccented(term).translate(_LOOK_ALIKES)

@@ -30,7 +30,7 @@ class Group(NamedTuple):
 
 
 def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) -> list[Group]:
-    """Paths are given from `root` on."""
+    """Group everything that needs attention by cause, the worst first. Paths are given from `root` on."""
     ranks = {cause: rank for rank, cause in enumerate(advice.WORST_FIRST)}
     found = chain(_places(status), _audited_pages(catalog, status.audit), _files(catalog))
     items = SortedItems(
@@ -52,6 +52,7 @@ def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) ->
 
 
 def _without_paths(status: Status) -> Iterator[tuple[Advice, str]]:
+    """Yield the causes that have a count and no list of files."""
     state, waiting = status.last_run and status.last_run.state, status.totals.waiting
     if state == "interrupted":
         yield advice.UNFINISHED, f"{counted(waiting, 'file')} still to be checked" if waiting else ""
@@ -76,7 +77,7 @@ def _places(status: Status) -> Iterator[tuple[Advice, str, str]]:
 
 
 def _audited_pages(catalog: Catalog, audit: Statement | None) -> Iterator[tuple[Advice, str, str]]:
-    """Those that are still in the archive, and that nobody has looked at since."""
+    """Yield the audit's missed and unchecked pages that still exist, and that nobody has looked at since."""
     if audit is None:
         return
     waiting = set(unreviewed_misses(catalog))

@@ -36,7 +36,7 @@ class Bar(NamedTuple):
 
 
 def tiles(status: Status, can_audit: bool) -> Iterator[Tile]:
-    """None without pages, since any share or price of nothing would mislead."""
+    """Yield the headline figures. There are none without pages, since a share of nothing would mislead."""
     pages, left, found = status.totals.pages, status.cost.left, status.end_state.searchable_pages
     if not pages:
         return
@@ -95,7 +95,7 @@ def ocr_bars(ocr: Backlog) -> list[Bar]:
 
 
 def folder_cells(counts: FileCounts) -> list[str]:
-    """A zero among the pages of files that were not checked would read as good news."""
+    """Format a folder's counts. With no pages they are dashes, since a zero would read as good news."""
     texts = [f"{count:,}" for count in counts]
     return texts if counts.pages else [*texts[:2], *"\N{EN DASH}" * 3]
 

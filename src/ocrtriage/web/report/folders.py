@@ -23,15 +23,18 @@ _NO_SOURCE = b""
 Folders = dict[bytes, FileCounts]
 
 
-class Row(NamedTuple):
+class FolderRow(NamedTuple):
     name: str
     counts: FileCounts
     is_path: bool = True
-    folders: Sequence["Row"] = ()
+    folders: Sequence["FolderRow"] = ()
 
 
-def by_source(files: Iterable[tuple[bytes, FileCounts]], sources: Iterable[Source]) -> list[Row]:
-    """No source may lie in another. Of very many folders or sources, those with least work share a row."""
+def by_source(files: Iterable[tuple[bytes, FileCounts]], sources: Iterable[Source]) -> list[FolderRow]:
+    """Sum the files' counts into a row for each source, with rows for its folders.
+
+    No source may lie in another. Of very many folders or sources, those with least work share a row.
+    """
     groups = _grouped(files, {source.prefix for source in sources})
     sums = {prefix: total(folders.values()) for prefix, folders in groups.items()}
     ranked = _ranked(sums)
@@ -42,7 +45,7 @@ def by_source(files: Iterable[tuple[bytes, FileCounts]], sources: Iterable[Sourc
     )
     shown = {(prefix, name) for _, prefix, name in nsmallest(FOLDERS_SHOWN, candidates)}
     rows = [
-        Row(
+        FolderRow(
             _name(prefix) if prefix else "Files named singly or in a manifest",
             sums[prefix],
             bool(prefix),
@@ -58,7 +61,7 @@ def total(counts: Iterable[FileCounts]) -> FileCounts:
 
 
 def _grouped(files: Iterable[tuple[bytes, FileCounts]], prefixes: set[bytes]) -> dict[bytes, Folders]:
-    """By each source's prefix, and then by the folder below it."""
+    """Sum the counts by each source's prefix, and then by the folder below it."""
     groups: defaultdict[bytes, Folders] = defaultdict(dict)
 
     @lru_cache(maxsize=1024)
@@ -83,7 +86,7 @@ def _count(folders: Folders, name: bytes, counts: FileCounts) -> None:
 
 
 def _folder_of(uri: bytes) -> bytes:
-    """With its last separator."""
+    """The folder of a URI, with its last separator."""
     found = _UP_TO_A_FOLDER.match(uri)
     return found[0] if found else b""
 
@@ -94,7 +97,7 @@ def _first_folder(folder: bytes, root: bytes) -> bytes:
 
 
 def _rank(counts: FileCounts) -> tuple[int, ...]:
-    """The work that is left comes before the work that there was."""
+    """A sort key that puts the work that is left before the work that there was."""
     return -counts.open_pages, -counts.unclassified, -counts.pages_needing_ocr, -counts.pages
 
 
@@ -102,18 +105,18 @@ def _ranked(counts: Mapping[bytes, FileCounts]) -> list[bytes]:
     return sorted(counts, key=lambda name: (_rank(counts[name]), name))
 
 
-def _folder_rows(folders: Folders, shown: set[bytes]) -> list[Row]:
+def _folder_rows(folders: Folders, shown: set[bytes]) -> list[FolderRow]:
     if not shown or list(folders) == [b""]:
         return []
     rows = [
-        Row(_name(name) if name else "Not in a subfolder", folders[name], bool(name))
+        FolderRow(_name(name) if name else "Not in a subfolder", folders[name], bool(name))
         for name in _ranked({name: folders[name] for name in shown})
     ]
     return rows + _others([counts for name, counts in folders.items() if name not in shown], "other folder")
 
 
-def _others(rest: list[FileCounts], noun: str) -> list[Row]:
-    return [Row(counted(len(rest), noun), total(rest), is_path=False)] if rest else []
+def _others(rest: list[FileCounts], noun: str) -> list[FolderRow]:
+    return [FolderRow(counted(len(rest), noun), total(rest), is_path=False)] if rest else []
 
 
 def _name(folder: bytes) -> str:

@@ -30,7 +30,7 @@ _LIBRARIES = ("pikepdf", "pypdfium2")
 
 
 def report(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[str]:
-    """The page, in pieces. It holds file names and none of the files' text, wherever it is written from."""
+    """Yield the report's HTML in pieces. It holds file names, and none of the files' text."""
     commands = Commands(catalog, settings, anywhere=True)
     status, sources = status_of(catalog, summary, settings, commands), commands.sources
     rows, runs = by_source(counts_by_file(catalog), sources), latest_runs(catalog, RUNS_SHOWN)

@@ -34,7 +34,7 @@ def render_report(**facts: object) -> Iterator[str]:
 
 
 def in_order(text: str) -> Markup:
-    """A path or a command whose parts stay in order, though some are written from right to left.
+    """Mark up a path or a command so that its parts stay in order, though some run from right to left.
 
     Elements do this, since control characters would be copied along with the text.
     """

@@ -16,12 +16,15 @@ HOLD_SECONDS = 0.2
 
 
 def asked_to_stop() -> bool:
-    """Celery's signal handlers set these, to an exit code that may be 0."""
+    """Whether Celery has had a signal to stop. Its handlers store an exit code, which may be 0."""
     return state.should_stop is not None or state.should_terminate is not None
 
 
 def patient_consumer(has_room: Callable[[float], bool]) -> type:
-    """`has_room` waits up to so many seconds for the worker to want another batch."""
+    """Make a consumer class that takes no message while the worker is busy.
+
+    `has_room` waits up to so many seconds for the worker to want another batch.
+    """
 
     class PatientConsumer(Consumer):  # type: ignore[misc]
         def call_soon_ack(self, *arguments: Any) -> Any:

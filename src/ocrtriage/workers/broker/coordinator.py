@@ -34,7 +34,7 @@ class BrokerRunner(Runner[J, R]):
         self._kind, self._lease, self._say, self._terms = kind, lease_seconds, say, terms
         self._broker = Broker(url)
         self._errors = self._broker.errors()
-        self._queue = self._broker.reply_queue(f"ocrtriage.model.results.{secrets.token_hex(12)}")
+        self._queue = self._broker.reply_queue(f"ocrtriage.results.{secrets.token_hex(12)}")
         self._decoder = msgspec.json.Decoder(kind.result_type)
         self._leases = LeaseTable[J](lease_seconds)
         self._outcomes: list[Outcome[J, R]] = []
@@ -91,6 +91,7 @@ class BrokerRunner(Runner[J, R]):
         time.sleep(RECONNECT_SECONDS)
 
     def _exchange(self, timeout: float) -> None:
+        """Send the unsent jobs, take in reports for up to `timeout`, and expire leases."""
         if self._connection is None:
             self._connect()
             self._now += RECONNECT_SECONDS
@@ -128,6 +129,7 @@ class BrokerRunner(Runner[J, R]):
         )
 
     def _hear(self, message: Any) -> None:
+        """Take in a worker's report: its results, the jobs that it holds, and those that it hands back."""
         try:
             report = msgspec.json.decode(message.body, type=Report)
         except msgspec.DecodeError:
@@ -154,6 +156,7 @@ class BrokerRunner(Runner[J, R]):
                 self._outcomes.append(Outcome(self._leases.finish(done.ticket), result, done.problem))
 
     def _sweep(self) -> None:
+        """Expire the leases and the workers that have been silent for too long."""
         self._swept = self._now
         hopeless = self._leases.expire(self._now, not self._broker.work_is_queued(self._connection))
         self._outcomes += [Outcome(job, problem=_LOST) for job in hopeless]
@@ -163,6 +166,6 @@ class BrokerRunner(Runner[J, R]):
         self._resize()
 
     def _resize(self) -> None:
-        """Enough for the workers at hand, and a surplus by which new ones are found."""
+        """Set the capacity to enough for the known workers, and a surplus by which new ones are found."""
         slots = sum(slots for slots, _ in self._workers.values())
         self.capacity = min(MAX_IN_FLIGHT, (slots + 1) * BATCHES_PER_SLOT * self._kind.batch_size)

@@ -27,7 +27,7 @@ class _Account:
 
 
 class BatchDispatcher(threading.Thread):
-    """`post` sends a report to a coordinator's queue, and says whether it could."""
+    """A thread that feeds batches to a local runner. `post` sends a report, and says whether it could."""
 
     def __init__(self, runner: Runner[Any, Any], blank: Report, post: Callable[[str, Report], bool]) -> None:
         super().__init__(daemon=True)
@@ -79,6 +79,7 @@ class BatchDispatcher(threading.Thread):
         self._report(time.monotonic())
 
     def _admit(self, batch: Batch, jobs: dict[int, Any]) -> None:
+        """Submit a batch's jobs, except those that are already in hand."""
         account = self._accounts.setdefault(batch.reply_to, _Account(batch.report_seconds))
         account.due = min(account.due, time.monotonic() + GATHER_SECONDS)
         for ticket, job in jobs.items():
@@ -88,6 +89,7 @@ class BatchDispatcher(threading.Thread):
                 self._runner.submit(job)
 
     def _settle(self, outcome: Outcome[Any, Any]) -> None:
+        """Queue a finished job's result for its coordinator."""
         queue, ticket = self._origins.pop(id(outcome.job))
         account = self._accounts[queue]
         account.holding.remove(ticket)
@@ -97,6 +99,7 @@ class BatchDispatcher(threading.Thread):
         account.due = min(account.due, time.monotonic() + GATHER_SECONDS) if account.holding else 0
 
     def _report(self, now: float) -> None:
+        """Send each coordinator that is due its results and the list of jobs still in hand."""
         for queue, account in list(self._accounts.items()):
             if now >= account.due:
                 account.due = now + account.report_seconds

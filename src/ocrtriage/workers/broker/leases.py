@@ -20,7 +20,7 @@ class _Entry(Generic[J]):
 
 
 class LeaseTable(Generic[J]):
-    """A job waits to be sent, lies in the broker's queue, or is held by a worker that must keep saying so."""
+    """Tracks each job: unsent, in the broker's queue, or held by a worker that must keep saying so."""
 
     def __init__(self, lease_seconds: float) -> None:
         self._lease = lease_seconds
@@ -47,6 +47,7 @@ class LeaseTable(Generic[J]):
         return batch
 
     def renew(self, ticket: int, now: float) -> None:
+        """Note that a worker has just reported holding this job."""
         if entry := self._entries.get(ticket):
             if not entry.held and entry.since is not None:
                 self._latest_taken = max(self._latest_taken, entry.since)
@@ -65,7 +66,7 @@ class LeaseTable(Generic[J]):
             self._unsent.append(ticket)
 
     def distrust_queue(self, now: float) -> None:
-        """The broker was away and may have forgotten its queue. Workers could not report meanwhile."""
+        """After the broker was away, treat queued jobs as possibly lost, and give held ones a new lease."""
         self._latest_taken = now
         for entry in self._entries.values():
             if entry.held:

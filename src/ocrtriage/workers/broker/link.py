@@ -25,7 +25,7 @@ _SCHEMES = ("redis", "rediss", "amqp", "amqps")
 
 
 class Broker:
-    """`str` gives its address without the credentials."""
+    """A broker's checked address, and its Celery app. `str` gives the address without the credentials."""
 
     def __init__(self, url: str) -> None:
         try:
@@ -93,12 +93,14 @@ class Broker:
         }
 
     def scrub(self, text: object) -> str:
+        """The text without the broker's password."""
         cleaned = without_credentials(str(text))
         for secret in self._secrets:
             cleaned = cleaned.replace(secret, "***")
         return cleaned
 
     def unusable(self, error: Exception) -> OcrtriageError:
+        """Turn a failure to connect into an error for the user."""
         cause = self.scrub(error).rstrip(".")
         if rejection := rejected_certificate(error):
             cause = (
@@ -108,7 +110,7 @@ class Broker:
         return OcrtriageError(f"The broker at {self} cannot be used: {cause}.")
 
     def errors(self) -> tuple[type[Exception], ...]:
-        """What a broken connection raises."""
+        """The exception types that a broken connection raises."""
         probe = self.app.connection_for_write()
         return (*probe.connection_errors, *probe.channel_errors, kombu.exceptions.OperationalError, OSError)
 
@@ -150,7 +152,7 @@ def _is_loopback(host: str) -> bool:
 
 
 def rejected_certificate(error: BaseException | None) -> ssl.SSLCertVerificationError | None:
-    """The clients wrap it in errors of their own."""
+    """Find a certificate error among an exception's causes. The clients wrap it in errors of their own."""
     while error is not None and not isinstance(error, ssl.SSLCertVerificationError):
         error = error.__cause__ or error.__context__
     return error

@@ -13,6 +13,7 @@ FORMAT = 2
 
 
 def revision_of(kind: JobKind[J, Any], job: J) -> str:
+    """The versions of code, data and messages that a worker must share with its coordinator."""
     return f"{kind.revision_for(job)}, message format {FORMAT}"
 
 

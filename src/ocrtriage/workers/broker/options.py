@@ -63,7 +63,10 @@ _EXPECTED = {
 
 
 def parse_options(query: str, *, tls: bool) -> Options:
-    """Raises UsageError. It repeats no value, since a misplaced one may be a password."""
+    """Parse and check the query of a broker's URL.
+
+    An error repeats no value, since that may be a password.
+    """
     values: dict[str, object] = {}
     for pair in filter(None, query.split("&")):
         given, equals, text = map(unquote, pair.partition("="))
@@ -89,7 +92,7 @@ def parse_options(query: str, *, tls: bool) -> Options:
 
 
 def _check_files(options: Options) -> None:
-    """Found on connecting, a bad file would look like a broker that is down."""
+    """Raise if a TLS file is unusable. Found on connecting, that would look like a broker that is down."""
     if options.ssl_keyfile and not options.ssl_certfile:
         raise UsageError("The broker's option ssl_keyfile needs ssl_certfile.")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)

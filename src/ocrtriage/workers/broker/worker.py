@@ -43,7 +43,7 @@ class Worker:
         self._last_run = ""
 
     def serve(self) -> None:
-        """Until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators.
+        """Take jobs until SIGTERM or Ctrl-C. Jobs in hand then go back to their coordinators.
 
         Any other end raises OcrtriageError.
         """
@@ -90,7 +90,7 @@ class Worker:
             )
 
     def _check_certificate(self) -> None:
-        """A broker that is down is waited for, but waiting mends no certificate."""
+        """Raise if the broker's certificate is rejected. A broker that is only down is waited for."""
         try:
             self._connection = self._broker.connect()
         except self._broker.errors() as error:
@@ -102,6 +102,7 @@ class Worker:
         return dispatcher is None or not dispatcher.is_alive() or dispatcher.has_room.wait(seconds)
 
     def _take(self, text: str) -> None:
+        """Hand a batch from the broker to its dispatcher, or refuse it."""
         batch = msgspec.json.decode(text, type=Batch)
         try:
             kind, jobs = self._checked(batch)
@@ -120,6 +121,10 @@ class Worker:
         self._last_dispatcher = dispatcher
 
     def _checked(self, batch: Batch) -> tuple[JobKind[Any, Any], dict[int, Any]]:
+        """Decode a batch's jobs.
+
+        Raises unless their handler is allowed and their revision is this worker's.
+        """
         if batch.handler not in self._handlers:
             raise OcrtriageError(f"it has no jobs of the kind {batch.handler!r}")
         kind: JobKind[Any, Any] = import_module(batch.handler).KIND
@@ -147,6 +152,7 @@ class Worker:
         time.sleep(REFUSAL_PAUSE_SECONDS)
 
     def _post(self, queue: str, report: Report) -> bool:
+        """Send a report to a coordinator's queue, and say whether that worked."""
         with self._posting:
             for _ in range(2):  # a connection that lay idle may have been closed
                 try:

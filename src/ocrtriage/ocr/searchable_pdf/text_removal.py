@@ -35,20 +35,21 @@ class _Native(NamedTuple):
     operators: frozenset[int]
 
 
-class Layer(NamedTuple):
+class LayerLines(NamedTuple):
     lines: Sequence[Line]
     old_lines: Sequence[Line] = ()
     """What stays of an earlier layer."""
 
 
 class BlankedFonts:
-    """Twins of a file's fonts that share their glyphs, and extract as spaces. `finish` comes last."""
+    """Makes twins of a file's fonts that draw the same glyphs and extract as spaces. Call `finish` last."""
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf, self._objects = pdf, FontObjects()
         self._twins: dict[str, tuple[Object, set[bytes]]] = {}
 
     def twin(self, font: Object, shown: bytes) -> Object:
+        """The twin of `font`, which will map the codes in `shown` to spaces."""
         if (key := self._objects.key(font)) not in self._twins:
             self._twins[key] = self._pdf.make_indirect(Dictionary({**font, BLANKED_FONT: True})), set()
         twin, codes = self._twins[key]
@@ -60,7 +61,7 @@ class BlankedFonts:
             set_map(self._pdf, twin, dict.fromkeys(sorted(codes), " "))
 
 
-def silence_text(
+def remove_wrong_text(
     pdf: Pdf,
     page: Page,
     original: PdfiumDocument,
@@ -68,15 +69,17 @@ def silence_text(
     read: OcrResult,
     words: Visibility,
     fonts: BlankedFonts,
-) -> Layer:
-    """The fonts have the reading's maps, and `words` says what those would wrongly bring to light.
+) -> LayerLines:
+    """Make a page's wrong or concealed text unextractable, and return the words that its new layer needs.
+
+    The fonts have the reading's maps, and `words` says what those would wrongly bring to light.
 
     Only a verified reading replaces an old layer. To split an operator could move its glyphs by a rounding
     error. So it goes whole, and the new layer gets the sound words that it had.
     """
     replaces_layer = reason in _WRONG_NATIVE_TEXT and read.outcome is OcrStatus.VERIFIED and not read.repaired
     if not (replaces_layer or read.wrong_runs or words.concealed):
-        return Layer(new_words(read.lines))
+        return LayerLines(new_words(read.lines))
     native, secrets = _native_words(pdf, page), _holding(words.concealed)
     unseen = _unseen(original, read.page, native)
     old_layer = [each for each in native if each.item.run in unseen] if replaces_layer else []
@@ -90,7 +93,7 @@ def silence_text(
     is_wrong = _within([run.box for run in runs])
     wrong = [each for each in native if each.item.word.is_native and is_wrong(each.item.word)]
     concealed = [each for each in native if secrets(each.item)]
-    operators, silenced = _closure([*wrong, *old_layer, *concealed], native)
+    operators, removed = _closure([*wrong, *old_layer, *concealed], native)
 
     def edit(show: Show) -> Edit | None:
         if show.number not in operators and not (show.hidden and replaces_layer):
@@ -100,26 +103,27 @@ def silence_text(
         return Edit(font=fonts.twin(show.font, show.codes)) if show.font is not None else None
 
     edit_text(pdf, page, edit)
-    is_silenced = _within([each.item.run.box for each in silenced])
+    is_removed = _within([each.item.run.box for each in removed])
     gone = NativeMatch.HIDDEN if replaces_layer else None
     added = _only(
         lines,
-        lambda w: (
-            w.native_match in (None, gone) or (w.native_match is NativeMatch.VISIBLE and is_silenced(w))
-        ),
+        lambda w: w.native_match in (None, gone) or (w.native_match is NativeMatch.VISIBLE and is_removed(w)),
     )
-    old = dict.fromkeys(each.item for each in (*old_layer, *silenced) if each.item.run in unseen)
-    return Layer(added, surviving_lines([item for item in old if not secrets(item)], lines))
+    old = dict.fromkeys(each.item for each in (*old_layer, *removed) if each.item.run in unseen)
+    return LayerLines(added, surviving_lines([item for item in old if not secrets(item)], lines))
 
 
 def _holding(parts: Sequence[NativeWord]) -> Callable[[NativeWord], bool]:
-    """Whether a word has a character of one of these."""
+    """Make a test for whether a word has a character of one of these."""
     places = {place for part in parts for place in range(part.run.start, part.run.stop)}
     return lambda item: not places.isdisjoint(range(item.run.start, item.run.stop))
 
 
 def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Line]:
-    """An earlier version's repair gave them too. Words of a font have a confidence of 1."""
+    """Drop the concealed words that a stored font repair may hold.
+
+    A repair's words have a confidence of 1.
+    """
     if not words.concealed:
         return lines
     seen = {item.word for item in words.seen}
@@ -143,6 +147,7 @@ def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Lin
 
 
 def new_words(lines: Iterable[Line]) -> list[Line]:
+    """The lines with only the words that the page's native text lacks."""
     return _only(lines, lambda word: word.native_match is None)
 
 
@@ -152,7 +157,7 @@ def _only(lines: Iterable[Line], wanted: Callable[[Word], bool]) -> list[Line]:
 
 
 def _without_matches(lines: Sequence[Line], covered: Sequence[Box]) -> list[Line]:
-    """Text that a picture covers is an old layer. It goes, so the new layer needs every word there."""
+    """Unmatch the words over text that a picture covers. That is an old layer, which is about to go."""
     on_covered = _within(covered)
     return [
         replace(line, words=tuple(replace(w, native_match=None) if on_covered(w) else w for w in line.words))
@@ -161,6 +166,7 @@ def _without_matches(lines: Sequence[Line], covered: Sequence[Box]) -> list[Line
 
 
 def _within(boxes: Sequence[Box]) -> Callable[[Word], bool]:
+    """Make a test for whether a word's centre lies in any of these boxes."""
     left, top, right, bottom = (np.array(boxes).reshape(-1, 4) + _SLACK * np.array([-1, -1, 1, 1])).T
     return lambda word: bool(
         ((left <= word.x) & (word.x <= right) & (top <= word.y) & (word.y <= bottom)).any()
@@ -168,7 +174,10 @@ def _within(boxes: Sequence[Box]) -> Callable[[Word], bool]:
 
 
 def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
-    """PDFium does not tell which operator shows a character, but tells its colour. So each gets its own."""
+    """The page's words, each with the operators that show it.
+
+    PDFium tells only a character's colour, so each operator gets a colour of its own in a scratch page.
+    """
     with excerpt(pdf, [page]) as probe:
         edit_text(probe, probe.pages[0], lambda show: Edit(colour=show.number & 0xFFFFFF))
         file = as_file(probe)
@@ -189,7 +198,7 @@ def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
 
 
 def _unseen(document: PdfiumDocument, number: int, native: Sequence[_Native]) -> set[WrongRun]:
-    """An OCR layer is invisible text or, from some scanners, ordinary text under the picture."""
+    """Find the words that draw nothing: invisible text or, from some scanners, text under the picture."""
     if not any(each.item.word.is_native for each in native):
         return {each.item.run for each in native}
     with document.page(number) as page:
