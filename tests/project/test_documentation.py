@@ -1,5 +1,6 @@
 """A command, option, setting or export format that the manual does not know fails here."""
 
+import pkgutil
 import re
 from pathlib import Path
 
@@ -34,6 +35,13 @@ def test_every_setting_is_documented():
 
 def test_every_export_format_is_documented():
     assert [name for name in FORMATS if f"`{name}`" not in DOCS["exports.md"]] == []
+
+
+def test_every_function_that_the_architecture_names_exists():
+    packages = "|".join(path.name for path in (ROOT / "src/ocrtriage").iterdir() if path.is_dir())
+    names = re.findall(rf"`((?:{packages})(?:\.\w+){{2,}})`", DOCS["architecture.md"])
+    assert len(names) > 25
+    assert all(callable(pkgutil.resolve_name(f"ocrtriage.{name}")) for name in names)
 
 
 def test_every_link_leads_somewhere():

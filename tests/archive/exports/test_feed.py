@@ -214,7 +214,7 @@ def _upset(archive, chance):
         archive.scan("--accept-missing").run("forget", chance.choice(files), "--yes")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("FEED_SEEDS", 2))))
 def test_followers_stay_right_whatever_happens(archive, seed):
     chance = random.Random(seed)
     archive.add("anchor.pdf", text_pdf())

@@ -88,7 +88,7 @@ class _Copy:
         return converted or Written(loss=self._append())
 
     def faults(self) -> dict[int, str]:
-        """Check the written copy, and map each page that looks different or lacks its words to which it is."""
+        """Check the written copy, and map each page that looks different or lacks its words to its fault."""
         found = dict.fromkeys(self._drawn_otherwise(self.layers), "look different")
         with self._written() as copy:
             for _, read in self.editor.readings:
@@ -113,7 +113,7 @@ class _Copy:
         return Written(loss=f"as PDF/A, it lacks {' and '.join(lost)}" if lost else None)
 
     def _append(self) -> str | None:
-        """Write the original and an update. If that cannot be done, write anew and return what is lost."""
+        """Write the original and an update, or else write the file anew and return what that loses."""
         with self._open() as pdf:
             try:
                 update = Update(pdf, self.source)
