@@ -25,13 +25,13 @@ def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
         yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
 
 
-def warn_if_uncompiled() -> None:
+def remark_on_build() -> None:
     """Warn if the detector is not compiled."""
     if not identity.is_compiled():
         say("The detector runs uncompiled, which is much slower. Reinstall ocrtriage with a C compiler.")
 
 
-def warn_of_missing_languages(pages: int, languages: Collection[str]) -> None:
+def remark_on_probe(pages: int, languages: Collection[str]) -> None:
     """Say how many pages stayed uncertain for want of language data, and how to install it."""
     if pages:
         say(

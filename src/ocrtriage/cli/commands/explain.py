@@ -10,7 +10,7 @@ from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.rows import Row, review_fields, verdict_fields
 from ocrtriage.cli import options
-from ocrtriage.cli.remarks import warn_of_missing_languages
+from ocrtriage.cli.remarks import remark_on_probe
 from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import show, styled
 from ocrtriage.detect.describe import describe
@@ -68,7 +68,7 @@ def command(
         show(_lines(explanation, pages))
     if image:
         _write_image(explanation, pages, image, overwrite, settings)
-    warn_of_missing_languages(result.pages_awaiting_probe, result.missing_languages)
+    remark_on_probe(result.pages_awaiting_probe, result.missing_languages)
     if result.verdict is Verdict.FAILED:
         sys.exit(1)
 

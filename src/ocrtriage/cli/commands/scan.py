@@ -13,7 +13,7 @@ from ocrtriage.archive.overview import cost_rows, run_facts
 from ocrtriage.archive.scan.run import ScanReport
 from ocrtriage.cli import options, summary
 from ocrtriage.cli.progress import ProgressBar
-from ocrtriage.cli.remarks import warn_if_uncompiled, warn_of_missing_languages
+from ocrtriage.cli.remarks import remark_on_build, remark_on_probe
 from ocrtriage.cli.status_text import places_lines
 from ocrtriage.cli.terminal import next_steps, show
 from ocrtriage.model.locations import NoticeKind
@@ -53,12 +53,12 @@ def command(
       ocrtriage scan /srv/archive --include '*.pdf' --exclude drafts
     """
     settings, started = load_settings(flags), time.monotonic()
-    warn_if_uncompiled()
+    remark_on_build()
     with ProgressBar() as bar:
         archive = Archive(settings=settings, progress=partial(_print_files, bar) if jsonl else bar)
         report = archive.scan(*sources, include=include, exclude=exclude, accept_missing=accept_missing)
     show(_summary(report, settings, time.monotonic() - started), err=jsonl)
-    warn_of_missing_languages(report.totals.pages_awaiting_probe, report.missing_languages)
+    remark_on_probe(report.totals.pages_awaiting_probe, report.missing_languages)
     if not report.finished:
         sys.exit(1)
 

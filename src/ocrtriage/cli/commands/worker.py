@@ -2,7 +2,7 @@ import click
 
 from ocrtriage.archive.serving import serve
 from ocrtriage.cli import options
-from ocrtriage.cli.remarks import warn_if_uncompiled
+from ocrtriage.cli.remarks import remark_on_build
 from ocrtriage.cli.terminal import say
 from ocrtriage.settings import load_settings
 
@@ -23,5 +23,5 @@ def command(name: str | None, **flags: object) -> None:
       ocrtriage worker --broker rediss://queue.internal:6380/0
     """
     settings = load_settings(flags)
-    warn_if_uncompiled()
+    remark_on_build()
     serve(settings, say, name)
