@@ -50,6 +50,7 @@ class Explanation:
         return self.overridden.get(page.number, page.reason)
 
     def repaired_fonts(self, pages: Iterable[int]) -> list[RepairedFont]:
+        """The fonts that `ocr` repaired on these pages, each with its maps merged."""
         fonts: dict[tuple[str, MapSource], RepairedFont] = {}
         for page in pages:
             for found in self.font_maps.get(page, ()):
@@ -101,6 +102,7 @@ def draw(explanation: Explanation, page: PageResult, image_format: str, settings
 
 
 def _explain(session: FileSession, name: str, exclusions: Exclusions) -> Explanation:
+    """Classify the file or member that `name` leads to, with its own members."""
     location, result, names = _outermost(session, name, exclusions)
     byte_budget = unpack_limits_of(session.settings).budget_for(result.size or 0)
     for inner in names:

@@ -141,6 +141,7 @@ def _cost_row(label: str, cost: Cost) -> CostRow:
 
 
 def cost_basis(rate: Rate) -> Iterator[str]:
+    """Yield sentences on what the estimates of time and price rest on."""
     pace = "measured on these files" if rate.measured else "assumed until some are read"
     yield (
         f"Reading locally is free. The time is for {counted(rate.workers, 'page')} at once, at"

@@ -54,6 +54,7 @@ def unsearched(catalog: Catalog, summary: Summary, settings: Settings) -> list[G
 
 
 def _named_gaps(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[Gap]:
+    """Yield a count and a phrase for each known cause that keeps text from being searched."""
     left, missing = summary.ocr, summary.gaps
     unclassified, archived = missing.unclassified_files, count_archived(catalog)
     for number, noun, why in (

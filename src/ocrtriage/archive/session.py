@@ -84,6 +84,7 @@ class KeepingSession(CatalogSession):
         )
 
     def on_result(self, location: Location, result: Result) -> Result:
+        """Store a new result, unless it is protected or a scan has classified the content."""
         catalog, sha256 = self.catalog, str(result.sha256)
         stamp, stored = stamp_of(catalog, sha256), load_result(catalog, sha256)
         in_locked = Location(location.uri, location.members[:-1]) in self._locked
@@ -100,6 +101,7 @@ class KeepingSession(CatalogSession):
         return super().on_result(location, result)
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
+        """OCR only the pages that have no usable reading in the catalog, and load the others."""
         settled = pages_settled_for(self.catalog, target.sha256, config)
         fresh = super().recognise(target, {n: why for n, why in pages.items() if n not in settled}, config)
         best = best_result_ids(self.catalog, target.sha256)

@@ -203,6 +203,7 @@ class LastRun(Struct):
 
 
 def last_run(catalog: Catalog, commands: Commands) -> LastRun | None:
+    """Describe the latest scan, and whether it is running, was interrupted or has ended."""
     for run in latest_runs(catalog):
         faults = [
             fault_line(notice) for notice in islice(iter_notices(catalog, run.id, faults=True), FAULTS_SHOWN)
@@ -248,6 +249,7 @@ class Status(Struct, frozen=True):
 def status_of(
     catalog: Catalog, summary: Summary, settings: Settings, commands: Commands | None = None
 ) -> Status:
+    """Gather all that `status` shows, from the summary and from a few cheap queries."""
     totals, ocr = catalog_totals(catalog, summary), summary.ocr
     commands = commands or Commands(catalog, settings)
     return Status(

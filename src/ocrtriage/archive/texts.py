@@ -83,6 +83,7 @@ def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:
 
 
 def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
+    """Yield jobs for each content's unextracted pages. The first of a content also reads its properties."""
     for content in contents:
         sha256, properties = content.sha256, bool(content.lacks_properties)
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
@@ -95,6 +96,7 @@ def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter)
 
 
 def _store(catalog: Catalog, outcome: _Outcome) -> None:
+    """Store what a job extracted. If it killed its worker, store that as each page's error."""
     job, found = outcome.job, outcome.result
     if outcome.problem and lost_its_worker(outcome):
         # Remembered, or every search would wait for the same page to hang.

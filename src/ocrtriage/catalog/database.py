@@ -49,6 +49,7 @@ class Catalog:
             raise
 
     def _create(self) -> None:
+        """Make the folder and an empty, private database. Raises on a share, or beside other files."""
         if share := system.share_at(self.folder):
             raise UsageError(
                 f"{self.folder} is on a network share ({share.source}), where a catalog can be corrupted."

@@ -225,6 +225,7 @@ def verdict_condition(verdicts: Collection[Verdict], changed: bool = False) -> s
 
 
 def _file(catalog: Catalog, row: tuple[Any, ...]) -> FileRecord:
+    """Build a file's record from a row of `_SELECT_FILES`."""
     (
         uri,
         member,

@@ -49,6 +49,7 @@ _NEEDS_OCR = 2
 
 
 def _work(arguments: Arguments) -> int:
+    """Run `pdf2md` with parsed arguments, and return the exit code."""
     ocr = _ocr_mode(arguments)
     dpi, threshold = arguments.number("--ocr-dpi", 72, 1200), arguments.number("--ocr-hosted-threshold", 0, 1)
     settings = load_settings({"ocr_dpi": dpi and round(dpi), "language": arguments.options.get("--language")})
@@ -114,6 +115,7 @@ def _process(arguments: Arguments, settings: Settings, ocr: OcrMode | None) -> P
 
 
 def _items(arguments: Arguments, settings: Settings) -> keys.Keys:
+    """The JSON object of `pdf2md --items-json`."""
     pages = _selection(arguments)
     with open_session(arguments.files[0], settings, _passwords(arguments, settings)) as pdf:
         detection = pdf.detect()

@@ -67,6 +67,7 @@ class PdfSession:
 def open_session(
     source: FileSource, settings: Settings, passwords: Sequence[str] = (), *, isolate: bool = True
 ) -> Iterator[PdfSession]:
+    """Read a PDF and open a session on it. Raises PdfError if it cannot be read, or is no PDF."""
     started, is_pdf = time.monotonic(), partial(may_be_pdf, named_pdf=True)
     try:
         with open_source(source, settings) as file:

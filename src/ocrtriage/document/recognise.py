@@ -84,6 +84,7 @@ def _read(
     reason: Reason,
     native: Sequence[NativeWord] | None = None,
 ) -> OcrResult:
+    """Call `recognise_page` with the run's settings and checks."""
     return recognise_page(
         document,
         page,

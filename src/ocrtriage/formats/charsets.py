@@ -38,6 +38,7 @@ def decoded(data: bytes, charset: str | None = None) -> str:
 
 
 def charset_of(code_page: int) -> str:
+    """The name of the character set that has this Windows code page number."""
     return _CODE_PAGES.get(code_page, f"cp{code_page}")
 
 

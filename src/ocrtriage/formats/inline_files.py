@@ -79,6 +79,7 @@ def _possible_word(match: re.Match[str]) -> str:
 
 
 def _part(match: re.Match[str], unnamed: str) -> Part | None:
+    """Decode a match of `_INLINE_FILE` into a part. None if it turns out not to be a file."""
     if match["pgp"]:
         return Part.of(f"{unnamed}.asc", match["pgp"].encode())
     if match["uu64"]:

@@ -125,6 +125,7 @@ def _kind_of_text(start: bytes) -> str:
 
 
 def _guessed(head: bytes) -> str | None:
+    """Guess the media type of a binary file that no reader of ours has a signature for."""
     import puremagic
 
     for signature, media_type in _UNLISTED.items():

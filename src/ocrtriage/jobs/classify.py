@@ -66,6 +66,10 @@ KIND = JobKind(__name__, ClassifyJob, Classified, ahead=1, batch_size=16, revisi
 
 
 def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
+    """Read and hash the file.
+
+    Returns its content to classify, the answer if there is none, or None for a member.
+    """
     if (
         job.members or job.places
     ):  # unpacking uses parsers, which must stay out of the thread that fetches ahead
@@ -92,6 +96,7 @@ def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
 
 
 def run(job: ClassifyJob, context: Context, fetched: Content | Classified | None) -> Classified:
+    """Classify the fetched content, or else unpack or open it first."""
     if isinstance(fetched, Classified):
         return fetched
     if fetched:
@@ -122,12 +127,14 @@ def _classify(job: ClassifyJob, file: OpenFile, context: Context) -> Classified:
 
 
 def _must_classify(job: ClassifyJob, content: Content, context: Context) -> bool:
+    """Whether this job is to classify the content: it is not known, and no other job has claimed it."""
     if content.size == job.unique_size:
         return True
     return content.sha256 not in job.known and context.ask(content.sha256) is not False
 
 
 def _mismatch(job: ClassifyJob, content: Content) -> Result | None:
+    """A FAILED result if the file's size or hash is not what the manifest states."""
     for name, stated, found in (
         ("size", job.stated_size, content.size),
         ("sha256", job.stated_sha256, content.sha256),

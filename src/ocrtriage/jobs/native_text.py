@@ -91,6 +91,7 @@ def _properties(file: OpenFile, context: Context) -> Properties:
 
 
 def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]:
+    """Extract each page's native text. A page that cannot be read gets an error instead."""
     from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
     from ocrtriage.pdf.native_text import native_text
 

@@ -33,6 +33,10 @@ def open_pdf(sha256: str, locations: Sequence[Location], context: Context) -> Bi
 
 
 def _first_readable(sha256: str, locations: Sequence[Location], context: Context) -> OpenFile:
+    """Try each location, the least deeply packed first.
+
+    Raises the last one's error if none has the content.
+    """
     failure = ReadError("not_found", "the file is not there")
     for location in sorted(locations, key=lambda location: len(location.members)):
         try:

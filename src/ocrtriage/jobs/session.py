@@ -155,6 +155,7 @@ class FileSession:
         return (outcome for outcomes in run_batches(self._runner(kind), jobs) for outcome in outcomes)
 
     def _runner(self, kind: JobKind[J, R]) -> Runner[J, R]:
+        """The runner for this kind of job: in this process, or borrowed workers that are set up for it."""
         settings, s3 = self.settings, s3_access_of(self.settings)
         if not self._isolate:
             return InlineRunner(kind, self._passwords, self._answer, s3, self._kept)

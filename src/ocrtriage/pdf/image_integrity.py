@@ -37,6 +37,7 @@ def is_intact(stream: Object, repaired: bool) -> bool:
 
 
 def _is_whole_jpeg(data: bytes, repaired: bool) -> bool:
+    """Whether a JPEG has its start, and its last scan has no stray marker and no run of lost bytes."""
     head, tail = data[:_MARKER_WITHIN_BYTES], data[-_MARKER_WITHIN_BYTES:]
     if _JPEG_START not in head or (repaired and _JPEG_END not in tail):
         return False

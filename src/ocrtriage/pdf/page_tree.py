@@ -38,6 +38,7 @@ def list_pages(root: object, repaired: bool) -> list[PageLeaf | None]:
 def _walk(
     node: Object, inherited: dict[str, Object], seen: set[tuple[int, int]], repaired: bool, depth: int = 0
 ) -> Iterator[PageLeaf | None]:
+    """Yield the pages below a node of the page tree, with None for each that its /Count shows to be lost."""
     kids = node.get("/Kids")
     if not isinstance(kids, Array):
         yield (node, inherited) if "/Count" not in node or "/Contents" in node else None

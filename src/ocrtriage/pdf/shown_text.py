@@ -145,6 +145,7 @@ class _ContentWalk:
     def _edited(
         self, operands: list[Any], operator: str, state: _State, edit: Edit, fonts: dict[Name, Object]
     ) -> Iterator[_Instruction]:
+        """Yield the instructions that replace one showing operator."""
         if edit.colour is not None:
             yield [round(part / 255, 5) for part in edit.colour.to_bytes(3)], Operator("rg")
         if edit.drop:  # it still moves to the next line and sets spacing, if it did
@@ -164,6 +165,7 @@ class _ContentWalk:
     def _form(
         self, form: Object | None, resources: Object, state: _State, within: tuple[tuple[int, int], ...]
     ) -> Object | None:
+        """Walk a form XObject, and return a changed copy of it. None if nothing in it changed."""
         if not isinstance(form, Stream) or form.get(Name.Subtype) != Name.Form:
             return None
         if form.objgen in within or len(within) > _DEEPEST_FORM:

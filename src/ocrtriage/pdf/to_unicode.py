@@ -60,6 +60,7 @@ def _sections(kind: str, entries: Sequence[str]) -> Iterator[str]:
 
 
 def _ranges(cmap: bytes) -> Iterator[_Range]:
+    """Parse a CMap's bfchar and bfrange entries."""
     for kind, section in _SECTION.findall(cmap):
         chars = ((code, code, text, b"") for code, text in _CHAR.findall(section))
         for first, last, text, listed in chars if kind == b"char" else _RANGE.findall(section):

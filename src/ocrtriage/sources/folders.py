@@ -69,6 +69,7 @@ class _FolderWalk:
         self._links: list[tuple[bytes, int]] = []
 
     def run(self, device: int) -> Iterator[Listed]:
+        """Yield all that lies below the root. Links to folders are followed last."""
         self._folders.append((self._root, device))
         while self._folders or self._links:
             if not self._folders:

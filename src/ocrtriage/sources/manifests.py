@@ -48,6 +48,7 @@ def list_manifest(path: bytes, s3: S3Access = USUAL_ACCESS) -> Iterator[Listed]:
 
 
 def _rows(file: BinaryIO, path: bytes) -> Iterator[Entry | Notice]:
+    """Yield an entry for each line of a manifest, or a notice if the line is bad."""
     for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_BYTES), b""), 1):
         try:
             if len(line) == MAX_LINE_BYTES:

@@ -78,6 +78,7 @@ class _Globs:
         return bool(self._patterns)
 
     def match(self, uri: bytes, prefix: bytes) -> bool:
+        """Whether a glob matches the path. A relative glob sees only the part below `prefix`."""
         if not self._patterns:
             return False
         path, folder = _plain(os.fsdecode(uri)) + "/", _plain(os.fsdecode(prefix))

@@ -115,6 +115,7 @@ class LocalRunner(Runner[J, R]):
             self._handle(*self._inbox.get())
 
     def _handle(self, worker: WorkerProcess, message: wire.FromWorker | None) -> None:
+        """Act on one message from a worker. None means that it has ended."""
         if worker not in self._workers:
             return
         if message is None:

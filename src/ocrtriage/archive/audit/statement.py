@@ -62,6 +62,7 @@ class Statement(Struct, kw_only=True):
 
 
 def statement_of(result: AuditResult) -> Statement:
+    """Turn an audit's result into the record that `--json` and the report give."""
     audit, most = result.audit, result.most_misses
     return Statement(
         finished_at=timestamp(audit.finished_at or 0),

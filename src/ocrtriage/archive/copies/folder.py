@@ -262,6 +262,7 @@ class CopyFolder:
         return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
 
     def _make_folders(self, target: Path) -> None:
+        """Create and record the missing folders above a copy, private at first. Raises at a link."""
         for folder in reversed(self._folders_above(target)):
             if folder.is_symlink():
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")

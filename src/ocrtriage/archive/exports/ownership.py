@@ -73,6 +73,7 @@ def is_replaceable(path: Path, new_digest: str | None = None) -> bool:
 
 
 def _has_the_form_of_an_output(file: BinaryIO) -> bool:
+    """Whether the whole file is exactly what one of our formats would write."""
     file.seek(0)
     head = file.read(_HEAD_BYTES)
     file.seek(0)

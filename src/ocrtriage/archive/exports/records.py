@@ -30,6 +30,7 @@ def _files(scope: ExportScope) -> Iterator[Row]:
 
 
 def _pages(scope: ExportScope) -> Iterator[Row]:
+    """Yield a record for each page, with its text if that was asked for."""
     for (location, sha256), pages in groupby(scope.pages(), lambda page: (page.location, page.sha256)):
         rows, change = map(page_row, pages), _change(scope, location)
         if scope.options.text:
@@ -46,6 +47,7 @@ def _change(scope: ExportScope, location: Location) -> Row:
 
 
 def page_fields(page: StoredPage) -> Row:
+    """A page's verdict, OCR outcome and review answer, as sidecars and bulk documents give them."""
     read = page.ocr_result
     return {
         "page": page.number,

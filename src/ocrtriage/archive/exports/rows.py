@@ -48,6 +48,7 @@ def exact_path(path: str, path_base64: str | None) -> bytes:
 
 
 def verdict_fields(location: Location, file: FileRecord | Result) -> Row:
+    """The fields that say where a file is and how it was classified."""
     return {
         "schema_version": SCHEMA_VERSION,
         **path_fields(location),
@@ -116,6 +117,7 @@ def review_fields(answer: Answer | None) -> Row:
 
 
 def deletion_rows(deletion: Deletion, *, pages: bool) -> Iterator[Row]:
+    """Yield the records that tell a reader of the feed to remove a file, or its pages."""
     row = {"schema_version": SCHEMA_VERSION, **_other_path("", deletion.location), "sha256": deletion.sha256}
     if pages:
         yield from (

@@ -96,6 +96,7 @@ def open_scope(catalog: Catalog, options: ExportOptions) -> Iterator[ExportScope
 
 
 def _tell_of_failures(scope: ExportScope, tried: set[str]) -> None:
+    """Raise if the finished export lacks text or Markdown that could not be had."""
     if unreached := sum(content.lacks_text and content.sha256 in tried for content in scope.unextracted()):
         raise OcrtriageError(
             f"The export is written, but lacks the own text of {unreached:,} of the files: they changed or"

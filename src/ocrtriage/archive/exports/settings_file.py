@@ -11,6 +11,7 @@ _NEW_FILE_MODE = 0o644  # it holds thresholds alone
 
 
 def save_settings(values: Mapping[str, float]) -> None:
+    """Set these values in ocrtriage.toml, keeping its comments, line ends and mode."""
     import tomlkit
 
     exists = SETTINGS_FILE.exists()

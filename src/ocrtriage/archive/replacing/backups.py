@@ -116,6 +116,7 @@ class BackupFolder:
         )
 
     def _write(self, original: Path, sha256: str, part: Path, backup: Path) -> None:
+        """Copy the original to `part`, check its hash and readers, and rename it to `backup`."""
         try:
             status = original.stat()
             if save_content(bytes(original), part).sha256 != sha256:

@@ -137,6 +137,7 @@ class _ReplacePlanner:
         return None
 
     def _name_taken(self, path: bytes) -> str | None:
+        """Say why an image's PDF cannot have this path, if it cannot."""
         if len(os.path.basename(path)) > NAME_BYTES:  # noqa: PTH119
             return "its name is too long to end in .pdf"
         if not os.path.lexists(path):

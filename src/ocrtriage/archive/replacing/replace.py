@@ -71,6 +71,7 @@ class _Run:
     report: ReplaceReport
 
     def run(self, work: list[ContentToReplace], reporter: Reporter) -> None:
+        """Have workers make and check the copies, and put each in place as it arrives."""
         reporter.start("Replacing", len(work))
         by_content = {item.content.sha256: item for item in work}
 

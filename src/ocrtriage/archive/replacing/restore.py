@@ -154,6 +154,7 @@ class _RestorePlanner:
         return work
 
     def _check(self, source: Source) -> None:
+        """Raise if a path that the user named is excluded, or is neither there nor known."""
         place = source.uri, source.prefix
         refuse_excluded_place(self.catalog, *place)
         if as_path(source.uri).is_file():
@@ -240,6 +241,7 @@ class _RestorePlanner:
         self.report.left_alone.append(Remark(Location(other.path), what + where))
 
     def _backup(self, replacement: Replacement) -> Path | None:
+        """Find a replacement's intact backup, or raise. None for an image, which has none."""
         if replacement.backup is None:
             return None
         recorded = as_path(replacement.backup)

@@ -50,6 +50,7 @@ class Lister:
         return complete
 
     def _list(self, source: Source) -> bool:
+        """Enter a source's files in batches, and say whether all of it was listed and mounted."""
         if self._accept_missing and source.is_missing:
             return True
         complete, empty = True, True
@@ -129,6 +130,7 @@ class Lister:
         return bool(notices)
 
     def _note(self, notices: Sequence[Notice]) -> None:
+        """Store notices, and tell the user of those that mean that files may be missed."""
         unlisted = [notice for notice in notices if notice.kind.is_fault]
         if notices:
             with self._catalog.transaction():

@@ -89,6 +89,7 @@ class MemberLister:
     def _enter_member(
         self, container: Container, location: Location, member: Member, byte_budget: int
     ) -> bool:
+        """Give a member its known result, or queue it. Returns whether its result is new or yet to come."""
         catalog, reuse, own = self._catalog, self._reuse, member.result
         if own and own.error and own.error.code == NoticeKind.MAC_METADATA:
             add_notices(catalog, reuse.run, [Notice(bytes(location), NoticeKind.MAC_METADATA)])

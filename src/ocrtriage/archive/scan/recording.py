@@ -54,6 +54,7 @@ class Recorder:
         return True
 
     def add(self, outcome: Outcome[ClassifyJob, Classified]) -> None:
+        """Hold a job's outcome for the next commit, and tell the user if it failed."""
         location = outcome.job.location
         failure = Result(verdict=Verdict.FAILED, error=outcome.problem)
         finding = outcome.result or Classified(sha256=self._claims.get(location), result=failure)

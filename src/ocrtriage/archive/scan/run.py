@@ -157,6 +157,7 @@ def scan(
 def _classify(
     runner: Runner[ClassifyJob, Classified], jobs: Iterator[ClassifyJob], recorder: Recorder
 ) -> None:
+    """Run the jobs and record their outcomes, committing what is done even after an error."""
     try:
         for outcome in runner.run(jobs, recorder.save_if_due):
             recorder.add(outcome)

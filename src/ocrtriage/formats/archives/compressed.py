@@ -30,6 +30,7 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    """Unpack the stream, and yield it as one part or as a tar archive's members, and then any damage."""
     named, staging, damage = _GZIP_NAME.match(file.read(1024)), Staging(context), None
     file.seek(0)
     try:

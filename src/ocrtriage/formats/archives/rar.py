@@ -34,6 +34,7 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    """Unpack the archive with each password in turn, and yield its members and then any damage."""
     archive = _Rar(context)
     try:
         with system.named_copy(file) as path:
@@ -97,6 +98,7 @@ class _Rar:
             lib.RARCloseArchive(handle)
 
     def _read(self, handle: Any, flags: int) -> None:
+        """Unpack each member of the open archive into a part, damaged or locked if need be."""
         self.names_locked = bool(flags & _NAMES_ENCRYPTED)
         target, index = ffi.new("wchar_t[]", _LONGEST_NAME), 0
         header = ffi.new("struct RARHeaderDataEx *", {"RedirName": target, "RedirNameSize": _LONGEST_NAME})

@@ -60,6 +60,7 @@ def _decoded(file: IO[bytes], start: int, end: int, context: UnpackContext) -> I
 
 
 def _signed_parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
+    """Yield the signed content, and then what follows the signature or a note of damage."""
     size, staging = size_of(file), Staging(context)
     try:
         _copy_content(file, size, staging)

@@ -83,6 +83,7 @@ def _open(file: BinaryIO) -> Image.Image:
 
 
 def _further_pages(image: TiffImageFile, file: BinaryIO) -> Iterator[Frame | None]:
+    """Yield a TIFF's pages after the first, without thumbnails, and None for each that is lost."""
     for index in count(1):
         reached = image.tag_v2.offset
         try:
@@ -100,6 +101,7 @@ def _further_pages(image: TiffImageFile, file: BinaryIO) -> Iterator[Frame | Non
 
 
 def _frame(image: Image.Image, file: BinaryIO) -> Frame:
+    """Encode the image's current page for a PDF. JPEG and fax data go in as they are."""
     orientation = image.getexif().get(Tag.Orientation, 1)
     orientation = orientation if orientation in range(1, 9) else 1
     stated = image.info.get("dpi") or image.info.get("resolution")

@@ -57,6 +57,7 @@ def inches_of(size: tuple[int, int], dpi: tuple[float, float] | None) -> tuple[f
 
 
 def _objects(frames: Iterable[Frame | None]) -> Iterator[tuple[int, bytes]]:
+    """Yield the number and source of each PDF object: three for each page, then the tree and the catalog."""
     pages = []
     for index, frame in enumerate(frames):
         pages.append(page := 3 + 3 * index)

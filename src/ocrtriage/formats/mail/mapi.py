@@ -155,6 +155,7 @@ def _form_fields(own: _Properties) -> Iterator[str]:
 
 
 def _part(attachment: Item, number: int, charset: str | None) -> Part:
+    """Turn an attachment into a part: a file, an embedded object or a forwarded message."""
     own = _Properties(attachment.values(), charset)
     name = own.text(*_ATTACHMENT_NAMES) or f"part-{number}"
     if (data := own.values.get(tag(ATTACHMENT_DATA, BINARY))) is not None:

@@ -54,6 +54,7 @@ def _heading(fields: MailFields) -> list[tuple[str, str]]:
 
 
 def _attached(part: Part) -> bytes:
+    """Encode a part as a MIME attachment. One that cannot be read becomes an empty stand-in."""
     name = f"\nContent-Disposition: attachment; filename*=utf-8''{quote(part.name, '', errors='replace')}"
     try:
         with damage_refused("the member"), part.open() as stream:

@@ -151,6 +151,7 @@ class _MimeWalker:
         return words
 
     def _read(self, node: MIMEPart) -> str:
+        """Return a MIME part's text if it is body text, or else add it to `parts`."""
         media, name = node.get_content_type(), _file_name(node)
         extension = _EXTENSIONS.get(media, "." + node.get_content_subtype())
         label = name or f"part-{len(self.parts) + 1}{extension}"

@@ -43,6 +43,7 @@ def _stated_size(header: bytes) -> int:
 
 
 def _messages(store: Any, context: UnpackContext) -> Iterator[Part]:
+    """Yield a part for each message in each folder, and then for those in no folder."""
     folders, seen = [("", store.root_folder)], set()
     while folders:
         path, folder = folders.pop()

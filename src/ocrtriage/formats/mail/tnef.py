@@ -78,6 +78,7 @@ class _Source(BytesIO):
 
 
 def _read_into(message: _TnefItem, source: _Source) -> None:
+    """Parse TNEF's attributes into the message and its attachments. Raises EOFError if it is cut short."""
     source.take(len(_SIGNATURE) + 2)
     end = len(source.getvalue().rstrip(b"\0\r\n "))  # some gateways add a line's end
     while source.tell() < end:
@@ -99,6 +100,7 @@ def _read_into(message: _TnefItem, source: _Source) -> None:
 
 
 def _properties(source: _Source) -> dict[int, bytes]:
+    """Parse one list of MAPI properties into values by tag."""
     values = {}
     for _ in range(source.number()):
         key = source.number()

@@ -99,6 +99,7 @@ class Editor:
         return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
 
     def _add_layers(self, pdf: Pdf, pages: dict[int, Page], layers: dict[int, LayerLines]) -> None:
+        """Put each page's invisible text before its content, in one glyphless font that they share."""
         font, font_object = GlyphlessFont(), pdf.make_indirect(Dictionary())
         name = Name(f"/OCR-{secrets.token_hex(4)}")
         # PDF/UA and level A of PDF/A allow no content that is neither tagged nor an artifact.

@@ -90,6 +90,7 @@ def lacking_lines(reading: OcrResult, native_text: str, page_size: tuple[float, 
 
 
 def _compared(reading: OcrResult, native_text: str) -> _Comparison:
+    """Sort the recognised words into all that count, the sure ones, and those that the native text lacks."""
     read = _looked_up(reading.lines, NativeText(native_text))
     sure = [item for item in read if item.word.confidence >= SURE]
     missing = _missing(sure)

@@ -90,6 +90,7 @@ def _audited_pages(catalog: Catalog, audit: Statement | None) -> Iterator[tuple[
 
 
 def _files(catalog: Catalog) -> Iterator[tuple[Advice, str, str]]:
+    """Yield the cause, path and message for each faulty file, and each whose pages OCR could not settle."""
     for file in faulty_files(catalog):
         if file.error:
             cause = advice.for_file(file.verdict, file.error.code, file.media_type)

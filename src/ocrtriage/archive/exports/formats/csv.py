@@ -15,6 +15,7 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 
 def write(scope: ExportScope, out: Path) -> int:
+    """Write a header and a row for each file or page, and return the number of rows."""
     columns = CSV_PAGE_COLUMNS if scope.options.pages else CSV_FILE_COLUMNS
     columns, count = columns + ["change"] * scope.changed, 0
     with replacing(out, overwrite=scope.options.overwrite) as file:

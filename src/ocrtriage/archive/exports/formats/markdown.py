@@ -13,6 +13,7 @@ _PROTECTED = "is password-protected, so its text is not written"
 
 
 def write(scope: ExportScope, out: Path) -> int:
+    """Write each content's Markdown file, and return how many changed."""
     options, count = scope.options, 0
     with content_folder(scope, out, ".md") as folder:
         for files in scope.contents():

@@ -13,6 +13,7 @@ ROWS_PER_GROUP = 10_000
 
 
 def write(scope: ExportScope, out: Path) -> int:
+    """Write a row for each file or page, and return the number of rows."""
     import pyarrow
     import pyarrow.parquet
 
@@ -35,6 +36,7 @@ def _as_written(schema: Any) -> Any:
 
 
 def _schema(scope: ExportScope) -> Any:
+    """The Arrow schema for this export's options."""
     import pyarrow as pa
 
     options, text = scope.options, pa.string()
@@ -51,6 +53,7 @@ def _schema(scope: ExportScope) -> Any:
 
 
 def _columns(pages: bool) -> dict[str, Any]:
+    """The Arrow types of the columns that every export of pages, or of files, has."""
     import pyarrow as pa
 
     text, number, flag = pa.string(), pa.int32(), pa.bool_()

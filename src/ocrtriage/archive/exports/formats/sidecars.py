@@ -13,6 +13,7 @@ from ocrtriage.model.records import FileRecord
 
 
 def write(scope: ExportScope, out: Path) -> int:
+    """Write each content's sidecar, and return how many changed."""
     catalog, count = scope.catalog, 0
     with content_folder(scope, out, ".json") as folder:
         for files in scope.contents():
