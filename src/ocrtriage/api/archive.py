@@ -120,12 +120,9 @@ class Archive:
     def estimate(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "Estimate":
         """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""
         from ocrtriage.archive.ocr.estimate import estimate
-        from ocrtriage.archive.ocr.reassessing import reassess_stored
 
-        with self._open() as catalog:
-            reassess_stored(catalog)
-            with catalog.snapshot():
-                return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
+        with self._open() as catalog, catalog.snapshot():
+            return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
 
     def replace(
         self,
@@ -191,18 +188,23 @@ class Archive:
         )
 
     def status(self) -> "Status":
+        """The catalog's counts, and what is left to do, as `status --json` gives them."""
         from ocrtriage.archive.status import status_of
+        from ocrtriage.archive.summary import summarised
 
-        with self._open() as catalog, catalog.snapshot():
-            return status_of(catalog, self._settings)
+        with self._open() as catalog, summarised(catalog) as summary:
+            return status_of(catalog, summary, self._settings)
 
     def files(self, verdicts: Iterable[str] = ()) -> Iterator[FileRecord]:
-        """Every file and member in order of path, or those with one of these verdicts."""
+        """Yield every file and member in order of path, or those with one of these verdicts."""
         with self._open() as catalog, catalog.snapshot():
             yield from iter_files(catalog, _verdicts(verdicts))
 
     def pages(self, verdicts: Iterable[str] = (), *, text: bool = False) -> Iterator[PageRecord]:
-        """The pages of those files. With `text`, each has its best text."""
+        """Yield the pages of all files, or of those with these verdicts.
+
+        With `text`, each has its best text.
+        """
         from ocrtriage.archive.texts import extract_new_text, with_best_text
 
         with self._open() as catalog:
@@ -226,7 +228,7 @@ class Archive:
     ) -> "ExportReport":
         """Write the catalog to a file or a folder. Without `format`, the extension of `out` tells it."""
         from ocrtriage.archive.exports.export import export
-        from ocrtriage.archive.exports.options import ExportOptions
+        from ocrtriage.archive.exports.selection import ExportOptions
 
         with self._open() as catalog:
             options = ExportOptions(
@@ -253,6 +255,7 @@ class Archive:
 
 
 def _several(values: Iterable[str]) -> tuple[str, ...]:
+    """Accept one string where several are allowed."""
     return (values,) if isinstance(values, str) else tuple(values)
 
 

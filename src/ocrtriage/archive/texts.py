@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from ocrtriage.archive.counting import count_ahead
+from ocrtriage.archive.summary import saved_summary
 from ocrtriage.catalog import texts
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
-from ocrtriage.catalog.spooling import Queue
 from ocrtriage.catalog.texts import StoredPage, Unextracted
 from ocrtriage.jobs.batches import in_batches, lost_its_worker, run_batches
 from ocrtriage.jobs.native_text import KIND, Extracted, Extraction, ExtractJob
@@ -28,16 +27,18 @@ _Outcome = Outcome[ExtractJob, Extraction]
 
 
 def text_of(page: StoredPage) -> PageText:
+    """A stored page's best text, native or recognised, with hyphenated words joined."""
     text, source = best_text(page.own or "", page.classified, page.ocr_result)
     return PageText(with_words_joined(text), source)
 
 
 def has_text(page: StoredPage) -> bool:
-    """Whether any is stored. A page may also be without text."""
+    """Whether the page's text has been stored, even if it is empty."""
     return page.own is not None or bool(page.ocr_result and page.ocr_result.lines)
 
 
 def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[PageRecord]:
+    """Yield the records with their text, its source and its language filled in."""
     for record in records:
         [page] = texts.stored_pages(catalog, record.sha256, record.number)
         text, source = text_of(page) if has_text(page) else (None, None)
@@ -48,31 +49,21 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 def extract_new_text(
     catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
 ) -> None:
+    """Extract and store the native text of every content that lacks it."""
+    saved = saved_summary(catalog)
+    if saved and not saved.gaps.has_text_to_extract(protected_too=store_protected_text):
+        return
     if contents := texts.without_text(catalog, protected_too=store_protected_text):
         reporter.start("Reading new text", contents.total("page_count"), "pages")
         extract(catalog, map(Unextracted._make, contents), settings, reporter)
-        count_ahead(catalog)
-
-
-def read_missing_comments(
-    catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
-) -> None:
-    """Of files that an earlier release indexed. One that cannot be reached is tried again the next time."""
-    if contents := texts.without_comments(catalog, protected_too=store_protected_text):
-        reporter.start("Reading comments", contents.total("page_count"), "pages")
-        _run(catalog, _comment_jobs(catalog, contents, reporter), settings, reporter)
 
 
 def extract(
     catalog: Catalog, contents: Iterable[Unextracted], settings: Settings, reporter: Reporter = SILENT
 ) -> None:
-    """A file that cannot be reached is tried again the next time; `texts.gaps` counts it."""
-    _run(catalog, _jobs(catalog, contents, reporter), settings, reporter)
-
-
-def _run(catalog: Catalog, jobs: Iterable[ExtractJob], settings: Settings, reporter: Reporter) -> None:
+    """Extract and store these contents' native text. A file out of reach is tried again the next time."""
     with open_local_runner(KIND, settings) as runner:
-        for outcomes in _gathered(run_batches(runner, jobs)):
+        for outcomes in _gathered(run_batches(runner, _jobs(catalog, contents, reporter))):
             with catalog.transaction():
                 for outcome in outcomes:
                     _store(catalog, outcome)
@@ -80,7 +71,7 @@ def _run(catalog: Catalog, jobs: Iterable[ExtractJob], settings: Settings, repor
 
 
 def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:
-    """A commit for each small file would cost more than reading it."""
+    """Regroup outcomes into batches of about half a second, since a commit costs more than a small file."""
     held: list[_Outcome] = []
     due = time.monotonic() + _COMMIT_SECONDS
     for outcomes in batches:
@@ -92,6 +83,7 @@ def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:
 
 
 def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter) -> Iterator[ExtractJob]:
+    """Yield jobs for each content's unextracted pages. The first of a content also reads its properties."""
     for content in contents:
         sha256, properties = content.sha256, bool(content.lacks_properties)
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
@@ -103,25 +95,14 @@ def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter)
             properties = False
 
 
-def _comment_jobs(catalog: Catalog, contents: Queue, reporter: Reporter) -> Iterator[ExtractJob]:
-    for sha256, page_count in contents:
-        pages, places = texts.pages_without_comments(catalog, sha256), places_of(catalog, sha256)
-        reporter.advance(page_count - len(pages))
-        for batch in list(in_batches(pages, _BATCH_PAGES)) or [()]:
-            yield ExtractJob(sha256, places, batch, frozenset(), comments_only=True)
-
-
 def _store(catalog: Catalog, outcome: _Outcome) -> None:
+    """Store what a job extracted. If it killed its worker, store that as each page's error."""
     job, found = outcome.job, outcome.result
     if outcome.problem and lost_its_worker(outcome):
         # Remembered, or every search would wait for the same page to hang.
         pages = [Extracted(page, "", outcome.problem.message) for page in job.pages]
         found = Extraction(pages, Properties() if job.properties else None)
-    if found and job.comments_only:
-        for page in found.pages:
-            texts.add_comments(catalog, job.sha256, page.page, page.comments, page.error)
-        texts.settle_comments(catalog, job.sha256)
-    elif found:
+    if found:
         for page in found.pages:
             texts.store_native_text(catalog, job.sha256, page.page, page.text, page.error, page.comments)
         if found.properties:

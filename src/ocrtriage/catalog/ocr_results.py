@@ -8,12 +8,10 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
-from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
@@ -35,6 +33,8 @@ _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
 class Upload(NamedTuple):
+    """The record of one page that was sent to a cloud engine."""
+
     sha256: str
     page: int
     location: Location
@@ -45,7 +45,16 @@ class Upload(NamedTuple):
 def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
-    """Within a transaction."""
+    """Save a page's reading in place of any that was made with the same settings. Call it in a transaction.
+
+    A reading of format 5, which is not `assessed`, yields to any new one that has not failed.
+    """
+    unassessed, page = "sha256 = ? AND page = ? AND NOT assessed", (sha256, ocr_result.page)
+    if ocr_result.outcome is not OcrStatus.FAILED:
+        demote = "UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'outdated', assessed = 1"
+        catalog.db.execute(f"{demote} WHERE {unassessed}", page)
+    elif catalog.has_row(f"SELECT 1 FROM ocr_results WHERE {unassessed}", page):
+        return
     values = _columns(ocr_result) | {
         "sha256": sha256,
         "engine": config.engine,
@@ -58,13 +67,14 @@ def store_ocr_result(
     }
     columns, places = ", ".join(values), ", ".join("?" * len(values))
     catalog.db.execute(f"REPLACE INTO ocr_results ({columns}) VALUES ({places})", tuple(values.values()))
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    mark_changed(catalog, sha256)
 
 
 def store_words(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
-    """Within a transaction. The outcome stays as it is."""
-    query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id"
-    catalog.db.execute(query, _columns(ocr_result) | {"id": result})
+    """Replace the lines and details of a stored result, but not its outcome. Call it in a transaction."""
+    query = "UPDATE ocr_results SET lines = :lines, details = :details WHERE id = :id RETURNING sha256"
+    [(sha256,)] = catalog.db.execute(query, _columns(ocr_result) | {"id": result})
+    mark_changed(catalog, sha256)
 
 
 def _columns(ocr_result: OcrResult) -> dict[str, object]:
@@ -77,7 +87,7 @@ def _columns(ocr_result: OcrResult) -> dict[str, object]:
 
 
 def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = LAST_PAGE) -> dict[int, int]:
-    """For each of these pages that was read, its best result."""
+    """Map each page from `first` to `last` that OCR has read to the id of its best result."""
     query = (
         f"SELECT page, id FROM ocr_results WHERE sha256 = ? AND page BETWEEN ? AND ? "
         f"ORDER BY page, {BEST_FIRST}"
@@ -96,41 +106,18 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     return replace(ocr_result, lines=_decode_lines(zlib.decompress(lines)))
 
 
-def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, str, Reason | None]]:
-    """Of one content or of all: each one's id, its `language` setting, and why its page needs OCR."""
-    rows = catalog.db.execute(
-        "SELECT r.id, r.language, p.reason FROM ocr_results r LEFT JOIN analyses a USING (sha256)"
-        " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page"
-        f" WHERE NOT assessed {'AND sha256 = :sha256' if sha256 else ''}",
-        {"sha256": sha256},
-    )
-    return [(result, language, reason and Reason(reason)) for result, language, reason in rows]
-
-
-def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
-    """Within a transaction. The words stay as they are."""
-    catalog.db.execute(
-        "INSERT OR IGNORE INTO unindexed SELECT sha256 FROM ocr_results WHERE id = ? AND outcome != ?",
-        (result, ocr_result.outcome),
-    )
-    catalog.db.execute(
-        "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
-        (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
-    )
-
-
 def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt: Doubt) -> None:
-    """Within a transaction."""
+    """Downgrade these pages' verified results to low confidence. Call it in a transaction."""
     catalog.db.executemany(
         "UPDATE ocr_results SET outcome = 'low_confidence', doubt = ?"
         " WHERE sha256 = ? AND page = ? AND outcome = 'verified'",
         ((doubt, sha256, page) for page in pages),
     )
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    mark_changed(catalog, sha256)
 
 
 def seconds_a_page(catalog: Catalog, engine: str) -> float | None:
-    """The engine's recent pace on this archive."""
+    """The engine's mean time for a page, over its most recent results in this catalog."""
     query = (
         "SELECT avg(seconds) FROM (SELECT seconds FROM ocr_results WHERE engine = ? AND outcome != 'failed'"
         " ORDER BY id DESC LIMIT ?)"
@@ -151,8 +138,8 @@ def iter_uploads(catalog: Catalog) -> Iterator[Upload]:
 
 
 def has_protected_results(catalog: Catalog) -> bool:
-    query = (
-        f"SELECT count(*) FROM contents a WHERE id {BLOCK} AND needed_password"
+    """Whether OCR text of any password-protected file is stored."""
+    return catalog.has_row(
+        "SELECT 1 FROM contents a WHERE needed_password"
         " AND EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256)"
     )
-    return blocks.total(catalog, query) > 0

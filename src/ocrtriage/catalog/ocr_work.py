@@ -9,8 +9,6 @@ from typing import NamedTuple
 from msgspec import Struct, field
 from msgspec.structs import asdict
 
-from ocrtriage.catalog import blocks
-from ocrtriage.catalog.blocks import BLOCK
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
@@ -31,7 +29,7 @@ _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
     WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:own))
     WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:akin))
-    ELSE 0 END"""
+    ELSE NOT assessed END"""
 _WITH_THE_CONFIG = f"engine = :engine AND language = :language AND dpi = :dpi AND NOT {_SUPERSEDED}"
 
 
@@ -55,7 +53,7 @@ class Backlog(Struct):
     waiting_protected: int = 0
     """Those of the waiting pages that are in password-protected files."""
     unchecked: int = 0
-    """Those that an earlier version verified. The next `ocr` run holds them to the present rules."""
+    """Those that an earlier version verified. The next `ocr` run reads them again."""
     languages: dict[str, int] = field(default_factory=dict)
     """Here and below, the largest count is first."""
     missing_languages: dict[str, int] = field(default_factory=dict)
@@ -65,10 +63,11 @@ class Backlog(Struct):
 
 
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
-    """Each distinct content with pages that need OCR, done or not. Finish with it before writing."""
+    """Yield each distinct content with pages that need OCR, done or not. Exhaust it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
-                   p.number, p.reason, {_MARKED}, (SELECT doubt {BEST_OF_THE_PAGE}),
+                   p.number, p.reason, {_MARKED},
+                   (SELECT iif(assessed, doubt, 'outdated') {BEST_OF_THE_PAGE}),
                    ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY {READING_ORDER.format("a.id")}, p.number""",
         _parameters(config),
@@ -82,10 +81,10 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
 
 
 def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:
-    """Those that any engine has verified, or that this one has read as it is set up."""
+    """The pages that need no new reading: any engine has verified them, or `config` has read them already."""
     rows = catalog.db.execute(
         "SELECT page FROM ocr_results WHERE sha256 = :sha256"
-        f" AND (outcome = 'verified' OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
+        f" AND (outcome = 'verified' AND assessed OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
         _parameters(config) | {"sha256": sha256},
     )
     return {page for (page,) in rows}
@@ -102,14 +101,12 @@ def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, O
 
 
 def backlog(catalog: Catalog) -> Backlog:
+    """Count the pages that need OCR by their best outcome so far, their language and their doubt."""
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
-    rows = blocks.summed(
-        catalog,
+    rows = catalog.db.execute(
         "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
-        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED}"
-        f" AND a.id {BLOCK})"
-        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6",
-        6,
+        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED})"
+        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
     )
     for protected, outcome, assessed, language, wanted, doubt, count in rows:
         counts["pages"] += count
@@ -129,5 +126,5 @@ def backlog(catalog: Catalog) -> Backlog:
 
 
 def count_pages(catalog: Catalog) -> int:
-    """Of distinct content."""
-    return int(catalog.db.execute("SELECT total(page_count) FROM contents").fetchone()[0])
+    """Count all pages, each distinct content once."""
+    return catalog.count("SELECT total(page_count) FROM contents")

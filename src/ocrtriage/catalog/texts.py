@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import msgspec
 
-from ocrtriage.catalog import blocks
 from ocrtriage.catalog.analyses import decode_evidence
-from ocrtriage.catalog.blocks import BLOCK, BLOCK_SIZE
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.feed import note_revision
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
+from ocrtriage.catalog.revisions import mark_changed, queue_for_indexing
 from ocrtriage.catalog.spooling import Queue
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
@@ -19,11 +17,6 @@ from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import PageResult, Reason
 
 _LACKS_TEXT = "page_count AND sha256 NOT IN extracted"
-_COUNT_UNEXTRACTED = (
-    f"SELECT needed_password, count(*) FROM contents WHERE id {BLOCK} AND {_LACKS_TEXT} GROUP BY 1"
-)
-_LACKS_COMMENTS = "own NOT NULL AND comments IS NULL"
-_WITHOUT_COMMENTS = "unread_comments CROSS JOIN contents a USING (sha256)"
 _decode_properties = msgspec.json.Decoder(Properties).decode
 
 
@@ -44,6 +37,8 @@ class StoredPage(NamedTuple):
 
 
 class Unextracted(NamedTuple):
+    """A content whose native text or properties are not in the catalog yet."""
+
     sha256: str
     page_count: int
     is_protected: bool
@@ -56,15 +51,26 @@ class Gaps(NamedTuple):
 
     protected_files: int
     unreached_files: int
+    """These two have no native text stored."""
+    protected_without_comments: int
+    unreached_without_comments: int
+    """These two were indexed by a release that did not read comments."""
     unreadable_pages: int
     unclassified_files: dict[str, int]
     """By verdict."""
     damaged_files: int
     """They have pages, but have lost some of them, or some of their content."""
 
+    def has_text_to_extract(self, *, protected_too: bool) -> bool:
+        protected = protected_too and (self.protected_files or self.protected_without_comments)
+        return bool(self.unreached_files or self.unreached_without_comments or protected)
+
 
 def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
-    """A protected file whose text is stored may have its properties stored too."""
+    """List the contents whose native text or properties an export must extract first.
+
+    A protected file counts only if its text is stored, which allows its properties to be stored too.
+    """
     rows = catalog.db.execute(
         "SELECT sha256, page_count, needed_password, sha256 NOT IN extracted AS lacks_text,"
         " sha256 NOT IN (SELECT sha256 FROM properties) AS lacks_properties"
@@ -76,27 +82,23 @@ def unextracted(catalog: Catalog, *, changed: bool) -> list[Unextracted]:
 
 
 def without_text(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """Rows for `Unextracted`. Only the blocks that have any are read."""
-    due = [
-        block * BLOCK_SIZE
-        for block, rows in blocks.rows_by_block(catalog, _COUNT_UNEXTRACTED).items()
-        if any(protected_too or not is_protected for is_protected, _ in rows)
-    ]
+    """Queue the contents whose native text or comments are yet to be extracted, as `Unextracted` rows."""
     return Queue(
         catalog,
         "to_extract",
         "SELECT sha256, page_count, needed_password, TRUE, sha256 NOT IN (SELECT sha256 FROM properties)"
-        f" FROM json_each(?) CROSS JOIN contents a ON a.id BETWEEN value AND value + {BLOCK_SIZE - 1}"
-        f" WHERE {_LACKS_TEXT} AND (? OR NOT needed_password) ORDER BY {READING_ORDER.format('a.id')}",
-        (msgspec.json.encode(due).decode(), protected_too),
+        f" FROM contents a WHERE ({_LACKS_TEXT} OR sha256 IN unread_comments)"
+        f" AND (? OR NOT needed_password) ORDER BY {READING_ORDER.format('a.id')}",
+        (protected_too,),
     )
 
 
 def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
-    """Numbers, each with whether the page needs OCR."""
+    """The numbers of the pages that lack native text or comments, each with whether it needs OCR."""
     rows = catalog.db.execute(
         "SELECT number, needs_ocr FROM analyses a JOIN pages ON analysis = a.id WHERE a.sha256 = ? AND NOT"
-        " EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND page = number AND own NOT NULL)",
+        " EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND page = number AND own NOT NULL"
+        " AND (comments NOT NULL OR sha256 NOT IN unread_comments))",
         (sha256,),
     )
     return [(number, bool(needs_ocr)) for number, needs_ocr in rows]
@@ -105,59 +107,26 @@ def pages_to_extract(catalog: Catalog, sha256: str) -> list[tuple[int, bool]]:
 def store_native_text(
     catalog: Catalog, sha256: str, page: int, text: str, error: str | None, comments: str = ""
 ) -> None:
-    """Within a transaction, which ends with `settle_extraction`."""
+    """Store a page's extracted text and comments. Call `settle_extraction` in the same transaction."""
     catalog.db.execute(
         "INSERT INTO page_texts (sha256, page, own, error, comments) VALUES (?, ?, ?, ?, ?)"
-        " ON CONFLICT (sha256, page)"
-        " DO UPDATE SET own = excluded.own, error = excluded.error, comments = excluded.comments",
+        " ON CONFLICT (sha256, page) DO UPDATE SET comments = excluded.comments,"
+        " own = coalesce(own, excluded.own), error = coalesce(error, excluded.error)",
         (sha256, page, text, error, comments),
     )
+    if error and catalog.has_row("SELECT 1 FROM unread_comments WHERE sha256 = ?", (sha256,)):
+        mark_changed(catalog, sha256)  # the page was exported before, and now has a warning
 
 
-def without_comments(catalog: Catalog, *, protected_too: bool) -> Queue:
-    """Hashes and page counts of the PDFs whose text an earlier release stored without their comments."""
-    return Queue(
-        catalog,
-        "to_read_comments",
-        f"SELECT sha256, page_count FROM {_WITHOUT_COMMENTS} WHERE ? OR NOT needed_password"
-        f" ORDER BY {READING_ORDER.format('a.id')}",
-        (protected_too,),
-    )
-
-
-def count_without_comments(catalog: Catalog) -> dict[bool, int]:
-    """By whether they need a password."""
-    rows = catalog.db.execute(f"SELECT needed_password, count(*) FROM {_WITHOUT_COMMENTS} GROUP BY 1")
-    return {False: 0, True: 0} | {bool(is_protected): count for is_protected, count in rows}
-
-
-def pages_without_comments(catalog: Catalog, sha256: str) -> list[int]:
-    query = f"SELECT page FROM page_texts WHERE sha256 = ? AND {_LACKS_COMMENTS} ORDER BY page"
-    return [page for (page,) in catalog.db.execute(query, (sha256,))]
-
-
-def add_comments(catalog: Catalog, sha256: str, page: int, comments: str, error: str | None) -> None:
-    """To a page whose text is stored. Within a transaction, which ends with `settle_comments`."""
-    catalog.db.execute(
-        "UPDATE page_texts SET comments = ?, error = coalesce(error, ?) WHERE sha256 = ? AND page = ?",
-        (comments, error, sha256, page),
-    )
-    if comments:
-        catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
-    if error:
-        note_revision(catalog, sha256)  # an exported page has it as a warning
-
-
-def settle_comments(catalog: Catalog, sha256: str) -> None:
-    catalog.db.execute(
-        "DELETE FROM unread_comments WHERE sha256 = ?1"
-        f" AND NOT EXISTS (SELECT 1 FROM page_texts WHERE sha256 = ?1 AND {_LACKS_COMMENTS})",
-        (sha256,),
-    )
+def _count_by_protection(catalog: Catalog, condition: str) -> tuple[int, int]:
+    """How many contents meet the condition: those that need a password, and then the others."""
+    query = f"SELECT total(needed_password), total(NOT needed_password) FROM contents WHERE {condition}"
+    protected, others = catalog.db.execute(query).fetchone()
+    return int(protected), int(others)
 
 
 def store_properties(catalog: Catalog, sha256: str, properties: Properties) -> None:
-    """Within a transaction, which ends with `settle_extraction`."""
+    """Store a content's title, author and the like. Call `settle_extraction` in the same transaction."""
     catalog.db.execute(
         "REPLACE INTO properties VALUES (?, ?)", (sha256, msgspec.json.encode(properties).decode())
     )
@@ -169,14 +138,16 @@ def properties_of(catalog: Catalog, sha256: str | None) -> Properties:
 
 
 def settle_extraction(catalog: Catalog, sha256: str) -> None:
-    """To an index only a protected file's text is new. Any other came with the file's first export."""
-    if catalog.db.execute(
-        "SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)
-    ).fetchone():
-        note_revision(catalog, sha256)
-    catalog.db.execute("INSERT OR IGNORE INTO unindexed VALUES (?)", (sha256,))
+    """Queue a content for indexing after text was stored, and mark it as extracted if no page is left.
+
+    The feed gets a change only for a protected file, since any other's text came with its first export.
+    """
+    if catalog.has_row("SELECT 1 FROM analyses WHERE sha256 = ? AND needed_password", (sha256,)):
+        mark_changed(catalog, sha256)
+    queue_for_indexing(catalog, sha256)
     if not pages_to_extract(catalog, sha256):
         catalog.db.execute("INSERT OR IGNORE INTO extracted VALUES (?)", (sha256,))
+        catalog.db.execute("DELETE FROM unread_comments WHERE sha256 = ?", (sha256,))
 
 
 def forget_extractions(catalog: Catalog) -> None:
@@ -191,12 +162,13 @@ def forget_extractions(catalog: Catalog) -> None:
         )
         for table in ("extracted", "properties", "unread_comments"):
             catalog.db.execute(f"DELETE FROM {table} WHERE {readable}")
-        catalog.db.execute(f"INSERT INTO revised SELECT sha256, 0 FROM analyses WHERE {readable}")
+        for (sha256,) in catalog.db.execute(f"SELECT sha256 FROM analyses WHERE {readable}").fetchall():
+            mark_changed(catalog, sha256)
         catalog.db.execute("INSERT OR IGNORE INTO unindexed SELECT sha256 FROM page_texts")
 
 
 def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> Iterator[StoredPage]:
-    """All that is known of the text of a content's pages, or of one."""
+    """Yield all that is known of the text of a content's pages, or of page `number` alone."""
     first, last = number or 1, number or LAST_PAGE
     results = best_result_ids(catalog, sha256, first, last)
     rows = catalog.db.execute(
@@ -220,21 +192,19 @@ def stored_pages(catalog: Catalog, sha256: str, number: int | None = None) -> It
 
 
 def gaps(catalog: Catalog) -> Gaps:
-    missing: dict[int, int] = dict(blocks.summed(catalog, _COUNT_UNEXTRACTED, 1))
-    unreadable = blocks.total(
-        catalog,
-        "SELECT count(*) FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors"
-        f" USING (sha256) WHERE a.id {BLOCK} AND t.error NOT NULL",
+    """Count what a search cannot cover for reasons other than OCR."""
+    unreadable = catalog.count(
+        "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
-    unclassified = blocks.summed(
-        catalog,
-        f"SELECT verdict, count(*) FROM files WHERE analysis {BLOCK} AND NOT page_count GROUP BY 1 UNION ALL"
-        f" SELECT verdict, count(*) FROM files WHERE analysis IS NULL AND id {BLOCK} GROUP BY 1",
-        1,
+    unclassified = catalog.db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1")
+    damaged = catalog.count(
+        "SELECT count(*) FROM files WHERE page_count"
+        " AND (damaged OR analysis IN (SELECT analysis FROM tallies WHERE reason = 'unreadable'))"
     )
-    damaged = blocks.total(
-        catalog,
-        f"SELECT count(*) FROM files WHERE analysis {BLOCK} AND page_count AND (damaged OR EXISTS ("
-        " SELECT 1 FROM tallies WHERE analysis = files.analysis AND reason = 'unreadable'))",
+    return Gaps(
+        *_count_by_protection(catalog, _LACKS_TEXT),
+        *_count_by_protection(catalog, "sha256 IN unread_comments"),
+        unreadable,
+        dict(unclassified),
+        damaged,
     )
-    return Gaps(missing.get(1, 0), missing.get(0, 0), unreadable, dict(unclassified), damaged)

@@ -8,11 +8,10 @@ import click
 
 from ocrtriage.archive import overview
 from ocrtriage.archive.audit.statement import Statement, headline, limits, remarks
-from ocrtriage.archive.end_state import EndState
 from ocrtriage.archive.exports.rows import exact_path
-from ocrtriage.archive.scan.facts import run_facts
-from ocrtriage.archive.status import Answers, Cause, Copies, LastRun, Place, Status, WholeCatalog
-from ocrtriage.catalog.files import EXAMPLES
+from ocrtriage.archive.overview import run_facts
+from ocrtriage.archive.status import Answers, Copies, EndState, LastRun, Place, Status, WholeCatalog
+from ocrtriage.catalog.files import EXAMPLES, Cause
 from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.cli import summary
 from ocrtriage.cli.remarks import install_lines
@@ -108,7 +107,7 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
     if doubts:
         yield "  Search finds what was read there. --cloud google gives those pages another try."
     if ocr.unchecked:
-        yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` checks them again."
+        yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` reads them again."
     if ocr.waiting > ocr.waiting_protected or ocr.failed or ocr.unchecked:
         yield f"  To go on: {command_line('ocr', settings)}"
 

@@ -21,10 +21,9 @@ class ExtractJob(PageBatch, frozen=True):
     flagged: frozenset[int]
     """OCR will read what these pages' annotations show, so that is left out here. Their comments are not."""
     properties: bool = False
-    comments_only: bool = False
-    """The pages' text is stored already."""
 
     def retries(self) -> list[Self]:
+        """Try the pages apart from the properties, and then in halves."""
         if self.properties and self.pages:
             return [replace(self, properties=False), replace(self, pages=())]
         return super().retries()
@@ -47,14 +46,14 @@ KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> Extraction:
     file = open_file(job.sha256, job.locations, context)
-    pages = [Extracted(page, "") for page in job.pages] if job.comments_only else _texts(job, file, context)
+    pages = _texts(job, file, context)
     if pages and file.type.kind is FileKind.PDF:
         pages = _with_comments(pages, file, context)
     return Extraction(pages, _properties(file, context) if job.properties else None)
 
 
 def _with_comments(pages: list[Extracted], file: OpenFile, context: Context) -> list[Extracted]:
-    """qpdf reads them, since PDFium does not tell whether one lies in a hidden layer."""
+    """Add each page's comments. qpdf reads them, since PDFium does not tell which lie in a hidden layer."""
     from ocrtriage.formats.comments import comments_on
     from ocrtriage.pdf.document import LockedError
     from ocrtriage.pdf.layers import Layers
@@ -92,6 +91,7 @@ def _properties(file: OpenFile, context: Context) -> Properties:
 
 
 def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]:
+    """Extract each page's native text. A page that cannot be read gets an error instead."""
     from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
     from ocrtriage.pdf.native_text import native_text
 

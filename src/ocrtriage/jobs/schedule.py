@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from ocrtriage.jobs.batches import run_batches
 from ocrtriage.jobs.recognise import ContentWork, Readings, RecogniseJob, readings_of
 from ocrtriage.model.locations import Location
+from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Outcome, Runner
 
 Outcomes = list[Outcome[RecogniseJob, Readings]]
@@ -19,7 +20,7 @@ def read_contents(
     batch_pages: int,
     stopped: Callable[[], object] = lambda: False,
 ) -> Iterator[Outcomes]:
-    """Repairs start first, and a content's other pages follow its own repairs.
+    """OCR these contents' pages, and yield outcomes as they come. A content's font repairs go first.
 
     Batches shrink toward the end, so that the workers finish together.
     """
@@ -57,3 +58,13 @@ def read_contents(
                 del pages_in_repair[content]
                 ready.append(content)
                 left += content.waiting
+
+
+def read_one_content(
+    runner: Runner[RecogniseJob, Readings], work: ContentWork, locations: Sequence[Location]
+) -> Iterator[Outcome[RecogniseJob, Readings]]:
+    """`read_contents` for one file, a page at a time. Raises EngineError if the engine gives up."""
+    for outcome in chain.from_iterable(read_contents(runner, [work], lambda _: locations, 1)):
+        if stopped := readings_of(outcome).stopped:
+            raise EngineError(stopped)
+        yield outcome

@@ -7,6 +7,8 @@ import pytest
 from support.containers import scanned_pdf
 from support.small_pdfs import put, text_pdf
 
+pytestmark = pytest.mark.usefixtures("recorded_readings")
+
 A, B = scanned_pdf("lighthouse"), scanned_pdf("boathouse")
 
 
@@ -150,3 +152,24 @@ def test_copies_that_were_moved_over_their_originals_are_not_adopted(archive, ou
     before = contents(out.rename(archive.folder))
     archive.scan().run("ocr", "--output", archive.folder, "--prune", code=2)
     assert contents(archive.folder) == before
+
+
+@pytest.mark.parametrize(
+    "lose_original", [lambda path: path.unlink(), lambda path: path.rename(path.with_stem("c"))]
+)
+def test_a_copy_does_not_take_the_fate_of_a_lost_one_whose_path_it_moves_to(archive, out, lose_original):
+    before = contents(out)
+    (out / "b.pdf").unlink()
+    lose_original(archive.folder / "b.pdf")
+    archive.scan()
+    (archive.folder / "a.pdf").rename(archive.folder / "b.pdf")
+    archive.scan().run("ocr", "--prune")
+    assert contents(out) == {"b.pdf": before["a.pdf"]}
+
+
+def test_an_output_folder_that_was_deleted_while_it_had_no_copies_stops_no_run(archive):
+    archive.add("a.pdf", text_pdf())
+    archive.scan().run("ocr", "--output", archive.root / "out")
+    (archive.root / "out").rmdir()
+    archive.add("b.pdf", A)
+    assert "Read 1 page" in archive.scan().run("ocr").stdout

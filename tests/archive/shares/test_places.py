@@ -5,12 +5,14 @@ import hashlib
 import pytest
 from support.disks import SmbShare, mount_table
 
-from ocrtriage.archive.copies.folder import new_part, parts_folder
+from ocrtriage.archive.copies.parts import new_part, parts_folder
 from ocrtriage.archive.replacing.backups import BackupFolder
 from ocrtriage.catalog import replacements
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError
+
+pytestmark = pytest.mark.usefixtures("recorded_readings")
 
 
 @pytest.fixture

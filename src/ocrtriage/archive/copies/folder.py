@@ -1,30 +1,59 @@
 """Every change to a folder of copies. A file is touched only if its hash proves that ocrtriage wrote it."""
 
-import hashlib
 import os
-import re
-import secrets
 import stat
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
-from ocrtriage.archive.copies.access import PRIVATE, Access, Originals, access_of, follow, for_folder, grant
-from ocrtriage.archive.copies.fates import Fate, fate_of, is_copy
-from ocrtriage.archive.copies.paths import aside_path, relative_path
-from ocrtriage.catalog import blocks, copies, locations
+from ocrtriage.archive.copies.access import (
+    PRIVATE,
+    OriginalPermissions,
+    Permissions,
+    access_of,
+    follow_permissions,
+    for_folder,
+    grant,
+)
+from ocrtriage.archive.copies.fates import Fate, fate_of, has_become_original, is_copy
+from ocrtriage.archive.copies.paths import as_path, aside_path, relative_path
+from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.model.locations import S3_SCHEME, Location
+from ocrtriage.hashing import sha256_of
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark
 from ocrtriage.sources.reading import file_marker
 from ocrtriage.system import AccessListError, make_private_folder, remove_file, rename_if_free
 
-_PART_NAME = re.compile(r"[0-9a-f]{32}\.part")
+NOT_OURS = "a file that ocrtriage did not write is in its place, or it was edited"
+NAME_TAKEN = "another file's copy has the same name"
+
+
+@dataclass
+class CopyReport:
+    """What a run did to the output folders."""
+
+    written: int = 0
+    current: int = 0
+    cloned: int = 0
+    """Files that went into a mirror as they are."""
+    moved: int = 0
+    withdrawn: int = 0
+    pruned: int = 0
+    kept: dict[bytes, Fate] = field(default_factory=dict)
+    """The copies that stay without an original."""
+    refused: list[Remark] = field(default_factory=list)
+    failed: list[Remark] = field(default_factory=list)
+    flagged: list[Remark] = field(default_factory=list)
+    not_pdfa: list[Remark] = field(default_factory=list)
+    written_anew: list[Remark] = field(default_factory=list)
+    """Each with what it lacks of its original."""
 
 
 class Occupant(Enum):
@@ -36,55 +65,36 @@ class Occupant(Enum):
 
 
 class CopyFolder:
-    def __init__(self, catalog: Catalog, path: bytes, base: bytes) -> None:
+    """An output folder that mirrors the source folder `base`. What is done to it goes in `report`."""
+
+    def __init__(self, catalog: Catalog, path: bytes, base: bytes, report: CopyReport | None = None) -> None:
         self.catalog, self.path, self.base = catalog, as_path(path), base
-        self._originals = Originals(self.path)
+        self.report = report or CopyReport()
+        self.renamed: dict[bytes, bytes] = {}
+        """The new path of each copy that had to give way to another, by its old one."""
+        self._originals = OriginalPermissions(self.path)
         self._followed: set[Path] = set()
         self._scanned = ScannedCopies(catalog)
         self._is_elsewhere = cache(self._has_an_original)
-        self.put_aside: dict[bytes, CopyRecord] = {}
-        """By the path that each had."""
 
     def path_for(self, source: Location, *, is_image: bool) -> bytes:
+        """The path in this folder for the copy of `source`."""
         return bytes(self.path / relative_path(source, self.base, is_image=is_image))
 
     def proper_path(self, record: CopyRecord) -> bytes:
+        """The path that a recorded copy should have, now that its original may have moved."""
         found = copies.copy_with_original(self.catalog, record.path)
         return self.path_for(
             record.source, is_image=bool(found and found[1].is_image and not record.is_clone)
         )
 
     def fates(self) -> Iterator[tuple[Fate, CopyRecord]]:
-        """Finish with it before writing."""
+        """Yield each of this folder's copies with its fate. Exhaust it before writing."""
         for record, original in copies.copies_with_originals(self.catalog, bytes(self.path)):
             yield self._fate(record, original), record
 
-    def unsettled(self) -> Iterator[tuple[Fate, CopyRecord]]:
-        """Those of `fates` that are not KEEP. A copy that was settled is not read again until it changes."""
-        catalog, folder = self.catalog, bytes(self.path)
-        known, paths = 0, set[bytes]()
-        for [(count, suspects)] in blocks.by_block(catalog, (folder, self.base), self._suspects).values():
-            known += count
-            for at in suspects:
-                paths.update(path for _, path in copies.paths_by_original(catalog, folder, blocks.only(at)))
-        if known != copies.count_copies(catalog, folder):
-            paths.update(copies.paths_without_original(catalog, folder))
-        for found in (copies.copy_with_original(catalog, path) for path in sorted(paths)):
-            if found and (fate := self._fate(*found)) is not Fate.KEEP:
-                yield fate, found[0]
-
-    def _suspects(self, span: blocks.Span) -> list[blocks.Row]:
-        """How many copies a block's files have, and the files whose copies may not simply stay."""
-        paths = copies.paths_by_original(self.catalog, bytes(self.path), span)
-        return [(len(paths), [original for original, path in paths if not self._is_settled(path)])]
-
-    def _is_settled(self, path: bytes) -> bool:
-        """If its original is not listed, a copy's fate rests on more than a block's counts may."""
-        found = copies.copy_with_original(self.catalog, path)
-        return found is not None and found[1].listed and self._fate(*found) is Fate.KEEP
-
     def fate(self, record: CopyRecord) -> Fate | None:
-        """None if it is no longer recorded, or belongs to a folder within or around this one."""
+        """The fate of one copy. None if it is no longer recorded, or belongs to another output folder."""
         found = copies.copy_with_original(self.catalog, record.path)
         return self._fate(*found) if found and record.folder == bytes(self.path) else None
 
@@ -98,11 +108,11 @@ class CopyFolder:
     def _has_an_original(self, sha256: str) -> bool:
         return not all(is_copy(self.catalog, place) for place in locations_of(self.catalog, sha256))
 
-    def is_unchanged(self, record: CopyRecord) -> bool:
-        """Whether the very file that was recorded is at its path, rather than a duplicate of it."""
-        return record.marker == file_marker(os.lstat(record.path))
-
     def occupant(self, path: bytes, record: CopyRecord | None) -> Occupant:
+        """Tell whether the file at this path is the recorded copy, unchanged.
+
+        It is hashed only if its marker has changed, and the record then gets the new marker.
+        """
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
@@ -113,20 +123,43 @@ class CopyFolder:
             return Occupant.OUR_COPY
         if record.digest is None and record.marker != f"{status.st_size}:{status.st_mtime_ns}":
             return Occupant.OTHER_FILE
-        digest = digest_of(as_path(path))
+        with as_path(path).open("rb") as file:
+            digest = sha256_of(file)
         if record.digest not in (None, digest):
             return Occupant.OTHER_FILE
         copies.store_copy(self.catalog, record._replace(digest=digest, marker=file_marker(status)))
         return Occupant.OUR_COPY
 
+    def holds(self, wanted: CopyRecord) -> CopyRecord | None:
+        """The record of the intact copy at the wanted path, if it has the wanted original and recipe."""
+        record = copies.copy_at(self.catalog, wanted.path)
+        is_same = record and record.identity == wanted.identity
+        return record if is_same and self.occupant(wanted.path, record) is Occupant.OUR_COPY else None
+
+    def check_available(self, path: bytes, source: Location | None = None) -> None:
+        """Raise unless a new copy may take this path. An earlier copy of `source` there may be replaced."""
+        record = copies.copy_at(self.catalog, path)
+        found = self.occupant(path, record)
+        if found is Occupant.OTHER_FILE:
+            raise OcrtriageError(NOT_OURS)
+        if record and found is Occupant.OUR_COPY:
+            is_replaced = record.source == source and not record.orphaned
+            if not (is_replaced or self._gives_way(record)):
+                raise OcrtriageError(NAME_TAKEN)
+
     def put(self, file: Path, record: CopyRecord) -> None:
-        """Move a new copy to its record's path. An earlier one of the same original is replaced."""
+        """Move a newly written file to its record's path, with its original's permissions and date.
+
+        This is the only place where a copy is overwritten. A clone never overwrites anything.
+        """
+        self.make_room(record.path)
+        self.check_available(record.path, None if record.is_clone else record.source)
         original = _original_path(record.source)
         wanted = (original and self._originals.access(original)) or PRIVATE
         earlier = copies.copy_at(self.catalog, record.path)
         if earlier and self.occupant(record.path, earlier) is Occupant.OUR_COPY:
             grant(file, access_of(as_path(record.path)))  # the user may have narrowed it
-            granted = follow(file, wanted, earlier.granted)
+            granted = follow_permissions(file, wanted, earlier.granted)
         else:
             granted = grant(file, wanted)
         if original:
@@ -137,17 +170,42 @@ class CopyFolder:
             self.remove(earlier)
         self._land(file, record._replace(granted=granted))
 
+    def make_room(self, path: bytes) -> None:
+        """Rename any leftover copy that lies at this path, or that has the name of a folder above it."""
+        for name in (path, *map(bytes, self._folders_above(as_path(path)))):
+            if self._may_be_renamed(name):
+                self._rename_leftover(name, aside_path(name))
+
+    def clear_folder(self, path: bytes) -> None:
+        """Rename the folder at this path, whose name a file now needs, if it holds only leftover copies."""
+        inside, aside = [record.path for record in copies.copies_below(self.catalog, path)], aside_path(path)
+        if all(map(self._may_be_renamed, inside)):
+            for name in inside:
+                self._rename_leftover(name, aside + name.removeprefix(path))
+
+    def _gives_way(self, record: CopyRecord) -> bool:
+        """Whether a copy must be kept, but has no claim to its path."""
+        return self.fate(record) not in (None, Fate.KEEP, Fate.WITHDRAW) and not has_become_original(record)
+
+    def _may_be_renamed(self, path: bytes) -> bool:
+        record = copies.copy_at(self.catalog, path)
+        return bool(record and self._gives_way(record) and self.occupant(path, record) is Occupant.OUR_COPY)
+
+    def _rename_leftover(self, path: bytes, new_path: bytes) -> None:
+        record = copies.copy_at(self.catalog, path)
+        assert record
+        self.renamed[path] = self.move(record, new_path).path
+        if path in self.report.kept:
+            self.report.kept[new_path] = self.report.kept.pop(path)
+
     def move(self, record: CopyRecord, path: bytes) -> CopyRecord:
-        """The copy must be ours, and the path free."""
+        """Rename a copy and update its record. The copy must be ours, and the path free."""
         moved = self._land(as_path(record.path), record._replace(path=path))
         self.remove(record)
         return moved
 
-    def move_aside(self, record: CopyRecord) -> CopyRecord:
-        self.put_aside[record.path] = self.move(record, aside_path(record.path))
-        return self.put_aside[record.path]
-
     def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
+        """Record a copy, and rename `file` to its path. Raises if that path is taken."""
         target = as_path(record.path)
         self._make_folders(target)
         self._follow_folders(record)
@@ -162,7 +220,10 @@ class CopyFolder:
         return record
 
     def remove(self, record: CopyRecord) -> Occupant:
-        """Returns what was there. Another's file is left, and so is its record."""
+        """Delete a copy and its record, and return what was there.
+
+        Another's file is left, with the record.
+        """
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
             remove_file(as_path(record.path))
@@ -175,6 +236,7 @@ class CopyFolder:
         return found
 
     def follow_access(self, record: CopyRecord, *, widen: bool = True) -> CopyRecord:
+        """Give a copy and its folders the permissions of its original. Without `widen`, only narrow them."""
         if not (original := _original_path(record.source)):
             return record
         try:
@@ -188,17 +250,20 @@ class CopyFolder:
         self._follow_folders(record)
         return record
 
-    def _follow(self, record: CopyRecord, wanted: Access, *, widen: bool) -> CopyRecord:
-        if (granted := follow(as_path(record.path), wanted, record.granted, widen=widen)) != record.granted:
+    def _follow(self, record: CopyRecord, wanted: Permissions, *, widen: bool) -> CopyRecord:
+        if (
+            granted := follow_permissions(as_path(record.path), wanted, record.granted, widen=widen)
+        ) != record.granted:
             copies.store_copy(self.catalog, record := record._replace(granted=granted))
         return record
 
-    def folders_above(self, target: Path) -> list[Path]:
-        """Innermost first."""
+    def _folders_above(self, target: Path) -> list[Path]:
+        """The folders between a copy and the output folder, innermost first."""
         return [self.path / parent for parent in target.relative_to(self.path).parents[:-1]]
 
     def _make_folders(self, target: Path) -> None:
-        for folder in reversed(self.folders_above(target)):
+        """Create and record the missing folders above a copy, private at first. Raises at a link."""
+        for folder in reversed(self._folders_above(target)):
             if folder.is_symlink():
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
             if not folder.exists():
@@ -208,22 +273,22 @@ class CopyFolder:
                 self._followed.discard(folder)
 
     def _follow_folders(self, record: CopyRecord) -> None:
-        """They show names, so each is for the readers of the folder or container that it stands for."""
+        """Give each folder above a copy the readers of the folder or container that it stands for."""
         if not (original := _original_path(record.source)):
             return
         inner_names = bytes(record.source).count(b"/", len(record.source.uri))
         counterparts = [original] * inner_names + list(original.parents)
-        for folder, counterpart in zip(self.folders_above(as_path(record.path)), counterparts, strict=False):
+        for folder, counterpart in zip(self._folders_above(as_path(record.path)), counterparts, strict=False):
             if folder not in self._followed and copies.was_made(self.catalog, bytes(folder)):
                 if access := self._originals.access(counterpart):
                     before = copies.granted_to_folder(self.catalog, bytes(folder))
-                    if (granted := follow(folder, for_folder(access), before)) != before:
+                    if (granted := follow_permissions(folder, for_folder(access), before)) != before:
                         copies.store_folder(self.catalog, bytes(folder), granted=granted)
                 self._followed.add(folder)
 
     def _remove_empty_folders(self, target: Path) -> None:
         with suppress(OSError):
-            for folder in self.folders_above(target):
+            for folder in self._folders_above(target):
                 if not copies.was_made(self.catalog, bytes(folder)) or folder.resolve() != folder:
                     return
                 folder.rmdir()
@@ -238,6 +303,7 @@ class ScannedCopies:
         self._by_real_path = cache(self._with_content)
 
     def paths_of(self, record: CopyRecord) -> list[bytes]:
+        """The URIs under which the catalog lists this copy as a scanned file."""
         own = [uri for uri in locations.look_up(self._catalog, [record.path]) if os.path.realpath(uri) == uri]
         return list(dict.fromkeys([*own, *self._by_real_path(record.digest).get(record.path, ())]))
 
@@ -246,44 +312,6 @@ class ScannedCopies:
         for uri in locations.outermost_with(self._catalog, digest):
             paths[os.path.realpath(uri)].append(uri)
         return paths
-
-
-@contextmanager
-def parts_folder(catalog: Catalog, within: Path) -> Iterator[Path]:
-    """A private folder for files that are being written."""
-    folder = within / f".ocrtriage-{secrets.token_hex(8)}"
-    copies.store_folder(catalog, bytes(folder), temporary=True)
-    try:
-        make_private_folder(folder)
-        yield folder
-    finally:
-        remove_parts(catalog)
-
-
-def new_part(parts_folder: Path) -> Path:
-    return parts_folder / f"{secrets.token_hex(16)}.part"
-
-
-def remove_parts(catalog: Catalog) -> None:
-    """Also those that a killed run left."""
-    for folder in map(as_path, copies.temporary_folders(catalog)):
-        with suppress(OSError):
-            if folder.is_dir() and not folder.is_symlink():
-                for part in folder.iterdir():
-                    if _PART_NAME.fullmatch(part.name):
-                        remove_file(part)
-                folder.rmdir()
-            if folder.parent.exists():
-                copies.drop_folder(catalog, bytes(folder))
-
-
-def as_path(path: bytes) -> Path:
-    return Path(os.fsdecode(path))
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _original_path(source: Location) -> Path | None:

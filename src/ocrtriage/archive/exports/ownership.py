@@ -12,12 +12,13 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import msgspec
 
-from ocrtriage.archive.exports.columns import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
 from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
+from ocrtriage.hashing import sha256_of
 from ocrtriage.system import attribute, set_attribute
 
 _STAMP = "user.ocrtriage.sha256"
@@ -33,21 +34,18 @@ _FIRST_REPORT = re.compile(
 _FIRST_FRONT_MATTER = re.compile(rb"---\npaths: \[[^\n]*\]\npage_count: \d+\nmarked_pages: \[[\d,]*\]\n---\n")
 
 
-def digest_of(file: BinaryIO) -> bytes:
-    file.seek(0)
-    return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest().encode()
-
-
-def stamp(file: BinaryIO, digest: bytes) -> None:
-    set_attribute(file.fileno(), _STAMP, digest)
+def stamp(file: BinaryIO, digest: str) -> None:
+    """Mark an output as ours, by storing its hash in an extended attribute."""
+    set_attribute(file.fileno(), _STAMP, digest.encode())
 
 
 def checked_markdown(rest: bytes) -> bytes:
-    """`rest` is the other fields of the front matter, and all that follows them."""
+    """Start the front matter with a checksum of `rest`, which is its other fields and all that follows."""
     return b'---\nchecksum: "%s"\n%s' % (_checksum(rest), rest)
 
 
 def checked_html(pieces: Iterable[str]) -> Iterator[bytes]:
+    """Yield a page's pieces as bytes, and then a comment with their checksum."""
     checksum = hashlib.sha256()
     for piece in map(str.encode, pieces):
         checksum.update(piece)
@@ -59,15 +57,15 @@ def _checksum(data: bytes) -> bytes:
     return hashlib.sha256(data).hexdigest().encode()
 
 
-def is_replaceable(path: Path, new_digest: bytes | None = None) -> bool:
-    """Nothing is lost if the file is absent or empty, is an output, or has the content that replaces it."""
+def is_replaceable(path: Path, new_digest: str | None = None) -> bool:
+    """Whether nothing is lost by overwriting: the file is absent, empty, an output, or has `new_digest`."""
     if not path.exists():
         return True
     with path.open("rb") as file:
-        if not file.read(1) or (digest := digest_of(file)) == new_digest:
+        if not file.read(1) or (digest := sha256_of(file)) == new_digest:
             return True
         if stamped := attribute(path, _STAMP):
-            return stamped == digest
+            return stamped == digest.encode()
         try:
             return _has_the_form_of_an_output(file)
         except (ValueError, RecursionError, csv.Error, msgspec.MsgspecError):
@@ -75,6 +73,7 @@ def is_replaceable(path: Path, new_digest: bytes | None = None) -> bool:
 
 
 def _has_the_form_of_an_output(file: BinaryIO) -> bool:
+    """Whether the whole file is exactly what one of our formats would write."""
     file.seek(0)
     head = file.read(_HEAD_BYTES)
     file.seek(0)
@@ -123,7 +122,7 @@ def _is_record(line: bytes) -> bool:
 
 
 def _is_manifest(file: BinaryIO) -> bool:
-    """People write these too, but not sorted, in this spelling, and with hash and size."""
+    """Whether this manifest is an export. People's are not sorted, in this spelling, with hash and size."""
     paths, has_hash = [], False
     for line in file:
         row = msgspec.json.decode(line, type=dict)

@@ -1,6 +1,5 @@
 """Exchanging one file of the archive, so that no failure leaves less than a whole file."""
 
-import hashlib
 import os
 import shutil
 import stat
@@ -8,11 +7,12 @@ from pathlib import Path
 
 from ocrtriage import system
 from ocrtriage.errors import OcrtriageError
+from ocrtriage.hashing import sha256_of
 from ocrtriage.sources.reading import file_marker
 
 
 def obstacle(path: Path, *, beside: bool = False) -> str | None:
-    """Why this file is to be left alone. With `beside`, it stays, and a new file takes after it."""
+    """Say why this file cannot be replaced safely. With `beside`, why no PDF can be put beside it."""
     status = path.lstat()
     if not stat.S_ISREG(status.st_mode):
         return "it is a link" if stat.S_ISLNK(status.st_mode) else "it is not a regular file"
@@ -45,8 +45,7 @@ def put_in_place(
         file.flush()
         system.take_attributes(file.fileno(), like)
         system.flush_to_disk(file.fileno())
-        file.seek(0)
-        if hashlib.file_digest(file, "sha256").hexdigest() != sha256:
+        if sha256_of(file) != sha256:
             raise OcrtriageError(f"what was read from {content} does not have the recorded hash")
         require_unchanged(like, marker)
         put_at(target, overwrite=target == like)

@@ -29,7 +29,7 @@ class Message(NamedTuple):
         return Inside(self.parts, lambda: Contents([page], properties))
 
     def as_mime(self) -> bytes:
-        """For a message that has no bytes of its own.
+        """Write the message as MIME, for one that has no bytes of its own.
 
         These give it its hash, so they are not left to `email`, which folds differently from one Python
         to the next.
@@ -54,6 +54,7 @@ def _heading(fields: MailFields) -> list[tuple[str, str]]:
 
 
 def _attached(part: Part) -> bytes:
+    """Encode a part as a MIME attachment. One that cannot be read becomes an empty stand-in."""
     name = f"\nContent-Disposition: attachment; filename*=utf-8''{quote(part.name, '', errors='replace')}"
     try:
         with damage_refused("the member"), part.open() as stream:
