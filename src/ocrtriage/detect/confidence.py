@@ -19,12 +19,12 @@ class Basis(Enum):
 # The intercept and slope of a logistic curve, for each basis and for whether the page is flagged.
 # `benchmarks/fit_confidence.py` prints this table.
 FITS = {
-    (Basis.WORD_LISTS, False): (3.06, 0.90),  # 1 wrong of 128
-    (Basis.FONTS, False): (-0.60, 1.42),  # 15 wrong of 492
-    (Basis.FONTS, True): (4.26, 0.85),  # 1 wrong of 581
-    (Basis.LAYER, False): (-1.05, 1.36),  # 16 wrong of 178
-    (Basis.LAYER, True): (3.67, 0.86),  # 1 wrong of 174
-    (Basis.PICTURES, False): (3.33, 0.74),  # 0 wrong of 50
+    (Basis.WORD_LISTS, False): (3.08, 0.88),  # 1 wrong of 124
+    (Basis.FONTS, False): (-0.94, 1.47),  # 19 wrong of 528
+    (Basis.FONTS, True): (4.24, 0.85),  # 1 wrong of 575
+    (Basis.LAYER, False): (-0.45, 1.26),  # 10 wrong of 172
+    (Basis.LAYER, True): (3.47, 1.23),  # 1 wrong of 180
+    (Basis.PICTURES, False): (2.71, 0.59),  # 0 wrong of 22
     (Basis.PICTURES, True): (0.77, 2.33),  # 5 wrong of 196
 }
 
