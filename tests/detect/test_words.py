@@ -20,6 +20,11 @@ CODE = [
     "    return {k.lower(): v for k, v in cfg.items() if v is not None}",
 ] * 3
 NAMES = ["Oyelaran Adebisi, Krzysztof Wojtyczka, Thandeka Mabhena, Siddharth Venkataraghavan"] * 4
+MONGOLIAN = [
+    "Түрээслэгч байрыг бүрэн бүтэн байлгаж, үүссэн хохирлыг өмчлөгчид мэдэгдэнэ.",
+    "Төлбөрийг сар бүрийн эхний өдөр төлөх бөгөөд үлдэгдлийг дүүргийн шүүх тогтооно.",
+    "Гэрээнд өөрчлөлт оруулах бүрд зөвшөөрөл өгөх үүрэгтэй, түүнийг бүртгүүлнэ.",
+]
 FINNISH = [
     "Vuokralainen sitoutuu pitämään huoneiston hyvässä kunnossa ja ilmoittamaan",
     "välittömästi kaikista vahingoista. Sopimus päättyy ilman erillistä irtisanomista",
@@ -120,6 +125,7 @@ SOUND = {
         [f"{n:>2}· · · · {line.replace(' ', '·', 2)}" for n, line in enumerate(ENGLISH)]
     ),
     "the same text said again, on its side": lambda: with_actual_text(str, "0 1 -1 0 850 0"),
+    "Cyrillic letters that no network has": lambda: Pages().text(MONGOLIAN, font="DejaVuSans"),
     "figures": lambda: beside_prose(FIGURES),
     "code": lambda: beside_prose(CODE, font="DejaVuSansMono"),
     "names": lambda: beside_prose(NAMES),

@@ -130,3 +130,9 @@ def test_a_lost_character_in_a_word_that_is_read_badly_is_not_taken_for_a_sign()
     blur = dict.fromkeys("aeos", 0.25)
     claim = "the de\ufffdned terms"
     assert check(claim, frames_of("the dene", blur, blur, " terms")).characters[6] is UNKNOWN
+
+
+@pytest.mark.parametrize(("claim", "shown", "lost"), [("prèsident", "président", 1), ("créés", "crées", 0)])
+def test_another_accent_refutes_only_a_claim_that_is_no_word(claim, shown, lost):
+    found = verify(claim, frames_of(shown, letters=" cdeinprstéè"), lexicon_of(("fra",)))
+    assert len(found.words_that_are(WRONG)) == lost

@@ -8,10 +8,10 @@ from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.audit import AuditJob
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.jobs.placed_text import TextLine, place_lines, text_at
+from ocrtriage.language.terms import spellings_of
 from ocrtriage.model.evidence import Box
 from ocrtriage.model.labels import Finding
 from ocrtriage.ocr.engines import AUDIT_ENGINE, open_engine
-from ocrtriage.text.terms import spellings_of
 from ocrtriage.workers.base import Context, JobKind
 
 

@@ -11,8 +11,10 @@ from functools import cached_property
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
+from ocrtriage.language.identify import script_of
 from ocrtriage.language.kinds import Kind, kind_of, letters_in, words_in
 from ocrtriage.language.lexicon import Lexicon
+from ocrtriage.language.names import LATIN
 from ocrtriage.language.spelling import (
     UNSPACED_CHARACTER,
     folded,
@@ -187,8 +189,9 @@ class _AlignedLine:
             len(rest), len(word)
         ):
             return False  # what it could have read is not there either
-        if any(map(str.isdigit, lacking)):
-            return True
+        script = script_of(word)
+        if any(char.isdigit() or script_of(char) == script != LATIN for char in lacking):
+            return True  # another language's letters in the network's own script
         if not all(map(_is_latin, lacking)):  # of another script it makes nonsense, but no long word
             return not (listed or is_plain) or len(word) <= (_SHORTEST_WORD if word.isascii() else _LONG_WORD)
         accents = self._lexicon.accents
@@ -200,6 +203,8 @@ class _AlignedLine:
     def _may_be_slip(self, word: str, claimed: str, listed: bool) -> bool:
         """Whether the reading differs from the claim only as the networks' own mistakes do."""
         if word != claimed and without_accents(word) == without_accents(claimed):
+            if listed and not self._is_listed(claimed):
+                return False
             accents = self._lexicon.accents
             changed = [ours for ours, theirs in zip(claimed, word, strict=False) if ours != theirs]
             return all(not char.isascii() and (char in accents or not accents) for char in changed)
