@@ -1,4 +1,5 @@
 import pytest
+from PIL import ImageFilter
 from support.languages import TEXTS, as_pdf, sheet
 
 from ocrtriage.model.ocr import Doubt, OcrStatus
@@ -25,6 +26,11 @@ def test_a_page_is_read_in_its_own_language_whatever_the_hint(language, turn, hi
 def test_each_part_of_a_mixed_page_is_read_in_its_language(other):
     lines = (*TEXTS["eng"], *TEXTS[other])
     assert read(sheet(lines)).text == "\n".join(lines)
+
+
+def test_a_hint_of_another_script_does_not_outlast_poor_print():
+    ocr_result = read(sheet(TEXTS["deu"]).filter(ImageFilter.GaussianBlur(2.9)), hint="chi_sim")
+    assert {line.language for line in ocr_result.lines} == {"deu"}
 
 
 def test_a_few_english_words_do_not_make_a_page_english():

@@ -80,6 +80,10 @@ class _Trials:
                 return turned
         if self._is_settled(prior):
             return prior
+        # A hint that reads worse than Latin data does gets no head start.
+        latin = firsts.get(LATIN, languages[0])
+        if not aside and self._scored(Choice(latin, 0, False)).score > prior.score:
+            return self.best_script(sorted(languages, key=lambda name: name != latin), aside, upright)
         # The best samples may quote the first language, and the worst may be a picture. The next is tried.
         self._samples[0].sort(
             key=lambda sample: legibility(self._reader.quickly(box, languages[0]) for box in sample)
