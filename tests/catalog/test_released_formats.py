@@ -157,16 +157,11 @@ def test_the_upgrade_is_no_change_to_the_feed(released):
 
 
 @pytest.mark.parametrize("released", [5], indirect=True)
-def test_its_readings_stay_until_their_pages_have_been_read_again(released):
+def test_its_readings_are_checked_by_the_next_ocr_even_without_their_files(released):
     def backlog():
         return json.loads(released.run("status", "--json").stdout)["ocr"]
 
-    assert released.find("boathouse") == [("sub/second.pdf", 1)]
-    [(language, dpi)] = released.sql("SELECT DISTINCT language, dpi FROM ocr_results")
-    same_settings, unchecked = ("--language", language, "--ocr-dpi", dpi), backlog()["unchecked"]
-    away = released.folder.rename(released.root / "away")
-    released.run("ocr", *same_settings, code=1)
-    assert backlog()["unchecked"] == unchecked > 0 and released.find("boathouse")
-    away.rename(released.folder)
-    released.scan().run("ocr", *same_settings)
+    assert backlog()["unchecked"] > 0
+    released.folder.rename(released.root / "away")
+    released.start("ocr", "--limit", "1").communicate()
     assert backlog()["unchecked"] == 0 and released.find("boathouse") == [("sub/second.pdf", 1)]

@@ -120,9 +120,12 @@ class Archive:
     def estimate(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "Estimate":
         """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""
         from ocrtriage.archive.ocr.estimate import estimate
+        from ocrtriage.archive.ocr.reassessing import reassess_stored
 
-        with self._open() as catalog, catalog.snapshot():
-            return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
+        with self._open() as catalog:
+            reassess_stored(catalog)
+            with catalog.snapshot():
+                return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
 
     def replace(
         self,

@@ -137,7 +137,7 @@ FOR_PAGES = {
     ),
     "unchecked": Advice(
         "Verified by an earlier version",
-        "Run OCR, which reads them again. Locked files need a password, and consent to store their text.",
+        "Run OCR, which checks them again.",
         ("ocr",),
     ),
     "missing_language": Advice(

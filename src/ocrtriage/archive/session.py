@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result, with_overrides
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.members import load_members, store_members
@@ -102,6 +103,7 @@ class KeepingSession(CatalogSession):
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
         """OCR only the pages that have no usable reading in the catalog, and load the others."""
+        reassess_stored(self.catalog, target.sha256)
         settled = pages_settled_for(self.catalog, target.sha256, config)
         fresh = super().recognise(target, {n: why for n, why in pages.items() if n not in settled}, config)
         best = best_result_ids(self.catalog, target.sha256)

@@ -12,6 +12,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
+from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
@@ -45,16 +46,7 @@ class Upload(NamedTuple):
 def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
-    """Save a page's reading in place of any that was made with the same settings. Call it in a transaction.
-
-    A reading of format 5, which is not `assessed`, yields to any new one that has not failed.
-    """
-    unassessed, page = "sha256 = ? AND page = ? AND NOT assessed", (sha256, ocr_result.page)
-    if ocr_result.outcome is not OcrStatus.FAILED:
-        demote = "UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'outdated', assessed = 1"
-        catalog.db.execute(f"{demote} WHERE {unassessed}", page)
-    elif catalog.has_row(f"SELECT 1 FROM ocr_results WHERE {unassessed}", page):
-        return
+    """Within a transaction."""
     values = _columns(ocr_result) | {
         "sha256": sha256,
         "engine": config.engine,
@@ -104,6 +96,27 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     fields = msgspec.json.decode(details) | dict(zip(_COLUMNS, values, strict=True))
     ocr_result = msgspec.convert(fields, OcrResult, str_keys=True)
     return replace(ocr_result, lines=_decode_lines(zlib.decompress(lines)))
+
+
+def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, str, Reason | None]]:
+    """Of one content or of all: each one's id, its `language` setting, and why its page needs OCR."""
+    rows = catalog.db.execute(
+        "SELECT r.id, r.language, p.reason FROM ocr_results r LEFT JOIN analyses a USING (sha256)"
+        " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page"
+        f" WHERE NOT assessed {'AND sha256 = :sha256' if sha256 else ''}",
+        {"sha256": sha256},
+    )
+    return [(result, language, reason and Reason(reason)) for result, language, reason in rows]
+
+
+def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
+    """Within a transaction. The words stay as they are."""
+    [(sha256,)] = catalog.db.execute("SELECT sha256 FROM ocr_results WHERE id = ?", (result,))
+    mark_changed(catalog, sha256)
+    catalog.db.execute(
+        "UPDATE ocr_results SET outcome = ?, page_language = ?, doubt = ?, assessed = 1 WHERE id = ?",
+        (ocr_result.outcome, ocr_result.language, ocr_result.doubt, result),
+    )
 
 
 def withdraw_verified(catalog: Catalog, sha256: str, pages: Iterable[int], doubt: Doubt) -> None:

@@ -29,7 +29,7 @@ _SUPERSEDED = """CASE doubt
     WHEN 'outdated' THEN 1
     WHEN 'missing_language' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:own))
     WHEN 'missing_script' THEN language = 'auto' AND missing_language IN (SELECT value FROM json_each(:akin))
-    ELSE NOT assessed END"""
+    ELSE 0 END"""
 _WITH_THE_CONFIG = f"engine = :engine AND language = :language AND dpi = :dpi AND NOT {_SUPERSEDED}"
 
 
@@ -53,7 +53,7 @@ class Backlog(Struct):
     waiting_protected: int = 0
     """Those of the waiting pages that are in password-protected files."""
     unchecked: int = 0
-    """Those that an earlier version verified. The next `ocr` run reads them again."""
+    """Those that an earlier version verified. The next `ocr` run holds them to the present rules."""
     languages: dict[str, int] = field(default_factory=dict)
     """Here and below, the largest count is first."""
     missing_languages: dict[str, int] = field(default_factory=dict)
@@ -66,8 +66,7 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
     """Yield each distinct content with pages that need OCR, done or not. Exhaust it before writing."""
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
-                   p.number, p.reason, {_MARKED},
-                   (SELECT iif(assessed, doubt, 'outdated') {BEST_OF_THE_PAGE}),
+                   p.number, p.reason, {_MARKED}, (SELECT doubt {BEST_OF_THE_PAGE}),
                    ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
             {_FLAGGED} ORDER BY {READING_ORDER.format("a.id")}, p.number""",
         _parameters(config),
@@ -84,7 +83,7 @@ def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[i
     """The pages that need no new reading: any engine has verified them, or `config` has read them already."""
     rows = catalog.db.execute(
         "SELECT page FROM ocr_results WHERE sha256 = :sha256"
-        f" AND (outcome = 'verified' AND assessed OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
+        f" AND (outcome = 'verified' OR outcome != 'failed' AND {_WITH_THE_CONFIG})",
         _parameters(config) | {"sha256": sha256},
     )
     return {page for (page,) in rows}

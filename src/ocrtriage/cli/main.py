@@ -44,6 +44,7 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and turn an expected error into a message and an exit code."""
         try:
             return super().invoke(ctx)
         except OcrtriageError as error:

@@ -107,7 +107,7 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
     if doubts:
         yield "  Search finds what was read there. --cloud google gives those pages another try."
     if ocr.unchecked:
-        yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` reads them again."
+        yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` checks them again."
     if ocr.waiting > ocr.waiting_protected or ocr.failed or ocr.unchecked:
         yield f"  To go on: {command_line('ocr', settings)}"
 

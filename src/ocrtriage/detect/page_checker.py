@@ -70,7 +70,10 @@ class PageChecker:
                     self._heartbeat()
 
     def _vote(self, analysis: PageAnalysis) -> Lexicon | None:
-        """None for a page with no visible text, or with text that only PDFium can give."""
+        """Let the page's words vouch for their glyphs, and return the word lists of its languages.
+
+        None for a page with no visible text. Also for text that only PDFium can give, which is all unproven.
+        """
         located, evidence = analysis.located, analysis.evidence
         if not located or not self._word_test.installed or evidence.chars == evidence.hidden_chars:
             return None

@@ -50,7 +50,7 @@ _DOUBTS = {
     Doubt.UNREAD_WRITING: "some writing could not be read",
     Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
     Doubt.COPY_CHECK: "the check of the searchable copy disagrees with the reading",
-    Doubt.OUTDATED: "an earlier version read it, and that reading has not passed the present checks",
+    Doubt.OUTDATED: "an earlier version read it, and that reading fails the present checks",
 }
 
 

@@ -91,9 +91,9 @@ def test_what_an_earlier_version_verified_in_the_wrong_language_is_read_again_wi
     assert "Kündigung" not in ocrtriage.extract(copies / "deu.pdf", ocr=False).text
     assert "An earlier version verified 2" in archive.run("status").stdout
 
-    assert ocrtriage.Archive(archive.catalog).estimate().tiers["local"].pages == 2
+    assert ocrtriage.Archive(archive.catalog).estimate().tiers["local"].pages == 1
     summary = archive.run("ocr").stdout
-    assert "Read 2 pages" in summary and "Wrote 2 searchable copies to keep" in summary
+    assert "Read 1 page" in summary and "Wrote 1 searchable copy to keep" in summary
     assert "Kündigung" in ocrtriage.extract(copies / "deu.pdf", ocr=False).text
     assert (state(archive)["languages"], state(archive)["unchecked"]) == ({"deu": 1, "eng": 1}, 0)
 

@@ -15,7 +15,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_work import Backlog, flagged_contents
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
-from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, Tier
+from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
@@ -93,9 +93,7 @@ def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) 
     for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings)):
         if content.protected and not options.store_protected_text:
             continue
-        pages = [
-            p for p in content.pages if goes_to(tier, p, again=options.again or p.doubt is Doubt.OUTDATED)
-        ]
+        pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
         failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
         fresh.append(
             PagesToRead(content.sha256, {p.number: p.reason for p in pages if p.number not in failed})

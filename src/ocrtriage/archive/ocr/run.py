@@ -11,6 +11,7 @@ from ocrtriage.archive.copies.outputs import add_output_folder
 from ocrtriage.archive.copies.writing import CopyWriter
 from ocrtriage.archive.ocr.cost import ConfirmCost, rate_of, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions, OcrReport, PagesToRead, plan, within_budget
+from ocrtriage.archive.ocr.reassessing import reassess_stored
 from ocrtriage.archive.protection import pages_job_for_broker
 from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import withholding
@@ -52,6 +53,7 @@ def run_ocr(
         folders = sync.writable_folders(catalog, output, report.copies)
         if options.store_protected_text and load_passwords(settings):
             withholding.release_withheld_text(catalog)
+        reassess_stored(catalog, reporter=reporter)
         for tier in Tier if options.cloud else [Tier.LOCAL]:
             config = options.config(tier, settings)
             work = within_budget(budget, tier, plan(catalog, tier, settings, options))

@@ -54,8 +54,9 @@ ALTER TABLE ocr_results ADD COLUMN page_language TEXT;  -- the page's own. `lang
 ALTER TABLE ocr_results ADD COLUMN missing_language TEXT;  -- the page needs it, and its data was not installed
 ALTER TABLE ocr_results ADD COLUMN doubt TEXT;  -- why the result is not verified
 ALTER TABLE ocr_results ADD COLUMN details TEXT NOT NULL DEFAULT '{}';  -- JSON: the other fields of `OcrResult`
--- 0 where the outcome rests on the engine's confidence alone. The next `ocr` run reads those pages again.
+-- 0 where the outcome rests on the engine's confidence alone. The next `ocr` run assesses those again.
 ALTER TABLE ocr_results ADD COLUMN assessed INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX unassessed_ocr_results ON ocr_results (id) WHERE NOT assessed;
 -- These let counts avoid the rows themselves, which hold the text.
 DROP INDEX ocr_results_by_outcome;
 CREATE INDEX ocr_results_by_outcome ON ocr_results (sha256, page, outcome, tier, confidence, doubt);

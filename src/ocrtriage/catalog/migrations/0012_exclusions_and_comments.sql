@@ -38,13 +38,6 @@ ALTER TABLE copies ADD COLUMN change_unproved INTEGER NOT NULL DEFAULT 0;
 -- A copy may outlive the analysis of its content, and a new version is told by its size.
 ALTER TABLE forgotten ADD COLUMN size INTEGER;
 
--- OCR results -----------------------------------------------------------------------------------------------
-
--- Of format 5's results, only local ones that have words are read again. The cloud is not paid twice.
-UPDATE ocr_results SET assessed = 1 WHERE NOT assessed AND (tier = 'cloud' OR outcome IN ('empty', 'failed'));
-UPDATE withheld_ocr_results SET assessed = 1 WHERE tier = 'cloud' OR outcome IN ('empty', 'failed');
-DROP INDEX IF EXISTS unassessed_ocr_results;
-
 -- Search ----------------------------------------------------------------------------------------------------
 
 -- The words of sticky notes and other comments.

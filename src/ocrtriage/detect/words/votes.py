@@ -34,6 +34,7 @@ class GlyphVotes:
         self._size = 0
 
     def count(self, text: str, glyphs: str, lexicon: Lexicon) -> int:
+        """Add a page's votes. Like other compiled calls it returns 0, so that an error can pass through."""
         if self._size < self.table.size:
             self._store = self._store + array("i", [0]) * (8 * self.table.size - len(self._store))
             self._votes, self._size = self._store, 2 * self.table.size
