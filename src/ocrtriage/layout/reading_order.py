@@ -1,0 +1,211 @@
+"""Cuts a page into regions, in the order in which they are read: down each column, across each table."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from ocrtriage.layout.spans import Row, Span, is_prose, rows_of, with_marker_joined
+from ocrtriage.layout.unruled_tables import is_label
+
+_GUTTER, _BOX_GAP, _BOX_STEP = 0.7, 2.5, 2.2  # ems
+_COLUMN_LINES, _MOST_BOX_LINES = 3, 8
+_FAR = 1e9
+_Gaps = list[tuple[float, float]]
+
+
+class Region(NamedTuple):
+    rows: list[Row]
+    is_column: bool
+    """It is prose, with more prose beside it."""
+
+
+class _Gutter(NamedTuple):
+    """White space that runs down through some bands."""
+
+    left: float
+    right: float
+    start: int
+    stop: int
+
+
+def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
+    pending = [(list(spans), False)]
+    while pending:
+        spans, is_column = pending.pop()
+        bands = _bands(spans)
+        if found := _best_cut(bands, em):
+            gutter, are_columns = found
+            above, beside, below = (
+                [span for band in part for span in band]
+                for part in (bands[: gutter.start], bands[gutter.start : gutter.stop], bands[gutter.stop :])
+            )
+            left, right = _sides(beside, gutter)
+            pending += [(below, is_column), (right, are_columns), (left, are_columns), (above, is_column)]
+        elif spans:
+            yield Region([with_marker_joined(row) for row in rows_of(spans)], is_column)
+
+
+def _bands(spans: Sequence[Span]) -> list[list[Span]]:
+    """Spans that no level line parts."""
+    bands: list[list[Span]] = []
+    bottom = -_FAR
+    for span in sorted(spans, key=attrgetter("top")):
+        if span.top > bottom:
+            bands.append([])
+        bands[-1].append(span)
+        if span.base > bottom:
+            bottom = span.base
+    return bands
+
+
+def _gaps(band: list[Span], least: float) -> _Gaps:
+    gaps, edge = [], -_FAR
+    for span in sorted(band, key=attrgetter("left")):
+        if span.left - edge > least:
+            gaps.append((edge, span.left))
+        if span.right > edge:
+            edge = span.right
+    return [*gaps, (edge, _FAR)]
+
+
+def _gutters(bands: list[list[Span]], least: float) -> Iterator[_Gutter]:
+    """Each gap inside a band, followed up and down as far as it stays open."""
+    gaps = [_gaps(band, least) for band in bands]
+    seen: set[tuple[int, int]] = set()
+    for at, inside in enumerate(gaps):
+        for index in range(1, len(inside) - 1):
+            if (at, index) in seen:
+                continue
+            (left, right), ends = inside[index], []
+            for way in (1, -1):
+                end = at + way
+                while 0 <= end < len(gaps) and (found := _widest(gaps[end], left, right, least)):
+                    left, right, place = found
+                    seen.add((end, place))
+                    end += way
+                ends.append(end)
+            yield _Gutter(left, right, ends[1] + 1, ends[0])
+
+
+def _widest(gaps: _Gaps, left: float, right: float, least: float) -> tuple[float, float, int] | None:
+    best = None
+    for index in range(max(0, bisect_left(gaps, (left,)) - 1), len(gaps)):
+        start, end = gaps[index]
+        if start >= right:
+            break
+        start, end = start if start > left else left, end if end < right else right
+        if end - start > least:
+            best, least = (start, end, index), end - start
+    return best
+
+
+def _sides(spans: Sequence[Span], gutter: _Gutter) -> tuple[list[Span], list[Span]]:
+    return [s for s in spans if s.left < gutter.right], [s for s in spans if s.left >= gutter.right]
+
+
+def _best_cut(bands: list[list[Span]], em: float) -> tuple[_Gutter, bool] | None:
+    """The tallest gutter between columns, or else one between boxes."""
+    gutters = list(_gutters(bands, _GUTTER * em))
+    gutters.sort(key=lambda gutter: bands[gutter.start][0].top - bands[gutter.stop - 1][-1].base)
+    wide = {id(span) for band in bands for span in band if span.block or is_prose(span)} if gutters else set()
+    for gutter in gutters:
+        beside = [span for band in bands[gutter.start : gutter.stop] for span in band]
+        left, right = _sides([span for span in beside if id(span) in wide], gutter)
+        has_text = max(len(left), len(right)) >= _COLUMN_LINES or any(span.block for span in left + right)
+        if has_text and _are_columns(*_sides(beside, gutter), wide):
+            return gutter, True
+    for gutter in gutters:
+        if gutter.right - gutter.left > _BOX_GAP * em:
+            for part in _stretches(bands, gutter, em):
+                beside = [span for band in bands[part.start : part.stop] for span in band]
+                if len(beside) <= 4 * _MOST_BOX_LINES and _are_boxes(*_sides(beside, part)):
+                    return part, False
+    return None
+
+
+def _stretches(bands: list[list[Span]], gutter: _Gutter, em: float) -> Iterator[_Gutter]:
+    """Its parts between blank lines."""
+    start = gutter.start
+    for at in range(start + 1, gutter.stop + 1):
+        if at == gutter.stop or bands[at][0].base - max(span.base for span in bands[at - 1]) > _BOX_STEP * em:
+            yield gutter._replace(start=start, stop=at)
+            start = at
+
+
+def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
+    if not (left and right):
+        return False
+    if any(span.block for span in left + right):
+        return all(any(id(span) in wide for span in side) for side in (left, right))
+    lefts, rights = _levels(left), _levels(right)
+    inner = [max(row, key=attrgetter("right")) for row in lefts], [_first_text(row) for row in rights]
+    prose = [[span for span in side if id(span) in wide] for side in inner]
+    shares = [len(some) / len(side) for some, side in zip(prose, inner, strict=True)]
+    flows = [_flows(some) and share > 0.5 for some, share in zip(prose, shares, strict=True)]
+    if min(map(len, prose)) >= _COLUMN_LINES:
+        with_figures = sum(len(row) > 1 and any(span.is_figure for span in row[1:]) for row in lefts + rights)
+        if all(flows) or (with_figures < 0.2 * len(lefts + rights) and (any(flows) or min(shares) > 0.5)):
+            return True
+    # Prose beside anything else is a column, unless their lines are level, as those of a table are.
+    others = inner[flows[0]]
+    return any(flows) and len(others) > 1 and _level_share(others, inner[not flows[0]]) < 0.6
+
+
+def _levels(spans: list[Span]) -> list[Row]:
+    rows: list[Row] = []
+    for span in sorted(spans, key=attrgetter("base")):
+        if not rows or span.base - rows[-1][0].base > 0.45 * span.size:
+            rows.append([])
+        rows[-1].append(span)
+    return [sorted(row, key=attrgetter("left")) for row in rows]
+
+
+def _first_text(row: Row) -> Span:
+    return row[1] if len(row) > 1 and len(row[0].text) < 5 and not row[0].text.isalpha() else row[0]
+
+
+def _flows(lines: list[Span]) -> bool:
+    """Whether sentences run on from line to line."""
+    running_on = sum(not (line.text[0].isupper() or line.text[0].isdigit()) for line in lines)
+    return len(lines) >= 4 and running_on >= 0.35 * len(lines)
+
+
+def _level_share(some: Sequence[Span], others: Sequence[Span]) -> float:
+    bases = sorted(other.base for other in others)
+    level = 0
+    for span in some:
+        at = bisect_left(bases, span.base - 0.15 * span.size)
+        level += at < len(bases) and bases[at] < span.base + 0.15 * span.size
+    return level / len(some)
+
+
+def _are_boxes(left: list[Span], right: list[Span]) -> bool:
+    """Two short texts side by side, such as addresses, or an address and some labels with their values."""
+    sides = _levels(left), _levels(right)
+    if not all(2 <= len(side) <= _MOST_BOX_LINES for side in sides) or any(s.block for s in left + right):
+        return False
+    if 2 * sum(is_label(row[-1]) for row in sides[0]) > len(sides[0]):
+        return False
+    are_fields = [3 * sum(_is_field(row) for row in side) >= 2 * len(side) for side in sides]
+    are_texts = [
+        all(len(row) == 1 for row in side) and 3 * sum(row[0].is_figure for row in side) <= len(side)
+        for side in sides
+    ]
+    if not all(fields or texts for fields, texts in zip(are_fields, are_texts, strict=True)):
+        return False
+    if any(are_fields) or all(is_label(side[0][0]) for side in sides):
+        return True
+    are_addresses = all(_is_address([row[0] for row in side]) for side in sides)
+    return are_addresses or max(_level_share(left, right), _level_share(right, left)) < 0.6
+
+
+def _is_field(row: Row) -> bool:
+    return (len(row) == 2 and is_label(row[0])) or (len(row) == 1 and ": " in row[0].text[:30])
+
+
+def _is_address(lines: list[Span]) -> bool:
+    """A name, and under it lines of several words, with a house number or a postcode."""
+    has_digits = [any(map(str.isdigit, line.text)) for line in lines]
+    is_wordy = 2 * sum(len(line.tokens) > 1 for line in lines) > len(lines)
+    return len(lines) > 2 and is_wordy and not has_digits[0] and any(has_digits)

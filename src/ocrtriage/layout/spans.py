@@ -1,0 +1,210 @@
+"""Words on an upright page, joined into spans and rows. A span is a stretch of a line without a wide gap."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+
+from msgspec import Struct
+
+from ocrtriage.model.layout import Block, Line, PlacedWord, Word
+
+# In ems.
+_WORD_GAP, _WIDEST_WORD_GAP, _SAME_ROW = 0.75, 1.6, 0.45
+BULLETS = "•◦▪▫■●○‣⁃∙·➢➤►▶✓✔❖◆♦\uf0a7\uf0b7\uf0d8\uf0fc\uf076\uf0a8"
+"""With those of the Symbol and Wingdings fonts. A dash or a star is a bullet only where a line may start."""
+SECTION_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})+\.?")
+MARKER = re.compile(
+    rf"[{BULLETS}*–—-]|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})\)|(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\.|\[\d{{1,3}}\]"
+)
+CHECK_BOXES = frozenset("☐☑☒□")
+_LEADER = re.compile(r"[.·…_]{4,}$")
+_LEADER_IN_LINE = re.compile(r"[.·…_] ?[.·…_] ?[.·…_] ?[.·…_] ")
+_FIGURE = re.compile(r"[^\w]*\d[\d\W]*(?:[a-zA-Z]\W*)?")
+_CURRENCIES = frozenset("$€£¥")
+LEFT, BASE, SIZE = attrgetter("left"), attrgetter("base"), attrgetter("size")
+
+
+class Token(Struct, gc=False):
+    """A word, where it lies once the page is upright and reads from left to right."""
+
+    word: Word
+    left: float
+    right: float
+    base: float
+    size: float
+    run: int
+
+
+class Span(Struct, gc=False):
+    tokens: list[Token]
+    left: float
+    right: float
+    top: float
+    base: float
+    size: float
+    text: str
+    block: Block | None = None
+    """A ruled table takes its place in the reading order as a span without tokens."""
+    is_turned: bool = False
+    """It runs another way than the page, as the head of a narrow column may."""
+
+    @property
+    def is_figure(self) -> bool:
+        return _FIGURE.fullmatch(self.text) is not None
+
+    @property
+    def is_bold(self) -> bool:
+        return all(token.word.bold or not token.word.text[0].isalnum() for token in self.tokens) and any(
+            token.word.bold for token in self.tokens
+        )
+
+
+Row = list[Span]
+
+
+class Frame:
+    """Turns the page so that text at this angle is upright. Text that runs leftwards is mirrored."""
+
+    def __init__(self, angle: float, mirrored: bool = False) -> None:
+        self._cos, self._sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+        self._way = -1 if mirrored else 1
+
+    def point(self, x: float, y: float) -> tuple[float, float]:
+        return self._way * (x * self._cos - y * self._sin), x * self._sin + y * self._cos
+
+    def tokens(self, words: Iterable[PlacedWord]) -> list[Token]:
+        cos, sin, way, tokens = self._cos / 2, self._sin / 2, self._way, []
+        for placed in words:
+            left, top, right, bottom = placed.word.box
+            x, y, half = left + right, top + bottom, placed.length / 2
+            middle, base = way * (x * cos - y * sin), x * sin + y * cos + placed.drop
+            tokens.append(Token(placed.word, middle - half, middle + half, base, placed.size, placed.run))
+        return tokens
+
+
+def span_of(tokens: list[Token]) -> Span:
+    """A dot leader is not part of its extent."""
+    text = " ".join([token.word.text for token in tokens])
+    if len(tokens) == 1:
+        left, right, base, size = tokens[0].left, tokens[0].right, tokens[0].base, tokens[0].size
+    else:
+        left, right = min(map(LEFT, tokens)), max([token.right for token in tokens])
+        if len(tokens) == 2:
+            main = tokens[len(tokens[1].word.text) > len(tokens[0].word.text)]
+            base, size = main.base, main.size
+        else:
+            base, size = (sorted(map(key, tokens))[len(tokens) // 2] for key in (BASE, SIZE))
+    if text[-1] in ".·…_" and len(bare := text.rstrip(".·…_ ")) < len(text) - 3:
+        right = min(right, left + max(1, len(bare)) * size * 0.5)
+    return Span(tokens, left, right, base - 0.7 * size, base, size, text)
+
+
+def spans_of(tokens: Sequence[Token]) -> list[Span]:
+    """Words that follow each other keep their order, so that a script's direction is not undone."""
+    spans: list[Span] = []
+    line: list[Token] = []
+    gaps: list[float] = []
+    for token in tokens:
+        if line:
+            last = line[-1]
+            size = last.size if last.size > token.size else token.size
+            gap = token.left - last.right
+            if gap < -0.4 * size:  # as in a script of the other direction, or after it
+                gap = _gap_to(token, line, size)
+            if -0.55 * size < token.base - last.base < 0.55 * size and gap < _WIDEST_WORD_GAP * size:
+                gaps.append(gap / size)
+            else:
+                spans += _parted(line, gaps)
+                line, gaps = [], []
+        line.append(token)
+    return spans + _parted(line, gaps) if line else spans
+
+
+def _gap_to(token: Token, line: list[Token], size: float) -> float:
+    """Infinite for a word that lies over the line's others, as a cell's does over clipped overflow."""
+    last = line[-1]
+    if token.right < last.left + 0.2 * size and not (last.word.text + token.word.text).isascii():
+        return last.left - token.right
+    if token.left > last.left and (token.run == last.run or len(token.word.text) == 1):
+        return 0.0
+    return math.inf
+
+
+def _parted(line: list[Token], gaps: list[float]) -> list[Span]:
+    """Justified and typewritten lines have wide spaces, all alike. Between figures those part columns."""
+    if not gaps or (
+        max(gaps) < _WORD_GAP and not _LEADER_IN_LINE.search(" ".join([t.word.text for t in line]))
+    ):
+        return [span_of(line)]
+    usual = sorted(gaps)[(len(gaps) - 1) // 2] if len(gaps) > 2 else 0
+    spans, start, dots = [], 0, 0
+    for at, gap in enumerate(gaps, 1):
+        before, after = line[at - 1].word.text, line[at].word.text
+        dots = dots + 1 if before == "." else 0
+        if after[0] in ".·…_" and not after.strip(".·…_"):
+            continue
+        are_words = before[-1].isalpha() or after[0].isalpha()
+        is_wide = gap > _WORD_GAP and not (are_words and (gap < 1.6 * usual or before[-1] in ".,;?!"))
+        if is_wide or dots > 3 or _LEADER.search(before):
+            spans.append(span_of(line[start:at]))
+            start = at
+    return [*spans, span_of(line[start:])]
+
+
+def rows_of(spans: Iterable[Span]) -> list[Row]:
+    """From the top down, each from left to right."""
+    rows: list[Row] = []
+    base = size = 0.0
+    for span in sorted(spans, key=BASE):
+        if rows and span.base - base < _SAME_ROW * max(size, span.size) and _fits(span, rows[-1]):
+            rows[-1].append(span)
+            if span.size > 1.2 * size:  # what came first was raised
+                base, size = span.base, span.size
+        else:
+            rows.append([span])
+            base, size = span.base, span.size
+    return [_closed_up(sorted(row, key=LEFT)) if len(row) > 1 else row for row in rows]
+
+
+def _fits(span: Span, row: Row) -> bool:
+    if span.block or row[0].block:
+        return False
+    return span.base - row[0].base < 0.2 * span.size or all(
+        min(span.right, other.right) - max(span.left, other.left) < span.size for other in row
+    )
+
+
+def _closed_up(row: Row) -> Row:
+    """Joins what was drawn apart and stands together, and a sign to what it marks."""
+    closed = row[:1]
+    for span in row[1:]:
+        last = closed[-1]
+        gap = (span.left - last.right) / max(last.size, span.size)
+        is_marked = (last.text in _CURRENCIES and span.is_figure) or (last.text in CHECK_BOXES and gap < 2)
+        is_same = span.tokens[0].run == last.tokens[-1].run
+        if is_marked or (-0.3 < gap < 0.45 and not is_same and not last.text.endswith("..")):
+            closed[-1] = span_of(last.tokens + span.tokens)
+        else:
+            closed.append(span)
+    return closed
+
+
+def with_marker_joined(row: Row) -> Row:
+    """A list's bullet or number stands apart from its text, and is no column."""
+    if len(row) > 1 and len(row[0].text) < 8 and row[1].left - row[0].right < 4 * row[1].size:
+        sign = row[0].text.lower()
+        is_marker = MARKER.fullmatch(sign) or SECTION_NUMBER.fullmatch(sign) or re.fullmatch(r"\W", sign)
+        if is_marker and not row[1].is_figure and any(map(str.isalpha, row[1].text)):
+            return [span_of(row[0].tokens + row[1].tokens), *row[2:]]
+    return row
+
+
+def line_of(spans: Iterable[Span], wraps: bool = False) -> Line:
+    return Line(tuple([token.word for span in spans for token in span.tokens]), wraps)
+
+
+def is_prose(span: Span) -> bool:
+    if span.right - span.left < 8 * span.size or (len(span.tokens) < 3 and span.text.isascii()):
+        return False
+    return 2 * sum(map(str.isalpha, span.text)) > len(span.text)

@@ -1,0 +1,181 @@
+"""One tree for a page: blocks in reading order, their lines and their words."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from ocrtriage.model.evidence import around
+from ocrtriage.model.results import TextSource
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in points from the top left of the page as it is shown."""
+
+UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+"""Chinese and Japanese have no spaces, but engines put them between the "words" that they find."""
+_BROKEN_WORD = re.compile(r"\w[-\u00ad\u2010]$")
+_UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
+
+
+class BlockKind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    LIST_ITEM = "list_item"
+    FIELD = "field"
+    """A label and its value."""
+    TABLE = "table"
+    HEADER = "header"
+    FOOTER = "footer"
+    COURT_HEADER = "court_header"
+    BATES_NUMBER = "bates_number"
+    LINE_NUMBERS = "line_numbers"
+    HIDDEN = "hidden"
+    """Text in a layer that is switched off."""
+
+
+class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    text: str
+    box: Box
+    confidence: float = 1.0
+    """From 0 to 1. It is 1 for a word that was not read from pixels."""
+    source: TextSource = TextSource.OWN
+    """Never `merged`."""
+    bold: bool = False
+    italic: bool = False
+    link: str | None = None
+
+
+class Line(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    words: tuple[Word, ...]
+    wraps: bool = False
+    """It ends for want of room, and the next line goes on with its text."""
+
+    @property
+    def box(self) -> Box:
+        return around(word.box for word in self.words)
+
+    @property
+    def text(self) -> str:
+        words = self.words
+        return words[0].text + "".join([space_between(a, b) + b.text for a, b in pairwise(words)])
+
+
+class Cell(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    row: int
+    column: int
+    """Both count from 0."""
+    lines: tuple[Line, ...]
+    row_span: int = 1
+    column_span: int = 1
+
+    @property
+    def box(self) -> Box:
+        return around(line.box for line in self.lines)
+
+    @property
+    def text(self) -> str:
+        """On one line, unless a word may be broken at the end of one."""
+        texts = (line.text for line in self.lines)
+        return "".join(text + ("\n" if _BROKEN_WORD.search(text) else " ") for text in texts)[:-1]
+
+
+class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    kind: BlockKind
+    own_lines: tuple[Line, ...] = ()
+    level: int = 0
+    """A heading's, from 1 to 3, or how deep a list item is nested, from 1."""
+    cells: tuple[Cell, ...] = ()
+    """Those of a table that hold words, row by row."""
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return self.own_lines or tuple(line for cell in self.cells for line in cell.lines)
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for line in self.lines for word in line.words)
+
+    @property
+    def box(self) -> Box:
+        return around(word.box for word in self.words)
+
+    @property
+    def rows(self) -> list[list[Cell]]:
+        rows: dict[int, list[Cell]] = {}
+        for cell in self.cells:
+            rows.setdefault(cell.row, []).append(cell)
+        return list(rows.values())
+
+    @property
+    def text(self) -> str:
+        """A line for each of its lines, or for each row of a table."""
+        if self.cells:
+            return "\n".join(" ".join(cell.text for cell in row) for row in self.rows)
+        return "\n".join(line.text for line in self.own_lines)
+
+
+class PageLayout(Struct, frozen=True, array_like=True):
+    width: float = 0.0
+    height: float = 0.0
+    """In points. 0 for a page that is text only, such as a mail's."""
+    blocks: tuple[Block, ...] = ()
+    has_columns: bool = False
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        return tuple(word for block in self.blocks for word in block.words)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(block.text for block in self.blocks)
+
+
+class PlacedWord(Struct, gc=False):
+    """A word, with what layout must know besides its box."""
+
+    word: Word
+    angle: float
+    """Degrees anticlockwise from upright."""
+    length: float
+    """Along its line."""
+    drop: float
+    """How far its baseline lies below the middle of its box."""
+    size: float
+    """Its font's, in points."""
+    run: int
+    """The same for words that were drawn, or read, in one go."""
+    is_measured: bool = False
+    """Its size is an estimate from pixels."""
+    is_switched_off: bool = False
+
+
+class Rule(NamedTuple):
+    """A drawn line, from one point to another."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+class PageContent(NamedTuple):
+    """What layout starts from."""
+
+    width: float
+    height: float
+    words: Sequence[PlacedWord]
+    rules: Sequence[Rule] = ()
+
+
+def space_between(first: Word, second: Word) -> str:
+    """Of neighbours on a line. The spaces between words that were not read from pixels are real."""
+    if TextSource.OCR not in (first.source, second.source):
+        return " "
+    return "" if are_unspaced(first, second) else " "
+
+
+def are_unspaced(first: Word, second: Word) -> bool:
+    return _UNSPACED_PAIR.match(first.text[-1] + second.text[0]) is not None

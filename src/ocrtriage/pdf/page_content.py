@@ -1,0 +1,394 @@
+"""What layout needs of a page: its native words with their boxes and fonts, its rules and its links."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
+
+import pypdfium2 as pdfium
+from msgspec.structs import replace
+from pypdfium2 import raw
+
+from ocrtriage.model.evidence import around
+from ocrtriage.model.layout import UNSPACED, Box, PageContent, PlacedWord, Rule, Word
+from ocrtriage.model.results import TextSource
+from ocrtriage.pdf.annotations import annotation_page, drawn_values
+from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.pdf.geometry import Transform, apply
+from ocrtriage.pdf.switched_off import MARK_KEY
+
+# PDFium marks a hyphen at the end of a line, and joins the lines. A dot leader ends a word too.
+_WORD = re.compile(r"[^\s\x02\ufffe]*?\.{4,}(?=[^\s.])|[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+_PLAIN_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+_TIDY = str.maketrans({"\x02": "-", "\ufffe": "-", "\0": ""})
+_BOLD = re.compile("bold|black|heavy|demi|-medi$|-medi[^u]|cmbx|sfbx|[-.+]bd?$", re.I)
+_ITALIC = re.compile("ital|oblique|cmti|sfti|-it$", re.I)
+_IDEOGRAPHS = re.compile(f"[{UNSPACED}]{{2}}")
+_THICKEST_RULE, _SHORTEST_RULE = 3.5, 4.0  # points
+_MOST_SEGMENTS, _MOST_OBJECTS, _DEEPEST_FORM = 2000, 50_000, 15
+
+
+def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
+    """The same function, with plain integers for pointers, which halves the cost of a call."""
+    return ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_P, _INT = ctypes.c_void_p, ctypes.c_int
+_count_rects = _by_address(raw.FPDFText_CountRects, _INT, _P, _INT, _INT)
+_get_rect = _by_address(raw.FPDFText_GetRect, _INT, _P, _INT, _P, _P, _P, _P)
+_owner_of = _by_address(raw.FPDFText_GetTextObject, _P, _P, _INT)
+_char_matrix = _by_address(raw.FPDFText_GetMatrix, _INT, _P, _INT, _P)
+_font_size = _by_address(raw.FPDFText_GetFontSize, ctypes.c_double, _P, _INT)
+_font_of = _by_address(raw.FPDFTextObj_GetFont, _P, _P)
+_font_name = _by_address(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, _P, _P, ctypes.c_size_t)
+_render_mode = _by_address(raw.FPDFTextObj_GetTextRenderMode, _INT, _P)
+_page_object = _by_address(raw.FPDFPage_GetObject, _P, _P, _INT)
+_form_object = _by_address(raw.FPDFFormObj_GetObject, _P, _P, ctypes.c_ulong)
+_count_form_objects = _by_address(raw.FPDFFormObj_CountObjects, _INT, _P)
+_type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _P)
+_bounds = _by_address(raw.FPDFPageObj_GetBounds, _INT, _P, _P, _P, _P, _P)
+_object_matrix = _by_address(raw.FPDFPageObj_GetMatrix, _INT, _P, _P)
+_draw_mode = _by_address(raw.FPDFPath_GetDrawMode, _INT, _P, _P, _P)
+_count_segments = _by_address(raw.FPDFPath_CountSegments, _INT, _P)
+_segment = _by_address(raw.FPDFPath_GetPathSegment, _P, _P, _INT)
+_segment_point = _by_address(raw.FPDFPathSegment_GetPoint, _INT, _P, _P, _P)
+_segment_type = _by_address(raw.FPDFPathSegment_GetType, _INT, _P)
+_count_marks = _by_address(raw.FPDFPageObj_CountMarks, _INT, _P)
+_mark = _by_address(raw.FPDFPageObj_GetMark, _P, _P, ctypes.c_ulong)
+_mark_value = _by_address(raw.FPDFPageObjMark_GetParamIntValue, _INT, _P, ctypes.c_char_p, _P)
+
+
+def read_content(
+    document: PdfiumDocument, number: int, *, words: bool = True, markup: bool = True, marked: bool = False
+) -> PageContent:
+    """The words are those of `native_text`, and `markup` adds those of stamps and notes.
+
+    `marked` says that the document came from `with_layers_marked`.
+    """
+    with document.shown_page(number) as page:
+        (width, height), shown = page.get_size(), to_shown(page)
+        drawing = _Drawing(page, shown, marked)
+        found: list[PlacedWord] = []
+        if words:
+            found = _WordReader(page, shown, drawing.switched_off).words()
+            if raw.FPDFPage_GetAnnotCount(page):
+                found = _linked(found, page, shown) + _of_annotations(page, number, markup, shown)
+    return PageContent(round(width, 1), round(height, 1), found, drawing.rules)
+
+
+def to_shown(page: pdfium.PdfPage) -> Transform:
+    """From the page's own coordinates to points from its top left corner, as it is shown."""
+    left, bottom, right, top = page.get_bbox()
+    turns: dict[int, Transform] = {
+        0: (1, 0, 0, -1, -left, top),
+        90: (0, 1, 1, 0, -bottom, -left),
+        180: (-1, 0, 0, 1, right, -bottom),
+        270: (0, -1, -1, 0, top, right),
+    }
+    return turns[page.get_rotation()]
+
+
+def shown_box(shown: Transform, left: float, bottom: float, right: float, top: float) -> Box:
+    (x0, y0), (x1, y1) = apply(shown, left, top), apply(shown, right, bottom)
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def links_on(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[Box, str]]:
+    place, link, rect = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
+    while raw.FPDFLink_Enumerate(page, place, ctypes.byref(link)):
+        action = raw.FPDFLink_GetAction(link)
+        size = raw.FPDFAction_GetURIPath(page.pdf, action, None, 0) if action else 0
+        if size > 1 and raw.FPDFLink_GetAnnotRect(link, rect):
+            raw.FPDFAction_GetURIPath(page.pdf, action, uri := ctypes.create_string_buffer(size), size)
+            box = shown_box(shown, rect.left, rect.bottom, rect.right, rect.top)
+            yield box, uri.value.decode(errors="replace")
+
+
+def _linked(words: list[PlacedWord], page: pdfium.PdfPage, shown: Transform) -> list[PlacedWord]:
+    for (left, top, right, bottom), uri in links_on(page, shown):
+        for placed in words:
+            box = placed.word.box
+            if 2 * top < box[1] + box[3] < 2 * bottom and 2 * left < box[0] + box[2] < 2 * right:
+                placed.word = replace(placed.word, link=uri)
+    return words
+
+
+def _of_annotations(page: pdfium.PdfPage, number: int, markup: bool, shown: Transform) -> list[PlacedWord]:
+    with annotation_page(page, number, markup=markup) as flattened:
+        words = _WordReader(flattened, to_shown(flattened), set()).words() if flattened else []
+    drawn = "".join(placed.word.text for placed in words)
+    for value, rect in ((value, (0, 0, 1, 1)) for value in drawn_values(page)):
+        if "".join(parts := value.split()) not in drawn:  # the field's font lacks some of its letters
+            left, top, right, bottom = (round(edge, 1) for edge in shown_box(shown, *rect))
+            size = min(bottom - top, 10) or 1
+            step = min((right - left) / len(parts), 3 * size)
+            for at, part in enumerate(parts):
+                box = round(left + at * step, 1), top, round(left + (at + 1) * step, 1), bottom
+                words.append(PlacedWord(Word(part, box), 0, step, size / 3, size, -1))
+    return words
+
+
+class _Style(NamedTuple):
+    """What the characters of one text object share."""
+
+    angle: float
+    size: float
+    x: float
+    y: float
+    """A point of its baseline."""
+    bold: bool
+    italic: bool
+    is_invisible: bool
+
+
+class _WordReader:
+    """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
+
+    def __init__(self, page: pdfium.PdfPage, shown: Transform, switched_off: set[int]) -> None:
+        self._page = page.get_textpage()
+        self._text = ctypes.cast(self._page.raw, _P).value
+        self._shown, self._switched_off = shown, switched_off
+        self._width, self._height = page.get_size()
+        self._edges, self._matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
+        self._edge_addresses = [ctypes.addressof(self._edges) + 8 * at for at in range(4)]
+        self._styles: dict[int, _Style] = {}
+        self._fonts: dict[int, tuple[bool, bool]] = {}
+
+    def words(self) -> list[PlacedWord]:
+        characters, end = self._characters(), 0
+        words: list[PlacedWord] = []
+        for match in (_WORD if "...." in characters else _PLAIN_WORD).finditer(characters):
+            start, stop = match.span()
+            count = _count_rects(self._text, start, stop - start)
+            box = self._rect(0) if count == 1 else self._around(start, count)
+            if box and box[0] >= 0 and box[1] >= 0 and box[2] <= self._width and box[3] <= self._height:
+                word = self._placed(match[0], start, box)
+                if word and words and start == end + 2 and characters[end] == "\r":
+                    word = _rejoined(words, word)
+                if word:
+                    words.append(word)
+            else:
+                words += self._in_pieces(match[0], start)
+            end = stop
+        return words
+
+    def _characters(self) -> str:
+        """One for each index."""
+        count = self._page.count_chars()
+        buffer = (ctypes.c_ushort * (2 * count + 1))()
+        written = raw.FPDFText_GetText(self._page, 0, count, buffer) - 1 if count > 0 else 0
+        text = bytes(buffer)[: 2 * written].decode("utf-16-le", "surrogatepass")
+        if written == len(text) == count:
+            return text
+        codes = map(raw.FPDFText_GetUnicode, repeat(self._page.raw), range(count))
+        return "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
+
+    def _rect(self, index: int) -> Box:
+        _get_rect(self._text, index, *self._edge_addresses)
+        left, top, right, bottom = self._edges[:]
+        a, b, c, d, e, f = self._shown
+        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
+        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
+        if x0 > x1:
+            x0, x1 = x1, x0
+        return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
+
+    def _around(self, start: int, count: int) -> Box | None:
+        """The box of a word that several objects draw. None if they do not follow each other."""
+        boxes = [box for box in map(self._rect, range(count)) if box[0] < box[2]]
+        style = self._style(start, _owner_of(self._text, start))
+        if not boxes or any(_are_apart(first, second, style) for first, second in pairwise(boxes)):
+            return None
+        return around(boxes)
+
+    def _in_pieces(self, text: str, start: int) -> list[PlacedWord]:
+        """Its characters that are on the page, parted where one cell's text runs into the next one's."""
+        runs: list[tuple[int, int, str, Box]] = []
+        for index, char in enumerate(text, start):
+            box, owner = shown_box(self._shown, *self._page.get_charbox(index)), _owner_of(self._text, index)
+            if box[2] < 0 or box[3] < 0 or box[0] > self._width or box[1] > self._height:
+                continue
+            if runs and runs[-1][0] == owner:
+                runs[-1] = owner, runs[-1][1], runs[-1][2] + char, around((runs[-1][3], box))
+            else:
+                runs.append((owner, index, char, box))
+        pieces, is_spaced = runs[:1], not _IDEOGRAPHS.search(text)  # those may be written downwards
+        for before, run in pairwise(runs):
+            if is_spaced and _are_apart(before[3], run[3], self._style(before[1], before[0])):
+                pieces.append(run)
+            else:
+                owner, index, chars, box = pieces[-1]
+                pieces[-1] = owner, index, chars + run[2], around((box, run[3]))
+        placed = (self._placed(chars, index, self._within_page(box)) for _, index, chars, box in pieces)
+        return [word for word in placed if word]
+
+    def _within_page(self, box: Box) -> Box:
+        return max(box[0], 0), max(box[1], 0), min(box[2], self._width), min(box[3], self._height)
+
+    def _placed(self, text: str, start: int, box: Box) -> PlacedWord | None:
+        if not text.isprintable():  # PDFium gives a character past U+FFFF as two halves
+            text = text.translate(_TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            if not text:
+                return None
+        owner = _owner_of(self._text, start)
+        angle, size, x, y, bold, italic, invisible = self._styles.get(owner) or self._style(start, owner)
+        left, top, right, bottom = box
+        if angle:
+            cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+            drop = (x - (left + right) / 2) * sin + (y - (top + bottom) / 2) * cos
+        else:
+            drop = y - (top + bottom) / 2
+        length, height = (
+            (bottom - top, right - left) if 45 < angle % 180 < 135 else (right - left, bottom - top)
+        )
+        if not angle % 90 and not (-size < drop < size and size / 5 < height < 2 * size):
+            if height > 2 * length and _IDEOGRAPHS.search(text):  # written downwards
+                angle, length, drop = (angle + 270) % 360, height, size / 3
+            elif height > 2 * size or (height and text.isalnum()):  # as in Type 3 fonts, which scale freely
+                size, drop = 1.2 * height, height / 2
+        # Several times as quick as `round`.
+        box = (
+            (left * 10 + 0.5) // 1 / 10,
+            (top * 10 + 0.5) // 1 / 10,
+            (right * 10 + 0.5) // 1 / 10,
+            (bottom * 10 + 0.5) // 1 / 10,
+        )
+        word = Word(text, box, 1.0, TextSource.OWN, bold, italic)
+        return PlacedWord(word, angle, length, drop, size, owner or 0, invisible, owner in self._switched_off)
+
+    def _style(self, index: int, owner: int) -> _Style:
+        if owner in self._styles:
+            return self._styles[owner]
+        _char_matrix(self._text, index, self._matrix)
+        a, b, c, d, e, f = self._matrix[:]
+        size, shown = _font_size(self._text, index), self._shown
+        angle = math.atan2(-size * (shown[1] * a + shown[3] * b), size * (shown[0] * a + shown[2] * b))
+        size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
+        if (font := _font_of(owner)) not in self._fonts:
+            _font_name(font, name := ctypes.create_string_buffer(256), len(name))
+            self._fonts[font] = weight_and_slant(name.value.decode("latin-1"))
+        (bold, italic), mode = self._fonts[font], _render_mode(owner)
+        style = self._styles[owner] = _Style(
+            round(math.degrees(angle), 1) % 360 if angle else 0.0,
+            size if 0.01 < size < 1e5 else 1.0,
+            *apply(shown, e, f),
+            bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            italic,
+            mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+        )
+        return style
+
+
+def weight_and_slant(font_name: str) -> tuple[bool, bool]:
+    return bool(_BOLD.search(font_name)), bool(_ITALIC.search(font_name))
+
+
+def _are_apart(first: Box, second: Box, style: _Style) -> bool:
+    """Whether two pieces that PDFium gives as one word are on two lines, far apart, or over each other.
+
+    An accent lies over its letter too, and is smaller.
+    """
+    size = style.size
+    if style.angle or max(first[3] - first[1], second[3] - second[1]) > 2 * size:
+        return False
+    overlap = min(first[2], second[2]) - max(first[0], second[0])
+    if min(first[3], second[3]) < max(first[1], second[1]) - 0.25 * size:
+        heights = first[3] - first[1], second[3] - second[1]
+        return min(heights) > 0.4 * size and max(heights) < 0.8 * size
+    is_long = second[2] - second[0] > 1.1 * size or first[2] - second[0] > 1.2 * size
+    return overlap < -1.2 * size or (overlap > 0.4 * size and first[2] - first[0] > 1.5 * size and is_long)
+
+
+def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
+    """PDFium breaks the line inside a word where it takes a page for one whose lines run down."""
+    first = words[-1]
+    a, b = first.word.box, second.word.box
+    is_level = abs((a[1] + a[3] - b[1] - b[3]) / 2 + first.drop - second.drop) < 0.15
+    if first.angle or second.angle or not is_level or not -0.3 < (b[0] - a[2]) / first.size < 0.25:
+        return second
+    box = around((a, b))
+    word = replace(words.pop().word, text=first.word.text + second.word.text, box=box)
+    return replace(
+        first, word=word, length=box[2] - box[0], drop=first.drop + (a[1] + a[3] - box[1] - box[3]) / 2
+    )
+
+
+class _Drawing:
+    """One walk over a page's objects, for its rules and for the text of layers that are off."""
+
+    def __init__(self, page: pdfium.PdfPage, shown: Transform, marked: bool) -> None:
+        self.rules: list[Rule] = []
+        self.switched_off: set[int] = set()
+        self._marked, self._left = marked, _MOST_OBJECTS
+        self._floats, self._ints = (ctypes.c_float * 6)(), (ctypes.c_int * 2)()
+        self._float_at = [ctypes.addressof(self._floats) + 4 * at for at in range(4)]
+        self._int_at = [ctypes.addressof(self._ints) + 4 * at for at in range(2)]
+        address, count = ctypes.cast(page.raw, _P).value, raw.FPDFPage_CountObjects(page)
+        self._walk(map(_page_object, repeat(address), range(count)), shown, False, 0)
+
+    def _walk(self, objects: Iterator[int], shown: Transform, is_off: bool, depth: int) -> None:
+        for item in objects:
+            kind, off = _type_of(item), is_off or (self._marked and self._is_marked(item))
+            if kind == raw.FPDF_PAGEOBJ_PATH:
+                if not off and self._left > 0:
+                    self._path(item, shown)
+            elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+                inner = map(_form_object, repeat(item), range(_count_form_objects(item)))
+                self._walk(inner, self._within(item, shown), off, depth + 1)
+            elif off:
+                self.switched_off.add(item)
+
+    def _is_marked(self, item: int) -> bool:
+        marks = (_mark(item, index) for index in range(_count_marks(item)))
+        return any(_mark_value(mark, MARK_KEY.encode(), self._int_at[0]) for mark in marks)
+
+    def _within(self, item: int, outer: Transform) -> Transform:
+        _object_matrix(item, self._floats)
+        (a, b, c, d, e, f), (p, q, r, s, _, _) = self._floats[:], outer
+        return (a * p + b * r, a * q + b * s, c * p + d * r, c * q + d * s, *apply(outer, e, f))
+
+    def _path(self, item: int, shown: Transform) -> None:
+        self._left -= 1
+        _bounds(item, *self._float_at)
+        left, bottom, right, top = self._floats[:4]
+        a, b, c, d, e, f = shown
+        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
+        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
+        if abs(x1 - x0) < _THICKEST_RULE or abs(y1 - y0) < _THICKEST_RULE:
+            self._add_bar(x0, y0, x1, y1)
+            return
+        _draw_mode(item, *self._int_at)
+        is_stroked, count = self._ints[1], _count_segments(item)
+        if count > _MOST_SEGMENTS or not (is_stroked or count > 7):
+            return
+        self._left -= count
+        for points in self._outlines(item, count, self._within(item, shown)):
+            if is_stroked:
+                for start, end in pairwise(points):
+                    if min(abs(start[0] - end[0]), abs(start[1] - end[1])) < 1:
+                        self._add_bar(*start, *end)
+            else:
+                xs, ys = zip(*points, strict=True)
+                self._add_bar(min(xs), min(ys), max(xs), max(ys))
+
+    def _outlines(self, item: int, count: int, shown: Transform) -> list[list[tuple[float, float]]]:
+        """The path's straight stretches. A filled path with curves is a picture or a letter."""
+        outlines: list[list[tuple[float, float]]] = []
+        for segment in map(_segment, repeat(item), range(count)):
+            kind = _segment_type(segment)
+            if kind == raw.FPDF_SEGMENT_BEZIERTO and not self._ints[1]:
+                return []
+            _segment_point(segment, self._float_at[0], self._float_at[1])
+            if kind != raw.FPDF_SEGMENT_LINETO or not outlines:
+                outlines.append([])
+            outlines[-1].append(apply(shown, self._floats[0], self._floats[1]))
+        return outlines
+
+    def _add_bar(self, x0: float, y0: float, x1: float, y1: float) -> None:
+        wide, high = abs(x1 - x0), abs(y1 - y0)
+        if high < _THICKEST_RULE and wide > _SHORTEST_RULE:
+            self.rules.append(Rule(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2))
+        elif wide < _THICKEST_RULE and high > _SHORTEST_RULE:
+            self.rules.append(Rule((x0 + x1) / 2, y0, (x0 + x1) / 2, y1))

@@ -1,0 +1,110 @@
+"""A page's tree as Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from urllib.parse import quote
+
+from ocrtriage.model.layout import Block, BlockKind, Line, PageLayout, Word, are_unspaced, space_between
+from ocrtriage.text.hyphenation import with_words_joined
+from ocrtriage.text.markdown.escaping import escaped
+
+_MARKER = re.compile(r"\d{1,3}[.)]|[•◦▪▫■●○‣⁃∙·\ue000-\uf8ff*-]")
+_SAFE_LINK = re.compile("(?:https?|ftp|mailto|tel):", re.I)
+_MARKUP_AT_START = re.compile(r"^(?=[#>|]|[-+] |[-=]+ *$|~~~)", re.M)
+_NUMBER_AT_START = re.compile(r"^(\d{1,9})(?=[.)] )", re.M)
+_HYPHENS = "-\u00ad\u2010"
+_BROKEN = "\n"
+"""After a hyphen at a line's end, until the page's words have been joined."""
+_STILL_BROKEN = re.compile(f"(?<=[{_HYPHENS}])\n(?![\n])")
+_ROW_END = "\x01"
+
+
+def markdown_of(layout: PageLayout) -> str:
+    """It has every word of the page but those of layers that are switched off."""
+    parts: list[str] = []
+    shown = (block for block in layout.blocks if block.kind is not BlockKind.HIDDEN)
+    for is_list, group in groupby(shown, lambda block: block.kind is BlockKind.LIST_ITEM):
+        blocks = list(group)
+        parts += [_ROW_END.join(_list(blocks))] if is_list else map(_block, blocks)
+    markdown = with_words_joined("\n\n".join(filter(None, parts)), is_markdown=True)
+    return _STILL_BROKEN.sub("", markdown).replace(_ROW_END, "\n")
+
+
+def _block(block: Block) -> str:
+    if block.kind is BlockKind.TABLE:
+        return _table(block)
+    if block.kind is BlockKind.HEADING:
+        return f"{'#' * block.level} {_inline(block.lines, ' ', emphasis=False)}"
+    if block.kind is BlockKind.LINE_NUMBERS:
+        return f"<!-- Line numbers: {' '.join(word.text for word in block.words)} -->"
+    lines = _inline(block.lines, f"  {_ROW_END}").split(_ROW_END)
+    return _ROW_END.join(
+        _NUMBER_AT_START.sub(r"\1\\", _MARKUP_AT_START.sub(r"\\", line, 1), 1) for line in lines
+    )
+
+
+def _list(items: Sequence[Block]) -> Iterator[str]:
+    indents = [0]
+    for item in items:
+        first, *rest = item.lines
+        marker, lines = "- ", item.lines
+        if len(first.words) > 1 and _MARKER.fullmatch(sign := first.words[0].text):
+            marker, lines = (
+                f"{sign} " if sign[0].isdigit() else marker,
+                (Line(first.words[1:], first.wraps), *rest),
+            )
+        text = _inline(lines, " ")
+        indents = indents[: item.level]
+        yield " " * indents[-1] + marker + _MARKUP_AT_START.sub(r"\\", text, 1)
+        indents.append(indents[-1] + len(marker))
+
+
+def _table(block: Block) -> str:
+    """Markdown has no spans, so such a cell's text stands in its first place."""
+    width, rows = 1 + max(cell.column for cell in block.cells), []
+    for cells in block.rows:
+        texts = [""] * width
+        for cell in cells:
+            texts[cell.column] += _inline(cell.lines, " ", emphasis=False).replace("|", r"\|")
+        rows.append(f"| {' | '.join(texts)} |")
+    return _ROW_END.join([rows[0], "|---" * width + "|", *rows[1:]])
+
+
+def _inline(lines: Sequence[Line], hard_break: str, *, emphasis: bool = True) -> str:
+    """Runs of words in one style, each with its marks."""
+    parts: list[str] = []
+    run: list[str] = []
+    last: Word | None = None
+    wraps = False
+    for line in lines:
+        for at, word in enumerate(line.words):
+            if last is not None:
+                joint = space_between(last, word) if at else _line_end(last, word, wraps, hard_break)
+                is_restyled = emphasis and (word.bold != last.bold or word.italic != last.italic)
+                if joint != _BROKEN and (is_restyled or word.link != last.link or len(joint) > 1):
+                    parts += [_styled("".join(run), last, emphasis), joint]
+                    run = []
+                else:
+                    run.append(joint)
+            run.append(word.text)
+            last = word
+        wraps = line.wraps
+    return "".join([*parts, _styled("".join(run), last, emphasis)]) if last else ""
+
+
+def _line_end(last: Word, word: Word, wraps: bool, hard_break: str) -> str:
+    if last.text[-1] in _HYPHENS and last.text[-2:-1].isalnum() and word.text[0].isalnum():
+        return _BROKEN
+    if not wraps:
+        return hard_break
+    return "" if are_unspaced(last, word) else " "
+
+
+def _styled(text: str, style: Word, emphasis: bool) -> str:
+    text = escaped(text)
+    if style.link and _SAFE_LINK.match(style.link):
+        label = re.sub(r"[\[\]]", r"\\\g<0>", text)
+        text = f"[{label}]({quote(style.link, safe='%/:?#@!$&*+,;=~')})"
+    marks = "*" * (2 * style.bold + style.italic) if emphasis and any(map(str.isalnum, text)) else ""
+    return marks + text + marks

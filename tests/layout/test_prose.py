@@ -1,0 +1,106 @@
+import pytest
+from support.typeset import WRAPPED, Sheet, pleading, with_layer_off
+
+PARAGRAPH = " ".join(WRAPPED)
+
+
+def test_paragraphs_are_parted_by_space_or_by_an_indent():
+    spaced = Sheet().lines(WRAPPED, 72, 120).lines(WRAPPED, 72, 176)
+    indented = Sheet().lines(WRAPPED, 72, 120).write(WRAPPED[0], 90, 162).lines(WRAPPED[1:], 72, 176)
+    assert spaced.markdown == indented.markdown == f"{PARAGRAPH}\n\n{PARAGRAPH}"
+
+
+def test_headings_by_size_weight_and_position():
+    sheet = Sheet().write("Lease", 72, 110, 20).write("Repairs", 72, 150, 14).lines(WRAPPED, 72, 172)
+    sheet.write("Notice", 72, 230, font="B").lines(WRAPPED, 72, 244)
+    sheet.write("2.1 Access to the roof", 72, 305).lines(WRAPPED, 72, 326)
+    assert [line for line in sheet.markdown.split("\n\n") if line != PARAGRAPH] == [
+        "# Lease",
+        "## Repairs",
+        "### Notice",
+        "### 2.1 Access to the roof",
+    ]
+
+
+@pytest.mark.parametrize("line", ["• Dredge the channel", "Clerk@example.org", "Dear Sir,", "12,480.35"])
+def test_what_is_large_and_bold_and_still_no_heading(line):
+    assert "heading" not in dict(Sheet().write(line, 72, 120, 15, "B").lines(WRAPPED, 72, 150).blocks)
+
+
+def test_lists_nest_and_their_items_wrap():
+    sheet = Sheet().write("1.", 72, 120).lines(WRAPPED, 92, 120).write("•", 92, 162).write("Roof", 110, 162)
+    sheet.write("•", 92, 176).write("Walls", 110, 176).write("2.", 72, 190).write("Rent", 92, 190)
+    assert sheet.markdown == f"1. {PARAGRAPH}\n   - Roof\n   - Walls\n2. Rent"
+
+
+def test_columns_are_read_one_after_the_other_between_what_spans_them():
+    sheet = Sheet().write("A report on the state of the quays of the old harbour", 100, 110, 18)
+    for at in range(8):
+        for x, side in ((72, "west"), (240, "middle"), (408, "east")):
+            sheet.write(f"and the {side} quay was sound", x, 150 + 14 * at)
+    layout = sheet.lines(WRAPPED, 72, 290).layout
+    sides = [
+        word.text for word in layout.words if word.text in ("report", "west", "middle", "east", "tenant")
+    ]
+    assert sides == ["report", *["west"] * 8, *["middle"] * 8, *["east"] * 8, "tenant"]
+    assert layout.has_columns
+
+
+def test_a_word_is_never_parted_by_emphasis_or_a_line_end():
+    sheet = Sheet().write(
+        "The notice was signed by the clerk of the harbour board, who is a third-party Mc", 72, 120
+    )
+    sheet.write("Allister", 452.2, 120, font="B").write(
+        "and who has since then been asked to give up his part in the agree-", 72, 134
+    )
+    markdown = sheet.write("ment with the", 72, 148).write("owners", 142, 148, font="I").markdown
+    assert "third-party McAllister and" in markdown
+    assert markdown.endswith("agreement with the *owners*")
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("# of ships", r"\# of ships"),
+        ("a *b* `c`", r"a \*b\* \`c\`"),
+        ("---", r"\---"),
+        ("1990. A year", r"1990\. A year"),
+        ("R&amp;D ~~x~~", r"R\&amp;D \~~x\~~"),
+    ],
+)
+def test_words_do_not_act_as_markup(text, shown):
+    assert Sheet().write(text, 72, 200).markdown == shown
+
+
+@pytest.mark.parametrize("numbers_first", [False, True])
+def test_what_stands_around_legal_text_has_blocks_of_its_own(numbers_first):
+    sheet = pleading(numbers_first)
+    assert [kind for kind, _ in sheet.blocks] == [
+        "court_header",
+        "paragraph",
+        "footer",
+        "bates_number",
+        "line_numbers",
+    ]
+    assert "the implied warranty of fitness" in sheet.markdown
+    assert sheet.markdown.endswith(f"<!-- Line numbers: {' '.join(map(str, range(1, 25)))} -->")
+
+
+def test_a_typed_transcript_has_its_numbers_in_its_lines():
+    lines = [f"{number:2} and then we went down to the dock and saw it" for number in range(1, 26)]
+    assert [kind for kind, _ in Sheet().lines(lines, 72, 100, 24, font="M").blocks] == [
+        "paragraph",
+        "line_numbers",
+    ]
+
+
+def test_the_first_column_of_a_table_is_not_line_numbers():
+    rows = [(str(rank), f"Ward {chr(64 + rank)}", str(900 - 7 * rank)) for rank in range(1, 21)]
+    assert [kind for kind, _ in Sheet().cells(rows, (72, 130, 300), 120).blocks] == ["table"]
+
+
+@pytest.mark.parametrize("as_form", [False, True])
+def test_a_layer_that_is_off_is_in_the_tree_and_not_in_the_markdown(as_form):
+    sheet = with_layer_off(as_form)
+    assert sheet.blocks[-1] == ("hidden", "Der Mieter zahlt")
+    assert sheet.markdown == PARAGRAPH
