@@ -50,6 +50,7 @@ class Explanation:
         return self.overridden.get(page.number, page.reason)
 
     def repaired_fonts(self, pages: Iterable[int]) -> list[RepairedFont]:
+        """The fonts that `ocr` repaired on these pages, each with its maps merged."""
         fonts: dict[tuple[str, MapSource], RepairedFont] = {}
         for page in pages:
             for found in self.font_maps.get(page, ()):
@@ -62,7 +63,7 @@ class Explanation:
         ]
 
     def members(self) -> Iterator[tuple[Location, Result]]:
-        """At every depth, each container before what it holds."""
+        """Yield the members at every depth, each container before what it holds."""
         for member in self.result.members:
             if member.result:
                 inner = Explanation(self.location.inner(member.name), member.result)
@@ -89,7 +90,7 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
 
 
 def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Drawing:
-    """One of the explained pages, with its evidence drawn on it."""
+    """Draw one of the explained pages with its evidence on it."""
     places, sha256 = (explanation.location,), explanation.result.sha256 or ""
     with FileSession(settings, load_passwords(settings)) as session:
         job = draw_page.DrawJob(sha256, places, (page.number,), page, painted_as=image_format)
@@ -101,6 +102,7 @@ def draw(explanation: Explanation, page: PageResult, image_format: str, settings
 
 
 def _explain(session: FileSession, name: str, exclusions: Exclusions) -> Explanation:
+    """Classify the file or member that `name` leads to, with its own members."""
     location, result, names = _outermost(session, name, exclusions)
     byte_budget = unpack_limits_of(session.settings).budget_for(result.size or 0)
     for inner in names:
@@ -114,7 +116,10 @@ def _explain(session: FileSession, name: str, exclusions: Exclusions) -> Explana
 
 
 def _outermost(session: FileSession, name: str, exclusions: Exclusions) -> tuple[Location, Result, list[str]]:
-    """A real file's name may hold the separator too, so the longest start that is a file counts."""
+    """Classify the file in a name like `a.zip!/b.pdf`, and return it with the members' names that follow.
+
+    A real file's name may hold the separator too, so the longest start that is a file counts.
+    """
     steps = name.split(_SEPARATOR)
     for count in range(len(steps), 0, -1):
         location = Location(uri_of(_SEPARATOR.join(steps[:count])))

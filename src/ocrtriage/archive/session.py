@@ -25,7 +25,7 @@ from ocrtriage.settings import Settings
 
 
 class CatalogSession(FileSession):
-    """Gives results with reviewers' answers applied. It writes nothing."""
+    """A session that reuses a catalog's results, with reviewers' answers applied. It writes nothing."""
 
     def __init__(
         self,
@@ -42,6 +42,7 @@ class CatalogSession(FileSession):
         """The detector's reason, by content and page, where another is in force."""
 
     def known(self, sha256: str) -> Result | None:
+        """The stored result for this content, if a new classification would give the same."""
         stamp = stamp_of(self.catalog, sha256)
         if not stamp or stamp.fingerprint != self.fingerprint or not Verdict(stamp.verdict).judged:
             return None
@@ -60,7 +61,7 @@ class CatalogSession(FileSession):
 
 
 class KeepingSession(CatalogSession):
-    """Also saves verdicts and readings, by content alone. Nothing is saved of what a password protects."""
+    """A session that also saves verdicts and readings, by content alone, unless a password protects them."""
 
     def __init__(
         self, catalog: Catalog, settings: Settings, passwords: Sequence[str], held: Content, *, isolate: bool
@@ -69,7 +70,9 @@ class KeepingSession(CatalogSession):
         self._locked: set[Location] = set()
 
     def known(self, sha256: str) -> Result | None:
-        """A protected file must be opened, to prove that the caller has its password.
+        """The stored result, unless the file must be opened all the same.
+
+        A protected file must, to prove that the caller has its password.
 
         So must plain text, which is CORRUPT under a PDF's name.
         """
@@ -81,6 +84,7 @@ class KeepingSession(CatalogSession):
         )
 
     def on_result(self, location: Location, result: Result) -> Result:
+        """Store a new result, unless it is protected or a scan has classified the content."""
         catalog, sha256 = self.catalog, str(result.sha256)
         stamp, stored = stamp_of(catalog, sha256), load_result(catalog, sha256)
         in_locked = Location(location.uri, location.members[:-1]) in self._locked
@@ -97,6 +101,7 @@ class KeepingSession(CatalogSession):
         return super().on_result(location, result)
 
     def recognise(self, target: Target, pages: Mapping[int, Reason], config: OcrConfig) -> dict[int, Reading]:
+        """OCR only the pages that have no usable reading in the catalog, and load the others."""
         settled = pages_settled_for(self.catalog, target.sha256, config)
         fresh = super().recognise(target, {n: why for n, why in pages.items() if n not in settled}, config)
         best = best_result_ids(self.catalog, target.sha256)

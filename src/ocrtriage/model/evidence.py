@@ -17,6 +17,15 @@ def around(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def coincide(one: Box, other: Box) -> bool:
+    """They overlap by at least half of the smaller width and height. Neighbouring lines only touch."""
+    return all(
+        2 * (min(one[end], other[end]) - max(one[start], other[start]))
+        >= min(one[end] - one[start], other[end] - other[start])
+        for start, end in ((0, 2), (1, 3))
+    )
+
+
 class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """What came of comparing rendered lines with the extracted text."""
 
@@ -27,6 +36,8 @@ class FontCheck(Struct, kw_only=True, omit_defaults=True):
     """In doubtful fonts that could not be compared."""
     like_neighbours: bool = False
     """Not read: most of its text is lost, and the file's other such pages all proved garbled."""
+    unread: bool = False
+    """No line had to be read: the file's words, or lines of its other pages, had settled enough."""
 
 
 class Pixels(Struct, kw_only=True, omit_defaults=True):
@@ -70,6 +81,8 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     """Only part of the scan was looked at, since that was plainly text."""
     like_neighbours: bool = False
     """Not looked at: the first, middle and last scan of the file are text, and this one is as heavy."""
+    unread: bool = False
+    """Nothing was drawn for this page: its pictures had been looked at on another."""
     loose_rows: tuple[Box, ...] = ()
     """The longest ones."""
 
@@ -113,6 +126,8 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     """It is an image file with too few pixels to be a scanned sheet."""
     missing_languages: tuple[str, ...] = ()
     """The page stayed uncertain, and Tesseract lacked their data."""
+    wrong_words: tuple[Box, ...] = ()
+    """Some of the words that were found to extract wrongly, on a page that they flag."""
     fonts: FontCheck | None = None
     pixels: Pixels | None = None
     cross_check: CrossCheck | None = None

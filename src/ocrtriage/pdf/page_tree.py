@@ -38,6 +38,7 @@ def list_pages(root: object, repaired: bool) -> list[PageLeaf | None]:
 def _walk(
     node: Object, inherited: dict[str, Object], seen: set[tuple[int, int]], repaired: bool, depth: int = 0
 ) -> Iterator[PageLeaf | None]:
+    """Yield the pages below a node of the page tree, with None for each that its /Count shows to be lost."""
     kids = node.get("/Kids")
     if not isinstance(kids, Array):
         yield (node, inherited) if "/Count" not in node or "/Contents" in node else None
@@ -60,6 +61,7 @@ def _walk(
 
 
 def read_page(leaf: PageLeaf) -> PageObject:
+    """Work out a page's size, resources and transform from its own and inherited entries."""
     source, inherited = leaf
     resources, media, crop, turn = (
         own if (own := source.get(key)) is not None else inherited.get(key) for key in _INHERITED
@@ -83,6 +85,7 @@ def _unit_of(page: Object, longest_side: float) -> float:
 
 
 def _upright(array: object) -> tuple[float, ...] | None:
+    """A box's corners in ascending order. None if it is malformed or has no area."""
     box = numbers(array, 4)
     if box is None or box[0] == box[2] or box[1] == box[3]:
         return None

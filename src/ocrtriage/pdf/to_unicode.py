@@ -60,6 +60,7 @@ def _sections(kind: str, entries: Sequence[str]) -> Iterator[str]:
 
 
 def _ranges(cmap: bytes) -> Iterator[_Range]:
+    """Parse a CMap's bfchar and bfrange entries."""
     for kind, section in _SECTION.findall(cmap):
         chars = ((code, code, text, b"") for code, text in _CHAR.findall(section))
         for first, last, text, listed in chars if kind == b"char" else _RANGE.findall(section):
@@ -73,7 +74,7 @@ def _ranges(cmap: bytes) -> Iterator[_Range]:
 
 
 def _around(entry: _Range, taken: Sequence[int]) -> Iterator[_Range]:
-    """Readers differ on which of two entries for a code counts, so no code gets two."""
+    """Split a range around the codes that are `taken`. Readers differ on which of two entries counts."""
     low = entry.low
     for code in (*taken[bisect_left(taken, low) : bisect_right(taken, entry.high)], entry.high + 1):
         if low < code:

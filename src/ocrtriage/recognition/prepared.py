@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ from ocrtriage.recognition.marks import (
     inside,
     letter_height,
     letters_among,
+    runs_of,
     skew_of,
     transposed,
     writing_among,
@@ -39,6 +41,7 @@ _MAX_PIXELS, _MAX_SIDE = 60_000_000, 32_000  # Tesseract keeps coordinates in 16
 _MARGIN = 2  # letter heights
 _TINY, _DOTS_A_LETTER = 1 / 220, 2.5
 _TABLE_INK = 0.35
+_RULED, _CELL_GAP = 0.8, 0.35  # of a line's height, and of a letter's
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,10 @@ class Prepared:
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
     """These two are erased here, and given as they lie on that picture."""
-    tables: Sequence[Box] = ()
-    """Where the grids were on this one."""
+    tables: Sequence[Grid] = ()
+    """The grids, where they were on this one."""
+    rules: Pixels | None = None
+    """1 where a rule was erased, if any was."""
 
     def share_of_ink_outside(self, lines: Iterable[LineBox]) -> float:
         """The lines run across or down."""
@@ -72,6 +77,19 @@ class Prepared:
         for box in (box.grown(2, 2, pixels) for box in boxes):
             box.of(pixels)[:], box.of(grey)[:] = 255, box.of(grey).max()
         return replace(self, pixels=pixels, grey=grey)
+
+    def cells_of(self, line: LineBox) -> list[LineBox]:
+        """Its parts between erased rules. Without those, a table's close figures would run together."""
+        if self.rules is None or not (is_ruled := line.strip(self.rules).mean(axis=0) > _RULED).any():
+            return [line]
+        margin = round(line.height / 5)
+        gaps = runs_of(line.strip(self.pixels)[margin : -margin or None].min(axis=0) >= INK).tolist()
+        cuts = [
+            (start + end) / 2
+            for start, end in gaps
+            if 0 < start < end - _CELL_GAP * self.height and end < len(is_ruled) and is_ruled[start:end].any()
+        ]
+        return [line.part(*ends) for ends in pairwise([0, *cuts, line.length])] if cuts else [line]
 
     def restored(self, lines: Iterable[Line]) -> list[Line]:
         """Lines of this picture, where they lie on the one that it was made from."""
@@ -103,21 +121,16 @@ def prepare(grey: Pixels) -> Prepared | None:
     angle = skew if abs(skew) >= _MIN_SKEW else 0
     writing = writing_among(marks, height)
     forth, size = _placing(np.vstack([writing, _tables_beyond(pixels, marks, writing)]), height, angle)
-    straight = angle % 90 == 0 and _SMALL <= height <= _LARGE
-    scale = math.hypot(*forth[0, :2])
-    method = cv2.INTER_NEAREST if straight else cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR
-
-    def placed(picture: Pixels, border: int) -> Pixels:
-        smooth = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale) if scale < 0.6 else picture
-        return cv2.warpAffine(smooth, forth[:2], size, flags=method, borderMode=border, borderValue=255)
-
-    pixels, grey = placed(pixels, cv2.BORDER_CONSTANT), placed(grey, cv2.BORDER_REPLICATE)
-    height *= scale
+    pixels, grey = (
+        _placed(pixels, forth, size, cv2.BORDER_CONSTANT),
+        _placed(grey, forth, size, cv2.BORDER_REPLICATE),
+    )
+    height *= math.hypot(*forth[0, :2])
     marks = find_marks(pixels)
     if close_up_combs(pixels, grey, marks, height):
         marks = find_marks(pixels)
     erased, grids = erase_rules(pixels, marks, height)
-    if erased.any():
+    if (rules := erased.view(np.uint8) if erased.any() else None) is not None:
         marks = find_marks(pixels)
     back = np.linalg.inv(forth)
     dots = (
@@ -130,10 +143,24 @@ def prepare(grey: Pixels) -> Prepared | None:
     centres = (dots[:, :2] + dots[:, 2:]) / 2 @ back[:2, :2].T + back[:2, 2]
     if not len(letters := letters_among(marks, height)):
         return None
-    tables = [Box(*map(round, (g.x, g.y, g.x + g.columns[-1], g.y + g.rows[-1]))) for g in grids]
     return Prepared(
-        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), tables
+        pixels, grey, marks, letters, height, back, centres.tolist(), _restored(grids, back), grids, rules
     )
+
+
+def _placed(picture: Pixels, forth: Pixels, size: tuple[int, int], border: int) -> Pixels:
+    """It is enlarged first and then turned, which is several times quicker than one cubic step."""
+    scale = math.hypot(*forth[0, :2])
+    if scale > 1.001:
+        corners = np.linalg.solve(forth, [[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4])[:2]
+        part = Box(*corners.min(axis=1), *corners.max(axis=1)).grown(2, 2, picture)
+        picture = cv2.resize(part.of(picture), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+        left, top = (edge + 0.5 / scale - 0.5 for edge in part[:2])
+        forth = forth @ [[1 / scale, 0, left], [0, 1 / scale, top], [0, 0, 1]]
+    elif scale < 0.6:
+        picture = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale)
+    method = cv2.INTER_NEAREST if np.allclose(forth[0, :2], (1, 0)) else cv2.INTER_LINEAR
+    return cv2.warpAffine(picture, forth[:2], size, flags=method, borderMode=border, borderValue=255)
 
 
 def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:

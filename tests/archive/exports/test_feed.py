@@ -13,7 +13,7 @@ from support.containers import mailed, message, scanned_pdf, zipped
 from support.small_pdfs import locked_pdf, put_many, text_pdf
 
 import ocrtriage
-from ocrtriage.archive.exports.columns import FIELDS
+from ocrtriage.archive.exports.rows import FIELDS
 
 pytestmark = pytest.mark.usefixtures("recorded_readings")
 
@@ -214,7 +214,7 @@ def _upset(archive, chance):
         archive.scan("--accept-missing").run("forget", chance.choice(files), "--yes")
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("FEED_SEEDS", 2))))
 def test_followers_stay_right_whatever_happens(archive, seed):
     chance = random.Random(seed)
     archive.add("anchor.pdf", text_pdf())

@@ -2,8 +2,10 @@
 
 import math
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ocrtriage.detect import tuning
@@ -11,6 +13,7 @@ from ocrtriage.detect.analysis import LocatedText
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.words.doubts import ODD_LINE, DoubtfulWord
 
 _LOST = "\ufffd"
 _LINE_END_HYPHENS = str.maketrans("\x02\ufffe", "--")
@@ -34,8 +37,20 @@ class PageText(NamedTuple):
     glyphs: str
     table: GlyphTable
     lines: list[TextLine]
-    """The visible ones, in the order of the text."""
-    places: Sequence[float]
+    """In the order of the text."""
+    places: "array[float]"
+    replaced: Sequence[DoubtfulWord] = ()
+    """Lines for which PDFium gives other words than their glyphs' own."""
+
+    @property
+    def ranges(self) -> list[range]:
+        return [range(line.start, line.end) for line in self.lines]
+
+    def by_line(self, words: Iterable[DoubtfulWord]) -> Iterator[tuple[TextLine, list[DoubtfulWord]]]:
+        """Of words that lie in its lines, in the order of the text."""
+        starts = [line.start for line in self.lines]
+        for after, group in groupby(words, lambda word: bisect_right(starts, word.start)):
+            yield self.lines[after - 1], list(group)
 
     def box_of(self, line: TextLine, start: int, end: int) -> LineBox:
         """Around some of a line's characters, in whichever order they are drawn."""
@@ -58,31 +73,25 @@ class PageText(NamedTuple):
         )
         return LineBox(*ends, tuning.FONT_LINE_HEIGHT * span.size)
 
-    def is_on_baseline(self, line: TextLine, at: int) -> bool:
-        """Raised and lowered characters, as in indices and logos, are read badly."""
-        if line.whole:
-            return True
-        (cos, sin), (x, y) = self._direction(line), self.places[4 * at : 4 * at + 2]
-        return (
-            abs((y - line.span.y0) * cos - (x - line.span.x0) * sin) < tuning.BASELINE_REACH * line.span.size
-        )
-
     def _direction(self, line: TextLine) -> tuple[float, float]:
         """That in which its glyphs advance."""
         places = self.places[4 * line.start : 4 * line.end]
         across, down = sum(places[2::4]) - sum(places[0::4]), sum(places[3::4]) - sum(places[1::4])
         length = math.hypot(across, down)
-        return (across / length, down / length) if length > tuning.BASELINE_REACH else (1.0, 0.0)
+        return (across / length, down / length) if length > 0 else (1.0, 0.0)
 
 
-def page_text(raster: PageRaster) -> PageText:
+def page_text(raster: PageRaster, *, hidden: bool = False) -> PageText:
     """The scanner's transcript or, for the lines of which that cannot be sure, what PDFium gives."""
-    located = raster.located
-    page = PageText(located.text, located.glyphs, located.table, list(_lines(located)), located.places)
+    located = raster.analysis.located
+    assert located is not None
+    page = PageText(
+        located.text, located.glyphs, located.table, list(_lines(located, hidden)), located.places
+    )
     return _ask_pdfium(page, raster) if raster.analysis.unforeseen else page
 
 
-def _lines(located: LocatedText) -> Iterator[TextLine]:
+def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
     """A wide gap ends a line too."""
     text, glyphs = located.text, located.glyphs
     spans = [span for span in located.spans if span.size > 0]
@@ -97,7 +106,7 @@ def _lines(located: LocatedText) -> Iterator[TextLine]:
                 breaks.append((at - 1, at))
     start = 0
     for end, after in [*sorted(breaks), (len(text), len(text))] if spans else ():
-        if glyphs[start:end].strip(HIDDEN + " ") and text[start:end].strip():
+        if (hidden or glyphs[start:end].strip(HIDDEN + " ")) and text[start:end].strip():
             first, last = (max(bisect_right(starts, at) - 1, 0) for at in (start, end - 1))
             yield TextLine(start, end, max(spans[first : last + 1], key=lambda span: span.chars))
         start = max(start, after)
@@ -105,14 +114,19 @@ def _lines(located: LocatedText) -> Iterator[TextLine]:
 
 def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
     """Where it gives the page far less than is drawn, the lines that fall short count as lost."""
-    falls_short = raster.analysis.evidence.chars - len("".join(raster.canvas.text().split()))
+    whole = " ".join(raster.canvas.text().split())
+    falls_short, given_words = (
+        raster.analysis.evidence.chars - len(whole) + whole.count(" "),
+        set(whole.split()),
+    )
     unforeseen = [span.start for span in raster.spans if span.unforeseen]
-    texts, glyphs, lines, start, asked = [], [], [], 0, 0
+    texts, glyphs, lines, replaced, start, asked = [], [], [], [], 0, 0
     for line in page.lines:
         text, shown = page.text[line.start : line.end], page.glyphs[line.start : line.end]
         box = page.box_of(line, line.start, line.end)
         holds_one = bisect_right(unforeseen, line.end - 1) > bisect_right(unforeseen, line.start - 1)
-        if line.span.unforeseen or holds_one or _RIGHT_TO_LEFT.search(text):
+        is_as_foreseen = line.span.font.predictable and given_words.issuperset(text.split())
+        if _RIGHT_TO_LEFT.search(text) or ((line.span.unforeseen or holds_one) and not is_as_foreseen):
             asked += 1
             given = (
                 " ".join(raster.canvas.text(box.band).split()) if asked <= tuning.MAX_LINES_ASKED else text
@@ -124,13 +138,24 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
                 text = "".join(char if char == " " else _LOST for char in text)
             elif box.is_square:  # or its band takes in other lines
                 known = dict(zip(text, shown, strict=True)) | {" ": " "}
+                if line.span.font.predictable and not _RIGHT_TO_LEFT.search(text):
+                    letters = sum(len(word) for word in set(text.split()).difference(given.split()))
+                    replaced += (
+                        [DoubtfulWord(start, start + len(given), letters, ODD_LINE)] if letters else []
+                    )
                 text = given[:-1] + given[-1:].translate(_LINE_END_HYPHENS)
                 shown = "".join(known.get(char) or page.table.glyph(line.span.font, char) for char in text)
+            elif line.span.font.predictable and not _RIGHT_TO_LEFT.search(text):
+                text = " ".join(
+                    word if word in given_words else _LOST * len(word) for word in text.split(" ")
+                )
+                pairs = zip(text, shown, strict=True)
+                shown = "".join(_lost_glyph(page.table, line.span, g) if c == _LOST else g for c, g in pairs)
         texts.append(text)
         glyphs.append(shown)
         lines.append(TextLine(start, start + len(text), line.span, box))
         start += len(text) + 1
-    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, ())
+    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"), replaced)
 
 
 def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:

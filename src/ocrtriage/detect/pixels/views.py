@@ -20,6 +20,7 @@ from ocrtriage.pdf.image_coding import coding_of
 
 
 def ink_in(region: Region, raster: PageRaster, shrink: float = 1) -> Ink:
+    raster.was_drawn = True
     scale = _scale_for(region, raster) / shrink
     decoded = None if raster.is_overlaid(region.box) else _decode(region, scale, 1)
     return _ink_of(decoded or _render(region, raster, scale), region)
@@ -29,6 +30,7 @@ def ink_in_previews(region: Region, raster: PageRaster) -> Iterator[Ink]:
     """The ink in ever larger parts of a scan that decode by themselves: its first rows, its black layer."""
     if raster.is_overlaid(region.box):
         return
+    raster.was_drawn = True
     scale = _scale_for(region, raster)
     layer = [placed for placed in region.images[: tuning.MAX_IMAGES_DECODED] if is_bilevel(placed)]
     for share in (
@@ -46,6 +48,7 @@ class LineCutter:
         self._whole: dict[Rect, RegionView | None] = {}
 
     def cut(self, line: LineBox, region: Region) -> Bitmap:
+        self._raster.was_drawn = True
         if self._raster.is_overlaid(line.box):
             return self._raster.draw_line(line)
         scale = tuning.LINE_SOURCE_PIXELS / line.height
@@ -82,7 +85,7 @@ def _cut_from(view: RegionView, line: LineBox) -> Bitmap | None:
 def _ink_of(view: RegionView, region: Region) -> Ink:
     ink = (_cached_ink if len(view.bitmap.pixels) <= tuning.SMALL_REGION_PIXELS else _ink)(view.bitmap)
     left, top, right, bottom = region.box
-    rows = [_heartbeat(row, view.to_page) for row in ink.rows]
+    rows = [_row_on_page(row, view.to_page) for row in ink.rows]
     return ink._replace(rows=[
         row for row in rows
         if min(row.x0, row.x1) < right and max(row.x0, row.x1) > left
@@ -113,7 +116,7 @@ def _letters(ink: Ink) -> int:
 _cached_ink = lru_cache(maxsize=32)(_ink)  # the same letterhead turns up in file after file
 
 
-def _heartbeat(row: Row, to_page: Transform) -> Row:
+def _row_on_page(row: Row, to_page: Transform) -> Row:
     a, b, c, d, _, _ = to_page
     height = row.height * math.sqrt(abs(a * d - b * c))
     return Row(*apply(to_page, row.x0, row.y0), *apply(to_page, row.x1, row.y1), height, row.letters)

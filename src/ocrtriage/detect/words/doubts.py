@@ -1,28 +1,45 @@
-"""Find the words of a page that may extract as other than they show. Only pixels settle a doubt."""
+"""Find the words of a page that may extract as other than they show. Only pixels settle a doubt.
+
+Compiled without bounds checks: `places` is read only where it has four numbers for each character.
+"""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ocrtriage.detect.fonts.glyph_table import HIDDEN
 from ocrtriage.detect.tuning import (
+    GLUED_GAP,
     GLUED_MIN_LETTERS,
+    HONEST_GAP,
+    HONEST_WIDTH,
     IDEOGRAPH_LETTERS,
     JOINED_WORD_MIN_LETTERS,
     KOREAN_RUN_SYLLABLES,
+    LEVEL_REACH,
     PIECES_MAX,
     REVERSED_MIN_LETTERS,
+    RUNNING_CHARS,
     SHORT_WORD_MAX_LETTERS,
     SPACED_MIN_LETTERS,
     UNBROKEN_MIN_LETTERS,
 )
-from ocrtriage.detect.words.kinds import Kind, kind_of, words_in
-from ocrtriage.detect.words.lexicon import Lexicon
 from ocrtriage.detect.words.votes import is_hyphenated
+from ocrtriage.language.kinds import Kind, kind_of, words_in
+from ocrtriage.language.lexicon import Lexicon
+from ocrtriage.language.spelling import is_right_to_left
 
 _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
 
 GLUED, UNBROKEN, PARTED, SPACED, REVERSED, ACCENT_APART = FAULTS = "gupsra"
 """The causes of a doubt that lie in no glyph. UNBROKEN is plainly GLUED, and SPACED plainly PARTED."""
+LISTED, UNACCENTED, UNLISTED, REPEATED, FIGURE, ODD_LINE = "LPURFJ"
+"""The kinds of word in an OCR layer, where any can be wrong.
+
+UNACCENTED is LISTED, in a line that lacks its language's accents. REPEATED is UNLISTED, more than once.
+An ODD_LINE is mostly no words, or is given by the file in place of its glyphs' own text.
+"""
+IDEOGRAPH, BESIDE_WRONG = "IB"
+"""Further kinds: a rare glyph in a script that has thousands, and the rest of a line with wrong words."""
 
 _KOREAN_MISSPACED = re.compile(
     f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
@@ -36,13 +53,18 @@ class DoubtfulWord(NamedTuple):
     letters: int
     """That a search would lose with it."""
     causes: str
-    """Its unproven glyphs, or one of the `FAULTS`."""
+    """Its unproven glyphs, or one of the `FAULTS`, or its kind in a layer."""
+
+
+def is_glyph(cause: str) -> bool:
+    return cause > "\uffff"
 
 
 def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """The words and figures that hold one of these glyphs. A sign that never joins another is an ornament.
+    """The words and figures that hold one of these glyphs.
 
-    Each glyph says whether a listed word may be wrong for it too.
+    Each glyph says whether a listed word may be wrong for it too. One that stands alone is an ornament or
+    a variable, unless such glyphs fill the line.
     """
     found: list[DoubtfulWord] = []
     alone: list[DoubtfulWord] = []
@@ -74,7 +96,31 @@ def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexic
             alone.append(DoubtfulWord(start, at, at - start, causes))
         at = max(at, start + 1)
     in_words = set("".join([word.causes for word in found if len(word.causes) > 1]))
-    return found + [word for word in alone if word.causes in in_words and kind_of(text[word.start]) == _LOST]
+    running = _running(alone, text) if len(alone) >= RUNNING_CHARS else set()
+    return found + [
+        word
+        for word in alone
+        if word in running or (word.causes in in_words and kind_of(text[word.start]) == _LOST)
+    ]
+
+
+def _running(alone: list[DoubtfulWord], text: str) -> set[DoubtfulWord]:
+    """Those that are many and varied, and most of their line."""
+    running: set[DoubtfulWord] = set()
+    first = 0
+    while first < len(alone):
+        start, end = (
+            text.rfind("\n", 0, alone[first].start) + 1,
+            text.find("\n", alone[first].start) % (len(text) + 1),
+        )
+        last = first
+        while last < len(alone) and alone[last].start < end:
+            last += 1
+        line, size = alone[first:last], end - start - text.count(" ", start, end)
+        if 2 * len(line) > size and len({word.causes for word in line}) >= RUNNING_CHARS * 2 // 3:
+            running.update(line)
+        first = max(last, first + 1)
+    return running
 
 
 def _is_figure(text: str, start: int, end: int) -> bool:
@@ -89,44 +135,38 @@ def _is_point_and_lost(pair: str) -> bool:
     return len(pair) == 2 and pair[0] in ".," and kind_of(pair[1]) == _LOST
 
 
-def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """Those whose letters may all be right, but joined, parted or in the wrong order."""
-    found: list[DoubtfulWord] = []
+def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> list[DoubtfulWord]:
+    """Those whose letters may all be right, but joined, parted or in the wrong order.
+
+    `places` has the x and y at which each glyph starts and ends. They settle most doubts, but may be empty.
+    """
+    placed = 0 < 4 * len(text) <= len(places)
+    found = _misplaced_words(text, glyphs, places) if placed else []
     runs, size = _runs_of_letters(text, glyphs), len(text)
     vocabulary = {run[2] for run in runs}
-    last, last_start, last_end, last_listed, singles = "", 0, -2, True, 0
+    last, last_start, last_end, singles = "", 0, -2, 0
     pieces = 0  # short runs that lead up to this one, a space apart
     for index, (start, end, word) in enumerate(runs):
         follows = start == last_end + 1 and text[last_end] == " "
         pieces = min(pieces + 1, PIECES_MAX) if follows and len(last) <= SHORT_WORD_MAX_LETTERS + 1 else 0
-        listed = end - start < 3 or lexicon.has(word)
         singles = singles + 1 if end - start == 1 and (follows or not singles) else int(end - start == 1)
-        joined = last + word if follows else ""
         if singles >= SPACED_MIN_LETTERS:
-            first = start - 2 * (singles - 1) if singles == SPACED_MIN_LETTERS else start
-            found.append(DoubtfulWord(first, end, (end - first + 1) // 2, SPACED))
+            if singles > SPACED_MIN_LETTERS:
+                found.pop()
+            found.append(DoubtfulWord(start - 2 * (singles - 1), end, singles, SPACED))
         elif (start and kind_of(text[start - 1]) == _ACCENT) or (
             end < size and kind_of(text[end]) == _ACCENT
         ):
             if end - start > 1 or (start - last_end == 1 and not follows):
                 found.append(DoubtfulWord(start, end, end - start + 1, ACCENT_APART))
-        elif (
-            not listed
-            and end - start >= REVERSED_MIN_LETTERS
-            and _is_reversed(text[start:end], vocabulary, lexicon)
-        ):
-            found.append(DoubtfulWord(start, end, 2 * (end - start), REVERSED))
-        elif not listed and end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
-            found.append(DoubtfulWord(start, end, end - start, UNBROKEN))
-        elif not listed and not is_hyphenated(text, start, end) and _is_glued(word, vocabulary, lexicon):
-            found.append(DoubtfulWord(start, end, end - start, GLUED))
-        elif len(joined) >= JOINED_WORD_MIN_LETTERS and (
-            joined in vocabulary or (not (listed and last_listed) and lexicon.has(joined))
-        ):
-            found.append(DoubtfulWord(last_start, end, 2 * len(joined), PARTED))
-        elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
-            found.append(DoubtfulWord(first, end, end - first, PARTED))
-        last, last_start, last_end, last_listed = word, start, end, listed
+        elif not placed and (fault := _fault_by_lists(text, start, end, vocabulary, lexicon)):
+            found.append(DoubtfulWord(start, end, (end - start) * (1 + (fault == REVERSED)), fault))
+        elif follows and not (placed and _is_honest_space(places, last_start, last_end, end)):
+            if _is_parted(last, word, vocabulary, lexicon):
+                found.append(DoubtfulWord(last_start, end, 2 * (end - last_start - 1), PARTED))
+            elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
+                found.append(DoubtfulWord(first, end, end - first, PARTED))
+        last, last_start, last_end = word, start, end
     for run in () if text.isascii() else _KOREAN_MISSPACED.finditer(text):
         if glyphs[run.start()] != HIDDEN:
             found.append(
@@ -134,7 +174,7 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
                     *run.span(), IDEOGRAPH_LETTERS * len(run[0]), SPACED if " " in run[0] else UNBROKEN
                 )
             )
-    for start, end in () if text.isascii() else words_in(text):
+    for start, end in () if placed or text.isascii() else words_in(text):
         if (
             end - start >= REVERSED_MIN_LETTERS
             and kind_of(text[start]) == _UNSPACED
@@ -144,6 +184,71 @@ def misshapen_words(text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWo
             if 2 * forwards < end - start and _listed_chars(text[start:end][::-1], lexicon) > forwards + 2:
                 found.append(DoubtfulWord(start, end, IDEOGRAPH_LETTERS * (end - start), REVERSED))
     return found
+
+
+def _misplaced_words(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
+    """Those that are drawn backwards, or in which one gap is wider than another by a space."""
+    found: list[DoubtfulWord] = []
+    at, size = 0, len(text)
+    while at < size:
+        start, widest, narrowest, length = at, -1e9, 1e9, 0.0
+        while at < size and kind_of(text[at]) >= _DIGIT:
+            if at > start and (step := _step(places, at - 1, at)) != 0:  # a ligature's letters share a place
+                gap = step - _width(places, at - 1)
+                widest, narrowest, length = max(widest, gap), min(narrowest, gap), length + step
+            at += 1
+        if at - start > 2 and glyphs[start] != HIDDEN:
+            if length < 0 and not is_right_to_left(text[start]):  # PDFium puts those in order
+                found.append(DoubtfulWord(start, at, 2 * (at - start), REVERSED))
+            elif (widest - narrowest) * (at - start - 1) > GLUED_GAP * length and text[start] < "\u0e00":
+                found.append(DoubtfulWord(start, at, at - start, GLUED))
+        at += 1
+    return found
+
+
+def _is_honest_space(places: Any, start: int, space: int, end: int) -> bool:
+    """Whether the words stand apart, and not only because a glyph claims to be narrower than it is."""
+    usual = _step(places, start, end - 1) / (end - start - 1)
+    width = _width(places, space - 1)
+    return (
+        width >= HONEST_WIDTH * usual
+        and _step(places, space - 1, space + 1) - width >= HONEST_GAP * usual > 0
+    )
+
+
+def is_level(text: str, places: Any, start: int, end: int) -> bool:
+    """Whether its glyphs stand on one baseline. Indices, note marks and logos are read badly."""
+    if not 0 <= start < end <= len(text) or 4 * end > len(places):
+        return True
+    last = -1
+    for at in range(start, end):
+        if kind_of(text[at]) > _ACCENT and (width := _width(places, at)) > 0:
+            across, down = places[4 * at + 2] - places[4 * at], places[4 * at + 3] - places[4 * at + 1]
+            if last >= 0:  # from one to the next, since a whole line may slope
+                rise = (places[4 * at + 1] - places[4 * last + 1]) * across - (
+                    places[4 * at] - places[4 * last]
+                ) * down
+                if abs(rise) > LEVEL_REACH * width * max(width, _width(places, last)):
+                    return False
+            last = at
+    return True
+
+
+def _width(places: Any, at: int) -> float:
+    across, down = places[4 * at + 2] - places[4 * at], places[4 * at + 3] - places[4 * at + 1]
+    return float((across * across + down * down) ** 0.5)
+
+
+def _step(places: Any, first: int, second: int) -> float:
+    """From one glyph's start to another's, in the direction in which the first is written."""
+    width = _width(places, first)
+    if not width > 0:
+        return 0
+    across, down = places[4 * second] - places[4 * first], places[4 * second + 1] - places[4 * first + 1]
+    along = across * (places[4 * first + 2] - places[4 * first]) + down * (
+        places[4 * first + 3] - places[4 * first + 1]
+    )
+    return float(along / width)
 
 
 def _listed_chars(run: str, lexicon: Lexicon) -> int:
@@ -156,9 +261,27 @@ def _listed_chars(run: str, lexicon: Lexicon) -> int:
     return count
 
 
-def _is_reversed(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+def _fault_by_lists(text: str, start: int, end: int, vocabulary: set[str], lexicon: Lexicon) -> str:
+    """What may be wrong with a word whose glyphs' places are not known. Empty if nothing."""
+    word = text[start:end]
+    if end - start < REVERSED_MIN_LETTERS or lexicon.has(word):
+        return ""
     back = word[::-1]
-    return back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back)
+    if back.istitle() or (back != word and back.lower() in vocabulary) or lexicon.has(back):
+        return REVERSED
+    if end - start >= UNBROKEN_MIN_LETTERS and word.strip(word[0]):
+        return UNBROKEN
+    return (
+        GLUED if not is_hyphenated(text, start, end) and _is_glued(word.lower(), vocabulary, lexicon) else ""
+    )
+
+
+def _is_parted(first: str, second: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+    joined = first + second
+    if len(joined) < JOINED_WORD_MIN_LETTERS:
+        return False
+    are_words = (len(first) < 3 or lexicon.has(first)) and (len(second) < 3 or lexicon.has(second))
+    return joined in vocabulary or (not are_words and lexicon.has(joined))
 
 
 def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:

@@ -1,5 +1,6 @@
 """Local OCR: find a page's lines, choose their language and their way up, and read them."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -11,25 +12,26 @@ from ocrtriage.language.identify import other_language, passages
 from ocrtriage.language.names import AUTO, script_of_data
 from ocrtriage.language.spelling import folded
 from ocrtriage.model.ocr import Line
-from ocrtriage.ocr.local.choosing import LEGIBLE, choose
-from ocrtriage.ocr.local.finding import find_layouts
+from ocrtriage.ocr.local.choosing import LEGIBLE, Choice, choose
+from ocrtriage.ocr.local.finding import Layout, find_layouts
 from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
 from ocrtriage.ocr.local.missing import missing_language
-from ocrtriage.ocr.local.models import Models
+from ocrtriage.ocr.local.models import Models, as_engine_errors
 from ocrtriage.ocr.local.page_lines import in_rows, upright_place
 from ocrtriage.ocr.quality import LETTERS_A_WORD, MANY_UNREAD
-from ocrtriage.recognition.forms import find_check_boxes
-from ocrtriage.recognition.lines import LineBox
+from ocrtriage.recognition.forms import find_check_boxes, find_minus_signs
+from ocrtriage.recognition.lines import LineBox, joined_where_touching
 from ocrtriage.recognition.marks import Box, Pixels
 from ocrtriage.recognition.prepared import Prepared, prepare
 from ocrtriage.verification.consensus import ChosenWord
 
 _HOPELESS = 0.1  # specks and drawings read as such words
 _POOR, _CLEARLY = 0.6, 0.2
+_AMOUNT = re.compile(r"[$£€]? ?\d")
 _SQUARE_SCRIPTS = ("Han", "Japanese", "Hangul", "Vertical")
 
 Signs = Sequence[tuple[Box, str]]
-"""Check boxes."""
+"""Check boxes, and minus signs that stand alone."""
 
 
 class EngineOutput(NamedTuple):
@@ -56,7 +58,7 @@ class LocalEngine:
         """`hint` is a language to try first."""
         if page is None:
             return EngineOutput(())
-        read, signs = self.read_lines(page, hint)
+        read, signs, page = self.read_lines(page, hint)
         missing = (
             missing_language(page, read, self.models.languages) if self.models.are_all_installed else None
         )
@@ -71,18 +73,15 @@ class LocalEngine:
             word.chance < _HOPELESS and len(word.token.text) > 2 for line in read for word in line.words
         )
         unread = MANY_UNREAD if any(map(_has_figures_that_it_lacks, read)) else LETTERS_A_WORD * dropped
-        return EngineOutput(
-            in_rows(kept, page.without(box for box, _ in signs) if signs else page, signs),
-            None,
-            unread,
-        )
+        return EngineOutput(in_rows(kept, page, signs), None, unread)
 
+    @as_engine_errors()
     def read_boxes(self, pixels: Pixels, boxes: Sequence[LineBox], hint: str | None) -> list[ReadLine]:
         """For clean, upright lines whose places are known."""
         reader, languages = self._reader(pixels, pixels), self._languages(hint)
         language = choose([boxes], languages, reader, upright=True).language
         return _revised(
-            [reader.carefully(reader.quickly(box, language)) for box in boxes],
+            reader.carefully([reader.quickly(box, language) for box in boxes]),
             self._languages(language),
             reader,
         )
@@ -93,34 +92,49 @@ class LocalEngine:
     def _languages(self, first: str | None) -> list[str]:
         return sorted(self.models.languages, key=lambda name: name != first)
 
-    def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs]:
+    @as_engine_errors()
+    def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs, Prepared]:
+        """The page comes back without its check boxes."""
         reader, languages = self._reader(page.pixels, page.grey), self._languages(hint)
         layouts = find_layouts(page, self.models.detector)
-        choice = choose([layout.lines for layout in layouts], languages, reader)
-        layout, turn, language = layouts[choice.layout], 180 * choice.upside_down, choice.language
+        choice = choose([[*layout.lines, *layout.cells] for layout in layouts], languages, reader)
+        layout, language = layouts[choice.layout], choice.language
         has_square_letters = script_of_data(language) in _SQUARE_SCRIPTS
         signs = [] if has_square_letters else list(find_check_boxes(page.pixels, page.marks, page.height))
         if signs:
             page = page.without(box for box, _ in signs)
             reader = self._reader(page.pixels, page.grey)
-
-        def parted(line: ReadLine, across: LineBox) -> list[ReadLine]:
-            """A box that reads badly may hold several rows."""
-            boxes = across.rows(page.pixels) if _legibility(line) < _POOR else []
-            rows = [reader.quickly(box, language) for box in boxes if len(boxes) > 1]
-            return rows if legibility(rows) > _legibility(line) + _CLEARLY else [line]
-
-        boxes = [box.turned(turn) for box in layout.lines]
-        lines = [row for box in boxes for row in parted(reader.quickly(box, language), box)]
-        lines = [reader.carefully(line) for line in _in_their_languages(lines, languages, reader)]
+        boxes, sideways = _parted_and_joined(layout, choice, page, reader)
+        lines = [reader.quickly(box, language) for box in boxes]
+        lines = reader.carefully(_in_their_languages(lines, languages, reader))
         lines = _revised(lines, self._languages(language), reader)
         if not self.models.are_all_installed:
             lines = [reader.in_other_languages(line, languages) for line in lines]
-        for box in layout.sideways:
-            line = max((reader.quickly(box.turned(way), language) for way in (180, 0)), key=_legibility)
-            upright = box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360)
-            lines += map(reader.carefully, parted(line, upright))
-        return lines, signs
+        figures = [line.box for line in lines if _AMOUNT.match(line.text) and line.box.direction[0] > 0.99]
+        signs += find_minus_signs(page.pixels, page.marks, page.height, boxes, figures)
+        return [*lines, *reader.carefully(sideways)], signs, page
+
+
+def _parted_and_joined(
+    layout: Layout, choice: Choice, page: Prepared, reader: LineReader
+) -> tuple[list[LineBox], list[ReadLine]]:
+    """One box for each line that runs the page's way, whichever finder gave its pieces; and the others."""
+
+    def rows_of(line: ReadLine, across: LineBox) -> list[LineBox]:
+        """A box that reads badly may hold several."""
+        boxes = across.rows(page.pixels, page.height) if _legibility(line) < _POOR else []
+        rows = [reader.quickly(box, choice.language) for box in boxes if len(boxes) > 1]
+        return boxes if legibility(rows) > _legibility(line) + _CLEARLY else []
+
+    turn, pieces, sideways = 180 * choice.upside_down, [], []
+    for box in (box.turned(turn) for box in layout.lines):
+        pieces += rows_of(reader.quickly(box, choice.language), box) or [box]
+    for box in layout.sideways:
+        line = max((reader.quickly(box.turned(way), choice.language) for way in (180, 0)), key=_legibility)
+        rows = rows_of(line, box.turned((turn + 90 * choice.layout - 90 * round(box.angle / 90)) % 360))
+        pieces += rows
+        sideways += [] if rows else [line]
+    return [cell for line in joined_where_touching(pieces) for cell in page.cells_of(line)], sideways
 
 
 def _in_their_languages(
@@ -153,7 +167,7 @@ def _revised(lines: list[ReadLine], languages: Sequence[str], reader: LineReader
 
     def better(line: ReadLine) -> ReadLine:
         rival = reader.quickly(line.box.turned(180 * other.upside_down), other.language)
-        return reader.carefully(rival) if _legibility(rival) > max(_legibility(line), LEGIBLE) else line
+        return reader.carefully([rival])[0] if _legibility(rival) > max(_legibility(line), LEGIBLE) else line
 
     return [better(line) if index in poor else line for index, line in enumerate(lines)]
 
