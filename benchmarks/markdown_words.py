@@ -35,7 +35,7 @@ def main():
             total["characters"] += len(document.markdown)
             total["seconds"] += time.process_time() - start
             for page in document.pages:
-                if page.outcome or page.reason not in ("garbled_text", "bad_ocr_layer"):
+                if page.words or page.outcome or not page.needs_ocr:
                     total.update(pages=1, lacking=bool(lost := lacking(page)))
                     if lost and options.wrong:
                         print(f"{path.name}, page {page.number}: {sorted(lost)[:5]}")

@@ -22,6 +22,7 @@ from .compat.pdf_types import Detection, PageOcrReasons, PdfError, PdfType
 from .errors import OcrtriageError, UsageError
 from .model.evidence import Evidence
 from .model.labels import Answer
+from .model.layout import Block, BlockKind, Cell, Line, PageLayout, Word
 from .model.locations import Location, NoticeKind, Remark
 from .model.ocr import OcrStatus, Tier
 from .model.progress import Progress
@@ -37,7 +38,10 @@ __all__ = [
     "Archive",
     "AuditPage",
     "Backlog",
+    "Block",
+    "BlockKind",
     "Cause",
+    "Cell",
     "Copies",
     "CopyReport",
     "Cost",
@@ -55,6 +59,7 @@ __all__ = [
     "Gap",
     "Hit",
     "LastRun",
+    "Line",
     "Location",
     "Member",
     "NoticeKind",
@@ -63,6 +68,7 @@ __all__ = [
     "OcrtriageError",
     "OpenCause",
     "Page",
+    "PageLayout",
     "PageMarkdown",
     "PageOcrReasons",
     "PageRecord",
@@ -93,6 +99,7 @@ __all__ = [
     "UsageError",
     "Verdict",
     "WholeCatalog",
+    "Word",
     "__version__",
     "detect_pdf_type",
     "extract",

@@ -126,7 +126,7 @@ def test_the_installed_command_leaves_every_parser_to_its_worker(report):
     assert not loaded & {
         "click",
         "pikepdf",
-        "liteparse",
+        "ocrtriage.layout",
         "pypdfium2",
         "sqlite3",
         "tesserocr",

@@ -1,4 +1,3 @@
-import math
 import re
 
 import pikepdf
@@ -9,9 +8,8 @@ from support.small_pdfs import CASES
 from ocrtriage import Reason, process_pdf
 from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
 from ocrtriage.model.results import PageResult
-from ocrtriage.text.markdown.pages import warning_for
+from ocrtriage.text.best import warning_for
 from ocrtriage.text.markdown.tidy import blocks_of, compacted, lost_lines, paragraph
-from ocrtriage.text.markdown.typeset import typeset
 
 
 def markdown_of(source, *pages, **options):
@@ -91,9 +89,9 @@ def test_a_picture_of_text_is_marked_and_then_read_into_its_place():
     path = CASES / "pasted_paragraph_picture.pdf"
     marker, *own = markdown_of(path, 1).strip().split("\n\n")
     assert marker == "> **[Page 1 needs OCR: a picture of text beside real text]**"
-    *before, added, last = markdown_of(path, 1, ocr="auto").strip().split("\n\n")
-    assert [*before, last] == own
-    assert added.startswith("As a result, this survey examined our formal clinic")
+    blocks = markdown_of(path, 1, ocr="auto").strip().split("\n\n")
+    assert blocks[:4] + blocks[7:] == own
+    assert blocks[4].startswith("As a result, this survey examined our formal clinic")
 
 
 def test_a_documents_words_cannot_act_as_markup():
@@ -130,30 +128,6 @@ def test_plain_text_and_filler():
 def test_only_lines_that_are_really_gone_count_as_lost():
     lines = ["Annual re-", "port", "Annual report", "cba fed", "Draft copy 77"]
     assert lost_lines(lines, "# Annual report\n\nabc def") == ["Draft copy 77"]
-
-
-def recognised(rows, angle=0):
-    """Lines as an engine gives them for a page that is turned anticlockwise."""
-    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
-
-    def word(text, x, y):
-        x += 2.5 * len(text)
-        return Word(text, 0.9, x * cos + y * sin, y * cos - x * sin, 5 * len(text), 8)
-
-    return [
-        Line(tuple(word(text, 120 * across, 16 * down) for across, text in enumerate(row)), angle % 360)
-        for down, row in enumerate(rows)
-    ]
-
-
-@pytest.mark.parametrize("angle", [0, -6, 90, 180, 270])
-def test_a_recognised_table_is_a_table_at_any_angle(angle):
-    [table] = typeset(recognised([*layouts.TABLE, ("Čajka", "Юг", "75")], angle)).blocks
-    assert table.endswith("| Marlin | East | 430 |\n| Čajka | Юг | 75 |")
-
-
-def test_recognised_hebrew_keeps_its_order():
-    assert typeset(recognised([("שלום", "עולם"), ("בוקר", "טוב")])).blocks == ["שלום עולם", "בוקר טוב"]
 
 
 KNOWN = (Line((Word("known", 0.9, 0, 0, 9, 9, NativeMatch.VISIBLE),)),)

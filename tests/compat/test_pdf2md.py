@@ -104,7 +104,7 @@ def test_a_bad_selection(pdf2md, report, selection):
 
 def test_compact(pdf2md, report):
     assert "." * 40 in pdf2md(report, "--raw").out
-    assert "Appendix...12" in pdf2md(report, "--raw", "--compact").out
+    assert "Appendix... 12" in pdf2md(report, "--raw", "--compact").out
 
 
 def test_password(pdf2md, locked):
@@ -186,29 +186,3 @@ def test_failures(pdf2md):
     assert pdf2md("absent.pdf", code=1).err.startswith("Error: IO error: absent.pdf: ")
     for flag in ("--json", "--items-json"):
         assert pdf2md(CASES / "truncated.pdf", flag, code=1).json == {"error": "Invalid PDF structure"}
-
-
-CRASHES_ON_PAGE_2 = """
-import os, sys
-sys.path.remove(os.path.dirname(__file__))
-del sys.modules["liteparse"]
-import liteparse
-
-class LiteParse(liteparse.LiteParse):
-    def __init__(self, **options):
-        if "2" in options["target_pages"].split(","):
-            os.abort()
-        super().__init__(**options)
-
-liteparse.LiteParse = LiteParse
-"""
-
-
-def test_a_page_that_crashes_the_layout_loses_only_its_layout(pdf2md, report, tmp_path, monkeypatch):
-    sound = pdf2md(report, "--json", "--pages").json["markdown"].split("<!-- Page")
-    (tmp_path / "liteparse.py").write_text(CRASHES_ON_PAGE_2)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setenv("OCRTRIAGE_STALL_SECONDS", "119")  # so that no earlier worker is used
-    pages = pdf2md(report, "--json", "--pages").json["markdown"].split("<!-- Page")
-    assert [ours == theirs for ours, theirs in zip(pages, sound, strict=True)] == [True, True, False, True]
-    assert sorted(re.findall(r"\w+", pages[2])) == sorted(re.findall(r"\w+", sound[2]))

@@ -104,3 +104,30 @@ def test_a_layer_that_is_off_is_in_the_tree_and_not_in_the_markdown(as_form):
     sheet = with_layer_off(as_form)
     assert sheet.blocks[-1] == ("hidden", "Der Mieter zahlt")
     assert sheet.markdown == PARAGRAPH
+
+
+def test_columns_under_figures_are_still_columns():
+    sheet = Sheet().cells([(str(100 * at), str(7 * at)) for at in range(14)], (80, 340), 100, 14)
+    for at in range(6):
+        for x, side in ((72, "west"), (322, "east")):
+            sheet.write(f"and on that day the {side} quay was found sound", x, 340 + 14 * at)
+    assert [word.text for word in sheet.layout.words if word.text in ("west", "east")] == ["west"] * 6 + [
+        "east"
+    ] * 6
+
+
+def test_a_footnote_does_not_stand_between_the_halves_of_a_word():
+    west = ["and so the west quay was found to be sound"] * 5 + [
+        "and so the west quay was part of the agree-"
+    ]
+    east = ["ment that the east quay was to be sold off"] + ["and so the east quay was found to be sound"] * 5
+    sheet = Sheet().lines(west, 72, 200).lines(east, 322, 200).write("1 See the deed of sale.", 72, 300, 8)
+    assert "the agreement that" in sheet.markdown
+    assert sheet.markdown.endswith("1 See the deed of sale.")
+
+
+def test_a_raised_mark_stays_in_its_line():
+    sheet = (
+        Sheet().write("It runs on Java", 72, 200).write("TM", 150, 193, 6).write("and elsewhere", 164, 200)
+    )
+    assert sheet.blocks == [("paragraph", "It runs on Java TM and elsewhere")]

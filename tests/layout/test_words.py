@@ -116,3 +116,10 @@ def test_unruled_rows_of_figures_are_parted_and_wrapped_words_are_not():
     assert markdown_of(figures).endswith("| Pumps | 3 |\n| Valves | 8 |")
     wrapped = recognised([("A", "B"), ("Steel", "sent"), ("pumps", "late")], grids=grids)
     assert markdown_of(wrapped).endswith("| Steel pumps | sent late |")
+
+
+def test_latin_words_in_a_hebrew_line_keep_their_order():
+    places = [("שלום", 400), ("Harbour", 332), ("Board", 366), ("עולם", 298), ("בוקר", 264), ("טובים", 230)]
+    line = ocr.Line(tuple(ocr.Word(text, 0.9, x, 200, 30, 8) for text, x in places))
+    layout = lay_out(PageContent(600, 800, placed_words([line], TextSource.OWN)))
+    assert layout.text.split() == [text for text, _ in places]

@@ -9,7 +9,10 @@ from pikepdf import Name
 from support.scans import LETTER, as_file, scan, write_on
 
 import ocrtriage
+from ocrtriage.layout.page import lay_out
+from ocrtriage.layout.recognised import placed_words
 from ocrtriage.model.evidence import Evidence
+from ocrtriage.model.layout import PageContent
 from ocrtriage.model.ocr import Line, NativeMatch, OcrStatus, Word, WrongRun
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.local.engine import LocalEngine
@@ -19,7 +22,6 @@ from ocrtriage.ocr.weaving import merge_corrections
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import Part, PdfiumDocument
 from ocrtriage.text.best import TextSource, best_text
-from ocrtriage.text.markdown.typeset import typeset
 
 SOUND = "Signed by Ramón Müller for the harbour board"
 SHOWN = "The council paid 4512 and 2154 for the new roof"
@@ -179,7 +181,7 @@ def test_markdown_keeps_lone_letters_and_the_real_spaces_of_unspaced_scripts():
         line("山田 太郎", 60, native_match=NativeMatch.VISIBLE),
         line("港 の 灯台", 100),
     ]
-    assert " ".join(typeset([each, line("and so on", 200)]).blocks[0] for each in lines).split() == [
+    assert lay_out(PageContent(200, 200, placed_words(lines, TextSource.OWN))).text.split() == [
         "дом",
         "и",
         "сад",

@@ -9,10 +9,13 @@ from ocrtriage.text.best import best_text, searchable_text
 def read(*lines, outcome=OcrStatus.VERIFIED):
     """Words marked with * are ones that the page's own text has too."""
 
-    def word(text):
-        return Word(text.lstrip("*"), 0.9, 0, 0, 1, 1, NativeMatch.VISIBLE if text[0] == "*" else None)
+    def word(text, x, y):
+        return Word(text.lstrip("*"), 0.9, x, y, 30, 8, NativeMatch.VISIBLE if text[0] == "*" else None)
 
-    lines = tuple(Line(tuple(map(word, line.split()))) for line in lines)
+    lines = tuple(
+        Line(tuple(word(text, 90 + 34 * at, 90 + 14 * row) for at, text in enumerate(line.split())))
+        for row, line in enumerate(lines)
+    )
     return OcrResult(page=1, engine="tesseract", outcome=outcome, lines=lines)
 
 

@@ -170,6 +170,7 @@ class Archive:
         not_: str | Sequence[str] = (),
         in_: PathName | Sequence[PathName] = (),
         limit: int | None = None,
+        boxes: bool = False,
         rebuild: bool = False,
         store_protected_text: bool = False,
         progress: OnProgress | None = None,
@@ -183,6 +184,7 @@ class Archive:
             self._reporter(progress),
             within=[in_] if isinstance(in_, str | os.PathLike) else in_,
             limit=limit,
+            boxes=boxes,
             rebuild=rebuild,
             store_protected_text=store_protected_text,
         )
@@ -223,6 +225,8 @@ class Archive:
         pages: bool = False,
         text: bool = False,
         markdown: bool = False,
+        words: bool = False,
+        names: bool = False,
         since: str | None = None,
         overwrite: bool = False,
     ) -> "ExportReport":
@@ -232,7 +236,7 @@ class Archive:
 
         with self._open() as catalog:
             options = ExportOptions(
-                _verdicts(verdicts), pages, text, self._settings, overwrite, markdown, since
+                _verdicts(verdicts), pages, text, self._settings, overwrite, markdown, since, words, names
             )
             return export(catalog, Path(out), format, options)
 

@@ -1,8 +1,11 @@
 """What `extract` returns."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from ocrtriage.model.layout import Block, PageLayout, Word
 from ocrtriage.model.results import Problem, Reason, TextSource, Verdict
 from ocrtriage.text.markdown.records import PageMarkdown, joined, marker
 
@@ -49,6 +52,30 @@ class Page:
     def markdown(self) -> str:
         return self._markdown.pages[self.number].markdown
 
+    @cached_property
+    def layout(self) -> PageLayout:
+        """Its tree. It is empty for a page that is text only, such as a mail's."""
+        return self._markdown.pages[self.number].layout
+
+    @property
+    def width(self) -> float | None:
+        """In points, as the page is shown."""
+        return self.layout.width or None
+
+    @property
+    def height(self) -> float | None:
+        return self.layout.height or None
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """In reading order."""
+        return self.layout.blocks
+
+    @cached_property
+    def words(self) -> tuple[Word, ...]:
+        """Native and recognised alike, in reading order."""
+        return self.layout.words
+
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
@@ -62,17 +89,19 @@ class Document:
     damaged: bool
     error: Problem | None
     pages: tuple[Page, ...]
-    """Its own."""
+    """Its own, or those of them that were asked for."""
     members: tuple["Document", ...]
-
-    @property
-    def page_count(self) -> int:
-        return len(self.pages)
+    page_count: int
+    """Of all its own pages."""
 
     def page(self, number: int) -> Page:
-        if not 1 <= number <= len(self.pages):
-            raise IndexError(f"there is no page {number}: the file has {len(self.pages)}, counted from 1")
-        return self.pages[number - 1]
+        """The page with this number, counted from 1."""
+        if not 1 <= number <= self.page_count:
+            raise IndexError(f"there is no page {number}: the file has {self.page_count}, counted from 1")
+        at = bisect_left(self.pages, number, key=lambda page: page.number)
+        if at == len(self.pages) or self.pages[at].number != number:
+            raise IndexError(f"page {number} was not among the `pages` to extract")
+        return self.pages[at]
 
     @property
     def text(self) -> str:
@@ -101,6 +130,8 @@ class Document:
     def _warnings(self, prefix: str) -> Iterator[str]:
         if self.error:
             yield f"{prefix}Not read: {self.error.message}"
+        if self.page_count and not self.pages:
+            yield f"{prefix}None of the chosen pages is there: the last is page {self.page_count}"
         if self.damaged:
             yield f"{prefix}The file is damaged: pages or content were lost in repair"
         yield from (prefix + page.warning for page in self.pages if page.warning)

@@ -1,9 +1,10 @@
 """`ocrtriage.extract`: one file of any kind in, each page's best text out."""
 
+import operator
 import os
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -24,6 +25,7 @@ from ocrtriage.text.markdown.records import PageInput, PageMarkdown
 def extract(
     source: FileSource,
     *,
+    pages: Iterable[int] | Container[int] | None = None,
     ocr: bool = True,
     passwords: Sequence[str] = (),
     language: str | None = None,
@@ -35,6 +37,7 @@ def extract(
 
     Args:
         source: A path, the file's bytes, or a binary file: a PDF, an image, mail, an archive or a document.
+        pages: Only these pages, counted from 1, of the file and of each member. The verdict is of all.
         ocr: False gives native text only.
         catalog: A catalog's folder, made if need be. Results are taken from it and kept in it.
         passwords, language, isolate, settings: As for `inspect`.
@@ -45,6 +48,7 @@ def extract(
     """
     settings = check_settings(overridden(settings, language=language))
     passwords = load_passwords(with_passwords(settings, passwords))
+    wanted = _wanted(pages)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     content = read_source(source, settings, catalog)
     if isinstance(content, Result):
@@ -68,7 +72,16 @@ def extract(
         result = session.classify_held(location)
         if catalog is not None and name is not None:
             note_extraction(kept_in, uri_of(name), str(result.sha256))
-        return _Assembler(session, held, ocr).document(name, location, result)
+        return _Assembler(session, held, ocr, wanted).document(name, location, result)
+
+
+def _wanted(pages: Iterable[int] | Container[int] | None) -> Container[int] | None:
+    if not isinstance(pages, Iterable):
+        return pages
+    numbers = pages if isinstance(pages, range) else frozenset(map(operator.index, pages))
+    if 0 in numbers or (isinstance(numbers, frozenset) and min(numbers, default=1) < 1):
+        raise ValueError("pages are counted from 1")
+    return numbers
 
 
 class _HeldFile:
@@ -95,7 +108,7 @@ class _HeldFile:
             if wanted not in self._made:
                 with self.session() as session:
                     for target in list(self._waiting) if wanted.locations[0].members else [wanted]:
-                        outcomes = session.markdown(target, self._waiting[target])
+                        outcomes = session.markdown(target, self._waiting[target], words=True)
                         self._made[target] = [page for outcome in outcomes for page in pages_of(outcome)]
                         del self._waiting[target]
             return self._made[wanted]
@@ -104,8 +117,10 @@ class _HeldFile:
 class _Assembler:
     """Builds the `Document` of a classified file and its members."""
 
-    def __init__(self, session: FileSession, held: _HeldFile, ocr: bool) -> None:
-        self._session, self._held, self._ocr = session, held, ocr
+    def __init__(
+        self, session: FileSession, held: _HeldFile, ocr: bool, wanted: Container[int] | None
+    ) -> None:
+        self._session, self._held, self._ocr, self._wanted = session, held, ocr, wanted
         self._pages: dict[str, tuple[Page, ...]] = {}
         """By content, so that a member that repeats is read once."""
 
@@ -121,12 +136,15 @@ class _Assembler:
     def _read(self, target: Target, result: Result) -> tuple[Page, ...]:
         """OCR the pages that need it, extract the others, and build a `Page` for each."""
         session, config = self._session, ocr_config_of(self._session.settings)
-        flagged = {page.number: page.reason for page in result.pages if page.needs_ocr and self._ocr}
+        pages = [page for page in result.pages if self._wanted is None or page.number in self._wanted]
+        if not pages:
+            return ()
+        flagged = {page.number: page.reason for page in pages if page.needs_ocr and self._ocr}
         found = session.recognise(target, flagged, config)
         readings = {number: reading.result for number, reading in found.items()}
         read = [number for number, reading in readings.items() if reading.lines]
-        native = session.native_text(target, [page.number for page in result.pages], read)
-        inputs = [PageInput(page, readings.get(page.number)) for page in result.pages]
+        native = session.native_text(target, [page.number for page in pages], read)
+        inputs = [PageInput(page, readings.get(page.number)) for page in pages]
         markdown = self._held.promise(target, inputs)
         return tuple(_page(page, native[page.classified.number], markdown) for page in inputs)
 
@@ -159,4 +177,5 @@ def _document(
         error=result.error,
         pages=pages,
         members=members,
+        page_count=len(result.pages),
     )

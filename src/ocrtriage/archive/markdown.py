@@ -24,7 +24,9 @@ class Converted:
     """Why some pages have only a marker."""
 
 
-def convert(catalog: Catalog, contents: Sequence[str], settings: Settings) -> dict[str, Converted]:
+def convert(
+    catalog: Catalog, contents: Sequence[str], settings: Settings, *, words: bool = False
+) -> dict[str, Converted]:
     """Convert these contents to Markdown and cache it. Returns those that failed, which are not cached."""
     unstored: dict[str, Converted] = {}
 
@@ -34,7 +36,7 @@ def convert(catalog: Catalog, contents: Sequence[str], settings: Settings) -> di
             inputs = {p.number: PageInput(p.classified, p.ocr_result) for p in stored_pages(catalog, sha256)}
             if inputs:
                 unstored[sha256] = Converted(revision, len(inputs))
-                yield ConvertJob(sha256, places_of(catalog, sha256), tuple(inputs), inputs)
+                yield ConvertJob(sha256, places_of(catalog, sha256), tuple(inputs), inputs, words=words)
 
     if not contents:
         return {}
@@ -47,5 +49,7 @@ def convert(catalog: Catalog, contents: Sequence[str], settings: Settings) -> di
                     content.pages.sort(key=lambda page: page.page)
                     content.problem = outcome.problem.message if outcome.problem else content.problem
                     if len(content.pages) == content.page_count and not content.problem:
-                        markdown.store_markdown(catalog, sha256, content.revision, unstored.pop(sha256).pages)
+                        markdown.store_markdown(
+                            catalog, sha256, content.revision, unstored.pop(sha256).pages, words=words
+                        )
     return unstored

@@ -3,11 +3,13 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from itertools import islice
 from pathlib import PurePath
 from typing import NamedTuple
 
 from ocrtriage.archive.exclusion import open_catalog
+from ocrtriage.archive.hit_boxes import boxes_of_hit
 from ocrtriage.archive.summary import Summary, summarised
 from ocrtriage.archive.texts import extract_new_text
 from ocrtriage.catalog import search_index, texts
@@ -22,6 +24,9 @@ from ocrtriage.catalog.search_index import Matches, count_unindexed
 from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.catalog.withholding import release_withheld_text
 from ocrtriage.errors import UsageError
+from ocrtriage.jobs import markdown
+from ocrtriage.jobs.running import open_local_runner
+from ocrtriage.model.layout import Box
 from ocrtriage.model.locations import Location
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.records import Located
@@ -120,6 +125,8 @@ class Hit(Located, frozen=True):
     """The words are in the file's name, which is the snippet, and on none of its pages. `page` is 1."""
     in_comment: bool = False
     """The words are in the page's comments, which give the snippet, and not in its text."""
+    boxes: tuple[Box, ...] | None = None
+    """Those of the words that were found, if they were asked for and the page could be read."""
 
 
 class SearchResults(Iterator[Hit]):
@@ -164,6 +171,7 @@ def search(
     *,
     within: Sequence[str | os.PathLike[str]] = (),
     limit: int | None = None,
+    boxes: bool = False,
     rebuild: bool = False,
     store_protected_text: bool = False,
 ) -> SearchResults:
@@ -183,7 +191,7 @@ def search(
             total = matches.count_pages() if query.phrases else 0
             names = sum(1 for _ in matches.names(query.fts_either_way)) if query.phrases else 0
             gaps = unsearched(catalog, summary, settings)
-    hits = _hits(settings.catalog, query, places, limit) if total or names else iter(())
+    hits = _hits(settings, query, places, limit, boxes) if total or names else iter(())
     return SearchResults(hits, total, names, gaps)
 
 
@@ -214,18 +222,24 @@ def _matches(catalog: Catalog, query: Query, places: Places | None) -> Matches:
     return Matches(catalog, query.fts, chosen=bool(places))
 
 
-def _hits(folder: str, query: Query, places: Places | None, limit: int | None) -> Iterator[Hit]:
+def _hits(
+    settings: Settings, query: Query, places: Places | None, limit: int | None, boxes: bool
+) -> Iterator[Hit]:
     """Yield the matching pages and then the matching names, from a connection of their own."""
-    with Catalog(folder) as catalog, catalog.snapshot():
+    with Catalog(settings.catalog) as catalog, catalog.snapshot(), ExitStack() as stack:
+        runner = stack.enter_context(open_local_runner(markdown.KIND, settings)) if boxes else None
         matches = _matches(catalog, query, places)
         for sha256, number in matches.pages(limit):
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
                 in_comment = bool(page.comments) and not _has_a_phrase(text, query)
                 around = snippet(page.comments if in_comment else text, query.phrases, query.prefix)
+                found = boxes_of_hit(runner, catalog, sha256, page, query) if runner else None
                 for location in locations_of(catalog, sha256):
                     if places is None or location in places:
-                        yield Hit(location, sha256, number, around, source, in_comment=in_comment)
+                        yield Hit(
+                            location, sha256, number, around, source, in_comment=in_comment, boxes=found
+                        )
         for location, digest in islice(matches.names(query.fts_either_way), limit or None):
             yield Hit(location, digest, 1, _name_of(location), TextSource.OWN, in_name=True)
 

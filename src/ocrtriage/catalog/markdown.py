@@ -1,4 +1,4 @@
-"""Contents' Markdown, as exports last made it."""
+"""Contents' Markdown, and their pages' trees if those were asked for, as exports last made them."""
 
 import zlib
 from collections.abc import Collection
@@ -14,20 +14,26 @@ from ocrtriage.version import __version__
 
 _WITHHELD = """(needed_password AND NOT EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256)
     AND NOT EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND own NOT NULL))"""
+_WITH_WORDS = f"{__version__} with words"
+"""The `version` of Markdown that has its trees."""
 _decode = msgspec.json.Decoder(list[PageMarkdown]).decode
 
 
-def store_markdown(catalog: Catalog, sha256: str, revision: int | None, pages: list[PageMarkdown]) -> None:
+def store_markdown(
+    catalog: Catalog, sha256: str, revision: int | None, pages: list[PageMarkdown], *, words: bool = False
+) -> None:
     """Cache a content's Markdown, unless it has changed since `revision`. Call it in a transaction."""
     if revision is not None and revision_of(catalog, sha256) == revision:
         packed = zlib.compress(msgspec.json.encode(pages))
-        catalog.db.execute("REPLACE INTO markdown VALUES (?, ?, ?)", (sha256, __version__, packed))
+        catalog.db.execute(
+            "REPLACE INTO markdown VALUES (?, ?, ?)", (sha256, _WITH_WORDS if words else __version__, packed)
+        )
 
 
 def load_markdown(catalog: Catalog, sha256: str) -> list[PageMarkdown] | None:
     """A content's cached Markdown, if this version of ocrtriage made it."""
-    query = "SELECT pages FROM markdown WHERE sha256 = ? AND version = ?"
-    row = catalog.db.execute(query, (sha256, __version__)).fetchone()
+    query = "SELECT pages FROM markdown WHERE sha256 = ? AND version IN (?, ?)"
+    row = catalog.db.execute(query, (sha256, __version__, _WITH_WORDS)).fetchone()
     return _decode(zlib.decompress(row[0])) if row else None
 
 
@@ -37,14 +43,16 @@ def is_withheld(catalog: Catalog, sha256: str) -> bool:
     return catalog.has_row(query, (sha256,))
 
 
-def unconverted(catalog: Catalog, verdicts: Collection[Verdict], *, changed: bool) -> list[str]:
+def unconverted(
+    catalog: Catalog, verdicts: Collection[Verdict], *, changed: bool, words: bool = False
+) -> list[str]:
     """The hashes of the contents with these verdicts that have no cached Markdown, and may have."""
     rows = catalog.db.execute(
         f"SELECT sha256 FROM analyses a WHERE page_count {'AND sha256 IN changed_contents' * changed}"
         f" AND EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND {verdict_condition(verdicts)})"
         f" AND NOT {_WITHHELD} AND NOT EXISTS"
-        " (SELECT 1 FROM markdown WHERE sha256 = a.sha256 AND version = ?)"
+        " (SELECT 1 FROM markdown WHERE sha256 = a.sha256 AND version IN (?, ?))"
         f" ORDER BY {READING_ORDER.format('a.id')}",
-        (__version__,),
+        (_WITH_WORDS, _WITH_WORDS if words else __version__),
     )
     return [sha256 for (sha256,) in rows]

@@ -8,11 +8,12 @@ from msgspec.structs import asdict
 
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.compat import keys
-from ocrtriage.compat.arguments import Arguments, PageRanges
+from ocrtriage.compat.arguments import Arguments
 from ocrtriage.compat.calls import OcrMode, Processed, chosen_pages, detect_pdf_type, process_pdf
 from ocrtriage.compat.console import Command, remark, write, write_json
 from ocrtriage.compat.session import open_session, results_of
 from ocrtriage.jobs.items import KIND, ItemsJob
+from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.settings import Settings, load_passwords, load_settings
 from ocrtriage.wording import counted, page_ranges
 
@@ -93,7 +94,8 @@ def _passwords(arguments: Arguments, settings: Settings) -> tuple[str, ...]:
 
 
 def _selection(arguments: Arguments) -> PageRanges | None:
-    return PageRanges(arguments.options["--select-pages"]) if arguments.has("--select-pages") else None
+    option = "--select-pages"
+    return PageRanges(arguments.options[option], option) if arguments.has(option) else None
 
 
 def _process(arguments: Arguments, settings: Settings, ocr: OcrMode | None) -> Processed:

@@ -16,7 +16,7 @@ KIND = JobKind(__name__, ItemsJob, list[dict[str, Any]], batch_size=0)
 
 
 def run(job: ItemsJob, context: Context) -> list[dict[str, Any]]:
-    from ocrtriage.text.markdown.items import list_items
+    from ocrtriage.text.items import list_items
 
     return list_items(
         open_pdf(job.sha256, job.locations, context), context.passwords, job.results, context.heartbeat

@@ -1,6 +1,4 @@
-"""Markdown for some pages of one content."""
-
-from typing import Self
+"""Markdown and trees for some pages of one content."""
 
 from msgspec.structs import replace
 
@@ -13,34 +11,26 @@ from ocrtriage.workers.base import Context, JobKind, Outcome
 class ConvertJob(PageBatch, frozen=True):
     inputs: dict[int, PageInput]
     compact: bool = False
-    layout: bool = True
-
-    def retries(self) -> list[Self]:
-        """Halves of the batch or, for one page that crashes the layout library, that page as plain text."""
-        return super().retries() or ([replace(self, layout=False)] if self.layout else [])
+    words: bool = False
+    """Each page keeps its tree."""
 
 
 KIND = JobKind(__name__, ConvertJob, list[PageMarkdown], batch_size=0)
 
 
 def run(job: ConvertJob, context: Context) -> list[PageMarkdown]:
-    from ocrtriage.text.hyphenation import with_words_joined
-
-    pages = _converted(job, context)
-    return [replace(page, markdown=with_words_joined(page.markdown, is_markdown=True)) for page in pages]
-
-
-def _converted(job: ConvertJob, context: Context) -> list[PageMarkdown]:
     file = open_file(job.sha256, job.locations, context)
     if not file.has_pictures:
+        from ocrtriage.text.hyphenation import with_words_joined
         from ocrtriage.text.markdown.documents import document_page
 
-        return [document_page(page, *file.text_page(page), context.heartbeat) for page in job.pages]
+        pages = [document_page(page, *file.text_page(page), context.heartbeat) for page in job.pages]
+        return [replace(page, markdown=with_words_joined(page.markdown, is_markdown=True)) for page in pages]
     from ocrtriage.text.markdown.pages import convert_pages
 
     pdf, inputs = file.as_pdf(context.heartbeat), [job.inputs[page] for page in job.pages]
     return convert_pages(
-        pdf, context.passwords, inputs, compact=job.compact, layout=job.layout, heartbeat=context.heartbeat
+        pdf, context.passwords, inputs, compact=job.compact, words=job.words, heartbeat=context.heartbeat
     )
 
 

@@ -91,26 +91,24 @@ def _properties(file: OpenFile, context: Context) -> Properties:
 
 
 def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]:
-    """Extract each page's native text. A page that cannot be read gets an error instead."""
-    from ocrtriage.pdf.document import LockedError, PdfiumDocument, UnreadableError
-    from ocrtriage.pdf.native_text import native_text
+    """Extract each page's native text, in reading order. A page that cannot be read gets an error instead."""
+    from ocrtriage.pdf.document import LockedError, UnreadableError
+    from ocrtriage.text.layouts import PageReader
 
     if not (file.has_pictures and job.pages):
         return [Extracted(page, file.text_page(page).text) for page in job.pages]
     try:
-        document = PdfiumDocument(file.as_pdf(context.heartbeat), context.passwords)
+        reader = PageReader(file.as_pdf(context.heartbeat), context.passwords)
     except LockedError:
         raise  # another run may have the password
     except UnreadableError as error:
         return [Extracted(page, "", str(error)) for page in job.pages]
     texts = []
-    with document:
+    with reader:
         for page in job.pages:
             context.heartbeat()
             try:
-                texts.append(
-                    Extracted(page, native_text(document, page, annotations=page not in job.flagged))
-                )
+                texts.append(Extracted(page, reader.text(page, markup=page not in job.flagged)))
             except UnreadableError as error:
                 texts.append(Extracted(page, "", str(error)))
     return texts

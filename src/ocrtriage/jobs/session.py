@@ -141,11 +141,11 @@ class FileSession:
         return found
 
     def markdown(
-        self, target: Target, inputs: Sequence[PageInput], *, compact: bool = False
+        self, target: Target, inputs: Sequence[PageInput], *, compact: bool = False, words: bool = False
     ) -> Iterator[Outcome[markdown.ConvertJob, list[PageMarkdown]]]:
         by_page = {page.classified.number: page for page in inputs}
         return self._run_batches(
-            markdown.KIND, [markdown.ConvertJob(*target, tuple(by_page), by_page, compact)]
+            markdown.KIND, [markdown.ConvertJob(*target, tuple(by_page), by_page, compact, words)]
         )
 
     def run(self, kind: JobKind[J, R], jobs: Iterable[J]) -> Iterator[Outcome[J, R]]:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -109,7 +110,9 @@ def _best_cut(bands: list[list[Span]], em: float) -> tuple[_Gutter, bool] | None
     gutters = list(_gutters(bands, _GUTTER * em))
     gutters.sort(key=lambda gutter: bands[gutter.start][0].top - bands[gutter.stop - 1][-1].base)
     wide = {id(span) for band in bands for span in band if span.block or is_prose(span)} if gutters else set()
-    for gutter in gutters:
+    # Figures or tables above and below may leave the gutter open, and outnumber the lines of prose.
+    parts = (part for gutter in gutters for part in _stretches(bands, gutter, em) if part != gutter)
+    for gutter in chain(gutters, parts):
         beside = [span for band in bands[gutter.start : gutter.stop] for span in band]
         left, right = _sides([span for span in beside if id(span) in wide], gutter)
         has_text = max(len(left), len(right)) >= _COLUMN_LINES or any(span.block for span in left + right)

@@ -18,21 +18,25 @@ _Place = tuple[int, int, int, int]
 
 def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
     """Each table stands in for the spans inside it. One may lie in the frame of a form, so small go first."""
-    for grid in sorted(
-        _grids(rules), key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0])
-    ):
-        inside = [span for span in spans if grid.holds(span)]
-        if 4 * sum(not span.is_turned for span in inside) <= len(inside) or any(
-            span.block for span in inside
-        ):
+    grids = sorted(_grids(rules), key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0]))
+    if not grids:
+        return spans
+    levels = sorted(((span.top + span.base) / 2, at) for at, span in enumerate(spans))
+    tables: list[Span] = []
+    taken: set[int] = set()
+    for grid in grids:
+        level = levels[bisect(levels, (grid.ys[0], len(spans))) : bisect(levels, (grid.ys[-1], -1))]
+        left, right = grid.xs[0], grid.xs[-1]
+        places = sorted(at for _, at in level if left - spans[at].size < spans[at].left < right)
+        inside = [spans[at] for at in places]
+        if 4 * sum(not span.is_turned for span in inside) <= len(inside) or not taken.isdisjoint(places):
             continue
         if drafts := grid.drafts(inside):
-            taken, size = set(map(id, inside)), inside[0].size
-            table = Span(
-                [], grid.xs[0], grid.xs[-1], grid.ys[0] + 1, grid.ys[-1] - 1, size, "", table_of(drafts)
+            taken.update(places)
+            tables.append(
+                Span([], left, right, grid.ys[0] + 1, grid.ys[-1] - 1, inside[0].size, "", table_of(drafts))
             )
-            spans = [*(span for span in spans if id(span) not in taken), table]
-    return spans
+    return [span for at, span in enumerate(spans) if at not in taken] + tables
 
 
 def _grids(rules: Rules) -> Iterator["_Grid"]:
@@ -80,10 +84,6 @@ class _Grid:
         self._rules = rules
         self._walls: dict[int, list[int]] = {}
 
-    def holds(self, span: Span) -> bool:
-        middle = (span.top + span.base) / 2
-        return self.ys[0] < middle < self.ys[-1] and self.xs[0] - span.size < span.left < self.xs[-1]
-
     def drafts(self, spans: Sequence[Span]) -> list[Draft]:
         """Empty if it is no table."""
         cells: defaultdict[_Place, list[Span]] = defaultdict(list)
@@ -117,8 +117,9 @@ class _Grid:
             return [span]
         walls, cuts = [self.xs[at] for at in self._walls_of(row)], [0]
         for at, (a, b) in enumerate(pairwise(span.tokens), 1):
-            is_apart = a.run != b.run or b.left - a.right > 0.45 * span.size
-            if is_apart and bisect(walls, a.right - 1) < bisect(walls, b.left + 1):
+            are_figures = (a.word.text[-1] + b.word.text[0]).isdigit()
+            is_apart = a.run != b.run or are_figures or not 0 <= b.left - a.right <= 0.45 * span.size
+            if is_apart and bisect(walls, (a.left + a.right) / 2) < bisect(walls, (b.left + b.right) / 2):
                 cuts.append(at)
         return [span_of(span.tokens[start:stop]) for start, stop in pairwise([*cuts, len(span.tokens)])]
 

@@ -34,6 +34,7 @@ class Token(Struct, gc=False):
     base: float
     size: float
     run: int
+    is_mirrored: bool
 
 
 class Span(Struct, gc=False):
@@ -79,7 +80,9 @@ class Frame:
             left, top, right, bottom = placed.word.box
             x, y, half = left + right, top + bottom, placed.length / 2
             middle, base = way * (x * cos - y * sin), x * sin + y * cos + placed.drop
-            tokens.append(Token(placed.word, middle - half, middle + half, base, placed.size, placed.run))
+            tokens.append(
+                Token(placed.word, middle - half, middle + half, base, placed.size, placed.run, way < 0)
+            )
         return tokens
 
 
@@ -102,9 +105,12 @@ def span_of(tokens: list[Token]) -> Span:
 
 def spans_of(tokens: Sequence[Token]) -> list[Span]:
     """Words that follow each other keep their order, so that a script's direction is not undone."""
-    spans: list[Span] = []
+    if not tokens:
+        return []
+    lines: list[tuple[list[Token], list[float]]] = []
     line: list[Token] = []
     gaps: list[float] = []
+    main = tokens[0]
     for token in tokens:
         if line:
             last = line[-1]
@@ -112,26 +118,39 @@ def spans_of(tokens: Sequence[Token]) -> list[Span]:
             gap = token.left - last.right
             if gap < -0.4 * size:  # as in a script of the other direction, or after it
                 gap = _gap_to(token, line, size)
-            if -0.55 * size < token.base - last.base < 0.55 * size and gap < _WIDEST_WORD_GAP * size:
+            # A raised or lowered mark stays in its line, whose baseline is that of its last full-sized word.
+            is_mark = token.size < 0.85 * main.size
+            reach = (0.85 if is_mark and gap < size else 0.55) * max(main.size, token.size)
+            if -reach < token.base - main.base < reach and gap < _WIDEST_WORD_GAP * size:
                 gaps.append(gap / size)
+                main = main if is_mark else token
             else:
-                spans += _parted(line, gaps)
-                line, gaps = [], []
+                lines.append((line, gaps))
+                line, gaps, main = [], [], token
         line.append(token)
-    return spans + _parted(line, gaps) if line else spans
+    lines.append((line, gaps))
+    space = _usual_space(lines)
+    return [span for line, gaps in lines for span in _parted(line, gaps, space)]
+
+
+def _usual_space(lines: list[tuple[list[Token], list[float]]]) -> float:
+    """In ems, between the words of the page's sentences. A typewriter's is as wide as a table's gaps."""
+    spaces = sorted(gaps[1] for line, gaps in lines if len(gaps) > 2 and line[2].word.text[0].isalpha())
+    return min(spaces[len(spaces) // 3], _WORD_GAP) if len(spaces) > 3 else 0
 
 
 def _gap_to(token: Token, line: list[Token], size: float) -> float:
     """Infinite for a word that lies over the line's others, as a cell's does over clipped overflow."""
     last = line[-1]
-    if token.right < last.left + 0.2 * size and not (last.word.text + token.word.text).isascii():
+    has_two_ways = token.is_mirrored or not (last.word.text + token.word.text).isascii()
+    if has_two_ways and token.right < last.left + 0.2 * size:
         return last.left - token.right
     if token.left > last.left and (token.run == last.run or len(token.word.text) == 1):
         return 0.0
     return math.inf
 
 
-def _parted(line: list[Token], gaps: list[float]) -> list[Span]:
+def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
     """Justified and typewritten lines have wide spaces, all alike. Between figures those part columns."""
     if not gaps or (
         max(gaps) < _WORD_GAP and not _LEADER_IN_LINE.search(" ".join([t.word.text for t in line]))
@@ -145,7 +164,9 @@ def _parted(line: list[Token], gaps: list[float]) -> list[Span]:
         if after[0] in ".·…_" and not after.strip(".·…_"):
             continue
         are_words = before[-1].isalpha() or after[0].isalpha()
-        is_wide = gap > _WORD_GAP and not (are_words and (gap < 1.6 * usual or before[-1] in ".,;?!"))
+        is_wide = gap > max(_WORD_GAP, 1.6 * space) and not (
+            are_words and (gap < 1.6 * usual or before[-1] in ".,;?!")
+        )
         if is_wide or dots > 3 or _LEADER.search(before):
             spans.append(span_of(line[start:at]))
             start = at

@@ -40,6 +40,8 @@ def _blocks_from(rows: Sequence[Row], start: int, rules: Rules) -> tuple[int, li
     stop = _end_of_run(rows, start)
     run = rows[start:stop]
     gapped = [row for row in run if len(row) > 1]
+    if 2 * sum(map(_is_loose_prose, gapped)) > len(gapped):
+        return stop, []
     if 2 * sum(map(_is_fields, gapped)) > len(gapped):
         return stop, [field for row in run for field in _fields(row)]
     if len(gapped) < 2:
@@ -70,6 +72,14 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
         elif closed and is_prose(row[0]) and (row[0].left < widest[0].right or step > 2):
             break
     return last + 1
+
+
+def _is_loose_prose(row: Row) -> bool:
+    """A line of prose with wide spaces, or with holes where OCR lost a word."""
+    if len(row) > 3 or row[-1].is_figure or not any(len(span.tokens) > 5 and is_prose(span) for span in row):
+        return False
+    runs_on = row[0].text[0].islower() and is_prose(row[0])
+    return runs_on or all(b.left - a.right < 2 * a.size for a, b in pairwise(row))
 
 
 def _is_fields(row: Row) -> bool:
@@ -127,9 +137,8 @@ def _rows(lines: list[list[Draft]], columns: Columns, rules: Rules) -> list[list
         is_close = line[0].spans[0].base - lines[at - 1][0].spans[0].base < 1.5 * line[0].spans[0].size
         is_head = at < body and is_close and (len(line) > 1 or line[0].column > 0)
         is_banded = is_ruled_throughout and is_close and not (has_figures[at] and _has_figures(above))
-        if not (ruled[at - 1] or is_begun) and (
-            ((is_head or is_banded) and can_merge(above, line)) or is_continuation(above, line)
-        ):
+        goes_on = ((is_head or is_banded) and can_merge(above, line)) or is_continuation(above, line)
+        if goes_on and not (ruled[at - 1] or is_begun):
             merge_into(above, line)
         else:
             rows.append(line)

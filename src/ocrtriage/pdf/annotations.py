@@ -15,6 +15,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 Annotation: TypeAlias = raw.FPDF_ANNOTATION
+Edges = tuple[float, float, float, float]
+"""Left, bottom, right and top, in the page's own coordinates."""
 
 _FIELD = "DrawnField"  # the subtype that a field gets
 _VALUE = b"DrawnValue"  # the key under which it keeps a value that was drawn here
@@ -61,26 +63,31 @@ def annotation_page(
         yield _flatten(scratch, is_wanted) if copied else None
 
 
-def drawn_values(page: pdfium.PdfPage) -> list[str]:
-    """The values that `make_appearances` drew. A field's font may lack some of their letters."""
+def drawn_values(page: pdfium.PdfPage) -> list[tuple[str, Edges]]:
+    """The values that `make_appearances` drew, with their places. A field's font may lack some letters."""
     with _shown(page) as shown:
-        return [value for each in shown if _is_field(each) and (value := _string(each, _VALUE))]
+        return [
+            (value, _edges(each)) for each in shown if _is_field(each) and (value := _string(each, _VALUE))
+        ]
 
 
-def remove_concealed_fields(page: pdfium.PdfPage) -> bool:
-    """Remove hidden and password fields, for a parser that would print them. Says if there were any."""
-    with _annotations(page) as every:
-        fields = {i: each for i, each in enumerate(every) if raw.FPDFAnnot_GetSubtype(each) == _WIDGET}
-        if not fields:
-            return False
-        for field in fields.values():
-            if not _string(field, b"T") and not raw.FPDFAnnot_HasKey(field, b"Parent"):
-                _set(field, b"T", uuid4().hex)
+def filled_fields(page: pdfium.PdfPage) -> list[tuple[str, str, Edges]]:
+    """The name, value and place of each field that has a value and is neither hidden nor a password."""
+    with _shown(page) as shown:
+        if not (fields := [each for each in shown if raw.FPDFAnnot_GetSubtype(each) == _WIDGET]):
+            return []
         with _filler(page) as form:
-            concealed = [i for i, each in fields.items() if _is_hidden(each) or _is_password(form, each)]
-    for index in reversed(concealed):
-        raw.FPDFPage_RemoveAnnot(page, index)
-    return bool(concealed)
+            return [
+                (_read(raw.FPDFAnnot_GetFormFieldName, form, field), value, _edges(field))
+                for field in fields
+                if not _is_password(form, field)
+                and (value := _read(raw.FPDFAnnot_GetFormFieldValue, form, field))
+            ]
+
+
+def _edges(annotation: Annotation) -> Edges:
+    raw.FPDFAnnot_GetRect(annotation, rect := raw.FS_RECTF())
+    return rect.left, rect.bottom, rect.right, rect.top
 
 
 def _fill(page: pdfium.PdfPage, fields: Sequence[Annotation]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from enum import Enum, auto
 from io import BytesIO
 from typing import TYPE_CHECKING, BinaryIO, Self
@@ -11,7 +11,7 @@ import pypdfium2 as pdfium
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.evidence import Box
-from ocrtriage.pdf.annotations import annotation_page, make_appearances, remove_concealed_fields
+from ocrtriage.pdf.annotations import annotation_page, make_appearances
 from ocrtriage.pdf.passwords import try_passwords
 
 if TYPE_CHECKING:
@@ -92,21 +92,6 @@ class PdfiumDocument:
 
     def save(self, target: BinaryIO) -> None:
         self._pdf.save(target)
-
-    def has_form(self) -> bool:
-        return bool(self._pdf.get_formtype() != pdfium.raw.FORMTYPE_NONE)
-
-    def without_concealed_fields(self) -> bytes | None:
-        """The file less its hidden fields and password fields, or None if it has none."""
-        with pdfium.PdfDocument(self._source, self.password) as pdf:
-            found = False
-            for index in range(len(pdf)):
-                with suppress(pdfium.PdfiumError), closing(pdf[index]) as page:
-                    found |= remove_concealed_fields(page)
-            if not found:
-                return None
-            pdf.save(copy := BytesIO())
-        return copy.getvalue()
 
     @contextmanager
     def page(self, number: int) -> Iterator[pdfium.PdfPage]:

@@ -14,12 +14,27 @@ _SAMPLES = 40
 
 def native_text(document: PdfiumDocument, number: int, *, annotations: bool = True) -> str:
     """Extract a page's text and what its form fields show. With `annotations`, also its stamps and notes."""
-    with document.shown_page(number) as page, annotation_page(page, number, markup=annotations) as flattened:
-        content = _within_page(page.get_textpage())
+    with document.shown_page(number) as page:
+        parts = content_text(page.get_textpage()), annotation_text(page, number, markup=annotations)
+    return "\n".join(filter(None, parts))
+
+
+def content_text(text: pdfium.PdfTextPage) -> str:
+    """The text of the page's content, in the order in which it is drawn."""
+    return _tidied(_within_page(text))
+
+
+def annotation_text(page: pdfium.PdfPage, number: int, *, markup: bool) -> str:
+    """What the form fields of a shown page say. With `markup`, also its stamps and notes."""
+    with annotation_page(page, number, markup=markup) as flattened:
         added = flattened.get_textpage().get_text_bounded() if flattened else ""
-        drawn = _unspaced(added)
-        undrawn = [value for value in drawn_values(page) if _unspaced(value) not in drawn]
-    return "\n".join(filter(None, [content, added, *undrawn])).replace("\r\n", "\n").translate(_TIDY)
+    drawn = _unspaced(added)
+    undrawn = [value for value, _ in drawn_values(page) if _unspaced(value) not in drawn]
+    return _tidied("\n".join(filter(None, [added, *undrawn])))
+
+
+def _tidied(text: str) -> str:
+    return text.replace("\r\n", "\n").translate(_TIDY)
 
 
 def _within_page(text: pdfium.PdfTextPage) -> str:

@@ -5,19 +5,19 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from msgspec.structs import replace
 from pypdfium2 import raw
 
 from ocrtriage.model.evidence import around
-from ocrtriage.model.layout import UNSPACED, Box, PageContent, PlacedWord, Rule, Word
+from ocrtriage.model.layout import UNSPACED, Box, PageContent, PlacedWord, Word
 from ocrtriage.model.results import TextSource
+from ocrtriage.pdf import pdfium_calls as calls
 from ocrtriage.pdf.annotations import annotation_page, drawn_values
-from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.geometry import Transform, apply
-from ocrtriage.pdf.switched_off import MARK_KEY
+from ocrtriage.pdf.page_drawing import Drawing
 
 # PDFium marks a hyphen at the end of a line, and joins the lines. A dot leader ends a word too.
 _WORD = re.compile(r"[^\s\x02\ufffe]*?\.{4,}(?=[^\s.])|[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
@@ -26,56 +26,22 @@ _TIDY = str.maketrans({"\x02": "-", "\ufffe": "-", "\0": ""})
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|-medi[^u]|cmbx|sfbx|[-.+]bd?$", re.I)
 _ITALIC = re.compile("ital|oblique|cmti|sfti|-it$", re.I)
 _IDEOGRAPHS = re.compile(f"[{UNSPACED}]{{2}}")
-_THICKEST_RULE, _SHORTEST_RULE = 3.5, 4.0  # points
-_MOST_SEGMENTS, _MOST_OBJECTS, _DEEPEST_FORM = 2000, 50_000, 15
-
-
-def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
-    """The same function, with plain integers for pointers, which halves the cost of a call."""
-    return ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
-
-
-_P, _INT = ctypes.c_void_p, ctypes.c_int
-_count_rects = _by_address(raw.FPDFText_CountRects, _INT, _P, _INT, _INT)
-_get_rect = _by_address(raw.FPDFText_GetRect, _INT, _P, _INT, _P, _P, _P, _P)
-_owner_of = _by_address(raw.FPDFText_GetTextObject, _P, _P, _INT)
-_char_matrix = _by_address(raw.FPDFText_GetMatrix, _INT, _P, _INT, _P)
-_font_size = _by_address(raw.FPDFText_GetFontSize, ctypes.c_double, _P, _INT)
-_font_of = _by_address(raw.FPDFTextObj_GetFont, _P, _P)
-_font_name = _by_address(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, _P, _P, ctypes.c_size_t)
-_render_mode = _by_address(raw.FPDFTextObj_GetTextRenderMode, _INT, _P)
-_page_object = _by_address(raw.FPDFPage_GetObject, _P, _P, _INT)
-_form_object = _by_address(raw.FPDFFormObj_GetObject, _P, _P, ctypes.c_ulong)
-_count_form_objects = _by_address(raw.FPDFFormObj_CountObjects, _INT, _P)
-_type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _P)
-_bounds = _by_address(raw.FPDFPageObj_GetBounds, _INT, _P, _P, _P, _P, _P)
-_object_matrix = _by_address(raw.FPDFPageObj_GetMatrix, _INT, _P, _P)
-_draw_mode = _by_address(raw.FPDFPath_GetDrawMode, _INT, _P, _P, _P)
-_count_segments = _by_address(raw.FPDFPath_CountSegments, _INT, _P)
-_segment = _by_address(raw.FPDFPath_GetPathSegment, _P, _P, _INT)
-_segment_point = _by_address(raw.FPDFPathSegment_GetPoint, _INT, _P, _P, _P)
-_segment_type = _by_address(raw.FPDFPathSegment_GetType, _INT, _P)
-_count_marks = _by_address(raw.FPDFPageObj_CountMarks, _INT, _P)
-_mark = _by_address(raw.FPDFPageObj_GetMark, _P, _P, ctypes.c_ulong)
-_mark_value = _by_address(raw.FPDFPageObjMark_GetParamIntValue, _INT, _P, ctypes.c_char_p, _P)
 
 
 def read_content(
-    document: PdfiumDocument, number: int, *, words: bool = True, markup: bool = True, marked: bool = False
+    page: pdfium.PdfPage, number: int, text: pdfium.PdfTextPage | None, *, markup: bool, marked: bool
 ) -> PageContent:
-    """The words are those of `native_text`, and `markup` adds those of stamps and notes.
+    """Read a shown page. Without its `text`, only its size and its rules.
 
-    `marked` says that the document came from `with_layers_marked`.
+    The words are those of `native_text`, and `markup` adds those of stamps and notes. `marked` says that the
+    page is of a file from `with_layers_marked`.
     """
-    with document.shown_page(number) as page:
-        (width, height), shown = page.get_size(), to_shown(page)
-        drawing = _Drawing(page, shown, marked)
-        found: list[PlacedWord] = []
-        if words:
-            found = _WordReader(page, shown, drawing.switched_off).words()
-            if raw.FPDFPage_GetAnnotCount(page):
-                found = _linked(found, page, shown) + _of_annotations(page, number, markup, shown)
-    return PageContent(round(width, 1), round(height, 1), found, drawing.rules)
+    (width, height), shown = page.get_size(), to_shown(page)
+    drawing = Drawing(page, shown, marked)
+    words = _WordReader(page, text, drawing.switched_off).words() if text else []
+    if text and raw.FPDFPage_GetAnnotCount(page):
+        words = _linked(words, page, shown) + _of_annotations(page, number, markup, shown)
+    return PageContent(round(width, 1), round(height, 1), words, drawing.rules)
 
 
 def to_shown(page: pdfium.PdfPage) -> Transform:
@@ -117,9 +83,9 @@ def _linked(words: list[PlacedWord], page: pdfium.PdfPage, shown: Transform) -> 
 
 def _of_annotations(page: pdfium.PdfPage, number: int, markup: bool, shown: Transform) -> list[PlacedWord]:
     with annotation_page(page, number, markup=markup) as flattened:
-        words = _WordReader(flattened, to_shown(flattened), set()).words() if flattened else []
+        words = _WordReader(flattened, flattened.get_textpage(), set()).words() if flattened else []
     drawn = "".join(placed.word.text for placed in words)
-    for value, rect in ((value, (0, 0, 1, 1)) for value in drawn_values(page)):
+    for value, rect in drawn_values(page):
         if "".join(parts := value.split()) not in drawn:  # the field's font lacks some of its letters
             left, top, right, bottom = (round(edge, 1) for edge in shown_box(shown, *rect))
             size = min(bottom - top, 10) or 1
@@ -146,10 +112,10 @@ class _Style(NamedTuple):
 class _WordReader:
     """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
 
-    def __init__(self, page: pdfium.PdfPage, shown: Transform, switched_off: set[int]) -> None:
-        self._page = page.get_textpage()
-        self._text = ctypes.cast(self._page.raw, _P).value
-        self._shown, self._switched_off = shown, switched_off
+    def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, switched_off: set[int]) -> None:
+        self._page = text
+        self._text = ctypes.cast(self._page.raw, ctypes.c_void_p).value
+        self._shown, self._switched_off = to_shown(page), switched_off
         self._width, self._height = page.get_size()
         self._edges, self._matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
         self._edge_addresses = [ctypes.addressof(self._edges) + 8 * at for at in range(4)]
@@ -161,7 +127,7 @@ class _WordReader:
         words: list[PlacedWord] = []
         for match in (_WORD if "...." in characters else _PLAIN_WORD).finditer(characters):
             start, stop = match.span()
-            count = _count_rects(self._text, start, stop - start)
+            count = calls.count_rects(self._text, start, stop - start)
             box = self._rect(0) if count == 1 else self._around(start, count)
             if box and box[0] >= 0 and box[1] >= 0 and box[2] <= self._width and box[3] <= self._height:
                 word = self._placed(match[0], start, box)
@@ -186,7 +152,7 @@ class _WordReader:
         return "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
 
     def _rect(self, index: int) -> Box:
-        _get_rect(self._text, index, *self._edge_addresses)
+        calls.get_rect(self._text, index, *self._edge_addresses)
         left, top, right, bottom = self._edges[:]
         a, b, c, d, e, f = self._shown
         x0, x1 = a * left + c * top + e, a * right + c * bottom + e
@@ -198,7 +164,7 @@ class _WordReader:
     def _around(self, start: int, count: int) -> Box | None:
         """The box of a word that several objects draw. None if they do not follow each other."""
         boxes = [box for box in map(self._rect, range(count)) if box[0] < box[2]]
-        style = self._style(start, _owner_of(self._text, start))
+        style = self._style(start, calls.owner_of(self._text, start))
         if not boxes or any(_are_apart(first, second, style) for first, second in pairwise(boxes)):
             return None
         return around(boxes)
@@ -207,7 +173,10 @@ class _WordReader:
         """Its characters that are on the page, parted where one cell's text runs into the next one's."""
         runs: list[tuple[int, int, str, Box]] = []
         for index, char in enumerate(text, start):
-            box, owner = shown_box(self._shown, *self._page.get_charbox(index)), _owner_of(self._text, index)
+            box, owner = (
+                shown_box(self._shown, *self._page.get_charbox(index)),
+                calls.owner_of(self._text, index),
+            )
             if box[2] < 0 or box[3] < 0 or box[0] > self._width or box[1] > self._height:
                 continue
             if runs and runs[-1][0] == owner:
@@ -216,7 +185,11 @@ class _WordReader:
                 runs.append((owner, index, char, box))
         pieces, is_spaced = runs[:1], not _IDEOGRAPHS.search(text)  # those may be written downwards
         for before, run in pairwise(runs):
-            if is_spaced and _are_apart(before[3], run[3], self._style(before[1], before[0])):
+            style = self._style(before[1], before[0])
+            is_kerned = (
+                before[2][-1].isalpha() and run[2][0].islower() and abs(before[3][2] - run[3][0]) < style.size
+            )
+            if is_spaced and not is_kerned and _are_apart(before[3], run[3], style):
                 pieces.append(run)
             else:
                 owner, index, chars, box = pieces[-1]
@@ -232,7 +205,7 @@ class _WordReader:
             text = text.translate(_TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             if not text:
                 return None
-        owner = _owner_of(self._text, start)
+        owner = calls.owner_of(self._text, start)
         angle, size, x, y, bold, italic, invisible = self._styles.get(owner) or self._style(start, owner)
         left, top, right, bottom = box
         if angle:
@@ -261,15 +234,15 @@ class _WordReader:
     def _style(self, index: int, owner: int) -> _Style:
         if owner in self._styles:
             return self._styles[owner]
-        _char_matrix(self._text, index, self._matrix)
+        calls.char_matrix(self._text, index, self._matrix)
         a, b, c, d, e, f = self._matrix[:]
-        size, shown = _font_size(self._text, index), self._shown
+        size, shown = calls.font_size(self._text, index), self._shown
         angle = math.atan2(-size * (shown[1] * a + shown[3] * b), size * (shown[0] * a + shown[2] * b))
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
-        if (font := _font_of(owner)) not in self._fonts:
-            _font_name(font, name := ctypes.create_string_buffer(256), len(name))
+        if (font := calls.font_of(owner)) not in self._fonts:
+            calls.font_name(font, name := ctypes.create_string_buffer(256), len(name))
             self._fonts[font] = weight_and_slant(name.value.decode("latin-1"))
-        (bold, italic), mode = self._fonts[font], _render_mode(owner)
+        (bold, italic), mode = self._fonts[font], calls.render_mode(owner)
         style = self._styles[owner] = _Style(
             round(math.degrees(angle), 1) % 360 if angle else 0.0,
             size if 0.01 < size < 1e5 else 1.0,
@@ -313,82 +286,3 @@ def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
     return replace(
         first, word=word, length=box[2] - box[0], drop=first.drop + (a[1] + a[3] - box[1] - box[3]) / 2
     )
-
-
-class _Drawing:
-    """One walk over a page's objects, for its rules and for the text of layers that are off."""
-
-    def __init__(self, page: pdfium.PdfPage, shown: Transform, marked: bool) -> None:
-        self.rules: list[Rule] = []
-        self.switched_off: set[int] = set()
-        self._marked, self._left = marked, _MOST_OBJECTS
-        self._floats, self._ints = (ctypes.c_float * 6)(), (ctypes.c_int * 2)()
-        self._float_at = [ctypes.addressof(self._floats) + 4 * at for at in range(4)]
-        self._int_at = [ctypes.addressof(self._ints) + 4 * at for at in range(2)]
-        address, count = ctypes.cast(page.raw, _P).value, raw.FPDFPage_CountObjects(page)
-        self._walk(map(_page_object, repeat(address), range(count)), shown, False, 0)
-
-    def _walk(self, objects: Iterator[int], shown: Transform, is_off: bool, depth: int) -> None:
-        for item in objects:
-            kind, off = _type_of(item), is_off or (self._marked and self._is_marked(item))
-            if kind == raw.FPDF_PAGEOBJ_PATH:
-                if not off and self._left > 0:
-                    self._path(item, shown)
-            elif kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
-                inner = map(_form_object, repeat(item), range(_count_form_objects(item)))
-                self._walk(inner, self._within(item, shown), off, depth + 1)
-            elif off:
-                self.switched_off.add(item)
-
-    def _is_marked(self, item: int) -> bool:
-        marks = (_mark(item, index) for index in range(_count_marks(item)))
-        return any(_mark_value(mark, MARK_KEY.encode(), self._int_at[0]) for mark in marks)
-
-    def _within(self, item: int, outer: Transform) -> Transform:
-        _object_matrix(item, self._floats)
-        (a, b, c, d, e, f), (p, q, r, s, _, _) = self._floats[:], outer
-        return (a * p + b * r, a * q + b * s, c * p + d * r, c * q + d * s, *apply(outer, e, f))
-
-    def _path(self, item: int, shown: Transform) -> None:
-        self._left -= 1
-        _bounds(item, *self._float_at)
-        left, bottom, right, top = self._floats[:4]
-        a, b, c, d, e, f = shown
-        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
-        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
-        if abs(x1 - x0) < _THICKEST_RULE or abs(y1 - y0) < _THICKEST_RULE:
-            self._add_bar(x0, y0, x1, y1)
-            return
-        _draw_mode(item, *self._int_at)
-        is_stroked, count = self._ints[1], _count_segments(item)
-        if count > _MOST_SEGMENTS or not (is_stroked or count > 7):
-            return
-        self._left -= count
-        for points in self._outlines(item, count, self._within(item, shown)):
-            if is_stroked:
-                for start, end in pairwise(points):
-                    if min(abs(start[0] - end[0]), abs(start[1] - end[1])) < 1:
-                        self._add_bar(*start, *end)
-            else:
-                xs, ys = zip(*points, strict=True)
-                self._add_bar(min(xs), min(ys), max(xs), max(ys))
-
-    def _outlines(self, item: int, count: int, shown: Transform) -> list[list[tuple[float, float]]]:
-        """The path's straight stretches. A filled path with curves is a picture or a letter."""
-        outlines: list[list[tuple[float, float]]] = []
-        for segment in map(_segment, repeat(item), range(count)):
-            kind = _segment_type(segment)
-            if kind == raw.FPDF_SEGMENT_BEZIERTO and not self._ints[1]:
-                return []
-            _segment_point(segment, self._float_at[0], self._float_at[1])
-            if kind != raw.FPDF_SEGMENT_LINETO or not outlines:
-                outlines.append([])
-            outlines[-1].append(apply(shown, self._floats[0], self._floats[1]))
-        return outlines
-
-    def _add_bar(self, x0: float, y0: float, x1: float, y1: float) -> None:
-        wide, high = abs(x1 - x0), abs(y1 - y0)
-        if high < _THICKEST_RULE and wide > _SHORTEST_RULE:
-            self.rules.append(Rule(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2))
-        elif wide < _THICKEST_RULE and high > _SHORTEST_RULE:
-            self.rules.append(Rule((x0 + x1) / 2, y0, (x0 + x1) / 2, y1))

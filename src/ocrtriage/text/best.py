@@ -1,19 +1,18 @@
 """The one policy for a page's text: native, recognised, or both merged without doubles."""
 
-import re
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.tessdata import debian_packages
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
+from ocrtriage.layout.page import lay_out
+from ocrtriage.layout.recognised import placed_words, rules_of
+from ocrtriage.model.layout import PageContent
+from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
+from ocrtriage.text.hyphenation import parts_a_word
 
 _PROVED_WRONG = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
-# Chinese and Japanese have no spaces, but engines put them between the "words" that they find.
-_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_FALSE_SPACE = re.compile(f"(?<=[{_UNSPACED}]) (?=[{_UNSPACED}])")
 
 
 class PageText(NamedTuple):
@@ -59,7 +58,7 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
     if reading is None or source is TextSource.OWN:
         return PageText(native, source)
     if replaced:
-        return PageText(without_false_spaces(reading.text, reading.lines), source)
+        return PageText(_read_text(reading.lines, reading.grids), source)
     return PageText("\n".join(_merge(native.split("\n"), reading.lines)), source)
 
 
@@ -112,14 +111,18 @@ def _because(reading: OcrResult) -> str:
     return f": {reading.doubt.meaning}" if reading.doubt else ""
 
 
-def without_false_spaces(text: str, lines: Iterable[Line]) -> str:
-    """`text` was made of these lines. The spaces between native words are real."""
-    pairs = (pair for line in lines for pair in pairwise(line.words))
-    real = {f"{a.text[-1:]} {b.text[:1]}" for a, b in pairs if a.is_native and b.is_native}
-    return _FALSE_SPACE.sub(lambda space: " " * (text[space.start() - 1 : space.end() + 1] in real), text)
+def text_of(content: PageContent, as_given: str) -> str:
+    """The text in reading order. A layout that parts a word is wrong, and then the given order stands."""
+    text = lay_out(content).text
+    return as_given if parts_a_word(text, as_given) else text
 
 
-def additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
+def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
+    content = PageContent(0, 0, placed_words(lines, TextSource.OWN), list(rules_of(grids)))
+    return text_of(content, "\n".join(line.text for line in lines))
+
+
+def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
     """The new words, by the index of the native text that OCR read last before them. -1 is the top."""
     own_words = [set(line.split()) for line in own]
     added_after: dict[int, list[Line]] = {}
@@ -136,10 +139,7 @@ def additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[
 
 
 def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
-    added = {
-        anchor: [without_false_spaces(line.text, [line]) for line in lines]
-        for anchor, lines in additions(own, recognised).items()
-    }
+    added = {anchor: [_read_text(lines)] for anchor, lines in _additions(own, recognised).items()}
     merged = added.get(-1, [])
     for index, text in enumerate(own):
         merged += [text, *added.get(index, ())]

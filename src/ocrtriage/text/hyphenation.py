@@ -47,14 +47,14 @@ def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
     return broken.sub(joined, text)
 
 
-def lost_hyphens(text: str) -> dict[str, str]:
-    """Map what a program that joins every broken word gets wrong, such as "thirdparty", to what is right."""
-    joined = with_words_joined(text)
-    return {
-        start + end: f"{start}-{end}"
-        for start, hyphen, end in _IN_TEXT.findall(text)
-        if hyphen != _SOFT_HYPHEN and start + end not in joined and end not in _CONJUNCTIONS
-    }
+def parts_a_word(reordered: str, text: str) -> bool:
+    """Whether a word that is broken at a line's end in `text` has lost its second half in `reordered`."""
+    if not (broken := {(start, end) for start, _, end in _IN_TEXT.findall(text)}):
+        return False
+    parted = broken - {(start, end) for start, _, end in _IN_TEXT.findall(reordered)}
+    languages = languages_of(text)[:1] if parted else []
+    wholes = (start + end for start, end in parted if end.islower())
+    return any(whole not in reordered and is_word(whole, languages) for whole in wholes)
 
 
 def around_joined_words(text: str) -> list[str]:

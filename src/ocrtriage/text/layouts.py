@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import BinaryIO
+from functools import cached_property
+from typing import BinaryIO, Self
 
 from msgspec.structs import replace
 
@@ -11,29 +12,68 @@ from ocrtriage.layout.recognised import placed_words, rules_of
 from ocrtriage.model.layout import PageContent, PageLayout
 from ocrtriage.model.results import Reason, TextSource
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
+from ocrtriage.pdf.drawn_order import is_one_flow
+from ocrtriage.pdf.native_text import annotation_text, content_text
 from ocrtriage.pdf.page_content import read_content
 from ocrtriage.pdf.switched_off import with_layers_marked
-from ocrtriage.text.best import choose_source
+from ocrtriage.text.best import choose_source, text_of
 from ocrtriage.text.markdown.records import PageInput
+
+
+class PageReader:
+    """A PDF's native words. It calls PDFium, which can abort: use it in a worker."""
+
+    def __init__(self, file: BinaryIO, passwords: Sequence[str]) -> None:
+        self._file, self._stack = file, ExitStack()
+        self._document = self._stack.enter_context(PdfiumDocument(file, passwords))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @cached_property
+    def _marked(self) -> PdfiumDocument | None:
+        """A copy that tells which text is in a layer that is off, if any is."""
+        copy = with_layers_marked(self._file, self._document.password)
+        with suppress(UnreadableError):
+            marked = copy and self._stack.enter_context(PdfiumDocument(copy))
+            return marked if marked and len(marked) == len(self._document) else None
+        return None
+
+    def content(self, number: int, *, words: bool = True, markup: bool = True) -> PageContent:
+        marked = self._marked if words else None
+        with (marked or self._document).shown_page(number) as page:
+            text = page.get_textpage() if words else None
+            return read_content(page, number, text, markup=markup, marked=marked is not None)
+
+    def text(self, number: int, *, markup: bool = True) -> str:
+        """The text of the page's tree. Where the page is drawn as it is read, no tree need be made."""
+        with self._document.shown_page(number) as page:
+            drawn, added = (
+                content_text(text := page.get_textpage()),
+                annotation_text(page, number, markup=markup),
+            )
+            if not added and is_one_flow(page, text, drawn):
+                return drawn
+            content = None if self._marked else read_content(page, number, text, markup=markup, marked=False)
+        return text_of(
+            content or self.content(number, markup=markup), "\n".join(filter(None, (drawn, added)))
+        )
 
 
 def lay_out_pages(
     file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageInput]
 ) -> Iterator[tuple[PageLayout, TextSource]]:
-    """It calls PDFium, which can abort: use it in a worker."""
-    with ExitStack() as stack:
-        document, marked = stack.enter_context(PdfiumDocument(file, passwords)), None
-        if any(map(_uses_native_text, pages)) and (marked := with_layers_marked(file, document.password)):
-            document = stack.enter_context(PdfiumDocument(marked))
+    """Yield each page's tree, and what it is made of."""
+    with PageReader(file, passwords) as reader:
         for page in pages:
             content, reading = PageContent(0, 0, ()), page.ocr_result
+            is_read = bool(reading and reading.lines)  # and so are its annotations
             with suppress(UnreadableError):  # the detector has said so, and the page gets a marker
-                content = read_content(
-                    document,
-                    page.classified.number,
-                    words=_uses_native_text(page),
-                    markup=not (reading and reading.lines),  # OCR has read the annotations too
-                    marked=marked is not None,
+                content = reader.content(
+                    page.classified.number, words=_uses_native_text(page), markup=not is_read
                 )
             content, source = _with_reading(page, content)
             yield lay_out(content), source

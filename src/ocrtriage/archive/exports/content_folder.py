@@ -1,7 +1,11 @@
-"""A folder with one file for each distinct content, named after its hash."""
+"""A folder with one file for each distinct content, named after its hash and perhaps its original."""
 
+import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -12,6 +16,9 @@ from ocrtriage.catalog.feed import lost_pages
 from ocrtriage.catalog.withholding import withheld_contents
 from ocrtriage.errors import OcrtriageError
 
+_HASH_DIGITS, _NAME_BYTES = 16, 120
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|^[-. ]')
+
 
 class ContentFolder:
     def __init__(self, out: Path, ending: str, overwrite: bool) -> None:
@@ -19,19 +26,41 @@ class ContentFolder:
         self.left: list[Path] = []
         """Files that are in the way, and are not ours to change."""
 
-    def path(self, sha256: str) -> Path:
-        return self._out / f"{sha256}{self._ending}"
+    @cached_property
+    def _named(self) -> dict[str, list[Path]]:
+        """The files that are named after an original, by the start of their hash."""
+        named, form = (
+            defaultdict(list),
+            re.compile(rf".+\.([0-9a-f]{{{_HASH_DIGITS}}}){re.escape(self._ending)}"),
+        )
+        with os.scandir(self._out) as entries:
+            for entry in entries:
+                if match := form.fullmatch(entry.name):
+                    named[match[1]].append(Path(entry.path))
+        return named
 
-    def write(self, sha256: str, content: bytes) -> bool:
+    def paths(self, sha256: str) -> list[Path]:
+        """Where earlier exports may have written a content."""
+        return [self._out / f"{sha256}{self._ending}", *self._named.get(sha256[:_HASH_DIGITS], ())]
+
+    def write(self, sha256: str, content: bytes, name: str | None = None) -> bool:
         """Write a content's file, and say whether it changed. A file that is not ours is left as it is."""
-        if _holds(path := self.path(sha256), content) or not self._may_change(path):
-            return False
-        with replacing(path, overwrite=True) as file:
-            file.write(content)
-        return True
+        path = self._out / f"{_named_after(name, sha256) if name else sha256}{self._ending}"
+        changed = not _holds(path, content)
+        if changed:
+            if not self._may_change(path):
+                return False
+            with replacing(path, overwrite=True) as file:
+                file.write(content)
+        # Where case does not count, two names may be one file.
+        self._remove([other for other in self.paths(sha256) if other.exists() and not other.samefile(path)])
+        return changed
 
     def remove(self, sha256: str) -> None:
-        if self._may_change(path := self.path(sha256)):
+        self._remove(self.paths(sha256))
+
+    def _remove(self, paths: list[Path]) -> None:
+        for path in filter(self._may_change, paths):
             path.unlink(missing_ok=True)
 
     def _may_change(self, path: Path) -> bool:
@@ -39,6 +68,12 @@ class ContentFolder:
             self.left.append(path)
             return False
         return True
+
+
+def _named_after(name: str, sha256: str) -> str:
+    """A name that every system takes. The hash keeps namesakes apart."""
+    safe = _UNSAFE.sub("_", name).encode(errors="replace")[:_NAME_BYTES].decode(errors="ignore")
+    return f"{safe}.{sha256[:_HASH_DIGITS]}"
 
 
 def _holds(path: Path, content: bytes) -> bool:

@@ -12,12 +12,13 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import count_waiting
 from ocrtriage.errors import UsageError
 
-_FLAGS = ("pages", "text", "markdown", "since")
+_TEXT_FLAGS = ("pages", "text", "markdown", "since")
+_FLAGS = (*_TEXT_FLAGS, "words", "names")
 
 
 class ExportFormat(NamedTuple):
     write: Callable[[ExportScope, Path], int]
-    flags: tuple[str, ...] = _FLAGS
+    flags: tuple[str, ...]
     """The options that it accepts."""
     extensions: tuple[str, ...] = ()
     """The endings of a file's name that choose it."""
@@ -27,12 +28,12 @@ class ExportFormat(NamedTuple):
 
 
 FORMATS = {
-    "bulk": ExportFormat(jsonl.write_bulk, record="page"),
+    "bulk": ExportFormat(jsonl.write_bulk, _TEXT_FLAGS, record="page"),
     "csv": ExportFormat(csv.write, ("pages", "since"), (".csv",)),
-    "jsonl": ExportFormat(jsonl.write_jsonl, extensions=(".jsonl", ".ndjson")),
+    "jsonl": ExportFormat(jsonl.write_jsonl, (*_TEXT_FLAGS, "words"), extensions=(".jsonl", ".ndjson")),
     "manifest": ExportFormat(jsonl.write_manifest, ("since",)),
-    "markdown": ExportFormat(markdown.write, record="Markdown file", is_folder=True),
-    "parquet": ExportFormat(parquet.write, extensions=(".parquet",)),
+    "markdown": ExportFormat(markdown.write, (*_TEXT_FLAGS, "names"), record="Markdown file", is_folder=True),
+    "parquet": ExportFormat(parquet.write, (*_TEXT_FLAGS, "words"), extensions=(".parquet",)),
     "sidecars": ExportFormat(sidecars.write, ("text", "since"), record="sidecar", is_folder=True),
     "uploads": ExportFormat(jsonl.write_uploads, (), record="upload"),
 }
@@ -57,7 +58,7 @@ def export(catalog: Catalog, out: Path, format_name: str | None, options: Export
     if name == "markdown":
         options = replace(options, text=False, markdown=True)
     else:
-        options = replace(options, text=options.text or options.markdown or name == "bulk")
+        options = replace(options, text=options.text or options.markdown or options.words or name == "bulk")
     record = FORMATS[name].record or ("page" if options.pages else "file")
     with open_scope(catalog, options) as scope:
         return ExportReport(
@@ -79,7 +80,7 @@ def _check_options(name: str, out: Path, options: ExportOptions) -> None:
     for flag in _FLAGS:
         if getattr(options, flag) and flag not in kind.flags:
             raise UsageError(f"--{flag} does not apply to the {name} format.")
-    if (options.text or options.markdown) and not (options.pages or kind.record):
+    if (options.text or options.markdown or options.words) and not (options.pages or kind.record):
         raise UsageError("Text comes a page at a time. Add --pages.")
     if options.since is not None and options.verdicts:
         raise UsageError(

@@ -15,6 +15,7 @@ from ocrtriage.catalog.members import lineage
 from ocrtriage.catalog.texts import StoredPage, properties_of, stored_pages
 from ocrtriage.model.locations import Location
 from ocrtriage.text.best import language_of_page, warning_for
+from ocrtriage.text.positions import position_fields
 
 
 def records(scope: ExportScope) -> Iterator[Row]:
@@ -79,11 +80,15 @@ def text_fields(page: StoredPage) -> Row:
 def pages_for_index(scope: ExportScope, location: Location, sha256: str) -> Iterator[tuple[StoredPage, Row]]:
     """Yield a file's pages, each with the fields that an index needs: its words and its file's properties."""
     about = _about_file(scope.catalog, location, sha256)
-    converted = scope.markdown(sha256) if scope.options.markdown else None
+    converted = scope.markdown(sha256) if scope.options.markdown or scope.options.words else None
     for page in stored_pages(scope.catalog, sha256):
         fields = text_fields(page) | {"warning": _warning(page)}
+        made = converted[page.number - 1] if converted else None
+        if scope.options.words:
+            fields |= position_fields(made.layout if made and not made.is_missing else None)
+            if fields["words"] is None and not fields["warning"]:
+                fields["warning"] = f"Page {page.number} could not be laid out"
         if scope.options.markdown:
-            made = converted[page.number - 1] if converted else None
             fields["markdown"] = made.markdown if made and not made.is_missing else None
             if fields["markdown"] is None and not fields["warning"]:
                 fields["warning"] = f"Page {page.number} could not be converted to Markdown"

@@ -30,6 +30,7 @@ FIELDS = {
     *CSV_PAGE_COLUMNS,
     *("error", "paths", "paths_base64", "pages", "ocr", "destination", "sent_at"),
     *(*TEXT_COLUMNS, "markdown", "mail", "change"),
+    *("width", "height", "blocks", "words"),
 }
 """Of every record in every format."""
 

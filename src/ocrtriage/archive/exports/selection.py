@@ -28,6 +28,9 @@ class ExportOptions:
     markdown: bool = False
     since: str | None = None
     """A change token."""
+    words: bool = False
+    names: bool = False
+    """Markdown files are named after their originals."""
 
 
 @dataclass
@@ -67,9 +70,11 @@ class ExportScope:
         return texts.unextracted(self.catalog, changed=self.changed)
 
     def unconverted(self) -> list[str]:
-        if not self.options.markdown:
+        if not (self.options.markdown or self.options.words):
             return []
-        return markdown.unconverted(self.catalog, self.options.verdicts, changed=self.changed)
+        return markdown.unconverted(
+            self.catalog, self.options.verdicts, changed=self.changed, words=self.options.words
+        )
 
     def incomplete(self) -> set[str]:
         """The hashes of the contents that lack text or Markdown which this export should have."""
@@ -89,7 +94,7 @@ def open_scope(catalog: Catalog, options: ExportOptions) -> Iterator[ExportScope
         feed.select_changes(catalog, since)
     if tried := scope.unextracted():
         extract(catalog, tried, options.settings)
-    scope.failed = convert(catalog, scope.unconverted(), options.settings)
+    scope.failed = convert(catalog, scope.unconverted(), options.settings, words=options.words)
     with feed.snapshot(catalog, since, scope.incomplete) as scope.change_token:
         yield scope
         _tell_of_failures(scope, {content.sha256 for content in tried})

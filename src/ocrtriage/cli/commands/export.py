@@ -23,6 +23,8 @@ from ocrtriage.wording import counted
 )
 @click.option("--text", is_flag=True, help="Include each page's text, in the formats that can hold it.")
 @click.option("--markdown", is_flag=True, help="Include each page's Markdown too.")
+@click.option("--words", is_flag=True, help="Include each page's words and blocks too, with their boxes.")
+@click.option("--names", is_flag=True, help="Name Markdown files after the originals, as well as by hash.")
 @click.option("--since", metavar="TOKEN", help="Only what changed after this change token, with deletions.")
 @options.overwrite
 @options.password_file
@@ -35,6 +37,8 @@ def command(
     pages: bool,
     text: bool,
     markdown: bool,
+    words: bool,
+    names: bool,
     since: str | None,
     overwrite: bool,
     **flags: object,
@@ -57,6 +61,8 @@ def command(
         pages=pages,
         text=text,
         markdown=markdown,
+        words=words,
+        names=names,
         since=since,
         overwrite=overwrite,
     )

@@ -1,79 +1,178 @@
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
-from ocrtriage.api.documents import Document, Page
+from ocrtriage.api.documents import Document
 from ocrtriage.api.extraction import extract
-from ocrtriage.archive.exports.json_lines import json_line
-from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row
+from ocrtriage.archive.exclusion import Exclusions
+from ocrtriage.archive.exports.output import replacing
 from ocrtriage.cli import options
+from ocrtriage.cli.extract_formats import FORMATS, name_of
 from ocrtriage.cli.terminal import say
-from ocrtriage.errors import UsageError
+from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import path_text
-from ocrtriage.settings import load_settings
-from ocrtriage.wording import printable
+from ocrtriage.model.page_ranges import PageRanges
+from ocrtriage.settings import Settings, load_settings
+from ocrtriage.sources.source import uri_of
+from ocrtriage.text.markdown.tidy import paragraph
+from ocrtriage.wording import counted, printable
+
+
+class _Input(NamedTuple):
+    path: str
+    name: Path
+    """Under the output folder."""
+    problem: str | None = None
 
 
 @click.command("extract")
-@click.argument("file")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(("text", "markdown", "json")),
+    type=click.Choice(list(FORMATS)),
     default="text",
     show_default=True,
-    help="What to print.",
+    help="What to give.",
 )
+@click.option("--pages", metavar="RANGES", help="Only these pages of each file, such as 1,3,5-10.")
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path, file_okay=False),
+    metavar="DIR",
+    help="Write a file here for each FILE, instead of printing.",
+)
+@options.overwrite
 @click.option("--ocr/--no-ocr", default=True, help="--no-ocr gives native text only.")
 @options.language
 @options.password_file
 @options.jobs
 @click.option("--catalog", metavar="DIR", help="Take results from this catalog, and keep them in it.")
-def command(file: str, format_name: str, ocr: bool, catalog: str | None, **flags: object) -> None:
-    """Print one file's text, with OCR only where it is needed.
+def command(
+    files: tuple[str, ...],
+    format_name: str,
+    pages: str | None,
+    output: Path | None,
+    overwrite: bool,
+    ocr: bool,
+    catalog: str | None,
+    **flags: object,
+) -> None:
+    """Print files' text, with OCR only where it is needed.
 
-    FILE is a PDF, an image, mail, an archive or a document; - is standard input. What could not be
-    read is named on standard error.
+    FILE is a PDF, an image, mail, an archive, a document or a folder of them; - is standard input.
+    What could not be read is named on standard error.
 
     \b
     Examples:
       ocrtriage extract fax.tif
-      ocrtriage extract contract.pdf --format markdown > contract.md
+      ocrtriage extract contract.pdf --pages 1-3 --format markdown > contract.md
+      ocrtriage extract invoices --format alto --output positions
     """
-    settings = load_settings(flags)
-    if file != "-" and (Path(file).is_dir() or not Path(file).exists()):
-        raise UsageError(f"{file} is not a file. `extract` takes one file, and `scan` takes folders.")
-    source = sys.stdin.buffer if file == "-" else file
-    document = extract(source, ocr=ocr, catalog=catalog, settings=settings)
-    if format_name == "json":
-        sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **_document_row(document)}))
-    else:
-        _write(document.markdown if format_name == "markdown" else document.text)
-    sys.stdout.buffer.flush()
-    for warning in document.warnings:
-        say(printable(warning))
-    if not document.verdict.judged:
+    settings, wanted = load_settings(flags), _ranges(pages)
+    inputs = _inputs(files, output, settings)
+    is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
+    if is_batch and FORMATS[format_name].is_xml and output is None:
+        raise UsageError(f"The {format_name} format holds one file. Give --output DIR.")
+    failed = written = 0
+    for item in inputs:
+        prefix = f"{path_text(os.fsencode(item.path))}: " * is_batch
+        try:
+            if item.problem:
+                raise OcrtriageError(item.problem)
+            source = sys.stdin.buffer if item.path == "-" else item.path
+            document = extract(source, pages=wanted, ocr=ocr, catalog=catalog, settings=settings)
+            for warning in document.warnings:
+                say(printable(prefix + warning))
+            failed += not document.verdict.judged
+            if output is None:
+                _print(document, format_name, is_batch)
+            elif document.verdict.judged:
+                _write(document, format_name, output / item.name, overwrite)
+                written += 1
+        except BrokenPipeError:
+            raise
+        except (OSError, OcrtriageError) as error:
+            if not is_batch:
+                raise
+            say(printable(f"{prefix}{getattr(error, 'strerror', None) or error}"))
+            failed += 1
+    if output is not None:
+        say(
+            printable(
+                f"Wrote {counted(written, 'file')} to {output}." + f" {failed:,} failed." * bool(failed)
+            )
+        )
+    if failed:
         sys.exit(1)
 
 
-def _write(text: str) -> None:
-    if sys.stdout.isatty():
+def _ranges(text: str | None) -> PageRanges | None:
+    try:
+        return None if text is None else PageRanges(text, "--pages")
+    except ValueError as error:
+        raise UsageError(f"{error}.") from None
+
+
+def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> list[_Input]:
+    """All that will be read. Raises if two of them would be written under one name."""
+    inputs = []
+    for file in files:
+        if file == "-":
+            inputs.append(_Input(file, Path("stdin")))
+        elif Path(file).is_dir():
+            inputs += _in_folder(Path(file), output, Exclusions(settings))
+        elif Path(file).exists():
+            inputs.append(_Input(file, Path(Path(file).name)))
+        else:
+            raise UsageError(f"{file} is not a file or a folder.")
+    taken: dict[Path, str] = {}
+    for item in inputs if output else ():
+        if (other := taken.setdefault(item.name, item.path)) != item.path:
+            raise UsageError(f"{other} and {item.path} have one name. Name a folder that holds both.")
+    return inputs
+
+
+def _in_folder(folder: Path, output: Path | None, exclusions: Exclusions) -> Iterator[_Input]:
+    """Its files at any depth, in order of name, less the excluded ones and the output folder's."""
+    errors: list[OSError] = []
+    skipped = output and output.resolve()
+    if skipped == folder.resolve():
+        raise UsageError(f"--output must be another folder than {folder}.")
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = sorted(name for name in folders if Path(parent, name).resolve() != skipped)
+        for path in (Path(parent, name) for name in sorted(names)):
+            if not exclusions.is_excluded(uri_of(path)):
+                problem = None if path.is_file() else "it is not a regular file"
+                yield _Input(str(path), path.relative_to(folder), problem)
+    yield from (_Input(error.filename, Path(error.filename), error.strerror) for error in errors)
+
+
+def _print(document: Document, format_name: str, is_batch: bool) -> None:
+    text = _ended(FORMATS[format_name].render(document))
+    if is_batch and format_name in ("text", "markdown"):
+        name = name_of(document) or "-"
+        title = f"# {paragraph(name)}\n" if format_name == "markdown" else f"==> {printable(name)} <=="
+        text = f"{title}\n{text}\n"
+    if sys.stdout.isatty() and format_name != "json":
         text = "\n".join(map(printable, text.expandtabs().split("\n")))
-    sys.stdout.buffer.write((text.rstrip("\n") + "\n").encode() if text else b"")
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
 
 
-def _document_row(document: Document) -> Row:
-    fields = ("verdict", "sha256", "size", "media_type", "damaged", "error", "page_count", "text")
-    return {
-        "name": document.name and path_text(os.fsencode(document.name)),
-        **{name: getattr(document, name) for name in fields},
-        "pages": list(map(_page_row, document.pages)),
-        "members": list(map(_document_row, document.members)),
-    }
+def _write(document: Document, format_name: str, stem: Path, overwrite: bool) -> None:
+    render, ending, _ = FORMATS[format_name]
+    content = _ended(render(document)).encode()
+    for folder in reversed(stem.parents):
+        if not folder.is_dir():
+            folder.mkdir(0o700, exist_ok=True)
+    with replacing(stem.with_name(stem.name + ending), overwrite=overwrite) as file:
+        file.write(content)
 
 
-def _page_row(page: Page) -> Row:
-    fields = ("needs_ocr", "reason", "text", "markdown", "text_source", "language", "outcome", "warning")
-    return {"page": page.number, **{name: getattr(page, name) for name in fields}}
+def _ended(text: str) -> str:
+    return text and text.rstrip("\n") + "\n"

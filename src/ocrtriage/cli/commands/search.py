@@ -4,7 +4,7 @@ import click
 
 from ocrtriage.api.archive import Archive
 from ocrtriage.archive.exports.json_lines import write_lines
-from ocrtriage.archive.exports.rows import SCHEMA_VERSION, path_fields
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row, path_fields
 from ocrtriage.archive.search import Hit
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import ProgressBar
@@ -33,6 +33,7 @@ from ocrtriage.wording import counted, printable, shown_path
     help="Pages to show; 0 shows all.",
 )
 @click.option("--jsonl", is_flag=True, help="Print one JSON object a match.")
+@click.option("--boxes", is_flag=True, help="Like --jsonl, with the boxes of the words on their page.")
 @click.option("--rebuild", is_flag=True, help="Extract and index all text anew first.")
 @options.password_file
 @options.store_protected_text
@@ -47,6 +48,7 @@ def command(
     within: tuple[str, ...],
     limit: int,
     jsonl: bool,
+    boxes: bool,
     rebuild: bool,
     store_protected_text: bool,
     **flags: object,
@@ -71,11 +73,16 @@ def command(
             not_=excluded,
             in_=within,
             limit=limit,
+            boxes=boxes,
             rebuild=rebuild,
             store_protected_text=store_protected_text,
         )
+    jsonl |= boxes
     for hit in found:
-        (_print_json if jsonl else _print)(hit)
+        if jsonl:
+            _print_json(hit, boxes)
+        else:
+            _print(hit)
     total, missing = found.total, [f"  {gap.description}" for gap in found.unsearched]
     shown = f" The best {limit:,} are shown; --limit 0 shows all." if 0 < limit < total else ""
     count = f"Found on {counted(total, 'page')}.{shown}" if total else "Found on no page."
@@ -93,9 +100,15 @@ def _print(hit: Hit) -> None:
     show([f"{place} {printable(hit.snippet)}"])
 
 
-def _print_json(hit: Hit) -> None:
-    fields = {"sha256": hit.sha256, "page": hit.page, "snippet": hit.snippet, "text_source": hit.text_source}
+def _print_json(hit: Hit, boxes: bool) -> None:
+    fields: Row = {
+        "sha256": hit.sha256,
+        "page": hit.page,
+        "snippet": hit.snippet,
+        "text_source": hit.text_source,
+    }
     fields |= {"in_name": hit.in_name, "in_comment": hit.in_comment}
+    fields |= {"boxes": hit.boxes} if boxes else {}
     write_lines(
         sys.stdout.buffer, [{"schema_version": SCHEMA_VERSION, **path_fields(hit.location), **fields}]
     )

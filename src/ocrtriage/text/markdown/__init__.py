@@ -1,1 +1,1 @@
-"""Markdown for a PDF's pages. LiteParse finds the layout, and the detector says what to trust."""
+"""Markdown for a page: from its tree, or from the HTML of a page that is text already."""

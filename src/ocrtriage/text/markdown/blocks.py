@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ocrtriage.model.layout import Block, BlockKind, Line, PageLayout, Word, are_unspaced, space_between
 from ocrtriage.text.hyphenation import with_words_joined
-from ocrtriage.text.markdown.escaping import escaped
+from ocrtriage.text.markdown.tidy import escaped
 
 _MARKER = re.compile(r"\d{1,3}[.)]|[•◦▪▫■●○‣⁃∙·\ue000-\uf8ff*-]")
 _SAFE_LINK = re.compile("(?:https?|ftp|mailto|tel):", re.I)

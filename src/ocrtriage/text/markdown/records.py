@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, json
 
+from ocrtriage.model.layout import PageLayout
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.results import PageResult, TextSource
 
@@ -23,6 +24,12 @@ class PageMarkdown(Struct, frozen=True, kw_only=True):
     """What the page's marker says, if it has one."""
     is_missing: bool = False
     """It is only a marker."""
+    packed_layout: str = ""
+    """Its tree, if that was asked for. As JSON it takes a fifth of the memory."""
+
+    @property
+    def layout(self) -> PageLayout:
+        return json.decode(self.packed_layout, type=PageLayout) if self.packed_layout else PageLayout()
 
     @classmethod
     def missing(cls, page: int, why: str) -> "PageMarkdown":

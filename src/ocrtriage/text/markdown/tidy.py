@@ -19,7 +19,7 @@ _ACTIVE = re.compile(
     re.I | re.X,
 )
 _FILLER = re.compile(r"(?:[.·…_] ?){4,}")
-_TABLE_RULE = re.compile(r"^\|(?:-+\|)+$", re.M)
+_SPECIAL = re.compile(r"[\\`*_<\[\]~&\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
 
 
 def blocks_of(markdown: str) -> list[str]:
@@ -32,7 +32,6 @@ def _tidied(block: str) -> str:
     lines = block.split("\n")
     if len(lines) < 2 or not lines[0].startswith(_FENCE) or lines[-1] != _FENCE:
         return _inert(block.rstrip())
-    # LiteParse guesses a programming language for anything in a fixed-width font.
     code = "\n".join(lines[1:-1]).rstrip()
     fence = max((run + "`" for run in re.findall("`{3,}", code)), key=len, default=_FENCE)
     return code and f"{fence}\n{code}\n{fence}"
@@ -43,20 +42,22 @@ def _inert(text: str) -> str:
     return re.sub(r"(?m)^( *)(?=```|~~~)", r"\1\\", escaped)
 
 
+def escaped(text: str) -> str:
+    """Words inside a line, so that they read the same."""
+    if not _SPECIAL.search(text):
+        return text
+    return _inert(re.sub(r"[\\`*_]|~(?=~)|&(?=#?\w+;)", r"\\\g<0>", _CONTROLS.sub("\ufffd", text)))
+
+
 def paragraph(text: str) -> str:
     """Plain text as a paragraph that reads the same."""
-    text = re.sub(r"[\\`*_]", r"\\\g<0>", " ".join(_CONTROLS.sub("", text).split()))
-    return re.sub(r"^(?=[#>|])", r"\\", _inert(text))
+    return re.sub(r"^(?=[#>|])", r"\\", escaped(" ".join(_CONTROLS.sub("", text).split())))
 
 
 def compacted(markdown: str) -> str:
     """With dot leaders and blanks to fill in cut to three characters."""
     plain = re.sub(r"(?:\\_){4,}", r"\\_\\_\\_", markdown)
     return _FILLER.sub(lambda run: run[0][0] * 3 + " " * run[0].endswith(" "), plain)
-
-
-def has_table(markdown: str) -> bool:
-    return bool(_TABLE_RULE.search(markdown))
 
 
 def lost_lines(lines: Iterable[str], markdown: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""A folder with `{sha256}.md` for each distinct content: front matter, then what `pdf2md` gives."""
+"""A folder with a file for each distinct content: front matter, then what `pdf2md` gives."""
 
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.json_lines import json_line
@@ -29,11 +29,10 @@ def write(scope: ExportScope, out: Path) -> int:
                     + joined(pages, page_markers=options.pages).encode()
                 )
                 # What an earlier export wrote for the same content is worth more than markers.
-                rest = (sha256 in scope.failed and _after_paths(folder.path(sha256))) or rest
+                rest = (sha256 in scope.failed and _after_paths(folder.paths(sha256))) or rest
                 paths = [str(file.location) for file in files]
-                count += folder.write(
-                    sha256, checked_markdown(_field("page_count", len(pages)) + _field("paths", paths) + rest)
-                )
+                content = checked_markdown(_field("page_count", len(pages)) + _field("paths", paths) + rest)
+                count += folder.write(sha256, content, PurePath(paths[0]).name if options.names else None)
     return count
 
 
@@ -45,7 +44,7 @@ def _field(name: str, value: object) -> bytes:
     return name.encode() + b": " + json_line(value).replace(b"<", rb"\u003c").replace(b"](", rb"]\u0028")
 
 
-def _after_paths(path: Path) -> bytes:
+def _after_paths(paths: list[Path]) -> bytes:
     """What follows the `paths` field in an earlier export's file, or nothing."""
-    earlier = path.read_bytes() if path.is_file() else b""
+    earlier = next((path.read_bytes() for path in paths if path.is_file()), b"")
     return b"".join(earlier.partition(b"\nmarked_pages: ")[1:])[1:]

@@ -10,6 +10,7 @@ from ocrtriage.archive.exports.rows import OCR_COLUMNS, ORIGINAL_COLUMNS, TEXT_C
 from ocrtriage.archive.exports.selection import ExportScope
 
 ROWS_PER_GROUP = 10_000
+_ROWS_WITH_WORDS = 250  # each holds hundreds of words
 
 
 def write(scope: ExportScope, out: Path) -> int:
@@ -18,11 +19,12 @@ def write(scope: ExportScope, out: Path) -> int:
     import pyarrow.parquet
 
     schema, remaining, count = _schema(scope), records(scope), 0
+    size = _ROWS_WITH_WORDS if scope.options.words else ROWS_PER_GROUP
     with (
         replacing(out, overwrite=scope.options.overwrite) as file,
         pyarrow.parquet.ParquetWriter(file, schema, compression="zstd") as writer,
     ):
-        while group := list(islice(remaining, ROWS_PER_GROUP)):
+        while group := list(islice(remaining, size)):
             writer.write_table(pyarrow.Table.from_pylist(group, _as_written(schema)).cast(schema))
             count += len(group)
     return count
@@ -47,9 +49,27 @@ def _schema(scope: ExportScope) -> Any:
         addresses = dict.fromkeys(("to", "cc", "bcc"), pa.list_(text))
         mail = pa.struct({"from": text} | addresses | dict.fromkeys(("subject", "date", "message_id"), text))
         columns |= dict.fromkeys(TEXT_COLUMNS, text) | {"mail": mail}
+    if options.words:
+        columns |= _position_columns()
     return pa.schema(
         columns | dict.fromkeys(["markdown"] * options.markdown + ["change"] * scope.changed, text)
     )
+
+
+def _position_columns() -> dict[str, Any]:
+    import pyarrow as pa
+
+    text, number, real = pa.string(), pa.int32(), pa.float64()
+    placed = {"text": text, "box": pa.list_(real)}
+    cell = dict.fromkeys(("row", "column", "row_span", "column_span"), number) | placed
+    block = {"kind": text} | placed | {"level": number, "cells": pa.list_(pa.struct(cell))}
+    word = placed | {"confidence": real, "source": text, "block": number}
+    return {
+        "width": real,
+        "height": real,
+        "blocks": pa.list_(pa.struct(block)),
+        "words": pa.list_(pa.struct(word)),
+    }
 
 
 def _columns(pages: bool) -> dict[str, Any]:

@@ -3,8 +3,6 @@ from PIL import Image, ImageDraw, ImageFont
 from support.languages import as_pdf
 
 import ocrtriage
-from ocrtriage.model.ocr import Grid, Line, Word
-from ocrtriage.text.markdown.ruled_tables import part_at_tables
 
 CELLS = [
     ("Item", "Ordered", "Amount"),
@@ -49,32 +47,3 @@ def test_figures_that_touch_the_rules_of_a_small_table_stay_apart():
             pen.rectangle((40 + 88 * column, 90 + 40 * row, 128 + 88 * column, 130 + 40 * row), None, 0, 1)
             pen.text((84 + 88 * column, 110 + 40 * row), cell, 0, font, "mm")
     assert "| 25.95 | 610.4 |\n| 22.23 | 963.8 |" in ocrtriage.extract(as_pdf(image), isolate=False).markdown
-
-
-def parts(*rows):
-    """The first row lies above a rule, and the rest below it."""
-    lines = [
-        Line(
-            tuple(
-                Word(text, 1, 50 + 100 * column, 10 + 20 * row, 40, 10) for column, text in enumerate(cells)
-            )
-        )
-        for row, cells in enumerate(rows)
-    ]
-    return list(part_at_tables(lines, [Grid(0, 0, 0, (0, 100, 200), (0, 20, 400))])), lines
-
-
-def test_a_cell_stays_text():
-    assert parts(("|a|b", "<b>"), ("x\\|", "*"))[0] == ["| \\|a\\|b | \\<b> |\n|---|---|\n| x\\\\\\| | \\* |"]
-
-
-def test_unruled_rows_of_figures_are_parted_and_wrapped_words_are_not():
-    assert parts(("A", "B"), ("Pumps", "3"), ("Valves", "8"))[0][0].endswith("| Pumps | 3 |\n| Valves | 8 |")
-    assert parts(("A", "B"), ("Steel", "sent"), ("pumps", "late"))[0][0].endswith(
-        "| Steel pumps | sent late |"
-    )
-
-
-def test_framed_columns_of_prose_are_no_table():
-    found, lines = parts(("A", "B"), *[("some", "words")] * 8)
-    assert found == [lines]

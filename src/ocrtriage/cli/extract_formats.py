@@ -1,0 +1,67 @@
+"""The formats in which `extract` gives a document."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ocrtriage.api.documents import Document, Page
+from ocrtriage.archive.exports.json_lines import json_line
+from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row
+from ocrtriage.errors import OcrtriageError
+from ocrtriage.model.layout import PageLayout
+from ocrtriage.model.locations import path_text
+from ocrtriage.text.ocr_formats import alto_of, hocr_of
+from ocrtriage.text.positions import position_fields
+
+
+class Format(NamedTuple):
+    render: Callable[[Document], str]
+    ending: str
+    is_xml: bool = False
+    """Two of them cannot follow each other in one stream."""
+
+
+def name_of(document: Document) -> str:
+    return path_text(os.fsencode(document.name or ""))
+
+
+def _json(document: Document) -> str:
+    return json_line({"schema_version": SCHEMA_VERSION, **_document_row(document)}).decode()
+
+
+def _document_row(document: Document) -> Row:
+    fields = ("verdict", "sha256", "size", "media_type", "damaged", "error", "page_count", "text")
+    return {
+        "name": document.name and name_of(document),
+        **{name: getattr(document, name) for name in fields},
+        "pages": list(map(_page_row, document.pages)),
+        "members": list(map(_document_row, document.members)),
+    }
+
+
+def _page_row(page: Page) -> Row:
+    fields = ("needs_ocr", "reason", "text", "markdown", "text_source", "language", "outcome", "warning")
+    row = {"page": page.number, **{name: getattr(page, name) for name in fields}}
+    return row | position_fields(page.layout)
+
+
+def _sheets(document: Document) -> list[tuple[int, PageLayout]]:
+    """The pages that have a size, with their numbers: the document's own, and then its members'."""
+    if not (sheets := [(page.number, page.layout) for page in _pages(document) if page.width]):
+        raise OcrtriageError("it has no page with positions, as only PDFs and images have")
+    return sheets
+
+
+def _pages(document: Document) -> Iterator[Page]:
+    yield from document.pages
+    for member in document.members:
+        yield from _pages(member)
+
+
+FORMATS = {
+    "text": Format(lambda document: document.text, ".txt"),
+    "markdown": Format(lambda document: document.markdown, ".md"),
+    "json": Format(_json, ".json"),
+    "hocr": Format(lambda document: hocr_of(_sheets(document), name_of(document)), ".hocr", is_xml=True),
+    "alto": Format(lambda document: alto_of(_sheets(document), name_of(document)), ".xml", is_xml=True),
+}

@@ -1,0 +1,39 @@
+"""PDFium's functions that are called for each word or object of a page.
+
+They take and give addresses as integers, since making a typed pointer costs more than most of them do.
+"""
+
+import ctypes
+from typing import Any
+
+from pypdfium2 import raw
+
+
+def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
+    """The same function, with plain integers for pointers."""
+    return ctypes.PYFUNCTYPE(result, *arguments)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_P, _INT = ctypes.c_void_p, ctypes.c_int
+count_rects = _by_address(raw.FPDFText_CountRects, _INT, _P, _INT, _INT)
+get_rect = _by_address(raw.FPDFText_GetRect, _INT, _P, _INT, _P, _P, _P, _P)
+owner_of = _by_address(raw.FPDFText_GetTextObject, _P, _P, _INT)
+char_matrix = _by_address(raw.FPDFText_GetMatrix, _INT, _P, _INT, _P)
+font_size = _by_address(raw.FPDFText_GetFontSize, ctypes.c_double, _P, _INT)
+font_of = _by_address(raw.FPDFTextObj_GetFont, _P, _P)
+font_name = _by_address(raw.FPDFFont_GetBaseFontName, ctypes.c_size_t, _P, _P, ctypes.c_size_t)
+render_mode = _by_address(raw.FPDFTextObj_GetTextRenderMode, _INT, _P)
+page_object = _by_address(raw.FPDFPage_GetObject, _P, _P, _INT)
+form_object = _by_address(raw.FPDFFormObj_GetObject, _P, _P, ctypes.c_ulong)
+count_form_objects = _by_address(raw.FPDFFormObj_CountObjects, _INT, _P)
+type_of = _by_address(raw.FPDFPageObj_GetType, _INT, _P)
+bounds = _by_address(raw.FPDFPageObj_GetBounds, _INT, _P, _P, _P, _P, _P)
+object_matrix = _by_address(raw.FPDFPageObj_GetMatrix, _INT, _P, _P)
+draw_mode = _by_address(raw.FPDFPath_GetDrawMode, _INT, _P, _P, _P)
+count_segments = _by_address(raw.FPDFPath_CountSegments, _INT, _P)
+segment = _by_address(raw.FPDFPath_GetPathSegment, _P, _P, _INT)
+segment_point = _by_address(raw.FPDFPathSegment_GetPoint, _INT, _P, _P, _P)
+segment_type = _by_address(raw.FPDFPathSegment_GetType, _INT, _P)
+count_marks = _by_address(raw.FPDFPageObj_CountMarks, _INT, _P)
+mark = _by_address(raw.FPDFPageObj_GetMark, _P, _P, ctypes.c_ulong)
+mark_value = _by_address(raw.FPDFPageObjMark_GetParamIntValue, _INT, _P, ctypes.c_char_p, _P)

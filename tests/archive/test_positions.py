@@ -1,0 +1,48 @@
+import json
+
+import pyarrow.parquet
+from support.typeset import invoice, pleading, with_layer_off
+
+import ocrtriage
+
+
+def test_an_export_has_the_words_that_extract_gives_even_after_one_without(archive):
+    path = archive.add("bill.pdf", invoice().data)
+    assert "words" not in json.loads(archive.scan().run("export", "-", "--pages", "--markdown").stdout)
+    row = json.loads(archive.run("export", "-", "--pages", "--words").stdout)
+    words = ocrtriage.extract(path).page(1).words
+    assert [(word["text"], tuple(word["box"])) for word in row["words"]] == [(w.text, w.box) for w in words]
+    path.unlink()  # the catalog keeps them
+    archive.run("export", archive.root / "pages.parquet", "--pages", "--words")
+    [stored] = pyarrow.parquet.read_table(archive.root / "pages.parquet").to_pylist()
+    assert all(stored[name] == row[name] for name in ("width", "height", "blocks", "words"))
+    assert "Add --pages" in archive.run("export", "-", "--words", code=2).stderr
+
+
+def test_a_phrase_is_found_across_a_numbered_line_with_its_boxes(archive):
+    path = archive.add("motion.pdf", pleading().data)
+    hit = json.loads(archive.scan().run("search", "--boxes", "--phrase", "implied warranty").stdout)
+    words = [word for word in ocrtriage.extract(path).page(1).words if list(word.box) in hit["boxes"]]
+    assert [word.text for word in words] == ["implied", "warranty"]
+    assert archive.find("ACME-0004417") == [("motion.pdf", 1)]
+    path.unlink()
+    assert json.loads(archive.run("search", "--boxes", "warranty").stdout)["boxes"] is None
+
+
+def test_a_layer_that_is_off_is_searchable(archive):
+    archive.add("lease.pdf", with_layer_off().data)
+    assert archive.scan().find("Mieter") == [("lease.pdf", 1)]
+
+
+def test_markdown_named_after_files_follows_them(archive):
+    def export(*flags):
+        archive.scan().run("export", "--format", "markdown", archive.root / "md", *flags)
+        return sorted(path.name.rsplit(".", 2)[0] for path in (archive.root / "md").iterdir())
+
+    first, second = archive.add("a/bill.pdf", invoice().data), archive.add("b/bill.pdf", pleading().data)
+    assert list(map(len, export())) == [64, 64]
+    assert export("--names") == ["bill.pdf", "bill.pdf"]
+    first.rename(first.with_name(".paid.pdf"))
+    assert export("--names") == ["_paid.pdf", "bill.pdf"]
+    second.unlink()
+    assert export("--names") == ["_paid.pdf"]

@@ -1,0 +1,63 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from support import layouts
+from support.typeset import invoice
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "in/old").mkdir(parents=True)
+    (tmp_path / "in/bill.pdf").write_bytes(invoice().data)
+    layouts.text_pages("One", "Two", "Three").save(tmp_path / "in/old/bill.pdf")
+    return tmp_path / "in"
+
+
+def test_a_folder_gives_a_line_of_json_for_each_file(cli, folder):
+    first, second = map(
+        json.loads, cli("extract", folder, "--format", "json", "--pages", "1,3").stdout.splitlines()
+    )
+    assert first["pages"][0]["words"][-1]["text"] == "$12,480.35"
+    assert [page["blocks"][0]["text"] for page in second["pages"]] == ["One", "Three"]
+
+
+def test_printed_files_each_follow_their_name(cli, folder):
+    out = cli("extract", folder / "old/bill.pdf", folder / "bill.pdf", "--pages", "1").stdout
+    assert out.index("old/bill.pdf <==\nOne") < out.index("in/bill.pdf <==\nInvoice")
+
+
+@pytest.mark.parametrize(("name", "ending"), [("alto", "xml"), ("hocr", "hocr")])
+def test_outputs_lie_as_their_originals_do_and_are_not_read_again(cli, folder, name, ending):
+    for _ in range(2):
+        assert "Wrote 2 files" in cli("extract", folder, "--format", name, "--output", folder / "out").stderr
+    for written, word in (("bill", "Invoice"), ("old/bill", "Three")):
+        tree = ElementTree.parse(folder / f"out/{written}.pdf.{ending}")
+        assert word in {item.get("CONTENT") or item.text for item in tree.iter()}
+
+
+def test_a_bad_file_and_a_file_of_the_users_stop_nothing_else(cli, folder, tmp_path):
+    (folder / "a.pdf").write_bytes(b"%PDF-1.4 and no more")
+    (tmp_path / "out").mkdir()
+    (mine := tmp_path / "out/bill.pdf.txt").write_text("mine")
+    said = cli("extract", folder, "--output", "out", code=1).stderr
+    assert ("a.pdf: Not read" in said, "--overwrite" in said, "2 failed" in said) == (True, True, True)
+    assert (mine.read_text(), (tmp_path / "out/old/bill.pdf.txt").read_text()[:3]) == ("mine", "One")
+
+
+def test_excluded_files_in_a_folder_are_not_read(cli, folder, tmp_path):
+    (tmp_path / "ocrtriage.toml").write_text('exclude = ["**/old/**"]')
+    assert cli("extract", folder).stdout.count("==>") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("in", "--format", "alto"), "Give --output"),
+        (("in/bill.pdf", "in/old/bill.pdf", "--output", "out"), "have one name"),
+        (("in", "--output", "in"), "another folder"),
+        (("in", "--pages", "3-1"), "--pages takes pages from 1 up"),
+    ],
+)
+def test_bad_usage(cli, folder, words, message):
+    assert message in cli("extract", *words, code=2).stderr
