@@ -14,6 +14,9 @@ def is_one_flow(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) 
     count = raw.FPDFText_CountRects(text_page, 0, -1)
     if count > _MOST_PIECES or page.get_rotation() or "...." in text:
         return False
+    # Bounded text drops a line break that PDFium put after a raised mark, and so glues two words.
+    if text_page.count_chars() > len(text) + text.count("\n"):
+        return False
     edges = [ctypes.c_double() for _ in range(4)]
     last_right, last_top, last_bottom, handle = 0.0, 1e9, 1e9, text_page.raw
     for index in range(count):
