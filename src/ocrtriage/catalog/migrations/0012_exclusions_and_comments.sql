@@ -38,6 +38,9 @@ ALTER TABLE copies ADD COLUMN change_unproved INTEGER NOT NULL DEFAULT 0;
 -- A copy may outlive the analysis of its content, and a new version is told by its size.
 ALTER TABLE forgotten ADD COLUMN size INTEGER;
 
+-- Markdown is only a cache, and earlier releases laid pages out in another way.
+DELETE FROM markdown;
+
 -- Search ----------------------------------------------------------------------------------------------------
 
 -- The words of sticky notes and other comments.
