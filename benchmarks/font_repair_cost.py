@@ -21,8 +21,8 @@ import pikepdf
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from ocr_accuracy import words
-from ocr_cost import OCRTRIAGE, cpu_seconds
 from pikepdf import Dictionary, Name
+from scaling.measure import ocrtriage
 
 from ocrtriage.pdf.to_unicode import to_unicode
 
@@ -77,7 +77,7 @@ def run(path):
     with tempfile.TemporaryDirectory() as name:
         out, catalog = Path(name, "pages"), ("--catalog", Path(name, "catalog"), "-j1")
         commands = (["scan", path], ["ocr"], ["export", "--format=bulk", out])
-        seconds = sum(cpu_seconds(*OCRTRIAGE, *command, *catalog) for command in commands)
+        seconds = sum(ocrtriage(*command, *catalog).cpu for command in commands)
         return seconds, list(map(json.loads, out.read_bytes().splitlines()[1::2]))
 
 
