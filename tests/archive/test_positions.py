@@ -1,6 +1,9 @@
 import json
+import shutil
 
 import pyarrow.parquet
+from support.pages import Pages
+from support.prose import ENGLISH
 from support.typeset import invoice, pleading, with_layer_off
 
 import ocrtriage
@@ -46,3 +49,23 @@ def test_markdown_named_after_files_follows_them(archive):
     assert export("--names") == ["_paid.pdf", "bill.pdf"]
     second.unlink()
     assert export("--names") == ["_paid.pdf"]
+
+
+def test_an_export_keeps_what_a_user_has_renamed(archive):
+    archive.add("bill.pdf", invoice().data)
+    export = ("export", "--format", "markdown", "--names", out := archive.root / "markdown")
+    archive.scan().run(*export)
+    [written] = out.iterdir()
+    kept, edited = (written.with_name(written.name.replace("bill.pdf", name)) for name in ("keep", "notes"))
+    shutil.copy2(written, kept)
+    edited.write_text(written.read_text() + "My note.")
+    archive.run(*export, "--overwrite")
+    assert set(out.iterdir()) == {written, kept, edited}
+
+
+def test_a_phrase_in_widely_spaced_lines_is_found(archive):
+    pages = Pages()
+    for row, line in enumerate(ENGLISH[:4]):
+        pages.text([line.replace(" ", " " * 8)], size=6, at=(30, 70 + 9 * row))
+    archive.add("wide.pdf", bytes(pages))
+    assert archive.scan().find("--phrase", "keep the premises in good repair") == [("wide.pdf", 1)]

@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support import layouts
+from support.pages import Pages
 from support.typeset import invoice
 
 
@@ -61,3 +62,19 @@ def test_excluded_files_in_a_folder_are_not_read(cli, folder, tmp_path):
 )
 def test_bad_usage(cli, folder, words, message):
     assert message in cli("extract", *words, code=2).stderr
+
+
+def test_no_input_link_or_earlier_output_is_harmed(cli, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    (pdf := folder / "a.pdf").write_bytes(bytes(Pages().text()))
+    (notes := folder / "a.pdf.txt").write_text("My own notes.")
+    cli("extract", pdf, notes, "--output", folder, "--overwrite", code=1)
+    assert notes.read_text() == "My own notes."
+    (out := tmp_path / "out").mkdir()
+    (out / "a.pdf.txt").symlink_to(notes)
+    cli("extract", pdf, "--output", out, "--overwrite", code=1)
+    assert notes.read_text() == "My own notes."
+    (out / "a.pdf.txt").unlink()
+    cli("extract", pdf, "--output", out)
+    cli("extract", pdf, "--output", out, "--pages", "9", code=1)
+    assert "tenant" in (out / "a.pdf.txt").read_text()

@@ -236,3 +236,11 @@ def test_small_print_is_not_taken_for_dots():
     image, small = sheet([*LETTER, "", ""]), "the tenant owes some money on one unsecured account " * 2
     ImageDraw.Draw(image).text((40, 250), small, "black", ImageFont.truetype("DejaVuSans.ttf", 12))
     assert read(image).text.count("unsecured account") == 2
+
+
+@pytest.mark.parametrize(("lines", "doubt"), [(4, Doubt.UNREAD_WRITING), (40, None)])
+def test_a_few_unread_words_spoil_only_a_short_page(lines, doubt):
+    line = Line(
+        tuple(Word(word, 0.98, 0, 0, 1, 1) for word in ["the", "board", "met", "on", "Monday"]), 0, "eng"
+    )
+    assert assess(1, "tesseract", [line] * lines, 0.6, 20).doubt is doubt

@@ -122,7 +122,9 @@ def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> 
     slight = wrong < _LINE_WORDS and share >= _MOSTLY and _share_right(page) >= _NEARLY_ALL
     if share < _VERIFIED_SHARE and not slight:
         return Doubt.UNSURE_WORDS
-    if unread_letters >= _FEW_UNREAD and _share_right(added, unread_letters) < _VERIFIED_SHARE:
+    # On a short page, even a few unread letters are a tenth of the words.
+    counted = added if unread_letters >= _FEW_UNREAD else page
+    if unread_letters and _share_right(counted, unread_letters) < _VERIFIED_SHARE:
         return Doubt.UNREAD_WRITING
     # Handwriting on a printed form is a small share of its words, and the part that matters.
     scrawl = (word for word in words if word.confidence < _ILLEGIBLE)

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import NamedTuple
@@ -73,10 +74,15 @@ def links_on(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[Box, str]
 
 
 def _linked(words: list[PlacedWord], page: pdfium.PdfPage, shown: Transform) -> list[PlacedWord]:
-    for (left, top, right, bottom), uri in links_on(page, shown):
-        for placed in words:
+    def middle(placed: PlacedWord) -> float:
+        return (placed.word.box[1] + placed.word.box[3]) / 2
+
+    links = list(links_on(page, shown))
+    rows = sorted(words, key=middle) if links else []
+    for (left, top, right, bottom), uri in links:
+        for placed in rows[bisect_right(rows, top, key=middle) : bisect_left(rows, bottom, key=middle)]:
             box = placed.word.box
-            if 2 * top < box[1] + box[3] < 2 * bottom and 2 * left < box[0] + box[2] < 2 * right:
+            if 2 * left < box[0] + box[2] < 2 * right:
                 placed.word = replace(placed.word, link=uri)
     return words
 

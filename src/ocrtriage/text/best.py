@@ -1,9 +1,11 @@
 """The one policy for a page's text: native, recognised, or both merged without doubles."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ocrtriage.language.identify import language_of
+from ocrtriage.language.spelling import IDEOGRAPHS
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.layout.page import lay_out
 from ocrtriage.layout.recognised import placed_words, rules_of
@@ -11,6 +13,8 @@ from ocrtriage.model.layout import PageContent
 from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
 from ocrtriage.text.hyphenation import parts_a_word
+
+_SCATTERED_ONE_IN, _FEWEST_PAIRS = 3, 9
 
 _PROVED_WRONG = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
 
@@ -112,9 +116,22 @@ def _because(reading: OcrResult) -> str:
 
 
 def text_of(content: PageContent, as_given: str) -> str:
-    """The text in reading order. A layout that parts a word is wrong, and then the given order stands."""
+    """The text in reading order. Where the layout parts a word or scatters phrases, the given order stands."""
     text = lay_out(content).text
-    return as_given if parts_a_word(text, as_given) else text
+    return as_given if parts_a_word(text, as_given) or _scatters(text, as_given) else text
+
+
+def _scatters(reordered: str, text: str) -> bool:
+    """Whether many neighbours are parted. Reading columns apart costs only one pair for each line."""
+    pairs = _neighbours(text, " ")
+    return len(pairs - _neighbours(reordered, r"\s+")) * _SCATTERED_ONE_IN > max(len(pairs), _FEWEST_PAIRS)
+
+
+def _neighbours(text: str, gap: str) -> set[tuple[str, str]]:
+    """Words in lower case with that gap between them, and ideographs with any."""
+    words = re.findall(rf"\b([^\W\d]+){gap}(?=([^\W\d]+))", text)
+    ideographs = [] if text.isascii() else re.findall(rf"([{IDEOGRAPHS}])\s*(?=([{IDEOGRAPHS}]))", text)
+    return {pair for pair in words if "".join(pair).islower()}.union(ideographs)
 
 
 def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:

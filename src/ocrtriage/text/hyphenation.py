@@ -52,9 +52,7 @@ def parts_a_word(reordered: str, text: str) -> bool:
     if not (broken := {(start, end) for start, _, end in _IN_TEXT.findall(text)}):
         return False
     parted = broken - {(start, end) for start, _, end in _IN_TEXT.findall(reordered)}
-    languages = languages_of(text)[:1] if parted else []
-    wholes = (start + end for start, end in parted if end.islower())
-    return any(whole not in reordered and is_word(whole, languages) for whole in wholes)
+    return any(end.islower() and start + end not in reordered for start, end in parted)
 
 
 def around_joined_words(text: str) -> list[str]:

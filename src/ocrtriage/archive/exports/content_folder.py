@@ -1,5 +1,6 @@
 """A folder with one file for each distinct content, named after its hash and perhaps its original."""
 
+import json
 import os
 import re
 from collections import defaultdict
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.ownership import is_replaceable
@@ -17,6 +18,7 @@ from ocrtriage.catalog.withholding import withheld_contents
 from ocrtriage.errors import OcrtriageError
 
 _HASH_DIGITS, _NAME_BYTES = 16, 120
+_HEAD_CHARS, _QUOTED = 1 << 16, re.compile(r'"(?:[^"\\\n]|\\.)*"')
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|^[-. ]')
 
 
@@ -41,7 +43,20 @@ class ContentFolder:
 
     def paths(self, sha256: str) -> list[Path]:
         """Where earlier exports may have written a content."""
-        return [self._out / f"{sha256}{self._ending}", *self._named.get(sha256[:_HASH_DIGITS], ())]
+        named = (
+            path for path in self._named.get(sha256[:_HASH_DIGITS], ()) if self._is_as_named(path, sha256)
+        )
+        return [self._out / f"{sha256}{self._ending}", *named]
+
+    def _is_as_named(self, path: Path, sha256: str) -> bool:
+        """Whether it is named after a path in its own front matter. If not, a user gave it that name."""
+        try:
+            with path.open(encoding="utf-8", errors="replace") as file:
+                head = file.read(_HEAD_CHARS).partition("\n---")[0]
+            names = [PurePath(json.loads(quoted)).name for quoted in _QUOTED.findall(head)]
+        except (OSError, ValueError):
+            return False
+        return any(path.name == _named_after(name, sha256) + self._ending for name in names if name)
 
     def write(self, sha256: str, content: bytes, name: str | None = None) -> bool:
         """Write a content's file, and say whether it changed. A file that is not ours is left as it is."""

@@ -78,6 +78,7 @@ def command(
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
     if is_batch and FORMATS[format_name].is_xml and output is None:
         raise UsageError(f"The {format_name} format holds one file. Give --output DIR.")
+    sources = {Path(item.path).resolve() for item in inputs if item.path != "-"}
     failed = written = 0
     for item in inputs:
         prefix = f"{path_text(os.fsencode(item.path))}: " * is_batch
@@ -92,7 +93,9 @@ def command(
             if output is None:
                 _print(document, format_name, is_batch)
             elif document.verdict.judged:
-                _write(document, format_name, output / item.name, overwrite)
+                if wanted and not document.pages:
+                    raise OcrtriageError("it has none of those pages, so nothing was written")
+                _write(document, format_name, output, item.name, sources, overwrite)
                 written += 1
         except BrokenPipeError:
             raise
@@ -164,13 +167,21 @@ def _print(document: Document, format_name: str, is_batch: bool) -> None:
     sys.stdout.buffer.flush()
 
 
-def _write(document: Document, format_name: str, stem: Path, overwrite: bool) -> None:
+def _write(
+    document: Document, format_name: str, output: Path, name: Path, sources: set[Path], overwrite: bool
+) -> None:
+    """`sources` are the files that the command reads."""
     render, ending, _ = FORMATS[format_name]
+    target = output.resolve() / name.with_name(name.name + ending)
+    if target.resolve() != target or target.is_symlink():
+        raise OcrtriageError(f"{target} leads elsewhere through a link, so it was not written")
+    if target in sources:
+        raise OcrtriageError(f"{target} is one of the files to read, so it was not written")
     content = _ended(render(document)).encode()
-    for folder in reversed(stem.parents):
+    for folder in reversed(target.parents):
         if not folder.is_dir():
             folder.mkdir(0o700, exist_ok=True)
-    with replacing(stem.with_name(stem.name + ending), overwrite=overwrite) as file:
+    with replacing(target, overwrite=overwrite) as file:
         file.write(content)
 
 

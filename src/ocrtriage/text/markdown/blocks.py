@@ -12,7 +12,7 @@ from ocrtriage.text.markdown.tidy import escaped
 _MARKER = re.compile(r"\d{1,3}[.)]|[•◦▪▫■●○‣⁃∙·\ue000-\uf8ff*-]")
 _SAFE_LINK = re.compile("(?:https?|ftp|mailto|tel):", re.I)
 _MARKUP_AT_START = re.compile(r"^(?=[#>|]|[-+] |[-=]+ *$|~~~)", re.M)
-_NUMBER_AT_START = re.compile(r"^(\d{1,9})(?=[.)] )", re.M)
+_NUMBER_AT_START = re.compile(r"^(\d{1,9})(?=[.)](?: |$))", re.M)
 _HYPHENS = "-\u00ad\u2010"
 _BROKEN = "\n"
 """After a hyphen at a line's end, until the page's words have been joined."""
