@@ -116,7 +116,7 @@ def _because(reading: OcrResult) -> str:
 
 
 def text_of(content: PageContent, as_given: str) -> str:
-    """The text in reading order. Where the layout parts a word or scatters phrases, the given order stands."""
+    """The text in reading order, or as given where the layout parts a word or scatters phrases."""
     text = lay_out(content).text
     return as_given if parts_a_word(text, as_given) or _scatters(text, as_given) else text
 
