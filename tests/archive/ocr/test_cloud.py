@@ -95,7 +95,8 @@ def test_the_endpoint_is_that_of_the_processors_region_and_never_plain_http(monk
 
 
 def test_only_complex_pages_leave_and_only_when_the_cloud_is_named(server, archive, monkeypatch):
-    short = scan(("A line that it covers",))
+    # Empty lines make the page so high that its ink lies under the first word of the stand-in's answer.
+    short = scan(("     Covered", *[""] * 4))
     path = archive.add("a.pdf", joined(digital("A private note " * 7), scan(), illegible(), short))
     archive.scan().sql("INSERT INTO labels (sha256, page, answer) SELECT sha256, 4, 'complex' FROM analyses")
     monkeypatch.setenv("OCRTRIAGE_GOOGLE_PROCESSOR", PROCESSOR)
