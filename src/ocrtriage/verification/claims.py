@@ -54,8 +54,7 @@ def verify(
     `cut` says whether the picture's left and right edges may go through a word, which then refutes nothing.
     """
     line = _AlignedLine(claim, frames, lexicon)
-    spans = list(_words(line.read, lexicon))
-    words = [line.judge(start, end, cut) for start, end in spans]
+    words = [line.judge(start, end, cut) for start, end in line.spans]
     return Verification(line.as_read.strip(), words, line.characters(words), line.legible)
 
 
@@ -76,6 +75,8 @@ class _AlignedLine:
         pairs = [(char, at) for at, form in enumerate(forms) for char in form]
         self.read, self._shown = "".join(char for char, _ in pairs), shown
         self._sources = [at for _, at in pairs]
+        self.spans = list(_words(self.read, lexicon))
+        """Of the words that are read."""
         self._terms = {_term(self.claimed[start:end]) for start, end in _spaced_words(self.claimed)}
         self._terms.update([term.strip("0123456789") for term in self._terms])  # a name with a note mark
         self._blocks = Levenshtein.opcodes(folded(self.claimed), folded(self.read)).as_list()
@@ -169,7 +170,7 @@ class _AlignedLine:
     def _misspaced(self) -> set[str]:
         """Words whose letters the claim has, with other spaces. A network splits or joins a word or two."""
         squeezed = self.claimed.replace(" ", "")
-        words = {self.read[start:end] for start, end in _words(self.read, self._lexicon)}
+        words = {self.read[start:end] for start, end in self.spans}
         moved = {word for word in words - self._terms if word.isalpha() and word in squeezed}
         return moved if len(moved) >= _MISSPACED_WORDS and not UNSPACED_CHARACTER.search(squeezed) else set()
 

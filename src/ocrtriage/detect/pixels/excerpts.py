@@ -1,12 +1,11 @@
 """Verify parts of a page's text against its pixels."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import as_shares
+from ocrtriage.detect.pixels.line_reader import LineReader
 from ocrtriage.detect.pixels.page_text import PageText
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 from ocrtriage.detect.words.doubts import is_level
@@ -17,29 +16,13 @@ from ocrtriage.model.evidence import Box
 from ocrtriage.pdf.canvas import Bitmap
 from ocrtriage.verification.results import TextStatus, Verification
 
-if TYPE_CHECKING:
-    from ocrtriage.detect.pixels.line_reader import LineReader
-
 _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 
 
 class ExcerptReader:
-    def __init__(
-        self, raster: PageRaster, page: PageText, lexicon: Lexicon, language: str, installed: Collection[str]
-    ) -> None:
-        self._raster, self._page, self._lexicon = raster, page, lexicon
-        self._language, self._installed = language, installed
+    def __init__(self, raster: PageRaster, page: PageText, lexicon: Lexicon, lines: LineReader) -> None:
+        self._raster, self._page, self._lexicon, self._lines = raster, page, lexicon, lines
         self._wrong: list[LineBox] = []
-
-    @cached_property
-    def _lines(self) -> "LineReader":
-        from ocrtriage.detect.pixels.line_reader import LineReader  # slow to import, and often not needed
-
-        return LineReader(self._language, self._installed)
-
-    def reads(self, text: str) -> bool:
-        """Whether there is a network for its script."""
-        return self._lines.reads_script(text)
 
     def read(
         self, excerpt: Excerpt, draw: Callable[[LineBox], Bitmap], *, anywhere: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import ExcerptReader
+from ocrtriage.detect.pixels.line_reader import LineReader
 from ocrtriage.detect.pixels.page_text import PageText, page_text
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.pixels.unsettled import weigh_unsettled
@@ -18,8 +19,8 @@ from ocrtriage.verification.results import TextStatus, Verification
 class FontChecker:
     """For one file."""
 
-    def __init__(self, word_test: WordTest, language: str) -> None:
-        self._word_test, self._language = word_test, language
+    def __init__(self, word_test: WordTest, lines: LineReader) -> None:
+        self._word_test, self._lines = word_test, lines
         self._legibility: Counter[Hashable] = Counter()
         """For each font, its excerpts that agreed on the whole, less those that did not."""
         self._in_place: dict[Hashable, set[str]] = defaultdict(set)
@@ -63,7 +64,7 @@ class FontChecker:
         sample = WordSample(
             page.text, page.glyphs, page.ranges, words.doubts, test.glyphs, whole_lines=not page.places
         )
-        reader = ExcerptReader(raster, page, words.lexicon, self._language, test.installed)
+        reader = ExcerptReader(raster, page, words.lexicon, self._lines)
 
         def flags(weight: Weight) -> bool:
             return is_flagged(FontCheck(garbled_chars=weight.in_lines, misspelt_chars=weight.scattered))
@@ -82,10 +83,11 @@ class FontChecker:
         right = (word for word in sample.settled[TextStatus.RIGHT] if not is_glyph(word.causes[0]))
         if len(test.sound_words) < tuning.MAX_KNOWN_WORDS:
             test.sound_words.update((page.text[word.start : word.end], word.causes) for word in right)
-        wrong = sample.likely() if flags(sample.least()) else sample.least()
+        least = sample.least()
+        wrong = sample.likely() if flags(least) else least
         check = FontCheck(garbled_chars=wrong.in_lines, misspelt_chars=wrong.scattered, unread=not count)
         if not flags(wrong):
-            self._add_unsettled(check, page, sample, reader, flags)
+            self._add_unsettled(check, page, sample, flags)
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
         return check
 
@@ -105,7 +107,6 @@ class FontChecker:
         check: FontCheck,
         page: PageText,
         sample: WordSample,
-        reader: ExcerptReader,
         flags: Callable[[Weight], bool],
     ) -> None:
         """A word that no reading bore out has not passed."""
@@ -121,7 +122,9 @@ class FontChecker:
             )
             for word in words
         ]
-        found = weigh_unsettled(page, sorted(words), lambda font: self._legibility[font] > 0, reader.reads)
+        found = weigh_unsettled(
+            page, sorted(words), lambda font: self._legibility[font] > 0, self._lines.reads_script
+        )
         in_lines = found.garbled + found.in_lines
         in_lines *= in_lines >= tuning.RUNNING_CHARS
         if flags(Weight(check.garbled_chars + in_lines, check.misspelt_chars + found.scattered)):

@@ -4,6 +4,7 @@ from array import array
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import ExcerptReader
+from ocrtriage.detect.pixels.line_reader import LineReader
 from ocrtriage.detect.pixels.page_text import page_text
 from ocrtriage.detect.pixels.picture_check import PictureFindings
 from ocrtriage.detect.pixels.raster import LineBox
@@ -25,8 +26,8 @@ RIGHT, UNKNOWN, WRONG = TextStatus
 class LayerChecker:
     """Each page's layer is checked separately. They share only the unlisted words that were read."""
 
-    def __init__(self, word_test: WordTest, settings: DetectionSettings) -> None:
-        self._word_test, self._settings = word_test, settings
+    def __init__(self, word_test: WordTest, lines: LineReader, settings: DetectionSettings) -> None:
+        self._word_test, self._lines, self._settings = word_test, lines, settings
         self._confirmed: set[str] = set()
 
     def check(self, rows: RowReader, findings: PictureFindings) -> None:
@@ -47,9 +48,7 @@ class LayerChecker:
         sample = WordSample(
             page.text, page.glyphs, page.ranges, words, GlyphEvidence(), whole_lines=not page.places
         )
-        reader = ExcerptReader(
-            rows.raster, page, rows.lexicon, self._settings.language, self._word_test.installed
-        )
+        reader = ExcerptReader(rows.raster, page, rows.lexicon, self._lines)
         allowance, left_out = layer_allowance(pixels, self._settings), self._left_out(rows, findings)
         junk_counts = sum(
             word.letters for word in words if word.causes == ODD_LINE
@@ -79,7 +78,7 @@ class LayerChecker:
                 if junk_counts and excerpt.word.causes == ODD_LINE and not (found.legible or right):
                     pixels.junk_letters += letters_in(page.text[excerpt.start : excerpt.end])
         pixels.lost_letters = left_out + sum(sample.least())
-        pixels.layer_unchecked = not is_layer_confirmed(pixels) and not reader.reads(page.text)
+        pixels.layer_unchecked = not is_layer_confirmed(pixels) and not self._lines.reads_script(page.text)
         pixels.junk_letters *= not pixels.layer_unchecked
         if pixels.lost_letters >= allowance:
             rows.raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample)

@@ -1,9 +1,11 @@
-"""Run a line's picture through the network of its language, and verify the text that is claimed for it."""
+"""Run a line's picture through the network of its language, and verify the text that is claimed for it.
+
+The networks' libraries are slow to import and often not needed, so they come with the first line.
+"""
 
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from ocrtriage.detect import tuning
 from ocrtriage.language.accents import ACCENTED_LETTERS
@@ -12,10 +14,10 @@ from ocrtriage.language.identify import script_of
 from ocrtriage.language.lexicon import Lexicon, lexicon_of
 from ocrtriage.language.names import AUTO, ENGLISH, LATIN, SCRIPTS, languages_in
 from ocrtriage.pdf.canvas import Bitmap
-from ocrtriage.recognition.frames import Frames
-from ocrtriage.recognition.networks import TesseractNetwork
-from ocrtriage.verification.claims import verify
 from ocrtriage.verification.results import Verification
+
+if TYPE_CHECKING:
+    from ocrtriage.recognition.frames import Frames
 
 _data_file = cache(data_file)
 
@@ -34,6 +36,8 @@ class LineReader:
 
         A wrong claim can be in the wrong script, so a line that makes no sense is tried in the page's others.
         """
+        from ocrtriage.verification.claims import verify
+
         best = None
         for language in self._languages_for(word, claim, page):
             lexicon = lexicon_of(tuple(dict.fromkeys([*page.languages, language])))
@@ -83,8 +87,12 @@ def _reads(language: str, script: str) -> bool:
 
 
 @lru_cache(tuning.MAX_CACHED_LINES)  # a letterhead turns up on page after page, and in file after file
-def _frames(line: Bitmap, language: str) -> Frames:
+def _frames(line: Bitmap, language: str) -> "Frames":
     """The network takes dark print on white paper."""
+    import numpy as np
+
+    from ocrtriage.recognition.networks import TesseractNetwork
+
     pixels = np.frombuffer(line.pixels, np.uint8).reshape(line.height, line.width)
     levels = np.sort(pixels[::3, ::3], axis=None)
     paper = int(levels[len(levels) // 2])

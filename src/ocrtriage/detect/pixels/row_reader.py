@@ -1,10 +1,10 @@
 """Read rows of ink in a page's pictures, and look their words up in its text."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import passage_like
+from ocrtriage.detect.pixels.line_reader import LineReader
 from ocrtriage.detect.pixels.picture_check import PlacedRow
 from ocrtriage.detect.pixels.raster import LineBox, PageRaster
 from ocrtriage.detect.pixels.views import LineCutter
@@ -14,20 +14,11 @@ from ocrtriage.pdf.canvas import Bitmap
 from ocrtriage.pdf.geometry import Rect
 from ocrtriage.verification.results import Verification
 
-if TYPE_CHECKING:
-    from ocrtriage.detect.pixels.line_reader import LineReader
-
 
 class RowReader:
-    def __init__(self, raster: PageRaster, word_test: WordTest, language: str) -> None:
-        self.raster, self._word_test, self._language = raster, word_test, language
+    def __init__(self, raster: PageRaster, word_test: WordTest, lines: LineReader) -> None:
+        self.raster, self._word_test, self._lines = raster, word_test, lines
         self.cutter = LineCutter(raster)
-
-    @cached_property
-    def _lines(self) -> "LineReader":
-        from ocrtriage.detect.pixels.line_reader import LineReader  # slow to import, and often not needed
-
-        return LineReader(self._language, self._word_test.installed)
 
     @cached_property
     def lexicon(self) -> Lexicon:
