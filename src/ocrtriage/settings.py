@@ -50,6 +50,8 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     ocr_models: Name | None = None
     """A folder to take RapidOCR's model from."""
     google_processor: Name | None = None
+    vlm_prompt: Name | None = None
+    """What a vision model is asked, with each page. None: to transcribe it."""
     s3_anonymous: bool = False
     """Send no credentials, as a public bucket allows."""
     s3_requester_pays: bool = False
