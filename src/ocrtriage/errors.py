@@ -15,11 +15,19 @@ class UsageError(OcrtriageError):
     exit_code = 2
 
 
+class BusyError(OcrtriageError):
+    """Another process is doing the same work on this catalog."""
+
+
 class MissingExtraError(OcrtriageError):
     """A feature needs packages that are not installed."""
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(f"{feature} needs the {extra} extra. Install it: {install_command(extra)}")
+
+
+class StoppedError(BaseException):
+    """Ends long work early, because its time is up or it was asked to. No handler of faults catches it."""
 
 
 def cause_of(error: Exception) -> str:

@@ -9,14 +9,15 @@ from typing import Self
 
 from ocrtriage import system
 from ocrtriage.catalog.schema import migrate
-from ocrtriage.errors import OcrtriageError, UsageError
+from ocrtriage.errors import BusyError, OcrtriageError, UsageError
 
 DATABASE_NAME = "catalog.sqlite"
 BUSY_SECONDS = 60
 LOCK_SECONDS = 0.5
 _LOG_WAIT_SECONDS = 2
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
-_LOCK_NAMES = ("scan.lock", "ocr.lock", "audit.lock")
+_ACTIVITIES = ("scan", "ocr", "audit", "replace", "restore", "forget", "run", "watch")
+_LOCK_NAMES = tuple(f"{activity}.lock" for activity in _ACTIVITIES)
 _DATABASE_FILES = tuple(DATABASE_NAME + ending for ending in ("", "-wal", "-shm", "-journal"))
 _MADE_BY_THE_SYSTEM = ("lost+found", ".DS_Store")
 
@@ -26,6 +27,7 @@ class Catalog:
 
     def __init__(self, folder: str | os.PathLike[str], *, create: bool = False) -> None:
         self.folder = Path(folder).expanduser().absolute()
+        self._held: set[str] = set()
         path = self.folder / DATABASE_NAME
         _check_sqlite()
         try:
@@ -99,7 +101,7 @@ class Catalog:
         """Commit all of the block's writes, or none. A nested transaction joins the outer one.
 
         Keep it short, because other writers wait. Any write discards the saved summary and has the change
-        feed compare files again, so neither can go stale. `keeps_summary` is for the feed's own bookkeeping.
+        feed compare files again, so neither can go stale. `keeps_summary` is for tables that neither reads.
         """
         if self.db.in_transaction:
             yield
@@ -137,14 +139,24 @@ class Catalog:
 
     @contextmanager
     def exclusive(self, activity: str) -> Iterator[None]:
-        """Refuse a second run of this activity. The system lifts the lock when a process dies."""
+        """Refuse a second run of this activity. The system lifts the lock when a process dies.
+
+        A nested block shares the outer one's lock.
+        """
+        if activity in self._held:
+            yield
+            return
         with closing(self._lock(activity)) as lock:
             if not _takes(lock, "BEGIN EXCLUSIVE"):
-                raise OcrtriageError(
+                raise BusyError(
                     f"Another {activity} is running on the catalog in {self.folder}."
                     " Wait for it to end, or give another --catalog."
                 )
-            yield
+            self._held.add(activity)
+            try:
+                yield
+            finally:
+                self._held.remove(activity)
 
     @contextmanager
     def exclusive_of_all(self) -> Iterator[None]:
@@ -153,7 +165,7 @@ class Catalog:
             yield
 
     def is_running(self, activity: str) -> bool:
-        """Whether some process holds the lock for this activity: "scan", "ocr" or "audit"."""
+        """Whether some process holds the lock for this activity, which is a command's name or "watch"."""
         with closing(self._lock(activity, wait=0)) as lock:
             return not _takes(lock, "PRAGMA schema_version")
 

@@ -91,3 +91,33 @@ CREATE TABLE feed_former_contents (
 CREATE INDEX feed_former_contents_by_change ON feed_former_contents (changed);
 INSERT INTO feed_former_contents SELECT sha256, most_pages, max(changed, lost_file) FROM feed_contents;
 DROP TABLE feed_contents;
+
+-- Unattended runs -------------------------------------------------------------------------------------------
+
+-- The latest runs of each command that changes the catalog or the archive.
+CREATE TABLE command_runs (
+    id          INTEGER PRIMARY KEY,
+    command     TEXT NOT NULL,
+    started_at  REAL NOT NULL,
+    finished_at REAL,
+    state       TEXT NOT NULL,  -- see `RunState`
+    error       TEXT,
+    counts      TEXT NOT NULL DEFAULT '{}'  -- JSON
+);
+
+-- What went wrong with single files when each step last tried them.
+CREATE TABLE file_faults (
+    step       TEXT NOT NULL,  -- scan, ocr, copy or replace
+    uri        BLOB NOT NULL,
+    member     BLOB NOT NULL,
+    message    TEXT NOT NULL,
+    pages      TEXT NOT NULL,  -- JSON list
+    left_alone INTEGER NOT NULL,  -- nothing failed: a rule keeps the step off this file
+    sha256     TEXT,  -- what the file held then
+    told       INTEGER NOT NULL,
+    PRIMARY KEY (uri, member, step, message)
+) WITHOUT ROWID;
+CREATE INDEX file_faults_by_content ON file_faults (sha256);
+
+-- Files and folders that are read ahead of the others. A row goes once they have been.
+CREATE TABLE priorities (id INTEGER PRIMARY KEY AUTOINCREMENT, uri BLOB NOT NULL UNIQUE);
