@@ -13,6 +13,7 @@ from .archive.replacing.report import ReplaceReport
 from .archive.scan.run import ScanReport
 from .archive.search import Gap, Hit, SearchResults
 from .archive.status import Answers, Copies, EndState, LastRun, OpenCause, Place, Status, WholeCatalog
+from .archive.unattended.report import RunReport
 from .catalog.files import Cause, Example
 from .catalog.ocr_work import Backlog
 from .catalog.runs import Counts, Run
@@ -85,6 +86,7 @@ __all__ = [
     "ReplaceReport",
     "Result",
     "Run",
+    "RunReport",
     "ScanReport",
     "SearchResults",
     "SearchableCopy",

@@ -2,6 +2,8 @@
 
 from ocrtriage.installation import install_command
 
+DISK_FULL = "A disk is full. Free some space, and run the same command to go on."
+
 
 class OcrtriageError(Exception):
     """Something could not be finished. The message names the cause."""

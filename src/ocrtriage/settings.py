@@ -56,11 +56,31 @@ class Settings(DetectionSettings, frozen=True, kw_only=True):
     """Send no credentials, as a public bucket allows."""
     s3_requester_pays: bool = False
     """Agree to pay for requests and downloads where a bucket asks for that."""
+    log: Name | None = None
+    """A file that gets a line for each file that a command changes."""
+
+    # Only `run` takes these.
+    engine: Name = "tesseract"
+    output: Name | None = None
+    mirror: bool = False
+    pdfa: bool = False
+    prune: bool = False
+    replace: bool = False
+    backup: Name | None = None
+    first: Name | tuple[Name, ...] = ()
+    until: Name | None = None
+    watch: bool = False
+    watch_seconds: Annotated[float, Meta(ge=0.05, le=1e6)] = 10
+    """The least time between two listings, and so how long a file must have stopped changing."""
 
     def __post_init__(self) -> None:
-        # A single glob must not be taken for a list of its letters.
-        globs = [self.exclude] if isinstance(self.exclude, str | os.PathLike) else self.exclude
-        force_setattr(self, "exclude", tuple(map(os.fspath, globs)))
+        for name in ("exclude", "first"):
+            # A single glob or path must not be taken for a list of its letters.
+            given = getattr(self, name)
+            names = [given] if isinstance(given, str | os.PathLike) else given
+            force_setattr(self, name, tuple(map(os.fspath, names)))
+        if self.until and not re.fullmatch(r"([01]?[0-9]|2[0-3]):[0-5][0-9]", self.until):
+            raise ValueError("until must be a time of day, such as 06:00")
 
 
 DEFAULTS = Settings()

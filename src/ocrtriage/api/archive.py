@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from ocrtriage.archive.exclusion import open_catalog
+from ocrtriage.catalog.command_runs import recorded_afterwards
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import iter_files, iter_pages
 from ocrtriage.errors import UsageError
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ocrtriage.archive.scan.run import ScanReport
     from ocrtriage.archive.search import SearchResults
     from ocrtriage.archive.status import Status
+    from ocrtriage.archive.unattended.report import RunReport
 
 PathName = str | os.PathLike[str]
 
@@ -43,6 +45,22 @@ class OcrArguments(TypedDict, total=False):
     cloud: str | None
     again: bool
     store_protected_text: bool
+
+
+class RunArguments(TypedDict, total=False):
+    """The options of `ocrtriage run` that can also stand in the settings."""
+
+    output: PathName | None
+    mirror: bool
+    pdfa: bool
+    prune: bool
+    replace: bool
+    backup: PathName | None
+    first: PathName | Sequence[PathName]
+    until: str | None
+    watch: bool
+    log: PathName | None
+    engine: str
 
 
 class Archive:
@@ -71,6 +89,35 @@ class Archive:
         self._settings = with_passwords(settings, passwords)
         self._progress = progress
 
+    def run(
+        self,
+        *sources: PathName,
+        cloud: str | None = None,
+        max_cost: float | None = None,
+        store_protected_text: bool = False,
+        stop: Callable[[], object] = lambda: False,
+        progress: OnProgress | None = None,
+        **options: Unpack[RunArguments],
+    ) -> "RunReport":
+        """Scan, read and index the sources, or the catalog's, and then write copies or replace.
+
+        It ends cleanly once `stop` returns true. Each fault is named once, as a `Progress.message`.
+        """
+        from ocrtriage.archive.unattended.run import run_unattended
+
+        settings = overridden(self._settings, **{name: _plain(value) for name, value in options.items()})
+        chosen = ocr_options(
+            engine=settings.engine,
+            output=settings.output,
+            mirror=settings.mirror,
+            pdfa=settings.pdfa,
+            prune=settings.prune,
+            cloud=cloud,
+            max_cost=max_cost,
+            store_protected_text=store_protected_text,
+        )
+        return run_unattended(sources, settings, chosen, self._logging_reporter(progress, settings), stop)
+
     def scan(
         self,
         *sources: PathName,
@@ -95,12 +142,12 @@ class Archive:
 
     def ocr(
         self,
-        *,
+        *paths: PathName,
         confirm_cost: "ConfirmCost | None" = None,
         progress: OnProgress | None = None,
         **options: Unpack[OcrArguments],
     ) -> "OcrReport":
-        """Read the pages that need it. Text goes to the catalog, and searchable copies to `output`.
+        """Read the pages that need it, in `paths` or anywhere. Searchable copies go to `output`.
 
         Without `max_cost`, a cloud bill above the usual cap raises UsageError before any page is sent. If
         `confirm_cost` is given, it gets the pages and the price instead, and may raise.
@@ -113,11 +160,14 @@ class Archive:
                 catalog,
                 self._settings,
                 ocr_options(**options),
-                self._reporter(progress),
+                _contents_in(catalog, paths),
+                self._logging_reporter(progress),
                 confirm_cost or refuse_cost,
             )
 
-    def estimate(self, *, progress: OnProgress | None = None, **options: Unpack[OcrArguments]) -> "Estimate":
+    def estimate(
+        self, *paths: PathName, progress: OnProgress | None = None, **options: Unpack[OcrArguments]
+    ) -> "Estimate":
         """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""
         from ocrtriage.archive.ocr.estimate import estimate
         from ocrtriage.archive.ocr.reassessing import reassess_stored
@@ -125,7 +175,13 @@ class Archive:
         with self._open() as catalog:
             reassess_stored(catalog)
             with catalog.snapshot():
-                return estimate(catalog, self._settings, ocr_options(**options), self._reporter(progress))
+                return estimate(
+                    catalog,
+                    self._settings,
+                    ocr_options(**options),
+                    _contents_in(catalog, paths),
+                    self._reporter(progress),
+                )
 
     def replace(
         self,
@@ -140,7 +196,7 @@ class Archive:
 
         with self._open() as catalog:
             return replace_originals(
-                *(catalog, self._settings, _folder(backup), paths, self._reporter(progress)),
+                *(catalog, self._settings, _folder(backup), paths, self._logging_reporter(progress)),
                 dry_run=dry_run,
                 confirm=confirm,
             )
@@ -160,7 +216,7 @@ class Archive:
         from ocrtriage.archive.replacing.restore import restore_originals
 
         moved_to = None if backup is None else _folder(backup)
-        reporter = self._reporter(progress)
+        reporter = self._logging_reporter(progress)
         return restore_originals(self._settings, paths, moved_to, reporter, dry_run=dry_run, confirm=confirm)
 
     def search(
@@ -237,7 +293,7 @@ class Archive:
         from ocrtriage.archive.exports.export import export
         from ocrtriage.archive.exports.selection import ExportOptions
 
-        with self._open() as catalog:
+        with self._open() as catalog, recorded_afterwards(catalog, "export"):
             options = ExportOptions(
                 _verdicts(verdicts), pages, text, self._settings, overwrite, markdown, since, words, names
             )
@@ -252,13 +308,35 @@ class Archive:
         if not paths:
             raise ValueError("name at least one path")
         with self._open() as catalog:
-            return forget(catalog, paths, prune=prune, confirm=confirm)
+            return forget(catalog, paths, prune=prune, confirm=confirm, reporter=self._logging_reporter(None))
 
     def _open(self) -> AbstractContextManager[Catalog]:
         return open_catalog(self._settings)
 
     def _reporter(self, progress: OnProgress | None) -> Reporter:
         return Reporter(progress or self._progress)
+
+    def _logging_reporter(self, progress: OnProgress | None, settings: Settings | None = None) -> Reporter:
+        """For work that changes files."""
+        from ocrtriage.archive.change_log import ChangeLog
+
+        log = (settings or self._settings).log
+        return Reporter(progress or self._progress, ChangeLog(log) if log else None)
+
+
+def _contents_in(catalog: Catalog, paths: Sequence[PathName]) -> set[str] | None:
+    from ocrtriage.archive.replacing.plan import chosen_places
+    from ocrtriage.catalog.ocr_work import contents_within
+
+    places = chosen_places(catalog, paths)
+    return None if places is None else contents_within(catalog, places.prefixes.items())
+
+
+def _plain(value: object) -> object:
+    """Spell paths as the settings have them."""
+    if isinstance(value, list | tuple):
+        return tuple(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _several(values: Iterable[str]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from ocrtriage.archive.copies.fates import has_become_original
@@ -9,6 +10,7 @@ from ocrtriage.archive.copies.folder import CopyFolder, Occupant, ScannedCopies
 from ocrtriage.archive.copies.outputs import gone_folders
 from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.catalog import copies, erasure, feed, forgetting, locations, members, replacements, withholding
+from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.copies import CopyRecord
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
@@ -16,6 +18,7 @@ from ocrtriage.catalog.forgetting import ListedFile, Places
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError, cause_of
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location, Remark, path_text
+from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.sources.source import Source, uri_of
 
 
@@ -43,13 +46,14 @@ def forget(
     *,
     prune: bool = False,
     confirm: Callable[[int], object] = lambda files: None,
+    reporter: Reporter = SILENT,
 ) -> Forgotten:
     """Erase the catalog's record of the files at or below these paths.
 
     `confirm` gets their number, and may raise to stop. `prune` removes their copies.
     """
     places = [Source(uri_of(path)) for path in paths]
-    with catalog.exclusive_of_all():
+    with catalog.exclusive_of_all(), ExitStack() as stack:
         gone = set(gone_folders(catalog))
         held = {key: file for place in places for key, file in _held(catalog, place, gone).items()}
         names = Places((place.uri, place.prefix) for place in places)
@@ -61,6 +65,7 @@ def forget(
         }
         done = Forgotten(len(held) + len(extracted.keys() - {file.location.uri for file in held.values()}))
         confirm(done.files)
+        stack.enter_context(recorded(catalog, "forget"))
         held |= forgetting.earlier_names(catalog, held)
         records = _copies(catalog, places, held.values())
         scanned_copies = ScannedCopies(catalog)
@@ -71,7 +76,10 @@ def forget(
         named = {file.location.uri for file in held.values()}
         replaced = [made for made in replacements.every(catalog) if made.path in names or made.path in named]
         done.backups_kept = _settle_replacements(catalog, replaced)
-        folders = {path: CopyFolder(catalog, path, b"") for path in {record.folder for record in records}}
+        folders = {
+            path: CopyFolder(catalog, path, b"", reporter=reporter)
+            for path in {record.folder for record in records}
+        }
         for record in records:
             if record.folder not in gone:
                 _settle_copy(folders[record.folder], record, prune, done)

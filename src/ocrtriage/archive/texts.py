@@ -1,7 +1,7 @@
 """Each page's best text, for a whole catalog. `scan` stores none: it is extracted when first needed."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -47,15 +47,21 @@ def with_best_text(catalog: Catalog, records: Iterable[PageRecord]) -> Iterator[
 
 
 def extract_new_text(
-    catalog: Catalog, settings: Settings, reporter: Reporter = SILENT, *, store_protected_text: bool = False
+    catalog: Catalog,
+    settings: Settings,
+    reporter: Reporter = SILENT,
+    *,
+    store_protected_text: bool = False,
+    only: Container[str] | None = None,
 ) -> None:
-    """Extract and store the native text of every content that lacks it."""
+    """Extract and store the native text of every content that lacks it, or of those in `only`."""
     saved = saved_summary(catalog)
     if saved and not saved.gaps.has_text_to_extract(protected_too=store_protected_text):
         return
     if contents := texts.without_text(catalog, protected_too=store_protected_text):
         reporter.start("Reading new text", contents.total("page_count"), "pages")
-        extract(catalog, map(Unextracted._make, contents), settings, reporter)
+        chosen = (Unextracted._make(row) for row in contents if only is None or row[0] in only)
+        extract(catalog, chosen, settings, reporter)
 
 
 def extract(
@@ -67,7 +73,7 @@ def extract(
             with catalog.transaction():
                 for outcome in outcomes:
                     _store(catalog, outcome)
-                    reporter.advance(len(outcome.job.pages))
+            reporter.advance(sum(len(outcome.job.pages) for outcome in outcomes))
 
 
 def _gathered(batches: Iterable[list[_Outcome]]) -> Iterator[list[_Outcome]]:

@@ -2,8 +2,8 @@
 
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -46,32 +46,57 @@ class Ending:
 
 
 @contextmanager
-def recorded(catalog: Catalog, command: str) -> Iterator[Ending]:
-    """Hold the command's lock for the block, and record its start and its end."""
-    killed = [(run.command,) for run in latest(catalog) if run.state is RunState.INTERRUPTED]
-    with catalog.exclusive(command):
+def recorded(catalog: Catalog, command: str, also: Sequence[str] = ()) -> Iterator[Ending]:
+    """Hold the command's lock for the block, and those of `also`, and record its start and its end."""
+    # Before the locks are taken, since a held lock is the sign that a command still runs.
+    killed = [run.command for run in latest(catalog) if run.state is RunState.INTERRUPTED]
+    with ExitStack() as locks:
+        for name in (command, *also):
+            locks.enter_context(catalog.exclusive(name))
         with catalog.transaction(keeps_summary=True):
-            db = catalog.db
             query = "UPDATE command_runs SET state = 'interrupted' WHERE command = ? AND state = 'running'"
-            db.executemany(query, [*killed, (command,)])
-            db.execute(
-                "DELETE FROM command_runs WHERE id IN"
-                " (SELECT id FROM command_runs WHERE command = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                (command, _RUNS_KEPT - 1),
-            )
-            query = "INSERT INTO command_runs (command, started_at, state) VALUES (?, ?, 'running')"
-            key = db.execute(query, (command, time.time())).lastrowid
-        ending = Ending()
-        try:
+            catalog.db.executemany(query, zip([*killed, command, *also]))
+            key = _start(catalog, command, time.time())
+        with _ending(lambda state, ending: _finish(catalog, key, state, ending)) as ending:
             yield ending
-        except BaseException as error:
-            state = RunState.STOPPED if isinstance(error, StoppedError) else RunState.INTERRUPTED
-            if isinstance(error, Exception):
-                state, ending.error = RunState.FAILED, str(error) or type(error).__name__
-            with suppress(sqlite3.Error):  # as on a full disk. It then counts as interrupted
-                _finish(catalog, key, state, ending)
-            raise
-        _finish(catalog, key, RunState.FINISHED if ending.is_complete else RunState.INCOMPLETE, ending)
+
+
+@contextmanager
+def recorded_afterwards(catalog: Catalog, command: str) -> Iterator[Ending]:
+    """For a command that has no lock, since several may run at once. A killed one leaves no record."""
+    started_at = time.time()
+
+    def save(state: RunState, ending: Ending) -> None:
+        with catalog.transaction(keeps_summary=True):
+            _finish(catalog, _start(catalog, command, started_at), state, ending)
+
+    with _ending(save) as ending:
+        yield ending
+
+
+@contextmanager
+def _ending(save: Callable[[RunState, Ending], None]) -> Iterator[Ending]:
+    ending = Ending()
+    try:
+        yield ending
+    except BaseException as error:
+        state = RunState.STOPPED if isinstance(error, StoppedError) else RunState.INTERRUPTED
+        if isinstance(error, Exception):
+            state, ending.error = RunState.FAILED, str(error) or type(error).__name__
+        with suppress(sqlite3.Error):  # as on a full disk. It then counts as interrupted
+            save(state, ending)
+        raise
+    save(RunState.FINISHED if ending.is_complete else RunState.INCOMPLETE, ending)
+
+
+def _start(catalog: Catalog, command: str, started_at: float) -> int | None:
+    catalog.db.execute(
+        "DELETE FROM command_runs WHERE id IN"
+        " (SELECT id FROM command_runs WHERE command = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
+        (command, _RUNS_KEPT - 1),
+    )
+    query = "INSERT INTO command_runs (command, started_at, state) VALUES (?, ?, 'running')"
+    return catalog.db.execute(query, (command, started_at)).lastrowid
 
 
 def _finish(catalog: Catalog, key: int | None, state: RunState, ending: Ending) -> None:

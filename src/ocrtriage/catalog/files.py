@@ -21,6 +21,7 @@ from ocrtriage.model.results import Problem, Reason, Verdict
 _PLACES_TO_TRY = 20
 EXAMPLES = 3
 _OUTERMOST = "parent = 0 AND change != 'deleted' AND NOT (missing OR excluded)"
+_OUTERMOST += " AND (analysis NOT NULL OR l.verdict NOT NULL)"  # a file that waits may be half written
 # For `files f`. It spares most files the queries of `with_outcome`.
 _HAS_OUTCOME = """(f.ocr_page_count OR EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = f.sha256)
     OR EXISTS (SELECT 1 FROM replacements WHERE digest = f.sha256))"""
@@ -70,7 +71,7 @@ class Outermost(NamedTuple):
 
 
 def outermost_files(catalog: Catalog) -> Iterator[Outermost]:
-    """Yield the existing files that lie in no container. The caller may commit meanwhile."""
+    """Yield the classified files that lie in no container. The caller may commit meanwhile."""
     last = b""
     flagged = "FROM locations CROSS JOIN analyses m ON m.id = analysis WHERE uri = l.uri AND ocr_page_count"
     while rows := catalog.db.execute(
@@ -86,7 +87,7 @@ def outermost_files(catalog: Catalog) -> Iterator[Outermost]:
 
 
 def count_outermost(catalog: Catalog) -> int:
-    return catalog.count(f"SELECT count(*) FROM locations WHERE {_OUTERMOST}")
+    return catalog.count(f"SELECT count(*) FROM locations l WHERE {_OUTERMOST}")
 
 
 def iter_files(

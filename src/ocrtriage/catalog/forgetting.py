@@ -106,8 +106,11 @@ def forget_names(catalog: Catalog, places: Places) -> None:
         for uri, prefix in places.prefixes.items()
     )
     db.create_function("is_forgotten", 1, places.__contains__)
-    for table in ("notices", "faults", "mount_points", "sources", "extractions"):
+    for table in ("notices", "faults", "mount_points", "sources", "extractions", "priorities"):
         db.execute(f"DELETE FROM {table} WHERE is_forgotten(uri)")
+    db.create_function("is_forgotten_file", 2, lambda uri, member: Location.stored(uri, member) in places)
+    db.execute("DELETE FROM file_faults WHERE is_forgotten_file(uri, member)")
+    db.execute("UPDATE command_runs SET error = NULL")  # it may name a file
     for table in ("audit_pages", "uploads"):
         db.execute(f"UPDATE {table} SET uri = x'' WHERE is_forgotten(uri)")
     as_text = Places((path_text(u).encode(), path_text(p).encode()) for u, p in places.prefixes.items())

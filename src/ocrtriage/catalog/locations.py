@@ -170,6 +170,24 @@ def delete_unseen(catalog: Catalog, uri: bytes, prefix: bytes, run: int) -> None
     )
 
 
+class SeenSince:
+    """The paths that a scan has listed since this run, that one included."""
+
+    def __init__(self, catalog: Catalog, run: int) -> None:
+        self._catalog, self._run = catalog, run
+
+    def __contains__(self, uri: bytes) -> bool:
+        query = "SELECT 1 FROM locations WHERE uri = ? AND parent = 0 AND seen_run >= ?"
+        return self._catalog.has_row(query, (uri, self._run))
+
+
+def was_seen(catalog: Catalog, sha256: str, run: int) -> bool:
+    """Whether a scan has listed a file with this content since this run, that one included."""
+    analysis = "SELECT id FROM analyses WHERE sha256 = ?"
+    query = f"SELECT 1 FROM locations WHERE analysis = ({analysis}) AND seen_run >= ?"
+    return catalog.has_row(query, (sha256, run))
+
+
 def has_moved(catalog: Catalog, uri: bytes) -> bool:
     """Whether the file that was at this URI has turned up at another."""
     query = "SELECT 1 FROM locations WHERE uri = ? AND parent = 0 AND moved_to NOT NULL"

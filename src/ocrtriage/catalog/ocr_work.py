@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from msgspec.structs import asdict
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
+from ocrtriage.catalog.locations import WITHIN, bounds
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
 from ocrtriage.language.tessdata import installed_languages, languages_of_installed_scripts
 from ocrtriage.model.ocr import Doubt, OcrConfig, OcrStatus, PageState
@@ -62,14 +63,21 @@ class Backlog(Struct):
     """Why pages are not verified."""
 
 
-def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
-    """Yield each distinct content with pages that need OCR, done or not. Exhaust it before writing."""
+def flagged_contents(
+    catalog: Catalog, config: OcrConfig, only: Collection[str] | None = None
+) -> Iterator[FlaggedContent]:
+    """Yield each distinct content with pages that need OCR, done or not, the latest arrivals first.
+
+    Exhaust it before writing.
+    """
+    chosen = "" if only is None else "AND a.sha256 IN (SELECT value FROM json_each(:only))"
+    arrival = "SELECT max(change_run) FROM locations WHERE analysis = a.id"
     rows = catalog.db.execute(
         f"""SELECT a.sha256, a.needed_password, a.media_type LIKE 'image/%',
                    p.number, p.reason, {_MARKED}, (SELECT doubt {BEST_OF_THE_PAGE}),
                    ({_BEST}), ({_BEST} AND {_WITH_THE_CONFIG}), ({_BEST} AND tier = 'cloud')
-            {_FLAGGED} ORDER BY {READING_ORDER.format("a.id")}, p.number""",
-        _parameters(config),
+            {_FLAGGED} {chosen} ORDER BY ({arrival}) DESC, {READING_ORDER.format("a.id")}, p.number""",
+        _parameters(config) | {"only": json.dumps(list(only or ()))},
     )
     for (sha256, protected, is_image), pages in groupby(rows, lambda row: row[:3]):
         states = [
@@ -77,6 +85,12 @@ def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedCon
             for _, _, _, number, reason, marked, doubt, *ranks in pages
         ]
         yield FlaggedContent(sha256, bool(protected), states, bool(is_image))
+
+
+def contents_within(catalog: Catalog, places: Iterable[tuple[bytes, bytes]]) -> set[str]:
+    """The hashes of the files and members in these places, each given as a URI and its prefix."""
+    query = f"SELECT sha256 FROM locations WHERE {WITHIN} AND analysis NOT NULL"
+    return {sha256 for place in places for (sha256,) in catalog.db.execute(query, bounds(*place))}
 
 
 def pages_settled_for(catalog: Catalog, sha256: str, config: OcrConfig) -> set[int]:

@@ -15,7 +15,7 @@ from ocrtriage.wording import printable
 
 # Modules of `commands`, in the order in which people use them.
 COMMANDS = (
-    *("scan", "status", "ocr", "search", "replace", "restore", "export", "extract", "explain"),
+    *("run", "scan", "status", "ocr", "search", "replace", "restore", "export", "extract", "explain"),
     *("review", "calibrate", "audit", "forget", "worker"),
 )
 
@@ -65,9 +65,9 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="ocrtriage")
 def main() -> None:
-    """Find the PDF pages that need OCR.
+    """Find the PDF pages that need OCR, and read only those.
 
-    Start with: ocrtriage scan FOLDER
+    Start with: ocrtriage run FOLDER
     """
     # Before numpy loads: its idle threads would spin, and take time from the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -61,8 +61,13 @@ def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, sec
     if report.uploads:
         price = _money(report.uploads * settings.price_per_1000_pages / 1000)
         yield f"Sent {counted(report.uploads, 'page')} to {options.cloud}, for about {price}."
-    yield from remark_lines("Failed, and tried again on the next run:", report.failures)
     yield from _copy_lines(report.copies, options)
+
+
+def failure_lines(report: OcrReport) -> Iterator[str]:
+    """Yield the lines for stderr."""
+    yield from remark_lines("Pages that could not be read:", report.new_failures)
+    yield from remark_lines("Copies that could not be brought up to date:", report.copies.failed)
 
 
 def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
@@ -93,7 +98,6 @@ def _copy_lines(copies: CopyReport, options: OcrOptions) -> Iterator[str]:
     yield from remark_lines("Copies that could not be made PDF/A:", copies.not_pdfa)
     yield from remark_lines("Copies that were written anew, and lack something:", copies.written_anew)
     yield from remark_lines("No copy was written of these. `search` has what OCR read:", copies.refused)
-    yield from remark_lines("Copies that could not be brought up to date:", copies.failed)
 
 
 def _money(dollars: float) -> str:

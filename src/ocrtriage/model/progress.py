@@ -1,6 +1,7 @@
 """How long work tells its caller that it moves."""
 
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from ocrtriage.model.records import FileRecord
@@ -23,12 +24,37 @@ class Progress(NamedTuple):
 OnProgress = Callable[[Progress], None]
 
 
-class Reporter:
-    """Keeps the count, and calls the callback."""
+class FileChange(StrEnum):
+    """What ocrtriage did to a file, as the log says it."""
 
-    def __init__(self, callback: OnProgress | None = None) -> None:
+    REPLACED = "replaced"
+    RESTORED = "restored"
+    WRITTEN = "written"
+    MOVED_HERE = "moved_here"
+    REMOVED = "removed"
+
+
+class Reporter:
+    """Keeps the count, and calls the callback. `log` hears of each file that is changed."""
+
+    def __init__(
+        self, callback: OnProgress | None = None, log: Callable[[FileChange, bytes], None] | None = None
+    ) -> None:
         self._callback = callback or (lambda progress: None)
         self._now = Progress()
+        self.changed = log or (lambda change, path: None)
+        self.say_fault: Callable[[str], None] = self.say
+
+    def unattended(self, check: Callable[[], None]) -> "Reporter":
+        """A reporter for a caller that names faults itself. `check` may raise whenever the work moves."""
+
+        def callback(progress: Progress) -> None:
+            self._callback(progress)
+            check()
+
+        reporter = Reporter(callback, self.changed)
+        reporter.say_fault = lambda message: None
+        return reporter
 
     def start(self, stage: str, total: int | None = None, unit: str = "files") -> None:
         self._now = Progress(stage, 0, total, unit)

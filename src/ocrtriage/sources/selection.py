@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import translate
-from functools import lru_cache
+from functools import lru_cache, partial
 from glob import escape
 from unicodedata import normalize
 
@@ -43,6 +43,10 @@ class Selection:
     def leaves_out(self, uri: bytes, prefix: bytes) -> bool:
         """Whether the globs leave this file out, by its name or by where links lead it."""
         return not self.takes(uri, prefix) or self._names_its_target(uri, prefix)
+
+    def within(self, prefix: bytes) -> Callable[[bytes], bool]:
+        """`leaves_out`, for the files of one source."""
+        return partial(self.leaves_out, prefix=prefix)
 
     def leaves_out_all_of(self, folder: bytes, prefix: bytes) -> bool:
         """Whether an exclusion matches the folder.

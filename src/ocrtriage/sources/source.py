@@ -58,6 +58,11 @@ class Source:
         """How the URI of everything below it starts."""
         return self.uri.removesuffix(b"/") + b"/" if self.is_s3 else as_prefix(self.uri)
 
+    @property
+    def bounds(self) -> tuple[bytes, bytes]:
+        """Its URI and its prefix, by which the catalog finds what lies at or below it."""
+        return self.uri, self.prefix
+
     def list(self, catalog: OwnFiles, s3: S3Access, is_left_out: PathTest) -> Iterator[Listed]:
         """Yield its files, and notices of what is ignored or cannot be listed."""
         if self.is_s3:

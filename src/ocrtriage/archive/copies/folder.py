@@ -25,11 +25,12 @@ from ocrtriage.catalog import copies, locations
 from ocrtriage.catalog.copies import CopyRecord, Original
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
-from ocrtriage.errors import OcrtriageError
+from ocrtriage.errors import DISK_FULL, OcrtriageError, cause_of
 from ocrtriage.hashing import sha256_of
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark
+from ocrtriage.model.progress import SILENT, FileChange, Reporter
 from ocrtriage.sources.reading import file_marker
-from ocrtriage.system import AccessListError, make_private_folder, remove_file, rename_if_free
+from ocrtriage.system import AccessListError, is_disk_full, make_private_folder, remove_file, rename_if_free
 
 NOT_OURS = "a file that ocrtriage did not write is in its place, or it was edited"
 NAME_TAKEN = "another file's copy has the same name"
@@ -54,6 +55,13 @@ class CopyReport:
     not_pdfa: list[Remark] = field(default_factory=list)
     written_anew: list[Remark] = field(default_factory=list)
     """Each with what it lacks of its original."""
+    stopped: str | None = None
+    """Set if a disk was full."""
+
+    def add_failure(self, location: Location, error: Exception) -> None:
+        self.failed.append(Remark(location, cause_of(error)))
+        if is_disk_full(error):
+            self.stopped = DISK_FULL
 
 
 class Occupant(Enum):
@@ -67,8 +75,15 @@ class Occupant(Enum):
 class CopyFolder:
     """An output folder that mirrors the source folder `base`. What is done to it goes in `report`."""
 
-    def __init__(self, catalog: Catalog, path: bytes, base: bytes, report: CopyReport | None = None) -> None:
-        self.catalog, self.path, self.base = catalog, as_path(path), base
+    def __init__(
+        self,
+        catalog: Catalog,
+        path: bytes,
+        base: bytes,
+        report: CopyReport | None = None,
+        reporter: Reporter = SILENT,
+    ) -> None:
+        self.catalog, self.path, self.base, self.reporter = catalog, as_path(path), base, reporter
         self.report = report or CopyReport()
         self.renamed: dict[bytes, bytes] = {}
         """The new path of each copy that had to give way to another, by its old one."""
@@ -167,8 +182,9 @@ class CopyFolder:
                 status = original.stat()
                 os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
         if earlier:
-            self.remove(earlier)
+            self._delete(earlier)
         self._land(file, record._replace(granted=granted))
+        self.reporter.changed(FileChange.WRITTEN, record.path)
 
     def make_room(self, path: bytes) -> None:
         """Rename any leftover copy that lies at this path, or that has the name of a folder above it."""
@@ -201,7 +217,8 @@ class CopyFolder:
     def move(self, record: CopyRecord, path: bytes) -> CopyRecord:
         """Rename a copy and update its record. The copy must be ours, and the path free."""
         moved = self._land(as_path(record.path), record._replace(path=path))
-        self.remove(record)
+        self._delete(record)
+        self.reporter.changed(FileChange.MOVED_HERE, path)
         return moved
 
     def _land(self, file: Path, record: CopyRecord) -> CopyRecord:
@@ -224,6 +241,11 @@ class CopyFolder:
 
         Another's file is left, with the record.
         """
+        if (found := self._delete(record)) is Occupant.OUR_COPY:
+            self.reporter.changed(FileChange.REMOVED, record.path)
+        return found
+
+    def _delete(self, record: CopyRecord) -> Occupant:
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
             remove_file(as_path(record.path))

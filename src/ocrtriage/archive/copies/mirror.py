@@ -15,7 +15,7 @@ from ocrtriage.catalog import copies, replacements
 from ocrtriage.catalog.copies import CopyRecord, images_with_name_taken
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import Outermost, count_outermost, outermost_files
-from ocrtriage.errors import OcrtriageError, cause_of
+from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.locations import S3_SCHEME, Location, NoticeKind, Remark, S3Access
 from ocrtriage.model.progress import Reporter
 from ocrtriage.sources.reading import save_content
@@ -61,9 +61,9 @@ def free_names(folder: CopyFolder) -> set[Location]:
     return images
 
 
-def fill(folder: CopyFolder, s3: S3Access, reporter: Reporter) -> None:
+def fill(folder: CopyFolder, s3: S3Access) -> None:
     """Clone into the mirror every file that it lacks. Call it once the searchable copies are in it."""
-    report = folder.report
+    report, reporter = folder.report, folder.reporter
     for fault in open_faults(folder.catalog):
         if fault.kind is not NoticeKind.GONE:
             report.failed.append(
@@ -81,7 +81,7 @@ def fill(folder: CopyFolder, s3: S3Access, reporter: Reporter) -> None:
                 has_moved = _drop_earlier_name(folder, orphans.get(digest, []))
                 report.moved, report.cloned = report.moved + has_moved, report.cloned + (not has_moved)
             except (OSError, OcrtriageError) as error:
-                report.failed.append(Remark(Location(file.uri), cause_of(error)))
+                report.add_failure(Location(file.uri), error)
                 part.unlink(missing_ok=True)
                 if is_disk_full(error):
                     break

@@ -18,7 +18,7 @@ from ocrtriage.archive.copies.writing import CopyWriter
 from ocrtriage.catalog import copies
 from ocrtriage.catalog.copies import CopyRecord, mirror_folders
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.errors import OcrtriageError, cause_of
+from ocrtriage.errors import OcrtriageError
 from ocrtriage.formats.content import ReadError
 from ocrtriage.model.locations import S3_SCHEME, USUAL_ACCESS, Location, Remark
 from ocrtriage.model.progress import Reporter
@@ -29,12 +29,12 @@ from ocrtriage.sources.source import Source
 _WITHOUT_ORIGINAL = (Fate.ORPHAN, Fate.FORGOTTEN)
 
 
-def update_existing(catalog: Catalog, report: CopyReport, *, prune: bool) -> None:
+def update_existing(catalog: Catalog, report: CopyReport, reporter: Reporter, *, prune: bool) -> None:
     """Carry out the fate of every recorded copy, except in a folder that looks unmounted."""
     remove_parts(catalog)
     track_originals(catalog)
     for path in copies.output_folders(catalog):
-        folder = CopyFolder(catalog, path, current_base(catalog, path), report)
+        folder = CopyFolder(catalog, path, current_base(catalog, path), report, reporter)
         copies.store_base(catalog, path, folder.base)
         if Source(path).is_gone:
             continue
@@ -42,10 +42,10 @@ def update_existing(catalog: Catalog, report: CopyReport, *, prune: bool) -> Non
             try:
                 _carry_out(folder, fate, record, prune)
             except (OSError, OcrtriageError) as error:
-                report.failed.append(Remark(Location(record.path), cause_of(error)))
+                report.add_failure(Location(record.path), error)
 
 
-def writable_folders(catalog: Catalog, output: bytes | None, report: CopyReport) -> list[CopyFolder]:
+def writable_folders(catalog: Catalog, output: bytes | None, report: CopyReport) -> list[bytes]:
     """The output folders that are there and have room. Raises if `output` is a mirror that has none."""
     folders, mirrors = [], mirror_folders(catalog)
     for path, base in copies.output_folders(catalog).items():
@@ -54,7 +54,7 @@ def writable_folders(catalog: Catalog, output: bytes | None, report: CopyReport)
             try:
                 if path in mirrors:
                     mirror.check_room(folder)
-                folders.append(folder)
+                folders.append(path)
             except OcrtriageError as error:
                 if path == output:
                     raise
@@ -62,18 +62,17 @@ def writable_folders(catalog: Catalog, output: bytes | None, report: CopyReport)
     return folders
 
 
-def add_missing(
-    folder: CopyFolder, writer: CopyWriter, *, is_named: bool, pdfa: bool, reporter: Reporter
-) -> None:
+def add_missing(folder: CopyFolder, writer: CopyWriter, *, is_named: bool, pdfa: bool, whole: bool) -> None:
     """Write what the folder lacks. A mirror, or the folder that the user named, wants every copy.
 
-    Any other wants only new versions of the copies that it has.
+    Any other wants only new versions of the copies that it has. With `whole`, a mirror gets its other files.
     """
     if kind := mirror_folders(folder.catalog).get(bytes(folder.path)):
-        writer.write(folder, reporter, adds=True, pdfa=kind.pdfa, nameless=mirror.free_names(folder))
-        mirror.fill(folder, s3_access_of(writer.settings), reporter)
+        writer.write(folder, adds=True, pdfa=kind.pdfa, nameless=mirror.free_names(folder))
+        if whole:
+            mirror.fill(folder, s3_access_of(writer.settings))
     else:
-        writer.write(folder, reporter, adds=is_named, pdfa=pdfa)
+        writer.write(folder, adds=is_named, pdfa=pdfa)
 
 
 def _carry_out(folder: CopyFolder, fate: Fate, planned: CopyRecord, prune: bool) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,13 +24,12 @@ from ocrtriage.catalog.copies import CopyRecord, refusal_of, store_refusal
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
 from ocrtriage.catalog.members import is_locked_away
-from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
-from ocrtriage.errors import OcrtriageError, cause_of
+from ocrtriage.catalog.ocr_work import FlaggedContent
+from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.copy import KIND, CopyJob, CopyResult
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import Location, Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
-from ocrtriage.model.progress import Reporter
 from ocrtriage.ocr.routes import Budget
 from ocrtriage.settings import Settings
 from ocrtriage.workers.base import Outcome
@@ -38,30 +37,24 @@ from ocrtriage.workers.base import Outcome
 
 @dataclass
 class CopyWriter:
-    """Writes copies for one `ocr` run. Protected pages are read on the way, within `budget`."""
+    """Writes the copies of `contents`. Protected pages are read on the way, within `budget`."""
 
     settings: Settings
     config: OcrConfig
     budget: Budget
     outcomes: Counter[OcrStatus]
     """Of the run's local OCR. The check of a copy may take a page's `verified` away."""
+    contents: Sequence[FlaggedContent]
     _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
 
     def write(
-        self,
-        folder: CopyFolder,
-        reporter: Reporter,
-        *,
-        adds: bool,
-        pdfa: bool,
-        nameless: Collection[Location] = (),
+        self, folder: CopyFolder, *, adds: bool, pdfa: bool, nameless: Collection[Location] = ()
     ) -> None:
         """Write the wanted copies that the folder lacks. Without `adds`, only renew those that it has.
 
         `nameless` are the images whose copy would take the name of another file.
         """
-        catalog = folder.catalog
-        contents = list(flagged_contents(catalog, self.config))
+        catalog, reporter, contents = folder.catalog, folder.reporter, self.contents
         reporter.start("Searchable copies", len(contents))
         due: dict[str, list[CopyRecord]] = {}
 
@@ -74,7 +67,7 @@ class CopyWriter:
                         if record and self._is_due(folder, record, content.is_image, nameless):
                             records.append(record)
                     except (OSError, OcrtriageError) as error:
-                        folder.report.failed.append(Remark(wanted.source, cause_of(error)))
+                        folder.report.add_failure(wanted.source, error)
                 if records and (job := self._job(catalog, content, records, new_part(parts))):
                     due[content.sha256] = records
                     yield job
@@ -157,7 +150,7 @@ class CopyWriter:
                 if result.loss:
                     report.written_anew.append(Remark(record.source, result.loss))
             except (OSError, OcrtriageError) as error:
-                report.failed.append(Remark(record.source, cause_of(error)))
+                report.add_failure(record.source, error)
         part.unlink(missing_ok=True)
 
 

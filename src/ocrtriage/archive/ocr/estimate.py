@@ -1,7 +1,7 @@
 """What a run should cost."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from ocrtriage.jobs.recognise import KIND, ContentWork, readings_of
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.jobs.schedule import read_contents
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
-from ocrtriage.model.progress import SILENT, Reporter
+from ocrtriage.model.progress import Reporter
 from ocrtriage.settings import Settings
 
 _SAMPLE, _SAMPLE_A_WORKER = 24, 3  # pages
@@ -41,7 +41,11 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    catalog: Catalog, settings: Settings, options: OcrOptions, reporter: Reporter = SILENT
+    catalog: Catalog,
+    settings: Settings,
+    options: OcrOptions,
+    only: Collection[str] | None,
+    reporter: Reporter,
 ) -> Estimate:
     """Estimate a run's pages, time and price.
 
@@ -50,7 +54,7 @@ def estimate(
     budget, tiers = options.budget(settings), {}
     for tier in Tier:
         config = options.config(tier, settings)
-        waiting = plan(catalog, tier, settings, options)
+        waiting = plan(catalog, tier, settings, options, only, damaged_too=only is not None)
         wanted = sum(len(item.pages) for item in waiting)
         work, rate = within_budget(budget, tier, waiting), rate_of(catalog, settings, config.engine)
         cost, timed = rate.cost(sum(len(item.pages) for item in work)), None

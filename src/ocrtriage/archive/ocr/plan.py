@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,9 @@ from msgspec.structs import replace
 
 from ocrtriage.archive.copies.folder import CopyReport
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.ocr_work import Backlog, flagged_contents
+from ocrtriage.catalog.file_faults import WorkStep, failed_contents
+from ocrtriage.catalog.ocr_work import Backlog, contents_within, flagged_contents
+from ocrtriage.catalog.priorities import priorities
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
@@ -20,11 +22,12 @@ from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.ocr.routes import Budget, goes_to
 from ocrtriage.settings import Settings, ocr_config_of
+from ocrtriage.sources.source import Source
 
 
 @dataclass(frozen=True)
 class OcrOptions:
-    """What is chosen anew on each run. None of it is a setting, so no file or variable turns the cloud on."""
+    """What is chosen anew on each run. The cloud is no setting, so that no file or variable turns it on."""
 
     engine: str = "tesseract"
     cloud: str | None = None
@@ -63,6 +66,8 @@ class OcrOptions:
 class OcrReport:
     outcomes: dict[Tier, Counter[OcrStatus]] = field(default_factory=lambda: {t: Counter() for t in Tier})
     failures: list[Remark] = field(default_factory=list)
+    new_failures: list[Remark] = field(default_factory=list)
+    """Those that no earlier run has named, and those of files that have changed since they were scanned."""
     uploads: int = 0
     stopped: str | None = None
     """Why an engine gave up."""
@@ -76,7 +81,7 @@ class OcrReport:
 
     @property
     def finished(self) -> bool:
-        return not (self.failures or self.stopped or self.copies.failed)
+        return not (self.new_failures or self.stopped or self.copies.failed)
 
 
 class PagesToRead(NamedTuple):
@@ -84,22 +89,44 @@ class PagesToRead(NamedTuple):
     pages: dict[int, Reason]
 
 
-def plan(catalog: Catalog, tier: Tier, settings: Settings, options: OcrOptions) -> list[PagesToRead]:
-    """List the pages that this tier should read.
+def plan(
+    catalog: Catalog,
+    tier: Tier,
+    settings: Settings,
+    options: OcrOptions,
+    only: Collection[str] | None = None,
+    *,
+    retries: bool = True,
+    damaged_too: bool = False,
+) -> list[PagesToRead]:
+    """List the pages that this tier should read: what was put first, and then the latest arrivals.
 
-    Those that failed before come last, so that they cannot use up every bounded run.
+    Those that failed before come last, so that they cannot use up every bounded run. A damaged page is
+    not tried again once its fault is on record, unless that is asked for.
     """
     fresh, retried = [], []
-    for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings)):
+    on_record = failed_contents(catalog, WorkStep.OCR)
+    for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings), only):
         if content.protected and not options.store_protected_text:
             continue
         pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
-        failed = {p.number for p in pages if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)}
-        fresh.append(
-            PagesToRead(content.sha256, {p.number: p.reason for p in pages if p.number not in failed})
-        )
-        retried.append(PagesToRead(content.sha256, {p.number: p.reason for p in pages if p.number in failed}))
-    return fresh + retried
+        failed = {
+            p.number: p.reason
+            for p in pages
+            if (p.in_the_cloud if tier is Tier.CLOUD else p.with_this_config)
+        }
+        if untried := {page.number: page.reason for page in pages if page.number not in failed}:
+            fresh.append(PagesToRead(content.sha256, untried))
+        may_mend = options.again or damaged_too or set(failed.values()) != {Reason.UNREADABLE}
+        if failed and (untried or content.sha256 not in on_record or (retries and may_mend)):
+            retried.append(PagesToRead(content.sha256, failed))
+    return urgent_first(catalog, fresh) + retried
+
+
+def urgent_first(catalog: Catalog, work: Iterable[PagesToRead]) -> list[PagesToRead]:
+    """Move the contents in the places that were put first to the front. The others keep their order."""
+    places = [contents_within(catalog, [Source(uri).bounds]) for uri in priorities(catalog).values()]
+    return sorted(work, key=lambda item: [item.sha256 not in place for place in places])
 
 
 def within_budget(budget: Budget, tier: Tier, wanted: Iterable[PagesToRead]) -> list[PagesToRead]:

@@ -12,7 +12,7 @@ from pathlib import Path
 from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.archive.copies.paths import as_path
-from ocrtriage.catalog import copies, feed, locations, members, replacements
+from ocrtriage.catalog import copies, locations, members, replacements
 from ocrtriage.catalog.analyses import stamp_of
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import locations_of
@@ -38,7 +38,6 @@ def sole_access(catalog: Catalog) -> Iterator[None]:
         remove_parts(catalog)
         settle_interrupted(catalog)
         yield
-        feed.note_changes(catalog)
 
 
 def settle_interrupted(catalog: Catalog) -> None:

@@ -14,13 +14,13 @@ from ocrtriage.archive.exclusion import excluded_error
 from ocrtriage.archive.replacing.report import ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle
 from ocrtriage.catalog import replacements
-from ocrtriage.catalog.copies import refusal_of
+from ocrtriage.catalog.copies import refusal_of, store_refusal
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded_within
 from ocrtriage.catalog.files import files_with
 from ocrtriage.catalog.forgetting import Places
-from ocrtriage.catalog.locations import count_within
-from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
+from ocrtriage.catalog.locations import SeenSince, count_within
+from ocrtriage.catalog.ocr_work import FlaggedContent
 from ocrtriage.errors import UsageError, cause_of
 from ocrtriage.jobs import appendable
 from ocrtriage.jobs.running import open_local_runner
@@ -28,11 +28,12 @@ from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
 from ocrtriage.model.progress import Reporter
 from ocrtriage.model.records import FileRecord
 from ocrtriage.model.results import Reason
-from ocrtriage.settings import Settings, load_passwords, ocr_config_of
+from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.sources.source import Source, uri_of
 
 FOR_REPLACE = " in place"
 """Ends the recipe of a refusal that holds only for `replace`."""
+WAITING_FOR_OCR = "some of its pages are waiting for `ocr`"
 _DAMAGED = "it is damaged"
 
 
@@ -47,11 +48,14 @@ def path_beside(image: bytes) -> bytes:
 
 
 def plan(
-    catalog: Catalog, settings: Settings, within: Places | None, reporter: Reporter
+    catalog: Catalog,
+    settings: Settings,
+    contents: Sequence[FlaggedContent],
+    within: Places | SeenSince | None,
+    reporter: Reporter,
 ) -> tuple[list[ContentToReplace], ReplaceReport]:
     """Decide which files to replace. The report says why the others are left alone."""
     planner = _ReplacePlanner(catalog, settings, within, has_passwords=bool(load_passwords(settings)))
-    contents = list(flagged_contents(catalog, ocr_config_of(settings)))
     work = {c.sha256: ContentToReplace(c, places) for c in contents if (places := planner.places(c))}
     report = planner.report
     pdfs = [item for item in work.values() if not item.content.is_image]
@@ -60,7 +64,10 @@ def plan(
         for outcome in runner.run(appendable.AppendableJob(w.content.sha256, tuple(w.places)) for w in pdfs):
             if why := outcome.problem.message if outcome.problem else outcome.result:
                 remarks = report.failed if outcome.problem else report.left_alone
-                remarks += (Remark(at, why) for at in work.pop(outcome.job.sha256).places)
+                content, places = work.pop(outcome.job.sha256)
+                remarks += (Remark(at, why) for at in places)
+                if not (outcome.problem or content.protected):  # so that no later run need open it
+                    store_refusal(catalog, content.sha256, recipe_of(catalog, content) + FOR_REPLACE, why)
             reporter.advance()
     for content, places in work.values():
         (report.images if content.is_image else report.files).extend(places)
@@ -71,7 +78,7 @@ def plan(
 class _ReplacePlanner:
     catalog: Catalog
     settings: Settings
-    within: Places | None
+    within: Places | SeenSince | None
     has_passwords: bool
     report: ReplaceReport = field(default_factory=ReplaceReport)
     _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
@@ -103,7 +110,7 @@ class _ReplacePlanner:
         if any(page.reason is Reason.UNREADABLE for page in content.pages):
             return _DAMAGED
         if not is_ready(content, self.settings):
-            return "some of its pages are waiting for `ocr`"
+            return WAITING_FOR_OCR
         recipe, refusal = (
             recipe_of(self.catalog, content),
             partial(refusal_of, self.catalog, content.sha256),

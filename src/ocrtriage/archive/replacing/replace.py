@@ -1,8 +1,7 @@
 """Put searchable copies in their originals' places."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,32 +9,43 @@ from msgspec.structs import replace
 from ocrtriage.archive.copies.parts import new_part, parts_folder
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.recipes import copy_job, recipe_of, withdraw_disputed
+from ocrtriage.archive.file_faults import keep_faults
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
-from ocrtriage.archive.replacing.plan import FOR_REPLACE, ContentToReplace, chosen_places, path_beside, plan
+from ocrtriage.archive.replacing.plan import (
+    FOR_REPLACE,
+    WAITING_FOR_OCR,
+    ContentToReplace,
+    chosen_places,
+    path_beside,
+    plan,
+)
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place
+from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import copies, members
 from ocrtriage.catalog.analyses import load_result, stamp_of, store_result
+from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.copies import store_refusal
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.file_faults import FileFault, WasTried, WorkStep, mark_told, tried
+from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.handover import hand_over
-from ocrtriage.catalog.ocr_work import FlaggedContent
+from ocrtriage.catalog.locations import SeenSince
+from ocrtriage.catalog.ocr_work import FlaggedContent, flagged_contents
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.catalog.runs import NO_RUN
 from ocrtriage.detect import identity
-from ocrtriage.errors import OcrtriageError, cause_of
+from ocrtriage.errors import DISK_FULL, OcrtriageError, cause_of
 from ocrtriage.jobs.replacement import KIND, Checked, ReplacementJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.locations import Location, Remark
-from ocrtriage.model.progress import Reporter
+from ocrtriage.model.progress import FileChange, Reporter
 from ocrtriage.model.results import Result
 from ocrtriage.settings import Settings, detection_part, ocr_config_of, unpack_limits_of
 from ocrtriage.sources.reading import hash_file
 from ocrtriage.system import is_disk_full
 from ocrtriage.workers.base import Outcome
-
-_DISK_FULL = "A disk is full. Free some space, and run the same command to go on."
 
 
 def replace_originals(
@@ -51,28 +61,62 @@ def replace_originals(
     """Back up each original and put its searchable copy in its place. `confirm` may raise to stop first."""
     within = chosen_places(catalog, paths)
     identity.check_tools(settings)
+    replacing = Replacing(catalog, settings, reporter)
     with journal.sole_access(catalog):
-        backups = BackupFolder(catalog, backup)
-        work, planned = plan(catalog, settings, within, reporter)
-        if dry_run or not work:
-            return planned
-        confirm(planned)
-        backups.make()
-        report = planned.before_the_work()
-        _Run(catalog, settings, backups, report).run(work, reporter)
+        work = replacing.plan(backup, within)
+        if dry_run:
+            return replacing.report
+        if work:
+            confirm(replacing.report)
+        with recorded(catalog, "replace") as ending:
+            replacing.carry_out(work)
+            mark_told(catalog, WorkStep.REPLACE)
+            report = replacing.report
+            ending.is_complete, ending.error = report.finished, report.stopped
+            ending.counts = {"files_replaced": replacing.done, "faults": len(report.failed)}
+            finish_writing(catalog)
     return report
 
 
-@dataclass
-class _Run:
-    catalog: Catalog
-    settings: Settings
-    backups: BackupFolder
-    report: ReplaceReport
+class Replacing:
+    """One plan of replacements, and the work on it. The caller has `journal.sole_access`."""
 
-    def run(self, work: list[ContentToReplace], reporter: Reporter) -> None:
+    def __init__(self, catalog: Catalog, settings: Settings, reporter: Reporter) -> None:
+        self.catalog, self.settings, self.reporter = catalog, settings, reporter
+        self.report = ReplaceReport()
+        """The plan, and once the work has begun, what came of it."""
+        self.done = 0
+
+    def plan(
+        self,
+        backup: Path,
+        within: Places | SeenSince | None,
+        only: Collection[str] | None = None,
+        skipped: Container[str] = (),
+    ) -> list[ContentToReplace]:
+        """Choose among the files at the paths `within` that have these contents. None stands for all."""
+        self.backups = BackupFolder(self.catalog, backup)
+        contents = flagged_contents(self.catalog, ocr_config_of(self.settings), only)
+        chosen = [content for content in contents if content.sha256 not in skipped]
+        work, self.report = plan(self.catalog, self.settings, chosen, within, self.reporter)
+        was_chosen = tried(only, skipped)
+        self._was_tried: WasTried = lambda at, sha256: (
+            (within is None or at.uri in within) and was_chosen(at, sha256)
+        )
+        return work
+
+    def carry_out(self, work: list[ContentToReplace]) -> list[FileFault]:
+        """Replace the files, and keep the faults. Returns those of files that changed meanwhile."""
+        report = self.report = self.report.before_the_work()
+        if work:
+            self.backups.make()
+            self._replace_all(work)
+        left_alone = [remark for remark in report.left_alone if remark.message != WAITING_FOR_OCR]
+        return keep_faults(self.catalog, WorkStep.REPLACE, self._was_tried, report.failed, left_alone)
+
+    def _replace_all(self, work: list[ContentToReplace]) -> None:
         """Have workers make and check the copies, and put each in place as it arrives."""
-        reporter.start("Replacing", len(work))
+        self.reporter.start("Replacing", len(work))
         by_content = {item.content.sha256: item for item in work}
 
         def jobs(parts: Path) -> Iterator[ReplacementJob]:
@@ -85,7 +129,7 @@ class _Run:
             for outcome in runner.run(jobs(parts)):
                 self._take(outcome, by_content[outcome.job.copy.sha256])
                 as_path(outcome.job.copy.part).unlink(missing_ok=True)
-                reporter.advance()
+                self.reporter.advance()
 
     def _job(self, item: ContentToReplace, part: Path) -> ReplacementJob:
         catalog, content, settings = self.catalog, item.content, self.settings
@@ -110,7 +154,7 @@ class _Run:
                 Remark(at, outcome.problem.message if outcome.problem else "") for at in item.places
             )
         elif checked.disk_full:
-            report.stopped = _DISK_FULL
+            report.stopped = DISK_FULL
         elif checked.result is None:
             why, recipe = str(checked.refusal or checked.difference), recipe_of(self.catalog, item.content)
             store_refusal(self.catalog, job.copy.sha256, recipe + FOR_REPLACE * (not checked.refusal), why)
@@ -144,14 +188,21 @@ class _Run:
     def _try(self, at: Location, draft: Replacement, copy: Path, is_image: bool) -> None:
         """Replace one file, and report how that went."""
         try:
-            if why := self._exchange(as_path(at.uri), draft._replace(source=at.uri), copy, is_image):
-                self.report.left_alone.append(Remark(at, why))
-            else:
-                (self.report.images if is_image else self.report.files).append(at)
+            why = self._exchange(as_path(at.uri), draft._replace(source=at.uri), copy, is_image)
         except (OSError, OcrtriageError) as error:
             self.report.failed.append(Remark(at, cause_of(error)))
             if is_disk_full(error):
-                self.report.stopped = _DISK_FULL
+                self.report.stopped = DISK_FULL
+            return
+        if why:
+            self.report.left_alone.append(Remark(at, why))
+            return
+        (self.report.images if is_image else self.report.files).append(at)
+        self.done += 1
+        if is_image:
+            self.reporter.changed(FileChange.WRITTEN, path_beside(at.uri))
+        else:
+            self.reporter.changed(FileChange.REPLACED, at.uri)
 
     def _exchange(self, original: Path, draft: Replacement, copy: Path, is_image: bool) -> str | None:
         """Back up one original and swap in its copy. Returns why not, if it must now be left alone."""

@@ -19,8 +19,10 @@ from ocrtriage.archive.replacing.backups import find_backup, has_hash
 from ocrtriage.archive.replacing.plan import refuse_excluded_place
 from ocrtriage.archive.replacing.report import Confirm, ReplaceReport
 from ocrtriage.archive.replacing.swapping import obstacle, put_in_place, require_unchanged
+from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import replacements, runs
 from ocrtriage.catalog.analyses import stamp_of
+from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import outermost_files
 from ocrtriage.catalog.forgetting import Places
@@ -29,7 +31,7 @@ from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.errors import OcrtriageError, UsageError, cause_of
 from ocrtriage.hashing import sha256_of
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark, path_text
-from ocrtriage.model.progress import Reporter
+from ocrtriage.model.progress import FileChange, Reporter
 from ocrtriage.pdf.seal import Seal, has_any_seal, read_seal
 from ocrtriage.settings import Settings
 from ocrtriage.sources.reading import hash_file
@@ -105,20 +107,33 @@ def restore_originals(
         stack.enter_context(journal.sole_access(catalog))
         planner = _RestorePlanner(catalog, Exclusions(settings, catalog), moved_backups)
         work = planner.plan([Source(uri_of(path)) for path in paths], reporter)
-        if dry_run or not work:
+        if dry_run:
             return planner.report
-        confirm(planner.report)
+        if work:
+            confirm(planner.report)
         report = planner.report.before_the_work()
-        reporter.start("Restoring", len(work))
-        for steps in work:
-            try:
-                for step in steps:
-                    _take_back(catalog, step)
-                _count(steps, report)
-            except (OSError, OcrtriageError) as error:
-                report.failed.append(Remark(Location(steps[0].replacement.path), cause_of(error)))
-            reporter.advance()
+        with recorded(catalog, "restore") as ending:
+            reporter.start("Restoring", len(work))
+            for steps in work:
+                _restore(catalog, steps, report, reporter)
+                reporter.advance()
+            finish_writing(catalog)
+            restored = len(report.files) + len(report.images)
+            ending.is_complete = report.finished
+            ending.counts = {"files_restored": restored, "faults": len(report.failed)}
     return report
+
+
+def _restore(catalog: Catalog, steps: list[_Step], report: ReplaceReport, reporter: Reporter) -> None:
+    path = steps[0].replacement.path
+    try:
+        for step in steps:
+            _take_back(catalog, step)
+    except (OSError, OcrtriageError) as error:
+        report.failed.append(Remark(Location(path), cause_of(error)))
+    else:
+        _count(steps, report)
+        reporter.changed(FileChange.REMOVED if steps[-1].replacement.is_beside else FileChange.RESTORED, path)
 
 
 def _count(steps: list[_Step], report: ReplaceReport) -> None:

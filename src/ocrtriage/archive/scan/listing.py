@@ -1,8 +1,7 @@
 """The first half of a scan: every entry of a source goes into the catalog."""
 
 import os
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Container, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -14,8 +13,9 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import FileState, FileToRead
 from ocrtriage.catalog.runs import add_notices
-from ocrtriage.model.locations import Entry, MountPoint, Notice, NoticeKind, S3Access
+from ocrtriage.model.locations import Entry, Listed, MountPoint, Notice, NoticeKind, S3Access
 from ocrtriage.model.progress import Reporter
+from ocrtriage.model.results import Verdict
 from ocrtriage.sources.folders import OwnFiles
 from ocrtriage.sources.selection import Selection
 from ocrtriage.sources.source import Source
@@ -35,9 +35,13 @@ class Lister:
         accept_missing: bool,
         selection: Selection,
         s3: S3Access,
+        admits: Callable[[Listed], bool],
     ) -> None:
+        """`admits` sees all that is listed. A file that it refuses is entered, but waits for a later scan."""
         self.listed = 0
         self.to_read = 0
+        self.held_back = 0
+        self._admits = admits
         self._catalog, self._reuse, self._reporter = catalog, reuse, reporter
         self._accept_missing, self._selection, self._s3 = accept_missing, selection, s3
         locations.start_todo(catalog)
@@ -57,8 +61,9 @@ class Lister:
         mounts: set[bytes] = set()
         suspects: dict[bytes, str] = {}
         own = OwnFiles(bytes(self._catalog.folder), self._catalog.owns)
-        items = source.list(own, self._s3, partial(self._selection.leaves_out, prefix=source.prefix))
+        items = source.list(own, self._s3, self._selection.within(source.prefix))
         while chunk := list(islice(items, ENTRIES_AT_ONCE)):
+            refused = {item.uri for item in chunk if not self._admits(item)}
             entries = [item for item in chunk if isinstance(item, Entry)]
             notices = [item for item in chunk if isinstance(item, Notice) and self._counts(item)]
             notices = [self._unless_excluded(notice, source) for notice in notices]
@@ -67,7 +72,7 @@ class Lister:
                 if notice.kind is NoticeKind.BROKEN_LINK and self._held(Source(notice.uri).prefix):
                     suspects[notice.uri] = "it is a link that now leads nowhere"
             self._note(notices)
-            self._enter(self._selected(entries, source))
+            self._enter(self._selected(entries, source), refused)
             complete &= not any(notice.kind.is_fault for notice in notices)
             empty &= not entries
         if source.is_manifest or source.is_s3 or not complete:
@@ -137,7 +142,7 @@ class Lister:
                 add_notices(self._catalog, self._reuse.run, notices)
                 faults.add_faults(self._catalog, self._reuse.run, unlisted)
         for notice in unlisted:
-            self._reporter.say(fault_line(notice))
+            self._reporter.say_fault(fault_line(notice))
 
     def _as_replaced(self, entry: Entry) -> Entry:
         """Correct a manifest's entry that still describes an original whose copy has taken its place."""
@@ -150,7 +155,7 @@ class Lister:
                 entry = replace(entry, stated_sha256=made.digest, stated_size=None)
         return entry
 
-    def _enter(self, entries: Sequence[Entry]) -> None:
+    def _enter(self, entries: Sequence[Entry], refused: Container[bytes]) -> None:
         """Record a batch of entries as seen, and queue those whose earlier results cannot be used."""
         catalog, reuse = self._catalog, self._reuse
         met: set[bytes] = set()
@@ -182,6 +187,10 @@ class Lister:
                     reading = FileState(location, None, entry.stated_sha256, stated.size)
                     locations.record(catalog, reading, stated.id, reuse.fingerprint, reuse.run)
                     settled.append(location)
+                elif entry.uri in refused:
+                    self.held_back += 1
+                    if known and step is Step.READ and known.verdict != Verdict.FAILED:
+                        locations.withdraw_with_members(catalog, entry.uri)
                 else:
                     if known and step is Step.READ:
                         locations.withdraw_with_members(catalog, entry.uri)

@@ -68,7 +68,7 @@ class Recorder:
     def tell_failure(self, location: Location, problem: Problem) -> None:
         self._failures_told += 1
         if self._failures_told <= FAILURES_TOLD:
-            self._reporter.say(f"{shown_path(location)} FAILED: {printable(problem.message)}")
+            self._reporter.say_fault(f"{shown_path(location)} FAILED: {printable(problem.message)}")
 
     def save_if_due(self) -> None:
         if self._unsaved_pages >= COMMIT_PAGES or time.monotonic() - self._saved_at >= COMMIT_SECONDS:

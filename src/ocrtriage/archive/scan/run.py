@@ -2,11 +2,12 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from ocrtriage.archive.copies.fates import track_originals
 from ocrtriage.archive.exclusion import apply_scans_globs, open_catalog
@@ -30,6 +31,7 @@ from ocrtriage.catalog import (
     withholding,
 )
 from ocrtriage.catalog.analyses import awaited_languages, expire_awaiting
+from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import count_archived
 from ocrtriage.catalog.ocr_work import Backlog
@@ -40,7 +42,7 @@ from ocrtriage.formats.extras import Extra
 from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.language.tessdata import installed_languages
-from ocrtriage.model.locations import Location, path_text
+from ocrtriage.model.locations import Listed, Location, path_text
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.results import Verdict
 from ocrtriage.settings import Settings, detection_part, load_passwords, s3_access_of, unpack_limits_of
@@ -74,6 +76,26 @@ class ScanReport:
         )
 
 
+@dataclass(frozen=True)
+class ScanRequest:
+    sources: Sequence[Source]
+    settings: Settings
+    include: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    accept_missing: bool = False
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection(self.include, self.exclude, self.settings.exclude)
+
+
+class Scanned(NamedTuple):
+    run: int
+    listed: int
+    held_back: int
+    """Files that need reading, and were not admitted."""
+
+
 def scan(
     names: Sequence[str | os.PathLike[str]],
     settings: Settings,
@@ -84,74 +106,93 @@ def scan(
     exclude: Sequence[str] = (),
 ) -> ScanReport:
     """Bring the catalog up to date with files, folders, S3 prefixes and manifests."""
-    sources = [Source(uri_of(name)) for name in names]
-    selection = Selection(include, exclude, settings.exclude)
-    # A remote worker may have passwords and extras that the coordinator knows nothing of.
-    extras = frozenset(extra for extra in Extra if settings.broker or extra.is_installed())
-    retry_encrypted = bool(load_passwords(settings) or settings.broker)
-    if not settings.broker:
-        identity.check_tools(settings)
-    _check_sources(sources, settings)
-    detection = detection_part(settings)
-    fingerprint = identity.fingerprint(detection)
-    with open_catalog(settings, create=True) as catalog, catalog.exclusive("scan"):
-        settle_interrupted(catalog)
-        track_originals(catalog)  # in case the last scan was cut short
-        # A broker's workers may have data that this machine lacks.
-        expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
-        uris, options = [source.uri for source in sources], runs.ScanOptions.of(detection, include, exclude)
-        with catalog.transaction():
-            applied = exclusions.applied_globs(catalog, exclusions.latest_run(catalog))
-            run = runs.start_run(catalog, uris, options, __version__, fingerprint, detection)
-            # This scan takes in nothing that its own setting leaves out, so those globs stay applied.
-            exclusions.note_applied(catalog, applied.intersection(settings.exclude), run)
-        apply_scans_globs(catalog)
-        classified_since = time.time() - settings.cache_days * DAY_SECONDS
-        reuse = ReusePolicy(run, fingerprint, classified_since, retry_encrypted, extras)
-        recorder = Recorder(catalog, reuse, reporter)
-        outward = partial(classify_job_for_broker, catalog)
-        with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
-            reporter.start("Listing")
-            with catalog.transaction():
-                faults.begin_listing(catalog, (source.uri for source in sources), run)
-            lister = Lister(catalog, reuse, reporter, accept_missing, selection, s3_access_of(settings))
-            fully_listed = [source for source in sources if lister.take(source)]
-            reporter.start("Classifying", lister.to_read)
-            _classify(runner, _jobs(catalog, reuse, settings), recorder)
-            inner = MemberLister(catalog, reuse, reporter, unpack_limits_of(settings), recorder.tell_failure)
-            recorder.in_members = True
-            for depth in count():
-                if (to_read := inner.take(depth)) is None:
-                    break
-                if to_read:
-                    reporter.start("Classifying members", to_read)
-                    _classify(runner, _member_jobs(catalog, recorder, settings), recorder)
-        inner.finish()
-        counts = runs.Counts(
-            listed=lister.listed + inner.listed, read=lister.to_read + inner.to_read, judged=recorder.judged
-        )
-        with catalog.transaction():
-            for source in fully_listed:
-                locations.delete_unseen(catalog, source.uri, source.prefix, run)
-            runs.finish_run(catalog, run, counts)
-        mark_gone_places(catalog, run)
-        with catalog.transaction():
-            members.settle_inherited_encryption(catalog)
-            withholding.withhold_locked_text(catalog)
-            track_originals(catalog)
-            follow_moves(catalog)
-            erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
-        summary = finish_writing(catalog)
-        erasure.purge(catalog)
-        return ScanReport(
+    request = ScanRequest(
+        [Source(uri_of(name)) for name in names], settings, include, exclude, accept_missing
+    )
+    check_scan(request)
+    with open_catalog(settings, create=True) as catalog, recorded(catalog, "scan") as ending:
+        run = scan_into(catalog, request, reporter).run
+        report = ScanReport(
             runs.latest_runs(catalog)[0],
             count_totals(catalog, run),
             count_archived(catalog, run),
-            summary.ocr,
+            finish_writing(catalog).ocr,
             unlisted_places(catalog),
             awaited_languages(catalog),
             rate_of(catalog, settings),
         )
+        ending.is_complete, ending.counts = report.finished, {"files_listed": report.run.counts.listed}
+    return report
+
+
+def scan_into(
+    catalog: Catalog,
+    request: ScanRequest,
+    reporter: Reporter,
+    admits: Callable[[Listed], bool] = lambda item: True,
+) -> Scanned:
+    """List the sources, and classify the new and changed files that `admits`. Hold the lock "scan"."""
+    settings = request.settings
+    reuse = _begin(catalog, request)
+    recorder, run = Recorder(catalog, reuse, reporter), reuse.run
+    outward = partial(classify_job_for_broker, catalog)
+    with open_runner(KIND, settings, outward, answer=recorder.claim, reporter=reporter) as runner:
+        reporter.start("Listing")
+        with catalog.transaction():
+            faults.begin_listing(catalog, (source.uri for source in request.sources), run)
+        s3 = s3_access_of(settings)
+        lister = Lister(catalog, reuse, reporter, request.accept_missing, request.selection, s3, admits)
+        fully_listed = [source for source in request.sources if lister.take(source)]
+        reporter.start("Classifying", lister.to_read)
+        _classify(runner, _jobs(catalog, reuse, settings), recorder)
+        inner = MemberLister(catalog, reuse, reporter, unpack_limits_of(settings), recorder.tell_failure)
+        recorder.in_members = True
+        for depth in count():
+            if (to_read := inner.take(depth)) is None:
+                break
+            if to_read:
+                reporter.start("Classifying members", to_read)
+                _classify(runner, _member_jobs(catalog, recorder, settings), recorder)
+    inner.finish()
+    counts = runs.Counts(
+        listed=lister.listed + inner.listed, read=lister.to_read + inner.to_read, judged=recorder.judged
+    )
+    with catalog.transaction():
+        for source in fully_listed:
+            locations.delete_unseen(catalog, source.uri, source.prefix, run)
+        runs.finish_run(catalog, run, counts)
+    mark_gone_places(catalog, run)
+    with catalog.transaction():
+        members.settle_inherited_encryption(catalog)
+        withholding.withhold_locked_text(catalog)
+        track_originals(catalog)
+        follow_moves(catalog)
+        erasure.erase_expired(catalog, settings.cache_days * DAY_SECONDS)
+    erasure.purge(catalog)
+    return Scanned(run, counts.listed, lister.held_back)
+
+
+def _begin(catalog: Catalog, request: ScanRequest) -> ReusePolicy:
+    """Settle what an earlier command left, record the scan's start, and say which results it may reuse."""
+    settings = request.settings
+    settle_interrupted(catalog)
+    track_originals(catalog)  # in case the last scan was cut short
+    # A remote worker may have data, passwords and extras that the coordinator knows nothing of.
+    expire_awaiting(catalog, awaited_languages(catalog) if settings.broker else installed_languages())
+    extras = frozenset(extra for extra in Extra if settings.broker or extra.is_installed())
+    retry_encrypted = bool(load_passwords(settings) or settings.broker)
+    detection = detection_part(settings)
+    fingerprint = identity.fingerprint(detection)
+    uris = [source.uri for source in request.sources]
+    options = runs.ScanOptions.of(detection, request.include, request.exclude)
+    with catalog.transaction():
+        applied = exclusions.applied_globs(catalog, exclusions.latest_run(catalog))
+        run = runs.start_run(catalog, uris, options, __version__, fingerprint, detection)
+        # This scan takes in nothing that its own setting leaves out, so those globs stay applied.
+        exclusions.note_applied(catalog, applied.intersection(settings.exclude), run)
+    apply_scans_globs(catalog)
+    classified_since = time.time() - settings.cache_days * DAY_SECONDS
+    return ReusePolicy(run, fingerprint, classified_since, retry_encrypted, extras)
 
 
 def _classify(
@@ -166,10 +207,14 @@ def _classify(
     recorder.finish()
 
 
-def _check_sources(sources: Sequence[Source], settings: Settings) -> None:
-    """Raise if a source is the catalog's folder, or is not there and was never scanned."""
+def check_scan(request: ScanRequest) -> None:
+    """Raise for a wrong glob, password file or source, or a missing tool, before any catalog is made."""
+    settings, _ = request.settings, request.selection
+    load_passwords(settings)
+    if not settings.broker:
+        identity.check_tools(settings)
     folder = Path(settings.catalog).expanduser()
-    for source in sources:
+    for source in request.sources:
         if source.is_missing and not _was_scanned(source, folder):
             raise UsageError(f"{path_text(source.uri)} does not exist.")
         if os.path.realpath(source.uri) == os.path.realpath(bytes(folder)) and not Catalog.exists(folder):

@@ -10,7 +10,7 @@ from ocrtriage.api.archive import Archive, ocr_options
 from ocrtriage.archive.ocr.cost import Cost, large_bill, refuse_cost
 from ocrtriage.archive.ocr.plan import OcrOptions
 from ocrtriage.cli import options
-from ocrtriage.cli.ocr_summary import estimate_lines, report_lines
+from ocrtriage.cli.ocr_summary import estimate_lines, failure_lines, report_lines
 from ocrtriage.cli.progress import ProgressBar
 from ocrtriage.cli.status_text import ocr_lines
 from ocrtriage.cli.terminal import next_steps, say, show
@@ -26,6 +26,7 @@ _STEPS = {
 
 
 @click.command("ocr")
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
 @click.option("--dry-run", is_flag=True, help="Give pages, time and price for each tier, and do nothing.")
 @click.option("--output", type=click.Path(), metavar="DIR", help="Also write searchable copies here.")
 @click.option("--mirror", is_flag=True, help="Make the output a whole twin: other files go in as they are.")
@@ -68,10 +69,11 @@ _STEPS = {
 @options.jobs
 @options.broker
 @options.catalog
-def command(dry_run: bool, **flags: Any) -> None:
+def command(paths: tuple[str, ...], dry_run: bool, **flags: Any) -> None:
     """OCR the pages that need it, and check the result.
 
     Text goes to the catalog, and originals are never changed. Run it again to resume.
+    PATH limits it to some files or folders.
 
     \b
     Examples:
@@ -84,7 +86,7 @@ def command(dry_run: bool, **flags: Any) -> None:
     settings, chosen, started = load_settings(flags), ocr_options(**given), time.monotonic()
     if dry_run:
         with ProgressBar() as progress:
-            estimate = Archive(settings=settings, progress=progress).estimate(**given)
+            estimate = Archive(settings=settings, progress=progress).estimate(*paths, **given)
         show(estimate_lines(estimate, chosen))
         pages = estimate.tiers[Tier.CLOUD].pages
         if chosen.cloud and needs_consent(pages, chosen.max_cost, settings.price_per_1000_pages):
@@ -92,9 +94,10 @@ def command(dry_run: bool, **flags: Any) -> None:
         return
     with ProgressBar() as progress:
         archive = Archive(settings=settings, progress=progress)
-        report = archive.ocr(confirm_cost=partial(_ask_about, progress), **given)
+        report = archive.ocr(*paths, confirm_cost=partial(_ask_about, progress), **given)
     show(report_lines(report, settings, chosen, time.monotonic() - started))
     show(["", *(list(ocr_lines(report.backlog, settings)) or ["No page in the catalog needs OCR."])])
+    show(failure_lines(report), err=True)
     if report.stopped:
         say(f"Error: {report.stopped}")
     if not report.finished:

@@ -1,0 +1,42 @@
+"""Keeping each step's faults, so that a file's fault is named once."""
+
+from collections.abc import Iterable, Sequence
+
+from ocrtriage.catalog import locations
+from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.file_faults import FileFault, WasTried, WorkStep, store_faults
+from ocrtriage.model.locations import S3_SCHEME, Location, Remark
+from ocrtriage.sources.reading import current_marker
+
+
+def keep_faults(
+    catalog: Catalog,
+    step: WorkStep,
+    was_tried: WasTried,
+    failed: Sequence[Remark],
+    left_alone: Sequence[Remark] = (),
+) -> list[FileFault]:
+    """Store a step's faults, but return those of files that have changed or gone since they were scanned.
+
+    Those say nothing about the file, and another scan may mend them.
+    """
+    kept: list[FileFault] = []
+    stale: list[FileFault] = []
+    for fault in (*_joined(step, failed, left_alone=False), *_joined(step, left_alone, left_alone=True)):
+        (stale if _has_changed(catalog, fault.location.uri) else kept).append(fault)
+    store_faults(catalog, step, kept, was_tried)
+    return stale
+
+
+def _joined(step: WorkStep, remarks: Iterable[Remark], *, left_alone: bool) -> list[FileFault]:
+    """One fault for each file and message, with all of its pages."""
+    pages: dict[tuple[Location, str], list[int]] = {}
+    for remark in remarks:
+        pages.setdefault((remark.location, remark.message), []).extend(remark.pages)
+    return [FileFault(step, *key, tuple(sorted(numbers)), left_alone) for key, numbers in pages.items()]
+
+
+def _has_changed(catalog: Catalog, uri: bytes) -> bool:
+    known = None if uri.startswith(S3_SCHEME) else locations.look_up(catalog, [uri]).get(uri)
+    # A file that could not be read has no marker, or that of an earlier version.
+    return bool(known and known.marker and known.verdict != "FAILED" and known.marker != current_marker(uri))

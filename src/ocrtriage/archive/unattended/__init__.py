@@ -1,0 +1,1 @@
+"""`run`: scan, read, index and write, with nobody watching."""

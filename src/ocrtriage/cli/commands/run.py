@@ -1,0 +1,120 @@
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from ocrtriage.api.archive import Archive
+from ocrtriage.archive.unattended.report import RunReport
+from ocrtriage.cli import options
+from ocrtriage.cli.progress import ProgressBar
+from ocrtriage.cli.remarks import remark_on_build
+from ocrtriage.cli.terminal import next_steps, show
+from ocrtriage.errors import StoppedError
+from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
+from ocrtriage.settings import SETTINGS_FILE, Settings, load_settings
+from ocrtriage.sources.reading import current_marker
+from ocrtriage.wording import counted, duration
+
+_GRACE_SECONDS = 5
+_NO_SETTINGS = ("cloud", "max_cost", "store_protected_text")
+_STEPS = {"search WORD": "find a page", "status": "see what is left"}
+
+
+@click.command("run")
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1)
+@click.option("--output", type=click.Path(), metavar="DIR", help="Also write searchable copies here.")
+@click.option("--mirror/--no-mirror", default=None, help="Other files go into the output as they are.")
+@click.option("--pdfa/--no-pdfa", default=None, help="Write the copies as PDF/A-2b where that can be done.")
+@click.option("--prune/--no-prune", default=None, help="Remove the copies of originals that were deleted.")
+@click.option("--replace/--no-replace", default=None, help="Put the copies in their originals' places.")
+@click.option("--backup", type=click.Path(), metavar="DIR", help="Keep the replaced originals here.")
+@click.option("--watch/--no-watch", default=None, help="Stay up, and take files as they arrive.")
+@click.option("--until", metavar="HH:MM", help="Stop at this time. The next run goes on.")
+@click.option("--first", multiple=True, metavar="PATH", help="Do this first, also in a run under way.")
+@click.option("--log", type=click.Path(), metavar="FILE", help="Add a line here for each file changed.")
+@click.option("--engine", type=click.Choice(LOCAL_ENGINES), help="The local engine.  [default: tesseract]")
+@click.option("--cloud", type=click.Choice(CLOUD_ENGINES), help="Send complex pages, and only those, here.")
+@click.option("--max-cost", type=float, metavar="DOLLARS", help="Spend at most this in the cloud.")
+@options.language
+@options.password_file
+@options.store_protected_text
+@options.jobs
+@options.broker
+@options.catalog
+def command(sources: tuple[str, ...], **flags: Any) -> None:
+    """Make a folder searchable, and keep it so.
+
+    It scans, reads the pages that need OCR and indexes them. With no SOURCE it takes the catalog's.
+    Only --replace changes your files. A fault is named once, on stderr.
+
+    \b
+    Examples:
+      ocrtriage run /srv/archive
+      ocrtriage run --output searchable --until 06:00
+      ocrtriage run --watch --replace --backup /srv/originals
+      ocrtriage run --first /srv/archive/client-17
+    """
+    given = {name: flags.pop(name) for name in _NO_SETTINGS}
+    flags["first"] = flags["first"] or None
+    remark_on_build()
+    with _ending_on_sigterm() as is_terminated:
+        while True:
+            marker, started = current_marker(bytes(SETTINGS_FILE)), time.monotonic()
+            settings = load_settings(flags)
+
+            # A run may last for months, and must not go on with a file that has been excluded since.
+            def has_new_settings(marker: str | None = marker) -> bool:
+                return current_marker(bytes(SETTINGS_FILE)) != marker
+
+            with ProgressBar() as progress:
+                archive = Archive(settings=settings, progress=progress)
+                report = archive.run(*sources, stop=lambda: is_terminated() or has_new_settings(), **given)
+            if is_terminated() or not (report.stopped and has_new_settings()):
+                break
+    show(_summary(report, settings, time.monotonic() - started))
+    if not (report.finished or settings.watch):
+        sys.exit(1)
+
+
+@contextmanager
+def _ending_on_sigterm() -> Iterator[Callable[[], bool]]:
+    """Give a function that says whether SIGTERM has come. Work that has not moved soon after is cut short."""
+    timer = threading.Timer(_GRACE_SECONDS, signal.raise_signal, [signal.SIGTERM])
+    timer.daemon = True
+    asked_at: list[float] = []
+
+    def on_signal(*_: object) -> None:
+        asked_at.append(time.monotonic())
+        if len(asked_at) == 1:
+            timer.start()
+        elif asked_at[-1] - asked_at[0] >= _GRACE_SECONDS:
+            raise StoppedError
+
+    earlier = signal.signal(signal.SIGTERM, on_signal)
+    try:
+        yield lambda: bool(asked_at)
+    except StoppedError:
+        sys.exit(0)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _summary(report: RunReport, settings: Settings, seconds: float) -> Iterator[str]:
+    if report.handed_over:
+        yield "Another run is under way. It takes that next, if it lies in its sources."
+        return
+    files, pages = counted(report.files_listed, "file"), counted(report.pages_read, "page")
+    yield f"Checked {files} and read {pages} with OCR in {duration(seconds)}."
+    if report.copies_written:
+        yield f"Wrote {counted(report.copies_written, 'searchable copy', 'searchable copies')}."
+    if report.files_replaced:
+        yield f"Made {counted(report.files_replaced, 'file')} searchable in place."
+    if report.stopped:
+        yield "Stopped as asked. The next run goes on from here."
+    yield from next_steps(_STEPS, settings)
