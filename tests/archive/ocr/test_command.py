@@ -93,7 +93,7 @@ def test_a_changed_file_fails_by_name_and_is_tried_again_last(archive):
     original = path.read_bytes()
     archive.scan()
     path.write_bytes(b"something else")
-    assert "a.pdf, page 1: the file has changed" in archive.run("ocr", code=1).stdout
+    assert "a.pdf, page 1: the file has changed" in archive.run("ocr", code=1).stderr
 
     path.write_bytes(original)
     archive.add("b.pdf", scan())
