@@ -96,8 +96,8 @@ def test_each_fault_is_named_once_and_holds_up_no_other_file(archive, in_place, 
     assert archive.run("run", *in_place, code=1).stderr.count("\n") == 1
 
 
-def test_ocr_names_a_damaged_page_once_and_tries_it_again_only_when_asked(archive, damaged):
-    path = archive.add("damaged.pdf", damaged)
+def test_ocr_names_a_damaged_page_once_and_tries_it_again_only_when_asked(archive):
+    path = archive.add("damaged.pdf", text_pdf(pages=2).replace(b"6 0 obj\n<</Type/Page", bytes(20)))
     assert "damaged.pdf, page 2: " in archive.scan().run("ocr", code=1).stderr
     assert last_runs(archive)["ocr"].state == "incomplete"
     again = archive.run("ocr")

@@ -32,6 +32,7 @@ from ocrtriage.wording import fault_line, printable
 
 # Batches start small, so that the first files are soon done, and grow, since each starts its own workers.
 _FIRST_PAGES_A_WORKER, _GROWTH, _BATCH_SECONDS = 8, 4, 120
+_IF_GONE = "If it is a share, mount it; if it is gone for good, scan it with --accept-missing"
 
 
 @dataclass
@@ -94,8 +95,11 @@ class Round:
         sources = [source for request in self.requests for source in request.sources]
         places, has_manifest = Places(s.bounds for s in sources), any(s.is_manifest for s in sources)
         for notice in open_faults(self.catalog):
-            if notice.kind is not NoticeKind.GONE and (has_manifest or notice.uri in places):
-                self.announcer.name_problem(fault_line(notice))
+            if notice.kind is not NoticeKind.GONE:
+                if has_manifest or notice.uri in places:
+                    self.announcer.name_problem(fault_line(notice))
+            elif notice.uri in places or any(s.prefix.startswith(Source(notice.uri).prefix) for s in sources):
+                self.announcer.name_problem(f"{fault_line(notice)}. {_IF_GONE}")
         # A folder's file that is not found has gone since the listing. A manifest goes on naming it.
         passing = ("changed",) if has_manifest else ("changed", "not_found")
         met = list(file_faults.met_by_scans(self.catalog, self._first_scan))
@@ -128,10 +132,10 @@ class Round:
         """Finish the files in one place, or all of them. What an earlier run left half done comes first."""
         catalog = self.catalog
         only = contents_within(catalog, [place.bounds]) if place else None
-        self._write(only)
-        self._index(place)
         due = self.ocr.pages_due(only, retries=self.retries)
         queue = deque(item for item in due if locations.was_seen(catalog, item[0], self._first_scan))
+        self._write(only, later=dict(queue))
+        self._index(place)
         size = _FIRST_PAGES_A_WORKER * (self.settings.jobs or usable_cores())
         while queue and WorkStep.OCR not in self._unavailable:
             started, batch = time.monotonic(), take_batch(queue, size)
@@ -153,10 +157,12 @@ class Round:
             update_index(self.catalog)
             raise
 
-    def _write(self, only: Collection[str] | None) -> None:
-        """Write the copies of these contents, or of all, and put them in place if that was asked for."""
-        catalog = self.catalog
-        skipped = () if self.retries else file_faults.failed_contents(catalog, WorkStep.COPY)
+    def _write(self, only: Collection[str] | None, later: Collection[str] = ()) -> None:
+        """Write the copies of these contents, or of all, and put them in place if that was asked for.
+
+        The contents in `later` are yet to be read.
+        """
+        catalog, skipped = self.catalog, self._skipped(WorkStep.COPY, later)
         if WorkStep.COPY not in self._unavailable:
             with self._step(WorkStep.COPY) as done:
                 self.ocr.write_copies(only, skipped)
@@ -165,13 +171,15 @@ class Round:
                 self.stale += keep_faults(catalog, WorkStep.COPY, was_tried, failed, done.copies.refused)
         if self.settings.replace and WorkStep.REPLACE not in self._unavailable:
             with self._step(WorkStep.REPLACE):
-                self._replace(only)
+                self._replace(only, self._skipped(WorkStep.REPLACE, later))
 
-    def _replace(self, only: Collection[str] | None) -> None:
+    def _skipped(self, step: WorkStep, later: Collection[str]) -> set[str]:
+        return {*later, *(() if self.retries else file_faults.failed_contents(self.catalog, step))}
+
+    def _replace(self, only: Collection[str] | None, skipped: Collection[str]) -> None:
         from ocrtriage.archive.replacing.journal import sole_access
         from ocrtriage.archive.replacing.replace import Replacing
 
-        skipped = () if self.retries else file_faults.failed_contents(self.catalog, WorkStep.REPLACE)
         within = locations.SeenSince(self.catalog, self._first_scan)
         replacing = Replacing(self.catalog, self.settings, self.reporter)
         try:
