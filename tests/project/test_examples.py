@@ -60,7 +60,7 @@ def shell(script):
 
 def console(text):
     command, expected = text.removeprefix("$ ").split("\n", 1)
-    output = shell(command)
+    output = shell(f"{command} 2>&1 || [ $? = 1 ]")  # a fault's line must be in the example
     assert doctest.OutputChecker().check_output(expected, output, LOOSELY), output
 
 

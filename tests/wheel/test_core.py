@@ -58,6 +58,13 @@ def test_copies_are_written_as_pdfa(read, folder):
     assert (folder / "out/text.pdf").read_bytes() == PDF
 
 
+def test_run_makes_a_folder_searchable(bare, tmp_path):
+    put(tmp_path / "in/scan.pdf", scanned_pdf())
+    bare("run", "in", "--log", "log", "--output", "out")
+    assert "scan.pdf, page 1" in bare("search", "lighthouse")
+    assert json.loads((tmp_path / "log").read_text())["change"] == "written"
+
+
 def test_a_pdfa_original_is_replaced_and_restored(bare, tmp_path):
     from pikepdf import pdfa
 
