@@ -14,12 +14,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT / "tests"))  # the same servers and generated PDFs as in the tests
 
-from scaling import brokers, growth, one_machine  # noqa: E402
+from scaling import brokers, growth, one_machine, unattended  # noqa: E402
 
 PARTS = {
     "growth": growth.files,
     "mixed": growth.mixed,
     "mirror": growth.mirror,
+    "first": unattended.first,
+    "night": unattended.night,
+    "watch": unattended.watch,
+    "arrivals": unattended.arrivals,
     "jobs": one_machine.jobs,
     "overhead": one_machine.overhead,
     "large": one_machine.large,
@@ -46,6 +50,8 @@ def main():
     parser.add_argument(
         "--folder", type=Path, help="work here, and keep the generated files for the next run"
     )
+    parser.add_argument("--against", type=Path, help="another checkout, compiled in place")
+    parser.add_argument("--seconds", type=int, default=300, help="how long to watch")
     parser.add_argument("--depth", type=int, default=3, choices=(2, 3))
     parser.add_argument("--repeat", type=int, default=3, help="of so many short runs, the best counts")
     options = parser.parse_args()

@@ -1,0 +1,104 @@
+"""What `run` costs: on a new archive, on a night with nothing new, and as a watcher."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import psutil
+from support.small_pdfs import put_many
+
+from scaling.measure import COMMAND, least, ocrtriage, python, status
+
+_ARRIVALS, _WAVES = 5000, 10
+
+
+def _archive(options, folder):
+    archive = folder.parent / f"pdf-{options.files}"
+    if not archive.exists():
+        put_many(folder / "unfinished", options.files)
+        (folder / "unfinished").rename(archive)
+    return archive
+
+
+def _searchable(options, folder):
+    """The archive, and the flag for a catalog in which all of it is searchable."""
+    archive, catalog = _archive(options, folder), folder.parent / f"catalog-{options.files}"
+    if not catalog.exists():
+        ocrtriage("run", archive, "--catalog", catalog)
+    return archive, ("--catalog", catalog)
+
+
+def first(options, folder):
+    """`run` on distinct one-page PDFs, beside the scan and first search of the checkout in --against."""
+    archive, catalog = _archive(options, folder), folder.parent / f"catalog-{options.files}"
+    word = options.files // 2
+    for path in (catalog, folder / "other"):
+        shutil.rmtree(path, ignore_errors=True)
+    ours = ocrtriage("run", archive, "--catalog", catalog)
+    search = ocrtriage("search", word, "--jsonl", "--catalog", catalog)
+    assert f"Lease number {word}" in search.output
+    yield f"run: {ours.seconds:.1f} s, {ours.cpu:.1f} CPU s, {ours.own_mb:.0f} MB"
+    yield f"the search after it: {search.seconds:.2f} s"
+    if options.against:
+        os.environ["PYTHONPATH"], earlier = str(options.against / "src"), os.environ.get("PYTHONPATH", "")
+        steps = (("scan", archive), ("search", word))
+        costs = [python(COMMAND, *step, "--catalog", folder / "other") for step in steps]
+        os.environ["PYTHONPATH"] = earlier
+        seconds, cpu = sum(cost.seconds for cost in costs), sum(cost.cpu for cost in costs)
+        yield f"the other's scan and search: {seconds:.1f} s, {cpu:.1f} CPU s"
+        yield f"ratio: {ours.seconds / seconds:.2f}; CPU {ours.cpu / cpu:.2f}"
+
+
+def night(options, folder):
+    """`run` with nothing new, beside a scan alone."""
+    archive, catalog = _searchable(options, folder)
+    run, scan = least(
+        options, *(lambda name=name: ocrtriage(name, archive, *catalog).cpu for name in ("run", "scan"))
+    )
+    yield f"{options.files:,} files: run {run:.2f} CPU s, scan {scan:.2f}, x{run / scan:.2f}"
+
+
+def watch(options, folder):
+    """`run --watch`: its share of a core while nothing changes."""
+    archive, catalog = _searchable(options, folder)
+    rounds = _rounds_ended(catalog[1])
+    with _Watching(archive, catalog) as watcher:
+        while _rounds_ended(catalog[1]) == rounds:
+            time.sleep(2)
+        started, before = time.monotonic(), sum(watcher.cpu_times()[:4])
+        time.sleep(options.seconds)
+        share = (sum(watcher.cpu_times()[:4]) - before) / (time.monotonic() - started)
+        megabytes = watcher.memory_info().rss / 1e6
+        yield f"{options.files:,} files, {options.seconds} s: {share:.1%} of a core, {megabytes:.0f} MB"
+
+
+def arrivals(options, folder):
+    """`run --watch`: its memory as files arrive in waves."""
+    archive, catalog, wave = folder / "archive", folder / "catalog", _ARRIVALS // _WAVES
+    put_many(archive, 1, first=_ARRIVALS)
+    ocrtriage("run", archive, "--catalog", catalog)
+    with _Watching(archive, ("--catalog", catalog), OCRTRIAGE_WATCH_SECONDS="0.5") as watcher:
+        for count in range(wave, _ARRIVALS + 1, wave):
+            put_many(archive, wave, first=count - wave)
+            while status(catalog)["totals"]["verdicts"]["SKIP"]["files"] <= count:
+                time.sleep(2)
+            yield f"{count:,} arrivals: {watcher.memory_info().rss / 1e6:.0f} MB, {watcher.num_fds()} open"
+
+
+def _rounds_ended(catalog):
+    return status(catalog)["commands"]["run"]["finished_at"] or ""
+
+
+class _Watching:
+    def __init__(self, archive, catalog, **variables):
+        words = [sys.executable, "-c", COMMAND, "run", archive, "--watch", *catalog]
+        self._process = psutil.Popen(words, env=os.environ | variables, stdout=subprocess.DEVNULL)
+
+    def __enter__(self):
+        return self._process
+
+    def __exit__(self, *_):
+        self._process.terminate()
+        assert self._process.wait() == 0
