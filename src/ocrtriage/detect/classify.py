@@ -1,4 +1,12 @@
-"""Classify one PDF: every page, each at the cheapest stage that is sure."""
+"""Classify one PDF: every page, each at the cheapest stage that is sure.
+
+L1 looks at text, L2 at the area of pictures, and L3 at pixels. Depth 2 has no word test and no L3, so it
+flags each page that has a region, or a font unlike language.
+
+A page is damaged if the page tree lacks it, or qpdf warns that an object of it is lost; if its content, a
+font or an image fails a checksum, is cut short, has a hole of zeros or does not decode; if PDFium extracts
+less from a repaired file than qpdf finds; or if it is the last page of a file whose end is cut off.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,7 @@
-"""Second opinions on the pages that would be skipped, from extractors."""
+"""Second opinions on the pages that would be skipped, from extractors.
+
+With the setting `cross_check`, a page is `uncertain` if Poppler's text differs too much from PDFium's.
+"""
 
 import subprocess
 from collections import Counter

@@ -1,4 +1,7 @@
-"""L2: where on a page images and letter-like shapes lie, and how much of it they cover."""
+"""L2: where on a page images and letter-like shapes lie, and how much of it they cover.
+
+Those that touch form one region, which matters only if it could show a line of text.
+"""
 
 from operator import attrgetter
 

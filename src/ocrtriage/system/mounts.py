@@ -67,6 +67,7 @@ def missing_disk(path: Path) -> Path | None:
 
 
 def vacant_mount_point(path: Path, mounts: Iterable[Mount], planned: Iterable[Path]) -> Path | None:
+    """A planned mount point above the path with nothing on it, or a diskless path under /mnt or the like."""
     # An automounter's own entry stays when its disk is away.
     holder = _innermost((mount for mount in mounts if mount.type != "autofs"), path)
     if holder is None:  # there is no table of mounts to judge by

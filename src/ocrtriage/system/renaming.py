@@ -74,7 +74,8 @@ def replace_file(part: Path, target: Path) -> None:
 
     When a server refuses to rename over a file, as it does if the file is open, Linux's SMB client deletes
     that file and tries again. That can fail too, and the file then vanishes when its last reader closes it.
-    So only on a local disk and on NFS is a file renamed over. Elsewhere the old one steps aside first.
+    So only on a local disk and on NFS is a file renamed over. Elsewhere the old one steps aside first,
+    and is removed last. If a program still reads it, the server shows its other name until it is closed.
     """
     if not _exists(target):
         rename_if_free(part, target)

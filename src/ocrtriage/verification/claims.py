@@ -1,7 +1,8 @@
 """Check a claimed text against a line's frames: would a search of it find the words that the line shows?
 
 The network's own reading is aligned with the claim. A word that the claim lacks refutes it only if the
-frames are sure of that word, and fit the claim far worse.
+frames are sure of that word, and fit the claim far worse. Look-alikes, letters that the network lacks and
+its habitual slips refute nothing.
 """
 
 import re

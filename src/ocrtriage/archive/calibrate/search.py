@@ -1,5 +1,8 @@
 """The search for better thresholds, and the test of whether they are better on pages that it never saw.
 
+It changes one or two thresholds at a time until the weighted errors stop falling. A change is proposed only
+if cross-validation shows more gain than luck would give, which takes at least four corrected pages.
+
 A set of answered pages is an integer with a bit for each.
 """
 

@@ -1,4 +1,7 @@
-"""A mirror: an output folder that also holds a clone of each file that has no searchable copy."""
+"""A mirror: an output folder that also holds a clone of each file that has no searchable copy.
+
+A clone shares its original's blocks where Linux and the disk allow, as on Btrfs and XFS, and else is copied.
+"""
 
 import os
 import shutil

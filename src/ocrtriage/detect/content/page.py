@@ -1,4 +1,8 @@
-"""Scan one page: its content, then its annotations."""
+"""Scan one page: its content, then its annotations.
+
+The scan enters forms, patterns and masks, and predicts the text that PDFium will give. Where it cannot, as
+with /ActualText or right-to-left text, PDFium is asked later.
+"""
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
 

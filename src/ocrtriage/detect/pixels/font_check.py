@@ -1,4 +1,9 @@
-"""L3 for native text: read a page's doubtful words until it is known to be sound or garbled."""
+"""L3 for native text: read a page's doubtful words until it is known to be sound or garbled.
+
+It is garbled if a line's worth is wrong, and `uncertain` if as much stays unknown. Text in a script with no
+installed data passes only if it looks like language. Once a few pages of mostly lost characters have all
+proved garbled, the file's other such pages are flagged unread.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable

@@ -1,4 +1,8 @@
-"""L3 for an earlier OCR layer: verify a sample of its words against the scan."""
+"""L3 for an earlier OCR layer: verify a sample of its words against the scan.
+
+Text that lies on a scan's ink is a layer. It is bad if it leaves out much ink, covers writing with junk, or
+lacks too many words. It passes only on words that were read and found, and else is `uncertain`.
+"""
 
 from array import array
 

@@ -1,5 +1,6 @@
 """Run a line's picture through the network of its language, and verify the text that is claimed for it.
 
+A language with no installed data is read by the network that has most of its accents.
 The networks' libraries are slow to import and often not needed, so they come with the first line.
 """
 

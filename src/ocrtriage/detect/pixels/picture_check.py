@@ -1,4 +1,8 @@
-"""L3 for pictures: weigh the rows of ink on a page against the text that lies on them."""
+"""L3 for pictures: weigh the rows of ink on a page against the text that lies on them.
+
+Each region is drawn without the native text, and its ink is chained into rows at any angle. A picture with
+few letters that stands in one place on several pages of text is a logo.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator

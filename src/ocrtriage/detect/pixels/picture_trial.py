@@ -1,4 +1,8 @@
-"""L3 for pictures beside real text: try the rows on which the decision hangs."""
+"""L3 for pictures beside real text: try the rows on which the decision hangs.
+
+The longest go first. A row does not count if it repeats the text on its picture, or is a pattern in which no
+word is read. A few short rows in a large picture are read, and count if they are words.
+"""
 
 from collections.abc import Callable
 from enum import Enum, auto

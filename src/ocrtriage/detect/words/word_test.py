@@ -1,4 +1,15 @@
-"""Put a file's pages to the word test, and weigh what stays in doubt."""
+"""Put a file's pages to the word test, and weigh what stays in doubt.
+
+The test looks words up in Tesseract's lists for the page's languages. A listed word vouches for its glyphs
+on every page, and a standard font that is not embedded needs no such evidence. These stay in doubt:
+
+- words with a glyph that no listed word has, unless it has its usual code in a font of mostly listed words;
+- words that their glyphs' places show as glued, parted or reversed, or that a loose accent cuts;
+- control, private-use and zero-width characters, and text unlike language.
+
+Without any Tesseract data there is no test. Fonts unlike language, and complete OCR layers, are then
+`uncertain`.
+"""
 
 from array import array
 from collections import defaultdict
