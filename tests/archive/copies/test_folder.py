@@ -99,7 +99,7 @@ def test_nothing_is_overwritten_or_written_through_a_link(archive, out):
     out.mkdir()
     (out / "linked").symlink_to(elsewhere)
     (out / "a.pdf").write_bytes(b"mine")
-    summary = archive.run("ocr", "--output", out, code=1).stdout
+    summary = archive.run("ocr", "--output", out, code=1).stderr
     assert "did not write is in its place" in summary
     assert "not written through one" in summary
     assert ((out / "a.pdf").read_bytes(), files_in(elsewhere)) == (b"mine", [])
@@ -110,7 +110,7 @@ def test_a_file_that_the_user_puts_in_place_of_a_failed_copy_is_kept(archive, ou
     path = archive.add("a.pdf", scan())
     archive.scan().run("ocr")
     away = path.rename(archive.root / "away")
-    assert "a.pdf: the file is not there" in archive.run("ocr", "--output", out, code=1).stdout
+    assert "a.pdf: the file is not there" in archive.run("ocr", "--output", out, code=1).stderr
     away.rename(path)
     (out / "a.pdf").write_bytes(b"mine")
     archive.run("ocr", "--output", out, code=1)

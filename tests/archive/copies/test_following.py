@@ -97,7 +97,7 @@ def test_after_an_interruption_only_the_copy_itself_counts_as_ours(archive, out,
         assert "1 already up to date" in archive.run("ocr", "--output", out).stdout
     else:
         put(out / "a.pdf", text_pdf())
-        assert "did not write" in archive.run("ocr", "--output", out, code=1).stdout
+        assert "did not write" in archive.run("ocr", "--output", out, code=1).stderr
         assert (out / "a.pdf").read_bytes() == text_pdf()
 
 
