@@ -104,7 +104,9 @@ def test_a_changed_file_fails_by_name_and_is_tried_again_last(archive):
 def test_another_language_gets_the_pages_that_came_out_poorly(archive):
     archive.add("russian.pdf", (CASES / "scan_cyrillic.pdf").read_bytes())
     archive.add("english.pdf", scan())
-    assert "1 verified, 1 low-confidence" in archive.scan().run("ocr", "--language", "eng").stdout
+    # Whether a stray word comes through depends on the processor's rounding.
+    summary = archive.scan().run("ocr", "--language", "eng").stdout
+    assert re.search("1 verified, 1 (low-confidence|empty)", summary)
     assert archive.find("совет") == []
     assert "Read 1 page" in archive.run("ocr", "--language", "rus").stdout
     assert archive.find("совет") == [("russian.pdf", 1)]
