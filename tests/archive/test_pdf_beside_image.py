@@ -28,7 +28,7 @@ def fax(archive):
 
 def test_forgetting_an_image_forgets_its_pdf_and_names_it(archive, fax):
     image, pdf = fax
-    assert len(archive.find("lighthouse")) == 2
+    assert archive.find("lighthouse") == [(image.name, 1)]
     summary = archive.run("forget", image, "--yes", "--prune").stdout
     assert "Forgot 2 files" in summary and f"`restore` removes them:\n  {pdf}\n" in summary
     assert archive.find("lighthouse") == [] and not archive.catalog_holds("lighthouse")

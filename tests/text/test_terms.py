@@ -71,7 +71,7 @@ def test_any_text_finds_itself(text):
 
 def test_the_snippet_shows_where_the_words_meet_as_they_are_written():
     text = "A café. " + "Filler words here. " * 20 + "The Café\nLease ends. " + "More filler. " * 20
-    shown = snippet(text, phrases_of(["cafe", "lease"]))
+    shown = snippet(text, [["cafe"], ["lease"]])
     assert "The Café Lease ends." in shown
     assert shown[0] == shown[-1] == "…"
     assert len(shown) <= 122

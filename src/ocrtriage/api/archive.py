@@ -170,10 +170,13 @@ class Archive:
         phrase: bool = False,
         prefix: bool = False,
         any: bool = False,
+        fuzzy: bool = False,
+        near: int | None = None,
         not_: str | Sequence[str] = (),
         in_: PathName | Sequence[PathName] = (),
         limit: int | None = None,
         boxes: bool = False,
+        image: PathName | None = None,
         rebuild: bool = False,
         store_protected_text: bool = False,
         progress: OnProgress | None = None,
@@ -181,13 +184,17 @@ class Archive:
         """The pages that have all of the words, whatever their case and accents, and the files so named."""
         from ocrtriage.archive.search import query_of, search
 
+        query = query_of(
+            _several(words), _several(not_), phrase=phrase, prefix=prefix, any_of=any, fuzzy=fuzzy, near=near
+        )
         return search(
             self._settings,
-            query_of(_several(words), _several(not_), phrase=phrase, prefix=prefix, any_of=any),
+            query,
             self._reporter(progress),
             within=[in_] if isinstance(in_, str | os.PathLike) else in_,
             limit=limit,
             boxes=boxes,
+            images=None if image is None else _folder(image),
             rebuild=rebuild,
             store_protected_text=store_protected_text,
         )

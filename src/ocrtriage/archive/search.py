@@ -4,27 +4,28 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import islice
-from pathlib import PurePath
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from ocrtriage.archive.exclusion import open_catalog
-from ocrtriage.archive.hit_boxes import boxes_of_hit
+from ocrtriage.archive.hit_boxes import boxes_of_hit, picture_of_hit, save_picture
 from ocrtriage.archive.summary import Summary, summarised
 from ocrtriage.archive.texts import extract_new_text
-from ocrtriage.catalog import search_index, texts
+from ocrtriage.catalog import search_index, texts, vocabulary
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.files import count_outdated, count_waiting, locations_of
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import count_archived
-from ocrtriage.catalog.members import count_unlisted
+from ocrtriage.catalog.members import count_unlisted, open_places
 from ocrtriage.catalog.search_index import Matches, count_unindexed
 from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.catalog.withholding import release_withheld_text
 from ocrtriage.errors import UsageError
-from ocrtriage.jobs import markdown
+from ocrtriage.jobs import draw, markdown
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.layout import Box
 from ocrtriage.model.locations import Location
@@ -35,6 +36,7 @@ from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.text.best import PageText, searchable_text
 from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
+from ocrtriage.text.widening import Widening, marked_terms, neighbours_of
 from ocrtriage.wording import command_line, counted
 
 _TRANSACTION_SECONDS = 0.5
@@ -127,15 +129,25 @@ class Hit(Located, frozen=True):
     """The words are in the page's comments, which give the snippet, and not in its text."""
     boxes: tuple[Box, ...] | None = None
     """Those of the words that were found, if they were asked for and the page could be read."""
+    widened: bool = False
+    """The page does not have the words as they were typed, but may well mean them."""
+    matched: tuple[str, ...] = ()
+    """What a widened hit has in their place, in lower case and without accents or punctuation."""
+    image: Path | None = None
+    """A picture of the page with the words marked, if one was asked for and could be drawn."""
 
 
 class SearchResults(Iterator[Hit]):
-    """Hits, best first. A page comes once for each file that has it. Names come last."""
+    """Exact hits, best first, then widened ones, then names. A page comes once for each file that has it."""
 
-    def __init__(self, hits: Iterator[Hit], total: int, names: int, unsearched: list[Gap]) -> None:
+    def __init__(
+        self, hits: Iterator[Hit], total: int, names: int, unsearched: list[Gap], widened: int = 0
+    ) -> None:
         self._hits = hits
         self.total = total
         """Matching pages, whatever the limit. Identical files count once."""
+        self.widened = widened
+        """How many of those do not have the words as they were typed."""
         self.names = names
         """Files that match by their names alone, whatever the limit."""
         self.unsearched = unsearched
@@ -145,23 +157,40 @@ class SearchResults(Iterator[Hit]):
         return next(self._hits)
 
 
+class _Asked(NamedTuple):
+    """What is wanted of the hits."""
+
+    places: Places | None
+    limit: int | None
+    boxes: bool
+    images: Path | None
+    protected_images: bool
+
+
 def query_of(
-    words: Sequence[str], excluded: Sequence[str], *, phrase: bool, prefix: bool, any_of: bool
+    words: Sequence[str],
+    excluded: Sequence[str],
+    *,
+    phrase: bool,
+    prefix: bool,
+    any_of: bool,
+    fuzzy: bool = False,
+    near: int | None = None,
 ) -> Query:
     """Build a query from the user's words.
 
-    With `any_of`, each is a phrase of its own, as each `excluded` is.
+    With `any_of` or `near`, each is a phrase of its own, as each `excluded` is.
     """
     for word in excluded:
         if not phrases_of([word]):
             raise UsageError(f"--not {word!r} cannot be searched for: only letters and digits are indexed.")
-    groups = [[word] for word in words] if any_of else [words]
-    return Query(
-        [terms for group in groups for terms in phrases_of(group, as_phrase=phrase)],
-        [terms for word in excluded for terms in phrases_of([word], as_phrase=True)],
-        prefix,
-        any_of,
-    )
+    if near is not None and any_of:
+        raise UsageError("--near needs all of the words, so it cannot be used with --any.")
+    if near is not None and (not isinstance(near, int) or near < 0):
+        raise UsageError(f"--near takes a number of words, 0 or more, and not {near!r}.")
+    groups = [[word] for word in words] if any_of or near is not None else [words]
+    typed = [each for group in groups for each in phrases_of(group, as_phrase=phrase)]
+    return Query(typed, list(excluded), prefix, any_of, fuzzy, near)
 
 
 def search(
@@ -172,10 +201,13 @@ def search(
     within: Sequence[str | os.PathLike[str]] = (),
     limit: int | None = None,
     boxes: bool = False,
+    images: Path | None = None,
     rebuild: bool = False,
     store_protected_text: bool = False,
 ) -> SearchResults:
-    """Bring the index up to date, and ask it."""
+    """Bring the index up to date, and ask it. Pictures are drawn into `images` as the hits are taken."""
+    if images and images.exists() and not images.is_dir():
+        raise UsageError(f"--image needs a folder, and {images} is not one.")
     places = (
         Places((place.uri, place.prefix) for place in map(Source, map(uri_of, within))) if within else None
     )
@@ -187,12 +219,31 @@ def search(
             release_withheld_text(catalog)
         extract_new_text(catalog, settings, reporter, store_protected_text=store_protected_text)
         update_index(catalog, reporter)
+        if query.fuzzy:
+            vocabulary.complete(catalog, reporter)
         with summarised(catalog) as summary:
-            total = matches.count_pages() if query.phrases else 0
-            names = sum(1 for _ in matches.names(query.fts_either_way)) if query.phrases else 0
             gaps = unsearched(catalog, summary, settings)
-    hits = _hits(settings, query, places, limit, boxes) if total or names else iter(())
-    return SearchResults(hits, total, names, gaps)
+            if not query.typed:
+                return SearchResults(iter(()), 0, 0, gaps)
+            widened = widened_pages(catalog, query, chosen=bool(places))
+            total = matches.count_pages() + len(widened)
+            names = sum(1 for _ in matches.names(query.fts_either_way, {sha256 for sha256, _ in widened}))
+    asked = _Asked(places, limit or None, boxes, images, store_protected_text)
+    hits = _hits(settings, query, widened, asked) if total or names else iter(())
+    return SearchResults(hits, total, names, gaps, len(widened))
+
+
+def widened_pages(catalog: Catalog, query: Query, *, chosen: bool = False) -> dict[tuple[str, int], Widening]:
+    """Map the hash and number of each page that matches only when widened to how, the fewest edits first."""
+    neighbours = neighbours_of(query, partial(vocabulary.terms_of_length, catalog)) if query.fuzzy else {}
+    found: dict[tuple[str, int], Widening] = {}
+    for edits in sorted({0, int(query.fuzzy)}.union(*(others.values() for others in neighbours.values()))):
+        widening = Widening(query, neighbours, edits)
+        check, matches = widening.needs_check, Matches(catalog, widening.fts, chosen=chosen)
+        for sha256, page, terms in matches.unranked_pages(with_terms=check):
+            if (sha256, page) not in found and (not check or widening.found_in(terms)):
+                found[sha256, page] = widening
+    return found
 
 
 def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
@@ -223,24 +274,48 @@ def _matches(catalog: Catalog, query: Query, places: Places | None) -> Matches:
 
 
 def _hits(
-    settings: Settings, query: Query, places: Places | None, limit: int | None, boxes: bool
+    settings: Settings, query: Query, widened: dict[tuple[str, int], Widening], asked: _Asked
 ) -> Iterator[Hit]:
     """Yield the matching pages and then the matching names, from a connection of their own."""
+    places, limit, images = asked.places, asked.limit, asked.images
     with Catalog(settings.catalog) as catalog, catalog.snapshot(), ExitStack() as stack:
-        runner = stack.enter_context(open_local_runner(markdown.KIND, settings)) if boxes else None
+        placer = (
+            stack.enter_context(open_local_runner(markdown.KIND, settings)) if asked.boxes or images else None
+        )
+        painter = stack.enter_context(open_local_runner(draw.KIND, settings)) if images else None
         matches = _matches(catalog, query, places)
-        for sha256, number in matches.pages(limit):
+        for sha256, number in islice(chain(matches.pages(limit), widened), limit):
+            phrases, widening = query.phrases, widened.get((sha256, number))
+            if widening:
+                phrases = widening.found_in(search_index.terms_of_page(catalog, sha256, number))
+            matched = tuple(" ".join(phrase) for phrase in phrases if phrase not in query.phrases)
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
-                in_comment = bool(page.comments) and not _has_a_phrase(text, query)
-                around = snippet(page.comments if in_comment else text, query.phrases, query.prefix)
-                found = boxes_of_hit(runner, catalog, sha256, page, query) if runner else None
+                in_comment = bool(page.comments) and not _has_a_phrase(text, phrases, query.prefix)
+                around = snippet(page.comments if in_comment else text, phrases, query.prefix, matched)
+                boxes = boxes_of_hit(placer, catalog, sha256, page, phrases, query.prefix) if placer else None
+                picture = None
+                # A picture would open without the file's password.
+                if (
+                    painter
+                    and boxes is not None
+                    and (asked.protected_images or open_places(catalog, sha256, 1))
+                ):
+                    picture = picture_of_hit(painter, catalog, sha256, page, boxes)
                 for location in locations_of(catalog, sha256):
                     if places is None or location in places:
                         yield Hit(
-                            location, sha256, number, around, source, in_comment=in_comment, boxes=found
+                            *(location, sha256, number, around, source),
+                            in_comment=in_comment,
+                            boxes=boxes,
+                            widened=widening is not None,
+                            matched=matched,
+                            image=save_picture(images, location, number, picture)
+                            if images and picture
+                            else None,
                         )
-        for location, digest in islice(matches.names(query.fts_either_way), limit or None):
+        names = matches.names(query.fts_either_way, {sha256 for sha256, _ in widened})
+        for location, digest in islice(names, limit):
             yield Hit(location, digest, 1, _name_of(location), TextSource.OWN, in_name=True)
 
 
@@ -248,13 +323,14 @@ def _name_of(location: Location) -> str:
     return PurePath(str(location)).name
 
 
-def _has_a_phrase(text: str, query: Query) -> bool:
-    terms, end = f" {index_terms(text)} ", "" if query.prefix else " "
-    return any(f" {' '.join(phrase)}{end}" in terms for phrase in query.phrases)
+def _has_a_phrase(text: str, phrases: Sequence[list[str]], prefix: bool) -> bool:
+    terms, end = f" {index_terms(text)} ", "" if prefix else " "
+    return any(f" {' '.join(phrase)}{end}" in terms for phrase in phrases)
 
 
 def _terms_of(page: StoredPage) -> str:
-    return " ".join(index_terms(text) for text in (_searchable(page).text, page.comments) if text)
+    terms = index_terms(_searchable(page).text), page.comments and index_terms(page.comments)
+    return " ".join(filter(None, [*terms, marked_terms(page.ocr_result)]))
 
 
 def _searchable(page: StoredPage) -> PageText:

@@ -79,6 +79,8 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
     mark_changed(catalog, sha256)
+    for table in ("vocabulary", "vocabulary_progress"):  # it does not tell whose words it has
+        _note(catalog, catalog.db.execute(f"DELETE FROM {table}").rowcount)
     for table in ("extracted", "unindexed", "unread_comments"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
 

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
+from ocrtriage.catalog import vocabulary
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.forgetting import Places
 from ocrtriage.catalog.locations import WITHIN, bounds
@@ -15,8 +16,16 @@ _PAGES = """
     FROM search_index s CROSS JOIN page_texts t ON t.id = s.rowid CROSS JOIN analyses a ON a.sha256 = t.sha256
     WHERE search_index MATCH :query AND t.page <= a.page_count
 """
-_IS_THERE = "EXISTS (SELECT 1 FROM locations WHERE analysis = a.id)"
-_IS_CHOSEN = "EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND id IN chosen)"
+# The page is in a file that is searched. The PDF that `replace` put beside an image does not count if the
+# image's page is found too. `{0}` and `{1}` limit the two files to those that were chosen.
+_IS_THERE = """EXISTS (SELECT 1 FROM locations l WHERE analysis = a.id {0} AND NOT EXISTS (
+    SELECT 1 FROM replacements copy CROSS JOIN replacements r USING (path)
+    CROSS JOIN locations image ON image.uri = r.source AND image.parent = 0 AND image.sha256 = r.sha256
+    CROSS JOIN page_texts twin ON twin.sha256 = r.sha256 AND twin.page = t.page
+    WHERE copy.digest = t.sha256 AND path = l.uri AND r.backup IS NULL
+      AND image.analysis AND NOT image.missing {1}
+      AND +twin.id IN (SELECT rowid FROM search_index(:query))))"""
+_ARE_CHOSEN = "AND l.id IN chosen AND EXISTS (SELECT 1 FROM files WHERE id = l.id)", "AND image.id IN chosen"
 _NAMES_AT_ONCE = 5000
 
 
@@ -38,6 +47,14 @@ def index_page(catalog: Catalog, sha256: str, page: int, terms: str) -> None:
     (row,) = db.execute("SELECT id FROM page_texts WHERE sha256 = ? AND page = ?", key).fetchone()
     if db.execute("SELECT terms FROM search_index WHERE rowid = ?", (row,)).fetchone() != (terms,):
         db.execute("REPLACE INTO search_index (rowid, terms) VALUES (?, ?)", (row, terms))
+        if vocabulary.is_kept(catalog):
+            vocabulary.add(catalog, set(terms.split()))
+
+
+def terms_of_page(catalog: Catalog, sha256: str, page: int) -> str:
+    query = "SELECT terms FROM page_texts t JOIN search_index s ON s.rowid = id WHERE sha256 = ? AND page = ?"
+    row = catalog.db.execute(query, (sha256, page)).fetchone()
+    return row[0] if row else ""
 
 
 def mark_indexed(catalog: Catalog, sha256: str) -> None:
@@ -84,7 +101,7 @@ class Matches:
 
     def __init__(self, catalog: Catalog, query: str, *, chosen: bool) -> None:
         self._db, self._query, self._is_limited = catalog.db, query, chosen
-        self._pages = f"{_PAGES} AND {_IS_CHOSEN if chosen else _IS_THERE}"
+        self._pages = f"{_PAGES} AND {_IS_THERE.format(*(_ARE_CHOSEN if chosen else ('', '')))}"
 
     def count_pages(self) -> int:
         return int(self._db.execute(f"SELECT count(*) {self._pages}", {"query": self._query}).fetchone()[0])
@@ -94,12 +111,20 @@ class Matches:
         statement = f"SELECT t.sha256, t.page {self._pages} ORDER BY s.rank LIMIT :limit"
         return self._db.execute(statement, {"query": self._query, "limit": limit or -1})
 
-    def names(self, unless: str) -> Iterator[tuple[Location, str | None]]:
-        """Yield the files whose names match, and their hashes, unless a page of theirs matches `unless`."""
+    def unranked_pages(self, *, with_terms: bool) -> Iterator[tuple[str, int, str]]:
+        """Yield the hash and number of each matching page, and its terms if they are wanted."""
+        statement = f"SELECT t.sha256, t.page, {'s.terms' if with_terms else 'NULL'} {self._pages}"
+        return self._db.execute(statement, {"query": self._query})
+
+    def names(self, unless: str, found: Container[str]) -> Iterator[tuple[Location, str | None]]:
+        """Yield the files whose names match, and their hashes.
+
+        Left out are those with a page that matches `unless`, and those whose hashes are `found`.
+        """
         rows = self._db.execute(
             "SELECT uri, member, sha256 FROM name_index n CROSS JOIN files ON id = n.rowid"
             f" WHERE name_index MATCH :names {'AND id IN chosen' if self._is_limited else ''}"
             f" AND (analysis IS NULL OR analysis NOT IN (SELECT a.id {_PAGES})) ORDER BY uri, member",
             {"names": self._query, "query": unless},
         )
-        return ((Location.stored(uri, member), sha256) for uri, member, sha256 in rows)
+        return ((Location.stored(uri, member), sha256) for uri, member, sha256 in rows if sha256 not in found)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from ocrtriage.detect.markings import Marking, markings
+from ocrtriage.detect.markings import Mark, Marking, markings
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.jobs.placed_text import TextLine, place_lines
@@ -55,6 +55,8 @@ class DrawJob(PageBatch, frozen=True):
     view: View | None = None
     painted_as: str | None = None
     """A format for the image, which then has the markings painted on it. Otherwise it is a plain JPEG."""
+    found_words: tuple[Box, ...] | None = None
+    """In points. The page is then drawn with these marked, and nothing else."""
 
 
 KIND = JobKind(__name__, DrawJob, Drawing, batch_size=0)
@@ -70,17 +72,38 @@ def run(job: DrawJob, context: Context) -> Drawing:
         if view := job.view:
             box = view.left, view.top, view.right, view.bottom
             return Drawing(_encoded(document.render_part(number, box, view.width, view.height)), size)
+        if job.found_words is not None:
+            return Drawing(
+                _encoded(_highlighted(_picture(document, number, size), job.found_words, size)), size
+            )
         return _whole_page(document, job, size)
+
+
+def _picture(document: "PdfiumDocument", number: int, size: tuple[float, float]) -> "Image":
+    from ocrtriage.pdf.document import POINTS_PER_INCH
+
+    return document.render(number, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(size)).convert("RGB")
+
+
+def _highlighted(image: "Image", words: tuple[Box, ...], size: tuple[float, float]) -> "Image":
+    from ocrtriage.detect.drawing import paint
+
+    width, height = size
+    on_page = (box for box in words if box[0] < width and box[1] < height and min(box[2:]) > 0)
+    boxes = tuple(
+        (left / width, top / height, right / width, bottom / height) for left, top, right, bottom in on_page
+    )
+    paint(image, [Marking(Mark.INK, boxes, "#ff5a00", "orange", "the words that were found")])
+    return image
 
 
 def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, float]) -> Drawing:
     from ocrtriage.detect.drawing import loose_rows, paint
     from ocrtriage.pdf.canvas import open_canvas
-    from ocrtriage.pdf.document import POINTS_PER_INCH
     from ocrtriage.pdf.native_text import native_text
 
-    page, dpi = job.detected, _LONGER_SIDE_PIXELS * POINTS_PER_INCH / max(size)
-    image, text = document.render(page.number, dpi).convert("RGB"), native_text(document, page.number)
+    page = job.detected
+    image, text = _picture(document, page.number, size), native_text(document, page.number)
     lines = [line for line in text[:_MAX_CHARS].split("\n") if line.strip()]
     is_cut, lines = len(text) > _MAX_CHARS or len(lines) > _MAX_LINES, lines[:_MAX_LINES]
     with open_canvas(document, page.number) as canvas:

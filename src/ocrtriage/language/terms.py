@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ocrtriage.language.spelling import folded
+
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't part their words from each other or from their
 # endings. Each character is a term, and a word is found as a phrase.
 _UNSPACED = (
@@ -20,6 +22,8 @@ _UNTYPED_RUN = re.compile(f"(?:(?![\u0300-\u036f])[{_IGNORED}])+")
 _UNACCENTED = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"}
 )
+# A code has no word list to tell these apart, so they count as look-alikes there, beside the usual ones.
+_AS_DIGITS = str.maketrans("olzsb", "01258")
 
 
 def terms_of(text: str) -> list[str]:
@@ -36,6 +40,11 @@ def spellings_of(text: str) -> list[str]:
 def terms_with_offsets(text: str) -> Iterator[tuple[str, int]]:
     """Each term of a text that is already in NFKC, with the index at which it starts."""
     return ((term, match.start()) for match in _TERM.finditer(text) if (term := _folded(match[0])))
+
+
+def look_alike_key(term: str) -> str:
+    """The same for terms of a code that differ only in look-alikes, such as `bcl` and `8c1`."""
+    return folded(term.upper()).translate(_AS_DIGITS)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -84,3 +84,14 @@ class PageRecord(Located, frozen=True):
     @property
     def reviewed(self) -> bool:
         return self.answer is not None
+
+
+class DoubtfulPage(Located, frozen=True):
+    """A page whose best reading is not verified."""
+
+    sha256: str
+    page: int
+    outcome: str
+    confidence: float
+    doubt: str | None
+    error: str | None

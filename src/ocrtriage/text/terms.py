@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ocrtriage.language.terms import terms_of, terms_with_offsets
@@ -10,6 +11,7 @@ from ocrtriage.text.hyphenation import around_joined_words, with_words_joined
 
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] *\n(\w+)")
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
+_FARTHEST = 10**9  # FTS5 reads the number into 32 bits
 
 
 def index_terms(text: str) -> str:
@@ -22,23 +24,33 @@ def with_broken_words(text: str) -> str:
     return " ".join([text, *(start + end for start, end in _BROKEN_WORD.findall(text))])
 
 
-def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[list[str]]:
-    """Split a query's words into phrases of terms. `O'Brien` and `2024-17` are each a phrase of two."""
+def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[str]:
+    """Split a query's words into the phrases that have terms. `O'Brien` and `2024-17` are each one of two."""
     text = " ".join(words)
-    return [terms for word in ([text] if as_phrase else text.split()) if (terms := terms_of(word))]
+    return [phrase for phrase in ([text] if as_phrase else text.split()) if terms_of(phrase)]
 
 
 class Query(NamedTuple):
-    phrases: list[list[str]]
-    excluded: list[list[str]]
+    typed: list[str]
+    """The phrases, as they were typed."""
+    excluded: list[str]
     prefix: bool = False
     """Each phrase's last term may be the start of a word. What is excluded is always whole."""
     any_of: bool = False
+    fuzzy: bool = False
+    near: int | None = None
+    """The most terms that may lie between the first phrase and the last."""
+
+    @property
+    def phrases(self) -> list[list[str]]:
+        return list(map(terms_of, self.typed))
 
     @property
     def fts(self) -> str:
-        """The query in FTS5's syntax."""
-        wanted = _fts_query(self.phrases, " OR " if self.any_of else " ", self.prefix)
+        """The query in FTS5's syntax, for the words as they were typed."""
+        wanted = _fts_query(self.typed, " OR " if self.any_of else " ", self.prefix)
+        if self.near is not None:
+            wanted = f"NEAR({wanted}, {min(self.near, _FARTHEST)})"
         return f"({wanted}) NOT ({_fts_query(self.excluded, ' OR ')})" if self.excluded else wanted
 
     @property
@@ -47,33 +59,33 @@ class Query(NamedTuple):
         return f"({self.fts}) OR {_fts_query(self.excluded, ' OR ')}" if self.excluded else self.fts
 
 
-def _fts_query(phrases: Iterable[Sequence[str]], operator: str, prefix: bool = False) -> str:
+def _fts_query(phrases: Iterable[str], operator: str, prefix: bool = False) -> str:
     """Join quoted phrases with an operator.
 
     Terms hold no quotes, and inside quotes nothing is an operator.
     """
-    return operator.join(f'"{" ".join(terms)}"' + "*" * prefix for terms in phrases)
+    return operator.join(f'"{" ".join(terms_of(phrase))}"' + "*" * prefix for phrase in phrases)
 
 
-def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False) -> str:
-    """One line of the text, around the place where most of the phrases meet."""
+def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False, first: Sequence[str] = ()) -> str:
+    """One line of the text, around the place where most of the phrases meet. Those in `first` count most."""
     line = " ".join(_BROKEN_WORD.sub(r"\1-\2", unicodedata.normalize("NFKC", text)).split())
     placed = list(terms_with_offsets(line))
     terms = [term for term, _ in placed]
-    found = [
-        (placed[at][1], index)
-        for at in range(len(terms))
-        for index, phrase in enumerate(phrases)
-        if _stands_at(phrase, terms, at, prefix)
-    ][:200]
-    if not found and (joined := with_words_joined(text)) != text:
-        return snippet(joined, phrases, prefix)
-    reach = _SNIPPET_LENGTH - _SNIPPET_BEFORE
-    centre = max(
-        (place for place, _ in found),
-        key=lambda place: len({index for other, index in found if 0 <= other - place < reach}),
-        default=0,
+    found = sorted(
+        (placed[at][1], " ".join(phrase))
+        for phrase in phrases
+        for at in islice((at for at in range(len(terms)) if _stands_at(phrase, terms, at, prefix)), 100)
     )
+    if not found and (joined := with_words_joined(text)) != text:
+        return snippet(joined, phrases, prefix, first)
+    reach = _SNIPPET_LENGTH - _SNIPPET_BEFORE
+
+    def worth(place: int) -> tuple[int, int]:
+        shown = {phrase for other, phrase in found if 0 <= other - place < reach}
+        return len(shown.intersection(first)), len(shown)
+
+    centre = max((place for place, _ in found), key=worth, default=0)
     start = max(0, centre - _SNIPPET_BEFORE)
     if start and (space := line.find(" ", start, centre)) > 0:
         start = space + 1

@@ -56,11 +56,11 @@ class ContentFolder:
             names = [PurePath(json.loads(quoted)).name for quoted in _QUOTED.findall(head)]
         except (OSError, ValueError):
             return False
-        return any(path.name == _named_after(name, sha256) + self._ending for name in names if name)
+        return any(path.name == named_after(name, sha256) + self._ending for name in names if name)
 
     def write(self, sha256: str, content: bytes, name: str | None = None) -> bool:
         """Write a content's file, and say whether it changed. A file that is not ours is left as it is."""
-        path = self._out / f"{_named_after(name, sha256) if name else sha256}{self._ending}"
+        path = self._out / f"{named_after(name, sha256) if name else sha256}{self._ending}"
         changed = not _holds(path, content)
         if changed:
             if not self._may_change(path):
@@ -85,7 +85,7 @@ class ContentFolder:
         return True
 
 
-def _named_after(name: str, sha256: str) -> str:
+def named_after(name: str, sha256: str) -> str:
     """A name that every system takes. The hash keeps namesakes apart."""
     safe = _UNSAFE.sub("_", name).encode(errors="replace")[:_NAME_BYTES].decode(errors="ignore")
     return f"{safe}.{sha256[:_HASH_DIGITS]}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrtriage.archive.exports.formats import csv, jsonl, markdown, parquet, sidecars
+from ocrtriage.archive.exports.formats import csv, doubtful, jsonl, markdown, parquet, sidecars
 from ocrtriage.archive.exports.output import STDOUT
 from ocrtriage.archive.exports.selection import ExportOptions, ExportScope, open_scope
 from ocrtriage.catalog.database import Catalog
@@ -30,6 +30,7 @@ class ExportFormat(NamedTuple):
 FORMATS = {
     "bulk": ExportFormat(jsonl.write_bulk, _TEXT_FLAGS, record="page"),
     "csv": ExportFormat(csv.write, ("pages", "since"), (".csv",)),
+    "doubtful": ExportFormat(doubtful.write, (), record="doubtful page"),
     "jsonl": ExportFormat(jsonl.write_jsonl, (*_TEXT_FLAGS, "words"), extensions=(".jsonl", ".ndjson")),
     "manifest": ExportFormat(jsonl.write_manifest, ("since",)),
     "markdown": ExportFormat(markdown.write, (*_TEXT_FLAGS, "names"), record="Markdown file", is_folder=True),

@@ -17,7 +17,7 @@ from typing import BinaryIO
 import msgspec
 
 from ocrtriage.archive.exports.json_lines import json_line
-from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, FIELDS
+from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, DOUBTFUL_COLUMNS, FIELDS
 from ocrtriage.hashing import sha256_of
 from ocrtriage.system import attribute, set_attribute
 
@@ -79,7 +79,7 @@ def _has_the_form_of_an_output(file: BinaryIO) -> bool:
     file.seek(0)
     if head.startswith(b"PAR1"):
         return _is_parquet(file)
-    if head.startswith(b'\xef\xbb\xbf"path","verdict",'):
+    if head.startswith((b'\xef\xbb\xbf"path","verdict",', b'\xef\xbb\xbf"path","page",')):
         return _is_csv(file)
     if head.startswith(b'{"path":'):
         return _is_manifest(file)
@@ -109,7 +109,7 @@ def _is_csv(file: BinaryIO) -> bool:
     if "schema_version" not in header:
         return False
     columns = [name for name in header if name != "change"]
-    known = columns in (CSV_FILE_COLUMNS[: len(columns)], CSV_PAGE_COLUMNS[: len(columns)])
+    known = columns in (CSV_FILE_COLUMNS[: len(columns)], CSV_PAGE_COLUMNS[: len(columns)], DOUBTFUL_COLUMNS)
     version = header.index("schema_version")
     return known and all(len(row) == len(header) and row[version].isdecimal() for row in rows)
 

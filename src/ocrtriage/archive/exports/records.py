@@ -16,6 +16,7 @@ from ocrtriage.catalog.texts import StoredPage, properties_of, stored_pages
 from ocrtriage.model.locations import Location
 from ocrtriage.text.best import language_of_page, warning_for
 from ocrtriage.text.positions import position_fields
+from ocrtriage.text.widening import other_readings
 
 
 def records(scope: ExportScope) -> Iterator[Row]:
@@ -82,7 +83,10 @@ def pages_for_index(scope: ExportScope, location: Location, sha256: str) -> Iter
     about = _about_file(scope.catalog, location, sha256)
     converted = scope.markdown(sha256) if scope.options.markdown or scope.options.words else None
     for page in stored_pages(scope.catalog, sha256):
-        fields = text_fields(page) | {"warning": _warning(page)}
+        fields = text_fields(page) | {
+            "warning": _warning(page),
+            "other_readings": other_readings(page.ocr_result),
+        }
         made = converted[page.number - 1] if converted else None
         if scope.options.words:
             fields |= position_fields(made.layout if made and not made.is_missing else None)

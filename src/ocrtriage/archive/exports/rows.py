@@ -8,7 +8,7 @@ from typing import Any
 from ocrtriage.catalog.feed import ChangeKind, Deletion
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import Location
-from ocrtriage.model.records import FileRecord, PageRecord
+from ocrtriage.model.records import DoubtfulPage, FileRecord, PageRecord
 from ocrtriage.model.results import Problem, Result
 
 SCHEMA_VERSION = 1
@@ -25,11 +25,16 @@ CSV_PAGE_COLUMNS = [
     *("path", "verdict", "page", "needs_ocr", "reason", "confidence", "layer", "sha256", "path_base64"),
     *("schema_version", *OCR_COLUMNS, "id", "reviewed", "answer"),
 ]
+DOUBTFUL_COLUMNS = [
+    *("path", "page", "ocr_outcome", "ocr_confidence", "doubt", "error_message"),
+    *("sha256", "path_base64", "schema_version", "id"),
+]
 FIELDS = {
+    *DOUBTFUL_COLUMNS,
     *CSV_FILE_COLUMNS,
     *CSV_PAGE_COLUMNS,
     *("error", "paths", "paths_base64", "pages", "ocr", "destination", "sent_at"),
-    *(*TEXT_COLUMNS, "markdown", "mail", "change"),
+    *(*TEXT_COLUMNS, "markdown", "mail", "other_readings", "change"),
     *("width", "height", "blocks", "words"),
 }
 """Of every record in every format."""
@@ -110,6 +115,20 @@ def page_row(page: PageRecord) -> Row:
         **_ocr_fields(page),
         "id": f"{page.location.id}-{page.number}",
         **review_fields(page.answer),
+    }
+
+
+def doubtful_row(page: DoubtfulPage) -> Row:
+    return {
+        "schema_version": SCHEMA_VERSION,
+        **path_fields(page.location),
+        "sha256": page.sha256,
+        "page": page.page,
+        "ocr_outcome": page.outcome,
+        "ocr_confidence": page.confidence,
+        "doubt": page.doubt,
+        "error_message": page.error,
+        "id": f"{page.location.id}-{page.page}",
     }
 
 

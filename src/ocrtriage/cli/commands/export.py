@@ -52,6 +52,7 @@ def command(
       ocrtriage export files.parquet
       ocrtriage export todo.csv --verdict PARTIAL,OCR_REQUIRED
       ocrtriage export pages.parquet --pages --text
+      ocrtriage export check.csv --format doubtful
       ocrtriage export new.jsonl --pages --text --since TOKEN
     """
     count, record, waiting, _ = Archive(settings=load_settings(flags)).export(

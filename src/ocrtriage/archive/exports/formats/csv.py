@@ -3,6 +3,7 @@
 import codecs
 import csv
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from ocrtriage.archive.exports.output import replacing
@@ -17,13 +18,17 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 def write(scope: ExportScope, out: Path) -> int:
     """Write a header and a row for each file or page, and return the number of rows."""
     columns = CSV_PAGE_COLUMNS if scope.options.pages else CSV_FILE_COLUMNS
-    columns, count = columns + ["change"] * scope.changed, 0
-    with replacing(out, overwrite=scope.options.overwrite) as file:
+    return write_rows(out, columns + ["change"] * scope.changed, records(scope), scope.options.overwrite)
+
+
+def write_rows(out: Path, columns: list[str], rows: Iterable[Row], overwrite: bool) -> int:
+    count = 0
+    with replacing(out, overwrite=overwrite) as file:
         # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in
         # one cell where the spreadsheet also splits at semicolons.
         writer = csv.writer(codecs.getwriter("utf-8-sig")(file), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(columns)
-        for row in map(_flat, records(scope)):
+        for row in map(_flat, rows):
             writer.writerow(cell(row.get(column)) for column in columns)
             count += 1
     return count

@@ -48,7 +48,7 @@ def _schema(scope: ExportScope) -> Any:
     if options.text:
         addresses = dict.fromkeys(("to", "cc", "bcc"), pa.list_(text))
         mail = pa.struct({"from": text} | addresses | dict.fromkeys(("subject", "date", "message_id"), text))
-        columns |= dict.fromkeys(TEXT_COLUMNS, text) | {"mail": mail}
+        columns |= dict.fromkeys(TEXT_COLUMNS, text) | {"mail": mail, "other_readings": pa.list_(text)}
     if options.words:
         columns |= _position_columns()
     return pa.schema(
