@@ -5,8 +5,10 @@
 
 import json
 import os
+import re
 import shutil
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,13 @@ def test_its_catalog_opens_whole(released):
     assert holds(status, {part: before[part] for part in ("totals", "ocr", "review", "last_run")})
     assert status["audit"]["sample"] == before["audit"]["sample"]
     assert released.find("boathouse") == [("sub/second.pdf", 1)]
+
+
+def test_what_it_indexed_is_found_by_other_spellings(released):
+    for key, lines in released.sql("SELECT id, lines FROM ocr_results"):
+        edited = re.sub(rb'("boathouse"[^"]*)""', rb'\1"coachhouse"', zlib.decompress(lines))
+        released.sql("UPDATE ocr_results SET lines = ? WHERE id = ?", zlib.compress(edited), key)
+    assert released.find("coachhouse") == released.find("--fuzzy", "baothouse") == [("sub/second.pdf", 1)]
 
 
 @pytest.mark.parametrize("released", [max(number for number in FIXTURES if number < 12)], indirect=True)

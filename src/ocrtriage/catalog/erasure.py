@@ -69,6 +69,9 @@ def erase_pages(catalog: Catalog, sha256: str, pages: Iterable[int]) -> None:
 
 def erase_extracted(catalog: Catalog, sha256: str) -> None:
     """Erase all of a content's text but OCR's. It can be extracted again at little cost."""
+    if catalog.db.execute("SELECT 1 FROM page_texts WHERE sha256 = ?", (sha256,)).fetchone():
+        for table in ("vocabulary", "vocabulary_progress"):  # it does not tell whose words it has
+            catalog.db.execute(f"DELETE FROM {table}")
     for statement in (
         "DELETE FROM search_index WHERE rowid IN (SELECT id FROM page_texts WHERE sha256 = ?)",
         "DELETE FROM page_texts WHERE sha256 = ?",
@@ -79,8 +82,6 @@ def erase_extracted(catalog: Catalog, sha256: str) -> None:
     ):
         _note(catalog, catalog.db.execute(statement, (sha256,)).rowcount)
     mark_changed(catalog, sha256)
-    for table in ("vocabulary", "vocabulary_progress"):  # it does not tell whose words it has
-        _note(catalog, catalog.db.execute(f"DELETE FROM {table}").rowcount)
     for table in ("extracted", "unindexed", "unread_comments"):
         catalog.db.execute(f"DELETE FROM {table} WHERE sha256 = ?", (sha256,))
 

@@ -1,6 +1,3 @@
--- The search index also holds the other readings of recognised words: see text/widening.py.
-INSERT OR IGNORE INTO unindexed SELECT sha256 FROM ocr_results;
-
 -- The index's distinct terms, for `search --fuzzy`: see catalog/vocabulary.py.
 CREATE TABLE vocabulary (length INTEGER, term TEXT, PRIMARY KEY (length, term)) WITHOUT ROWID;
 -- It has one row once the copying of terms has begun.
