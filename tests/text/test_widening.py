@@ -84,7 +84,7 @@ def test_a_number_is_found_however_its_digits_are_grouped(native):
         ("1:12-cv-04817", "12-cv-4817", "12 cv 04817"),
         ("ABC 4817", "0004817", "4817"),
         ("BC10317", "BC1-0317", "bc10317"),
-        ("Saraspuls", "Salaspils", "saraspuls"),
+        ("Lundquist", "Lindqvist", "lundquist"),
         ("Nevak", "Novak", "nevak"),
         ("Hovvard", "Howard", None),
         ("Hovvard?", "Howard", "hovvard"),
