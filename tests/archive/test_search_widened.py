@@ -85,10 +85,13 @@ def test_the_vocabulary_follows_new_text_and_keeps_nothing_forgotten(misread, mo
 
 def test_withheld_and_excluded_files_are_not_found_by_widening(misread, monkeypatch):
     assert len(misread.find("--fuzzy", "lighthouse")) == 3
+    passwords = "--password-file", put(misread.root / "passwords", b"sesame")
+    misread.add("other.zip", locked_zip("sesame", ("note.txt", b"Never indexed")))
+    assert misread.scan(*passwords).sql("SELECT 1 FROM vocabulary WHERE term = 'lightbouse'")
     path = misread.folder / "a scan.pdf"
     misread.add("safe.zip", locked_zip("sesame", ("scan.pdf", path.read_bytes())))
     path.unlink()
-    misread.scan("--password-file", put(misread.root / "passwords", b"sesame"), "--exclude", "typed.pdf")
+    misread.scan(*passwords, "--exclude", "typed.pdf")
     assert misread.sql("SELECT term FROM vocabulary") == []
     assert misread.find("--fuzzy", "lighthouse") == []
 
