@@ -16,7 +16,8 @@ _UNSPACED = (
 # Latin, Greek and Cyrillic accents, Hebrew and Arabic vowel marks, and what only guides typesetting.
 _IGNORED = "\u00ad\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\u0670\u200c\u200d\u2060"
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # their vowel signs are no letters to `\w`
-_TERM = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_INDIC}{_IGNORED}])+")
+# The ASCII class adds no letter, but is several times quicker.
+_TERM = re.compile(f"[{_UNSPACED}]|(?:[a-zA-Z0-9]++|[^\\W_{_UNSPACED}]++|[{_INDIC}{_IGNORED}])++")
 _IGNORED_RUN = re.compile(f"[{_IGNORED}]+")
 _UNTYPED_RUN = re.compile(f"(?:(?![\u0300-\u036f])[{_IGNORED}])+")
 _UNACCENTED = str.maketrans(
@@ -28,7 +29,7 @@ _AS_DIGITS = str.maketrans("olzsb", "01258")
 
 def terms_of(text: str) -> list[str]:
     """The words of the text, in lower case and without accents."""
-    return [term for term, _ in terms_with_offsets(unicodedata.normalize("NFKC", text))]
+    return list(filter(None, map(_folded, _TERM.findall(unicodedata.normalize("NFKC", text)))))
 
 
 def spellings_of(text: str) -> list[str]:

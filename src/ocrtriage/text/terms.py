@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ocrtriage.language.terms import terms_of, terms_with_offsets
 from ocrtriage.text.hyphenation import around_joined_words, with_words_joined
 
-_BROKEN_WORD = re.compile(r"(?<!\w)(\w+)[-\u00ad\u2010] *\n(\w+)")
+_BROKEN_WORD = re.compile(r"(?<!\w)(\w++)[-\u00ad\u2010] *\n(\w+)")
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
 _FARTHEST = 10**9  # FTS5 reads the number into 32 bits
 
