@@ -1,4 +1,4 @@
-# Redis, workers and a coordinator on one machine. See docs/scale.md.
+# Redis, workers and a coordinator on one machine, and the HTTP service. See docs/scale.md.
 x-ocrtriage: &ocrtriage
   image: ocrtriage
   pull_policy: never
@@ -63,6 +63,30 @@ services:
         bind:
           create_host_path: false
 
+  # docker compose up --build --detach serve
+  serve:
+    image: ocrtriage
+    pull_policy: never
+    build: .
+    profiles: [serve]
+    init: true
+    command: [serve, --host, 0.0.0.0]
+    environment:
+      OCRTRIAGE_TOKEN: ${SERVE_TOKEN:-} # without one, it refuses to start
+    networks: [published]
+    ports: ["127.0.0.1:${SERVE_PORT:-9998}:9998"]
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:9998/health')"]
+    stop_grace_period: 310s # requests that have begun may finish
+    restart: unless-stopped
+
 networks:
   default:
     internal: true # nothing leaves the machine
+  # An internal network cannot publish a port. This one has no address translation, and so no usual way out.
+  published:
+    driver_opts:
+      com.docker.network.bridge.enable_ip_masquerade: "false"

@@ -14,7 +14,7 @@ from ocrtriage.workers.broker.link import Broker
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "compose.yaml").read_text())
 VARIABLES = {"RUN_AS": "1234:2345", "RUN_GROUPS": "2345 27 4000", "REDIS_PASSWORD": "abc"}
-pytestmark = pytest.mark.parametrize("service", ["worker", "ocrtriage"])
+each_service = pytest.mark.parametrize("service", ["worker", "ocrtriage"])
 
 
 def filled_in(text):
@@ -26,11 +26,20 @@ def environment_of(service):
     return {name: filled_in(value) for name, value in COMPOSE["services"][service]["environment"].items()}
 
 
+@each_service
 def test_its_broker_is_accepted_on_a_network_that_is_private(service):
     assert str(Broker(environment_of(service)["OCRTRIAGE_BROKER"])) == "redis://redis:6379/0"
-    assert COMPOSE["networks"] == {"default": {"internal": True}}
+    assert COMPOSE["networks"]["default"] == {"internal": True}
+    assert "networks" not in COMPOSE["services"][service]
 
 
+def test_the_http_service_is_published_on_loopback_and_reaches_no_files_or_broker():
+    serve = COMPOSE["services"]["serve"]
+    assert [port.split(":")[0] for port in serve["ports"]] == ["127.0.0.1"]
+    assert "volumes" not in serve and "default" not in serve["networks"]
+
+
+@each_service
 @pytest.mark.skipif(not shutil.which("setpriv") or os.geteuid() != 0, reason="a container starts as root")
 def test_a_command_runs_as_the_user_with_all_of_their_groups(service):
     # Not below pytest's folder, which only this user may enter.

@@ -16,7 +16,7 @@ from ocrtriage.wording import printable
 # Modules of `commands`, in the order in which people use them.
 COMMANDS = (
     *("scan", "status", "ocr", "search", "replace", "restore", "export", "extract", "explain"),
-    *("review", "calibrate", "audit", "forget", "worker"),
+    *("review", "calibrate", "audit", "forget", "serve", "worker"),
 )
 
 

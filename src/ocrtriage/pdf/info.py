@@ -29,8 +29,11 @@ def read_info(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
 
 def read_properties(file: BinaryIO, passwords: Sequence[str]) -> Properties:
     file.seek(0)
-    info = read_info(file, passwords)
-    date = next(filter(None, map(_iso_date, (info.creation_date, info.mod_date))), None)
+    return properties_of(read_info(file, passwords), file, passwords)
+
+
+def properties_of(info: PdfInfo, file: BinaryIO, passwords: Sequence[str]) -> Properties:
+    date = next(filter(None, map(iso_date, (info.creation_date, info.mod_date))), None)
     title = " ".join((info.title or "").split()) or None
     in_xmp = Properties() if title and date else _from_xmp(file, passwords)
     return Properties(title=title or in_xmp.title, date=date or in_xmp.date)
@@ -49,7 +52,7 @@ def _from_xmp(file: BinaryIO, passwords: Sequence[str]) -> Properties:
     return Properties(title=title, date=date)
 
 
-def _iso_date(stated: str | None) -> str | None:
+def iso_date(stated: str | None) -> str | None:
     with suppress(ValueError):
         return decode_pdf_date(stated).isoformat() if stated else None
     return None

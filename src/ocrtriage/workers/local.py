@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -20,6 +21,9 @@ CHECK_SECONDS = 0.1
 START_SECONDS = 120
 # Finding a process's children means reading the whole process table, so quick jobs are spared it.
 CHILDREN_AFTER_SECONDS = 1
+
+while_waiting: ContextVar[Callable[[], None]] = ContextVar("while_waiting", default=lambda: None)
+"""Called several times a second while this thread waits for workers. It may raise, to give the work up."""
 
 
 class LocalRunner(Runner[J, R]):
@@ -76,6 +80,7 @@ class LocalRunner(Runner[J, R]):
         deadline = time.monotonic() + timeout
         self._dispatch()
         while True:
+            while_waiting.get()()
             self._receive(min(CHECK_SECONDS, max(0, deadline - time.monotonic())))
             self._enforce_limits()
             self._dispatch()

@@ -1,0 +1,153 @@
+"""From a request to its file's result. Both protocols share this."""
+
+import gzip
+import zlib
+from base64 import b64decode
+from collections.abc import Collection, Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import IO, BinaryIO, cast
+
+from flask import Response, request
+
+from ocrtriage.api.arguments import caller_location
+from ocrtriage.api.documents import Document
+from ocrtriage.api.extraction import extract
+from ocrtriage.cli.service.admission import Policy, Queue, RequestError
+from ocrtriage.formats.content import BLOCK_BYTES, copy_blocks, spool
+from ocrtriage.jobs.session import FileSession
+from ocrtriage.language.names import AUTO
+from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.model.results import Problem, Verdict
+from ocrtriage.settings import Settings, load_passwords, overridden, with_passwords
+
+LOCATION = caller_location(b"", expect_pdf=False)
+"""Of the request's file, which is known by its bytes alone."""
+_FETCHING = {"fileurl", "fetchername", "fetcherid", "fetchkey"}
+_STATUSES = {Verdict.UNSUPPORTED: 415, Verdict.FAILED: 500}
+_HEADER_LENGTH = 2000
+FORM = "multipart/form-data"
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: BinaryIO
+    settings: Settings
+    """With the request's language and password."""
+
+    def extract(self, pages: Container[int] | None = None, *, ocr: bool = True) -> Document:
+        return extract(self.file, pages=pages, ocr=ocr, settings=self.settings)
+
+    @contextmanager
+    def session(self) -> Iterator[FileSession]:
+        self.file.seek(0)
+        content = spool(self.file)
+        with content.file, FileSession(self.settings, load_passwords(self.settings), content) as session:
+            yield session
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    passwords: Sequence[str] = field(repr=False)
+    policy: Policy
+    queue: Queue
+
+    @contextmanager
+    def upload(self, language: str | None, depth: int | None = None) -> Iterator[Upload]:
+        """Check the request, wait for its turn, and give its file."""
+        if _FETCHING.intersection(map(str.lower, (*request.headers.keys(), *request.args))):
+            raise RequestError(400, "bytes_only", "send the file's bytes: no path or URL is ever opened")
+        if language and language != AUTO and not set(language.split("+")) <= set(installed_languages()):
+            raise bad_request(f"the language must be {AUTO}, or among {'+'.join(installed_languages())}")
+        settings = overridden(self.settings, language=language or None, depth=depth)
+        settings = with_passwords(settings, [*_passwords(), *self.passwords])
+        asked = number(request.headers.get("X-Tika-Timeout-Millis"), "X-Tika-Timeout-Millis")
+        seconds = min(self.policy.timeout, asked / 1000) if asked else self.policy.timeout
+        with self.queue.turn(seconds, request.environ["waitress.client_disconnected"]), self._body() as file:
+            yield Upload(file, settings)
+
+    def _body(self) -> BinaryIO:
+        encoding, is_form = (request.content_encoding or "identity").lower(), request.mimetype == FORM
+        if encoding == "gzip" and not is_form:
+            return copy_blocks(b"", self._unzipped(request.input_stream))
+        if encoding != "identity":
+            raise RequestError(415, "encoding", "the Content-Encoding may only be gzip, and not on a form")
+        if not is_form:
+            return cast(BinaryIO, request.input_stream)
+        files = [file for _, file in request.files.items(multi=True)]
+        if len(files) != 1:
+            raise bad_request(f"the form must have one part with a file name, and has {len(files)}")
+        return cast(BinaryIO, files[0].stream)
+
+    def _unzipped(self, stream: IO[bytes]) -> Iterator[bytes]:
+        try:
+            with gzip.GzipFile(fileobj=stream, mode="rb") as unzipped:
+                while block := unzipped.read(BLOCK_BYTES):
+                    self.policy.check_size(unzipped.tell())
+                    yield block
+        except (OSError, EOFError, zlib.error):
+            raise bad_request("the body is not whole gzip data") from None
+
+
+def _passwords() -> list[str]:
+    """Clients send a header as Latin-1 or as UTF-8, so both are tried."""
+    found = []
+    if plain := request.headers.get("Password"):
+        found.append(plain)
+        with suppress(UnicodeError):
+            found.append(plain.encode("latin-1").decode())
+    try:
+        found.append(b64decode(request.headers.get("Password-Base64-UTF-8", ""), validate=True).decode())
+    except ValueError:
+        raise bad_request("Password_Base64_UTF-8 is not the Base64 of UTF-8 text") from None
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def bad_request(message: str) -> RequestError:
+    return RequestError(400, "bad_request", message)
+
+
+def number(text: str | None, name: str) -> int | None:
+    if text is not None and not (text.isdecimal() and len(text) < 16 and int(text)):
+        raise bad_request(f"{name} must be a whole number, from 1 up")
+    return None if text is None else int(text)
+
+
+def choice(text: str, name: str, allowed: Collection[str]) -> str:
+    if text.lower() not in allowed:
+        raise bad_request(f"{name} must be one of {', '.join(allowed)}")
+    return text.lower()
+
+
+def unread(verdict: Verdict, problem: Problem) -> RequestError:
+    return RequestError(_STATUSES.get(verdict, 422), problem.code, problem.message)
+
+
+def check_read(document: Document, *, ocr: bool) -> None:
+    """Raise if there is no text and some may be missing, unless that is for want of the declined OCR."""
+    if not document.warnings or document.text.strip():
+        return
+    if document.error:
+        raise unread(document.verdict, document.error)
+    if ocr or not _needs_ocr(document):
+        raise RequestError(422, "no_text", f"no text could be read. {'; '.join(document.warnings)}")
+
+
+def _needs_ocr(document: Document) -> bool:
+    return any(page.needs_ocr for page in document.pages) or any(map(_needs_ocr, document.members))
+
+
+def reply(body: str | bytes, media_type: str, warnings: Sequence[str] = ()) -> Response:
+    """A result. Its headers say what it may lack, since plain text has no place for that."""
+    response = Response(body, mimetype=media_type)
+    response.headers["X-Ocrtriage-Warning-Count"] = str(len(warnings))
+    if warnings:
+        response.headers["X-Ocrtriage-Warnings"] = header_text("; ".join(warnings))
+    return response
+
+
+def header_text(text: str) -> str:
+    """In printable ASCII, and short enough for a proxy."""
+    escaped = text[:_HEADER_LENGTH].encode("unicode_escape").decode()
+    return escaped[: _HEADER_LENGTH - 3] + "..." if len(escaped) >= _HEADER_LENGTH else escaped

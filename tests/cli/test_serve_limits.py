@@ -1,0 +1,119 @@
+"""How `serve` bears up. A suspended worker stands in for a file that takes long."""
+
+import signal
+import socket
+from base64 import b64encode
+
+import psutil
+import pytest
+from support.servers import wait_until
+from support.service import serving, status_on
+from support.small_pdfs import locked_pdf, put, text_pdf
+
+PDF, TOKEN = text_pdf(), "0123456789abcdef"
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("serve"), "--max-waiting", 2) as service:
+        yield service
+
+
+def held_request(service, **headers):
+    """A request that has begun, and the suspended worker that has it."""
+    assert service.put("/tika", content=PDF).status_code == 200
+    [worker] = service.workers
+    worker.suspend()
+    connection = service.begin("PUT /tika", PDF, **headers)
+    if not headers:
+        service.wait_for_load(1)
+    return connection, worker
+
+
+def test_requests_past_the_queue_are_refused_and_the_others_served(service):
+    first, worker = held_request(service)
+    second, leaving = service.begin("PUT /tika", PDF), service.begin("PUT /tika", PDF)
+    service.wait_for_load(1, 2)
+    refused = service.post("/extract", content=PDF)
+    assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+    leaving.close()
+    service.wait_for_load(1, 1)
+    assert status_on(service.begin("PUT /tika", PDF, X_Tika_Timeout_Millis=1)) == 504
+    worker.resume()
+    assert [status_on(first), status_on(second)] == [200, 200]
+    assert service.workers == [worker]
+
+
+def test_a_crash_is_retried_and_a_client_that_leaves_ends_its_work(service):
+    connection, worker = held_request(service)
+    worker.kill()
+    assert status_on(connection) == 200
+    connection, worker = held_request(service)
+    waiting = service.begin("PUT /tika", PDF)
+    connection.close()
+    assert status_on(waiting) == 200
+    assert not worker.is_running()
+
+
+def test_work_ends_at_the_time_limit(service):
+    connection, worker = held_request(service, X_Tika_Timeout_Millis=300)
+    assert status_on(connection) == 504
+    assert not worker.is_running()
+
+
+def test_a_large_body_is_refused_before_it_is_sent(service):
+    assert status_on(service.begin("PUT /tika", Content_Length=1 << 30, Expect="100-continue")) == 413
+    assert status_on(service.begin("PUT /tika", Content_Length=1 << 24, Origin="null")) == 403
+
+
+@pytest.mark.parametrize(("signals", "status"), [(1, 200), (2, 503)])
+def test_sigterm_lets_begun_work_finish_unless_it_comes_twice(tmp_path, signals, status):
+    with serving(tmp_path) as service:
+        connection, worker = held_request(service)
+        waiting = service.begin("PUT /tika", PDF)
+        service.wait_for_load(1, 1)
+        service.process.send_signal(signal.SIGTERM)
+        assert (status_on(waiting), service.get("/health").status_code) == (503, 503)
+        service.process.send_signal(signal.SIGTERM) if signals == 2 else worker.resume()
+        assert status_on(connection) == status
+        assert service.process.wait(30) == 0
+        wait_until(lambda: not psutil.pid_exists(worker.pid))
+
+
+def test_a_token_is_needed_for_all_but_health(tmp_path):
+    passwords = put(tmp_path / "passwords", b"secret")
+    with serving(tmp_path, OCRTRIAGE_TOKEN=TOKEN, OCRTRIAGE_PASSWORD_FILE=str(passwords)) as service:
+
+        def status(authorization):
+            return service.get(
+                "/version", headers={"Authorization": authorization, "Host": "any"}
+            ).status_code
+
+        assert status(f"Bearer {TOKEN}") == status(b"Basic " + b64encode(f"any:{TOKEN}".encode())) == 200
+        wrong = ("", "Bearer", TOKEN, f"Bearer {TOKEN}0", "Basic ???", "Digest a=b", b"Bearer \xff")
+        assert {status(header) for header in wrong} == {401}
+        assert (service.get("/health").status_code, service.get("/absent").status_code) == (200, 401)
+        assert status_on(service.begin("PUT /tika", Content_Length=1 << 24)) == 401
+        # The setting lends no passwords to clients.
+        assert service.put("/tika", content=locked_pdf("secret"), auth=("", TOKEN)).status_code == 422
+        assert "OCRTRIAGE_TOKEN" not in service.workers[0].environ()
+
+
+def test_a_token_and_passwords_may_come_from_files(tmp_path):
+    token, passwords = (
+        put(tmp_path / "token", TOKEN.encode() + b"\r\n"),
+        put(tmp_path / "passwords", b"secret"),
+    )
+    with serving(tmp_path, "--token-file", token, "--password-file", passwords) as service:
+        assert service.put("/tika", content=PDF).status_code == 401
+        assert "Lease" in service.put("/tika", content=locked_pdf("secret"), auth=("", TOKEN)).text
+
+
+def test_it_refuses_to_start_unsafely(cli, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:  # so it could not listen, were a check missing
+        port = ("--port", taken.getsockname()[1])
+        assert "OCRTRIAGE_TOKEN" in cli("serve", *port, "--host", "0.0.0.0", code=2).stderr
+        assert (
+            "16 or more" in cli("serve", *port, "--token-file", put(tmp_path / "token", b""), code=2).stderr
+        )
+        assert "cannot be used" in cli("serve", *port, code=1).stderr
