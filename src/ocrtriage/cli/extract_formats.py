@@ -2,16 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ocrtriage.api.documents import Document, Page
 from ocrtriage.archive.exports.json_lines import json_line
-from ocrtriage.archive.exports.rows import SCHEMA_VERSION, Row
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.layout import PageLayout
 from ocrtriage.model.locations import path_text
-from ocrtriage.text.ocr_formats import alto_of, hocr_of
-from ocrtriage.text.positions import position_fields
 
 
 class Format(NamedTuple):
@@ -26,10 +23,12 @@ def name_of(document: Document) -> str:
 
 
 def _json(document: Document) -> str:
+    from ocrtriage.archive.exports.rows import SCHEMA_VERSION
+
     return json_line({"schema_version": SCHEMA_VERSION, **_document_row(document)}).decode()
 
 
-def _document_row(document: Document) -> Row:
+def _document_row(document: Document) -> dict[str, Any]:
     fields = ("verdict", "sha256", "size", "media_type", "damaged", "error", "page_count", "text")
     return {
         "name": document.name and name_of(document),
@@ -39,10 +38,24 @@ def _document_row(document: Document) -> Row:
     }
 
 
-def _page_row(page: Page) -> Row:
+def _page_row(page: Page) -> dict[str, Any]:
+    from ocrtriage.text.positions import position_fields
+
     fields = ("needs_ocr", "reason", "text", "markdown", "text_source", "language", "outcome", "warning")
     row = {"page": page.number, **{name: getattr(page, name) for name in fields}}
     return row | position_fields(page.layout)
+
+
+def _hocr(document: Document) -> str:
+    from ocrtriage.text.ocr_formats import hocr_of
+
+    return hocr_of(_sheets(document), name_of(document))
+
+
+def _alto(document: Document) -> str:
+    from ocrtriage.text.ocr_formats import alto_of
+
+    return alto_of(_sheets(document), name_of(document))
 
 
 def _sheets(document: Document) -> list[tuple[int, PageLayout]]:
@@ -62,6 +75,6 @@ FORMATS = {
     "text": Format(lambda document: document.text, ".txt"),
     "markdown": Format(lambda document: document.markdown, ".md"),
     "json": Format(_json, ".json"),
-    "hocr": Format(lambda document: hocr_of(_sheets(document), name_of(document)), ".hocr", is_xml=True),
-    "alto": Format(lambda document: alto_of(_sheets(document), name_of(document)), ".xml", is_xml=True),
+    "hocr": Format(_hocr, ".hocr", is_xml=True),
+    "alto": Format(_alto, ".xml", is_xml=True),
 }

@@ -1,7 +1,8 @@
 """The `ocrtriage` command."""
 
+import gc
 import os
-from difflib import get_close_matches
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,12 @@ COMMANDS = (
 class _Commands(click.Group):
     """Imports only the command that is called."""
 
+    def main(self, args: Sequence[str] | None = None, *more: Any, **extra: Any) -> Any:  # type: ignore[override]
+        """The context's `obj` says whether the command has this process to itself."""
+        if args is None:
+            gc.set_threshold(10_000)  # at the usual 700, a tenth of a short command goes to collections
+        return super().main(args, *more, obj=args is None, **extra)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -39,6 +46,8 @@ class _Commands(click.Group):
         if word not in names and not ctx.resilient_parsing:
             if os.path.exists(word):  # noqa: PTH110, since pathlib raises for a name that is too long
                 ctx.fail(f"No such command {word!r}. To classify that path, put `scan` before it.")
+            from difflib import get_close_matches
+
             for meant in get_close_matches(word, names, 1):
                 ctx.fail(f"No such command {word!r}. Did you mean {meant!r}?")
         return super().resolve_command(ctx, args)

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from pikepdf import AnnotationFlag, Array, Dictionary, Object, PdfError, Stream, String
 
-from ocrtriage.formats.html import html_text
 from ocrtriage.pdf.layers import Layers
 from ocrtriage.pdf.objects import StreamTooLargeError, read_stream
 
@@ -26,7 +25,11 @@ def comments_on(page: Object, layers: Layers) -> tuple[str, bool]:
     try:
         for annotation in _comments(page, layers):
             (plain, lost), (rich, rich_lost) = (_text(annotation.get(key)) for key in ("/Contents", "/RC"))
-            texts += [plain.strip(), html_text(rich) if rich else ""]
+            texts.append(plain.strip())
+            if rich:
+                from ocrtriage.formats.html import html_text
+
+                texts.append(html_text(rich))
             is_damaged |= lost or rich_lost
     except (PdfError, RuntimeError, ValueError, StreamTooLargeError):
         is_damaged = True

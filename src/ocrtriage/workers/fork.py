@@ -1,34 +1,46 @@
 """A worker that is a copy of this process, which saves a short command the start of a second interpreter."""
 
-import multiprocessing
+import gc
 import os
+import sys
+import time
 
 from ocrtriage.workers import child
 from ocrtriage.workers.base import ONE_THREAD
 
 
 class Fork:
-    """As much of `subprocess.Popen` as a supervisor uses."""
+    """As much of `subprocess.Popen` as a supervisor uses. Importing `multiprocessing` would cost more."""
 
     def __init__(self, log: int) -> None:
         (requests, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
         self.stdin, self.stdout = os.fdopen(to_worker, "wb"), os.fdopen(from_worker, "rb")
-        self._process = multiprocessing.get_context("fork").Process(
-            target=self._become_worker, args=(requests, replies, log), daemon=True
-        )
-        self._process.start()
-        self.pid = self._process.pid or 0
+        self.returncode: int | None = None
+        self.pid = os.fork()
+        if not self.pid:
+            try:
+                self._become_worker(requests, replies, log)
+            except BaseException:
+                sys.excepthook(*sys.exc_info())
+            finally:
+                os._exit(1)  # it must never return to the command's own code
         os.close(requests)
         os.close(replies)
 
-    @property
-    def returncode(self) -> int | None:
-        return self._process.exitcode
-
     def wait(self, timeout: float) -> None:
-        self._process.join(timeout)
+        deadline = time.monotonic() + timeout
+        while self.returncode is None and time.monotonic() < deadline:
+            try:
+                ended, status = os.waitpid(self.pid, os.WNOHANG)
+            except ChildProcessError:  # SIGCHLD is ignored, so the kernel has kept no status
+                ended, status = self.pid, 0
+            if ended:
+                self.returncode = os.waitstatus_to_exitcode(status)
+            else:
+                time.sleep(0.002)
 
     def _become_worker(self, *standard_streams: int) -> None:
+        gc.freeze()  # a collection would write to the inherited objects, and so copy their memory
         os.setsid()
         os.environ.update(ONE_THREAD)
         self.stdin.close()

@@ -6,6 +6,8 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from mmap import PAGESIZE
+from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
@@ -71,6 +73,13 @@ class WorkerProcess:
             wire.send(self._process.stdin, message)
 
     def memory_mb(self, *, with_children: bool) -> float:
+        if not with_children:
+            with suppress(OSError):  # where this exists, a short command is spared the import of psutil
+                return (
+                    int(Path(f"/proc/{self._process.pid}/statm").read_bytes().split()[1])
+                    * PAGESIZE
+                    / (1 << 20)
+                )
         import psutil
 
         total = 0

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -8,8 +10,6 @@ import click
 
 from ocrtriage.api.documents import Document
 from ocrtriage.api.extraction import extract
-from ocrtriage.archive.exclusion import Exclusions
-from ocrtriage.archive.exports.output import replacing
 from ocrtriage.cli import options
 from ocrtriage.cli.extract_formats import FORMATS, name_of
 from ocrtriage.cli.terminal import say
@@ -17,9 +17,9 @@ from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import path_text
 from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.settings import Settings, load_settings
-from ocrtriage.sources.source import uri_of
 from ocrtriage.text.markdown.tidy import paragraph
 from ocrtriage.wording import counted, printable
+from ocrtriage.workers.process import WorkerProcess
 
 
 class _Input(NamedTuple):
@@ -73,6 +73,9 @@ def command(
       ocrtriage extract contract.pdf --pages 1-3 --format markdown > contract.md
       ocrtriage extract invoices --format alto --output positions
     """
+    if click.get_current_context().obj and catalog is None:
+        WorkerProcess.may_fork = True
+        atexit.register(gc.freeze)  # spares the collections at exit
     settings, wanted = load_settings(flags), _ranges(pages)
     inputs = _inputs(files, output, settings)
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
@@ -128,7 +131,7 @@ def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> 
         if file == "-":
             inputs.append(_Input(file, Path("stdin")))
         elif Path(file).is_dir():
-            inputs += _in_folder(Path(file), output, Exclusions(settings))
+            inputs += _in_folder(Path(file), output, settings)
         elif Path(file).exists():
             inputs.append(_Input(file, Path(Path(file).name)))
         else:
@@ -140,8 +143,12 @@ def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> 
     return inputs
 
 
-def _in_folder(folder: Path, output: Path | None, exclusions: Exclusions) -> Iterator[_Input]:
+def _in_folder(folder: Path, output: Path | None, settings: Settings) -> Iterator[_Input]:
     """Its files at any depth, in order of name, less the excluded ones and the output folder's."""
+    from ocrtriage.archive.exclusion import Exclusions
+    from ocrtriage.sources.source import uri_of
+
+    exclusions = Exclusions(settings)
     errors: list[OSError] = []
     skipped = output and output.resolve()
     if skipped == folder.resolve():
@@ -171,6 +178,8 @@ def _write(
     document: Document, format_name: str, output: Path, name: Path, sources: set[Path], overwrite: bool
 ) -> None:
     """`sources` are the files that the command reads."""
+    from ocrtriage.archive.exports.output import replacing
+
     render, ending, _ = FORMATS[format_name]
     target = output.resolve() / name.with_name(name.name + ending)
     if target.resolve() != target or target.is_symlink():
