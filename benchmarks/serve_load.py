@@ -1,6 +1,6 @@
-"""`ocrtriage serve`: a request against a warm `extract`, and then many mixed requests at once.
+"""Send `ocrtriage serve` many mixed requests at once, check each reply, and watch its memory.
 
-python benchmarks/serve_load.py [--runs N] [--requests N] [--clients N] [--jobs N]
+python benchmarks/serve_load.py [--requests N] [--clients N] [--jobs N]
 """
 
 import argparse
@@ -8,27 +8,21 @@ import random
 import re
 import sys
 import tempfile
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from functools import partial
 from http.client import HTTPConnection
 from itertools import chain
 from pathlib import Path
-from statistics import median
 
 import psutil
-
-import ocrtriage
-from ocrtriage.cli.extract_formats import FORMATS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.containers import mailed, scanned_pdf, zipped
 from support.service import serving
-from support.small_pdfs import CASES, locked_pdf, text_pdf
+from support.small_pdfs import locked_pdf, text_pdf
 
-ROUTES = {"/tika": "text", "/rmeta/text": "text", "/extract?format=text": "text", "/extract": "json"}
+ROUTES = ("/tika", "/rmeta/text", "/extract?format=text", "/extract")
 TOO_LARGE = bytes(2 << 20)
 
 
@@ -37,28 +31,6 @@ def put(connection, route, content):
         connection.request("PUT", route, content, {"Accept": "text/plain" if route == "/tika" else "*/*"})
     response = connection.getresponse()
     return response.status, response.read()
-
-
-def warm(content, format_name):
-    return FORMATS[format_name].render(ocrtriage.extract(content))
-
-
-def seconds(call):
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
-
-
-def compare(service, runs):
-    """On the clock and in turns. Both sides make the same format."""
-    connection = HTTPConnection("127.0.0.1", service.port)
-    for name, content in (("1 page", text_pdf()), ("4 pages", (CASES / "digital_plain.pdf").read_bytes())):
-        for route, format_name in ROUTES.items():
-            calls = partial(warm, content, format_name), partial(put, connection, route, content)
-            assert calls[1]()[0] == 200
-            times = [[seconds(call) for call in calls] for _ in range(runs)]
-            library, served = (1000 * median(column) for column in zip(*times, strict=True))
-            print(f"{name}, {route}: extract {library:.1f} ms, served {served:.1f}: {served / library:.2f}")
 
 
 def mixed(count):
@@ -77,7 +49,7 @@ def mixed(count):
             (b"", 415, b""): 4,
             (TOO_LARGE, 413, b""): 1,
         }
-        yield chance.choice(list(ROUTES)), *chance.choices(list(kinds), kinds.values())[0]
+        yield chance.choice(ROUTES), *chance.choices(list(kinds), kinds.values())[0]
 
 
 def load(service, count, clients):
@@ -106,15 +78,14 @@ def load(service, count, clients):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name, default in (("runs", 101), ("requests", 2000), ("clients", 16), ("jobs", 2)):
+    for name, default in (("requests", 2000), ("clients", 16), ("jobs", 2)):
         parser.add_argument(f"--{name}", type=int, default=default)
     options = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as folder,
         serving(Path(folder), "--jobs", options.jobs, "--max-mb", 1, OCRTRIAGE_OCR_DPI="300") as service,
     ):
-        compare(service, options.runs)
-        if options.requests and not load(service, options.requests, options.clients):
+        if not load(service, options.requests, options.clients):
             sys.exit("Some requests were lost.")
 
 

@@ -1,14 +1,15 @@
 """The `ocrtriage` command."""
 
-import gc
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
 import click
 
 from ocrtriage.cli import commands
+from ocrtriage.cli.own_process import OwnProcess
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.version import __version__
@@ -25,10 +26,13 @@ class _Commands(click.Group):
     """Imports only the command that is called."""
 
     def main(self, args: Sequence[str] | None = None, *more: Any, **extra: Any) -> Any:  # type: ignore[override]
-        """The context's `obj` says whether the command has this process to itself."""
-        if args is None:
-            gc.set_threshold(10_000)  # at the usual 700, a tenth of a short command goes to collections
-        return super().main(args, *more, obj=args is None, **extra)
+        process = OwnProcess() if args is None else None
+        try:
+            return super().main(args, *more, obj=process, **extra)
+        except SystemExit as ending:
+            if process:
+                process.end(ending.code)
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -36,7 +40,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        with ctx.obj.importing() if ctx.obj else nullcontext():
+            command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
     def resolve_command(

@@ -4,9 +4,10 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from io import BytesIO
 from typing import BinaryIO, Protocol
+
+from msgspec import Struct
 
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.results import Problem
@@ -29,8 +30,7 @@ class ReadError(OcrtriageError):
         self.problem = Problem(code, message)
 
 
-@dataclass(slots=True)
-class Content:
+class Content(Struct):
     file: BinaryIO
     """A seekable copy: in memory if small, otherwise in a temporary file that has no name."""
     head: bytes

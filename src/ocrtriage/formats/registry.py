@@ -65,7 +65,6 @@ FORMATS = (
 
 _BY_TYPE = {row.media_type: row for row in FORMATS}
 _FAMILIES = [row for row in FORMATS if row.media_type.endswith(".")]
-_SIGNATURES = [(re.compile(row.signature, re.DOTALL), row) for row in FORMATS if row.signature]
 
 
 def format_of(media_type: str | None) -> Format | None:
@@ -74,7 +73,7 @@ def format_of(media_type: str | None) -> Format | None:
 
 
 def format_by_signature(head: bytes) -> Format | None:
-    return next((row for signature, row in _SIGNATURES if signature.match(head)), None)
+    return next((row for row in FORMATS if row.signature and re.match(row.signature, head, re.DOTALL)), None)
 
 
 def extra_for(media_type: str | None) -> Extra | None:

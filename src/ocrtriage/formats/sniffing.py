@@ -6,9 +6,7 @@ from types import ModuleType
 from typing import BinaryIO
 
 from ocrtriage.formats.advice import advice_for
-from ocrtriage.formats.cms.headers import cms_type
 from ocrtriage.formats.file_types import PDF, PDF_HEADER, FileKind, FileType, may_be_pdf
-from ocrtriage.formats.mail.headers import is_mail, is_mailbox
 from ocrtriage.formats.parts import damage_refused
 from ocrtriage.formats.registry import IMAGES, PDF_BUNDLE, SIGNED, Format, format_by_signature, format_of
 from ocrtriage.model.results import Problem, Result, Verdict
@@ -53,6 +51,9 @@ def sniff(head: bytes, named_pdf: bool) -> FileType:
     """
     if head.startswith(PDF_HEADER):
         return PDF
+    from ocrtriage.formats.cms.headers import cms_type
+    from ocrtriage.formats.mail.headers import is_mail, is_mailbox
+
     if row := format_by_signature(head):
         return _type(row.media_type)
     if cms := cms_type(head):

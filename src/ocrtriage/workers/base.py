@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
@@ -22,8 +21,7 @@ ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
 """For a worker's environment. There is one to a core, so the libraries' own threads only burn time."""
 
 
-@dataclass(frozen=True)
-class JobKind(Generic[J, R]):
+class JobKind(Struct, Generic[J, R], frozen=True):
     handler: str
     """The module whose `run` does the work."""
     job_type: type[J]
@@ -86,8 +84,7 @@ class Limits(Struct, frozen=True):
     memory_mb: int
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome(Generic[J, R]):
+class Outcome(Struct, Generic[J, R], frozen=True):
     """A job's result, or the reason why it has none."""
 
     job: J

@@ -2,18 +2,18 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import Any
+
+from msgspec import Struct
 
 from ocrtriage.model.locations import S3Access
 from ocrtriage.model.results import Problem
 from ocrtriage.workers.base import J, JobKind, KeptOpen, Outcome, R, Runner, problem_of
 
 
-@dataclass
-class _Context:
+class _Context(Struct):
     passwords: tuple[str, ...]
     s3: S3Access
     kept: KeptOpen

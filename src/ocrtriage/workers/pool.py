@@ -25,7 +25,7 @@ def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRu
     """
     variables = {name: os.environ[name] for name in os.environ if name.startswith(_READ_BY_WORKERS)}
     if variables != _started_with:
-        _close_idle()
+        close_idle()
         _started_with.clear()
         _started_with.update(variables)
     idle = _idle[limits]
@@ -43,7 +43,7 @@ def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRu
 
 
 @atexit.register
-def _close_idle() -> None:
+def close_idle() -> None:
     for runners in list(_idle.values()):
         with suppress(IndexError):  # another thread may take the last
             while True:

@@ -75,11 +75,8 @@ class WorkerProcess:
     def memory_mb(self, *, with_children: bool) -> float:
         if not with_children:
             with suppress(OSError):  # where this exists, a short command is spared the import of psutil
-                return (
-                    int(Path(f"/proc/{self._process.pid}/statm").read_bytes().split()[1])
-                    * PAGESIZE
-                    / (1 << 20)
-                )
+                resident_pages = Path(f"/proc/{self._process.pid}/statm").read_bytes().split()[1]
+                return int(resident_pages) * PAGESIZE / (1 << 20)
         import psutil
 
         total = 0

@@ -1,5 +1,3 @@
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -19,7 +17,6 @@ from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.settings import Settings, load_settings
 from ocrtriage.text.markdown.tidy import paragraph
 from ocrtriage.wording import counted, printable
-from ocrtriage.workers.process import WorkerProcess
 
 
 class _Input(NamedTuple):
@@ -73,9 +70,8 @@ def command(
       ocrtriage extract contract.pdf --pages 1-3 --format markdown > contract.md
       ocrtriage extract invoices --format alto --output positions
     """
-    if click.get_current_context().obj and catalog is None:
-        WorkerProcess.may_fork = True
-        atexit.register(gc.freeze)  # spares the collections at exit
+    if catalog is None and (process := click.get_current_context().obj):
+        process.stay_light()
     settings, wanted = load_settings(flags), _ranges(pages)
     inputs = _inputs(files, output, settings)
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
