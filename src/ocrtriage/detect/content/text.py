@@ -199,9 +199,11 @@ class TextTracker:
         """Whether a string that starts here, and is at most `reach` long, can touch the page."""
         self._extent.clear()
         for step in range(2):
-            x, y = self.matrix.x(step * reach, 0), self.matrix.y(step * reach, 0)
+            x, y = self.matrix.e + step * reach * self.matrix.a, self.matrix.f + step * reach * self.matrix.b
             self._extent.add(state.matrix.x(x, y), state.matrix.y(x, y))
-        return self._extent.meets(self._page, PAGE_EDGE_POINTS)
+            if self._extent.meets(self._page, PAGE_EDGE_POINTS):
+                return True
+        return False
 
     def _add_span(
         self, state: GraphicsState, font: Font, x0: float, y0: float, em: float, chars: int

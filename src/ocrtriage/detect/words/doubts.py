@@ -41,9 +41,8 @@ An ODD_LINE is mostly no words, or is given by the file in place of its glyphs' 
 IDEOGRAPH, BESIDE_WRONG = "IB"
 """Further kinds: a rare glyph in a script that has thousands, and the rest of a line with wrong words."""
 
-_KOREAN_MISSPACED = re.compile(
-    f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
-)
+_KOREAN_MISSPACED = f"[가-힣]{{{KOREAN_RUN_SYLLABLES},}}|(?:[가-힣] ){{{KOREAN_RUN_SYLLABLES // 2},}}"
+"""Slow to compile, so it is compiled on first use."""
 
 
 class DoubtfulWord(NamedTuple):
@@ -167,7 +166,7 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
             elif pieces > 1 and (first := _start_of_pieces(runs, index, pieces, lexicon)) >= 0:
                 found.append(DoubtfulWord(first, end, end - first, PARTED))
         last, last_start, last_end = word, start, end
-    for run in () if text.isascii() else _KOREAN_MISSPACED.finditer(text):
+    for run in () if text.isascii() else re.finditer(_KOREAN_MISSPACED, text):
         if glyphs[run.start()] != HIDDEN:
             found.append(
                 DoubtfulWord(
