@@ -25,7 +25,7 @@ COMMANDS = (
 class _Commands(click.Group):
     """Imports only the command that is called."""
 
-    def main(self, args: Sequence[str] | None = None, *more: Any, **extra: Any) -> Any:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *more: Any, **extra: Any) -> Any:
         process = OwnProcess() if args is None else None
         try:
             return super().main(args, *more, obj=process, **extra)

@@ -15,7 +15,6 @@ from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import path_text
 from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.settings import Settings, load_settings
-from ocrtriage.text.markdown.tidy import paragraph
 from ocrtriage.wording import counted, printable
 
 
@@ -161,6 +160,8 @@ def _in_folder(folder: Path, output: Path | None, settings: Settings) -> Iterato
 def _print(document: Document, format_name: str, is_batch: bool) -> None:
     text = _ended(FORMATS[format_name].render(document))
     if is_batch and format_name in ("text", "markdown"):
+        from ocrtriage.text.markdown.tidy import paragraph
+
         name = name_of(document) or "-"
         title = f"# {paragraph(name)}\n" if format_name == "markdown" else f"==> {printable(name)} <=="
         text = f"{title}\n{text}\n"
