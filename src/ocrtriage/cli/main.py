@@ -1,13 +1,15 @@
 """The `ocrtriage` command."""
 
 import os
-from difflib import get_close_matches
+from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from typing import Any
 
 import click
 
 from ocrtriage.cli import commands
+from ocrtriage.cli.own_process import OwnProcess
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.version import __version__
@@ -16,12 +18,21 @@ from ocrtriage.wording import printable
 # Modules of `commands`, in the order in which people use them.
 COMMANDS = (
     *("run", "scan", "status", "ocr", "search", "replace", "restore", "export", "extract", "explain"),
-    *("review", "calibrate", "audit", "forget", "worker"),
+    *("review", "calibrate", "audit", "forget", "serve", "worker"),
 )
 
 
 class _Commands(click.Group):
     """Imports only the command that is called."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **extra: Any) -> Any:
+        process = OwnProcess() if args is None else None
+        try:
+            return super().main(args, *more, obj=process, **extra)
+        except SystemExit as ending:
+            if process:
+                process.end(ending.code)
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -29,7 +40,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        with ctx.obj.importing() if ctx.obj else nullcontext():
+            command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
     def resolve_command(
@@ -39,6 +51,8 @@ class _Commands(click.Group):
         if word not in names and not ctx.resilient_parsing:
             if os.path.exists(word):  # noqa: PTH110, since pathlib raises for a name that is too long
                 ctx.fail(f"No such command {word!r}. To classify that path, put `scan` before it.")
+            from difflib import get_close_matches
+
             for meant in get_close_matches(word, names, 1):
                 ctx.fail(f"No such command {word!r}. Did you mean {meant!r}?")
         return super().resolve_command(ctx, args)
