@@ -52,7 +52,7 @@ services:
     restart: unless-stopped
 
   # The coordinator: docker compose run --rm ocrtriage scan /archive
-  ocrtriage:
+  ocrtriage: &coordinator
     <<: *ocrtriage
     profiles: [command]
     volumes:
@@ -62,6 +62,13 @@ services:
         target: /data
         bind:
           create_host_path: false
+
+  # docker compose --profile watch up --build --detach
+  watch:
+    <<: *coordinator
+    profiles: [watch]
+    command: [run, /archive, --watch, --log, changes.jsonl]
+    restart: unless-stopped
 
   # docker compose up --build --detach serve
   serve:

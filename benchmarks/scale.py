@@ -20,7 +20,6 @@ PARTS = {
     "growth": growth.files,
     "mixed": growth.mixed,
     "mirror": growth.mirror,
-    "first": unattended.first,
     "night": unattended.night,
     "watch": unattended.watch,
     "arrivals": unattended.arrivals,
@@ -50,7 +49,6 @@ def main():
     parser.add_argument(
         "--folder", type=Path, help="work here, and keep the generated files for the next run"
     )
-    parser.add_argument("--against", type=Path, help="another checkout, compiled in place")
     parser.add_argument("--seconds", type=int, default=300, help="how long to watch")
     parser.add_argument("--depth", type=int, default=3, choices=(2, 3))
     parser.add_argument("--repeat", type=int, default=3, help="of so many short runs, the best counts")

@@ -46,13 +46,33 @@ class Match(NamedTuple):
     ours: Callable[[Path], object]
     peer_name: str
     peer: Callable[[Path], object]
+    inputs: dict[str, list[Path]] | None = None
+    """Its own, on which it needs no warming up."""
+
+
+def python(checkout, *arguments):
+    variables = os.environ | {"PYTHONPATH": str(checkout / "src"), "PYTHONDONTWRITEBYTECODE": ""}
+    return subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, check=True).stdout
+
+
+def run(options):
+    from support.small_pdfs import put_many
+
+    def made_searchable(checkout, command, folder):
+        with tempfile.TemporaryDirectory() as catalog:
+            python(checkout, "-m", "ocrtriage", command, folder, "--catalog", catalog)
+            hits = python(checkout, "-m", "ocrtriage", "search", "--phrase", "number 0", "--catalog", catalog)
+        assert b"Lease number 0" in hits
+
+    other = options.against or ROOT
+    with tempfile.TemporaryDirectory() as folder:
+        put_many(folder, options.files)
+        ours, peer = partial(made_searchable, ROOT, "run"), partial(made_searchable, other, "scan")
+        inputs = {f"a folder of {options.files:,} one-page PDFs": [Path(folder)]}
+        yield Match("`run` and a search", ours, f"`scan` and a search in `{other.name}`", peer, inputs)
 
 
 def shell(options):
-    def python(checkout, *arguments):
-        variables = os.environ | {"PYTHONPATH": str(checkout / "src"), "PYTHONDONTWRITEBYTECODE": ""}
-        subprocess.run([sys.executable, *arguments], env=variables, capture_output=True, check=True)
-
     name, command = "`extract` from the shell", ("-m", "ocrtriage", "extract", "--no-ocr")
     ours = partial(python, ROOT, *command)
     if other := options.against:
@@ -104,7 +124,7 @@ def depth3(options):
     yield Match("`inspect`, depth 3", ours, "pdf-inspector, every page", peer)
 
 
-ROWS = {row.__name__: row for row in (shell, extract, markdown, serve, depth2, depth3)}
+ROWS = {row.__name__: row for row in (run, shell, extract, markdown, serve, depth2, depth3)}
 
 
 def extracted(form, path):
@@ -137,7 +157,7 @@ def cpu_seconds(call, path):
 def measure(match, paths, seconds):
     """Each side's mean milliseconds a file, in the median round. Rounds go on until `seconds` are spent."""
     calls, rounds = (match.ours, match.peer), []
-    for call in calls:
+    for call in () if match.inputs else calls:
         call(paths[0])
     while sum(map(sum, rounds)) < seconds:
         times = [[cpu_seconds(call, path) for call in calls] for path in paths]
@@ -167,6 +187,7 @@ def main():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}. By default, all")
     parser.add_argument("--input", action="append", type=Path, help="by default, 1, 4 and 200 plain pages")
     parser.add_argument("--against", type=Path, help="a compiled checkout, as the peer of the commands")
+    parser.add_argument("--files", type=int, default=2000, help="in the folder for `run`")
     parser.add_argument("--seconds", type=float, default=4, help="of CPU time for each line")
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
@@ -175,7 +196,7 @@ def main():
         inputs = dict(map(given_input, options.input)) if options.input else made_inputs(Path(folder))
         print("| Call | Input | CPU ms a file | Beside | Its ms | Ratio |\n|---|---|--:|---|--:|--:|")
         for match in (match for row in options.rows or ROWS for match in ROWS[row](options)):
-            for label, paths in inputs.items():
+            for label, paths in (match.inputs or inputs).items():
                 ours, peer = measure(match, paths, options.seconds)
                 cells = match.name, label, f"{ours:.1f}", match.peer_name, f"{peer:.1f}", f"{ours / peer:.2f}"
                 print(f"| {' | '.join(cells)} |", flush=True)

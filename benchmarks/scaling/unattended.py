@@ -1,7 +1,6 @@
-"""What `run` costs: on a new archive, on a night with nothing new, and as a watcher."""
+"""What `run` costs on a night with nothing new, and as a watcher."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -9,46 +8,19 @@ import time
 import psutil
 from support.small_pdfs import put_many
 
-from scaling.measure import COMMAND, least, ocrtriage, python, status
+from scaling.measure import COMMAND, least, ocrtriage, status
 
 _ARRIVALS, _WAVES = 5000, 10
 
 
-def _archive(options, folder):
-    archive = folder.parent / f"pdf-{options.files}"
+def _searchable(options, folder):
+    """An archive of one-page PDFs, and the flag for a catalog in which all of it is searchable."""
+    archive, catalog = (folder.parent / f"{name}-{options.files}" for name in ("pdf", "catalog"))
     if not archive.exists():
         put_many(folder / "unfinished", options.files)
         (folder / "unfinished").rename(archive)
-    return archive
-
-
-def _searchable(options, folder):
-    """The archive, and the flag for a catalog in which all of it is searchable."""
-    archive, catalog = _archive(options, folder), folder.parent / f"catalog-{options.files}"
-    if not catalog.exists():
-        ocrtriage("run", archive, "--catalog", catalog)
+    ocrtriage("run", archive, "--catalog", catalog)
     return archive, ("--catalog", catalog)
-
-
-def first(options, folder):
-    """`run` on distinct one-page PDFs, beside the scan and first search of the checkout in --against."""
-    archive, catalog = _archive(options, folder), folder.parent / f"catalog-{options.files}"
-    word = options.files // 2
-    for path in (catalog, folder / "other"):
-        shutil.rmtree(path, ignore_errors=True)
-    ours = ocrtriage("run", archive, "--catalog", catalog)
-    search = ocrtriage("search", word, "--jsonl", "--catalog", catalog)
-    assert f"Lease number {word}" in search.output
-    yield f"run: {ours.seconds:.1f} s, {ours.cpu:.1f} CPU s, {ours.own_mb:.0f} MB"
-    yield f"the search after it: {search.seconds:.2f} s"
-    if options.against:
-        os.environ["PYTHONPATH"], earlier = str(options.against / "src"), os.environ.get("PYTHONPATH", "")
-        steps = (("scan", archive), ("search", word))
-        costs = [python(COMMAND, *step, "--catalog", folder / "other") for step in steps]
-        os.environ["PYTHONPATH"] = earlier
-        seconds, cpu = sum(cost.seconds for cost in costs), sum(cost.cpu for cost in costs)
-        yield f"the other's scan and search: {seconds:.1f} s, {cpu:.1f} CPU s"
-        yield f"ratio: {ours.seconds / seconds:.2f}; CPU {ours.cpu / cpu:.2f}"
 
 
 def night(options, folder):

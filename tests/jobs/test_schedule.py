@@ -1,7 +1,7 @@
 from ocrtriage.jobs.recognise import ContentWork, Readings
 from ocrtriage.jobs.schedule import read_contents
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import OcrResult, Reading
+from ocrtriage.model.ocr import OcrResult, Reading, RepairPlan
 from ocrtriage.model.results import Problem, Reason
 from ocrtriage.settings import Settings, ocr_config_of
 from ocrtriage.workers.base import Outcome, Runner
@@ -10,21 +10,27 @@ CONFIG = ocr_config_of(Settings(), "tesseract")
 
 
 class SlowRepairs(Runner):
-    """A repair ends only when nothing else runs, and mends the odd pages. One that has page 6 crashes."""
+    """A repair ends only when nothing else runs, and mends the odd pages. One that has page 6 crashes.
+
+    A repair of 100 pages only learns.
+    """
 
     capacity = 4
 
     def __init__(self):
-        self.running, self.ended = [], []
+        self.running, self.ended, self.most_repairs = [], [], 0
 
     def submit(self, job):
         self.running.append(job)
         self.pending += 1
+        self.most_repairs = max(self.most_repairs, sum(job.repairs for job in self.running))
 
     def collect(self, timeout):
         self.running.remove(job := min(self.running, key=lambda job: job.repairs))
         self.ended.append(job)
         self.pending -= 1
+        if len(job.pages) == 100:
+            return [Outcome(job, Readings([], unchecked=dict.fromkeys(job.pages, RepairPlan((), 0, ()))))]
         if job.repairs and 6 in job.pages:
             return [Outcome(job, problem=Problem("crash", ""))]
         pages = [page for page in job.pages if page % 2 or not job.repairs]
@@ -38,11 +44,11 @@ def content(name, count, reason=Reason.SCANNED, only=None):
     return ContentWork(name, dict.fromkeys(range(1, count + 1), reason), CONFIG, only)
 
 
-def read(*contents, **options):
+def read(*contents, runner=None, **options):
     def places(name):
         return [] if name == "gone" else [Location(name.encode())]
 
-    batches = read_contents(runner := SlowRepairs(), contents, places, 4, **options)
+    batches = read_contents(runner := runner or SlowRepairs(), contents, places, 4, **options)
     results = [(o.job.sha256, o.result) for outcomes in batches for o in outcomes if o.result]
     return runner.ended, sorted((name, page.result.page) for name, found in results for page in found.pages)
 
@@ -53,6 +59,13 @@ def test_other_files_are_read_during_a_repair_and_every_page_once():
     assert [job.sha256 for job in jobs[:4]] == ["scan", "scan", "scan", "font"]
     assert pages == [("font", page) for page in range(1, 9)] + [("scan", page) for page in range(1, 4)]
     assert [job.pages for job in jobs if job.sha256 == "font" and not job.repairs] == [(2,), (4,), (6,), (8,)]
+
+
+def test_a_long_file_s_font_is_learned_once_and_tried_by_all_workers():
+    jobs, pages = read(content("font", 100, Reason.GARBLED_TEXT), runner=(runner := SlowRepairs()))
+    assert [len(job.pages) for job in jobs if job.repairs and not job.plans] == [100]
+    assert runner.most_repairs == runner.capacity
+    assert pages == [("font", page) for page in range(1, 101)]
 
 
 def test_a_long_file_ends_in_single_pages():

@@ -133,3 +133,12 @@ def test_explain_shows_the_map_briefly_and_in_full_as_json(archive):
         f"  Helvetica#1b#5b2J, page 1: {len(font['map'])} codes, told by its glyph names",
         "    4d -> M, 54 -> T, 61 -> a, 62 -> b, 63 -> c, 64 -> d, 65 -> e, 66 -> f, ...",
     ]
+
+
+def test_a_file_too_long_for_one_repair_job_is_repaired_whole():
+    pdf = garbled_page()
+    pdf.pages.extend([pdf.pages[0]] * 33)
+    pages = ocrtriage.extract(as_file(pdf)).pages
+    assert [(page.text_source, page.text.split()) for page in pages] == [
+        ("repaired", " ".join(LETTER).split())
+    ] * 34

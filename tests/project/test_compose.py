@@ -14,7 +14,7 @@ from ocrtriage.workers.broker.link import Broker
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "compose.yaml").read_text())
 VARIABLES = {"RUN_AS": "1234:2345", "RUN_GROUPS": "2345 27 4000", "REDIS_PASSWORD": "abc"}
-each_service = pytest.mark.parametrize("service", ["worker", "ocrtriage"])
+each_service = pytest.mark.parametrize("service", ["worker", "ocrtriage", "watch"])
 
 
 def filled_in(text):

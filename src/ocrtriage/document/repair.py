@@ -24,6 +24,8 @@ class Repair(NamedTuple):
     readings: list[Reading]
     plans: dict[int, RepairPlan]
     """For pages on which the maps help, and leave something to read."""
+    unchecked: dict[int, RepairPlan]
+    """For pages on which they have yet to be tried."""
     seconds: float
 
 
@@ -33,31 +35,37 @@ def repair_pages(
     numbers: Collection[int],
     config: OcrConfig,
     heartbeat: Callable[[], None],
+    plans: Mapping[int, RepairPlan] | None = None,
+    *,
+    check: bool = True,
 ) -> Repair:
     """Learn what the garbled fonts on these pages spell, and read the pages that this mends in full.
 
-    Raises EngineError.
+    Without `check` it only learns, and with `plans` it only reads. Raises EngineError.
     """
     started, engine = time.monotonic(), open_engine(config.engine, config.language, None, config.models)
     reader = engine if isinstance(engine, LocalEngine) else _line_reader(config)
     if reader is None:
-        return Repair([], {}, 0)
+        return Repair([], {}, {}, 0)
     try:
         with ExitStack() as stack:
             objects, pages = _open(pdf, passwords, numbers, stack)
             document = stack.enter_context(PdfiumDocument(pdf, passwords))
-            plans = learn_fonts(objects, document, pages, reader, None, heartbeat)
+            plans = plans or learn_fonts(objects, document, pages, reader, None, heartbeat)
+            if not check:
+                return Repair([], {}, dict(plans), time.monotonic() - started)
             repaired = RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)
             results: list[OcrResult] = []
             for number in plans:
                 heartbeat()
                 results += filter(None, [repaired.whole(number, engine.name)])
     except _UNREPAIRABLE:
-        return Repair([], {}, time.monotonic() - started)
+        return Repair([], {}, {}, time.monotonic() - started)
     seconds, done = time.monotonic() - started, {result.page for result in results}
     return Repair(
         [Reading(result, seconds / len(numbers)) for result in results],
         {number: plan for number, plan in plans.items() if plan.maps and number not in done},
+        {},
         seconds,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ocrtriage.jobs.batches import PageBatch, in_batches
 from ocrtriage.jobs.opening import open_pdf
@@ -16,6 +17,7 @@ from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError
 from ocrtriage.workers.base import Context, JobKind, Outcome
 
 _REPAIR_PAGES = 500  # a font is learned once for them all
+_CHECK_PAGES = 32  # trying its map is most of the work, and several workers can share that
 
 
 class RecogniseJob(PageBatch, frozen=True):
@@ -31,6 +33,7 @@ class Readings(Struct):
     stopped: str | None = None
     """Why the engine can read no more. The rest of the pages stay waiting."""
     plans: dict[int, RepairPlan] = {}
+    unchecked: dict[int, RepairPlan] = {}
     repair_seconds: float = 0
     """What a repair took in all, whether or not it helped."""
 
@@ -47,8 +50,10 @@ def run(job: RecogniseJob, context: Context) -> Readings:
     readings, pdf = Readings([]), open_pdf(job.sha256, job.locations, context)
     try:
         if job.repairs:
-            readings.pages, readings.plans, readings.repair_seconds = repair_pages(
-                pdf, context.passwords, job.pages, job.config, context.heartbeat
+            plans = {page: job.plans[page] for page in job.pages if page in job.plans}
+            check = len(job.pages) <= _CHECK_PAGES
+            readings.pages, readings.plans, readings.unchecked, readings.repair_seconds = repair_pages(
+                pdf, context.passwords, job.pages, job.config, context.heartbeat, plans, check=check
             )
             return readings
         pages = {page: job.reasons[page] for page in job.pages}
@@ -81,6 +86,13 @@ def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
     return outcome.result or Readings(
         [Reading(OcrResult.failed(page, job.config.engine, cause)) for page in failed]
     )
+
+
+def checks_after(outcome: Outcome[RecogniseJob, Readings]) -> Iterator[RecogniseJob]:
+    """The repair jobs that try the maps which this one has only learned."""
+    plans = readings_of(outcome).unchecked
+    for batch in in_batches(list(plans), _CHECK_PAGES):
+        yield replace(outcome.job, pages=batch, plans={page: plans[page] for page in batch})
 
 
 class ContentWork:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, takewhile
 
 from ocrtriage.jobs.batches import run_batches
-from ocrtriage.jobs.recognise import ContentWork, Readings, RecogniseJob, readings_of
+from ocrtriage.jobs.recognise import ContentWork, Readings, RecogniseJob, checks_after, readings_of
 from ocrtriage.model.locations import Location
 from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Outcome, Runner
@@ -27,11 +27,16 @@ def read_contents(
     # A content may be listed twice: with its fresh pages, and with those that failed before.
     repairing: dict[tuple[str, int], ContentWork] = {}
     pages_in_repair: dict[ContentWork, int] = {}
+    checks: deque[RecogniseJob] = deque()
     ready = deque(content for content in contents if not content.garbled)
     left = sum(content.waiting for content in ready)
 
     def size() -> int:
         return max(1, min(batch_pages, left // (2 * runner.capacity)))
+
+    def waiting_checks() -> Iterator[RecogniseJob]:
+        while checks:
+            yield checks.popleft()
 
     def jobs() -> Iterator[RecogniseJob | None]:
         nonlocal left
@@ -40,8 +45,11 @@ def read_contents(
                 repairing.update(((content.sha256, page), content) for page in garbled)
                 pages_in_repair[content] = len(garbled)
                 yield from content.repairs(locations)
+                yield from waiting_checks()
         while ready or pages_in_repair:
-            if not ready:
+            if checks:
+                yield from waiting_checks()
+            elif not ready:
                 yield None
             elif (content := ready.popleft()).waiting and (locations := places(content.sha256)):
                 for job in content.readings(locations, size):
@@ -52,8 +60,9 @@ def read_contents(
         yield outcomes
         for outcome in (outcome for outcome in outcomes if outcome.job.repairs):
             content = repairing[outcome.job.sha256, outcome.job.pages[0]]
-            content.note(readings_of(outcome))
-            pages_in_repair[content] -= len(outcome.job.pages)
+            content.note(readings := readings_of(outcome))
+            checks.extend(checks_after(outcome))
+            pages_in_repair[content] -= len(outcome.job.pages) - len(readings.unchecked)
             if not pages_in_repair[content]:
                 del pages_in_repair[content]
                 ready.append(content)

@@ -11,6 +11,7 @@ from configparser import ConfigParser
 from pathlib import Path
 
 import pytest
+import yaml
 from support.containers import scanned_pdf
 from support.servers import wait_until
 from support.small_pdfs import locked_pdf, text_pdf
@@ -22,7 +23,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.settings import DEFAULTS
 from ocrtriage.sources.source import Source
 
-UNIT = Path(__file__).parents[3] / "docs/ocrtriage.service"
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture(autouse=True)
@@ -84,9 +85,11 @@ def test_under_kills_every_scan_ends_searchable_in_place_and_each_fault_is_named
 
 def test_the_docs_unit_survives_a_share_that_goes_away_and_follows_its_settings(archive):
     unit = ConfigParser(interpolation=None)
-    unit.read(UNIT)
+    unit.read(ROOT / "docs/ocrtriage.service")
     program, *words = shlex.split(unit["Service"]["ExecStart"].replace("/srv/archive", str(archive.folder)))
     assert Path(program).name == "ocrtriage"
+    in_compose = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]["watch"]["command"]
+    assert [word.replace("/archive", str(archive.folder)) for word in in_compose] == words
     archive.add("first.pdf", text_pdf())
     process = archive.cli.start(*words, "--catalog", archive.catalog, cwd=archive.root)
 
