@@ -48,5 +48,7 @@ extensions = cythonize(
 )
 for extension in extensions:
     extension.extra_compile_args = [] if sys.platform == "win32" else ["-g0"]  # halves the build's time
+    if extension.name.endswith(".kernels") and sys.platform != "win32":
+        extension.extra_compile_args.append("-O3")  # GCC vectorises their loops at no lower level
 
 setup(ext_modules=extensions, cmdclass={"build_ext": AllOrNothing}, options={"build_ext": {"parallel": True}})

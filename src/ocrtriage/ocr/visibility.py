@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import pypdfium2 as pdfium
 from msgspec.structs import replace
@@ -21,7 +20,8 @@ from ocrtriage.model.ocr import Line, Word
 from ocrtriage.ocr.native import NativeWord, part_of
 from ocrtriage.ocr.rendering import hide_text
 from ocrtriage.pdf.document import Part, PdfiumDocument
-from ocrtriage.recognition.marks import Pixels, resized
+from ocrtriage.recognition.marks import Pixels
+from ocrtriage.recognition.pictures import dilated, integral, resized
 
 _SIDE = 1200  # pixels
 _WHITE = 230
@@ -94,7 +94,7 @@ def visibility(
         shown = _drawn(page)
         alone = _drawn_alone(page, text, new)
         # A font may state boxes far larger than its glyphs, which then take in rules and pictures.
-        near_ink = cv2.dilate((alone < _WHITE).view(np.uint8), np.ones((5, 5), np.uint8))
+        near_ink = dilated(alone < _WHITE, 5, 5).view(np.uint8)
 
         def unseen(items: Sequence[NativeWord]) -> NDArray[np.bool_]:
             cells = _cells([(item.word, item.angle) for item in items], shown, alone, scale, near_ink)
@@ -170,25 +170,24 @@ def _cells(
     word, (left, top, right, bottom) = _cell_boxes(placed, scale, shown.shape)
     paper = np.percentile(shown[::4, ::4], 99)
 
-    def total(sums: NDArray[np.generic]) -> NDArray[np.float64]:
-        corners = sums[[bottom, top, bottom, top], [right, left, left, right]].astype(np.float64)
+    def total(first: Pixels, second: Pixels) -> NDArray[np.float64]:
+        corners = integral(first, second)[[bottom, top, bottom, top], [right, left, left, right]]
         return np.asarray(corners[0] + corners[1] - corners[2] - corners[3])
 
-    area = np.maximum((right - left) * (bottom - top) if mask is None else total(cv2.integral(mask)), 1)
+    area = np.maximum((right - left) * (bottom - top) if mask is None else total(mask, mask), 1)
     shown, source = (shown, source) if mask is None else (shown * mask, source * mask)
-
-    def mean(sums: NDArray[np.generic]) -> NDArray[np.float64]:
-        return np.asarray(total(sums) / area)
+    ones = np.ones_like(shown)
 
     def moments(picture: Pixels) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        first, second = map(mean, cv2.integral2(picture))
-        return first, second - first**2
+        first = total(picture, ones) / area
+        return first, total(picture, picture) / area - first**2
 
     (shown_mean, shown_variance), (source_mean, source_variance) = moments(shown), moments(source)
-    products = cv2.integral(cv2.multiply(shown, source, dtype=cv2.CV_16U), sdepth=cv2.CV_64F)
-    covariance = mean(products) - shown_mean * source_mean
+    covariance = total(shown, source) / area - shown_mean * source_mean
     differs = covariance**2 < _ALIKE * (shown_variance + _GRAIN**2) * (source_variance + _GRAIN**2)
-    changed = mean(cv2.integral((cv2.absdiff(shown, source) > _CHANGED).view(np.uint8)))
+    changed = (
+        total((np.maximum(shown, source) - np.minimum(shown, source) > _CHANGED).view(np.uint8), ones) / area
+    )
     is_flat = shown_variance < _LEFT**2 * source_variance
     painted_over = is_flat | ((changed >= _MOSTLY) & (covariance < _LEFT * source_variance))
     dark, faint = (area > 1) & (shown_mean < _DARK * paper), shown_variance < (_FAINT * paper) ** 2

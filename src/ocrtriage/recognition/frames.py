@@ -3,6 +3,7 @@
 import unicodedata
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from ocrtriage.recognition import ctc
 
 _UNKNOWN = -1
 _LACKING_COST = 1.5
+_KEPT_TEXTS = 1024
 
 
 class Alphabet:
@@ -24,6 +26,8 @@ class Alphabet:
         self._labels = {text: labels for labels, text in reversed(list(characters.items())) if text}
         self._longest = max(map(len, self._labels))
         [self.space] = self._labels[" "]
+        # A word and its rivals are weighed against several sets of frames.
+        self.encode, self.spells = lru_cache(_KEPT_TEXTS)(self._encode), lru_cache(_KEPT_TEXTS)(self._spells)
 
     def continues(self, labels: tuple[int, ...], label: int) -> bool:
         return labels in self.prefixes and (
@@ -33,12 +37,12 @@ class Alphabet:
     def has(self, char: str) -> bool:
         return char in self._labels
 
-    def spells(self, text: str) -> bool:
+    def _spells(self, text: str) -> bool:
         """Whether it is of a script that the network knows. Some accents and signs may be lacking."""
         letters = [char for char in text if char.isalpha()]
         return 2 * sum(self.has(char) or self.has(without_accents(char)) for char in letters) >= len(letters)
 
-    def encode(self, text: str) -> tuple[Sequence[int], int]:
+    def _encode(self, text: str) -> tuple[Sequence[int], int]:
         """Its labels, and how many of its characters the network lacks. A look-alike stands in for those."""
         labels, lacking, at = array("i"), 0, 0
         while at < len(text):

@@ -6,11 +6,12 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
-from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, resized, runs_of
+from ocrtriage.recognition.components import Components, least_rectangle
+from ocrtriage.recognition.marks import INK, Box, Boxes, Pixels, runs_of
 from ocrtriage.recognition.networks import start_session
+from ocrtriage.recognition.pictures import resized, warped
 
 _STRIDE = 32  # the detector takes sides that are multiples of this
 _LETTER_PIXELS, _LEAST_SIDE, _MOST_PIXELS = 8.0, 960, 2_500_000  # in the picture that it is given
@@ -64,8 +65,7 @@ class LineBox(NamedTuple):
         (dx, dy), width, height = self.direction, max(round(self.length), 1), max(round(self.height), 1)
         x, y = self.x - (width * dx - height * dy) / 2, self.y - (width * dy + height * dx) / 2
         x, y = round(x + (dx - dy - 1) / 2), round(y + (dy + dx - 1) / 2)  # whole pixels need no blurring
-        flags, back = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, np.array([[dx, -dy, x], [dy, dx, y]])
-        return cv2.warpAffine(pixels, back, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        return warped(pixels, np.array([[dx, -dy, x], [dy, dx, y]]), width, height)
 
     def on_ink(self, ink: Pixels, start: float, end: float) -> "LineBox | None":
         """Tight around the ink between two places along it. `ink` is of its strip."""
@@ -160,30 +160,29 @@ class LineDetector:
         columns, rows = (_covered(near[:, axis::2], size[axis]) for axis in (0, 1))
         small = resized(grey, *size)[rows][:, columns] / np.float32(127.5) - 1
         chances = self._session.run(None, {"x": np.stack([small] * 3)[None]})[0][0, 0]
-        marked = (chances > _ON_A_LINE).view(np.uint8)
-        found = []
-        for outline in cv2.findContours(marked, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            left, top, width, height = cv2.boundingRect(outline)
-            part = Box(left, top, left + width, top + height)
-            if min(width, height) >= 2 and part.of(chances)[part.of(marked) > 0].mean() >= _SURE_LINE:
-                points = np.column_stack([columns[outline[:, 0, 0]], rows[outline[:, 0, 1]]])
-                found.append(_grown(((points + 0.5) * stretch).astype(np.float32), stretch.mean()))
+        cores, found = Components(marked := chances > _ON_A_LINE), []
+        for label, part in enumerate(map(Box._make, cores.boxes().tolist())):
+            if min(part.width, part.height) >= 2 and part.of(chances)[part.of(marked)].mean() >= _SURE_LINE:
+                x, y = cores.hull(label).T
+                found.append(_grown((np.column_stack([columns[x], rows[y]]) + 0.5) * stretch, stretch.mean()))
         return found
 
 
 def _covered(spans: Boxes, size: int) -> Boxes:
     """The places that the spans cover, and as many of the nearest others as fill the last stride."""
-    is_far = np.ones((size, 1), np.uint8)
+    is_near, places = np.zeros(size, bool), np.arange(size)
     for start, end in spans.clip(0).astype(int).tolist():
-        is_far[start : end + 1] = 0
-    distances = cv2.distanceTransform(is_far, cv2.DIST_L1, 3)[:, 0]
-    count = -(-max(size - int(is_far.sum()), 1) // _STRIDE) * _STRIDE
+        is_near[start : end + 1] = True
+    before = np.maximum.accumulate(np.where(is_near, places, -size))
+    after = np.minimum.accumulate(np.where(is_near, places, 2 * size)[::-1])[::-1]
+    distances = np.minimum(places - before, after - places)
+    count = -(-max(int(is_near.sum()), 1) // _STRIDE) * _STRIDE
     return np.sort(np.argsort(distances, kind="stable")[:count])
 
 
 def _grown(points: Pixels, pixel: float) -> LineBox:
     """The detector marks only the core of a line."""
-    (x, y), (length, height), slope = cv2.minAreaRect(points)
+    x, y, length, height, slope = least_rectangle(points)
     quarters = round(slope / 90)
     length, height = (height, length) if quarters % 2 else (length, height)
     if max(length, height) < 3 * min(length, height):  # the slope of a short one says nothing
@@ -191,4 +190,6 @@ def _grown(points: Pixels, pixel: float) -> LineBox:
         slope = 90 * quarters
     length, height = length + pixel, height + pixel
     growth = _GROWTH * length * height / (length + height)
-    return LineBox(float(x), float(y), float(length + growth), float(height + growth), 90 * quarters - slope)
+    return LineBox(
+        float(x), float(y), float(length + growth), float(height + growth), float(90 * quarters - slope)
+    )

@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-cv2.setNumThreads(1)  # pages run side by side
+from ocrtriage.recognition.components import Components
+from ocrtriage.recognition.pictures import Pixels as Pixels
 
-Pixels = NDArray[Any]
-"""Grey, a byte each."""
 Boxes = NDArray[Any]
 """A row of left, top, right and bottom for each."""
 
@@ -53,20 +51,9 @@ class Box(NamedTuple):
         return pixels[self.top : self.bottom, self.left : self.right]
 
 
-def resized(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Smoothly. Halving is many times quicker than shrinking by any other factor."""
-    while len(pixels) >= 2 * height and pixels.shape[1] >= 2 * width:
-        even = pixels[: len(pixels) & ~1, : pixels.shape[1] & ~1]
-        pixels = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
-
-
 def find_marks(pixels: Pixels) -> Boxes:
     """Around each connected piece of ink."""
-    outlines, tree = cv2.findContours((pixels < INK).view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    outer = np.flatnonzero(tree[0, :, 3] < 0).tolist() if outlines else []
-    boxes = np.array([cv2.boundingRect(outlines[index]) for index in outer], np.int64).reshape(-1, 4)
-    return np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+    return Components(pixels < INK).boxes()
 
 
 def are_dots(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
@@ -211,11 +198,10 @@ def _chains(letters: Boxes, gap: float, height: float) -> NDArray[Any]:
     shrink = max(1.0, height / 10)
     spread = np.stack([-reach, 0.3 * tall, reach, -0.3 * tall], axis=1)
     bands = ((letters + spread) / shrink).clip(0).astype(int)
-    canvas = np.zeros((bands[:, 3].max() + 1, bands[:, 2].max() + 1), np.uint8)
+    canvas = np.zeros((bands[:, 3].max() + 1, bands[:, 2].max() + 1), bool)
     for left, top, right, bottom in bands.tolist():
-        canvas[top : bottom + 1, left : right + 1] = 1
-    labels: NDArray[Any] = cv2.connectedComponents(canvas, connectivity=4)[1][bands[:, 1], bands[:, 0]]
-    return labels
+        canvas[top : bottom + 1, left : right + 1] = True
+    return Components(canvas, diagonals=False).labels_at(bands[:, 0], bands[:, 1])
 
 
 def _bounds(letters: Boxes, labels: NDArray[Any]) -> Boxes:

@@ -12,15 +12,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 
 from ocrtriage.errors import MissingExtraError, OcrtriageError
 from ocrtriage.language.spelling import IDEOGRAPH
 from ocrtriage.recognition.frames import Alphabet, Frames
 from ocrtriage.recognition.marks import INK, Pixels
 from ocrtriage.recognition.onnx_graph import onnx_model, properties, quantised
+from ocrtriage.recognition.pictures import AREA, CUBIC, resized
 from ocrtriage.recognition.traineddata import read_traineddata
 
 _RECOGNISER, _DETECTOR = "PP-OCRv6_rec_small.onnx", "PP-OCRv6_det_small.onnx"
@@ -133,9 +134,9 @@ class PaddleNetwork(LineNetwork):
     @cached_property
     def _session(self) -> Any:
         def run_on_sample(model: bytes, names: list[str]) -> Any:
-            line = np.full((_PP_HEIGHT, 640), 235, np.uint8)
-            cv2.putText(line, _SAMPLE, (8, 35), cv2.FONT_HERSHEY_COMPLEX, 1.05, (30,), 2, cv2.LINE_AA)
-            return start_session(model, path).run(names, {"x": _as_batch([line], 640)})
+            line = Image.new("L", (640, _PP_HEIGHT), 235)
+            ImageDraw.Draw(line).text((8, 35), _SAMPLE, 30, anchor="ls", font_size=38)
+            return start_session(model, path).run(names, {"x": _as_batch([np.asarray(line)], 640)})
 
         model = (path := self._path).read_bytes()
         if zlib.crc32(model) == _MEASURED_RECOGNISER:
@@ -179,5 +180,4 @@ def _as_batch(lines: Sequence[Pixels], width: int) -> NDArray[np.float32]:
 
 def _resized(strip: Pixels, height: int, least_width: int, widest: int = _WIDEST) -> Pixels:
     width = min(widest, max(least_width, round(strip.shape[1] * height / strip.shape[0])))
-    method = cv2.INTER_AREA if strip.shape[0] > height else cv2.INTER_CUBIC
-    return cv2.resize(strip, (width, height), interpolation=method)
+    return resized(strip, width, height, AREA if strip.shape[0] > height else CUBIC)

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import cv2
 import numpy as np
 from msgspec import structs
 
 from ocrtriage.model.ocr import Grid, Line, Word
-from ocrtriage.recognition.cleaning import evened, square
+from ocrtriage.recognition.cleaning import evened
 from ocrtriage.recognition.forms import close_up_combs
 from ocrtriage.recognition.lines import LineBox
 from ocrtriage.recognition.marks import (
@@ -31,6 +30,7 @@ from ocrtriage.recognition.marks import (
     transposed,
     writing_among,
 )
+from ocrtriage.recognition.pictures import eroded, scaled, warped
 from ocrtriage.recognition.rules import erase_rules
 from ocrtriage.recognition.word_boxes import scaled_grid
 
@@ -111,9 +111,9 @@ def prepare(grey: Pixels) -> Prepared | None:
     marks, height = _measured(pixels)
     # Perhaps it is the dots of dot-matrix print that were measured.
     if height and height < _TINY * max(grey.shape):
-        bold_marks, bold_height = _measured(bold := cv2.erode(pixels, square(3)))
+        bold_marks, bold_height = _measured(bold := eroded(pixels, 3, 3))
         if bold_height and bold_height > _DOTS_A_LETTER * height:
-            pixels, grey, marks, height = bold, cv2.erode(grey, square(3)), bold_marks, bold_height
+            pixels, grey, marks, height = bold, eroded(grey, 3, 3), bold_marks, bold_height
     if height is None or not len(letters := letters_among(marks, height)):
         return None
     sideways = directions(letters, height).sum() < 0
@@ -121,10 +121,8 @@ def prepare(grey: Pixels) -> Prepared | None:
     angle = skew if abs(skew) >= _MIN_SKEW else 0
     writing = writing_among(marks, height)
     forth, size = _placing(np.vstack([writing, _tables_beyond(pixels, marks, writing)]), height, angle)
-    pixels, grey = (
-        _placed(pixels, forth, size, cv2.BORDER_CONSTANT),
-        _placed(grey, forth, size, cv2.BORDER_REPLICATE),
-    )
+    back = np.linalg.inv(forth)
+    pixels, grey = _placed(pixels, back, size, 255), _placed(grey, back, size)
     height *= math.hypot(*forth[0, :2])
     marks = find_marks(pixels)
     if close_up_combs(pixels, grey, marks, height):
@@ -132,7 +130,6 @@ def prepare(grey: Pixels) -> Prepared | None:
     erased, grids = erase_rules(pixels, marks, height)
     if (rules := erased.view(np.uint8) if erased.any() else None) is not None:
         marks = find_marks(pixels)
-    back = np.linalg.inv(forth)
     dots = (
         transposed(find_leaders(pixels.T, transposed(marks), height))
         if sideways
@@ -148,19 +145,16 @@ def prepare(grey: Pixels) -> Prepared | None:
     )
 
 
-def _placed(picture: Pixels, forth: Pixels, size: tuple[int, int], border: int) -> Pixels:
-    """It is enlarged first and then turned, which is several times quicker than one cubic step."""
-    scale = math.hypot(*forth[0, :2])
-    if scale > 1.001:
-        corners = np.linalg.solve(forth, [[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4])[:2]
+def _placed(picture: Pixels, back: Pixels, size: tuple[int, int], fill: int = -1) -> Pixels:
+    """It is resized first and then turned, which is several times quicker than one smooth step."""
+    scale = 1 / math.hypot(*back[0, :2])
+    if not 0.6 <= scale <= 1.001:
+        corners = back[:2] @ [[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4]
         part = Box(*corners.min(axis=1), *corners.max(axis=1)).grown(2, 2, picture)
-        picture = cv2.resize(part.of(picture), None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-        left, top = (edge + 0.5 / scale - 0.5 for edge in part[:2])
-        forth = forth @ [[1 / scale, 0, left], [0, 1 / scale, top], [0, 0, 1]]
-    elif scale < 0.6:
-        picture = cv2.GaussianBlur(picture, (0, 0), 0.4 / scale)
-    method = cv2.INTER_NEAREST if np.allclose(forth[0, :2], (1, 0)) else cv2.INTER_LINEAR
-    return cv2.warpAffine(picture, forth[:2], size, flags=method, borderMode=border, borderValue=255)
+        picture = scaled(part.of(picture), scale)
+        left, top = ((0.5 - edge) * scale - 0.5 for edge in part[:2])
+        back = [[scale, 0, left], [0, scale, top], [0, 0, 1]] @ back
+    return warped(picture, back.round(9), *size, fill)
 
 
 def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:
@@ -189,7 +183,8 @@ def _restored(grids: Iterable[Grid], back: Pixels) -> list[Grid]:
 
 def _placing(letters: Boxes, height: float, angle: float) -> tuple[Pixels, tuple[int, int]]:
     """The matrix that turns, scales and crops the page, and the size that it then has."""
-    turn = cv2.getRotationMatrix2D((0, 0), angle, 1)[:, :2]
+    cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
+    turn = np.array([[cos, sin], [-sin, cos]])
     corners = np.vstack([letters[:, pair] for pair in ([0, 1], [2, 1], [0, 3], [2, 3])]) @ turn.T
     low = np.floor(corners.min(axis=0) - _MARGIN * height)
     sides = corners.max(axis=0) + _MARGIN * height - low

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from ocrtriage.model.ocr import Grid
-from ocrtriage.recognition.cleaning import square
+from ocrtriage.recognition.components import Components
 from ocrtriage.recognition.marks import Box, Boxes, Pixels
+from ocrtriage.recognition.pictures import dilated, opened
 
 # In letter heights.
 _LENGTH, _PIECE, _THICKNESS = 14, 3, 0.4
@@ -27,16 +27,13 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, li
     for mark in _mended(map(Box._make, long.tolist()), height):
         box = mark.grown(2, 2, pixels)
         part = box.of(pixels)
-        ink = (part < _FAINT_INK).view(np.uint8)
-        across, down = (
-            cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8), borderValue=0)
-            for shape in ((1, piece), (piece, 1))
-        )
-        down = cv2.max(down, _rungs(ink, across, height))
-        rules = cv2.morphologyEx(cv2.max(across, down), cv2.MORPH_TOPHAT, square(thick), borderValue=0)
-        box.of(erased)[:] |= cv2.dilate(rules, square(3)) > 0
+        ink = part < _FAINT_INK
+        across, down = opened(ink, 1, piece, outside=0), opened(ink, piece, 1, outside=0)
+        down |= _rungs(ink, across, height)
+        rules = (across | down) & ~opened(across | down, thick, thick, outside=0)
+        box.of(erased)[:] |= dilated(rules, 3, 3)
         part[box.of(erased)] = 255
-        columns, rows = _edges(cv2.min(down, rules).T, height), _edges(cv2.min(across, rules), height)
+        columns, rows = _edges((down & rules).T, height), _edges(across & rules, height)
         if len(columns) > 2 and len(rows) > 2:
             grids.append(Grid(box.left, box.top, 0, columns, rows))
     return erased, grids
@@ -48,18 +45,15 @@ def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
     A letter may touch two rules too, but they run on past it. So where they do, a rung is taller than one.
     """
     rungs, reach = np.zeros_like(ink), round(height / 2)
-    upright = cv2.morphologyEx(
-        ink - across, cv2.MORPH_OPEN, np.ones((round(_RUNG * height) | 1, 1), np.uint8)
-    )
-    for outline in cv2.findContours(upright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        left, top, width, length = cv2.boundingRect(outline)
-        columns = slice(max(0, left - reach), left + width + reach)
+    upright = opened(ink & ~across, round(_RUNG * height) | 1, 1)
+    for box in map(Box._make, Components(upright).boxes().tolist()):
+        columns = slice(max(0, box.left - reach), box.right + reach)
         ends = (
-            across[max(0, top - _NEAR) : top, columns],
-            across[top + length : top + length + _NEAR, columns],
+            across[max(0, box.top - _NEAR) : box.top, columns],
+            across[box.bottom : box.bottom + _NEAR, columns],
         )
-        if all(end.any() and (length > _TALL_RUNG * height or not end.any(axis=0).all()) for end in ends):
-            rungs[top : top + length, left : left + width] = upright[top : top + length, left : left + width]
+        if all(end.any() and (box.height > _TALL_RUNG * height or not end.any(axis=0).all()) for end in ends):
+            box.of(rungs)[:] = box.of(upright)
     return rungs
 
 
@@ -79,8 +73,7 @@ def _mended(marks: Iterable[Box], height: float) -> list[Box]:
 
 def _edges(rules: Pixels, height: float) -> tuple[float, ...]:
     """How far down the long level rules lie. A table without a frame still ends where its rules do."""
-    reach = np.ones((round(_DRIFT * height) | 1, 1), np.uint8)
-    ruled = np.flatnonzero(cv2.dilate(np.ascontiguousarray(rules), reach).mean(axis=1) >= _RULED_SHARE)
+    ruled = np.flatnonzero(dilated(rules, round(_DRIFT * height) | 1, 1).mean(axis=1) >= _RULED_SHARE)
     places = np.array([0, *ruled, len(rules)])
     runs = np.split(places, np.flatnonzero(np.diff(places) > _SMALLEST_CELL * height) + 1)
     return tuple(float(run.mean()) for run in runs)
