@@ -1,19 +1,38 @@
-"""Tesseract as a library, in this process."""
+"""The installed Tesseract as a library, in this process, through its C interface."""
 
+import ctypes
 import os
+import weakref
 from collections.abc import Sequence
+from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_void_p
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.language.tessdata import debian_packages, find_data, installed_languages
+from ocrtriage.language.tessdata import debian_packages, find_data, installed_languages, library_paths
 
 Layout = Literal["SINGLE_LINE", "RAW_LINE", "OSD_ONLY"]
-_ORIENTATION_KEYS = ("orient_deg", "orient_conf", "script_name", "script_conf")
+_LAYOUTS = {"OSD_ONLY": 0, "SINGLE_LINE": 7, "RAW_LINE": 13}
+_LSTM_ONLY, _ANY_ENGINE = 1, 3
+# Each function's result, and its arguments after the handle. Text that we must free comes as an address.
+_FUNCTIONS = {
+    "Delete": (None,),
+    "Init2": (c_int, c_char_p, c_char_p, c_int),
+    "SetVariable": (c_int, c_char_p, c_char_p),
+    "SetPageSegMode": (None, c_int),
+    "SetImage": (None, c_char_p, c_int, c_int, c_int, c_int),
+    "SetSourceResolution": (None, c_int),
+    "Recognize": (c_int, c_void_p),
+    "GetTsvText": (c_void_p, c_int),
+    "GetUTF8Text": (c_void_p,),
+    "DetectOrientationScript": (c_int, *map(POINTER, (c_int, c_float, c_char_p, c_float))),
+    "Clear": (None,),
+}
 
 
 class TessdataError(OcrtriageError):
-    """The data for a language is missing or damaged."""
+    """Tesseract, or its data for a language, is missing or damaged."""
 
 
 class Orientation(NamedTuple):
@@ -39,42 +58,77 @@ def _folder_with(languages: Sequence[str]) -> Path:
     return folder
 
 
+@cache
+def library() -> ctypes.CDLL | None:
+    """None if Tesseract is not installed, which its data alone may be."""
+    # Pages run side by side, and Tesseract's own threads only burn time.
+    os.environ.setdefault("OMP_THREAD_LIMIT", "1")
+    for path in library_paths():
+        try:
+            found = ctypes.CDLL(path)
+            for name, (result, *arguments) in _FUNCTIONS.items():
+                function = getattr(found, f"TessBaseAPI{name}")
+                function.restype, function.argtypes = result, [c_void_p, *arguments]
+        except (OSError, AttributeError):  # not there, for another processor, or too old
+            continue
+        found.TessBaseAPICreate.restype = c_void_p
+        found.TessDeleteText.restype, found.TessDeleteText.argtypes = None, [c_void_p]
+        return found
+    return None
+
+
 class TessApi:
     """Tesseract with some languages loaded. Show it an image, then ask about that."""
 
     def __init__(self, languages: Sequence[str], layout: Layout, **variables: str) -> None:
-        folder = _folder_with(languages)
-        # Pages run side by side, and Tesseract's own threads only burn time.
-        os.environ.setdefault("OMP_THREAD_LIMIT", "1")
-        import tesserocr
-
-        self._layouts = tesserocr.PSM
-        try:
-            self._api: Any = tesserocr.PyTessBaseAPI(
-                path=str(folder),
-                lang="+".join(languages),
-                psm=getattr(tesserocr.PSM, layout),
-                oem=tesserocr.OEM.DEFAULT if layout == "OSD_ONLY" else tesserocr.OEM.LSTM_ONLY,
-                variables={"debug_file": os.devnull, **variables},
+        folder, names = _folder_with(languages), "+".join(languages)
+        if (found := library()) is None:
+            raise TessdataError(
+                "Tesseract's library, libtesseract, was not found. Install it: apt install tesseract-ocr, "
+                "or brew install tesseract. On Windows, put Tesseract's folder on the PATH"
             )
-        except RuntimeError:
-            raise TessdataError(f"Tesseract cannot load {'+'.join(languages)} from {folder}") from None
+        self._library, self._handle = found, found.TessBaseAPICreate()
+        weakref.finalize(self, found.TessBaseAPIDelete, self._handle)
+        self._set(debug_file=os.devnull)
+        engine = _ANY_ENGINE if layout == "OSD_ONLY" else _LSTM_ONLY
+        if found.TessBaseAPIInit2(self._handle, os.fsencode(folder), names.encode(), engine):
+            raise TessdataError(f"Tesseract cannot load {names} from {folder}")
+        self._set(**variables)
+        found.TessBaseAPISetPageSegMode(self._handle, _LAYOUTS[layout])
+
+    def _set(self, **variables: str) -> None:
+        for name, value in variables.items():
+            self._library.TessBaseAPISetVariable(self._handle, name.encode(), value.encode())
 
     def show(self, pixels: bytes, width: int, height: int, dpi: float | None = None) -> None:
         """`pixels` are grey, a byte each."""
-        self._api.SetImageBytes(pixels, width, height, 1, width)
+        if len(pixels) != width * height:
+            raise ValueError("the pixels do not fill the image")
+        self._library.TessBaseAPISetImage(self._handle, pixels, width, height, 1, width)
         if dpi:
-            self._api.SetSourceResolution(max(70, round(dpi)))  # Tesseract refuses less
+            self._library.TessBaseAPISetSourceResolution(self._handle, max(70, round(dpi)))  # it refuses less
 
     def table(self, layout: Layout) -> tuple[str, str] | None:
         """Tesseract's tab-separated table of words, and their text with its spacing. None if it fails."""
-        self._api.SetPageSegMode(getattr(self._layouts, layout))
+        api, handle = self._library, self._handle
+        api.TessBaseAPISetPageSegMode(handle, _LAYOUTS[layout])
         try:
-            return (self._api.GetTSVText(0), self._api.GetUTF8Text()) if self._api.Recognize() else None
+            if api.TessBaseAPIRecognize(handle, None):
+                return None
+            return self._text(api.TessBaseAPIGetTsvText(handle, 0)), self._text(
+                api.TessBaseAPIGetUTF8Text(handle)
+            )
         finally:
-            self._api.Clear()
+            api.TessBaseAPIClear(handle)
+
+    def _text(self, address: int | None) -> str:
+        text = ctypes.string_at(address) if address else b""
+        self._library.TessDeleteText(address)
+        return text.decode(errors="replace")
 
     def orientation(self) -> Orientation | None:
-        found = self._api.DetectOrientationScript()
-        self._api.Clear()
-        return Orientation(*(found[key] for key in _ORIENTATION_KEYS)) if found else None
+        answers = turn, confidence, script, script_confidence = c_int(), c_float(), c_char_p(), c_float()
+        found = self._library.TessBaseAPIDetectOrientationScript(self._handle, *map(byref, answers))
+        name = (script.value or b"").decode()
+        self._library.TessBaseAPIClear(self._handle)
+        return Orientation(turn.value, confidence.value, name, script_confidence.value) if found else None

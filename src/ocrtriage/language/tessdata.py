@@ -1,10 +1,10 @@
-"""Find Tesseract's language data. The library that reads with it ships none."""
+"""Find Tesseract's language data and its library."""
 
 import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ocrtriage.language.names import SCRIPTS
@@ -16,6 +16,7 @@ _UNDER_A_PREFIX = (
     "share/tesseract/tessdata",  # Fedora
     "Library/share/tessdata",  # conda on Windows
 )
+_LIBRARIES = ("lib*/libtesseract.so.*", "lib/libtesseract*.dylib", "*tesseract*.dll", "bin/*tesseract*.dll")
 _WINDOWS_INSTALLERS = {
     "PROGRAMFILES": "Tesseract-OCR/tessdata",
     "PROGRAMFILES(X86)": "Tesseract-OCR/tessdata",
@@ -62,6 +63,16 @@ def languages_of_installed_scripts() -> list[str]:
 def debian_packages(languages: Iterable[str]) -> str:
     """What to put after `apt install`."""
     return " ".join(f"tesseract-ocr-{re.sub('[_/]', '-', name).lower()}" for name in languages)
+
+
+def library_paths() -> Iterator[str]:
+    """Where the library may be: with the program or the data, or wherever the system's loader looks."""
+    program = shutil.which("tesseract")
+    for place in ([Path(program).resolve()] if program else []) + _search_folders():
+        for prefix in place.parents[:2]:
+            yield from (str(path) for pattern in _LIBRARIES for path in sorted(prefix.glob(pattern)))
+    if sys.platform == "linux":
+        yield from ("libtesseract.so.5", "libtesseract.so.4")
 
 
 def _folders() -> list[Path]:

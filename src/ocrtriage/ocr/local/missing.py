@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ocrtriage.language.binding import TessApi
+from ocrtriage.language.binding import TessApi, library
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.names import SCRIPT_DATA, languages_in
 from ocrtriage.language.tessdata import find_data
@@ -30,6 +30,8 @@ def missing_language(page: Prepared, lines: Sequence[ReadLine], installed: Colle
     is_most = 2 * len(illegible) > len(long)
     if not find_data([SCRIPT_DATA])[0]:
         return SCRIPT_DATA if is_most else None
+    if library() is None:
+        return None
     strips = [line.box.strip(page.pixels) for line in illegible[:_SCRIPT_LINES]]
     width = max(strip.shape[1] for strip in strips)
     sheet = np.vstack([np.pad(s, ((8, 8), (0, width - s.shape[1])), constant_values=255) for s in strips])
