@@ -5,9 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-import pycld2
-
-from ocrtriage.language.names import LATIN, SCRIPT_DATA, SCRIPTS, languages_in, languages_with_code
+from ocrtriage.language.classifiers import language_codes
+from ocrtriage.language.names import LATIN, NAMES, SCRIPTS, languages_in, languages_with_code
 from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
@@ -22,7 +21,6 @@ _FEWEST_WORDS = 8
 # Lists share many words. Prose has over this share of its own language's, and under it of another's.
 _OWN_SHARE = 0.75
 _FOREIGN_PART = 0.1
-_NAMES = {SCRIPT_DATA: "an unknown script", "chi_tra": "Traditional Chinese"}
 _UNICODE_SCRIPTS = {
     "Cjk": "Han",
     "Hiragana": "Japanese",
@@ -43,9 +41,8 @@ def languages_of(text: str) -> list[str]:
 
 def _identify(text: str, guess: bool) -> list[str | None]:
     words = " ".join(_runs_of_letters(_LOOSE_ACCENT.sub("", text[:_ENOUGH_CHARACTERS])))
-    reliable, _, found = pycld2.detect(words, isPlainText=True, bestEffort=guess)
     latin = (len(words.encode("ascii", "ignore")) - words.count(" ")) * 3 > len(words)
-    choices = (languages_with_code(code) for _, code, *_ in found if reliable or guess)
+    choices = map(languages_with_code, language_codes(words, guess))
     return [min(names, key=lambda name: (SCRIPTS[name] == LATIN) != latin, default=None) for names in choices]
 
 
@@ -64,8 +61,7 @@ def installed_for(language: str, installed: Collection[str]) -> str | None:
 
 def name_of(language: str) -> str:
     """In English, such as "German"."""
-    names = (name for name, code in pycld2.LANGUAGES if language in languages_with_code(code))
-    return _NAMES.get(language) or str(next(names, language)).title().replace("_", " ")
+    return NAMES.get(language) or SCRIPTS.get(language, language)
 
 
 def is_word(token: str, languages: Iterable[str]) -> bool | None:

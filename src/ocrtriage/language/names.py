@@ -43,6 +43,19 @@ _TABLE = {
 _ROWS = [(script, *pair.split(":")) for script, pairs in _TABLE.items() for pair in pairs.split()]
 SCRIPTS = {language: script for script, language, _ in _ROWS}
 """For each language that can be told from its text."""
+# In English, where that is not its script's name.
+_NAMED = """eng:English spa:Spanish deu:German fra:French por:Portuguese ita:Italian nld:Dutch pol:Polish
+    tur:Turkish vie:Vietnamese ces:Czech swe:Swedish ind:Indonesian ron:Romanian hun:Hungarian dan:Danish
+    fin:Finnish nor:Norwegian slk:Slovak hrv:Croatian cat:Catalan slv:Slovenian lit:Lithuanian lav:Latvian
+    est:Estonian msa:Malay fil:Tagalog afr:Afrikaans sqi:Albanian aze:Azerbaijani eus:Basque bos:Bosnian
+    cym:Welsh epo:Esperanto fao:Faroese gle:Irish gla:Scots_Gaelic glg:Galician hat:Haitian_Creole
+    isl:Icelandic ltz:Luxembourgish mlt:Maltese mri:Maori swa:Swahili uzb:Uzbek yor:Yoruba srp_latn:Serbian
+    rus:Russian ukr:Ukrainian bul:Bulgarian srp:Serbian bel:Belarusian mkd:Macedonian kaz:Kazakh kir:Kyrgyz
+    mon:Mongolian tgk:Tajik fas:Persian urd:Urdu pus:Pashto snd:Sindhi uig:Uighur chi_sim:Chinese kor:Korean
+    yid:Yiddish hin:Hindi mar:Marathi nep:Nepali san:Sanskrit asm:Assamese pan:Punjabi sin:Sinhalese
+    mya:Burmese dzo:Dzongkha amh:Amharic tir:Tigrinya div:Dhivehi"""
+NAMES = {pair.partition(":")[0]: pair.partition(":")[2].replace("_", " ") for pair in _NAMED.split()}
+NAMES |= {SCRIPT_DATA: "an unknown script", "chi_tra": "Traditional Chinese"}
 
 
 def named_languages(setting: str) -> list[str]:
