@@ -6,7 +6,7 @@ RUN bash /opt/scripts/apt-install.sh python3 libpython3.11 ca-certificates poppl
     && rm -rf /var/lib/apt/lists/*
 
 FROM base AS build
-ARG EXTRAS=rapidocr,broker,s3
+ARG EXTRAS=rapidocr,broker,s3,parquet
 RUN bash /opt/scripts/apt-install.sh python3-venv python3-dev gcc g++
 COPY . /source
 RUN python3 -m venv /opt/ocrtriage \

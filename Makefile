@@ -1,6 +1,6 @@
 PYTHON ?= python3
 export FOLDER ?= tests/cases
-EXTRAS := s3,broker,google,rapidocr,tika,pst,7z,rar,heic
+EXTRAS := s3,broker,google,rapidocr,tika,pst,7z,rar,heic,parquet
 BIN := .venv/bin
 DECLARATIONS := $(shell find src -name '*.pxd')
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
@@ -39,7 +39,7 @@ $(BIN)/pip:
 .venv/installed: $(BUILD_INPUTS) | $(BIN)/pip
 	@echo "Installing into .venv. Compiling takes a minute or two."
 	@$(BIN)/pip install -q "pip>=25.3"
-	$(INSTALL) -e ".[rapidocr]"
+	$(INSTALL) -e ".[rapidocr,parquet]"
 	@touch $@
 
 # One install for both stamps, because each install compiles.

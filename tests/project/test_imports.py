@@ -23,11 +23,12 @@ USERS_OF_EXTRAS = {
     "google": "ocr/engines/google.py",
     "rapidocr": "recognition/networks.py",
     "apple": "ocr/engines/apple.py",
-    "tika": "formats/office/tika.py",
+    "tika": "formats/office/",
     "pst": "formats/mail/pst.py",
     "7z": "formats/archives/seven_zip.py",
     "rar": "formats/archives/rar.py",
     "heic": "formats/images/frames.py",
+    "parquet": "archive/exports/",
 }
 # What the installed packages cannot tell: those of a shared namespace, and those for macOS.
 PROVIDERS = {

@@ -44,13 +44,17 @@ def pdfa_part(path):
 
 
 def test_the_environment_lacks_what_is_not_declared(bare):
-    names = ["ocrtriage", "pytest", "Cython", "cryptography", "boto3", "grpc"]
+    names = ["ocrtriage", "pytest", "Cython", "cryptography", "boto3", "grpc", "cv2", "pyarrow"]
     code = f"from importlib.util import find_spec; print(*filter(find_spec, {names}))"
     assert bare.run("python", "-c", code).split() == ["ocrtriage"]
 
 
 def test_a_missing_extra_is_named(bare):
     assert 'install "boto3' in bare("scan", "s3://bucket", code=1)
+
+
+def test_parquet_names_its_extra(read):
+    assert 'install "pyarrow' in read("export", "files.parquet", code=1)
 
 
 def test_copies_are_written_as_pdfa(read, folder):
@@ -82,7 +86,7 @@ def test_search_and_reports(read, folder):
     assert all((folder / name).stat().st_size for name in ("report.html", "evidence.png"))
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"parquet"}))
 def test_exports(name, read, folder):
     read("export", f"exported-{name}", "--format", name)
     assert (folder / f"exported-{name}").exists()

@@ -50,6 +50,14 @@ def test_rapidocr(installation, tmp_path):
     assert "a.pdf, page 1" in ocrtriage("search", "lighthouse")
 
 
+def test_parquet(installation, tmp_path):
+    put(tmp_path / "a.pdf", text_pdf())
+    ocrtriage = installation(tmp_path, "parquet")
+    ocrtriage("scan", "a.pdf", "--depth", 2)
+    ocrtriage("export", "files.parquet")
+    assert (tmp_path / "files.parquet").read_bytes().startswith(b"PAR1")
+
+
 def test_google(installation, tmp_path):
     put(tmp_path / "in/a.pdf", as_file(illegible()).getvalue())
     ocrtriage = installation(tmp_path, "google")

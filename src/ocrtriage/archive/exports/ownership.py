@@ -97,8 +97,10 @@ def _has_the_form_of_an_output(file: BinaryIO) -> bool:
 
 
 def _is_parquet(file: BinaryIO) -> bool:
-    import pyarrow.parquet
-
+    try:
+        import pyarrow.parquet
+    except ImportError:  # then nothing proves it ours
+        return False
     schema = pyarrow.parquet.read_schema(file)
     return not schema.metadata and {"schema_version", "path_base64"} <= set(schema.names) <= FIELDS
 

@@ -38,8 +38,10 @@ def save_as_pdfa(pdf: Pdf, target: BinaryIO, heartbeat: Callable[[], None]) -> l
 
     If it raises, `pdf` and `target` are spoilt.
     """
-    from pikepdf import pdfa
-
+    try:
+        from pikepdf import pdfa
+    except ImportError:
+        raise NotPdfaError("that needs pikepdf 10.20 or later, which has no wheel for macOS 14") from None
     if pdf.is_encrypted:
         raise NotPdfaError("it is encrypted, which PDF/A forbids")
     has_intent = Name.OutputIntents in pdf.Root

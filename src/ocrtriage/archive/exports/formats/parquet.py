@@ -8,6 +8,7 @@ from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.records import records
 from ocrtriage.archive.exports.rows import OCR_COLUMNS, ORIGINAL_COLUMNS, TEXT_COLUMNS
 from ocrtriage.archive.exports.selection import ExportScope
+from ocrtriage.errors import MissingExtraError
 
 ROWS_PER_GROUP = 10_000
 _ROWS_WITH_WORDS = 250  # each holds hundreds of words
@@ -15,8 +16,11 @@ _ROWS_WITH_WORDS = 250  # each holds hundreds of words
 
 def write(scope: ExportScope, out: Path) -> int:
     """Write a row for each file or page, and return the number of rows."""
-    import pyarrow
-    import pyarrow.parquet
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError:
+        raise MissingExtraError("Parquet", "parquet") from None
 
     schema, remaining, count = _schema(scope), records(scope), 0
     size = _ROWS_WITH_WORDS if scope.options.words else ROWS_PER_GROUP
