@@ -1,10 +1,30 @@
+import random
+
 import pytest
 from support.languages import TEXTS
 
+from ocrtriage.language import classifiers, identify
 from ocrtriage.language.identify import is_word, language_of, misread_language, word_share
 
 PROSE = {language: " ".join(lines) for language, lines in TEXTS.items()}
 GERMAN_AS_ENGLISH = PROSE["deu"].replace("ü", "ii").replace("ä", "a").replace("ö", "6").replace("ß", "B")
+
+
+@pytest.fixture(autouse=True, params=["pycld2", "py3langid"])
+def _each_classifier(request, monkeypatch):
+    pytest.importorskip(request.param)
+    classifier = classifiers.by_cld2 if request.param == "pycld2" else classifiers.by_langid
+    monkeypatch.setattr(identify, "language_codes", classifier)
+
+
+@pytest.mark.parametrize("language", ["eng", "deu"])
+@pytest.mark.parametrize("first", "aà")
+def test_what_a_wrong_character_map_gives_seldom_shows_a_language(language, first):
+    text, rng = PROSE[language].lower(), random.Random(0)
+    letters = sorted(ord(char) for char in set(text) if char.isalpha())
+    alphabet = [ord(first) + at % 26 for at in range(len(letters))]
+    maps = (dict(zip(rng.sample(letters, len(letters)), alphabet, strict=True)) for _ in range(50))
+    assert sum(language_of(text.translate(wrong)) is not None for wrong in maps) <= 3
 
 
 @pytest.mark.parametrize("language", TEXTS)
