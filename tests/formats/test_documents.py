@@ -1,6 +1,7 @@
 """Documents keep their pages, their structure and their properties."""
 
 import base64
+import sys
 import zipfile
 from io import BytesIO
 
@@ -27,6 +28,14 @@ def pages(data):
 def rewritten(package, **changes):
     archive = zipfile.ZipFile(BytesIO(package))
     return zipped(*({name: archive.read(name) for name in archive.namelist()} | changes).items())
+
+
+@pytest.mark.parametrize("package", ["iscc_tika", "office_oxide"])
+def test_half_of_the_extra_does_not_give_half_of_the_text(package, monkeypatch, tmp_path):
+    office_oxide.create_from_markdown(STRUCTURE, "docx", tmp_path / "a.docx")
+    monkeypatch.setitem(sys.modules, package, None)
+    result = look((tmp_path / "a.docx").read_bytes())
+    assert (result.verdict, "the tika extra" in result.error.message) == ("UNSUPPORTED", True)
 
 
 def test_a_slide_is_a_page_in_the_order_of_the_show():

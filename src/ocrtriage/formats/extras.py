@@ -17,19 +17,19 @@ class Extra(StrEnum):
     HEIC = "heic"
 
     def is_installed(self) -> bool:
-        return find_spec(_PACKAGES[self][1]) is not None
+        return all(map(find_spec, _PACKAGES[self].values()))
 
     def require(self) -> None:
         if not self.is_installed():
-            message = f"it needs the {self} extra (the package {_PACKAGES[self][0]})"
+            message = f"it needs the {self} extra ({' and '.join(_PACKAGES[self])})"
             raise RefusalError(Verdict.UNSUPPORTED, MISSING_EXTRA, message)
 
 
 # What each is installed as, and imported as.
 _PACKAGES = {
-    Extra.TIKA: ("iscc-tika", "iscc_tika"),
-    Extra.PST: ("libpff-python", "pypff"),
-    Extra.SEVEN_ZIP: ("py7zr", "py7zr"),
-    Extra.RAR: ("unrar2-cffi", "unrar"),
-    Extra.HEIC: ("pi-heif", "pi_heif"),
+    Extra.TIKA: {"iscc-tika": "iscc_tika", "office-oxide": "office_oxide"},
+    Extra.PST: {"libpff-python": "pypff"},
+    Extra.SEVEN_ZIP: {"py7zr": "py7zr"},
+    Extra.RAR: {"unrar2-cffi": "unrar"},
+    Extra.HEIC: {"pi-heif": "pi_heif"},
 }
