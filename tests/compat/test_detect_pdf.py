@@ -129,6 +129,6 @@ def test_the_installed_command_leaves_every_parser_to_its_worker(report):
         "ocrtriage.layout",
         "pypdfium2",
         "sqlite3",
-        "tesserocr",
+        "onnxruntime",
         "pdf_inspector",
     }
