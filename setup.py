@@ -19,6 +19,8 @@ DIRECTIVES = {
     "cpow": True,
     "auto_pickle": False,
 }
+# Cython's own code for buffers. With a copy of it in each module, the build takes twice as long.
+RUNTIME = "ocrtriage._cython_runtime"
 
 
 class AllOrNothing(build_ext):
@@ -35,13 +37,17 @@ class AllOrNothing(build_ext):
                     Path(folder, self.get_ext_filename(extension.name)).unlink(missing_ok=True)
             if os.environ.get("OCRTRIAGE_MUST_COMPILE"):
                 raise
-            self.warn(f"{error}. No module is compiled, so the detector will be much slower.")
+            self.warn(f"{error}. No module is compiled, so detection and OCR will be much slower.")
             self.extensions = []
 
 
 modules = [path.with_suffix("") for path in sorted(Path("src").rglob("*.pxd"))]
 extensions = cythonize(
-    [Extension(".".join(module.parts[1:]), [f"{module.as_posix()}.py"]) for module in modules],
+    [
+        Extension(RUNTIME, [f"src/{RUNTIME.replace('.', '/')}.c"]),
+        *(Extension(".".join(module.parts[1:]), [f"{module.as_posix()}.py"]) for module in modules),
+    ],
+    shared_utility_qualified_name=RUNTIME,
     build_dir="build",
     include_path=["src"],
     compiler_directives=DIRECTIVES,

@@ -26,7 +26,7 @@ build --wheel "$work/sdist"
 
 sources() { (cd src && find ocrtriage -type f ! -path '*/__pycache__/*' ! -name '*.so' ! -name '*.c'); }
 echo "Comparing the wheel with src/: < is missing, > is stray"
-diff <(sources | sed "s/\.pxd$/$suffix/" | sort) \
+diff <({ sources && echo "ocrtriage/_cython_runtime$suffix"; } | sed "s/\.pxd$/$suffix/" | sort) \
   <(.venv/bin/python -m zipfile -l "$work"/*.whl | awk 'NR > 1 && $1 !~ /\.dist-info\// { print $1 }' | sort)
 echo "Comparing the sdist's declarations with src/"
 diff <(find src -name '*.pxd' | sort) <(cd "$work/sdist" && find src -name '*.pxd' | sort)

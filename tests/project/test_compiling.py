@@ -19,7 +19,7 @@ touch "$2"
 @pytest.fixture
 def build(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "setup.py", tmp_path)
-    package = tmp_path / "src" / "package"
+    package = tmp_path / "src" / "ocrtriage"
     package.mkdir(parents=True)
     for name in ("__init__.py", "first.py", "first.pxd", "second.py", "second.pxd"):
         (package / name).touch()
@@ -38,7 +38,7 @@ def build(tmp_path):
 
 
 def test_one_module_that_fails_leaves_none_compiled(build):
-    assert build() == (0, {"first", "second"})
+    assert build() == (0, {"first", "second", "_cython_runtime"})
     assert build(REFUSE="second") == (0, set())
 
 
