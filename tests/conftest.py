@@ -6,6 +6,9 @@ from support import layouts, scans, servers
 from support.archive import Archive
 from support.command import Command
 
+# These are read on import. Without the second, the tika package would download and start a server.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", TIKA_CLIENT_ONLY="1")
+
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch):
