@@ -17,7 +17,7 @@ PLATFORMS = (
     "aarch64-apple-darwin",
     "x86_64-pc-windows-msvc",
 )
-OLDEST_MACOS = "14.0"
+OLDEST_MACOS = "15.0"  # pikepdf's
 
 
 def obstacle(platform, python, extras):

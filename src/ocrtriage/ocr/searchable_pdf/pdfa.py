@@ -38,10 +38,8 @@ def save_as_pdfa(pdf: Pdf, target: BinaryIO, heartbeat: Callable[[], None]) -> l
 
     If it raises, `pdf` and `target` are spoilt.
     """
-    try:
-        from pikepdf import pdfa
-    except ImportError:
-        raise NotPdfaError("that needs pikepdf 10.20 or later, which has no wheel for macOS 14") from None
+    from pikepdf import pdfa
+
     if pdf.is_encrypted:
         raise NotPdfaError("it is encrypted, which PDF/A forbids")
     has_intent = Name.OutputIntents in pdf.Root
