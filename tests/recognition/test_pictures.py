@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from ocrtriage.recognition import kernels, pictures
+from ocrtriage.recognition import kernels, numpy_kernels, pictures
 from ocrtriage.recognition.components import Components, least_rectangle
 
 SHAPES = [(1, 1), (1, 9), (7, 1), (40, 61), (83, 30)]
@@ -79,14 +79,28 @@ def test_the_least_rectangle(shape):
         assert length * height == pytest.approx(expected, abs=0.01)
 
 
+def test_an_install_with_no_compiler_gets_the_same_pixels(shape, monkeypatch):
+    grey, other, back = noise(shape), noise(shape, 1), cv2.getRotationMatrix2D((9, 9), 23, 0.9)
+
+    def results(loops):
+        monkeypatch.setattr(pictures, "_loops", loops)
+        made = [pictures.resized(grey, 19, 53, method) for method in (pictures.AREA, pictures.LINEAR)]
+        made += [pictures.scaled(grey, scale) for scale in (0.3, 1.7)]
+        made += [pictures.warped(grey, back, 50, 45, fill) for fill in (-1, 255)]
+        made += [pictures.divided(grey, other, 240), pictures.integral(grey, other)]
+        return [each.tolist() for each in made]
+
+    assert results(numpy_kernels) == results(kernels)
+
+
 def test_the_unchecked_loops_refuse_what_would_take_them_out_of_bounds(shape):
     grey, wider = noise(shape), noise((shape[0], shape[1] + 1))
     for call in (
         lambda: kernels.resample(grey.data, wider.data, 1.0, 0),
         lambda: kernels.resample(grey.data, grey.copy().data, float("nan"), 0),
         lambda: kernels.warp(grey.data, wider.data, (1, 0, float("inf"), 0, 1, 0), 0),
-        lambda: pictures.divided(wider, grey),
-        lambda: pictures.integral(wider, grey),
+        lambda: kernels.divide(grey.ravel().data, grey.ravel().data, wider.ravel().data, 255),
+        lambda: kernels.integrate(grey.data, grey.data, np.zeros(shape).data),
     ):
         with pytest.raises(ValueError, match="shapes"):
             call()

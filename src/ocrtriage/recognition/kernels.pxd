@@ -8,7 +8,7 @@ cdef double _FAR
 cpdef resample(const unsigned char[:, ::1] pixels, unsigned char[:, ::1] out, double step, int reach)
 
 @cython.locals(far=double)
-cdef double _weight(Py_ssize_t at, Py_ssize_t tap, double step, int reach) noexcept
+cpdef double tap_weight(Py_ssize_t at, Py_ssize_t tap, double step, int reach) noexcept
 
 @cython.locals(last_x=Py_ssize_t, last_y=Py_ssize_t, a=double, b=double, c=double, d=double, e=double,
                f=double, unit=double, step_x=cython.longlong, step_y=cython.longlong, place_x=cython.longlong,

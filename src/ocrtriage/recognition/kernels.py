@@ -27,7 +27,7 @@ def resample(pixels: Any, out: Any, step: float, reach: int) -> None:
         start = (y + 0.5) * step + 0.5 if reach else y * step
         first, end = int(start), int(start + step + 1)
         for tap in range(first - reach, first + reach if reach else end):
-            weight = int(_weight(y, tap, step, reach) * (1 << 14) + 0.5)
+            weight = int(tap_weight(y, tap, step, reach) * (1 << 14) + 0.5)
             row = min(max(tap, 0), height - 1)
             for x in range(width if weight else 0):
                 sums[x] += weight * pixels[row, x]
@@ -35,7 +35,7 @@ def resample(pixels: Any, out: Any, step: float, reach: int) -> None:
             out[y, x] = min(max(sums[x] >> 14, 0), 255)
 
 
-def _weight(at: int, tap: int, step: float, reach: int) -> float:
+def tap_weight(at: int, tap: int, step: float, reach: int) -> float:
     """Of the old row `tap` in the new row `at`."""
     far = abs((at + 0.5) * step - 0.5 - tap)
     if reach == 0:

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ocrtriage.recognition import kernels
+from ocrtriage.recognition import kernels, numpy_kernels
+
+_loops = numpy_kernels if kernels.__file__.endswith(".py") else kernels
 
 Pixels = NDArray[Any]
 """Grey, a byte each."""
@@ -29,7 +31,7 @@ def _resampled(pixels: Pixels, down: tuple[int, float], across: tuple[int, float
 
     def with_height(pixels: Pixels, height: int, step: float) -> Pixels:
         out = np.empty((height, pixels.shape[1]), np.uint8)
-        kernels.resample(_buffer(pixels), out.data, step, method)
+        _loops.resample(_buffer(pixels), out.data, step, method)
         return out
 
     if down[0] > len(pixels):  # the width changes while there are fewer rows to transpose
@@ -58,21 +60,21 @@ def warped(pixels: Pixels, back: Pixels, width: int, height: int, fill: int = -1
             margins = (above, height - above - len(part)), (before, width - before - part.shape[1])
             return np.pad(part, margins, "edge") if fill < 0 else np.pad(part, margins, constant_values=fill)
     out = np.empty((height, width), np.uint8)
-    kernels.warp(_buffer(pixels), out.data, (a, b, left, d, e, top), fill)
+    _loops.warp(_buffer(pixels), out.data, (a, b, left, d, e, top), fill)
     return out
 
 
 def divided(pixels: Pixels, by: Pixels, most: int = 255) -> Pixels:
     """255 stands for 1."""
     out = np.empty(pixels.size, np.uint8)
-    kernels.divide(pixels.ravel().data, by.ravel().data, out.data, most)
+    _loops.divide(pixels.ravel().data, by.ravel().data, out.data, most)
     return out.reshape(pixels.shape)
 
 
 def integral(first: Pixels, second: Pixels) -> NDArray[np.float64]:
     """For each corner of a pixel, the sum of the two pictures' products above it and to its left."""
     out = np.zeros((len(first) + 1, first.shape[1] + 1))
-    kernels.integrate(_buffer(first), _buffer(second), out.data)
+    _loops.integrate(_buffer(first), _buffer(second), out.data)
     return out
 
 
