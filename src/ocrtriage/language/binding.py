@@ -4,7 +4,7 @@ import ctypes
 import os
 import weakref
 from collections.abc import Sequence
-from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_void_p
+from ctypes import POINTER, c_char_p, c_float, c_int, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -26,7 +26,7 @@ _FUNCTIONS = {
     "Recognize": (c_int, c_void_p),
     "GetTsvText": (c_void_p, c_int),
     "GetUTF8Text": (c_void_p,),
-    "DetectOrientationScript": (c_int, *map(POINTER, (c_int, c_float, c_char_p, c_float))),
+    "DetectOrientationScript": (c_int, POINTER(c_int), POINTER(c_float), POINTER(c_char_p), POINTER(c_float)),
     "Clear": (None,),
 }
 
@@ -115,9 +115,8 @@ class TessApi:
         try:
             if api.TessBaseAPIRecognize(handle, None):
                 return None
-            return self._text(api.TessBaseAPIGetTsvText(handle, 0)), self._text(
-                api.TessBaseAPIGetUTF8Text(handle)
-            )
+            table, text = api.TessBaseAPIGetTsvText(handle, 0), api.TessBaseAPIGetUTF8Text(handle)
+            return self._text(table), self._text(text)
         finally:
             api.TessBaseAPIClear(handle)
 
@@ -127,8 +126,10 @@ class TessApi:
         return text.decode(errors="replace")
 
     def orientation(self) -> Orientation | None:
-        answers = turn, confidence, script, script_confidence = c_int(), c_float(), c_char_p(), c_float()
-        found = self._library.TessBaseAPIDetectOrientationScript(self._handle, *map(byref, answers))
+        turn, confidence, script, script_confidence = c_int(), c_float(), c_char_p(), c_float()
+        found = self._library.TessBaseAPIDetectOrientationScript(
+            self._handle, turn, confidence, script, script_confidence
+        )
         name = (script.value or b"").decode()
         self._library.TessBaseAPIClear(self._handle)
         return Orientation(turn.value, confidence.value, name, script_confidence.value) if found else None
