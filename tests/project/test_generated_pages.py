@@ -66,6 +66,7 @@ def test_labels_are_true_and_repeatable_and_parts_share_no_file(truth, tmp_path)
         write_source(
             sources / f"spaced{number}.pdf", f"t h e h a r b o u r m a s t e r counted %d ships {number}"
         )
+    pytest.importorskip("pycld2", reason="the labels need it, and it has no wheel for some platforms")
     tune, unseen = make(sources, tmp_path / "tune", "tune"), make(sources, tmp_path / "unseen", "unseen")
 
     assert make(sources, tmp_path / "again", "tune") == tune

@@ -22,7 +22,7 @@ def evened(grey: Pixels) -> Pixels:
     grey, half = _with_panels_inverted(grey)
     size = grey.shape[::-1]
     window = max(_SMALLEST_WINDOW, max(size) // _WINDOWS_A_PAGE) // 2 | 1
-    paper = resized(eroded(dilated(half, window, window), window, window), *size, LINEAR)
+    paper = resized(eroded(dilated(half, window, window), window, window), size[0], size[1], LINEAR)
     ink = 255 - _GRAIN - divided(grey, paper, 255 - _GRAIN)
     peaks = dilated(dilated(ink, _SHRINK, 1)[::_SHRINK], 1, _SHRINK)[:, ::_SHRINK]
     darkest = dilated(peaks, window, window)

@@ -41,7 +41,7 @@ class Components:
 
     def labels_at(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
         """Of pixels that are in the mask."""
-        return self._labels[np.searchsorted(self._starts, y * self._stride + x, "right") - 1]
+        return np.asarray(self._labels[np.searchsorted(self._starts, y * self._stride + x, "right") - 1])
 
     def hull(self, label: int) -> Points:
         """The corners of one's convex outline, which goes through the centres of its pixels."""

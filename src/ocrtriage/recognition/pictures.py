@@ -44,7 +44,7 @@ def stretched(pixels: Pixels, width: int, height: int) -> Pixels:
     rows, columns = (
         np.arange(new) * old // new for new, old in zip((height, width), pixels.shape, strict=True)
     )
-    return pixels.take(columns, axis=1).take(rows, axis=0)
+    return np.asarray(pixels.take(columns, axis=1).take(rows, axis=0))
 
 
 def warped(pixels: Pixels, back: Pixels, width: int, height: int, fill: int = -1) -> Pixels:
