@@ -36,6 +36,8 @@ def widest_gap(strip: Pixels, letters: int) -> tuple[int, float] | None:
     """If one gap between a word's letters is a space: how many come before it, and where it is."""
     ink = strip[len(strip) // 8 : len(strip) - len(strip) // 8] < INK
     pieces = runs_of(ink.any(axis=0))
+    if len(pieces) > letters and ink[:, -1].any():  # the strip reaches into the next word
+        pieces = pieces[:-1]
     if len(pieces) != letters or letters < 3:
         return None
     gaps = pieces[1:, 0] - pieces[:-1, 1]
