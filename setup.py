@@ -19,6 +19,8 @@ DIRECTIVES = {
     "cpow": True,
     "auto_pickle": False,
 }
+# Cython's own code for buffers. With a copy of it in each module, the build takes twice as long.
+RUNTIME = "ocrtriage._cython_runtime"
 
 
 class AllOrNothing(build_ext):
@@ -35,18 +37,24 @@ class AllOrNothing(build_ext):
                     Path(folder, self.get_ext_filename(extension.name)).unlink(missing_ok=True)
             if os.environ.get("OCRTRIAGE_MUST_COMPILE"):
                 raise
-            self.warn(f"{error}. No module is compiled, so the detector will be much slower.")
+            self.warn(f"{error}. No module is compiled, so detection and OCR will be much slower.")
             self.extensions = []
 
 
 modules = [path.with_suffix("") for path in sorted(Path("src").rglob("*.pxd"))]
 extensions = cythonize(
-    [Extension(".".join(module.parts[1:]), [f"{module.as_posix()}.py"]) for module in modules],
+    [
+        Extension(RUNTIME, [f"src/{RUNTIME.replace('.', '/')}.c"]),
+        *(Extension(".".join(module.parts[1:]), [f"{module.as_posix()}.py"]) for module in modules),
+    ],
+    shared_utility_qualified_name=RUNTIME,
     build_dir="build",
     include_path=["src"],
     compiler_directives=DIRECTIVES,
 )
 for extension in extensions:
     extension.extra_compile_args = [] if sys.platform == "win32" else ["-g0"]  # halves the build's time
+    if extension.name.endswith(".kernels") and sys.platform != "win32":
+        extension.extra_compile_args.append("-O3")  # GCC vectorises their loops at no lower level
 
 setup(ext_modules=extensions, cmdclass={"build_ext": AllOrNothing}, options={"build_ext": {"parallel": True}})
