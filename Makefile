@@ -6,11 +6,11 @@ DECLARATIONS := $(shell find src -name '*.pxd')
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(DECLARATIONS) $(DECLARATIONS:.pxd=.py)
 INSTALL := $(BIN)/pip install -q -c constraints.txt --build-constraint constraints.txt
 
-.PHONY: scan test programs lint install develop check-wheel
+.PHONY: run scan test programs lint install develop check-wheel
 
 # Some shells leave the ~ in FOLDER=~/archive as it is.
-scan: install
-	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage scan -- "$$FOLDER"
+run scan: install
+	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage $@ -- "$$FOLDER"
 
 # Three workers, since browsers and servers keep one waiting. A file's tests share their fixtures.
 test: lint programs

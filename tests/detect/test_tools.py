@@ -16,6 +16,7 @@ from support.small_pdfs import CASES, locked_pdf
 import ocrtriage
 from ocrtriage import Reason, Settings, Verdict
 from ocrtriage.detect.identity import is_compiled
+from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.language.wordlist import word_list
 
 CROSS_CHECK = Settings(cross_check=True)
@@ -25,8 +26,10 @@ BLUE, RED = "#2166ac", "#d7191c"
 @pytest.fixture
 def no_tesseract(monkeypatch, tmp_path):
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    lexicon_of.cache_clear()
     word_list.cache_clear()
     yield
+    lexicon_of.cache_clear()
     word_list.cache_clear()  # or later tests would find no list either
 
 

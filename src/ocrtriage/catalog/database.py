@@ -37,7 +37,9 @@ class Catalog:
                         f"There is no catalog in {folder}. Run `ocrtriage scan`, or give --catalog."
                     )
                 self._create()
-            self.db = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self.db = sqlite3.connect(
+                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         except (OSError, sqlite3.Error) as error:
             raise self._explained(error) from None
         try:
@@ -174,7 +176,7 @@ class Catalog:
         path = self.folder / f"{activity}.lock"
         if not self.owns(path.name):
             raise OcrtriageError(f"{path} is not the catalog's lock, and is in its place. Move it away.")
-        return sqlite3.connect(path, wait, isolation_level=None)
+        return sqlite3.connect(path, timeout=wait, isolation_level=None)
 
 
 def _check_sqlite() -> None:

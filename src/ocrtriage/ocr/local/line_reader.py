@@ -26,7 +26,7 @@ from ocrtriage.verification.consensus import (
 # The chance under which a word gets a second opinion. No list protects names, figures and codes.
 _DOUBTFUL_LISTED, _DOUBTFUL_OTHER, _DOUBTFUL_FIGURE = 0.97, 0.99, 0.997
 _FAIRLY_SURE, _ROUND, _AT_ONCE = 0.9, 64, 24
-_FIGURE, _FIGURE_AND_LETTER = re.compile(r"[\d.,%]+"), re.compile(r"[0-9][A-Za-z]|[A-Za-z][0-9]")
+_FIGURE, _FIGURE_AND_LETTER = re.compile(r"[\d.,%]+"), re.compile(r"[0-9][A-Za-z]|[A-Za-z§][0-9]")
 _MOSTLY, _LONG_LINE, _POOR_WORD = 0.7, 6, 0.7
 _MAY_BE_A_SIGN = re.compile(r"[$§&£€¥%#@°®*]|^[8S5]{1,2}$|\d[A-Z]")
 _MAY_HAVE_A_NOTE, _SURE_LOSS = re.compile(r"[\w)]{2}[.,;]?[\d’”'\"°®*!?⁰¹²³⁴-⁹]\S{0,2}$"), 0.01
