@@ -1,10 +1,14 @@
 """Feed the compiled modules arbitrary bytes. `fuzz/run.sh` builds them with sanitizers and calls this."""
 
+import struct
 import sys
+import tempfile
 from array import array
+from contextlib import suppress
 from pathlib import Path
 
 import atheris
+import numpy as np
 import pikepdf
 from pikepdf import Dictionary, Name
 
@@ -23,6 +27,11 @@ from ocrtriage.detect.words.doubts import is_level, misshapen_words, words_with
 from ocrtriage.detect.words.layer_doubts import layer_doubts
 from ocrtriage.detect.words.votes import GlyphVotes
 from ocrtriage.language.lexicon import lexicon_of
+from ocrtriage.language.tessdata import find_data
+from ocrtriage.language.wordlist import WordList
+from ocrtriage.recognition import ctc, kernels
+from ocrtriage.recognition.onnx_graph import onnx_model
+from ocrtriage.recognition.traineddata import read_traineddata
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 PDF = pikepdf.new()
@@ -50,6 +59,9 @@ RESOURCE_USE = (
     b"/G gs /P scn 0 0 9 9 re f /X Do 99 0 0 99 0 0 cm /I Do /C 9 Tf <0102> Tj BI /W 1 /H 1 ID x EI"
     b" /D 9 Tf (ab) Tj"
 )
+# The smallest of the usual files, and where its table of contents and each of its parts start.
+TRAINED = (find_data(["heb"])[0] / "heb.traineddata").read_bytes()
+PARTS = [0, *(start for start in struct.unpack_from("<24q", TRAINED, 4) if start > 0)]
 
 
 def scanner(data: bytes) -> None:
@@ -100,6 +112,40 @@ def pixels(data: bytes) -> None:
         find_ink(GrayImage(rest[: width * height], width, height))
 
 
+def lines(data: bytes) -> None:
+    given = atheris.FuzzedDataProvider(data)
+    a, b, c, d, number = (given.ConsumeIntInRange(0, 40) for _ in range(5))
+    matrix = [given.ConsumeFloat() if given.ConsumeBool() else given.ConsumeInt(1) / 9 for _ in range(6)]
+    rest = np.frombuffer(given.ConsumeBytes(len(data)) or b"\0", np.uint8)
+    picture, runs = np.resize(rest, (a, b)), np.resize(rest, (2, c)).astype(np.intp)
+    frames, labels = picture.astype(np.float32) / 255, np.resize(rest, d).astype(np.intc) % 44 - 2
+    for function, *arguments in (
+        (kernels.resample, picture, np.zeros((c, b), np.uint8), matrix[0], number % 3),
+        (kernels.warp, picture, np.zeros((c, d), np.uint8), matrix, number - 20),
+        (kernels.divide, picture.ravel(), np.resize(rest, a * b), np.zeros(a * b, np.uint8), number),
+        (kernels.integrate, picture, picture, np.zeros((a + 1, b + 1))),
+        (kernels.label_runs, runs[0], runs[1], a, number % 2, np.zeros(c, np.intp)),
+        (ctc.loss, frames, labels, number, c),
+        (ctc.best_path, frames, labels, number, c),
+    ):
+        with suppress(ValueError, IndexError):
+            function(*arguments)
+
+
+def traineddata(data: bytes) -> None:
+    """Each four bytes change one byte near the start of a part."""
+    changed = bytearray(TRAINED)
+    for part, place, value in struct.iter_unpack("<BHB", data[: min(len(data) // 4, 6) * 4]):
+        changed[(PARTS[part % len(PARTS)] + place % 600) % len(changed)] = value
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(changed)
+        file.flush()
+        with suppress(ValueError):
+            onnx_model(read_traineddata(Path(file.name)).network)
+        with suppress(ValueError, IndexError, TypeError, struct.error):
+            WordList(Path(file.name)).longest_at("שלום עולם" + data.decode(errors="replace"), 0)
+
+
 def write_seeds(folder: Path) -> None:
     """Start from the beginning of every stream in the sample archive."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -115,7 +161,9 @@ def write_seeds(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    target = {"scanner": scanner, "fonts": fonts, "pixels": pixels, "words": words}[sys.argv.pop(1)]
+    target = {each.__name__: each for each in (scanner, fonts, pixels, words, lines, traineddata)}[
+        sys.argv.pop(1)
+    ]
     write_seeds(Path(sys.argv[1]))
     atheris.Setup(sys.argv, target)
     atheris.Fuzz()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzz a target under AddressSanitizer and UBSan: fuzz/run.sh scanner|fonts|pixels|words [SECONDS]
+# Fuzz a target under AddressSanitizer and UBSan: fuzz/run.sh scanner|fonts|pixels|words|lines|traineddata [SECONDS]
 # It needs clang with its sanitizer libraries, and atheris in .venv. Finds land in build/fuzz.
 set -euo pipefail
 cd "$(dirname "$0")/.."
