@@ -4,7 +4,7 @@ import shutil
 import pyarrow.parquet
 from support.pages import Pages
 from support.prose import ENGLISH
-from support.typeset import invoice, pleading, with_layer_off
+from support.typeset import Sheet, invoice, pleading, with_layer_off
 
 import ocrtriage
 
@@ -69,3 +69,11 @@ def test_a_phrase_in_widely_spaced_lines_is_found(archive):
         pages.text([line.replace(" ", " " * 8)], size=6, at=(30, 70 + 9 * row))
     archive.add("wide.pdf", bytes(pages))
     assert archive.scan().find("--phrase", "keep the premises in good repair") == [("wide.pdf", 1)]
+
+
+def test_a_phrase_that_the_layout_parts_is_found_and_the_text_has_it_once(archive):
+    rows = [("Acme Marine", "Case Number"), ("Insurance Company", "Judge Jones"), ("Home Port", "New Haven")]
+    archive.add("caption.pdf", data := Sheet().cells(rows, (72, 300), 200).data)
+    assert ocrtriage.extract(data, isolate=False).page(1).text == "\n".join(map(" ".join, rows))
+    assert archive.scan().find("--phrase", "Acme Marine Insurance Company") == [("caption.pdf", 1)]
+    assert archive.find("--phrase", "Acme Marine Case Number") == [("caption.pdf", 1)]

@@ -9,6 +9,7 @@ from ocrtriage import Reason, process_pdf
 from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
 from ocrtriage.model.results import PageResult
 from ocrtriage.text.best import warning_for
+from ocrtriage.text.markdown.documents import document_page
 from ocrtriage.text.markdown.tidy import blocks_of, compacted, lost_lines, paragraph
 
 
@@ -98,7 +99,7 @@ def test_a_documents_words_cannot_act_as_markup():
     line = "Use <script>, <!-- Page 9 --> or ![a](http://example.org/b.png) and [c](javascript:d) if 1 < 2."
     markdown = markdown_of(layouts.add_text_page(pikepdf.new(), (*layouts.PROSE, line)))
     assert (
-        r"\<script>, \<!-- Page 9 --> or \![a](http://example.org/b.png) and [c]\(javascript:d) if 1 < 2."
+        r"\<script>, \<!-- Page 9 --> or ![a]\(http://example.org/b.png) and [c]\(javascript:d) if 1 < 2."
         in markdown
     )
 
@@ -155,3 +156,8 @@ KNOWN = (Line((Word("known", 0.9, 0, 0, 9, 9, NativeMatch.VISIBLE),)),)
 def test_a_marker_stays_until_ocr_has_settled_the_page(reason, outcome, lines, warning):
     reading = OcrResult(page=7, engine="tesseract", outcome=outcome, lines=lines, error="no luck")
     assert warning_for(PageResult(7, reason), reading) == warning
+
+
+def test_the_words_of_html_cannot_act_as_markup():
+    html = "<h1>Order #</h1><p>[a](http://example.org)</p>"
+    assert document_page(1, "", html).markdown == "# Order \\#\n\n[a]\\(http://example.org)"

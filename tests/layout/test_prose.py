@@ -66,6 +66,11 @@ def test_a_word_is_never_parted_by_emphasis_or_a_line_end():
         ("---", r"\---"),
         ("1990. A year", r"1990\. A year"),
         ("R&amp;D ~~x~~", r"R\&amp;D \~~x\~~"),
+        ("[a](http://example.org) ![b](c)", r"[a]\(http://example.org) ![b]\(c)"),
+        ("<b> <https://example.org> <1@example.org> <5", r"\<b> \<https://example.org> \<1@example.org> <5"),
+        ("+", r"\+"),
+        (":- | -:", r"\:- | -:"),
+        ("• 1. first", r"- 1\. first"),
     ],
 )
 def test_words_do_not_act_as_markup(text, shown):
@@ -124,6 +129,49 @@ def test_a_footnote_does_not_stand_between_the_halves_of_a_word():
     sheet = Sheet().lines(west, 72, 200).lines(east, 322, 200).write("1 See the deed of sale.", 72, 300, 8)
     assert "the agreement that" in sheet.markdown
     assert sheet.markdown.endswith("1 See the deed of sale.")
+
+
+def test_a_heading_keeps_its_last_hash():
+    assert Sheet().write("Order #", 72, 110, 20).lines(WRAPPED, 72, 150).markdown.startswith("# Order \\#\n")
+
+
+def test_a_formula_does_not_stand_between_the_halves_of_a_word():
+    sheet = Sheet().write("and it is the polynomial of the least degree that is satis-", 72, 200)
+    sheet.write("fied by the root of", 72, 222).write("2", 200, 211)
+    assert "is satisfied " in sheet.markdown
+    assert "is satis-\nfied\n" in sheet.layout.text
+
+
+def test_the_word_list_decides_where_the_file_has_another_half_than_the_layout():
+    sheet = Sheet()
+    for at in range(6):
+        sheet.write("ment that the west quay was part of the agree-", 72, 200 + 14 * at)
+        sheet.write("and so the east quay was found to be sound", 322, 200 + 14 * at)
+    assert sheet.markdown.count("the agreement that") == 5
+
+
+def test_a_hyphen_joins_no_word_to_a_heading():
+    sheet = Sheet().lines([*WRAPPED[:2], "by other meth-"], 72, 120).write("Repairs", 72, 190, 16)
+    assert sheet.layout.text.endswith("meth-\n\nRepairs")
+
+
+def test_a_broken_word_passes_on_no_emphasis():
+    sheet = Sheet().lines([WRAPPED[0], f"{WRAPPED[1][:-8]} agree-"], 72, 120).write("ment", 72, 148, font="I")
+    assert sheet.markdown.startswith("The tenant")
+
+
+@pytest.mark.parametrize("spacing", [14, 22, 60])
+def test_evenly_wide_gaps_part_no_phrase(spacing):
+    lines = ("breach of the implied warranty", "of fitness for a purpose", "is here claimed by us")
+    sheet = Sheet().draw(f"{spacing} Tw").lines(lines, 72, 200)
+    assert sheet.blocks == [("paragraph", "\n".join(lines))]
+
+
+def test_columns_of_glyphs_beside_a_page_number_are_lines():
+    lines = ("東京都千代田区に本店を置く株式会社は", "日本国憲法の前文に定める原則に従って", "契約を履行する")
+    glyphs = [(c, 400 - 20 * n, 100 + 11 * at) for n, line in enumerate(lines) for at, c in enumerate(line)]
+    sheet = Sheet().write("- 12 -", 280, 760).glyphs(glyphs)
+    assert sheet.markdown == "".join(lines) + "\n\n\\- 12 -"
 
 
 def test_a_raised_mark_stays_in_its_line():

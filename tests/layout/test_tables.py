@@ -1,3 +1,4 @@
+import pytest
 from support.typeset import WRAPPED, Sheet, invoice
 
 GOODS = [
@@ -35,6 +36,31 @@ def test_a_table_is_the_same_with_rules_with_some_and_without():
 def test_two_columns_of_names_are_a_table_and_not_two_boxes():
     rows = [("Vessel name", "Home port"), ("Aurora Star", "New Haven"), ("Petrel Bay", "Port Ellen")]
     assert [kind for kind, _ in Sheet().cells(rows, (72, 300), 200).blocks] == ["table"]
+
+
+PARTIES = ("Plaintiff John Henry", "Smith and Acme Marine", "Insurance Company")
+COURT = ("Appeal from the Circuit", "Court of Harbour County", "Judge Jones presiding")
+
+
+@pytest.mark.parametrize(("step", "lines"), [(14, 3), (28, 2)])
+def test_two_texts_that_are_drawn_in_turn_are_no_table(step, lines):
+    layout = Sheet().lines(PARTIES, 72, 200, step).lines(COURT[:lines], 340, 200, step).layout
+    assert layout.text == "\n".join(PARTIES + COURT[:lines])
+
+
+@pytest.mark.parametrize("mark", ")§:")
+def test_a_caption_is_read_down_each_side_of_its_divider(mark):
+    sheet = Sheet().write(mark, 300, 186)
+    for at, (party, court) in enumerate(zip(PARTIES, COURT, strict=True)):
+        sheet.write(party, 72, 200 + 14 * at).write(f"{mark} {court}", 300, 200 + 14 * at)
+    text = sheet.write(mark, 300, 242).layout.text
+    assert text.replace(mark, "").split() == " ".join(PARTIES + COURT).split()
+    assert text.count(mark) == 5
+
+
+def test_signs_in_a_column_of_a_table_are_no_divider():
+    rows = [(f"Rule {at}", f"§ {at + 10}") for at in range(6)]
+    assert Sheet().cells(rows, (72, 300), 200).layout.text == "\n".join(map(" ".join, rows))
 
 
 def test_cells_span_where_rules_are_missing():

@@ -51,6 +51,21 @@ class Sheet:
             self.lines([row[column] for row in rows], x, y, step)
         return self
 
+    def glyphs(self, placed):
+        """Any characters, each with its place. They extract as themselves, and all look like an H."""
+        codes = {char: 33 + at for at, char in enumerate(sorted({char for char, _, _ in placed}))}
+        pairs = " ".join(f"<{code:02x}> <{char.encode('utf-16-be').hex()}>" for char, code in codes.items())
+        self.page.Resources.Font.U = Dictionary(
+            Type=Name.Font,
+            Subtype=Name.Type1,
+            BaseFont=Name.Courier,
+            Encoding=Dictionary(Differences=[33, *[Name.H] * len(codes)]),
+            ToUnicode=self.pdf.make_stream(f"{len(codes)} beginbfchar {pairs} endbfchar".encode()),
+        )
+        for char, x, y in placed:
+            self.draw(f"BT /U 11 Tf {x} {792 - y} Td <{codes[char]:02x}> Tj ET")
+        return self
+
     def rule(self, x0, y0, x1, y1):
         return self.draw(f"{x0} {792 - y0} m {x1} {792 - y1} l S")
 

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
@@ -56,6 +57,13 @@ def test_wrong_own_text_gives_way_only_to_a_verified_reading(reason):
     assert best_text("Efbs Tjs", PageResult(1, reason), read("Dear Sir")) == ("Dear Sir", TextSource.OCR)
     poor = read("Dcar Sir", outcome=OcrStatus.LOW_CONFIDENCE)
     assert best_text("Efbs Tjs", PageResult(1, reason), poor) == ("Dcar Sir\nEfbs Tjs", TextSource.MERGED)
+
+
+def test_a_phrase_is_searchable_as_it_was_read_and_as_it_was_laid_out():
+    page, first_below = PageResult(1, Reason.SCANNED), read("Dear Sir", "Yours truly")
+    first_below = replace(first_below, lines=first_below.lines[::-1])
+    assert best_text("", page, first_below).text == "Dear Sir\nYours truly"
+    assert "truly\nDear" in searchable_text("", page, first_below).text
 
 
 def test_spaces_between_chinese_words_are_dropped():

@@ -1,6 +1,6 @@
 import pytest
 
-from ocrtriage.text.hyphenation import parts_a_word, with_words_joined
+from ocrtriage.text.hyphenation import with_words_joined
 
 ENGLISH = "The tenant shall keep the premises in good order, and {} before the end of the month."
 GERMAN = "Der Mieter hat die Wohnung in gutem Zustand zu halten, und {} vor dem Ende des Monats."
@@ -40,9 +40,3 @@ def test_a_broken_word_is_joined_and_a_compound_keeps_its_hyphen(sentence, broke
 
 def test_in_markdown_each_line_may_be_a_paragraph():
     assert with_words_joined("an agree-\n\nment\n\n- item", is_markdown=True) == "an agreement\n\n- item"
-
-
-def test_an_order_that_parts_a_word_is_noticed():
-    text = ENGLISH.format("agree-\nment\nPage 3")
-    assert parts_a_word(ENGLISH.format("agree-\nPage 3\nment"), text)
-    assert not parts_a_word(ENGLISH.format("Page 3\nagree-\nment"), text)

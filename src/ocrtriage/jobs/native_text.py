@@ -12,6 +12,7 @@ from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.properties import Properties
 from ocrtriage.model.results import Verdict
+from ocrtriage.text.reordering import packed
 from ocrtriage.workers.base import Context, JobKind
 
 _COMMENTS_LOST = "some of its comments cannot be read"
@@ -32,6 +33,7 @@ class ExtractJob(PageBatch, frozen=True):
 class Extracted(Struct, frozen=True, array_like=True):
     page: int
     text: str
+    """`packed` with the phrases that layout parted: read it through `text.best`."""
     error: str | None = None
     comments: str = ""
 
@@ -46,8 +48,8 @@ KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
 
 def run(job: ExtractJob, context: Context) -> Extraction:
     file = open_file(job.sha256, job.locations, context)
-    pages = _texts(job, file, context)
-    if pages and file.type.kind is FileKind.PDF:
+    pages, unannotated = _texts(job, file, context)
+    if file.type.kind is FileKind.PDF and not unannotated.issuperset(job.pages):
         pages = _with_comments(pages, file, context)
     return Extraction(pages, _properties(file, context) if job.properties else None)
 
@@ -90,19 +92,19 @@ def _properties(file: OpenFile, context: Context) -> Properties:
         return Properties()
 
 
-def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]:
-    """Extract each page's native text, in reading order. A page that cannot be read gets an error instead."""
+def _texts(job: ExtractJob, file: OpenFile, context: Context) -> tuple[list[Extracted], set[int]]:
+    """Each page's native text or its error, and the pages that are known to have no annotation."""
     from ocrtriage.pdf.document import LockedError, UnreadableError
     from ocrtriage.text.layouts import PageReader
 
     if not (file.has_pictures and job.pages):
-        return [Extracted(page, file.text_page(page).text) for page in job.pages]
+        return [Extracted(page, packed(file.text_page(page).text)) for page in job.pages], set()
     try:
         reader = PageReader(file.as_pdf(context.heartbeat), context.passwords)
     except LockedError:
         raise  # another run may have the password
     except UnreadableError as error:
-        return [Extracted(page, "", str(error)) for page in job.pages]
+        return [Extracted(page, "", str(error)) for page in job.pages], set()
     texts = []
     with reader:
         for page in job.pages:
@@ -111,4 +113,4 @@ def _texts(job: ExtractJob, file: OpenFile, context: Context) -> list[Extracted]
                 texts.append(Extracted(page, reader.text(page, markup=page not in job.flagged)))
             except UnreadableError as error:
                 texts.append(Extracted(page, "", str(error)))
-    return texts
+    return texts, reader.unannotated

@@ -1,13 +1,16 @@
 """What tables with and without rules share: columns from gaps, rows from lines, and the block."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
 from ocrtriage.layout.spans import Row, Span, line_of, rows_of, span_of
 from ocrtriage.model.layout import Block, BlockKind, Cell
+
+_COLUMN, _LAST_COLUMN = attrgetter("column"), attrgetter("last_column")
 
 
 class Draft(Struct, gc=False):
@@ -76,7 +79,7 @@ def merge_into(row: list[Draft], below: Sequence[Draft]) -> None:
             cell.spans += draft.spans
         else:
             draft.row = draft.last_row = row[0].row
-            row.append(draft)
+            insort(row, draft, key=_COLUMN)
 
 
 def is_continuation(row: Sequence[Draft], below: Sequence[Draft]) -> bool:
@@ -110,10 +113,9 @@ def _goes_on(before: str, after: str) -> bool:
 
 
 def _above(draft: Draft, row: Sequence[Draft]) -> Draft | None:
-    for cell in row:
-        if cell.column <= draft.last_column and draft.column <= cell.last_column:
-            return cell
-    return None
+    """A row's cells are in order, and do not overlap."""
+    at = bisect_left(row, draft.column, key=_LAST_COLUMN)
+    return row[at] if at < len(row) and row[at].column <= draft.last_column else None
 
 
 def _overlap(first: Draft, second: Draft) -> bool:

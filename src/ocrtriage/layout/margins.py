@@ -1,15 +1,16 @@
-"""What stands around a page's text: line numbers, headers, footers and stamps."""
+"""What stands around a page's text: line numbers, dividers, headers, footers and stamps."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import Row, Span, Token, line_of, rows_of, spans_of
+from ocrtriage.layout.spans import BASE, LEFT, Row, Span, Token, line_of, rows_of, spans_of
 from ocrtriage.model.layout import Block, BlockKind, Line
 
 _LEAST_LINE_NUMBERS = 8
+_DIVIDER_MARKS, _LEAST_DIVIDER_MARKS = frozenset(")]}§:|"), 5
 _MARGIN = 0.1  # of the page's height
 _MOST_MARGIN_ROWS = 3
 _BATES = re.compile(r"(?!ISO|FY|DIN)[A-Z][A-Z&.]+(?:[-_ ][A-Z]+)*[-_ ]?(?:0\d{3,}|\d{6,})|0\d{5,}")
@@ -82,6 +83,35 @@ def _are_records(rows: Sequence[Row], numbers: list[Token]) -> bool:
         return True
     running_on = sum(not row[0].text[0].isupper() or len(row[0].tokens) > 7 for row in beside)
     return len(beside) > 0.9 * len(numbers) and running_on < 0.2 * len(beside)
+
+
+def without_dividers(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
+    """A court's caption has a line down its middle, typed as a stack of brackets or the like.
+
+    Unlike the signs in a table's column, some of them have their row to themselves.
+    """
+    marks = sorted([token for token in tokens if token.word.text in _DIVIDER_MARKS], key=LEFT)
+    if len(marks) < _LEAST_DIVIDER_MARKS:
+        return tokens, []
+    bases, dividers = sorted(map(BASE, tokens)), []
+    for column in _clusters(marks, LEFT, 0.3):
+        for stack in _clusters(sorted(column, key=BASE), BASE, 2.6):
+            first, size = stack[0], stack[0].size
+            level = [
+                bisect_right(bases, m.base + size / 2) - bisect_left(bases, m.base - size / 2) for m in stack
+            ]
+            if len(stack) >= _LEAST_DIVIDER_MARKS and level.count(1) > 1:
+                block = Block(BlockKind.PARAGRAPH, (Line(tuple(mark.word for mark in stack)),))
+                top, base = first.base - 0.7 * size, stack[-1].base
+                dividers.append(Span([], first.right, first.right, top, base, size, "", block))
+    taken = {id(word) for span in dividers if span.block for word in span.block.words}
+    return [token for token in tokens if id(token.word) not in taken], dividers
+
+
+def _clusters(tokens: list[Token], place: Callable[[Token], float], step: float) -> Iterator[list[Token]]:
+    """Parts sorted tokens wherever the next is more than `step` ems further."""
+    cuts = [at for at, (a, b) in enumerate(pairwise(tokens), 1) if place(b) - place(a) > step * a.size]
+    return (tokens[start:stop] for start, stop in pairwise([0, *cuts, len(tokens)]))
 
 
 def part_margins(spans: list[Span], top: float, bottom: float, em: float) -> Margins:

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
-from ocrtriage.layout.margins import part_margins, without_line_numbers
+from ocrtriage.layout.broken_words import with_halves_together
+from ocrtriage.layout.margins import part_margins, without_dividers, without_line_numbers
 from ocrtriage.layout.paragraphs import Body, paragraphs_of
 from ocrtriage.layout.reading_order import regions_of
 from ocrtriage.layout.ruled_tables import with_ruled_tables
@@ -31,7 +31,8 @@ def lay_out(content: PageContent) -> PageLayout:
     frame, body = _frame(angle, words), _body(words)
     rules = upright_rules(content.rules, frame)
     tokens, line_numbers = without_line_numbers(frame.tokens(words))
-    spans = with_ruled_tables(spans_of(tokens) + _turned_spans(others, frame), rules)
+    tokens, dividers = without_dividers(tokens)
+    spans = with_ruled_tables(spans_of(tokens) + _turned_spans(others, frame), rules) + dividers
     left_over = {id(token.word) for span in spans if span.is_turned for token in span.tokens}
     width, height = (content.width, content.height) if content.width else _extent(shown)
     corners = [frame.point(x, y)[1] for x in (0, width) for y in (0, height)]
@@ -39,7 +40,7 @@ def lay_out(content: PageContent) -> PageLayout:
         [s for s in spans if not s.is_turned], min(corners), max(corners), body.size
     )
     blocks, has_columns = _blocks(spans, rules, body)
-    blocks = _with_halves_together(blocks, words)
+    blocks = with_halves_together(blocks, words)
     for angle, words in others:
         if words := [placed for placed in words if id(placed.word) in left_over]:
             frame = _frame(angle, words)
@@ -66,27 +67,6 @@ def _blocks(spans: list[Span], rules: Rules, body: Body) -> tuple[list[Block], b
         for part in part_at_tables(rows, rules):
             blocks += [part] if isinstance(part, Block) else paragraphs_of(part, body, left, right)
     return blocks, has_columns
-
-
-def _with_halves_together(blocks: list[Block], words: Sequence[PlacedWord]) -> list[Block]:
-    """A word may be broken from one column to the next. Notes and figures between its halves come later."""
-    ends = {
-        id(b.own_lines[-1].words[-1])
-        for b in blocks
-        if b.own_lines and b.own_lines[-1].words[-1].text[-1] in "-\u00ad\u2010"
-    }
-    if not ends:
-        return blocks
-    halves = {
-        id(a.word): id(b.word) for a, b in pairwise(words) if id(a.word) in ends and b.word.text[0].islower()
-    }
-    waiting = {id(block.lines[0].words[0]): block for block in blocks}
-    ordered = []
-    for first in list(waiting):
-        while block := waiting.pop(first, None):
-            ordered.append(block)
-            first = halves.get(id(block.lines[-1].words[-1]), 0)
-    return ordered
 
 
 def _turned_spans(directions: Sequence[tuple[float, Sequence[PlacedWord]]], frame: Frame) -> list[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import BULLETS, CHECK_BOXES, MARKER, Row, Span, line_of, span_of
+from ocrtriage.layout.spans import BULLETS, CHECK_BOXES, MARKER, Row, Span, joined, line_of
 from ocrtriage.model.layout import Block, BlockKind
 
 _LONGEST_HEADING, _MOST_HEADING_LINES = 160, 3
@@ -26,7 +26,7 @@ class Body(NamedTuple):
 
 def paragraphs_of(rows: Sequence[Row], body: Body, left: float, right: float) -> Iterator[Block]:
     """`left` and `right` are the column's edges."""
-    lines = [row[0] if len(row) == 1 else span_of([t for span in row for t in span.tokens]) for row in rows]
+    lines = list(map(joined, rows))
     full = {
         id(line)
         for at, (line, following) in enumerate(pairwise(lines))

@@ -1,16 +1,18 @@
 """Cuts a page into regions, in the order in which they are read: down each column, across each table."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain, groupby, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import Row, Span, is_prose, rows_of, with_marker_joined
+from ocrtriage.layout.spans import BASE, Row, Span, is_prose, rows_of, with_marker_joined
 from ocrtriage.layout.unruled_tables import is_label
 
 _GUTTER, _BOX_GAP, _BOX_STEP = 0.7, 2.5, 2.2  # ems
+_SINGLE_SPACED = 1.45  # ems from one baseline to the next
 _COLUMN_LINES, _MOST_BOX_LINES = 3, 8
+_MOST_TRIES = 100  # of gutters, the tallest first: each try costs as much as all that stands beside it
 _FAR = 1e9
 _Gaps = list[tuple[float, float]]
 
@@ -31,11 +33,12 @@ class _Gutter(NamedTuple):
 
 
 def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
-    pending = [(list(spans), False)]
+    """`spans` are in the order in which they were drawn."""
+    pending, drawn = [(list(spans), False)], {id(span): at for at, span in enumerate(spans)}
     while pending:
         spans, is_column = pending.pop()
         bands = _bands(spans)
-        if found := _best_cut(bands, em):
+        if found := _best_cut(bands, em, drawn):
             gutter, are_columns = found
             above, beside, below = (
                 [span for band in part for span in band]
@@ -105,35 +108,83 @@ def _sides(spans: Sequence[Span], gutter: _Gutter) -> tuple[list[Span], list[Spa
     return [s for s in spans if s.left < gutter.right], [s for s in spans if s.left >= gutter.right]
 
 
-def _best_cut(bands: list[list[Span]], em: float) -> tuple[_Gutter, bool] | None:
-    """The tallest gutter between columns, or else one between boxes."""
-    gutters = list(_gutters(bands, _GUTTER * em))
+def _best_cut(bands: list[list[Span]], em: float, drawn: dict[int, int]) -> tuple[_Gutter, bool] | None:
+    """A divider, the tallest gutter between columns, or else one between boxes."""
+    dividers = [
+        _Gutter(span.left, span.left, at, at + 1)
+        for at, band in enumerate(bands)
+        for span in band
+        if span.block and not span.block.cells and any(other.left < span.left for other in band)
+    ]
+    if dividers:
+        return dividers[len(dividers) // 2], False
+    if not (gutters := list(_gutters(bands, _GUTTER * em))):
+        return None
+    # Of equally tall ones the middle one goes first, or many columns would be cut off one by one.
+    middle = gutters[len(gutters) // 2].left
+    gutters.sort(key=lambda gutter: abs(gutter.left - middle))
     gutters.sort(key=lambda gutter: bands[gutter.start][0].top - bands[gutter.stop - 1][-1].base)
-    wide = {id(span) for band in bands for span in band if span.block or is_prose(span)} if gutters else set()
+    spans, starts = list(chain(*bands)), [0, *accumulate(map(len, bands))]
+    blanks = [
+        at
+        for at, (above, below) in enumerate(pairwise(bands), 1)
+        if below[0].base - max(map(BASE, above)) > _BOX_STEP * em
+    ]
+    wide = {id(span) for span in spans if span.block or is_prose(span)}
+    wide_before = [0, *accumulate([id(span) in wide for span in spans])]
     # Figures or tables above and below may leave the gutter open, and outnumber the lines of prose.
-    parts = (part for gutter in gutters for part in _stretches(bands, gutter, em) if part != gutter)
-    for gutter in chain(gutters, parts):
-        beside = [span for band in bands[gutter.start : gutter.stop] for span in band]
+    parts = (part for gutter in gutters for part in _stretches(gutter, blanks) if part != gutter)
+    by_text = (g for g in chain(gutters, parts) if wide_before[starts[g.start]] < wide_before[starts[g.stop]])
+    for gutter in islice(by_text, _MOST_TRIES):
+        beside = spans[starts[gutter.start] : starts[gutter.stop]]
         left, right = _sides([span for span in beside if id(span) in wide], gutter)
         has_text = max(len(left), len(right)) >= _COLUMN_LINES or any(span.block for span in left + right)
         if has_text and _are_columns(*_sides(beside, gutter), wide):
             return gutter, True
-    for gutter in gutters:
-        if gutter.right - gutter.left > _BOX_GAP * em:
-            for part in _stretches(bands, gutter, em):
-                beside = [span for band in bands[part.start : part.stop] for span in band]
-                if len(beside) <= 4 * _MOST_BOX_LINES and _are_boxes(*_sides(beside, part)):
-                    return part, False
+    broad = [gutter for gutter in gutters if gutter.right - gutter.left > _BOX_GAP * em]
+    for tries, gutter in enumerate(broad):
+        if tries < _MOST_TRIES and (part := _drawn_in_turn(bands, gutter, drawn)):
+            return part, False
+        for part in _stretches(gutter, blanks):
+            start, stop = starts[part.start], starts[part.stop]
+            if stop - start <= 4 * _MOST_BOX_LINES and _are_boxes(*_sides(spans[start:stop], part)):
+                return part, False
     return None
 
 
-def _stretches(bands: list[list[Span]], gutter: _Gutter, em: float) -> Iterator[_Gutter]:
-    """Its parts between blank lines."""
-    start = gutter.start
-    for at in range(start + 1, gutter.stop + 1):
-        if at == gutter.stop or bands[at][0].base - max(span.base for span in bands[at - 1]) > _BOX_STEP * em:
-            yield gutter._replace(start=start, stop=at)
-            start = at
+def _stretches(gutter: _Gutter, blanks: list[int]) -> list[_Gutter]:
+    """Its parts between blank lines. `blanks` are the bands that follow one."""
+    inside = blanks[bisect_right(blanks, gutter.start) : bisect_left(blanks, gutter.stop)]
+    return [_Gutter(*gutter[:2], *ends) for ends in pairwise([gutter.start, *inside, gutter.stop])]
+
+
+def _drawn_in_turn(bands: list[list[Span]], gutter: _Gutter, drawn: dict[int, int]) -> _Gutter | None:
+    """A part of the gutter between two texts, of which the file gives first one and then the other."""
+    placed = sorted([(drawn[id(s)], at, s) for at in range(gutter.start, gutter.stop) for s in bands[at]])
+    runs = [list(run) for _, run in groupby(placed, lambda each: each[2].left >= gutter.right)]
+    for first, second in pairwise(runs):
+        if len(first) > 1 and len(second) > 1 and first[0][2].left < gutter.right:
+            rows = [at for _, at, _ in first + second]
+            start, stop = min(rows), max(rows) + 1
+            is_alone = sum(map(len, bands[start:stop])) == len(rows) and second[0][1] < first[-1][1]
+            around = [bands[at] for at in (start - 1, stop) if gutter.start <= at < gutter.stop]
+            is_in_table = any(all(_sides(band, gutter)) for band in around)
+            if (
+                is_alone
+                and not is_in_table
+                and _are_texts([s for _, _, s in first], [s for _, _, s in second])
+            ):
+                return gutter._replace(start=start, stop=stop)
+    return None
+
+
+def _are_texts(left: list[Span], right: list[Span]) -> bool:
+    """Some programs draw a table column by column, but its rows are level and further apart than lines."""
+    sides = _levels(left), _levels(right)
+    if any(span.block for span in left + right) or _are_labels(sides[0]) or not all(map(_is_text, sides)):
+        return False
+    steps = [(b[0].base - a[0].base) / a[0].size for side in sides for a, b in pairwise(side)]
+    return len(left) != len(right) or min(steps) < _SINGLE_SPACED
 
 
 def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
@@ -188,19 +239,23 @@ def _are_boxes(left: list[Span], right: list[Span]) -> bool:
     sides = _levels(left), _levels(right)
     if not all(2 <= len(side) <= _MOST_BOX_LINES for side in sides) or any(s.block for s in left + right):
         return False
-    if 2 * sum(is_label(row[-1]) for row in sides[0]) > len(sides[0]):
+    if _are_labels(sides[0]):
         return False
     are_fields = [3 * sum(_is_field(row) for row in side) >= 2 * len(side) for side in sides]
-    are_texts = [
-        all(len(row) == 1 for row in side) and 3 * sum(row[0].is_figure for row in side) <= len(side)
-        for side in sides
-    ]
-    if not all(fields or texts for fields, texts in zip(are_fields, are_texts, strict=True)):
+    if not all(fields or _is_text(side) for fields, side in zip(are_fields, sides, strict=True)):
         return False
     if any(are_fields) or all(is_label(side[0][0]) for side in sides):
         return True
     are_addresses = all(_is_address([row[0] for row in side]) for side in sides)
     return are_addresses or max(_level_share(left, right), _level_share(right, left)) < 0.6
+
+
+def _is_text(rows: list[Row]) -> bool:
+    return all(len(row) == 1 for row in rows) and 3 * sum(row[0].is_figure for row in rows) <= len(rows)
+
+
+def _are_labels(rows: list[Row]) -> bool:
+    return 2 * sum(is_label(row[-1]) for row in rows) > len(rows)
 
 
 def _is_field(row: Row) -> bool:

@@ -2,7 +2,9 @@
 
 import math
 import re
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from msgspec import Struct
@@ -46,7 +48,7 @@ class Span(Struct, gc=False):
     size: float
     text: str
     block: Block | None = None
-    """A ruled table takes its place in the reading order as a span without tokens."""
+    """A ruled table or a divider takes its place in the reading order as a span without tokens."""
     is_turned: bool = False
     """It runs another way than the page, as the head of a narrow column may."""
 
@@ -130,7 +132,32 @@ def spans_of(tokens: Sequence[Token]) -> list[Span]:
         line.append(token)
     lines.append((line, gaps))
     space = _usual_space(lines)
-    return [span for line, gaps in lines for span in _parted(line, gaps, space)]
+    spans = []
+    for _, group in groupby(lines, lambda line: (line[0][0].run, line[0][-1].run)):
+        some = list(group)
+        has_wide_gaps = len(some) > 1 or min(some[0][1], default=0) > _WORD_GAP
+        if has_wide_gaps and _is_spaced_out(words := [token for line, _ in some for token in line]):
+            spans.append(span_of(words))
+        else:
+            for line, gaps in some:
+                spans += _parted(line, gaps, space)
+    return spans
+
+
+def _is_spaced_out(words: list[Token]) -> bool:
+    """Whether words that were drawn in one go, far apart, are a phrase.
+
+    Its gaps are even. Those of a table's row are so only where its words are as wide as each other.
+    """
+    if len(words) < 3 or words[0].run != words[-1].run:
+        return False
+    if 2 * sum([token.word.text[0].islower() for token in words]) < len(words):
+        return False
+    gaps = [b.left - a.right for a, b in pairwise(words)]
+    widths = [token.right - token.left for token in words]
+    spread = max(gaps) - min(gaps)
+    differ = all(max(some) - min(some) > 2 * spread + 1 for some in (widths[1:], widths[:-1]))
+    return differ and min(gaps) > 0 and spread < 0.3 * words[0].size
 
 
 def _usual_space(lines: list[tuple[list[Token], list[float]]]) -> float:
@@ -176,39 +203,50 @@ def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
 def rows_of(spans: Iterable[Span]) -> list[Row]:
     """From the top down, each from left to right."""
     rows: list[Row] = []
-    base = size = 0.0
+    top = base = size = 0.0
     for span in sorted(spans, key=BASE):
-        if rows and span.base - base < _SAME_ROW * max(size, span.size) and _fits(span, rows[-1]):
-            rows[-1].append(span)
+        if rows and span.base - base < _SAME_ROW * max(size, span.size) and _fits(span, rows[-1], top):
+            insort(rows[-1], span, key=LEFT)
             if span.size > 1.2 * size:  # what came first was raised
                 base, size = span.base, span.size
         else:
             rows.append([span])
-            base, size = span.base, span.size
-    return [_closed_up(sorted(row, key=LEFT)) if len(row) > 1 else row for row in rows]
+            top, base, size = span.base, span.base, span.size
+    return [_closed_up(row) if len(row) > 1 else row for row in rows]
 
 
-def _fits(span: Span, row: Row) -> bool:
+def _fits(span: Span, row: Row, top: float) -> bool:
+    """`top` is the row's highest baseline. A span that stands lower must not lie under its neighbours."""
     if span.block or row[0].block:
         return False
-    return span.base - row[0].base < 0.2 * span.size or all(
-        min(span.right, other.right) - max(span.left, other.left) < span.size for other in row
-    )
+    if span.base - top < 0.2 * span.size:
+        return True
+    at = bisect_left(row, span.left, key=LEFT)
+    near = row[max(at - 4, 0) : at + 4]
+    return all(min(span.right, other.right) - max(span.left, other.left) < span.size for other in near)
 
 
 def _closed_up(row: Row) -> Row:
     """Joins what was drawn apart and stands together, and a sign to what it marks."""
-    closed = row[:1]
+    groups = [row[:1]]
+    right = row[0].right
     for span in row[1:]:
-        last = closed[-1]
-        gap = (span.left - last.right) / max(last.size, span.size)
-        is_marked = (last.text in _CURRENCIES and span.is_figure) or (last.text in CHECK_BOXES and gap < 2)
+        last = groups[-1][-1]
+        gap = (span.left - right) / max(last.size, span.size)
+        sign = last.text if len(groups[-1]) == 1 else ""
+        is_marked = (sign in _CURRENCIES and span.is_figure) or (sign in CHECK_BOXES and gap < 2)
         is_same = span.tokens[0].run == last.tokens[-1].run
         if is_marked or (-0.3 < gap < 0.45 and not is_same and not last.text.endswith("..")):
-            closed[-1] = span_of(last.tokens + span.tokens)
+            groups[-1].append(span)
+            right = max(right, span.right)
         else:
-            closed.append(span)
-    return closed
+            groups.append([span])
+            right = span.right
+    return list(map(joined, groups))
+
+
+def joined(spans: Sequence[Span]) -> Span:
+    return spans[0] if len(spans) == 1 else span_of([token for span in spans for token in span.tokens])
 
 
 def with_marker_joined(row: Row) -> Row:
@@ -217,7 +255,7 @@ def with_marker_joined(row: Row) -> Row:
         sign = row[0].text.lower()
         is_marker = MARKER.fullmatch(sign) or SECTION_NUMBER.fullmatch(sign) or re.fullmatch(r"\W", sign)
         if is_marker and not row[1].is_figure and any(map(str.isalpha, row[1].text)):
-            return [span_of(row[0].tokens + row[1].tokens), *row[2:]]
+            return [joined(row[:2]), *row[2:]]
     return row
 
 

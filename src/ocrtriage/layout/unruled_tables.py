@@ -1,11 +1,13 @@
 """Tables that show only by their gaps, and labels with their values."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ocrtriage.layout.cells import Columns, Draft, can_merge, is_continuation, merge_into, table_of
 from ocrtriage.layout.rules import Rules
-from ocrtriage.layout.spans import Row, Span, is_prose, line_of
+from ocrtriage.layout.spans import LEFT, Row, Span, is_prose, line_of
 from ocrtriage.model.layout import Block, BlockKind
 
 _WIDEST_STEP = 3.6  # ems from one baseline to the next
@@ -64,7 +66,7 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
         step = (row[0].base - rows[at - 1][0].base) / max(row[0].size, rows[at - 1][0].size)
         if row[0].block or step > _WIDEST_STEP or at - last > _MOST_SINGLE_ROWS + 1:
             break
-        closed = sum(any(s.left < a.right and s.right > b.left for s in row) for a, b in pairwise(widest))
+        closed = _gaps_closed(widest, row)
         if len(row) > 1:
             if 2 * closed > len(widest) - 1 and (step > 2 or any(map(is_prose, row))) and at > start + 1:
                 break
@@ -72,6 +74,12 @@ def _end_of_run(rows: Sequence[Row], start: int) -> int:
         elif closed and is_prose(row[0]) and (row[0].left < widest[0].right or step > 2):
             break
     return last + 1
+
+
+def _gaps_closed(widest: Row, row: Row) -> int:
+    """How many of the widest row's gaps lie within a span of the other."""
+    lefts, reach = list(map(LEFT, row)), [-math.inf, *accumulate([span.right for span in row], max)]
+    return sum([reach[bisect_left(lefts, a.right)] > b.left for a, b in pairwise(widest)])
 
 
 def _is_loose_prose(row: Row) -> bool:

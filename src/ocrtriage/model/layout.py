@@ -16,7 +16,7 @@ Box = tuple[float, float, float, float]
 
 UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 """Chinese and Japanese have no spaces, but engines put them between the "words" that they find."""
-_BROKEN_WORD = re.compile(r"\w[-\u00ad\u2010]$")
+HYPHENS = "-\u00ad\u2010"
 _UNSPACED_PAIR = re.compile(f"[{UNSPACED}]{{2}}")
 
 
@@ -34,6 +34,10 @@ class BlockKind(StrEnum):
     LINE_NUMBERS = "line_numbers"
     HIDDEN = "hidden"
     """Text in a layer that is switched off."""
+
+
+_MARGINS = {BlockKind.HEADER, BlockKind.FOOTER}
+_RUNNING_TEXT = {BlockKind.PARAGRAPH, BlockKind.FIELD, BlockKind.LIST_ITEM, *_MARGINS}
 
 
 class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -60,6 +64,8 @@ class Line(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     @property
     def text(self) -> str:
         words = self.words
+        if (text := " ".join([word.text for word in words])).isascii():
+            return text
         return words[0].text + "".join([space_between(a, b) + b.text for a, b in pairwise(words)])
 
 
@@ -79,7 +85,7 @@ class Cell(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     def text(self) -> str:
         """On one line, unless a word may be broken at the end of one."""
         texts = (line.text for line in self.lines)
-        return "".join(text + ("\n" if _BROKEN_WORD.search(text) else " ") for text in texts)[:-1]
+        return "".join(text + ("\n" if _is_broken(text) else " ") for text in texts)[:-1]
 
 
 class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -113,8 +119,17 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     def text(self) -> str:
         """A line for each of its lines, or for each row of a table."""
         if self.cells:
-            return "\n".join(" ".join(cell.text for cell in row) for row in self.rows)
-        return "\n".join(line.text for line in self.own_lines)
+            rows = [" ".join([cell.text for cell in row]) for row in self.rows]
+            return "".join([row + _line_break(row) for row in rows[:-1]]) + rows[-1]
+        return "\n".join([line.text for line in self.own_lines])
+
+    def breaks_into(self, following: "Block") -> bool:
+        """Whether its last word is broken and ends in the next block, as at the foot of a column."""
+        if self.kind not in _RUNNING_TEXT or following.kind not in _RUNNING_TEXT - {BlockKind.LIST_ITEM}:
+            return False
+        last, first = self.own_lines[-1].words[-1], following.own_lines[0].words[0]
+        is_alike = last.bold == first.bold and (self.kind in _MARGINS) == (following.kind in _MARGINS)
+        return is_alike and _is_broken(last.text) and first.text[0].isalpha()
 
 
 class PageLayout(Struct, frozen=True, array_like=True):
@@ -130,7 +145,10 @@ class PageLayout(Struct, frozen=True, array_like=True):
 
     @property
     def text(self) -> str:
-        return "\n".join(block.text for block in self.blocks)
+        parts = [block.text for block in self.blocks]
+        for at, (block, following) in enumerate(pairwise(self.blocks)):
+            parts[at] += "\n" if block.breaks_into(following) else _line_break(parts[at])
+        return "".join(parts)
 
 
 class PlacedWord(Struct, gc=False):
@@ -168,6 +186,15 @@ class PageContent(NamedTuple):
     height: float
     words: Sequence[PlacedWord]
     rules: Sequence[Rule] = ()
+
+
+def _is_broken(text: str) -> bool:
+    return text[-1] in HYPHENS and text[-2:-1].isalnum()
+
+
+def _line_break(text: str) -> str:
+    """After a row or a block. A blank line keeps a hyphen from joining its last word to what follows."""
+    return "\n\n" if _is_broken(text) else "\n"
 
 
 def space_between(first: Word, second: Word) -> str:

@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from pypdfium2 import raw
 from ocrtriage.model.evidence import around
 from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
 from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.pdf.geometry import Transform, apply
+from ocrtriage.pdf.page_content import shown_box, tenths, to_shown
 
 _LOST = "\ufffd"
 _BREAK, _HYPHEN = _LINE_ENDS = "\0", "\uffff"
@@ -72,29 +75,22 @@ def part_of(
     item: NativeWord, start: int, stop: int, page: pdfium.PdfPage, text: pdfium.PdfTextPage
 ) -> NativeWord:
     """Some characters of a word of the page's content, as a word."""
-    shown, first, last = placing(page), item.run.start + start, item.run.start + stop
-    boxes = map(text.get_charbox, range(first, last))
-    xs, ys = zip(*(shown(*corner) for box in boxes for corner in (box[:2], box[2:])), strict=True)
-    box = _tenths(min(xs)), _tenths(min(ys)), _tenths(max(xs)), _tenths(max(ys))
+    first, last = item.run.start + start, item.run.start + stop
+    box = _shown_box(to_shown(page), *around(map(text.get_charbox, range(first, last))))
     word = _word(item.word.text[start:stop], box, item.angle, item.word.native_match)
     return item._replace(word=word, run=WrongRun(first, last, box))
 
 
 def placing(page: pdfium.PdfPage) -> Callable[[float, float], tuple[float, float]]:
     """From the page's own coordinates to points from its top left corner, as it is shown."""
-    (left, bottom, right, top), rotation = page.get_bbox(), page.get_rotation()
-    if rotation in (0, 180):
-        x0, y0, way = (left, top, 1) if rotation == 0 else (right, bottom, -1)
-        return lambda x, y: (way * (x - x0), way * (y0 - y))
-    x0, y0, way = (left, bottom, 1) if rotation == 90 else (right, top, -1)
-    return lambda x, y: (way * (y - y0), way * (x - x0))
+    return partial(apply, to_shown(page))
 
 
 class _PartReader:
     """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
 
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, unseen: bool) -> None:
-        self._text, self._shown, self._unseen = text.raw, placing(page), unseen
+        self._text, self._shown, self._unseen = text.raw, to_shown(page), unseen
         self._size, self._rotation = page.get_size(), page.get_rotation()
         self._edges = [ctypes.c_double() for _ in range(4)]
         self._styles: dict[bytes, _Style] = {}
@@ -154,12 +150,7 @@ class _PartReader:
     def _box(self) -> _Box:
         """That which PDFium last gave, as it is shown, to a tenth of a point."""
         left, top, right, bottom = self._edges
-        (x0, y0), (x1, y1) = self._shown(left.value, top.value), self._shown(right.value, bottom.value)
-        if x0 > x1:
-            x0, x1 = x1, x0
-        if y0 > y1:
-            y0, y1 = y1, y0
-        return _tenths(x0), _tenths(y0), _tenths(x1), _tenths(y1)
+        return _shown_box(self._shown, left.value, bottom.value, right.value, top.value)
 
     def _style(self, index: int) -> _Style:
         owner = raw.FPDFText_GetTextObject(self._text, index)
@@ -172,15 +163,15 @@ class _PartReader:
         return self._styles[address]
 
 
+def _shown_box(shown: Transform, *edges: float) -> _Box:
+    left, top, right, bottom = shown_box(shown, *edges)
+    return tenths(left), tenths(top), tenths(right), tenths(bottom)
+
+
 def _word(text: str, box: _Box, angle: float, known: NativeMatch | None) -> Word:
     if not text.isascii():  # PDFium gives a character past U+FFFF as two halves
         text = text.replace(_HYPHEN, "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     left, top, right, bottom = box
-    wide, high = _tenths(right - left), _tenths(bottom - top)
+    wide, high = tenths(right - left), tenths(bottom - top)
     along, across = (high, wide) if 45 < angle % 180 < 135 else (wide, high)
-    return Word(text, 1.0, _tenths((left + right) / 2), _tenths((top + bottom) / 2), along, across, known)
-
-
-def _tenths(length: float) -> float:
-    """Several times as quick as `round`."""
-    return (length * 10 + 0.5) // 1 / 10
+    return Word(text, 1.0, tenths((left + right) / 2), tenths((top + bottom) / 2), along, across, known)

@@ -1,5 +1,6 @@
 """A page's native text: all that can be had without OCR."""
 
+import ctypes
 import math
 
 import pypdfium2 as pdfium
@@ -7,8 +8,6 @@ import pypdfium2 as pdfium
 from ocrtriage.pdf.annotations import annotation_page, drawn_values
 from ocrtriage.pdf.document import PdfiumDocument
 
-# PDFium marks a hyphen at the end of a line, and joins the lines.
-_TIDY = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\r": "\n", "\0": ""})
 _SAMPLES = 40
 
 
@@ -20,12 +19,23 @@ def native_text(document: PdfiumDocument, number: int, *, annotations: bool = Tr
 
 
 def content_text(text: pdfium.PdfTextPage) -> str:
-    """The text of the page's content, in the order in which it is drawn."""
-    return _tidied(_within_page(text))
+    """The text within the crop box, in the order in which it is drawn.
+
+    PDFium's bounded text joins lines that start at one height, so a page whose lines run up or down is taken
+    whole where that adds nothing.
+    """
+    bounded, whole, count = _bounded_text(text), whole_text(text), text.count_chars()
+    if bounded == whole or _unspaced(whole) != _unspaced(bounded):
+        return bounded
+    angles = (pdfium.raw.FPDFText_GetCharAngle(text, at) for at in range(0, count, count // _SAMPLES + 1))
+    runs_across = [abs(math.cos(angle)) > 0.5 for angle in angles]
+    return whole if 2 * sum(runs_across) < len(runs_across) else bounded
 
 
 def annotation_text(page: pdfium.PdfPage, number: int, *, markup: bool) -> str:
     """What the form fields of a shown page say. With `markup`, also its stamps and notes."""
+    if not pdfium.raw.FPDFPage_GetAnnotCount(page):
+        return ""
     with annotation_page(page, number, markup=markup) as flattened:
         added = flattened.get_textpage().get_text_bounded() if flattened else ""
     drawn = _unspaced(added)
@@ -33,25 +43,30 @@ def annotation_text(page: pdfium.PdfPage, number: int, *, markup: bool) -> str:
     return _tidied("\n".join(filter(None, [added, *undrawn])))
 
 
-def _tidied(text: str) -> str:
-    return text.replace("\r\n", "\n").translate(_TIDY)
-
-
-def _within_page(text: pdfium.PdfTextPage) -> str:
-    """The text within the crop box.
-
-    PDFium's bounded text joins lines that start at one height, so a page whose lines run up or down is taken
-    whole where that adds nothing.
-    """
-    bounded: str = text.get_text_bounded()
+def whole_text(text: pdfium.PdfTextPage) -> str:
+    """With what lies outside the crop box, and with every line break that PDFium gave the page."""
     count = text.count_chars()
-    angles = (pdfium.raw.FPDFText_GetCharAngle(text, at) for at in range(0, count, count // _SAMPLES + 1))
-    runs_across = [abs(math.cos(angle)) > 0.5 for angle in angles]
-    if 2 * sum(runs_across) < len(runs_across):
-        whole: str = text.get_text_range()
-        return whole if _unspaced(whole) == _unspaced(bounded) else bounded
-    return bounded
+    buffer = (ctypes.c_ushort * (2 * count + 1))()
+    return _tidied(_decoded(buffer, pdfium.raw.FPDFText_GetText(text, 0, count, buffer) if count > 0 else 0))
+
+
+def _bounded_text(text: pdfium.PdfTextPage) -> str:
+    """As pypdfium2's, which has PDFium make the text twice, the first time for its length."""
+    left, bottom, right, top = text.page.get_bbox()
+    buffer = (ctypes.c_ushort * (4 * max(text.count_chars(), 0) + 1))()  # each may bring a line break
+    written = pdfium.raw.FPDFText_GetBoundedText(text, left, top, right, bottom, buffer, len(buffer))
+    return _tidied(_decoded(buffer, written))
+
+
+def _decoded(buffer: "ctypes.Array[ctypes.c_ushort]", count: int) -> str:
+    return ctypes.string_at(buffer, 2 * count).decode("utf-16-le", "ignore")
+
+
+def _tidied(text: str) -> str:
+    """PDFium marks a hyphen at the end of a line, and joins the lines."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
+    return lines.replace("\x02", "-\n").replace("\ufffe", "-\n")
 
 
 def _unspaced(text: str) -> str:
-    return "".join(text.translate(_TIDY).split())
+    return "".join(_tidied(text).split())

@@ -1,4 +1,7 @@
-"""What layout needs of a page: its native words with their boxes and fonts, its rules and its links."""
+"""What layout needs of a page: its native words with their boxes and fonts, its rules and its links.
+
+Compiled without bounds checks: only boxes, matches and lists that were found not to be empty are indexed.
+"""
 
 import ctypes
 import math
@@ -6,7 +9,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, repeat
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from msgspec.structs import replace
@@ -26,6 +28,8 @@ _PLAIN_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
 _TIDY = str.maketrans({"\x02": "-", "\ufffe": "-", "\0": ""})
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|-medi[^u]|cmbx|sfbx|[-.+]bd?$", re.I)
 _ITALIC = re.compile("ital|oblique|cmti|sfti|-it$", re.I)
+_OWN = TextSource.OWN  # an enum's members are slow to look up
+_IDEOGRAPH = re.compile(f"[{UNSPACED}]")
 _IDEOGRAPHS = re.compile(f"[{UNSPACED}]{{2}}")
 
 
@@ -102,17 +106,14 @@ def _of_annotations(page: pdfium.PdfPage, number: int, markup: bool, shown: Tran
     return words
 
 
-class _Style(NamedTuple):
-    """What the characters of one text object share."""
+class _Style:
+    """What the characters of one text object share. `x` and `y` are a point of its baseline."""
 
-    angle: float
-    size: float
-    x: float
-    y: float
-    """A point of its baseline."""
-    bold: bool
-    italic: bool
-    is_invisible: bool
+    def __init__(
+        self, angle: float, size: float, x: float, y: float, bold: bool, italic: bool, is_invisible: bool
+    ) -> None:
+        self.angle, self.size, self.x, self.y = angle, size, x, y
+        self.bold, self.italic, self.is_invisible = bold, italic, is_invisible
 
 
 class _WordReader:
@@ -124,7 +125,8 @@ class _WordReader:
         self._shown, self._switched_off = to_shown(page), switched_off
         self._width, self._height = page.get_size()
         self._edges, self._matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
-        self._edge_addresses = [ctypes.addressof(self._edges) + 8 * at for at in range(4)]
+        self._edge_addresses = tuple(ctypes.addressof(self._edges) + 8 * at for at in range(4))
+        self._a, self._b, self._c, self._d, self._e, self._f = self._shown
         self._styles: dict[int, _Style] = {}
         self._fonts: dict[int, tuple[bool, bool]] = {}
 
@@ -144,7 +146,7 @@ class _WordReader:
             else:
                 words += self._in_pieces(match[0], start)
             end = stop
-        return words
+        return _with_columns_joined(words) if _IDEOGRAPH.search(characters) else words
 
     def _characters(self) -> str:
         """One for each index."""
@@ -158,18 +160,18 @@ class _WordReader:
         return "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
 
     def _rect(self, index: int) -> Box:
-        calls.get_rect(self._text, index, *self._edge_addresses)
+        to_left, to_top, to_right, to_bottom = self._edge_addresses
+        calls.get_rect(self._text, index, to_left, to_top, to_right, to_bottom)
         left, top, right, bottom = self._edges[:]
-        a, b, c, d, e, f = self._shown
-        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
-        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
+        x0, x1 = self._a * left + self._c * top + self._e, self._a * right + self._c * bottom + self._e
+        y0, y1 = self._b * left + self._d * top + self._f, self._b * right + self._d * bottom + self._f
         if x0 > x1:
             x0, x1 = x1, x0
         return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
     def _around(self, start: int, count: int) -> Box | None:
         """The box of a word that several objects draw. None if they do not follow each other."""
-        boxes = [box for box in map(self._rect, range(count)) if box[0] < box[2]]
+        boxes = [box for index in range(count) if (box := self._rect(index))[0] < box[2]]
         style = self._style(start, calls.owner_of(self._text, start))
         if not boxes or any(_are_apart(first, second, style) for first, second in pairwise(boxes)):
             return None
@@ -212,7 +214,8 @@ class _WordReader:
             if not text:
                 return None
         owner = calls.owner_of(self._text, start)
-        angle, size, x, y, bold, italic, invisible = self._styles.get(owner) or self._style(start, owner)
+        style = self._style(start, owner)
+        angle, size, x, y = style.angle, style.size, style.x, style.y
         left, top, right, bottom = box
         if angle:
             cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
@@ -227,23 +230,18 @@ class _WordReader:
                 angle, length, drop = (angle + 270) % 360, height, size / 3
             elif height > 2 * size or (height and text.isalnum()):  # as in Type 3 fonts, which scale freely
                 size, drop = 1.2 * height, height / 2
-        # Several times as quick as `round`.
-        box = (
-            (left * 10 + 0.5) // 1 / 10,
-            (top * 10 + 0.5) // 1 / 10,
-            (right * 10 + 0.5) // 1 / 10,
-            (bottom * 10 + 0.5) // 1 / 10,
-        )
-        word = Word(text, box, 1.0, TextSource.OWN, bold, italic)
-        return PlacedWord(word, angle, length, drop, size, owner or 0, invisible, owner in self._switched_off)
+        box = tenths(left), tenths(top), tenths(right), tenths(bottom)
+        word = Word(text, box, 1.0, _OWN, style.bold, style.italic)
+        is_off = owner in self._switched_off
+        return PlacedWord(word, angle, length, drop, size, owner or 0, style.is_invisible, is_off)
 
     def _style(self, index: int, owner: int) -> _Style:
         if owner in self._styles:
             return self._styles[owner]
         calls.char_matrix(self._text, index, self._matrix)
         a, b, c, d, e, f = self._matrix[:]
-        size, shown = calls.font_size(self._text, index), self._shown
-        angle = math.atan2(-size * (shown[1] * a + shown[3] * b), size * (shown[0] * a + shown[2] * b))
+        size = calls.font_size(self._text, index)
+        angle = math.atan2(-size * (self._b * a + self._d * b), size * (self._a * a + self._c * b))
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if (font := calls.font_of(owner)) not in self._fonts:
             calls.font_name(font, name := ctypes.create_string_buffer(256), len(name))
@@ -252,12 +250,18 @@ class _WordReader:
         style = self._styles[owner] = _Style(
             round(math.degrees(angle), 1) % 360 if angle else 0.0,
             size if 0.01 < size < 1e5 else 1.0,
-            *apply(shown, e, f),
+            self._a * e + self._c * f + self._e,
+            self._b * e + self._d * f + self._f,
             bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
             italic,
             mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
         )
         return style
+
+
+def tenths(length: float) -> float:
+    """Several times as quick as `round`."""
+    return (length * 10 + 0.5) // 1 / 10
 
 
 def weight_and_slant(font_name: str) -> tuple[bool, bool]:
@@ -278,6 +282,31 @@ def _are_apart(first: Box, second: Box, style: _Style) -> bool:
         return min(heights) > 0.4 * size and max(heights) < 0.8 * size
     is_long = second[2] - second[0] > 1.1 * size or first[2] - second[0] > 1.2 * size
     return overlap < -1.2 * size or (overlap > 0.4 * size and first[2] - first[0] > 1.5 * size and is_long)
+
+
+def _with_columns_joined(words: list[PlacedWord]) -> list[PlacedWord]:
+    """PDFium gives Chinese or Japanese that is written downwards glyph by glyph, if any text runs across."""
+    joined = []
+    cuts = [at for at, (above, below) in enumerate(pairwise(words), 1) if not _stands_under(below, above)]
+    for start, stop in pairwise([0, *cuts, len(words)]):
+        glyphs = words[start:stop]
+        text = "".join([glyph.word.text for glyph in glyphs])
+        if len(glyphs) > 1 and _IDEOGRAPHS.search(text):
+            first, box = glyphs[0], around(glyph.word.box for glyph in glyphs)
+            word = replace(first.word, text=text, box=box)
+            glyphs = [replace(first, word=word, angle=270.0, length=box[3] - box[1], drop=first.size / 3)]
+        joined += glyphs
+    return joined
+
+
+def _stands_under(below: PlacedWord, above: PlacedWord) -> bool:
+    """As the next glyph of a column does, which is closer than the next line of text would be."""
+    a, b, size = above.word.box, below.word.box, above.size
+    if above.angle or below.angle or max(above.length, below.length) > 1.2 * size:
+        return False
+    step = (b[1] + b[3] - a[1] - a[3]) / 2 + below.drop - above.drop
+    is_shown_alike = above.is_switched_off == below.is_switched_off
+    return is_shown_alike and 0.4 * size < step < 1.25 * size and abs(a[0] + a[2] - b[0] - b[2]) < 1.2 * size
 
 
 def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:

@@ -1,20 +1,16 @@
 """The one policy for a page's text: native, recognised, or both merged without doubles."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ocrtriage.language.identify import language_of
-from ocrtriage.language.spelling import IDEOGRAPHS
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.layout.page import lay_out
 from ocrtriage.layout.recognised import placed_words, rules_of
 from ocrtriage.model.layout import PageContent
 from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
-from ocrtriage.text.hyphenation import parts_a_word
-
-_SCATTERED_ONE_IN, _FEWEST_PAIRS = 3, 9
+from ocrtriage.text.reordering import parted_stretches, unpacked
 
 _PROVED_WRONG = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
 
@@ -58,6 +54,8 @@ def _is_mostly_garbled(page: PageResult) -> bool:
 
 
 def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
+    """`native` is as `PageReader.text` gives it."""
+    native, _ = unpacked(native)
     source, replaced = choose_source(page, bool(native.strip()), reading)
     if reading is None or source is TextSource.OWN:
         return PageText(native, source)
@@ -67,11 +65,21 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
 
 
 def searchable_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    """The best text, and the native text that gave way to it: a reading can be sure of a name, and wrong."""
+    """The best text, and then what else a search must find.
+
+    That is the phrases that layout parted, since it can be wrong, and native text that gave way to a
+    reading, which can be sure of a name, and wrong.
+    """
     text, source = best_text(native, page, reading)
-    if reading and choose_source(page, bool(native.strip()), reading).replaces_native:
-        text = text if set(text.split()).issuperset(native.split()) else f"{text}\n{native}"
-    return PageText(text, source)
+    native, parted = unpacked(native)
+    others = [parted]
+    if reading and source is not TextSource.OWN:
+        replaced = choose_source(page, bool(native.strip()), reading).replaces_native
+        as_read = reading.lines if replaced else filter(None, map(_new_words, reading.lines))
+        others.append(parted_stretches("\n".join(line.text for line in as_read), text))
+        if replaced and not set(text.split()).issuperset(native.split()):
+            others.append(native)
+    return PageText("\n\n".join([text, *filter(None, others)]), source)
 
 
 def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> str | None:
@@ -115,28 +123,9 @@ def _because(reading: OcrResult) -> str:
     return f": {reading.doubt.meaning}" if reading.doubt else ""
 
 
-def text_of(content: PageContent, as_given: str) -> str:
-    """The text in reading order, or as given where the layout parts a word or scatters phrases."""
-    text = lay_out(content).text
-    return as_given if parts_a_word(text, as_given) or _scatters(text, as_given) else text
-
-
-def _scatters(reordered: str, text: str) -> bool:
-    """Whether many neighbours are parted. Reading columns apart costs only one pair for each line."""
-    pairs = _neighbours(text, " ")
-    return len(pairs - _neighbours(reordered, r"\s+")) * _SCATTERED_ONE_IN > max(len(pairs), _FEWEST_PAIRS)
-
-
-def _neighbours(text: str, gap: str) -> set[tuple[str, str]]:
-    """Words in lower case with that gap between them, and ideographs with any."""
-    words = re.findall(rf"\b([^\W\d]+){gap}(?=([^\W\d]+))", text)
-    ideographs = [] if text.isascii() else re.findall(rf"([{IDEOGRAPHS}])\s*(?=([{IDEOGRAPHS}]))", text)
-    return {pair for pair in words if "".join(pair).islower()}.union(ideographs)
-
-
 def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
     content = PageContent(0, 0, placed_words(lines, TextSource.OWN), list(rules_of(grids)))
-    return text_of(content, "\n".join(line.text for line in lines))
+    return lay_out(content).text
 
 
 def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
@@ -150,9 +139,14 @@ def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list
             anchor = max(
                 range(len(own)), key=lambda i: (len(known & own_words[i]), i > anchor, -abs(i - anchor))
             )
-        if new := tuple(word for word in line.words if not word.native_match):
-            added_after.setdefault(anchor, []).append(Line(new, line.angle))
+        if new := _new_words(line):
+            added_after.setdefault(anchor, []).append(new)
     return added_after
+
+
+def _new_words(line: Line) -> Line | None:
+    new = tuple(word for word in line.words if not word.native_match)
+    return Line(new, line.angle) if new else None
 
 
 def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:

@@ -47,14 +47,6 @@ def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
     return broken.sub(joined, text)
 
 
-def parts_a_word(reordered: str, text: str) -> bool:
-    """Whether a word that is broken at a line's end in `text` has lost its second half in `reordered`."""
-    if not (broken := {(start, end) for start, _, end in _IN_TEXT.findall(text)}):
-        return False
-    parted = broken - {(start, end) for start, _, end in _IN_TEXT.findall(reordered)}
-    return any(end.islower() and start + end not in reordered for start, end in parted)
-
-
 def around_joined_words(text: str) -> list[str]:
     """The lines in which words were joined, with their neighbours."""
     lines, unjoined = with_words_joined(text).split("\n"), set(text.split("\n"))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import BinaryIO, Self
 
 from msgspec.structs import replace
+from pypdfium2 import raw
 
 from ocrtriage.layout.page import lay_out
 from ocrtriage.layout.recognised import placed_words, rules_of
@@ -16,8 +17,9 @@ from ocrtriage.pdf.drawn_order import is_one_flow
 from ocrtriage.pdf.native_text import annotation_text, content_text
 from ocrtriage.pdf.page_content import read_content
 from ocrtriage.pdf.switched_off import with_layers_marked
-from ocrtriage.text.best import choose_source, text_of
+from ocrtriage.text.best import choose_source
 from ocrtriage.text.markdown.records import PageInput
+from ocrtriage.text.reordering import packed, parted_stretches
 
 
 class PageReader:
@@ -26,6 +28,8 @@ class PageReader:
     def __init__(self, file: BinaryIO, passwords: Sequence[str]) -> None:
         self._file, self._stack = file, ExitStack()
         self._document = self._stack.enter_context(PdfiumDocument(file, passwords))
+        self.unannotated: set[int] = set()
+        """Of the pages whose text was read, those that have no annotation, and so no comment."""
 
     def __enter__(self) -> Self:
         return self
@@ -49,18 +53,22 @@ class PageReader:
             return read_content(page, number, text, markup=markup, marked=marked is not None)
 
     def text(self, number: int, *, markup: bool = True) -> str:
-        """The text of the page's tree. Where the page is drawn as it is read, no tree need be made."""
+        """The text of the page's tree, `packed` with the phrases that it parts.
+
+        Where the page is drawn as it is read, no tree need be made.
+        """
         with self._document.shown_page(number) as page:
             drawn, added = (
                 content_text(text := page.get_textpage()),
                 annotation_text(page, number, markup=markup),
             )
+            if not raw.FPDFPage_GetAnnotCount(page):
+                self.unannotated.add(number)
             if not added and is_one_flow(page, text, drawn):
                 return drawn
             content = None if self._marked else read_content(page, number, text, markup=markup, marked=False)
-        return text_of(
-            content or self.content(number, markup=markup), "\n".join(filter(None, (drawn, added)))
-        )
+        ordered = lay_out(content or self.content(number, markup=markup)).text
+        return packed(ordered, parted_stretches(f"{drawn}\n{added}", ordered))
 
 
 def lay_out_pages(

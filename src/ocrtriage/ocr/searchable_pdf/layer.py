@@ -8,13 +8,14 @@ from statistics import median
 from pikepdf import Matrix, Name, Rectangle
 
 from ocrtriage.language.spelling import reordered
+from ocrtriage.model.layout import UNSPACED
 from ocrtriage.model.ocr import Line, Word
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
 
 _CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.2  # of a line, in font sizes
 _STEEPEST_STAIR = 12  # degrees
 _LEAST_GAP, _NARROWEST = 0.2, 0.15  # between words, and of a character, in font sizes
-_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+_UNSPACED = re.compile(f"[{UNSPACED}]{{2}}")
 
 
 def layer(lines: Iterable[Line], box: Rectangle, rotation: int, font: GlyphlessFont, name: Name) -> bytes:

@@ -5,29 +5,44 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
 
-from ocrtriage.model.layout import Block, BlockKind, Line, PageLayout, Word, are_unspaced, space_between
+from msgspec.structs import replace
+
+from ocrtriage.model.layout import (
+    HYPHENS,
+    Block,
+    BlockKind,
+    Line,
+    PageLayout,
+    Word,
+    are_unspaced,
+    space_between,
+)
 from ocrtriage.text.hyphenation import with_words_joined
-from ocrtriage.text.markdown.tidy import escaped
+from ocrtriage.text.markdown.tidy import escaped, heading_text
 
 _MARKER = re.compile(r"\d{1,3}[.)]|[•◦▪▫■●○‣⁃∙·\ue000-\uf8ff*-]")
 _SAFE_LINK = re.compile("(?:https?|ftp|mailto|tel):", re.I)
-_MARKUP_AT_START = re.compile(r"^(?=[#>|]|[-+] |[-=]+ *$|~~~)", re.M)
+_MARKUP_AT_START = re.compile(r"^(?=[#>|]|[-+](?: |$)|=+ *$|(?=[:| ]*-)[-:| ]+$)", re.M)
 _NUMBER_AT_START = re.compile(r"^(\d{1,9})(?=[.)](?: |$))", re.M)
-_HYPHENS = "-\u00ad\u2010"
 _BROKEN = "\n"
 """After a hyphen at a line's end, until the page's words have been joined."""
-_STILL_BROKEN = re.compile(f"(?<=[{_HYPHENS}])\n(?![\n])")
+_STILL_BROKEN = re.compile(f"(?<=[{HYPHENS}])\n(?![\n])")
 _ROW_END = "\x01"
 
 
 def markdown_of(layout: PageLayout) -> str:
     """It has every word of the page but those of layers that are switched off."""
     parts: list[str] = []
-    shown = (block for block in layout.blocks if block.kind is not BlockKind.HIDDEN)
+    shown: list[Block] = []
+    for block in layout.blocks:
+        if shown and shown[-1].breaks_into(block):
+            shown[-1] = replace(shown[-1], own_lines=shown[-1].own_lines + block.own_lines)
+        elif block.kind is not BlockKind.HIDDEN:
+            shown.append(block)
     for is_list, group in groupby(shown, lambda block: block.kind is BlockKind.LIST_ITEM):
         blocks = list(group)
         parts += [_ROW_END.join(_list(blocks))] if is_list else map(_block, blocks)
-    markdown = with_words_joined("\n\n".join(filter(None, parts)), is_markdown=True)
+    markdown = with_words_joined("\n\n".join(filter(None, parts)))
     return _STILL_BROKEN.sub("", markdown).replace(_ROW_END, "\n")
 
 
@@ -35,13 +50,16 @@ def _block(block: Block) -> str:
     if block.kind is BlockKind.TABLE:
         return _table(block)
     if block.kind is BlockKind.HEADING:
-        return f"{'#' * block.level} {_inline(block.lines, ' ', emphasis=False)}"
+        return f"{'#' * block.level} {heading_text(_inline(block.lines, ' ', emphasis=False))}"
     if block.kind is BlockKind.LINE_NUMBERS:
         return f"<!-- Line numbers: {' '.join(word.text for word in block.words)} -->"
     lines = _inline(block.lines, f"  {_ROW_END}").split(_ROW_END)
-    return _ROW_END.join(
-        _NUMBER_AT_START.sub(r"\1\\", _MARKUP_AT_START.sub(r"\\", line, 1), 1) for line in lines
-    )
+    return _ROW_END.join(map(_as_text, lines))
+
+
+def _as_text(line: str) -> str:
+    """So that its start opens no list, heading, quotation or table."""
+    return _NUMBER_AT_START.sub(r"\1\\", _MARKUP_AT_START.sub(r"\\", line, 1), 1)
 
 
 def _list(items: Sequence[Block]) -> Iterator[str]:
@@ -56,7 +74,7 @@ def _list(items: Sequence[Block]) -> Iterator[str]:
             )
         text = _inline(lines, " ")
         indents = indents[: item.level]
-        yield " " * indents[-1] + marker + _MARKUP_AT_START.sub(r"\\", text, 1)
+        yield " " * indents[-1] + marker + _as_text(text)
         indents.append(indents[-1] + len(marker))
 
 
@@ -75,26 +93,26 @@ def _inline(lines: Sequence[Line], hard_break: str, *, emphasis: bool = True) ->
     """Runs of words in one style, each with its marks."""
     parts: list[str] = []
     run: list[str] = []
-    last: Word | None = None
+    last = style = lines[0].words[0]
     wraps = False
     for line in lines:
         for at, word in enumerate(line.words):
-            if last is not None:
+            if run:
                 joint = space_between(last, word) if at else _line_end(last, word, wraps, hard_break)
-                is_restyled = emphasis and (word.bold != last.bold or word.italic != last.italic)
-                if joint != _BROKEN and (is_restyled or word.link != last.link or len(joint) > 1):
-                    parts += [_styled("".join(run), last, emphasis), joint]
-                    run = []
+                is_restyled = emphasis and (word.bold != style.bold or word.italic != style.italic)
+                if joint != _BROKEN and (is_restyled or word.link != style.link or len(joint) > 1):
+                    parts += [_styled("".join(run), style, emphasis), joint]
+                    run, style = [], word
                 else:
                     run.append(joint)
             run.append(word.text)
             last = word
         wraps = line.wraps
-    return "".join([*parts, _styled("".join(run), last, emphasis)]) if last else ""
+    return "".join([*parts, _styled("".join(run), style, emphasis)])
 
 
 def _line_end(last: Word, word: Word, wraps: bool, hard_break: str) -> str:
-    if last.text[-1] in _HYPHENS and last.text[-2:-1].isalnum() and word.text[0].isalnum():
+    if last.text[-1] in HYPHENS and last.text[-2:-1].isalnum() and word.text[0].isalnum():
         return _BROKEN
     if not wraps:
         return hard_break

@@ -8,10 +8,11 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import ATX, MarkdownConverter
 
 from ocrtriage.text.markdown.records import PageMarkdown
-from ocrtriage.text.markdown.tidy import blocks_of, lost_lines, paragraph
+from ocrtriage.text.markdown.tidy import blocks_of, heading_text, lost_lines, paragraph
 
 _CELLS = ["td", "th"]
-_STRUCTURE = ["h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol"]
+_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
+_STRUCTURE = [*_HEADINGS, "ul", "ol"]
 _WIDEST_SPAN = 64
 
 
@@ -47,6 +48,8 @@ class _Converter(MarkdownConverter):
     def escape(self, text: str, parent_tags: set[str]) -> str:
         self._heartbeat()
         escaped = str(super().escape(text, parent_tags))  # type: ignore[misc]  # its stubs lack it
+        escaped = escaped.replace("](", r"]\(")
+        escaped = escaped if parent_tags.isdisjoint(_HEADINGS) else heading_text(escaped)
         return escaped if parent_tags.isdisjoint(_CELLS) else escaped.replace("|", r"\|")
 
 

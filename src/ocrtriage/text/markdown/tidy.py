@@ -19,7 +19,9 @@ _ACTIVE = re.compile(
     re.I | re.X,
 )
 _FILLER = re.compile(r"(?:[.·…_] ?){4,}")
-_SPECIAL = re.compile(r"[\\`*_<\[\]~&\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
+_SPECIAL = re.compile(r"[\\`*_<\]~&\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
+_INLINE_MARKUP = re.compile(r"[\\`*_]|~(?=~)|&(?=#?\w+;)|<(?=[a-z/!?]|[^\s<>]*@)|(?<=\])[(:]", re.I)
+_CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+\s*$)")
 
 
 def blocks_of(markdown: str) -> list[str]:
@@ -46,12 +48,17 @@ def escaped(text: str) -> str:
     """Words inside a line, so that they read the same."""
     if not _SPECIAL.search(text):
         return text
-    return _inert(re.sub(r"[\\`*_]|~(?=~)|&(?=#?\w+;)", r"\\\g<0>", _CONTROLS.sub("\ufffd", text)))
+    return _INLINE_MARKUP.sub(r"\\\g<0>", _CONTROLS.sub("\ufffd", text))
+
+
+def heading_text(markdown: str) -> str:
+    """A `#` at the end of a heading would close it, and not be shown."""
+    return _CLOSING_HASHES.sub(r"\\", markdown)
 
 
 def paragraph(text: str) -> str:
-    """Plain text as a paragraph that reads the same."""
-    return re.sub(r"^(?=[#>|])", r"\\", escaped(" ".join(_CONTROLS.sub("", text).split())))
+    """Plain text as a paragraph or a heading that reads the same."""
+    return heading_text(re.sub(r"^(?=[#>|])", r"\\", escaped(" ".join(_CONTROLS.sub("", text).split()))))
 
 
 def compacted(markdown: str) -> str:
