@@ -17,8 +17,8 @@ def is_one_flow(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) 
     count = raw.FPDFText_CountRects(text_page, 0, -1)
     if count > _MOST_PIECES or page.get_rotation() or "...." in text:
         return False
-    edges, handle = (ctypes.c_double * 4)(), ctypes.cast(text_page.raw, ctypes.c_void_p).value
-    addresses = [ctypes.addressof(edges) + 8 * at for at in range(4)]
+    edges, handle = (ctypes.c_double * 4)(), ctypes.byref(text_page.raw.contents)
+    addresses = calls.references(edges)
     last_right, last_top, last_bottom = 0.0, 1e9, 1e9
     for index in range(count):
         calls.get_rect(handle, index, *addresses)

@@ -120,13 +120,13 @@ class _WordReader:
     """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
 
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, switched_off: set[int]) -> None:
-        self._page = text
-        self._text = ctypes.cast(self._page.raw, ctypes.c_void_p).value
-        self._shown, self._switched_off = to_shown(page), switched_off
+        self._page, self._text = text, ctypes.byref(text.raw.contents)
+        self._switched_off = switched_off
         self._width, self._height = page.get_size()
-        self._edges, self._matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
-        self._edge_addresses = tuple(ctypes.addressof(self._edges) + 8 * at for at in range(4))
-        self._a, self._b, self._c, self._d, self._e, self._f = self._shown
+        edges, matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
+        self._edges, self._to_edges = memoryview(edges).cast("B").cast("d"), calls.references(edges)
+        self._matrix, self._to_matrix = memoryview(matrix).cast("B").cast("f"), ctypes.byref(matrix)
+        self._a, self._b, self._c, self._d, self._e, self._f = to_shown(page)
         self._styles: dict[int, _Style] = {}
         self._fonts: dict[int, tuple[bool, bool]] = {}
 
@@ -156,13 +156,21 @@ class _WordReader:
         text = bytes(buffer)[: 2 * written].decode("utf-16-le", "surrogatepass")
         if written == len(text) == count:
             return text
-        codes = map(raw.FPDFText_GetUnicode, repeat(self._page.raw), range(count))
+        codes = map(calls.unicode_at, repeat(self._text), range(count))
         return "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
 
     def _rect(self, index: int) -> Box:
-        to_left, to_top, to_right, to_bottom = self._edge_addresses
+        to_left, to_top, to_right, to_bottom = self._to_edges
         calls.get_rect(self._text, index, to_left, to_top, to_right, to_bottom)
-        left, top, right, bottom = self._edges[:]
+        return self._shown_edges()
+
+    def _char_box(self, index: int) -> Box:
+        to_left, to_top, to_right, to_bottom = self._to_edges
+        calls.char_box(self._text, index, to_left, to_right, to_bottom, to_top)
+        return self._shown_edges()
+
+    def _shown_edges(self) -> Box:
+        left, top, right, bottom = self._edges[0], self._edges[1], self._edges[2], self._edges[3]
         x0, x1 = self._a * left + self._c * top + self._e, self._a * right + self._c * bottom + self._e
         y0, y1 = self._b * left + self._d * top + self._f, self._b * right + self._d * bottom + self._f
         if x0 > x1:
@@ -171,24 +179,24 @@ class _WordReader:
 
     def _around(self, start: int, count: int) -> Box | None:
         """The box of a word that several objects draw. None if they do not follow each other."""
-        boxes = [box for index in range(count) if (box := self._rect(index))[0] < box[2]]
-        style = self._style(start, calls.owner_of(self._text, start))
-        if not boxes or any(_are_apart(first, second, style) for first, second in pairwise(boxes)):
-            return None
-        return around(boxes)
+        style, last, whole = self._style(start, calls.owner_of(self._text, start)), None, None
+        for index in range(count):
+            box = self._rect(index)
+            if box[0] < box[2]:
+                if last and _are_apart(last, box, style):
+                    return None
+                last, whole = box, _union(whole, box) if whole else box
+        return whole
 
     def _in_pieces(self, text: str, start: int) -> list[PlacedWord]:
         """Its characters that are on the page, parted where one cell's text runs into the next one's."""
         runs: list[tuple[int, int, str, Box]] = []
         for index, char in enumerate(text, start):
-            box, owner = (
-                shown_box(self._shown, *self._page.get_charbox(index)),
-                calls.owner_of(self._text, index),
-            )
+            box, owner = self._char_box(index), calls.owner_of(self._text, index)
             if box[2] < 0 or box[3] < 0 or box[0] > self._width or box[1] > self._height:
                 continue
             if runs and runs[-1][0] == owner:
-                runs[-1] = owner, runs[-1][1], runs[-1][2] + char, around((runs[-1][3], box))
+                runs[-1] = owner, runs[-1][1], runs[-1][2] + char, _union(runs[-1][3], box)
             else:
                 runs.append((owner, index, char, box))
         pieces, is_spaced = runs[:1], not _IDEOGRAPHS.search(text)  # those may be written downwards
@@ -201,7 +209,7 @@ class _WordReader:
                 pieces.append(run)
             else:
                 owner, index, chars, box = pieces[-1]
-                pieces[-1] = owner, index, chars + run[2], around((box, run[3]))
+                pieces[-1] = owner, index, chars + run[2], _union(box, run[3])
         placed = (self._placed(chars, index, self._within_page(box)) for _, index, chars, box in pieces)
         return [word for word in placed if word]
 
@@ -238,8 +246,9 @@ class _WordReader:
     def _style(self, index: int, owner: int) -> _Style:
         if owner in self._styles:
             return self._styles[owner]
-        calls.char_matrix(self._text, index, self._matrix)
-        a, b, c, d, e, f = self._matrix[:]
+        calls.char_matrix(self._text, index, self._to_matrix)
+        matrix = self._matrix
+        a, b, c, d, e, f = matrix[0], matrix[1], matrix[2], matrix[3], matrix[4], matrix[5]
         size = calls.font_size(self._text, index)
         angle = math.atan2(-size * (self._b * a + self._d * b), size * (self._a * a + self._c * b))
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
@@ -262,6 +271,10 @@ class _WordReader:
 def tenths(length: float) -> float:
     """Several times as quick as `round`."""
     return (length * 10 + 0.5) // 1 / 10
+
+
+def _union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
 
 def weight_and_slant(font_name: str) -> tuple[bool, bool]:
@@ -316,7 +329,7 @@ def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
     is_level = abs((a[1] + a[3] - b[1] - b[3]) / 2 + first.drop - second.drop) < 0.15
     if first.angle or second.angle or not is_level or not -0.3 < (b[0] - a[2]) / first.size < 0.25:
         return second
-    box = around((a, b))
+    box = _union(a, b)
     word = replace(words.pop().word, text=first.word.text + second.word.text, box=box)
     return replace(
         first, word=word, length=box[2] - box[0], drop=first.drop + (a[1] + a[3] - box[1] - box[3]) / 2

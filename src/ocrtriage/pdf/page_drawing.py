@@ -24,9 +24,9 @@ class Drawing:
         self.switched_off: set[int] = set()
         self._marked, self._left = marked, _MOST_OBJECTS
         self._floats, self._ints = (ctypes.c_float * 6)(), (ctypes.c_int * 2)()
-        self._float_at = [ctypes.addressof(self._floats) + 4 * at for at in range(4)]
-        self._int_at = [ctypes.addressof(self._ints) + 4 * at for at in range(2)]
-        address, count = ctypes.cast(page.raw, ctypes.c_void_p).value, raw.FPDFPage_CountObjects(page)
+        self._float_at = calls.references(self._floats)[:4]
+        self._int_at = calls.references(self._ints)
+        address, count = ctypes.byref(page.raw.contents), raw.FPDFPage_CountObjects(page)
         self._walk(map(calls.page_object, repeat(address), range(count)), shown, False, 0)
 
     def _walk(self, objects: Iterator[int], shown: Transform, is_off: bool, depth: int) -> None:
@@ -52,7 +52,7 @@ class Drawing:
 
     def _path(self, item: int, shown: Transform) -> None:
         self._left -= 1
-        calls.bounds(item, *self._float_at)
+        calls.bounds(ctypes.c_void_p(item), *self._float_at)
         left, bottom, right, top = self._floats[:4]
         a, b, c, d, e, f = shown
         x0, x1 = a * left + c * top + e, a * right + c * bottom + e
