@@ -28,5 +28,15 @@ def test_a_table_is_read_across():
 
 
 def test_line_numbers_stay_out_of_the_text():
-    cells = [*((str(row), 0, row) for row in range(1, 20)), *prose("the", 40, range(1, 20))]
+    cells = [*prose("the", 40, range(1, 20)), *((str(row), 0, row) for row in range(1, 20))]
     assert order(*cells) == [text for text, _, _ in cells]
+
+
+def test_a_wrapped_cell_between_rules_is_read_whole():
+    cells = [("Harbour", 0, 0), ("Holdings", 0, 1), ("12.50", 200, 0)]
+    lines = [Placed(left, left + 48, 14 * row, 12, text, 0, (0, 1)) for text, left, row in cells]
+    assert [line for row in in_reading_order(lines[::-1]) for line in row] == lines
+
+
+def test_a_page_without_lines_has_no_rows():
+    assert order() == []

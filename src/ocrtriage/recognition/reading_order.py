@@ -1,13 +1,17 @@
-"""The order in which a page's lines are read: down each column of prose, and across each row of a table."""
+"""Whole lines in the order in which they are read, by layout's columns and rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from statistics import median
 from typing import NamedTuple
 
-import numpy as np
+from ocrtriage.layout.margins import without_line_numbers
+from ocrtriage.layout.reading_order import regions_of
+from ocrtriage.layout.spans import Span, Token
+from ocrtriage.model.layout import Word
 
-_PROSE_LENGTH, _GUTTER = 8, 0.2  # in line heights
-_COLUMN_ROWS, _PROSE_SHARE, _WRAPPED_ROWS = 3, 0.5, 6
+_EM = 0.7  # in line heights
+_WRAPPED_ROWS = 6
 
 
 class Placed(NamedTuple):
@@ -25,20 +29,28 @@ class Placed(NamedTuple):
 
 def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
     """Rows of lines. For a script that runs from right to left, mirror the page first."""
-    pending = [list(lines)]
-    while pending:
-        rows = _rows(sorted(pending.pop(), key=lambda line: line.middle))
-        if not (found := _gutter(rows)):
-            for _, group in groupby(rows, lambda row: row[0].band):
-                yield from _cell_by_cell(list(group))
-            continue
-        span, gutter = found
-        beside = [line for row in rows[span] for line in row]
-        above, below = (
-            [line for row in part for line in row] for part in (rows[: span.start], rows[span.stop :])
-        )
-        left, right = ([line for line in beside if (line.left < gutter) == side] for side in (True, False))
-        pending += [below, right, left, above]
+    spans = [_span(line, at) for at, line in enumerate(lines)]
+    rest, _ = without_line_numbers([token for span in spans for token in span.tokens])
+    in_text = {token.run for token in rest}
+    em = _EM * median([line.height for line in lines] or [1])
+    for rows, _ in regions_of([spans[at] for at in sorted(in_text)], em) if in_text else ():
+        runs = (dict.fromkeys(token.run for span in row for token in span.tokens) for row in rows)
+        for _, group in groupby(([lines[at] for at in row] for row in runs), lambda row: row[0].band):
+            yield from _cell_by_cell(list(group))
+    numbers = [line for at, line in enumerate(lines) if at not in in_text]
+    yield from ([line] for line in sorted(numbers, key=lambda line: line.middle))
+
+
+def _span(line: Placed, run: int) -> Span:
+    """Its words get even shares of its length, and no gap that would part them."""
+    size, texts = _EM * line.height, line.text.split() or ["?"]
+    top, base = line.middle - 0.35 * size, line.middle + 0.35 * size
+    edges = [line.left + (line.right - line.left) * at / len(texts) for at in range(len(texts) + 1)]
+    tokens = [
+        Token(Word(text, (left, top, right, base)), left, right, base, size, run, False)
+        for text, (left, right) in zip(texts, pairwise(edges), strict=True)
+    ]
+    return Span(tokens, line.left, line.right, top, base, size, " ".join(texts))
 
 
 def _cell_by_cell(rows: list[list[Placed]]) -> list[list[Placed]]:
@@ -54,61 +66,4 @@ def _cell_by_cell(rows: list[list[Placed]]) -> list[list[Placed]]:
     has_figures = any(sum(not any(map(str.isalpha, line.text)) for line in cell) > 1 for cell in cells)
     if has_figures or len(set(map(len, cells))) == 1:
         return rows
-    return _rows(line for cell in cells for row in rows for line in row if line in cell)
-
-
-def _rows(lines: Iterable[Placed]) -> list[list[Placed]]:
-    rows: list[list[Placed]] = []
-    for line in lines:
-        if rows and all(_is_beside(line, other) for other in rows[-1]):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return [sorted(row) for row in rows]
-
-
-def _is_beside(line: Placed, other: Placed) -> bool:
-    overlap = min(line.right, other.right) - max(line.left, other.left)
-    return overlap < 1.2 * min(line.height, other.height) and 2 * abs(line.middle - other.middle) < max(
-        line.height, other.height
-    )
-
-
-def _gutter(rows: Sequence[Sequence[Placed]]) -> tuple[slice, float] | None:
-    """The longest run of rows that is parted into columns, and where."""
-    lines = [(index, line) for index, row in enumerate(rows) for line in row]
-    if len(rows) < _COLUMN_ROWS:
-        return None
-    index, left, right = np.array([(at, line.left, line.right) for at, line in lines]).T
-    height = float(np.median([line.height for _, line in lines]))
-    best: tuple[int, slice, float] | None = None
-    starts = [line.left for _, line in lines if _is_prose(line) and line.left > left.min() + height]
-    for gutter in np.unique((np.array(starts) / height - _GUTTER).round(1)) * height:
-        crossing = np.unique(index[(left < gutter) & (gutter < right)]).astype(int).tolist()
-        for before, after in pairwise([-1, *crossing, len(rows)]):
-            if after - before > max(_COLUMN_ROWS, best[0] + 1 if best else 0):
-                run = rows[before + 1 : after]
-                lefts = [row[-1] for row in ([line for line in r if line.left < gutter] for r in run) if row]
-                rights = [row[0] for row in ([line for line in r if line.left >= gutter] for r in run) if row]
-                if (_is_column(lefts) or _are_line_numbers(lefts)) and _is_column(rights):
-                    best = len(run), slice(before + 1, after), float(gutter)
-    return best[1:] if best else None
-
-
-def _is_prose(line: Placed) -> bool:
-    letters = sum(map(str.isalpha, line.text))
-    return (
-        line.band is None
-        and line.right - line.left >= _PROSE_LENGTH * line.height
-        and 2 * letters > len(line.text)
-    )
-
-
-def _is_column(lines: Sequence[Placed]) -> bool:
-    return sum(map(_is_prose, lines)) >= max(_COLUMN_ROWS, _PROSE_SHARE * len(lines))
-
-
-def _are_line_numbers(lines: Sequence[Placed]) -> bool:
-    """As on pleading paper. A numbered list has full stops, or is short."""
-    numbers = [int(line.text) for line in lines if line.text.isdecimal() and len(line.text) < 4]
-    return sum(b == a + 1 for a, b in pairwise(numbers)) >= max(4 * _COLUMN_ROWS, _PROSE_SHARE * len(lines))
+    return [[line] for cell in cells for line in sorted(cell, key=lambda line: line.middle)]
