@@ -1,5 +1,10 @@
+from io import BytesIO
+
 import pytest
 from support.typeset import WRAPPED, Sheet, pleading, with_layer_off
+
+from ocrtriage.text.layouts import PageReader
+from ocrtriage.text.reordering import unpacked
 
 PARAGRAPH = " ".join(WRAPPED)
 
@@ -179,3 +184,9 @@ def test_a_raised_mark_stays_in_its_line():
         Sheet().write("It runs on Java", 72, 200).write("TM", 150, 193, 6).write("and elsewhere", 164, 200)
     )
     assert sheet.blocks == [("paragraph", "It runs on Java TM and elsewhere")]
+
+
+def test_the_text_of_a_page_that_is_upside_down_starts_at_its_first_line():
+    sheet = Sheet().draw("-1 0 0 -1 612 792 cm").lines(WRAPPED[::-1], 72, 300, -14)
+    with PageReader(BytesIO(sheet.data), ()) as reader:
+        assert unpacked(reader.text(1))[0] == "\n".join(WRAPPED)

@@ -1,6 +1,7 @@
 """Whether a page draws its text as it is read. Such a page's text needs no layout, which costs more."""
 
 import ctypes
+import math
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -16,6 +17,8 @@ def is_one_flow(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) 
     """Each piece of text follows the last on its line, or stands below it, and no lines are numbered."""
     count = raw.FPDFText_CountRects(text_page, 0, -1)
     if count > _MOST_PIECES or page.get_rotation() or "...." in text:
+        return False
+    if count and math.cos(raw.FPDFText_GetCharAngle(text_page, 0)) < 0.5:  # down the page is not onwards
         return False
     edges, handle = (ctypes.c_double * 4)(), ctypes.byref(text_page.raw.contents)
     addresses = calls.references(edges)
