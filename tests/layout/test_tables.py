@@ -63,6 +63,21 @@ def test_signs_in_a_column_of_a_table_are_no_divider():
     assert Sheet().cells(rows, (72, 300), 200).layout.text == "\n".join(map(" ".join, rows))
 
 
+@pytest.mark.parametrize(
+    ("beside", "is_column"),
+    [
+        (("Port", "Leith", "Hull", "Dover"), True),
+        (("1", "2", "3", "4"), False),
+        ((WRAPPED[0][:28],) * 4, False),
+    ],
+)
+def test_names_beside_a_ruled_table_are_its_first_column(beside, is_column):
+    sheet = Sheet().grid((250, 350, 450), (200, 218, 236, 254, 272)).lines(beside, 72, 213, 18)
+    sheet.cells([("Cod", "Hake"), ("12", "7"), ("30", "9"), ("4", "15")], (260, 360), 213, 18)
+    assert (f"| {beside[1]} | 12 | 7 |" in sheet.markdown) == is_column
+    assert "| 12 | 7 |" in sheet.markdown
+
+
 def test_cells_span_where_rules_are_missing():
     sheet = Sheet().grid((72, 190, 430), (200, 236, 254)).rule(190, 218, 430, 218).rule(310, 218, 310, 254)
     sheet.write("Port", 80, 222).write("Tonnes landed", 270, 213)

@@ -26,6 +26,7 @@ def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
     taken: set[int] = set()
     for grid in grids:
         level = levels[bisect(levels, (grid.ys[0], len(spans))) : bisect(levels, (grid.ys[-1], -1))]
+        grid = grid.with_labels([spans[at] for _, at in level if spans[at].right < grid.xs[0]])
         left, right = grid.xs[0], grid.xs[-1]
         places = sorted(at for _, at in level if left - spans[at].size < spans[at].left < right)
         inside = [spans[at] for at in places]
@@ -83,6 +84,19 @@ class _Grid:
         self.xs, self.ys = _edges(rules.down, rules.across), _edges(rules.across, rules.down)
         self._rules = rules
         self._walls: dict[int, list[int]] = {}
+
+    def with_labels(self, beside: Sequence[Span]) -> "_Grid":
+        """A stack of names to its left, one for each row but maybe the head, is a column that lacks rules."""
+        ys, edge = self.ys, self.xs[0]
+        rows = {bisect(ys, (span.top + span.base) / 2) for span in beside}
+        if len(rows) != len(beside) or len(rows) < max(3, len(ys) - 2):
+            return self
+        is_stack = max(span.left for span in beside) < min(span.right for span in beside)
+        if not is_stack or 2 * sum(span.is_figure or is_prose(span) for span in beside) > len(beside):
+            return self
+        left = min(span.left for span in beside) - 3 * NEAR
+        across = [s._replace(start=left) if s.start < edge + NEAR else s for s in self._rules.across]
+        return _Grid(Rules(across, [Stroke(edge, ys[0], ys[-1]), *self._rules.down]))
 
     def drafts(self, spans: Sequence[Span]) -> list[Draft]:
         """Empty if it is no table."""

@@ -43,7 +43,7 @@ def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
 
 def _span(line: Placed, run: int) -> Span:
     """Its words get even shares of its length, and no gap that would part them."""
-    size, texts = _EM * line.height, line.text.split() or ["?"]
+    size, texts = line.height, line.text.split() or ["?"]
     top, base = line.middle - 0.35 * size, line.middle + 0.35 * size
     edges = [line.left + (line.right - line.left) * at / len(texts) for at in range(len(texts) + 1)]
     tokens = [
