@@ -1,4 +1,7 @@
-"""What layout needs of a page: its native words with their boxes and fonts, its rules and its links."""
+"""What layout needs of a page: its native words with their boxes and fonts, its rules and its links.
+
+Compiled without bounds checks: only boxes, matches and lists that were found not to be empty are indexed.
+"""
 
 import ctypes
 import math
@@ -6,7 +9,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise, repeat
-from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from msgspec.structs import replace
@@ -26,6 +28,8 @@ _PLAIN_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
 _TIDY = str.maketrans({"\x02": "-", "\ufffe": "-", "\0": ""})
 _BOLD = re.compile("bold|black|heavy|demi|-medi$|-medi[^u]|cmbx|sfbx|[-.+]bd?$", re.I)
 _ITALIC = re.compile("ital|oblique|cmti|sfti|-it$", re.I)
+_OWN = TextSource.OWN  # an enum's members are slow to look up
+_IDEOGRAPH = re.compile(f"[{UNSPACED}]")
 _IDEOGRAPHS = re.compile(f"[{UNSPACED}]{{2}}")
 
 
@@ -102,29 +106,27 @@ def _of_annotations(page: pdfium.PdfPage, number: int, markup: bool, shown: Tran
     return words
 
 
-class _Style(NamedTuple):
-    """What the characters of one text object share."""
+class _Style:
+    """What the characters of one text object share. `x` and `y` are a point of its baseline."""
 
-    angle: float
-    size: float
-    x: float
-    y: float
-    """A point of its baseline."""
-    bold: bool
-    italic: bool
-    is_invisible: bool
+    def __init__(
+        self, angle: float, size: float, x: float, y: float, bold: bool, italic: bool, is_invisible: bool
+    ) -> None:
+        self.angle, self.size, self.x, self.y = angle, size, x, y
+        self.bold, self.italic, self.is_invisible = bold, italic, is_invisible
 
 
 class _WordReader:
     """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
 
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, switched_off: set[int]) -> None:
-        self._page = text
-        self._text = ctypes.cast(self._page.raw, ctypes.c_void_p).value
-        self._shown, self._switched_off = to_shown(page), switched_off
+        self._page, self._text = text, ctypes.byref(text.raw.contents)
+        self._switched_off = switched_off
         self._width, self._height = page.get_size()
-        self._edges, self._matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
-        self._edge_addresses = [ctypes.addressof(self._edges) + 8 * at for at in range(4)]
+        edges, matrix = (ctypes.c_double * 4)(), (ctypes.c_float * 6)()
+        self._edges, self._to_edges = memoryview(edges).cast("B").cast("d"), calls.references(edges)
+        self._matrix, self._to_matrix = memoryview(matrix).cast("B").cast("f"), ctypes.byref(matrix)
+        self._a, self._b, self._c, self._d, self._e, self._f = to_shown(page)
         self._styles: dict[int, _Style] = {}
         self._fonts: dict[int, tuple[bool, bool]] = {}
 
@@ -144,7 +146,7 @@ class _WordReader:
             else:
                 words += self._in_pieces(match[0], start)
             end = stop
-        return words
+        return _with_columns_joined(words) if _IDEOGRAPH.search(characters) else words
 
     def _characters(self) -> str:
         """One for each index."""
@@ -154,39 +156,47 @@ class _WordReader:
         text = bytes(buffer)[: 2 * written].decode("utf-16-le", "surrogatepass")
         if written == len(text) == count:
             return text
-        codes = map(raw.FPDFText_GetUnicode, repeat(self._page.raw), range(count))
+        codes = map(calls.unicode_at, repeat(self._text), range(count))
         return "".join([chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes])
 
     def _rect(self, index: int) -> Box:
-        calls.get_rect(self._text, index, *self._edge_addresses)
-        left, top, right, bottom = self._edges[:]
-        a, b, c, d, e, f = self._shown
-        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
-        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
+        to_left, to_top, to_right, to_bottom = self._to_edges
+        calls.get_rect(self._text, index, to_left, to_top, to_right, to_bottom)
+        return self._shown_edges()
+
+    def _char_box(self, index: int) -> Box:
+        to_left, to_top, to_right, to_bottom = self._to_edges
+        calls.char_box(self._text, index, to_left, to_right, to_bottom, to_top)
+        return self._shown_edges()
+
+    def _shown_edges(self) -> Box:
+        left, top, right, bottom = self._edges[0], self._edges[1], self._edges[2], self._edges[3]
+        x0, x1 = self._a * left + self._c * top + self._e, self._a * right + self._c * bottom + self._e
+        y0, y1 = self._b * left + self._d * top + self._f, self._b * right + self._d * bottom + self._f
         if x0 > x1:
             x0, x1 = x1, x0
         return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
     def _around(self, start: int, count: int) -> Box | None:
         """The box of a word that several objects draw. None if they do not follow each other."""
-        boxes = [box for box in map(self._rect, range(count)) if box[0] < box[2]]
-        style = self._style(start, calls.owner_of(self._text, start))
-        if not boxes or any(_are_apart(first, second, style) for first, second in pairwise(boxes)):
-            return None
-        return around(boxes)
+        style, last, whole = self._style(start, calls.owner_of(self._text, start)), None, None
+        for index in range(count):
+            box = self._rect(index)
+            if box[0] < box[2]:
+                if last and _are_apart(last, box, style):
+                    return None
+                last, whole = box, _union(whole, box) if whole else box
+        return whole
 
     def _in_pieces(self, text: str, start: int) -> list[PlacedWord]:
         """Its characters that are on the page, parted where one cell's text runs into the next one's."""
         runs: list[tuple[int, int, str, Box]] = []
         for index, char in enumerate(text, start):
-            box, owner = (
-                shown_box(self._shown, *self._page.get_charbox(index)),
-                calls.owner_of(self._text, index),
-            )
+            box, owner = self._char_box(index), calls.owner_of(self._text, index)
             if box[2] < 0 or box[3] < 0 or box[0] > self._width or box[1] > self._height:
                 continue
             if runs and runs[-1][0] == owner:
-                runs[-1] = owner, runs[-1][1], runs[-1][2] + char, around((runs[-1][3], box))
+                runs[-1] = owner, runs[-1][1], runs[-1][2] + char, _union(runs[-1][3], box)
             else:
                 runs.append((owner, index, char, box))
         pieces, is_spaced = runs[:1], not _IDEOGRAPHS.search(text)  # those may be written downwards
@@ -199,7 +209,7 @@ class _WordReader:
                 pieces.append(run)
             else:
                 owner, index, chars, box = pieces[-1]
-                pieces[-1] = owner, index, chars + run[2], around((box, run[3]))
+                pieces[-1] = owner, index, chars + run[2], _union(box, run[3])
         placed = (self._placed(chars, index, self._within_page(box)) for _, index, chars, box in pieces)
         return [word for word in placed if word]
 
@@ -212,7 +222,8 @@ class _WordReader:
             if not text:
                 return None
         owner = calls.owner_of(self._text, start)
-        angle, size, x, y, bold, italic, invisible = self._styles.get(owner) or self._style(start, owner)
+        style = self._style(start, owner)
+        angle, size, x, y = style.angle, style.size, style.x, style.y
         left, top, right, bottom = box
         if angle:
             cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
@@ -227,23 +238,19 @@ class _WordReader:
                 angle, length, drop = (angle + 270) % 360, height, size / 3
             elif height > 2 * size or (height and text.isalnum()):  # as in Type 3 fonts, which scale freely
                 size, drop = 1.2 * height, height / 2
-        # Several times as quick as `round`.
-        box = (
-            (left * 10 + 0.5) // 1 / 10,
-            (top * 10 + 0.5) // 1 / 10,
-            (right * 10 + 0.5) // 1 / 10,
-            (bottom * 10 + 0.5) // 1 / 10,
-        )
-        word = Word(text, box, 1.0, TextSource.OWN, bold, italic)
-        return PlacedWord(word, angle, length, drop, size, owner or 0, invisible, owner in self._switched_off)
+        box = tenths(left), tenths(top), tenths(right), tenths(bottom)
+        word = Word(text, box, 1.0, _OWN, style.bold, style.italic)
+        is_off = owner in self._switched_off
+        return PlacedWord(word, angle, length, drop, size, owner or 0, style.is_invisible, is_off)
 
     def _style(self, index: int, owner: int) -> _Style:
         if owner in self._styles:
             return self._styles[owner]
-        calls.char_matrix(self._text, index, self._matrix)
-        a, b, c, d, e, f = self._matrix[:]
-        size, shown = calls.font_size(self._text, index), self._shown
-        angle = math.atan2(-size * (shown[1] * a + shown[3] * b), size * (shown[0] * a + shown[2] * b))
+        calls.char_matrix(self._text, index, self._to_matrix)
+        matrix = self._matrix
+        a, b, c, d, e, f = matrix[0], matrix[1], matrix[2], matrix[3], matrix[4], matrix[5]
+        size = calls.font_size(self._text, index)
+        angle = math.atan2(-size * (self._b * a + self._d * b), size * (self._a * a + self._c * b))
         size = abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1)
         if (font := calls.font_of(owner)) not in self._fonts:
             calls.font_name(font, name := ctypes.create_string_buffer(256), len(name))
@@ -252,12 +259,22 @@ class _WordReader:
         style = self._styles[owner] = _Style(
             round(math.degrees(angle), 1) % 360 if angle else 0.0,
             size if 0.01 < size < 1e5 else 1.0,
-            *apply(shown, e, f),
+            self._a * e + self._c * f + self._e,
+            self._b * e + self._d * f + self._f,
             bold or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
             italic,
             mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
         )
         return style
+
+
+def tenths(length: float) -> float:
+    """Several times as quick as `round`."""
+    return (length * 10 + 0.5) // 1 / 10
+
+
+def _union(a: Box, b: Box) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
 
 def weight_and_slant(font_name: str) -> tuple[bool, bool]:
@@ -280,6 +297,31 @@ def _are_apart(first: Box, second: Box, style: _Style) -> bool:
     return overlap < -1.2 * size or (overlap > 0.4 * size and first[2] - first[0] > 1.5 * size and is_long)
 
 
+def _with_columns_joined(words: list[PlacedWord]) -> list[PlacedWord]:
+    """PDFium gives Chinese or Japanese that is written downwards glyph by glyph, if any text runs across."""
+    joined = []
+    cuts = [at for at, (above, below) in enumerate(pairwise(words), 1) if not _stands_under(below, above)]
+    for start, stop in pairwise([0, *cuts, len(words)]):
+        glyphs = words[start:stop]
+        text = "".join([glyph.word.text for glyph in glyphs])
+        if len(glyphs) > 1 and _IDEOGRAPHS.search(text):
+            first, box = glyphs[0], around(glyph.word.box for glyph in glyphs)
+            word = replace(first.word, text=text, box=box)
+            glyphs = [replace(first, word=word, angle=270.0, length=box[3] - box[1], drop=first.size / 3)]
+        joined += glyphs
+    return joined
+
+
+def _stands_under(below: PlacedWord, above: PlacedWord) -> bool:
+    """As the next glyph of a column does, which is closer than the next line of text would be."""
+    a, b, size = above.word.box, below.word.box, above.size
+    if above.angle or below.angle or max(above.length, below.length) > 1.2 * size:
+        return False
+    step = (b[1] + b[3] - a[1] - a[3]) / 2 + below.drop - above.drop
+    is_shown_alike = above.is_switched_off == below.is_switched_off
+    return is_shown_alike and 0.4 * size < step < 1.25 * size and abs(a[0] + a[2] - b[0] - b[2]) < 1.2 * size
+
+
 def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
     """PDFium breaks the line inside a word where it takes a page for one whose lines run down."""
     first = words[-1]
@@ -287,7 +329,7 @@ def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
     is_level = abs((a[1] + a[3] - b[1] - b[3]) / 2 + first.drop - second.drop) < 0.15
     if first.angle or second.angle or not is_level or not -0.3 < (b[0] - a[2]) / first.size < 0.25:
         return second
-    box = around((a, b))
+    box = _union(a, b)
     word = replace(words.pop().word, text=first.word.text + second.word.text, box=box)
     return replace(
         first, word=word, length=box[2] - box[0], drop=first.drop + (a[1] + a[3] - box[1] - box[3]) / 2
