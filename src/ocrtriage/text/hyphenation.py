@@ -9,6 +9,7 @@ _SOFT_HYPHEN = "\u00ad"
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0dff])"  # with accents and vowel signs
 _BROKEN = rf"(?<!{_LETTERS})({_LETTERS}{{{{2,}}}})([-{_SOFT_HYPHEN}\u2010]) *{{}} *(?=({_LETTERS}{{{{2,}}}}))"
 _IN_TEXT, _IN_MARKDOWN = (re.compile(_BROKEN.format(gap)) for gap in (r"\n", r"\n\n?"))
+_LAST_HYPHEN = re.compile(rf"[-{_SOFT_HYPHEN}\u2010] *\n")  # many times quicker to look for
 _COMPOUND = re.compile(rf"(?<!{_LETTERS})(?=({_LETTERS}+-{_LETTERS}+))")
 # What stands around a word in an address, in code or in a row of values, and not in prose.
 _DATA_BEFORE, _DATA_AFTER = re.compile(r"(?:[@=\d\t]|\S[.,;:]|[./]\w*/)\Z"), re.compile(r"[@=\t]|[.,;:]\w")
@@ -22,7 +23,7 @@ _CONJUNCTIONS = frozenset({"and", "or", "und", "oder", "bzw", "sowie", "och", "o
 def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
     """Join the words that are broken at a line's end. The hyphen goes, unless there is evidence for it."""
     broken = _IN_MARKDOWN if is_markdown else _IN_TEXT
-    if not any(hyphen in text for hyphen in ("-", _SOFT_HYPHEN, "\u2010")) or not broken.search(text):
+    if not (_LAST_HYPHEN.search(text) and broken.search(text)):
         return text
     languages, compounds = languages_of(text)[:1], set(_COMPOUND.findall(text.lower()))
 
