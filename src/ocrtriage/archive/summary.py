@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.outputs import unsettled_copies
+from ocrtriage.catalog.backlog import Backlog, backlog, saved_ocr_pages
 from ocrtriage.catalog.copies import count_unmirrored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_changes
-from ocrtriage.catalog.files import Cause, unclassified_by_cause
-from ocrtriage.catalog.ocr_work import Backlog, backlog
+from ocrtriage.catalog.files import Cause
 from ocrtriage.catalog.open_pages import (
     OpenCount,
     TextWhereabouts,
@@ -22,7 +22,7 @@ from ocrtriage.catalog.open_pages import (
     open_pages,
 )
 from ocrtriage.catalog.texts import Gaps, gaps
-from ocrtriage.catalog.totals import Totals, count_totals
+from ocrtriage.catalog.totals import Totals, count_totals, count_unclassified
 from ocrtriage.version import __version__
 
 
@@ -41,13 +41,14 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 def count_summary(catalog: Catalog) -> Summary:
     """Count everything anew, ignoring what is saved."""
+    pages = saved_ocr_pages(catalog)
     return Summary(
-        totals=count_totals(catalog),
-        ocr=backlog(catalog),
-        unclassified=unclassified_by_cause(catalog),
-        open_pages=open_pages(catalog),
-        open_files=count_open_files(catalog),
-        homes=count_text_whereabouts(catalog),
+        totals=count_totals(catalog, pages=pages),
+        ocr=backlog(catalog, pages),
+        unclassified=count_unclassified(catalog),
+        open_pages=open_pages(catalog, pages),
+        open_files=count_open_files(catalog, pages),
+        homes=count_text_whereabouts(catalog, pages),
         gaps=gaps(catalog),
         unmirrored=count_unmirrored(catalog),
         copies=list(unsettled_copies(catalog)),

@@ -1,14 +1,14 @@
 """What OCR has still to do."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from msgspec import Struct, field
 from msgspec.structs import asdict
 
+from ocrtriage.catalog.backlog import Backlog as Backlog  # noqa: PLC0414
+from ocrtriage.catalog.backlog import backlog as backlog  # noqa: PLC0414
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE, OF_THE_PAGE, OUTCOMES, RANK
@@ -39,27 +39,6 @@ class FlaggedContent(NamedTuple):
     """It opens only with a password."""
     pages: list[PageState]
     is_image: bool
-
-
-class Backlog(Struct):
-    """Flagged pages of distinct content, by their best outcome."""
-
-    pages: int = 0
-    verified: int = 0
-    low_confidence: int = 0
-    empty: int = 0
-    failed: int = 0
-    waiting: int = 0
-    waiting_protected: int = 0
-    """Those of the waiting pages that are in password-protected files."""
-    unchecked: int = 0
-    """Those that an earlier version verified. The next `ocr` run holds them to the present rules."""
-    languages: dict[str, int] = field(default_factory=dict)
-    """Here and below, the largest count is first."""
-    missing_languages: dict[str, int] = field(default_factory=dict)
-    """Pages that wait for a language's data."""
-    doubts: dict[Doubt, int] = field(default_factory=dict)
-    """Why pages are not verified."""
 
 
 def flagged_contents(catalog: Catalog, config: OcrConfig) -> Iterator[FlaggedContent]:
@@ -97,31 +76,6 @@ def _parameters(config: OcrConfig) -> dict[str, object]:
 def _outcomes(*ranks: int | None) -> tuple[OcrStatus | None, OcrStatus | None, OcrStatus | None]:
     best, with_the_config, in_the_cloud = (None if rank is None else OUTCOMES[rank] for rank in ranks)
     return best, with_the_config, in_the_cloud
-
-
-def backlog(catalog: Catalog) -> Backlog:
-    """Count the pages that need OCR by their best outcome so far, their language and their doubt."""
-    counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
-    rows = catalog.db.execute(
-        "SELECT protected, outcome, assessed, page_language, missing_language, doubt, count(*)"
-        f" FROM (SELECT a.needed_password protected, (SELECT id {BEST_OF_THE_PAGE}) id {_FLAGGED})"
-        " LEFT JOIN ocr_results INDEXED BY ocr_results_summed USING (id) GROUP BY 1, 2, 3, 4, 5, 6"
-    )
-    for protected, outcome, assessed, language, wanted, doubt, count in rows:
-        counts["pages"] += count
-        counts[outcome or "waiting"] += count
-        counts["waiting_protected"] += count if protected and not outcome else 0
-        counts["unchecked"] += count if outcome == OcrStatus.VERIFIED and not assessed else 0
-        if wanted or language:
-            (missing if wanted else read)[wanted or language] += count
-        if doubt:
-            doubts[Doubt(doubt)] += count
-    return Backlog(
-        **counts,
-        languages=dict(read.most_common()),
-        missing_languages=dict(missing.most_common()),
-        doubts=dict(doubts.most_common()),
-    )
 
 
 def count_pages(catalog: Catalog) -> int:

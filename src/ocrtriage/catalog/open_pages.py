@@ -1,36 +1,30 @@
-"""Open pages: those that a search still cannot answer for. Duplicates count each time."""
+"""Open pages: those that a search still cannot answer for. Duplicates count each time.
+
+Where a function takes `pages`, that is a table which holds `backlog.ocr_pages`.
+"""
 
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ocrtriage.catalog.backlog import IS_OPEN, counted_files, ocr_pages
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.files import IS_OUTDATED
-from ocrtriage.catalog.ocr_results import BEST_OF_THE_PAGE
+from ocrtriage.catalog.files import IS_OUTDATED, WAITING_FILES
 from ocrtriage.catalog.replacements import IN_PLACE
+from ocrtriage.catalog.totals import UNUSUAL, UNUSUAL_FILES
 from ocrtriage.model.locations import Location
 
-_CAUSE = """CASE
-    WHEN p.reason = 'unreadable' THEN 'damaged'
-    WHEN r.id IS NULL THEN iif(a.needed_password, 'waiting_protected', 'waiting')
-    WHEN r.outcome = 'verified' THEN iif(r.assessed, NULL, 'unchecked')
-    WHEN r.doubt IN ('missing_language', 'missing_script') THEN 'missing_language'
-    ELSE r.outcome END"""
-_WITH_RESULTS = f"""contents a CROSS JOIN pages p ON p.analysis = a.id
-    LEFT JOIN ocr_results r INDEXED BY ocr_results_summed ON r.id = (SELECT id {BEST_OF_THE_PAGE})"""
-_UNEXTRACTABLE = """FROM contents a CROSS JOIN page_texts t INDEXED BY page_texts_with_errors USING (sha256)
+_COUNTED = counted_files()
+_UNEXTRACTABLE = """FROM page_texts t INDEXED BY page_texts_with_errors CROSS JOIN analyses a USING (sha256)
     CROSS JOIN pages p ON p.analysis = a.id AND number = t.page WHERE t.error NOT NULL AND NOT needs_ocr"""
-# One row for each content and cause, with its number of pages. Verified pages have no cause.
-_FLAGGED = f"""flagged AS MATERIALIZED (
-    SELECT a.id AS analysis, {_CAUSE} AS cause, count(*) AS pages FROM {_WITH_RESULTS}
-    WHERE a.ocr_page_count AND p.needs_ocr GROUP BY 1, 2
-    UNION ALL SELECT id, 'damaged', 0 FROM contents a WHERE damaged AND page_count
-        AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
-    UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM contents a
-        WHERE needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
-    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} GROUP BY 1)"""
-SKIPPED_CAUSES = ("protected", "unextractable")
-"""They keep pages open that need no OCR."""
+# What keeps a content open apart from its `ocr_pages`, with the number of pages.
+_OTHER_CAUSES = f"""
+    SELECT id AS analysis, 'damaged' AS cause, 0 AS pages FROM analyses a WHERE {UNUSUAL} AND damaged
+        AND page_count AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
+    UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM analyses WHERE {UNUSUAL}
+        AND needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
+    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE}
+        AND NOT (needed_password AND a.sha256 NOT IN extracted) GROUP BY 1"""
 
 
 class OpenCount(NamedTuple):
@@ -41,12 +35,13 @@ class OpenCount(NamedTuple):
     distinct_pages: int
 
 
-class TriedPages(NamedTuple):
-    """A file's pages that OCR or extraction has tried, and that one cause keeps open."""
+class OpenFile(NamedTuple):
+    """A file that one cause keeps open."""
 
     cause: str
     location: Location
     pages: list[int]
+    """Empty if the cause lies in the file as a whole."""
     error: str | None
 
 
@@ -54,7 +49,7 @@ class FileCounts(NamedTuple):
     files: int = 0
     unclassified: int = 0
     pages: int = 0
-    pages_needing_ocr: int = 0
+    pages_for_ocr: int = 0
     open_pages: int = 0
 
 
@@ -66,85 +61,85 @@ class TextWhereabouts(NamedTuple):
     in_the_catalog: int
 
 
-def open_pages(catalog: Catalog) -> dict[str, OpenCount]:
+def open_pages(catalog: Catalog, pages: str) -> dict[str, OpenCount]:
     """Count the pages that are not searchable, by cause. Under "verified" are those that OCR has verified."""
     rows = catalog.db.execute(
-        f"""WITH {_FLAGGED}, copied AS MATERIALIZED (
-                SELECT cause, pages,
-                    (SELECT count(*) FROM locations WHERE analysis = f.analysis AND NOT missing) AS copies
-                FROM flagged f)
-            SELECT cause, sum(copies), sum(copies * pages), sum(pages) FROM copied WHERE copies GROUP BY 1"""
+        f"""SELECT cause, sum(copies), sum(copies * pages), sum(distinct_pages) FROM (
+                SELECT state AS cause, copies, count(*) AS pages, sum(is_distinct) AS distinct_pages
+                FROM {pages} WHERE copies AND state != 'accepted' GROUP BY analysis, state
+                UNION ALL SELECT cause, count(*), pages, pages
+                FROM ({_OTHER_CAUSES}) CROSS JOIN locations l USING (analysis)
+                WHERE {_COUNTED} GROUP BY analysis, cause)
+            GROUP BY 1"""
     )
-    return {cause or "verified": OpenCount(*counts) for cause, *counts in rows}
+    return {cause: OpenCount(*counts) for cause, *counts in rows}
 
 
-def tried_pages(catalog: Catalog) -> Iterator[TriedPages]:
-    """Yield the pages that OCR or extraction has tried without success, grouped by cause and file."""
+def open_files(catalog: Catalog) -> Iterator[OpenFile]:
+    """Yield each file with open pages, once for each cause, but not for pages that only wait for OCR."""
     rows = catalog.db.execute(
-        f"""SELECT {_CAUSE} AS cause, uri, member, p.number, r.error
-            FROM {_WITH_RESULTS} CROSS JOIN locations l ON l.analysis = a.id
-            WHERE a.ocr_page_count AND p.needs_ocr AND r.outcome != 'verified' AND cause != 'damaged'
-              AND NOT l.missing
-            UNION ALL SELECT 'unextractable', uri, member, page, error
-            FROM (SELECT analysis, page, t.error {_UNEXTRACTABLE}) CROSS JOIN locations USING (analysis)
-            WHERE NOT missing ORDER BY 1, 2, 3, 4"""
+        f"""SELECT cause, uri, member, number, error FROM (
+                SELECT analysis, state AS cause, number, (SELECT error FROM ocr_results WHERE id = result) AS error
+                FROM {ocr_pages()} WHERE {IS_OPEN} AND state NOT IN ('waiting', 'unchecked')
+                UNION ALL SELECT analysis, 'unextractable', page, t.error {_UNEXTRACTABLE}
+                UNION ALL SELECT analysis, cause, NULL, NULL FROM ({_OTHER_CAUSES}) WHERE cause != 'unextractable')
+            CROSS JOIN locations l USING (analysis) WHERE {_COUNTED} ORDER BY 1, 2, 3, 4"""
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         pages = list(group)
-        yield TriedPages(cause, Location.stored(uri, member), [row[3] for row in pages], pages[0][4])
+        yield OpenFile(cause, Location.stored(uri, member), [row[3] for row in pages if row[3]], pages[0][4])
 
 
 def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
     """Yield each existing file's URI and page counts. A member has its outermost file's URI."""
     rows = catalog.db.execute(
-        f"""WITH {_FLAGGED}, open AS MATERIALIZED (
-                SELECT analysis, sum(pages) AS pages FROM flagged WHERE cause NOT NULL GROUP BY 1)
-            SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count, ocr_page_count,
-                coalesce(open.pages, 0)
-            FROM files LEFT JOIN open USING (analysis) WHERE NOT missing"""
+        f"""WITH sums AS MATERIALIZED (
+                SELECT analysis, sum(for_ocr) AS for_ocr, sum(open) AS open FROM (
+                    SELECT analysis, state != 'damaged' AS for_ocr, {IS_OPEN} AS open FROM {ocr_pages()}
+                    UNION ALL SELECT analysis, 0, pages FROM ({_OTHER_CAUSES}))
+                GROUP BY 1)
+            SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count,
+                coalesce(for_ocr, 0), coalesce(open, 0)
+            FROM files l LEFT JOIN sums USING (analysis) WHERE {_COUNTED}"""
     )
     return ((uri, FileCounts(1, *counts)) for uri, *counts in rows)
 
 
-def count_open_files(catalog: Catalog) -> int:
+def count_open_files(catalog: Catalog, pages: str) -> int:
     """Count the files that have an open page or could not be read, and their containers."""
     return catalog.count(
-        f"""WITH RECURSIVE {_FLAGGED}, open (id) AS (
-                SELECT l.id FROM locations l LEFT JOIN analyses a ON a.id = analysis
-                WHERE NOT missing AND CASE
-                    WHEN analysis IS NULL AND l.verdict IS NULL THEN parent AND change != 'deleted'
-                    WHEN coalesce(a.error_code, l.error_code) NOT NULL OR ({IS_OUTDATED}) THEN TRUE
-                    WHEN analysis IN (SELECT analysis FROM flagged WHERE cause NOT NULL) THEN TRUE
-                    ELSE coalesce(iif(member_count, with_members, coalesce(a.verdict, l.verdict)), '')
-                        NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED') END
-                UNION SELECT parent FROM open CROSS JOIN locations USING (id) WHERE parent)
-            SELECT count(*) FROM open CROSS JOIN files USING (id) WHERE NOT missing"""
+        f"""WITH RECURSIVE open (id, parent, has_verdict) AS (
+                SELECT id, parent, TRUE FROM locations l WHERE {_COUNTED} AND analysis IN (
+                    SELECT analysis FROM {pages} WHERE {IS_OPEN}
+                    UNION ALL SELECT analysis FROM ({_OTHER_CAUSES})
+                    UNION ALL SELECT id FROM analyses a WHERE {IS_OUTDATED})
+                UNION SELECT id, parent, TRUE FROM {UNUSUAL_FILES} WHERE NOT missing AND (error_code NOT NULL
+                    OR verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED')
+                    OR member_count AND (SELECT with_members FROM locations WHERE id = l.id) IS NULL)
+                UNION SELECT id, parent, FALSE FROM locations WHERE id IN ({WAITING_FILES}) AND NOT missing
+                UNION SELECT l.id, l.parent, (analysis NOT NULL OR verdict NOT NULL) AND {_COUNTED}
+                FROM open CROSS JOIN locations l ON l.id = open.parent)
+            SELECT total(has_verdict) FROM open"""
     )
 
 
-def count_text_whereabouts(catalog: Catalog) -> TextWhereabouts:
+def count_text_whereabouts(catalog: Catalog, pages: str) -> TextWhereabouts:
     """Count the files whose OCR text is in the file itself, in a copy, or only in the catalog."""
     rows = catalog.db.execute(
         f"""SELECT CASE
-               WHEN (SELECT max(last_result) FROM replacements WHERE digest = a.sha256) >= coalesce((
-                   SELECT max((SELECT id {BEST_OF_THE_PAGE}))
-                   FROM pages p WHERE analysis = a.id AND needs_ocr), 0) THEN 0
+               WHEN (SELECT max(last_result) FROM replacements WHERE digest = l.sha256) >= latest THEN 0
                WHEN EXISTS (
                    SELECT 1 FROM replacements r
-                   WHERE source = l.uri AND r.sha256 = a.sha256 AND backup IS NULL AND {IN_PLACE}) THEN 0
+                   WHERE source = l.uri AND r.sha256 = l.sha256 AND backup IS NULL AND {IN_PLACE}) THEN 0
                WHEN EXISTS (
-                   SELECT 1 FROM copies c WHERE source = l.uri AND member = l.member AND c.sha256 = a.sha256
+                   SELECT 1 FROM copies c WHERE source = l.uri AND member = l.member AND c.sha256 = l.sha256
                    AND digest IS NOT c.sha256 AND NOT orphaned) THEN 1
-               ELSE 2 END, count(*)
-           FROM analyses a CROSS JOIN locations l ON l.analysis = a.id
-           WHERE NOT l.missing
-             AND NOT EXISTS (SELECT 1 FROM replacements WHERE path = l.uri AND backup IS NULL)
-             AND EXISTS (
-               SELECT 1 FROM replacements WHERE digest = a.sha256
-               UNION ALL SELECT 1 FROM ocr_results
-               WHERE sha256 = a.sha256 AND outcome IN ('verified', 'low_confidence')
-               UNION ALL SELECT 1 FROM copies WHERE sha256 = a.sha256 AND digest IS NOT sha256)
-           GROUP BY 1"""
+               WHEN has_text THEN 2 END, count(*)
+           FROM (
+               SELECT analysis, coalesce(max(result * needs_ocr), 0) AS latest,
+                   max(outcome IN ('verified', 'low_confidence')) AS has_text
+               FROM {pages} WHERE copies AND (result OR has_our_text OR protected) GROUP BY 1)
+           CROSS JOIN locations l USING (analysis) WHERE {_COUNTED} GROUP BY 1"""
     )
-    counts: dict[int, int] = dict(rows)
+    counts: dict[int | None, int] = dict(rows)
     return TextWhereabouts(*(counts.get(home, 0) for home in range(len(TextWhereabouts._fields))))

@@ -11,6 +11,7 @@ from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
 from ocrtriage.catalog.revisions import mark_changed, queue_for_indexing
 from ocrtriage.catalog.spooling import Queue
+from ocrtriage.catalog.totals import UNUSUAL, UNUSUAL_FILES
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.properties import Properties
@@ -196,13 +197,14 @@ def gaps(catalog: Catalog) -> Gaps:
     unreadable = catalog.count(
         "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
-    unclassified = catalog.db.execute("SELECT verdict, count(*) FROM files WHERE NOT page_count GROUP BY 1")
+    unclassified = catalog.db.execute(f"SELECT verdict, count(*) FROM {UNUSUAL_FILES} WHERE NOT page_count GROUP BY 1")
     damaged = catalog.count(
-        "SELECT count(*) FROM files WHERE page_count"
-        " AND (damaged OR analysis IN (SELECT analysis FROM tallies WHERE reason = 'unreadable'))"
+        f"SELECT count(*) FROM files WHERE page_count AND analysis IN (SELECT id FROM analyses WHERE {UNUSUAL}"
+        " AND damaged UNION ALL SELECT analysis FROM tallies WHERE reason = 'unreadable')"
     )
+    # The inner query walks two indexes of hashes in step, where look-ups in order of id would scatter.
     return Gaps(
-        *_count_by_protection(catalog, _LACKS_TEXT),
+        *_count_by_protection(catalog, "page_count AND id IN (SELECT id FROM analyses WHERE sha256 NOT IN extracted)"),
         *_count_by_protection(catalog, "sha256 IN unread_comments"),
         unreadable,
         dict(unclassified),

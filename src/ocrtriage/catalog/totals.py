@@ -1,24 +1,31 @@
-"""The catalog in numbers."""
+"""The catalog in numbers.
+
+Only two queries here pass over every file, and both stay within indexes. The others visit the unusual files.
+"""
 
 from collections import Counter
 
 from msgspec import Struct
 
+from ocrtriage.catalog.backlog import counted_files, image_pdfs, ocr_pages
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.files import EXAMPLES, Cause, Example
+from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Reason, Verdict
 
-_GIVEN_TEXT = """
-    SELECT count(*) FROM analyses a CROSS JOIN pages p ON p.analysis = a.id
-    WHERE a.sha256 IN (SELECT digest FROM replacements) AND NOT needs_ocr
-      AND (EXISTS (SELECT 1 FROM ocr_results WHERE sha256 = a.sha256 AND page = number) OR EXISTS (
-          SELECT 1 FROM replacements, json_each(changed_pages) WHERE digest = a.sha256 AND value = number))
-      AND EXISTS (SELECT 1 FROM locations WHERE analysis = a.id AND {scope})
-"""
+UNUSUAL = "(NOT page_count OR error_code NOT NULL OR damaged OR needed_password OR member_count)"
+"""The condition of the index `unusual_analyses`, which SQLite uses only if a query repeats it."""
+UNUSUAL_FILES = f"""(
+    SELECT id FROM locations WHERE analysis IS NULL
+    UNION ALL SELECT l.id FROM (SELECT id FROM analyses WHERE {UNUSUAL}) a
+    CROSS JOIN locations l ON l.analysis = a.id) CROSS JOIN files l USING (id)"""
+"""A table `l` of the `files` that have no pages, an error, damage, a password or members."""
 _PARTLY_CHECKED = """
     WITH RECURSIVE holds_flagged (id) AS (
-        SELECT parent FROM files WHERE parent AND ocr_page_count
+        SELECT parent FROM (SELECT DISTINCT analysis FROM pages WHERE needs_ocr)
+        CROSS JOIN locations USING (analysis) WHERE parent
         UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
-    SELECT count(*) FROM files WHERE (member_count OR damaged) AND NOT ocr_page_count AND verdict = 'PARTIAL'
+    SELECT count(*) FROM {files} WHERE (member_count OR damaged) AND NOT ocr_page_count AND verdict = 'PARTIAL'
       AND {scope} AND id NOT IN holds_flagged
 """
 
@@ -28,6 +35,11 @@ class Tally(Struct):
     pages: int = 0
     pages_needing_ocr: int = 0
 
+    def add(self, files: int, pages: int, pages_needing_ocr: int) -> None:
+        self.files += files
+        self.pages += pages
+        self.pages_needing_ocr += pages_needing_ocr
+
 
 class Totals(Struct, frozen=True, kw_only=True):
     """Every copy of a content counts, except where a name says `distinct`."""
@@ -35,11 +47,19 @@ class Totals(Struct, frozen=True, kw_only=True):
     files: int
     pages: int
     pages_needing_ocr: int
+    """That the detector flags now."""
     distinct_pages_needing_ocr: int
+    pages_for_ocr: int
+    """Those that need OCR or have had it. Damaged pages are left out, since OCR cannot mend them."""
+    distinct_pages_for_ocr: int
     pages_given_text: int
     """Distinct pages of replaced files that need no OCR because they have had it."""
+    reasons_given_text: dict[Reason, int]
+    """The part of `reasons` that describes the text that `replace` added."""
     duplicates: int
     """Files beyond the first with each content."""
+    image_pdfs: int
+    """The PDFs that `replace` put beside images. Their images count, so they are in no other count."""
     damaged: int
     partly_checked: int
     """PARTIAL files that are so only because a part of them could not be checked. No page needs OCR."""
@@ -60,59 +80,106 @@ class Totals(Struct, frozen=True, kw_only=True):
     @property
     def pages_saved(self) -> int:
         """How many pages need not be read, compared with running OCR on every page of every file."""
-        return self.pages - self.distinct_pages_needing_ocr - self.pages_given_text
+        return self.pages - self.distinct_pages_for_ocr
 
     @property
     def unclassified(self) -> int:
         return sum(tally.files for verdict, tally in self.verdicts.items() if not verdict.judged)
 
 
-def count_totals(catalog: Catalog, run: int | None = None) -> Totals:
-    """Count the files that are there and their pages, or only those that one scan listed."""
-    db, scope = catalog.db, "NOT missing" if run is None else f"seen_run = {run:d}"
-    verdicts, members, containers = {verdict: Tally() for verdict in Verdict}, 0, 0
-    for verdict, files, pages, flagged, inner, outer in db.execute(
-        "SELECT verdict, count(*), sum(page_count), sum(ocr_page_count), sum(parent > 0),"
-        f" sum(member_count > 0) FROM files WHERE {scope} GROUP BY 1"
+def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = None) -> Totals:
+    """Count the files that are there and their pages, or only those that one scan listed.
+
+    `pages` names a table that holds `ocr_pages` for the same files.
+    """
+    db, scope = catalog.db, counted_files(run)
+    verdicts, sums = {verdict: Tally() for verdict in Verdict}, Counter[str]()
+    for verdict, *tally, flagged, duplicates, damaged, awaiting in db.execute(
+        f"""SELECT verdict, sum(n * plain), sum(n * plain * page_count), sum(n * plain * ocr_page_count),
+                sum(ocr_page_count), sum(n - 1), sum(n * damaged), sum(n * pages_awaiting_probe)
+            FROM (
+                SELECT verdict, page_count, ocr_page_count, damaged, pages_awaiting_probe, count(*) AS n,
+                    NOT member_count AS plain
+                FROM (SELECT id, verdict, page_count, ocr_page_count, damaged, pages_awaiting_probe, member_count
+                    FROM analyses INDEXED BY analyses_by_verdict) a
+                CROSS JOIN (SELECT analysis FROM locations l WHERE {scope}) ON analysis = a.id
+                GROUP BY verdict, a.id)
+            GROUP BY verdict"""
     ):
-        verdicts[verdict] = Tally(files, pages, flagged)
-        members, containers = members + inner, containers + outer
-    sums = db.execute(
-        "SELECT total(ocr_page_count), total(n - 1), total(n * damaged), total(n * pages_awaiting_probe)"
-        f" FROM (SELECT analysis, count(*) AS n FROM locations WHERE {scope} GROUP BY 1)"
-        " CROSS JOIN analyses ON id = analysis"
-    )
-    distinct_flagged, duplicates, damaged, awaiting = map(int, sums.fetchone())
-    unsupported = db.execute(
-        "SELECT coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), count(*),"
-        " sum(error_code IS 'missing_extra')"
-        f" FROM files WHERE verdict = 'UNSUPPORTED' AND {scope} GROUP BY 1 ORDER BY 2 DESC, 1"
-    ).fetchall()
-    reasons, layers = Counter[Reason](), Counter[int]()
-    for reason, layer, pages in db.execute(
-        "SELECT reason, layer, sum(pages) FROM locations CROSS JOIN tallies USING (analysis)"
-        f" WHERE {scope} GROUP BY 1, 2"
+        verdicts[verdict].add(*tally)
+        sums.update(flagged=flagged, duplicates=duplicates, damaged=damaged, awaiting=awaiting)
+    # A container's verdict, and that of a file with no analysis, belong to its location.
+    unsupported = Counter[str]()
+    for verdict, is_left, kind, *tally, containers, awaiting_extra in db.execute(
+        f"""SELECT verdict, analysis IS NULL OR member_count > 0,
+                iif(verdict = 'UNSUPPORTED', coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), ''),
+                count(*), sum(page_count), sum(ocr_page_count), sum(member_count > 0),
+                sum(verdict = 'UNSUPPORTED' AND error_code IS 'missing_extra')
+            FROM {UNUSUAL_FILES} WHERE (analysis IS NULL OR member_count OR verdict = 'UNSUPPORTED')
+              AND {scope} GROUP BY 3, 1, 2"""
     ):
-        reasons[Reason(reason)] += pages
-        layers[layer] += pages
+        if is_left:
+            verdicts[verdict].add(*tally)
+        if verdict == Verdict.UNSUPPORTED:
+            unsupported[kind] += tally[0]
+        sums.update(containers=containers, awaiting_extra=awaiting_extra)
+    reasons, layers, given = Counter[Reason](), Counter[int](), Counter[Reason]()
+    for reason, layer, count in db.execute(
+        "SELECT reason, layer, sum(pages) FROM tallies INDEXED BY tallies_by_reason"
+        f" CROSS JOIN locations l USING (analysis) WHERE {scope} GROUP BY 1, 2"
+    ):
+        reasons[Reason(reason)] += count
+        layers[layer] += count
+    for reason, count, distinct in db.execute(
+        f"SELECT iif(has_our_text, reason, NULL), sum(copies), sum(is_distinct) FROM {pages or ocr_pages(run)}"
+        " WHERE copies AND state != 'damaged' GROUP BY 1"
+    ):
+        sums.update(for_ocr=count, distinct_for_ocr=distinct)
+        if reason:
+            given[Reason(reason)] = count
+            sums["given"] += 0 if Reason(reason).needs_ocr else distinct
+    has_parts = sums["containers"] or sums["damaged"]
+    listed = "NOT l.missing" if run is None else f"l.seen_run = {run:d}"
     return Totals(
         files=sum(tally.files for tally in verdicts.values()),
         pages=sum(tally.pages for tally in verdicts.values()),
         pages_needing_ocr=sum(tally.pages_needing_ocr for tally in verdicts.values()),
-        distinct_pages_needing_ocr=distinct_flagged,
-        pages_given_text=catalog.count(_GIVEN_TEXT.format(scope=scope)),
-        duplicates=duplicates,
-        damaged=damaged,
-        partly_checked=catalog.count(_PARTLY_CHECKED.format(scope=scope)) if containers or damaged else 0,
-        pages_awaiting_probe=awaiting,
-        members=members,
-        containers=containers,
-        unsupported={media_type: files for media_type, files, _ in unsupported},
-        awaiting_extra=sum(files for _, _, files in unsupported),
+        distinct_pages_needing_ocr=sums["flagged"],
+        pages_for_ocr=sums["for_ocr"],
+        distinct_pages_for_ocr=sums["distinct_for_ocr"],
+        pages_given_text=sums["given"],
+        reasons_given_text=dict(given),
+        duplicates=sums["duplicates"],
+        image_pdfs=catalog.count(f"SELECT count(DISTINCT id) FROM ({image_pdfs(listed)})"),
+        damaged=sums["damaged"],
+        partly_checked=has_parts and catalog.count(_PARTLY_CHECKED.format(files=UNUSUAL_FILES, scope=scope)),
+        pages_awaiting_probe=sums["awaiting"],
+        members=catalog.count(
+            "SELECT count(*) FROM locations l INDEXED BY members_by_name"
+            f" WHERE parent AND (analysis NOT NULL OR verdict NOT NULL) AND {scope}"
+        ),
+        containers=sums["containers"],
+        unsupported=dict(unsupported.most_common()),
+        awaiting_extra=sums["awaiting_extra"],
         verdicts=verdicts,
         reasons={reason: reasons[reason] for reason in Reason},
         layers={layer: layers[layer] for layer in (1, 2, 3)},
     )
+
+
+def count_unclassified(catalog: Catalog) -> list[Cause]:
+    """The files that have an error, grouped by verdict and error code."""
+    causes: dict[tuple[str, str], Cause] = {}
+    for verdict, code, uri, member, message in catalog.db.execute(
+        f"SELECT verdict, error_code, uri, member, error_message FROM {UNUSUAL_FILES}"
+        " WHERE error_code NOT NULL AND NOT missing ORDER BY 1, 2, 3, 4"
+    ):
+        cause = causes.get((verdict, code)) or Cause(Verdict(verdict), code, 0, [])
+        causes[verdict, code] = cause
+        cause.files += 1
+        if cause.files <= EXAMPLES:
+            cause.examples.append(Example(str(Location.stored(uri, member)), message))
+    return list(causes.values())
 
 
 def count_missing(catalog: Catalog) -> int:
