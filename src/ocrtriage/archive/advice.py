@@ -12,26 +12,35 @@ class Advice(NamedTuple):
 
     title: str
     advice: str
+    """In words for anyone."""
     commands: tuple[str, ...] = ()
     """The words that follow `ocrtriage`. `Commands` fills in what is in braces."""
     noun: str = "file"
     raises: str | None = None
     """The setting whose limit was met."""
     installs_languages: bool = False
+    how: str = ""
+    """What only the administrator need know. It leads to the commands."""
+
+    @property
+    def next_step(self) -> str:
+        return f"{self.advice} {self.how}".rstrip()
 
 
-def _then_scan(title: str, advice: str, raises: str | None = None) -> Advice:
+def _then_scan(title: str, advice: str, raises: str | None = None, how: str = "") -> Advice:
     """Advice whose command is a new scan."""
-    return Advice(title, advice, ("{scan}",), raises=raises)
+    return Advice(title, advice, ("{scan}",), raises=raises, how=how)
 
 
 def _over_limit(title: str, setting: str) -> Advice:
     """Advice to raise a setting's limit and scan again."""
-    return _then_scan(title, f"Scan again with the setting {setting} raised.", setting)
+    return _then_scan(title, "Scan again with a higher limit.", setting, f"The setting is {setting}.")
 
 
 _RESTORE = "Restore them from a backup, or ask the sender for new copies. Then scan again."
-_PASSWORDS = "Put the passwords, one a line, in the file that this command names"
+_FIND_PASSWORDS = "Find their passwords."
+_PASSWORDS = "Put the passwords, one a line, in the file that this command names."
+_STORES_TEXT = f"{_FIND_PASSWORDS} Their text is then kept in the catalog, where no password protects it."
 UNFINISHED = _then_scan("The last scan was interrupted", "Scan again. It goes on where it stopped.")
 WAITING = _then_scan("Still to be checked", "A scan listed these and did not get to them. Scan again.")
 UNLISTED = Advice(
@@ -43,10 +52,10 @@ UNLISTED = Advice(
 )
 GONE = Advice(
     "No longer there",
-    "Their files are left out of the totals. Connect them and run the first command or, only if they have"
-    " gone for good, the second.",
+    "Their files are left out of the totals. Connect them again, or confirm that they have gone for good.",
     ("{scan}", "scan {gone} --accept-missing"),
     "place",
+    how="Run the first command if they are back, and the second only if they have gone for good.",
 )
 OUTDATED = _then_scan(
     "Possibly misread by an earlier release", "Scan again, with the passwords of any that are locked."
@@ -54,7 +63,7 @@ OUTDATED = _then_scan(
 DAMAGED = _then_scan("Partly damaged", f"Some of their pages or content cannot be read. {_RESTORE}")
 MISSED = Advice(
     "Skipped, but the audit found missed text",
-    "These pages have since been flagged for OCR. To confirm or clear them:",
+    "These pages have since been flagged for OCR. A reviewer can confirm or clear them.",
     ("review",),
     "page",
 )
@@ -71,7 +80,10 @@ _BY_VERDICT = {
     Verdict.FAILED: _then_scan("Could not be checked this time", "The next scan tries them again."),
     Verdict.CORRUPT: _then_scan("Broken", f"No page of these can be read. {_RESTORE}"),
     Verdict.ENCRYPTED: Advice(
-        "Locked with a password", f"{_PASSWORDS}, and scan again.", ("{scan} --password-file {passwords}",)
+        "Locked with a password",
+        "Find their passwords, and scan again.",
+        ("{scan} --password-file {passwords}",),
+        how=_PASSWORDS,
     ),
     Verdict.UNSUPPORTED: Advice(
         "Of a kind that is not checked",
@@ -89,9 +101,9 @@ _BY_CODE = {
     ),
     "not_found": Advice(
         "Not where they were listed",
-        "Put them back and run the first command. If they have gone for good, take them off the list and run"
-        " the second.",
+        "Put them back or, if they have gone for good, take them off the list.",
         ("{scan}", "forget {absent}"),
+        how="Run the first command if they are back, and otherwise the second.",
     ),
     "read_error": _then_scan("Could not be read", "Check the disk or the connection, and scan again."),
     "changed": _then_scan("Changed while being read", "Scan again once nothing is writing to them."),
@@ -108,8 +120,9 @@ _BY_CODE = {
     "too_many": _over_limit("Hold too many files", "max_members"),
     "too_large": _then_scan(
         "Too large once unpacked",
-        "Scan again with the setting max_unpacked_mb raised. An image must first be saved smaller.",
+        "Scan again with a higher limit. An image must first be saved smaller.",
         "max_unpacked_mb",
+        "The setting is max_unpacked_mb.",
     ),
     "locked_document": _then_scan("Locked documents", "Save them without their passwords, and scan again."),
     "missing_extra": _then_scan("Need an extra", "Install the extra that each one names, and scan again."),
@@ -122,13 +135,15 @@ FOR_PAGES = {
     "waiting": Advice("Waiting for OCR", "Run OCR.", ("ocr",)),
     "waiting_protected": Advice(
         "Waiting for OCR behind a password",
-        f"{_PASSWORDS}. OCR then keeps their text in the catalog, where no password protects it.",
+        _STORES_TEXT,
         ("ocr --password-file {passwords} --store-protected-text",),
+        how=_PASSWORDS,
     ),
     "protected": Advice(
         "Text behind a password",
-        f"{_PASSWORDS}. This search then keeps their text in the catalog, where no password protects it.",
+        _STORES_TEXT,
         ("search anything --limit 1 --password-file {passwords} --store-protected-text",),
+        how=_PASSWORDS,
     ),
     "unextractable": Advice(
         "Text that cannot be extracted",
@@ -142,16 +157,22 @@ FOR_PAGES = {
     ),
     "missing_language": Advice(
         "In a language that is not installed",
-        "Install Tesseract's data for it, as shown for Debian and Ubuntu, and run OCR again.",
+        "Install the language, and run OCR again.",
         ("ocr",),
+        how="This is for Debian and Ubuntu.",
         installs_languages=True,
     ),
     OcrStatus.FAILED.value: Advice("OCR failed", "The next OCR run tries these pages again.", ("ocr",)),
     OcrStatus.LOW_CONFIDENCE.value: Advice(
         "OCR was unsure of what it read",
-        "Search may miss words on these pages. A cloud service may read them better. To see its price,"
-        " without sending anything:",
+        "Search may miss words on these pages. A cloud service may read them better.",
         ("ocr --cloud google --dry-run",),
+        how="To see its price, without sending anything:",
+    ),
+    "unsure_in_file": Advice(
+        "OCR was unsure of the text that it added",
+        "Search may miss words on these pages.",
+        how="To have another engine read them, first put their originals back with `restore`.",
     ),
     OcrStatus.EMPTY.value: Advice(
         "OCR found nothing to add",
@@ -160,6 +181,23 @@ FOR_PAGES = {
     "damaged": DAMAGED,
 }
 """By the causes that `catalog.open_pages` tells apart."""
+FOR_FAULTS = {
+    "replace_failed": Advice(
+        "Could not be replaced",
+        "Other programs cannot search these yet. Mend the cause, and the next run tries them again.",
+    ),
+    "replace_left_alone": Advice(
+        "Left alone, so not searchable in place",
+        "Each was left for the reason given. Other programs cannot search their scanned pages.",
+    ),
+    "copy_failed": Advice(
+        "Their copies could not be written",
+        "Mend the cause, and the next OCR run tries them again.",
+        ("ocr",),
+    ),
+    "copy_left_alone": Advice("Given no searchable copy", "None was made, each for the reason given."),
+}
+"""By the step, and whether it failed on the file or left it alone."""
 WORST_FIRST = [
     UNFINISHED,
     WAITING,
@@ -171,6 +209,7 @@ WORST_FIRST = [
     *_BY_CODE.values(),
     *(cause for verdict, cause in _BY_VERDICT.items() if verdict is not Verdict.UNSUPPORTED),
     OUTDATED,
+    *FOR_FAULTS.values(),
     *reversed(FOR_PAGES.values()),
     *(Advice(*kind) for kind in ALL_ADVICE),
 ]

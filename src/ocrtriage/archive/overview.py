@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ocrtriage.archive.audit.statement import in_short
 from ocrtriage.archive.ocr.cost import Cost, Costs, Rate
 from ocrtriage.archive.status import Answers, EndState, OpenCause, Status
+from ocrtriage.catalog.command_runs import RunState
 from ocrtriage.catalog.runs import Counts
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.model.locations import NoticeKind
-from ocrtriage.wording import agreeing, counted, percent, rough_duration, rough_price
+from ocrtriage.model.results import Reason
+from ocrtriage.wording import agreeing, counted, percent, printable, rough_duration, rough_price
 
 _SCAN_STATES = {"running": "A scan is still running.", "interrupted": "The last scan was interrupted."}
 _NOTICE_NOUNS = {
@@ -24,6 +27,33 @@ _NOTICE_NOUNS = {
     NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
     NoticeKind.BAD_ROW: ("bad manifest row", None),
 }
+_FAULT_PHRASES = {
+    "replace_failed": "{} could not be replaced.",
+    "replace_left_alone": "{} had to be left alone, and cannot be searched in place.",
+    "copy_failed": "Writing the copy failed for {}.",
+    "copy_left_alone": "{} got no searchable copy.",
+}
+_RUN_NAMES = {"run": "unattended run", "ocr": "OCR run", "replace": "replacement", "forget": "erasure"}
+RUN_ENDINGS = {
+    RunState.RUNNING: "is still running",
+    RunState.FINISHED: "finished",
+    RunState.INCOMPLETE: "ended with faults",
+    RunState.STOPPED: "was stopped, as asked",
+    RunState.FAILED: "failed",
+    RunState.INTERRUPTED: "was interrupted",
+}
+_COUNT_NOUNS = {
+    "files_listed": ("file listed", "files listed"),
+    "pages_read": ("page read", "pages read"),
+    "pages_checked": ("page checked", "pages checked"),
+    "copies_written": ("copy written", "copies written"),
+    "files_replaced": ("file replaced", "files replaced"),
+    "files_restored": ("file restored", "files restored"),
+    "misses": ("miss", "misses"),
+    "faults": ("fault", "faults"),
+}
+WRITE_COPIES = "To write copies that other programs can search:"
+GIVEN_TEXT = "has since been given OCR's text"
 Fact = tuple[str, str]
 
 
@@ -58,6 +88,8 @@ def headline(status: Status) -> Headline:
         )
     if (audit := status.audit) and audit.misses and audit.sample < audit.population:
         return Headline("open", "No page is waiting for OCR, but the audit suggests that more pages need it.")
+    if status.faults:
+        return Headline("open", "Every page can be searched with ocrtriage, but not with other programs.")
     pages = "the one page" if totals.pages == 1 else f"all {totals.pages:,} pages"
     means = " with ocrtriage" if status.end_state.files_only_in_catalog else ""
     return Headline("done", f"The work is done: {pages} can be searched{means}.")
@@ -83,22 +115,64 @@ def findings(status: Status) -> Iterator[str]:
     """Yield the sentences that lead from the pages checked to those still to read."""
     totals, ocr = status.totals, status.ocr
     if totals.pages:
-        yield need(totals.pages_needing_ocr, totals.pages)
-    if repeats := totals.pages_needing_ocr - totals.distinct_pages_needing_ocr:
+        yield need(totals.pages_for_ocr, totals.pages)
+    if repeats := totals.pages_for_ocr - totals.distinct_pages_for_ocr:
         yield (
             f"Identical files are read only once, which spares {repeats:,} of those pages and leaves"
-            f" {totals.distinct_pages_needing_ocr:,}."
+            f" {totals.distinct_pages_for_ocr:,}."
         )
-    if totals.missing and (away := ocr.pages - totals.distinct_pages_needing_ocr):
+    if totals.missing and (away := ocr.pages - totals.distinct_pages_for_ocr):
         yield f"OCR also counts {counted(away, 'page')} in files that are no longer there."
     if ocr.pages:
         yield progress(ocr.pages, ocr.waiting, ocr.failed)
-    if totals.pages_given_text:
-        yield f"OCR's text is already on {counted(totals.pages_given_text, 'page')} of the archive itself."
+    if damaged := totals.reasons[Reason.UNREADABLE]:
+        yield f"{agreeing(damaged, 'other page', 'is', 'are')} damaged, which OCR cannot mend."
     if totals.excluded:
         yield f"The figures leave out {counted(totals.excluded, 'excluded file')} that a scan once listed."
     if files := totals.unclassified:
         yield f"The figures leave out any pages in {counted(files, 'file')} that could not be checked."
+
+
+def outcomes(status: Status) -> Iterator[str]:
+    """Yield sentences on what came of replacing, copying and auditing, and on runs that broke off."""
+    if files := status.end_state.files_replaced:
+        yield f"OCR's text has been put in the archive itself for {counted(files, 'file')}."
+    yield from (_FAULT_PHRASES[group.cause].format(counted(group.files, "file")) for group in status.faults)
+    if status.audit:
+        yield in_short(status.audit)
+    for name, state in broken_runs(status):
+        yield f"The last {run_name(name)} {RUN_ENDINGS[state]}."
+
+
+def broken_runs(status: Status) -> Iterator[tuple[str, RunState]]:
+    """Yield the commands whose last run failed or was killed, unless a `run` has done their work since."""
+    redone: tuple[str, ...] = ()
+    for name, run in status.commands.items():
+        if name == "run" and run.state in (RunState.FINISHED, RunState.INCOMPLETE):
+            redone = ("scan", "ocr", "replace")
+        # `gaps` tells of an interrupted scan.
+        is_broken = run.state is RunState.FAILED or (run.state is RunState.INTERRUPTED and name != "scan")
+        if is_broken and name not in redone:
+            yield name, run.state
+
+
+def run_name(command: str) -> str:
+    return _RUN_NAMES.get(command, command)
+
+
+def run_result(state: RunState, counts: dict[str, int], error: str | None) -> str:
+    """Say how a command's run ended, and what it did."""
+    done = ", ".join(
+        counted(counts[name], *nouns) for name, nouns in _COUNT_NOUNS.items() if counts.get(name)
+    )
+    details = ". ".join(filter(None, (done, error and printable(error))))
+    return RUN_ENDINGS[state] + (f": {details}" if details else "")
+
+
+def page_reasons(totals: Totals) -> list[tuple[Reason, int]]:
+    """The pages by reason, the most first, without those whose reason only describes our own text."""
+    pages = ((reason, n - totals.reasons_given_text.get(reason, 0)) for reason, n in totals.reasons.items())
+    return sorted((pair for pair in pages if pair[1]), key=lambda pair: -pair[1])
 
 
 def need(flagged: int, pages: int) -> str:
@@ -133,11 +207,17 @@ def cost_rows(costs: Costs, *, left_is_wider: bool = False) -> Iterator[CostRow]
     if left_is_wider or costs.needed.pages > costs.left.pages:
         yield _cost_row(f"All{part} that need OCR or have had it", costs.needed)
     yield _cost_row(f"Every page{part}, for comparison", costs.everything)
+    if costs.saved.pages:
+        yield _cost_row(f"Saved{part}", costs.saved)
 
 
 def _cost_row(label: str, cost: Cost) -> CostRow:
     time = rough_duration(cost.seconds) if cost.pages else "none"
     return CostRow(label, f"{cost.pages:,}", time, rough_price(cost.price))
+
+
+def time_or_price(cost: Cost) -> str:
+    return f"{rough_duration(cost.seconds)} locally, or {rough_price(cost.price)} in the cloud"
 
 
 def cost_basis(rate: Rate) -> Iterator[str]:
@@ -171,7 +251,7 @@ def extent(cause: OpenCause) -> str:
 
 
 def homes(state: EndState) -> Iterator[str]:
-    """Yield sentences on where the text that OCR read is kept. `copies_command` may follow the last."""
+    """Yield sentences on where the text that OCR read is kept."""
     for files, home in (
         (state.files_replaced, "the archive itself"),
         (state.files_with_copy, "searchable copies"),
@@ -179,10 +259,7 @@ def homes(state: EndState) -> Iterator[str]:
         if files:
             yield f"The text that OCR read in {counted(files, 'file')} is in {home}."
     if files := state.files_only_in_catalog:
-        yield (
-            f"Only ocrtriage's search and exports have the text that OCR read in {counted(files, 'file')}."
-            " To write copies that other programs can search:"
-        )
+        yield f"Only ocrtriage's search and exports have the text that OCR read in {counted(files, 'file')}."
 
 
 def all_clear(status: Status) -> str:

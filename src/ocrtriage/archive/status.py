@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from ocrtriage.archive.advice import FOR_PAGES, OUTDATED, Advice, for_error
+from ocrtriage.archive.advice import FOR_FAULTS, FOR_PAGES, OUTDATED, Advice, for_error
 from ocrtriage.archive.audit.statement import Statement, latest_statement
 from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.copies.fates import Fate
@@ -17,15 +18,17 @@ from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
 from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.audits import unreviewed_misses
+from ocrtriage.catalog.backlog import Backlog
+from ocrtriage.catalog.command_runs import RunState, history
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.exclusions import count_excluded
 from ocrtriage.catalog.faults import open_faults
 from ocrtriage.catalog.feed import change_token
-from ocrtriage.catalog.files import Cause, count_outdated, count_waiting
+from ocrtriage.catalog.file_faults import WorkStep, current_faults
+from ocrtriage.catalog.files import EXAMPLES, Cause, Example, count_outdated, count_waiting
 from ocrtriage.catalog.labels import answered_pages
 from ocrtriage.catalog.locations import count_within
-from ocrtriage.catalog.ocr_work import Backlog
-from ocrtriage.catalog.open_pages import SKIPPED_CAUSES, OpenCount
+from ocrtriage.catalog.open_pages import OpenCount
 from ocrtriage.catalog.runs import Counts, iter_notices, latest_runs
 from ocrtriage.catalog.totals import Totals, count_missing
 from ocrtriage.model.locations import Location, NoticeKind, path_text
@@ -49,6 +52,8 @@ class OpenCause(Struct):
     """The same, with identical files counted once."""
     next_step: str
     commands: list[str]
+    examples: list[Example]
+    """The first few files, if the cause is a fault in pages or a password on their text."""
 
 
 class EndState(Struct, kw_only=True):
@@ -69,34 +74,68 @@ class EndState(Struct, kw_only=True):
     """It writes searchable copies."""
 
 
+def open_causes(catalog: Catalog, summary: Summary) -> Iterator[tuple[str, Advice, OpenCount]]:
+    """Yield the name, the advice and the counts for each cause that keeps something from being searched."""
+    pages, unread = summary.open_pages, Counter[tuple[str, Advice]]()
+    yield from ((name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages)
+    for group in summary.unclassified:
+        unread[for_error(group.verdict, group.code)] += group.files
+    if outdated := count_outdated(catalog):
+        unread["outdated", OUTDATED] = outdated
+    yield from ((name, advice, OpenCount(files, 0, 0)) for (name, advice), files in unread.most_common())
+
+
 def end_state(catalog: Catalog, summary: Summary, commands: Commands) -> EndState:
     """Work out what can be searched, and give each cause of the rest its advice and commands."""
 
     def cause(name: str, advice: Advice, count: OpenCount) -> OpenCause:
         pages = (count.pages or None, count.distinct_pages or None)
         steps = commands.for_advice(advice, summary.ocr.missing_languages)
-        return OpenCause(name, advice.title, count.files, *pages, advice.advice, steps)
+        examples = summary.examples.get(name, [])
+        return OpenCause(name, advice.title, count.files, *pages, advice.next_step, steps, examples)
 
     totals, pages, homes = summary.totals, summary.open_pages, summary.homes
-    verified = pages.get("verified", OpenCount(0, 0, 0)).pages
-    unstored = sum(pages[name].pages for name in SKIPPED_CAUSES if name in pages)
-    causes = [cause(name, advice, pages[name]) for name, advice in FOR_PAGES.items() if name in pages]
-    unread = Counter[tuple[str, Advice]]()
-    for group in summary.unclassified:
-        unread[for_error(group.verdict, group.code)] += group.files
-    if outdated := count_outdated(catalog):
-        unread["outdated", OUTDATED] = outdated
-    causes += (cause(name, advice, OpenCount(files, 0, 0)) for (name, advice), files in unread.most_common())
+    causes = [cause(*found) for found in open_causes(catalog, summary)]
     return EndState(
         searchable_files=totals.files - summary.open_files,
-        searchable_pages=totals.pages - totals.pages_needing_ocr + verified - unstored,
-        verified_pages=verified,
+        searchable_pages=totals.pages - sum(cause.pages or 0 for cause in causes),
+        verified_pages=pages["verified"].pages if "verified" in pages else 0,
         not_searchable=causes,
         files_replaced=homes.in_place,
         files_with_copy=homes.in_a_copy,
         files_only_in_catalog=homes.in_the_catalog,
         copies_command=commands.write_copies(),
     )
+
+
+class FaultGroup(Struct):
+    """Files that `replace`, or the writing of copies, failed on or left alone."""
+
+    cause: str
+    description: str
+    files: int
+    next_step: str
+    examples: list[Example]
+
+
+def files_not_written(catalog: Catalog) -> Iterator[tuple[str, Example]]:
+    """Yield each such file once, with its key of `FOR_FAULTS`. Files with the same key come together."""
+    for step in (WorkStep.REPLACE, WorkStep.COPY):
+        by_file = groupby(current_faults(catalog, step), lambda fault: (fault.left_alone, fault.location))
+        for (left_alone, location), faults in by_file:
+            message = "; ".join(fault.message for fault in faults)
+            yield f"{step}_{'left_alone' if left_alone else 'failed'}", Example(str(location), message)
+
+
+def fault_groups(catalog: Catalog) -> Iterator[FaultGroup]:
+    for cause, files in groupby(files_not_written(catalog), lambda file: file[0]):
+        advice = FOR_FAULTS[cause]
+        group = FaultGroup(cause, advice.title, 0, advice.next_step, [])
+        for _, example in files:
+            group.files += 1
+            if group.files <= EXAMPLES:
+                group.examples.append(example)
+        yield group
 
 
 class WholeCatalog(Totals, frozen=True, kw_only=True):
@@ -230,6 +269,30 @@ def last_run(catalog: Catalog, commands: Commands) -> LastRun | None:
     return None
 
 
+class LastCommand(Struct):
+    """A command's latest run."""
+
+    state: RunState
+    started_at: str
+    finished_at: str | None
+    error: str | None
+    counts: dict[str, int]
+    last_success_at: str | None = None
+    """When a run last finished, or stopped as it was asked to."""
+
+
+def last_commands(catalog: Catalog) -> dict[str, LastCommand]:
+    """Describe each command's latest run, the newest first."""
+    commands: dict[str, LastCommand] = {}
+    for run in history(catalog):
+        end = timestamp(run.finished_at) if run.finished_at else None
+        latest = LastCommand(run.state, timestamp(run.started_at), end, run.error, run.counts)
+        latest = commands.setdefault(run.command, latest)
+        if run.state in (RunState.FINISHED, RunState.STOPPED):
+            latest.last_success_at = latest.last_success_at or end
+    return commands
+
+
 class Status(Struct, frozen=True):
     totals: WholeCatalog
     ocr: Backlog
@@ -240,7 +303,10 @@ class Status(Struct, frozen=True):
     """Files that were not classified, by cause."""
     places: list[Place]
     last_run: LastRun | None
+    """The last scan."""
+    commands: dict[str, LastCommand]
     end_state: EndState
+    faults: list[FaultGroup]
     change_token: str
     """For `export --since`."""
     cost: Costs
@@ -261,7 +327,9 @@ def status_of(
         sorted(summary.unclassified, key=lambda cause: _WORST_FIRST.index(cause.verdict)),
         unlisted_places(catalog),
         last_run(catalog, commands),
+        last_commands(catalog),
         end_state(catalog, summary, commands),
+        list(fault_groups(catalog)),
         change_token(catalog),
         costs(rate_of(catalog, settings), totals, ocr),
     )

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby, islice
 
 import msgspec
 from msgspec import Struct
@@ -13,17 +14,23 @@ from ocrtriage.catalog.backlog import Backlog, backlog, saved_ocr_pages
 from ocrtriage.catalog.copies import count_unmirrored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_changes
-from ocrtriage.catalog.files import Cause
+from ocrtriage.catalog.files import EXAMPLES, Cause, Example
 from ocrtriage.catalog.open_pages import (
     OpenCount,
+    OpenFile,
     TextWhereabouts,
     count_open_files,
     count_text_whereabouts,
+    open_files,
     open_pages,
 )
 from ocrtriage.catalog.texts import Gaps, gaps
 from ocrtriage.catalog.totals import Totals, count_totals, count_unclassified
 from ocrtriage.version import __version__
+from ocrtriage.wording import page_ranges
+
+_FAULTY = ("damaged", "failed", "unextractable", "protected", "waiting_protected")
+"""The causes for which `status` names files."""
 
 
 class Summary(Struct, frozen=True, kw_only=True):
@@ -32,6 +39,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     unclassified: list[Cause]
     open_pages: dict[str, OpenCount]
     open_files: int
+    examples: dict[str, list[Example]]
+    """By the keys of `open_pages`."""
     homes: TextWhereabouts
     gaps: Gaps
     unmirrored: int
@@ -42,17 +51,27 @@ class Summary(Struct, frozen=True, kw_only=True):
 def count_summary(catalog: Catalog) -> Summary:
     """Count everything anew, ignoring what is saved."""
     pages = saved_ocr_pages(catalog)
+    faulty = groupby(open_files(catalog, pages, _FAULTY), lambda file: file.cause)
     return Summary(
         totals=count_totals(catalog, pages=pages),
         ocr=backlog(catalog, pages),
         unclassified=count_unclassified(catalog),
         open_pages=open_pages(catalog, pages),
         open_files=count_open_files(catalog, pages),
+        examples={cause: list(map(example_of, islice(files, EXAMPLES))) for cause, files in faulty},
         homes=count_text_whereabouts(catalog, pages),
         gaps=gaps(catalog),
         unmirrored=count_unmirrored(catalog),
         copies=list(unsettled_copies(catalog)),
     )
+
+
+def example_of(file: OpenFile) -> Example:
+    """A file's path, and a note of its open pages and their error."""
+    if not file.pages:
+        return Example(str(file.location), "some content was lost" if file.cause == "damaged" else "")
+    pages = f"page{'s' * (len(file.pages) > 1)} {page_ranges(file.pages)}"
+    return Example(str(file.location), f"{pages}: {file.error}" if file.error else pages)
 
 
 def saved_summary(catalog: Catalog) -> Summary | None:

@@ -9,6 +9,7 @@ import msgspec
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.labels import PageKey, settle_override
 from ocrtriage.model.labels import Answer, Finding, PageCheck
+from ocrtriage.model.locations import Location
 
 # An answer from before the audit was given without its finding in view.
 _LATER_ANSWER = (
@@ -36,10 +37,12 @@ class AuditedPage(NamedTuple):
 
     key: PageKey
     uri: bytes
+    """Where its file is now or, if that has gone, where it was."""
     check: PageCheck | None
     """None while it waits."""
     answer: Answer | None
     """A reviewer's, if it was given since."""
+    is_gone: bool
 
 
 def start_audit(catalog: Catalog, audit: Audit, pages: Iterable[tuple[PageKey, bytes]]) -> Audit:
@@ -82,14 +85,31 @@ def latest_audit(catalog: Catalog, *, finished: bool) -> Audit | None:
 
 def audited_pages(catalog: Catalog, audit: Audit) -> list[AuditedPage]:
     """The audit's sample with its findings so far, in order of path."""
+    places, pages = _places_now(catalog, audit), []
+    for sha256, page, uri, details, answer in catalog.db.execute(
+        f"SELECT sha256, page, uri, details, {_LATER_ANSWER} {_PAGES} WHERE audit = ?", (audit.id,)
+    ):
+        now = places.get(sha256, [])
+        uri = uri if uri in now else min(now, default=uri)
+        check = details and _decode_check(details)
+        pages.append(AuditedPage(PageKey(sha256, page), uri, check, answer and Answer(answer), not now))
+    return sorted(pages, key=lambda page: (page.uri, page.key.page))
+
+
+def _places_now(catalog: Catalog, audit: Audit) -> dict[str, list[bytes]]:
+    """Map each content in the sample to the files that have it, or the copy that has replaced it."""
     rows = catalog.db.execute(
-        f"SELECT sha256, page, uri, details, {_LATER_ANSWER} {_PAGES} WHERE audit = ? ORDER BY uri, page",
+        """WITH RECURSIVE versions (drawn, sha256) AS (
+               SELECT sha256, sha256 FROM audit_pages WHERE audit = ?
+               UNION SELECT drawn, digest FROM versions CROSS JOIN replacements USING (sha256))
+           SELECT drawn, uri, member FROM versions CROSS JOIN analyses a USING (sha256)
+           CROSS JOIN locations ON analysis = a.id WHERE NOT missing""",
         (audit.id,),
     )
-    return [
-        AuditedPage(PageKey(sha256, page), uri, details and _decode_check(details), answer and Answer(answer))
-        for sha256, page, uri, details, answer in rows
-    ]
+    places: dict[str, list[bytes]] = {}
+    for sha256, uri, member in rows:
+        places.setdefault(sha256, []).append(bytes(Location.stored(uri, member)))
+    return places
 
 
 def unreviewed_misses(catalog: Catalog) -> list[PageKey]:

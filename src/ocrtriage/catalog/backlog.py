@@ -20,7 +20,8 @@ _OCR_PAGES = """
     -- One copy stands for its original, once no file has that.
     first_copies AS (
         SELECT min(digest) FROM replacements
-        WHERE EXISTS (SELECT 1 {files_with} = digest) AND NOT EXISTS (SELECT 1 {files_with} = replacements.sha256)
+        WHERE EXISTS (SELECT 1 {files_with} = digest)
+          AND NOT EXISTS (SELECT 1 {files_with} = replacements.sha256)
         GROUP BY sha256),
     chosen AS (
         SELECT analysis, number, reason, needs_ocr, FALSE AS changed
@@ -33,7 +34,8 @@ _OCR_PAGES = """
         r.id AS result, outcome, assessed, page_language, missing_language, doubt,
         (SELECT count(*) FROM locations l WHERE analysis = a.id AND {scope}) AS copies,
         NOT changed OR a.sha256 IN first_copies AS is_distinct,
-        changed AND (NOT needs_ocr OR coalesce(outcome IN ('verified', 'low_confidence'), TRUE)) AS has_our_text,
+        changed AND (NOT needs_ocr OR coalesce(outcome IN ('verified', 'low_confidence'), TRUE))
+            AS has_our_text,
         CASE
             WHEN reason = 'unreadable' THEN 'damaged'
             WHEN NOT needs_ocr THEN CASE

@@ -3,11 +3,12 @@
 Where a function takes `pages`, that is a table which holds `backlog.ocr_pages`.
 """
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ocrtriage.catalog.backlog import IS_OPEN, counted_files, ocr_pages
+from ocrtriage.catalog.backlog import IS_OPEN, counted_files
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import IS_OUTDATED, WAITING_FILES
 from ocrtriage.catalog.replacements import IN_PLACE
@@ -16,15 +17,15 @@ from ocrtriage.model.locations import Location
 
 _COUNTED = counted_files()
 _UNEXTRACTABLE = """FROM page_texts t INDEXED BY page_texts_with_errors CROSS JOIN analyses a USING (sha256)
-    CROSS JOIN pages p ON p.analysis = a.id AND number = t.page WHERE t.error NOT NULL AND NOT needs_ocr"""
+    CROSS JOIN pages p ON p.analysis = a.id AND number = t.page
+    WHERE t.error NOT NULL AND NOT needs_ocr AND NOT (needed_password AND a.sha256 NOT IN extracted)"""
 # What keeps a content open apart from its `ocr_pages`, with the number of pages.
 _OTHER_CAUSES = f"""
     SELECT id AS analysis, 'damaged' AS cause, 0 AS pages FROM analyses a WHERE {UNUSUAL} AND damaged
         AND page_count AND NOT EXISTS (SELECT 1 FROM tallies WHERE analysis = a.id AND reason = 'unreadable')
     UNION ALL SELECT id, 'protected', page_count - ocr_page_count FROM analyses WHERE {UNUSUAL}
         AND needed_password AND page_count > ocr_page_count AND sha256 NOT IN extracted
-    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE}
-        AND NOT (needed_password AND a.sha256 NOT IN extracted) GROUP BY 1"""
+    UNION ALL SELECT a.id, 'unextractable', count(*) {_UNEXTRACTABLE} GROUP BY 1"""
 
 
 class OpenCount(NamedTuple):
@@ -75,27 +76,31 @@ def open_pages(catalog: Catalog, pages: str) -> dict[str, OpenCount]:
     return {cause: OpenCount(*counts) for cause, *counts in rows}
 
 
-def open_files(catalog: Catalog) -> Iterator[OpenFile]:
-    """Yield each file with open pages, once for each cause, but not for pages that only wait for OCR."""
+def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterator[OpenFile]:
+    """Yield each file that one of these causes keeps open, by cause and path."""
     rows = catalog.db.execute(
         f"""SELECT cause, uri, member, number, error FROM (
-                SELECT analysis, state AS cause, number, (SELECT error FROM ocr_results WHERE id = result) AS error
-                FROM {ocr_pages()} WHERE {IS_OPEN} AND state NOT IN ('waiting', 'unchecked')
+                SELECT analysis, state AS cause, number,
+                    (SELECT error FROM ocr_results WHERE id = result AND state != 'damaged') AS error
+                FROM {pages}
                 UNION ALL SELECT analysis, 'unextractable', page, t.error {_UNEXTRACTABLE}
-                UNION ALL SELECT analysis, cause, NULL, NULL FROM ({_OTHER_CAUSES}) WHERE cause != 'unextractable')
-            CROSS JOIN locations l USING (analysis) WHERE {_COUNTED} ORDER BY 1, 2, 3, 4"""
+                UNION ALL SELECT analysis, cause, NULL, NULL FROM ({_OTHER_CAUSES})
+                WHERE cause != 'unextractable')
+            CROSS JOIN locations l USING (analysis)
+            WHERE cause IN (SELECT value FROM json_each(?)) AND {_COUNTED} ORDER BY 1, 2, 3, 4""",
+        (json.dumps(list(causes)),),
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
-        pages = list(group)
-        yield OpenFile(cause, Location.stored(uri, member), [row[3] for row in pages if row[3]], pages[0][4])
+        found = list(group)
+        yield OpenFile(cause, Location.stored(uri, member), [row[3] for row in found if row[3]], found[0][4])
 
 
-def counts_by_file(catalog: Catalog) -> Iterator[tuple[bytes, FileCounts]]:
+def counts_by_file(catalog: Catalog, pages: str) -> Iterator[tuple[bytes, FileCounts]]:
     """Yield each existing file's URI and page counts. A member has its outermost file's URI."""
     rows = catalog.db.execute(
         f"""WITH sums AS MATERIALIZED (
                 SELECT analysis, sum(for_ocr) AS for_ocr, sum(open) AS open FROM (
-                    SELECT analysis, state != 'damaged' AS for_ocr, {IS_OPEN} AS open FROM {ocr_pages()}
+                    SELECT analysis, state != 'damaged' AS for_ocr, {IS_OPEN} AS open FROM {pages}
                     UNION ALL SELECT analysis, 0, pages FROM ({_OTHER_CAUSES}))
                 GROUP BY 1)
             SELECT uri, verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED'), page_count,

@@ -197,14 +197,18 @@ def gaps(catalog: Catalog) -> Gaps:
     unreadable = catalog.count(
         "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
-    unclassified = catalog.db.execute(f"SELECT verdict, count(*) FROM {UNUSUAL_FILES} WHERE NOT page_count GROUP BY 1")
+    unclassified = catalog.db.execute(
+        f"SELECT verdict, count(*) FROM {UNUSUAL_FILES} WHERE NOT page_count GROUP BY 1"
+    )
     damaged = catalog.count(
-        f"SELECT count(*) FROM files WHERE page_count AND analysis IN (SELECT id FROM analyses WHERE {UNUSUAL}"
-        " AND damaged UNION ALL SELECT analysis FROM tallies WHERE reason = 'unreadable')"
+        "SELECT count(*) FROM files WHERE page_count AND analysis IN"
+        f" (SELECT id FROM analyses WHERE {UNUSUAL} AND damaged"
+        " UNION ALL SELECT analysis FROM tallies WHERE reason = 'unreadable')"
     )
     # The inner query walks two indexes of hashes in step, where look-ups in order of id would scatter.
+    lacks_text = "page_count AND id IN (SELECT id FROM analyses WHERE sha256 NOT IN extracted)"
     return Gaps(
-        *_count_by_protection(catalog, "page_count AND id IN (SELECT id FROM analyses WHERE sha256 NOT IN extracted)"),
+        *_count_by_protection(catalog, lacks_text),
         *_count_by_protection(catalog, "sha256 IN unread_comments"),
         unreadable,
         dict(unclassified),

@@ -25,8 +25,8 @@ _PARTLY_CHECKED = """
         SELECT parent FROM (SELECT DISTINCT analysis FROM pages WHERE needs_ocr)
         CROSS JOIN locations USING (analysis) WHERE parent
         UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
-    SELECT count(*) FROM {files} WHERE (member_count OR damaged) AND NOT ocr_page_count AND verdict = 'PARTIAL'
-      AND {scope} AND id NOT IN holds_flagged
+    SELECT count(*) FROM {files} WHERE (member_count OR damaged) AND NOT ocr_page_count
+      AND verdict = 'PARTIAL' AND {scope} AND id NOT IN holds_flagged
 """
 
 
@@ -52,8 +52,6 @@ class Totals(Struct, frozen=True, kw_only=True):
     pages_for_ocr: int
     """Those that need OCR or have had it. Damaged pages are left out, since OCR cannot mend them."""
     distinct_pages_for_ocr: int
-    pages_given_text: int
-    """Distinct pages of replaced files that need no OCR because they have had it."""
     reasons_given_text: dict[Reason, int]
     """The part of `reasons` that describes the text that `replace` added."""
     duplicates: int
@@ -100,8 +98,7 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
             FROM (
                 SELECT verdict, page_count, ocr_page_count, damaged, pages_awaiting_probe, count(*) AS n,
                     NOT member_count AS plain
-                FROM (SELECT id, verdict, page_count, ocr_page_count, damaged, pages_awaiting_probe, member_count
-                    FROM analyses INDEXED BY analyses_by_verdict) a
+                FROM analyses a INDEXED BY analyses_by_verdict
                 CROSS JOIN (SELECT analysis FROM locations l WHERE {scope}) ON analysis = a.id
                 GROUP BY verdict, a.id)
             GROUP BY verdict"""
@@ -112,7 +109,8 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
     unsupported = Counter[str]()
     for verdict, is_left, kind, *tally, containers, awaiting_extra in db.execute(
         f"""SELECT verdict, analysis IS NULL OR member_count > 0,
-                iif(verdict = 'UNSUPPORTED', coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), ''),
+                iif(verdict = 'UNSUPPORTED',
+                    coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), ''),
                 count(*), sum(page_count), sum(ocr_page_count), sum(member_count > 0),
                 sum(verdict = 'UNSUPPORTED' AND error_code IS 'missing_extra')
             FROM {UNUSUAL_FILES} WHERE (analysis IS NULL OR member_count OR verdict = 'UNSUPPORTED')
@@ -131,13 +129,12 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
         reasons[Reason(reason)] += count
         layers[layer] += count
     for reason, count, distinct in db.execute(
-        f"SELECT iif(has_our_text, reason, NULL), sum(copies), sum(is_distinct) FROM {pages or ocr_pages(run)}"
-        " WHERE copies AND state != 'damaged' GROUP BY 1"
+        "SELECT iif(has_our_text, reason, NULL), sum(copies), sum(is_distinct)"
+        f" FROM {pages or ocr_pages(run)} WHERE copies AND state != 'damaged' GROUP BY 1"
     ):
         sums.update(for_ocr=count, distinct_for_ocr=distinct)
         if reason:
             given[Reason(reason)] = count
-            sums["given"] += 0 if Reason(reason).needs_ocr else distinct
     has_parts = sums["containers"] or sums["damaged"]
     listed = "NOT l.missing" if run is None else f"l.seen_run = {run:d}"
     return Totals(
@@ -147,7 +144,6 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
         distinct_pages_needing_ocr=sums["flagged"],
         pages_for_ocr=sums["for_ocr"],
         distinct_pages_for_ocr=sums["distinct_for_ocr"],
-        pages_given_text=sums["given"],
         reasons_given_text=dict(given),
         duplicates=sums["duplicates"],
         image_pdfs=catalog.count(f"SELECT count(DISTINCT id) FROM ({image_pdfs(listed)})"),

@@ -10,9 +10,19 @@ from ocrtriage.archive import overview
 from ocrtriage.archive.audit.statement import Statement, headline, limits, remarks
 from ocrtriage.archive.exports.rows import exact_path
 from ocrtriage.archive.overview import run_facts
-from ocrtriage.archive.status import Answers, Copies, EndState, LastRun, Place, Status, WholeCatalog
-from ocrtriage.catalog.files import EXAMPLES, Cause
-from ocrtriage.catalog.ocr_work import Backlog
+from ocrtriage.archive.status import (
+    Answers,
+    Copies,
+    EndState,
+    FaultGroup,
+    LastCommand,
+    LastRun,
+    Place,
+    Status,
+    WholeCatalog,
+)
+from ocrtriage.catalog.backlog import Backlog
+from ocrtriage.catalog.files import EXAMPLES, Cause, Example
 from ocrtriage.cli import summary
 from ocrtriage.cli.remarks import install_lines
 from ocrtriage.cli.terminal import styled, table
@@ -32,12 +42,14 @@ def status_text(status: Status, settings: Settings) -> str:
         totals_lines(status.totals),
         ocr_lines(status.ocr, settings),
         end_state_lines(status.end_state, status.totals),
+        faults_lines(status.faults),
         copies_lines(status.copies, settings),
         audit_lines(status.audit),
         review_lines(status.review, settings),
         exceptions_lines(status.exceptions, settings),
         places_lines(status.places, settings),
         last_run_lines(status.last_run),
+        commands_lines(status.commands),
     )
     return "\n\n".join(filter(None, map("\n".join, parts)))
 
@@ -46,6 +58,7 @@ def overview_lines(status: Status) -> Iterator[str]:
     yield click.style(overview.headline(status).text, bold=True)
     yield from _paragraph(overview.gaps(status))
     yield from _paragraph(overview.findings(status))
+    yield from _paragraph(overview.outcomes(status))
 
 
 def cost_lines(status: Status) -> Iterator[str]:
@@ -68,14 +81,15 @@ def totals_lines(totals: WholeCatalog) -> Iterator[str]:
     yield from summary.verdict_table(totals)
     yield ""
     yield from summary.fact_table(summary.total_facts(totals))
-    flagged = sorted(
-        ((pages, reason) for reason, pages in totals.reasons.items() if pages and reason.needs_ocr),
-        reverse=True,
-    )
-    if flagged:
-        yield ""
-        yield "Why pages need OCR:"
-        yield from table([(f"{pages:,}", reason, reason.meaning) for pages, reason in flagged], "><<")
+    rows = [
+        (f"{n:,}", reason.value, reason.meaning)
+        for reason, n in overview.page_reasons(totals)
+        if reason.needs_ocr
+    ]
+    if given := sum(totals.reasons_given_text.values()):
+        rows.append((f"{given:,}", "", overview.GIVEN_TEXT))
+    if rows:
+        yield from ("", "Why pages need OCR:", *table(rows, "><<"))
 
 
 def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
@@ -86,6 +100,7 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
         "low-confidence": ocr.low_confidence,
         "empty": ocr.empty,
         "failed": ocr.failed,
+        "accepted in replaced files": ocr.accepted,
     }
     parts = [*(f"{count:,} {word}" for word, count in done.items() if count), f"{ocr.waiting:,} waiting"]
     yield f"OCR, of {counted(ocr.pages, 'distinct page')} flagged: {', '.join(parts)}."
@@ -117,13 +132,30 @@ def end_state_lines(state: EndState, totals: WholeCatalog) -> Iterator[str]:
         yield f"Searchable now: {overview.searchable(state, totals)}"
     yield from (f"  {home}" for home in overview.homes(state))
     if state.files_only_in_catalog:
-        yield f"    {state.copies_command}"
+        yield from (f"  {overview.WRITE_COPIES}", f"    {state.copies_command}")
     if state.not_searchable:
         yield "Still not searchable:"
     for cause in state.not_searchable:
         yield f"  {cause.description}: {overview.extent(cause)}."
+        yield from _example_lines(cause.examples, cause.files)
         yield f"    {cause.next_step}"
         yield from (f"      {command}" for command in cause.commands)
+
+
+def faults_lines(groups: list[FaultGroup]) -> Iterator[str]:
+    for group in groups:
+        yield f"{group.description}: {counted(group.files, 'file')}."
+        yield from _example_lines(group.examples, group.files)
+        yield f"  {group.next_step}"
+
+
+def _example_lines(examples: list[Example], files: int) -> Iterator[str]:
+    for example in examples:
+        yield "    " + ": ".join(
+            filter(None, (shown_path(example.path.encode()), printable(example.message)))
+        )
+    if 0 < len(examples) < files:
+        yield f"    and {files - len(examples):,} more, which `status --html` lists"
 
 
 def copies_lines(copies: Copies, settings: Settings) -> Iterator[str]:
@@ -217,3 +249,17 @@ def last_run_lines(run: LastRun | None) -> Iterator[str]:
     yield from summary.fact_table([("Sources", sources), *facts])
     if run.state == "interrupted":
         yield f"  To resume: {run.command}"
+
+
+def commands_lines(commands: dict[str, LastCommand]) -> Iterator[str]:
+    rows = [
+        (
+            name,
+            f"{datetime.fromisoformat(run.started_at).astimezone():%Y-%m-%d %H:%M}",
+            overview.run_result(run.state, run.counts, run.error),
+        )
+        for name, run in commands.items()
+        if name != "scan" or run.error
+    ]
+    if rows:
+        yield from ("Last runs:", *table(rows, "<<<"))

@@ -12,8 +12,10 @@ from msgspec import Struct
 
 from ocrtriage.archive.audit.bound import most_misses
 from ocrtriage.archive.protection import check_can_read_here, pages_job_for_broker
+from ocrtriage.archive.summary import finish_writing
 from ocrtriage.catalog import audits, sampling
 from ocrtriage.catalog.audits import Audit, AuditedPage
+from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.labels import PageKey
@@ -39,6 +41,7 @@ class AuditResult(Struct, frozen=True, kw_only=True):
     """With the faint pages, and those that only an earlier method cleared."""
     faint: int
     superseded: int
+    gone: int
     outdated: bool
 
     @property
@@ -58,9 +61,9 @@ def run_audit(
 
     An interrupted audit with the same options is resumed. Returns None if no page is skipped.
     """
-    if not settings.broker:
-        open_engine(AUDIT_ENGINE, settings.language)
-    with catalog.exclusive("audit"):
+    with recorded(catalog, "audit") as ending:
+        if not settings.broker:
+            open_engine(AUDIT_ENGINE, settings.language)
         if audit := _interrupted(catalog, settings, sample, seed):
             reporter.say("Going on with the audit that was interrupted.")
         elif not (audit := _start(catalog, settings, sample, seed)):
@@ -80,7 +83,11 @@ def run_audit(
                 check = outcome.result or PageCheck(Finding.UNCHECKED, error=error)
                 audits.store_check(catalog, audit, PageKey(outcome.job.sha256, *outcome.job.pages), check)
                 reporter.advance()
-        return _result(catalog, audits.finish_audit(catalog, audit))
+        result = _result(catalog, audits.finish_audit(catalog, audit))
+        ending.is_complete = not result.unchecked
+        ending.counts = {"pages_checked": result.sample - len(result.unchecked), "misses": len(result.misses)}
+        finish_writing(catalog)
+    return result
 
 
 def latest_result(catalog: Catalog) -> AuditResult | None:
@@ -150,5 +157,6 @@ def _result(catalog: Catalog, audit: Audit) -> AuditResult:
         unchecked=found[Finding.UNCHECKED] + found[Finding.FAINT],
         faint=len(found[Finding.FAINT]),
         superseded=len(superseded),
+        gone=sum(page.is_gone for page in pages),
         outdated=audits.archive_changed_since(catalog, audit),
     )

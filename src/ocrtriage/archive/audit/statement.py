@@ -15,6 +15,8 @@ from ocrtriage.model.locations import path_text
 from ocrtriage.wording import counted
 
 _SAMPLES = (300, 3000, 30_000)
+# With more of its sample gone, an audit has too little evidence left for its bound.
+_MOST_GONE = 0.1
 
 
 class AuditPage(Struct):
@@ -42,6 +44,7 @@ class Statement(Struct, kw_only=True):
     faint_pages: int
     superseded_pages: int
     locked_pages: int
+    gone_pages: int
     outdated: bool
 
     @property
@@ -53,8 +56,12 @@ class Statement(Struct, kw_only=True):
         return self.sample - len(self.unchecked)
 
     @property
+    def has_lost_its_sample(self) -> bool:
+        return self.gone_pages > _MOST_GONE * self.sample
+
+    @property
     def is_stale(self) -> bool:
-        return self.outdated or self.superseded_pages > 0
+        return self.outdated or self.superseded_pages > 0 or self.has_lost_its_sample
 
     @property
     def day(self) -> str:
@@ -79,6 +86,7 @@ def statement_of(result: AuditResult) -> Statement:
         faint_pages=result.faint,
         superseded_pages=result.superseded,
         locked_pages=audit.locked,
+        gone_pages=result.gone,
         outdated=result.outdated,
     )
 
@@ -98,6 +106,18 @@ def outcome(audit: Statement) -> str:
 
 def headline(audit: Statement) -> str:
     return f"Out of date: {outcome(audit)}." if audit.is_stale else f"{outcome(audit).capitalize()}."
+
+
+def in_short(audit: Statement) -> str:
+    """Say in one sentence what the audit found, and what it cannot rule out."""
+    if audit.is_stale:
+        return f"The audit of {audit.day} is out of date. Its result was: {outcome(audit)}."
+    if not audit.checked:
+        return "The audit could not check any skipped page."
+    found = f"An audit of the skipped pages found {outcome(audit)}"
+    if audit.most_misses == len(audit.misses):
+        return f"{found}."
+    return f"{found}, and cannot rule out misses on up to {audit.bound} of all {audit.population:,}."
 
 
 def limits(audit: Statement) -> Iterator[str]:
@@ -148,6 +168,8 @@ def remarks(audit: Statement) -> Iterator[str]:
         yield "An earlier version made this audit, and overlooked some kinds of wrong text. Run it again."
     if audit.outdated:
         yield "Files have been classified since, and the audit says nothing about them."
+    if audit.has_lost_its_sample:
+        yield f"The archive no longer has {audit.gone_pages:,} of the {counted(audit.sample, 'page')} drawn."
 
 
 def blind_spots(audit: Statement) -> Iterator[str]:

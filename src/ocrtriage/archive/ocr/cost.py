@@ -6,9 +6,9 @@ from typing import NoReturn
 
 from msgspec import Struct
 
+from ocrtriage.catalog.backlog import Backlog
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.ocr_results import seconds_a_page
-from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.errors import UsageError
 from ocrtriage.ocr.engines import LOCAL_ENGINES
@@ -49,6 +49,8 @@ class Costs(Struct, frozen=True):
     """The distinct pages that need OCR or have had it."""
     everything: Cost
     """Every page of every file, as without triage."""
+    saved: Cost
+    """The difference between the last two."""
     rate: Rate
 
 
@@ -79,5 +81,6 @@ def rate_of(catalog: Catalog, settings: Settings, engine: str = LOCAL_ENGINES[0]
 
 
 def costs(rate: Rate, totals: Totals, ocr: Backlog) -> Costs:
-    needed = totals.pages - totals.pages_saved
-    return Costs(rate.cost(ocr.waiting + ocr.failed), rate.cost(needed), rate.cost(totals.pages), rate)
+    needed, everything = rate.cost(totals.distinct_pages_for_ocr), rate.cost(totals.pages)
+    saved = Cost(totals.pages_saved, everything.seconds - needed.seconds, rate.cost(totals.pages_saved).price)
+    return Costs(rate.cost(ocr.waiting + ocr.failed), needed, everything, saved, rate)

@@ -70,7 +70,7 @@ def _lines(result: AuditResult, settings: Settings) -> Iterator[str]:
     for title, pages in (("Missed:", result.misses), ("Not checked:", result.unchecked)):
         if pages:
             yield from ("", title)
-        for key, uri, check, _ in pages[:_PAGES_SHOWN]:
+        for key, uri, check, *_ in pages[:_PAGES_SHOWN]:
             assert check
             lacks = f"its text lacks {counted(check.missing_words, 'word')}"
             yield f"  {shown_path(uri)}, page {key.page}: {printable(check.error or lacks)}"

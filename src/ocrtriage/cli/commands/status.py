@@ -14,6 +14,7 @@ from ocrtriage.archive.exports.rows import SCHEMA_VERSION
 from ocrtriage.catalog import runs
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.cli import options
+from ocrtriage.cli.prometheus import metric_lines
 from ocrtriage.cli.status_text import status_text
 from ocrtriage.cli.terminal import say, show
 from ocrtriage.settings import Settings, load_settings
@@ -23,6 +24,7 @@ from ocrtriage.wording import shown_path
 @click.command("status")
 @options.catalog
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for monitoring.")
+@click.option("--prometheus", is_flag=True, help="Print metrics in Prometheus's text format, for alerts.")
 @click.option("--changes", is_flag=True, help="List each file that the last scan found changed, or ignored.")
 @click.option(
     "--html",
@@ -31,7 +33,9 @@ from ocrtriage.wording import shown_path
     help="Write a report to read, print or pass on.",
 )
 @options.overwrite
-def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **flags: object) -> None:
+def command(
+    as_json: bool, prometheus: bool, changes: bool, html: Path | None, overwrite: bool, **flags: object
+) -> None:
     """Show totals, exceptions and the OCR work left.
 
     It also gives the last scan's changes, and works while a scan runs.
@@ -41,14 +45,17 @@ def command(as_json: bool, changes: bool, html: Path | None, overwrite: bool, **
       ocrtriage status --json
       ocrtriage status --html report.html
     """
-    if as_json + changes + (html is not None) > 1:
-        raise click.UsageError("Give only one of --json, --changes and --html.")
+    if as_json + prometheus + changes + (html is not None) > 1:
+        raise click.UsageError("Give only one of --json, --prometheus, --changes and --html.")
     settings = load_settings(flags)
     if changes:
         with open_catalog(settings) as catalog, catalog.snapshot():
             show(_change_lines(catalog))
     elif html is not None:
         _write_report(settings, html, overwrite)
+    elif prometheus:
+        lines = metric_lines(Archive(settings=settings).status())
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())  # never CRLF
     elif as_json:
         status = Archive(settings=settings).status()
         sys.stdout.buffer.write(json_line({"schema_version": SCHEMA_VERSION, **asdict(status)}))

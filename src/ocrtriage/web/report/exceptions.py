@@ -7,42 +7,43 @@ from typing import NamedTuple
 from ocrtriage.archive import advice
 from ocrtriage.archive.advice import Advice
 from ocrtriage.archive.audit.statement import Statement
-from ocrtriage.archive.commands import Commands
-from ocrtriage.archive.status import Status
+from ocrtriage.archive.status import Status, files_not_written
+from ocrtriage.archive.summary import example_of
 from ocrtriage.catalog.audits import unreviewed_misses
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.faults import NOT_FINISHED
 from ocrtriage.catalog.files import faulty_files, places_of
 from ocrtriage.catalog.labels import PageKey, label_of
-from ocrtriage.catalog.open_pages import tried_pages
+from ocrtriage.catalog.open_pages import open_files
 from ocrtriage.catalog.spooling import SortedItems
 from ocrtriage.model.locations import NoticeKind
-from ocrtriage.wording import counted, page_ranges, printable
+from ocrtriage.wording import counted, printable
+
+# The pages of the other causes need only the next OCR run.
+_LISTED = advice.FOR_PAGES.keys() - {"waiting", "unchecked"}
 
 
 class Group(NamedTuple):
     cause: Advice
     count_text: str
-    commands: list[str]
     size: int
     items: Iterator[tuple[str, str]]
     """Paths, each with its own message."""
 
 
-def by_cause(catalog: Catalog, status: Status, commands: Commands, root: str) -> list[Group]:
+def by_cause(catalog: Catalog, status: Status, pages: str, root: str) -> list[Group]:
     """Group everything that needs attention by cause, the worst first. Paths are given from `root` on."""
     ranks = {cause: rank for rank, cause in enumerate(advice.WORST_FIRST)}
-    found = chain(_places(status), _audited_pages(catalog, status.audit), _files(catalog))
+    found = chain(_places(status), _audited_pages(catalog, status.audit), _files(catalog, pages))
     items = SortedItems(
         catalog,
         ((ranks[cause], printable(path.removeprefix(root)), printable(why)) for cause, path, why in found),
     )
-    without_paths, languages = dict(_without_paths(status)), status.ocr.missing_languages
+    without_paths = dict(_without_paths(status))
     return [
         Group(
             cause,
             counted(size, cause.noun) if size else without_paths[cause],
-            commands.for_advice(cause, languages),
             size,
             items.of(rank),
         )
@@ -63,8 +64,6 @@ def _without_paths(status: Status) -> Iterator[tuple[Advice, str]]:
     for cause in status.end_state.not_searchable:
         if cause.cause == "outdated":
             yield advice.OUTDATED, counted(cause.files, "file")
-        elif cause.cause == "protected":
-            yield advice.FOR_PAGES["protected"], counted(cause.files, "file")
 
 
 def _places(status: Status) -> Iterator[tuple[Advice, str, str]]:
@@ -89,14 +88,14 @@ def _audited_pages(catalog: Catalog, audit: Statement | None) -> Iterator[tuple[
             yield advice.NOT_AUDITED, page.path, f"page {page.page}: {page.error}"
 
 
-def _files(catalog: Catalog) -> Iterator[tuple[Advice, str, str]]:
-    """Yield the cause, path and message for each faulty file, and each whose pages OCR could not settle."""
+def _files(catalog: Catalog, pages: str) -> Iterator[tuple[Advice, str, str]]:
+    """Yield the cause, path and message for each file that has an error, open pages or no searchable form."""
     for file in faulty_files(catalog):
         if file.error:
             cause = advice.for_file(file.verdict, file.error.code, file.media_type)
             yield cause, str(file.location), file.error.message
-        else:
-            yield advice.DAMAGED, str(file.location), "pages or content were lost"
-    for name, location, pages, error in tried_pages(catalog):
-        where = f"page{'s' * (len(pages) > 1)} {page_ranges(pages)}"
-        yield advice.FOR_PAGES[name], str(location), f"{where}: {error}" if error else where
+    for open_file in open_files(catalog, pages, _LISTED):
+        example = example_of(open_file)
+        yield advice.FOR_PAGES[open_file.cause], example.path, example.message
+    for name, example in files_not_written(catalog):
+        yield advice.FOR_FAULTS[name], example.path, example.message

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ocrtriage.archive.audit.statement import Statement, outcome
+from ocrtriage.archive.overview import GIVEN_TEXT, page_reasons, time_or_price
 from ocrtriage.archive.status import Status
-from ocrtriage.catalog.ocr_work import Backlog
+from ocrtriage.catalog.backlog import Backlog
 from ocrtriage.catalog.open_pages import FileCounts
 from ocrtriage.catalog.totals import Totals
-from ocrtriage.model.results import Verdict
-from ocrtriage.wording import counted, percent, rough_duration, rough_price
+from ocrtriage.model.results import Reason, Verdict
+from ocrtriage.wording import counted, percent
 
 _VERDICTS = {
     Verdict.SKIP: ("No page needs OCR", "good"),
@@ -37,33 +38,34 @@ class Bar(NamedTuple):
 
 def tiles(status: Status, can_audit: bool) -> Iterator[Tile]:
     """Yield the headline figures. There are none without pages, since a share of nothing would mislead."""
-    pages, left, found = status.totals.pages, status.cost.left, status.end_state.searchable_pages
+    pages, cost, found = status.totals.pages, status.cost, status.end_state.searchable_pages
     if not pages:
         return
-    of_all = f"{found:,} of {counted(pages, 'page')} checked"
-    yield Tile("Searchable now", percent(found, pages), of_all, "end-state")
-    if left.pages:
-        time = f"{rough_duration(left.seconds)} locally"
-        yield Tile("Still to read with OCR", counted(left.pages, "page"), time, "cost")
-        yield Tile("Cost to finish", "Free locally", f"or {rough_price(left.price)} in the cloud", "cost")
+    yield Tile("Searchable now", percent(found, pages), f"{found:,} of {counted(pages, 'page')}", "end-state")
+    if cost.left.pages:
+        yield Tile(
+            "Still to read with OCR", counted(cost.left.pages, "page"), time_or_price(cost.left), "cost"
+        )
+    elif cost.needed.pages:
+        yield Tile("Read with OCR", counted(cost.needed.pages, "page"), time_or_price(cost.needed), "cost")
     else:
-        read = f"OCR has read {counted(status.ocr.pages, 'page')}" if status.ocr.pages else "no page needs it"
-        yield Tile("Still to read with OCR", "Nothing", read, "cost")
+        yield Tile("Still to read with OCR", "Nothing", "no page needs it", "cost")
+    if saved := cost.saved.pages:
+        note = f"{counted(saved, 'page')}: {time_or_price(cost.saved)}"
+        yield Tile("OCR work saved", percent(saved, pages), note, "cost")
     if status.audit or can_audit:
-        yield Tile("Audit of skipped pages", *_audit_words(status.audit), "audit")
+        yield Tile("Skipped pages that hide text", *_audit_words(status.audit), "audit")
 
 
 def _audit_words(audit: Statement | None) -> tuple[str, str]:
+    """The tile's figure and note. The figure is the bound, since "no misses" alone would promise too much."""
     if audit is None:
-        return "Not run yet", "so nobody knows if text was missed"
-    if audit.is_stale:
-        return "Out of date", f"on {audit.day}: {outcome(audit)}"
-    if not audit.checked:
-        return "No result", outcome(audit)
-    misses, _, sample = outcome(audit).partition(" in ")
-    return misses.capitalize(), f"in {sample}" + (
-        f", and {len(audit.unchecked):,} could not be" if audit.unchecked else ""
-    )
+        return "Not known", "no audit has been run"
+    if audit.is_stale or not audit.checked:
+        return "Not known", "the audit is out of date" if audit.is_stale else outcome(audit)
+    if audit.most_misses > len(audit.misses):
+        return f"Up to {audit.bound}", f"the audit found {outcome(audit)}"
+    return f"{len(audit.misses):,} found" if audit.misses else "None", f"the audit found {outcome(audit)}"
 
 
 def file_bars(totals: Totals) -> list[Bar]:
@@ -75,11 +77,15 @@ def file_bars(totals: Totals) -> list[Bar]:
 
 
 def page_bars(totals: Totals) -> dict[str, list[Bar]]:
-    groups: dict[str, list[Bar]] = {"Found to need OCR": [], "Skipped": []}
-    for reason, pages in sorted(totals.reasons.items(), key=lambda item: -item[1]):
-        title, tone = ("Found to need OCR", "work") if reason.needs_ocr else ("Skipped", "good")
-        groups[title] += _drawn([Bar(reason.meaning, pages, tone)])
-    return {title: bars for title, bars in groups.items() if bars}
+    reasons = dict(page_reasons(totals))
+    damaged = Bar(Reason.UNREADABLE.meaning, reasons.pop(Reason.UNREADABLE, 0), "bad")
+    given = Bar(GIVEN_TEXT, sum(totals.reasons_given_text.values()), "calm")
+    flagged = [Bar(reason.meaning, pages, "work") for reason, pages in reasons.items() if reason.needs_ocr]
+    skipped = [
+        Bar(reason.meaning, pages, "good") for reason, pages in reasons.items() if not reason.needs_ocr
+    ]
+    groups = {"Found to need OCR": [given, *flagged], "Skipped": skipped, "Beyond OCR": [damaged]}
+    return {title: _drawn(bars) for title, bars in groups.items() if _drawn(bars)}
 
 
 def ocr_bars(ocr: Backlog) -> list[Bar]:
@@ -88,6 +94,7 @@ def ocr_bars(ocr: Backlog) -> list[Bar]:
             Bar("read with confidence", ocr.verified, "good"),
             Bar("read with doubt", ocr.low_confidence, "some"),
             Bar("read, with nothing to add", ocr.empty, "calm"),
+            Bar("read, and accepted in the file", ocr.accepted, "calm"),
             Bar("failed", ocr.failed, "bad"),
             Bar("waiting", ocr.waiting, "idle"),
         ]
