@@ -101,7 +101,7 @@ def steps(archive, patch):
     fill(archive)
     yield scan()
     yield archive.run("ocr", archive.folder / "Clients")
-    yield archive.run("ocr", code=1)
+    yield archive.run("ocr")
     yield archive.run("audit", "--sample", 2)
     overlooked = plant_a_miss(archive, scan)
     archive.run("audit")
