@@ -38,7 +38,7 @@ def test_status_and_the_report_say_what_is_searchable_and_why_the_rest_is_not(ar
     assert end_state(archive)[0] == state | {"files_only_in_catalog": 0, "files_with_copy": 2}
     assert "Searchable now: 3 of 3 pages, and 3 of 6 files in full." in archive.run("status").stdout
     report = archive.run("status", "--html", "-").stdout
-    assert "3 of 3 pages, and 3 of 6 files in full." in report and "Still not searchable" in report
+    assert "3 of 3 pages, and 3 of 6 files in full." in report and "What cannot be searched" in report
 
 
 def test_exports_give_the_outcome_and_the_copy(archive):

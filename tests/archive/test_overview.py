@@ -27,7 +27,7 @@ PAGE = AuditPage("/a.pdf", "", 1, 0, None)
 def audit(sample, population, misses=0, unchecked=0, outdated=False):
     most = most_misses(misses + unchecked, sample, population)
     return Statement(
-        **dict.fromkeys(("seed", "dpi", "faint_pages", "superseded_pages", "locked_pages"), 0),
+        **dict.fromkeys(("seed", "dpi", "faint_pages", "superseded_pages", "locked_pages", "gone_pages"), 0),
         finished_at="2026-01-01T12:00:00Z",
         language="auto",
         population=population,

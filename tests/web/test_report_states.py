@@ -152,7 +152,7 @@ def test_the_counts_agree_with_each_other(states, name):
     assert cost["left"]["pages"] == ocr["waiting"] == distinct.get("waiting", 0)
     assert ocr["pages"] == cost["needed"]["pages"] == ocr["verified"] + unsure + ocr["waiting"]
     assert cost["needed"]["pages"] + cost["saved"]["pages"] == totals["pages"]
-    assert sum(numbers(state.said("end-state").partition("counted once")[2])) == ocr["pages"]
+    assert sum(numbers(state.said("cost").partition("counted once")[2])) == ocr["pages"]
 
     for_ocr, unsearchable = totals["pages_for_ocr"], totals["pages"] - end["searchable_pages"]
     assert for_ocr == end["verified_pages"] + sum(pages.values()) - pages.get("damaged", 0) - pages.get(
@@ -188,7 +188,7 @@ def test_our_own_layers_are_not_called_earlier_ocr(states):
     state = states["replaced"]
     assert state.status["totals"]["reasons"]["good_ocr_layer"] > 0
     assert "earlier OCR" not in state.page + state.text
-    assert "Has since been given OCR's text 4" in state.said("pages")
+    assert "Has since been given OCR's text 5" in state.said("pages")
 
 
 def test_files_that_were_not_replaced_are_named(states):
@@ -197,7 +197,7 @@ def test_files_that_were_not_replaced_are_named(states):
     assert failed in state.text and in_a_mail in state.text
     assert state.listed("Could not be replaced") == [f"Clients/{failed}".replace(":", "")]
     assert state.listed("Left alone") == [f"Post/{in_a_mail}".replace(":", ""), "Post/torn.pdf it is damaged"]
-    assert "1 file could not be replaced. 2 files had to be left alone" in state.said("summary")
+    assert "failed for 1 file. Other programs cannot search 2 files" in state.said("summary")
     assert state.metrics['ocrtriage_faulty_files{cause="replace_failed"}'] == 1
     assert [fault["cause"] for fault in states["mostly deleted"].status["faults"]] == ["replace_failed"]
 
@@ -212,7 +212,7 @@ def test_the_saving_and_the_cost_are_on_the_first_screen_before_and_after_the_wo
 def test_the_first_screen_has_the_audit_s_bound_and_its_misses(states):
     assert "Not known no audit has been run" in states["read"].first_screen
     assert "Up to 60% the audit found no misses in 2 pages checked" in states["audited"].first_screen
-    assert "cannot rule out misses on up to 60% of all 5" in states["audited"].said("summary")
+    assert "cannot rule out misses on up to 60% of the 5 skipped pages" in states["audited"].said("summary")
     assert "found 1 miss in 6 pages checked." in states["missed"].said("summary")
 
 
@@ -244,7 +244,7 @@ def test_files_whose_text_is_behind_a_password_are_named(states):
 def test_what_can_be_searched_stands_apart_from_what_cannot(states):
     state = states["scanned"]
     assert "Searchable now 40% 6 of 15 pages Still" in state.first_screen
-    assert "Waiting for OCR" not in state.said("end-state")
+    assert state.said("end-state") == "What can be searched now 6 of 15 pages, and 1 of 10 files in full."
     assert state.said("not-searchable").startswith("What cannot be searched yet Waiting for OCR 7 pages")
 
 

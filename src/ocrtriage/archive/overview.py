@@ -28,10 +28,10 @@ _NOTICE_NOUNS = {
     NoticeKind.BAD_ROW: ("bad manifest row", None),
 }
 _FAULT_PHRASES = {
-    "replace_failed": "{} could not be replaced.",
-    "replace_left_alone": "{} had to be left alone, and cannot be searched in place.",
+    "replace_failed": "The replacement failed for {}.",
+    "replace_left_alone": "Other programs cannot search {} that had to be left alone.",
     "copy_failed": "Writing the copy failed for {}.",
-    "copy_left_alone": "{} got no searchable copy.",
+    "copy_left_alone": "No searchable copy was made of {}.",
 }
 _RUN_NAMES = {"run": "unattended run", "ocr": "OCR run", "replace": "replacement", "forget": "erasure"}
 RUN_ENDINGS = {
@@ -126,7 +126,7 @@ def findings(status: Status) -> Iterator[str]:
     if ocr.pages:
         yield progress(ocr.pages, ocr.waiting, ocr.failed)
     if damaged := totals.reasons[Reason.UNREADABLE]:
-        yield f"{agreeing(damaged, 'other page', 'is', 'are')} damaged, which OCR cannot mend."
+        yield f"OCR cannot mend {counted(damaged, 'damaged page')}."
     if totals.excluded:
         yield f"The figures leave out {counted(totals.excluded, 'excluded file')} that a scan once listed."
     if files := totals.unclassified:

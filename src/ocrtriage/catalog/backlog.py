@@ -81,12 +81,14 @@ class Backlog(Struct):
     """Why pages are not verified."""
 
 
-def image_pdfs(listed: str) -> str:
-    """Build a query for the locations of the PDFs that `replace` put beside images that are still there.
+def image_pdfs(run: int | None) -> str:
+    """Build a query for the PDFs that `replace` put beside images: each one's id, and its image's hash.
 
-    `listed` is the condition on a location `l` that both files must meet.
+    Both files must be there, or be among those that one scan listed.
     """
-    return f"""SELECT l.id FROM replacements r CROSS JOIN locations l ON l.uri = r.path AND l.parent = 0
+    listed = "NOT l.missing" if run is None else f"l.seen_run = {run:d}"
+    return f"""SELECT DISTINCT l.id, r.sha256 FROM replacements r
+        CROSS JOIN locations l ON l.uri = r.path AND l.parent = 0
         WHERE backup IS NULL AND l.analysis AND {listed}
           AND l.sha256 IN (SELECT digest FROM replacements WHERE path = r.path)
           AND EXISTS (SELECT 1 FROM locations l
@@ -98,10 +100,11 @@ def counted_files(run: int | None = None) -> str:
 
     An image and its PDF count once, as the image.
     """
+    pdfs = f"SELECT id FROM ({image_pdfs(run)})"
     if run is not None:
-        return f"l.seen_run = {run:d} AND l.id NOT IN ({image_pdfs(f'l.seen_run = {run:d}')})"
+        return f"l.seen_run = {run:d} AND l.id NOT IN ({pdfs})"
     # Naming only the id lets a count stay within an index.
-    return f"l.id NOT IN (SELECT id FROM locations WHERE missing UNION ALL {image_pdfs('NOT l.missing')})"
+    return f"l.id NOT IN (SELECT id FROM locations WHERE missing UNION ALL {pdfs})"
 
 
 def ocr_pages(run: int | None = None) -> str:

@@ -3,7 +3,6 @@
 Where a function takes `pages`, that is a table which holds `backlog.ocr_pages`.
 """
 
-import json
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from ocrtriage.catalog.backlog import IS_OPEN, counted_files
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import IS_OUTDATED, WAITING_FILES
 from ocrtriage.catalog.replacements import IN_PLACE
-from ocrtriage.catalog.totals import UNUSUAL, UNUSUAL_FILES
+from ocrtriage.catalog.totals import UNUSUAL, unusual_files
 from ocrtriage.model.locations import Location
 
 _COUNTED = counted_files()
@@ -87,8 +86,8 @@ def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterato
                 UNION ALL SELECT analysis, cause, NULL, NULL FROM ({_OTHER_CAUSES})
                 WHERE cause != 'unextractable')
             CROSS JOIN locations l USING (analysis)
-            WHERE cause IN (SELECT value FROM json_each(?)) AND {_COUNTED} ORDER BY 1, 2, 3, 4""",
-        (json.dumps(list(causes)),),
+            WHERE cause IN ({", ".join("?" * len(causes))}) AND {_COUNTED} ORDER BY 1, 2, 3, 4""",
+        list(causes),
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         found = list(group)
@@ -112,19 +111,23 @@ def counts_by_file(catalog: Catalog, pages: str) -> Iterator[tuple[bytes, FileCo
 
 def count_open_files(catalog: Catalog, pages: str) -> int:
     """Count the files that have an open page or could not be read, and their containers."""
+    unread = unusual_files("error_code NOT NULL OR NOT page_count OR member_count")
     return catalog.count(
-        f"""WITH RECURSIVE open (id, parent, has_verdict) AS (
-                SELECT id, parent, TRUE FROM locations l WHERE {_COUNTED} AND analysis IN (
+        f"""WITH RECURSIVE open AS MATERIALIZED (
+                SELECT id, parent FROM locations l WHERE {_COUNTED} AND analysis IN (
                     SELECT analysis FROM {pages} WHERE {IS_OPEN}
                     UNION ALL SELECT analysis FROM ({_OTHER_CAUSES})
                     UNION ALL SELECT id FROM analyses a WHERE {IS_OUTDATED})
-                UNION SELECT id, parent, TRUE FROM {UNUSUAL_FILES} WHERE NOT missing AND (error_code NOT NULL
+                UNION ALL SELECT id, parent FROM {unread} WHERE NOT missing AND (error_code NOT NULL
                     OR verdict NOT IN ('SKIP', 'PARTIAL', 'OCR_REQUIRED')
-                    OR member_count AND (SELECT with_members FROM locations WHERE id = l.id) IS NULL)
-                UNION SELECT id, parent, FALSE FROM locations WHERE id IN ({WAITING_FILES}) AND NOT missing
-                UNION SELECT l.id, l.parent, (analysis NOT NULL OR verdict NOT NULL) AND {_COUNTED}
-                FROM open CROSS JOIN locations l ON l.id = open.parent)
-            SELECT total(has_verdict) FROM open"""
+                    OR member_count AND (SELECT with_members FROM locations WHERE id = l.id) IS NULL)),
+            containers (id) AS (
+                SELECT parent FROM open WHERE parent
+                UNION SELECT parent FROM locations WHERE id IN ({WAITING_FILES}) AND parent AND NOT missing
+                UNION SELECT parent FROM containers CROSS JOIN locations USING (id) WHERE parent)
+            SELECT count(DISTINCT id) FROM (
+                SELECT id FROM open
+                UNION ALL SELECT id FROM containers CROSS JOIN files l USING (id) WHERE {_COUNTED})"""
     )
 
 

@@ -11,7 +11,7 @@ from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.ocr_results import LAST_PAGE, best_result_ids, load_ocr_result
 from ocrtriage.catalog.revisions import mark_changed, queue_for_indexing
 from ocrtriage.catalog.spooling import Queue
-from ocrtriage.catalog.totals import UNUSUAL, UNUSUAL_FILES
+from ocrtriage.catalog.totals import UNUSUAL, unusual_files
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.ocr import OcrResult
 from ocrtriage.model.properties import Properties
@@ -198,7 +198,7 @@ def gaps(catalog: Catalog) -> Gaps:
         "SELECT count(*) FROM page_texts t CROSS JOIN contents USING (sha256) WHERE t.error NOT NULL"
     )
     unclassified = catalog.db.execute(
-        f"SELECT verdict, count(*) FROM {UNUSUAL_FILES} WHERE NOT page_count GROUP BY 1"
+        f"SELECT verdict, count(*) FROM {unusual_files('NOT page_count')} WHERE NOT page_count GROUP BY 1"
     )
     damaged = catalog.count(
         "SELECT count(*) FROM files WHERE page_count AND analysis IN"

@@ -1,6 +1,6 @@
 """The catalog in numbers.
 
-Only two queries here pass over every file, and both stay within indexes. The others visit the unusual files.
+The queries that pass over every file stay within indexes. The others visit the unusual files.
 """
 
 from collections import Counter
@@ -15,19 +15,6 @@ from ocrtriage.model.results import Reason, Verdict
 
 UNUSUAL = "(NOT page_count OR error_code NOT NULL OR damaged OR needed_password OR member_count)"
 """The condition of the index `unusual_analyses`, which SQLite uses only if a query repeats it."""
-UNUSUAL_FILES = f"""(
-    SELECT id FROM locations WHERE analysis IS NULL
-    UNION ALL SELECT l.id FROM (SELECT id FROM analyses WHERE {UNUSUAL}) a
-    CROSS JOIN locations l ON l.analysis = a.id) CROSS JOIN files l USING (id)"""
-"""A table `l` of the `files` that have no pages, an error, damage, a password or members."""
-_PARTLY_CHECKED = """
-    WITH RECURSIVE holds_flagged (id) AS (
-        SELECT parent FROM (SELECT DISTINCT analysis FROM pages WHERE needs_ocr)
-        CROSS JOIN locations USING (analysis) WHERE parent
-        UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
-    SELECT count(*) FROM {files} WHERE (member_count OR damaged) AND NOT ocr_page_count
-      AND verdict = 'PARTIAL' AND {scope} AND id NOT IN holds_flagged
-"""
 
 
 class Tally(Struct):
@@ -85,6 +72,14 @@ class Totals(Struct, frozen=True, kw_only=True):
         return sum(tally.files for verdict, tally in self.verdicts.items() if not verdict.judged)
 
 
+def unusual_files(condition: str) -> str:
+    """Build a table `l` of the `files` that have no analysis, or an unusual one that meets the condition."""
+    return f"""(
+        SELECT id FROM locations WHERE analysis IS NULL
+        UNION ALL SELECT l.id FROM (SELECT id FROM analyses WHERE {UNUSUAL} AND ({condition})) a
+        CROSS JOIN locations l ON l.analysis = a.id) CROSS JOIN files l USING (id)"""
+
+
 def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = None) -> Totals:
     """Count the files that are there and their pages, or only those that one scan listed.
 
@@ -92,63 +87,63 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
     """
     db, scope = catalog.db, counted_files(run)
     verdicts, sums = {verdict: Tally() for verdict in Verdict}, Counter[str]()
-    for verdict, *tally, flagged, duplicates, damaged, awaiting in db.execute(
-        f"""SELECT verdict, sum(n * plain), sum(n * plain * page_count), sum(n * plain * ocr_page_count),
-                sum(ocr_page_count), sum(n - 1), sum(n * damaged), sum(n * pages_awaiting_probe)
-            FROM (
-                SELECT verdict, page_count, ocr_page_count, damaged, pages_awaiting_probe, count(*) AS n,
-                    NOT member_count AS plain
-                FROM analyses a INDEXED BY analyses_by_verdict
-                CROSS JOIN (SELECT analysis FROM locations l WHERE {scope}) ON analysis = a.id
-                GROUP BY verdict, a.id)
-            GROUP BY verdict"""
+    for verdict, *tally, awaiting in db.execute(
+        "SELECT a.verdict, count(*), sum(page_count), sum(ocr_page_count), sum(pages_awaiting_probe)"
+        " FROM analyses a INDEXED BY analyses_by_verdict CROSS JOIN locations l ON analysis = a.id"
+        f" WHERE NOT member_count AND {scope} GROUP BY 1"
     ):
         verdicts[verdict].add(*tally)
-        sums.update(flagged=flagged, duplicates=duplicates, damaged=damaged, awaiting=awaiting)
+        sums.update(awaiting=awaiting)
     # A container's verdict, and that of a file with no analysis, belong to its location.
     unsupported = Counter[str]()
-    for verdict, is_left, kind, *tally, containers, awaiting_extra in db.execute(
+    for verdict, is_left, kind, *tally, awaiting, containers, damaged, awaiting_extra in db.execute(
         f"""SELECT verdict, analysis IS NULL OR member_count > 0,
                 iif(verdict = 'UNSUPPORTED',
                     coalesce(media_type, iif(error_code = 'empty', 'empty', 'unknown')), ''),
-                count(*), sum(page_count), sum(ocr_page_count), sum(member_count > 0),
+                count(*), sum(page_count), sum(ocr_page_count),
+                sum(iif(member_count, (SELECT pages_awaiting_probe FROM analyses WHERE id = analysis), 0)),
+                sum(member_count > 0), sum(damaged),
                 sum(verdict = 'UNSUPPORTED' AND error_code IS 'missing_extra')
-            FROM {UNUSUAL_FILES} WHERE (analysis IS NULL OR member_count OR verdict = 'UNSUPPORTED')
-              AND {scope} GROUP BY 3, 1, 2"""
+            FROM {unusual_files("member_count OR damaged OR verdict = 'UNSUPPORTED'")}
+            WHERE {scope} GROUP BY 3, 1, 2"""
     ):
         if is_left:
             verdicts[verdict].add(*tally)
         if verdict == Verdict.UNSUPPORTED:
             unsupported[kind] += tally[0]
-        sums.update(containers=containers, awaiting_extra=awaiting_extra)
-    reasons, layers, given = Counter[Reason](), Counter[int](), Counter[Reason]()
+        sums.update(awaiting=awaiting, containers=containers, damaged=damaged, awaiting_extra=awaiting_extra)
+    reasons, layers = Counter[Reason](), Counter[int]()
     for reason, layer, count in db.execute(
         "SELECT reason, layer, sum(pages) FROM tallies INDEXED BY tallies_by_reason"
         f" CROSS JOIN locations l USING (analysis) WHERE {scope} GROUP BY 1, 2"
     ):
         reasons[Reason(reason)] += count
         layers[layer] += count
-    for reason, count, distinct in db.execute(
-        "SELECT iif(has_our_text, reason, NULL), sum(copies), sum(is_distinct)"
-        f" FROM {pages or ocr_pages(run)} WHERE copies AND state != 'damaged' GROUP BY 1"
-    ):
-        sums.update(for_ocr=count, distinct_for_ocr=distinct)
-        if reason:
-            given[Reason(reason)] = count
-    has_parts = sums["containers"] or sums["damaged"]
-    listed = "NOT l.missing" if run is None else f"l.seen_run = {run:d}"
+    pages = pages or ocr_pages(run)
+    flagged, for_ocr, distinct_for_ocr = db.execute(
+        "SELECT total(needs_ocr), total(copies * (state != 'damaged')),"
+        f" total(is_distinct AND state != 'damaged') FROM {pages} WHERE copies"
+    ).fetchone()
+    given = db.execute(
+        f"""SELECT reason, sum(copies) FROM (
+                SELECT reason, copies FROM {pages} WHERE copies AND has_our_text AND state != 'damaged'
+                UNION ALL SELECT reason, 1 FROM ({image_pdfs(run)}) CROSS JOIN analyses a USING (sha256)
+                CROSS JOIN pages ON analysis = a.id WHERE needs_ocr AND reason != 'unreadable')
+            GROUP BY 1"""
+    )
+    classified = f"FROM locations l WHERE analysis NOT NULL AND {scope}"
     return Totals(
         files=sum(tally.files for tally in verdicts.values()),
         pages=sum(tally.pages for tally in verdicts.values()),
         pages_needing_ocr=sum(tally.pages_needing_ocr for tally in verdicts.values()),
-        distinct_pages_needing_ocr=sums["flagged"],
-        pages_for_ocr=sums["for_ocr"],
-        distinct_pages_for_ocr=sums["distinct_for_ocr"],
-        reasons_given_text=dict(given),
-        duplicates=sums["duplicates"],
-        image_pdfs=catalog.count(f"SELECT count(DISTINCT id) FROM ({image_pdfs(listed)})"),
+        distinct_pages_needing_ocr=int(flagged),
+        pages_for_ocr=int(for_ocr),
+        distinct_pages_for_ocr=int(distinct_for_ocr),
+        reasons_given_text={Reason(reason): count for reason, count in given},
+        duplicates=catalog.count(f"SELECT count(*) - count(DISTINCT analysis) {classified}"),
+        image_pdfs=catalog.count(f"SELECT count(DISTINCT id) FROM ({image_pdfs(run)})"),
         damaged=sums["damaged"],
-        partly_checked=has_parts and catalog.count(_PARTLY_CHECKED.format(files=UNUSUAL_FILES, scope=scope)),
+        partly_checked=(sums["containers"] or sums["damaged"]) and _count_partly_checked(catalog, scope),
         pages_awaiting_probe=sums["awaiting"],
         members=catalog.count(
             "SELECT count(*) FROM locations l INDEXED BY members_by_name"
@@ -163,11 +158,22 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
     )
 
 
+def _count_partly_checked(catalog: Catalog, scope: str) -> int:
+    return catalog.count(
+        f"""WITH RECURSIVE holds_flagged (id) AS (
+                SELECT parent FROM (SELECT DISTINCT analysis FROM pages WHERE needs_ocr)
+                CROSS JOIN locations USING (analysis) WHERE parent
+                UNION SELECT parent FROM holds_flagged CROSS JOIN locations USING (id) WHERE parent)
+            SELECT count(*) FROM {unusual_files("member_count OR damaged")}
+            WHERE verdict = 'PARTIAL' AND NOT ocr_page_count AND {scope} AND id NOT IN holds_flagged"""
+    )
+
+
 def count_unclassified(catalog: Catalog) -> list[Cause]:
     """The files that have an error, grouped by verdict and error code."""
     causes: dict[tuple[str, str], Cause] = {}
     for verdict, code, uri, member, message in catalog.db.execute(
-        f"SELECT verdict, error_code, uri, member, error_message FROM {UNUSUAL_FILES}"
+        f"SELECT verdict, error_code, uri, member, error_message FROM {unusual_files('error_code NOT NULL')}"
         " WHERE error_code NOT NULL AND NOT missing ORDER BY 1, 2, 3, 4"
     ):
         cause = causes.get((verdict, code)) or Cause(Verdict(verdict), code, 0, [])

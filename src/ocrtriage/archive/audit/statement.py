@@ -114,10 +114,11 @@ def in_short(audit: Statement) -> str:
         return f"The audit of {audit.day} is out of date. Its result was: {outcome(audit)}."
     if not audit.checked:
         return "The audit could not check any skipped page."
-    found = f"An audit of the skipped pages found {outcome(audit)}"
+    found = f"An audit found {outcome(audit)}"
     if audit.most_misses == len(audit.misses):
         return f"{found}."
-    return f"{found}, and cannot rule out misses on up to {audit.bound} of all {audit.population:,}."
+    pages = counted(audit.population, "skipped page")
+    return f"{found}, and cannot rule out misses on up to {audit.bound} of the {pages}."
 
 
 def limits(audit: Statement) -> Iterator[str]:

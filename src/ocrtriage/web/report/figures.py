@@ -54,7 +54,7 @@ def tiles(status: Status, can_audit: bool) -> Iterator[Tile]:
         note = f"{counted(saved, 'page')}: {time_or_price(cost.saved)}"
         yield Tile("OCR work saved", percent(saved, pages), note, "cost")
     if status.audit or can_audit:
-        yield Tile("Skipped pages that hide text", *_audit_words(status.audit), "audit")
+        yield Tile("Pages skipped wrongly", *_audit_words(status.audit), "audit")
 
 
 def _audit_words(audit: Statement | None) -> tuple[str, str]:
