@@ -1,6 +1,7 @@
 """The saved summary is never out of date, and spares commands a pass over the files."""
 
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -58,6 +59,25 @@ def test_a_catalog_that_cannot_be_written_is_counted(catalog, obstacle):
         if obstacle == "busy":
             writer.execute("BEGIN IMMEDIATE")
         assert summary_of(catalog).totals.files > 0 and saved_summary(catalog) is None
+
+
+def test_the_work_of_counting_grows_no_faster_than_a_catalog_of_replaced_files(archive):
+    def steps_for(files):
+        with Catalog(shutil.copytree(archive.catalog, archive.root / str(files))) as catalog:
+            multiply(catalog.folder, files)
+            catalog.db.execute(
+                "INSERT INTO replacements (path, source, sha256, digest, backup, changed_pages, last_result)"
+                " SELECT uri, uri, id, sha256, iif(id % 5, uri, NULL), '[1]', 0"
+                " FROM files WHERE verdict = 'SKIP'"
+            )
+            steps = []
+            catalog.db.set_progress_handler(lambda: steps.append(1), 100)
+            assert count_summary(catalog).homes.in_place > files / 2
+        return len(steps)
+
+    put_models(archive.folder)
+    archive.scan()
+    assert steps_for(2000) < 4.4 * steps_for(500)
 
 
 def test_commands_that_follow_a_scan_make_no_pass_over_the_files(archive, monkeypatch):

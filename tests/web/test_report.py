@@ -113,24 +113,23 @@ def rows(tab, section):
 
 def test_the_cost_comes_first_and_is_set_against_reading_everything(reports, tab):
     reports.open("working", tab)
-    assert "Cost to finish Free locally or $0.20 in the cloud" in said(tab, ".tiles")
+    assert "locally, or $0.20 in the cloud OCR work saved 73%" in said(tab, ".tiles")
     assert [re.sub(r"(under a|about \d+) minutes?", "TIME", row) for row in rows(tab, "#cost")] == [
         "Still to read 2 TIME $0.20",
         "All that need OCR or have had it 3 TIME $0.30",
         "Every page, for comparison 11 TIME $1.10",
+        "Saved 8 TIME $0.80",
     ]
-    assert "saved" not in said(tab, "body")
 
 
 def test_an_audit_gives_its_result_first_and_says_when_it_is_out_of_date(reports, tab):
-    assert "No misses in 2 pages checked" in said(reports.open("working", tab), ".tiles")
-    assert "67%" not in said(tab, "header")
+    assert "Up to 67% the audit found no misses in 2 pages" in said(reports.open("working", tab), ".tiles")
     assert said(tab, "#audit .result") == (
         "No misses in 2 pages checked. So small a sample cannot rule out misses on up to 4 of the 6 skipped"
         " pages that it was drawn from (67%, at 95% confidence). Checking all 6 would settle it."
     )
-    assert " audit --sample 6 " in said(tab, "#audit .command")
-    assert "Out of date" in said(reports.open("outdated", tab), ".tiles")
+    assert " audit --sample 6 " in said(tab, "#administrator")
+    assert "out of date" in said(reports.open("outdated", tab), ".tiles")
     assert said(tab, "#audit .result").startswith("Out of date: 2 misses in 2 pages checked.")
     assert said(tab, "#exceptions article:has-text('found missed text')").count("notes.pdf page") == 2
     assert "found missed text" not in said(reports.open("reviewed", tab), "#exceptions")
@@ -144,8 +143,10 @@ def test_folders_are_grouped_by_source_with_the_most_work_first(reports, tab):
         f"{first} 4 0 11 5 5",
         "old scans 2 0 4 4 4",
         "letters 2 0 7 1 1",
+        "of which in deep/down 1 0 1 1 1",
         " ".join(second.split()) + " 2 1" + " \N{EN DASH}" * 3,
         "أرشيف 2 1" + " \N{EN DASH}" * 3,
+        "of which in عقود/2024 2 1" + " \N{EN DASH}" * 3,
         "Total 6 1 11 5 5",
     ]
 
@@ -156,7 +157,7 @@ def test_duplicates_are_explained_where_the_counts_differ(reports, tab):
         " Identical files are read only once, which spares 2 of those pages and leaves 3."
         " OCR has read 1 of the 3."
     )
-    assert "Waiting for OCR 4 pages in 2 files (2 without duplicates)" in said(tab, "#end-state")
+    assert "Waiting for OCR 4 pages in 2 files (2 without duplicates)" in said(tab, "#not-searchable")
 
 
 def test_the_other_figures_are_the_catalogs(reports, tab):
@@ -169,7 +170,7 @@ def test_the_other_figures_are_the_catalogs(reports, tab):
     assert "A scan with no text behind it 5 45%" in rows(tab, "#pages")
     assert said(tab, "#ocr .key") == "1 read with doubt 2 waiting"
     assert "OCR was unsure" in said(tab, "article:has-text('mirrored.pdf')")
-    assert "6 new" in rows(tab, "#runs")[0]
+    assert "6 new" in rows(tab, "#runs")[-1]
     assert said(tab, ".changed") == "text_chars 81"
     assert "tenant" not in tab.content()
 
@@ -192,12 +193,12 @@ def test_each_state_is_named_and_nothing_empty_is_drawn(reports, tab):
 def test_the_terms_are_explained_and_a_command_works_when_pasted_elsewhere(reports, tab, tmp_path):
     terms = said(reports.open("working", tab), "#terms")
     assert "OCR (optical character recognition) reads" in terms and "A page is skipped if" in terms
-    command = tab.locator("#exceptions article:has-text('OCR was unsure') .command")
+    command = tab.locator("#administrator article:has-text('OCR was unsure') .command")
     command.click()
     pasted = tab.evaluate("getSelection().toString()")
     done = subprocess.run(["/bin/sh", "-c", pasted], cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, "dry run" in done.stdout) == (0, True), done.stderr
-    assert "/other  share' --password-file" in tab.inner_text("article:has-text('locked.pdf') .command")
+    assert "/other  share' --password-file" in tab.inner_text("article:has-text('Locked with') .command")
 
 
 def test_a_path_keeps_its_spaces_and_its_order(reports, tab):
@@ -227,6 +228,12 @@ def test_millions_fit_a_phone(reports, tab):
         cells.evaluate_all("cells => cells.filter(cell => cell.scrollWidth > cell.clientWidth).length") == 0
     )
     assert tab.locator("#folders .folder th").first.bounding_box()["width"] > PHONE["width"] / 2
+
+
+def test_on_a_phone_unsearchable_pages_have_a_heading_of_their_own(reports, tab):
+    tab.set_viewport_size(PHONE)
+    cause = reports.open("working", tab).locator("section:has(th:has-text('Waiting for OCR')) h2")
+    assert cause.is_visible() and cause.inner_text() == "What cannot be searched yet"
 
 
 def test_it_prints_on_a_few_pages(reports, tab, browser):

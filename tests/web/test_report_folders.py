@@ -40,6 +40,28 @@ def test_a_small_folder_with_the_work_does_not_vanish_among_large_ones():
     assert total(folder.counts for folder in source.folders) == source.counts == (101, 0, 50_008, 908, 8)
 
 
+def test_deeper_folders_get_rows_only_where_they_hold_work():
+    def tree(rows):
+        return {row.name: tree(row.folders) for row in rows}
+
+    work = {
+        "/s/a/x/1/": 3,
+        "/s/a/x/2/deep/": 5,
+        "/s/a/y/": 0,
+        "/s/a/z/": 1,
+        "/s/b/": 2,
+        "/s/b/c/": 0,
+        "/s/": 1,
+    }
+    files = [(f"{folder}f.pdf".encode(), FileCounts(1, 0, 9, 9, pages)) for folder, pages in work.items()]
+    below_a = {"x": {"2/deep": {}, "1": {}}, "z": {}}
+    assert tree(by_source(files, [Source(b"/s")])) == {
+        "/s": {"a": below_a, "b": {}, "Not in a subfolder": {}}
+    }
+    loose = tree(by_source(files, []))[LOOSE]
+    assert loose == {"/s/a": below_a, "/s/b": {}, "/s": {}}
+
+
 def test_the_least_of_many_sources_share_a_row():
     names = [b"/%d" % number for number in range(SOURCES_SHOWN + 2)]
     rows = by_source([(name + b"/a.pdf", FILE) for name in names], map(Source, names))

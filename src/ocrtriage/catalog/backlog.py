@@ -25,8 +25,9 @@ _OCR_PAGES = """
         GROUP BY sha256),
     chosen AS (
         SELECT analysis, number, reason, needs_ocr, FALSE AS changed
-        FROM pages INDEXED BY flagged_pages WHERE needs_ocr AND (analysis, number) NOT IN (
-            SELECT id, page FROM changed_pages CROSS JOIN analyses USING (sha256))
+        -- The key is one number, since NOT IN would search a list of pairs from end to end.
+        FROM pages INDEXED BY flagged_pages WHERE needs_ocr AND analysis << 32 | number NOT IN (
+            SELECT id << 32 | page FROM changed_pages CROSS JOIN analyses USING (sha256))
         UNION ALL SELECT analysis, number, reason, needs_ocr, TRUE
         FROM changed_pages c CROSS JOIN analyses a USING (sha256)
         CROSS JOIN pages ON analysis = a.id AND number = c.page)
@@ -119,10 +120,13 @@ def ocr_pages(run: int | None = None) -> str:
     return f"({_OCR_PAGES.format(scope=scope, files_with=files_with, **parts)})"
 
 
-def saved_ocr_pages(catalog: Catalog) -> str:
+def saved_ocr_pages(catalog: Catalog, run: int | None = None) -> str:
     """Put `ocr_pages` in a temporary table, so that several counts can share it. Returns its name."""
+    listed = (
+        "" if run is None else f"WHERE analysis IN (SELECT analysis FROM locations WHERE seen_run = {run:d})"
+    )
     catalog.db.execute("DROP TABLE IF EXISTS temp.ocr_pages")
-    catalog.db.execute(f"CREATE TEMP TABLE ocr_pages AS SELECT * FROM {ocr_pages()}")
+    catalog.db.execute(f"CREATE TEMP TABLE ocr_pages AS SELECT * FROM {ocr_pages(run)} {listed}")
     return "temp.ocr_pages"
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from ocrtriage.catalog.backlog import counted_files, image_pdfs, ocr_pages
+from ocrtriage.catalog.backlog import counted_files, image_pdfs, saved_ocr_pages
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import EXAMPLES, Cause, Example
 from ocrtriage.model.locations import Location
@@ -119,7 +119,7 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
     ):
         reasons[Reason(reason)] += count
         layers[layer] += count
-    pages = pages or ocr_pages(run)
+    pages = pages or saved_ocr_pages(catalog, run)
     flagged, for_ocr, distinct_for_ocr = db.execute(
         "SELECT total(needs_ocr), total(copies * (state != 'damaged')),"
         f" total(is_distinct AND state != 'damaged') FROM {pages} WHERE copies"
