@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -145,6 +147,9 @@ def _on_mixed(options, folder, count):
     yield "status", _best(options, run, "status")
     yield "export --since", (export := _best(options, run, "export", "-", "--since", token))
     assert len(export.output.splitlines()) == 3
+    with closing(sqlite3.connect(catalog / "catalog.sqlite")) as db, db:
+        db.execute("DELETE FROM summary")  # as any write does
+    yield "status after a review answer, which counts it all", run("status")
 
 
 def _on_scans(parent, count, *, is_long):

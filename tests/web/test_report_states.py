@@ -191,6 +191,17 @@ def test_our_own_layers_are_not_called_earlier_ocr(states):
     assert "Has since been given OCR's text 5" in state.said("pages")
 
 
+def test_a_doubted_page_stays_in_doubt_once_its_text_satisfies_the_detector(archive, recorded_readings):
+    archive.add("a.pdf", scanned_pdf())
+    archive.scan().run("ocr")
+    archive.sql("UPDATE ocr_results SET outcome = 'low_confidence'")
+    archive.run("replace", "--backup", archive.root / "backup", "--yes")
+    status = archive.cli.status("--catalog", archive.catalog)
+    assert (status["totals"]["pages_needing_ocr"], status["ocr"]["low_confidence"]) == (0, 1)
+    assert [cause["cause"] for cause in status["end_state"]["not_searchable"]] == ["unsure_in_file"]
+    assert "0 of 1 page" in report(archive)
+
+
 def test_files_that_were_not_replaced_are_named(states):
     state = states["replaced"]
     failed, in_a_mail = "Birch/busy.pdf: Permission denied", "mail.eml!/deed.pdf: it lies inside another file"
