@@ -144,11 +144,12 @@ def numbers(row):
 @pytest.mark.parametrize("name", STATES)
 def test_the_counts_agree_with_each_other(states, name):
     state = states[name]
-    totals, ocr, cost, end = (state.status[key] for key in ("totals", "ocr", "cost", "end_state"))
+    totals, ocr, cost, end = (state.status[key] for key in ("totals", "progress", "cost", "end_state"))
     pages, distinct = (
         {key: cause[kind] or 0 for key, cause in state.causes.items()} for kind in ("pages", "distinct_pages")
     )
-    unsure = distinct.get("low_confidence", 0) + distinct.get("unsure_in_file", 0)
+    unsure = distinct.get("low_confidence", 0)
+    assert state.status["ocr"]["pages"] == totals["distinct_pages_needing_ocr"]
     assert cost["left"]["pages"] == ocr["waiting"] == distinct.get("waiting", 0)
     assert ocr["pages"] == cost["needed"]["pages"] == ocr["verified"] + unsure + ocr["waiting"]
     assert cost["needed"]["pages"] + cost["saved"]["pages"] == totals["pages"]
@@ -173,9 +174,9 @@ def test_the_counts_agree_with_each_other(states, name):
 
 def test_replace_makes_no_count_worse_and_an_image_and_its_pdf_count_once(states):
     before, after = states["missed"], states["replaced"]
-    assert before.status["ocr"]["verified"] == 6
+    assert before.status["progress"]["verified"] == 6
     for part, keys in {
-        "ocr": ("pages", "verified", "low_confidence", "waiting"),
+        "progress": ("pages", "verified", "low_confidence", "waiting"),
         "end_state": ("searchable_pages", "searchable_files", "verified_pages"),
         "totals": ("files", "pages", "pages_for_ocr", "duplicates"),
     }.items():
@@ -191,15 +192,15 @@ def test_our_own_layers_are_not_called_earlier_ocr(states):
     assert "Has since been given OCR's text 5" in state.said("pages")
 
 
-def test_a_doubted_page_stays_in_doubt_once_its_text_satisfies_the_detector(archive, recorded_readings):
+def test_a_doubted_layer_of_ours_stays_in_doubt_and_is_not_called_wrong(archive, recorded_readings):
     archive.add("a.pdf", scanned_pdf())
     archive.scan().run("ocr")
     archive.sql("UPDATE ocr_results SET outcome = 'low_confidence'")
     archive.run("replace", "--backup", archive.root / "backup", "--yes")
     status = archive.cli.status("--catalog", archive.catalog)
-    assert (status["totals"]["pages_needing_ocr"], status["ocr"]["low_confidence"]) == (0, 1)
-    assert [cause["cause"] for cause in status["end_state"]["not_searchable"]] == ["unsure_in_file"]
-    assert "0 of 1 page" in report(archive)
+    assert (status["totals"]["reasons"]["bad_ocr_layer"], status["progress"]["low_confidence"]) == (1, 1)
+    assert [cause["cause"] for cause in status["end_state"]["not_searchable"]] == ["low_confidence"]
+    assert "earlier OCR" not in report(archive) + archive.run("status").stdout
 
 
 def test_files_that_were_not_replaced_are_named(states):
@@ -243,7 +244,7 @@ def test_a_miss_follows_its_file_and_deleting_the_sample_outdates_the_audit(stat
 def test_damaged_pages_are_named_and_are_not_work_for_ocr(states):
     for state in (states["scanned"], states["read"]):
         assert state.listed("Partly damaged") == ["Post/torn.pdf page 2"] and "torn.pdf: page 2" in state.text
-        assert (state.status["ocr"]["pages"], state.status["ocr"]["damaged"]) == (6, 1)
+        assert (state.status["progress"]["pages"], state.status["progress"]["damaged"]) == (6, 1)
     assert states["read"].said("summary").startswith("No page is waiting for OCR")
 
 

@@ -169,11 +169,6 @@ FOR_PAGES = {
         ("ocr --cloud google --dry-run",),
         how="To see its price, without sending anything:",
     ),
-    "unsure_in_file": Advice(
-        "OCR was unsure of the text that it added",
-        "Search may miss words on these pages.",
-        how="To have another engine read them, first put their originals back with `restore`.",
-    ),
     OcrStatus.EMPTY.value: Advice(
         "OCR found nothing to add",
         "Look at these pages: they hold no more text, or text that OCR cannot read.",

@@ -113,7 +113,7 @@ def gaps(status: Status) -> Iterator[str]:
 
 def findings(status: Status) -> Iterator[str]:
     """Yield the sentences that lead from the pages checked to those still to read."""
-    totals, ocr = status.totals, status.ocr
+    totals, ocr = status.totals, status.progress
     if totals.pages:
         yield need(totals.pages_for_ocr, totals.pages)
     if repeats := totals.pages_for_ocr - totals.distinct_pages_for_ocr:

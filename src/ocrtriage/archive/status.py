@@ -296,6 +296,9 @@ def last_commands(catalog: Catalog) -> dict[str, LastCommand]:
 class Status(Struct, frozen=True):
     totals: WholeCatalog
     ocr: Backlog
+    """The pages that are flagged now."""
+    progress: Backlog
+    """The same with those that `replace` gave text, and without damaged ones."""
     copies: Copies
     audit: Statement | None
     review: Answers
@@ -320,6 +323,7 @@ def status_of(
     commands = commands or Commands(catalog, settings)
     return Status(
         totals,
+        summary.flagged,
         ocr,
         copies_due(catalog, summary),
         latest_statement(catalog),

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ocrtriage.archive.copies.fates import Fate
 from ocrtriage.archive.copies.outputs import unsettled_copies
-from ocrtriage.catalog.backlog import Backlog, backlog, saved_ocr_pages
+from ocrtriage.catalog.backlog import Backlog, backlog, progress, saved_ocr_pages
 from ocrtriage.catalog.copies import count_unmirrored
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.feed import note_changes
@@ -36,6 +36,8 @@ _FAULTY = ("damaged", "failed", "unextractable", "protected", "waiting_protected
 class Summary(Struct, frozen=True, kw_only=True):
     totals: Totals
     ocr: Backlog
+    """The pages that need OCR or have had it."""
+    flagged: Backlog
     unclassified: list[Cause]
     open_pages: dict[str, OpenCount]
     open_files: int
@@ -54,7 +56,8 @@ def count_summary(catalog: Catalog) -> Summary:
     faulty = groupby(open_files(catalog, pages, _FAULTY), lambda file: file.cause)
     return Summary(
         totals=count_totals(catalog, pages=pages),
-        ocr=backlog(catalog, pages),
+        ocr=progress(catalog, pages),
+        flagged=backlog(catalog, pages),
         unclassified=count_unclassified(catalog),
         open_pages=open_pages(catalog, pages),
         open_files=count_open_files(catalog, pages),

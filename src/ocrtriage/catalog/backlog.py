@@ -1,6 +1,6 @@
 """The pages that need OCR or have had it, and how far each has come.
 
-`replace` changes none of these counts: a page that it gave text stays among them, with its reading.
+A page that `replace` gave text stays among them, with its reading, so that success lowers no count.
 """
 
 from collections import Counter
@@ -40,12 +40,10 @@ _OCR_PAGES = """
         CASE
             WHEN reason = 'unreadable' THEN 'damaged'
             WHEN NOT needs_ocr THEN CASE
-                WHEN r.id IS NULL OR (a.needed_password AND a.sha256 NOT IN extracted) OR EXISTS (
+                WHEN outcome IS NOT 'verified' OR (a.needed_password AND a.sha256 NOT IN extracted) OR EXISTS (
                     SELECT 1 FROM page_texts INDEXED BY page_texts_with_errors
                     WHERE sha256 = a.sha256 AND page = number AND error NOT NULL) THEN 'accepted'
-                WHEN outcome = 'verified' THEN iif(assessed, 'verified', 'unchecked')
-                WHEN EXISTS (SELECT 1 FROM labels WHERE sha256 = a.sha256 AND page = number) THEN 'accepted'
-                ELSE 'unsure_in_file' END
+                ELSE iif(assessed, 'verified', 'unchecked') END
             WHEN r.id IS NULL THEN iif(a.needed_password, 'waiting_protected', 'waiting')
             WHEN outcome = 'verified' THEN iif(assessed, 'verified', 'unchecked')
             WHEN doubt IN ('missing_language', 'missing_script') THEN 'missing_language'
@@ -57,7 +55,7 @@ IS_OPEN = "state NOT IN ('verified', 'accepted')"
 
 
 class Backlog(Struct):
-    """The pages of distinct content that need OCR or have had it, by their best outcome."""
+    """Pages of distinct content, by their best outcome."""
 
     pages: int = 0
     """The sum of the next six."""
@@ -69,7 +67,7 @@ class Backlog(Struct):
     accepted: int = 0
     """`replace` gave them text, which passed a scan or a review, and no verified reading is stored."""
     damaged: int = 0
-    """OCR cannot mend these, so they are in no other count."""
+    """OCR cannot mend these, so `progress` has them in no other count."""
     waiting_protected: int = 0
     """Those of the waiting pages that are in password-protected files."""
     unchecked: int = 0
@@ -131,23 +129,28 @@ def saved_ocr_pages(catalog: Catalog, run: int | None = None) -> str:
 
 
 def backlog(catalog: Catalog, pages: str | None = None) -> Backlog:
-    """Count the rows of `ocr_pages`, or of the table `pages`, by outcome, language and doubt."""
+    """Count the pages that are flagged now. `pages` names a table that holds `ocr_pages`."""
+    return _count(catalog, f"{pages or ocr_pages()} WHERE needs_ocr", with_damaged=True)
+
+
+def progress(catalog: Catalog, pages: str) -> Backlog:
+    """Count the pages that need OCR or have had it."""
+    return _count(catalog, f"{pages} WHERE is_distinct", with_damaged=False)
+
+
+def _count(catalog: Catalog, rows: str, *, with_damaged: bool) -> Backlog:
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
-    rows = catalog.db.execute(
+    for state, outcome, language, wanted, doubt, count in catalog.db.execute(
         "SELECT state, outcome, page_language, iif(needs_ocr, missing_language, NULL),"
-        f" iif(needs_ocr, doubt, NULL), count(*) FROM {pages or ocr_pages()}"
-        " WHERE is_distinct GROUP BY 1, 2, 3, 4, 5"
-    )
-    for state, outcome, language, wanted, doubt, count in rows:
+        f" iif(needs_ocr, doubt, NULL), count(*) FROM {rows} GROUP BY 1, 2, 3, 4, 5"
+    ):
         if state in ("damaged", "waiting_protected", "unchecked"):
             counts[state] += count
-        if state == "damaged":
+        if state == "damaged" and not with_damaged:
             continue
         counts["pages"] += count
         if state == "accepted" and outcome != OcrStatus.VERIFIED:
             outcome = state
-        elif state == "unsure_in_file":
-            outcome = OcrStatus.LOW_CONFIDENCE.value
         counts[outcome or "waiting"] += count
         if wanted or language:
             (missing if wanted else read)[wanted or language] += count

@@ -39,6 +39,8 @@ class Totals(Struct, frozen=True, kw_only=True):
     pages_for_ocr: int
     """Those that need OCR or have had it. Damaged pages are left out, since OCR cannot mend them."""
     distinct_pages_for_ocr: int
+    pages_given_text: int
+    """Distinct pages of replaced files that need no OCR because they have had it."""
     reasons_given_text: dict[Reason, int]
     """The part of `reasons` that describes the text that `replace` added."""
     duplicates: int
@@ -120,8 +122,8 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
         reasons[Reason(reason)] += count
         layers[layer] += count
     pages = pages or saved_ocr_pages(catalog, run)
-    flagged, for_ocr, distinct_for_ocr = db.execute(
-        "SELECT total(needs_ocr), total(copies * (state != 'damaged')),"
+    flagged, mended, for_ocr, distinct_for_ocr = db.execute(
+        "SELECT total(needs_ocr), total(NOT needs_ocr), total(copies * (state != 'damaged')),"
         f" total(is_distinct AND state != 'damaged') FROM {pages} WHERE copies"
     ).fetchone()
     given = db.execute(
@@ -139,6 +141,7 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
         distinct_pages_needing_ocr=int(flagged),
         pages_for_ocr=int(for_ocr),
         distinct_pages_for_ocr=int(distinct_for_ocr),
+        pages_given_text=int(mended),
         reasons_given_text={Reason(reason): count for reason, count in given},
         duplicates=catalog.count(f"SELECT count(*) - count(DISTINCT analysis) {classified}"),
         image_pdfs=catalog.count(f"SELECT count(DISTINCT id) FROM ({image_pdfs(run)})"),

@@ -34,7 +34,7 @@ def _gauges(status: Status) -> Iterator[tuple[str, str, float | Mapping[str, flo
     yield (
         "ocr_pages",
         "Distinct pages that need OCR or have had it.",
-        _by("outcome", {name: getattr(status.ocr, name) for name in _OUTCOMES}),
+        _by("outcome", {name: getattr(status.progress, name) for name in _OUTCOMES}),
     )
     unread = {
         verdict.lower(): tally.files for verdict, tally in totals.verdicts.items() if not verdict.judged

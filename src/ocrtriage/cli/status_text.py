@@ -40,7 +40,7 @@ def status_text(status: Status, settings: Settings) -> str:
         overview_lines(status),
         cost_lines(status),
         totals_lines(status.totals),
-        ocr_lines(status.ocr, settings),
+        ocr_lines(status.progress, settings),
         end_state_lines(status.end_state, status.totals),
         faults_lines(status.faults),
         copies_lines(status.copies, settings),

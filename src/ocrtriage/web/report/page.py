@@ -55,7 +55,7 @@ def report(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[s
     advice = {name: advice for name, advice, _ in open_causes(catalog, summary)}
     met = {*advice.values(), *(group.cause for group in exceptions)}
     steps = (
-        (cause, commands.for_advice(cause, status.ocr.missing_languages))
+        (cause, commands.for_advice(cause, status.progress.missing_languages))
         for cause in WORST_FIRST
         if cause in met
     )
