@@ -40,8 +40,8 @@ _OCR_PAGES = """
         CASE
             WHEN reason = 'unreadable' THEN 'damaged'
             WHEN NOT needs_ocr THEN CASE
-                WHEN outcome IS NOT 'verified' OR (a.needed_password AND a.sha256 NOT IN extracted) OR EXISTS (
-                    SELECT 1 FROM page_texts INDEXED BY page_texts_with_errors
+                WHEN outcome IS NOT 'verified' OR (a.needed_password AND a.sha256 NOT IN extracted)
+                    OR EXISTS (SELECT 1 FROM page_texts INDEXED BY page_texts_with_errors
                     WHERE sha256 = a.sha256 AND page = number AND error NOT NULL) THEN 'accepted'
                 ELSE iif(assessed, 'verified', 'unchecked') END
             WHEN r.id IS NULL THEN iif(a.needed_password, 'waiting_protected', 'waiting')
