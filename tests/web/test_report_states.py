@@ -163,6 +163,7 @@ def test_the_counts_agree_with_each_other(states, name):
     assert sum(numbers(row)[-1] for row in state.rows("files")) == totals["files"]
     assert sum(numbers(row)[-1] for row in state.rows("pages")) == totals["pages"]
     assert sum(numbers(state.said("pages").partition("Skipped")[0])) == for_ocr
+    assert (len(state.rows("doubtful")) if unsure else 0) == pages.get("low_confidence", 0)
     for cause in state.causes.values():
         assert cause["cause"] == "waiting" or len(state.listed(cause["description"])) == cause["files"]
 
@@ -201,6 +202,27 @@ def test_a_doubted_layer_of_ours_stays_in_doubt_and_is_not_called_wrong(archive,
     assert (status["totals"]["reasons"]["bad_ocr_layer"], status["progress"]["low_confidence"]) == (1, 1)
     assert [cause["cause"] for cause in status["end_state"]["not_searchable"]] == ["low_confidence"]
     assert "earlier OCR" not in report(archive) + archive.run("status").stdout
+
+
+def test_doubtful_pages_are_listed_once_with_the_worst_first(archive, recorded_readings):
+    for name, content in (
+        ("a.png", scanned_image()),
+        ("b.pdf", scanned_pdf("boathouse")),
+        ("c.pdf", scanned_pdf()),
+    ):
+        archive.add(name, content)
+    archive.scan().run("ocr")
+    for name, confidence in (("a.png", 0.5), ("b.pdf", 0.25)):
+        archive.sql(
+            "UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'unsure_words', confidence = ?"
+            " WHERE sha256 = (SELECT sha256 FROM files WHERE uri = ?)",
+            confidence,
+            bytes(archive.folder / name),
+        )
+    archive.run("replace", "--backup", archive.root / "backup", "--yes")
+    why = "More than one word in ten may be wrong"
+    rows = State({}, "", {}, report(archive)).rows("doubtful")
+    assert rows == [f"b.pdf page 1 {why} (confidence 25%)", f"a.png page 1 {why} (confidence 50%)"]
 
 
 def test_files_that_were_not_replaced_are_named(states):

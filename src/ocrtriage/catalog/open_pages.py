@@ -4,16 +4,20 @@ Where a function takes `pages`, that is a table which holds `backlog.ocr_pages`.
 """
 
 from collections.abc import Collection, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from ocrtriage.catalog.backlog import IS_OPEN, counted_files
 from ocrtriage.catalog.database import Catalog
+from ocrtriage.catalog.doubtful_pages import doubtful_pages
 from ocrtriage.catalog.files import IS_OUTDATED, WAITING_FILES
 from ocrtriage.catalog.replacements import IN_PLACE
 from ocrtriage.catalog.totals import UNUSUAL, unusual_files
 from ocrtriage.model.locations import Location
+from ocrtriage.model.records import DoubtfulPage
 
+DOUBTED = ("failed", "empty", "low_confidence", "missing_language")
+"""The causes of the pages that OCR has tried and not verified."""
 _COUNTED = counted_files()
 _UNEXTRACTABLE = """FROM page_texts t INDEXED BY page_texts_with_errors CROSS JOIN analyses a USING (sha256)
     CROSS JOIN pages p ON p.analysis = a.id AND number = t.page
@@ -92,6 +96,22 @@ def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterato
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         found = list(group)
         yield OpenFile(cause, Location.stored(uri, member), [row[3] for row in found if row[3]], found[0][4])
+
+
+def most_doubtful(catalog: Catalog, pages: str, limit: int) -> list[DoubtfulPage]:
+    """The worst of the doubtful pages, without those that are damaged or in an image's PDF."""
+    catalog.db.execute("DROP TABLE IF EXISTS temp.doubted")
+    catalog.db.execute("CREATE TEMP TABLE doubted (uri, member, number, PRIMARY KEY (uri, member, number))")
+    catalog.db.execute(
+        f"INSERT OR IGNORE INTO doubted SELECT uri, member, number FROM {pages}"
+        f" CROSS JOIN locations l USING (analysis) WHERE state IN {DOUBTED} AND {_COUNTED}"
+    )
+
+    def is_open(page: DoubtfulPage) -> bool:
+        query = "SELECT 1 FROM doubted WHERE (uri, member, number) = (?, ?, ?)"
+        return catalog.has_row(query, (page.location.uri, page.location.chain, page.page))
+
+    return list(islice(filter(is_open, doubtful_pages(catalog)), limit))
 
 
 def counts_by_file(catalog: Catalog, pages: str) -> Iterator[tuple[bytes, FileCounts]]:

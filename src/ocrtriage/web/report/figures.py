@@ -9,8 +9,10 @@ from ocrtriage.archive.status import Status
 from ocrtriage.catalog.backlog import Backlog
 from ocrtriage.catalog.open_pages import FileCounts
 from ocrtriage.catalog.totals import Totals
+from ocrtriage.model.ocr import Doubt, OcrStatus
+from ocrtriage.model.records import DoubtfulPage
 from ocrtriage.model.results import Reason, Verdict
-from ocrtriage.wording import counted, percent
+from ocrtriage.wording import counted, percent, printable
 
 _VERDICTS = {
     Verdict.SKIP: ("No page needs OCR", "good"),
@@ -99,6 +101,16 @@ def ocr_bars(ocr: Backlog) -> list[Bar]:
             Bar("waiting", ocr.waiting, "idle"),
         ]
     )
+
+
+def doubt_row(page: DoubtfulPage, root: str) -> tuple[str, int, str]:
+    """A doubtful page's path from `root` on, its number, and what is wrong with its reading."""
+    why = Doubt(page.doubt).meaning if page.doubt else "OCR was unsure"
+    if page.outcome == OcrStatus.LOW_CONFIDENCE:
+        why += f" (confidence {page.confidence:.0%})"
+    elif not page.doubt:
+        why = "OCR failed" if page.outcome == OcrStatus.FAILED else "OCR found nothing to add"
+    return printable(str(page.location).removeprefix(root)), page.page, why
 
 
 def folder_cells(counts: FileCounts) -> list[str]:

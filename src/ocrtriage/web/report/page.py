@@ -16,7 +16,7 @@ from ocrtriage.archive.summary import Summary
 from ocrtriage.catalog.backlog import saved_ocr_pages
 from ocrtriage.catalog.command_runs import RunState, history
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.open_pages import counts_by_file
+from ocrtriage.catalog.open_pages import DOUBTED, counts_by_file, most_doubtful
 from ocrtriage.catalog.runs import Run, latest_runs, options_by_source
 from ocrtriage.model.locations import NoticeKind, path_text
 from ocrtriage.model.thresholds import DetectionSettings
@@ -30,6 +30,7 @@ from ocrtriage.wording import printable
 
 RUNS_SHOWN = 4
 """Of each command."""
+DOUBTFUL_SHOWN = 20
 SOURCES_NAMED = 3
 _LIBRARIES = ("pikepdf", "pypdfium2")
 
@@ -69,6 +70,9 @@ def report(catalog: Catalog, summary: Summary, settings: Settings) -> Iterator[s
         sources=named([path_text(source.uri) for source in sources]),
         rows=rows,
         total=total(row.counts for row in rows),
+        doubtful=[figures.doubt_row(page, root) for page in most_doubtful(catalog, pages, DOUBTFUL_SHOWN)],
+        doubtful_count=sum(count.pages for name, count in summary.open_pages.items() if name in DOUBTED),
+        doubtful_command=commands.line("export doubtful.csv --format doubtful"),
         advice=advice,
         exceptions=exceptions,
         steps=[(cause, lines) for cause, lines in steps if lines or cause.how],
