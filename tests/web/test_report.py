@@ -164,7 +164,7 @@ def test_the_other_figures_are_the_catalogs(reports, tab):
     assert rows(reports.open("working", tab), "#files") == [
         "No page needs OCR 1 17%",
         "A part could not be checked 1 17%",
-        "No page has usable text 3 50%",
+        "No page has reliable text 3 50%",
         "Locked with a password 1 17%",
     ]
     assert "A scan with no text behind it 5 45%" in rows(tab, "#pages")

@@ -17,7 +17,7 @@ from ocrtriage.wording import counted, percent, printable
 _VERDICTS = {
     Verdict.SKIP: ("No page needs OCR", "good"),
     Verdict.PARTIAL: ("Some pages need OCR", "some"),
-    Verdict.OCR_REQUIRED: ("No page has usable text", "work"),
+    Verdict.OCR_REQUIRED: ("No page has reliable text", "work"),
     Verdict.CORRUPT: ("Broken", "bad"),
     Verdict.ENCRYPTED: ("Locked with a password", "bad"),
     Verdict.UNSUPPORTED: ("Of a kind that is not checked", "idle"),
