@@ -14,8 +14,8 @@ from .archive.scan.run import ScanReport
 from .archive.search import Gap, Hit, SearchResults
 from .archive.status import Answers, Copies, EndState, LastRun, OpenCause, Place, Status, WholeCatalog
 from .archive.unattended.report import RunReport
+from .catalog.backlog import Backlog
 from .catalog.files import Cause, Example
-from .catalog.ocr_work import Backlog
 from .catalog.runs import Counts, Run
 from .catalog.totals import Tally, Totals
 from .compat.calls import Processed, detect_pdf_type, process_pdf

@@ -24,7 +24,8 @@ def keep_faults(
     stale: list[FileFault] = []
     for fault in (*_joined(step, failed, left_alone=False), *_joined(step, left_alone, left_alone=True)):
         (stale if _has_changed(catalog, fault.location.uri) else kept).append(fault)
-    store_faults(catalog, step, kept, was_tried)
+    changed = {fault.location.uri for fault in stale}
+    store_faults(catalog, step, kept, lambda at, sha256: at.uri not in changed and was_tried(at, sha256))
     return stale
 
 

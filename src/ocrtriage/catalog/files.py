@@ -204,21 +204,6 @@ def count_outdated(catalog: Catalog) -> int:
     )
 
 
-def unclassified_by_cause(catalog: Catalog) -> list[Cause]:
-    """The files that have an error, grouped by verdict and error code."""
-    causes: dict[tuple[str, str], Cause] = {}
-    for verdict, code, uri, member, message in catalog.db.execute(
-        "SELECT verdict, error_code, uri, member, error_message FROM files"
-        " WHERE error_code NOT NULL AND NOT missing ORDER BY 1, 2, 3, 4"
-    ):
-        cause = causes.get((verdict, code)) or Cause(Verdict(verdict), code, 0, [])
-        causes[verdict, code] = cause
-        cause.files += 1
-        if cause.files <= EXAMPLES:
-            cause.examples.append(Example(str(Location.stored(uri, member)), message))
-    return list(causes.values())
-
-
 def verdict_condition(verdicts: Collection[Verdict], changed: bool = False) -> str:
     """Build an SQL condition on `files f`: it has one of the verdicts, if any are given, and `changed`."""
     names = ", ".join(f"'{Verdict(verdict)}'" for verdict in verdicts)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import asdict
 
-from ocrtriage.catalog.backlog import Backlog as Backlog
-from ocrtriage.catalog.backlog import backlog as backlog
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import READING_ORDER
 from ocrtriage.catalog.locations import WITHIN, bounds

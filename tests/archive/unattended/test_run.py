@@ -96,6 +96,15 @@ def test_each_fault_is_named_once_and_holds_up_no_other_file(archive, in_place, 
     assert archive.run("run", *in_place, code=1).stderr.count("\n") == 1
 
 
+def test_a_fault_stays_on_record_when_its_file_is_touched(archive, in_place):
+    path = archive.add("a.pdf", scanned_pdf())
+    os.link(path, archive.root / "second name")
+    assert "was not replaced" in archive.run("run", archive.folder, *in_place).stderr
+    path.chmod(0o600)
+    archive.run("replace", *in_place[1:], "--yes")
+    assert archive.run("run", *in_place).stderr == ""
+
+
 def test_ocr_names_a_damaged_page_once_and_tries_it_again_only_when_asked(archive):
     path = archive.add("damaged.pdf", text_pdf(pages=2).replace(b"6 0 obj\n<</Type/Page", bytes(20)))
     assert "damaged.pdf, page 2: " in archive.scan().run("ocr", code=1).stderr
@@ -179,7 +188,7 @@ def test_a_running_ocr_also_takes_what_is_put_first(archive):
     archive.scan()
     assert library(archive, progress=interrupt).ocr().pages_read == 8
     names = archive.sql("SELECT uri FROM ocr_results r JOIN files USING (sha256) ORDER BY r.id")
-    assert [os.path.basename(uri) for (uri,) in names].index(b"7.pdf") < 5
+    assert [uri[-5:] for (uri,) in names].index(b"7.pdf") < 5
 
 
 def test_ocr_reads_only_the_paths_that_it_is_given(archive):

@@ -124,7 +124,7 @@ def test_a_watcher_has_news_only_of_what_has_stopped_changing(archive):
 
         def scan(again=False):
             items = source.list(watcher._own, None, lambda path: False)
-            admitted = [os.path.basename(item.uri) for item in items if watcher.admits(item, again=again)]
+            admitted = [item.uri[-1:] for item in items if watcher.admits(item, again=again)]
             watcher.note_scan(finished=True)
             return admitted
 

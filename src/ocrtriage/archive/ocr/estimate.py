@@ -10,9 +10,10 @@ from ocrtriage.archive.copies.mirror import bytes_needed
 from ocrtriage.archive.copies.outputs import current_base
 from ocrtriage.archive.ocr.cost import rate_of
 from ocrtriage.archive.ocr.plan import OcrOptions, PagesToRead, plan, within_budget
+from ocrtriage.catalog.backlog import backlog
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
-from ocrtriage.catalog.ocr_work import backlog, count_pages
+from ocrtriage.catalog.ocr_work import count_pages
 from ocrtriage.jobs.recognise import KIND, ContentWork, readings_of
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.jobs.schedule import read_contents

@@ -11,9 +11,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from ocrtriage.archive.copies.folder import CopyReport
+from ocrtriage.catalog.backlog import Backlog
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.file_faults import WorkStep, failed_contents
-from ocrtriage.catalog.ocr_work import Backlog, contents_within, flagged_contents
+from ocrtriage.catalog.ocr_work import contents_within, flagged_contents
 from ocrtriage.catalog.priorities import priorities
 from ocrtriage.errors import UsageError
 from ocrtriage.model.locations import Remark

@@ -31,10 +31,10 @@ from ocrtriage.catalog import (
     withholding,
 )
 from ocrtriage.catalog.analyses import awaited_languages, expire_awaiting
+from ocrtriage.catalog.backlog import Backlog
 from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.locations import count_archived
-from ocrtriage.catalog.ocr_work import Backlog
 from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError

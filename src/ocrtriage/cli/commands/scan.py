@@ -82,7 +82,7 @@ def _summary(report: ScanReport, settings: Settings, seconds: float) -> Iterator
     yield from summary.fact_table(run_facts(counts) + (summary.total_facts(totals) if totals.files else []))
     if totals.pages:
         # The backlog is the catalog's, and the totals are only this scan's.
-        has_others = report.ocr.pages > totals.distinct_pages_needing_ocr
+        has_others = report.ocr.pages > totals.distinct_pages_for_ocr
         rows = cost_rows(costs(report.ocr_rate, totals, report.ocr), left_is_wider=has_others)
         yield from ("", *summary.cost_table(rows))
     if NoticeKind.UNLISTED in counts.notices:

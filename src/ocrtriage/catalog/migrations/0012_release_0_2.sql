@@ -53,8 +53,13 @@ INSERT INTO unread_comments SELECT sha256 FROM analyses a
 WHERE coalesce(media_type, 'application/pdf') = 'application/pdf'
   AND EXISTS (SELECT 1 FROM page_texts WHERE sha256 = a.sha256 AND own NOT NULL);
 
--- The search index also holds the words of an old OCR layer that a new result has replaced.
+-- The search index also holds runner-up readings, and the words of an OCR layer that a result has replaced.
 INSERT OR IGNORE INTO unindexed SELECT sha256 FROM ocr_results;
+
+-- The index's distinct terms, for `search --fuzzy`: see catalog/vocabulary.py.
+CREATE TABLE vocabulary (length INTEGER, term TEXT, PRIMARY KEY (length, term)) WITHOUT ROWID;
+-- It has one row once the copying of terms has begun.
+CREATE TABLE vocabulary_progress (last_term TEXT);  -- NULL when all are copied
 
 -- The saved summary, and the change feed ----------------------------------------------------------------------
 
@@ -121,3 +126,18 @@ CREATE INDEX file_faults_by_content ON file_faults (sha256);
 
 -- Files and folders that are read ahead of the others. A row goes once they have been.
 CREATE TABLE priorities (id INTEGER PRIMARY KEY AUTOINCREMENT, uri BLOB NOT NULL UNIQUE);
+
+-- Indexes for the counts in archive/summary.py --------------------------------------------------------------
+
+-- The totals read this, and not the wide rows. A grouping by verdict then needs no sorting.
+CREATE INDEX analyses_by_verdict
+ON analyses (verdict, id, page_count, ocr_page_count, pages_awaiting_probe, member_count);
+CREATE INDEX tallies_by_reason ON tallies (reason, layer, analysis, pages);
+-- The few contents that a count must look at more closely. Its condition is `UNUSUAL` in catalog/totals.py.
+CREATE INDEX unusual_analyses
+ON analyses (id, verdict, page_count, ocr_page_count, error_code, damaged, needed_password, member_count)
+WHERE NOT page_count OR error_code NOT NULL OR damaged OR needed_password OR member_count;
+CREATE INDEX flagged_pages ON pages (analysis, number, reason, needs_ocr) WHERE needs_ocr;
+CREATE INDEX replacements_by_original ON replacements (sha256, digest);
+-- It shows whether anything was classified since an audit.
+CREATE INDEX analyses_by_run ON analyses (run);
