@@ -10,16 +10,23 @@ from functools import partial
 
 from ocrtriage.api.arguments import FileSource, caller_location, check_settings, read_source
 from ocrtriage.api.documents import Document, LazyMarkdown, Page
+from ocrtriage.errors import UsageError
 from ocrtriage.formats.content import Content
 from ocrtriage.jobs.markdown import pages_of
 from ocrtriage.jobs.native_text import Extracted
 from ocrtriage.jobs.session import FileSession, Target
 from ocrtriage.model.locations import Location
-from ocrtriage.model.results import Result
+from ocrtriage.model.ocr import OcrConfig, OcrResult, PageState
+from ocrtriage.model.results import Reason, Result
+from ocrtriage.ocr.engines import EngineError, UploadsStoppedError
+from ocrtriage.ocr.remote import remote_config
+from ocrtriage.ocr.routes import is_complex
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, language_of_page, warning_for
 from ocrtriage.text.hyphenation import with_words_joined
 from ocrtriage.text.markdown.records import PageInput, PageMarkdown
+
+NEEDS_OCR = "A vision model only corrects OCR, so --vlm cannot go with --no-ocr."
 
 
 def extract(
@@ -30,6 +37,8 @@ def extract(
     passwords: Sequence[str] = (),
     language: str | None = None,
     catalog: str | os.PathLike[str] | None = None,
+    vlm: str | None = None,
+    vlm_model: str | None = None,
     isolate: bool = True,
     settings: Settings = DEFAULTS,
 ) -> Document:
@@ -40,15 +49,20 @@ def extract(
         pages: Only these pages, counted from 1, of the file and of each member. The verdict is of all.
         ocr: False gives native text only.
         catalog: A catalog's folder, made if need be. Results are taken from it and kept in it.
+        vlm: The URL of an OpenAI-compatible server, which is sent the pages that local OCR doubts.
+        vlm_model: The vision model that it reads them with.
         passwords, language, isolate, settings: As for `inspect`.
 
     Raises:
         OSError: The path cannot be opened.
-        OcrtriageError: A page needs OCR and the engine is missing, or the catalog cannot be used.
+        OcrtriageError: A page needs OCR and the engine is missing, the catalog cannot be used, or the
+            vision model's server refuses the work.
     """
     settings = check_settings(overridden(settings, language=language))
     passwords = load_passwords(with_passwords(settings, passwords))
-    wanted = _wanted(pages)
+    wanted, remote = _wanted(pages), remote_config(None, vlm, vlm_model, settings)
+    if remote and not ocr:
+        raise UsageError(NEEDS_OCR)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None
     content = read_source(source, settings, catalog)
     if isinstance(content, Result):
@@ -67,12 +81,13 @@ def extract(
             from ocrtriage.sources.source import uri_of
 
             kept_in = stack.enter_context(Catalog(catalog, create=True))
-            session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate)
+            uri = None if name is None else uri_of(name)
+            session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate, uri=uri)
         stack.enter_context(session)
         result = session.classify_held(location)
         if catalog is not None and name is not None:
             note_extraction(kept_in, uri_of(name), str(result.sha256))
-        return _Assembler(session, held, ocr, wanted).document(name, location, result)
+        return _Assembler(session, held, ocr, wanted, remote).document(name, location, result)
 
 
 def _wanted(pages: Iterable[int] | Container[int] | None) -> Container[int] | None:
@@ -118,9 +133,15 @@ class _Assembler:
     """Builds the `Document` of a classified file and its members."""
 
     def __init__(
-        self, session: FileSession, held: _HeldFile, ocr: bool, wanted: Container[int] | None
+        self,
+        session: FileSession,
+        held: _HeldFile,
+        ocr: bool,
+        wanted: Container[int] | None,
+        remote: OcrConfig | None,
     ) -> None:
         self._session, self._held, self._ocr, self._wanted = session, held, ocr, wanted
+        self._remote = remote
         self._pages: dict[str, tuple[Page, ...]] = {}
         """By content, so that a member that repeats is read once."""
 
@@ -142,15 +163,42 @@ class _Assembler:
         flagged = {page.number: page.reason for page in pages if page.needs_ocr and self._ocr}
         found = session.recognise(target, flagged, config)
         readings = {number: reading.result for number, reading in found.items()}
+        failures = self._correct(target, flagged, readings, self._remote) if self._remote else {}
         read = [number for number, reading in readings.items() if reading.lines]
         native = session.native_text(target, [page.number for page in pages], read)
         inputs = [PageInput(page, readings.get(page.number)) for page in pages]
         markdown = self._held.promise(target, inputs)
-        return tuple(_page(page, native[page.classified.number], markdown) for page in inputs)
+        return tuple(
+            _page(page, native[page.classified.number], markdown, failures.get(page.classified.number))
+            for page in inputs
+        )
+
+    def _correct(
+        self, target: Target, flagged: dict[int, Reason], readings: dict[int, OcrResult], remote: OcrConfig
+    ) -> dict[int, str]:
+        """Have the vision model improve the doubtful `readings`. Returns why it could not, by page."""
+        from ocrtriage.ocr.earlier_words import with_earlier_words
+
+        doubtful = {
+            page: flagged[page]
+            for page, local in readings.items()
+            if is_complex(PageState(page, flagged[page], best=local.outcome, doubt=local.doubt))
+        }
+        try:
+            found = {
+                page: read.result for page, read in self._session.recognise(target, doubtful, remote).items()
+            }
+        except EngineError as error:
+            raise UploadsStoppedError(str(error)) from None
+        readings |= {
+            page: with_earlier_words(new, readings[page]) for page, new in found.items() if not new.error
+        }
+        return {page: new.error for page, new in found.items() if new.error}
 
 
-def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown) -> Page:
+def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown, failure: str | None) -> Page:
     classified, reading = page.classified, page.ocr_result
+    warning = warning_for(classified, reading, native.error)
     text, source = best_text(native.text, classified, reading)
     return Page(
         number=classified.number,
@@ -159,7 +207,7 @@ def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown) -> Page:
         reason=classified.reason,
         language=language_of_page(text, classified, reading),
         outcome=reading.outcome.replace("_", "-") if reading else None,
-        warning=warning_for(classified, reading, native.error),
+        warning=f"{warning or f'Page {classified.number}'}. {failure}" if failure else warning,
         _markdown=markdown,
     )
 

@@ -11,6 +11,7 @@ from ocrtriage.catalog.members import load_members, store_members
 from ocrtriage.catalog.ocr_results import (
     best_result_ids,
     load_ocr_result,
+    record_upload,
     store_ocr_result,
 )
 from ocrtriage.catalog.ocr_work import pages_settled_for
@@ -20,8 +21,9 @@ from ocrtriage.formats.content import Content
 from ocrtriage.jobs.session import FileSession, Target
 from ocrtriage.language.tessdata import find_data
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import OcrConfig, Reading, Tier
+from ocrtriage.model.ocr import OcrConfig, Reading
 from ocrtriage.model.results import Reason, Result, Verdict
+from ocrtriage.ocr.remote import destination_of
 from ocrtriage.settings import Settings
 
 
@@ -65,10 +67,19 @@ class KeepingSession(CatalogSession):
     """A session that also saves verdicts and readings, by content alone, unless a password protects them."""
 
     def __init__(
-        self, catalog: Catalog, settings: Settings, passwords: Sequence[str], held: Content, *, isolate: bool
+        self,
+        catalog: Catalog,
+        settings: Settings,
+        passwords: Sequence[str],
+        held: Content,
+        *,
+        isolate: bool,
+        uri: bytes | None = None,
     ) -> None:
+        """`uri` is where the held file came from, for the record of uploads."""
         super().__init__(catalog, settings, passwords, held, isolate=isolate)
         self._locked: set[Location] = set()
+        self._uri = uri
 
     def known(self, sha256: str) -> Result | None:
         """The stored result, unless the file must be opened all the same.
@@ -112,9 +123,14 @@ class KeepingSession(CatalogSession):
             for page in pages
         }
 
+    def on_upload(self, target: Target, page: int, config: OcrConfig) -> None:
+        [place] = target.locations
+        location = Location(self._uri or place.uri, place.members)
+        record_upload(self.catalog, target.sha256, page, location, destination_of(config))
+
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
         if self._locked.isdisjoint(target.locations):
             with self.catalog.transaction():
                 store_ocr_result(
-                    self.catalog, target.sha256, reading.result, config, Tier.LOCAL, reading.seconds
+                    self.catalog, target.sha256, reading.result, config, config.tier, reading.seconds
                 )

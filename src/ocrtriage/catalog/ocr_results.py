@@ -16,9 +16,9 @@ from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
 RANK = f"CASE outcome {' '.join(f'WHEN {o.value!r} THEN {rank}' for rank, o in enumerate(OUTCOMES))} END"
-# Engines' confidences don't compare, and a page went to the cloud because that was expected to do better.
+# Engines' confidences don't compare, and a page was last sent away because that was expected to do better.
 # Confidence does not show a wrong language.
-BEST_FIRST = f"""{RANK}, tier = 'cloud' DESC, doubt IS 'outdated',
+BEST_FIRST = f"""{RANK}, CASE tier WHEN 'cloud' THEN id ELSE 0 END DESC, doubt IS 'outdated',
     coalesce(doubt IN ('missing_language', 'missing_script', 'other_language'), 0),
     confidence DESC, id DESC"""
 OF_THE_PAGE = "FROM ocr_results WHERE sha256 = a.sha256 AND page = p.number"
@@ -34,7 +34,7 @@ _decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
 
 
 class Upload(NamedTuple):
-    """The record of one page that was sent to a cloud engine."""
+    """The record of one page that was sent to a remote engine."""
 
     sha256: str
     page: int
@@ -46,7 +46,14 @@ class Upload(NamedTuple):
 def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
-    """Within a transaction."""
+    """Within a transaction. A vision model's result takes in the words of the page's best one so far."""
+    page = ocr_result.page
+    if config.vlm_model and (best := best_result_ids(catalog, sha256, page, page)):
+        from ocrtriage.ocr.earlier_words import with_earlier_words
+
+        ocr_result = with_earlier_words(ocr_result, load_ocr_result(catalog, best[page]))
+        if ocr_result.doubt is Doubt.UNCHECKED_WORDS:  # a reviewer sent a verified page, with good reason
+            withdraw_verified(catalog, sha256, [page], Doubt.UNREAD_WRITING)
     values = _columns(ocr_result) | {
         "sha256": sha256,
         "engine": config.engine,

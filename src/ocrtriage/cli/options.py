@@ -53,6 +53,10 @@ language = click.option(
     metavar="LANG",
     help="auto, or Tesseract's language names, such as eng+deu.  [default: auto]",
 )
+vlm = click.option(  # these two are no settings: pages leave only when a command says so
+    "--vlm", metavar="URL", help="Send complex pages, and only those, to this OpenAI-compatible server."
+)
+vlm_model = click.option("--vlm-model", metavar="NAME", help="The vision model that reads them there.")
 seed = click.option(
     "--seed",
     cls=Bounded,

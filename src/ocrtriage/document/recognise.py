@@ -14,10 +14,11 @@ from ocrtriage.document.repair import with_maps
 from ocrtriage.language.identify import language_of
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.engines import CLOUD_ENGINES, Engine, EngineError, open_engine
+from ocrtriage.ocr.engines import Engine, EngineError, open_engine
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import SeenImages, recognise_page
 from ocrtriage.ocr.unread import InkRow
+from ocrtriage.ocr.vision import VisionEngine, open_vision_engine
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
 
 _INK_SIDE = 1100  # pixels. The size of a page in points may mean nothing.
@@ -36,16 +37,20 @@ def recognise_pages(
 ) -> Iterator[Reading]:
     """OCR these pages of a PDF in turn, and yield each one's reading. Raises EngineError.
 
-    `may_upload` is asked before each page goes to a cloud engine. `usual_language` is tried first, where the
+    `may_upload` is asked before each page goes to a remote engine. `usual_language` is tried first, where the
     file itself suggests none.
     """
-    engine = open_engine(config.engine, config.language, config.processor, config.models)
+    engine = (
+        open_vision_engine(config, heartbeat)
+        if config.vlm_model
+        else open_engine(config.engine, config.language, config.processor, config.models)
+    )
     with ExitStack() as stack:
         document, hint = stack.enter_context(PdfiumDocument(pdf, passwords)), None
         mapped = with_maps(pdf, passwords, document, plans, config, stack, heartbeat) if plans else None
         for page, reason in pages.items():
             heartbeat()
-            watch = _PageWatch(partial(may_upload, page) if config.engine in CLOUD_ENGINES else lambda: True)
+            watch = _PageWatch(partial(may_upload, page) if config.is_remote else lambda: True)
             read = partial(
                 _read, engine, config, hint or _language_near(document, page) or usual_language, seen, watch
             )
@@ -58,7 +63,7 @@ def recognise_pages(
 
 
 class _PageWatch:
-    """Times one page's OCR, notes its resolution, and asks before its picture may go to the cloud."""
+    """Times one page's OCR, notes its resolution, and asks before its picture may be sent away."""
 
     def __init__(self, may_read: Callable[[], bool]) -> None:
         self.dpi = self.render_seconds = 0.0
@@ -74,7 +79,7 @@ class _PageWatch:
 
 
 def _read(
-    engine: Engine,
+    engine: Engine | VisionEngine,
     config: OcrConfig,
     hint: str | None,
     seen: SeenImages | None,

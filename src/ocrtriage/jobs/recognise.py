@@ -12,7 +12,7 @@ from ocrtriage.jobs.opening import open_pdf
 from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, OcrResult, OcrStatus, Reading, RepairPlan
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.engines import CLOUD_ENGINES, EngineError
+from ocrtriage.ocr.engines import EngineError
 from ocrtriage.workers.base import Context, JobKind, Outcome
 
 _REPAIR_PAGES = 500  # a font is learned once for them all
@@ -92,7 +92,7 @@ class ContentWork:
         """With `only`, just those pages are read, though their fonts are learned from all."""
         self.sha256, self._config = sha256, config
         self._pages, self._plans = {page: pages[page] for page in only or pages}, dict[int, RepairPlan]()
-        repairable = config.engine not in CLOUD_ENGINES and Reason.GARBLED_TEXT in self._pages.values()
+        repairable = not config.is_remote and Reason.GARBLED_TEXT in self._pages.values()
         self.garbled = [
             page for page, reason in pages.items() if repairable and reason is Reason.GARBLED_TEXT
         ]

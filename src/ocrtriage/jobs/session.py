@@ -125,6 +125,9 @@ class FileSession:
                 self.on_reading(target, reading, config)
         return {page: found[page] for page in pages}
 
+    def on_upload(self, target: Target, page: int, config: OcrConfig) -> None:
+        """A hook that is called before a page is sent to a remote engine."""
+
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
         """A hook that is called as each page is read."""
 
@@ -169,8 +172,12 @@ class FileSession:
             self._borrowed.set_up(kind, jobs, self._passwords, self._answer, s3)
         return self._borrowed
 
-    def _answer(self, _job: object, question: str | list[int]) -> bool | bytes:
-        """Answer a worker: whether a hash must be classified, or the bytes at an offset of the held file."""
+    def _answer(self, job: object, question: str | int | list[int]) -> bool | bytes:
+        """Answer a worker: whether to classify a hash, whether to send a page, or the held file's bytes."""
+        if isinstance(question, int):
+            assert isinstance(job, recognise.RecogniseJob)
+            self.on_upload(Target(job.sha256, job.locations), question, job.config)
+            return True
         if isinstance(question, str):
             return self.known(question) is None
         assert self._held

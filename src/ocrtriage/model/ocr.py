@@ -10,6 +10,9 @@ from ocrtriage.model.results import Reason
 
 UNREAD = "\ufffd"
 """In a font's map, the text of a glyph that could not be read."""
+CLOUD_ENGINES = ("google",)
+VLM = "vlm:"
+"""A vision model's name as an engine is this and its own."""
 
 
 class OcrStatus(StrEnum):
@@ -31,6 +34,7 @@ class Doubt(StrEnum):
     OTHER_LANGUAGE = "other_language"
     UNREAD_WRITING = "unread_writing"
     UNSURE_WORDS = "unsure_words"
+    UNCHECKED_WORDS = "unchecked_words"
     COPY_CHECK = "copy_check"
     OUTDATED = "outdated"
 
@@ -49,6 +53,7 @@ _DOUBTS = {
     Doubt.OTHER_LANGUAGE: "the text is not in the language that it was read in",
     Doubt.UNREAD_WRITING: "some writing could not be read",
     Doubt.UNSURE_WORDS: "more than one word in ten may be wrong",
+    Doubt.UNCHECKED_WORDS: "a vision model gave words that could not be checked against the page",
     Doubt.COPY_CHECK: "the check of the searchable copy disagrees with the reading",
     Doubt.OUTDATED: "an earlier version read it, and that reading fails the present checks",
 }
@@ -70,6 +75,21 @@ class OcrConfig(Struct, frozen=True, kw_only=True):
     """Document AI's."""
     models: str | None = None
     """A folder to take RapidOCR's model from."""
+    endpoint: str | None = None
+    """Where a remote engine's pages go."""
+    prompt: str | None = None
+
+    @property
+    def vlm_model(self) -> str | None:
+        return self.engine.removeprefix(VLM) if self.engine.startswith(VLM) else None
+
+    @property
+    def is_remote(self) -> bool:
+        return self.engine in CLOUD_ENGINES or self.vlm_model is not None
+
+    @property
+    def tier(self) -> Tier:
+        return Tier.CLOUD if self.is_remote else Tier.LOCAL
 
 
 class PageState(Struct, frozen=True, gc=False):
@@ -105,7 +125,9 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     height: float
     native_match: NativeMatch | None = None
     runner_up: str = ""
-    """The next likeliest reading of a doubtful word."""
+    """The next likeliest reading of a doubtful word. Several are parted by spaces."""
+    unchecked: bool = False
+    """A vision model gave it, and the ink neither confirms nor refutes it."""
 
     @property
     def is_native(self) -> bool:

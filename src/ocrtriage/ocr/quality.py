@@ -70,6 +70,8 @@ def assess(
         doubt = Doubt.MISSING_LANGUAGE if known else Doubt.MISSING_SCRIPT
     elif other:
         doubt = Doubt.OTHER_LANGUAGE
+    elif any(word.unchecked for word in words):
+        doubt = Doubt.UNCHECKED_WORDS
     else:
         doubt = Doubt.UNSURE_WORDS if confidence < min_confidence else _doubt(lines, added, unread_letters)
     return OcrResult(

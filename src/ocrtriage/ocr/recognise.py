@@ -3,6 +3,7 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from ocrtriage.ocr.quality import assess, with_chances
 from ocrtriage.ocr.rendering import render
 from ocrtriage.ocr.unread import InkRow, unread_letters
 from ocrtriage.ocr.visibility import without_covered_words
+from ocrtriage.ocr.vision import VisionEngine
 from ocrtriage.ocr.weaving import merge_corrections, with_native, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.document import POINTS_PER_INCH, PdfiumDocument, UnreadableError
@@ -46,7 +48,7 @@ SeenImages = OrderedDict[object, _ImageReading]
 def recognise_page(
     document: PdfiumDocument,
     number: int,
-    engine: Engine,
+    engine: Engine | VisionEngine,
     *,
     reason: Reason | None = None,
     hint: str | None = None,
@@ -69,15 +71,14 @@ def recognise_page(
         if native is None:
             native = native_words(document, number) if _shows_native_text(reason, glyphs) else []
         sound = bool(native) and reason in SOUND_TEXT
-        on_rendered(
-            image := render(document, number, dpi, text=not sound, colour=isinstance(engine, LocalEngine))
-        )
+        colour = isinstance(engine, LocalEngine | VisionEngine)
+        on_rendered(image := render(document, number, dpi, text=not sound, colour=colour))
         own_language = language_of(" ".join(item.word.text for item in native)) if sound else None
         reading, leader_dots, grids = _read_once(engine, image, own_language or hint, seen)
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
-    read = scaled(reading.lines, points)
+    read = _in_points(reading.lines, points)
     grey = np.asarray(image.convert("L"))
     read = without_covered_words(document, number, read, read_without_text=sound, picture=grey)
     lines = mark_native_matches(read, glyphs)
@@ -95,17 +96,27 @@ def recognise_page(
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
 
 
+def _in_points(lines: Sequence[Line], factor: float) -> list[Line]:
+    marks = (word.unchecked for line in lines for word in line.words)
+    return [
+        replace(line, words=tuple(replace(word, unchecked=next(marks)) for word in line.words))
+        for line in scaled(lines, factor)
+    ]
+
+
 def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[Line]:
     """Only the legible ones: what was lifted may be a pen's strokes, which are no words."""
     lines = engine.read_prepared(prepare(stamps), hint).lines
     return [line for line in lines if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)]
 
 
-def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
+def _read(engine: Engine | VisionEngine, image: Image, hint: str | None) -> _ImageReading:
     grey, stamps = lift_stamps(np.asarray(image)) if image.mode == "RGB" else (np.asarray(image), None)
-    prepared = prepare(grey)
+    prepared, revise = prepare(grey), None
+    if isinstance(engine, VisionEngine):
+        revise, engine = partial(engine.revise, image), engine.local
     if isinstance(engine, LocalEngine):
-        output = engine.read_prepared(prepared, hint)
+        output = engine.read_prepared(prepared, hint, revise)
         if stamps is not None:
             language = output.lines[0].language if output.lines else hint
             output = output._replace(lines=[*output.lines, *_stamped_lines(engine, stamps, language)])
@@ -114,7 +125,9 @@ def _read(engine: Engine, image: Image, hint: str | None) -> _ImageReading:
     return _ImageReading(output, prepared.leader_dots, prepared.grids) if prepared else _ImageReading(output)
 
 
-def _read_once(engine: Engine, image: Image, hint: str | None, seen: SeenImages | None) -> _ImageReading:
+def _read_once(
+    engine: Engine | VisionEngine, image: Image, hint: str | None, seen: SeenImages | None
+) -> _ImageReading:
     # Each page that the cloud is asked for is on record as sent.
     if seen is None or not isinstance(engine, LocalEngine):
         return _read(engine, image, hint)

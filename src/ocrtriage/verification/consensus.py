@@ -26,6 +26,7 @@ class ChosenWord(NamedTuple):
     chance: float
     runner_up: str
     evidence: Evidence
+    unchecked: bool = False
 
 
 class _Option(NamedTuple):

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sys
 from collections.abc import Iterator
@@ -7,19 +8,25 @@ from typing import NamedTuple
 import click
 
 from ocrtriage.api.documents import Document
-from ocrtriage.api.extraction import extract
+from ocrtriage.api.extraction import NEEDS_OCR, extract
 from ocrtriage.archive.exclusion import Exclusions
 from ocrtriage.archive.exports.output import replacing
+from ocrtriage.archive.exports.ownership import is_replaceable
 from ocrtriage.cli import options
 from ocrtriage.cli.extract_formats import FORMATS, name_of
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import path_text
 from ocrtriage.model.page_ranges import PageRanges
+from ocrtriage.ocr.engines import UploadsStoppedError
+from ocrtriage.ocr.remote import remote_config
 from ocrtriage.settings import Settings, load_settings
 from ocrtriage.sources.source import uri_of
+from ocrtriage.system import attribute, set_attribute
 from ocrtriage.text.markdown.tidy import paragraph
 from ocrtriage.wording import counted, printable
+
+_ORIGIN = "user.ocrtriage.origin"
 
 
 class _Input(NamedTuple):
@@ -49,6 +56,8 @@ class _Input(NamedTuple):
 @options.overwrite
 @click.option("--ocr/--no-ocr", default=True, help="--no-ocr gives native text only.")
 @options.language
+@options.vlm
+@options.vlm_model
 @options.password_file
 @options.jobs
 @click.option("--catalog", metavar="DIR", help="Take results from this catalog, and keep them in it.")
@@ -60,6 +69,8 @@ def command(
     overwrite: bool,
     ocr: bool,
     catalog: str | None,
+    vlm: str | None,
+    vlm_model: str | None,
     **flags: object,
 ) -> None:
     """Print files' text, with OCR only where it is needed.
@@ -74,6 +85,8 @@ def command(
       ocrtriage extract invoices --format alto --output positions
     """
     settings, wanted = load_settings(flags), _ranges(pages)
+    if remote_config(None, vlm, vlm_model, settings) and not ocr:
+        raise UsageError(NEEDS_OCR)
     inputs = _inputs(files, output, settings)
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
     if is_batch and FORMATS[format_name].is_xml and output is None:
@@ -86,7 +99,15 @@ def command(
             if item.problem:
                 raise OcrtriageError(item.problem)
             source = sys.stdin.buffer if item.path == "-" else item.path
-            document = extract(source, pages=wanted, ocr=ocr, catalog=catalog, settings=settings)
+            document = extract(
+                source,
+                pages=wanted,
+                ocr=ocr,
+                catalog=catalog,
+                vlm=vlm,
+                vlm_model=vlm_model,
+                settings=settings,
+            )
             for warning in document.warnings:
                 say(printable(prefix + warning))
             failed += not document.verdict.judged
@@ -97,7 +118,7 @@ def command(
                     raise OcrtriageError("it has none of those pages, so nothing was written")
                 _write(document, format_name, output, item.name, sources, overwrite)
                 written += 1
-        except BrokenPipeError:
+        except (BrokenPipeError, UploadsStoppedError):
             raise
         except (OSError, OcrtriageError) as error:
             if not is_batch:
@@ -181,8 +202,28 @@ def _write(
     for folder in reversed(target.parents):
         if not folder.is_dir():
             folder.mkdir(0o700, exist_ok=True)
+    origin = _origin_of(document)
+    if not overwrite and _is_of_another_file(target, origin, content):
+        raise UsageError(
+            f"{target} holds the text of another file of that name, so ocrtriage does not overwrite it."
+            " Name another folder, or give --overwrite."
+        )
     with replacing(target, overwrite=overwrite) as file:
         file.write(content)
+        set_attribute(file.fileno(), _ORIGIN, b" ".join(origin))
+
+
+def _origin_of(document: Document) -> list[bytes]:
+    """Hashes of its content and its path. A file that was moved, or was edited, is still the same one."""
+    paths = [os.fsencode(Path(document.name).resolve())] if document.name else []
+    return [str(document.sha256).encode(), *(hashlib.sha256(path).hexdigest().encode() for path in paths)]
+
+
+def _is_of_another_file(target: Path, origin: list[bytes], content: bytes) -> bool:
+    """Whether an earlier output would be lost. One that does not say where it came from may be anyone's."""
+    if not target.is_file() or not set(origin).isdisjoint((attribute(target, _ORIGIN) or b"").split()):
+        return False
+    return is_replaceable(target) and target.read_bytes() not in (b"", content)
 
 
 def _ended(text: str) -> str:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Protocol
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.tessdata import installed_languages
+from ocrtriage.model.ocr import CLOUD_ENGINES as CLOUD_ENGINES
 from ocrtriage.model.ocr import Line
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 LOCAL_ENGINES = ("tesseract", "rapidocr", "apple")
-CLOUD_ENGINES = ("google",)
 AUDIT_ENGINE = "tesseract itself"
 
 
@@ -23,6 +23,10 @@ class PageError(OcrtriageError):
 
 class EngineError(OcrtriageError):
     """The engine cannot read any page until the user mends something."""
+
+
+class UploadsStoppedError(EngineError):
+    """A remote engine should be sent no more pages."""
 
 
 class Engine(Protocol):

@@ -1,7 +1,7 @@
 """Local OCR: find a page's lines, choose their language and their way up, and read them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ _SQUARE_SCRIPTS = ("Han", "Japanese", "Hangul", "Vertical")
 
 Signs = Sequence[tuple[Box, str]]
 """Check boxes, and minus signs that stand alone."""
+Revise = Callable[[list[ReadLine], Prepared, LineReader], list[ReadLine]]
 
 
 class EngineOutput(NamedTuple):
@@ -54,14 +55,19 @@ class LocalEngine:
     def read(self, image: Image) -> Sequence[Line]:
         return self.read_prepared(prepare(np.asarray(image)), None).lines
 
-    def read_prepared(self, page: Prepared | None, hint: str | None) -> EngineOutput:
-        """`hint` is a language to try first."""
+    def read_prepared(
+        self, page: Prepared | None, hint: str | None, revise: Revise | None = None
+    ) -> EngineOutput:
+        """`hint` is a language to try first. `revise` may change the words before they get their boxes."""
         if page is None:
             return EngineOutput(())
         read, signs, page = self.read_lines(page, hint)
         missing = (
             missing_language(page, read, self.models.languages) if self.models.are_all_installed else None
         )
+        if revise:
+            with as_engine_errors():
+                read = revise(read, page, self._reader(page.pixels, page.grey))
         lines, _, unread = self._output(page, read, signs)
         return EngineOutput(page.restored(lines), missing, unread)
 

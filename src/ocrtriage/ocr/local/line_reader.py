@@ -1,5 +1,6 @@
 """Read the lines of one page: each with a quick network, and its doubtful words with a second."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -142,6 +143,17 @@ class LineReader:
                 for doubt, stretch, other in zip(asked, stretches, others, strict=True):
                     first = doubt.line.frames.between(*stretch)
                     yield doubt, reconsidered(doubt.words, first, other, [language, ENGLISH])
+
+    def frames_at(self, line: ReadLine, span: range, ink: tuple[float, float]) -> list[Frames]:
+        """Each network's, for some of a line's words, or for none. They take in that stretch of ink."""
+        start = line.words[span.start - 1].token.end if span.start else -math.inf
+        end = line.words[span.stop].token.start if span.stop < len(line.words) else math.inf
+        reach = line.box.height
+        start, end = max((start + ink[0]) / 2, ink[0] - reach, 0), min((end + ink[1]) / 2, ink[1] + reach)
+        frames = [line.frames.between(start, end)]
+        if start < min(end, line.box.length) and (network := self._second(line.language)):
+            frames.append(network.frames(self._strip(network, line.box, start, end), start))
+        return frames
 
     def _finished(self, line: ReadLine) -> ReadLine:
         """With what the networks cannot tell, and the ink can."""

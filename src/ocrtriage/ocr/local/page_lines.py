@@ -44,16 +44,25 @@ def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box,
     return [line for _, group in groups for line in _ordered(group, page.tables)]
 
 
-def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> Iterator[Line]:
-    way = -1 if 2 * sum(is_right_to_left(line.text) for _, line in lines) > len(lines) else 1
+def in_order(read: Sequence[ReadLine], page: Prepared) -> list[ReadLine]:
+    _, rows = _rows([(line.box, line.text) for line in read], page.tables)
+    return [read[cell.number] for row in rows for cell in row]
+
+
+def _rows(lines: Sequence[tuple[LineBox, str]], tables: Sequence[Grid]) -> tuple[int, Iterator[list[Placed]]]:
+    """With -1 if the page is read from right to left, and else with 1."""
+    way = -1 if 2 * sum(is_right_to_left(text) for _, text in lines) > len(lines) else 1
     placed = []
-    for number, (box, line) in enumerate(lines):
+    for number, (box, text) in enumerate(lines):
         (along, down), half = upright_place(box), box.length / 2 - 0.3 * box.height
         band = _band(box, tables)
-        placed.append(
-            Placed(way * along - half, way * along + half, down, box.height, line.text, number, band)
-        )
-    for row in in_reading_order(placed):
+        placed.append(Placed(way * along - half, way * along + half, down, box.height, text, number, band))
+    return way, in_reading_order(placed)
+
+
+def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> Iterator[Line]:
+    way, rows = _rows([(box, line.text) for box, line in lines], tables)
+    for row in rows:
         cells = [lines[cell.number][1] for cell in row]
         longest, words = max(cells, key=lambda line: len(line.text)), list[Word]()
         dx, dy = (way * step for step in longest.direction)
@@ -82,9 +91,12 @@ def _as_line(read: ReadLine, pixels: Pixels) -> Line:
             height=_INK_SHARE * box.height
         )
         text, runner_up = reordered(token.text), as_typed(reordered(word.runner_up))
-        new = Word(text, confidence, part.x, part.y, part.length, part.height, None, runner_up)
+        new = Word(
+            text, confidence, part.x, part.y, part.length, part.height, None, runner_up, word.unchecked
+        )
         if words and not token.after_space and not _ENOUGH_FOR_A_BOX.search(words[-1].text + text):
-            new = joined(words.pop(), new, box.angle)
+            last = words.pop()
+            new = replace(joined(last, new, box.angle), unchecked=last.unchecked or new.unchecked)
         words.append(new)
     typed = [replace(word, text=text) for word in words if (text := as_typed(word.text))]
     return Line(tuple(in_typed_order(typed)), box.angle, None if read.language == AUTO else read.language)

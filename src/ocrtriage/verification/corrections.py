@@ -1,0 +1,64 @@
+"""Choose between a line's local words and those that a transcript claims in their place."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from ocrtriage.language.terms import spellings_of
+from ocrtriage.recognition.decoding import Token, text_of
+from ocrtriage.recognition.frames import Frames
+from ocrtriage.verification.chances import Evidence
+from ocrtriage.verification.consensus import ChosenWord
+
+_AGREEMENT = 10  # by how much a second reader who agrees raises a word's odds
+CHECKED, UNCHECKED = 0.9, 0.5
+"""The chances of claimed words."""
+_SURE, _SURE_FIGURE = 0.9, 0.75
+_NEAR, _REFUTED, _LOSS_A_CHARACTER = 3.0, 6.0, 0.5
+_DIGITS = re.compile(r"\d+")
+
+
+def corrected(
+    local: Sequence[ChosenWord], claimed: Sequence[Token], frames: Callable[[], Sequence[Frames]]
+) -> list[ChosenWord]:
+    """`frames` gives each network's at that place. Both readings run from left to right."""
+    own, claim = text_of(word.token for word in local), text_of(claimed)
+    if spellings_of(own) == spellings_of(claim):
+        return [word._replace(chance=_agreed(word.chance)) for word in local]
+    if not spellings_of(claim):
+        return list(local)
+    margin, loss = _fit(claim, own, frames())
+    sureness = max((word.chance for word in local if spellings_of(word.token.text)), default=0)
+    changes_figure = _DIGITS.findall(own) != _DIGITS.findall(claim)
+    if (sureness >= _SURE and margin > _REFUTED) or (
+        changes_figure and sureness >= _SURE_FIGURE and margin > _NEAR
+    ):
+        return list(local)
+    is_checked = not changes_figure and margin <= _NEAR and loss <= _NEAR + _LOSS_A_CHARACTER * len(claim)
+    return [
+        ChosenWord(
+            token,
+            CHECKED if is_checked else UNCHECKED,
+            own * (token is claimed[0]),
+            Evidence(token.text, (loss,), None, 0),
+            not is_checked,
+        )
+        for token in claimed
+    ]
+
+
+def _agreed(chance: float) -> float:
+    return max(UNCHECKED, _AGREEMENT * chance / (1 + (_AGREEMENT - 1) * chance))
+
+
+def _fit(claim: str, own: str, frames: Sequence[Frames]) -> tuple[float, float]:
+    """How much worse the claim fits than the local reading, and its least loss.
+
+    A network counts for as much as it can read the place: one that fits neither text says little.
+    """
+    losses = [(part.loss(claim), part.loss(own)) for part in frames if part.alphabet.spells(claim)]
+    if not losses:
+        return math.inf, math.inf
+    weights = [1 / (1 + min(pair)) for pair in losses]
+    return fmean([claimed - local for claimed, local in losses], weights), min(losses)[0]
