@@ -2,6 +2,8 @@
 
 from ocrtriage.installation import install_command
 
+DISK_FULL = "A disk is full. Free some space, and run the same command to go on."
+
 
 class OcrtriageError(Exception):
     """Something could not be finished. The message names the cause."""
@@ -15,11 +17,19 @@ class UsageError(OcrtriageError):
     exit_code = 2
 
 
+class BusyError(OcrtriageError):
+    """Another process is doing the same work on this catalog."""
+
+
 class MissingExtraError(OcrtriageError):
     """A feature needs packages that are not installed."""
 
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(f"{feature} needs the {extra} extra. Install it: {install_command(extra)}")
+
+
+class StoppedError(BaseException):
+    """Ends long work early, because its time is up or it was asked to. No handler of faults catches it."""
 
 
 def cause_of(error: Exception) -> str:
