@@ -28,7 +28,8 @@ from rapidfuzz import fuzz
 from ocrtriage.document.recognise import recognise_pages
 from ocrtriage.language.binding import data_file
 from ocrtriage.model.results import Reason
-from ocrtriage.ocr.remote import remote_config
+from ocrtriage.ocr.earlier_words import with_earlier_words
+from ocrtriage.ocr.remote import vlm_config
 from ocrtriage.ocr.rendering import render
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.settings import DEFAULTS, ocr_config_of, overridden
@@ -117,8 +118,8 @@ def main():
     ]
     shares, counts = defaultdict(list), Counter()
     with VisionServer() as server:
-        config = remote_config(
-            None, args.vlm or server.url, args.vlm_model, overridden(DEFAULTS, vlm_prompt=args.prompt)
+        config = vlm_config(
+            args.vlm or server.url, args.vlm_model, overridden(DEFAULTS, vlm_prompt=args.prompt)
         )
         for row in rows:
             path, truth = args.folder / row["file"], words(row["text"])
@@ -127,7 +128,7 @@ def main():
             for name, server.answer in (
                 {"model": ""} if args.vlm else {"clean": row["text"], "spoiled": bad}
             ).items():
-                results[name] = read(path, config)
+                results[name] = with_earlier_words(read(path, config), results["local"])
             for name, result in results.items():
                 found = words(result.text)
                 shares[f"{name} found"].append((found & truth).total() / truth.total())
@@ -136,7 +137,7 @@ def main():
                 counts[f"{name} failed"] += result.outcome == "failed"
                 counts[f"{name} verified"] += (is_verified := result.outcome == "verified")
                 counts[f"{name} overclaimed"] += is_verified and shares[f"{name} found"][-1] < 0.9
-                findable = words(" ".join(f"{word.text} {word.runner_up}" for word in result.words))
+                findable = found + words(" ".join(word.runner_up for word in result.words))
                 counts[f"{name} right local words lost"] += len(
                     (words(results["local"].text) & truth).keys() - findable.keys()
                 )

@@ -43,6 +43,8 @@ class OcrArguments(TypedDict, total=False):
     max_cost: float | None
     engine: str
     cloud: str | None
+    vlm: str | None
+    vlm_model: str | None
     again: bool
     store_protected_text: bool
 
@@ -93,6 +95,8 @@ class Archive:
         self,
         *sources: PathName,
         cloud: str | None = None,
+        vlm: str | None = None,
+        vlm_model: str | None = None,
         max_cost: float | None = None,
         store_protected_text: bool = False,
         stop: Callable[[], object] = lambda: False,
@@ -113,6 +117,8 @@ class Archive:
             pdfa=settings.pdfa,
             prune=settings.prune,
             cloud=cloud,
+            vlm=vlm,
+            vlm_model=vlm_model,
             max_cost=max_cost,
             store_protected_text=store_protected_text,
         )

@@ -19,7 +19,7 @@ from ocrtriage.model.locations import Location
 from ocrtriage.model.ocr import OcrConfig, OcrResult, PageState
 from ocrtriage.model.results import Reason, Result
 from ocrtriage.ocr.engines import EngineError, UploadsStoppedError
-from ocrtriage.ocr.remote import remote_config
+from ocrtriage.ocr.remote import vlm_config
 from ocrtriage.ocr.routes import is_complex
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, language_of_page, warning_for
@@ -60,7 +60,7 @@ def extract(
     """
     settings = check_settings(overridden(settings, language=language))
     passwords = load_passwords(with_passwords(settings, passwords))
-    wanted, remote = _wanted(pages), remote_config(None, vlm, vlm_model, settings)
+    wanted, remote = _wanted(pages), vlm_config(vlm, vlm_model, settings)
     if remote and not ocr:
         raise UsageError(NEEDS_OCR)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else None

@@ -97,6 +97,12 @@ def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = L
     return best
 
 
+def outcomes_by(catalog: Catalog, sha256: str, engine: str) -> dict[int, OcrStatus]:
+    """Map each page that this engine has had to its best outcome there."""
+    query = f"SELECT page, min({RANK}) FROM ocr_results WHERE sha256 = ? AND engine = ? GROUP BY page"
+    return {page: OUTCOMES[rank] for page, rank in catalog.db.execute(query, (sha256, engine))}
+
+
 def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
     query = f"SELECT lines, details, {', '.join(_COLUMNS.values())} FROM ocr_results WHERE id = ?"
     lines, details, *values = catalog.db.execute(query, (result,)).fetchone()

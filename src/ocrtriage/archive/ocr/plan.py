@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from ocrtriage.archive.copies.folder import CopyReport
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.file_faults import WorkStep, failed_contents
+from ocrtriage.catalog.ocr_results import outcomes_by
 from ocrtriage.catalog.ocr_work import Backlog, contents_within, flagged_contents
 from ocrtriage.catalog.priorities import priorities
 from ocrtriage.errors import UsageError
@@ -20,6 +21,7 @@ from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import OcrConfig, OcrStatus, Tier
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
+from ocrtriage.ocr.remote import vlm_config
 from ocrtriage.ocr.routes import Budget, goes_to
 from ocrtriage.settings import Settings, ocr_config_of
 from ocrtriage.sources.source import Source
@@ -27,10 +29,12 @@ from ocrtriage.sources.source import Source
 
 @dataclass(frozen=True)
 class OcrOptions:
-    """What is chosen anew on each run. The cloud is no setting, so that no file or variable turns it on."""
+    """What is chosen anew on each run. No remote engine is a setting, so no file or variable turns one on."""
 
     engine: str = "tesseract"
     cloud: str | None = None
+    vlm: str | None = None
+    vlm_model: str | None = None
     output: Path | None = None
     limit: int | None = None
     max_cost: float | None = None
@@ -47,14 +51,25 @@ class OcrOptions:
             )
         if not 0 <= (self.max_cost or 0) < math.inf:
             raise UsageError("--max-cost must be an amount of dollars.")
+        if self.vlm is not None and self.cloud:
+            raise UsageError("Give --cloud or --vlm, not both.")
+        if self.vlm is not None and self.max_cost is not None:
+            raise UsageError("--max-cost cannot cap a vision model, whose price is not known. Use --limit.")
         if (self.pdfa or self.mirror) and not self.output:
             raise UsageError(f"--{'pdfa' if self.pdfa else 'mirror'} needs --output.")
         if (self.limit or 0) < 0:
             raise UsageError("--limit must be 0 or more.")
 
+    @property
+    def remote(self) -> str | None:
+        """What complex pages are sent to, if anything."""
+        return self.cloud or self.vlm_model
+
     def config(self, tier: Tier, settings: Settings) -> OcrConfig:
         if tier is Tier.LOCAL:
             return ocr_config_of(settings, self.engine)
+        if config := vlm_config(self.vlm, self.vlm_model, settings):
+            return config
         config = ocr_config_of(settings, self.cloud or CLOUD_ENGINES[0])
         return replace(config, language="", processor=settings.google_processor)
 
@@ -105,11 +120,15 @@ def plan(
     not tried again once its fault is on record, unless that is asked for.
     """
     fresh, retried = [], []
-    on_record = failed_contents(catalog, WorkStep.OCR)
+    on_record, engine = failed_contents(catalog, WorkStep.OCR), options.config(tier, settings).engine
     for content in flagged_contents(catalog, options.config(Tier.LOCAL, settings), only):
         if content.protected and not options.store_protected_text:
             continue
-        pages = [page for page in content.pages if goes_to(tier, page, again=options.again)]
+        pages = content.pages
+        if tier is Tier.CLOUD and any(page.in_the_cloud for page in pages):  # each engine gets its own try
+            own = outcomes_by(catalog, content.sha256, engine)
+            pages = [replace(page, in_the_cloud=own.get(page.number)) for page in pages]
+        pages = [page for page in pages if goes_to(tier, page, again=options.again)]
         failed = {
             p.number: p.reason
             for p in pages

@@ -24,6 +24,7 @@ from ocrtriage.model.locations import Remark
 from ocrtriage.model.ocr import Tier
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.ocr.engines import open_engine
+from ocrtriage.ocr.remote import destination_of
 from ocrtriage.ocr.routes import needs_consent
 from ocrtriage.settings import Settings, load_passwords
 
@@ -95,7 +96,7 @@ class OcrRun:
     def prepare(self) -> None:
         """Have the existing copies follow their originals, and bring stored readings up to date."""
         catalog, options, report = self._catalog, self.options, self.report.copies
-        self._tiers, self._folders = list(Tier) if options.cloud else [Tier.LOCAL], []
+        self._tiers, self._folders = list(Tier) if options.remote else [Tier.LOCAL], []
         if options.store_protected_text and load_passwords(self._settings):
             withholding.release_withheld_text(catalog)
         reassess_stored(catalog, reporter=self._reporter)
@@ -125,7 +126,8 @@ class OcrRun:
             wanted = plan(catalog, tier, settings, options, only, damaged_too=damaged_too)
             work_done += (work := within_budget(self._budget, tier, wanted))
             pages = sum(len(item.pages) for item in work)
-            if tier is Tier.CLOUD and needs_consent(pages, options.max_cost, settings.price_per_1000_pages):
+            is_billed = tier is Tier.CLOUD and options.cloud
+            if is_billed and needs_consent(pages, options.max_cost, settings.price_per_1000_pages):
                 self._confirm_cost(rate_of(catalog, settings, config.engine).cost(pages))
             run = TierRun(catalog, tier, config, report, self._destination, options.store_protected_text)
             run.read(work, settings, self._reporter)
@@ -156,9 +158,7 @@ class OcrRun:
 
 def _check_cloud(settings: Settings, options: OcrOptions) -> str | None:
     """Name whatever the cloud lacks, before any work starts. Returns where its pages would go."""
-    if options.cloud is None:
-        return None
-    from ocrtriage.ocr.engines.google import endpoint_of
-
-    open_engine(options.cloud, "", settings.google_processor)
-    return f"{endpoint_of(settings.google_processor)}/v1/{settings.google_processor}"
+    config = options.config(Tier.CLOUD, settings)
+    if options.cloud:
+        open_engine(options.cloud, "", settings.google_processor)
+    return destination_of(config) if options.remote else None

@@ -19,7 +19,7 @@ from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import path_text
 from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.ocr.engines import UploadsStoppedError
-from ocrtriage.ocr.remote import remote_config
+from ocrtriage.ocr.remote import vlm_config
 from ocrtriage.settings import Settings, load_settings
 from ocrtriage.sources.source import uri_of
 from ocrtriage.system import attribute, set_attribute
@@ -85,7 +85,7 @@ def command(
       ocrtriage extract invoices --format alto --output positions
     """
     settings, wanted = load_settings(flags), _ranges(pages)
-    if remote_config(None, vlm, vlm_model, settings) and not ocr:
+    if vlm_config(vlm, vlm_model, settings) and not ocr:
         raise UsageError(NEEDS_OCR)
     inputs = _inputs(files, output, settings)
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())

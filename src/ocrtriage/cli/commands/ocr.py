@@ -55,6 +55,8 @@ _STEPS = {
 )
 @click.option("--cloud", type=click.Choice(CLOUD_ENGINES), help="Send complex pages, and only those, here.")
 @click.option("--google-processor", metavar="NAME", help="projects/PROJECT/locations/LOCATION/processors/ID")
+@options.vlm
+@options.vlm_model
 @options.language
 @click.option(
     "--ocr-dpi", type=int, metavar="N", help="The resolution that pages are read at.  [default: 300]"
@@ -81,6 +83,7 @@ def command(paths: tuple[str, ...], dry_run: bool, **flags: Any) -> None:
       ocrtriage ocr --output searchable
       ocrtriage ocr --output twin --mirror --prune
       ocrtriage ocr --cloud google --max-cost 25
+      ocrtriage ocr --vlm http://localhost:8000/v1 --vlm-model NAME
     """
     given = {option.name: flags.pop(option.name) for option in fields(OcrOptions)}
     settings, chosen, started = load_settings(flags), ocr_options(**given), time.monotonic()

@@ -21,7 +21,7 @@ from ocrtriage.sources.reading import current_marker
 from ocrtriage.wording import counted, duration
 
 _GRACE_SECONDS = 5
-_NO_SETTINGS = ("cloud", "max_cost", "store_protected_text")
+_NO_SETTINGS = ("cloud", "vlm", "vlm_model", "max_cost", "store_protected_text")
 _STEPS = {"search WORD": "find a page", "status": "see what is left"}
 
 
@@ -40,6 +40,8 @@ _STEPS = {"search WORD": "find a page", "status": "see what is left"}
 @click.option("--engine", type=click.Choice(LOCAL_ENGINES), help="The local engine.  [default: tesseract]")
 @click.option("--cloud", type=click.Choice(CLOUD_ENGINES), help="Send complex pages, and only those, here.")
 @click.option("--max-cost", type=float, metavar="DOLLARS", help="Spend at most this in the cloud.")
+@options.vlm
+@options.vlm_model
 @options.language
 @options.password_file
 @options.store_protected_text
