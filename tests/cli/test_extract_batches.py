@@ -78,3 +78,16 @@ def test_no_input_link_or_earlier_output_is_harmed(cli, tmp_path):
     cli("extract", pdf, "--output", out)
     cli("extract", pdf, "--output", out, "--pages", "9", code=1)
     assert "tenant" in (out / "a.pdf.txt").read_text()
+
+
+@pytest.mark.parametrize(("name", "ending"), [("text", "txt"), ("markdown", "md")])
+def test_an_earlier_runs_output_is_not_replaced_by_a_namesakes(cli, folder, tmp_path, name, ending):
+    flags, written = ("--format", name, "--output", "out"), tmp_path / f"out/bill.pdf.{ending}"
+    cli("extract", folder / "bill.pdf", *flags)
+    assert "another file of that name" in cli("extract", folder / "old/bill.pdf", *flags, code=2).stderr
+    assert "Invoice" in written.read_text()
+    layouts.text_pages("Edited").save(folder / "bill.pdf")
+    cli("extract", folder / "bill.pdf", *flags)
+    assert "Edited" in written.read_text()
+    cli("extract", folder / "old/bill.pdf", *flags, "--overwrite")
+    assert "Three" in written.read_text()

@@ -8,9 +8,23 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from typing import NamedTuple
 
+import pikepdf
 from PIL import Image
 
+from support.scans import DPI, LETTER, picture
+
 MODEL = "reader-1"
+SCRAWL = "Quentin Oxbury shall inherit the orchard"
+SCRAWLED = "\n".join((*LETTER[:2], SCRAWL, LETTER[3]))
+
+
+def scrawled():
+    """A scan of `SCRAWLED`. Its third line is mirrored, and so as illegible to the networks as a poor hand."""
+    image, file = picture(SCRAWLED.splitlines()), BytesIO()
+    line = (60, 200, 730, 256)
+    image.paste(image.crop(line).transpose(Image.Transpose.FLIP_LEFT_RIGHT), line)
+    image.save(file, "PDF", resolution=DPI, quality=90)
+    return pikepdf.open(file)
 
 
 class Request(NamedTuple):
@@ -46,8 +60,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         [message] = body["messages"]
-        picture, prompt = message["content"]
-        image = Image.open(BytesIO(base64.b64decode(picture["image_url"]["url"].partition(",")[2])))
+        shown, prompt = message["content"]
+        image = Image.open(BytesIO(base64.b64decode(shown["image_url"]["url"].partition(",")[2])))
         server.requests.append(request := Request(prompt["text"], image, self.headers["Authorization"]))
         time.sleep(server.delay)
         if server.refusals:
