@@ -7,7 +7,8 @@ spoiled with invented sentences, changed amounts, a loop and chatter. With --vlm
 Every page is sent, doubtful or not.
 
 `on_ink` is of the words that came back on pages whose `group` is not handwriting. A word is on its ink if
-Tesseract's program, shown only its box, reads at least half of its characters.
+Tesseract, shown only its box, reads at least half of its letters and digits. It cannot read ruined print, so
+that is a lower bound. The same test in the next word's box shows how often it passes by chance.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from rapidfuzz import fuzz
 
 from ocrtriage.document.recognise import recognise_pages
 from ocrtriage.language.binding import data_file
+from ocrtriage.language.spelling import without_accents
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.earlier_words import with_earlier_words
 from ocrtriage.ocr.remote import vlm_config
@@ -81,23 +83,42 @@ def read(path, config):
 
 
 def on_ink(path, row, result, local):
-    """For each right word that the local reading lacks, and a sample of the others: whether it is."""
+    """Yield each measure's name and a word's score in it. A tenth of the local words stand for all."""
     with path.open("rb") as pdf, PdfiumDocument(pdf) as document:
         image = render(document, 1, 300)
-    scale, truth, folder = image.info["dpi"][0] / 72, words(row["text"]), data_file(row["language"]).parent
-    old = {(word.text, word.x, word.y) for word in local.words}
+    truth, old = words(row["text"]), {(word.text, word.x, word.y) for word in local.words}
     right = [(w, line.angle) for line in result.lines for w in line.words if words(w.text) & truth]
-    with tesserocr.PyTessBaseAPI(str(folder), row["language"], tesserocr.PSM.RAW_LINE) as reader:
+    with tesserocr.PyTessBaseAPI(str(data_file(row["language"]).parent), row["language"]) as reader:
         for at, (word, angle) in enumerate(right):
             is_new = (word.text, word.x, word.y) not in old
             if is_new or at % 10 == 0:
-                x, y, wide, high = (scale * n for n in (word.x, word.y, word.width / 2, word.height / 2))
-                reach = wide + high + 4
-                near = image.crop((x - reach, y - reach, x + reach, y + reach)).rotate(-angle, 2)
-                box = near.crop((reach - wide - 2, reach - high - 2, reach + wide + 2, reach + high + 2))
-                reader.SetImage(ImageOps.expand(box, round(high / 2), box.getextrema()[1]))
-                seen = reader.GetUTF8Text().lower().replace(" ", "").strip()
-                yield is_new, fuzz.ratio(seen, word.text.lower()) >= 50
+                seen = list(readings_of_box(reader, image, word, angle))
+                is_there = resembles(word.text, seen)
+                yield from [("on_ink", is_there)] * (1 if is_new else 10)
+                yield "on_ink, of the model's words" if is_new else "on_ink, of local words", is_there
+                yield "on_ink, in the next word's box", resembles(right[at - 1][0].text, seen)
+
+
+def readings_of_box(reader, image, word, angle):
+    scale = image.info["dpi"][0] / 72
+    x, y, wide, high = (scale * n for n in (word.x, word.y, word.width / 2, word.height / 2))
+    reach = wide + high + 4
+    near = image.crop((x - reach, y - reach, x + reach, y + reach)).rotate(-angle, 2)
+    box = ImageOps.autocontrast(
+        near.crop((reach - wide - 2, reach - high - 2, reach + wide + 2, reach + high + 2))
+    )
+    box = ImageOps.expand(ImageOps.scale(box, 40 / box.height), 10, 255)
+    for mode in (tesserocr.PSM.RAW_LINE, tesserocr.PSM.SINGLE_LINE):
+        reader.SetPageSegMode(mode)
+        reader.SetImage(box)
+        yield reader.GetUTF8Text()
+
+
+def resembles(text, readings):
+    def bare(text):
+        return "".join(filter(str.isalnum, without_accents(text).lower()))
+
+    return any(fuzz.ratio(text, seen, processor=bare) >= 50 for seen in readings)
 
 
 def main():
@@ -151,11 +172,8 @@ def main():
                         counts["amounts stored"] += 1
                         counts["amounts verified"] += not word.unchecked
                 if "handwriting" not in row["group"]:
-                    for is_new, is_on_ink in on_ink(path, row, results["clean"], results["local"]):
-                        shares["on_ink"] += [is_on_ink] * (1 if is_new else 10)
-                        shares["on_ink, of the model's words" if is_new else "on_ink, of local words"].append(
-                            is_on_ink
-                        )
+                    for name, score in on_ink(path, row, results["clean"], results["local"]):
+                        shares[name].append(score)
             print(
                 row["file"],
                 row["group"],
