@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import pikepdf
 from PIL import Image
-
 from support.scans import DPI, LETTER, picture
 
 MODEL = "reader-1"
@@ -19,7 +18,7 @@ SCRAWLED = "\n".join((*LETTER[:2], SCRAWL, LETTER[3]))
 
 
 def scrawled():
-    """A scan of `SCRAWLED`. Its third line is mirrored, and so as illegible to the networks as a poor hand."""
+    """A scan of `SCRAWLED`. Its third line is mirrored, and so as illegible as a poor hand."""
     image, file = picture(SCRAWLED.splitlines()), BytesIO()
     line = (60, 200, 730, 256)
     image.paste(image.crop(line).transpose(Image.Transpose.FLIP_LEFT_RIGHT), line)

@@ -1,0 +1,36 @@
+import random
+
+import numpy as np
+
+from ocrtriage.ocr.answers import claims_in
+from ocrtriage.recognition.decoding import Token
+from ocrtriage.verification.chances import Evidence
+from ocrtriage.verification.consensus import ChosenWord
+from ocrtriage.verification.transcript import InkLine, place
+
+WORDS = ("the", "harbour", "board", "a", "$3,912.40", "-", "合", "同", "é", "\u0301", "lighthouse", "I", "12")
+
+
+def ink_line(texts, chance):
+    words, ink = [], []
+    for text in texts:
+        token = Token(text, len(ink), len(ink) + 10 * len(text), True)
+        words.append(ChosenWord(token, chance, "", Evidence(text, (0,), None, 0)))
+        ink += [True] * 10 * len(text) + [False] * 10
+    return InkLine(words, np.array(ink or [True] * 90), 25)
+
+
+def test_any_answer_gets_places_that_lie_on_the_lines_and_share_no_local_word():
+    chance, placed = random.Random(1), 0
+    for _ in range(300):
+        rows = [chance.choices(WORDS, k=chance.randrange(8)) for _ in range(chance.randrange(5))]
+        lines = [ink_line(row, chance.random()) for row in rows]
+        answer = "".join(word + chance.choice(["", " ", " ", "\n"]) for word in chance.choices(WORDS, k=20))
+        placements = place(claims := claims_in(answer), lines)
+        taken = [(each.line, word) for each in placements for word in each.words]
+        assert len(taken) == len(set(taken))
+        assert sum(len(each.claimed) for each in placements) <= len(claims)
+        for line, _, claimed in placements:
+            assert all(0 <= token.start <= token.end <= len(lines[line].ink) for token in claimed)
+        placed += len(placements)
+    assert placed > 500
