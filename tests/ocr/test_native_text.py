@@ -80,8 +80,8 @@ def test_only_the_wrong_runs_of_a_page_are_replaced(mapping, wrong_words):
 @pytest.mark.parametrize("rotate", [0, 90])
 def test_beside_sound_text_only_the_picture_is_read(rotate):
     class Watched(LocalEngine):
-        def read_prepared(self, page, hint):
-            self.reading = super().read_prepared(page, hint)
+        def read_prepared(self, *given):
+            self.reading = super().read_prepared(*given)
             return self.reading
 
     pdf, engine = scan(), Watched("tesseract", "eng")

@@ -26,9 +26,9 @@ from ocrtriage.workers.base import KeptOpen
 class Counting(LocalEngine):
     pages = 0
 
-    def read_prepared(self, page, hint):
+    def read_prepared(self, *given):
         self.pages += 1
-        return super().read_prepared(page, hint)
+        return super().read_prepared(*given)
 
 
 def test_a_letterhead_is_read_once_and_each_page_keeps_its_own_text():
@@ -89,7 +89,7 @@ def test_a_worker_tries_first_the_language_of_the_folder(archive, monkeypatch):
     monkeypatch.setattr(
         LocalEngine,
         "read_prepared",
-        lambda engine, page, hint: (hints.append(hint), read(engine, page, hint))[1],
+        lambda engine, page, hint, *rest: (hints.append(hint), read(engine, page, hint, *rest))[1],
     )
     context = SimpleNamespace(passwords=(), s3=None, kept=KeptOpen(), heartbeat=lambda: None, ask=None)
     for name, language in (("de/a.pdf", "deu"), ("de/b.pdf", "deu"), ("other/c.pdf", "eng")):
