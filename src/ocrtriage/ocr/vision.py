@@ -17,7 +17,7 @@ from ocrtriage.ocr.local.page_lines import in_order
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.marks import INK
 from ocrtriage.recognition.prepared import Prepared
-from ocrtriage.verification.corrections import corrected
+from ocrtriage.verification.corrections import corrected, is_weak
 from ocrtriage.verification.transcript import InkLine, place
 
 if TYPE_CHECKING:
@@ -67,10 +67,11 @@ def with_answer(answer: str, read: Sequence[ReadLine], page: Prepared, reader: L
             span = range(count - span.stop, count - span.start)
             claimed = [_mirrored(token, line) for token in reversed(claimed)]
         spans.append((number, span, claimed))
+    weak = is_weak((read[number].words[span.start : span.stop], claimed) for number, span, claimed in spans)
     for number, span, claimed in sorted(spans, key=lambda each: (-each[1].start, -each[1].stop)):
         line, place_of = read[number], slice(span.start, span.stop)
         frames = partial(reader.frames_at, line, span, (claimed[0].start, claimed[-1].end))
-        words[number][place_of] = corrected(line.words[place_of], claimed, frames)
+        words[number][place_of] = corrected(line.words[place_of], claimed, frames, weak)
     return [line._replace(words=own) for line, own in zip(read, words, strict=True)]
 
 

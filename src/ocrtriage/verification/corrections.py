@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 
 from ocrtriage.language.terms import spellings_of
@@ -16,20 +16,41 @@ CHECKED, UNCHECKED = 0.9, 0.5
 """The chances of claimed words."""
 _SURE, _SURE_FIGURE = 0.9, 0.75
 _NEAR, _REFUTED, _LOSS_A_CHARACTER = 3.0, 6.0, 0.5
+_FEW, _LEGIBLE = 2, 0.3
 _DIGITS = re.compile(r"\d+")
 
 
+def is_weak(pairs: Iterable[tuple[Sequence[ChosenWord], Sequence[Token]]]) -> bool:
+    """Whether a transcript gets so many sure local words wrong that it reads worse than the networks."""
+    wrong = [
+        spellings_of(text_of(word.token for word in local)) != spellings_of(text_of(claimed))
+        for local, claimed in pairs
+        if local and all(word.chance >= _SURE for word in local)
+    ]
+    return sum(wrong) > max(_FEW, (1 - _SURE) * len(wrong))
+
+
 def corrected(
-    local: Sequence[ChosenWord], claimed: Sequence[Token], frames: Callable[[], Sequence[Frames]]
+    local: Sequence[ChosenWord],
+    claimed: Sequence[Token],
+    frames: Callable[[], Sequence[Frames]],
+    weak: bool,
 ) -> list[ChosenWord]:
-    """`frames` gives each network's at that place. Both readings run from left to right."""
+    """`frames` gives each network's at that place. Both readings run from left to right.
+
+    A `weak` transcript replaces only illegible words, and is the runner-up of other unsure ones.
+    """
     own, claim = text_of(word.token for word in local), text_of(claimed)
     if spellings_of(own) == spellings_of(claim):
         return [word._replace(chance=_agreed(word.chance)) for word in local]
     if not spellings_of(claim):
         return list(local)
-    margin, loss = _fit(claim, own, frames())
     sureness = max((word.chance for word in local if spellings_of(word.token.text)), default=0)
+    if weak and _LEGIBLE <= sureness < _SURE:
+        return [local[0]._replace(runner_up=claim), *local[1:]]
+    if weak and sureness >= _SURE:
+        return list(local)
+    margin, loss = _fit(claim, own, frames())
     changes_figure = _DIGITS.findall(own) != _DIGITS.findall(claim)
     if (sureness >= _SURE and margin > _REFUTED) or (
         changes_figure and sureness >= _SURE_FIGURE and margin > _NEAR
