@@ -44,3 +44,4 @@ def test_a_model_that_misspells_sure_words_does_not_replace_a_legible_one():
         weak = is_weak([(sure, right)] * 20 + [(sure, wrong)] * mistakes + [(unsure, wrong)] * 9)
         [word] = corrected(unsure, wrong, list, weak)
         assert (word.token.text, word.runner_up) == kept
+    assert not is_weak([(sure, wrong)] * 5 + [(unsure, wrong)] * 90)  # as in handwriting

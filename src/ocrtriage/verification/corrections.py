@@ -21,11 +21,14 @@ _DIGITS = re.compile(r"\d+")
 
 
 def is_weak(pairs: Iterable[tuple[Sequence[ChosenWord], Sequence[Token]]]) -> bool:
-    """Whether a transcript gets so many sure local words wrong that it reads worse than the networks."""
+    """Whether a transcript gets so many sure local words wrong that it reads worse than the networks.
+
+    The share is of all its words, since the few that seem sure in handwriting often are not.
+    """
     wrong = [
-        spellings_of(text_of(word.token for word in local)) != spellings_of(text_of(claimed))
+        min((word.chance for word in local), default=0) >= _SURE
+        and spellings_of(text_of(word.token for word in local)) != spellings_of(text_of(claimed))
         for local, claimed in pairs
-        if local and all(word.chance >= _SURE for word in local)
     ]
     return sum(wrong) > max(_FEW, (1 - _SURE) * len(wrong))
 
