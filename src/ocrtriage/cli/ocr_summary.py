@@ -29,19 +29,21 @@ def estimate_lines(estimate: Estimate, options: OcrOptions) -> Iterator[str]:
     """Yield the lines that `ocr --dry-run` prints."""
     rows = [("Tier", "Pages", "Time", "Price"), ("skip", f"{estimate.skipped_pages:,}", "none", _money(0))]
     for tier, share in estimate.tiers.items():
-        name = f"{tier} ({share.engine}{', off' if tier is Tier.CLOUD and not options.cloud else ''})"
+        name = f"{tier} ({share.engine}{', off' if tier is Tier.CLOUD and not options.remote else ''})"
         time = f"about {duration(share.seconds)}" if share.pages else "none"
-        rows.append((name, f"{share.pages:,}", time, _money(share.price)))
+        price = "unknown" if tier is Tier.CLOUD and options.vlm else _money(share.price)
+        rows.append((name, f"{share.pages:,}", time, price))
     yield from table(rows, "<>>>")
     yield ""
     if beyond := sum(share.beyond_bounds for share in estimate.tiers.values()):
         yield f"Beyond --limit or --max-cost: {counted(beyond, 'page')}."
     if protected := estimate.protected_pages:
         yield f"Left out without --store-protected-text: {counted(protected, 'protected page')}."
-    if options.cloud and estimate.tiers[Tier.LOCAL].pages:
-        yield "Local pages that come out poorly will go to the cloud too. --max-cost bounds the bill."
-    elif not options.cloud and estimate.tiers[Tier.CLOUD].pages:
-        yield "Complex pages go to the cloud only with --cloud google."
+    if options.remote and estimate.tiers[Tier.LOCAL].pages:
+        where = "the cloud too. --max-cost bounds the bill" if options.cloud else "the vision model too"
+        yield f"Local pages that come out poorly will go to {where}."
+    elif not options.remote and estimate.tiers[Tier.CLOUD].pages:
+        yield "Complex pages are sent away only with --cloud google or --vlm."
     if estimate.mirror_bytes is not None:
         yield f"The mirror needs about {byte_size(estimate.mirror_bytes)} more, unless files can be cloned."
     yield "This was a dry run. Identical files count once."
@@ -60,7 +62,8 @@ def report_lines(report: OcrReport, settings: Settings, options: OcrOptions, sec
         yield from table([heading, *rows], "<" + ">" * len(tiers))
     if report.uploads:
         price = _money(report.uploads * settings.price_per_1000_pages / 1000)
-        yield f"Sent {counted(report.uploads, 'page')} to {options.cloud}, for about {price}."
+        sent = f"Sent {counted(report.uploads, 'page')} to {options.remote}"
+        yield f"{sent}, for about {price}." if options.cloud else f"{sent}."
     yield from _copy_lines(report.copies, options)
 
 

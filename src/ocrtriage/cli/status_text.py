@@ -120,7 +120,7 @@ def ocr_lines(ocr: Backlog, settings: Settings) -> Iterator[str]:
     for doubt, count in doubts.items():
         yield f"  On {counted(count, 'page')}, {doubt.meaning}."
     if doubts:
-        yield "  Search finds what was read there. --cloud google gives those pages another try."
+        yield "  Search finds what was read there. --cloud google or --vlm gives those pages another try."
     if ocr.unchecked:
         yield f"  An earlier version verified {ocr.unchecked:,} of them. The next `ocr` checks them again."
     if ocr.waiting > ocr.waiting_protected or ocr.failed or ocr.unchecked:

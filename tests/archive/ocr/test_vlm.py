@@ -37,7 +37,8 @@ def test_only_complex_pages_leave_once_for_each_model_and_only_when_it_is_named(
     assert (archive.find("Oxbury"), archive.find("Payment")) == ([("a.pdf", 3)], [])
     assert SCRAWL in ocrtriage.extract(archive.root / "copies/a.pdf", ocr=False).page(3).text
 
-    archive.run("ocr", "--vlm", server.url, "--vlm-model", "reader-2")
+    said = archive.run("ocr", "--vlm", server.url, "--vlm-model", "reader-2").stdout
+    assert "Sent 1 page to reader-2.\n" in said
     assert uploads(archive) == [(str(path), 3, f"{server.url}/chat/completions#reader-{n}") for n in (1, 2)]
 
 

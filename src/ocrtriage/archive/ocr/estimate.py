@@ -61,7 +61,7 @@ def estimate(
         cost, timed = rate.cost(sum(len(item.pages) for item in work)), None
         if work and tier is Tier.LOCAL:
             timed = time_by_trial(catalog, work, config, settings, rate.workers, reporter)
-        price = cost.price if tier is Tier.CLOUD else 0
+        price = cost.price if tier is Tier.CLOUD and not options.vlm else 0
         tiers[tier] = TierEstimate(
             config.engine, cost.pages, wanted - cost.pages, timed or cost.seconds, price
         )
