@@ -18,7 +18,7 @@ from ocrtriage.pdf.page_tree import PageObject
 
 
 class LocatedText(NamedTuple):
-    """A page's transcript, and where it shows."""
+    """A page's text, the glyph behind each character, and their positions (see `TextTracker.places`)."""
 
     text: str
     glyphs: str
@@ -44,7 +44,10 @@ class PageAnalysis(NamedTuple):
 def analyse_page(
     number: int, page: PageObject, resource_cache: ResourceCache, *, transcribe: bool
 ) -> PageAnalysis:
-    """A transcript is for the word test and the pixel stage."""
+    """Scan a page's content and collect its evidence on text and pictures, without rendering.
+
+    `transcribe` also records the text and its positions, for the word test and the pixel stage.
+    """
     scan = scan_page(page, resource_cache, transcribe=transcribe)
     text = scan.text
     overlays, form_fields = find_overlays(page)
@@ -80,6 +83,7 @@ def locate(tracker: TextTracker) -> LocatedText:
 
 
 def as_shares(box: Rect, page: PageObject) -> Box:
+    """Convert a box in points to fractions of the page's size, clamped to 0..1."""
     sizes = (page.width, page.height) * 2
     left, top, right, bottom = (
         round(min(max(edge / size, 0.0), 1.0), 3) for edge, size in zip(box, sizes, strict=True)

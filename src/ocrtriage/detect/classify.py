@@ -42,8 +42,9 @@ def classify(
     while_open: Callable[[OpenedPdf], None] = lambda opened: None,
     small: bool = False,
 ) -> Result:
-    """A bad PDF gets a verdict, not an exception. `file` must be seekable.
+    """Classify each page of a seekable PDF. A bad PDF gets a verdict, not an exception.
 
+    `sample` limits it to that many evenly spread pages. `heartbeat` is called as work progresses.
     `while_open` may look at the file once its pages are classified. `small` is `Evidence.small`.
     """
     with ExitStack() as stack:
@@ -89,7 +90,10 @@ def _gather(
     heartbeat: Callable[[], None],
     small: bool,
 ) -> dict[int, Evidence]:
-    """Pages are checked in batches, as large as memory allows, since each has evidence for the others."""
+    """Return each page's evidence by page number, after `checker` has added to it.
+
+    Pages are checked in batches, as large as memory allows, since each has evidence for the others.
+    """
     evidence: dict[int, Evidence] = {}
     batch: list[PageAnalysis] = []
     held = 0
@@ -114,7 +118,7 @@ def _gather(
 def _analyse(
     number: int, opened: OpenedPdf, resource_cache: ResourceCache, *, transcribe: bool
 ) -> PageAnalysis | None:
-    """None for a page that is lost."""
+    """Analyse one page, again if qpdf repaired the file meanwhile. None for a page that is lost."""
     leaf = opened.pages[number - 1]
     if leaf is None:
         return None
@@ -142,6 +146,7 @@ def _skipped(evidence: dict[int, Evidence], settings: DetectionSettings) -> dict
 
 
 def _page_result(number: int, evidence: Evidence, settings: DetectionSettings) -> PageResult:
+    """Decide a page. If its pixels left it uncertain, record the missing languages in `evidence`."""
     decision = decide(evidence, settings)
     if decision.reason is Reason.UNCERTAIN and decision.stage == PIXEL_STAGE:
         evidence.missing_languages = tuple(missing_languages(settings)) or evidence.missing_languages

@@ -30,7 +30,7 @@ FITS = {
 
 
 def distance(weight: float) -> float:
-    """From the threshold, at which the weight is 1."""
+    """How far a weight lies from 1, its threshold, on a capped log scale."""
     return min(abs(math.log(weight)), _FURTHEST) if weight > 0 else _FURTHEST
 
 

@@ -43,7 +43,10 @@ def cross_check(
 def confirm_repair(
     file: BinaryIO, password: str, evidence: Mapping[int, Evidence], heartbeat: Callable[[], None]
 ) -> None:
-    """qpdf and PDFium repair a file differently, and text that only qpdf finds reaches nobody."""
+    """Mark as damaged each page from which PDFium extracts far less text than qpdf found.
+
+    qpdf and PDFium repair a file differently, and text that only qpdf finds reaches nobody.
+    """
     with PdfiumDocument(file, [password]) as document:
         for number, found in evidence.items():
             try:
@@ -56,7 +59,10 @@ def confirm_repair(
 
 
 def compare(ours: str, theirs: str) -> CrossCheck:
-    """Extractors lay a page out differently, and only Poppler drops text that is printed twice."""
+    """Count the letters that PDFium's text (`ours`) and Poppler's share, in any order.
+
+    Extractors lay a page out differently, and only Poppler drops text that is printed twice.
+    """
     one, other = Counter(bare_letters(ours).lower()), Counter(bare_letters(theirs).lower())
     letters = max(one.total() // tuning.OVERPRINT_RATIO, other.total())
     return CrossCheck(letters=letters, shared_letters=(one & other).total())
@@ -69,7 +75,7 @@ def _batches(numbers: list[int]) -> Iterator[list[int]]:
 
 
 def _decrypted(file: BinaryIO, password: str) -> BinaryIO:
-    """In memory. On Poppler's command line, every user of the machine could read the password."""
+    """Return a decrypted copy in memory. On Poppler's command line, any user could read the password."""
     file.seek(0)
     with pikepdf.open(file, password=password) as pdf:
         pdf.save(plain := BytesIO())
@@ -77,7 +83,7 @@ def _decrypted(file: BinaryIO, password: str) -> BinaryIO:
 
 
 def _poppler_pages(file: BinaryIO, first: int, last: int) -> dict[int, str]:
-    """A page that Poppler cannot read has no text, and so agrees with none."""
+    """Return `pdftotext`'s text by page number. A page that it cannot read has none, and so disagrees."""
     options = ["-q", "-cropbox", "-enc", "UTF-8", "-f", str(first), "-l", str(last)]
     file.seek(0)
     if isinstance(file, BytesIO):

@@ -15,13 +15,17 @@ _IF_NO_SCAN = {
 
 
 def reason_in_words(page: PageResult) -> str:
-    """Text over drawn letters is checked like an OCR layer, but such a page need not be a scan."""
+    """Return the page's reason as a phrase for the user.
+
+    Text over drawn letters is checked like an OCR layer, but such a page need not be a scan.
+    """
     if page.evidence.image_area < _SCAN_AREA and page.reason in _IF_NO_SCAN:
         return _IF_NO_SCAN[page.reason]
     return page.reason.meaning
 
 
 def describe(page: PageResult) -> list[str]:
+    """Return the page's evidence as short phrases for the user."""
     evidence = page.evidence
     if evidence.damaged:
         return ["the page, or something that it draws, is missing or cut short"]
@@ -38,6 +42,7 @@ def describe(page: PageResult) -> list[str]:
 
 
 def _text(page: PageResult) -> list[str]:
+    """Phrases on the page's characters: how many there are, and how many are wrong or in doubt."""
     evidence = page.evidence
     hidden = f", {evidence.hidden_chars:,} of them invisible" if evidence.hidden_chars else ""
     facts = [counted(evidence.chars, "character") + hidden if evidence.chars else "no characters"]
@@ -82,6 +87,7 @@ def _area(evidence: Evidence) -> list[str]:
 
 
 def _pixels(pixels: Pixels, *, has_text: bool) -> list[str]:
+    """Phrases on what the pixel stage found."""
     if pixels.like_neighbours:
         return ["the file's first, middle and last scans hold text, and this one is like them"]
     facts = ["a part of the scan was enough to tell"] if pixels.partial else []
@@ -92,6 +98,7 @@ def _pixels(pixels: Pixels, *, has_text: bool) -> list[str]:
 
 
 def _ink(pixels: Pixels, *, has_text: bool) -> Iterator[str]:
+    """Phrases on the letters of ink: those with no text, with text, dismissed and read."""
     if loose := pixels.loose_letters:
         what = "that no text was matched to" if has_text else "with no text"
         yield f"about {counted(loose, 'letter')} of ink {what}, {pixels.longest_loose_row} in the longest row"
@@ -107,6 +114,7 @@ def _ink(pixels: Pixels, *, has_text: bool) -> Iterator[str]:
 
 
 def _layer(pixels: Pixels) -> Iterator[str]:
+    """Phrases on the spot check of an OCR layer."""
     if read := pixels.layer_words:
         lacking, every = max(read - pixels.layer_words_found, 0), "it" if read == 1 else "all of them"
         found = f"lacks {every if lacking == read else f'{lacking:,} of them'}" if lacking else f"has {every}"

@@ -15,7 +15,7 @@ _TEXT = (Mark.TEXT, Mark.DOUBTFUL_TEXT)
 
 
 def paint(image: Image.Image, markings: Iterable[Marking]) -> None:
-    """On an RGB picture of the whole page."""
+    """Draw the markings' boxes, in place, on an RGB picture of the whole page."""
     pen, stroke = ImageDraw.Draw(image, "RGBA"), max(1, max(image.size) // 600)
     for marking in markings:
         fill = marking.colour + _TINT if marking.kind in (*_TEXT, Mark.WRONG_WORD, Mark.INK) else None

@@ -16,7 +16,10 @@ REVISION = 7
 
 
 def fingerprint(settings: DetectionSettings) -> str:
-    """One more language does not change it: only the pages that waited for that are classified again."""
+    """Hash the detector's revision and settings. Verdicts with another hash are out of date.
+
+    One more installed language does not change it: only the pages that waited for it are classified again.
+    """
     values = {name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
     identity = [REVISION, values, settings.depth == PIXEL_STAGE and not installed_languages()]
     return hashlib.sha256(msgspec.json.encode(identity, order="sorted")).hexdigest()[:16]
@@ -37,6 +40,7 @@ def missing_languages(settings: DetectionSettings) -> list[str]:
 
 
 def check_tools(settings: DetectionSettings) -> None:
+    """Raise OcrtriageError if the settings need a program that is not installed."""
     if settings.cross_check and shutil.which("pdftotext") is None:
         raise OcrtriageError(
             "--cross-check needs Poppler's pdftotext. Install poppler-utils, or poppler on macOS."

@@ -54,7 +54,10 @@ def markings(
     loose_rows: Sequence[Box],
     missed_words: Sequence[Box] = (),
 ) -> list[Marking]:
-    """Only the kinds that the page has."""
+    """Return the boxes to draw on a page, by kind, for only the kinds that it has.
+
+    Boxes are in fractions of the page. `loose_rows` are rows of ink that no text accounts for.
+    """
     text = [box for box in text_boxes if min(_sides(box, size)) <= _THICKEST_TEXT * max(size)]
     wrong_words = page.evidence.wrong_words
     counting = _rows_that_count(page, size, loose_rows)
@@ -78,19 +81,23 @@ def boxes_of(markings: Iterable[Marking], kind: Mark) -> tuple[Box, ...]:
 
 
 def is_a_lines_worth(rows: Iterable[Box], size: tuple[float, float]) -> bool:
+    """Whether the rows could hold a line's worth of letters, judged by their shapes."""
     sides = (sorted(_sides(row, size)) for row in rows)
     return sum(_LETTERS_A_SQUARE * along / across for across, along in sides if across) >= _LINE_LETTERS
 
 
 def has_doubtful_text(page: PageResult) -> bool:
-    """That includes an OCR layer that nothing bore out."""
+    """Whether some of the page's text is wrong, or is an OCR layer that could not be confirmed."""
     pixels = page.evidence.pixels
     has_layer = bool(pixels.covered_letters if pixels else page.evidence.hidden_chars)
     return page.has_wrong_text or (page.reason is Reason.UNCERTAIN and has_layer)
 
 
 def _rows_that_count(page: PageResult, size: tuple[float, float], rows: Sequence[Box]) -> set[Box]:
-    """A logo or a signature is a picture with less than a line's worth, and must not look like a fault."""
+    """Return the rows of ink to show as the reason why the page needs OCR.
+
+    A logo or a signature is a picture with less than a line's worth, and must not look like a fault.
+    """
     if not page.needs_ocr:
         return set()
     by_picture = defaultdict(list)
@@ -104,7 +111,7 @@ def _rows_that_count(page: PageResult, size: tuple[float, float], rows: Sequence
 
 
 def _has_text(row: Box, text_boxes: Sequence[Box], size: tuple[float, float]) -> bool:
-    """Text lies along most of the row's length."""
+    """Whether text lies along most of the row's length."""
     width, height = _sides(row, size)
     start, end = (0, 2) if width >= height else (1, 3)
     on_row = (box for box in text_boxes if coincide(box, row))

@@ -40,7 +40,10 @@ class PageChecker:
         )
 
     def check(self, batch: Sequence[PageAnalysis]) -> None:
-        """Add to each page's evidence. The first, middle and last page go first, as samples."""
+        """Run the word test and the pixel stage on the pages, and add the findings to their evidence.
+
+        The first, middle and last page go first, as samples.
+        """
         lexicons = {analysis.number: self._vote(analysis) for analysis in batch}
         if any(analysis.regions for analysis in batch):
             self._pixel_stage.pictures.count_repeats(batch)
@@ -84,6 +87,7 @@ class PageChecker:
         return self._word_test.vote(located.text, located.glyphs, located.table)
 
     def _test(self, analysis: PageAnalysis, lexicon: Lexicon | None) -> PageWords | None:
+        """Find the page's doubtful words, and count them in its evidence. None if it cannot be tested."""
         located, evidence = analysis.located, analysis.evidence
         if not located or not lexicon:
             return None

@@ -49,7 +49,10 @@ class PixelStage:
         """Of the bare scans that proved to hold writing, in bytes a pixel."""
 
     def examine_scan(self, analysis: PageAnalysis) -> None:
-        """Once a few scans have shown writing, one that is as heavy is flagged unseen."""
+        """Add pixel evidence for a scan that has no text.
+
+        Once a few scans have shown writing, one with about as many bytes a pixel, or more, is flagged unseen.
+        """
         weight, weights = _bytes_a_pixel(analysis), self._scan_weights
         if len(weights) >= tuning.SAMPLE_SCANS and weight >= tuning.SIMILAR_WEIGHT * min(weights):
             analysis.evidence.pixels = Pixels(like_neighbours=True)
@@ -59,7 +62,10 @@ class PixelStage:
             weights.append(weight)
 
     def examine(self, analysis: PageAnalysis, words: PageWords | None) -> None:
-        """Add to the page's evidence. `words` is None where only PDFium can give its text."""
+        """Check the page's fonts and pictures, as far as the rules ask, and add to its evidence.
+
+        `words` is None where only PDFium can give its text.
+        """
         evidence = analysis.evidence
         with ExitStack() as stack:
             raster = PageRaster(analysis, self._document, stack)
@@ -78,6 +84,7 @@ class PixelStage:
                 evidence.damaged = True
 
     def _check_pictures(self, raster: PageRaster) -> None:
+        """Set `evidence.pixels` from the page's pictures and OCR layer, and check its images for damage."""
         evidence = raster.analysis.evidence
         bare_scan = self._decide(raster.analysis).reason is Reason.SCANNED
         if bare_scan:
@@ -105,6 +112,7 @@ class PixelStage:
             evidence.damaged = not self._has_whole_images(raster)
 
     def _has_whole_images(self, raster: PageRaster) -> bool:
+        """Whether the page's images are undamaged. Only the first MAX_IMAGES_CHECKED are tested."""
         images = {
             placed.image.key: placed.image for region in raster.analysis.regions for placed in region.images
         }

@@ -38,7 +38,7 @@ class Region:
         return (self.extent.right - self.extent.left) * (self.extent.bottom - self.extent.top)
 
     def near(self, box: Rect) -> "Region":
-        """The part of it inside a box."""
+        """Return the part of the region that lies inside a box."""
         part = Region(box, [], self.shapes)
         for placed in self.images:
             overlap = Region(placed.box, [], 0).extent
@@ -48,7 +48,7 @@ class Region:
         return part
 
     def absorb(self, other: "Region") -> "Region":
-        """Returns whichever of the two now holds both."""
+        """Merge two regions in place, into the one with more images, and return that one."""
         if len(other.images) > len(self.images):
             return other.absorb(self)
         self.extent.enclose(other.extent)
@@ -60,7 +60,7 @@ class Region:
         return min(self.extent.right - self.extent.left, self.extent.bottom - self.extent.top)
 
     def touches(self, other: "Region") -> bool:
-        """Letters that are each an image or a shape stand a little apart."""
+        """Whether two regions meet. Letter-sized ones may stand a little apart, as letters do."""
         thinnest = min(self.thickness(), other.thickness())
         gap = REGION_GAP_POINTS + (LETTER_GAP * thinnest if thinnest < LETTER_MAX_POINTS else 0)
         return self.extent.meets(other.extent, gap)
@@ -100,6 +100,7 @@ def find_regions(images: list[Placement], groups: list[tuple[Rect, int]]) -> lis
 
 
 def _join(regions: list[Region], piece: Region) -> int:
+    """Add a piece to `regions`, merged with all that it touches. Too many become one. Returns 0."""
     index = len(regions)
     while index:
         index -= 1

@@ -10,7 +10,7 @@ from ocrtriage.model.thresholds import AREA_STAGE, PIXEL_STAGE, TEXT_STAGE, Thre
 
 
 class Decision(NamedTuple):
-    """While it wants more evidence, the reason is the one to give if none comes."""
+    """A page's reason and confidence. While it wants more evidence, the reason holds if none comes."""
 
     reason: Reason
     confidence: float
@@ -23,6 +23,7 @@ class Decision(NamedTuple):
 
 
 def decide(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    """Decide whether a page needs OCR and why, or which further evidence is wanted."""
     decision = _decide_by_stages(evidence, thresholds)
     check = evidence.cross_check
     if check is None or decision.reason.needs_ocr:
@@ -37,6 +38,7 @@ def decide(evidence: Evidence, thresholds: Thresholds) -> Decision:
 
 
 def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    """Decide by damage, then text, then pictures, without the cross-check."""
     if evidence.damaged:
         return Decision(Reason.UNREADABLE, 1.0, TEXT_STAGE)
     if evidence.overrun:
@@ -61,7 +63,7 @@ def _decide_by_stages(evidence: Evidence, thresholds: Thresholds) -> Decision:
 
 
 def text_weight(evidence: Evidence, check: FontCheck, thresholds: Thresholds) -> float:
-    """1 for a line's worth of wrong text."""
+    """Weigh the wrong characters in `check`: 1 is a line's worth, which flags the page."""
     # On a page with little else, a few wrong characters are all its text.
     most = int(evidence.chars * tuning.SHORT_PAGE_GARBLED_SHARE)
     floor = int(thresholds.garbled_chars * tuning.SHORT_PAGE_GARBLED_FLOOR)
@@ -76,6 +78,8 @@ def text_weight(evidence: Evidence, check: FontCheck, thresholds: Thresholds) ->
 
 
 def _decide_text(evidence: Evidence, thresholds: Thresholds) -> Decision:
+    """Decide by the page's text alone: sound, garbled, or in need of the font check."""
+
     def weight(in_lines: int, scattered: int = 0) -> float:
         return text_weight(evidence, FontCheck(garbled_chars=in_lines, misspelt_chars=scattered), thresholds)
 
@@ -105,6 +109,7 @@ def _decide_area(evidence: Evidence, thresholds: Thresholds) -> Decision:
 
 
 def _decide_pixels(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> Decision:
+    """Decide by the ink found in the page's pictures, and any OCR layer on it."""
     if pixels.like_neighbours:
         return Decision(Reason.SCANNED, tuning.CONFIDENCE_UNSEEN_SCAN, AREA_STAGE)
     if has_layer(evidence, pixels, thresholds):
@@ -119,13 +124,14 @@ def _decide_pixels(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -
 
 
 def has_layer(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> bool:
+    """Whether enough of the page's text lies on ink to be judged as an OCR layer."""
     covered = pixels.covered_letters
     enough = covered >= max(thresholds.line_letters, pixels.loose_letters / tuning.LAYER_LOOSE_RATIO)
     return enough and (_mostly_hidden(evidence) or covered * tuning.LAYER_CHARS_RATIO >= evidence.chars)
 
 
 def is_layer_confirmed(pixels: Pixels) -> bool:
-    """Whether the words read from a scan bear its layer out. Reading nothing does not."""
+    """Whether enough of the words read from a scan were found in its layer. False if none was read."""
     read = pixels.layer_words + pixels.layer_words_unsure
     return pixels.layer_words_found >= max(tuning.LAYER_MIN_WORDS_FOUND, tuning.LAYER_FOUND_SHARE * read)
 
@@ -140,6 +146,7 @@ def layer_allowance(pixels: Pixels, thresholds: Thresholds) -> float:
 
 
 def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
+    """Decide whether an OCR layer is good, bad or uncertain."""
     loose = pixels.loose_letters - pixels.tall_letters // tuning.SIGNATURE_DISCOUNT
     left_out = loose / (loose + pixels.covered_letters or 1)
     weight = min(_over(loose, thresholds.line_letters), _over(left_out, thresholds.layer_gap))
@@ -161,6 +168,7 @@ def _decide_layer(pixels: Pixels, thresholds: Thresholds) -> Decision:
 
 
 def _weight_beside_text(pixels: Pixels, thresholds: Thresholds) -> float:
+    """Weigh uncovered ink by the thresholds that hold on any page. 1 flags it."""
     return max(
         _over(pixels.longest_loose_row, thresholds.line_letters),
         _over(pixels.phrase_letters, thresholds.phrase_letters),
@@ -169,7 +177,7 @@ def _weight_beside_text(pixels: Pixels, thresholds: Thresholds) -> float:
 
 
 def _weight_alone(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> float:
-    """On a page with little text of its own, far less ink is worth reading."""
+    """Weigh uncovered ink on a page with little text, where far less is worth reading. 1 flags it."""
     if evidence.chars >= thresholds.text_chars or evidence.small:
         return 0.0
     if evidence.chars and not evidence.outline_shapes and evidence.image_area < thresholds.picture_area:
@@ -181,6 +189,7 @@ def _weight_alone(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) ->
 
 
 def _kind_of_loose_text(evidence: Evidence, pixels: Pixels, thresholds: Thresholds) -> Reason:
+    """Choose the reason for a page that is flagged for ink with no text."""
     if pixels.outlined:
         return Reason.VECTOR_TEXT
     if _mostly_hidden(evidence):

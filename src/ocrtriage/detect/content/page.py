@@ -16,6 +16,7 @@ from ocrtriage.pdf.page_tree import PageObject
 
 
 def scan_page(page: PageObject, resource_cache: ResourceCache, *, transcribe: bool = False) -> Scanner:
+    """Scan a page and its annotations. Returns the finished scanner, which holds the findings."""
     resources = resource_cache.start_page(page.resources)
     transcript = Transcript(resource_cache.glyph_table) if transcribe else None
     scanner = Scanner(page.to_reader, page.width, page.height, transcript)
@@ -38,6 +39,7 @@ def scan_page(page: PageObject, resource_cache: ResourceCache, *, transcribe: bo
 
 
 def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
+    """Return the page's decoded content streams, joined, and whether any is damaged or lost."""
     contents = page.get("/Contents")
     if contents is None:
         return b"", repaired and _has_drawable_resources(page)
@@ -55,12 +57,16 @@ def _content(page: Object, repaired: bool) -> tuple[bytes, bool]:
 
 
 def _has_drawable_resources(page: Object) -> bool:
-    """qpdf shows a key whose object was lost as absent, so only this tells such a page from a blank."""
+    """Whether the page's resources list fonts or XObjects.
+
+    qpdf shows a key whose object was lost as absent, so only this tells such a page from a blank.
+    """
     resources = page.get("/Resources")
     return isinstance(resources, Dictionary) and ("/Font" in resources or "/XObject" in resources)
 
 
 def _appearance(annotation: Object) -> Object | None:
+    """Return the annotation's normal appearance for its state. None if it is hidden or has none."""
     appearances = annotation.get("/AP")
     if not isinstance(appearances, Dictionary) or is_hidden(annotation):
         return None

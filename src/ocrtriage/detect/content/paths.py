@@ -16,7 +16,11 @@ from ocrtriage.pdf.geometry import Rect
 
 
 class PathTracker:
-    """A letter is small, is no plain line or box, and differs from the shape before it, unlike a marker."""
+    """Collects the letter-like shapes among a page's paths into `groups`.
+
+    A letter is smaller than `largest`, is no plain line or box, and differs from the shape before it, unlike
+    a chart's marker.
+    """
 
     def __init__(self, largest: float) -> None:
         self.extent = BoundingBox()
@@ -38,6 +42,7 @@ class PathTracker:
         self._curves += curved
 
     def end_shape(self, state: GraphicsState) -> int:
+        """End the current subpath, and record it if it could be a letter or a stroke of one. Returns 0."""
         shape = self._shape
         self.extent.enclose(shape)
         self.segments += self._segments
@@ -51,7 +56,7 @@ class PathTracker:
         return 0
 
     def _add_stroke(self, stroke: BoundingBox) -> int:
-        """A plotter draws a letter as a few short lines that touch."""
+        """Join short strokes that touch into one shape, since plotters draw letters so. Returns 0."""
         self._joined.assign(self._strokes)
         self._joined.enclose(stroke)
         if not stroke.meets(self._strokes, STROKE_REACH_POINTS) or _size(self._joined) > STROKE_MAX_POINTS:
@@ -65,6 +70,7 @@ class PathTracker:
         return 0
 
     def _add_shape(self, shape: BoundingBox, segments: int) -> int:
+        """Add a letter-like shape to the current group, or to a new one if it is far off. Returns 0."""
         last, size = self._last_shape, _size(shape)
         width, height = shape.right - shape.left, shape.bottom - shape.top
         change = abs(width - (last.right - last.left)) + abs(height - (last.bottom - last.top))
@@ -81,6 +87,7 @@ class PathTracker:
         return 0
 
     def end_group(self) -> int:
+        """Append the current group of shapes, if any, to `groups`, and start a new one. Returns 0."""
         if self._group_shapes:
             self.groups.append((self._group.box(), self._group_shapes))
         self._group.clear()

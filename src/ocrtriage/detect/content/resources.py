@@ -39,7 +39,7 @@ class FormXObject:
         resource_cache.spend(len(self.content))
 
     def tile_step(self) -> float:
-        """Between a pattern's tiles."""
+        """The smaller of a pattern's /XStep and /YStep. Infinite if neither is set."""
         steps = [self.stream.get_float(key, 0.0, coerce=True) for key in ("/XStep", "/YStep")]
         return min([abs(step) or math.inf for step in steps])
 
@@ -84,22 +84,24 @@ class ResourceCache:
         self.glyph_table = GlyphTable()
 
     def spend(self, size: int) -> None:
+        """Count `size` more bytes towards the cache's limit."""
         self._bytes += size
 
     def clear(self) -> None:
-        """Forms and resources point back here, so without this they would wait for the garbage collector."""
+        """Empty the cache. Its entries point back here, and would otherwise wait for the collector."""
         for kept in (self._resources, self._fonts, self._forms, self._images, self._glyphs):
             kept.clear()
         self.page_resources, self._bytes, self.glyph_table = None, 0, GlyphTable()
 
     def start_page(self, source: object) -> "Resources":
+        """Return a page's resources and make them current. A cache that is too full is emptied first."""
         if self._bytes > _CACHE_BYTES or self.glyph_table.is_crowded:
             self.clear()
         self.page_resources = self.resources(source)
         return self.page_resources
 
     def resources(self, source: object) -> "Resources":
-        """Pages that each spell out the same dictionary share one."""
+        """Return the cached `Resources` for a dictionary. Equal direct dictionaries share one."""
         if not isinstance(source, Dictionary):
             return Resources(None, self)
         key = _key_of(source)
@@ -147,6 +149,7 @@ class ResourceCache:
 
 
 def _key_of(source: Object) -> Hashable:
+    """A cache key: the object's number and generation, or a direct object's bytes."""
     number = source.objgen
     return number if number[0] else source.unparse()
 
@@ -169,7 +172,7 @@ class Resources:
         return found
 
     def pattern(self, name: bytes) -> FormXObject | None:
-        """The tile, or None for a gradient."""
+        """Return the named pattern's tile, or None for a gradient."""
         return self._resource_cache.form(self._find("/Pattern", name))
 
     def has_actual_text(self, name: bytes) -> bool:
@@ -197,6 +200,7 @@ class Resources:
         return self._parameters[name]
 
     def _find(self, category: str, name: bytes) -> Object | None:
+        """Look a name up in a category such as /Font. If the category is absent, in the page's."""
         if category not in self._categories:
             found = None if self._source is None else self._source.get(category)
             self._categories[category] = found if isinstance(found, Dictionary) else None
@@ -211,7 +215,7 @@ NO_RESOURCES = Resources(None, ResourceCache())
 
 
 def _as_key(name: bytes) -> str | Name:
-    """pikepdf takes text only in UTF-8, and many names are in an older encoding."""
+    """Convert a raw name to a pikepdf key. pikepdf takes only UTF-8 text, and many names are not."""
     return name.decode() if name.isascii() else cast("Name", Object.parse(b"/#" + name[1:].hex("#").encode()))
 
 

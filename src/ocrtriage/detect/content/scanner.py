@@ -26,6 +26,8 @@ from ocrtriage.pdf.lexer import Lexer
 
 
 class Scanner:
+    """Interprets one page's content streams, and collects its `text`, `paths` and `images`."""
+
     def __init__(
         self,
         to_page: Transform,
@@ -66,7 +68,7 @@ class Scanner:
         self._operands_start = self._marks_open = self._marks_outside = 0
 
     def run(self, data: bytes, resources: Resources) -> int:
-        """Scan one content stream. The graphics state is the same afterwards."""
+        """Scan one content stream, and leave the graphics state as it was. Returns 0."""
         self._work_left -= len(data) + WORK_PER_FORM
         if self._work_left < 0:
             self.overrun = True
@@ -105,6 +107,10 @@ class Scanner:
     def run_form(
         self, form: FormXObject, placement: Transform = (1, 0, 0, 1, 0, 0), tiled: bool = False
     ) -> None:
+        """Scan a form XObject under `placement`. With `tiled`, it is a pattern's tile, and not clipped.
+
+        Sets `overrun` if forms recurse or nest too deeply.
+        """
         if len(self._open_forms) >= MAX_FORM_DEPTH or form in self._open_forms:
             self.overrun = True
             return
@@ -128,6 +134,7 @@ class Scanner:
         self._restore()
 
     def finish(self) -> None:
+        """End the open text run and shape group, and set the final `damaged` and `overrun`."""
         self.text.end_run()
         self.paths.end_group()
         self.damaged = self.damaged or self.text.damaged or self._junk_words > MAX_JUNK_WORDS
@@ -141,7 +148,7 @@ class Scanner:
         return lexer.name(self._name_start, self._name_end)
 
     def _note_kerning(self, lexer: Lexer) -> None:
-        """Small adjustments are summed; one that could be a space parts the string."""
+        """Record a number in a TJ array. Small ones are summed; one that could be a space splits the text."""
         if abs(lexer.number) > KERNING_MAX_SUMMED and self._gap_count < 256:
             self._gap_offsets[self._gap_count] = lexer.strings_end
             self._gaps[self._gap_count] = lexer.number
@@ -152,6 +159,7 @@ class Scanner:
             self._kerning += lexer.number
 
     def _operate(self, lexer: Lexer) -> int:
+        """Execute the operator that the lexer just read. Returns 0."""
         length = lexer.position - lexer.start
         first = lexer.data[lexer.start]
         if first > 126 or first < 32:
@@ -193,6 +201,7 @@ class Scanner:
         return 0
 
     def _operate_one_letter(self, lexer: Lexer, letter: int) -> int:
+        """Execute a one-letter operator, or its starred form. Returns 0."""
         state = self._state
         if letter == ord("l"):
             self._add_points(1)
@@ -221,6 +230,7 @@ class Scanner:
         return 0
 
     def _operate_text(self, lexer: Lexer, letter: int) -> int:
+        """Execute the text operator whose name is `T` and then `letter`. Returns 0."""
         state = self._state
         last = self._operand(1)
         if letter in b"jJ":
@@ -255,7 +265,7 @@ class Scanner:
         return 0
 
     def _mark(self, lexer: Lexer, first: int, second: int) -> int:
-        """Follow marked content, to know where an /ActualText stands in for what is shown."""
+        """Follow BMC, BDC and EMC, given their first two bytes, to track /ActualText. Returns 0."""
         if first == ord("B"):
             if not self.text.replacing and second == ord("D") and self._has_actual_text(lexer):
                 self.text.replacing, self._marks_outside = True, self._marks_open
@@ -273,6 +283,7 @@ class Scanner:
         return self._resources.has_actual_text(self._name(lexer))
 
     def _show(self, lexer: Lexer) -> int:
+        """Pass the operator's strings to the text tracker, split at wide kerning gaps. Returns 0."""
         state = self._state
         if state.font is None:
             state.font = self._resources.font(b"")
@@ -290,7 +301,7 @@ class Scanner:
         return 0
 
     def _draw_large_glyphs(self, lexer: Lexer, x: float, y: float) -> int:
-        """A Type 3 glyph is a drawing, and one that is too large for a letter may be a whole scan."""
+        """Scan Type 3 glyphs too large for letters, since one may be a whole scan. Returns 0."""
         state, text = self._state, self.text.matrix
         font, size = state.font, state.size
         self._extent.place(state.matrix, 0, 0, text.a * size, text.b * size)
@@ -314,12 +325,14 @@ class Scanner:
         return 0
 
     def _add_points(self, count: int) -> int:
+        """Add a path segment from the last `count` points among the operands. Returns 0."""
         for index in range(count):
             self.paths.add_point(self._state, self._operand(2 * index + 2), self._operand(2 * index + 1))
         self.paths.add_segment(count > 1)
         return 0
 
     def _paint(self, fills: bool) -> int:
+        """End the current path, and apply any pattern fill and pending clip. Returns 0."""
         self.paths.end_shape(self._state)
         if fills and self._state.pattern is not None:
             self._fill_with_pattern(self._state.pattern)
@@ -330,7 +343,7 @@ class Scanner:
         return 0
 
     def _fill_with_pattern(self, name: bytes) -> None:
-        """A tile can land anywhere in the filled area, so its images count as filling all of it."""
+        """Scan a pattern's tile. It can land anywhere, so its images count as covering the whole fill."""
         tile = self._resources.pattern(name)
         if tile is None:
             return
@@ -355,12 +368,13 @@ class Scanner:
         self._clip_pending = clipping
 
     def _run_unextracted(self, form: FormXObject, tiled: bool) -> None:
-        """PDFium draws the text of a pattern or a mask, and does not extract it."""
+        """Scan a pattern's tile or a mask, whose text PDFium draws but does not extract."""
         replacing, self.text.replacing = self.text.replacing, True
         self.run_form(form, tiled=tiled)
         self.text.replacing = replacing
 
     def _set_parameters(self, name: bytes) -> None:
+        """Execute `gs`: set the named ExtGState's font, and scan its soft mask."""
         font, size, mask = self._resources.parameters(name)
         if font is not None:
             self._state.font, self._state.size = font, size
@@ -372,6 +386,7 @@ class Scanner:
             ]
 
     def _draw(self, name: bytes) -> int:
+        """Execute `Do`: record an image or scan a form. A missing one sets `damaged`. Returns 0."""
         xobject = self._resources.xobjects.get(name) or self._resources.xobject(name)
         if isinstance(xobject, ImageInfo):
             self._add_image(xobject)
@@ -382,6 +397,7 @@ class Scanner:
         return 0
 
     def _read_inline_image(self, lexer: Lexer) -> int:
+        """Record an inline image, and move the lexer past its data. Returns 0."""
         start = lexer.position
         while (kind := lexer.read()) and not (kind == ord("w") and lexer.word() == b"ID"):
             pass
@@ -391,6 +407,7 @@ class Scanner:
         return self._add_image(ImageInfo(hash(lexer.word()), width, height, None))
 
     def _add_image(self, image: ImageInfo) -> int:
+        """Record an image unless it is clipped away. Past a limit, set `overrun`. Returns 0."""
         self._extent.place(self._state.matrix, 0, 0, 1, 1)
         self._extent.intersect(self._state.clip)
         if len(self.images) >= MAX_IMAGES or float(image.width) * image.height > MAX_IMAGE_PIXELS:
@@ -400,6 +417,7 @@ class Scanner:
         return 0
 
     def _save(self) -> int:
+        """Push the graphics state, as `q` does. Returns 0."""
         if self._depth < MAX_SAVED_STATES:
             if self._depth == len(self._saved):
                 self._saved.append(GraphicsState())
@@ -409,6 +427,7 @@ class Scanner:
         return 0
 
     def _restore(self) -> int:
+        """Pop the graphics state, as `Q` does, but never past the current stream's start. Returns 0."""
         if self._depth > self._floor:
             self._depth -= 1
             if self._depth < MAX_SAVED_STATES:
@@ -417,6 +436,6 @@ class Scanner:
 
 
 def _longer_side(images: list[Placement]) -> float:
-    """Of the box around them."""
+    """The longer side of the box around the images."""
     lefts, tops, rights, bottoms = zip(*[placed.box for placed in images], strict=True)
     return float(max(max(rights) - min(lefts), max(bottoms) - min(tops)))

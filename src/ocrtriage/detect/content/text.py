@@ -39,7 +39,10 @@ class Span:
 
 
 class TextTracker:
-    """With a transcript it reads the fonts' widths, and locates the text. Without, it guesses them."""
+    """Follows the text operators, and keeps character statistics for each font.
+
+    With a transcript it reads the fonts' widths, and locates the text. Without, it guesses the widths.
+    """
 
     def __init__(self, page: BoundingBox, transcript: Transcript | None) -> None:
         self.transcript = transcript
@@ -48,7 +51,7 @@ class TextTracker:
         self.fonts: dict[Font, CharStats] = {}
         """Each font's running text."""
         self.scattered = CharStats()
-        """The rest."""
+        """Visible text in runs too short to count for one font."""
         self.spans: list[Span] = []
         self._place_store = array("f")
         self._placed = self._capacity = 0
@@ -57,7 +60,7 @@ class TextTracker:
         self.unforeseen = 0
         """Characters of which only PDFium can tell what it will give."""
         self.hidden = CharStats()
-        """Text in an invisible render mode, which is in neither."""
+        """Text in an invisible render mode. It is in neither `fonts` nor `scattered`."""
         self.damaged = False
         self._page, self._extent = page, BoundingBox()
         self._font: Font | None = None
@@ -81,6 +84,7 @@ class TextTracker:
         self.matrix.assign(self.line)
 
     def kern(self, state: GraphicsState, thousandths: float) -> None:
+        """Move the text position by a TJ adjustment."""
         distance = -thousandths / 1000 * state.size
         if state.font is not None and state.font.vertical:
             self.matrix.move(0, distance)
@@ -90,7 +94,10 @@ class TextTracker:
     def show(
         self, state: GraphicsState, codes: bytearray, start: int, end: int, kerning: float, joined: bool
     ) -> int:
-        """`joined` says that the same operator has shown something already."""
+        """Count and transcribe `codes[start:end]`, and advance past them and `kerning`. Returns 0.
+
+        `joined` says that the same operator has shown something already.
+        """
         font, transcript = state.font, self.transcript
         if font is None or start == end:
             self.kern(state, kerning)
@@ -168,7 +175,10 @@ class TextTracker:
     def _note_place(
         self, state: GraphicsState, length: int, before: float, width: float, spacing: float
     ) -> int:
-        """Of a glyph that has so many ems and so much spacing before it in its string."""
+        """Store a glyph's start and end for the new characters of the transcript, up to `length`.
+
+        `before` (in ems) and `spacing` are the glyph's offset in its string. Returns 0.
+        """
         if length > self._capacity:
             more = max(length, 1024)
             self._place_store = self._place_store + array("f", [0]) * (4 * more)
@@ -186,6 +196,7 @@ class TextTracker:
         return 0
 
     def _note_end(self, state: GraphicsState, transcript: Transcript, vertical: bool) -> None:
+        """Tell the transcript where on the page the string just shown ends, and which way it runs."""
         text, page = self.matrix, state.matrix
         back = 0 if vertical else -state.char_spacing * state.stretch
         x, y = text.x(back, state.rise), text.y(back, state.rise)
@@ -208,6 +219,7 @@ class TextTracker:
     def _add_span(
         self, state: GraphicsState, font: Font, x0: float, y0: float, em: float, chars: int
     ) -> Span:
+        """Add the string just shown from (x0, y0) to the last span or a new one, and return that span."""
         page = state.matrix
         x1, y1 = self.matrix.x(0, state.rise), self.matrix.y(0, state.rise)
         x0, y0, x1, y1 = page.x(x0, y0), page.y(x0, y0), page.x(x1, y1), page.y(x1, y1)
@@ -224,6 +236,7 @@ class TextTracker:
         return span
 
     def end_run(self) -> int:
+        """Merge the current run of text in one font into the page's statistics. Returns 0."""
         self.total.merge(self._run)
         if self._run_is_hidden:
             self.hidden.merge(self._run)

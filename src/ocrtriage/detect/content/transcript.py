@@ -18,7 +18,7 @@ _UTF_32 = f"utf-32-{sys.byteorder[0]}e"
 
 
 class Transcript:
-    """Places and steps are in page points. A `width` is in ems."""
+    """Builds a page's text, predicting PDFium's spaces. Positions are in points, and widths in ems."""
 
     def __init__(self, table: GlyphTable) -> None:
         self.table = table
@@ -39,9 +39,10 @@ class Transcript:
         )
 
     def begin(self, font: Font, code: int, width: float, x: float, y: float, joined: bool) -> bool:
-        """A string starts here. False if its first glyph is the last one again, printed over for boldness.
+        """Start a string at (x, y), adding the space or line break that PDFium would put before it.
 
-        It is `joined` to the last one if only kerning parts them.
+        Returns False if its first glyph is the last one again, printed over for boldness. `joined` says that
+        only kerning separates it from the last string.
         """
         square = self._em_x * self._em_x + self._em_y * self._em_y
         if not square > 0:
@@ -71,10 +72,11 @@ class Transcript:
         return width / (2 if width < 0.3 else 4 if width < 0.5 else 5 if width < 0.7 else 6)
 
     def end(self, x: float, y: float, em_x: float, em_y: float) -> None:
-        """The string's last glyph ends here, and an em along its line is this step."""
+        """Record where the string's last glyph ends, and the vector of one em along its line."""
         self._x, self._y, self._em_x, self._em_y = x, y, em_x, em_y
 
     def add(self, font: Font, code: int, kind: int, width: float, hidden: bool) -> int:
+        """Append the characters that a code extracts as. `kind` is their `CharClass`. Returns 0."""
         point = font.point(code)
         glyph = self._last_glyph = self._glyph(font, code)
         self._last_width = width
@@ -103,12 +105,14 @@ class Transcript:
         return self._part(ord(" "))
 
     def _glyph(self, font: Font, code: int) -> int:
+        """Return the code's number in the glyph table, adding its block if that is new."""
         high = code >> 8 & 255
         if font.blocks[high] == 0:
             font.blocks[high] = self.table.add_block(font, high)
         return font.blocks[high] | code & 255
 
     def _part(self, blank: int) -> int:
+        """Append a space or a line break, unless one is there. A break replaces a space. Returns 0."""
         if self.length == 0:
             return 0
         last = self._points[self.length - 1]
@@ -119,6 +123,7 @@ class Transcript:
         return self._put(blank, blank)
 
     def _put(self, point: int, glyph: int) -> int:
+        """Append one character and its glyph, or set `overrun` if the page is full. Returns 0."""
         if self.length >= self._capacity:
             if self.length >= MAX_PAGE_CHARS:
                 self.overrun = True

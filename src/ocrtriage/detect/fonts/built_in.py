@@ -12,7 +12,7 @@ _SYMBOLIC = 4
 
 
 def built_in_encoding(descriptor: Object) -> bytes | None:
-    """In the form of /Differences from the standard one. None if it cannot be read."""
+    """Return an embedded font's own encoding, in the syntax of /Differences. None if it cannot be read."""
     if not descriptor.get_int("/Flags", _SYMBOLIC) & _SYMBOLIC:  # PDFium then ignores it
         return b""
     if isinstance(program := descriptor.get("/FontFile"), Stream):
@@ -22,6 +22,7 @@ def built_in_encoding(descriptor: Object) -> bytes | None:
 
 
 def _compact_encoding(program: bytes) -> bytes | None:
+    """`built_in_encoding` for a CFF font program."""
     from fontTools.cffLib import CFFFontSet
 
     try:

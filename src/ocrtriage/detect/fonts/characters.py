@@ -47,12 +47,13 @@ _COMMON_IDEOGRAPHS = (
 
 
 def traits_of(point: int) -> int:
-    """The kind in the high byte and the surprise in the low one."""
+    """Pack a character's `CharClass` in the high byte, and its surprise in the low one."""
     kind, surprise = _classify(chr(point))
     return kind << 8 | round(surprise / SURPRISE_UNIT)
 
 
 def _classify(char: str) -> tuple[CharClass, float]:
+    """Return a character's class and its surprise: minus the log of its frequency in text, in nats."""
     category = unicodedata.category(char)
     if category[0] == "Z" or category == "Cf" or char in "\t\n\r":
         return CharClass.BLANK, 0

@@ -32,7 +32,7 @@ class CodeMap:
         return self._points[2 * code] << 8 | self._points[2 * code + 1]
 
     def find(self, point: int) -> int:
-        """The first code that extracts as this, or -1."""
+        """Return the first code that extracts as the code point `point`, or -1."""
         for code in range(self.size):
             if self.get(code) == point:
                 return code
@@ -42,12 +42,14 @@ class CodeMap:
         return self._maybe_long[code & 255] and code in self.longer
 
     def put_text(self, code: int, text: str) -> int:
+        """Map a code to a text, which may have several characters. Returns 0."""
         self.put(code, in_first_plane(ord(text[0])) if text else 0)
         if len(text) > 1 and (text := "".join(text[:MAX_GLYPH_CHARS].split())):
             self.longer[code], self._maybe_long[code & 255] = text, True
         return 0
 
     def put(self, code: int, point: int) -> int:
+        """Map a code to one code point, and count any contradiction of its old mapping. Returns 0."""
         self._writes_left -= 1
         if code < 0 or code > 0xFFFF:
             return 0
@@ -70,7 +72,10 @@ class CodeMap:
         return 0
 
     def _lose_shared_signs(self) -> int:
-        """A font does not have many glyphs for one space or sign, so the map has given up on those."""
+        """Remap to U+FFFD the codes of a space or sign that too many codes share. Returns 0.
+
+        A font does not have many glyphs for one sign, so the map has given up on those.
+        """
         for sign in range(ord(" "), ord("0")):
             if self._sharing[sign] >= CODES_TO_LOSE_A_SIGN:
                 for code in range(self.size):
@@ -79,6 +84,7 @@ class CodeMap:
         return 0
 
     def read_to_unicode(self, data: bytes) -> int:
+        """Apply the mappings of a /ToUnicode CMap. Returns 0."""
         lexer = Lexer(data)
         while True:
             kind = lexer.read()
@@ -91,6 +97,7 @@ class CodeMap:
                     self._read_mappings(lexer, word == b"beginbfrange")
 
     def _read_mappings(self, lexer: Lexer, ranges: bool) -> int:
+        """Apply one `bfchar` section, or with `ranges` one `bfrange` section. Returns 0."""
         lexer.strings_end = 0
         while self._writes_left > 0 and lexer.read() == ord("("):
             low = high = _take_code(lexer)
@@ -117,7 +124,7 @@ class CodeMap:
         return self.put(code, _take_point(lexer) or REPLACEMENT)
 
     def read_differences(self, data: bytes) -> int:
-        """Apply an encoding's /Differences array. A name with no meaning leaves its code unknown."""
+        """Apply a /Differences array. A name with no meaning leaves its code unknown. Returns 0."""
         lexer = Lexer(data)
         code = 0
         while True:
@@ -133,7 +140,7 @@ class CodeMap:
 
 
 def _take_code(lexer: Lexer) -> int:
-    """The last two bytes of the string just read."""
+    """Consume the string just read, and return its last two bytes as a number."""
     code = 0
     for index in range(lexer.strings_end):
         code = (code << 8 | lexer.strings[index]) & 0xFFFF
@@ -142,7 +149,7 @@ def _take_code(lexer: Lexer) -> int:
 
 
 def _take_point(lexer: Lexer) -> int:
-    """The first character of the UTF-16 string just read."""
+    """Consume the UTF-16 string just read, and return its first character's code point."""
     if lexer.strings_end <= 2:
         return _take_code(lexer)
     point = lexer.strings[0] << 8 | lexer.strings[1]

@@ -50,12 +50,16 @@ def doubt_about(font: Font, stats: CharStats) -> Doubt:
 
 
 def is_lost(stats: CharStats) -> bool:
-    """Rows of boxes or ornaments are lost too, but use too few codes to be writing."""
+    """Whether enough characters extract as controls, private use or U+FFFD to doubt the font.
+
+    Rows of boxes or ornaments are lost too, but use too few codes to be writing.
+    """
     varied = stats.codes_seen.bit_count() >= tuning.ALPHABET_MIN_CODES
     return stats.lost >= max(tuning.LOST_MIN_CHARS, tuning.LOST_SHARE * stats.chars) and varied
 
 
 def is_unlike_language(stats: CharStats) -> bool:
+    """Whether characters are too rare, vowels alternate too seldom, or a common letter is missing."""
     # A few signs among figures are no sample of anything.
     if stats.scored < max(tuning.SAMPLE_MIN_CHARS, stats.chars // tuning.SAMPLE_ONE_IN):
         return False

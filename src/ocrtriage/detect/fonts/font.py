@@ -49,7 +49,10 @@ class Font:
         return self.points.get(code) or self.unmapped or code
 
     def is_in_place(self, code: int) -> bool:
-        """Whether the code stands where fonts usually have its character. A wrong map seldom does that."""
+        """Whether the code is its character's usual one, by ASCII or by TrueType's glyph order.
+
+        A wrong map seldom keeps to those.
+        """
         point = self.point(code)
         if point > ord("~") or self.points.is_long(code):
             return False

@@ -29,7 +29,7 @@ class GlyphTable:
         return len(self.blocks) * 2 > _BLOCKS
 
     def add_block(self, font: Font, high: int) -> int:
-        """The number of the font's first glyph whose code has this high byte."""
+        """Allot numbers to the font's 256 codes with this high byte, and return the first."""
         if len(self.blocks) < _BLOCKS:
             self.blocks.append((font, high << 8))
         else:
@@ -37,7 +37,7 @@ class GlyphTable:
         return (_FIRST_BLOCK + len(self.blocks) - 1) << 8
 
     def glyph(self, font: Font, char: str) -> str:
-        """For a character that PDFium gave. Its code is not known, so it stands for one."""
+        """Return a stand-in glyph for a character that PDFium gave, whose code in the font is unknown."""
         if font not in self._by_character:
             self._by_character[font] = Font(
                 (font.key, "by character"), None, CodeMap(), font.code_lengths, REPLACEMENT

@@ -36,7 +36,10 @@ _COLLECTION_START = bytes(2) + _WINDOWS[64:254]  # each of them begins with ASCI
 
 
 def read_font(key: Hashable, source: Object | None, programs: bool = False) -> Font:
-    """With `programs`, an embedded font's own encoding is read. Without, it is guessed."""
+    """Build a `Font` from its dictionary, or a default one from None.
+
+    With `programs`, an embedded font's own encoding is read. Without, it is guessed.
+    """
     if not isinstance(source, Dictionary):
         return Font(key, None, CodeMap(_WINDOWS), _ONE_BYTE)
     font = (
@@ -57,7 +60,7 @@ def read_font(key: Hashable, source: Object | None, programs: bool = False) -> F
 
 
 def has_whole_program(source: Object) -> bool:
-    """Where an embedded font is damaged, PDFium leaves some of its characters out."""
+    """Whether the embedded font, if any, decodes whole. PDFium drops characters of a damaged one."""
     descendant = _descendant(source)
     descriptor = (source if descendant is None else descendant).get("/FontDescriptor")
     programs = (descriptor.get(name) for name in _PROGRAMS) if isinstance(descriptor, Dictionary) else ()
@@ -155,6 +158,7 @@ def _descendant(source: Object) -> Object | None:
 
 
 def measure(font: Font) -> None:
+    """Read the font's glyph widths into its `widths` and `space_width`."""
     font.widths = _widths_of(font.source) if font.source is not None else Widths(tuning.GUESSED_GLYPH_WIDTH)
     if (space := font.points.find(ord(" "))) >= 0:
         font.space_width = font.widths.get(space)
@@ -181,7 +185,7 @@ def _widths_of(source: Object) -> Widths:
 
 
 def _resolved(array: Array) -> bytes:
-    """The array's text, with the items that it refers to in their places."""
+    """Serialise an array, with its indirect items written out in place."""
     written = array.unparse(True)
     if b" R" not in written:
         return written

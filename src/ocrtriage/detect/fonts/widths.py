@@ -7,7 +7,7 @@ from ocrtriage.pdf.lexer import Lexer
 
 
 class Widths:
-    """In ems, by code."""
+    """A font's glyph widths in ems, by code."""
 
     def __init__(self, default: float) -> None:
         self.default = default
@@ -21,7 +21,7 @@ class Widths:
         return self._known[code] if code < self._size else self.default
 
     def read(self, data: bytes, unit: float) -> int:
-        """Take runs of `first [width width ...]` and of `first last width`."""
+        """Store runs of `first [width ...]` and `first last width`, scaled to ems by `unit`. Returns 0."""
         lexer = Lexer(data)
         first = last = -1
         listing = False
@@ -45,6 +45,7 @@ class Widths:
         return 0
 
     def _put(self, code: int, width: float) -> int:
+        """Store one code's width, growing the table as needed. Returns 0."""
         self._writes_left -= 1
         if code > 0xFFFF:
             return 0

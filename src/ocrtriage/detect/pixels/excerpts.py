@@ -27,7 +27,11 @@ class ExcerptReader:
     def read(
         self, excerpt: Excerpt, draw: Callable[[LineBox], Bitmap], *, anywhere: bool = False
     ) -> Verification | None:
-        """With `anywhere`, the words may stand elsewhere in the text: a layer can lie beside its ink."""
+        """Verify an excerpt against the picture that `draw` makes, and keep its wrong words' boxes.
+
+        With `anywhere`, the words may stand elsewhere in the text: a layer can lie beside its ink. None if
+        there is no language data to read it with.
+        """
         page, word = self._page, excerpt.word
         line, claim = page.lines[excerpt.line], page.text[excerpt.start : excerpt.end]
         whole = page.box_of(line, excerpt.start, excerpt.end)
@@ -58,7 +62,7 @@ class ExcerptReader:
         return found
 
     def wrong_boxes(self, sample: WordSample) -> tuple[Box, ...]:
-        """Around the words that were read otherwise, then those with a glyph known to be wrong."""
+        """Return boxes, in fractions of the page, around words that OCR refuted or with a wrong glyph."""
         page, lines = self._page, list(self._wrong)
         for line, words in page.by_line(sorted(sample.settled[TextStatus.WRONG][: tuning.MAX_ROWS_KEPT])):
             lines += [page.box_of(line, word.start, min(word.end, line.end)) for word in words]
@@ -81,7 +85,7 @@ def passage_like(reading: str, text: str) -> str:
 
 
 def _apart(lines: Sequence[LineBox]) -> list[LineBox]:
-    """Without those that lie on an earlier one."""
+    """Return the boxes, without those that are empty or lie on an earlier one."""
     kept: list[LineBox] = []
     for line in lines:
         if line.length and all(other.distance_to(*line.middle) > 0.5 for other in kept):

@@ -22,7 +22,7 @@ from ocrtriage.verification.results import TextStatus, Verification
 
 
 class FontChecker:
-    """For one file."""
+    """Checks the native text of one file's pages by OCR, and remembers how each font fared."""
 
     def __init__(self, word_test: WordTest, lines: LineReader) -> None:
         self._word_test, self._lines = word_test, lines
@@ -36,7 +36,10 @@ class FontChecker:
     def check(
         self, raster: PageRaster, words: PageWords | None, is_flagged: Callable[[FontCheck], bool]
     ) -> FontCheck:
-        """Other pages can condemn this one. They clear only the glyphs and names that they share with it."""
+        """Count the page's wrong and unconfirmed characters. `is_flagged` says if a count needs OCR.
+
+        Other pages can condemn this one. They clear only the glyphs and names that they share with it.
+        """
         evidence = raster.analysis.evidence
         if not self._word_test.installed:
             return FontCheck(garbled_chars=evidence.lost_chars, unsettled_chars=evidence.doubtful_chars)
@@ -56,7 +59,10 @@ class FontChecker:
     def _read(
         self, raster: PageRaster, words: PageWords | None, is_flagged: Callable[[FontCheck], bool]
     ) -> FontCheck:
-        """Until the page is flagged, or would not be even if all that is unread were wrong."""
+        """OCR doubtful words until the page is flagged, or would not be even if all the rest were wrong.
+
+        Also sets `evidence.wrong_words`, and records confirmed glyphs and words for the file's other pages.
+        """
         test, page = self._word_test, page_text(raster)
         if words is None:
             lexicon = test.vote(page.text, page.glyphs, page.table)
@@ -97,7 +103,7 @@ class FontChecker:
         return check
 
     def _accept_places(self, page: PageText, glyphs: str, verification: Verification) -> None:
-        """A font that shows several letters at their usual codes keeps to those codes."""
+        """Once OCR confirms several of a font's glyphs at their usual codes, accept the others that are."""
         table = page.table
         for glyph, status in zip(glyphs, verification.characters, strict=True):
             if status is TextStatus.RIGHT and is_glyph(glyph) and table.is_in_place(glyph):
@@ -114,7 +120,7 @@ class FontChecker:
         sample: WordSample,
         flags: Callable[[Weight], bool],
     ) -> None:
-        """A word that no reading bore out has not passed."""
+        """Add the characters of words that OCR did not confirm to `check`, if they would flag the page."""
         words = list(sample.settled[TextStatus.UNKNOWN])
         if not check.garbled_chars + check.misspelt_chars:  # too few were wrong to tell them from slips
             words += sample.settled[TextStatus.WRONG]

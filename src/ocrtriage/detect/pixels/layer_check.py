@@ -28,14 +28,17 @@ RIGHT, UNKNOWN, WRONG = TextStatus
 
 
 class LayerChecker:
-    """Each page's layer is checked separately. They share only the unlisted words that were read."""
+    """Checks each page's OCR layer separately. Pages share only the unlisted words that OCR confirmed."""
 
     def __init__(self, word_test: WordTest, lines: LineReader, settings: DetectionSettings) -> None:
         self._word_test, self._lines, self._settings = word_test, lines, settings
         self._confirmed: set[str] = set()
 
     def check(self, rows: RowReader, findings: PictureFindings) -> None:
-        """Add to the page's pixel evidence."""
+        """OCR a sample of the layer's words, and record the results in `findings.pixels`.
+
+        A bad layer also gets `evidence.wrong_words`.
+        """
         pixels, page = findings.pixels, page_text(rows.raster, hidden=True)
         words = layer_doubts(page.text, page.ranges, rows.lexicon, self._confirmed)
         odd, listed = (
@@ -99,7 +102,10 @@ class LayerChecker:
 
 
 def _cut_on_ink(line: LineBox, rows: RowReader, findings: PictureFindings) -> Bitmap:
-    """A layer says where along a line its words are. The ink says better how high the line is."""
+    """Return the picture of a layer's line, moved onto its row of ink if one is near.
+
+    A layer says where along a line its words are. The ink says better how high the line is.
+    """
     x, y = line.middle
     near = [
         (line_of(place).distance_to(x, y), place)

@@ -33,8 +33,9 @@ class LineReader:
     def verify(
         self, line: Bitmap, claim: str, page: Lexicon, cut: Sequence[bool] = (False, False), word: str = ""
     ) -> Verification | None:
-        """By the network for the `word` in doubt, or for the whole claim. None where there is no data.
+        """OCR a line's picture, and check `claim` against it. None where there is no language data.
 
+        The network suits the `word` in doubt, or else the whole claim. `cut` is as in `claims.verify`.
         A wrong claim can be in the wrong script, so a line that makes no sense is tried in the page's others.
         """
         from ocrtriage.verification.claims import verify
@@ -53,7 +54,7 @@ class LineReader:
         return any(_reads(language, script) for language in self._installed)
 
     def _languages_for(self, word: str, claim: str, page: Lexicon) -> list[str]:
-        """The one that suits the word, then one for each other script of the page."""
+        """Return the languages to try: the one that suits the word, then one for each other script."""
         text = word if any(map(str.isalpha, word)) else claim
         script = LATIN if text.isascii() else script_of(text)
         known = [name for name in (*self._named, *page.languages, ENGLISH) if name in self._installed]
@@ -78,7 +79,7 @@ class LineReader:
 
 @lru_cache(256)
 def _spelling_most(letters: str, languages: tuple[str, ...]) -> str:
-    """The first of those that have the most of these letters."""
+    """Return the first of the languages that has the most of these accented letters."""
     return max(languages, key=lambda name: len(set(letters) & set(ACCENTED_LETTERS.get(name, ""))))
 
 
@@ -89,7 +90,7 @@ def _reads(language: str, script: str) -> bool:
 
 @lru_cache(tuning.MAX_CACHED_LINES)  # a letterhead turns up on page after page, and in file after file
 def _frames(line: Bitmap, language: str) -> "Frames":
-    """The network takes dark print on white paper."""
+    """Run the language's network on a line, after making it dark print on white paper."""
     import numpy as np
 
     from ocrtriage.recognition.networks import TesseractNetwork

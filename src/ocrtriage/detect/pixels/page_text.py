@@ -47,13 +47,13 @@ class PageText(NamedTuple):
         return [range(line.start, line.end) for line in self.lines]
 
     def by_line(self, words: Iterable[DoubtfulWord]) -> Iterator[tuple[TextLine, list[DoubtfulWord]]]:
-        """Of words that lie in its lines, in the order of the text."""
+        """Group words by their line. They must be in the order of the text, and lie within lines."""
         starts = [line.start for line in self.lines]
         for after, group in groupby(words, lambda word: bisect_right(starts, word.start)):
             yield self.lines[after - 1], list(group)
 
     def box_of(self, line: TextLine, start: int, end: int) -> LineBox:
-        """Around some of a line's characters, in whichever order they are drawn."""
+        """Return the box around a line's characters `start` to `end`, in whichever order they are drawn."""
         if line.whole:
             return line.whole
         span, places = line.span, self.places
@@ -74,7 +74,7 @@ class PageText(NamedTuple):
         return LineBox(*ends, tuning.FONT_LINE_HEIGHT * span.size)
 
     def _direction(self, line: TextLine) -> tuple[float, float]:
-        """That in which its glyphs advance."""
+        """The unit vector in which the line's glyphs advance."""
         places = self.places[4 * line.start : 4 * line.end]
         across, down = sum(places[2::4]) - sum(places[0::4]), sum(places[3::4]) - sum(places[1::4])
         length = math.hypot(across, down)
@@ -82,7 +82,10 @@ class PageText(NamedTuple):
 
 
 def page_text(raster: PageRaster, *, hidden: bool = False) -> PageText:
-    """The scanner's transcript or, for the lines of which that cannot be sure, what PDFium gives."""
+    """Return the page's text in lines: the scanner's, or PDFium's where that cannot be predicted.
+
+    With `hidden`, lines of invisible text are included.
+    """
     located = raster.analysis.located
     assert located is not None
     page = PageText(
@@ -92,7 +95,7 @@ def page_text(raster: PageRaster, *, hidden: bool = False) -> PageText:
 
 
 def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
-    """A wide gap ends a line too."""
+    """Split the text into lines, at line breaks, dot leaders and wide gaps."""
     text, glyphs = located.text, located.glyphs
     spans = [span for span in located.spans if span.size > 0]
     starts, places = [span.start for span in spans], located.places
@@ -113,7 +116,10 @@ def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
 
 
 def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
-    """Where it gives the page far less than is drawn, the lines that fall short count as lost."""
+    """Return the page with PDFium's text for each line that the scanner could not predict.
+
+    Where PDFium gives the page far less than is drawn, the lines that fall short count as lost.
+    """
     whole = " ".join(raster.canvas.text().split())
     falls_short, given_words = (
         raster.analysis.evidence.chars - len(whole) + whole.count(" "),
@@ -159,5 +165,5 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
 
 
 def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:
-    """Apart from the glyph itself, which may extract well elsewhere."""
+    """Return a stand-in for a glyph whose text is lost here, since it may extract well elsewhere."""
     return table.glyph(span.font, chr(0xE000 | ord(glyph) & 0xFF))

@@ -7,7 +7,7 @@ from ocrtriage.pdf.canvas import Bitmap
 
 
 def is_pattern(line: Bitmap) -> bool:
-    """It repeats itself exactly, or keeps to no line. `line` is as line OCR takes it."""
+    """Whether a row repeats itself exactly, or keeps to no line. `line` is cut as for line OCR."""
     levels = np.frombuffer(line.pixels, np.uint8).reshape(line.height, line.width)
     levels = levels[:, tuning.LINE_MARGIN_PIXELS : -tuning.LINE_MARGIN_PIXELS].astype(np.float32)
     if levels.shape[1] < line.height // 2:

@@ -39,7 +39,7 @@ class PictureFindings(NamedTuple):
 
 
 class PictureChecker:
-    """A picture that stands in the same place on many pages is looked at once."""
+    """Finds ink in a file's pictures. One that stands in the same place on many pages is examined once."""
 
     def __init__(self) -> None:
         self._seen: dict[Hashable, Ink] = {}
@@ -49,11 +49,13 @@ class PictureChecker:
         self._repeats = Counter(_key(region) for analysis in batch for region in analysis.regions)
 
     def check(self, raster: PageRaster) -> PictureFindings:
+        """Find the rows of ink in a page's pictures, and sort them by whether text covers them."""
         page = raster.analysis.page
         regions = raster.analysis.regions or [Region((0, 0, page.width, page.height), [], 1)]
         return _weigh(((region, self._ink_in(region, raster)) for region in regions), raster)
 
     def _ink_in(self, region: Region, raster: PageRaster) -> Ink:
+        """Return a region's ink, from the cache if possible. A repeated logo counts as having none."""
         if not raster.analysis.regions or raster.is_overlaid(region.box):
             return ink_in(region, raster)
         key = _key(region)
@@ -75,13 +77,13 @@ def _key(region: Region) -> Hashable:
 
 
 def check_shrunk(raster: PageRaster) -> Pixels:
-    """What the page's largest picture shows at half the resolution, where dither melts into a ground."""
+    """Return the evidence of the largest picture at half the resolution, where dither melts away."""
     region = raster.analysis.regions[0]
     return _weigh([(region, ink_in(region, raster, shrink=tuning.DITHER_SHRINK))], raster).pixels
 
 
 def previews(raster: PageRaster) -> Iterator[Pixels]:
-    """What parts of the page's largest picture show, where that is cheaper than a look."""
+    """Yield evidence from those parts of the largest picture that are cheaper to decode than all of it."""
     region = raster.analysis.regions[0]
     for ink in ink_in_previews(region, raster):
         yield replace(_weigh([(region, ink)], raster).pixels, partial=True)
@@ -99,7 +101,7 @@ def _weigh(found: Iterable[tuple[Region, Ink]], raster: PageRaster) -> PictureFi
 def weigh_rows(
     findings: PictureFindings, loose: list[PlacedRow], raster: PageRaster, *, covers: bool = True
 ) -> Pixels:
-    """The evidence with these loose rows only. Without `covers`, text accounts for no ink."""
+    """Recount the evidence with only these uncovered rows. Without `covers`, no text accounts for ink."""
     before = findings.pixels
     pixels = Pixels(marks=before.marks, pictorial=before.pictorial)
     _count(pixels, [*findings.covered, *loose], raster.spans if covers else [], raster)
@@ -108,6 +110,7 @@ def weigh_rows(
 
 
 def _count(pixels: Pixels, rows: list[PlacedRow], spans: list[Span], raster: PageRaster) -> PictureFindings:
+    """Add the rows' letters to `pixels`, and sort the rows into covered by text and not (loose)."""
     covered, loose_rows = [], []
     outlined_letters = 0
     for row, region, _ in rows:
@@ -131,12 +134,14 @@ def _count(pixels: Pixels, rows: list[PlacedRow], spans: list[Span], raster: Pag
 
 
 def _line_letters(row: Row, loose: int, raster: PageRaster) -> int:
+    """Return `loose`, discounted if the row is in the top or bottom margin of a page with text."""
     height, margin = raster.analysis.page.height, tuning.MARGIN_SHARE
     in_margin = max(row.y0, row.y1) < margin * height or min(row.y0, row.y1) > (1 - margin) * height
     return int(loose * tuning.MARGIN_WEIGHT) if in_margin and raster.analysis.evidence.chars else loose
 
 
 def _tall_letters(loose: list[PlacedRow], covered: list[PlacedRow]) -> int:
+    """Count the letters in short uncovered rows much taller than the covered ones, as signatures are."""
     if not covered:
         return 0
     tall = tuning.SIGNATURE_MIN_HEIGHT * median(place.row.height for place in covered)
@@ -146,7 +151,10 @@ def _tall_letters(loose: list[PlacedRow], covered: list[PlacedRow]) -> int:
 
 
 def _phrase_letters(row: Row, loose: int) -> int:
-    """The words in a logo are too small to count. Ink undercounts handwriting, so length counts too."""
+    """Return how many letters a row's `loose` uncovered ones count as, or 0 if they are no phrase.
+
+    The words in a logo are too small to count. Ink undercounts handwriting, so length counts too.
+    """
     length = row.length * loose / row.letters
     if loose < tuning.PHRASE_MIN_LETTERS or length < tuning.PHRASE_MIN_POINTS:
         return 0

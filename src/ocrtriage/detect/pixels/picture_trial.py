@@ -26,7 +26,7 @@ class _Row(Enum):
 
 
 def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
-    """The evidence without the rows that are no writing, or that repeat the text lying on their picture."""
+    """Recount a flagged page's evidence without rows that are no writing, or that its text repeats."""
     tried: dict[PlacedRow, _Row] = {}
     for place in findings.loose[: tuning.ROWS_TRIED]:
         tried[place] = _try(reader, place)
@@ -52,6 +52,7 @@ def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
 
 
 def _try(reader: RowReader, place: PlacedRow) -> _Row:
+    """Classify a row of ink. It is OCRed only if it looks like a pattern, or its picture has text on it."""
     from ocrtriage.detect.pixels.pattern import is_pattern
 
     patterned = is_pattern(reader.cut(place))
@@ -67,13 +68,16 @@ def _try(reader: RowReader, place: PlacedRow) -> _Row:
 
 
 def _has_words(found: Verification | None) -> bool:
-    """That the page's text lacks. Without data to read with, there may be."""
+    """Whether OCR read words that the page's text lacks. True if there was no data to read with."""
     lost = found.words_that_are(TextStatus.WRONG) if found else None
     return lost is None or sum(len(word.reading) for word in lost) >= tuning.VOTING_WORD_MIN_LETTERS
 
 
 def try_passed(reader: RowReader, findings: PictureFindings, is_flagged: Callable[[Pixels], bool]) -> Pixels:
-    """The evidence with rows that the text on them does not repeat, and the words of a few short rows."""
+    """OCR a few rows of a page that would be skipped, and return its evidence with what its text lacks.
+
+    If the text on the longest covered rows is wrong, no row counts as covered. May change `findings.pixels`.
+    """
     pixels, raster = findings.pixels, reader.raster
     if findings.covered and is_flagged(
         uncovered := weigh_rows(findings, findings.loose, raster, covers=False)

@@ -58,18 +58,18 @@ class LineBox(NamedTuple):
         return min(abs(self.x1 - self.x0), abs(self.y1 - self.y0)) < tuning.EXTRACTION_REACH * self.height
 
     def part(self, first: float, last: float) -> "LineBox":
-        """From one share of its length to another."""
+        """Return the stretch between two fractions of its length. (1, 0) reverses it."""
         across, down = self.x1 - self.x0, self.y1 - self.y0
         start, end = ((self.x0 + share * across, self.y0 + share * down) for share in (first, last))
         return LineBox(*start, *end, self.height)
 
     def distance_to(self, x: float, y: float) -> float:
-        """In heights."""
+        """The distance from a point to the line's middle segment, in line heights."""
         nearest = self.part(0, min(max(self._share_at(x, y), 0), 1))
         return math.hypot(nearest.x1 - x, nearest.y1 - y) / self.height
 
     def moved_onto(self, other: "LineBox", reach: float) -> "LineBox":
-        """The stretch of the other line beside this one, out to its ends if they are so many heights near."""
+        """Project this line onto `other`. An end within `reach` heights of the other's end snaps to it."""
         near = reach * other.height / other.length
         shares = (other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
         return other.part(
@@ -80,6 +80,7 @@ class LineBox(NamedTuple):
         return ((x - self.x0) * (self.x1 - self.x0) + (y - self.y0) * (self.y1 - self.y0)) / self.length**2
 
     def shortened(self, heights: float) -> "LineBox":
+        """Return the line cut to at most `heights` times its height."""
         return self.part(0, min(1.0, heights * self.height / self.length))
 
     def upright(self) -> tuple[Transform, int, int]:

@@ -29,7 +29,10 @@ class RowReader:
         return self.cutter.cut(line_of(place).shortened(tuning.LINE_LONGEST), place.region)
 
     def read(self, place: PlacedRow, within: Rect | None = None) -> Verification | None:
-        """Against the text that lies on it, or the likest in a box or the page. None without data."""
+        """OCR a row, and verify the text that lies on it. None without language data.
+
+        If that text is mostly wrong, the most similar passage `within` a box, or in the page, is tried.
+        """
         whole = line_of(place)
         line = whole.shortened(tuning.LINE_LONGEST)
         found = self._read(line, place, within, cut=line.length < whole.length)
@@ -54,7 +57,7 @@ class RowReader:
 
 
 def line_of(place: PlacedRow) -> LineBox:
-    """The text that lies on a row says which way it reads."""
+    """Return a row's `LineBox`, running the same way as any text that lies on it."""
     row, _, span = place
     line = LineBox(row.x0, row.y0, row.x1, row.y1, tuning.LAYER_LINE_HEIGHT * row.height)
     if span and (row.x1 - row.x0) * (span.x1 - span.x0) + (row.y1 - row.y0) * (span.y1 - span.y0) < 0:

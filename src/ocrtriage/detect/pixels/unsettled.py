@@ -20,7 +20,7 @@ from ocrtriage.language.names import LATIN, SCRIPTS
 
 
 class Unsettled(NamedTuple):
-    """In characters."""
+    """Counts of the characters in words that OCR could neither confirm nor refute."""
 
     garbled: int
     """In lines of running text that are mostly lost, or unlike language."""
@@ -35,7 +35,11 @@ def weigh_unsettled(
     is_legible: Callable[[Hashable], bool],
     reads: Callable[[str], bool],
 ) -> Unsettled:
-    """`words` are in the order of the text. `is_legible` takes a font's key, and `reads` some text."""
+    """Count the characters of unconfirmed words, apart from formulas, ornaments and unreadable scripts.
+
+    `words` are in the order of the text. `is_legible` says whether OCR could read a font, given its key, and
+    `reads` whether there is data for a text's script.
+    """
     illegible = {
         w for w in words if is_glyph(w.causes[0]) and not is_legible(page.table.font(w.causes[0]).key)
     }
@@ -67,7 +71,10 @@ def weigh_unsettled(
 
 
 def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:
-    """A formula changes fonts too often to be running text, unless it is most of the page."""
+    """Count the words' characters if they fill the line as running text. Otherwise 0.
+
+    A formula changes fonts too often to be running text, unless such words are most of the page (`is_main`).
+    """
     if not fills(words, page.text, line):
         return 0
     by_font: Counter[Hashable] = Counter()
@@ -79,7 +86,7 @@ def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, 
 
 
 def _wordlike(page: PageText, words: Sequence[DoubtfulWord]) -> Iterator[DoubtfulWord]:
-    """Those in one font that are mostly in doubt, or that have something else in place of a letter."""
+    """Yield the words in one font that are mostly in doubt, or have something else in place of a letter."""
     for word in words:
         text, glyphs = page.text[word.start : word.end], page.glyphs[word.start : word.end]
         if text.isalpha() and glyphs == word.causes and len(text) == 1 and kind_of(text) == Kind.LETTER:
@@ -100,19 +107,20 @@ def _wordlike(page: PageText, words: Sequence[DoubtfulWord]) -> Iterator[Doubtfu
 
 
 def _is_no_letter(char: str) -> bool:
-    """Nor a sign that belongs in or before a word."""
+    """Whether it is a lost character, or a Latin-1 sign that does not belong in or before a word."""
     is_odd_sign = "\xa1" <= char <= "\xbe" and char not in "¡«»·°®©§£¥\xad"
     return kind_of(char) == Kind.LOST or is_odd_sign
 
 
 def _is_maths(text: str) -> bool:
-    """Signs that only a sound map gives, with short names between them."""
+    """Whether the text has many maths signs, which only a sound map gives, with short names between."""
     signs = sum(unicodedata.category(char) == "Sm" and char > "\u2000" for char in text)
     stats = char_stats(text)
     return signs * tuning.MATHS_SIGN_ONE_IN >= stats.chars > 0 and stats.pairs * 2 < stats.letters
 
 
 def _is_some_language(page: PageText, script: str) -> bool:
+    """Whether the page's lines in this script look like real language."""
     lines = (page.text[line.start : line.end] for line in page.lines)
     text = " ".join(line for line in lines if script_of(line) == script)
     if script == LATIN:  # which any wrong map may give

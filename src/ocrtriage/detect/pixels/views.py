@@ -20,6 +20,7 @@ from ocrtriage.pdf.image_coding import coding_of
 
 
 def ink_in(region: Region, raster: PageRaster, shrink: float = 1) -> Ink:
+    """Decode or render a region, at a resolution divided by `shrink`, and find its rows of ink."""
     raster.was_drawn = True
     scale = _scale_for(region, raster) / shrink
     decoded = None if raster.is_overlaid(region.box) else _decode(region, scale, 1)
@@ -63,6 +64,7 @@ class LineCutter:
 
 
 def _cut_from(view: RegionView, line: LineBox) -> Bitmap | None:
+    """Cut a line's upright picture out of decoded pixels. None if a transform cannot be inverted."""
     from PIL import Image
 
     upright, width, height = line.upright()
@@ -83,6 +85,7 @@ def _cut_from(view: RegionView, line: LineBox) -> Bitmap | None:
 
 
 def _ink_of(view: RegionView, region: Region) -> Ink:
+    """Find the rows of ink in a view that overlap the region, in page points."""
     ink = (_cached_ink if len(view.bitmap.pixels) <= tuning.SMALL_REGION_PIXELS else _ink)(view.bitmap)
     left, top, right, bottom = region.box
     rows = [_row_on_page(row, view.to_page) for row in ink.rows]
@@ -94,7 +97,7 @@ def _ink_of(view: RegionView, region: Region) -> Ink:
 
 
 def _ink(bitmap: Bitmap) -> Ink:
-    """An underexposed photo that shows little writing is looked at again, brightened."""
+    """Find a bitmap's ink. An underexposed photo that shows little writing is tried again, brightened."""
     ink = find_ink(GrayImage(*bitmap))
     levels = sorted(bitmap.pixels[:: max(len(bitmap.pixels) // tuning.EXPOSURE_SAMPLES, 1) | 1])
     paper = levels[len(levels) * tuning.PAPER_DECILE // 10]
@@ -123,6 +126,7 @@ def _row_on_page(row: Row, to_page: Transform) -> Row:
 
 
 def _scale_for(region: Region, raster: PageRaster) -> float:
+    """Choose the resolution at which to examine a region, in pixels a point."""
     page = raster.analysis.page
     evidence = raster.analysis.evidence
     has_layer = evidence.hidden_chars >= tuning.LAYER_MIN_CHARS
@@ -150,6 +154,7 @@ def _native_scale(placed: Placement) -> float:
 
 
 def _decode(region: Region, scale: float, share: float) -> RegionView | None:
+    """Decode the top `share` of a region's images without PDFium. None if it must be rendered."""
     if region.shapes or len(region.images) > tuning.MAX_IMAGES_DECODED:
         return None
     images = _without_slivers(region)
@@ -163,7 +168,10 @@ def _decode(region: Region, scale: float, share: float) -> RegionView | None:
 
 
 def _without_slivers(region: Region) -> list[Placement]:
-    """A scan cut into strips often ends in one of a few rows, which is stored in another way."""
+    """Return the region's images, without a lone one that is only a few rows high.
+
+    A scan cut into strips often ends in one of a few rows, which is stored in another way.
+    """
     kept = [placed for placed in region.images if placed.image.height > tuning.SLIVER_MAX_ROWS]
     return kept if len(region.images) - len(kept) <= 1 else region.images
 
@@ -176,6 +184,7 @@ def _is_fine_bilevel(region: Region, scale: float) -> bool:
 
 
 def _render(region: Region, raster: PageRaster, scale: float) -> RegionView:
+    """Render a region with PDFium. Text that lies on it is first hidden on the page's canvas."""
     left, top, right, bottom = region.box
     # Smoothing a fine black-and-white scan costs more than looking at every other pixel of it.
     smooth = not _is_fine_bilevel(region, scale)

@@ -56,14 +56,15 @@ class DoubtfulWord(NamedTuple):
 
 
 def is_glyph(cause: str) -> bool:
+    """Whether one of a `DoubtfulWord`'s causes is a glyph, and not the letter of a fault or a kind."""
     return cause > "\uffff"
 
 
 def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """The words and figures that hold one of these glyphs.
+    """Return the words and figures that hold an unproven glyph.
 
-    Each glyph says whether a listed word may be wrong for it too. One that stands alone is an ornament or
-    a variable, unless such glyphs fill the line.
+    `unproven` maps each glyph to whether even a listed word with it is in doubt. A glyph that stands alone is
+    an ornament or a variable, unless such glyphs fill the line.
     """
     found: list[DoubtfulWord] = []
     alone: list[DoubtfulWord] = []
@@ -104,7 +105,7 @@ def words_with(unproven: dict[str, bool], text: str, glyphs: str, lexicon: Lexic
 
 
 def _running(alone: list[DoubtfulWord], text: str) -> set[DoubtfulWord]:
-    """Those that are many and varied, and most of their line."""
+    """Return the lone glyphs that are varied and fill most of their line, as running text would."""
     running: set[DoubtfulWord] = set()
     first = 0
     while first < len(alone):
@@ -123,7 +124,7 @@ def _running(alone: list[DoubtfulWord], text: str) -> set[DoubtfulWord]:
 
 
 def _is_figure(text: str, start: int, end: int) -> bool:
-    """Or a lost sign that a point joins to another."""
+    """Whether the word starts with a digit, or is a lost character that `.` or `,` joins to another."""
     if kind_of(text[start]) != _LOST:
         return kind_of(text[start]) == _DIGIT
     before, after = text[max(start - 2, 0) : start][::-1], text[end : end + 2]
@@ -135,7 +136,7 @@ def _is_point_and_lost(pair: str) -> bool:
 
 
 def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> list[DoubtfulWord]:
-    """Those whose letters may all be right, but joined, parted or in the wrong order.
+    """Return the words whose letters may all be right, but are joined, split or in the wrong order.
 
     `places` has the x and y at which each glyph starts and ends. They settle most doubts, but may be empty.
     """
@@ -186,7 +187,7 @@ def misshapen_words(text: str, glyphs: str, places: Any, lexicon: Lexicon) -> li
 
 
 def _misplaced_words(text: str, glyphs: str, places: Any) -> list[DoubtfulWord]:
-    """Those that are drawn backwards, or in which one gap is wider than another by a space."""
+    """Return the words that are drawn backwards, or in which one gap is wider than another by a space."""
     found: list[DoubtfulWord] = []
     at, size = 0, len(text)
     while at < size:
@@ -216,7 +217,7 @@ def _is_honest_space(places: Any, start: int, space: int, end: int) -> bool:
 
 
 def is_level(text: str, places: Any, start: int, end: int) -> bool:
-    """Whether its glyphs stand on one baseline. Indices, note marks and logos are read badly."""
+    """Whether a word's glyphs stand on one baseline. Indices, note marks and logos are read badly."""
     if not 0 <= start < end <= len(text) or 4 * end > len(places):
         return True
     last = -1
@@ -239,7 +240,7 @@ def _width(places: Any, at: int) -> float:
 
 
 def _step(places: Any, first: int, second: int) -> float:
-    """From one glyph's start to another's, in the direction in which the first is written."""
+    """The distance from one glyph's start to another's, in the first one's writing direction."""
     width = _width(places, first)
     if not width > 0:
         return 0
@@ -251,7 +252,7 @@ def _step(places: Any, first: int, second: int) -> float:
 
 
 def _listed_chars(run: str, lexicon: Lexicon) -> int:
-    """Those that are in listed words, of a run without spaces."""
+    """Count the characters of a run without spaces that are in listed words."""
     count = at = 0
     while at < len(run):
         length = lexicon.longest_at(run, at)
@@ -276,6 +277,7 @@ def _fault_by_lists(text: str, start: int, end: int, vocabulary: set[str], lexic
 
 
 def _is_parted(first: str, second: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
+    """Whether two neighbours may be one split word. `vocabulary` holds the page's own words."""
     joined = first + second
     if len(joined) < JOINED_WORD_MIN_LETTERS:
         return False
@@ -284,6 +286,7 @@ def _is_parted(first: str, second: str, vocabulary: set[str], lexicon: Lexicon) 
 
 
 def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:
+    """Return the start, end and lower-case text of each visible run of letters."""
     runs = []
     at, size = 0, len(text)
     while at < size:
@@ -297,7 +300,10 @@ def _runs_of_letters(text: str, glyphs: str) -> list[tuple[int, int, str]]:
 
 
 def _start_of_pieces(runs: list[tuple[int, int, str]], last: int, before: int, lexicon: Lexicon) -> int:
-    """Of three or more that end with the last and make a listed word, or -1."""
+    """Return where a listed word starts that is split into three or more runs, or -1.
+
+    It ends with `runs[last]`, and takes in at most `before` earlier runs.
+    """
     word = runs[last][2]
     for index in range(last - 1, last - before - 1, -1):
         start, _, piece = runs[index]
@@ -308,7 +314,7 @@ def _start_of_pieces(runs: list[tuple[int, int, str]], last: int, before: int, l
 
 
 def _is_glued(word: str, vocabulary: set[str], lexicon: Lexicon) -> bool:
-    """Long and no compound, or one of the page's short words joined to a longer word."""
+    """Whether a word may lack a space: long and no compound, or a word of the page joined to another."""
     if (
         len(word) >= GLUED_MIN_LETTERS
         and word.strip(word[0])

@@ -25,7 +25,10 @@ _STRAY_SIGN = re.compile(r"[,;!*^~|{}<>«»]+[^\W\d]|[{}^~|*]")  # it parts a wo
 def layer_doubts(
     text: str, lines: Sequence[range], lexicon: Lexicon, confirmed: Collection[str]
 ) -> list[DoubtfulWord]:
-    """`confirmed` are unlisted words that have been read on the file's scans."""
+    """Return an OCR layer's words, each labelled with its kind, and its lines that are mostly no words.
+
+    `confirmed` are unlisted words that have been read on the file's scans.
+    """
     found: list[DoubtfulWord] = []
     has_accents = any(language in ACCENTED_LETTERS for language in lexicon.languages[:1])
     for line in lines:
@@ -50,6 +53,7 @@ def layer_doubts(
 
 
 def _words(text: str, line: range, lexicon: Lexicon, confirmed: Collection[str]) -> Iterator[DoubtfulWord]:
+    """Yield a line's words as LISTED, UNLISTED or FIGURE. Most of one or two letters are left out."""
     for start, end in words_in(text[line.start : line.stop]):
         start, end = start + line.start, end + line.start
         word = text[start:end]

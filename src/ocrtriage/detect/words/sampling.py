@@ -37,7 +37,7 @@ class Excerpt(NamedTuple):
 
 @dataclass
 class _Tally:
-    """Of the words of one kind that were read."""
+    """Counts for the words of one kind that were read."""
 
     right_letters: int = 0
     wrong_letters: int = 0
@@ -48,8 +48,9 @@ class _Tally:
 
 
 class WordSample:
-    """A word is in doubt for its glyphs, or for being of a kind that is often wrong.
+    """Chooses which of a page's doubtful words to OCR, and estimates how many letters are wrong.
 
+    A word is in doubt for its glyphs, or for being of a kind that is often wrong.
     A glyph is right or wrong everywhere. Of a kind, the words that were read stand for the rest.
     """
 
@@ -102,7 +103,10 @@ class WordSample:
         return [word for group in self._open.values() for word in group]
 
     def least(self) -> Weight:
-        """A word or two that are read otherwise may be the network's slips."""
+        """A low estimate of the wrong letters.
+
+        0 while only a word or two differ, which may be OCR's slips.
+        """
         if not self._has_wrong_glyph and sum(self._refuted.values()) < tuning.WRONG_MIN_WORDS:
             return Weight(0, 0)
         in_lines, scattered = weigh(self.settled[WRONG], self._text)
@@ -113,7 +117,7 @@ class WordSample:
         return Weight(in_lines, scattered + round(likely))
 
     def likely(self) -> Weight:
-        """With the unread words wrong as often as the others were, whatever their causes."""
+        """Estimate the wrong letters, if unread words are wrong as often as those that were read."""
         right, wrong = (sum(word.letters for word in self.settled[status]) for status in (RIGHT, WRONG))
         least, most = self.least(), self.most()
         share = wrong / (right + wrong + tuning.BENEFIT_LETTERS_OF_A_FAULT)
@@ -122,6 +126,7 @@ class WordSample:
         )
 
     def most(self) -> Weight:
+        """A high estimate of the wrong letters, if the next words to be read proved wrong."""
         possible = {causes: self._share(causes) for causes, group in self._open.items() if group}
         whole = [word for causes, share in possible.items() if share == 1 for word in self._open[causes]]
         in_lines, scattered = weigh(sorted([*self.settled[WRONG], *whole]), self._text)
@@ -130,12 +135,18 @@ class WordSample:
         return Weight(in_lines, scattered + round(rest))
 
     def may_reach(self, is_enough: Callable[[Weight], bool]) -> bool:
-        """Whether the most is enough. Lines weigh more than scattered words, and take longer to count."""
+        """Whether `is_enough` holds for the high estimate.
+
+        Lines weigh more than scattered words, and take longer to count, so a scattered count is tried first.
+        """
         unread = sum(self._share(causes) * letters for causes, letters in self._letters.items())
         return is_enough(Weight(0, round(unread))) or is_enough(self.most())
 
     def _share(self, causes: str, *, wrong: bool = True) -> float:
-        """Of their unread words that are wrong, if the next few to be read proved wrong, or else right."""
+        """Estimate what share of the unread words with these causes is wrong.
+
+        It assumes that the next few to be read prove wrong, or without `wrong` that they prove right.
+        """
         kind = self._kinds.get(causes, causes)
         tally, benefit = (
             self._tallies[kind],
@@ -154,7 +165,7 @@ class WordSample:
         return (tally.wrong_letters + benefit * wrong) / (told + benefit)
 
     def next_excerpt(self) -> Excerpt | None:
-        """Around a word whose cause leaves the most letters in doubt."""
+        """Choose what to OCR next: a word whose cause leaves the most letters in doubt. None if none does."""
         worth: Counter[str] = Counter()
         for causes, group in self._open.items():
             for cause in causes if group else ():
@@ -173,13 +184,13 @@ class WordSample:
         return self._around(word)
 
     def _gain(self, word: DoubtfulWord, worth: Counter[str]) -> int:
-        """A word in a long line is read better."""
+        """Score how much doubt reading this word would settle. One in a long line is read better."""
         line = self._lines[bisect_right(self._starts, word.start) - 1]
         size = min(len(line), tuning.EXCERPT_CHARS) + min(word.end - word.start, tuning.EXCERPT_MIN_CHARS)
         return size * sum(worth[glyph] for glyph in word.causes)
 
     def _around(self, word: DoubtfulWord) -> Excerpt:
-        """With the next words in doubt that are near, and a few characters on each side."""
+        """Build a word's excerpt, with the next doubtful words that are near and a margin on each side."""
         number = bisect_right(self._starts, word.start) - 1
         line, reach = self._lines[number], word.start + tuning.EXCERPT_CHARS
         reach += self._text.count(" ", word.start, min(word.end, reach))  # they may take up no room
@@ -202,7 +213,7 @@ class WordSample:
         return Excerpt(number, max(start - margin, line.start), min(end + margin, line.stop), word)
 
     def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
-        """None is an excerpt that could not be read."""
+        """Record an excerpt's result, and settle its words and glyphs. None means it could not be read."""
         start, end = excerpt.start, excerpt.end
         if is_glyph(excerpt.word.causes[0]) or verification:
             self._evidence.note(self._glyphs[start:end], verification, self._suspects)
@@ -224,7 +235,7 @@ class WordSample:
         self._settle_glyphs()
 
     def _doubt_rest(self, line: range, excerpt: Excerpt) -> None:
-        """Faults come by the line, and not all of their words look wrong."""
+        """Put the rest of an excerpt's line in doubt: faults come by the line, and not all look wrong."""
         for rest in (range(line.start, excerpt.start), range(excerpt.end, line.stop)):
             for start in rest[:: tuning.EXCERPT_CHARS]:
                 end = min(start + tuning.EXCERPT_CHARS, rest.stop)
@@ -235,6 +246,7 @@ class WordSample:
     def _status(
         self, doubt: DoubtfulWord, excerpt: Excerpt, places: range, verification: Verification | None
     ) -> TextStatus:
+        """Judge a doubtful word by its excerpt's verification. `places` are its indexes in the excerpt."""
         if verification is None:
             return UNKNOWN
         there = [word for word in verification.words if _overlaps(word, places)]
@@ -258,6 +270,7 @@ class WordSample:
         return min(max(statuses, default=UNKNOWN), UNKNOWN)
 
     def _close(self, word: DoubtfulWord, status: TextStatus) -> None:
+        """Move a word from the unread to the settled ones, and count it for its kind."""
         del self._open[word.causes][word]
         self._letters[word.causes] -= word.letters
         self.settled[status].append(word)
@@ -269,7 +282,7 @@ class WordSample:
         tally.unknown_words += status is UNKNOWN
 
     def _settle_glyphs(self) -> None:
-        """A word takes its worst glyph's status."""
+        """Settle the words whose glyphs' statuses are now known. A word takes its worst glyph's status."""
         statuses = self._evidence.statuses
         for causes, group in self._open.items():
             found = [statuses[glyph] for glyph in causes if glyph in statuses] if is_glyph(causes[0]) else []
@@ -287,7 +300,7 @@ class WordSample:
 
 
 def _kind(words: Sequence[DoubtfulWord], text: str) -> str:
-    """Of the words that are in doubt for the same glyphs."""
+    """The kind of words in doubt for the same glyphs: IDEOGRAPH for a rare one, and otherwise empty."""
     is_rare = len(words) < tuning.FREQUENT_IDEOGRAPH and kind_of(text[words[0].start]) == Kind.UNSPACED
     return IDEOGRAPH if is_rare else ""
 

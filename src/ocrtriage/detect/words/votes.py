@@ -25,7 +25,7 @@ _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER = Kind
 
 
 class GlyphVotes:
-    """`text` and `glyphs` are a transcript's two strings."""
+    """Counts listed and unlisted words for each glyph. `text` and `glyphs` are a transcript's strings."""
 
     def __init__(self, table: GlyphTable) -> None:
         self.table = table
@@ -34,7 +34,7 @@ class GlyphVotes:
         self._size = 0
 
     def count(self, text: str, glyphs: str, lexicon: Lexicon) -> int:
-        """Add a page's votes. Like other compiled calls it returns 0, so that an error can pass through."""
+        """Add the votes of a page's words, for or against their glyphs. Returns 0."""
         if self._size < self.table.size:
             self._store = self._store + array("i", [0]) * (8 * self.table.size - len(self._store))
             self._votes, self._size = self._store, 2 * self.table.size
@@ -65,6 +65,7 @@ class GlyphVotes:
         return 0
 
     def _count_unspaced(self, text: str, glyphs: str, start: int, end: int, lexicon: Lexicon) -> int:
+        """Vote on each glyph of a run without spaces, by whether a listed word covers it. Returns 0."""
         reach = start
         for at in range(start, end if end - start > 1 else start):
             length = lexicon.longest_at(text, at)
@@ -80,7 +81,10 @@ class GlyphVotes:
             self._votes[4 * (index & ~255) + 2 + good] += 1
 
     def unproven(self, text: str, glyphs: str) -> dict[str, bool]:
-        """The glyphs of a page that has voted which nothing vouches for, as `words_with` takes them."""
+        """Return a page's glyphs that the votes do not confirm. Call `count` on the page first.
+
+        Each maps to whether even a listed word with it is in doubt.
+        """
         found: dict[str, bool] = {}
         seen, blocks = bytearray(self._size), self.table.blocks
         letters: dict[tuple[Font, str], str] = {}
@@ -110,6 +114,7 @@ class GlyphVotes:
         return self._votes[4 * block + 3] * FONT_BAD_VOTES_A_GOOD_ONE >= self._votes[4 * block + 2]
 
     def _is_proven(self, index: int, sign: str, font: Font, code: int) -> bool:
+        """Whether the font or the votes confirm that glyph `index` shows `sign`, which it extracts as."""
         kind, block = kind_of(sign), index & ~255
         bad, good = self._votes[4 * index], self._votes[4 * index + 1]
         font_bad, font_good = self._votes[4 * block + 2], self._votes[4 * block + 3]

@@ -39,7 +39,7 @@ class PageWords(NamedTuple):
 
 
 class WordTest:
-    """For one file. Pages vote first, so that each is tested on the votes of those after it too."""
+    """One file's word test. All pages vote first, so that each is tested on later pages' votes too."""
 
     def __init__(self, language: str) -> None:
         self.installed = installed_languages()
@@ -57,7 +57,7 @@ class WordTest:
         return tuple(name for name in languages_of(text)[:1] if not installed_for(name, self.installed))
 
     def vote(self, text: str, glyphs: str, table: GlyphTable) -> Lexicon:
-        """Returns the word lists of the text's languages."""
+        """Count a page's words for or against their glyphs. Returns the word lists of its languages."""
         if self._votes.table is not table:  # whose numbers stand for other glyphs
             self._votes, self.glyphs = GlyphVotes(table), GlyphEvidence()
         lexicon = self.lexicon_for(text)
@@ -65,7 +65,7 @@ class WordTest:
         return lexicon
 
     def doubts(self, text: str, glyphs: str, places: "array[float]", lexicon: Lexicon) -> list[DoubtfulWord]:
-        """Of a page that has voted. What was read of a glyph overrules its votes."""
+        """Return a page's doubtful words, after `vote`. What OCR found of a glyph overrules its votes."""
         read = self.glyphs.statuses
         unproven = self._votes.unproven(text, glyphs)
         unproven = {
@@ -87,6 +87,7 @@ class WordTest:
 
 
 def weigh(words: Iterable[DoubtfulWord], text: str) -> Weight:
+    """Count the words' characters: those in lines that they mostly fill, and the scattered rest."""
     by_line: dict[tuple[int, int], dict[int, DoubtfulWord]] = defaultdict(dict)
     start, end = 0, -1
     for word in words:

@@ -19,7 +19,7 @@ _DEFAULT_FAX_COLUMNS = 1728
 
 
 def is_bilevel(placed: Placement) -> bool:
-    """Whether it is one that can be decoded here."""
+    """Whether the image is black and white, in a coding that `decode_bilevel` can read."""
     stream = placed.image.stream
     if stream is None or placed.matrix is None or not 0 < placed.image.width <= MAX_WIDTH:
         return False
@@ -32,8 +32,9 @@ def is_bilevel(placed: Placement) -> bool:
 
 
 def decode_bilevel(images: Sequence[Placement], scale: float, share: float) -> RegionView | None:
-    """The images as they lie together, the first one upright, down to `share` of their height.
+    """Decode images into one grey picture at `scale` pixels a point, down to `share` of its height.
 
+    The picture is turned so that the first image is upright.
     None if one lies askew to the first, or does not decode.
     """
     a, b, c, d, _, _ = _matrix(images[0])
@@ -66,6 +67,7 @@ def _window(placed: Placement, to_output: Transform) -> tuple[float, ...]:
 
 
 def _draw(placed: Placement, downsampler: BilevelDownsampler, to_output: Transform) -> bool:
+    """Decode one image into the downsampler. False if it is skewed or does not decode."""
     image = placed.image
     (x, y), (right, skew_y), (skew_x, bottom) = (
         apply(to_output, *apply(_matrix(placed), *corner)) for corner in ((0, 1), (1, 1), (0, 0))

@@ -18,7 +18,10 @@ _PNG_PREDICTORS = 10
 
 
 def decode_continuous_tone(placed: Placement, shrink: float, share: float) -> RegionView | None:
-    """The image, about `shrink` times smaller, down to `share` of its height. None if it must be drawn."""
+    """Decode an image to grey, about `shrink` times smaller, down to `share` of its height.
+
+    None if it cannot be decoded here, so that PDFium must render it.
+    """
     stream, width, height = placed.image.stream, placed.image.width, placed.image.height
     if stream is None or placed.matrix is None or min(width, height) < 1:
         return None

@@ -12,7 +12,7 @@ UNIT = 128
 
 
 class BilevelDownsampler:
-    """Each cell holds the change in ink from the cell to its left."""
+    """Sums bilevel rows into a grey picture. Each cell holds the change in ink from the one to its left."""
 
     def __init__(self, width: int, height: int) -> None:
         if width < 1 or height < 1:
@@ -73,7 +73,7 @@ class BilevelDownsampler:
             self.add_row(y, changes, count, width)
 
     def to_bytes(self) -> bytes:
-        """Ink upon ink turns lighter, so that writing on a solid ground still shows."""
+        """Return the grey pixels. Ink upon ink turns lighter, so that writing on a solid ground shows."""
         owner = bytearray(self.width * self.height)
         pixels, cells, width = owner, self._cells, self.width
         for y in range(self.height):

@@ -25,7 +25,7 @@ class FaxDecoder:
         self._row, self._above = array("i", [width]) * (width + 8), array("i", [width]) * (width + 8)
 
     def draw(self, downsampler: BilevelDownsampler, rows: int) -> int:
-        """Returns the number of rows that decoded."""
+        """Decode up to `rows` rows into the downsampler, and return how many decoded."""
         for y in range(rows):
             if self._byte_aligned and (self._scheme < 0 or self._peek() >> 2):
                 self._position = (self._position + 7) & ~7
@@ -47,6 +47,7 @@ class FaxDecoder:
         return bits >> (11 - (self._position & 7)) & 0x1FFF
 
     def _read_run(self, colour: int) -> int:
+        """Read the length of one white (0) or black (1) run. -1 at an invalid code."""
         total = 0
         while total <= self._width:
             entry = _RUNS[colour << 13 | self._peek()]
@@ -71,6 +72,7 @@ class FaxDecoder:
         return refers
 
     def _read_plain_row(self) -> int:
+        """Decode a 1-D row into `_row`. Returns the number of colour changes, or -1 at an invalid code."""
         count = at = 0
         while at < self._width:
             run = self._read_run(count & 1)
@@ -81,7 +83,7 @@ class FaxDecoder:
         return count
 
     def _read_row(self) -> int:
-        """The number of changes, or -1 at a code that makes no sense."""
+        """Decode a 2-D row into `_row`. Returns the number of colour changes, or -1 at an invalid code."""
         count = reference = 0
         at = -1
         while at < self._width:
@@ -116,7 +118,7 @@ class FaxDecoder:
         return count
 
     def _read_shift(self, code: int) -> int:
-        """How far a change lies from the one above it, from the next seven bits."""
+        """Consume a vertical-mode code, given the next seven bits, and return its offset from -3 to 3."""
         if code >= 64:
             self._position += 1
             return 0

@@ -35,7 +35,7 @@ _EITHER = """
 
 
 def run_table() -> "array[int]":
-    """By colour and the next 13 bits: the run times 16, plus the length of its code. 0 for no code."""
+    """Build the table from colour and next 13 bits to run * 16 + code length. 0 is no code."""
     table = array("i", [0]) * (2 << CODE_BITS)
     for colour, codes in enumerate((_WHITE, _BLACK)):
         for index, code in enumerate((codes + _EITHER).split()):

@@ -60,7 +60,10 @@ class Component:
         self.sum_yy += other.sum_yy
 
     def project(self, dx: float, dy: float) -> None:
-        """Upright directions use the box; the others, the box of a bar with the same spread."""
+        """Set `start`, `end`, `low` and `high` to the extent along and across the direction (dx, dy).
+
+        Upright directions use the box; the others, the box of a bar with the same spread.
+        """
         if dy == 0:
             self.start, self.end, self.low, self.high = self.left, self.right, self.top, self.bottom
         elif dx == 0:
@@ -108,6 +111,7 @@ class GrayImage:
         return bisect_left(lightest, paper - MIN_CONTRAST) / float(len(lightest))
 
     def _measure_tiles(self) -> None:
+        """Store each tile's darkest, lightest and mean level."""
         for row in range(self.rows):
             top, bottom = row * TILE, min(row * TILE + TILE, self.height)
             for column in range(self.columns):
@@ -125,7 +129,10 @@ class GrayImage:
                 self._mean[tile] = total // (count * (bottom - top))
 
     def _choose_cuts(self, light: bool) -> bool:
-        """Give each tile the level below which a pixel is ink, from the tiles around it; 0 for no ink."""
+        """Set each tile's ink threshold from the tiles around it, 0 for no ink.
+
+        Returns whether any has ink.
+        """
         any_ink = False
         for row in range(self.rows):
             for column in range(self.columns):
@@ -153,6 +160,7 @@ class GrayImage:
         return any_ink
 
     def _find_runs(self, y: int, light: bool, starts: "array[int]", ends: "array[int]") -> int:
+        """Write row `y`'s runs of ink, apart from rules, to `starts` and `ends`. Returns their number."""
         flip = 255 if light else 0
         offset, tiles = y * self.width, y // TILE * self.columns
         count, start, pixels = 0, -1, self.pixels
@@ -180,7 +188,7 @@ class GrayImage:
         return count
 
     def components(self, light: bool) -> list[Component]:
-        """The dark ink on light ground, or the light on dark."""
+        """Return the connected components of dark ink, or with `light` of light ink on a dark ground."""
         if not self._choose_cuts(light):
             return []
         zeros = array("i", [0]) * (self.width // 2 + 1)

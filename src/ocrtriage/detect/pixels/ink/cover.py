@@ -12,7 +12,7 @@ from ocrtriage.detect.tuning import (
 
 
 def cover(row: Row, spans: list[Span]) -> tuple[int, int, Span | None]:
-    """The letters that no span covers, the most of them in a row, and a span that covers some others.
+    """Return how many of a row's letters no span covers, their longest run, and a covering span.
 
     Text far larger than the ink, such as a watermark, covers nothing.
     """

@@ -47,7 +47,7 @@ _BY_START = attrgetter("start")
 
 
 class Row:
-    """The line along its middle, in pixels."""
+    """A row of writing: the line along its middle, its height, and about how many letters it has."""
 
     def __init__(self, x0: float, y0: float, x1: float, y1: float, height: float, letters: int) -> None:
         self.x0, self.y0, self.x1, self.y1, self.height, self.letters = x0, y0, x1, y1, height, letters
@@ -109,6 +109,7 @@ def _rows_of(image: GrayImage, light: bool) -> tuple[list[Row], int]:
 
 
 def _slanted_rows(image: GrayImage, components: list[Component], light: bool) -> list["_Chain"]:
+    """Try each slant, and return the rows of the one that gives the most writing."""
     found = [_rows_along(image, components, math.cos(slant), math.sin(slant), light) for slant in _SLANTS]
     return max(found, key=lambda rows: _weight(rows) + _longest(rows))
 
@@ -122,7 +123,7 @@ def _longest(found: list["_Chain"]) -> int:
 
 
 def _weight(found: list["_Chain"]) -> int:
-    """Short rows turn up in every direction, so only longer ones tell which way the writing runs."""
+    """Count the letters in longer rows. Short rows turn up in every direction, so they tell nothing."""
     return sum([chain.letters for chain in found if chain.letters >= WORD_MIN_LETTERS])
 
 
@@ -131,6 +132,7 @@ def _unclaimed(components: list[Component]) -> list[Component]:
 
 
 def _claim(found: list["_Chain"], least: int) -> list[Row]:
+    """Return the rows of at least `least` letters, and mark their components as claimed."""
     rows = []
     for chain in found:
         if chain.row is not None and chain.letters >= least:
@@ -143,6 +145,7 @@ def _claim(found: list["_Chain"], least: int) -> list[Row]:
 def _rows_along(
     image: GrayImage, components: list[Component], dx: float, dy: float, light: bool
 ) -> list["_Chain"]:
+    """Return the chains of components in the direction (dx, dy) that look like writing."""
     found, strip = [], Strip(image, light)
     for chain in _chains(components, dx, dy):
         if dx and dy and chain.end - chain.start < SLANT_MIN_LENGTH * (chain.high - chain.low):
@@ -158,6 +161,7 @@ class _Chain:
     """Components side by side. `low` and `high` follow the last few, so a row may bend or lie askew."""
 
     def begin(self, component: Component) -> int:
+        """Start the chain with one component. Returns 0."""
         self.components = [component]
         self.row: Row | None = None
         self.letters = 0
@@ -182,6 +186,7 @@ class _Chain:
         return overlap / max(height, own)
 
     def add(self, component: Component) -> int:
+        """Append a component, and move `low` and `high` towards it. Returns 0."""
         self.components.append(component)
         self.end = max(self.end, component.end)
         self.low = min(component.low, (1 - CHAIN_DRIFT) * self.low + CHAIN_DRIFT * component.low)
@@ -190,7 +195,10 @@ class _Chain:
 
 
 def _chains(components: list[Component], dx: float, dy: float) -> list[_Chain]:
-    """Sweep along a direction. Each lane across it remembers the last two chains that passed through."""
+    """Group the components into chains that run in the direction (dx, dy).
+
+    In a sweep along it, each lane across it remembers the last two chains that passed through.
+    """
     tall = []
     least, most = 1e9, -1e9
     for component in components:
@@ -222,7 +230,7 @@ def _chains(components: list[Component], dx: float, dy: float) -> list[_Chain]:
 
 
 def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
-    """Fit a straight line through the chain, and test the strip along it."""
+    """Fit a straight row through the chain. None unless the pixels along it look like writing."""
     length = chain.end - chain.start
     weight = along = across = height = along_squared = along_across = 0.0
     for component in chain.components:
@@ -255,7 +263,7 @@ def _row(strip: Strip, chain: _Chain, dx: float, dy: float) -> Row | None:
 
 
 def _is_mark(image: GrayImage, component: Component, light: bool) -> bool:
-    """Thin strokes that turn, with clear ground around them."""
+    """Whether a component looks like a pen mark: thin strokes that turn, with clear ground around."""
     width, height = component.right - component.left, component.bottom - component.top
     size = max(width, height)
     if size < MARK_MIN_PIXELS or size > MARK_MAX_ASPECT * min(width, height):

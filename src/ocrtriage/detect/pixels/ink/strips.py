@@ -35,12 +35,13 @@ class Strip:
         self.image, self.flip = image, 255 if light else 0
 
     def lay(self, x: float, y: float, dx: float, dy: float, length: float, height: float) -> None:
+        """Put the strip on the row that starts at (x, y) and runs in the direction (dx, dy)."""
         self.x, self.y, self.dx, self.dy, self.length, self.height = x, y, dx, dy, length, height
         self.step = max(1.0, height / STRIP_SAMPLES_A_HEIGHT)
         self.steps = int(length / self.step)
 
     def level(self, index: int, across: float) -> int:
-        """-1 off the image."""
+        """The grey level at sample `index`, `across` pixels off the middle line. -1 off the image."""
         along = (index + 0.5) * self.step
         x, y = self.x + along * self.dx - across * self.dy, self.y + along * self.dy + across * self.dx
         if not (0 <= x < self.image.width and 0 <= y < self.image.height):
@@ -49,7 +50,7 @@ class Strip:
         return self.image.pixels[row * self.image.width + column] ^ self.flip
 
     def count_letters(self, joined: bool) -> int:
-        """About how many letters the strip holds; 0 if it is not writing. Joined ones are narrow."""
+        """Estimate the strip's letters; 0 if it is not writing. `joined` (cursive) ones are narrower."""
         darkest, lightest, total = 255, 0, 0
         for index in range(self.steps):
             level = max(self.level(index, 0), 0)
@@ -89,6 +90,7 @@ class Strip:
         return int(letters + 0.5)
 
     def _clearest(self, side: float, enough: float) -> float:
+        """The least roughness of the ground above (`side` -1) or below (1). It stops at `enough`."""
         best = 255.0
         for index in range(GROUND_TRIES):
             gap = GROUND_GAP_PIXELS + index * max(1.0, GROUND_STEP * self.height)
