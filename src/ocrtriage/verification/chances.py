@@ -17,6 +17,7 @@ class Evidence(NamedTuple):
 
 
 def features(evidence: Evidence) -> list[float]:
+    """Return the inputs of the logistic model, in the order of `WEIGHTS`."""
     text, losses, is_listed, line_loss = evidence
     return [
         1.0,

@@ -50,8 +50,9 @@ _LEFT_TO_RIGHT_RUN = re.compile(r"[\dA-Za-z]+(?:[ .,:/-]?[\dA-Za-z]+)*+")
 def verify(
     claim: str, frames: Frames, lexicon: Lexicon, cut: Sequence[bool] = (False, False)
 ) -> Verification:
-    """`claim` is in the order in which it is typed.
+    """Check a text against a line's frames, and return the status of each word and character.
 
+    `claim` is in the order in which it is typed.
     `cut` says whether the picture's left and right edges may go through a word, which then refutes nothing.
     """
     line = _AlignedLine(claim, frames, lexicon)
@@ -60,11 +61,15 @@ def verify(
 
 
 def search_form(text: str) -> str:
+    """Normalise text as a search would: NFKC, lower case, and no marks that nobody types."""
     return _UNTYPED.sub("", unicodedata.normalize("NFKC", text).lower().replace("ς", "σ"))
 
 
 class _AlignedLine:
-    """`claimed` and `read` are search forms from left to right, with a space at each end."""
+    """A claimed text, aligned with the network's own reading of the line.
+
+    `claimed` and `read` are search forms from left to right, with a space at each end.
+    """
 
     def __init__(self, claim: str, frames: Frames, lexicon: Lexicon) -> None:
         self._claim, self._frames, self._lexicon = claim, frames, lexicon
@@ -97,7 +102,7 @@ class _AlignedLine:
         self._partners[0], self._partners[-1] = 0, len(self.claimed) - 1
 
     def judge(self, start: int, end: int, cut: Sequence[bool]) -> WordAlignment:
-        """The word that is read between these places."""
+        """Decide whether the claim has the word that was read at `read[start:end]`."""
         before, after = start - 1, end  # the nearest characters outside it that agree
         while self._partners[before] < 0:
             before -= 1
@@ -119,7 +124,11 @@ class _AlignedLine:
         return WordAlignment(reordered(word), status, range(min(places), max(places) + 1), left, right)
 
     def _is_at_edge(self, read: int, to_agreed: int, claimed: int) -> bool:
-        """From the characters beyond a word: those read, those past one that agrees, those claimed."""
+        """Whether a word lies at one edge of the picture, where it may be cut.
+
+        The arguments count characters towards that edge: those read beyond the word, those beyond the nearest
+        one that agrees, and those claimed beyond the word.
+        """
         return (read <= 2 and not to_agreed) or (self.legible and claimed <= 1)
 
     def _is_found(self, word: str, before: int, after: int) -> bool:
@@ -128,11 +137,15 @@ class _AlignedLine:
         return _term(word) in self._terms and not self._has_lost_space(before, after)
 
     def _has_lost_space(self, before: int, after: int) -> bool:
-        """A space that extracts as a control character parts no words."""
+        """Whether the claim differs here only by U+FFFD for a space, which then separates no words."""
         claimed = self.claimed[self._partners[before] + 1 : self._partners[after]]
         return _LOST in claimed and claimed.replace(_LOST, " ") == self.read[before + 1 : after]
 
     def _status_of_missing(self, start: int, end: int, before: int, after: int) -> TextStatus:
+        """Judge a word that was read and that the claim lacks: WRONG only if the frames are sure of it.
+
+        `before` and `after` index the nearest characters around it that agree with the claim.
+        """
         word = self.read[start:end]
         claimed = self.claimed[self._partners[before] + 1 : self._partners[after]]
         listed = self._is_listed(word)
@@ -219,12 +232,12 @@ class _AlignedLine:
         return self._is_listed(claimed) or any(set(pair) <= set(slip) for pair in changed for slip in _SLIPS)
 
     def _span(self, start: int, end: int) -> tuple[int, int]:
-        """The frames of some characters that were read, and the blank ones on each side."""
+        """The first and end frame of `read[start:end]`, with the blank frames on each side."""
         first, last = self._sources[start], self._sources[end - 1]
         return self._shown[max(first - 1, 0)][2], self._shown[min(last + 1, len(self._shown) - 1)][1]
 
     def _loss(self, start: int, end: int, text: str | None = None) -> float:
-        """Of a text on the frames of those characters. By default, that of their own reading."""
+        """The CTC loss of `text` on the frames of `read[start:end]`. By default, of what was read there."""
         if text is None:
             text = "".join(
                 char for char, _, _ in self._shown[self._sources[start] : self._sources[end - 1] + 1]
@@ -233,6 +246,7 @@ class _AlignedLine:
         return part.loss(text.strip())
 
     def characters(self, words: Sequence[WordAlignment]) -> list[TextStatus]:
+        """Return a status for each character of the claim, from the words' statuses and the alignment."""
         statuses = [TextStatus.UNKNOWN] * (len(self._claim) + 1)  # the last is for the spaces at the ends
         for word in words:
             if word.status is TextStatus.WRONG:
@@ -258,7 +272,7 @@ class _AlignedLine:
 
 
 def _laid_out(claim: str) -> tuple[str, list[int]]:
-    """Its search form from left to right, and where each character of that is in the claim."""
+    """Return the claim's search form from left to right, and each character's index in the claim."""
     if claim.isascii():
         return f" {claim.lower()} ", [-1, *range(len(claim)), -1]
     pairs = [(char, at) for at, whole in enumerate(claim) for char in search_form(whole)]
@@ -270,17 +284,20 @@ def _laid_out(claim: str) -> tuple[str, list[int]]:
 
 
 def _spaced_words(text: str) -> list[tuple[int, int]]:
-    """A figure is one word, with the points and commas in it."""
+    """Return each word's start and end. A figure is one word, with the points and commas in it."""
     return words_in(_POINT_IN_FIGURE.sub("0", text))
 
 
 def _term(word: str) -> str:
-    """Networks drop a figure's point, or take it for a comma. A mark is one letter with its base."""
+    """Return a word's form for comparing: a figure loses its points and commas.
+
+    Networks drop a figure's point, or take it for a comma. A mark is one letter with its base.
+    """
     return word if word.isalpha() else unicodedata.normalize("NFC", _POINT_IN_FIGURE.sub("", word))
 
 
 def _words(read: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:
-    """The start and end of each that is long enough to tell. Text without spaces is cut into listed words."""
+    """Yield the start and end of each word long enough to judge. Unspaced text is cut into listed words."""
     for start, end in _spaced_words(read):
         if UNSPACED_CHARACTER.match(read, start):
             while start < end:

@@ -36,7 +36,7 @@ class _Option(NamedTuple):
 
 
 def first_reading(frames: Frames, languages: Sequence[str]) -> list[ChosenWord]:
-    """By one network's likeliest labels."""
+    """Decode a line by one network's likeliest labels, and give each word its chance of being right."""
     if not (tokens := decode(frames)):
         return []
     parts = [frames.between(*span) for span in pairwise(_cuts(tokens, frames))]
@@ -51,7 +51,10 @@ def first_reading(frames: Frames, languages: Sequence[str]) -> list[ChosenWord]:
 def reconsidered(
     words: Sequence[ChosenWord], first: Frames, second: Frames | None, languages: Sequence[str]
 ) -> list[ChosenWord]:
-    """`words` are the first network's, in a stretch of a line. The second has read that, if there is one."""
+    """Choose the words of a stretch again, among both networks' readings and their alternatives.
+
+    `words` were decoded from `first`. `second` is another network's frames for that stretch, if there is one.
+    """
     own, other = [word.token for word in words], decode(second) if second else []
     line_loss = words[0].evidence.line_loss if words else _HOPELESS_LOSS
     own_cuts, other_cuts = _cuts(own, first), _cuts(other, second or first)
@@ -81,18 +84,18 @@ def reconsidered(
 
 
 def stretch_of(words: Sequence[ChosenWord], span: range, frames: Frames) -> tuple[float, float]:
-    """Where some of a line's words start and end. The outer ones take in the line's margins."""
+    """Return where the words in `span` start and end, in pixels. The outer ones take in the margins."""
     cuts = _cuts([word.token for word in words], frames)
     return cuts[span.start] if span.start else 0, cuts[span.stop] if span.stop < len(words) else math.inf
 
 
 def words_between(words: Sequence[ChosenWord], start: float, end: float) -> list[ChosenWord]:
-    """Those whose middles lie there."""
+    """Return the words whose middles lie from `start` to `end`, in pixels along the line."""
     return [word for word in words if start <= (word.token.start + word.token.end) / 2 < end]
 
 
 def _cuts(tokens: Sequence[Token], frames: Frames) -> list[float]:
-    """Before, between and after them."""
+    """Return the positions before, midway between and after the tokens, in pixels along the line."""
     inner = ((before.end + after.start) / 2 for before, after in pairwise(tokens))
     return [frames.left, *inner, frames.place(len(frames.probabilities))]
 
@@ -123,7 +126,10 @@ def _choose(
     languages: Sequence[str],
     line_loss: float,
 ) -> Iterator[ChosenWord]:
-    """`groups` has what each network read in one place, and `parts` has its frames there."""
+    """Yield the words of the best-scoring of `texts`, with their chances and runners-up.
+
+    `groups` has what each network read in one place, and `parts` has its frames there.
+    """
     weight = _FIRST_WEIGHT_IN_FIGURES if any(map(str.isdigit, text_of(groups[-1]))) else _FIRST_WEIGHT
     best, *others = sorted(
         (_option(text, parts, languages, weight) for text in dict.fromkeys(texts)), reverse=True
@@ -139,7 +145,7 @@ def _choose(
 
 
 def _option(text: str, parts: Sequence[Frames], languages: Sequence[str], first_weight: float) -> _Option:
-    """A network has no say on a word of a script that it lacks."""
+    """Score a candidate by the networks' losses and the word list. One that lacks its script has no say."""
     able = [part.alphabet.spells(text) for part in parts]
     losses = tuple(part.loss(text) for part, can in zip(parts, able, strict=True) if can or not any(able))
     if len(losses) == 2:
@@ -156,7 +162,7 @@ def _option(text: str, parts: Sequence[Frames], languages: Sequence[str], first_
 
 
 def _placed(words: Sequence[str], groups: Sequence[Sequence[Token]]) -> Iterator[Token]:
-    """Where a network saw as many words, or else by their lengths."""
+    """Position words where a network saw as many, or else in proportion to their lengths."""
     tokens = [token for group in groups for token in group]
     after_space = next(group[0].after_space for group in reversed(groups) if group)
     if like := next((group for group in reversed(groups) if len(group) == len(words)), None):
@@ -176,5 +182,5 @@ def _is_listed(text: str, languages: Sequence[str]) -> bool | None:
 
 
 def _letters(text: str) -> list[str]:
-    """What a search would tell apart."""
+    """Return the text's case-folded words, which is all that a search would tell apart."""
     return re.findall(r"\w+", text.casefold())

@@ -22,7 +22,11 @@ _DIGITS = re.compile(r"\d+")
 def corrected(
     local: Sequence[ChosenWord], claimed: Sequence[Token], frames: Callable[[], Sequence[Frames]]
 ) -> list[ChosenWord]:
-    """`frames` gives each network's at that place. Both readings run from left to right."""
+    """Return the `claimed` words in place of local OCR's, unless they agree or the frames refute them.
+
+    Agreement raises the local words' chances. `frames` gives each network's frames at that place. Both
+    readings run from left to right.
+    """
     own, claim = text_of(word.token for word in local), text_of(claimed)
     if spellings_of(own) == spellings_of(claim):
         return [word._replace(chance=_agreed(word.chance)) for word in local]
@@ -49,6 +53,7 @@ def corrected(
 
 
 def _agreed(chance: float) -> float:
+    """Raise a word's chance of being right, because a second reader agrees."""
     return max(UNCHECKED, _AGREEMENT * chance / (1 + (_AGREEMENT - 1) * chance))
 
 

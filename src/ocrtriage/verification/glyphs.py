@@ -23,9 +23,10 @@ class GlyphEvidence:
         self._wrong_in: dict[str, set[str]] = {}
 
     def note(self, glyphs: str, verification: Verification | None, suspects: Container[str]) -> None:
-        """`glyphs` has one for each character of the claim. None is a line that could not be read.
+        """Update the glyphs' statuses from one verified line. None is a line that could not be read.
 
-        Only `suspects` are blamed for a wrong word, since alignment can be off by a character.
+        `glyphs` has one for each character of the claim. Only `suspects` are blamed for a wrong word, since
+        alignment can be off by a character.
         """
         if verification:
             for glyph, status in zip(glyphs, verification.characters, strict=True):
@@ -46,12 +47,13 @@ class GlyphEvidence:
         return {glyph for glyph in self._wrong_in if self.statuses.get(glyph) is TextStatus.WRONG}
 
     def accept(self, glyphs: Iterable[str]) -> None:
-        """Take these as right on other grounds, unless they have been read otherwise."""
+        """Mark glyphs as right without reading them, unless OCR has found them in a wrong word."""
         for glyph in glyphs:
             if glyph not in self._wrong_in and not self._right[glyph]:
                 self._right[glyph], self.statuses[glyph] = 1, TextStatus.RIGHT
 
     def _status(self, glyph: str) -> TextStatus | None:
+        """Return a glyph's status by the lines read so far. None if it needs more reading."""
         right, wrong = self._right[glyph], len(self._wrong_in.get(glyph, ()))
         if right > wrong:
             return TextStatus.RIGHT

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class TextStatus(IntEnum):
-    """From best to worst."""
+    """Whether claimed text matches the pixels, from best to worst."""
 
     RIGHT = 0
     UNKNOWN = 1
@@ -51,11 +51,12 @@ class Verification(NamedTuple):
         return len(self.words_that_are(TextStatus.WRONG)) > len(self.words_that_are(TextStatus.RIGHT))
 
     def unless_right_in(self, other: "Verification | None") -> "Verification":
-        """As it is, but that a word is right where another claim for the same picture has it."""
+        """Return a copy in which a word is right if `other`, a claim for the same picture, has it."""
         cleared = {word.reading for word in other.words_that_are(TextStatus.RIGHT)} if other else set()
         return self.amended([word for word in self.words if word.reading in cleared], TextStatus.RIGHT)
 
     def amended(self, changed: list[WordAlignment], status: TextStatus) -> "Verification":
+        """Return a copy in which these words, and the characters that only they refuted, have `status`."""
         words = [word._replace(status=status) if word in changed else word for word in self.words]
         refuted = {at for word in words if word.status is TextStatus.WRONG for at in word.places}
         characters = [

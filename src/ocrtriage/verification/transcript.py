@@ -67,7 +67,10 @@ class _Stretch(NamedTuple):
 
 
 def place(claims: Sequence[Claim], lines: Sequence[InkLine]) -> list[Placement]:
-    """`lines` are in reading order."""
+    """Position a transcript's words on a page's `lines`, which are in reading order.
+
+    Words that match no ink are left out.
+    """
     pairing = _Pairing(claims, lines)
     for shortest, least in _ROUNDS:
         for line, words in pairing.unpaired(shortest):
@@ -83,7 +86,10 @@ def place(claims: Sequence[Claim], lines: Sequence[InkLine]) -> list[Placement]:
 
 
 def _inventions(claims: Sequence[Claim], lines: Sequence[InkLine], stretches: Sequence[_Stretch]) -> set[int]:
-    """Passages of which much found no ink. The rest of such a one found some only by chance."""
+    """Return the indexes of claimed words that were probably made up.
+
+    They are passages of which much found no ink. The rest of such a one found some only by chance.
+    """
     placed, is_doubtful = set[int](), [True] * len(claims)
     for each in stretches:
         own = "".join(_key(lines[each.line].words[at].token.text) for at in each.words)
@@ -114,11 +120,13 @@ def _spaced(text: str) -> str:
 
 
 def _size(text: str) -> int:
-    """In the widths of Latin letters, with the space after it."""
+    """A word's width in Latin letters, with the space after it."""
     return 2 if UNSPACED_CHARACTER.match(text) else len(text) + 1
 
 
 class _Pairing:
+    """Pairs the words of local OCR with the transcript's words that resemble them."""
+
     def __init__(self, claims: Sequence[Claim], lines: Sequence[InkLine]) -> None:
         self._lines, self._keys = lines, [_key(claim.text) for claim in claims]
         spaced = [_spaced(claim.text) for claim in claims]
@@ -127,7 +135,7 @@ class _Pairing:
         self.pairs: list[list[_Stretch]] = [[] for _ in lines]
 
     def unpaired(self, shortest: int) -> Iterator[tuple[int, range]]:
-        """Each line's runs of such words."""
+        """Yield each run of unpaired local words longer than `shortest` characters, with its line."""
         for at, line in enumerate(self._lines):
             paired = {word for pair in self.pairs[at] for word in pair.words}
             for run in _runs([word not in paired for word in range(len(line.words))]):
@@ -135,7 +143,10 @@ class _Pairing:
                     yield at, run
 
     def pair(self, line: int, words: range, least: int) -> None:
-        """Of passages that are equally like these words, the first after their neighbours' is taken."""
+        """Pair a run of local words with the most similar free passage, if `least` percent alike.
+
+        Adds to `pairs`. Of passages that are equally alike, the first after their neighbours' is taken.
+        """
         tokens = [self._lines[line].words[at].token for at in words]
         wanted = " " * (not UNSPACED_CHARACTER.match(tokens[0].text))
         wanted += "".join(_spaced(token.text) for token in tokens)
@@ -163,12 +174,16 @@ class _Pairing:
         self.pairs[line].sort(key=lambda pair: pair.words.start)
 
     def _claim_before(self, line: int, word: int) -> int:
+        """Return the index after the last claim that is paired before this word, or 0."""
         earlier = (pair for at in range(line, -1, -1) for pair in reversed(self.pairs[at]))
         return next((p.claims.stop for p in earlier if p.line < line or p.words.start < word), 0)
 
 
 def _aligned(own: Sequence[str], other: Sequence[str | None]) -> Iterator[tuple[range, range]]:
-    """The groups of words that share the most characters, in order. None is a word that is not to be had."""
+    """Align two lists of words to share the most characters, and yield the paired ranges, last first.
+
+    None is a word that is already taken.
+    """
     best = [[(0.0, 0, 0)] * (len(other) + 1) for _ in range(len(own) + 1)]
     for i, j in product(range(1, len(own) + 1), range(1, len(other) + 1)):
         options = [(best[i - 1][j][0], 1, 0), (best[i][j - 1][0], 0, 1)]
@@ -212,7 +227,7 @@ def _with_gaps(number: int, line: InkLine, pairs: Sequence[_Stretch]) -> Iterato
 
 
 class _Filling:
-    """Gives the gaps among `stretches` their claims, a line of the transcript at a time."""
+    """Assigns unpaired claims to the gaps among `stretches`, in place, a transcript line at a time."""
 
     def __init__(self, claims: Sequence[Claim], lines: Sequence[InkLine], stretches: list[_Stretch]) -> None:
         self._claims, self._lines, self._stretches = claims, lines, stretches
@@ -226,6 +241,7 @@ class _Filling:
         self._pitches = [median([*line, usual]) for line in pitches]
 
     def fill(self) -> None:
+        """Put each unplaced passage on the ink after the word before it, or else before the word after it."""
         pieces = list(self._pieces())
         for way in (1, -1):
             for piece in pieces[::way]:
@@ -234,7 +250,7 @@ class _Filling:
                     self._put(piece, self._places[beside], way)
 
     def _pieces(self) -> Iterator[range]:
-        """What is unplaced, but for remarks, and for loops: words that come again in the same order."""
+        """Return the unplaced passages, apart from remarks and loops: words that recur in the same order."""
         texts = [claim.text for claim in self._claims]
         is_open = [at not in self._places and not claim.is_remark for at, claim in enumerate(self._claims)]
         seen = set[tuple[str, ...]]()
@@ -247,7 +263,7 @@ class _Filling:
         return _passages(self._claims, is_open)
 
     def _put(self, piece: range, beside: int, way: int) -> None:
-        """On the gaps next to that stretch whose room comes nearest to its size, if that is near enough."""
+        """Assign a passage to the gaps after (`way` 1) or before (-1) stretch `beside`, if it fits."""
         size, gaps, rooms = self._size_of(piece), list[int](), list[float]()
         at = beside + way
         while 0 <= at < len(self._stretches) and self._is_gap(self._stretches[at]) and sum(rooms) < size:
@@ -276,12 +292,13 @@ class _Filling:
         return len(line.ink) >= _LONG_LINE * line.height
 
     def _is_gap(self, stretch: _Stretch) -> bool:
+        """Whether a stretch has no claim yet, and no local words that are legible."""
         words = self._lines[stretch.line].words[stretch.words.start : stretch.words.stop]
         sureness = sum((word.chance - _LEGIBLE) * len(word.token.text) for word in words)
         return not stretch.claims and sureness <= 0
 
     def _width(self, stretch: _Stretch) -> float:
-        """In its line's heights, with a space."""
+        """A stretch's width with one space, in heights of its line."""
         return (stretch.end - stretch.start) / self._lines[stretch.line].height + _USUAL_PITCH
 
     def _size_of(self, claims: range) -> int:
@@ -289,7 +306,7 @@ class _Filling:
 
 
 def _spread(claims: Sequence[Claim], stretch: _Stretch, line: InkLine) -> list[Token]:
-    """Each claimed word gets a share of the stretch by its length. A blank near its end is its end."""
+    """Divide a stretch among its claimed words by their lengths. Cuts snap to nearby gaps in the ink."""
     own = claims[stretch.claims.start : stretch.claims.stop]
     ends = list(accumulate(_size(claim.text) for claim in own))
     step, cuts = (stretch.end - stretch.start) / ends[-1], [stretch.start]
