@@ -18,7 +18,7 @@ _PANEL_LEVELS = (0.45, 0.78)  # of the paper's brightness
 
 
 def evened(grey: Pixels) -> Pixels:
-    """Without shadows, highlighter and shading, and with pale print as dark as the rest."""
+    """Return the page without shadows, highlighter and shading, and with pale print as dark as the rest."""
     grey, half = _with_panels_inverted(grey)
     size = grey.shape[::-1]
     window = max(_SMALLEST_WINDOW, max(size) // _WINDOWS_A_PAGE) // 2 | 1
@@ -31,7 +31,10 @@ def evened(grey: Pixels) -> Pixels:
 
 
 def _with_panels_inverted(grey: Pixels) -> tuple[Pixels, Pixels]:
-    """At full and at half size. A panel is a solid dark shape with light print, and may adjoin another."""
+    """Return the page, at full and at half size, with its panels turned dark on light.
+
+    A panel is a solid dark shape with light print, and may adjoin another.
+    """
     grey, half = grey.copy(), _halved(grey)
     paper = np.percentile(half[::_SHRINK, ::_SHRINK], 99)
     for level in _PANEL_LEVELS:
@@ -50,7 +53,7 @@ def _with_panels_inverted(grey: Pixels) -> tuple[Pixels, Pixels]:
 
 
 def _solid_shapes(dark: Pixels) -> Iterator[tuple[Box, Pixels]]:
-    """The convex hulls of those that could hold a word, each as a mask of its box."""
+    """Yield the box and convex-hull mask of each solid dark shape that could hold a word."""
     shapes = Components(opened(dark, 3, 3))
     boxes = shapes.boxes()
     short, long = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1).T
@@ -64,6 +67,7 @@ def _solid_shapes(dark: Pixels) -> Iterator[tuple[Box, Pixels]]:
 
 
 def _has_light_print(part: Pixels, within: Pixels) -> bool:
+    """Whether the area under the mask `within` is an even ground with several lighter letters on it."""
     if not within.any() or np.percentile(part[within], 99.8) - np.median(part[within]) < _PANEL_CONTRAST:
         return False
     usual = np.median(part[within])

@@ -14,7 +14,7 @@ Points = NDArray[Any]
 
 
 class Components:
-    """Numbered in the order of their first pixels. They are kept as runs along the rows."""
+    """A mask's connected components, numbered in the order of their first pixels and kept as row runs."""
 
     def __init__(self, mask: Pixels, *, diagonals: bool = True) -> None:
         self._stride = mask.shape[1] + 1  # a blank column ends each row's last run
@@ -40,7 +40,7 @@ class Components:
         return np.bincount(self._labels, self._rights - self._lefts)
 
     def labels_at(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
-        """Of pixels that are in the mask."""
+        """Return the component's number at each (x, y), which must be in the mask."""
         return np.asarray(self._labels[np.searchsorted(self._starts, y * self._stride + x, "right") - 1])
 
     def hull(self, label: int) -> Points:
@@ -53,7 +53,7 @@ class Components:
         return np.array(_convex(down) + _convex(up[::-1]))
 
     def filled_area(self, label: int) -> int:
-        """With its holes."""
+        """A component's area in pixels, with its holes."""
         runs = self._runs[label]
         rows, lefts, rights = self._rows[runs], self._lefts[runs], self._rights[runs]
         rows, lefts, rights = rows - rows[0] + 1, lefts - lefts.min() + 1, rights - lefts.min() + 1
@@ -68,7 +68,7 @@ class Components:
 
 
 def _convex(side: list[list[int]]) -> list[list[int]]:
-    """Without the points at which a clockwise walk does not turn right."""
+    """Return one side of a convex hull: drop the points at which a clockwise walk does not turn right."""
     kept: list[list[int]] = []
     for x, y in side:
         while len(kept) > 1:
@@ -81,7 +81,7 @@ def _convex(side: list[list[int]]) -> list[list[int]]:
 
 
 def least_rectangle(hull: Points) -> tuple[float, float, float, float, float]:
-    """The smallest one around it: its centre, its sides, and the first side's slope in degrees."""
+    """The smallest rectangle around a hull: centre x and y, two sides, and the first's slope in degrees."""
     edges = (points := hull @ [1, 1j]) - np.roll(points, 1)
     turns = np.exp(1j * np.angle(edges))  # one of its sides lies along an edge
     level = points / turns[:, None]

@@ -66,11 +66,12 @@ def best_path(frames: Any, labels: Any, blank: int, space: int) -> list[int] | N
 
 
 def _may_skip_blank(labels: Any, state: int) -> bool:
-    """A repeated label needs a blank between."""
+    """Whether a path may reach this state straight from the label before. A repeated label may not."""
     return state > 2 and state % 2 == 1 and bool(labels[state // 2] != labels[state // 2 - 1])
 
 
 def _emission(frames: Any, frame: int, labels: Any, state: int, blank: int, space: int) -> float:
+    """The probability of a state's label, or of the blank, in one frame. Never below a floor."""
     if state % 2 == 0:
         is_outer = state == 0 or state == 2 * len(labels)
         chance = frames[frame, blank] + (frames[frame, space] if is_outer else 0)

@@ -27,6 +27,7 @@ class Token(NamedTuple):
 
 
 def decode(frames: Frames) -> list[Token]:
+    """Decode the likeliest label of each frame into words with their positions."""
     tokens: list[Token] = []
     after_space = True
     for text, first, last in characters(frames):
@@ -46,7 +47,7 @@ def text_of(tokens: Iterable[Token]) -> str:
 
 
 def characters(frames: Frames) -> Iterator[tuple[str, int, int]]:
-    """Each with its first frame, and the one after its last."""
+    """Yield each character of the greedy decoding, with its first frame and the one after its last."""
     alphabet, pending = frames.alphabet, tuple[int, ...]()
     start = end = last = 0
     for label, run in groupby(frames.probabilities.argmax(axis=1).tolist()):
@@ -62,7 +63,7 @@ def characters(frames: Frames) -> Iterator[tuple[str, int, int]]:
 
 
 def readings(frames: Frames) -> list[str]:
-    """The likeliest few, by a beam search."""
+    """Return the few likeliest texts for the frames, best first, by a beam search."""
     alphabet = frames.alphabet
     options: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
     rows, columns = np.divmod(

@@ -17,7 +17,10 @@ _LEAST_SIDE, _SIDE_SHARE, _COMB_CELLS, _SPECKS = 12, 0.9, 5, 0.03
 
 
 def find_check_boxes(pixels: Pixels, marks: Boxes, height: float) -> Iterator[tuple[Box, str]]:
-    """Square frames that stand alone. The Chinese for "mouth" is one too."""
+    """Yield each empty or crossed square frame that stands alone, with its character.
+
+    `height` is a letter's. The Chinese for "mouth" is such a frame too.
+    """
     wide, high = (marks[:, 2:] - marks[:, :2]).T
     is_square = (abs(wide - high) <= 0.12 * high) & (high >= max(_LEAST_SIDE, _CHECK_BOX[0] * height))
     for box in map(Box._make, marks[is_square & (high <= _CHECK_BOX[1] * height)].tolist()):
@@ -37,7 +40,7 @@ def find_check_boxes(pixels: Pixels, marks: Boxes, height: float) -> Iterator[tu
 
 
 def _has_diagonal(ink: Pixels) -> bool:
-    """From corner to corner, as no letter or figure in a box has twice."""
+    """Whether ink runs from top left to bottom right. No letter or figure in a box has both diagonals."""
     rows, columns = (np.linspace(0, side - 2, 12).round().astype(int) for side in ink.shape)
     near = ink[rows, columns] | ink[rows + 1, columns] | ink[rows, columns + 1] | ink[rows + 1, columns + 1]
     return bool(near.mean() >= 0.75 and near[:3].any() and near[-3:].any())
@@ -46,7 +49,10 @@ def _has_diagonal(ink: Pixels) -> bool:
 def find_minus_signs(
     pixels: Pixels, marks: Boxes, height: float, lines: Sequence[LineBox], figures: Sequence[LineBox]
 ) -> Iterator[tuple[Box, str]]:
-    """Accounts set the sign far from its figure, where no line takes it in. `figures` are upright lines."""
+    """Yield the box of each lone dash to the left of a figure, with its character.
+
+    Accounts set the sign far from its figure, where no line takes it in. `figures` are upright lines.
+    """
     wide, high = (marks[:, 2:] - marks[:, :2]).T / height
     dashes = marks[(high < 0.3) & (wide > 1.5 * high) & (wide > 0.25) & (wide < 1.2)]
     x, y, length, tall = np.array([line[:4] for line in lines]).reshape(-1, 4).T
@@ -64,7 +70,10 @@ def find_minus_signs(
 
 
 def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) -> bool:
-    """Erase each comb, and move its characters together into words. Returns whether there was any."""
+    """Erase each comb field (a row of boxes for one letter each), and move its letters into words.
+
+    Changes `pixels` and `grey` in place. Returns whether there was any.
+    """
     wide, high = (marks[:, 2:] - marks[:, :2]).T / height
     found = False
     for comb in map(
@@ -81,7 +90,7 @@ def close_up_combs(pixels: Pixels, grey: Pixels, marks: Boxes, height: float) ->
 
 
 def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
-    """Between its teeth, if it has enough of them at one pitch."""
+    """Return the left and right of each cell of a comb. Empty unless it has enough at one pitch."""
     is_tooth = (ink[:, :-1] | ink[:, 1:]).mean(axis=0) >= _SIDE_SHARE
     teeth = runs_of(is_tooth)
     pitches = np.diff(teeth.mean(axis=1))
@@ -92,14 +101,17 @@ def _cells(ink: Pixels, height: float) -> list[tuple[int, int]]:
 
 
 def _hold_one_each(cells: list[tuple[int, int]], ink: Pixels) -> bool:
-    """Otherwise they are a table's narrow cells."""
+    """Whether most filled cells hold one character. Otherwise they are a table's narrow cells."""
     pieces = [runs_of(ink[:, start:end].any(axis=0)) for start, end in cells]
     filled, widest = [runs for runs in pieces if len(runs)], _WIDEST_LETTER * (ink.sum(axis=1) > 2).sum()
     return 3 * sum(len(runs) > 1 or np.ptp(runs) > widest for runs in filled) < len(filled)
 
 
 def _set_close(content: Pixels, cells: list[tuple[int, int]], target: Pixels, gap: int) -> None:
-    """An empty cell parts two words. Each stays centred on its own cells."""
+    """Draw the cells' characters on `target`, `gap` pixels apart.
+
+    An empty cell separates two words. Each word stays centred on its own cells.
+    """
     inked = [
         (start, start + np.flatnonzero((content[:, start:end] < INK).sum(axis=0) > 1)) for start, end in cells
     ]

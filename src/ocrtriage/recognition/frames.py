@@ -18,7 +18,7 @@ _KEPT_TEXTS = 1024
 
 
 class Alphabet:
-    """Text is in visual order here: from left to right, whichever way it is read."""
+    """Maps a network's labels to text and back. Text runs from left to right, whichever way it is read."""
 
     def __init__(self, characters: Mapping[tuple[int, ...], str], blank: int) -> None:
         self.characters, self.blank = characters, blank
@@ -30,6 +30,7 @@ class Alphabet:
         self.encode, self.spells = lru_cache(_KEPT_TEXTS)(self._encode), lru_cache(_KEPT_TEXTS)(self._spells)
 
     def continues(self, labels: tuple[int, ...], label: int) -> bool:
+        """Whether `label` after `labels` spells one character, or the start of one."""
         return labels in self.prefixes and (
             (longer := (*labels, label)) in self.characters or longer in self.prefixes
         )
@@ -38,12 +39,15 @@ class Alphabet:
         return char in self._labels
 
     def _spells(self, text: str) -> bool:
-        """Whether it is of a script that the network knows. Some accents and signs may be lacking."""
+        """Whether the text is in a script that the network knows. Some accents and signs may be lacking."""
         letters = [char for char in text if char.isalpha()]
         return 2 * sum(self.has(char) or self.has(without_accents(char)) for char in letters) >= len(letters)
 
     def _encode(self, text: str) -> tuple[Sequence[int], int]:
-        """Its labels, and how many of its characters the network lacks. A look-alike stands in for those."""
+        """Return a text's labels, and how many characters the network lacks.
+
+        Look-alikes stand in for those.
+        """
         labels, lacking, at = array("i"), 0, 0
         while at < len(text):
             piece = text[at : at + self._longest]
@@ -69,12 +73,14 @@ class Frames(NamedTuple):
     """Where the first frame starts, and how wide each is, in pixels along the line."""
 
     def between(self, start: float, end: float) -> "Frames":
+        """Return the frames from `start` to `end`, in pixels along the line."""
         count = len(self.probabilities)
         first = round(min(max(0, (start - self.left) / self.step), count))
         last = round(min(max(0, (end - self.left) / self.step), count))
         return Frames(self.probabilities[first:last], self.alphabet, self.place(first), self.step)
 
     def place(self, frame: float) -> float:
+        """Convert a frame's index to pixels along the line."""
         return self.left + frame * self.step
 
     def loss(self, text: str) -> float:

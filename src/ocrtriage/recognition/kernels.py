@@ -36,7 +36,7 @@ def resample(pixels: Any, out: Any, step: float, reach: int) -> None:
 
 
 def tap_weight(at: int, tap: int, step: float, reach: int) -> float:
-    """Of the old row `tap` in the new row `at`."""
+    """The weight of the old row `tap` in the new row `at`, for `resample`."""
     far = abs((at + 0.5) * step - 0.5 - tap)
     if reach == 0:
         return max(min(tap + 1.0, (at + 1) * step) - max(float(tap), at * step), 0.0) / step
@@ -47,7 +47,10 @@ def tap_weight(at: int, tap: int, step: float, reach: int) -> float:
 
 
 def warp(pixels: Any, out: Any, matrix: Any, fill: int) -> None:
-    """The matrix takes `out` to `pixels`, which are blended. A `fill` under 0 repeats their edges."""
+    """Fill `out` by bilinear sampling of `pixels`, through an affine matrix from `out` to `pixels`.
+
+    Points outside get `fill`. A `fill` under 0 repeats the edges.
+    """
     last_y, last_x = pixels.shape[0] - 1, pixels.shape[1] - 1
     a, b, c, d, e, f = matrix
     if (
@@ -79,7 +82,7 @@ def warp(pixels: Any, out: Any, matrix: Any, fill: int) -> None:
 
 
 def divide(pixels: Any, by: Any, out: Any, most: int) -> None:
-    """255 stands for 1."""
+    """Write 255 * `pixels` / `by` to `out`, capped at `most`. A divisor of 0 counts as 1."""
     if not len(pixels) == len(by) == len(out):
         raise ValueError(_SHAPES)
     white, half = 255.0, 0.5
@@ -90,7 +93,7 @@ def divide(pixels: Any, by: Any, out: Any, most: int) -> None:
 
 
 def integrate(first: Any, second: Any, out: Any) -> None:
-    """Sum the products above and to the left of each corner. The first row and column of `out` are 0."""
+    """Write the summed-area table of `first` * `second` to `out`, whose first row and column must be 0."""
     height, width = out.shape[0] - 1, out.shape[1] - 1
     if not (first.shape[0] == second.shape[0] == height and first.shape[1] == second.shape[1] == width):
         raise ValueError(_SHAPES)
@@ -102,7 +105,10 @@ def integrate(first: Any, second: Any, out: Any) -> None:
 
 
 def label_runs(starts: Any, ends: Any, stride: int, reach: int, labels: Any) -> None:
-    """Number the runs from 0, alike where they touch. Places count along rows of `stride`, and rise."""
+    """Write each run's connected component, numbered from 0, to `labels`.
+
+    `starts` and `ends` are rising offsets into rows of `stride`. A `reach` of 1 connects diagonals too.
+    """
     if not len(starts) == len(ends) == len(labels):
         raise ValueError(_SHAPES)
     above = count = 0

@@ -46,29 +46,29 @@ class LineBox(NamedTuple):
         return LineBox(self.x, self.y, *sides, (self.angle + degrees) % 360)
 
     def part(self, start: float, end: float) -> "LineBox":
-        """Between two places along it."""
+        """Return the part from `start` to `end`, in pixels along the line."""
         (dx, dy), shift = self.direction, (start + end - self.length) / 2
         return self._replace(x=self.x + shift * dx, y=self.y + shift * dy, length=end - start)
 
     def within(self, part: Box) -> "LineBox":
-        """A part of its strip."""
+        """Convert a box in this line's `strip` to a `LineBox` on the page."""
         (dx, dy), down = self.direction, (part.top + part.bottom - round(self.height)) / 2
         box = self.part(part.left, part.right)
         return box._replace(x=box.x - down * dy, y=box.y + down * dx, height=part.height)
 
     def padded(self) -> "LineBox":
-        """With the room around its ink that the networks expect."""
+        """Return the box with the margin around its ink that the networks expect."""
         return self._replace(length=self.length + 0.8 * self.height, height=self.height * (1 + 2 * MARGIN))
 
     def strip(self, pixels: Pixels) -> Pixels:
-        """Level and upright."""
+        """Cut the line out of the page's pixels, level and upright."""
         (dx, dy), width, height = self.direction, max(round(self.length), 1), max(round(self.height), 1)
         x, y = self.x - (width * dx - height * dy) / 2, self.y - (width * dy + height * dx) / 2
         x, y = round(x + (dx - dy - 1) / 2), round(y + (dy + dx - 1) / 2)  # whole pixels need no blurring
         return warped(pixels, np.array([[dx, -dy, x], [dy, dx, y]]), width, height)
 
     def on_ink(self, ink: Pixels, start: float, end: float) -> "LineBox | None":
-        """Tight around the ink between two places along it. `ink` is of its strip."""
+        """Return the tight box of the ink from `start` to `end`, or None. `ink` is a mask of its `strip`."""
         first, part = max(round(start), 0), ink[:, max(round(start), 0) : max(round(end), 0)]
         if not len(columns := np.flatnonzero(part[len(ink) // 5 : -(len(ink) // 5) or None].any(axis=0))):
             return None
@@ -97,7 +97,10 @@ class LineBox(NamedTuple):
 
 
 def joined_where_touching(boxes: Sequence[LineBox]) -> list[LineBox]:
-    """Pieces of one line overlap, and each would read the other's edge. All run about the same way."""
+    """Merge overlapping pieces of one line, since each would read the other's edge.
+
+    All boxes must run about the same way.
+    """
     dx, dy = boxes[0]._replace(angle=90 * round(boxes[0].angle / 90)).direction if boxes else (1, 0)
     lines: list[LineBox] = []
     ends = np.empty(len(boxes))  # how far along the page each line reaches
@@ -111,7 +114,7 @@ def joined_where_touching(boxes: Sequence[LineBox]) -> list[LineBox]:
 
 
 def _around_both(*boxes: LineBox) -> LineBox:
-    """Along the longer one, whose slope is surer."""
+    """Return the box around two, along the longer one, whose slope is surer."""
     other, line = sorted(boxes, key=lambda box: box.length)
     middle = _offset(line, other)[0] + line.length / 2
     whole = line.part(min(0, middle - other.length / 2), max(line.length, middle + other.length / 2))
@@ -119,7 +122,7 @@ def _around_both(*boxes: LineBox) -> LineBox:
 
 
 def _offset(line: LineBox, other: LineBox) -> tuple[float, float]:
-    """From one centre to the other: along the first, and across it."""
+    """The offset from one line's centre to the other's: along the first, and across it."""
     (dx, dy), x, y = line.direction, other.x - line.x, other.y - line.y
     return x * dx + y * dy, y * dx - x * dy
 
@@ -148,7 +151,10 @@ class LineDetector:
         return LineDetector(path)
 
     def find(self, grey: Pixels, marks: Boxes, letter_height: float) -> list[LineBox]:
-        """With angles from -45 to 45, so a line that runs up or down is higher than it is long."""
+        """Find the page's lines with PP-OCR's detector.
+
+        Angles are from -45 to 45, so a line that runs up or down is higher than it is long.
+        """
         # Letters that run together make the usual one seem larger than it is.
         scale = max(_LETTER_PIXELS / letter_height, min(0.7, _LEAST_SIDE / max(grey.shape)))
         scale = min(scale, math.sqrt(_MOST_PIXELS / grey.size))
@@ -181,7 +187,10 @@ def _covered(spans: Boxes, size: int) -> Boxes:
 
 
 def _grown(points: Pixels, pixel: float) -> LineBox:
-    """The detector marks only the core of a line."""
+    """Return a line's box from the hull of its core, which is all that the detector marks.
+
+    `pixel` is the size of one of the detector's pixels on the page.
+    """
     x, y, length, height, slope = least_rectangle(points)
     quarters = round(slope / 90)
     length, height = (height, length) if quarters % 2 else (length, height)

@@ -39,6 +39,7 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     def grown(self, across: float, down: float, within: Pixels) -> "Box":
+        """Return the box with a margin on each side, clipped to the picture `within`."""
         height, width = within.shape
         return Box(
             max(0, round(self.left - across)),
@@ -48,11 +49,12 @@ class Box(NamedTuple):
         )
 
     def of(self, pixels: Pixels) -> Pixels:
+        """Return a view of the pixels inside the box."""
         return pixels[self.top : self.bottom, self.left : self.right]
 
 
 def find_marks(pixels: Pixels) -> Boxes:
-    """Around each connected piece of ink."""
+    """Return the box around each connected piece of ink."""
     return Components(pixels < INK).boxes()
 
 
@@ -64,6 +66,7 @@ def are_dots(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
 
 
 def _are_solid(pixels: Pixels, marks: Boxes) -> NDArray[Any]:
+    """Which marks have ink at all of nine points inside their box."""
     shares = product((0.25, 0.5, 0.75), repeat=2)
     points = ((marks[:, :2] + _sizes(marks) * share).astype(int).T for share in shares)
     solid: NDArray[Any] = np.all([pixels[y, x] < INK for x, y in points], axis=0)
@@ -86,7 +89,7 @@ def find_leaders(pixels: Pixels, marks: Boxes, height: float) -> Boxes:
 
 
 def writing_among(marks: Boxes, height: float) -> Boxes:
-    """Letters, and what else may hold some: small print, and words that a rule runs through."""
+    """Return the marks that are or may hold letters: also small print, and words that a rule crosses."""
     short, long = np.sort(_sizes(marks), axis=1).T
     writing: Boxes = marks[(long >= 0.25 * height) & (short <= _TALLEST * height)]
     return writing
@@ -105,6 +108,7 @@ def letter_height(marks: Boxes) -> float | None:
 
 
 def letters_among(marks: Boxes, height: float) -> Boxes:
+    """Return the marks of about a letter's or a word's size, given the usual letter's `height`."""
     short, long = np.sort(_sizes(marks), axis=1).T
     letters: Boxes = marks[
         (long >= _SMALLEST * height) & (short <= 2 * _TALLEST * height) & (long <= _LONGEST * height)
@@ -156,7 +160,7 @@ def find_rows(letters: Boxes, height: float) -> list[Box]:
 
 
 def with_signs(rows: Sequence[Box], marks: Boxes, height: float) -> Iterator[Box]:
-    """Accents, and a minus sign or a point at either end, are too small to be taken for letters."""
+    """Yield each row grown to take in accents, minus signs and points, too small to count as letters."""
     across, down, sizes = round(2 * _LETTER_GAP * height), round(_LETTER_GAP * height), _sizes(marks)
     signs = marks[(sizes[:, 1] < 0.6 * height) & (sizes[:, 0] < 2 * height) & (sizes.max(axis=1) > 2)]
     for row in rows:
@@ -192,7 +196,10 @@ def _word_lengths(letters: Boxes, height: float) -> NDArray[Any]:
 
 
 def _chains(letters: Boxes, gap: float, height: float) -> NDArray[Any]:
-    """A label for each letter, shared with its neighbours. Only middles link, since lines may touch."""
+    """Label the boxes, alike for neighbours in a row up to about `gap` letter heights apart.
+
+    Only their middles link, since lines may touch.
+    """
     tall = _sizes(letters)[:, 1]
     reach = gap / 2 * np.clip(0.7 * tall, height, 3 * height)
     shrink = max(1.0, height / 10)
@@ -205,6 +212,7 @@ def _chains(letters: Boxes, gap: float, height: float) -> NDArray[Any]:
 
 
 def _bounds(letters: Boxes, labels: NDArray[Any]) -> Boxes:
+    """Return the box around each label's letters, indexed by label."""
     bounds = np.zeros((labels.max() + 1, 4), letters.dtype)
     bounds[labels] = letters
     np.minimum.at(bounds[:, :2], labels, letters[:, :2])

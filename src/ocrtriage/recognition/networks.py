@@ -41,7 +41,7 @@ class LineNetwork(Protocol):
     alphabet: Alphabet
 
     def frames(self, strip: Pixels, left: float = 0) -> Frames:
-        """Of a level line, dark on light, whose first pixel lies at `left`."""
+        """Run the network on a level line, dark on light, whose first pixel lies at `left` along the line."""
 
     def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
         return list(map(self.frames, strips, lefts))
@@ -53,7 +53,10 @@ class PaddleModels(NamedTuple):
 
 
 def find_paddle_models(folder: str | None) -> PaddleModels | None:
-    """Those in a folder of the user's, or else the `rapidocr` package's. None if there is neither."""
+    """Find PP-OCR's recogniser in `folder`, or else in the `rapidocr` package. None if there is neither.
+
+    The detector is always the package's.
+    """
     package = find_spec("rapidocr")
     own = Path(package.origin).with_name("models") if package and package.origin else None
     detector = own / _DETECTOR if own and (own / _DETECTOR).is_file() else None
@@ -68,6 +71,7 @@ def find_paddle_models(folder: str | None) -> PaddleModels | None:
 
 
 def start_session(model: Path | bytes, name: Path) -> Any:
+    """Load a model in ONNX Runtime, on one thread and with telemetry off. `name` is its source file."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
 
@@ -111,7 +115,7 @@ class TesseractNetwork(LineNetwork):
 
 
 class PaddleNetwork(LineNetwork):
-    """Its alphabet is known at once, and its weights are loaded for the first line."""
+    """PP-OCR's recogniser. Its alphabet is read at once, and its weights are loaded for the first line."""
 
     def __init__(self, path: Path, *, ideographs: bool) -> None:
         try:
@@ -121,7 +125,7 @@ class PaddleNetwork(LineNetwork):
         if not listed:
             raise ModelError(f"{path} does not list its characters. Use one of RapidOCR's ONNX models.")
         characters = ["", *listed.splitlines(), " "]
-        # Without them, or a dash becomes the Chinese for "one".
+        # Ideographs are left out unless asked for, or a dash becomes the Chinese for "one".
         kept = [at for at, text in enumerate(characters) if ideographs or not IDEOGRAPH.match(text)]
         self._path, self._columns = path, np.array(kept)
         self.alphabet = Alphabet({(label,): characters[at] for label, at in enumerate(kept)}, 0)
@@ -147,7 +151,7 @@ class PaddleNetwork(LineNetwork):
         return self.frames_of_each([strip], [left])[0]
 
     def frames_of_each(self, strips: Sequence[Pixels], lefts: Sequence[float]) -> list[Frames]:
-        """Short ones of one width share a call, which saves a third of their time."""
+        """Run the network on each strip. Short ones of one width share a call, which saves a third."""
         lines, by_width = [_resized(strip, _PP_HEIGHT, 1, _PP_WIDEST) for strip in strips], defaultdict(list)
         for at, line in enumerate(lines):
             by_width[-(-max(_PP_LEAST_WIDTH, line.shape[1]) // 8) * 8].append(at)
@@ -162,6 +166,7 @@ class PaddleNetwork(LineNetwork):
         return [found[at] for at in range(len(strips))]
 
     def _run(self, lines: Sequence[Pixels], width: int) -> Any:
+        """Return a batch's probabilities, over only the labels in the alphabet."""
         [probabilities] = self._session.run(
             None, {self._session.get_inputs()[0].name: _as_batch(lines, width)}
         )

@@ -24,7 +24,10 @@ _LARGE_MATRIX = 1_000_000
 
 
 def onnx_model(network: Layer) -> bytes:
-    """It takes a line as `x`, [1, 1, height, width], and gives probabilities, [frames, 1, labels]."""
+    """Convert one of Tesseract's line networks to a serialised ONNX model.
+
+    It takes a line as `x`, [1, 1, height, width], and gives probabilities, [frames, 1, labels].
+    """
     try:
         _, (_, _, _, (window, features)), pool, (_, _, _, (column,)), *lstms, softmax = network.inner
         [weights], [final] = features.weights, softmax.weights
@@ -47,7 +50,7 @@ def onnx_model(network: Layer) -> bytes:
 def quantised(
     model: bytes, labels: NDArray[Any], run_on_sample: Callable[[bytes, list[str]], list[NDArray[Any]]]
 ) -> bytes:
-    """With its pointwise convolutions and its last layer as integer products, which halves its time.
+    """Return the model with integer pointwise convolutions and last layer, which halves its time.
 
     It gives only these `labels`. `run_on_sample` gives some of a model's values, by name, for a usual input.
     """
@@ -85,7 +88,7 @@ def quantised(
 
 
 def properties(model: bytes) -> dict[str, str]:
-    """Its metadata."""
+    """Return a serialised ONNX model's metadata."""
     entries = map(fields_of, fields_of(memoryview(model))[14])
     return {str(entry[1][0], "utf-8"): str(b"".join(entry[2]), "utf-8") for entry in entries}
 
@@ -100,6 +103,7 @@ class _Node(NamedTuple):
 
 
 def _node(message: memoryview, constants: Mapping[str, memoryview]) -> _Node:
+    """Parse a NodeProto, with its weights if it is a product large enough to quantise."""
     parts, weights = fields_of(message), None
     inputs, outputs, [operator] = ([str(name, "utf-8") for name in parts[at]] for at in (1, 2, 4))
     if len(inputs) == 2 and inputs[1] in constants:
@@ -118,7 +122,10 @@ def _floats(name: str) -> bytes:
 
 
 def _rounded(weights: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Transposed, with a scale for each output. In seven bits: a CPU without VNNI would overflow in eight."""
+    """Quantise weights, and return them transposed, with a scale for each output.
+
+    They get seven bits: a CPU without VNNI would overflow in eight.
+    """
     scales = np.maximum(abs(weights).max(axis=1), 1e-9) / 63
     return np.round(weights.T / scales).astype(np.int8), scales
 
@@ -129,6 +136,7 @@ class _Graph:
         self._names = (f"t{number}" for number in count())
 
     def add(self, operator: str, *inputs: str | NDArray[Any], output: int = 0, **attributes: Any) -> str:
+        """Append a node, and return the name of its output number `output`. Arrays become constants."""
         names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
         outputs = [*[""] * output, next(self._names)]
         node = [
@@ -141,12 +149,16 @@ class _Graph:
         return outputs[-1]
 
     def product(self, flow: str, weights: NDArray[Any], bias: NDArray[Any], mean_input: NDArray[Any]) -> str:
-        """Rounding shifts each output's mean, which costs words unless the bias takes the shift back."""
+        """Append a quantised matrix product of the tensor `flow`, and return its output's name.
+
+        Rounding shifts each output's mean, which costs words unless the bias takes the shift back.
+        """
         rounded, scales = _rounded(weights)
         bias = bias + weights @ mean_input - (mean_input @ rounded) * scales
         return self.add("DynamicQuantizeMatMul", flow, rounded, scales, "", bias)
 
     def lstm(self, flow: str, layer: Layer, *, last_only: bool = False) -> str:
+        """Append a quantised LSTM, and return its output's name. `last_only` gives only the final state."""
         is_reversed = layer.kind == "RTLReversed"
         gates = (layer.inner[0] if is_reversed else layer).weights
         size, matrix = len(gates[0]), np.vstack([gates[gate] for gate in _ONNX_GATES])

@@ -21,13 +21,13 @@ def resized(pixels: Pixels, width: int, height: int, method: int = AREA) -> Pixe
 
 
 def scaled(pixels: Pixels, scale: float) -> Pixels:
-    """By exactly this factor, however the sides are rounded."""
+    """Resize by exactly this factor, however the sides are rounded."""
     down, across = ((max(round(side * scale), 1), 1 / scale) for side in pixels.shape)
     return _resampled(pixels, down, across, CUBIC if scale > 1 else AREA)
 
 
 def _resampled(pixels: Pixels, down: tuple[int, float], across: tuple[int, float], method: int) -> Pixels:
-    """Each direction has its new size, and the old pixels to a new one."""
+    """Resize a picture. `down` and `across` each give the new size, and the old pixels to a new one."""
 
     def with_height(pixels: Pixels, height: int, step: float) -> Pixels:
         out = np.empty((height, pixels.shape[1]), np.uint8)
@@ -40,7 +40,7 @@ def _resampled(pixels: Pixels, down: tuple[int, float], across: tuple[int, float
 
 
 def stretched(pixels: Pixels, width: int, height: int) -> Pixels:
-    """Larger, by repeating pixels."""
+    """Enlarge a picture by repeating pixels."""
     rows, columns = (
         np.arange(new) * old // new for new, old in zip((height, width), pixels.shape, strict=True)
     )
@@ -48,7 +48,10 @@ def stretched(pixels: Pixels, width: int, height: int) -> Pixels:
 
 
 def warped(pixels: Pixels, back: Pixels, width: int, height: int, fill: int = -1) -> Pixels:
-    """`back` is the matrix that takes a new point to an old one. With no `fill`, the edges are repeated."""
+    """Return a picture of this size, sampled through an affine transform.
+
+    `back` is the matrix that takes a new point to an old one. With no `fill`, the edges are repeated.
+    """
     (a, b, left), (d, e, top) = back[:2].tolist()
     if (a, b, d, e) == (1, 0, 0, 1):  # whole pixels need no blurring
         left, top = round(left), round(top)
@@ -65,7 +68,7 @@ def warped(pixels: Pixels, back: Pixels, width: int, height: int, fill: int = -1
 
 
 def divided(pixels: Pixels, by: Pixels, most: int = 255) -> Pixels:
-    """255 stands for 1."""
+    """Return 255 * `pixels` / `by` for each pixel, capped at `most`."""
     out = np.empty(pixels.size, np.uint8)
     _loops.divide(pixels.ravel().data, by.ravel().data, out.data, most)
     return out.reshape(pixels.shape)
@@ -88,12 +91,12 @@ def eroded(pixels: Pixels, height: int, width: int, outside: int = 255) -> Pixel
 
 
 def opened(mask: Pixels, height: int, width: int, outside: int = 255) -> Pixels:
-    """The parts that such a window fits into."""
+    """Morphological opening: the parts of the mask that a window of this size fits into."""
     return dilated(eroded(mask, height, width, outside), height, width)
 
 
 def _in_windows(choose: np.ufunc, pixels: Pixels, height: int, width: int, outside: int) -> Pixels:
-    """Each step doubles the window."""
+    """Apply `choose` (minimum or maximum) over a window around each pixel, doubling it at each step."""
     rows, columns = pixels.shape
     found = np.full((rows + height - 1, columns + width - 1), outside, pixels.dtype)
     found[height // 2 : height // 2 + rows, width // 2 : width // 2 + columns] = pixels

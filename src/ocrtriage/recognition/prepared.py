@@ -57,14 +57,14 @@ class Prepared:
     """The 3 by 3 matrix that takes a point to the picture that this was made from."""
     leader_dots: Sequence[Sequence[float]] = ()
     grids: Sequence[Grid] = ()
-    """These two are erased here, and given as they lie on that picture."""
+    """Leader dots and grids are erased from `pixels`, and given as they lie on the original picture."""
     tables: Sequence[Grid] = ()
-    """The grids, where they were on this one."""
+    """The same grids, in the coordinates of `pixels`."""
     rules: Pixels | None = None
     """1 where a rule was erased, if any was."""
 
     def share_of_ink_outside(self, lines: Iterable[LineBox]) -> float:
-        """The lines run across or down."""
+        """The share of the ink that none of the lines covers. They must run across or down."""
         ink = self.pixels[::2, ::2] < INK
         total = int(np.count_nonzero(ink))
         for line in lines:
@@ -73,13 +73,14 @@ class Prepared:
         return float(np.count_nonzero(ink) / max(total, 1))
 
     def without(self, boxes: Iterable[Box]) -> "Prepared":
+        """Return a copy with these boxes erased."""
         pixels, grey = self.pixels.copy(), self.grey.copy()
         for box in (box.grown(2, 2, pixels) for box in boxes):
             box.of(pixels)[:], box.of(grey)[:] = 255, box.of(grey).max()
         return replace(self, pixels=pixels, grey=grey)
 
     def cells_of(self, line: LineBox) -> list[LineBox]:
-        """Its parts between erased rules. Without those, a table's close figures would run together."""
+        """Split a line at the erased rules, or a table's close figures would run together."""
         if self.rules is None or not (is_ruled := line.strip(self.rules).mean(axis=0) > _RULED).any():
             return [line]
         margin = round(line.height / 5)
@@ -92,7 +93,7 @@ class Prepared:
         return [line.part(*ends) for ends in pairwise([0, *cuts, line.length])] if cuts else [line]
 
     def restored(self, lines: Iterable[Line]) -> list[Line]:
-        """Lines of this picture, where they lie on the one that it was made from."""
+        """Map lines from this picture's coordinates back to the original picture's."""
         (a, b, c), (d, e, f), _ = self.back.tolist()
         scale, turn = math.hypot(a, d), math.degrees(math.atan2(-d, a))
 
@@ -106,7 +107,10 @@ class Prepared:
 
 
 def prepare(grey: Pixels) -> Prepared | None:
-    """Level, but any side may be up. None if it shows nothing like a letter."""
+    """Clean, deskew, crop and scale a page, and erase its rules and leaders.
+
+    Any side may still be up. None if it shows nothing like a letter.
+    """
     pixels = evened(grey)
     marks, height = _measured(pixels)
     # Perhaps it is the dots of dot-matrix print that were measured.
@@ -146,7 +150,10 @@ def prepare(grey: Pixels) -> Prepared | None:
 
 
 def _placed(picture: Pixels, back: Pixels, size: tuple[int, int], fill: int = -1) -> Pixels:
-    """It is resized first and then turned, which is several times quicker than one smooth step."""
+    """Warp a picture to `size`, by the matrix `back` from new points to old.
+
+    It is resized first and then turned, which is several times quicker than one smooth step.
+    """
     scale = 1 / math.hypot(*back[0, :2])
     if not 0.6 <= scale <= 1.001:
         corners = back[:2] @ [[0, size[0]] * 2, [0, 0, size[1], size[1]], [1] * 4]
@@ -158,12 +165,16 @@ def _placed(picture: Pixels, back: Pixels, size: tuple[int, int], fill: int = -1
 
 
 def _measured(pixels: Pixels) -> tuple[Boxes, float | None]:
+    """Return the marks, and the usual letter's height, without dots if possible."""
     marks = find_marks(pixels)
     return marks, letter_height(marks[~are_dots(pixels, marks)]) or letter_height(marks)
 
 
 def _tables_beyond(pixels: Pixels, marks: Boxes, writing: Boxes) -> Boxes:
-    """A table whose words all touch its rules is one large mark. A scan's edge or a photo is none."""
+    """Return the marks outside the writing that may be tables.
+
+    A table whose words all touch its rules is one large mark. A scan's edge or a photo is none.
+    """
     clear_of_edges = (marks[:, :2] > 0).all(axis=1) & (marks[:, 2:] < pixels.shape[::-1]).all(axis=1)
     beyond = marks[clear_of_edges & ~inside(marks, box_around(writing))]
     tables: Boxes = beyond[[(Box(*mark).of(pixels) < INK).mean() < _TABLE_INK for mark in beyond.tolist()]]

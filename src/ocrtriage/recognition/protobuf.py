@@ -7,7 +7,7 @@ _NUMBER, _BYTES, _FIXED_SIZES = 0, 2, {1: 8, 5: 4}
 
 
 def field(number: int, *parts: int | str | bytes | memoryview) -> bytes:
-    """A number, or else the parts one after another."""
+    """Encode one field: a varint if it is given an int, or else the parts joined, with their length."""
     if isinstance(parts[0], int):
         return _varint(number << 3 | _NUMBER) + _varint(parts[0])
     data = [part.encode() if isinstance(part, str) else part for part in parts if not isinstance(part, int)]
@@ -35,7 +35,7 @@ def _varint(number: int) -> bytes:
 
 
 def _read_varint(data: memoryview, at: int) -> tuple[int, int]:
-    """Its value, and where it ends."""
+    """Return the value of the varint at `at`, and where it ends."""
     value = shift = 0
     while data[at] >= 128:
         value, shift, at = value | (data[at] & 127) << shift, shift + 7, at + 1

@@ -28,7 +28,7 @@ class Placed(NamedTuple):
 
 
 def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
-    """Rows of lines. For a script that runs from right to left, mirror the page first."""
+    """Yield rows of lines in reading order. For a right-to-left script, mirror the page first."""
     spans = [_span(line, at) for at, line in enumerate(lines)]
     rest, _ = without_line_numbers([token for span in spans for token in span.tokens])
     in_text = {token.run for token in rest}
@@ -42,7 +42,7 @@ def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
 
 
 def _span(line: Placed, run: int) -> Span:
-    """Its words get even shares of its length, and no gap that would part them."""
+    """Convert a line to layout's `Span`. Its words get even shares of its length, with no gaps."""
     size, texts = line.height, line.text.split() or ["?"]
     top, base = line.middle - 0.35 * size, line.middle + 0.35 * size
     edges = [line.left + (line.right - line.left) * at / len(texts) for at in range(len(texts) + 1)]
@@ -54,7 +54,10 @@ def _span(line: Placed, run: int) -> Span:
 
 
 def _cell_by_cell(rows: list[list[Placed]]) -> list[list[Placed]]:
-    """Between two rules of a table. Cells of uneven numbers of lines hold wrapped text, and not more rows."""
+    """Reorder the rows between two rules of a table cell by cell, if they hold wrapped text.
+
+    Cells with uneven numbers of lines hold wrapped text, and not more rows.
+    """
     if rows[0][0].band is None or len(rows) > _WRAPPED_ROWS:
         return rows
     cells: list[list[Placed]] = []

@@ -18,7 +18,7 @@ _RULED_SHARE = 0.5  # of a table's side. Shorter rules part only some cells.
 
 
 def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, list[Grid]]:
-    """Gives where they were, and the tables that they formed."""
+    """Whiten the ruled lines in `pixels`. Returns a mask of them, and the grids that they formed."""
     least, most = np.sort(marks[:, 2:] - marks[:, :2], axis=1).T / height
     long = marks[(most >= _LENGTH) | ((most >= _LENGTH / 2) & (least >= _PIECE))]
     erased = np.zeros(pixels.shape, bool)
@@ -40,7 +40,7 @@ def erase_rules(pixels: Pixels, marks: Boxes, height: float) -> tuple[Pixels, li
 
 
 def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
-    """Short upright rules at which two level ones end, as where each cell has a frame of its own.
+    """Mask the short upright rules at which two level ones end, as where each cell has its own frame.
 
     A letter may touch two rules too, but they run on past it. So where they do, a rung is taller than one.
     """
@@ -58,7 +58,7 @@ def _rungs(ink: Pixels, across: Pixels, height: float) -> Pixels:
 
 
 def _mended(marks: Iterable[Box], height: float) -> list[Box]:
-    """A faint rule parts a table into marks of one width, each just above the next."""
+    """Merge marks of one width that lie just above each other, as a faint rule splits a table."""
     mended: list[Box] = []
     for mark in sorted(marks, key=lambda mark: mark.top):
         above = mended[-1] if mended else mark
@@ -72,7 +72,7 @@ def _mended(marks: Iterable[Box], height: float) -> list[Box]:
 
 
 def _edges(rules: Pixels, height: float) -> tuple[float, ...]:
-    """How far down the long level rules lie. A table without a frame still ends where its rules do."""
+    """Return the y of each long level rule, and of both ends, since a table may have no frame."""
     ruled = np.flatnonzero(dilated(rules, round(_DRIFT * height) | 1, 1).mean(axis=1) >= _RULED_SHARE)
     places = np.array([0, *ruled, len(rules)])
     runs = np.split(places, np.flatnonzero(np.diff(places) > _SMALLEST_CELL * height) + 1)

@@ -13,7 +13,7 @@ _DARK, _PRINT_SHARE, _CROSSED_SHARE = 110, 0.01, 0.03
 
 
 def lift_stamps(colour: Pixels) -> tuple[Pixels, Pixels | None]:
-    """In grey: the page without its stamps, and those alone if it has any over print."""
+    """Return two grey pictures: the page without stamps that cross print, and those alone, or None."""
     grey = np.array(Image.fromarray(colour).convert("L"))
     small = colour[::_SHRINK, ::_SHRINK].transpose(2, 0, 1).copy()
     vivid = np.ptp(small, axis=0) > _VIVID

@@ -32,7 +32,10 @@ class TrainedData(NamedTuple):
 
 
 def read_traineddata(path: Path) -> TrainedData:
-    """Raises OSError, or ValueError if it is damaged or has no network of a known kind."""
+    """Read a file's line network and alphabet.
+
+    Raises OSError, or ValueError if it is damaged or has no network of a known kind.
+    """
     data = path.read_bytes()
     try:
         offsets = struct.unpack_from(f"<{struct.unpack_from('<i', data)[0]}q", data, 4)
@@ -57,6 +60,7 @@ class _Reader:
         self._data, self._at = data, at
 
     def take(self, layout: str) -> tuple[Any, ...]:
+        """Unpack the next little-endian values by a `struct` format, and move past them."""
         values = struct.unpack_from(f"<{layout}", self._data, self._at)
         self._at += struct.calcsize(f"<{layout}")
         return values
@@ -65,6 +69,7 @@ class _Reader:
         return bytes(self.take(f"{self.take('I')[0]}s")[0]).decode()
 
     def layer(self) -> Layer:
+        """Read the next layer, with those inside it."""
         self.take("b")
         kind = self.text()
         training, _, flags, *_ = self.take("2b4i")
@@ -84,6 +89,7 @@ class _Reader:
         raise ValueError(f"its network has a layer of the kind {kind!r}")
 
     def _weights(self, in_training: bool) -> NDArray[np.float32]:
+        """Read a weight matrix as floats, and skip any state that training left after it."""
         [mode] = self.take("B")
         if mode & _IS_QUANTISED:
             matrix = self._matrix("i1")

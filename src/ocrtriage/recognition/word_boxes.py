@@ -31,7 +31,7 @@ def _rounded(length: float, factor: float) -> float:
 
 
 def joined(first: Word, second: Word, angle: float = 0) -> Word:
-    """Two parts of one word, on a line that runs at this angle."""
+    """Merge two parts of one word, on a line that runs at `angle` degrees."""
     dx, dy = math.cos(math.radians(angle)), -math.sin(math.radians(angle))
     both, text = (first, second), first.text + second.text
     along = [w.x * dx + w.y * dy + way * w.width / 2 for w in both for way in (-1, 1)]
@@ -43,7 +43,7 @@ def joined(first: Word, second: Word, angle: float = 0) -> Word:
 
 
 def in_typed_order(words: Sequence[Word]) -> list[Word]:
-    """From the order on the page, left to right. Latin words in a row keep theirs."""
+    """Reorder a line's words from left-to-right to typed order. Latin words in a row keep theirs."""
     if not any(is_right_to_left(word.text) for word in words):
         return list(words)
     runs: list[list[Word]] = []

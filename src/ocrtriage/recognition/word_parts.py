@@ -13,7 +13,7 @@ _SPACE, _WIDER = 0.22, 1.8  # of the letters' height, and of any other gap
 
 
 def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[float, LineBox] | None:
-    """If the word between these places ends in one: where along the line it starts, and its own box."""
+    """Find a superscript that ends the word from `start` to `end`: its start along the line, and box."""
     marks = find_marks(strip := line.strip(pixels))
     marks = marks[np.argsort(marks[:, 0])]
     heights = marks[:, 3] - marks[:, 1]
@@ -33,7 +33,7 @@ def note_mark(line: LineBox, pixels: Pixels, start: float, end: float) -> tuple[
 
 
 def widest_gap(strip: Pixels, letters: int) -> tuple[int, float] | None:
-    """If one gap between a word's letters is a space: how many come before it, and where it is."""
+    """Find a gap in a word that is wide enough for a space: the letters before it, and its x. Or None."""
     ink = strip[len(strip) // 8 : len(strip) - len(strip) // 8] < INK
     pieces = runs_of(ink.any(axis=0))
     if len(pieces) > letters and ink[:, -1].any():  # the strip reaches into the next word
