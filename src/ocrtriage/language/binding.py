@@ -44,10 +44,12 @@ class Orientation(NamedTuple):
 
 
 def data_file(language: str) -> Path:
+    """Return the path of a language's `.traineddata`. Raises TessdataError if it is not installed."""
     return _folder_with([language]) / f"{language}.traineddata"
 
 
 def _folder_with(languages: Sequence[str]) -> Path:
+    """Return a folder that has all these languages, or raise TessdataError with how to install them."""
     folder, present = find_data(languages)
     if (missing := [name for name in languages if name not in present]) or not folder:
         raise TessdataError(
@@ -60,7 +62,7 @@ def _folder_with(languages: Sequence[str]) -> Path:
 
 @cache
 def library() -> ctypes.CDLL | None:
-    """None if Tesseract is not installed, which its data alone may be."""
+    """Load libtesseract and declare its functions. None if it is not installed, though its data may be."""
     # Pages run side by side, and Tesseract's own threads only burn time.
     os.environ.setdefault("OMP_THREAD_LIMIT", "1")
     for path in library_paths():
@@ -101,7 +103,7 @@ class TessApi:
             self._library.TessBaseAPISetVariable(self._handle, name.encode(), value.encode())
 
     def show(self, pixels: bytes, width: int, height: int, dpi: float | None = None) -> None:
-        """`pixels` are grey, a byte each."""
+        """Set the image that the next call reads. `pixels` are grey, a byte each."""
         if len(pixels) != width * height:
             raise ValueError("the pixels do not fill the image")
         self._library.TessBaseAPISetImage(self._handle, pixels, width, height, 1, width)
@@ -109,7 +111,7 @@ class TessApi:
             self._library.TessBaseAPISetSourceResolution(self._handle, max(70, round(dpi)))  # it refuses less
 
     def table(self, layout: Layout) -> tuple[str, str] | None:
-        """Tesseract's tab-separated table of words, and their text with its spacing. None if it fails."""
+        """OCR the image, and return Tesseract's TSV of words and their spaced text. None if it fails."""
         api, handle = self._library, self._handle
         api.TessBaseAPISetPageSegMode(handle, _LAYOUTS[layout])
         try:
@@ -121,11 +123,13 @@ class TessApi:
             api.TessBaseAPIClear(handle)
 
     def _text(self, address: int | None) -> str:
+        """Decode a string that Tesseract allocated, and free it."""
         text = ctypes.string_at(address) if address else b""
         self._library.TessDeleteText(address)
         return text.decode(errors="replace")
 
     def orientation(self) -> Orientation | None:
+        """Detect the image's rotation and script. None if Tesseract cannot tell."""
         turn, confidence, script, script_confidence = c_int(), c_float(), c_char_p(), c_float()
         found = self._library.TessBaseAPIDetectOrientationScript(
             self._handle, turn, confidence, script, script_confidence

@@ -24,7 +24,7 @@ _CLD2_CODES = {
 
 
 def by_cld2(words: str, guess: bool) -> list[str]:
-    """Up to three codes, the main one first. Without `guess`, none unless it is sure."""
+    """Return up to three language codes by CLD2, the main one first. Without `guess`, only if sure."""
     import pycld2
 
     reliable, _, found = pycld2.detect(words, isPlainText=True, bestEffort=guess)
@@ -32,7 +32,7 @@ def by_cld2(words: str, guess: bool) -> list[str]:
 
 
 def by_langid(words: str, guess: bool) -> list[str]:
-    """The same. Its model knows only one language to a text, so each passage has a vote."""
+    """Like `by_cld2`, by py3langid. Its model gives one language to a text, so each passage has a vote."""
     split, votes = words.split(), Counter[str]()
     if _is_english(split):  # which spares most processes the half second that the model takes to load
         return ["en"]
@@ -45,6 +45,7 @@ def by_langid(words: str, guess: bool) -> list[str]:
 
 
 def _code_of(passage: str, guess: bool) -> str | None:
+    """Return a passage's language code, or None if the model is unsure. `guess` lowers the bar."""
     leads, chances = _leads(passage), defaultdict[str, float](float)
     best, spread = max(leads, key=leads.__getitem__), math.sqrt(len(passage.encode()))
     for code, lead in leads.items():
@@ -67,6 +68,7 @@ def _leads(passage: str) -> dict[str, float]:
 
 
 def _is_english(split: list[str]) -> bool:
+    """Whether there are enough longer words, and nearly all are in the English word list."""
     listed, long = word_list(ENGLISH), [word for word in split if len(word) > 3 or not word.isascii()]
     if listed is None or len(long) < _FEWEST_WORDS:
         return False

@@ -35,11 +35,12 @@ def language_of(text: str) -> str | None:
 
 
 def languages_of(text: str) -> list[str]:
-    """Up to three that it may be in, the main one first. Even a short text gets a guess."""
+    """Return up to three languages of a text, the main one first. Even a short text gets a guess."""
     return [name for name in _identify(text, guess=True) if name]
 
 
 def _identify(text: str, guess: bool) -> list[str | None]:
+    """Return Tesseract's name for each language detected, or None for one that it has no name for."""
     words = " ".join(_runs_of_letters(_LOOSE_ACCENT.sub("", text[:_ENOUGH_CHARACTERS])))
     latin = (len(words.encode("ascii", "ignore")) - words.count(" ")) * 3 > len(words)
     choices = map(languages_with_code, language_codes(words, guess))
@@ -47,7 +48,7 @@ def _identify(text: str, guess: bool) -> list[str | None]:
 
 
 def script_of(text: str) -> str:
-    """That of most letters, by its name in `SCRIPTS` if it is there."""
+    """Return the script of most of the text's first letters, by its name in `SCRIPTS` if it is there."""
     letters = filter(str.isalpha, unicodedata.normalize("NFKC", text[:_PASSAGE_LETTERS]))
     names = Counter(unicodedata.name(letter, "?").split()[0].title() for letter in letters)
     name = names.most_common(1)[0][0] if names else LATIN
@@ -55,17 +56,17 @@ def script_of(text: str) -> str:
 
 
 def installed_for(language: str, installed: Collection[str]) -> str | None:
-    """The language itself, or else one of its script."""
+    """Return the language if it is installed, or else an installed one of its script, or None."""
     return next((name for name in (language, *languages_in(SCRIPTS[language])) if name in installed), None)
 
 
 def name_of(language: str) -> str:
-    """In English, such as "German"."""
+    """Return a language's English name, such as "German" for `deu`."""
     return NAMES.get(language) or SCRIPTS.get(language, language)
 
 
 def is_word(token: str, languages: Iterable[str]) -> bool | None:
-    """Whether one of the languages has it. None for figures, short words, and where no list can tell."""
+    """Whether the languages' word lists have the token. None for figures, short words, or with no list."""
     parts = [part for part in _runs_of_letters(token) if len(part) >= _SHORTEST_WORD]
     lists = [words for words in map(word_list, languages) if words]
     if not parts or not lists or UNLISTED.search(token):
@@ -81,7 +82,7 @@ def word_share(text: str, languages: Sequence[str]) -> float | None:
 
 
 def other_language(text: str, read_with: Sequence[str]) -> str | None:
-    """The language of a passage that OCR read with the data for others, if it is plainly not theirs."""
+    """Return a passage's language if it is plainly none of `read_with`, which OCR used. Otherwise None."""
     found = language_of(text)
     if found is None or found in read_with:
         return None
@@ -120,7 +121,7 @@ def passages(lines: Sequence[str]) -> Iterator[slice]:
 
 
 def _has_its_letters(found: str, read_with: Sequence[str]) -> bool:
-    """Any Latin-script data spells English, and the Latin of names and filler text."""
+    """Whether `found` needs no second reading: any Latin-script data spells English and Latin."""
     return found in ("eng", "lat") and LATIN in map(SCRIPTS.get, read_with)
 
 

@@ -27,6 +27,7 @@ _KINDS = [0] * 65536  # filled as characters turn up
 
 
 def kind_of(sign: str) -> int:
+    """Return a character's `Kind`, as an int."""
     point = min(ord(sign), 0x10000) & 0xFFFF or ord("•")
     if _KINDS[point] == 0:
         _KINDS[point] = _classify(chr(point))
@@ -48,7 +49,7 @@ def words_in(text: str) -> list[tuple[int, int]]:
 
 
 def letters_in(text: str) -> int:
-    """An ideograph or a syllable says as much as two."""
+    """Count the letters and digits. An ideograph or a syllable counts as two."""
     return sum([1 + (char >= "\u3000") for char in text if char.isalnum()])
 
 

@@ -37,7 +37,7 @@ class Lexicon:
         return False
 
     def longest_at(self, text: str, start: int) -> int:
-        """The length of the longest word that starts there, for scripts that have no spaces."""
+        """The length of the longest listed word at `text[start]`, for scripts that have no spaces."""
         longest = 0
         for words in self._lists:
             longest = max(longest, words.longest_at(text, start))
@@ -48,7 +48,7 @@ lexicon_of = lru_cache(maxsize=64)(Lexicon)
 
 
 class LexiconChooser:
-    """By each page's own languages. A page that shows none has those of the page before."""
+    """Chooses word lists by each page's languages. A page that shows none gets those of the page before."""
 
     def __init__(self, setting: str, installed: Sequence[str]) -> None:
         self._named = (
@@ -58,7 +58,10 @@ class LexiconChooser:
         self._last: tuple[str, ...] = ()
 
     def choose(self, text: str) -> Lexicon:
-        """The first of its languages is the page's main one, installed or not. English is in every text."""
+        """Return a page's lexicon, with English if that is installed, since it turns up in every text.
+
+        The first of its languages is the page's main one, installed or not.
+        """
         shown = (*languages_of(text), *_of_scripts(text))
         stand_ins = (installed_for(name, self._installed) for name in shown)
         self._last = (*shown, *filter(None, stand_ins)) or self._last
@@ -67,7 +70,7 @@ class LexiconChooser:
 
 
 def _of_scripts(text: str) -> list[str]:
-    """A language for each script that is there, however little of it."""
+    """Return a language for each non-Latin script in the text, however little there is of it."""
     blocks = (
         {}
         if text.isascii()

@@ -59,7 +59,7 @@ NAMES |= {SCRIPT_DATA: "an unknown script", "chi_tra": "Traditional Chinese"}
 
 
 def named_languages(setting: str) -> list[str]:
-    """Those that a `language` setting cannot do without."""
+    """Return the languages that a `language` setting requires: English for `auto`."""
     return [ENGLISH] if setting == AUTO else setting.split("+")
 
 
@@ -68,12 +68,15 @@ def languages_in(script: str) -> list[str]:
 
 
 def languages_with_code(code: str) -> list[str]:
-    """More than one where a language has two scripts."""
+    """Return Tesseract's names for an ISO 639 code: more than one where a language has two scripts."""
     return [language for _, language, its_code in _ROWS if its_code == code]
 
 
 def script_of_data(name: str) -> str | None:
-    """Also of data such as `frk`, `ita_old` or `script/Fraktur`. None for data that reads no writing."""
+    """Return the script that Tesseract data reads, also for `frk`, `ita_old` or `script/Fraktur`.
+
+    None for data that reads no writing.
+    """
     if name in SCRIPTS:
         return SCRIPTS[name]
     base = name.removeprefix("script/")

@@ -32,7 +32,7 @@ def without_accents(text: str) -> str:
 
 @lru_cache(4096)
 def folded(text: str) -> str:
-    """The same for texts that differ only in case or in look-alikes."""
+    """Return a key that is equal for texts that differ only in case or in look-alikes."""
     return text.translate(_FOLDED).lower()
 
 
@@ -48,12 +48,12 @@ def is_right_to_left(text: str) -> bool:
 
 
 def reordered(word: str) -> str:
-    """Arabic and Hebrew, between the order in which they are typed and that from left to right."""
+    """Convert an Arabic or Hebrew word between typed and left-to-right order. Others stay as they are."""
     return _LEFT_TO_RIGHT_RUN.sub(lambda run: run[0][::-1], word)[::-1] if is_right_to_left(word) else word
 
 
 def as_typed(word: str) -> str:
-    """Some data gives look-alikes, which a viewer's search does not find, and marks of direction."""
+    """Drop direction marks from an OCR word, and replace look-alikes that a search would not find."""
     if word.isascii():
         return word
     word = re.sub("[\u200e\u200f\ufffd]", "", word).replace("\u0e4d\u0e32", "\u0e33")

@@ -44,7 +44,7 @@ def terms_with_offsets(text: str) -> Iterator[tuple[str, int]]:
 
 
 def look_alike_key(term: str) -> str:
-    """The same for terms of a code that differ only in look-alikes, such as `bcl` and `8c1`."""
+    """Return a key that is equal for terms that differ only in look-alikes, such as `bcl` and `8c1`."""
     return folded(term.upper()).translate(_AS_DIGITS)
 
 

@@ -55,7 +55,7 @@ def _names_in(folder: str) -> list[str]:
 
 
 def languages_of_installed_scripts() -> list[str]:
-    """Those whose script some installed language has, whether they are installed or not."""
+    """Return every language, installed or not, whose script some installed language has."""
     scripts = set(map(SCRIPTS.get, installed_languages()))
     return [language for language, script in SCRIPTS.items() if script in scripts]
 
@@ -76,6 +76,7 @@ def library_paths() -> Iterator[str]:
 
 
 def _folders() -> list[Path]:
+    """Return the data folders: those of TESSDATA_PREFIX, or else the cached result of a search."""
     if named := os.environ.get("TESSDATA_PREFIX"):
         return [Path(named), Path(named, "tessdata")]
     environment = tuple(map(os.environ.get, ("PATH", "CONDA_PREFIX", *_WINDOWS_INSTALLERS)))
@@ -85,6 +86,7 @@ def _folders() -> list[Path]:
 
 
 def _search_folders() -> list[Path]:
+    """Return the `tessdata` folders that exist in the usual places, the program's own first."""
     roots = (sys.prefix, os.environ.get("CONDA_PREFIX"), "/usr", "/usr/local", "/opt/homebrew", "/opt/local")
     prefixes = [Path(root) for root in roots if root]
     beside_the_program = []

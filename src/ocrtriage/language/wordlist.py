@@ -20,7 +20,7 @@ _SPECIAL_CHARACTERS = 3
 
 
 class WordList:
-    """Tesseract stores the words as a graph with a letter on each edge."""
+    """A language's words, which Tesseract stores as a graph (DAWG) with a letter on each edge."""
 
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
@@ -49,7 +49,7 @@ class WordList:
                 break
 
     def _edge(self, number: int) -> int:
-        """Byte by byte, since the file does not align its edges."""
+        """Read one 64-bit edge, byte by byte, since the file does not align its edges."""
         edge = 0
         for at in range(8):
             byte = self._edges[8 * number + at]
@@ -60,7 +60,7 @@ class WordList:
         return self.has(word)
 
     def has(self, word: str) -> bool:
-        """In any usual case."""
+        """Whether the word is listed as it is, in lower case, or capitalised."""
         if self._spells(word):
             return True
         lower = word.lower()
@@ -75,7 +75,7 @@ class WordList:
         return 0 < len(word) == self.longest_at(word, 0)
 
     def longest_at(self, text: str, start: int) -> int:
-        """The length of the longest word that starts there."""
+        """The length of the longest listed word that starts at `text[start]`, or 0."""
         node = longest = 0
         mask = (1 << self._letter_bits) - 1
         for at in range(start, len(text)):
@@ -98,7 +98,7 @@ class WordList:
 
 @cache
 def word_list(language: str) -> WordList | None:
-    """None if the language's data was not installed when first asked for, or holds no words."""
+    """Load a language's word list. None if its data was absent when first asked for, or has no words."""
     folder, _ = find_data([language])
     try:
         return WordList(folder / f"{language}.traineddata") if folder else None
