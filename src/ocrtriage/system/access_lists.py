@@ -31,7 +31,7 @@ class AccessListError(OSError):
 
 
 def access_list(path: Path) -> bytes | None:
-    """The POSIX or macOS list."""
+    """Read a file's POSIX or macOS access list. None if it has none."""
     with _reading(path):
         if sys.platform == "darwin":
             from ocrtriage.system import native_acl
@@ -44,7 +44,7 @@ def access_list(path: Path) -> bytes | None:
 
 
 def set_access_list(path: Path, value: bytes | None) -> bool:
-    """None removes it. Returns whether that worked."""
+    """Set a file's POSIX or macOS access list, or remove it for None. Returns whether that worked."""
     with suppress(OSError):
         if sys.platform == "darwin":
             from ocrtriage.system import native_acl
@@ -58,12 +58,15 @@ def set_access_list(path: Path, value: bytes | None) -> bool:
 
 
 def outranks_the_mode(acl: bytes | None) -> bool:
-    """A mode of 600 silences a POSIX list, but not one of macOS."""
+    """Whether the list applies even under a mode of 600, as one of macOS does and a POSIX one does not."""
     return acl is not None and not acl.startswith(_POSIX_VERSION)
 
 
 def read_rich_acl(path: Path, descriptor: int | None = None) -> RichAcl | None:
-    """None where the mode and `access_list` say it all. A `descriptor` stands in for the path."""
+    """Read a file's Windows or NFSv4 access list, or a stand-in where a share does not show it.
+
+    None where the mode and `access_list` say it all. A `descriptor` is read in place of the path.
+    """
     share, file = share_at(path), path if descriptor is None else descriptor
     with _reading(path):
         with _unless(errno.ENOTSUP):
@@ -79,6 +82,7 @@ def read_rich_acl(path: Path, descriptor: int | None = None) -> RichAcl | None:
 
 
 def _list_on_share(file: Path | int, share: Mount) -> RichAcl | None:
+    """`read_rich_acl` for a share that is mounted on Linux."""
     assert sys.platform == "linux"
     if share.type in SMB_TYPES:
         return rich_acl.parse_descriptor(os.getxattr(file, _SMB_LIST_AND_OWNER))
@@ -93,7 +97,10 @@ def _list_on_share(file: Path | int, share: Mount) -> RichAcl | None:
 
 
 def write_rich_acl(file: Path | int, acl: RichAcl, *, with_owner: bool = False) -> None:
-    """A server may refuse, ignore or alter it, so only reading it back tells what the file has."""
+    """Try to set a Windows or NFSv4 access list, and ignore any error.
+
+    A server may refuse, ignore or alter it, so only reading it back tells what the file has.
+    """
     with suppress(OSError):
         if sys.platform == "win32":
             from ocrtriage.system import native_acl
@@ -120,7 +127,7 @@ def clear_access_list(path: Path) -> None:
 
 
 def make_private_folder(path: Path) -> None:
-    """A new folder. Its mode alone would not do on a share, on Windows or on macOS."""
+    """Create a folder for its owner alone, or raise. A mode would not do on a share, Windows or macOS."""
     path.mkdir(0o700)
     try:
         clear_access_list(path)
@@ -131,7 +138,7 @@ def make_private_folder(path: Path) -> None:
 
 
 def local_mode(path: Path, status: os.stat_result) -> int:
-    """What the users of this machine may do, before any server is asked.
+    """Return the mode bits that hold for this machine's users, before any server is asked.
 
     All users of an SMB mount act as the account that mounted it, unless each logs in to the server himself.
     """
@@ -142,7 +149,7 @@ def local_mode(path: Path, status: os.stat_result) -> int:
 
 
 def keeps_others_out(folder: Path) -> bool:
-    """Whether no other user of this machine can enter it."""
+    """Whether no other user of this machine can enter the folder."""
     status = folder.stat()
     if (mode := local_mode(folder, status)) & stat.S_IXOTH:
         return False
@@ -159,6 +166,7 @@ def keeps_others_out(folder: Path) -> bool:
 
 @contextmanager
 def _reading(path: Path) -> Iterator[None]:
+    """Turn errors in the block into AccessListError, apart from those for a missing file."""
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):

@@ -17,7 +17,7 @@ _UNSEEN_LIST = "its share does not show access lists, so its own could not be ke
 
 
 def attribute(file: Path | int, name: str) -> bytes | None:
-    """An extended attribute, where the system has them."""
+    """Read an extended attribute. None if it cannot be read, and outside Linux."""
     if sys.platform == "linux":
         with suppress(OSError):
             return os.getxattr(file, name)
@@ -25,7 +25,7 @@ def attribute(file: Path | int, name: str) -> bytes | None:
 
 
 def set_attribute(file: Path | int, name: str, value: bytes | None) -> bool:
-    """None removes it. Returns whether that worked."""
+    """Set an extended attribute, or remove it for None. Returns whether that worked: only on Linux."""
     if sys.platform == "linux":
         with suppress(OSError):
             os.removexattr(file, name) if value is None else os.setxattr(file, name, value)
@@ -34,7 +34,7 @@ def set_attribute(file: Path | int, name: str, value: bytes | None) -> bool:
 
 
 def why_not_take_after(model: Path) -> str | None:
-    """Why `take_attributes` would fail for a new file beside it, as far as can be told without writing."""
+    """Say why `take_attributes` would fail for a new file beside `model`, or None. Writes nothing."""
     status, acl = model.lstat(), read_rich_acl(model)
     if acl and acl.kind is Kind.UNSEEN:
         return _UNSEEN_LIST
@@ -80,7 +80,10 @@ def _rights(status: os.stat_result) -> tuple[int, int, int]:
 
 
 def _take_rich_acl(descriptor: int, model: Path, wanted: RichAcl) -> None:
-    """What is right already is not set, since that needs rights which the account may lack."""
+    """Give an open file beside `model` the access list and owner in `wanted`, or raise.
+
+    What is right already is not set, since that needs rights which the account may lack.
+    """
     found = read_rich_acl(model, descriptor)
     if found and meaning(found) != meaning(wanted):
         write_rich_acl(
@@ -94,7 +97,10 @@ def _take_rich_acl(descriptor: int, model: Path, wanted: RichAcl) -> None:
 
 
 def _take_dos_attributes(descriptor: int, model: Path) -> None:
-    """The mark for backup programs is set, since the content is new."""
+    """Copy any read-only, hidden and system flags to an open file, or raise.
+
+    The archive flag is set with them, since the content is new.
+    """
 
     def marks(file: Path | int) -> int:
         assert sys.platform == "linux"
@@ -109,7 +115,10 @@ def _take_dos_attributes(descriptor: int, model: Path) -> None:
 
 
 def _take_extended_attributes(descriptor: int, model: Path) -> None:
-    """An access list that the new file inherited from its folder goes, unless the model has it too."""
+    """Make an open file's extended attributes equal to the model's, or raise.
+
+    An access list that the new file inherited from its folder goes, unless the model has it too.
+    """
     wanted, present = _extended_attributes(model), _extended_attributes(descriptor)
     # The access list comes last, since it may take away the right to set the others.
     names = sorted(wanted.keys() | present.keys(), key=lambda name: name.startswith("system."))
@@ -134,6 +143,7 @@ def _extended_attributes(file: Path | int) -> dict[str, bytes]:
 
 
 def _take_macos_metadata(descriptor: int, model: Path) -> None:
+    """Copy the model's metadata and access list to an open file on macOS, or raise."""
     from ocrtriage.system import native_acl
 
     with model.open("rb") as file:

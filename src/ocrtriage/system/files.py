@@ -46,7 +46,7 @@ def share_blocks(source: BinaryIO, target: BinaryIO) -> bool:
 
 
 def flush_to_disk(descriptor: int) -> None:
-    """On Linux, the next read of the file then comes from the disk."""
+    """Force a file's data to the disk. On Linux, also drop its cache, so the next read is from the disk."""
     os.fsync(descriptor)
     if sys.platform == "linux":
         os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
@@ -58,7 +58,7 @@ def flush_to_disk(descriptor: int) -> None:
 
 
 def flush_folder(folder: Path) -> None:
-    """Make the names in it outlast a power cut, where its file system offers that."""
+    """Sync a folder so that its names outlast a power cut, where its file system offers that."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -70,7 +70,10 @@ def flush_folder(folder: Path) -> None:
 
 
 def is_open_for_writing(path: Path) -> bool:
-    """As far as the system tells. Linux refuses a lease for reading on such a file."""
+    """Whether a process has the file open for writing. False where that cannot be told.
+
+    Only Linux tells, on a local disk: it refuses a lease for reading on such a file.
+    """
     if sys.platform == "linux":
         import fcntl
 
@@ -96,8 +99,9 @@ def inode_change_ns(status: os.stat_result) -> int:
 
 @contextmanager
 def named_copy(file: BinaryIO) -> Iterator[Callable[[], str]]:
-    """For a library that opens only paths: call what this gives for each opening.
+    """Copy a file to a temporary one, and yield a function that returns a path to it.
 
+    It is for a library that opens only paths. Call the function for each opening.
     Outside Windows, the copy is in no folder, and so cannot outlive a kill.
     """
     import shutil

@@ -104,13 +104,16 @@ def _unescaped(field: bytes) -> str:
 
 
 def _innermost(mounts: Iterable[Mount], path: Path) -> Mount | None:
-    """Of two mounts at one point, the later covers the earlier."""
+    """Return the mount that holds the path. Of two at one point, the later covers the earlier."""
     by_point = {mount.point: mount for mount in mounts}
     return next((by_point[folder] for folder in (path, *path.parents) if folder in by_point), None)
 
 
 def _mounts_for(path: Path) -> list[Mount]:
-    """Looking at the path wakes an automounter. The table is kept for a second, and for that device only."""
+    """Return the table of mounts, as it is after a look at the path.
+
+    Looking at the path wakes an automounter. The table is kept for a second, and for that device only.
+    """
     for place in (path, *path.parents):
         try:
             device = place.stat().st_dev
@@ -122,6 +125,7 @@ def _mounts_for(path: Path) -> list[Mount]:
 
 @lru_cache(16)
 def _mounts(_device: int | None, _second: int) -> list[Mount]:
+    """Read the table of mounts. The arguments serve only as the cache's key."""
     if sys.platform == "linux":
         return parse_mountinfo(_MOUNTINFO.read_bytes()) if _MOUNTINFO.exists() else []
     import psutil

@@ -23,6 +23,7 @@ _READ_OR_ENTER = 0x2 | 0x8 | 1 << 21 | 1 << 22 | 1 << 24  # the last three are g
 
 @cache
 def _library() -> Any:
+    """Load advapi32 on Windows, or else the C library with its ACL functions declared."""
     if sys.platform == "win32":
         return ctypes.WinDLL("advapi32", use_last_error=True)
     library = ctypes.CDLL(None, use_errno=True)
@@ -40,6 +41,7 @@ def _last_error() -> OSError:
 
 
 def windows_descriptor(path: Path) -> bytes:
+    """Read a file's security descriptor, with its owner, group and access list."""
     data, needed = ctypes.create_string_buffer(_LARGEST_DESCRIPTOR), ctypes.c_ulong()
     if not _library().GetFileSecurityW(
         str(path), _OWNER_AND_GROUP | _LIST, data, len(data), ctypes.byref(needed)
@@ -49,12 +51,13 @@ def windows_descriptor(path: Path) -> bytes:
 
 
 def set_windows_list(path: Path, descriptor: bytes) -> None:
-    """Unlike the newer calls, this one leaves the files within a folder as they are."""
+    """Set a protected access list. Unlike the newer calls, this leaves a folder's files as they are."""
     if not _library().SetFileSecurityW(str(path), ctypes.c_ulong(_LIST | _PROTECTED_LIST), descriptor):
         raise _last_error()
 
 
 def macos_list(file: Path | int) -> bytes | None:
+    """Read a file's macOS access list, in its portable binary form. None if it has no entries."""
     library = _library()
     get = library.acl_get_fd_np if isinstance(file, int) else library.acl_get_file
     if not (handle := ctypes.c_void_p(get(file if isinstance(file, int) else bytes(file), _EXTENDED))):
@@ -71,6 +74,7 @@ def macos_list(file: Path | int) -> bytes | None:
 
 
 def set_macos_list(file: Path | int, value: bytes | None) -> None:
+    """Set a file's macOS access list, or empty it for None."""
     library = _library()
     if not (handle := ctypes.c_void_p(library.acl_copy_int(value) if value else library.acl_init(0))):
         raise _last_error()
@@ -84,13 +88,19 @@ def set_macos_list(file: Path | int, value: bytes | None) -> None:
 
 
 def copy_macos_metadata(source: int, target: int) -> None:
-    """All but the access list, which this call would merge with the one that `target` inherited."""
+    """Copy status and extended attributes between descriptors.
+
+    The access list is left out, since this call would merge it with the one that `target` inherited.
+    """
     if _library().fcopyfile(source, target, None, _COPY_STAT_AND_ATTRIBUTES):
         raise OSError(_last_error().errno, "its extended attributes cannot be kept")
 
 
 def macos_list_for_readers(value: bytes) -> bytes | None:
-    """Without what has no bearing on readers, such as the "everyone deny delete" of each home folder."""
+    """Return a list without inherited flags, or denials that do not bear on reading. None if empty.
+
+    One such is the "everyone deny delete" of each home folder.
+    """
     entries = [
         _ENTRY.pack(who, flags & ~_INHERITED, rights)
         for who, flags, rights in _ENTRY.iter_unpack(value[_HEAD_BYTES:])

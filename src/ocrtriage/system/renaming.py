@@ -23,7 +23,7 @@ class StrandedError(OSError):
 
 
 def remove_file(path: Path) -> None:
-    """Also one that is read-only, which Windows refuses to remove."""
+    """Delete a file if it exists, even a read-only one, which Windows refuses to remove."""
     try:
         path.unlink(missing_ok=True)
     except PermissionError:
@@ -34,7 +34,7 @@ def remove_file(path: Path) -> None:
 
 
 def rename_if_free(source: Path, target: Path) -> None:
-    """Raises FileExistsError rather than replace a file."""
+    """Rename a file, but raise FileExistsError rather than replace one."""
     if _link(source, target):
         with suppress(OSError):  # the file has its new name, whatever becomes of the old one
             remove_file(source)
@@ -45,7 +45,10 @@ def rename_if_free(source: Path, target: Path) -> None:
 
 
 def _link(source: Path, target: Path) -> bool:
-    """Unlike a rename, a link cannot replace a file. Not every disk has links."""
+    """Hard-link `source` as `target`, and return whether that worked.
+
+    Unlike a rename, a link cannot replace a file. Not every disk has links.
+    """
     share = share_at(source)
     if share and share.type in SMB_TYPES and not source.lstat().st_mode & 0o222:
         return False  # to remove the old name, the client would make the file writable and hidden
@@ -59,6 +62,7 @@ def _link(source: Path, target: Path) -> bool:
 
 
 def part_name(folder: Path) -> Path:
+    """Return a random hidden path in the folder, for a file that is still being written."""
     return folder / f".ocrtriage-{secrets.token_hex(8)}.part"
 
 
@@ -70,7 +74,7 @@ def aside_name(part: Path, target: Path) -> Path:
 
 
 def replace_file(part: Path, target: Path) -> None:
-    """After any OSError but a StrandedError, `target` is as it was.
+    """Move `part` into the place of `target`. After any OSError but StrandedError, `target` is as it was.
 
     When a server refuses to rename over a file, as it does if the file is open, Linux's SMB client deletes
     that file and tries again. That can fail too, and the file then vanishes when its last reader closes it.
@@ -101,6 +105,7 @@ def replace_file(part: Path, target: Path) -> None:
 
 
 def _step_aside(target: Path, aside: Path) -> None:
+    """Rename `target` to `aside`. Raises if that name is taken, or if the file changed meanwhile."""
     before = target.lstat()
     if _exists(aside):
         raise OSError(errno.EEXIST, f"{aside.name} is in the way")
@@ -111,7 +116,7 @@ def _step_aside(target: Path, aside: Path) -> None:
 
 
 def refill(target: Path, *whole_files: Path) -> Path | None:
-    """If the path is empty, move the first of these that exists to it, and return which."""
+    """If nothing is at `target`, move the first of `whole_files` that exists there, and return which."""
     found = None if _exists(target) else next(filter(_exists, whole_files), None)
     if found:
         rename_if_free(found, target)
@@ -127,7 +132,7 @@ def _stranded(error: OSError, aside: Path, part: Path) -> StrandedError:
 
 
 def _exists(path: Path) -> bool:
-    """Raises if that cannot be told, as when a server is out of reach."""
+    """Whether anything has this name. Raises if that cannot be told, as when a server is out of reach."""
     try:
         path.lstat()
     except (FileNotFoundError, NotADirectoryError):
@@ -141,9 +146,9 @@ class PutAt(Protocol):
 
 @contextmanager
 def unnamed_file(part: Path, *, inherit_list: bool = False) -> Iterator[tuple[BufferedRandom, PutAt]]:
-    """A private file, and a function that puts it at a path in the folder of `part`.
+    """Yield a private temporary file, and a function that moves it to a path in the folder of `part`.
 
-    On Linux's local disks it has that name only for a moment, so a kill before then leaves nothing.
+    On Linux's local disks it is named `part` only for a moment, so a kill before then leaves nothing.
     With `inherit_list` only its mode is private, and the caller sets its access list.
     """
     descriptor, is_stranded = None, False

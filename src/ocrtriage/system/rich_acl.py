@@ -24,6 +24,7 @@ _HAS_LIST, _ASK_TO_INHERIT, _INHERITS, _PROTECTED, _SELF_RELATIVE = 0x4, 0x100, 
 
 
 def sid(authority: int, *parts: int) -> bytes:
+    """Encode a Windows security identifier: `sid(5, 18)` is S-1-5-18."""
     return bytes([1, len(parts)]) + authority.to_bytes(6) + struct.pack(f"<{len(parts)}I", *parts)
 
 
@@ -69,7 +70,7 @@ def readers(acl: RichAcl) -> set[bytes]:
 
 
 def is_private(acl: RichAcl) -> bool:
-    """And so is whatever inherits from it."""
+    """Whether only the owner and administrators can read the file, and whatever inherits from it."""
     return not _readers_in(acl.entries, acl.owner)
 
 
@@ -97,7 +98,10 @@ def mode_within(acl: RichAcl, gid: int) -> int:
 
 
 def only_restates(acl: RichAcl, mode: int) -> bool:
-    """An NFSv4 server shows a list for every file, and makes one up from the mode if there is none."""
+    """Whether an NFSv4 list says no more about reading and entering than the mode does.
+
+    An NFSv4 server shows a list for every file, and makes one up from the mode if there is none.
+    """
     classes = (acl.owner, acl.group, EVERYONE)
     if acl.kind is not Kind.NFS4 or any(e.who not in classes or e.flags & _PASSED_ON for e in acl.entries):
         return False
@@ -113,7 +117,10 @@ def only_restates(acl: RichAcl, mode: int) -> bool:
 
 
 def meaning(acl: RichAcl) -> list[object]:
-    """Equal for two lists that differ only as a server may rewrite one: in order, or in empty entries."""
+    """Return a key that is equal for lists that differ only as a server may rewrite one.
+
+    That is in order, or in empty entries.
+    """
     return [acl.kind, acl.owner, acl.group, bool(acl.control & _PROTECTED), _runs(acl.entries, ~0)]
 
 
@@ -136,12 +143,13 @@ def _readers_in(entries: Iterable[Entry], owner: bytes) -> set[bytes]:
 
 
 def _denies(acl: RichAcl, right: int) -> bool:
-    """An entry of an unknown type may do so."""
+    """Whether any entry may deny this right to anyone, as one of an unknown type may."""
     rights = right | _GENERIC_ALL | (_GENERIC_READ if right == READ else _GENERIC_ENTER)
     return any(entry.type != ALLOW and entry.rights & rights for entry in _in_force(acl))
 
 
 def _admits(acl: RichAcl, who: bytes, right: int) -> bool:
+    """Whether an entry allows `who` this right, by name or as one of everyone. Ignores denials."""
     names = {entry.who for entry in _in_force(acl) if entry.type == ALLOW and entry.rights & right}
     is_account = who[2:12] == sid(5, 21)[2:] and int.from_bytes(who[-4:], "little") not in _GUESTS
     return who in names or EVERYONE in names or (is_account and _AUTHENTICATED in names)
@@ -152,7 +160,10 @@ def _reading(acl: RichAcl) -> list[object]:
 
 
 def _runs(entries: Iterable[Entry], rights: int) -> list[object]:
-    """Order matters only between entries of different types."""
+    """Merge consecutive entries of one type, limited to `rights`, into a form that can be compared.
+
+    Order matters only between entries of different types.
+    """
     runs: list[object] = []
     for entry_type, run in groupby((e for e in entries if e.rights & rights), lambda entry: entry.type):
         merged: dict[tuple[bytes, int], int] = defaultdict(int)
@@ -163,7 +174,7 @@ def _runs(entries: Iterable[Entry], rights: int) -> list[object]:
 
 
 def _entries_for(owner: bytes, acl: RichAcl) -> tuple[Entry, ...]:
-    """The entries in force as a file of this owner would carry them: its own, and none for that owner."""
+    """Return the entries in force, without their flags, and without those for the file's owner."""
     own = (owner, _OWNER_RIGHTS, acl.owner if acl.kind is Kind.NFS4 else owner)
     return tuple(entry._replace(flags=0) for entry in _in_force(acl) if entry.who not in own)
 
@@ -176,18 +187,19 @@ def for_nobody(acl: RichAcl) -> RichAcl:
 
 
 def behind(acl: RichAcl, folder: RichAcl) -> RichAcl:
-    """What is left of a list for one who must first enter this folder."""
+    """Return `acl` without the grants to those who cannot enter `folder`."""
     return _limited(acl, folder, ENTER)
 
 
 def common(acl: RichAcl, other: RichAcl | None) -> RichAcl:
-    """What is left of a list without the readers whom the other keeps out."""
+    """Return `acl` without the readers whom `other` keeps out."""
     if is_within(acl, other):
         return acl
     return _limited(acl, other, READ) if other else for_nobody(acl)
 
 
 def _limited(acl: RichAcl, limit: RichAcl, right: int) -> RichAcl:
+    """Keep only the grants to those whom `limit` gives `right`. No entries if that cannot be told."""
     if limit.kind is not acl.kind or _denies(limit, right):
         return for_nobody(acl)
     return acl._replace(
@@ -206,7 +218,10 @@ def for_listing(acl: RichAcl) -> RichAcl:
 
 
 def carried(wanted: RichAcl | None, onto: RichAcl, *, is_folder: bool) -> RichAcl:
-    """The list for a file that has `onto`. Its owner stays, with all rights, and it inherits nothing."""
+    """Return the list to set on a file whose list is `onto`, so that it admits whom `wanted` does.
+
+    Its owner stays, with all rights, and it inherits nothing. For None, it is private.
+    """
     entries = _entries_for(onto.owner, wanted) if wanted and wanted.kind is onto.kind else ()
     if any(entry.type not in (ALLOW, DENY) for entry in entries):
         entries = ()
@@ -223,7 +238,7 @@ def carried(wanted: RichAcl | None, onto: RichAcl, *, is_folder: bool) -> RichAc
 
 
 def parse_descriptor(data: bytes) -> RichAcl:
-    """A self-relative security descriptor. Raises ValueError."""
+    """Parse a self-relative Windows security descriptor. Raises ValueError."""
 
     def sid_at(start: int) -> bytes:
         return _exactly(data, start, 8 + 4 * _exactly(data, start, 2)[1]) if start else b""
@@ -246,6 +261,7 @@ def parse_descriptor(data: bytes) -> RichAcl:
 
 
 def as_descriptor(acl: RichAcl) -> bytes:
+    """Encode a list as a self-relative Windows security descriptor."""
     body = b"".join(
         struct.pack("<BBHI", e.type, e.flags, 8 + len(e.who), e.rights) + e.who for e in acl.entries
     )
@@ -258,7 +274,10 @@ def as_descriptor(acl: RichAcl) -> bytes:
 
 
 def parse_nfs4(data: bytes, uid: int, gid: int) -> RichAcl:
-    """OWNER@ and GROUP@ get the file's numbers, so that lists can be compared. Raises ValueError."""
+    """Parse the value of the `system.nfs4_acl` attribute.
+
+    OWNER@ and GROUP@ get the file's numbers, so that lists can be compared. Raises ValueError.
+    """
     owner, group = b"OWNER@ %d" % uid, _nfs4_group(gid)
     special = {b"OWNER@": owner, b"GROUP@": group, b"EVERYONE@": EVERYONE}
     entries, at = [], 4
@@ -272,6 +291,7 @@ def parse_nfs4(data: bytes, uid: int, gid: int) -> RichAcl:
 
 
 def as_nfs4(acl: RichAcl) -> bytes:
+    """Encode a list as the value of the `system.nfs4_acl` attribute."""
     data = len(acl.entries).to_bytes(4)
     for entry in acl.entries:
         first, _, rest = (b"EVERYONE@" if entry.who == EVERYONE else entry.who).partition(b" ")
