@@ -133,6 +133,7 @@ class _FolderWalk:
 
 
 def _file(path: bytes, status: os.stat_result, is_left_out: PathTest) -> Listed:
+    """Return a file's entry, or a notice if it is a special file or macOS metadata."""
     if not stat.S_ISREG(status.st_mode):
         return Notice(path, NoticeKind.SPECIAL_FILE)
     name = os.path.basename(path)
@@ -142,6 +143,7 @@ def _file(path: bytes, status: os.stat_result, is_left_out: PathTest) -> Listed:
 
 
 def _could_be_pdf(path: bytes) -> bool:
+    """Whether the file has a PDF header, or cannot be read to tell."""
     try:
         with open(path, "rb") as file:
             return has_pdf_header(file.read(HEADER_WITHIN_BYTES))

@@ -96,6 +96,7 @@ def open_seekable(uri: bytes, heartbeat: Callable[[], None], s3: S3Access) -> Bi
 
 @contextmanager
 def _read_errors() -> Iterator[None]:
+    """Turn an OSError in the block into a ReadError with its code."""
     try:
         yield
     except FileNotFoundError:

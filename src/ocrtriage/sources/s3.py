@@ -39,6 +39,7 @@ def _client(access: S3Access) -> Any:
 
 @cache
 def _cached_client(anonymous: bool) -> Any:
+    """Create the S3 client, with retries and timeouts. An `anonymous` one does not sign its requests."""
     session = boto3.Session()
     # Five tries with back-off, unless AWS_MAX_ATTEMPTS or the AWS config file says otherwise.
     attempts = session._session.get_config_variable("max_attempts") or 5
@@ -155,6 +156,7 @@ def read_object(uri: bytes, access: S3Access, consume: Callable[[Readable], Cont
 
 
 def _read_error(error: Any) -> ReadError:
+    """Convert one of boto3's errors to a ReadError with its code."""
     details = error.response.get("Error", {}) if isinstance(error, ClientError) else {}
     if details.get("Code") == "InvalidObjectState":  # a 403, though no right is lacking
         advice = "Restore it (aws s3api restore-object), and run this again once that is done"
@@ -174,6 +176,7 @@ def _is_refusal(error: Any) -> bool:
 
 
 def _cause(error: Any) -> str:
+    """Describe one of boto3's errors for the user, without credentials."""
     if isinstance(error, ClientError):
         details = error.response.get("Error", {})
         return f"{details.get('Message', '').rstrip('.')} ({details.get('Code')})"

@@ -98,6 +98,7 @@ def _plain(text: str) -> str:
 
 
 def _tidy(given: str) -> str:
+    """Normalise a user's glob. Raises UsageError if nothing is left of it."""
     if not (glob := _plain(given).strip().removeprefix("./").removeprefix("**/").rstrip("/")):
         raise UsageError(f"{given!r} is not a glob that could match a file.")
     return glob
