@@ -39,9 +39,11 @@ def corrected(
     frames: Callable[[], Sequence[Frames]],
     weak: bool,
 ) -> list[ChosenWord]:
-    """`frames` gives each network's at that place. Both readings run from left to right.
+    """Return the `claimed` words in place of local OCR's, unless they agree or the frames refute them.
 
-    A `weak` transcript replaces only illegible words, and is the runner-up of other unsure ones.
+    Agreement raises the local words' chances. `frames` gives each network's frames at that place. Both
+    readings run from left to right. A `weak` transcript replaces only illegible words, and is the runner-up
+    of other unsure ones.
     """
     own, claim = text_of(word.token for word in local), text_of(claimed)
     if spellings_of(own) == spellings_of(claim):
@@ -73,6 +75,7 @@ def corrected(
 
 
 def _agreed(chance: float) -> float:
+    """Raise a word's chance of being right, because a second reader agrees."""
     return max(UNCHECKED, _AGREEMENT * chance / (1 + (_AGREEMENT - 1) * chance))
 
 
