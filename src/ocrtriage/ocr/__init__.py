@@ -1,1 +1,1 @@
-"""Routes, engines, the check of their output, and searchable copies."""
+"""OCR: which pages go to which engine, the engines, checks of their output, and searchable copies."""

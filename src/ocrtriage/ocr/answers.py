@@ -33,6 +33,7 @@ _PIECE = re.compile(f"{UNSPACED_CHARACTER.pattern}|(?:(?!{UNSPACED_CHARACTER.pat
 
 
 def claims_in(answer: str) -> list[Claim]:
+    """Strip an answer's markup and split it into words, marking lines that look like the model's remarks."""
     text = answer[:_MOST_CHARACTERS]
     for pattern, replacement in _MARKUP:
         text = re.sub(pattern, replacement, text)

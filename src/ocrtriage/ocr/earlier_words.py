@@ -12,9 +12,10 @@ _SURE = 0.9
 
 
 def with_earlier_words(new: OcrResult, earlier: OcrResult) -> OcrResult:
-    """Another engine or model may have read what `new` lacks, as may the same one in another language.
+    """Add to `new` the words that only the `earlier` reading has, as from another engine, model or language.
 
-    Such a word becomes a runner-up of the word in its place, unless it is sure and that one is not.
+    Such a word becomes a runner-up of the word in its place, or the main word if only it is sure.
+    Where `new` has no word, it goes on an added line, which may lower the outcome.
     """
     if new.outcome is OcrStatus.FAILED:
         return new

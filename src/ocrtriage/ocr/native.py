@@ -27,7 +27,7 @@ _WORD_OR_BREAK = re.compile(f"[^ \xa0{_BREAK}{_HYPHEN}]+{_HYPHEN}?|[{_BREAK}{_HY
 class NativeWord(NamedTuple):
     word: Word
     run: WrongRun
-    """Its characters and their box, should it prove wrong."""
+    """Its character indices and their box, for use if it proves wrong."""
     line: int
     angle: float
     font: int
@@ -41,7 +41,7 @@ class NativeWord(NamedTuple):
 
 
 class _Style(NamedTuple):
-    """What one operator's characters share."""
+    """What the characters of one text object share."""
 
     hidden: bool
     font: int
@@ -63,7 +63,7 @@ def text_pages(
 
 
 def native_words(document: PdfiumDocument, number: int, *, unseen: bool = False) -> list[NativeWord]:
-    """In the order in which the page extracts. With `unseen`, also those invisible or off the page."""
+    """The page's words in extraction order. With `unseen`, also those that are invisible or off the page."""
     return [
         word
         for part, page, text, first in text_pages(document, number)
@@ -74,7 +74,7 @@ def native_words(document: PdfiumDocument, number: int, *, unseen: bool = False)
 def part_of(
     item: NativeWord, start: int, stop: int, page: pdfium.PdfPage, text: pdfium.PdfTextPage
 ) -> NativeWord:
-    """Some characters of a word of the page's content, as a word."""
+    """Make a word of the characters `start` to `stop` of a word in the page's content."""
     first, last = item.run.start + start, item.run.start + stop
     box = _shown_box(to_shown(page), *around(map(text.get_charbox, range(first, last))))
     word = _word(item.word.text[start:stop], box, item.angle, item.word.native_match)
@@ -82,12 +82,12 @@ def part_of(
 
 
 def placing(page: pdfium.PdfPage) -> Callable[[float, float], tuple[float, float]]:
-    """From the page's own coordinates to points from its top left corner, as it is shown."""
+    """A function from the page's own coordinates to points from its top left corner, as it is shown."""
     return partial(apply, to_shown(page))
 
 
 class _PartReader:
-    """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
+    """Reads one page part's words. For speed, it asks PDFium about whole words where it can."""
 
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, unseen: bool) -> None:
         self._text, self._shown, self._unseen = text.raw, to_shown(page), unseen
@@ -96,6 +96,7 @@ class _PartReader:
         self._styles: dict[bytes, _Style] = {}
 
     def words(self, part: Part, first: int) -> Iterator[NativeWord]:
+        """Yield the words. `first` is the count of characters in the page's earlier parts."""
         # No extraction of a flagged page gives its stamps and notes, so their words count as added.
         line, known = first, None if part is Part.MARKUP else NativeMatch.VISIBLE
         for match in _WORD_OR_BREAK.finditer(self._characters()):
@@ -117,7 +118,8 @@ class _PartReader:
             line += ends_line
 
     def _characters(self) -> str:
-        """One for each index. A wrong map may give any of them, so PDFium is asked which are its own."""
+        """The text, one character for each of PDFium's indices, with line breaks and end hyphens marked."""
+        # A wrong map may give any character, so PDFium is asked which are its own.
         text = self._text
         codes = map(raw.FPDFText_GetUnicode, repeat(text), range(raw.FPDFText_CountChars(text)))
 
@@ -131,7 +133,7 @@ class _PartReader:
         return _UNCLEAR.sub(told, "".join([chr(code) if code <= 0x10FFFF else _LOST for code in codes]))
 
     def _whole(self, start: int, stop: int) -> _Box | None:
-        """The box of a word that one operator shows, all of it on the page."""
+        """The box of a word that one operator shows and that lies wholly on the page, or else None."""
         if raw.FPDFText_CountRects(self._text, start, stop - start) != 1:
             return None
         raw.FPDFText_GetRect(self._text, 0, *self._edges)
@@ -139,6 +141,7 @@ class _PartReader:
         return box if 0 <= left < right <= self._size[0] and 0 <= top < bottom <= self._size[1] else None
 
     def _seen(self, start: int, text: str) -> Iterator[tuple[int, str, _Box]]:
+        """Yield the index, character and box of a word's visible characters, or with `unseen` of all."""
         (left, top, right, bottom), (width, height) = self._edges, self._size
         for index, char in enumerate(text, start):
             raw.FPDFText_GetCharBox(self._text, index, left, right, bottom, top)
@@ -148,7 +151,7 @@ class _PartReader:
                 yield index, char, box
 
     def _box(self) -> _Box:
-        """That which PDFium last gave, as it is shown, to a tenth of a point."""
+        """The box that PDFium last wrote to `_edges`, as the page is shown, to a tenth of a point."""
         left, top, right, bottom = self._edges
         return _shown_box(self._shown, left.value, bottom.value, right.value, top.value)
 
@@ -169,6 +172,7 @@ def _shown_box(shown: Transform, *edges: float) -> _Box:
 
 
 def _word(text: str, box: _Box, angle: float, known: NativeMatch | None) -> Word:
+    """Make a `Word` of native text, with a confidence of 1 and `known` as its native match."""
     if not text.isascii():  # PDFium gives a character past U+FFFF as two halves
         text = text.replace(_HYPHEN, "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     left, top, right, bottom = box

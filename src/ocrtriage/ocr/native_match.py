@@ -52,6 +52,7 @@ def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
 
 
 def mark_native_matches(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[Line]:
+    """Return the lines with each word's `native_match` set from the glyphs that lie under it."""
     grid: defaultdict[tuple[int, int], list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
         grid[int(glyph.x // _CELL), int(glyph.y // _CELL)].append(glyph)
@@ -78,6 +79,7 @@ def _cells(centre: float, reach: float) -> range:
 
 
 def _match(word: Word, glyphs: Sequence[Glyph]) -> NativeMatch | None:
+    """Whether the glyphs under a word spell it in visible text, in hidden text, or not at all (None)."""
     read = _plain(word.text)
     visible = _plain("".join(glyph.text for glyph in glyphs if not glyph.hidden))
     if folded(visible) == folded(read):

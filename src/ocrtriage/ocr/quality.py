@@ -36,7 +36,7 @@ def assess(
     unread_letters: int,
     missing_language: str | None = None,
 ) -> OcrResult:
-    """Rate what OCR added. A crisp stamp or body text must not vouch for the poor scan beside it."""
+    """Build a page's result, rating only what OCR added: a crisp stamp must not vouch for a poor scan."""
     added = [
         _with(line, (word for word in line.words if word.native_match is not NativeMatch.VISIBLE))
         for line in lines
@@ -87,7 +87,7 @@ def assess(
 
 
 def with_chances(lines: Iterable[Line]) -> list[Line]:
-    """Another engine's confidences, on the scale of ours."""
+    """Convert another engine's word confidences to chances of being right, as ours are."""
 
     def rated(word: Word, line: Line) -> Word:
         chances = _CHANCES[
@@ -108,7 +108,7 @@ def _share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
 
 
 def _chance(word: Word) -> float:
-    """A confidence in ideographs is that of each one, and a search needs about two in a row."""
+    """The chance that a search finds the word. With ideographs, about two in a row must be right."""
     return word.confidence ** (2 if IDEOGRAPH.search(word.text) else 1)
 
 
@@ -118,6 +118,7 @@ def _weight(word: Word) -> int:
 
 
 def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> Doubt | None:
+    """Why the words that OCR `added` cannot be verified, or None. `page` has the native words too."""
     share, words = _share_right(added), [word for line in added for word in line.words if _characters(word)]
     wrong = (1 - share) * sum(map(_weight, words))
     # Less than a line's worth, as in a letterhead, does not spoil a page of sound native text.
@@ -139,5 +140,5 @@ def _with(line: Line, words: Iterable[Word]) -> Line:
 
 
 def _characters(word: Word) -> int:
-    """Letters and digits only: rules, dust and dot leaders read as punctuation."""
+    """Count a word's letters and digits only: rules, dust and dot leaders read as punctuation."""
     return sum(map(str.isalnum, word.text))

@@ -9,7 +9,8 @@ from ocrtriage.ocr.quality import assess, with_chances
 
 
 def reassess(stored: OcrResult, read_with: str, reason: Reason | None) -> OcrResult:
-    """It can only lose its `verified`. `read_with` names the languages, and is empty for a cloud engine."""
+    """Rate a stored reading by the present rules, which can only lower it, and set its language."""
+    # `read_with` names the languages that it was read in, and is empty for a cloud engine.
     if not read_with or stored.outcome not in (OcrStatus.VERIFIED, OcrStatus.LOW_CONFIDENCE):
         return replace(stored, language=language_of(stored.text))
     lines = with_chances(replace(line, language=read_with) for line in stored.lines)

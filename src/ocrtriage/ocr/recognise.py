@@ -59,12 +59,12 @@ def recognise_page(
     on_rendered: Callable[[Image], None] = lambda image: None,
     native: Sequence[NativeWord] | None = None,
 ) -> OcrResult:
-    """A page that cannot be read is an outcome, not an exception.
+    """Render, read and rate one page. A page that cannot be read gives a failed result, not an exception.
 
     `reason` is why the page needs OCR, and so tells whether its native text is sound. Without one, the
     whole page is read and nothing is taken from that text. `hint` is the language of the file's other
     pages. `find_rows` gives the writing in the page's picture, against which the reading is checked.
-    `native` are its native words, where not all of those may be given.
+    `seen` caches readings by picture. `native` replaces the page's native words, to leave some out.
     """
     try:
         glyphs = native_glyphs(document, number)
@@ -97,6 +97,7 @@ def recognise_page(
 
 
 def _in_points(lines: Sequence[Line], factor: float) -> list[Line]:
+    """Scale the lines by `factor`, keeping each word's `unchecked` mark."""
     marks = (word.unchecked for line in lines for word in line.words)
     return [
         replace(line, words=tuple(replace(word, unchecked=next(marks)) for word in line.words))
@@ -105,12 +106,13 @@ def _in_points(lines: Sequence[Line], factor: float) -> list[Line]:
 
 
 def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[Line]:
-    """Only the legible ones: what was lifted may be a pen's strokes, which are no words."""
+    """Read the image of a page's stamps. Keeps only legible lines, since the rest may be pen strokes."""
     lines = engine.read_prepared(prepare(stamps), hint).lines
     return [line for line in lines if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)]
 
 
 def _read(engine: Engine | VisionEngine, image: Image, hint: str | None) -> _ImageReading:
+    """Clean the image and run the engine on it. A local engine reads coloured stamps separately."""
     grey, stamps = lift_stamps(np.asarray(image)) if image.mode == "RGB" else (np.asarray(image), None)
     prepared, revise = prepare(grey), None
     if isinstance(engine, VisionEngine):
@@ -128,6 +130,7 @@ def _read(engine: Engine | VisionEngine, image: Image, hint: str | None) -> _Ima
 def _read_once(
     engine: Engine | VisionEngine, image: Image, hint: str | None, seen: SeenImages | None
 ) -> _ImageReading:
+    """Like `_read`, but a local engine's readings are cached in `seen`."""
     # Each page that the cloud is asked for is on record as sent.
     if seen is None or not isinstance(engine, LocalEngine):
         return _read(engine, image, hint)
@@ -141,7 +144,8 @@ def _read_once(
 
 
 def _shows_native_text(reason: Reason | None, glyphs: Sequence[Glyph]) -> bool:
-    """An OCR layer that is not hidden lies under the picture, and is no text that a reader sees."""
+    """Whether a page that is flagged for this reason has native words to keep or compare with OCR's."""
+    # An OCR layer that is not hidden lies under the picture, and is no text that a reader sees.
     if reason is Reason.BAD_OCR_LAYER:
         return 2 * sum(glyph.hidden for glyph in glyphs) > len(glyphs)
     return reason in (*SOUND_TEXT, *_SUSPECT_TEXT)

@@ -8,7 +8,7 @@ from ocrtriage.settings import Settings, ocr_config_of
 
 
 def vlm_config(url: str | None, model: str | None, settings: Settings) -> OcrConfig | None:
-    """None if no vision model is named. Raises UsageError. It opens no connection."""
+    """Build a vision model's config, or None if none is named. Raises UsageError. Opens no connection."""
     if (url is None) != (model is None):
         raise UsageError("--vlm URL and --vlm-model NAME go together.")
     if url is None:
@@ -24,7 +24,7 @@ def vlm_config(url: str | None, model: str | None, settings: Settings) -> OcrCon
 
 
 def destination_of(config: OcrConfig) -> str:
-    """For the record of uploads."""
+    """The URL that a remote engine's pages go to, for the record of uploads."""
     if config.vlm_model:
         return f"{config.endpoint}#{config.vlm_model}"
     from ocrtriage.ocr.engines.google import endpoint_of

@@ -18,7 +18,7 @@ _LEAST_SIDE = 1600  # pixels: text may be drawn over a coarse picture
 def render(
     document: PdfiumDocument, number: int, dpi: float, *, text: bool = True, colour: bool = False
 ) -> Image:
-    """With `info["dpi"]`. A scan gets its own resolution, up to `dpi`.
+    """Render a page, and set `info["dpi"]`. A scan gets its own resolution, up to `dpi`.
 
     It is grey, unless `colour` is asked for and one of its pictures may have any.
     """
@@ -53,7 +53,8 @@ def hide_text(page: pdfium.PdfPage) -> bool:
 
 
 def _is_picture(text: pdfium.PdfObject, page_side: float) -> bool:
-    """A Type 3 glyph may draw anything, a whole scan too. Only such a font has no program, nor a stand-in."""
+    """Whether a text object is large and in a Type 3 font, whose glyph may draw a whole scan."""
+    # Only such a font has neither a program nor a substitute.
     left, bottom, right, top = text.get_bounds()
     if min(right - left, top - bottom) < _PICTURE_GLYPH * page_side:
         return False
@@ -63,7 +64,7 @@ def _is_picture(text: pdfium.PdfObject, page_side: float) -> bool:
 
 
 def _scale(page: pdfium.PdfPage, dpi: float) -> float:
-    """Pixels a point."""
+    """Choose the pixels a point to render at: `dpi`, adjusted for a scan's resolution and odd page sizes."""
     width, height = page.get_size()
     side, asked = max(width, height), dpi / POINTS_PER_INCH
     covered = finest = 0.0

@@ -20,7 +20,7 @@ def goes_to(tier: Tier, page: PageState, *, again: bool = False) -> bool:
 
 
 def is_complex(page: PageState) -> bool:
-    """Only these pages may leave the machine."""
+    """Whether a reviewer marked the page complex, or local OCR did badly. Only such pages may be uploaded."""
     if page.marked_complex:
         return True
     if page.doubt and page.doubt.is_for_want_of_data:
@@ -30,7 +30,7 @@ def is_complex(page: PageState) -> bool:
 
 
 def needs_consent(cloud_pages: int, max_cost: float | None, price_per_1000_pages: float) -> bool:
-    """A user who names a cap has agreed to any bill within it."""
+    """Whether the run would cost more than the default cap, and the user has named no `max_cost`."""
     usual = Budget.of(None, USUAL_MAX_COST, price_per_1000_pages)
     return max_cost is None and cloud_pages > usual.cloud_pages
 
@@ -51,7 +51,7 @@ class Budget:
         return budget
 
     def take(self, tier: Tier, wanted: int) -> int:
-        """Grant as many pages as the bounds allow."""
+        """Grant as many of the wanted pages as the budget allows, and deduct them."""
         granted = int(min(wanted, self.pages, self.cloud_pages if tier is Tier.CLOUD else math.inf))
         self.pages -= granted
         if tier is Tier.CLOUD:

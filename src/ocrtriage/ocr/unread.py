@@ -27,7 +27,7 @@ class InkRow(NamedTuple):
 def unread_letters(
     rows: Iterable[InkRow], lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float]
 ) -> int:
-    """Those that lie under no recognised word, and near none of the `known` points."""
+    """Count the letters in `rows` that lie under no recognised word, and near no `known` point."""
     scale = min(1, _MASK_SIDE / max(size))
     mask = _known_places(lines, known, size, scale)
 
@@ -43,6 +43,7 @@ def unread_letters(
 def _known_places(
     lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float], scale: float
 ) -> Image.Image:
+    """Draw a mask of the page that is set on the recognised words and around the `known` points."""
     mask = Image.new("1", (math.ceil(size[0] * scale), math.ceil(size[1] * scale)))
     pen = ImageDraw.Draw(mask)
     for line in lines:

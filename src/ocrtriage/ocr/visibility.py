@@ -59,8 +59,9 @@ def without_covered_words(
     read_without_text: bool,
     picture: Pixels | None = None,
 ) -> list[Line]:
-    """For what OCR read. It sees the page with its shading evened out, and may see it without its text.
+    """Drop the recognised words that the page, as a viewer draws it, covers or blacks out.
 
+    OCR sees the page with its shading evened out, and with `read_without_text` saw none of its text.
     The `picture` that it read spares drawing that again.
     """
     placed = [(word, line.angle) for line in lines for word in line.words if not word.is_native]
@@ -83,7 +84,7 @@ def without_covered_words(
 def visibility(
     document: PdfiumDocument, number: int, words: Sequence[NativeWord], given: Iterable[NativeWord]
 ) -> Visibility:
-    """For a page whose fonts have new maps. The words that it has `given` without them are no secret."""
+    """Split a repaired page's words into seen and concealed. Those `given` without the maps count as seen."""
     known = {item.word for item in given}
     new = [item for item in words if item.part is Part.CONTENT and item.word not in known]
     if not new:
@@ -115,7 +116,7 @@ def visibility(
 
 
 def _letters(item: NativeWord, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> list[NativeWord]:
-    """The word itself, if its text and its glyphs do not pair off."""
+    """Split a word into one-letter words, or keep it whole if its text and its glyphs do not pair off."""
     count = len(item.word.text)
     if count != item.run.stop - item.run.start:
         return [item]
@@ -125,7 +126,8 @@ def _letters(item: NativeWord, page: pdfium.PdfPage, text: pdfium.PdfTextPage) -
 def _parts(
     item: NativeWord, hidden: Sequence[bool], page: pdfium.PdfPage, text: pdfium.PdfTextPage
 ) -> Iterable[tuple[bool, NativeWord]]:
-    """A letter or two that show among covered ones are the cover's own edge or label."""
+    """Split a word by which letters are `hidden`, and yield (is hidden, part)."""
+    # A letter or two that show among covered ones are the cover's own edge or label.
     runs = [(is_hidden, len(list(run))) for is_hidden, run in groupby(hidden)]
     if len(runs) == 1 or not any(length > 2 for is_hidden, length in runs if not is_hidden):
         yield any(hidden), item
@@ -142,7 +144,7 @@ def _drawn(page: pdfium.PdfPage, *, annotations: bool = True) -> Pixels:
 
 
 def _drawn_alone(page: pdfium.PdfPage, text: pdfium.PdfTextPage, words: Sequence[NativeWord]) -> Pixels:
-    """In black on white. The page is spoilt for other drawing."""
+    """Render only these words' text objects, black on white. This spoils the page for other drawing."""
     places = (index for item in words for index in range(item.run.start, item.run.stop))
     owners = {bytes(raw.FPDFText_GetTextObject(text, index)) for index in places}
     pending = [raw.FPDFPage_GetObject(page, index) for index in range(raw.FPDFPage_CountObjects(page))]
@@ -166,7 +168,10 @@ def _cells(
     scale: float,
     mask: Pixels | None = None,
 ) -> _Cells:
-    """`placed` has each word with its line's angle. `scale` is in pixels a point, and `mask` is 0 or 1."""
+    """Compare the `shown` page with the words' `source` picture, in cells of about a letter.
+
+    `placed` has each word with its line's angle. `scale` is in pixels a point, and `mask` is 0 or 1.
+    """
     word, (left, top, right, bottom) = _cell_boxes(placed, scale, shown.shape)
     paper = np.percentile(shown[::4, ::4], 99)
 
@@ -219,11 +224,12 @@ def _cell_boxes(
 
 
 def _any(cells: _Cells, holds: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """By word."""
+    """For each word, whether `holds` is true of any of its cells."""
     return np.bincount(cells.word, holds) > 0
 
 
 def _blacked_out(cells: _Cells) -> NDArray[np.bool_]:
-    """By word. Print on a black panel or in a shadow has solid cells too, between its letters."""
+    """For each word, whether it has a solid dark cell, and at most half of its cells are dark but legible."""
+    # Print on a black panel or in a shadow has solid cells too, between its letters.
     solid, legible = cells.is_dark & cells.is_faint, cells.is_dark & ~cells.is_faint
     return _any(cells, solid) & (2 * np.bincount(cells.word, legible) <= np.bincount(cells.word))

@@ -15,7 +15,7 @@ Swaps = Mapping[int, Sequence[Word]]
 
 
 def with_native(native: Sequence[NativeWord], read: Sequence[Line]) -> list[Line]:
-    """For a page whose native text is sound, and was left out of the picture."""
+    """Merge a page's sound native words, which were left out of the picture, with the lines that OCR read."""
     known = [word for line in read for word in line.words if word.native_match is NativeMatch.VISIBLE]
     # Fields and notes were in the picture all the same.
     drawn = find_spots([item for item in native if item.part is not Part.CONTENT], read)
@@ -26,7 +26,7 @@ def with_native(native: Sequence[NativeWord], read: Sequence[Line]) -> list[Line
 def merge_corrections(
     native: Sequence[NativeWord], read: Sequence[Line], spots: Sequence[Spot]
 ) -> list[Line]:
-    """In the order of the native text, unless most of that is wrong."""
+    """Merge native words with OCR's by each spot's ruling, in native order unless most of those are wrong."""
     sound = sum(len(spot.native) for spot in spots if spot.ruling is Ruling.SOUND)
     native_leads = 2 * sound >= len(native)
     swaps: dict[int, Sequence[Word]] = {}
@@ -70,7 +70,7 @@ def _swapped(lines: Sequence[Line], swaps: Swaps) -> list[Line]:
 
 
 def _woven(main: Sequence[Line], others: Sequence[Line]) -> list[Line]:
-    """Each of the others goes after the nearest line above it. They keep their own order."""
+    """Insert each of `others` after the nearest `main` line above it. They keep their own order."""
     places = [(line.words[0].y, min(w.x for w in line.words), max(w.x for w in line.words)) for line in main]
     woven: list[list[Line]] = [[], *([line] for line in main)]
     anchor = 0

@@ -42,6 +42,7 @@ class Spot:
 
     @cached_property
     def spellings(self) -> tuple[str, str]:
+        """The native and the recognised text, normalised for comparison."""
         return _folded([item.word for item in self.native]), _folded(self.read)
 
     @cached_property
@@ -58,7 +59,8 @@ class Spot:
 
 
 def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
-    """Every native word is in one spot. A font is classified as a whole, since OCR slips on single words."""
+    """Group native words with what OCR read there, and rule on each spot: font by font, since OCR slips."""
+    # Every native word is in one spot.
     spots = find_spots(native, lines)
     by_font = defaultdict(list)
     for spot in spots:
@@ -69,6 +71,7 @@ def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
 
 
 def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
+    """Group the native and recognised words that overlap. Each native word is in exactly one spot."""
     spots = [Spot([item]) for item in native]
     left, top, right, bottom = np.array([item.run.box for item in native]).reshape(-1, 4).T
     rows = np.array([item.line for item in native])
@@ -99,7 +102,7 @@ def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot
 
 
 def _rule(spots: Sequence[Spot]) -> None:
-    """On the spots of one font."""
+    """Set the `ruling` of each spot of one font."""
     seen = [spot for spot in spots if len(spot.spellings[1]) > 1]
     weights = [len(spot.spellings[1]) * (spot.confidence + 0.05) for spot in seen]
     alike = not seen or fmean([spot.likeness for spot in seen], weights) >= _ALIKE
@@ -127,7 +130,7 @@ def _rule(spots: Sequence[Spot]) -> None:
 
 
 def _condemn_the_rest(spots: Sequence[Spot]) -> None:
-    """Where many of a font's words are wrong, the others that differ are too, though they be words."""
+    """If many of a font's spots are wrong, mark the others that differ too, unless OCR read a non-word."""
     differing = [spot for spot in spots if spot.spellings[0] != spot.spellings[1]]
     if sum(spot.ruling is Ruling.WRONG for spot in differing) >= max(_SCRAMBLED, _MANY_WRONG * len(spots)):
         for spot in differing:
@@ -136,7 +139,8 @@ def _condemn_the_rest(spots: Sequence[Spot]) -> None:
 
 
 def _is_glued(spot: Spot) -> bool:
-    """A phrase without its spaces is too long for OCR to be sure of all of it."""
+    """Whether the native text is a phrase without its spaces, by the real words that OCR split it into."""
+    # Such a phrase is too long for OCR to be sure of all of it.
     if len(spot.read) < len(spot.native) + 2 or spot.likeness < _SURE:
         return False
     own = set(re.findall(r"\w+", " ".join(item.word.text for item in spot.native)))
@@ -146,7 +150,7 @@ def _is_glued(spot: Spot) -> bool:
 
 
 def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:
-    """Than OCR read them in. No wrong map gives a language's words."""
+    """Whether the native text is real words in a script that OCR did not use. No wrong map gives those."""
     text = " ".join(item.word.text for spot in spots for item in spot.native)
     language = language_of(text)
     if language is None or SCRIPTS[language] in {SCRIPTS.get(name) for s in spots for name in s.languages}:
@@ -155,7 +159,7 @@ def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:
 
 
 def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
-    """Those that OCR mostly reads as something else. It may just lack the ones beyond ASCII."""
+    """The native ASCII characters that OCR mostly reads as something else. Others it may simply lack."""
     seen, differs = Counter[str](), Counter[str]()
     for spot in spots:
         own, read = spot.spellings
@@ -167,7 +171,8 @@ def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
 
 
 def _only_reading_is_words(spot: Spot) -> bool:
-    """As where spaces are lost or added, or a ligature is. An accent that OCR dropped is no such case."""
+    """Whether OCR read real words where the native text has none, or has a non-word."""
+    # As where spaces are lost or added, or a ligature is. An accent that OCR dropped is no such case.
     own, read = [item.word for item in spot.native], spot.read
     if [bare_letters(word.text).lower() for word in own] == [
         bare_letters(word.text).lower() for word in read

@@ -22,7 +22,7 @@ class PageError(OcrtriageError):
 
 
 class EngineError(OcrtriageError):
-    """The engine cannot read any page until the user mends something."""
+    """The engine cannot read any page until the user fixes something."""
 
 
 class UploadsStoppedError(EngineError):
@@ -39,7 +39,7 @@ class Engine(Protocol):
 def open_engine(
     name: str = "tesseract", language: str = AUTO, processor: str | None = None, models: str | None = None
 ) -> Engine:
-    """An engine that is ready to read, or an error that names what is missing. Made once a process."""
+    """Return a ready engine, cached per process, or raise an error that names what is missing."""
     return _open(name, language, processor, models, tuple(installed_languages()))
 
 
@@ -47,7 +47,7 @@ def open_engine(
 def _open(
     name: str, language: str, processor: str | None, models: str | None, installed: tuple[str, ...]
 ) -> Engine:
-    """A process that lives long gets a new engine when a language is installed."""
+    """Create the engine. `installed` is only a cache key, so that a new language gives a new engine."""
     if name in ("tesseract", "rapidocr"):
         from ocrtriage.ocr.local.engine import LocalEngine
 

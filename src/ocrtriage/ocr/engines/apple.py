@@ -97,7 +97,8 @@ class AppleVision:
 
 
 def _whole_line(observation: Any, size: tuple[int, int]) -> Word:
-    """Vision's boxes are shares of the image, from its bottom left corner."""
+    """Convert a line that Vision found to one `Word`, in pixels of an image of this `size`."""
+    # Vision's boxes are shares of the image, from its bottom left corner.
     box = observation.boundingBox()
     return Word(
         str(observation.text()).strip(),
@@ -110,7 +111,7 @@ def _whole_line(observation: Any, size: tuple[int, int]) -> Word:
 
 
 def _line(whole: Word, language: str | None) -> Line:
-    """Its words share its box by their lengths."""
+    """Split a line that is given as one `Word` into words, dividing its box by their lengths."""
     vertical = len(whole.text) > 3 and whole.height > whole.width
     length, height = (whole.height, whole.width) if vertical else (whole.width, whole.height)
     step = length / len(whole.text)

@@ -87,6 +87,7 @@ class DocumentAI:
         return scaled(list(_lines(document.text, document.pages[0], small.size)), shrink)
 
     def _process(self, png: bytes) -> Any:
+        """Upload one page, retrying while the service is busy, and return the reply's document."""
         from google.api_core import exceptions as api
         from google.api_core.retry import Retry, if_exception_type
         from google.auth.exceptions import GoogleAuthError
@@ -115,6 +116,7 @@ class DocumentAI:
 
 
 def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
+    """Group a reply's tokens into lines of words, in pixels of the uploaded image of this `size`."""
     line_ends = {s.end_index for line in page.lines for s in line.layout.text_anchor.text_segments}
     back = _back_to_the_upload(page, size)
     words: list[Word] = []
@@ -146,7 +148,7 @@ def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
 
 
 def _back_to_the_upload(page: Any, size: tuple[int, int]) -> NDArray[Any]:
-    """The service straightens the picture, and gives places as shares of that. This matrix undoes both."""
+    """The matrix from the service's coordinates, shares of the straightened page, to the upload's pixels."""
     forth = np.eye(3)
     try:
         for step in page.transforms:

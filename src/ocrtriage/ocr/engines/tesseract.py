@@ -20,7 +20,7 @@ _WORD_LEVEL, _BORDER, _DPI_A_LINE_PIXEL, _LOADED = "5", 8, 6, 16
 
 
 class Tesseract(LocalEngine):
-    """The lines are found, and their languages chosen, as for `ocr`."""
+    """Reads each line with libtesseract. `LocalEngine` still finds the lines and chooses their languages."""
 
     def __init__(self, language: str = AUTO) -> None:
         super().__init__("tesseract", language, second_opinion=False)
@@ -34,6 +34,7 @@ class Tesseract(LocalEngine):
         return EngineOutput([line for line in lines if line.words])
 
     def _words(self, page: Prepared, line: ReadLine) -> Iterator[Word]:
+        """Read one line's image with Tesseract, and yield its words with their boxes on the prepared page."""
         languages = [line.language, ENGLISH] if self.models.needs_english(line.language) else [line.language]
         api = _start(self._named or "+".join(languages))
         strip, found = np.pad(line.box.strip(page.pixels), _BORDER, constant_values=255), list[Word]()
@@ -49,7 +50,7 @@ class Tesseract(LocalEngine):
 
 
 def _words_in(table: str, text: str) -> list[Word]:
-    """It parts Thai and Korean into syllables, and only its plain text tells where the spaces are."""
+    """Parse Tesseract's TSV `table` into words. The spaces in `text` rejoin Thai and Korean syllables."""
     words, place = list[Word](), 0
     for cells in (row.split("\t") for row in table.split("\n")):
         if cells[0] == _WORD_LEVEL and as_typed(spelling := cells[11].strip()):
@@ -67,6 +68,7 @@ def _words_in(table: str, text: str) -> list[Word]:
 
 @lru_cache(_LOADED)
 def _start(language: str) -> TessApi:
+    """Load Tesseract for single lines in these languages, joined by `+`. Raises EngineError."""
     try:
         return TessApi(
             language.split("+"), "SINGLE_LINE", tessedit_do_invert="0", preserve_interword_spaces="1"

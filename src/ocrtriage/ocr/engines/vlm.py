@@ -59,6 +59,7 @@ def endpoint_of(url: str) -> str:
 
 
 def api_key() -> str:
+    """The API key from the environment, or "" if none is set. Raises UsageError if it is malformed."""
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not re.fullmatch("[!-~]*", key):
         raise UsageError(f"{KEY_VARIABLE} has characters that no key has.")
@@ -94,7 +95,7 @@ class VisionModel:
         self._failures = 0
 
     def transcribe(self, image: "Image", heartbeat: Callable[[], None]) -> str:
-        """Raises PageError, or EngineError if no more pages should be sent."""
+        """Send the image and return the model's answer. Raises PageError, or EngineError to stop sending."""
         try:
             answer = self._ask(self._request(image), heartbeat)
         except PageError as error:
@@ -106,6 +107,7 @@ class VisionModel:
         return answer
 
     def _request(self, image: "Image") -> bytes:
+        """Build the JSON body of a chat completion: the image, shrunk to a JPEG, and the prompt."""
         small, picture = image.copy(), BytesIO()
         small.thumbnail((_MAX_SIDE, _MAX_SIDE))
         small.save(picture, "JPEG", quality=90)
@@ -117,6 +119,7 @@ class VisionModel:
         )
 
     def _ask(self, request: bytes, heartbeat: Callable[[], None]) -> str:
+        """Post the request, retrying while the server is busy, and return the text of its answer."""
         pause, waited = 0.5, 0.0
         while (reply := self._post(request, heartbeat)).status in _BUSY:
             wait = max(pause, int(reply.retry_after[:9]) if reply.retry_after.isdecimal() else 0)
@@ -145,7 +148,8 @@ class VisionModel:
         return content
 
     def _post(self, request: bytes, heartbeat: Callable[[], None]) -> _Reply:
-        """A thread does the waiting, since a model may take longer than a worker may stay silent."""
+        """Send one POST and return the reply, calling `heartbeat` while it waits."""
+        # A thread does the waiting, since a model may take longer than a worker may stay silent.
         key, done, ending = api_key(), threading.Event(), list[_Reply | Exception]()
         headers = {"Content-Type": "application/json", "Host": self._url.netloc}
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
@@ -175,7 +179,7 @@ class VisionModel:
         return ending[0]
 
     def _connect(self) -> http.client.HTTPConnection:
-        """Without TLS, it connects to the very addresses that it has checked."""
+        """Open a connection. Without TLS, refuse public addresses and connect only to those checked."""
         host, is_plain = str(self._url.hostname), self._url.scheme == "http"
         port = self._url.port or (80 if is_plain else 443)
         kind = http.client.HTTPConnection if is_plain else http.client.HTTPSConnection
@@ -201,6 +205,7 @@ class VisionModel:
 
 
 def _wait(event: threading.Event, seconds: float, heartbeat: Callable[[], None]) -> bool:
+    """Wait up to `seconds` for the event, calling `heartbeat` meanwhile. Returns whether it was set."""
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0 and not event.wait(min(left, 0.2)):
         heartbeat()
@@ -208,7 +213,8 @@ def _wait(event: threading.Event, seconds: float, heartbeat: Callable[[], None])
 
 
 def _complaint(reply: _Reply) -> str:
-    """Only a message in JSON is shown: other replies may repeat the request, with the page in it."""
+    """Describe an error reply by its status, and by its message if it is JSON."""
+    # Other replies may repeat the request, with the page in it.
     message: object = None
     with suppress(ValueError, RecursionError):
         message = msgspec.json.decode(reply.body)
@@ -218,4 +224,5 @@ def _complaint(reply: _Reply) -> str:
 
 
 def _without_key(text: str) -> str:
+    """The start of a message, safe to print and with the API key masked."""
     return printable((text.replace(key, "[the key]") if (key := api_key()) else text)[:200].strip())

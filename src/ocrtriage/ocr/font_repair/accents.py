@@ -26,7 +26,7 @@ Box = Sequence[float]
 
 
 def sits_on(accent: Box, letter: Box) -> bool:
-    """Whether it is a small thing over or under the middle of the other."""
+    """Whether `accent` is a small box over or under the middle of `letter`."""
     margin, height = _MARGIN * (letter[2] - letter[0]), letter[3] - letter[1]
     centred = letter[0] + margin <= (accent[0] + accent[2]) / 2 <= letter[2] - margin
     middle = (accent[1] + accent[3]) / 2
@@ -44,7 +44,7 @@ def has_loose_accents(words: Sequence[NativeWord]) -> bool:
 def joined_accents(
     page: pdfium.PdfPage, words: Sequence[NativeWord]
 ) -> tuple[list[NativeWord], list[WrongRun]]:
-    """The words with each accent on its letter, and the runs of those that this changes."""
+    """Put each loose accent on its letter. Returns all the words, and the character runs that changed."""
     text = page.get_textpage()
     joined: list[NativeWord] = []
     runs: list[WrongRun] = []
@@ -60,7 +60,7 @@ def joined_accents(
 
 
 def _unbroken(words: Sequence[NativeWord], text: pdfium.PdfTextPage) -> list[list[NativeWord]]:
-    """PDFium may take the step between an accent and its letter for a space or a new line."""
+    """Group the pieces of each word: PDFium may take the step to an accent for a space or a new line."""
     groups: list[list[NativeWord]] = []
     for item in words:
         last = groups[-1][-1] if groups else None
@@ -73,6 +73,7 @@ def _unbroken(words: Sequence[NativeWord], text: pdfium.PdfTextPage) -> list[lis
 
 
 def _resumes(last: NativeWord, item: NativeWord) -> bool:
+    """Whether `item` goes on right where `last` ends, with an accent near the break."""
     near_accent = any(char in COMBINING for char in last.word.text[-2:] + item.word.text[:1])
     (_, top, right, bottom), (left, its_top, _, its_bottom) = last.run.box, item.run.box
     return (
@@ -81,6 +82,7 @@ def _resumes(last: NativeWord, item: NativeWord) -> bool:
 
 
 def _spelling(chars: Sequence[tuple[str, int]], text: pdfium.PdfTextPage) -> str:
+    """Join (character, text index) pairs, composing each accent with the neighbour that it sits on."""
     letters = [char for char, _ in chars]
     for index, (accent, at) in enumerate(chars):
         for other in (index + 1, index - 1) if accent in COMBINING else ():
@@ -93,6 +95,7 @@ def _spelling(chars: Sequence[tuple[str, int]], text: pdfium.PdfTextPage) -> str
 
 
 def _as_one(group: Sequence[NativeWord], spelling: str) -> NativeWord:
+    """Merge the words into one with this spelling and a box around all. It keeps the first one's `run`."""
     left, top, right, bottom = around(item.run.box for item in group)
     width, height = (right - left, bottom - top)[:: -1 if 45 < group[0].angle % 180 < 135 else 1]
     x, y = (left + right) / 2, (top + bottom) / 2

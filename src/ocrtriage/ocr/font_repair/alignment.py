@@ -14,7 +14,7 @@ _LONGEST_LIGATURE = 3
 
 
 def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
-    """Anew, since better guesses align more words."""
+    """Recount each glyph's `votes` from the samples' readings, since better guesses align more words."""
     for glyph in glyphs:
         glyph.votes = {}
     for sample in samples:
@@ -34,7 +34,8 @@ def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
 
 
 def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
-    """Guesses that match take the two ends. What is left between must fit in one way only."""
+    """Pair a sample's glyphs with the letters that OCR read for them, where that is unambiguous."""
+    # Guesses that match take the two ends. What is left between must fit in one way only.
     read = reordered((sample.reading or "").replace(" ", ""))
     read = unicodedata.normalize("NFD" if sample.has_accents else "NFC", read)
     glyphs = list(sample.glyphs)
@@ -60,6 +61,7 @@ def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
 
 
 def _as_drawn(text: str, sample: Sample) -> str:
+    """A glyph's text as the sample draws it: decomposed if accents are separate, else in visual order."""
     if sample.has_accents:
         return unicodedata.normalize("NFD", COMBINING.get(text, text).replace("ı", "i"))
     return reordered(text)

@@ -20,7 +20,7 @@ _NOT_DRAWN = {"/Length", "/Name", "/Parent", "/Font"}
 
 
 class FontObjects:
-    """Of one open file. Fonts that are the same to the byte, as in joined files, have one key."""
+    """Identifies one open file's fonts by a digest. Identical fonts, as in joined files, have one key."""
 
     def __init__(self) -> None:
         self._digests: dict[tuple[int, int], bytes] = {}
@@ -42,6 +42,7 @@ class FontObjects:
         return found
 
     def codes(self, font: Object, shown: bytes) -> list[bytes]:
+        """Split a shown string into the font's character codes."""
         if (key := self.key(font)) not in self._splitters:
             lengths = read_font(key, font).code_lengths
             firsts = {n: bytes(b for b in range(256) if lengths[b] == n) for n in set(lengths)}
@@ -50,6 +51,7 @@ class FontObjects:
         return self._splitters[key].findall(shown)
 
     def _digest(self, item: object, depth: int) -> bytes:
+        """Hash an object and what it refers to, leaving out keys that do not affect drawing."""
         if not isinstance(item, Dictionary | Array | Stream):
             return (item.unparse(True) if isinstance(item, Object) else repr(item).encode()) + b" "
         if item.is_indirect and item.objgen in self._digests:
@@ -77,14 +79,14 @@ def font_name(font: Object) -> str:
 
 
 def glyph_owner(font: Object) -> Object:
-    """The dictionary that describes its glyphs."""
+    """The dictionary that describes the font's glyphs: its descendant CIDFont, or else the font itself."""
     descendants = font.get(Name.DescendantFonts)
     first = descendants[0] if isinstance(descendants, Array) and len(descendants) else None
     return first if isinstance(first, Dictionary) else font
 
 
 def has_own_glyphs(font: Object) -> bool:
-    """Otherwise each machine draws it with some font that it has."""
+    """Whether the font is embedded or Type 3. Otherwise each machine draws it with a substitute."""
     descriptor = glyph_owner(font).get(Name.FontDescriptor)
     embedded = isinstance(descriptor, Dictionary) and any(key in descriptor for key in _PROGRAMS)
     return embedded or font.get(Name.Subtype) == Name.Type3
@@ -128,4 +130,5 @@ def apply_maps(pdf: Pdf, pages: Iterable[Page], maps: Iterable[FontMap]) -> None
 
 
 def set_map(pdf: Pdf, font: Object, texts: Mapping[bytes, str], old: bytes = b"") -> None:
+    """Replace the font's /ToUnicode with `texts`, on top of the `old` CMap if one is given."""
     font.ToUnicode = pdf.make_stream(to_unicode(texts, old))

@@ -17,7 +17,7 @@ _SHORTEST_PAIR = 4
 def parted_words(
     page: pdfium.PdfPage, words: Sequence[NativeWord], languages: Sequence[str]
 ) -> tuple[list[NativeWord], list[WrongRun]]:
-    """The words parted at their gaps, where that makes words of them, and the runs that this changes."""
+    """Split words at wide gaps, where that gives real words. Returns all words, and the changed runs."""
     text = page.get_textpage()
     parted: list[NativeWord] = []
     runs: list[WrongRun] = []
@@ -33,7 +33,7 @@ def parted_words(
 
 
 def _spans(text: pdfium.PdfTextPage, item: NativeWord) -> list[tuple[int, int]]:
-    """Of its characters, between the gaps. Nothing, unless it runs from left to right in the page's space."""
+    """The (start, stop) of a word's pieces between wide gaps. Empty unless it runs left to right."""
     run, length = item.run, len(item.word.text)
     if length < _SHORTEST_PAIR or run.stop - run.start != length or run.stop > text.count_chars():
         return []

@@ -18,7 +18,7 @@ class Shape(NamedTuple):
 
 
 class Source(NamedTuple):
-    """One account of what a font's codes stand for."""
+    """One candidate map from a font's codes to text."""
 
     kind: MapSource
     texts: dict[bytes, str]
@@ -32,10 +32,10 @@ class Font:
     """A Type 3 font's units are arbitrary."""
     glyphs: dict[bytes, "Glyph"] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
-    """The first is what it extracts as."""
+    """Candidate maps. The first is what the font extracts as now."""
     source: MapSource = MapSource.SHAPES
     languages: Counter[str] = field(default_factory=Counter)
-    """The data that its words were read with."""
+    """How many of its sample words were read in each language."""
 
     @property
     def inked(self) -> list["Glyph"]:
@@ -58,7 +58,7 @@ class Glyph:
     """None if it is blank, or no page shows it."""
     blank: bool = False
     inked_part: Shape | None = None
-    """Of the box that it states, from 0 to 1, if that is not to be trusted."""
+    """Where its ink lies in the box that it states, from 0 to 1. Set where that box is not to be trusted."""
     leads: bool = False
     """It is an accent that comes before its letter."""
     words: list["Sample"] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Learn the maps of a file's fonts. The words that are read depend on the fonts, not on the pages."""
+"""Learn the maps of a file's fonts. How many words OCR reads depends on the fonts, not on the page count."""
 
 import unicodedata
 from collections import Counter
@@ -38,7 +38,7 @@ def learn_fonts(
     hint: str | None = None,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> dict[int, RepairPlan]:
-    """A plan for each of the pages. `hint` is a language to try first."""
+    """Learn the fonts' maps by OCR of sample words, and plan each page. `hint` is a language to try first."""
     inventory = _Inventory(pdf)
     for number, page in pages.items():
         heartbeat()
@@ -79,6 +79,7 @@ class _Inventory:
         self.pages: dict[int, Counter[Glyph]] = {}
 
     def add(self, number: int, page: Page) -> None:
+        """Count the glyphs that a page shows, and collect sample words from it if some have too few."""
         counts = self.pages[number] = Counter()
         for key, (source, codes) in self._objects.shown_codes(page).items():
             if key not in self._fonts:
@@ -100,6 +101,8 @@ class _Inventory:
             self._probe(number, page, list(counts))
 
     def _probe(self, number: int, page: Page, glyphs: Sequence[Glyph]) -> None:
+        """Measure the page's glyphs, and add its new sample words to `samples` and to their glyphs."""
+
         def is_wanted(word: Sequence[Glyph]) -> bool:
             return any(len(glyph.words) < _WORDS_A_GLYPH for glyph in word)
 
@@ -113,6 +116,7 @@ class _Inventory:
             glyph.pages_probed += bool(glyph.words) or not glyph.shape
 
     def fonts(self) -> list[Font]:
+        """Return the fonts, after setting their candidate maps and deciding which glyphs are blank."""
         for font, source in self._fonts.values():
             font.sources = sources_for(source, list(font.glyphs))
             _settle_blanks(font, source)
@@ -120,7 +124,7 @@ class _Inventory:
 
 
 def _settle_blanks(font: Font, source: Object) -> None:
-    """A blank glyph becomes a space. That must not befall letters which this machine merely cannot draw."""
+    """Set which glyphs are `blank`, and so become spaces. Spares letters that this machine cannot draw."""
     # PDFium drops a string of nothing but blanks, so no probe has met those.
     unmet = [code for code, glyph in font.glyphs.items() if not glyph.shape and not glyph.blank]
     for code, part in inked_parts(source, unmet).items() if 0 < len(unmet) <= _MOST_BLANKS else ():
@@ -137,7 +141,7 @@ def _settle_blanks(font: Font, source: Object) -> None:
 
 
 def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
-    """Few words that show each unsettled glyph `count` more times. A font's words stay together."""
+    """Choose few unread samples that show each unsettled glyph `count` more times, grouped by font."""
     wanted = Counter({glyph: count for glyph in glyphs if not glyph.settled and not is_exhausted(glyph)})
     chosen: dict[Sample, None] = {}
 
@@ -153,13 +157,14 @@ def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
 
 
 def _changes(font: Font) -> bool:
+    """Whether the learned map changes what any of the font's glyphs extracts as."""
     return any(glyph.settled and glyph.text != glyph.native for glyph in font.inked) or any(
         glyph.blank and (glyph.native or "").strip() for glyph in font.glyphs.values()
     )
 
 
 def _to_check(font: Font) -> list[Sample]:
-    """Words that did not vote, those with a changed glyph first."""
+    """Choose unread samples to test the font's map on: those with a changed glyph, if there are any."""
     unread = dict.fromkeys(sample for glyph in font.inked for sample in glyph.words if sample.reading is None)
     settled = [sample for sample in unread if all(glyph.settled for glyph in sample.glyphs)]
     changed = [s for s in settled if any(g.font is font and g.text != g.native for g in s.glyphs)] or settled
@@ -167,7 +172,8 @@ def _to_check(font: Font) -> list[Sample]:
 
 
 def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> bool:
-    """Whether fresh words bear the map out, and it leaves little unread. If not, it is all unsettled."""
+    """Whether the `checks` confirm the font's map, and it leaves little unread. Unsettles what fails."""
+    # If the whole map fails, so does every glyph. `shown` counts each glyph's uses.
     answers = _answers(checks)
     illegible = font.source is MapSource.SHAPES and 2 * len(answers) < len(checks) - 1
     # Where vowel signs are drawn out of order or in parts, a map can be right for most words and not for all.
@@ -187,7 +193,7 @@ def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> boo
 
 
 def _answers(samples: Iterable[Sample]) -> list[bool]:
-    """For each word of which that can be told, whether its frames bear out the map's spelling."""
+    """Whether OCR's frames confirm the map's spelling, for each sample where they can tell."""
     answers = []
     for sample in samples:
         if sample.frames and (spelt := spelling(sample)):
@@ -200,7 +206,7 @@ def _answers(samples: Iterable[Sample]) -> list[bool]:
 
 
 def _new_text(glyph: Glyph) -> str | None:
-    """None to leave it as it is."""
+    """The text that the new map gives a glyph, or None to leave it as it is."""
     if glyph.blank:
         return " "
     if glyph.settled:
@@ -211,6 +217,7 @@ def _new_text(glyph: Glyph) -> str | None:
 
 
 def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
+    """Build the plan of a page that shows these glyphs, with maps for the `repaired` fonts only."""
     fonts = dict.fromkeys(glyph.font for glyph in counts)
     texts: dict[Font, dict[str, str]] = {font: {} for font in fonts if font in repaired}
     for glyph in sorted(counts, key=lambda glyph: glyph.code):
@@ -225,6 +232,6 @@ def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
 
 
 def _is_doubtful(glyph: Glyph) -> bool:
-    """A bullet or a rule that OCR cannot read spoils no word."""
+    """Whether an unsettled glyph can spoil a word. A bullet or a rule that OCR cannot read does not."""
     in_words = any(len(set(sample.glyphs)) > 1 for sample in glyph.words)
     return bool(glyph.shape) and not glyph.settled and (in_words or is_letters(glyph.text or ""))

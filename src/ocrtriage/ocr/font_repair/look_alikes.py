@@ -27,12 +27,12 @@ class Heights(NamedTuple):
 
 
 def alike(one: str, other: str) -> bool:
-    """OCR may read either as the other. It reads small capitals as capitals."""
+    """Whether OCR may read either text as the other. Case is ignored, for the sake of small capitals."""
     return one == other or one.lower() == other.lower() or folded(one) == folded(other)
 
 
 def is_letters(text: str) -> bool:
-    """Or digits, or the marks that go with letters."""
+    """Whether the text is all letters, digits and combining marks, and not empty."""
     return bool(text) and all(unicodedata.category(char)[0] in "LMN" for char in text)
 
 
@@ -43,7 +43,7 @@ def choices(text: str) -> list[str]:
 
 
 def heights_of(read: Iterable[tuple[str, Shape]], tall: float) -> Heights:
-    """From a font's glyphs, with what each was read as."""
+    """Measure a font's x-height and cap height from its glyphs' shapes, each with what OCR read it as."""
     pairs = [(text, shape.top) for text, shape in read if len(text) == 1]
     short = [top for text, top in pairs if text in _SHORT]
     capitals = [top for text, top in pairs if text.isupper() and text.lower() not in _ONE_FORM]
@@ -52,7 +52,8 @@ def heights_of(read: Iterable[tuple[str, Shape]], tall: float) -> Heights:
 
 
 def fits(text: str, shape: Shape, heights: Heights) -> bool:
-    """Data that lacks an accented letter reads it as the bare one, and only the height betrays that."""
+    """Whether a glyph of this shape has the size for `text`."""
+    # Data that lacks an accented letter reads it as the bare one, and only the height betrays that.
     if len(text) != 1:
         return shape.right - shape.left > 0.25 * len(text) * heights.tall or not text.isascii()
     bare, descends = without_accents(text), shape.bottom < -0.15 * heights.tall
@@ -69,7 +70,7 @@ def fits(text: str, shape: Shape, heights: Heights) -> bool:
 
 
 def sense(word: str, languages: Sequence[str]) -> int:
-    """How many of its parts are words or figures, less those that mix their cases, or letters with digits."""
+    """Count a word's parts that are words or figures, less those that mix cases, or letters with digits."""
     score = len(_FIGURE.findall(word))
     for part in "".join(char if is_letters(char) else " " for char in word).split():
         if not any(map(str.isdigit, part)) and (

@@ -32,7 +32,7 @@ class _Drawn(NamedTuple):
 def samples_on(
     pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph], is_wanted: Callable[[Sequence[Glyph]], bool]
 ) -> Iterator[Sample]:
-    """The page's different words that are wanted. Its `glyphs` get their shapes."""
+    """Yield the page's distinct words that are wanted. Also sets `shape` or `blank` on its `glyphs`."""
     by_char = dict(zip(map(chr, _STAND_INS), glyphs, strict=False))
     with excerpt(pdf, [page]) as probe:
         for key, font in fonts_by_key(probe.pages):
@@ -55,6 +55,7 @@ def samples_on(
 
 
 def _words(found: Sequence[Glyph | None]) -> Iterator[tuple[int, int]]:
+    """Yield the (start, stop) of each run of inked glyphs, cutting runs that are too long."""
     start = 0
     for index, glyph in enumerate([*found, None]):
         gap = glyph is None or glyph.shape is None
@@ -65,6 +66,7 @@ def _words(found: Sequence[Glyph | None]) -> Iterator[tuple[int, int]]:
 
 
 def _drawn(text: pdfium.PdfTextPage, index: int, glyph: Glyph) -> _Drawn:
+    """Get from PDFium the position, direction, size and ink box of the character at `index`."""
     raw, x, y, matrix = pdfium.raw, ctypes.c_double(), ctypes.c_double(), pdfium.raw.FS_MATRIX()
     raw.FPDFText_GetCharOrigin(text, index, x, y)
     raw.FPDFText_GetMatrix(text, index, matrix)
@@ -83,7 +85,7 @@ def _drawn(text: pdfium.PdfTextPage, index: int, glyph: Glyph) -> _Drawn:
 
 
 def _ink(drawn: _Drawn, first: _Drawn) -> Shape:
-    """In points from the origin of the `first`."""
+    """A glyph's ink box, in points along the line and up from the origin of `first`."""
     (x0, y0), (dx, dy) = first.origin, first.direction
     corners = [(x - x0, y - y0) for x in drawn.box[::2] for y in drawn.box[1::2]]
     along, up = [x * dx + y * dy for x, y in corners], [y * dx - x * dy for x, y in corners]
@@ -91,6 +93,7 @@ def _ink(drawn: _Drawn, first: _Drawn) -> Shape:
 
 
 def _measure(drawn: _Drawn) -> None:
+    """Set the glyph's `shape`, or mark it `blank` if it has no ink."""
     ink = _ink(drawn, drawn)
     if min(ink.top - ink.bottom, ink.right - ink.left) <= _NO_INK * max(1, drawn.em / 10):
         drawn.glyph.blank = True
@@ -99,7 +102,7 @@ def _measure(drawn: _Drawn) -> None:
 
 
 def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sample | None:
-    """None for a word that is not on one line of the page."""
+    """Make a sample of a word, and set `leads` on its accents. None if off the page or not on one line."""
     first = drawn[0]
     inks = [_ink(each, first) for each in drawn]
     lefts, bottoms, rights, tops = zip(*inks, strict=True)

@@ -36,7 +36,7 @@ ReadPixels = Callable[[PdfiumDocument, int, Reason, Sequence[NativeWord] | None]
 class _Mapped(NamedTuple):
     plan: RepairPlan
     classified: PageResult
-    """As it is with the new maps, and with its number among the pages that have them."""
+    """The detector's result with the new maps. Its number is the page's in the repaired excerpt."""
 
 
 class _Repaired(NamedTuple):
@@ -74,12 +74,12 @@ class RepairedPages:
         self._pages = {n: _Mapped(plans[n], page) for n, page in zip(plans, classified, strict=False)}
 
     def whole(self, number: int, engine: str) -> OcrResult | None:
-        """The page's text, if its maps leave nothing to read."""
+        """The page's repaired text, or None if it has no repair or still needs OCR."""
         found = self._repaired(number, engine)
         return found.result if found and found.is_whole else None
 
     def recover(self, number: int, engine: str, read_pixels: ReadPixels) -> OcrResult:
-        """OCR reads only what the page's maps leave wrong or missing."""
+        """OCR the repaired page with `read_pixels`, for what its maps leave wrong or missing."""
         (plan, classified), found = self._pages[number], self._repaired(number, engine)
         assert found
         runs = found.result.wrong_runs
@@ -91,6 +91,7 @@ class RepairedPages:
         return _doubted_for_accents(replace(read, page=number, font_maps=plan.maps if read.lines else ()))
 
     def _repaired(self, number: int, engine: str) -> _Repaired | None:
+        """Extract a page with its new maps, fix accents and spaces, and rate it. None if nothing changes."""
         if number not in self._pages:
             return None
         plan, classified = self._pages[number]
@@ -129,20 +130,21 @@ class RepairedPages:
 
 
 def _doubted_for_accents(result: OcrResult) -> OcrResult:
-    """A word that an accent still parts, as in `Plze ´ ň`, cannot be found."""
+    """Downgrade a verified result if an accent still splits a word, as in `Plze ´ ň`: no search finds it."""
     if result.outcome is OcrStatus.VERIFIED and _PARTING_ACCENT.search(result.text):
         return replace(result, outcome=OcrStatus.LOW_CONFIDENCE, doubt=Doubt.UNSURE_WORDS)
     return result
 
 
 def _account_for(runs: Sequence[WrongRun], evidence: Evidence) -> bool:
-    """Whether they are about as much as the detector found wrong. If not, the page has other faults too."""
+    """Whether the runs cover most of what the detector found wrong. If not, the page has other faults."""
     found = evidence.fonts.garbled_chars + evidence.fonts.misspelt_chars if evidence.fonts else 0
     return 0 < _ACCOUNTED * min(found, evidence.chars) <= sum(run.stop - run.start for run in runs)
 
 
 def _is_sound(plan: RepairPlan, text: str, words: int) -> bool:
-    """Shapes that were read with the data for another language may have lost their accents."""
+    """Whether repaired text can be trusted: few doubtful glyphs, and none learned in the wrong language."""
+    # Shapes that were read with the data for another language may have lost their accents.
     by_shape = any(font_map.source is MapSource.SHAPES for font_map in plan.maps)
     misread = by_shape and plan.languages and misread_language(text, plan.languages)
     return plan.doubtful_glyphs <= _DOUBTFUL_GLYPHS_A_WORD * words and not misread

@@ -38,7 +38,7 @@ def read_samples(
     hint: str | None,
     heartbeat: Callable[[], None],
 ) -> None:
-    """Give each its reading, which is empty if OCR found nothing there."""
+    """OCR the samples, and set each one's `reading` ("" if nothing is found), `frames` and `confidence`."""
     strips = {}
     for number, group in groupby(sorted(samples, key=lambda s: s.place.page), lambda s: s.place.page):
         heartbeat()
@@ -50,7 +50,7 @@ def read_samples(
 
 
 def _strip(canvas: Canvas, sample: Sample) -> Pixels:
-    """The word upright and black on white, a row high."""
+    """Render a sample word upright and black on white, one row high."""
     _, x, y, (dx, dy), em, ink = sample.place
     scale = _CAPITAL / (em * sample.glyphs[0].font.tall)
     top = min(max(round(_BASELINE - ink.top * scale) - 1, 0), _ROW - 1)
@@ -67,6 +67,7 @@ def _strip(canvas: Canvas, sample: Sample) -> Pixels:
 
 
 def _laid_out(samples: Sequence[Sample], strips: dict[Sample, Pixels]) -> Iterator[_Slot]:
+    """Place the samples' images side by side, wrapping into rows."""
     row = left = 0
     for sample in samples:
         if left and left + strips[sample].shape[1] > _WIDTH:
@@ -76,6 +77,7 @@ def _laid_out(samples: Sequence[Sample], strips: dict[Sample, Pixels]) -> Iterat
 
 
 def _read(slots: Sequence[_Slot], engine: LocalEngine, hint: str | None) -> None:
+    """OCR one sheet of slots. Stores the results on their samples, and counts the fonts' languages."""
     pixels = np.full(((slots[-1].row + 1) * _ROW, _WIDTH + 2 * _SPACE), 255, np.uint8)
     rows = [list(group) for _, group in groupby(slots, lambda slot: slot.row)]
     for _, at, left, strip in slots:

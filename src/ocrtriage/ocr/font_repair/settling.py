@@ -20,7 +20,7 @@ from ocrtriage.ocr.font_repair.look_alikes import (
 )
 
 MOST_READINGS = 6
-"""Of the words of one glyph."""
+"""How many of one glyph's sample words need be read."""
 _SURE = 0.8
 _TRUSTED_SHARE = 0.75
 _GLYPHS_TO_TRUST_AN_ENCODING = 8
@@ -37,23 +37,29 @@ def settle(font: Font) -> None:
 
 
 def is_exhausted(glyph: Glyph) -> bool:
+    """Whether all of the glyph's sample words, or `MOST_READINGS` of them, have been read."""
     read = sum(sample.reading is not None for sample in glyph.words)
     return read >= min(len(glyph.words), MOST_READINGS)
 
 
 def _leader(glyph: Glyph) -> str | None:
+    """The text with the greatest weight of OCR's votes for this glyph."""
     return max(glyph.votes, key=lambda text: sum(glyph.votes[text]), default=None)
 
 
 def _support(glyph: Glyph, text: str) -> list[float]:
+    """The confidences of the votes for `text` or a look-alike of it."""
     return [vote for read, votes in glyph.votes.items() if alike(read, text) for vote in votes]
 
 
 def _share(glyph: Glyph, text: str) -> float:
+    """The weighted share of the glyph's votes that are for `text` or a look-alike of it."""
     return sum(_support(glyph, text)) / (sum(map(sum, glyph.votes.values())) or 1)
 
 
 class _Ruling:
+    """Decides one font's glyphs, trusting those of its candidate maps that OCR mostly agrees with."""
+
     def __init__(self, font: Font) -> None:
         self._font, self._glyphs = font, font.inked
         self._languages = [name for name, _ in font.languages.most_common(2)]
@@ -75,6 +81,7 @@ class _Ruling:
         self._font.source = self._trusted[0].kind if self._trusted else MapSource.SHAPES
 
     def _agreement(self, source: Source) -> tuple[int, int]:
+        """Count the confidently read glyphs on which OCR agrees, and disagrees, with a candidate map."""
         told = [(glyph, source.texts[glyph.code]) for glyph in self._sure if glyph.code in source.texts]
         agree = sum(self._bears_out(glyph, text) for glyph, text in told)
         return agree, sum(is_letters(text) or self._can_read(text) for _, text in told) - agree
@@ -84,7 +91,7 @@ class _Ruling:
         return agree >= max(least, _TRUSTED_SHARE * (agree + differ))
 
     def _bears_out(self, glyph: Glyph, text: str) -> bool:
-        """OCR may drop an accent, but the glyph must be tall enough to have one."""
+        """Whether OCR's votes confirm `text`. They may lack its accent, if the glyph has room for one."""
         bare = without_accents(text)
         return _share(glyph, text) >= 0.5 or (_share(glyph, bare) >= 0.5 and self._fits(glyph, text))
 
@@ -95,10 +102,12 @@ class _Ruling:
         return glyph.shape is not None and fits(text, glyph.shape, self._heights)
 
     def _sense(self, glyph: Glyph, text: str) -> int:
+        """Score how word-like the glyph's sample words are if it stands for `text`."""
         words = (spelling(sample, {glyph: text}) for sample in glyph.words[:_WORDS_WEIGHED])
         return sum(sense(word, self._languages) for word in words if word)
 
     def _rule(self, glyph: Glyph) -> tuple[str | None, bool]:
+        """Decide a glyph's text, and whether that is settled: by a trusted map, as a symbol, or by votes."""
         told = [(s, text) for s in self._trusted if (text := s.texts.get(glyph.code, "").strip())]
         for source, text in told:
             # Encodings share ASCII, which so says nothing of the rest.
@@ -113,7 +122,8 @@ class _Ruling:
         return self._by_votes(glyph)
 
     def _look_alike(self, glyph: Glyph, source: Source, text: str) -> str:
-        """A map may be wrong in just the way in which OCR is, as with an I for every l."""
+        """Return the map's `text`, or OCR's look-alike of it if that makes clearly more real words."""
+        # A map may be wrong in just the way in which OCR is, as with an I for every l.
         read = self._read[glyph]
         if source.kind is MapSource.OWN_MAP and read != text and len(glyph.votes[read]) >= 2:
             better = self._fits(glyph, read) and self._sense(glyph, read) >= self._sense(glyph, text) + _VOTES
@@ -121,7 +131,8 @@ class _Ruling:
         return text
 
     def _challenged(self, glyph: Glyph, source: Source, text: str) -> tuple[str, bool]:
-        """A trusted source names the glyph, and OCR has not read it so. Sound text outlasts slips."""
+        """Choose between a trusted map's `text` and OCR's other reading. Returns (text, settled)."""
+        # Sound text must outlast OCR's slips.
         read, convinced = self._by_votes(glyph)
         if read and convinced and glyph in self._sure:
             gain, votes = self._sense(glyph, read) - self._sense(glyph, text), _support(glyph, read)
@@ -138,17 +149,19 @@ class _Ruling:
         return text, not is_letters(text) or self._is_among_sound_glyphs(glyph, source)
 
     def _others_differ(self, glyph: Glyph, source: Source) -> int:
+        """Count the other confidently read glyphs on which OCR contradicts this map."""
         others = ((other, source.texts.get(other.code, "")) for other in self._sure if other is not glyph)
         return sum(self._can_read(text) and not self._bears_out(other, text) for other, text in others)
 
     def _is_among_sound_glyphs(self, glyph: Glyph, source: Source) -> bool:
-        """Not so the letters of a script that the font has beside Latin, and that OCR cannot read."""
+        """Whether OCR confirms the map for half the glyphs of its words, or it is in no running text."""
+        # False for the letters of a script that the font has beside Latin, and that OCR cannot read.
         others = [other for sample in glyph.words for other in sample.glyphs if other.font is self._font]
         sound = sum(self._bears_out(other, source.texts.get(other.code, "")) for other in others)
         return not _is_in_running_text(glyph) or 2 * sound >= len(others)
 
     def _symbol(self, glyph: Glyph) -> tuple[str, bool] | None:
-        """OCR reads an alpha as an a, so it has no say on a font of signs."""
+        """In a symbol font, (text, True) by the font's own maps, since OCR reads alpha as a. Else None."""
         if self._trusted or any(map(_is_in_running_text, self._glyphs)):
             return None
         told = {s.texts.get(glyph.code) for s in self._font.sources if s.kind is not MapSource.ENCODING}
@@ -159,6 +172,7 @@ class _Ruling:
         return (texts[0], True) if named or _SIGN.match(texts[0]) else None
 
     def _by_votes(self, glyph: Glyph) -> tuple[str | None, bool]:
+        """The likeliest text by OCR's votes, the glyph's shape and the word lists, and if that is settled."""
         if (read := self._read.get(glyph)) is None:
             return None, False
         options = [text for vote in glyph.votes for text in choices(vote) if self._fits(glyph, text)]
@@ -176,7 +190,8 @@ class _Ruling:
         return text, enough and agreed and sure and not odd
 
     def _part_namesakes(self) -> None:
-        """Two shapes are seldom one letter. More likely OCR lacks one, or took it for its look-alike."""
+        """Where differently shaped glyphs got the same letter, rename or unsettle all but the likeliest."""
+        # Two shapes are seldom one letter. More likely OCR lacks one, or took it for its look-alike.
         by_text: dict[str, list[Glyph]] = defaultdict(list)
         for glyph in self._glyphs:
             if glyph.settled and glyph.text and glyph.text.lower() != glyph.text.upper():
@@ -188,17 +203,21 @@ class _Ruling:
                     self._rename(glyph, [free for free in choices(text) if free not in by_text])
 
     def _claim(self, glyph: Glyph, text: str) -> tuple[bool, int, int]:
-        """A font may give a second glyph, such as a small capital, the same letter."""
+        """Rank a glyph's right to `text`: by a trusted map, then its word score, then its sample count."""
+        # A font may give a second glyph, such as a small capital, the same letter.
         told = any(source.texts.get(glyph.code) == text for source in self._trusted)
         return told, self._sense(glyph, text), len(glyph.words)
 
     def _rename(self, glyph: Glyph, free: Sequence[str]) -> None:
+        """Give the glyph the first `free` text that fits and spells no worse, or else unsettle it."""
         now = self._sense(glyph, glyph.text or "")
         fitting = [text for text in free if self._fits(glyph, text) and self._sense(glyph, text) >= now]
         glyph.text, glyph.settled = (fitting[0], True) if fitting else (glyph.text, False)
 
 
 def _is_in_running_text(glyph: Glyph) -> bool:
+    """Whether some sample word with this glyph has several different glyphs of its font."""
+
     def own_glyphs(word: Sequence[Glyph]) -> int:
         return len({other for other in word if other.font is glyph.font})
 

@@ -1,4 +1,4 @@
-"""What costs no OCR: the accounts that a font gives of itself, and the encodings that fonts often have."""
+"""Candidate maps that cost no OCR: what a font says of itself, and the encodings that fonts often have."""
 
 import logging
 import unicodedata
@@ -24,7 +24,7 @@ logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on every
 
 
 def sources_for(font: Object, codes: Sequence[bytes]) -> list[Source]:
-    """The first is what the codes extract as now."""
+    """List the candidate maps for these codes of a font. The first is what they extract as now."""
     native, unmapped = extracted(font, codes)
     names, table = _from_program(font, codes)
     if font.get(Name.Subtype) in (Name.Type1, Name.MMType1) or Name.Encoding in font:
@@ -51,7 +51,7 @@ def _plain(text: str) -> str:
 
 
 def _differences(font: Object) -> dict[bytes, str]:
-    """PDFium knows no names of the kind of `t_i`."""
+    """Map codes to text by the glyph names in /Differences. PDFium knows no names such as `t_i`."""
     encoding = font.get(Name.Encoding)
     listed = encoding.get(Name.Differences) if isinstance(encoding, Dictionary) else None
     texts, code = {}, 0
@@ -66,7 +66,7 @@ def _differences(font: Object) -> dict[bytes, str]:
 
 
 def _from_program(font: Object, codes: Sequence[bytes]) -> tuple[dict[bytes, str], dict[bytes, str]]:
-    """What a TrueType or OpenType program's glyph names say, and what its cmap table does."""
+    """Two maps from an embedded TrueType or OpenType program: by its glyph names, and by its cmap table."""
     from fontTools.ttLib import TTFont
 
     owner = glyph_owner(font)
@@ -99,6 +99,7 @@ def _glyph_index(descendant: Object, code: bytes) -> int:
 
 
 def _encodings(codes: Sequence[bytes]) -> Iterator[dict[bytes, str]]:
+    """Yield the codes' text in each common 8-bit encoding, and in the standard Macintosh glyph order."""
     from fontTools.ttLib.standardGlyphOrder import standardGlyphOrder
 
     small = {code: number for code in codes if (number := int.from_bytes(code)) < 256}

@@ -38,6 +38,7 @@ def extracted(font: Object, codes: Sequence[bytes]) -> list[dict[bytes, str]]:
 
 
 def _by_row(document: PdfiumDocument, number: int, codes: Sequence[bytes]) -> dict[bytes, str]:
+    """Extract a specimen page that has one code a row, and map each code to its text."""
     raw, x, y = pdfium.raw, ctypes.c_double(), ctypes.c_double()
     rows: dict[int, dict[tuple[float, float], str]] = defaultdict(lambda: defaultdict(str))
     with document.page(number) as page:
@@ -69,6 +70,7 @@ def inked_parts(font: Object, codes: Sequence[bytes]) -> dict[bytes, Shape | Non
 
 
 def _inked_part(document: PdfiumDocument, number: int) -> Shape | None:
+    """Render a specimen page's one glyph, and find its ink within its stated box. None if it has none."""
     with document.page(number) as page:
         left, bottom, right, top = next((item.get_bounds() for item in page.get_objects()), (0, 0, 0, 0))
         if left >= right or bottom >= top:

@@ -36,8 +36,9 @@ def choose(
     aside: bool = False,
     upright: bool = False,
 ) -> Choice:
-    """The first language and layout, upright, win unless another choice is clearly better.
+    """Choose the language, layout and way up in which sample lines read best.
 
+    The first language and layout, upright, win unless another is clearly better. `upright` tries no turn.
     Lines that stand `aside` from a legible page's text may be in another script or upside down, but not both.
     """
     trials = _Trials([_samples(lines) for lines in layouts], reader)
@@ -46,7 +47,7 @@ def choose(
 
 
 def _samples(lines: Sequence[LineBox]) -> list[list[LineBox]]:
-    """From all over the page. Each is the start of one long line, or several of a table's longer cells."""
+    """Pick samples from all over the page: each the start of a long line, or several longer table cells."""
     usual = sorted(line.height for line in lines)[len(lines) // 2] if lines else 0
 
     def length(line: LineBox) -> float:
@@ -65,11 +66,13 @@ def _samples(lines: Sequence[LineBox]) -> list[list[LineBox]]:
 
 
 class _Trials:
+    """Reads and scores each layout's sample lines under different choices."""
+
     def __init__(self, samples: Sequence[list[list[LineBox]]], reader: LineReader) -> None:
         self._samples, self._reader = samples, reader
 
     def best_script(self, languages: Sequence[str], aside: bool, upright: bool) -> Choice:
-        """Every way is tried with the first language, and then with one of each other script."""
+        """Choose script, layout and way up, trying the first language and then one of each other script."""
         ways = list(product(range(len(self._samples)), (False,) if upright else (False, True)))
         firsts = {script_of_data(language): language for language in reversed(languages)}
         others = [name for name in languages[1:] if name in (*firsts.values(), *_UNLIKE_THEIR_SCRIPT)]
@@ -108,7 +111,7 @@ class _Trials:
         return prior
 
     def best_language(self, found: Choice, languages: Sequence[str]) -> Choice:
-        """Of its script. Those whose lists have most of the words get a trial, and so does Fraktur."""
+        """Choose a language in `found`'s script, trying those whose lists have most words, and Fraktur."""
         text, script = self._text(found), script_of_data(found.language)
         akin = [name for name in languages if name != found.language and script_of_data(name) == script]
         own, guess = word_share(text, [found.language]), language_of(text)
@@ -131,7 +134,8 @@ class _Trials:
         return max((found, *tried), key=lambda choice: self._worth(choice) + 0.03 * (choice is found))
 
     def _worth(self, choice: Choice) -> float:
-        """Data that lacks a letter is sure of its look-alike, so the words count as much as the chances."""
+        """A choice's score, plus bonuses for listed words and for text that is in its language."""
+        # Data that lacks a letter is sure of its look-alike, so the words count as much as the chances.
         text = self._text(choice)
         return (
             choice.score
@@ -147,14 +151,16 @@ class _Trials:
         return " ".join(line.text for line in self._lines(choice, count))
 
     def _scored(self, choice: Choice, count: int = _SAMPLES) -> Choice:
-        """Figures, Latin letters and their look-alikes say nothing for another script."""
+        """The choice with its legibility on `count` samples as its score."""
+        # Figures, Latin letters and their look-alikes say nothing for another script.
         text = self._text(choice, count).replace(" ", "")
         has_own_letters = script_of_data(choice.language) != LATIN or choice.language in _UNLIKE_THEIR_SCRIPT
         borrowed = has_own_letters and len(_OWN_LETTER.findall(folded(text))) < _OWN_SHARE * len(text)
         return choice._replace(score=legibility(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
 
     def _is_settled(self, choice: Choice) -> bool:
-        """Poor print scores low in any script, but only its own gives more than a few real words."""
+        """Whether a choice needs no rival: it scores high, or gives enough real words."""
+        # Poor print scores low in any script, but only its own gives more than a few real words.
         text = self._text(choice)
         words = [word for word in text.split() if len(word) > 3 and word.isalpha()]
         languages = {choice.language, language_of(" ".join(words)) or choice.language}

@@ -43,7 +43,7 @@ class EngineOutput(NamedTuple):
 
 
 class LocalEngine:
-    """As `tesseract`, it asks PP-OCR too where that is installed. As `rapidocr`, only PP-OCR reads."""
+    """Local OCR. As `tesseract`, it also asks PP-OCR if installed. As `rapidocr`, only PP-OCR reads."""
 
     def __init__(
         self, name: str, language: str = AUTO, models: str | None = None, *, second_opinion: bool = True
@@ -58,7 +58,7 @@ class LocalEngine:
     def read_prepared(
         self, page: Prepared | None, hint: str | None, revise: Revise | None = None
     ) -> EngineOutput:
-        """`hint` is a language to try first. `revise` may change the words before they get their boxes."""
+        """Read a page. `hint` is a language to try first. `revise` may change words before they get boxes."""
         if page is None:
             return EngineOutput(())
         read, signs, page = self.read_lines(page, hint)
@@ -72,6 +72,7 @@ class LocalEngine:
         return EngineOutput(page.restored(lines), missing, unread)
 
     def _output(self, page: Prepared, read: list[ReadLine], signs: Signs) -> EngineOutput:
+        """Drop hopeless words, put the rest in reading order, and estimate the unread letters."""
         kept = [
             line._replace(words=[word for word in line.words if _is_worth_keeping(word)]) for line in read
         ]
@@ -83,7 +84,7 @@ class LocalEngine:
 
     @as_engine_errors()
     def read_boxes(self, pixels: Pixels, boxes: Sequence[LineBox], hint: str | None) -> list[ReadLine]:
-        """For clean, upright lines whose places are known."""
+        """Read clean, upright lines whose boxes are known. `hint` is a language to try first."""
         reader, languages = self._reader(pixels, pixels), self._languages(hint)
         language = choose([boxes], languages, reader, upright=True).language
         return _revised(
@@ -100,7 +101,7 @@ class LocalEngine:
 
     @as_engine_errors()
     def read_lines(self, page: Prepared, hint: str | None) -> tuple[list[ReadLine], Signs, Prepared]:
-        """The page comes back without its check boxes."""
+        """Find and read the lines. Also returns the signs found, and the page with check boxes erased."""
         reader, languages = self._reader(page.pixels, page.grey), self._languages(hint)
         layouts = find_layouts(page, self.models.detector)
         choice = choose([[*layout.lines, *layout.cells] for layout in layouts], languages, reader)
@@ -124,10 +125,10 @@ class LocalEngine:
 def _parted_and_joined(
     layout: Layout, choice: Choice, page: Prepared, reader: LineReader
 ) -> tuple[list[LineBox], list[ReadLine]]:
-    """One box for each line that runs the page's way, whichever finder gave its pieces; and the others."""
+    """Split and join boxes into one for each line or cell. Also returns the sideways lines, already read."""
 
     def rows_of(line: ReadLine, across: LineBox) -> list[LineBox]:
-        """A box that reads badly may hold several."""
+        """The rows within a box that reads badly, if they read clearly better. Else nothing."""
         boxes = across.rows(page.pixels, page.height) if _legibility(line) < _POOR else []
         rows = [reader.quickly(box, choice.language) for box in boxes if len(boxes) > 1]
         return boxes if legibility(rows) > _legibility(line) + _CLEARLY else []
@@ -146,7 +147,8 @@ def _parted_and_joined(
 def _in_their_languages(
     lines: list[ReadLine], languages: Sequence[str], reader: LineReader
 ) -> list[ReadLine]:
-    """The page, and each passage, shows its language better than a sample does."""
+    """Sort the lines, and reread the page or a passage whose text proves to be in another language."""
+    # The page, and each passage, shows its language better than a sample does.
     lines = sorted(lines, key=lambda line: upright_place(line.box)[::-1])
     if not lines or len(languages) < 2:
         return lines
@@ -162,7 +164,7 @@ def _in_their_languages(
 
 
 def _revised(lines: list[ReadLine], languages: Sequence[str], reader: LineReader) -> list[ReadLine]:
-    """Long lines that read badly among good ones may be in another script, or upside down."""
+    """Reread poor lines in another script or upside down, if the long ones among them read well that way."""
     poor = {index for index, line in enumerate(lines) if _legibility(line) < _POOR}
     long = [lines[index].box for index in sorted(poor) if lines[index].is_long]
     if not long or legibility(lines) < LEGIBLE / 2:
@@ -179,12 +181,13 @@ def _revised(lines: list[ReadLine], languages: Sequence[str], reader: LineReader
 
 
 def _is_worth_keeping(word: ChosenWord) -> bool:
-    """A dash by itself may be a minus sign."""
+    """Whether a word has some chance of being right, or is a lone dash, which may be a minus sign."""
     return word.chance >= _HOPELESS or folded(word.token.text) == "-"
 
 
 def _has_figures_that_it_lacks(line: ReadLine) -> bool:
-    """Tesseract's Arabic data has hardly any Arabic-Indic digits. They come out as doubtful Latin letters."""
+    """Whether an Arabic line seems to hold digits that its network cannot read."""
+    # Tesseract's Arabic data has hardly any Arabic-Indic digits. They come out as doubtful Latin letters.
     lacks_them = script_of_data(line.language) == "Arabic" and not any(map(line.frames.alphabet.has, "٥۵"))
     return lacks_them and any(
         w.chance < _POOR and len(w.token.text) > 2 and w.token.text.isascii() for w in line.words

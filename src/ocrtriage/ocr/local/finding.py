@@ -17,17 +17,17 @@ _ELONGATED, _SIDEWAYS_LETTERS, _SHARE_IN_WORDS = 2.2, 5, 0.4
 
 
 class Layout(NamedTuple):
-    """Each list's lines may all be the other way up."""
+    """A page's line boxes, for one direction of its text. Each list's lines may all be the other way up."""
 
     lines: Sequence[LineBox]
     sideways: Sequence[LineBox]
     """At right angles to the others."""
     cells: Sequence[LineBox] = ()
-    """What those hold, if they are a table's columns."""
+    """The rows within the `sideways` boxes, in case those are a table's columns."""
 
 
 def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
-    """The upright one first. There are two where only a reading can tell which way the lines run."""
+    """Find a page's lines. Returns the upright layout, and a turned one if only reading can tell the way."""
     ways = directions(page.letters, page.height)
     wide, high = (page.letters[:, 2:] - page.letters[:, :2]).T
     # A table's figures are too short to show a direction, except by their shape.
@@ -41,6 +41,7 @@ def find_layouts(page: Prepared, detector: LineDetector | None) -> list[Layout]:
 
 
 def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
+    """Find lines from rows of letters, across the page or down it. `ways` is each letter's direction."""
     height = page.height
     letters, marks = (boxes if across else transposed(boxes) for boxes in (page.letters, page.marks))
     ways = ways if across else -ways
@@ -59,6 +60,7 @@ def _by_rows(page: Prepared, ways: Boxes, *, across: bool) -> Layout:
 
 
 def _columns(letters: Boxes, ways: Boxes, height: float) -> list[Box]:
+    """The boxes of lines that run down the page. `ways` is negative for letters in such lines."""
     if len(down := letters[ways < 0]) < _SIDEWAYS_LETTERS:
         return []
     rows = find_rows(transposed(letters[ways <= 0]), height)
@@ -72,7 +74,7 @@ def _columns(letters: Boxes, ways: Boxes, height: float) -> list[Box]:
 
 
 def _is_plain(layout: Layout, page: Prepared) -> bool:
-    """Long rows of even height, which hold nearly all of the ink."""
+    """Whether the layout is long rows of even height that hold nearly all ink, so needs no detector."""
     lines, tallest = layout.lines, _TALLEST_ROW * (1 + 2 * MARGIN) * page.height
     prose = sum(line.length for line in lines if line.length >= _LONG_ROW * page.height)
     tall = [line for line in lines if line.height > tallest and line.length > 2 * line.height]
@@ -82,7 +84,8 @@ def _is_plain(layout: Layout, page: Prepared) -> bool:
 
 
 def _with_columns(boxes: list[LineBox], columns: Sequence[LineBox]) -> list[LineBox]:
-    """The detector may take each digit of a number that is stamped down the margin for a line."""
+    """Replace the detector's boxes within each of the `columns` by that column."""
+    # The detector may take each digit of a number that is stamped down the margin for a line.
     for column in (column.turned(270) for column in columns):
         within = [
             box
@@ -95,7 +98,8 @@ def _with_columns(boxes: list[LineBox], columns: Sequence[LineBox]) -> list[Line
 
 
 def _by_detector(boxes: Sequence[LineBox], page: Prepared, *, may_run_down: bool) -> list[Layout]:
-    """It takes the columns of a table on its side for lines, so the letters have a say in the direction."""
+    """Sort the detector's boxes into an upright layout, and a turned one if the text may run down."""
+    # It takes the columns of a table on its side for lines, so the letters have a say in the direction.
 
     def is_long(box: LineBox) -> bool:
         return box.length > max(_ELONGATED * box.height, 4 * page.height)

@@ -42,7 +42,7 @@ class ReadLine(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Good enough to tell its language: right-to-left words stay where the page has them."""
+        """The line's text, good enough to tell its language: right-to-left words stay in page order."""
         return "".join(
             " " * word.token.after_space + reordered(word.token.text) for word in self.words
         ).strip()
@@ -53,6 +53,8 @@ class ReadLine(NamedTuple):
 
 
 class _Doubt(NamedTuple):
+    """A run of doubtful words in one line."""
+
     line_number: int
     line: ReadLine
     span: range
@@ -99,12 +101,12 @@ class LineReader:
         first: Callable[[str], LineNetwork],
         second: Callable[[str], LineNetwork | None],
     ) -> None:
-        """The two functions give a language's networks."""
+        """`first` and `second` give a language's networks. `grey` is the page before it was cleaned."""
         self._cleaned, self._grey, self._first, self._second = cleaned, grey, first, second
         self._read: dict[tuple[LineBox, str], ReadLine] = {}
 
     def quickly(self, box: LineBox, language: str) -> ReadLine:
-        """By the first network's likeliest labels."""
+        """Read a line by the first network's likeliest labels. The result is cached."""
         if (box, language) not in self._read:
             frames = (network := self._first(language)).frames(self._strip(network, box, 0, box.length))
             words = first_reading(frames, [language, ENGLISH])
@@ -112,9 +114,9 @@ class LineReader:
         return self._read[box, language]
 
     def carefully(self, lines: Sequence[ReadLine]) -> list[ReadLine]:
-        """Doubtful words are searched for in the word list, and put to the second network.
+        """Return the lines with their doubtful words reread, by the word list and the second network.
 
-        The least sure come first. Once a whole round of figures stands, the page's surer figures do too.
+        The least sure figures come first. Once a whole round of them stands, the surer ones are not reread.
         """
         doubts = [
             _Doubt(at, line, span) for at, line in enumerate(lines) for span in _doubtful_spans(line.words)
@@ -131,6 +133,7 @@ class LineReader:
         return [self._finished(line._replace(words=own)) for line, own in zip(lines, words, strict=True)]
 
     def _second_opinions(self, doubts: Sequence[_Doubt]) -> Iterator[tuple[_Doubt, list[ChosenWord]]]:
+        """Reread the doubtful runs in batches, and yield each with the words chosen for it."""
         for language in dict.fromkeys(doubt.line.language for doubt in doubts):
             own = sorted((d for d in doubts if d.line.language == language), key=lambda d: d.shape)
             for start in range(0, len(own), _AT_ONCE):
@@ -145,7 +148,7 @@ class LineReader:
                     yield doubt, reconsidered(doubt.words, first, other, [language, ENGLISH])
 
     def frames_at(self, line: ReadLine, span: range, ink: tuple[float, float]) -> list[Frames]:
-        """Each network's, for some of a line's words, or for none. They take in that stretch of ink."""
+        """Each network's frames around the x range `ink`, where the words in `span`, if any, lie."""
         start = line.words[span.start - 1].token.end if span.start else -math.inf
         end = line.words[span.stop].token.start if span.stop < len(line.words) else math.inf
         reach = line.box.height
@@ -156,7 +159,7 @@ class LineReader:
         return frames
 
     def _finished(self, line: ReadLine) -> ReadLine:
-        """With what the networks cannot tell, and the ink can."""
+        """Fix what the networks cannot tell: section signs, footnote marks and lost spaces."""
         if not (line.frames.alphabet.has("§") or self._second(line.language)):
             line = line._replace(words=list(map(_unless_a_section_sign, line.words, [*line.words[1:], None])))
         for parted in (self._with_note_mark, self._with_lost_space):
@@ -164,7 +167,7 @@ class LineReader:
         return line
 
     def in_other_languages(self, line: ReadLine, languages: Sequence[str]) -> ReadLine:
-        """Words that read badly may be names in another of the languages that the user named."""
+        """Replace poorly read words, such as foreign names, by a better reading in another of `languages`."""
         words, others = list(line.words), [name for name in languages if name != line.language]
         # The careful reading may have dropped what neither of its networks can spell.
         first = self.quickly(line.box, line.language).words
@@ -181,6 +184,7 @@ class LineReader:
         return line._replace(words=sorted(words, key=lambda word: word.token.start))
 
     def _with_note_mark(self, line: ReadLine, at: int) -> Sequence[ChosenWord]:
+        """The word at `at`, split in two if its ink ends in a raised footnote number."""
         word, network = line.words[at], self._second(line.language) or self._first(line.language)
         if not _MAY_HAVE_A_NOTE.search(word.token.text) or word.evidence.losses[0] < _SURE_LOSS:
             return [word]
@@ -204,7 +208,8 @@ class LineReader:
         ]
 
     def _with_lost_space(self, line: ReadLine, at: int) -> Sequence[ChosenWord]:
-        """Both networks run a figure and a letter together, as codes have them, across a narrow space."""
+        """The word at `at`, split in two if its ink has a gap between a figure and a letter."""
+        # Both networks run a figure and a letter together, as codes have them, across a narrow space.
         word = line.words[at]
         if not _FIGURE_AND_LETTER.search(text := word.token.text):
             return [word]
@@ -220,7 +225,7 @@ class LineReader:
         return [word._replace(token=token, runner_up="") for token in tokens]
 
     def _strip(self, network: LineNetwork, box: LineBox, start: float, end: float) -> Pixels:
-        """PP-OCR was trained on photos, and reads best what has not been cleaned."""
+        """Cut out part of a line for a network. PP-OCR, trained on photos, gets the uncleaned pixels."""
         pixels = self._grey if isinstance(network, PaddleNetwork) else self._cleaned
         return box.part(start, min(end, box.length)).strip(pixels)
 
@@ -234,15 +239,17 @@ def _mean_chance(words: Sequence[ChosenWord]) -> float:
 
 
 def _unless_a_section_sign(word: ChosenWord, following: ChosenWord | None) -> ChosenWord:
-    """For a network that lacks that sign."""
+    """Doubt a `$`, `8` or `S` before a number, with `§` as its runner-up. For a network that lacks `§`."""
     if following and following.token.text[0].isdigit() and re.fullmatch("[$8S]{1,2}", word.token.text):
         return word._replace(chance=min(word.chance, 0.5), runner_up="§" * len(word.token.text))
     return word
 
 
 def _doubtful_spans(words: Sequence[ChosenWord]) -> Iterator[range]:
+    """Yield the ranges of words that need a second opinion: the whole line, if most of it does."""
+
     def is_doubtful(word: ChosenWord) -> bool:
-        """A network that lacks a sign is sure of the one that looks most like it."""
+        """Whether it is unsure, or may be a sign: a network that lacks one is sure of a look-alike."""
         text = word.token.text
         if any(map(str.isdigit, text)):
             limit = _DOUBTFUL_FIGURE

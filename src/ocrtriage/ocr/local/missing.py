@@ -19,7 +19,8 @@ _SIMPLIFIED, _TRADITIONAL = "chi_sim", "chi_tra"
 
 
 def missing_language(page: Prepared, lines: Sequence[ReadLine], installed: Collection[str]) -> str | None:
-    """The commonest language of that script, if Tesseract can name the script."""
+    """Name the Tesseract data that the page needs and lacks. None if there is none, or it cannot be told."""
+    # That is the commonest language of the illegible lines' script, or the data that tells scripts.
     chinese = " ".join(line.text for line in lines if line.language == _SIMPLIFIED)
     if _TRADITIONAL not in installed and chinese and language_of(chinese) == _TRADITIONAL:
         return _TRADITIONAL

@@ -24,7 +24,7 @@ _ALPHABET_SHARE = 0.9
 
 
 class Models:
-    """Each is loaded when it is first needed. Its methods raise EngineError."""
+    """An engine's networks, each loaded when it is first needed. The methods raise EngineError."""
 
     def __init__(self, engine: str, language: str, folder: str | None) -> None:
         word_list.cache_clear()
@@ -49,6 +49,7 @@ class Models:
         raise EngineError(f"RapidOCR's model lacks letters of {language}. Use Tesseract, or another model.")
 
     def second_network(self, language: str) -> LineNetwork | None:
+        """The network that rereads doubtful words: PP-OCR, else English for another script, else None."""
         if self._only_paddle:
             return None
         return self._paddle_for(language) or (
@@ -56,7 +57,7 @@ class Models:
         )
 
     def needs_english(self, language: str) -> bool:
-        """Data for another script lacks the Latin words that stand among its own."""
+        """Whether English is in use and must read the Latin words that this script's data lacks."""
         return script_of_data(language) != LATIN and ENGLISH in self.languages
 
     @property
@@ -64,7 +65,8 @@ class Models:
         return LineDetector.load(self._paddle.detector) if self._paddle and self._paddle.detector else None
 
     def _paddle_for(self, language: str) -> PaddleNetwork | None:
-        """It reads other scripts as nonsense, and drops accents that it lacks, without a sign of doubt."""
+        """PP-OCR's network, or None if it is not installed or lacks the language's letters."""
+        # It reads other scripts as nonsense, and drops accents that it lacks, without a sign of doubt.
         if not self._paddle:
             return None
         ideographs = language == AUTO or script_of_data(language) in _IDEOGRAPHIC
@@ -83,6 +85,7 @@ def as_engine_errors() -> Iterator[None]:
 
 @cache
 def _spells(network: PaddleNetwork, language: str) -> bool:
+    """Whether the network's alphabet has nearly all of the language's letters."""
     if not (words := word_list(language)):
         return script_of_data(language) in (LATIN, *_IDEOGRAPHIC)
     letters = [letter for letter in words.alphabet if letter.isalpha()]

@@ -31,7 +31,7 @@ def upright_place(box: LineBox) -> tuple[float, float]:
 
 
 def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box, str]] = ()) -> list[Line]:
-    """The cells of a row become one line. Lines that run another way than most come last."""
+    """Build the page's lines in reading order, joining each row's cells. Turned lines come last."""
     by_turn = defaultdict(list)
     for each in read:
         if (line := _as_line(each, page.pixels)).words:
@@ -45,12 +45,13 @@ def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box,
 
 
 def in_order(read: Sequence[ReadLine], page: Prepared) -> list[ReadLine]:
+    """Sort the lines into reading order, without joining any."""
     _, rows = _rows([(line.box, line.text) for line in read], page.tables)
     return [read[cell.number] for row in rows for cell in row]
 
 
 def _rows(lines: Sequence[tuple[LineBox, str]], tables: Sequence[Grid]) -> tuple[int, Iterator[list[Placed]]]:
-    """With -1 if the page is read from right to left, and else with 1."""
+    """Return the page's direction (-1 for right to left, else 1) and its rows of cells in reading order."""
     way = -1 if 2 * sum(is_right_to_left(text) for _, text in lines) > len(lines) else 1
     placed = []
     for number, (box, text) in enumerate(lines):
@@ -61,6 +62,7 @@ def _rows(lines: Sequence[tuple[LineBox, str]], tables: Sequence[Grid]) -> tuple
 
 
 def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> Iterator[Line]:
+    """Yield one line for each row, in reading order, with the words of all its cells."""
     way, rows = _rows([(box, line.text) for box, line in lines], tables)
     for row in rows:
         cells = [lines[cell.number][1] for cell in row]
@@ -74,6 +76,7 @@ def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> I
 
 
 def _band(box: LineBox, tables: Sequence[Grid]) -> tuple[int, int] | None:
+    """The numbers of the table and of its row that the box lies in, or None outside all tables."""
     for number, table in enumerate(tables):
         x, y = box.x - table.x, box.y - table.y
         if 0 < x < table.columns[-1] and 0 < y < table.rows[-1]:
@@ -82,6 +85,7 @@ def _band(box: LineBox, tables: Sequence[Grid]) -> tuple[int, int] | None:
 
 
 def _as_line(read: ReadLine, pixels: Pixels) -> Line:
+    """Give a line's words their boxes from the ink, and put them in the order and form that is typed."""
     box, words, ink = read.box, list[Word](), read.box.strip(pixels) < INK
     for word, (start, end) in zip(read.words, _spans([word.token for word in read.words], ink), strict=True):
         token, confidence = word.token, min(word.chance, _HIGHEST_CONFIDENCE)
@@ -103,7 +107,7 @@ def _as_line(read: ReadLine, pixels: Pixels) -> Line:
 
 
 def _spans(tokens: Sequence[Token], ink: Pixels) -> list[tuple[float, float]]:
-    """Where each one's ink lies. A network marks a letter anywhere in it, so the cuts go by the gaps."""
+    """Where each token's ink starts and ends, by the gaps: a network marks a letter anywhere in it."""
     blank, reach = ~ink[len(ink) // 5 : len(ink) * 4 // 5].any(axis=0), _OVERHANG * len(ink)
     gaps = runs_of(blank).tolist()
     cuts = [0.0]

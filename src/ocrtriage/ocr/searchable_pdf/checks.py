@@ -18,6 +18,7 @@ def draws_the_same(original: PdfiumDocument, copy: PdfiumDocument, number: int) 
 
 
 def _drawn(document: PdfiumDocument, number: int) -> tuple[object, bytes] | None:
+    """A page's size and rendered pixels, or None if it cannot be read."""
     try:
         with document.page(number) as page:
             return page.get_size(), bytes(page.render(_SIDE / max(page.get_size())).buffer)

@@ -73,7 +73,7 @@ def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
 
 
 def _spans(words: Sequence[Word], starts: Sequence[float], size: float) -> Iterator[tuple[float, float, str]]:
-    """Each word's start and width, and the space after it. Poppler joins words whose boxes touch.
+    """Yield each word's start, width and trailing space, leaving gaps: Poppler joins words that touch.
 
     The last has a space too, since PDFium may give no line break on a page that is turned.
     """

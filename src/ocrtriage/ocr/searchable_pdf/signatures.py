@@ -1,4 +1,4 @@
-"""Any change to a signed file breaks its signature."""
+"""Detect digital signatures, which any change to the file breaks."""
 
 from collections.abc import Iterator
 

@@ -57,6 +57,7 @@ class BlankedFonts:
         return twin
 
     def finish(self) -> None:
+        """Write each twin's /ToUnicode, once all its codes are known."""
         for twin, codes in self._twins.values():
             set_map(self._pdf, twin, dict.fromkeys(sorted(codes), " "))
 

@@ -30,7 +30,7 @@ class CopyRefusedError(OcrtriageError):
 
 class Written(NamedTuple):
     not_pdfa: str | None = None
-    """Why not, if it was to be."""
+    """Why the copy is not PDF/A, if that was asked for."""
     loss: str | None = None
     """What it lacks of its original, if it had to be written anew."""
 
@@ -131,15 +131,18 @@ class _Copy:
         return None
 
     def _seal_line(self, before: bytes, after: bytes) -> bytes:
+        """Make the seal's line. `before` and `after` are the update's bytes around it, which it hashes."""
         size = self.source.seek(0, io.SEEK_END)
         return self.seal.line(sha256_of(self.source, self.seal.original_size, size, before + after))
 
     def _lost_in_rewriting(self, pdf: pikepdf.Pdf, obstacle: str | None) -> list[str]:
+        """Phrases for what a full rewrite loses. `obstacle` is why nothing can be appended, if so."""
         lost = [] if obstacle is None else ["whatever cannot be read" if obstacle == DAMAGED else "that data"]
         # A linearized file has two sections from the start.
         return lost + ["its earlier revisions"] * (pikepdf.Name.Prev in pdf.trailer and not pdf.is_linearized)
 
     def _edit(self, pdf: pikepdf.Pdf) -> None:
+        """Apply the edits and keep their `layers`. Raises CopyRefusedError for a signed or damaged file."""
         if len(pdf.pages) != len(self.editor.original):
             raise CopyRefusedError("it is damaged, and would lose pages")
         if is_signed(pdf):
@@ -158,6 +161,7 @@ class _Copy:
         return unlike
 
     def _written(self) -> PdfiumDocument:
+        """Open the copy as it was last written. Raises CopyRefusedError if that fails."""
         self.target.flush()
         try:
             return PdfiumDocument(self.target, [self.editor.original.password or ""])
