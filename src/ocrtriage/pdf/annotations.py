@@ -209,6 +209,7 @@ def _flatten(scratch: pdfium.PdfDocument, is_wanted: Callable[[Annotation], bool
 
 @contextmanager
 def _annotations(page: pdfium.PdfPage) -> Iterator[list[Annotation]]:
+    """Open all of a page's annotations for the block. Removes from the page those that cannot be opened."""
     every = [raw.FPDFPage_GetAnnot(page, index) for index in range(raw.FPDFPage_GetAnnotCount(page))]
     for index in reversed(range(len(every))):
         if not every[index]:  # a copy of the page would lose them all with it
@@ -231,6 +232,7 @@ def _is_hidden(annotation: Annotation) -> bool:
 
 
 def _is_shown(annotation: Annotation) -> bool:
+    """Whether a viewer draws the annotation: it is not hidden, a mere point, or a bare link or popup."""
     if raw.FPDFAnnot_GetSubtype(annotation) in _NO_INK and not raw.FPDFAnnot_HasKey(annotation, b"AP"):
         return False
     box = raw.FS_RECTF()
@@ -261,6 +263,7 @@ def _string(annotation: Annotation, key: bytes) -> str:
 
 
 def _read(getter: Callable[..., int], *arguments: object) -> str:
+    """Call a PDFium getter of UTF-16 text twice, for the size and then for the text, and decode that."""
     size = getter(*arguments, None, 0)
     buffer = (ctypes.c_ushort * (size // 2))()
     getter(*arguments, buffer, size)

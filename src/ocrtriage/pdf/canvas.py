@@ -30,7 +30,7 @@ class Bitmap(NamedTuple):
 
 @contextmanager
 def open_canvas(document: PdfiumDocument, number: int, unit: float = 1) -> Iterator["Canvas"]:
-    """`unit` is the page's /UserUnit."""
+    """Open a page as a `Canvas`, with its annotations. `unit` is the page's /UserUnit."""
     with document.shown_page(number) as page, annotation_page(page, number, markup=True) as annotations:
         yield Canvas(page, annotations, unit)
 
@@ -43,6 +43,7 @@ class Canvas:
 
     @cached_property
     def _texts(self) -> list[pdfium.PdfTextPage]:
+        """PDFium's text pages for the content and the annotations, including text hidden from drawing."""
         for item in self._hidden:  # or it would not be extracted
             raw.FPDFPageObj_SetIsActive(item, True)
         texts = [page.get_textpage() for page in (self._page, self._annotations) if page]
@@ -51,6 +52,7 @@ class Canvas:
         return texts
 
     def draw(self, to_pixels: tuple[float, ...], width: int, height: int, *, smooth: bool = True) -> Bitmap:
+        """Render a grey bitmap of this size. `to_pixels` is the matrix from the shown page's points to it."""
         flags = 0 if smooth else raw.FPDF_RENDER_NO_SMOOTHIMAGE
         apart = self._annotations in self._textless
         layers = [(self._page, 0), (self._annotations, 0)] if apart else [(self._page, raw.FPDF_ANNOT)]
@@ -67,6 +69,7 @@ class Canvas:
         return Bitmap(buffer.raw, width, height)
 
     def images_decode(self) -> bool:
+        """Whether PDFium can decode every image on the page."""
         for image in self._page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
             if not (bitmap := raw.FPDFImageObj_GetBitmap(image)):
                 return False
@@ -82,7 +85,7 @@ class Canvas:
         return "\n".join(filter(None, (text.get_text_bounded(*bounds) for text in self._texts)))
 
     def text_boxes(self) -> tuple[Box, ...]:
-        """Around each stretch of text, as shares of the page's width and height."""
+        """The box around each stretch of text, as shares of the page's width and height."""
         return tuple(box for text in self._texts for box in self._boxes(text))
 
     def boxes_of(self, lines: Iterable[str]) -> Iterator[Box | None]:
@@ -113,11 +116,12 @@ class Canvas:
         self._hide_text_of(self._page)
 
     def hide_annotation_text(self) -> None:
-        """The same for its fields, stamps and notes. Their backgrounds stay."""
+        """Leave the text of fields, stamps and notes out of what is drawn. Their backgrounds stay."""
         if self._annotations:
             self._hide_text_of(self._annotations)
 
     def _hide_text_of(self, page: pdfium.PdfPage) -> None:
+        """Deactivate a page's text objects, in its forms too, and note them in `_hidden`."""
         if page in self._textless:
             return
         self._textless.append(page)
@@ -142,6 +146,7 @@ class Canvas:
         return x.value / _UNITS, y.value / _UNITS
 
     def _page_point(self, x: float, y: float) -> tuple[float, float]:
+        """Convert points from the top left of the shown page to the page's own coordinates."""
         width, height = (side * self._unit for side in self._page.get_size())
         page_x, page_y = ctypes.c_double(), ctypes.c_double()
         device = round(x / width * _UNITS), round(y / height * _UNITS)

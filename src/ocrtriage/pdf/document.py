@@ -66,6 +66,7 @@ class PdfiumDocument:
         """The one that opened the file, or None if it needs none."""
 
     def _open_with(self, password: str) -> pdfium.PdfDocument | None:
+        """Open the file, or return None if the password is wrong. Raises UnreadableError or LockedError."""
         try:
             return pdfium.PdfDocument(self._source, password or None)
         except pdfium.PdfiumError as error:
@@ -142,7 +143,7 @@ class PdfiumDocument:
         return image
 
     def render_part(self, number: int, box: Box, width: int, height: int) -> "Image":
-        """This part of the page, in so many pixels. Its cost does not grow with the zoom."""
+        """Render `box`, in shares of the page, at this size in pixels. Its cost does not grow with zoom."""
         left, top, right, bottom = box
         across, down = width / (right - left), height / (bottom - top)
         place = map(round, (-left * across, -top * down, across, down))

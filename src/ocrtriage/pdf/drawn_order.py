@@ -14,7 +14,7 @@ _LEAST_LINE_NUMBERS = 8
 
 
 def is_one_flow(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) -> bool:
-    """Each piece of text follows the last on its line, or stands below it, and no lines are numbered."""
+    """Whether each piece of text follows the last on its line or lies below it, and no lines are numbered."""
     count = raw.FPDFText_CountRects(text_page, 0, -1)
     if count > _MOST_PIECES or page.get_rotation() or "...." in text:
         return False

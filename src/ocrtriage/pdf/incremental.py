@@ -87,7 +87,7 @@ class Update:
         self._pending: list[tuple[ObjectId, Object]] = []
 
     def write(self, target: BinaryIO, comment: Callable[[bytes, bytes], bytes]) -> None:
-        """Write the file and then its update. `comment` makes the seal, from the update's bytes around it."""
+        """Write the file, then its update. `comment` makes the seal from the update's bytes around it."""
         self._referenced = _referenced_numbers(self._pdf, self._file)
         self._file.seek(0)
         shutil.copyfileobj(self._file, target)
@@ -113,11 +113,13 @@ class Update:
         target.write(body + comment(bytes(body), end) + end)
 
     def _free_number(self) -> int:
+        """Allocate an object number that the file neither uses nor refers to."""
         number = next(number for number in count(self._size) if number not in self._referenced)
         self._size = number + 1
         return number
 
     def _serialised(self, identity: ObjectId, item: Object) -> bytes:
+        """An object's bytes as written: compressed, encrypted, and with new objects renumbered and queued."""
         encrypt_string, encrypt_stream = _ciphers(self._pdf, identity)
         if not isinstance(item, Stream):
             return self._rewritten(item.unparse(True), encrypt_string)
@@ -203,6 +205,7 @@ def _ciphers(pdf: Pdf, identity: ObjectId) -> list[Callable[[bytes], bytes]]:
 
 
 def _cipher(method: EncryptionMethod, key: bytes, identity: ObjectId) -> Callable[[bytes], bytes]:
+    """The function that encrypts one object's data by this method, given the file's key."""
     from Cryptodome.Cipher import AES, ARC4
     from Cryptodome.Util.Padding import pad
 

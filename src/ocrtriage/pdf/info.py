@@ -17,6 +17,7 @@ _MARKS = ((b"\xfe\xff", "utf-16"), (b"\xff\xfe", "utf-16"), (b"\xef\xbb\xbf", "u
 
 
 def read_info(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
+    """Read the document information dictionary with qpdf, or with PDFium if qpdf cannot open the file."""
     with suppress(pikepdf.PdfError, RuntimeError, ValueError):
         if unlocked := open_objects(file, passwords):
             with unlocked[0] as pdf:
@@ -33,6 +34,7 @@ def read_properties(file: BinaryIO, passwords: Sequence[str]) -> Properties:
 
 
 def properties_of(info: PdfInfo, file: BinaryIO, passwords: Sequence[str]) -> Properties:
+    """A PDF's title and date: from `info`, or from the file's XMP where that lacks them."""
     date = next(filter(None, map(iso_date, (info.creation_date, info.mod_date))), None)
     title = " ".join((info.title or "").split()) or None
     in_xmp = Properties() if title and date else _from_xmp(file, passwords)
@@ -59,6 +61,7 @@ def iso_date(stated: str | None) -> str | None:
 
 
 def _text(value: object) -> str | None:
+    """Decode a PDF text string by its byte order mark, or as PDFDocEncoding. None for any other object."""
     if not isinstance(value, pikepdf.String):
         return None
     raw = bytes(value)

@@ -12,7 +12,7 @@ _NAME_ESCAPE = re.compile(rb"#([0-9a-fA-F]{2})")
 
 
 class Lexer:
-    """`read` names each token by a character, which costs nothing to compare once compiled.
+    """Reads tokens one at a time. `read` names each kind by a character, which is quick to compare.
 
     `0` a number, `/` a name, `(` a string, `w` any other word, `[` and `]` around an array,
     `<` and `>` around a dictionary. Strings pile up in `strings`, decoded, until the caller clears them.
@@ -71,11 +71,13 @@ class Lexer:
         return _NAME_ESCAPE.sub(_unescape, written) if b"#" in written else written
 
     def take_strings(self) -> bytes:
+        """Return the decoded strings that have piled up, as one, and clear them."""
         taken = bytes(self._buffer[: self.strings_end])
         self.strings_end = 0
         return taken
 
     def _read_word(self) -> int:
+        """Read a number or a keyword, and return its kind. A number's value goes to `number`."""
         at = self.position
         value = 0.0
         divisor = 0.0
@@ -101,6 +103,7 @@ class Lexer:
         return ord("0")
 
     def _keep(self, byte: int) -> int:
+        """Append a byte to `strings`, which grows as needed. Always returns 0."""
         if self.strings_end == self._capacity:
             self._buffer.extend(bytes(self._capacity))
             self._capacity *= 2
@@ -110,6 +113,7 @@ class Lexer:
         return 0
 
     def _read_string(self) -> int:
+        """Decode a literal string into `strings`, and return its kind. Sets `ended_in_string` if unclosed."""
         depth = 1
         while self.position < self.size:
             byte = self.data[self.position]
@@ -128,6 +132,7 @@ class Lexer:
         return ord("(")
 
     def _read_escape(self) -> int:
+        """Decode the escape after a backslash into `strings`. Always returns 0."""
         if self.position == self.size:
             return 0
         byte = self.data[self.position]
@@ -148,6 +153,7 @@ class Lexer:
         return self._keep(byte)
 
     def _read_hex(self) -> int:
+        """Decode a hexadecimal string into `strings`, and return its kind."""
         high = -1
         while self.position < self.size:
             byte = self.data[self.position]
@@ -166,7 +172,7 @@ class Lexer:
         return ord("(")
 
     def skip_image_data(self, least: int) -> int:
-        """Move from an inline image's `ID` past its `EI`. The data is known to hold `least` bytes."""
+        """Move from an inline image's `ID` past its `EI`, at least `least` bytes on. Always returns 0."""
         at = self.position + 1 + (least if 0 <= least < self.size - self.position else 0)
         while at + 1 < self.size:
             if self.data[at] == ord("E") and self.data[at + 1] == ord("I") and self._content_follows(at + 2):

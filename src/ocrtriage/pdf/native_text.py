@@ -44,14 +44,14 @@ def annotation_text(page: pdfium.PdfPage, number: int, *, markup: bool) -> str:
 
 
 def whole_text(text: pdfium.PdfTextPage) -> str:
-    """With what lies outside the crop box, and with every line break that PDFium gave the page."""
+    """All of a page's text, with what lies outside the crop box and every line break that PDFium gave it."""
     count = text.count_chars()
     buffer = (ctypes.c_ushort * (2 * count + 1))()
     return _tidied(_decoded(buffer, pdfium.raw.FPDFText_GetText(text, 0, count, buffer) if count > 0 else 0))
 
 
 def _bounded_text(text: pdfium.PdfTextPage) -> str:
-    """As pypdfium2's, which has PDFium make the text twice, the first time for its length."""
+    """The text within the crop box. pypdfium2's own method has PDFium make it twice, once for its length."""
     left, bottom, right, top = text.page.get_bbox()
     buffer = (ctypes.c_ushort * (4 * max(text.count_chars(), 0) + 1))()  # each may bring a line break
     written = pdfium.raw.FPDFText_GetBoundedText(text, left, top, right, bottom, buffer, len(buffer))
@@ -63,7 +63,7 @@ def _decoded(buffer: "ctypes.Array[ctypes.c_ushort]", count: int) -> str:
 
 
 def _tidied(text: str) -> str:
-    """PDFium marks a hyphen at the end of a line, and joins the lines."""
+    """Normalise line ends, drop NULs, and restore the hyphens and line breaks where PDFium joined lines."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     return lines.replace("\x02", "-\n").replace("\ufffe", "-\n")
 

@@ -21,7 +21,7 @@ class StreamTooLargeError(Exception):
 
 
 def limit_qpdf() -> None:
-    """Bound qpdf's memory for decoding streams. Its limits hold for the whole process, and start off."""
+    """Bound qpdf's memory for decoding streams. The limits hold for the whole process, and start unset."""
     pikepdf.settings.set_qpdf_limits(
         flate_max_memory=MAX_STREAM_BYTES,
         png_max_memory=MAX_STREAM_BYTES,

@@ -58,6 +58,7 @@ def open_pdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> Open
 
 
 def _open_with_qpdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) -> OpenedPdf:
+    """Open a file with qpdf and list its pages. Raises CannotOpenError if it is locked or dynamic XFA."""
     # qpdf makes a Python call for each of its many small reads, unless it can map the file.
     mappable = system.mappable_copy(file.getvalue()) if isinstance(file, io.BytesIO) else None
     file = stack.enter_context(mappable) if mappable else file
@@ -83,6 +84,7 @@ def _open_with_qpdf(file: BinaryIO, passwords: Sequence[str], stack: ExitStack) 
 
 
 def _is_damaged(leaf: PageLeaf | None, damaged: set[tuple[int, int]]) -> bool:
+    """Whether a page is lost, has no /Contents, or is or directly uses one of the `damaged` objects."""
     if leaf is None or "/Contents" not in leaf[0]:
         return True
     parts = (leaf[0], leaf[0].get_raw("/Contents"), leaf[0].get_raw("/Resources"))

@@ -32,6 +32,7 @@ def find_overlays(page: PageObject) -> tuple[list[Rect], int]:
 
 
 def _box_on(page: PageObject, annotation: Object) -> Rect | None:
+    """An annotation's /Rect on the page as it is shown. None if it is malformed, a point or off the page."""
     rect = numbers(annotation.get("/Rect"), 4)
     if rect is None or rect[:2] == rect[2:]:
         return None

@@ -50,7 +50,7 @@ def read_content(
 
 
 def to_shown(page: pdfium.PdfPage) -> Transform:
-    """From the page's own coordinates to points from its top left corner, as it is shown."""
+    """The matrix from the page's own coordinates to points from its top left corner, as it is shown."""
     left, bottom, right, top = page.get_bbox()
     turns: dict[int, Transform] = {
         0: (1, 0, 0, -1, -left, top),
@@ -67,6 +67,7 @@ def shown_box(shown: Transform, left: float, bottom: float, right: float, top: f
 
 
 def links_on(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[Box, str]]:
+    """Yield the box and URI of each of the page's URI links. `shown` is from `to_shown`."""
     place, link, rect = ctypes.c_int(0), raw.FPDF_LINK(), raw.FS_RECTF()
     while raw.FPDFLink_Enumerate(page, place, ctypes.byref(link)):
         action = raw.FPDFLink_GetAction(link)
@@ -78,6 +79,8 @@ def links_on(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[Box, str]
 
 
 def _linked(words: list[PlacedWord], page: pdfium.PdfPage, shown: Transform) -> list[PlacedWord]:
+    """Set the `link` of each word whose centre lies in a link's box, in place, and return the words."""
+
     def middle(placed: PlacedWord) -> float:
         return (placed.word.box[1] + placed.word.box[3]) / 2
 
@@ -92,6 +95,7 @@ def _linked(words: list[PlacedWord], page: pdfium.PdfPage, shown: Transform) -> 
 
 
 def _of_annotations(page: pdfium.PdfPage, number: int, markup: bool, shown: Transform) -> list[PlacedWord]:
+    """The words of a page's form fields, and with `markup` those of its stamps and notes."""
     with annotation_page(page, number, markup=markup) as flattened:
         words = _WordReader(flattened, flattened.get_textpage(), set()).words() if flattened else []
     drawn = "".join(placed.word.text for placed in words)
@@ -117,7 +121,7 @@ class _Style:
 
 
 class _WordReader:
-    """A long file has millions of characters, so PDFium is asked about whole words where it can be."""
+    """Reads a text page's words. For speed, it asks PDFium about whole words where it can."""
 
     def __init__(self, page: pdfium.PdfPage, text: pdfium.PdfTextPage, switched_off: set[int]) -> None:
         self._page, self._text = text, ctypes.byref(text.raw.contents)
@@ -149,7 +153,7 @@ class _WordReader:
         return _with_columns_joined(words) if _IDEOGRAPH.search(characters) else words
 
     def _characters(self) -> str:
-        """One for each index."""
+        """The page's text, with exactly one character for each of PDFium's indices."""
         count = self._page.count_chars()
         buffer = (ctypes.c_ushort * (2 * count + 1))()
         written = raw.FPDFText_GetText(self._page, 0, count, buffer) - 1 if count > 0 else 0
@@ -170,6 +174,7 @@ class _WordReader:
         return self._shown_edges()
 
     def _shown_edges(self) -> Box:
+        """The box that PDFium last wrote to `_edges`, on the page as it is shown."""
         left, top, right, bottom = self._edges[0], self._edges[1], self._edges[2], self._edges[3]
         x0, x1 = self._a * left + self._c * top + self._e, self._a * right + self._c * bottom + self._e
         y0, y1 = self._b * left + self._d * top + self._f, self._b * right + self._d * bottom + self._f
@@ -189,7 +194,7 @@ class _WordReader:
         return whole
 
     def _in_pieces(self, text: str, start: int) -> list[PlacedWord]:
-        """Its characters that are on the page, parted where one cell's text runs into the next one's."""
+        """Make words of a word's characters on the page, split where one cell's text runs into the next."""
         runs: list[tuple[int, int, str, Box]] = []
         for index, char in enumerate(text, start):
             box, owner = self._char_box(index), calls.owner_of(self._text, index)
@@ -217,6 +222,7 @@ class _WordReader:
         return max(box[0], 0), max(box[1], 0), min(box[2], self._width), min(box[3], self._height)
 
     def _placed(self, text: str, start: int, box: Box) -> PlacedWord | None:
+        """Make a word with its style and baseline. `start` is its first index. None if no text is left."""
         if not text.isprintable():  # PDFium gives a character past U+FFFF as two halves
             text = text.translate(_TIDY).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
             if not text:
@@ -244,6 +250,7 @@ class _WordReader:
         return PlacedWord(word, angle, length, drop, size, owner or 0, style.is_invisible, is_off)
 
     def _style(self, index: int, owner: int) -> _Style:
+        """The style of the text object at address `owner`, read once from its character at `index`."""
         if owner in self._styles:
             return self._styles[owner]
         calls.char_matrix(self._text, index, self._to_matrix)
@@ -269,7 +276,7 @@ class _WordReader:
 
 
 def tenths(length: float) -> float:
-    """Several times as quick as `round`."""
+    """Round to one decimal place, several times as quickly as `round`."""
     return (length * 10 + 0.5) // 1 / 10
 
 
@@ -278,6 +285,7 @@ def _union(a: Box, b: Box) -> Box:
 
 
 def weight_and_slant(font_name: str) -> tuple[bool, bool]:
+    """Whether a font's name says that it is bold, and whether italic."""
     return bool(_BOLD.search(font_name)), bool(_ITALIC.search(font_name))
 
 
@@ -298,7 +306,7 @@ def _are_apart(first: Box, second: Box, style: _Style) -> bool:
 
 
 def _with_columns_joined(words: list[PlacedWord]) -> list[PlacedWord]:
-    """PDFium gives Chinese or Japanese that is written downwards glyph by glyph, if any text runs across."""
+    """Join the glyphs of vertical Chinese or Japanese, which PDFium gives singly if any text runs across."""
     joined = []
     cuts = [at for at, (above, below) in enumerate(pairwise(words), 1) if not _stands_under(below, above)]
     for start, stop in pairwise([0, *cuts, len(words)]):
@@ -313,7 +321,7 @@ def _with_columns_joined(words: list[PlacedWord]) -> list[PlacedWord]:
 
 
 def _stands_under(below: PlacedWord, above: PlacedWord) -> bool:
-    """As the next glyph of a column does, which is closer than the next line of text would be."""
+    """Whether `below` is the next glyph of a vertical line, which is closer than the next line would be."""
     a, b, size = above.word.box, below.word.box, above.size
     if above.angle or below.angle or max(above.length, below.length) > 1.2 * size:
         return False
@@ -323,7 +331,8 @@ def _stands_under(below: PlacedWord, above: PlacedWord) -> bool:
 
 
 def _rejoined(words: list[PlacedWord], second: PlacedWord) -> PlacedWord:
-    """PDFium breaks the line inside a word where it takes a page for one whose lines run down."""
+    """If `second` continues the last of `words`, pop that and return the two joined. Else return `second`."""
+    # PDFium breaks the line inside a word where it takes a page for one whose lines run down.
     first = words[-1]
     a, b = first.word.box, second.word.box
     is_level = abs((a[1] + a[3] - b[1] - b[3]) / 2 + first.drop - second.drop) < 0.15

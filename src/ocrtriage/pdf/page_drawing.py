@@ -30,6 +30,7 @@ class Drawing:
         self._walk(map(calls.page_object, repeat(address), range(count)), shown, False, 0)
 
     def _walk(self, objects: Iterator[int], shown: Transform, is_off: bool, depth: int) -> None:
+        """Collect `rules` and `switched_off` from these objects, given by address, and from their forms."""
         for item in objects:
             kind, off = calls.type_of(item), is_off or (self._marked and self._is_marked(item))
             if kind == raw.FPDF_PAGEOBJ_PATH:
@@ -46,11 +47,13 @@ class Drawing:
         return any(calls.mark_value(mark, MARK_KEY.encode(), self._int_at[0]) for mark in marks)
 
     def _within(self, item: int, outer: Transform) -> Transform:
+        """The object's own matrix, followed by `outer`."""
         calls.object_matrix(item, self._floats)
         (a, b, c, d, e, f), (p, q, r, s, _, _) = self._floats[:], outer
         return (a * p + b * r, a * q + b * s, c * p + d * r, c * q + d * s, *apply(outer, e, f))
 
     def _path(self, item: int, shown: Transform) -> None:
+        """Add the rules that a path draws: itself if it is thin, or else its thin or straight parts."""
         self._left -= 1
         calls.bounds(ctypes.c_void_p(item), *self._float_at)
         left, bottom, right, top = self._floats[:4]
@@ -75,7 +78,7 @@ class Drawing:
                 self._add_bar(min(xs), min(ys), max(xs), max(ys))
 
     def _outlines(self, item: int, count: int, shown: Transform) -> list[list[tuple[float, float]]]:
-        """The path's straight stretches. A filled path with curves is a picture or a letter."""
+        """The points of a path's straight stretches. Empty for a curved fill: a picture or a letter."""
         outlines: list[list[tuple[float, float]]] = []
         for segment in map(calls.segment, repeat(item), range(count)):
             kind = calls.segment_type(segment)
@@ -88,6 +91,7 @@ class Drawing:
         return outlines
 
     def _add_bar(self, x0: float, y0: float, x1: float, y1: float) -> None:
+        """Add the box's middle line to `rules`, if the box is thin and long enough."""
         wide, high = abs(x1 - x0), abs(y1 - y0)
         if high < _THICKEST_RULE and wide > _SHORTEST_RULE:
             self.rules.append(Rule(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2))

@@ -16,7 +16,7 @@ def _by_address(function: Any, result: Any, *arguments: Any) -> Any:
 
 
 def references(array: "ctypes.Array[Any]") -> tuple[Any, ...]:
-    """To each of its items, for a function to fill."""
+    """A pointer to each item of the array, for a C function to fill."""
     size = ctypes.sizeof(array) // len(array)
     return tuple(ctypes.byref(array, size * at) for at in range(len(array)))
 

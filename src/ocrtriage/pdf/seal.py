@@ -50,6 +50,6 @@ def read_seal(file: BinaryIO, size: int | None = None) -> Seal | None:
 
 
 def has_any_seal(file: BinaryIO) -> bool:
-    """Whether its last megabyte has one, be it broken or followed by another program's update."""
+    """Whether the file's last megabyte has a seal, even one that is broken or followed by another update."""
     file.seek(max(file.seek(0, io.SEEK_END) - _BLOCK_BYTES, 0))
     return _SEAL.search(file.read()) is not None

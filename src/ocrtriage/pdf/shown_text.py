@@ -38,7 +38,7 @@ class Show(NamedTuple):
     hidden: bool
     operand: Object
     can_go: bool
-    """No other text starts where it ends."""
+    """It can be dropped without moving other text, since none starts where it ends."""
 
     @property
     def codes(self) -> bytes:
@@ -81,6 +81,7 @@ def with_resource(resources: Object, kind: Name, name: Name, resource: Object) -
 
 
 def _with_resources(resources: Object, added: dict[Name, dict[Name, Object]]) -> Dictionary:
+    """A copy of the resources with the `added` entries, which are given by kind and name."""
     made = cast(Dictionary, resources.copy())
     for kind, entries in added.items():
         others = resources.get(kind)
@@ -157,6 +158,7 @@ class _ContentWalk:
             yield [self._name(state.font, fonts), state.size], Operator("Tf")
 
     def _name(self, resource: Object, named: dict[Name, Object]) -> Name:
+        """Give a resource a name of our own, add it to `named`, and return the name."""
         assert self._pdf is not None
         resource = resource if resource.is_indirect else self._pdf.make_indirect(resource)
         named[name := Name(f"{self._prefix}-{resource.objgen[0]}")] = resource
@@ -199,6 +201,7 @@ def _movable(operators: Sequence[str]) -> set[int]:
 
 
 def _without_actual_text(index: int, operands: Any, resources: Object) -> dict[int, list[_Instruction]]:
+    """A replacement, by `index`, for a BDC with /ActualText: the same without it. Empty if it has none."""
     stated = operands[1] if len(operands) == 2 else None
     properties = stated if isinstance(stated, Dictionary) else _resource(resources, Name.Properties, stated)
     if not isinstance(properties, Dictionary) or Name.ActualText not in properties:

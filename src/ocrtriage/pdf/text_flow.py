@@ -1,6 +1,6 @@
-"""PDFium takes a page with wide gaps across it, as a table has, for one whose lines run down.
+"""Stop PDFium from taking a page with wide gaps, as a table has, for one whose lines run down.
 
-It then breaks the line at each character that is shown alone, or joins cells with no space between.
+Otherwise it breaks the line at each character that is shown alone, or joins cells with no space between.
 """
 
 import ctypes
@@ -20,7 +20,7 @@ _NAME = Name("/OCR-Flow")
 
 
 def has_false_breaks(document: PdfiumDocument, number: int) -> bool:
-    """Whether many of its line breaks stand between characters that follow each other on one baseline."""
+    """Whether many of PDFium's line breaks on a page lie between characters on one baseline."""
     with document.page(number) as page:
         text, x, y = page.get_textpage(), ctypes.c_double(), ctypes.c_double()
 
@@ -36,7 +36,7 @@ def has_false_breaks(document: PdfiumDocument, number: int) -> bool:
 
 
 def set_across(pdf: Pdf, pages: Sequence[Page]) -> None:
-    """Close each page's gaps with one invisible space, as wide as the page."""
+    """Add to each page an invisible space as wide as the page, so that PDFium reads its lines across."""
     if not pages:
         return
     font = GlyphlessFont()
