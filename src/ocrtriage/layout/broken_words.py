@@ -15,7 +15,8 @@ _Halves = dict[int, Word]
 
 
 def with_halves_together(blocks: list[Block], words: Sequence[PlacedWord]) -> list[Block]:
-    """`words` are in the file's order, which tells what follows a hyphen. Notes and formulas come later."""
+    """Reorder blocks and move words, so that a hyphenated word's second half follows its first."""
+    # `words` are in the file's order, which tells what follows a hyphen. Notes and formulas come later.
     halves = {
         id(a.word): b.word
         for a, b in pairwise(words)
@@ -36,13 +37,14 @@ def with_halves_together(blocks: list[Block], words: Sequence[PlacedWord]) -> li
 
 
 def _may_be_halves(first: Word, second: Word, size: float) -> bool:
+    """Whether two words look like a hyphenated word's halves, on different lines. `size` is the font's."""
     if not (_START.search(first.text) and _END.match(second.text) and second.text[0].islower()):
         return False
     return second.box[2] < first.box[0] or abs(second.box[3] - first.box[3]) > 0.7 * size
 
 
 def _chained(blocks: list[Block], halves: _Halves) -> Iterator[Block]:
-    """A block that starts with a second half follows the one that ends with the first, as columns do."""
+    """Yield the blocks, with one that starts with a second half right after the one ending with the first."""
     waiting = {id(block.lines[0].words[0]): block for block in blocks}
     for first in list(waiting):
         while block := waiting.pop(first, None):
@@ -51,7 +53,8 @@ def _chained(blocks: list[Block], halves: _Halves) -> Iterator[Block]:
 
 
 def _parted(blocks: list[Block], halves: _Halves) -> _Halves:
-    """Where the layout puts other letters after a hyphen than the file does, the word list decides."""
+    """The halves that the layout has separated, and that must be brought together again."""
+    # Where the layout puts other letters after a hyphen than the file does, the word list decides.
     stacks = [block.own_lines for block in blocks] + [cell.lines for block in blocks for cell in block.cells]
     joints = [(a.own_lines[-1], b.own_lines[0]) for a, b in pairwise(blocks) if a.breaks_into(b)]
     following = {id(a.words[-1]): b.words[0] for lines in stacks + joints for a, b in pairwise(lines)}
@@ -72,11 +75,12 @@ def _parted(blocks: list[Block], halves: _Halves) -> _Halves:
 
 
 def _spell(first: Word, second: Word, languages: list[str]) -> bool:
+    """Whether the two halves, joined without the hyphen, make a listed word."""
     return bool(is_word(_START.findall(first.text)[0] + _END.findall(second.text)[0], languages))
 
 
 def _mended(lines: Sequence[Line], parted: _Halves, moved: set[int]) -> tuple[Line, ...]:
-    """Each second half leaves its place, and starts a line after its first."""
+    """Take the `moved` second halves out of the lines, and start a line with each after its first half."""
     mended = []
     for line in lines:
         words: list[Word] = []

@@ -24,7 +24,7 @@ class Draft(Struct, gc=False):
 
 
 class Columns:
-    """The stretches that the rows' spans fill. The fullest rows decide, so a spanning cell closes no gap."""
+    """A table's columns, from its spans' x ranges. The fullest rows decide, so a wide cell closes no gap."""
 
     def __init__(self, rows: Iterable[Row]) -> None:
         self.lefts: list[float] = []
@@ -43,10 +43,11 @@ class Columns:
         return len(self.lefts)
 
     def touched(self, span: Span) -> tuple[int, int]:
-        """The first and the last. The first is the greater if it touches none."""
+        """The first and last column that a span overlaps. The first is the greater if it overlaps none."""
         return bisect_left(self.rights, span.left), bisect_right(self.lefts, span.right) - 1
 
     def drafts(self, row: Row, number: int) -> list[Draft]:
+        """Sort a row's spans into cells by column. `number` is the row's."""
         drafts: list[Draft] = []
         for span in (part for whole in row for part in self._parted(whole)):
             first, last = self.touched(span)
@@ -60,7 +61,7 @@ class Columns:
         return drafts
 
     def _parted(self, span: Span) -> list[Span]:
-        """Neighbouring cells may stand so close that they made one span."""
+        """Split a span at the gaps between columns: cells may stand so close that they made one span."""
         first, last = self.touched(span)
         if first >= last:
             return [span]
@@ -73,7 +74,7 @@ class Columns:
 
 
 def merge_into(row: list[Draft], below: Sequence[Draft]) -> None:
-    """The line below goes on with the row's cells."""
+    """Add the cells of the line `below` to those of `row`, in place."""
     for draft in below:
         if cell := _above(draft, row):
             cell.spans += draft.spans
@@ -100,7 +101,7 @@ def is_continuation(row: Sequence[Draft], below: Sequence[Draft]) -> bool:
 
 
 def can_merge(row: Sequence[Draft], below: Sequence[Draft]) -> bool:
-    """Not if a cell spans two of the other line."""
+    """Whether two lines can be one row: no cell of either spans two cells of the other."""
     for some, others in ((row, below), (below, row)):
         for cell in some:
             if cell.last_column > cell.column and sum(_overlap(cell, other) for other in others) > 1:
@@ -113,7 +114,7 @@ def _goes_on(before: str, after: str) -> bool:
 
 
 def _above(draft: Draft, row: Sequence[Draft]) -> Draft | None:
-    """A row's cells are in order, and do not overlap."""
+    """The cell of `row` that shares a column with `draft`, if any. A row's cells are sorted and disjoint."""
     at = bisect_left(row, draft.column, key=_LAST_COLUMN)
     return row[at] if at < len(row) and row[at].column <= draft.last_column else None
 
@@ -123,7 +124,7 @@ def _overlap(first: Draft, second: Draft) -> bool:
 
 
 def table_of(drafts: Sequence[Draft]) -> Block:
-    """Rows and columns in which no cell starts are left out."""
+    """Build a table block from its cells, leaving out rows and columns in which no cell starts."""
     rows, columns = sorted({draft.row for draft in drafts}), sorted({draft.column for draft in drafts})
     cells = []
     for draft in sorted(drafts, key=lambda draft: (draft.row, draft.column)):

@@ -27,7 +27,7 @@ class Margins(NamedTuple):
 
 
 def without_line_numbers(tokens: list[Token]) -> tuple[list[Token], list[Block]]:
-    """They count up at even steps down a margin, whatever stands beside them."""
+    """Split off line numbers, which count up evenly down a margin. Returns the other tokens, and blocks."""
     numbers = [token for token in tokens if len(token.word.text) < 5 and token.word.text.isdecimal()]
     blocks = []
     for stack in _stacks(numbers) if len(numbers) >= _LEAST_LINE_NUMBERS else ():
@@ -39,7 +39,7 @@ def without_line_numbers(tokens: list[Token]) -> tuple[list[Token], list[Block]]
 
 
 def _stacks(numbers: list[Token]) -> Iterator[list[Token]]:
-    """The leftmost and the rightmost numbers."""
+    """Yield the leftmost column of numbers, and the rightmost if that is far from it."""
     first, last = min(token.right for token in numbers), max(token.left for token in numbers)
     yield [token for token in numbers if token.left < first + 0.6 * token.size]
     if last > first + 10 * numbers[0].size:
@@ -47,6 +47,7 @@ def _stacks(numbers: list[Token]) -> Iterator[list[Token]]:
 
 
 def _line_numbers(stack: list[Token], tokens: list[Token]) -> list[Token]:
+    """The tokens in this column of numbers, if they are line numbers. Empty if they are not."""
     counting = [(a, b) for a, b in pairwise(stack) if int(b.word.text) - int(a.word.text) in (1, 5)]
     if len(counting) < max(_LEAST_LINE_NUMBERS - 1, 0.6 * len(stack)):
         return []
@@ -86,7 +87,7 @@ def _are_records(rows: Sequence[Row], numbers: list[Token]) -> bool:
 
 
 def without_dividers(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
-    """A court's caption has a line down its middle, typed as a stack of brackets or the like.
+    """Split off the stacks of brackets or the like that divide a court's caption, as one span each.
 
     Unlike the signs in a table's column, some of them have their row to themselves.
     """
@@ -115,7 +116,7 @@ def _clusters(tokens: list[Token], place: Callable[[Token], float], step: float)
 
 
 def part_margins(spans: list[Span], top: float, bottom: float, em: float) -> Margins:
-    """A header or footer is a few rows near the edge, in no larger type, that white space sets off."""
+    """Split off header and footer: a few rows near the edge, in no larger type, set off by white space."""
     reach = _MARGIN * (bottom - top)
     head = _set_off(rows_of(s for s in spans if s.base < top + reach and not s.block), spans, em, 1)
     foot = _set_off(rows_of(s for s in spans if s.top > bottom - reach and not s.block)[::-1], spans, em, -1)
@@ -128,7 +129,7 @@ def part_margins(spans: list[Span], top: float, bottom: float, em: float) -> Mar
 
 
 def _set_off(rows: list[Row], spans: list[Span], em: float, way: int) -> list[Row]:
-    """`rows` come from the edge inwards, which is downwards if `way` is 1."""
+    """The first `rows`, counted from the page's edge, that make a header (`way` is 1) or a footer (-1)."""
     count = 0
     for at, row in enumerate(rows[:_MOST_MARGIN_ROWS], 1):
         text, edge = " ".join(span.text for span in row), way * row[0].base

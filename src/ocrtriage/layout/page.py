@@ -22,7 +22,7 @@ _EXACT_SIZES, _MEASURED_SIZES = 1.08, 1.22
 
 
 def lay_out(content: PageContent) -> PageLayout:
-    """Every word is in exactly one block. Text in another direction than most follows the rest."""
+    """Arrange a page's words into blocks, each word in exactly one. Text in other directions comes later."""
     shown = [placed for placed in content.words if not placed.is_switched_off]
     hidden = _hidden([placed for placed in content.words if placed.is_switched_off])
     if not shown:
@@ -52,13 +52,13 @@ def lay_out(content: PageContent) -> PageLayout:
 
 
 def _extent(words: Sequence[PlacedWord]) -> tuple[float, float]:
-    """For a page of unknown size, one with even margins."""
+    """Guess the size of a page from its words, taking its margins to be even."""
     left, top, right, bottom = around(placed.word.box for placed in words)
     return left + right, top + bottom
 
 
 def _blocks(spans: list[Span], rules: Rules, body: Body) -> tuple[list[Block], bool]:
-    """And whether any stand in columns."""
+    """Arrange spans into blocks in reading order. Also returns whether any stand in columns."""
     blocks: list[Block] = []
     has_columns = False
     for rows, is_column in regions_of(spans, body.size):
@@ -87,7 +87,7 @@ def _hidden(words: Sequence[PlacedWord]) -> Iterator[Block]:
 
 
 def _by_direction(words: Sequence[PlacedWord]) -> Iterator[tuple[float, Sequence[PlacedWord]]]:
-    """The commonest first, each with its median angle."""
+    """Group the words by direction, and yield each group's median angle and words, the commonest first."""
     while words:
         counts = Counter([placed.angle for placed in words])
         if len(counts) == 1:
@@ -110,6 +110,7 @@ def _frame(angle: float, words: Sequence[PlacedWord]) -> Frame:
 
 
 def _body(words: Sequence[PlacedWord]) -> Body:
+    """The size and weight that most of the words have."""
     sizes, half = sorted([placed.size for placed in words]), len(words) // 2
     is_bold = sum([placed.word.bold for placed in words]) > half
     is_measured = sum([placed.is_measured for placed in words]) > half

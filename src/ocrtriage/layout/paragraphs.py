@@ -25,7 +25,7 @@ class Body(NamedTuple):
 
 
 def paragraphs_of(rows: Sequence[Row], body: Body, left: float, right: float) -> Iterator[Block]:
-    """`left` and `right` are the column's edges."""
+    """Group a column's rows, from `left` to `right`, into paragraphs, headings, list items and fields."""
     lines = list(map(joined, rows))
     full = {
         id(line)
@@ -52,7 +52,8 @@ def paragraphs_of(rows: Sequence[Row], body: Body, left: float, right: float) ->
 
 
 def _edge(neighbours: list[Span], right: float) -> float:
-    """A quotation or a box is narrower than its column, which shows when several lines end together."""
+    """The edge at which these lines wrap: the column's `right`, or their own if several end together."""
+    # A quotation or a box is narrower than its column.
     widest = max(neighbours, key=lambda line: line.right)
     width = widest.right - widest.left
     level = sum(widest.right - line.right < 0.08 * width for line in neighbours)
@@ -61,7 +62,7 @@ def _edge(neighbours: list[Span], right: float) -> float:
 
 
 def _groups(lines: list[Span], full: set[int], body: Body) -> list[list[Span]]:
-    """`full` has the identities of the lines that end for want of room."""
+    """Group lines into paragraphs. `full` has the identities of the lines that end for want of room."""
     steps = sorted((b.base - a.base) / max(a.size, b.size) for a, b in pairwise(lines) if id(a) in full)
     leading = min(steps[len(steps) // 3], 2.6) if len(steps) > 1 else 1.3
     groups, bold = [lines[:1]], [line.is_bold for line in lines]
@@ -79,6 +80,7 @@ def _groups(lines: list[Span], full: set[int], body: Body) -> list[list[Span]]:
 def _starts_anew(
     group: list[Span], line: Span, following: Span | None, leading: float, body: Body, is_full: bool
 ) -> bool:
+    """Whether `line` starts a new paragraph after `group`. `is_full` says that the line above it wraps."""
     last = group[-1]
     size = max(last.size, line.size)
     step, runs_on = (line.base - last.base) / size, is_full and line.text[0].islower()
@@ -116,6 +118,7 @@ def _is_full(line: Span, following: Span, right: float) -> bool:
 
 
 def _has_marker(line: Span) -> bool:
+    """Whether a line starts with a bullet, a check box or a list item's number."""
     first = line.tokens[0].word.text
     if first[0] in BULLETS or first in CHECK_BOXES:
         return len(line.text) > 1
@@ -130,7 +133,7 @@ def _heading_level(
     left: float,
     right: float,
 ) -> int:
-    """0 for what is no heading."""
+    """The heading level of a group of lines, from 1 to 3, or 0 if it is no heading."""
     if len(group) > _MOST_HEADING_LINES:
         return 0
     first, text = group[0], " ".join(line.text for line in group)

@@ -33,7 +33,7 @@ class _Gutter(NamedTuple):
 
 
 def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
-    """`spans` are in the order in which they were drawn."""
+    """Cut the page at its gutters, and yield the regions in reading order. `spans` are in drawing order."""
     pending, drawn = [(list(spans), False)], {id(span): at for at, span in enumerate(spans)}
     while pending:
         spans, is_column = pending.pop()
@@ -51,7 +51,7 @@ def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
 
 
 def _bands(spans: Sequence[Span]) -> list[list[Span]]:
-    """Spans that no level line parts."""
+    """Group spans, from the top down, into bands that horizontal white space separates."""
     bands: list[list[Span]] = []
     bottom = -_FAR
     for span in sorted(spans, key=attrgetter("top")):
@@ -64,6 +64,7 @@ def _bands(spans: Sequence[Span]) -> list[list[Span]]:
 
 
 def _gaps(band: list[Span], least: float) -> _Gaps:
+    """The x ranges wider than `least` that a band leaves empty, with the two open ones at its ends."""
     gaps, edge = [], -_FAR
     for span in sorted(band, key=attrgetter("left")):
         if span.left - edge > least:
@@ -93,6 +94,7 @@ def _gutters(bands: list[list[Span]], least: float) -> Iterator[_Gutter]:
 
 
 def _widest(gaps: _Gaps, left: float, right: float, least: float) -> tuple[float, float, int] | None:
+    """The widest overlap of a gap with `left` to `right`, and that gap's index. None unless over `least`."""
     best = None
     for index in range(max(0, bisect_left(gaps, (left,)) - 1), len(gaps)):
         start, end = gaps[index]
@@ -109,7 +111,8 @@ def _sides(spans: Sequence[Span], gutter: _Gutter) -> tuple[list[Span], list[Spa
 
 
 def _best_cut(bands: list[list[Span]], em: float, drawn: dict[int, int]) -> tuple[_Gutter, bool] | None:
-    """A divider, the tallest gutter between columns, or else one between boxes."""
+    """Choose where to cut: a divider, the tallest gutter between columns, or else one between boxes."""
+    # The flag says whether it parts columns. `drawn` has each span's place in drawing order, by identity.
     dividers = [
         _Gutter(span.left, span.left, at, at + 1)
         for at, band in enumerate(bands)
@@ -153,7 +156,7 @@ def _best_cut(bands: list[list[Span]], em: float, drawn: dict[int, int]) -> tupl
 
 
 def _stretches(gutter: _Gutter, blanks: list[int]) -> list[_Gutter]:
-    """Its parts between blank lines. `blanks` are the bands that follow one."""
+    """Split a gutter at blank lines. `blanks` are the indices of the bands that follow one."""
     inside = blanks[bisect_right(blanks, gutter.start) : bisect_left(blanks, gutter.stop)]
     return [_Gutter(*gutter[:2], *ends) for ends in pairwise([gutter.start, *inside, gutter.stop])]
 
@@ -179,7 +182,8 @@ def _drawn_in_turn(bands: list[list[Span]], gutter: _Gutter, drawn: dict[int, in
 
 
 def _are_texts(left: list[Span], right: list[Span]) -> bool:
-    """Some programs draw a table column by column, but its rows are level and further apart than lines."""
+    """Whether two sides are separate texts, and not a table that was drawn column by column."""
+    # A table's rows are level, and further apart than lines.
     sides = _levels(left), _levels(right)
     if any(span.block for span in left + right) or _are_labels(sides[0]) or not all(map(_is_text, sides)):
         return False
@@ -188,6 +192,7 @@ def _are_texts(left: list[Span], right: list[Span]) -> bool:
 
 
 def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
+    """Whether a gutter's sides are columns of text. `wide` has the identities of prose spans and tables."""
     if not (left and right):
         return False
     if any(span.block for span in left + right):
@@ -207,6 +212,7 @@ def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
 
 
 def _levels(spans: list[Span]) -> list[Row]:
+    """Group spans into rows by baseline, without joining any."""
     rows: list[Row] = []
     for span in sorted(spans, key=attrgetter("base")):
         if not rows or span.base - rows[-1][0].base > 0.45 * span.size:
@@ -226,6 +232,7 @@ def _flows(lines: list[Span]) -> bool:
 
 
 def _level_share(some: Sequence[Span], others: Sequence[Span]) -> float:
+    """The share of `some` that have the same baseline as one of `others`."""
     bases = sorted(other.base for other in others)
     level = 0
     for span in some:
@@ -235,7 +242,7 @@ def _level_share(some: Sequence[Span], others: Sequence[Span]) -> float:
 
 
 def _are_boxes(left: list[Span], right: list[Span]) -> bool:
-    """Two short texts side by side, such as addresses, or an address and some labels with their values."""
+    """Whether the sides are two short texts, such as addresses, or an address and labels with values."""
     sides = _levels(left), _levels(right)
     if not all(2 <= len(side) <= _MOST_BOX_LINES for side in sides) or any(s.block for s in left + right):
         return False
@@ -263,7 +270,7 @@ def _is_field(row: Row) -> bool:
 
 
 def _is_address(lines: list[Span]) -> bool:
-    """A name, and under it lines of several words, with a house number or a postcode."""
+    """Whether the lines are a name, and under it lines of several words with a house number or postcode."""
     has_digits = [any(map(str.isdigit, line.text)) for line in lines]
     is_wordy = 2 * sum(len(line.tokens) > 1 for line in lines) > len(lines)
     return len(lines) > 2 and is_wordy and not has_digits[0] and any(has_digits)

@@ -16,7 +16,8 @@ _DESCENDS = re.compile(r"[gjpqy()\[\]/@§Qруфçąę]")
 
 
 def placed_words(lines: Iterable[ocr.Line], native_source: TextSource) -> list[PlacedWord]:
-    """A line's words share one size. `native_source` is that of the words that were not read from pixels."""
+    """Convert OCR's lines to layout's words, estimating a font size and a baseline for each line."""
+    # `native_source` is the source given to words that were not read from pixels.
     lines = [
         ocr.Line(words, line.angle) for line in lines if (words := tuple(w for w in line.words if w.text))
     ]

@@ -17,7 +17,8 @@ _Place = tuple[int, int, int, int]
 
 
 def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
-    """Each table stands in for the spans inside it. One may lie in the frame of a form, so small go first."""
+    """Replace the spans inside each ruled table by one span that holds the table."""
+    # A table may lie in the frame of a form, so small ones go first.
     grids = sorted(_grids(rules), key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0]))
     if not grids:
         return spans
@@ -41,7 +42,7 @@ def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
 
 
 def _grids(rules: Rules) -> Iterator["_Grid"]:
-    """One for each set of rules that touch."""
+    """Yield a grid for each set of touching rules that makes at least two rows and two columns."""
     parents: dict[Stroke, Stroke] = {}
 
     def root(stroke: Stroke) -> Stroke:
@@ -73,7 +74,7 @@ def _grids(rules: Rules) -> Iterator["_Grid"]:
 
 
 def _edges(strokes: Sequence[Stroke], others: Sequence[Stroke]) -> list[float]:
-    """A table without a frame still ends where its rules do."""
+    """The sorted positions of `strokes`, plus the ends of the `others` where a table has no frame."""
     edges = sorted({stroke.at for stroke in strokes})
     start, end = min(other.start for other in others), max(other.end for other in others)
     return [start] * (start < edges[0] - 2 * NEAR) + edges + [end] * (end > edges[-1] + 2 * NEAR)
@@ -86,7 +87,7 @@ class _Grid:
         self._walls: dict[int, list[int]] = {}
 
     def with_labels(self, beside: Sequence[Span]) -> "_Grid":
-        """A stack of names to its left, one for each row but maybe the head, is a column that lacks rules."""
+        """The grid with a column added on its left, if `beside` is a name for each row but maybe the head."""
         ys, edge = self.ys, self.xs[0]
         rows = {bisect(ys, (span.top + span.base) / 2) for span in beside}
         if len(rows) != len(beside) or len(rows) < max(3, len(ys) - 2):
@@ -99,7 +100,7 @@ class _Grid:
         return _Grid(Rules(across, [Stroke(edge, ys[0], ys[-1]), *self._rules.down]))
 
     def drafts(self, spans: Sequence[Span]) -> list[Draft]:
-        """Empty if it is no table."""
+        """Sort the spans into cells. Empty if the grid is no table."""
         cells: defaultdict[_Place, list[Span]] = defaultdict(list)
         for span in spans:
             row = bisect(self.ys, (span.top + span.base) / 2) - 1
@@ -126,7 +127,7 @@ class _Grid:
         return self._walls[row]
 
     def _parted(self, span: Span, row: int) -> list[Span]:
-        """At rules. Text that runs on over one is a spanning cell's, or overflow that the rule clips."""
+        """Split a span at rules, but not where text runs on: that is a spanning cell, or clipped overflow."""
         if span.is_turned or bisect(self.xs, span.left) == bisect(self.xs, span.right):
             return [span]
         walls, cuts = [self.xs[at] for at in self._walls_of(row)], [0]
@@ -138,6 +139,7 @@ class _Grid:
         return [span_of(span.tokens[start:stop]) for start, stop in pairwise([*cuts, len(span.tokens)])]
 
     def _place(self, span: Span, row: int) -> _Place:
+        """The rows and columns of the cell that a span is in, extended wherever a rule is missing."""
         xs, walls = self.xs, self._walls_of(row)
         x = min(span.left + span.size / 2, (span.left + span.right) / 2)
         after = bisect(walls, min(max(bisect(xs, x) - 1, 0), len(xs) - 2))
@@ -159,7 +161,7 @@ class _Grid:
 
 
 def _without_overlaps(drafts: list[Draft]) -> list[Draft]:
-    """A cell that spans rows and has a line beside each of them is a column that lacks its rules."""
+    """Split a cell that spans rows if its lines are level with theirs: it is a column that lacks rules."""
     parted = []
     for draft in drafts:
         if draft.last_row > draft.row and len(draft.spans) > 1:
@@ -181,7 +183,7 @@ def _without_overlaps(drafts: list[Draft]) -> list[Draft]:
 
 
 def _with_unruled_columns(drafts: list[Draft]) -> list[Draft]:
-    """Figures that stand apart between the same two rules, line after line, are in columns of their own."""
+    """Split a ruled column where figures stand apart in it, line after line. Renumbers all columns."""
     room = 64  # new columns for each of the grid's
     stacks: defaultdict[tuple[int, int], list[Draft]] = defaultdict(list)
     for draft in drafts:
@@ -206,7 +208,7 @@ def _with_unruled_columns(drafts: list[Draft]) -> list[Draft]:
 
 
 def _with_unruled_rows(drafts: list[Draft]) -> list[Draft]:
-    """Figures do not wrap, so a rule is missing where several cells of a row have them on several lines."""
+    """Split rows whose cells have figures on several lines, as figures do not wrap. Renumbers all rows."""
     rows: defaultdict[int, list[Draft]] = defaultdict(list)
     for draft in drafts:
         rows[draft.row].append(draft)
@@ -223,6 +225,7 @@ def _with_unruled_rows(drafts: list[Draft]) -> list[Draft]:
 
 
 def _lacks_rules(row: list[Draft]) -> bool:
+    """Whether a ruled row is really several: most of its cells have several lines, some of them figures."""
     tall = [lines for draft in row if len(draft.spans) > 1 and len(lines := rows_of(draft.spans)) > 1]
     figures = [
         lines for lines in tall if sum(line[-1].is_figure for line in lines) > max(1, 0.6 * len(lines))
@@ -233,6 +236,7 @@ def _lacks_rules(row: list[Draft]) -> bool:
 
 
 def _line_by_line(row: list[Draft], number: int) -> list[Draft]:
+    """Split a row's cells into a row for each line, numbered from `number`. Wrapped text stays together."""
     homes = {id(span): draft for draft in row for span in draft.spans}
     levels: list[list[Span]] = []
     for span in sorted((span for draft in row for span in draft.spans), key=lambda span: span.base):

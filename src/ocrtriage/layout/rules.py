@@ -32,6 +32,7 @@ def between(strokes: list[Stroke], low: float, high: float) -> list[Stroke]:
 
 
 def upright_rules(rules: Iterable[Rule], frame: Frame) -> Rules:
+    """Turn rules into the frame's coordinates, sort them into across and down, and join their pieces."""
     across, down = [], []
     for x0, y0, x1, y1 in rules:
         (x0, y0), (x1, y1) = frame.point(x0, y0), frame.point(x1, y1)
@@ -43,7 +44,7 @@ def upright_rules(rules: Iterable[Rule], frame: Frame) -> Rules:
 
 
 def _joined(pieces: list[tuple[float, float, float]]) -> list[Stroke]:
-    """Most programs draw a table's rules cell by cell."""
+    """Join pieces that touch on one line into strokes. Most programs draw a table's rules cell by cell."""
     levels: dict[float, list[tuple[float, float]]] = {}
     level = None
     for at, start, end in sorted(pieces):

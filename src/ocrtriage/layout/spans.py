@@ -77,6 +77,7 @@ class Frame:
         return self._way * (x * self._cos - y * self._sin), x * self._sin + y * self._cos
 
     def tokens(self, words: Iterable[PlacedWord]) -> list[Token]:
+        """Convert words to tokens, in the upright page's coordinates."""
         cos, sin, way, tokens = self._cos / 2, self._sin / 2, self._way, []
         for placed in words:
             left, top, right, bottom = placed.word.box
@@ -89,7 +90,7 @@ class Frame:
 
 
 def span_of(tokens: list[Token]) -> Span:
-    """A dot leader is not part of its extent."""
+    """Make one span of these tokens. A dot leader at its end is not part of its extent."""
     text = " ".join([token.word.text for token in tokens])
     if len(tokens) == 1:
         left, right, base, size = tokens[0].left, tokens[0].right, tokens[0].base, tokens[0].size
@@ -106,7 +107,7 @@ def span_of(tokens: list[Token]) -> Span:
 
 
 def spans_of(tokens: Sequence[Token]) -> list[Span]:
-    """Words that follow each other keep their order, so that a script's direction is not undone."""
+    """Join consecutive tokens into spans. They keep their order, so a script's direction is not undone."""
     if not tokens:
         return []
     lines: list[tuple[list[Token], list[float]]] = []
@@ -161,13 +162,15 @@ def _is_spaced_out(words: list[Token]) -> bool:
 
 
 def _usual_space(lines: list[tuple[list[Token], list[float]]]) -> float:
-    """In ems, between the words of the page's sentences. A typewriter's is as wide as a table's gaps."""
+    """The usual gap between words in the page's sentences, in ems, or 0 if there are too few."""
+    # A typewriter's is as wide as a table's gaps.
     spaces = sorted(gaps[1] for line, gaps in lines if len(gaps) > 2 and line[2].word.text[0].isalpha())
     return min(spaces[len(spaces) // 3], _WORD_GAP) if len(spaces) > 3 else 0
 
 
 def _gap_to(token: Token, line: list[Token], size: float) -> float:
-    """Infinite for a word that lies over the line's others, as a cell's does over clipped overflow."""
+    """The gap from the line's last word to a token that starts before that word's end."""
+    # Infinite for a word that lies over the line's others, as a cell's does over clipped overflow.
     last = line[-1]
     has_two_ways = token.is_mirrored or not (last.word.text + token.word.text).isascii()
     if has_two_ways and token.right < last.left + 0.2 * size:
@@ -178,7 +181,8 @@ def _gap_to(token: Token, line: list[Token], size: float) -> float:
 
 
 def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
-    """Justified and typewritten lines have wide spaces, all alike. Between figures those part columns."""
+    """Split a line into spans at wide gaps and dot leaders. `gaps` and the usual `space` are in ems."""
+    # Justified and typewritten lines have wide spaces, all alike. Between figures those part columns.
     if not gaps or (
         max(gaps) < _WORD_GAP and not _LEADER_IN_LINE.search(" ".join([t.word.text for t in line]))
     ):
@@ -201,7 +205,7 @@ def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
 
 
 def rows_of(spans: Iterable[Span]) -> list[Row]:
-    """From the top down, each from left to right."""
+    """Group spans into rows from the top down, each from left to right. Spans that touch are joined."""
     rows: list[Row] = []
     top = base = size = 0.0
     for span in sorted(spans, key=BASE):
@@ -216,7 +220,7 @@ def rows_of(spans: Iterable[Span]) -> list[Row]:
 
 
 def _fits(span: Span, row: Row, top: float) -> bool:
-    """`top` is the row's highest baseline. A span that stands lower must not lie under its neighbours."""
+    """Whether a span can join a row whose highest baseline is `top`. A lower one must lie under no other."""
     if span.block or row[0].block:
         return False
     if span.base - top < 0.2 * span.size:
@@ -250,7 +254,7 @@ def joined(spans: Sequence[Span]) -> Span:
 
 
 def with_marker_joined(row: Row) -> Row:
-    """A list's bullet or number stands apart from its text, and is no column."""
+    """Join a row's leading bullet or list number to its text, so that it is not taken for a column."""
     if len(row) > 1 and len(row[0].text) < 8 and row[1].left - row[0].right < 4 * row[1].size:
         sign = row[0].text.lower()
         is_marker = MARKER.fullmatch(sign) or SECTION_NUMBER.fullmatch(sign) or re.fullmatch(r"\W", sign)

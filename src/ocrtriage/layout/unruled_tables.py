@@ -15,7 +15,7 @@ _MOST_SINGLE_ROWS = 4
 
 
 def part_at_tables(rows: Sequence[Row], rules: Rules) -> Iterator[Sequence[Row] | Block]:
-    """Runs of rows, and the tables and fields between them."""
+    """Find tables and fields among the rows. Yields their blocks and the runs of other rows, in order."""
     done = at = 0
     while at < len(rows):
         stop, blocks = at + 1, []
@@ -38,7 +38,7 @@ def is_label(span: Span) -> bool:
 
 
 def _blocks_from(rows: Sequence[Row], start: int, rules: Rules) -> tuple[int, list[Block]]:
-    """The end of the run of rows that have gaps, and what it is. Nothing, if its gaps do not line up."""
+    """Read the rows from `start` as a table or fields. Returns where they end, and the blocks, if any."""
     stop = _end_of_run(rows, start)
     run = rows[start:stop]
     gapped = [row for row in run if len(row) > 1]
@@ -60,6 +60,7 @@ def _blocks_from(rows: Sequence[Row], start: int, rules: Rules) -> tuple[int, li
 
 
 def _end_of_run(rows: Sequence[Row], start: int) -> int:
+    """The index after the last row with gaps that may be in one table with the row at `start`."""
     last, widest = start, rows[start]
     for at in range(start + 1, len(rows)):
         row = rows[at]
@@ -83,7 +84,7 @@ def _gaps_closed(widest: Row, row: Row) -> int:
 
 
 def _is_loose_prose(row: Row) -> bool:
-    """A line of prose with wide spaces, or with holes where OCR lost a word."""
+    """Whether a row is prose with wide spaces, or with holes where OCR lost a word."""
     if len(row) > 3 or row[-1].is_figure or not any(len(span.tokens) > 5 and is_prose(span) for span in row):
         return False
     runs_on = row[0].text[0].islower() and is_prose(row[0])
@@ -121,7 +122,7 @@ def _are_aligned(above: list[Span], below: list[Span]) -> bool:
 
 
 def _rows(lines: list[list[Draft]], columns: Columns, rules: Rules) -> list[list[Draft]]:
-    """Joins the lines of the head, and those of cells that wrap."""
+    """Join a table's lines into rows: those of the head, and those of cells that wrap."""
     left, right = columns.lefts[0], columns.rights[-1]
     ruled = [
         sum(
@@ -154,7 +155,7 @@ def _rows(lines: list[list[Draft]], columns: Columns, rules: Rules) -> list[list
 
 
 def _begins_next_row(above: list[Draft], line: list[Draft], below: list[Draft]) -> bool:
-    """Where cells stand on the foot of their row, a wrapped one starts above the others."""
+    """Whether `line` starts the row `below`, as a wrapped cell does where cells are aligned at the bottom."""
     if not line[0].column or len(line) >= len(below) or _has_figures(line) or not can_merge(line, below):
         return False
     top, middle, bottom = (max(cell.spans[-1].base for cell in row) for row in (above, line, below))
