@@ -27,7 +27,7 @@ class Source(NamedTuple):
 
 
 def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> Source:
-    """What the page's text, its Markdown and its search terms are made of.
+    """Decide whether a page's text, Markdown and search terms come from native text, OCR or both.
 
     Native text gives way only on evidence. Otherwise it stays whole, and OCR adds the words that it lacks.
     """
@@ -54,7 +54,7 @@ def _is_mostly_garbled(page: PageResult) -> bool:
 
 
 def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    """`native` is as `PageReader.text` gives it."""
+    """A page's best text: native, recognised or merged. `native` is as `PageReader.text` gives it."""
     native, _ = unpacked(native)
     source, replaced = choose_source(page, bool(native.strip()), reading)
     if reading is None or source is TextSource.OWN:
@@ -65,10 +65,10 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
 
 
 def searchable_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    """The best text, and then what else a search must find.
+    """The best text, followed by what else a search must find.
 
-    That is the phrases that layout parted, since it can be wrong, and native text that gave way to a
-    reading, which can be sure of a name, and wrong.
+    That is the phrases that layout broke up, since it can be wrong, and native text that OCR replaced,
+    since OCR can be sure of a name and still wrong.
     """
     text, source = best_text(native, page, reading)
     native, parted = unpacked(native)
@@ -83,7 +83,7 @@ def searchable_text(native: str, page: PageResult, reading: OcrResult | None = N
 
 
 def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> str | None:
-    """`text` is its best text."""
+    """A page's language by OCR, or else by its best `text`, unless that may be gibberish."""
     if reading and reading.language:
         return reading.language
     return None if page.has_wrong_text else language_of(text)
@@ -92,12 +92,13 @@ def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> 
 def warning_for(
     page: PageResult, reading: OcrResult | None, extraction_error: str | None = None
 ) -> str | None:
-    """What a reader must be told, unless the best text has all that the page shows."""
+    """The warning that a page's best text may lack something that the page shows, or None."""
     lost = extraction_error and f"Page {page.number} has text that cannot be extracted: {extraction_error}"
     return _ocr_warning(page, reading) or lost
 
 
 def _ocr_warning(page: PageResult, reading: OcrResult | None) -> str | None:
+    """The warning for a page that is damaged, or that needs OCR and has no good reading. Else None."""
     if page.reason is Reason.UNREADABLE or page.evidence.damaged:  # whatever a reviewer answered
         return f"Page {page.number} is {Reason.UNREADABLE.meaning}"
     if not page.needs_ocr:
@@ -129,7 +130,7 @@ def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
 
 
 def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
-    """The new words, by the index of the native text that OCR read last before them. -1 is the top."""
+    """Group the words that only OCR has by the native line in `own` that they follow. -1 is the top."""
     own_words = [set(line.split()) for line in own]
     added_after: dict[int, list[Line]] = {}
     anchor = -1
@@ -150,6 +151,7 @@ def _new_words(line: Line) -> Line | None:
 
 
 def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
+    """The native lines in `own`, with the words that only OCR has inserted among them."""
     added = {anchor: [_read_text(lines)] for anchor, lines in _additions(own, recognised).items()}
     merged = added.get(-1, [])
     for index, text in enumerate(own):

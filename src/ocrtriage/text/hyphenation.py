@@ -28,6 +28,7 @@ def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
     languages, compounds = languages_of(text)[:1], set(_COMPOUND.findall(text.lower()))
 
     def joined(match: re.Match[str]) -> str:
+        """What replaces a word's first half, its hyphen and the line break."""
         start, hyphen, end = match.groups()
         before, after = (
             text[max(match.start() - 20, 0) : match.start()],

@@ -33,7 +33,7 @@ _TIDY = str.maketrans({"\x02": "-", "\ufffe": "-", "\0": ""})
 def list_items(
     file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageResult], heartbeat: Callable[[], None]
 ) -> list[Item]:
-    """Text that extracts as gibberish is left out, and so is a page that cannot be loaded."""
+    """List the pages' text, images, links and fields, except garbled text and pages that cannot be loaded."""
     items: list[Item] = []
     with PdfiumDocument(file, passwords) as document:
         for classified in pages:
@@ -56,7 +56,7 @@ def list_items(
 
 
 def _texts(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[str, Box, Item]]:
-    """Stretches of a line in one style. Level text is placed by its baseline and its size."""
+    """Yield the text, box and style of each run. Level text gets its box from its baseline and its size."""
     text = page.get_textpage()
     for style, start, chars, box in _stretches(text, shown):
         if not style["rotation"]:
@@ -67,6 +67,7 @@ def _texts(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[str, Box, I
 
 
 def _stretches(text: pdfium.PdfTextPage, shown: Transform) -> list[tuple[Item, int, str, Box]]:
+    """Group characters into runs of one line and style: (style, first index, text, box)."""
     stretches: list[tuple[Item, int, str, Box]] = []
     styles: dict[bytes, Item] = {}
     spaces = "\n"
@@ -97,6 +98,7 @@ def _gap(first: Box, second: Box) -> float:
 
 
 def _style(text: pdfium.PdfTextPage, index: int, owner: Any, shown: Transform) -> Item:
+    """The item fields for the font, colour and rotation of text object `owner`, at character `index`."""
     raw.FPDFText_GetMatrix(text, index, matrix := raw.FS_MATRIX())
     across, down = apply((*shown[:4], 0, 0), matrix.a, matrix.b)
     raw.FPDFFont_GetBaseFontName(
@@ -123,6 +125,8 @@ def _colour(getter: Callable[..., int], text: pdfium.PdfTextPage, index: int) ->
 
 
 def _others(page: pdfium.PdfPage, shown: Transform) -> Iterator[tuple[str, Box, Item]]:
+    """Yield the text, box and item fields of a page's images, links and filled form fields."""
+
     def kind(name: str) -> Item:
         return _NO_FONT | {"item_type": name, "mcid": None}
 

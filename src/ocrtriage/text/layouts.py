@@ -1,4 +1,4 @@
-"""Each page's tree, from its sound native words and what OCR read."""
+"""Each page's layout tree, from its sound native words and what OCR read."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
@@ -23,7 +23,7 @@ from ocrtriage.text.reordering import packed, parted_stretches
 
 
 class PageReader:
-    """A PDF's native words. It calls PDFium, which can abort: use it in a worker."""
+    """Reads a PDF's native text and words. It calls PDFium, which can abort: use it in a worker."""
 
     def __init__(self, file: BinaryIO, passwords: Sequence[str]) -> None:
         self._file, self._stack = file, ExitStack()
@@ -47,15 +47,16 @@ class PageReader:
         return None
 
     def content(self, number: int, *, words: bool = True, markup: bool = True) -> PageContent:
+        """A page's size, rules and, with `words`, native words. `markup` adds those of stamps and notes."""
         marked = self._marked if words else None
         with (marked or self._document).shown_page(number) as page:
             text = page.get_textpage() if words else None
             return read_content(page, number, text, markup=markup, marked=marked is not None)
 
     def text(self, number: int, *, markup: bool = True) -> str:
-        """The text of the page's tree, `packed` with the phrases that it parts.
+        """A page's native text in reading order, `packed` with the phrases that layout broke up.
 
-        Where the page is drawn as it is read, no tree need be made.
+        A page that is drawn in reading order needs no layout. One with no annotations joins `unannotated`.
         """
         with self._document.shown_page(number) as page:
             drawn, added = (
@@ -74,7 +75,7 @@ class PageReader:
 def lay_out_pages(
     file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageInput]
 ) -> Iterator[tuple[PageLayout, TextSource]]:
-    """Yield each page's tree, and what it is made of."""
+    """Yield each page's layout, and the source of its text."""
     with PageReader(file, passwords) as reader:
         for page in pages:
             content, reading = PageContent(0, 0, ()), page.ocr_result
@@ -88,7 +89,8 @@ def lay_out_pages(
 
 
 def _uses_native_text(page: PageInput) -> bool:
-    """Wrong text that no reading has replaced yet is left out: the page's marker stands for it."""
+    """Whether layout needs the page's native words: not if it has none, or they are wrong or replaced."""
+    # The page's marker stands for wrong text that no reading has replaced yet.
     classified, reading = page.classified, page.ocr_result
     if (
         classified.reason is Reason.SCANNED
@@ -102,6 +104,7 @@ def _uses_native_text(page: PageInput) -> bool:
 
 
 def _with_reading(page: PageInput, content: PageContent) -> tuple[PageContent, TextSource]:
+    """Add OCR's words and table rules to a page's content, and return it with the source of its text."""
     reading = page.ocr_result
     source, replaced = choose_source(page.classified, bool(content.words), reading)
     if reading is None or source is TextSource.OWN:

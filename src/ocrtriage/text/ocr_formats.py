@@ -1,4 +1,4 @@
-"""Pages' trees as hOCR 1.2 and as ALTO 4. Both count pixels, at 300 to the inch."""
+"""Pages' layouts as hOCR 1.2 and as ALTO 4. Both count pixels, at 300 to the inch."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""A page's tree as JSON, and the boxes of the words that a query finds in it."""
+"""A page's layout as JSON, and the boxes of the words that a query finds in it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from ocrtriage.model.layout import Block, Box, PageLayout, Word
 
 
 def position_fields(layout: PageLayout | None) -> dict[str, Any]:
-    """Each word names its block, by its index in `blocks`."""
+    """A page's size, blocks and words as JSON fields. Each word names its block by its index in `blocks`."""
     if layout is None:
         return dict.fromkeys(("width", "height", "blocks", "words"))
     return {
@@ -35,7 +35,7 @@ def _block(block: Block) -> dict[str, Any]:
 
 
 def boxes_of_phrases(words: Sequence[Word], phrases: Sequence[list[str]], prefix: bool = False) -> list[Box]:
-    """In reading order. A word that is broken at the end of a line gives the boxes of both halves."""
+    """The boxes of the words that match the phrases, in reading order. A broken word gives both halves."""
     terms = [(term, at) for at, word in enumerate(words) for term in terms_of(word.text)]
     found: set[int] = set()
     for phrase in phrases:
@@ -48,7 +48,7 @@ def boxes_of_phrases(words: Sequence[Word], phrases: Sequence[list[str]], prefix
 def _end_of(
     phrase: list[str], terms: list[tuple[str, int]], start: int, words: Sequence[Word], prefix: bool
 ) -> int:
-    """`start` if the phrase does not stand there."""
+    """The index in `terms` after a match of the phrase at `start`, or `start` if there is none."""
     at = start
     for count, wanted in enumerate(phrase, 1):
         spellings = [term for term, _ in terms[at : at + 1]]

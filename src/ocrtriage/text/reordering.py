@@ -12,7 +12,7 @@ _SEPARATOR = "\ufffe\x02"
 
 
 def parted_stretches(given: str, ordered: str) -> str:
-    """The stretches of `given` that have a phrase which `ordered` lacks, or break it at another hyphen."""
+    """The parts of `given`, in file order, whose phrases the `ordered` text lacks or hyphenates otherwise."""
     words, others = _words(given), _words(ordered)
     if words == others:
         return ""
@@ -32,16 +32,17 @@ def parted_stretches(given: str, ordered: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """A hyphen at a line's end differs from any other, since only there are a word's halves joined."""
+    """Split text into words, marking a hyphen at a line's end: only there are a word's halves joined."""
     return text.replace("-\n", "-\0 ").split()
 
 
 def packed(text: str, parted: str = "") -> str:
-    """As one string, which a job returns and a catalog stores."""
+    """Join a page's text and its `parted_stretches` into the one string that jobs and catalogs hold."""
     text = text.replace(_SEPARATOR, "\ufffd\x02")
     return text + _SEPARATOR + parted if parted else text
 
 
 def unpacked(native: str) -> tuple[str, str]:
+    """Split what `packed` made into the page's text and its parted stretches."""
     text, _, parted = native.partition(_SEPARATOR)
     return text, parted

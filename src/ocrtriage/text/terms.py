@@ -25,7 +25,7 @@ def with_broken_words(text: str) -> str:
 
 
 def phrases_of(words: Iterable[str], *, as_phrase: bool = False) -> list[str]:
-    """Split a query's words into the phrases that have terms. `O'Brien` and `2024-17` are each one of two."""
+    """Split a query into phrases, dropping any without terms. `O'Brien` is one phrase of two terms."""
     text = " ".join(words)
     return [phrase for phrase in ([text] if as_phrase else text.split()) if terms_of(phrase)]
 

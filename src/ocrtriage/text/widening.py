@@ -1,4 +1,4 @@
-"""Finding a word that the page's text spells otherwise: what the index holds for that, and what to ask it.
+"""Search for words that a page spells differently, as OCR may: the extra index terms, and the queries.
 
 After a page's terms, the index has marked ones for its recognised words:
 
@@ -43,6 +43,7 @@ def other_readings(reading: OcrResult | None) -> list[str]:
 
 
 def marked_terms(reading: OcrResult | None) -> str:
+    """The extra index terms for a page's recognised words, as the module's docstring lists them."""
     return " ".join(dict.fromkeys(term for word in _recognised(reading) for term in _marked(word)))
 
 
@@ -51,6 +52,7 @@ def _recognised(reading: OcrResult | None) -> list[Word]:
 
 
 def _marked(word: Word) -> Iterator[str]:
+    """Yield one word's marked terms: for its runner-up, for its look-alike key, and for OCR's doubt."""
     has_digit, is_unsure = _DIGIT.search(word.text), word.confidence < _UNSURE_BELOW
     is_code = has_digit or _CAPITALS.search(word.text)
     if not (is_code or is_unsure or word.runner_up) or not (terms := terms_of(word.text)):
@@ -98,7 +100,7 @@ def neighbours_of(query: Query, terms_of_length: Callable[[int], Sequence[str]])
 
 
 def _with_other_zeros(term: str) -> dict[str, int]:
-    """Leading zeros count as one edit, however many they are."""
+    """A number with other counts of leading zeros, each as one edit. Empty for any other term."""
     bare = term.lstrip("0") if term.isdigit() else ""
     padded = ("0" * zeros + bare for zeros in range(_MOST_ZEROS + 1) if bare)
     return {other: 1 for other in padded if other != term}
@@ -110,7 +112,7 @@ class _Wanted(NamedTuple):
     term: str
     is_prefix: bool
     starts: tuple[str, ...]
-    """Of the marked terms that name a stand-in."""
+    """The prefixes of the marked terms that name a stand-in for it."""
     others: frozenset[str]
     """Whole terms, marked or not."""
 
@@ -130,7 +132,7 @@ class _Wanted(NamedTuple):
 
 
 class Widening:
-    """A query that takes other readings, look-alikes, other groupings of digits, and up to so many edits."""
+    """A query widened to runner-ups, look-alikes, other groupings of digits, and up to `edits` edits."""
 
     def __init__(self, query: Query, neighbours: Neighbours, edits: int) -> None:
         self._query = query

@@ -35,7 +35,7 @@ class _Read(NamedTuple):
     line: int
     letters: int
     listed: bool
-    """Its language has it."""
+    """Its language's word list has it."""
     match: Match
 
     @property

@@ -58,6 +58,7 @@ class NativeText:
         return Match.ALTERED if spelled_otherwise else Match.NONE
 
     def _take(self, phrase: tuple[str, ...]) -> bool:
+        """Use up one occurrence of the phrase, and return whether one was left."""
         starts = self._places.get(phrase[0], ())
         count = sum(tuple(self._terms[at : at + len(phrase)]) == phrase for at in starts)
         self._taken[phrase] += 1

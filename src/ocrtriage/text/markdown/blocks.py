@@ -31,7 +31,7 @@ _ROW_END = "\x01"
 
 
 def markdown_of(layout: PageLayout) -> str:
-    """It has every word of the page but those of layers that are switched off."""
+    """Render a page as Markdown, with every word but those of layers that are switched off."""
     parts: list[str] = []
     shown: list[Block] = []
     for block in layout.blocks:
@@ -58,11 +58,12 @@ def _block(block: Block) -> str:
 
 
 def _as_text(line: str) -> str:
-    """So that its start opens no list, heading, quotation or table."""
+    """Escape the start of a line, so that it opens no list, heading, quotation or table."""
     return _NUMBER_AT_START.sub(r"\1\\", _MARKUP_AT_START.sub(r"\\", line, 1), 1)
 
 
 def _list(items: Sequence[Block]) -> Iterator[str]:
+    """Yield each list item as Markdown, indented by its level. Numbers stay, and bullets become `-`."""
     indents = [0]
     for item in items:
         first, *rest = item.lines
@@ -79,7 +80,7 @@ def _list(items: Sequence[Block]) -> Iterator[str]:
 
 
 def _table(block: Block) -> str:
-    """Markdown has no spans, so such a cell's text stands in its first place."""
+    """Render a table. Markdown has no merged cells, so such a cell's text goes in its first position."""
     width, rows = 1 + max(cell.column for cell in block.cells), []
     for cells in block.rows:
         texts = [""] * width
@@ -90,7 +91,7 @@ def _table(block: Block) -> str:
 
 
 def _inline(lines: Sequence[Line], hard_break: str, *, emphasis: bool = True) -> str:
-    """Runs of words in one style, each with its marks."""
+    """Render lines with their emphasis and links. `hard_break` follows a line that does not wrap."""
     parts: list[str] = []
     run: list[str] = []
     last = style = lines[0].words[0]
@@ -112,6 +113,7 @@ def _inline(lines: Sequence[Line], hard_break: str, *, emphasis: bool = True) ->
 
 
 def _line_end(last: Word, word: Word, wraps: bool, hard_break: str) -> str:
+    """What joins the `last` word of a line to the first `word` of the next."""
     if last.text[-1] in HYPHENS and last.text[-2:-1].isalnum() and word.text[0].isalnum():
         return _BROKEN
     if not wraps:
@@ -120,6 +122,7 @@ def _line_end(last: Word, word: Word, wraps: bool, hard_break: str) -> str:
 
 
 def _styled(text: str, style: Word, emphasis: bool) -> str:
+    """Escape the text, and give it the link, if safe, and the bold and italics of the word `style`."""
     text = escaped(text)
     if style.link and _SAFE_LINK.match(style.link):
         label = re.sub(r"[\[\]]", r"\\\g<0>", text)

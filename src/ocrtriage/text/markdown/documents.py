@@ -19,7 +19,7 @@ _WIDEST_SPAN = 64
 def document_page(
     number: int, text: str, html: str | None, heartbeat: Callable[[], None] = lambda: None
 ) -> PageMarkdown:
-    """The HTML gives the structure. Lines of the text that it lacks follow as paragraphs."""
+    """Convert a page's HTML to Markdown, and append as paragraphs the lines of `text` that it lacks."""
     blocks, lines = blocks_of(_converted(html, heartbeat)) if html else [], text.splitlines()
     structured = "\n\n".join(blocks)
     rest = _missing(lines, structured) if blocks else lines
@@ -28,18 +28,18 @@ def document_page(
 
 
 def _missing(lines: list[str], markdown: str) -> list[str]:
-    """`lost_lines` counts letters, and so overlooks a short line, such as a chart's label."""
+    """The lines that the Markdown lacks. `lost_lines` alone overlooks short ones, such as a chart's label."""
     lost, kept = set(lost_lines(lines, markdown)), _words(markdown)
     return [line for line in lines if line in lost or ((words := _words(line)) and words.isdisjoint(kept))]
 
 
 def _words(text: str) -> set[str]:
-    """Emphasis may begin within a word."""
+    """The set of words in a text, less Markdown's marks, since emphasis may begin within a word."""
     return set(re.findall(r"\w+", re.sub(r"[*~`\\]", "", text)))
 
 
 class _Converter(MarkdownConverter):
-    """Pictures are members, with pages of their own. A long sheet takes minutes, so it shows life."""
+    """HTML to Markdown, less pictures, which are members. It calls `heartbeat`: a sheet can take minutes."""
 
     def __init__(self, heartbeat: Callable[[], None]) -> None:
         super().__init__(heading_style=ATX, bullets="-", strip=["img", "video"], table_infer_header=True)
@@ -54,6 +54,7 @@ class _Converter(MarkdownConverter):
 
 
 def _converted(html: str, heartbeat: Callable[[], None]) -> str:
+    """Convert HTML to Markdown, after simplifying its tables. Empty if it is nested too deeply."""
     with warnings.catch_warnings(action="ignore"):  # of markup that looks like XML, or like a path
         soup = BeautifulSoup(html, "lxml")
     for table in soup.find_all("table"):
@@ -69,7 +70,7 @@ def _converted(html: str, heartbeat: Callable[[], None]) -> str:
 
 
 def _is_layout(table: Tag) -> bool:
-    """It only places things on the page, and a cell of Markdown could not hold them."""
+    """Whether a table only positions things that a Markdown cell could not hold, such as tables or lists."""
     if table.find("table"):
         return True
     rows = table.find_all("tr")
@@ -78,13 +79,15 @@ def _is_layout(table: Tag) -> bool:
 
 
 def _dissolve(element: Tag) -> None:
+    """Turn a table, its rows and its cells into `div`s, in place."""
     element.name = "div"
     for child in element.find_all(["thead", "tbody", "tfoot", "tr", *_CELLS], recursive=False):
         _dissolve(child)
 
 
 def _square(table: Tag, soup: BeautifulSoup) -> None:
-    """Markdown has no merged cells, and shows only as many columns as the first row has."""
+    """Pad a table in place with empty cells: under cells that span rows, and to fill its first row."""
+    # Markdown has no merged cells, and shows only as many columns as the first row has.
     rows, widths = table.find_all("tr"), []
     merged_until: dict[int, int] = {}
     for number, row in enumerate(rows):

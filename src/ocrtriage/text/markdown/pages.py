@@ -22,7 +22,7 @@ def convert_pages(
     words: bool = False,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> list[PageMarkdown]:
-    """With `words`, each keeps its tree. It calls PDFium, which can abort: use it in a worker."""
+    """Convert pages to Markdown, each with its layout if `words` is set. PDFium can abort: use a worker."""
     converted = []
     for page, (layout, source) in zip(pages, lay_out_pages(file, passwords, pages), strict=True):
         markdown = compacted(markdown_of(layout)) if compact else markdown_of(layout)

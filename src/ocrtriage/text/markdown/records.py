@@ -25,7 +25,7 @@ class PageMarkdown(Struct, frozen=True, kw_only=True):
     is_missing: bool = False
     """It is only a marker."""
     packed_layout: str = ""
-    """Its tree, if that was asked for. As JSON it takes a fifth of the memory."""
+    """Its layout, if that was asked for. As JSON it takes a fifth of the memory."""
 
     @property
     def layout(self) -> PageLayout:

@@ -25,12 +25,13 @@ _CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+\s*$)")
 
 
 def blocks_of(markdown: str) -> list[str]:
-    """Paragraphs, lists, tables and code, each safe to render and to print."""
+    """Split Markdown into paragraphs, lists, tables and code, each made safe to render and to print."""
     blocks = map(_tidied, _BLOCK.findall(_CONTROLS.sub("", markdown)))
     return [block for block in blocks if block]
 
 
 def _tidied(block: str) -> str:
+    """Make a block safe: give code a fence that it cannot close, and escape active markup in all else."""
     lines = block.split("\n")
     if len(lines) < 2 or not lines[0].startswith(_FENCE) or lines[-1] != _FENCE:
         return _inert(block.rstrip())
@@ -40,19 +41,20 @@ def _tidied(block: str) -> str:
 
 
 def _inert(text: str) -> str:
+    """Escape tags, pictures, unsafe links, link definitions and code fences."""
     escaped = _ACTIVE.sub(lambda at: at[1] + "\\" * (len(at[1]) % 2 == 0) + at[2], text)
     return re.sub(r"(?m)^( *)(?=```|~~~)", r"\1\\", escaped)
 
 
 def escaped(text: str) -> str:
-    """Words inside a line, so that they read the same."""
+    """Escape inline markup, so that the text renders as it is. Control characters become U+FFFD."""
     if not _SPECIAL.search(text):
         return text
     return _INLINE_MARKUP.sub(r"\\\g<0>", _CONTROLS.sub("\ufffd", text))
 
 
 def heading_text(markdown: str) -> str:
-    """A `#` at the end of a heading would close it, and not be shown."""
+    """Escape any `#` at the end of a heading's text, which would close the heading and not be shown."""
     return _CLOSING_HASHES.sub(r"\\", markdown)
 
 
@@ -62,7 +64,7 @@ def paragraph(text: str) -> str:
 
 
 def compacted(markdown: str) -> str:
-    """With dot leaders and blanks to fill in cut to three characters."""
+    """Cut dot leaders and fill-in blanks to three characters."""
     plain = re.sub(r"(?:\\_){4,}", r"\\_\\_\\_", markdown)
     return _FILLER.sub(lambda run: run[0][0] * 3 + " " * run[0].endswith(" "), plain)
 
