@@ -18,11 +18,12 @@ def walk_members(
 ) -> Result:
     """Classify a file's members at every depth, and return its result with theirs and the combined verdict.
 
-    `classify_member` is told each one's byte budget.
+    `start` is the file's location. `classify_member` gets a member's location, entry and byte budget.
     """
     count = 0
 
     def complete(location: Location, result: Result, byte_budget: int) -> tuple[Result, VerdictFacts]:
+        """Fill in one file's members, recursively. Returns its result, and what its container needs of it."""
         nonlocal count
         depth = len(location.members) - len(start.members)
         if result.members and (

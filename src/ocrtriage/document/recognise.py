@@ -1,4 +1,4 @@
-"""The one loop that runs OCR, with the detector's eye for writing as a check on the engine."""
+"""The one loop that runs OCR. The detector's search for rows of writing is a check on the engine."""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""Mend a file's garbled fonts, which spares reading their pages."""
+"""Repair a file's garbled fonts, which spares OCR of their pages."""
 
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -25,7 +25,7 @@ class Repair(NamedTuple):
     plans: dict[int, RepairPlan]
     """For pages on which the maps help, and leave something to read."""
     unchecked: dict[int, RepairPlan]
-    """For pages on which they have yet to be tried."""
+    """Plans that were learned and not yet tried on their pages."""
     seconds: float
 
 
@@ -39,9 +39,9 @@ def repair_pages(
     *,
     check: bool = True,
 ) -> Repair:
-    """Learn what the garbled fonts on these pages spell, and read the pages that this mends in full.
+    """Learn maps for these pages' garbled fonts, and extract the text of pages that then need no OCR.
 
-    Without `check` it only learns, and with `plans` it only reads. Raises EngineError.
+    Without `check` it only learns, and with `plans` it only extracts. Raises EngineError.
     """
     started, engine = time.monotonic(), open_engine(config.engine, config.language, None, config.models)
     reader = engine if isinstance(engine, LocalEngine) else _line_reader(config)
@@ -71,7 +71,7 @@ def repair_pages(
 
 
 def _line_reader(config: OcrConfig) -> LocalEngine | None:
-    """The engine whose frames font repair needs, which Apple Vision lacks. None without Tesseract's data."""
+    """A local engine for font repair, which needs frames that Apple Vision lacks. None if data is missing."""
     try:
         engine = open_engine("tesseract", config.language)
     except EngineError:
