@@ -18,7 +18,7 @@ def around(boxes: Iterable[Box]) -> Box:
 
 
 def coincide(one: Box, other: Box) -> bool:
-    """They overlap by at least half of the smaller width and height. Neighbouring lines only touch."""
+    """Whether two boxes overlap by at least half the smaller width and height. Adjacent lines only touch."""
     return all(
         2 * (min(one[end], other[end]) - max(one[start], other[start]))
         >= min(one[end] - one[start], other[end] - other[start])
@@ -66,7 +66,7 @@ class Pixels(Struct, kw_only=True, omit_defaults=True):
     lost_letters: int = 0
     """In words of a scan that its text layer lacks, as read or as a sample shows."""
     junk_letters: int = 0
-    """Of the layer, in stretches without words that no reading bore out."""
+    """The layer's letters in stretches without words, which OCR did not confirm."""
     layer_words: int = 0
     """Words read from covered rows."""
     layer_words_found: int = 0
@@ -107,7 +107,7 @@ class Evidence(Struct, kw_only=True, omit_defaults=True):
     unproven_chars: int = 0
     """Those in lines that nothing but their pixels can vouch for."""
     unproven_word_chars: int = 0
-    """Those in such words of other lines."""
+    """Those in single words that only their pixels can vouch for, in other lines."""
     image_area: float = 0.0
     """Share of the page that images cover."""
     pictures: tuple[Box, ...] = ()

@@ -63,12 +63,12 @@ class PageCheck(Struct, frozen=True, omit_defaults=True):
 
     @property
     def is_superseded(self) -> bool:
-        """An earlier method saw no miss, where the present one may."""
+        """Whether an earlier audit method saw no miss here, where the present one may."""
         return self.method < AUDIT_METHOD and self.finding in (Finding.CLEAR, Finding.FAINT)
 
 
 def reason_for(answer: Answer, detected: Reason, evidence: Evidence) -> Reason:
-    """The reason that carries an answer: the detector's if it agrees, or else the likeliest one."""
+    """The reason to give a page that a reviewer answered: the detector's if it agrees, else the likeliest."""
     if answer.needs_ocr == detected.needs_ocr:
         return detected
     if answer.needs_ocr:

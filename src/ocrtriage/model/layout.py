@@ -83,7 +83,7 @@ class Cell(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 
     @property
     def text(self) -> str:
-        """On one line, unless a word may be broken at the end of one."""
+        """The cell's text on one line, except that a line break stays after a hyphenated word."""
         texts = (line.text for line in self.lines)
         return "".join(text + ("\n" if _is_broken(text) else " ") for text in texts)[:-1]
 
@@ -92,7 +92,7 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     kind: BlockKind
     own_lines: tuple[Line, ...] = ()
     level: int = 0
-    """A heading's, from 1 to 3, or how deep a list item is nested, from 1."""
+    """A heading's level, from 1 to 3, or how deep a list item is nested, from 1."""
     cells: tuple[Cell, ...] = ()
     """Those of a table that hold words, row by row."""
 
@@ -117,7 +117,7 @@ class Block(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 
     @property
     def text(self) -> str:
-        """A line for each of its lines, or for each row of a table."""
+        """The block's text, with a line for each of its lines, or for each row of a table."""
         if self.cells:
             rows = [" ".join([cell.text for cell in row]) for row in self.rows]
             return "".join([row + _line_break(row) for row in rows[:-1]]) + rows[-1]
@@ -193,16 +193,17 @@ def _is_broken(text: str) -> bool:
 
 
 def _line_break(text: str) -> str:
-    """After a row or a block. A blank line keeps a hyphen from joining its last word to what follows."""
+    """The separator after a row or block: a blank line after a hyphen, so that no words get joined."""
     return "\n\n" if _is_broken(text) else "\n"
 
 
 def space_between(first: Word, second: Word) -> str:
-    """Of neighbours on a line. The spaces between words that were not read from pixels are real."""
+    """The separator of two words on a line: a space, or "" within Chinese or Japanese that OCR read."""
     if TextSource.OCR not in (first.source, second.source):
         return " "
     return "" if are_unspaced(first, second) else " "
 
 
 def are_unspaced(first: Word, second: Word) -> bool:
+    """Whether two words meet in Chinese or Japanese characters."""
     return _UNSPACED_PAIR.match(first.text[-1] + second.text[0]) is not None

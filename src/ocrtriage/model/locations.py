@@ -84,7 +84,7 @@ class Entry(Struct, frozen=True, gc=False):
     """Differs whenever the content may differ. None when that is not known."""
     size: int | None = None
     stated_sha256: str | None = None
-    """What a manifest says of it."""
+    """The hash that a manifest gives for it."""
     stated_size: int | None = None
 
 

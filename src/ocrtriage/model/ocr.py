@@ -12,7 +12,7 @@ UNREAD = "\ufffd"
 """In a font's map, the text of a glyph that could not be read."""
 CLOUD_ENGINES = ("google",)
 VLM = "vlm:"
-"""A vision model's name as an engine is this and its own."""
+"""The prefix of a vision model's engine name. The model's own name follows."""
 
 
 class OcrStatus(StrEnum):
@@ -140,7 +140,7 @@ class Line(Struct, frozen=True, array_like=True):
     angle: float = 0.0
     """Degrees anticlockwise from upright."""
     language: str | None = None
-    """The data that it was read with, if the engine tells. Tesseract's names, joined by `+`."""
+    """The language that it was read in, if the engine tells. Tesseract's names, joined by `+`."""
 
     @property
     def text(self) -> str:
@@ -202,7 +202,7 @@ class RepairPlan(Struct, frozen=True):
     doubtful_glyphs: int
     """How often the page shows a glyph whose text is not settled."""
     languages: tuple[str, ...]
-    """The data that its fonts were read with."""
+    """The languages that its fonts were read in."""
 
 
 class OcrResult(Struct, frozen=True, kw_only=True):
@@ -226,7 +226,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     repaired: bool = False
     """No word of it was read from pixels."""
     in_layer: bool = False
-    """It was the whole text of the page of which this is a copy, and made this one's text layer."""
+    """The page is a copy's, and its text layer was made from this, the whole text of the original page."""
 
     @classmethod
     def failed(cls, page: int, engine: str, error: str) -> "OcrResult":
@@ -248,7 +248,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
 
 
 class Reading(Struct, frozen=True):
-    """A page's result, and what it took."""
+    """A page's result, with the time that it took and its resolution."""
 
     result: OcrResult
     seconds: float = 0.0

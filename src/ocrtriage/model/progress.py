@@ -1,4 +1,4 @@
-"""How long work tells its caller that it moves."""
+"""Progress reports from long-running work."""
 
 from collections.abc import Callable, Iterable
 from enum import StrEnum
@@ -46,7 +46,7 @@ class Reporter:
         self.say_fault: Callable[[str], None] = self.say
 
     def unattended(self, check: Callable[[], None]) -> "Reporter":
-        """A reporter for a caller that names faults itself. `check` may raise whenever the work moves."""
+        """A reporter that leaves faults to its caller. Each report calls `check`, which may raise."""
 
         def callback(progress: Progress) -> None:
             self._callback(progress)

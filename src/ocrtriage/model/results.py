@@ -132,7 +132,7 @@ class Result(Struct, frozen=True, kw_only=True):
     error: Problem | None = None
     media_type: str | None = None
     members: tuple[Member, ...] = ()
-    """The verdict takes them in. The pages are the file's own."""
+    """The files inside it. `verdict` covers them too, but `pages` are only the file's own."""
     well_formed: bool = False
     """As a PDF, it opened without repair and ends at its end marker. So it is as long as it was written."""
 
