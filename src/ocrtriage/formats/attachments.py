@@ -12,6 +12,7 @@ from ocrtriage.formats.parts import Part
 
 
 def attached_parts(pdf: Pdf, pages: Iterable[Object]) -> list[Part]:
+    """A part for each file that the PDF embeds or attaches to one of `pages`. A shared stream gives one."""
     parts: dict[tuple[int, int], Part] = {}
     for specification in _specifications(pdf.Root, pages):
         files = specification.get("/EF") if isinstance(specification, Dictionary) else None
@@ -34,6 +35,7 @@ def _text(name: String) -> str:
 
 
 def _open(stream: Stream | None) -> IO[bytes]:
+    """Open an embedded file's decoded data. Raises ValueError if it has no stream."""
     if stream is None:
         raise ValueError("its data is missing")
     coding = stream.get("/Filter")

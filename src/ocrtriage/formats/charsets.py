@@ -1,4 +1,4 @@
-"""Bytes as text."""
+"""Decoding bytes to text, in a named or a detected character set."""
 
 import codecs
 from contextlib import suppress

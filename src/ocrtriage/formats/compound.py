@@ -1,4 +1,4 @@
-"""Compound files: what kind one is, and the pictures and files that DOC, XLS and PPT embed."""
+"""OLE compound files: what kind one is, and the pictures and files that DOC, XLS and PPT embed."""
 
 import re
 import struct
@@ -52,7 +52,7 @@ def media_type_of(file: BinaryIO) -> str | None:
 
 
 def read_stream(storage: Any, path: list[str]) -> bytes:
-    """Read a whole stream, or raise. olefile gives what is left of a cut one, without a word."""
+    """Read a whole stream, or raise ValueError. olefile silently gives what is left of a truncated one."""
     data = bytes(storage.openstream(path).read())
     if len(data) < storage.get_size(path):
         raise ValueError("it is cut short")
@@ -64,6 +64,7 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 def compound_parts(file: BinaryIO) -> Iterator[Part]:
+    """Yield the embedded files and the pictures in each stream of an OLE compound file."""
     storage, pictures = OleFileIO(file), 0
     for path in storage.listdir():
         data = read_stream(storage, path)

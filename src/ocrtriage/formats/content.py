@@ -31,6 +31,8 @@ class ReadError(OcrtriageError):
 
 
 class Content(Struct):
+    """A copy of a file's bytes, with their hash and size."""
+
     file: BinaryIO
     """A seekable copy: in memory if small, otherwise in a temporary file that has no name."""
     head: bytes
@@ -39,6 +41,7 @@ class Content(Struct):
     """None when only the first block was wanted."""
     size: int | None
     marker: str | None = None
+    """Changes when the source file does, so that a change shows without reading it."""
 
 
 def spool(

@@ -1,4 +1,4 @@
-"""The extras that some formats need."""
+"""The optional packages (pip extras) that some formats need."""
 
 from enum import StrEnum
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""What is said of a file's kind, and whether it may be a PDF."""
+"""The kinds of file, the error that refuses one, and quick tests for a PDF."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -44,7 +44,7 @@ def has_pdf_header(head: bytes) -> bool:
 
 
 def may_be_pdf(head: bytes, named_pdf: bool) -> bool:
-    """Whether a file that starts like this is worth a parser's time."""
+    """Whether a file that starts with `head` is worth parsing as a PDF. A `.pdf` name loosens the test."""
     if head.startswith(PDF_HEADER):
         return True
     if any(head.startswith(signature, offset) for offset, signature in _ARCHIVE_SIGNATURES):

@@ -1,4 +1,4 @@
-"""HTML's words."""
+"""HTML files: decoding them, and extracting their visible text."""
 
 import re
 from html.parser import HTMLParser
@@ -45,6 +45,8 @@ def html_text(html: str) -> str:
 
 
 class _Words(HTMLParser):
+    """Parses HTML when it is constructed, into its visible `text` and its `title`."""
+
     def __init__(self, html: str) -> None:
         super().__init__()
         self.title = ""

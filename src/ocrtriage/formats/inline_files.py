@@ -1,4 +1,4 @@
-"""Files that lie within plain text: uuencoded or in base64, PGP messages, and MIME parts without a frame."""
+"""Files within plain text: uuencoded or in base64, PGP messages, and MIME parts outside any message."""
 
 import binascii
 import html
@@ -24,7 +24,7 @@ _STARTS = "|".join(_BASE64_STARTS)
 MARKERS = re.compile(
     rb"begin(-base64)? [0-7]{3}|BEGIN PGP MESSAGE|(?i:encoding[:=]\s*b|;base64,)|/9j\\/|" + _STARTS.encode()
 )
-"""Text without one of these has no such file."""
+"""A quick test: text with no match holds no inline file."""
 _DIGIT = r"(?:[A-Za-z0-9+/]|%2[BFbf]|&\#(?:x2[BFbf]|4[37]);)"
 _BASE64_FILE = re.compile(
     rf"""# In a data URL, or in the element that the single-file formats of Word and OpenDocument have for it.
@@ -99,5 +99,6 @@ def _part(match: re.Match[str], unnamed: str) -> Part | None:
 
 
 def from_base64(text: str) -> bytes:
+    """Decode base64 up to its first `=`, allowing white space, missing padding and truncation."""
     digits = "".join(text.split()).partition("=")[0]
     return binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")

@@ -26,7 +26,7 @@ class UnpackContext:
     heartbeat: Callable[[], None] = lambda: None
     limits: UnpackLimits | None = None
     byte_budget: int | None = None
-    """Both are None for a file that has been held to them before."""
+    """This and `limits` are None for a file that has already been checked against them."""
     media_type: str = field(default="", kw_only=True)
 
     def check_size(self, unpacked: int) -> None:
@@ -56,10 +56,10 @@ class Inside(NamedTuple):
     """What a format's reader finds: a file's members, and a way to read its own text."""
 
     parts: Iterable[Part] = ()
-    """Iterated once at most, so a generator spares those who want only the text."""
+    """Iterated once at most. A generator saves the unpacking when a caller wants only the text."""
     read: Callable[[], Contents] = Contents
     quick_count: Callable[[], list[int]] | None = None
-    """Each page's characters, where that is cheaper than `read`."""
+    """Counts each page's non-blank characters, for a format where that is cheaper than `read`."""
 
     def characters(self) -> list[int]:
         """Count each page's characters, blanks aside."""
@@ -76,7 +76,7 @@ def count_nonblank(text: str | bytes) -> int:
 
 
 def with_missing_lines(text: str, other: str) -> str:
-    """The text, and then the lines of another form of it that have a word which it lacks."""
+    """Append to `text` each line of `other` that has a word which `text` lacks."""
     known = set(_WORD.findall(text.casefold()))
     missing = (line for line in other.splitlines() if not known.issuperset(_WORD.findall(line.casefold())))
     return "\n".join(filter(None, [text, *missing]))

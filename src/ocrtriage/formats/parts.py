@@ -80,6 +80,7 @@ def by_name(parts: Iterable[Part]) -> dict[str, Part]:
 
 
 def _plain(name: str) -> str:
+    """Make a member's name safe to store: escape surrogates, NULs and the member separator."""
     text = name.encode("utf-8", "backslashreplace").decode()
     return text.replace("\0", "%00").replace(_SEPARATOR, "%21/") or "unnamed"
 

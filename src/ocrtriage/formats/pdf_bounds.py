@@ -65,7 +65,7 @@ def _headers(file: IO[bytes], size: int) -> list[int]:
 
 
 def _last_span(file: IO[bytes], headers: list[int], limit: int) -> ByteRange:
-    """The last PDF before `limit`."""
+    """Find the start and end of the last PDF before `limit`. `headers` are the offsets it may start at."""
     marker = find_last(file, b"startxref", headers[-1], limit)
     if marker is None:  # cut short
         return ByteRange(_start_by_end_markers(file, headers), limit)

@@ -14,7 +14,7 @@ class Format(NamedTuple):
     """A pattern for its first bytes. Without one, it is told by `sniffing` or by its wrapper's module."""
     extra: Extra | None = None
     wrapper: bool = False
-    """Other kinds look like it from outside, and its module's `media_type_of` tells them apart."""
+    """True for ZIP and OLE, which other formats are built on. The module's `media_type_of` tells which."""
 
 
 IMAGES = "images"

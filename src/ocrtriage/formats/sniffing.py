@@ -118,6 +118,7 @@ def _type(media_type: str) -> FileType:
 
 
 def _kind_of_text(start: bytes) -> str:
+    """A text file's media type: HTML, XML of a kind that can hold pictures, or else plain text."""
     if not start.startswith(b"<"):
         return "text/plain"
     if _HTML.search(start):

@@ -70,6 +70,8 @@ def _name(characters: Any) -> str:
 
 
 class _Rar:
+    """Unpacks one RAR archive into `parts`, in a pass for each password that is tried."""
+
     def __init__(self, context: UnpackContext) -> None:
         self.parts: dict[int, Part] = {}
         """By their place in the archive."""
@@ -141,6 +143,7 @@ class _Rar:
             self.is_damaged = self.names_locked and not index  # a locked header that is cut reads as the end
 
     def _process(self, handle: Any, operation: int) -> int:
+        """Skip the current member, or unpack it to staging. Returns unRAR's status, which is 0 on success."""
         self._is_wanted = operation == lib.C_RAR_TEST
         status = lib.RARProcessFileW(handle, operation, ffi.NULL, ffi.NULL)
         if self._failure:

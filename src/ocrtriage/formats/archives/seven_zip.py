@@ -52,6 +52,7 @@ class _SevenZip:
         raise RefusalError(*NO_PASSWORD)
 
     def parts(self) -> Iterator[Part]:
+        """Check the limits, then unpack each solid block and yield its members. Empty files come last."""
         entries = [entry for entry in self._archive.files if not entry.is_directory]
         self._context.check_count(len(entries))
         self._context.check_size(sum(entry.uncompressed for entry in entries))

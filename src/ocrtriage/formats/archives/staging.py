@@ -43,6 +43,7 @@ class Staging:
 
 
 def open_slice(file: IO[bytes], start: int, size: int) -> IO[bytes]:
+    """Open `size` bytes of a file, from `start`, as a stream. Reading it moves the file's position."""
     return BufferedReader(_Slice(file, start, start + size))
 
 

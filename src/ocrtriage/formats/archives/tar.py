@@ -22,9 +22,9 @@ def look_inside(file: IO[bytes], context: UnpackContext) -> Inside:
 
 
 def tar_parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
-    """Yield a tar archive's members, and a lost part if it is damaged.
+    """Yield a tar archive's members, any data appended to it, and a lost part if it is damaged.
 
-    tarfile takes a damaged header for the end, without a word, so what follows its end is looked at.
+    tarfile silently takes a damaged header for the end, so the bytes after that end are checked.
     """
     size, start, is_whole = size_of(file), 0, True
     while True:

@@ -1,4 +1,4 @@
-"""ZIP archives, and which of them are documents."""
+"""ZIP archives, and telling those that are documents from plain ones."""
 
 import os
 import re
@@ -30,7 +30,7 @@ _END_WITHIN_BYTES, _ZIP64_END_BYTES = 66_000, 76
 
 
 def media_type_of(file: BinaryIO) -> str:
-    """Tell whether a ZIP is an Office, OpenDocument or EPUB file, or a plain archive."""
+    """A ZIP's media type: that of an Office, OpenDocument or EPUB file, or else `application/zip`."""
     with _with_readable_names(file) as readable:
         archive = ZipFile(readable)
         names = set(archive.namelist())
@@ -89,6 +89,7 @@ def _false_claims(file: BinaryIO) -> Iterator[tuple[int, int]]:
 
 
 def _withdraw_claim(file: BinaryIO, flags_at: int) -> None:
+    """Clear the UTF-8 bit of the entry flags at this offset, in place."""
     file.seek(flags_at)
     flags = int.from_bytes(file.read(2), "little") & ~_UTF8_NAME
     file.seek(flags_at)
@@ -122,9 +123,9 @@ class _Zip:
             raise RefusalError(Verdict.UNSUPPORTED, "compression", message) from None
 
     def _unlock(self, entry: ZipInfo) -> IO[bytes]:
-        """Decrypt an entry with the first password that fits.
+        """Decrypt an entry into a temporary copy with the first password that fits, or raise RefusalError.
 
-        One wrong password in 256 passes the first check, so only a whole reading proves one right.
+        One wrong password in 256 passes the header's check, so only reading the whole entry proves one right.
         """
         for password in self._passwords:
             archive, own = self._archive, entry
@@ -170,6 +171,7 @@ def _name_of(entry: ZipInfo) -> str:
 
 
 def _unicode_path(fields: bytes, raw_name: bytes) -> bytes | None:
+    """The UTF-8 name in an entry's Unicode Path extra field, if its checksum is that of `raw_name`."""
     while len(fields) >= 4:
         tag, size = struct.unpack_from("<HH", fields)
         if tag == _UNICODE_PATH_FIELD and fields[5:9] == struct.pack("<I", zlib.crc32(raw_name)):

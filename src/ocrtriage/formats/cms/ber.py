@@ -21,7 +21,10 @@ class Element(NamedTuple):
 
 
 def enter(file: IO[bytes], tag: int | None = None) -> Element:
-    """Read an element's header, which leaves the file at its contents."""
+    """Read an element's header, which leaves the file at its contents.
+
+    Raises BrokenEncodingError if the header is damaged, or `tag` is given and differs.
+    """
     found, first = _exactly(file, 2)
     if tag not in (None, found) or (first == _LONG_FORM and not found & _CONSTRUCTED):
         raise BrokenEncodingError

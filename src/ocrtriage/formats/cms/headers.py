@@ -1,4 +1,4 @@
-"""How a CMS file starts, as bytes or in base64. Light to import."""
+"""Recognising a CMS file by its first bytes, raw or in base64. Light to import."""
 
 import binascii
 import re

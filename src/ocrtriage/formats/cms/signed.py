@@ -35,6 +35,7 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 def _parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
+    """Yield the parts of a signed file, which is first decoded if it is in base64, and any appended data."""
     start = base64_start(read_between(file, 0, BLOCK_BYTES))
     if start is None:
         yield from _signed_parts(file, context)
@@ -48,6 +49,7 @@ def _parts(file: IO[bytes], context: UnpackContext) -> Iterator[Part]:
 
 
 def _decoded(file: IO[bytes], start: int, end: int, context: UnpackContext) -> IO[bytes]:
+    """Decode the base64 between `start` and `end` into a temporary file, and return that."""
     staging, digits = Staging(context), b""
     for at in range(start, end, BLOCK_BYTES):
         digits += b"".join(read_between(file, at, min(at + BLOCK_BYTES, end)).split())

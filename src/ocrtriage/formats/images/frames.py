@@ -1,4 +1,4 @@
-"""Each page of an image file, in a coding that PDF has too."""
+"""Reading each page of an image file, encoded so that a PDF can embed it."""
 
 import warnings
 from collections.abc import Iterator
@@ -64,6 +64,7 @@ def read_properties(file: BinaryIO) -> Properties:
 
 
 def _open(file: BinaryIO) -> Image.Image:
+    """Open an image with Pillow. Raises RefusalError if it is too large, or needs a missing extra."""
     file.seek(0)
     row, formats = format_by_signature(file.read(64)), _FORMATS
     if row and row.extra is Extra.HEIC:

@@ -1,4 +1,4 @@
-"""Write sheets as a PDF, a page at a time."""
+"""Write an image file's pages as a PDF, one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -27,7 +27,7 @@ _PLACEMENTS = {
 class Wrapped(NamedTuple):
     pdf: BinaryIO
     small: bool
-    """No sheet is scanned so coarsely: it is a logo or a button, unless it has a line of text."""
+    """It has too few pixels for a scanned page, so it is a logo or a button unless it has a line of text."""
 
 
 def wrap_image(file: BinaryIO, heartbeat: Callable[[], None] = lambda: None) -> Wrapped:

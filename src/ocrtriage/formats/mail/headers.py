@@ -1,4 +1,4 @@
-"""How a message starts. Light to import."""
+"""Recognising a mail or a mailbox by its first bytes. Light to import."""
 
 import re
 
@@ -16,6 +16,7 @@ _MAIL_HEADER = re.compile(
 
 
 def without_preamble(data: bytes) -> bytes:
+    """Strip what programs put before a mail's headers. Line ends of CR alone become LF."""
     if b"\n" not in data:  # classic Mac OS ended a line with CR alone
         data = data.replace(b"\r", b"\n")
     preamble = _PREAMBLE.match(data)

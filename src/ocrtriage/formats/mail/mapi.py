@@ -40,7 +40,7 @@ class Item(Protocol):
     """A message or an attachment."""
 
     def values(self) -> Values:
-        """By tag."""
+        """Its raw property values, by tag."""
 
     def recipients(self) -> Iterable[Values]: ...
 
@@ -76,7 +76,10 @@ class _Properties:
         return charset_of(code_page) if (code_page := self.number(number)) else None
 
     def address(self, numbers: tuple[int, int, int]) -> str:
-        """Format `Name <user@host>`. Exchange's own addresses, such as /O=FIRM/CN=CLERK, yield to a name."""
+        """Format `Name <user@host>`, from the properties with these numbers: a name and two addresses.
+
+        Exchange's own addresses, such as /O=FIRM/CN=CLERK, are dropped if there is a name.
+        """
         name, address = self.text(numbers[0]), self.text(*numbers[1:])
         if name and ("@" not in address or address in name):
             address = ""
@@ -118,6 +121,7 @@ def _rich_text_parts(packed: bytes, *, is_the_only_body: bool) -> list[Part]:
 
 
 def _fields(own: _Properties, item: Item) -> MailFields:
+    """Read a message's sender, recipients, subject, date and id from its properties."""
     recipients = [_Properties(values, own.charset) for values in item.recipients()]
 
     def addresses(kind: int) -> tuple[str, ...]:

@@ -19,9 +19,10 @@ class Message(NamedTuple):
     body: str
     parts: list[Part]
     html: str = ""
-    """Its body's, if it has any."""
+    """The body as HTML, or empty if it has none."""
 
     def inside(self) -> Inside:
+        """The message as its attachments and one page of text: its header lines, and then its body."""
         heading = "\n".join(f"{name}: {value}" for name, value in _heading(self.fields))
         top = "".join(f"<p>{escape(line)}</p>" for line in heading.split("\n"))
         page = TextPage(f"{heading}\n\n{self.body}".strip(), top + self.html if self.html else None)
@@ -31,8 +32,8 @@ class Message(NamedTuple):
     def as_mime(self) -> bytes:
         """Write the message as MIME, for one that has no bytes of its own.
 
-        These give it its hash, so they are not left to `email`, which folds differently from one Python
-        to the next.
+        Its hash comes from these bytes, so they are not left to `email`, whose line folding differs between
+        Python versions.
         """
         headers = [*_heading(self.fields), ("Message-ID", self.fields.message_id or "")]
         top = "".join(f"{name}: {' '.join(value.split())}\n" for name, value in headers if value)

@@ -79,6 +79,7 @@ def _fields(message: EmailMessage) -> MailFields:
 
 
 def _raw(node: MIMEPart, name: str) -> str:
+    """All values of the header `name` on one line, with encoded words (RFC 2047) still encoded."""
     return _text(", ".join(str(value) for key, value in node.raw_items() if key.strip().lower() == name))
 
 
@@ -88,7 +89,10 @@ def _text(unparsed: str) -> str:
 
 
 def _typed_lines(message: EmailMessage, fields: MailFields) -> Iterator[str]:
-    """Yield the header lines that count as text. A memo starts like a mail, with lines that are no fields."""
+    """Yield the header lines that join the text: Sender, a Date that does not parse, and a memo's others.
+
+    A memo starts like a mail, but has none of the headers that mail programs set.
+    """
     is_memo = not any(name in message for name in _SET_BY_PROGRAMS)
     for name, value in message.raw_items():
         is_shown = {"date": not fields.date, "sender": True}.get(name.lower())
@@ -134,6 +138,7 @@ class _MimeWalker:
     """Walks a MIME tree, collecting its attachments, its HTML and signs of damage."""
 
     def __init__(self, resaved: bool) -> None:
+        """`resaved` says that an editor saved the mail as UTF-16, so its declared charsets may be wrong."""
         self._resaved = resaved
         self.parts: list[Part] = []
         self.losses: list[str] = []
@@ -178,6 +183,7 @@ class _MimeWalker:
         return ""
 
     def _read_children(self, node: MIMEPart) -> str:
+        """Return the joined text of a multipart's children and epilogue, adding their files to `parts`."""
         texts = [self.words_of(child) for child in cast(list[MIMEPart], node.get_payload())]
         # A damaged boundary leaves parts in the margins, and a list adds its footer there.
         _, after = (
@@ -189,6 +195,7 @@ class _MimeWalker:
         return "\n\n".join(filter(None, [*texts, after]))
 
     def _read_text(self, data: bytes, media: str, charset: str | None) -> str:
+        """Decode a body to plain text. Its inline files are added to `parts`, and any HTML to `html`."""
         if media != "text/html":
             return without_files(decoded(data, charset), self.parts)
         html = without_files(decoded_html(data, charset), self.parts)

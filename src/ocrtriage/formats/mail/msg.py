@@ -23,6 +23,8 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 class _Folder:
+    """A storage in the compound file, as a `mapi.Item`. `header` is its property table's header length."""
+
     def __init__(self, storage: Any, entry: Any, path: list[str], header: int) -> None:
         self._storage, self._path, self._header = storage, path, header
         self._entries = {kid.name.lower(): kid for kid in entry.kids}

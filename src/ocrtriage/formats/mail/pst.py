@@ -25,6 +25,7 @@ def look_inside(file: BinaryIO, context: UnpackContext) -> Inside:
 
 
 def _parts(file: BinaryIO, context: UnpackContext) -> Iterator[Part]:
+    """Yield a part for each message, and a lost part if the file is shorter than its header states."""
     is_cut_short = _stated_size(file.read(_HEADER_BYTES)) > file.seek(0, os.SEEK_END)
     file.seek(0)
     try:

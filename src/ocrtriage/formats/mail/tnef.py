@@ -58,7 +58,7 @@ class _TnefItem:
         return self.attached
 
     def enclosed(self) -> bytes | None:
-        """A forwarded message is TNEF again, and so a member like any other."""
+        """The bytes of an attached object, or None. A forwarded message is TNEF again, so needs no more."""
         return self.properties.get(_OBJECT_DATA, b"")[_GUID_BYTES:] or None
 
 
@@ -72,6 +72,7 @@ class _Source(BytesIO):
         return int.from_bytes(self.take(4), "little")
 
     def counted(self) -> bytes:
+        """Read a value that has its length before it, and skip its padding to 4 bytes."""
         data = self.take(self.number())
         self.read(-len(data) % 4)
         return data

@@ -16,7 +16,7 @@ class Relationship(NamedTuple):
     kind: str
     """The last word of its type, in lower case."""
     target: str
-    """A name among the parts."""
+    """The name of the part that it points to."""
 
 
 class Package(dict[str, Part]):
@@ -39,7 +39,7 @@ class Package(dict[str, Part]):
                 )
 
     def rewritten(self, change: Callable[[str, bytes], bytes]) -> bytes:
-        """A copy for a reader of text: its XML goes through `change`, and its other files are empty."""
+        """Build a ZIP for a text extractor: each XML part is `change(name, data)`, and others are empty."""
         with ZipFile(copy := BytesIO(), "w") as archive:
             for name in sorted(self, key="mimetype".__ne__):
                 is_text = name == "mimetype" or name.lower().endswith((".xml", ".rels", ".vml", ".rdf"))

@@ -62,6 +62,7 @@ def _members(parts: Package) -> Iterator[Part]:
 
 
 def _is_sound(part: Part) -> bool:
+    """Whether the part can be unpacked to its end without an error."""
     try:
         with damage_refused("the part"), part.open() as stream:
             while stream.read(BLOCK_BYTES):

@@ -63,7 +63,7 @@ def _parts(rtf: bytes) -> Iterator[Part]:
 
 
 def _is_whole(rtf: bytes) -> bool:
-    """Whether every group is closed. Tika reads as far as it can, without a word."""
+    """Whether every group is closed. Tika reads a truncated file as far as it can, with no error."""
     depth = at = 0
     while token := _NESTING.search(rtf, at):
         depth += {b"{": 1, b"}": -1}.get(token[0], 0)

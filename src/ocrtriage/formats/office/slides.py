@@ -23,6 +23,7 @@ _MARK = re.compile("\ue000([0-9]+)\ue001")
 
 
 def read_slides(parts: Package) -> Contents:
+    """Read a PPTX with a page for each slide, comments included, in the order of the show."""
     places = _places(parts)
 
     def marked(name: str, xml: bytes) -> bytes:

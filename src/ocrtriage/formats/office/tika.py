@@ -33,6 +33,7 @@ def read_document(data: bytes, page_start: str | None = None, *, embedded: bool 
 
 
 def page_of(html: str) -> TextPage:
+    """Make a page from Tika's XHTML, with empty rows dropped and bulleted paragraphs made into lists."""
     html = _BULLETED.sub(r"<ul><li>\1</li></ul>", _EMPTY_ROW.sub("", _PADDING.sub("", html)))
     return TextPage(html_text(html), re.sub(r"</ul>\s*<ul>", "", html))
 
@@ -69,7 +70,10 @@ def _properties(metadata: Mapping[str, list[str]]) -> Properties:
 
 
 def split_pages(body: str, page_start: str | None, *, embedded: bool) -> Iterator[str]:
-    """Cut Tika's XHTML at each division of the class `page_start`, except within embedded files."""
+    """Cut Tika's XHTML at each `<div>` of the class `page_start`, except within embedded files.
+
+    With no `page_start` it is yielded whole. Otherwise `embedded` says whether to keep embedded files' text.
+    """
     pieces, taken, depth, begun = [], 0, 0, False
     for division in _DIVISION.finditer(body if page_start else ""):
         tag = division[0]
