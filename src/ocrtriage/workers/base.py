@@ -1,4 +1,4 @@
-"""What every runner offers, and what every job may count on."""
+"""The interfaces of a runner, and of the context that a job is given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -18,17 +18,19 @@ R = TypeVar("R")
 T = TypeVar("T")
 
 ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OPENBLAS_NUM_THREADS": "1"}
-"""For a worker's environment. There is one to a core, so the libraries' own threads only burn time."""
+"""For a worker's environment. Each core has a worker, so libraries' own threads only waste time."""
 
 
 class JobKind(Struct, Generic[J, R], frozen=True):
+    """A kind of job: the module that does it, its types, and how it is handed to workers."""
+
     handler: str
     """The module whose `run` does the work."""
     job_type: type[J]
     result_type: type[R]
     """Both are types that msgspec can write as JSON."""
     ahead: int = 0
-    """Jobs that a worker holds beyond the one in hand, for its handler's `fetch`."""
+    """How many jobs a worker queues beyond the running one, so that its handler's `fetch` can start early."""
     batch_size: int = 1
     """The most jobs in one message through a broker. 0: never through a broker."""
     revision: Callable[[J], str] | None = None
@@ -56,6 +58,7 @@ class KeptOpen:
         return cast(T, self._slots[slot][1])
 
     def close(self, only: str | None = None) -> None:
+        """Close and empty the slot named `only`, or every slot."""
         for slot in [slot for slot in self._slots if only in (None, slot)]:
             self._slots.pop(slot)[2].close()
 
@@ -101,15 +104,19 @@ class Runner(ABC, Generic[J, R]):
     """Jobs whose outcome has not been collected."""
 
     @abstractmethod
-    def submit(self, job: J) -> None: ...
+    def submit(self, job: J) -> None:
+        """Queue a job. `collect` gives its outcome later."""
 
     @abstractmethod
     def collect(self, timeout: float) -> list[Outcome[J, R]]:
-        """Wait until there are outcomes, or the time is up. Workers are supervised during this call."""
+        """Return the outcomes that are ready, waiting up to `timeout` seconds for the first.
+
+        Workers are supervised during this call.
+        """
 
     @abstractmethod
     def close(self) -> None:
-        """Drop what is unfinished."""
+        """Drop the unfinished jobs, and release the workers or the connection."""
 
     def run(self, jobs: Iterable[J], on_tick: Callable[[], None] = lambda: None) -> Iterator[Outcome[J, R]]:
         """Run the jobs and yield their outcomes, taking jobs only as fast as they are done.

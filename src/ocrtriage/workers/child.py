@@ -45,6 +45,7 @@ class _Task:
             self._worker.send(wire.Heartbeat(self.ticket))
 
     def ask(self, question: Any) -> Any:
+        """Send the supervisor a question, and block until it replies."""
         self._worker.send(wire.Question(self.ticket, question))
         return self.answers.get()
 
@@ -90,6 +91,7 @@ class _Worker:
             system.kill_with_children(os.getpid())
 
     def _accept(self, task: _Task) -> None:
+        """Queue a job, and start its `fetch` in a thread if fetching ahead is on."""
         self._tasks[task.ticket] = task
         self._accepted += 1
         if hasattr(self._handler, "fetch") and self._fetching_ahead and self._accepted % PROBE_EVERY:
@@ -127,6 +129,7 @@ class _Worker:
 
 
 def main() -> None:
+    """Run as a worker over standard input and output, under a memory limit. It never returns."""
     # Native libraries and child programs must not touch the two pipes.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -10,7 +10,10 @@ from ocrtriage.workers.base import ONE_THREAD
 
 
 class Fork:
-    """As much of `subprocess.Popen` as a supervisor uses. Importing `multiprocessing` would cost more."""
+    """A forked worker, with the part of `subprocess.Popen` that a supervisor uses.
+
+    `log` is the descriptor for its stderr. Importing `multiprocessing` would cost more.
+    """
 
     def __init__(self, log: int) -> None:
         (requests, to_worker), (from_worker, replies) = os.pipe(), os.pipe()
@@ -28,6 +31,7 @@ class Fork:
         os.close(replies)
 
     def wait(self, timeout: float) -> None:
+        """Wait up to `timeout` seconds for the exit, and set `returncode`. A timeout raises nothing."""
         deadline = time.monotonic() + timeout
         while self.returncode is None and time.monotonic() < deadline:
             try:
@@ -40,6 +44,7 @@ class Fork:
                 time.sleep(0.002)
 
     def _become_worker(self, *standard_streams: int) -> None:
+        """In the child, make these descriptors its stdin, stdout and stderr, and run the worker."""
         gc.freeze()  # a collection would write to the inherited objects, and so copy their memory
         os.setsid()
         os.environ.update(ONE_THREAD)

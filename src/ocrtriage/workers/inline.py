@@ -1,4 +1,4 @@
-"""Jobs in the calling process, with no limits and no cover from a crash."""
+"""A runner for jobs in the calling process, with no limits and no protection from a crash."""
 
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -45,6 +45,7 @@ class InlineRunner(Runner[J, R]):
         self.pending += 1
 
     def collect(self, timeout: float) -> list[Outcome[J, R]]:
+        """Run the oldest submitted job to its end, whatever the timeout. One must be pending."""
         job, handler = self._jobs.popleft(), self._handler
         context = self._context(partial(self._answer, job))
         self.pending -= 1

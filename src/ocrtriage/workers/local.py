@@ -56,7 +56,10 @@ class LocalRunner(Runner[J, R]):
         answer: Callable[[J, Any], Any] | None,
         s3: S3Access,
     ) -> None:
-        """Turn to other work, while none is pending. `answer` replies to `context.ask`, inside `collect`."""
+        """Switch the runner and its workers to this kind of job. No job may be pending.
+
+        `jobs` is how many workers it may start. `answer` replies to `context.ask`, inside `collect`.
+        """
         self.capacity = jobs * (kind.ahead + 2)
         self._kind, self._size, self._answer = kind, jobs, answer
         self._setup = wire.Setup(kind.handler, self._limits, tuple(passwords), s3)
@@ -112,6 +115,7 @@ class LocalRunner(Runner[J, R]):
         worker.send(wire.Start(ticket, wire.pack(self._jobs[ticket])))
 
     def _receive(self, timeout: float) -> None:
+        """Wait up to `timeout` for a worker's message, then handle it and all others that have come."""
         try:
             self._handle(*self._inbox.get(timeout=timeout))
         except Empty:
@@ -157,7 +161,11 @@ class LocalRunner(Runner[J, R]):
             worker.busy_seconds += elapsed
 
     def _retire(self, worker: WorkerProcess, problem: Problem | None) -> None:
-        """Stop a worker. The job in its hands fails, and those that it held go to others."""
+        """Stop a worker, and requeue the jobs that it had not begun. A `problem` of None means a crash.
+
+        Its running job fails, or is retried in a fresh process if this one did earlier jobs and did not time
+        out. Raises OcrtriageError if the worker never started.
+        """
         self._workers.remove(worker)
         ending = worker.stop()
         if not worker.ready:

@@ -44,6 +44,7 @@ def borrowed_runner(kind: JobKind[Any, Any], limits: Limits) -> Iterator[LocalRu
 
 @atexit.register
 def close_idle() -> None:
+    """Stop the workers of every runner that is not lent out."""
     for runners in list(_idle.values()):
         with suppress(IndexError):  # another thread may take the last
             while True:

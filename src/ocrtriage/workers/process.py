@@ -44,6 +44,7 @@ class WorkerProcess:
         self.send(setup)
 
     def _start(self) -> "subprocess.Popen[bytes] | Fork":
+        """Fork the worker where that is allowed and safe, or else start a new interpreter."""
         if self.may_fork and system.CAN_FORK and threading.active_count() == 1:
             from ocrtriage.workers.fork import Fork
 
@@ -73,6 +74,7 @@ class WorkerProcess:
             wire.send(self._process.stdin, message)
 
     def memory_mb(self, *, with_children: bool) -> float:
+        """The worker's resident memory, with its descendants' if `with_children`. 0 if it has gone."""
         if not with_children:
             with suppress(OSError):  # where this exists, a short command is spared the import of psutil
                 resident_pages = Path(f"/proc/{self._process.pid}/statm").read_bytes().split()[1]
@@ -88,7 +90,7 @@ class WorkerProcess:
         return total / (1 << 20)
 
     def stop(self) -> str:
-        """End it, with all that it started. Returns how it ended and its last words."""
+        """Kill the worker and its children. Returns how it ended, with the last line of its stderr."""
         assert self._process.stdin
         system.kill_with_children(self._process.pid)
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""A runner that sends what may travel to other machines, and does the rest on this one."""
+"""A runner that sends some jobs to other machines, and runs here those that must not leave."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _TURN_SECONDS = 0.05
 class SplitRunner(Runner[J, R]):
     """Runs each job remotely or locally.
 
-    `outward` gives it in the form that may travel, or None to keep it.
+    `outward` gives a job in the form that may leave this machine, or None to run it locally.
     """
 
     def __init__(
@@ -50,6 +50,7 @@ class SplitRunner(Runner[J, R]):
             self._local.close()
 
     def _keep(self, job: J) -> None:
+        """Submit a job to the local runner, calling `on_local` before the first."""
         if self._on_local:
             self._on_local()
             self._on_local = None

@@ -23,16 +23,20 @@ def asked_to_stop() -> bool:
 def patient_consumer(has_room: Callable[[float], bool]) -> type:
     """Make a consumer class that takes no message while the worker is busy.
 
-    `has_room` waits up to so many seconds for the worker to want another batch.
+    `has_room(seconds)` waits that long at most for the worker to want another batch, and says whether it
+    does.
     """
 
     class PatientConsumer(Consumer):  # type: ignore[misc]
         def call_soon_ack(self, *arguments: Any) -> Any:
-            """Celery would acknowledge at once. This leaves it to the method below."""
+            """Defer the acknowledgement to `perform_pending_operations`. Celery would send it at once."""
             return self.call_soon(*arguments)
 
         def perform_pending_operations(self) -> None:
-            """The loop calls this before each wait for a message, to acknowledge the last one."""
+            """Acknowledge the last message, and stop consuming for as long as the worker is busy.
+
+            The loop calls this before each wait for a message.
+            """
             if has_room(HOLD_SECONDS):
                 super().perform_pending_operations()
                 return
@@ -44,7 +48,7 @@ def patient_consumer(has_room: Callable[[float], bool]) -> type:
             self.task_consumer.consume()
 
         def loop(self, *arguments: Any) -> None:
-            """The plain loop, which takes one message at a time."""
+            """Run Celery's synchronous loop, which takes one message at a time."""
             try:
                 loops.synloop(*arguments)
             except PreconditionFailed as error:  # the timeout all the same: this process was suspended

@@ -83,6 +83,7 @@ class BrokerRunner(Runner[J, R]):
         self._connection = connection
 
     def _disconnect(self, error: Exception) -> None:
+        """Report and drop a broken connection, then pause. The next `_exchange` reconnects."""
         if self._connection is not None:
             self._say(f"Lost the broker at {self._broker}: {self._broker.scrub(error)}")
             self._say("Waiting for it to come back.")
@@ -110,6 +111,7 @@ class BrokerRunner(Runner[J, R]):
             self._say(f"Waiting for a worker. Start one with: ocrtriage worker --broker {self._broker}")
 
     def _send(self, jobs: dict[int, J]) -> None:
+        """Publish these jobs, keyed by ticket, to the work queue as one batch."""
         encoded = {ticket: msgspec.Raw(msgspec.json.encode(job)) for ticket, job in jobs.items()}
         batch = Batch(
             self._queue.name,

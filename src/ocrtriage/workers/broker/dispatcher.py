@@ -18,7 +18,7 @@ GATHER_SECONDS = 0.05
 
 @dataclass
 class _Account:
-    """What is owed to one coordinator."""
+    """One coordinator's unfinished jobs and unsent results, and when its next report is due."""
 
     report_seconds: float
     holding: set[int] = field(default_factory=set)
@@ -27,7 +27,10 @@ class _Account:
 
 
 class BatchDispatcher(threading.Thread):
-    """A thread that feeds batches to a local runner. `post` sends a report, and says whether it could."""
+    """A thread that feeds batches to a local runner.
+
+    `blank` is the empty report that each one is built from. `post` sends a report, and says whether it could.
+    """
 
     def __init__(self, runner: Runner[Any, Any], blank: Report, post: Callable[[str, Report], bool]) -> None:
         super().__init__(daemon=True)
@@ -51,6 +54,7 @@ class BatchDispatcher(threading.Thread):
         self.join()
 
     def run(self) -> None:
+        """Work until stopped or failed, then hand the unfinished jobs back. An exception goes to `error`."""
         try:
             with self._runner:
                 while not self._stopping:
@@ -68,6 +72,7 @@ class BatchDispatcher(threading.Thread):
             )
 
     def _step(self) -> None:
+        """Admit a waiting batch, collect outcomes, set `has_room` if there is any, and send due reports."""
         with suppress(Empty):
             self._admit(*self._arrivals.get(block=not self._runner.pending, timeout=GATHER_SECONDS))
         if self._runner.pending:

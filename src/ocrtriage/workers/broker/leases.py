@@ -36,7 +36,10 @@ class LeaseTable(Generic[J]):
         self._unsent.append(ticket)
 
     def take_batch(self, size: int, now: float) -> dict[int, J]:
-        """The next jobs to send. One that was lost twice may be the cause, so it ends its batch."""
+        """Mark up to `size` unsent jobs as sent, and return them by ticket.
+
+        A job that was lost twice may be what kills its workers, so it ends its batch.
+        """
         batch: dict[int, J] = {}
         while self._unsent and len(batch) < size:
             entry = self._entries.get(ticket := self._unsent.popleft())
@@ -73,7 +76,7 @@ class LeaseTable(Generic[J]):
                 entry.since = now
 
     def expire(self, now: float, queue_is_empty: bool) -> list[J]:
-        """Send again what was lost. Returns the jobs that were lost with too many workers, and drops them."""
+        """Requeue the lost jobs. Drop and return those that were lost with `MAX_LOSSES` workers."""
         hopeless = []
         for ticket, entry in list(self._entries.items()):
             if entry.since is None or now - entry.since < self._lease:

@@ -127,6 +127,7 @@ class Broker:
         return kombu.Queue(name, expires=ABANDONED_SECONDS, no_ack=True)
 
     def reply(self, connection: Any, queue: str, body: bytes) -> None:
+        """Publish JSON to a coordinator's reply queue. On Redis, also renew the queue's expiry."""
         channel = connection.default_channel
         kombu.Producer(channel).publish(
             body,
@@ -144,7 +145,10 @@ class Broker:
 
 
 def _is_loopback(host: str) -> bool:
-    """No name is looked up, since it may lead elsewhere by the time of a later connection."""
+    """Whether the host is `localhost` or a loopback address.
+
+    No name is looked up, since it may lead elsewhere by the time of a later connection.
+    """
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -17,7 +17,7 @@ class Options(Struct, frozen=True):
     connect_timeout: Seconds = 10
     socket_timeout: Seconds = 10
     private_network: bool = False
-    """The user's word that nobody else can listen on the way to the broker."""
+    """The user vouches that nobody else can listen on the way to the broker, so TLS is not required."""
     ssl_ca_certs: File | None = None
     ssl_certfile: File | None = None
     ssl_keyfile: File | None = None

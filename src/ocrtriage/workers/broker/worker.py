@@ -143,6 +143,7 @@ class Worker:
         return kind, jobs
 
     def _refuse(self, batch: Batch, reason: str) -> None:
+        """Hand a batch back, printing the reason once a run. Then pause, so that others can take it."""
         if batch.reply_to != self._last_run:
             self._last_run = batch.reply_to
             self._say(f"This worker cannot take part in a run: {reason}.")
