@@ -1,4 +1,4 @@
-"""Running jobs that each hold some pages of one content."""
+"""Running jobs that each hold some pages of one content (a file's bytes, identified by their hash)."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence

@@ -20,9 +20,13 @@ from ocrtriage.workers.base import Context, JobKind
 
 
 class ClassifyJob(Struct, frozen=True, omit_defaults=True):
-    """The worker asks, with the hash, whether to classify the content. Only the answer False stops it."""
+    """A file to classify.
+
+    The worker asks, with the hash, whether to classify the content. Only the answer False stops it.
+    """
 
     location: int
+    """The location's id in the catalog, or 0 without one."""
     uri: bytes
     settings: DetectionSettings
     stated_sha256: str | None = None
@@ -30,7 +34,7 @@ class ClassifyJob(Struct, frozen=True, omit_defaults=True):
     known: tuple[str, ...] = ()
     """Hashes that this file may have and that need no classifying, for a worker that cannot ask."""
     unique_size: int | None = None
-    """The size that it was listed with, if no other content has it. Then there is no need to ask."""
+    """Its listed size, if no other content has it. Then the worker need not ask whether it is a duplicate."""
     members: tuple[bytes, ...] = ()
     """For a member, the names that lead to it. Its hash is stated, and the worker does not ask."""
     byte_budget: int | None = None
@@ -53,7 +57,7 @@ class Classified(Struct, frozen=True, omit_defaults=True):
     result: Result | None = None
     """None if the content is classified already, or by another job."""
     holds_for_copies: bool = False
-    """False if the result depends on the name, the place or the moment."""
+    """Whether identical files share the result. False if it depends on the name, the place or the moment."""
 
 
 def _revision(job: ClassifyJob) -> str:
@@ -68,7 +72,8 @@ KIND = JobKind(__name__, ClassifyJob, Classified, ahead=1, batch_size=16, revisi
 def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
     """Read and hash the file.
 
-    Returns its content to classify, the answer if there is none, or None for a member.
+    Returns its content if that must be classified, or else the job's final result. None for a job with
+    `members` or `places`, whose file `run` opens.
     """
     if (
         job.members or job.places

@@ -32,6 +32,7 @@ KIND = JobKind(__name__, AuditJob, Comparison, batch_size=0)
 
 
 def run(job: AuditJob, context: Context) -> Comparison:
+    """OCR the page, and return the lines with words that its native text lacks. Raises if OCR fails."""
     from ocrtriage.ocr.recognise import recognise_page
     from ocrtriage.pdf.canvas import open_canvas
     from ocrtriage.pdf.document import PdfiumDocument
@@ -56,7 +57,10 @@ def run(job: AuditJob, context: Context) -> Comparison:
 def differences(
     lacking: Iterable[tuple[list[tuple[str, bool]], Box]], lines: Sequence[TextLine]
 ) -> Iterator[Difference]:
-    """The audit counts words over the whole page, so it may blame a repeat that is right where it stands."""
+    """Yield each OCR line in `lacking` with the native text at its box, if that text lacks its words too.
+
+    The audit counts words over the whole page, so it may blame a repeat that is right where it stands.
+    """
     for read, box in lacking:
         extracted = text_at(lines, box)
         terms = set(spellings_of(extracted))

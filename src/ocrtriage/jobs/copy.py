@@ -23,7 +23,7 @@ class CopyJob(Struct, frozen=True, kw_only=True):
     sha256: str
     sources: tuple[Location, ...]
     part: bytes
-    """The new file to write it to."""
+    """The path of the temporary file to write the copy to. It must not exist."""
     read: tuple[tuple[Reason, OcrResult], ...]
     unread: tuple[tuple[Reason, int], ...]
     """Pages of a protected file. They are recognised here, so that their text reaches only the copy."""
@@ -34,13 +34,13 @@ class CopyJob(Struct, frozen=True, kw_only=True):
 
 class CopyResult(Struct, frozen=True, kw_only=True):
     outcomes: tuple[OcrStatus, ...]
-    """Of the unread pages."""
+    """The OCR outcomes of the job's `unread` pages."""
     refusal: str | None = None
     flagged: tuple[int, ...] = ()
     """The copy's pages that the detector says still need OCR."""
     digest: str | None = None
     not_pdfa: str | None = None
-    """Why not, if it was to be."""
+    """Why the copy is not PDF/A, if that was asked for."""
     loss: str | None = None
     """What it lacks of its original, if it had to be written anew."""
 

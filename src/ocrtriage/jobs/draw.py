@@ -63,6 +63,7 @@ KIND = JobKind(__name__, DrawJob, Drawing, batch_size=0)
 
 
 def run(job: DrawJob, context: Context) -> Drawing:
+    """Draw the job's one page: only its `view`, or with `found_words` marked, or else with its evidence."""
     from ocrtriage.pdf.document import PdfiumDocument
 
     [number] = job.pages
@@ -86,6 +87,7 @@ def _picture(document: "PdfiumDocument", number: int, size: tuple[float, float])
 
 
 def _highlighted(image: "Image", words: tuple[Box, ...], size: tuple[float, float]) -> "Image":
+    """Paint the words' boxes, given in points, onto the page's image in place, and return it."""
     from ocrtriage.detect.drawing import paint
 
     width, height = size
@@ -98,6 +100,7 @@ def _highlighted(image: "Image", words: tuple[Box, ...], size: tuple[float, floa
 
 
 def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, float]) -> Drawing:
+    """Draw a page, and place the detector's markings and the lines of native text on it."""
     from ocrtriage.detect.drawing import loose_rows, paint
     from ocrtriage.pdf.canvas import open_canvas
     from ocrtriage.pdf.native_text import native_text

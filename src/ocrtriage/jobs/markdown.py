@@ -1,4 +1,4 @@
-"""Markdown and trees for some pages of one content."""
+"""Convert some pages of one content to Markdown and layout trees."""
 
 from msgspec.structs import replace
 
@@ -12,7 +12,7 @@ class ConvertJob(PageBatch, frozen=True):
     inputs: dict[int, PageInput]
     compact: bool = False
     words: bool = False
-    """Each page keeps its tree."""
+    """Also return each page's layout tree, with its words and their boxes."""
 
 
 KIND = JobKind(__name__, ConvertJob, list[PageMarkdown], batch_size=0)

@@ -49,7 +49,7 @@ def ink_rows(lines: Sequence[TextLine], markings: Sequence[Marking], kind: Mark)
 
 
 def _line_at(lines: Sequence[TextLine], box: Box) -> int | None:
-    """Lines' boxes may overlap, so the line whose words cover most of the box wins."""
+    """The index of the line whose words cover most of `box`, or None. Lines' boxes may overlap."""
 
     def covered(index: int) -> float:
         return sum(_shared_area(word.box, box) for word in lines[index].words if word.box)
@@ -64,6 +64,7 @@ def _shared_area(one: Box, other: Box) -> float:
 
 
 def _marked(line: TextLine, wrong: list[Box]) -> MarkedLine:
+    """The line with each word flagged if it lies at one of the `wrong` boxes."""
     words: list[tuple[str, bool]] = []
     for word in line.words:
         failed = any(word.box and coincide(word.box, box) for box in wrong)

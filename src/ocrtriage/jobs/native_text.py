@@ -33,7 +33,7 @@ class ExtractJob(PageBatch, frozen=True):
 class Extracted(Struct, frozen=True, array_like=True):
     page: int
     text: str
-    """`packed` with the phrases that layout parted: read it through `text.best`."""
+    """The text and the phrases that layout split, `packed` into one string. Read it through `text.best`."""
     error: str | None = None
     comments: str = ""
 
@@ -82,6 +82,7 @@ def _with_comments(pages: list[Extracted], file: OpenFile, context: Context) -> 
 
 
 def _properties(file: OpenFile, context: Context) -> Properties:
+    """The file's own metadata, or empty properties if it is unreadable. Raises LockedError."""
     from ocrtriage.pdf.document import LockedError, UnreadableError
 
     try:

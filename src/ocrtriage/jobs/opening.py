@@ -13,7 +13,7 @@ from ocrtriage.sources.reading import current_marker, open_seekable, read_conten
 from ocrtriage.workers.base import Context
 
 CALLER_SCHEME = b"caller:"
-"""The calling process holds this file, and answers an offset with the block there."""
+"""Starts the URI of a file that the calling process holds. Workers ask it for blocks by offset."""
 
 
 def open_file(sha256: str, locations: Sequence[Location], context: Context) -> OpenFile:
@@ -33,9 +33,9 @@ def open_pdf(sha256: str, locations: Sequence[Location], context: Context) -> Bi
 
 
 def _first_readable(sha256: str, locations: Sequence[Location], context: Context) -> OpenFile:
-    """Try each location, the least deeply packed first.
+    """Open the content at the first location that has it, trying the least deeply nested first.
 
-    Raises the last one's error if none has the content.
+    Raises the last one's ReadError if none has it.
     """
     failure = ReadError("not_found", "the file is not there")
     for location in sorted(locations, key=lambda location: len(location.members)):

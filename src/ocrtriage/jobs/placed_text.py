@@ -24,7 +24,7 @@ class TextLine(Struct, frozen=True):
 
 
 def place_lines(lines: Sequence[str], canvas: "Canvas") -> list[TextLine]:
-    """`lines` are the page's native text, in order."""
+    """Split lines of native text into words, and find each one's box. `lines` must be in the page's order."""
     # Not `split()`, which would also drop the control characters that stand for lost letters.
     found = [(line.split(" "), box) for line, box in zip(lines, canvas.boxes_of(lines), strict=True)]
     word_boxes = canvas.boxes_of(word for words, box in found if box for word in words)
@@ -38,7 +38,7 @@ def place_lines(lines: Sequence[str], canvas: "Canvas") -> list[TextLine]:
 
 
 def text_at(lines: Sequence[TextLine], row: Box) -> str:
-    """What extracts where the page shows a row of writing, in whole words with their punctuation."""
+    """The native text at the box `row`, in whole words with their punctuation."""
 
     def stretches() -> Iterator[str]:
         for line in lines:

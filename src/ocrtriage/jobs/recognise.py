@@ -25,7 +25,7 @@ class RecogniseJob(PageBatch, frozen=True):
     reasons: dict[int, Reason]
     plans: dict[int, RepairPlan]
     repairs: bool = False
-    """It reads no page from its pixels. Those that it leaves need a further job."""
+    """Repair fonts instead of running OCR on pages. Pages that this does not mend need a further job."""
 
 
 class Readings(Struct):
@@ -34,6 +34,7 @@ class Readings(Struct):
     """Why the engine can read no more. The rest of the pages stay waiting."""
     plans: dict[int, RepairPlan] = {}
     unchecked: dict[int, RepairPlan] = {}
+    """Repair plans that were learned but not yet tried, by page. `checks_after` makes their jobs."""
     repair_seconds: float = 0
     """What a repair took in all, whether or not it helped."""
 
@@ -89,7 +90,7 @@ def readings_of(outcome: Outcome[RecogniseJob, Readings]) -> Readings:
 
 
 def checks_after(outcome: Outcome[RecogniseJob, Readings]) -> Iterator[RecogniseJob]:
-    """The repair jobs that try the maps which this one has only learned."""
+    """Yield the repair jobs that try the font maps which this job learned but did not try."""
     plans = readings_of(outcome).unchecked
     for batch in in_batches(list(plans), _CHECK_PAGES):
         yield replace(outcome.job, pages=batch, plans={page: plans[page] for page in batch})
@@ -127,7 +128,7 @@ class ContentWork:
             yield RecogniseJob(self.sha256, tuple(locations), batch, self._config, reasons, plans)
 
     def note(self, readings: Readings) -> None:
-        """Take in a repair's result: drop the pages that it read, and keep its plans for the others."""
+        """Record a repair's result: drop the pages that it read, and keep its plans for the others."""
         self._plans |= readings.plans
         for reading in readings.pages:
             self._pages.pop(reading.result.page, None)

@@ -31,15 +31,17 @@ class ReplacementJob(Struct, frozen=True, kw_only=True):
 
 
 class Checked(Struct, frozen=True, kw_only=True):
+    """The result of making a copy and comparing it with its original."""
+
     disk_full: bool = False
     refusal: str | None = None
     """Why there is no copy."""
     difference: str | None = None
     """Why it must not replace the original."""
     result: Result | None = None
-    """Of the copy, which lies in the job's part."""
+    """The classification of the copy, which lies at `job.copy.part`."""
     readings: tuple[OcrResult, ...] = ()
-    """Those that went into it, as readings of its own pages."""
+    """The OCR results that went into the copy, restated for the copy's own pages."""
 
 
 KIND = JobKind(__name__, ReplacementJob, Checked, batch_size=0)
@@ -80,7 +82,7 @@ def run(job: ReplacementJob, context: Context) -> Checked:
 
 
 def _take_written(job: ReplacementJob) -> bool:
-    """Put an intact copy from an output folder at the job's part. Returns False if there is none."""
+    """Copy an intact file of `job.written` to `job.copy.part`. Returns False if there is none."""
     part = job.copy.part
     for digest, path in job.written.items():
         with suppress(OSError, ReadError):

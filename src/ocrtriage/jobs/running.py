@@ -25,10 +25,9 @@ def open_runner(
 ) -> Runner[J, R]:
     """Open a runner with local workers, or with those behind `settings.broker`.
 
-    `reporter` hears when a broker keeps the run waiting.
-
-    `outward`, from `archive.protection`, gives a job in the form that may enter a broker, or None.
-    It is None itself if the user lets protected text travel.
+    `outward`, from `archive.protection`, gives a job in the form that may enter a broker, or None to run it
+    locally. It is None itself if the user lets protected text leave this machine. `answer` replies to local
+    workers' `context.ask`. `reporter` is told when a broker keeps the run waiting.
     """
     local = open_local_runner(kind, settings, answer=answer)
     if not (settings.broker and kind.batch_size):

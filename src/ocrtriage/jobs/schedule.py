@@ -22,7 +22,8 @@ def read_contents(
 ) -> Iterator[Outcomes]:
     """OCR these contents' pages, and yield outcomes as they come. A content's font repairs go first.
 
-    Batches shrink toward the end, so that the workers finish together.
+    `places` gives a hash's locations, and a content with none is skipped. Batches shrink from `batch_pages`
+    toward the end, so that the workers finish together. No more are made once `stopped` returns true.
     """
     # A content may be listed twice: with its fresh pages, and with those that failed before.
     repairing: dict[tuple[str, int], ContentWork] = {}

@@ -97,6 +97,7 @@ class FileSession:
     def classify_member(
         self, location: Location, member: Member, byte_budget: int, sample: int | None = None
     ) -> Result:
+        """The member's result if unpacking already gave it one, or else that of classifying its own pages."""
         if member.result:
             return replace(member.result, sha256=member.sha256, size=member.size)
         return self.classify(location, member.sha256, member.size, byte_budget=byte_budget, sample=sample)
@@ -107,7 +108,7 @@ class FileSession:
         return walk_members(location, result, partial(self.classify_member, sample=sample), limits)
 
     def known(self, sha256: str) -> Result | None:
-        """A stored result that spares classifying the content. Without a catalog, there is none."""
+        """A hook that returns a stored result for this hash, to save classifying it. None by default."""
         return None
 
     def on_result(self, location: Location, result: Result) -> Result:
@@ -146,6 +147,7 @@ class FileSession:
     def markdown(
         self, target: Target, inputs: Sequence[PageInput], *, compact: bool = False, words: bool = False
     ) -> Iterator[Outcome[markdown.ConvertJob, list[PageMarkdown]]]:
+        """Convert these pages to Markdown, and yield the jobs' outcomes. `words` adds layout trees."""
         by_page = {page.classified.number: page for page in inputs}
         return self._run_batches(
             markdown.KIND, [markdown.ConvertJob(*target, tuple(by_page), by_page, compact, words)]
