@@ -1,4 +1,4 @@
-"""pdf-inspector's way with a command line. click is slow to load, and has other habits."""
+"""Parsing a command line as pdf-inspector does. click is slow to load, and parses differently."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class BadUsageError(Exception):
-    """The usage is printed, after the message if there is one."""
+    """The command line is wrong, or asks for help. The usage is printed, after the message if any."""
 
 
 class Arguments(NamedTuple):

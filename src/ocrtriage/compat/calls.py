@@ -119,6 +119,10 @@ def chosen_pages(detection: Detection, pages: Container[int] | None) -> list[Pag
 
 
 def _recognise(pdf: PdfSession, pages: Mapping[int, Reason], floor: float) -> dict[int, Reading]:
+    """OCR these pages, and drop words whose confidence is below `floor`.
+
+    Raises PdfError if the engine stops.
+    """
     try:
         readings = pdf.session.recognise(pdf.target, pages, ocr_config_of(pdf.session.settings))
     except EngineError as error:

@@ -1,4 +1,4 @@
-"""What both commands do at their edges: print, and end with the contract's exit code."""
+"""Printing, error reports and pdf-inspector's exit codes, shared by `detect-pdf` and `pdf2md`."""
 
 import os
 import sys

@@ -26,6 +26,7 @@ _PAGE_OBJECT = re.compile(rb"/Type\s*/Page(?![A-Za-z])")
 
 
 def _work(arguments: Arguments) -> int:
+    """Run `detect-pdf` with parsed arguments, and print its JSON. Returns the exit code, always 0."""
     settings, sample = load_settings(), arguments.sample
     if arguments.has("--analyze"):
         processed = process_pdf(
@@ -41,6 +42,7 @@ def _work(arguments: Arguments) -> int:
 
 
 def _report_failure(arguments: Arguments, message: str) -> None:
+    """Print the error as JSON, with a guessed page count if any. Without `--json`, on stderr too."""
     hint = _count_page_objects(Path(arguments.files[0]))
     write_json({"error": message} | ({"page_count_hint": hint} if hint else {}))
     if not arguments.has("--json"):

@@ -79,6 +79,7 @@ def recognised(found: Processed, hosted_threshold: float) -> Keys:
 
 
 def _ocr_page(found: Processed, page: PageMarkdown, hosted_threshold: float) -> Keys:
+    """One page's object in `pdf2md --json --ocr`. Below `hosted_threshold`, hosted OCR is recommended."""
     reading = found.readings.get(page.page)
     read = reading.result if reading else None
     confidence = read.confidence if read and read.outcome not in (OcrStatus.EMPTY, OcrStatus.FAILED) else None

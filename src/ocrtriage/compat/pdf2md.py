@@ -71,6 +71,7 @@ def _work(arguments: Arguments) -> int:
 
 
 def _ocr_mode(arguments: Arguments) -> OcrMode | None:
+    """The value of `--ocr`, or None. Raises ValueError if it is unknown, or the options conflict."""
     mode = arguments.options.get("--ocr")
     for option in arguments.options:
         if mode is None and option.startswith("--ocr-"):
@@ -99,6 +100,7 @@ def _selection(arguments: Arguments) -> PageRanges | None:
 
 
 def _process(arguments: Arguments, settings: Settings, ocr: OcrMode | None) -> Processed:
+    """Convert the PDF as the options say or, with `--detect-only`, only detect its type."""
     path, pages, passwords = arguments.files[0], _selection(arguments), _passwords(arguments, settings)
     if arguments.has("--detect-only"):
         detection = detect_pdf_type(path, sample=arguments.sample, passwords=passwords, settings=settings)
