@@ -174,7 +174,7 @@ class Archive:
     def estimate(
         self, *paths: PathName, progress: OnProgress | None = None, **options: Unpack[OcrArguments]
     ) -> "Estimate":
-        """The pages, time and price that `ocr` would take. It times a sample, and keeps nothing."""
+        """Estimate the pages, time and price that `ocr` would take. It times a sample, and keeps no text."""
         from ocrtriage.archive.ocr.estimate import estimate
         from ocrtriage.archive.ocr.reassessing import reassess_stored
 
@@ -215,7 +215,7 @@ class Archive:
         confirm: "Confirm" = lambda plan: None,
         progress: OnProgress | None = None,
     ) -> "ReplaceReport":
-        """Take `replace` back. With `paths`, it needs no catalog.
+        """Put back the originals that `replace` replaced. With `paths`, it needs no catalog.
 
         `backup` is needed only for files that an earlier version replaced, and if that folder has moved.
         """
@@ -243,7 +243,10 @@ class Archive:
         store_protected_text: bool = False,
         progress: OnProgress | None = None,
     ) -> "SearchResults":
-        """The pages that have all of the words, whatever their case and accents, and the files so named."""
+        """Find the pages that have all of the words, whatever their case and accents, and files by name.
+
+        The options are those of `ocrtriage search`. New text is indexed first.
+        """
         from ocrtriage.archive.search import query_of, search
 
         query = query_of(
@@ -330,7 +333,7 @@ class Archive:
         return Reporter(progress or self._progress)
 
     def _logging_reporter(self, progress: OnProgress | None, settings: Settings | None = None) -> Reporter:
-        """For work that changes files."""
+        """A reporter that also writes to the `log` setting's file, for work that changes files."""
         from ocrtriage.archive.change_log import ChangeLog
 
         log = (settings or self._settings).log
@@ -338,6 +341,7 @@ class Archive:
 
 
 def _contents_in(catalog: Catalog, paths: Sequence[PathName]) -> set[str] | None:
+    """The hashes of the contents at or below `paths`, or None, meaning all, if there are no paths."""
     from ocrtriage.archive.replacing.plan import chosen_places
     from ocrtriage.catalog.ocr_work import contents_within
 
@@ -346,7 +350,7 @@ def _contents_in(catalog: Catalog, paths: Sequence[PathName]) -> set[str] | None
 
 
 def _plain(value: object) -> object:
-    """Spell paths as the settings have them."""
+    """Turn path objects into strings and lists into tuples, as the settings hold them."""
     if isinstance(value, list | tuple):
         return tuple(map(_plain, value))
     return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,4 +1,4 @@
-"""What the calls on one file are given."""
+"""Checking and opening the arguments of the calls on one file, such as `extract` and `inspect`."""
 
 import os
 from contextlib import AbstractContextManager, nullcontext

@@ -54,12 +54,12 @@ class Page:
 
     @cached_property
     def layout(self) -> PageLayout:
-        """Its tree. It is empty for a page that is text only, such as a mail's."""
+        """The page's layout tree of blocks and words. It is empty for a text-only page, such as a mail's."""
         return self._markdown.pages[self.number].layout
 
     @property
     def width(self) -> float | None:
-        """In points, as the page is shown."""
+        """The width in points, as the page is shown. None for a page that is text only."""
         return self.layout.width or None
 
     @property
@@ -68,12 +68,12 @@ class Page:
 
     @property
     def blocks(self) -> tuple[Block, ...]:
-        """In reading order."""
+        """The page's headings, paragraphs, tables and other blocks, in reading order."""
         return self.layout.blocks
 
     @cached_property
     def words(self) -> tuple[Word, ...]:
-        """Native and recognised alike, in reading order."""
+        """The page's words, native and recognised alike, in reading order."""
         return self.layout.words
 
 
@@ -82,17 +82,17 @@ class Document:
     name: str | None
     """A member's name in its container, or the path that was given."""
     verdict: Verdict
-    """Of the file as it is, with its members. OCR does not change it."""
+    """The verdict on the file as it is, with its members. OCR does not change it."""
     sha256: str | None
     size: int | None
     media_type: str | None
     damaged: bool
     error: Problem | None
     pages: tuple[Page, ...]
-    """Its own, or those of them that were asked for."""
+    """The file's own pages, not its members', or those of them that were asked for."""
     members: tuple["Document", ...]
     page_count: int
-    """Of all its own pages."""
+    """How many pages the file itself has, whichever were asked for."""
 
     def page(self, number: int) -> Page:
         """The page with this number, counted from 1."""

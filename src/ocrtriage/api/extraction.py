@@ -91,6 +91,7 @@ def extract(
 
 
 def _wanted(pages: Iterable[int] | Container[int] | None) -> Container[int] | None:
+    """Turn `extract`'s `pages` into a container, or None for all. Raises ValueError for a page 0."""
     if not isinstance(pages, Iterable):
         return pages
     numbers = pages if isinstance(pages, range) else frozenset(map(operator.index, pages))
@@ -115,9 +116,10 @@ class _HeldFile:
         return LazyMarkdown(partial(self._markdown, target))
 
     def _markdown(self, wanted: Target) -> list[PageMarkdown]:
-        """Convert a content.
+        """Convert a content's pages to Markdown, or return them from the cache.
 
-        All members go with the first, since each session unpacks their container anew.
+        The first member that is asked for converts all that wait, since each session unpacks the container
+        anew.
         """
         with self._lock:
             if wanted not in self._made:
@@ -146,6 +148,7 @@ class _Assembler:
         """By content, so that a member that repeats is read once."""
 
     def document(self, name: str | None, location: Location, result: Result) -> Document:
+        """Extract or OCR the pages of a file and its members, and return its `Document`."""
         sha256 = str(result.sha256)
         if result.pages and sha256 not in self._pages:
             self._pages[sha256] = self._read(Target(sha256, (location,)), result)
@@ -176,7 +179,10 @@ class _Assembler:
     def _correct(
         self, target: Target, flagged: dict[int, Reason], readings: dict[int, OcrResult], remote: OcrConfig
     ) -> dict[int, str]:
-        """Have the vision model improve the doubtful `readings`. Returns why it could not, by page."""
+        """Send the doubtful pages to the vision model, and update `readings` in place.
+
+        Returns the error of each page that failed. Raises UploadsStoppedError if the engine stops.
+        """
         from ocrtriage.ocr.earlier_words import with_earlier_words
 
         doubtful = {
@@ -197,6 +203,7 @@ class _Assembler:
 
 
 def _page(page: PageInput, native: Extracted, markdown: LazyMarkdown, failure: str | None) -> Page:
+    """Build a `Page` with its best text. `failure` is the vision model's error, which joins the warning."""
     classified, reading = page.classified, page.ocr_result
     warning = warning_for(classified, reading, native.error)
     text, source = best_text(native.text, classified, reading)
