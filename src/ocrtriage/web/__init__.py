@@ -1,1 +1,1 @@
-"""The two pages for a browser."""
+"""The two pages for a browser: the report and the review page."""

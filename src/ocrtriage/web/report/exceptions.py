@@ -32,7 +32,10 @@ class Group(NamedTuple):
 
 
 def by_cause(catalog: Catalog, status: Status, pages: str, root: str) -> list[Group]:
-    """Group everything that needs attention by cause, the worst first. Paths are given from `root` on."""
+    """Group everything that needs attention by cause, the worst first.
+
+    `pages` is the table name from `saved_ocr_pages`. The prefix `root` is removed from each path.
+    """
     ranks = {cause: rank for rank, cause in enumerate(advice.WORST_FIRST)}
     found = chain(_places(status), _audited_pages(catalog, status.audit), _files(catalog, pages))
     items = SortedItems(
@@ -67,6 +70,7 @@ def _without_paths(status: Status) -> Iterator[tuple[Advice, str]]:
 
 
 def _places(status: Status) -> Iterator[tuple[Advice, str, str]]:
+    """Yield the cause, path and message for each place that has gone or could not be listed."""
     is_unfinished = status.last_run and not status.last_run.finished_at
     for place in status.places:
         if place.kind is NoticeKind.GONE:

@@ -71,6 +71,7 @@ def _audit_words(audit: Statement | None) -> tuple[str, str]:
 
 
 def file_bars(totals: Totals) -> list[Bar]:
+    """A bar for each verdict that has files. Those that were only partly checked get their own."""
     bars = []
     for verdict, tally in totals.verdicts.items():
         (label, tone), in_part = _VERDICTS[verdict], totals.partly_checked * (verdict is Verdict.PARTIAL)
@@ -79,6 +80,7 @@ def file_bars(totals: Totals) -> list[Bar]:
 
 
 def page_bars(totals: Totals) -> dict[str, list[Bar]]:
+    """Bars of page counts by reason, under the title of each group that has any."""
     reasons = dict(page_reasons(totals))
     damaged = Bar(Reason.UNREADABLE.meaning, reasons.pop(Reason.UNREADABLE, 0), "bad")
     given = Bar(GIVEN_TEXT, sum(totals.reasons_given_text.values()), "calm")

@@ -111,6 +111,7 @@ def _lineage(folder: bytes) -> Iterator[bytes]:
 
 
 def _work(counts: FileCounts) -> tuple[int, int]:
+    """The work that is left: pages that are not yet searchable, and files that are not classified."""
     return counts.open_pages, counts.unclassified
 
 
@@ -139,7 +140,10 @@ def _ranked(counts: Mapping[bytes, FileCounts]) -> list[bytes]:
 
 
 def _folder_rows(folders: Folders, shown: Mapping[bytes, list[FolderRow]]) -> list[FolderRow]:
-    """`shown` has the folders that get a row, each with the rows below it."""
+    """Rows for a source's top-level folders, the most work first, and one row that sums the rest.
+
+    `shown` maps the folders that get their own row to the rows below them.
+    """
     if not shown or list(folders) == [b""]:
         return []
     rows = [

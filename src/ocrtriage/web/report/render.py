@@ -14,6 +14,7 @@ _RIGHT_TO_LEFT = re.compile(rf"({_LETTER}(?:[^/\\,:\nA-Za-z]*{_LETTER})?)")
 
 
 def render_report(**facts: object) -> Iterator[str]:
+    """Yield the HTML of `report.html` in pieces, with `facts` as the template's variables."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,

@@ -21,7 +21,7 @@ _DRAW_WORKERS, _OCR_WORKERS = 3, 2
 
 
 class PageRenderer:
-    """Thread-safe. A page that fails raises PageError."""
+    """Draws and OCRs pages in worker processes. Thread-safe. A page that fails raises PageError."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings, self._stack = settings, ExitStack()
@@ -35,6 +35,7 @@ class PageRenderer:
         self._stack.close()
 
     def details(self, target: CatalogPage) -> PageDetails:
+        """Draw the page, and gather all that the review page shows of it."""
         page, miss = target.detected, target.miss
         drawing = self._draw(target, None)
         has_much_minor_ink = is_a_lines_worth(boxes_of(drawing.markings, Mark.MINOR_INK), drawing.size)
@@ -84,6 +85,7 @@ class _WorkerPool(Generic[J, R]):
             self._idle.put(stack.enter_context(open_local_runner(kind, settings)))
 
     def run(self, job: J) -> R:
+        """Wait for an idle runner, run the job on it, and return the result. Raises PageError."""
         runner = self._idle.get()
         try:
             [outcome] = runner.run([job])

@@ -44,7 +44,10 @@ class Sample(NamedTuple):
 
 
 def open_sample(catalog: Catalog, request: Request, *, new: bool = False) -> Sample:
-    """Resume the latest unfinished sample that matches, or draw a new one. Audit misses come first."""
+    """Resume the latest unfinished sample that matches, or draw and save one. Audit misses come first.
+
+    `new` always draws, and deletes the unfinished samples that match in all but size and seed.
+    """
     with catalog.transaction():
         unfinished = list(review_samples.kept_samples(catalog))
     with catalog.snapshot():
@@ -63,6 +66,7 @@ def open_sample(catalog: Catalog, request: Request, *, new: bool = False) -> Sam
 
 
 def is_absent(catalog: Catalog, sha256: str) -> bool:
+    """Whether the content's file is missing from disk at every location. One in S3 never is."""
     return all(Source(place.uri).is_missing for place in places_of(catalog, sha256))
 
 
@@ -71,7 +75,10 @@ def _can_resume(catalog: Catalog, sample: KeptSample) -> bool:
 
 
 def answered_sample(catalog: Catalog, request: Request) -> Sample:
-    """Pages that have an answer. This sample is not saved, since there is nothing to finish."""
+    """Draw a random sample of the pages that have an answer.
+
+    It is not saved, since there is nothing to finish.
+    """
     options = request.with_defaults()
     with catalog.snapshot():
         contents = _candidates(catalog, options._replace(verdicts=frozenset()))
@@ -92,7 +99,10 @@ def _verdicts(catalog: Catalog, content: Candidate) -> set[Verdict]:
 
 
 def _choose_pages(catalog: Catalog, contents: dict[str, Candidate], options: SampleOptions) -> list[PageKey]:
-    """An audit's misses, then one unanswered page from each of some files."""
+    """Choose an audit's misses, then the least certain unanswered page of each of some other files.
+
+    The files that have a miss are removed from `contents`.
+    """
     rng = Random(options.seed)
     misses = _misses(catalog, contents, options)
     for key in misses:
@@ -117,7 +127,10 @@ def _misses(catalog: Catalog, contents: dict[str, Candidate], options: SampleOpt
 
 
 def by_priority(contents: Sequence[Candidate], rng: Random, *, at_random: bool) -> list[str]:
-    """The files' hashes, alternating PARTIAL and least certain files. Unanswered files come first."""
+    """The files' hashes, those with the fewest answers first.
+
+    Among equals, PARTIAL and least certain files alternate, unless the order is `at_random`.
+    """
     order = sorted(rng.sample(contents, len(contents)), key=lambda content: content.answered_pages)
     if not at_random:
         partial = [content for content in order if content.verdict is Verdict.PARTIAL]
@@ -128,6 +141,7 @@ def by_priority(contents: Sequence[Candidate], rng: Random, *, at_random: bool) 
 
 
 def _least_certain_pages(catalog: Catalog, hashes: Sequence[str], rng: Random) -> Iterator[PageKey]:
+    """Yield each file's unanswered page with the lowest confidence, breaking ties at random."""
     for sha256 in hashes:
         if pages := sampling.unanswered_pages(catalog, sha256):
             least = min(pages.values())

@@ -32,7 +32,10 @@ class Listening(NamedTuple):
 
 @contextmanager
 def listening(session: ReviewSession, renderer: PageRenderer, port: int) -> Iterator[Listening]:
-    """Port 0 takes any that is free."""
+    """Bind the review server to loopback, and yield it, not yet serving, with its secret URL.
+
+    Port 0 takes any that is free. Raises OcrtriageError if the port cannot be used.
+    """
     token = secrets.token_urlsafe(24)
     logging.getLogger("werkzeug").setLevel(logging.CRITICAL)  # its lines would repeat the token
     try:
@@ -48,6 +51,7 @@ def listening(session: ReviewSession, renderer: PageRenderer, port: int) -> Iter
 
 
 def _app(session: ReviewSession, renderer: PageRenderer, token: str) -> Flask:
+    """Build the Flask app, which refuses any request without a loopback host and `token` in its path."""
     # The token is in the path rather than in a cookie, which every other port of this host would be sent.
     root = f"/{token}"
     app = Flask(__name__, static_url_path=f"{root}/static")

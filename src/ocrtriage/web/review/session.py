@@ -49,7 +49,10 @@ class _SavedAnswer(NamedTuple):
 
 
 class ReviewSession:
-    """A reviewer is a browser tab, known by an id that it makes up."""
+    """One sample under review, with its leases, answers and undo history.
+
+    A reviewer is a browser tab, known by an id that it makes up.
+    """
 
     def __init__(self, catalog: Catalog, sample: Sample, name: Callable[[Location], str]) -> None:
         self._catalog, self._lock = catalog, threading.Lock()
@@ -76,9 +79,11 @@ class ReviewSession:
 
     @property
     def answered(self) -> set[int]:
+        """The indexes of the pages that were answered in this session, and not undone."""
         return {saved.position for history in self._history.values() for saved in history}
 
     def state(self, reviewer: str) -> ReviewState:
+        """Each page's answer and lease as this reviewer sees them, and what Undo would take back."""
         with self._locked() as catalog, catalog.snapshot():
             holders, history = review_leases.holders(catalog), self._history.get(reviewer, [])
             own = {(saved.position, saved.label) for saved in history}
@@ -109,7 +114,10 @@ class ReviewSession:
             review_leases.release(catalog, reviewer)
 
     def answer(self, reviewer: str, index: int, answer: Answer, seen: float | None) -> None:
-        """`seen` is the time of the answer that the reviewer saw on the page. A newer one is a conflict."""
+        """Save an answer, and release the reviewer's lease. `seen` is the time of the answer that they saw.
+
+        Raises ConflictError if another answer has come since, or the page cannot be shown.
+        """
         key = self._pages[index].key
         with self._locked() as catalog:
             with catalog.transaction():
@@ -154,7 +162,10 @@ class ReviewSession:
         raise PageError(_GONE)
 
     def record_shown(self, index: int, error: str | None) -> None:
-        """A page that failed to show cannot be answered, and does not keep its sample unfinished."""
+        """Record that a page was shown, or the `error` that prevented it.
+
+        A page that failed to show cannot be answered, and does not keep its sample unfinished.
+        """
         with self._locked() as catalog:
             key, why = self._pages[index].key, None
             if error is None:
@@ -168,6 +179,7 @@ class ReviewSession:
 
     @contextmanager
     def _locked(self) -> Iterator[Catalog]:
+        """Hold the session's lock and yield the catalog, turning SQLite's errors into OcrtriageError."""
         with self._lock:
             try:
                 yield self._catalog
