@@ -15,7 +15,7 @@ class Format(NamedTuple):
     render: Callable[[Document], str]
     ending: str
     is_xml: bool = False
-    """Two of them cannot follow each other in one stream."""
+    """If so, two documents cannot follow each other in one stream."""
 
 
 def name_of(document: Document) -> str:

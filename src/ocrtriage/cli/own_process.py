@@ -8,14 +8,17 @@ from contextlib import contextmanager, suppress
 
 
 class OwnProcess:
-    """Click's `obj`, unless another program calls the command."""
+    """Speeds up a command's imports and exit. It is Click's `obj`, unless another program is the caller."""
 
     def __init__(self) -> None:
         self._is_light = False
 
     @contextmanager
     def importing(self) -> Iterator[None]:
-        """Imports make many objects and no garbage, so the collector need never look at them."""
+        """Turn garbage collection off in the block, and exempt all that exists from later collections.
+
+        Imports make many objects and no garbage.
+        """
         gc.disable()
         try:
             yield
@@ -24,13 +27,16 @@ class OwnProcess:
             gc.enable()
 
     def stay_light(self) -> None:
-        """Promise to open no database and to close what is written. Then it may fork, and end at once."""
+        """Allow forked workers and a quick exit.
+
+        The command must then open no database, and must close what it writes.
+        """
         from ocrtriage.workers.process import WorkerProcess
 
         self._is_light = WorkerProcess.may_fork = True
 
     def end(self, code: object) -> None:
-        """End without freeing each object, if that is safe. Otherwise return."""
+        """After `stay_light`, stop the workers and exit without Python's cleanup. Otherwise return."""
         if self._is_light and isinstance(code, int):
             from ocrtriage.workers.pool import close_idle
 

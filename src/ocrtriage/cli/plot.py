@@ -8,9 +8,9 @@ _ROWS, _COLUMNS = 10, 56
 
 
 def plot(front: Sequence[Errors], marks: Mapping[str, Errors]) -> Iterator[str]:
-    """Yield the lines of a text chart of `front`.
+    """Yield the lines of a text chart of `front`, the best trade-offs that were found.
 
-    `marks` are named by one character each, and drawn over it.
+    `marks` are further points, each drawn over it as its one-character key.
     """
     top = max(4, *(2 * errors.missed for errors in marks.values()))
     right = max(8, *(2 * errors.needless for errors in marks.values()))

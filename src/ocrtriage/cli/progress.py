@@ -15,7 +15,7 @@ _BAR = "{desc} {percentage:3.0f}% |{bar}| {n:,} of {total:,}, {rate_noinv_fmt}, 
 
 
 class ProgressBar:
-    """The commands' progress callback."""
+    """The commands' progress callback: it prints messages, and draws a bar if stderr is a terminal."""
 
     def __init__(self) -> None:
         self._bar: tqdm[NoReturn] | None = None

@@ -27,7 +27,10 @@ class Words(NamedTuple):
 def run(
     work: Callable[[Confirm], ReplaceReport], words: Words, bar: ProgressBar, *, yes: bool, dry_run: bool
 ) -> ReplaceReport:
-    """List the plan, ask, and say what came of it. Ends the program if anything failed."""
+    """Call `work` with a callback that lists the plan and asks, then print the result.
+
+    Exits with 1 if the user declines, or if the work did not finish and is no dry run.
+    """
     told: set[Remark] = set()
     went_ahead = False
 
@@ -63,6 +66,7 @@ def _plan_lines(plan: ReplaceReport, words: Words) -> Iterator[str]:
 
 
 def _result_lines(report: ReplaceReport, words: Words, told: set[Remark]) -> Iterator[str]:
+    """Yield what was done, and the remarks that are not in `told`, which the plan already showed."""
     yield from remark_lines(
         "Left alone after all:", [remark for remark in report.left_alone if remark not in told]
     )

@@ -62,6 +62,7 @@ def command(sample: int, seed: int | None, as_json: bool, **flags: object) -> No
 
 
 def _lines(result: AuditResult, settings: Settings) -> Iterator[str]:
+    """Yield the printed result: the bound, the missed and unchecked pages, and what an audit cannot see."""
     audit = statement_of(result)
     yield click.style(headline(audit), bold=True)
     yield from limits(audit)

@@ -61,6 +61,7 @@ def command(write: bool, as_json: bool, **flags: object) -> None:
 
 
 def _lines(found: Calibration, settings: Settings) -> Iterator[str]:
+    """Yield the printed result: errors before and after, their chart, and the proposed thresholds."""
     others = found.answers - found.needing_ocr
     answers = counted(found.answers, "answer")
     if not found.answers:

@@ -88,6 +88,7 @@ def command(
 
 
 def _write_image(page: PageResult, drawing: Drawing, out: Path, overwrite: bool) -> None:
+    """Write the drawing to `out`, and print the legend of its colours on stderr."""
     with replacing(out, overwrite=overwrite) as file:
         file.write(drawing.image)
     click.echo(f"\nDrew page {page.number} in {printable(str(out))}.", err=True)
@@ -133,6 +134,7 @@ def _font_lines(font: RepairedFont) -> Iterator[str]:
 
 
 def _wrong_lines(page: PageResult, drawing: Drawing) -> Iterator[str]:
+    """Yield the page's lines that have wrong words, with those marked `>>so<<`."""
     failed, _ = split_lines(drawing.lines, page.evidence.wrong_words)
     if failed:
         yield from ("", f"Wrong words on page {page.number}, >>marked<< in their lines (a sample):")
@@ -142,7 +144,10 @@ def _wrong_lines(page: PageResult, drawing: Drawing) -> Iterator[str]:
 
 
 def _lines(explanation: Explanation, pages: Sequence[PageResult], listed: PageResult | None) -> Iterator[str]:
-    """`listed` is the page whose wrong words follow in full."""
+    """Yield the printed explanation: the verdict, each page's evidence, repaired fonts and members.
+
+    `listed` is the page whose wrong words the caller prints next, so it gets no hint about `--page`.
+    """
     result = explanation.result
     yield click.style(shown_path(explanation.location), bold=True)
     yield f"{styled(result.verdict)}: {_headline(result)}"
@@ -169,6 +174,7 @@ def _lines(explanation: Explanation, pages: Sequence[PageResult], listed: PageRe
 
 
 def _who_settled(page: PageResult, explanation: Explanation) -> Iterator[str]:
+    """Yield which stage of the detector decided the page, and whether a reviewer or an audit overrode it."""
     detected, answer = explanation.detected_reason(page), explanation.answers.get(page.number)
     how = f"{LAYER_NAMES[page.layer]}, with confidence {page.confidence:.2f}."
     stands = detected is page.reason
@@ -181,6 +187,7 @@ def _who_settled(page: PageResult, explanation: Explanation) -> Iterator[str]:
 
 
 def _headline(result: Result) -> str:
+    """The words after a file's verdict: its error, or which pages need OCR and what it holds."""
     if result.error:
         return printable(result.error.message)
     if result.page_count and not result.members:

@@ -27,7 +27,7 @@ _ORIGIN = "user.ocrtriage.origin"
 class _Input(NamedTuple):
     path: str
     name: Path
-    """Under the output folder."""
+    """The path of its output below the output folder, without the format's extension."""
     problem: str | None = None
 
 
@@ -140,7 +140,10 @@ def _ranges(text: str | None) -> PageRanges | None:
 
 
 def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> list[_Input]:
-    """All that will be read. Raises if two of them would be written under one name."""
+    """List the files to read, with folders expanded.
+
+    Raises UsageError if one is missing, or two would be written under one name.
+    """
     inputs = []
     for file in files:
         if file == "-":
@@ -159,7 +162,10 @@ def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> 
 
 
 def _in_folder(folder: Path, output: Path | None, settings: Settings) -> Iterator[_Input]:
-    """Its files at any depth, in order of name, less the excluded ones and the output folder's."""
+    """Yield a folder's files at any depth, by name, except excluded ones and those in `output`.
+
+    A special file, or a folder that cannot be listed, is yielded with its `problem`.
+    """
     from ocrtriage.archive.exclusion import Exclusions
     from ocrtriage.sources.source import uri_of
 
@@ -178,6 +184,7 @@ def _in_folder(folder: Path, output: Path | None, settings: Settings) -> Iterato
 
 
 def _print(document: Document, format_name: str, is_batch: bool) -> None:
+    """Write a document to stdout. In a batch, text and Markdown get the file's name as a title."""
     text = _ended(FORMATS[format_name].render(document))
     if is_batch and format_name in ("text", "markdown"):
         from ocrtriage.text.markdown.tidy import paragraph
@@ -194,7 +201,11 @@ def _print(document: Document, format_name: str, is_batch: bool) -> None:
 def _write(
     document: Document, format_name: str, output: Path, name: Path, sources: set[Path], overwrite: bool
 ) -> None:
-    """`sources` are the files that the command reads."""
+    """Write a document to `name` below `output`, with the format's extension, and tag it with its origin.
+
+    Raises rather than follow a link or write over one of `sources`, the files that the command reads. Without
+    `overwrite`, it also raises rather than replace another file's output.
+    """
     from ocrtriage.archive.exports.output import replacing
 
     render, ending, _ = FORMATS[format_name]
@@ -219,13 +230,16 @@ def _write(
 
 
 def _origin_of(document: Document) -> list[bytes]:
-    """Hashes of its content and its path. A file that was moved, or was edited, is still the same one."""
+    """Hashes of a document's content and path. One still matches after the file is moved or edited."""
     paths = [os.fsencode(Path(document.name).resolve())] if document.name else []
     return [str(document.sha256).encode(), *(hashlib.sha256(path).hexdigest().encode() for path in paths)]
 
 
 def _is_of_another_file(target: Path, origin: list[bytes], content: bytes) -> bool:
-    """Whether an earlier output would be lost. One that does not say where it came from may be anyone's."""
+    """Whether `target` is an output of another source file, and writing `content` would lose it.
+
+    One that does not say where it came from may be any file's.
+    """
     from ocrtriage.archive.exports.ownership import is_replaceable
 
     if not target.is_file() or not set(origin).isdisjoint((attribute(target, _ORIGIN) or b"").split()):

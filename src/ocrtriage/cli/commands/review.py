@@ -99,6 +99,7 @@ def command(
 
 
 def _intro(sample: Sample, kept: int) -> str:
+    """The opening message, which describes the sample. `kept` is the number of earlier answers."""
     pages, seed = counted(len(sample.pages), "page"), f"(--seed {sample.seed})"
     if sample.shows_answered:
         return f"{counted(len(sample.pages), 'answered page')} to review {seed}."

@@ -85,7 +85,10 @@ def command(sources: tuple[str, ...], **flags: Any) -> None:
 
 @contextmanager
 def _ending_on_sigterm() -> Iterator[Callable[[], bool]]:
-    """Give a function that says whether SIGTERM has come. Work that has not moved soon after is cut short."""
+    """Handle SIGTERM in the block, and yield a function that says whether it has come.
+
+    If the block still runs `_GRACE_SECONDS` later, it is cut short and the program exits with 0.
+    """
     timer = threading.Timer(_GRACE_SECONDS, signal.raise_signal, [signal.SIGTERM])
     timer.daemon = True
     asked_at: list[float] = []

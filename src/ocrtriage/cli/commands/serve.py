@@ -80,6 +80,7 @@ def command(
 
 
 def _token(file: Path | None) -> str | None:
+    """Read and check the token in `file`, or else in OCRTRIAGE_TOKEN. Removes that variable either way."""
     given = os.environ.pop("OCRTRIAGE_TOKEN", "")  # workers open clients' files, and need not inherit it
     token = (file.read_text("utf-8-sig", "replace") if file else given).strip()
     if (file or token) and not _TOKEN.fullmatch(token):

@@ -78,6 +78,7 @@ def _write_report(settings: Settings, out: Path, overwrite: bool) -> None:
 
 
 def _change_lines(catalog: Catalog) -> Iterator[str]:
+    """Yield a tab-separated line for each file that the last scan found changed, or ignored."""
     for run in runs.latest_runs(catalog):
         for change, uri, moved_to in runs.iter_changes(catalog, run.id):
             yield f"{change}\t{shown_path(uri)}" + (f"\t{shown_path(moved_to)}" if moved_to else "")

@@ -51,7 +51,10 @@ class Policy:
 
 
 def _has_token(header: str | None, token: str) -> bool:
-    """As a bearer's, or as the password in a URL, which needs no change to a client."""
+    """Whether an Authorization header has the token, as a bearer token or as a Basic password.
+
+    The password can stand in a URL, which needs no change to a client.
+    """
     given = Authorization.from_header(header) if header and header.isascii() else None
     secret = (given.token or given.password or "") if given is not None else ""
     return secrets.compare_digest(secret.encode(), token.encode())
@@ -73,12 +76,17 @@ class Queue:
         return len(self._line)
 
     def check_open(self, signals: int = 0) -> None:
+        """Raise a 503 RequestError if more than `signals` stop signals have come."""
         if self.stop_signals > signals:
             raise RequestError(503, "stopping", "the service is stopping")
 
     @contextmanager
     def turn(self, seconds: float, client_left: Callable[[], bool]) -> Iterator[None]:
-        """Wait for a turn. The wait and the work end with a RequestError once they are no longer wanted."""
+        """Wait for a free worker slot, and hold it during the block.
+
+        Raises RequestError if the queue is full. The wait and the work also end with one after `seconds`,
+        when the client leaves, or when the service stops.
+        """
         deadline = time.monotonic() + seconds
 
         def check() -> None:
@@ -101,6 +109,7 @@ class Queue:
             self._leave(mine)
 
     def _join(self) -> threading.Event:
+        """Take a free slot or join the line. Returns an event that is set once the request has a slot."""
         mine, most = threading.Event(), self._policy.max_waiting
         with self._lock:
             if self.working < self._policy.jobs:
@@ -113,6 +122,7 @@ class Queue:
         return mine
 
     def _leave(self, mine: threading.Event) -> None:
+        """Leave the line, or give up the slot to the next request in it."""
         with self._lock:
             if not mine.is_set():
                 self._line.remove(mine)

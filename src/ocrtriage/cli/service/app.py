@@ -86,6 +86,7 @@ def make_app(service: Service) -> Flask:
 
 
 def _parameters(*known: str) -> dict[str, str]:
+    """The request's query parameters. Raises a 400 RequestError if one is not among `known`."""
     if request.args.keys() - known:
         raise bad_request(f"the file is the body, and the only parameters are {', '.join(known)}")
     # A query's + stands for a space, but nobody means that in eng+deu.
@@ -110,6 +111,7 @@ def _row(name: str | None, result: Result) -> Row:
 
 
 def _refusal(error: Exception) -> Response:
+    """Turn any exception into an error response, in Tika's shape on its routes and as our JSON elsewhere."""
     refusal = _as_refusal(error)
     message = str(refusal)
     ours = json_line({"error": {"code": refusal.code, "message": message}}), JSON
@@ -122,6 +124,7 @@ def _refusal(error: Exception) -> Response:
 
 
 def _as_refusal(error: Exception) -> RequestError:
+    """Turn any exception into a RequestError. An unexpected one is a 500, and its traceback is printed."""
     if isinstance(error, RequestError):
         return error
     if isinstance(error, HTTPException):

@@ -22,7 +22,7 @@ from ocrtriage.model.results import Problem, Verdict
 from ocrtriage.settings import Settings, load_passwords, overridden, with_passwords
 
 LOCATION = caller_location(b"", expect_pdf=False)
-"""Of the request's file, which is known by its bytes alone."""
+"""The location of the request's file, which has no name and is known by its bytes alone."""
 _FETCHING = {"fileurl", "fetchername", "fetcherid", "fetchkey"}
 _STATUSES = {Verdict.UNSUPPORTED: 415, Verdict.FAILED: 500}
 _HEADER_LENGTH = 2000
@@ -68,6 +68,7 @@ class Service:
             yield Upload(file, settings)
 
     def _body(self) -> BinaryIO:
+        """The uploaded file: the request's body, unzipped if need be, or a form's one file."""
         encoding, is_form = (request.content_encoding or "identity").lower(), request.mimetype == FORM
         if encoding == "gzip" and not is_form:
             return copy_blocks(b"", self._unzipped(request.input_stream))
@@ -91,7 +92,7 @@ class Service:
 
 
 def _passwords() -> list[str]:
-    """Clients send a header as Latin-1 or as UTF-8, so both are tried."""
+    """The passwords in the request's headers. `Password` is read as both Latin-1 and UTF-8."""
     found = []
     if plain := request.headers.get("Password"):
         found.append(plain)
@@ -109,23 +110,26 @@ def bad_request(message: str) -> RequestError:
 
 
 def number(text: str | None, name: str) -> int | None:
+    """Parse an optional positive integer. Raises a 400 RequestError that names `name`."""
     if text is not None and not (text.isdecimal() and len(text) < 16 and int(text)):
         raise bad_request(f"{name} must be a whole number, from 1 up")
     return None if text is None else int(text)
 
 
 def choice(text: str, name: str, allowed: Collection[str]) -> str:
+    """Return `text` in lower case if that is `allowed`, or raise a 400 RequestError that names `name`."""
     if text.lower() not in allowed:
         raise bad_request(f"{name} must be one of {', '.join(allowed)}")
     return text.lower()
 
 
 def unread(verdict: Verdict, problem: Problem) -> RequestError:
+    """The HTTP error for a file that could not be read: 415 if unsupported, 500 if failed, else 422."""
     return RequestError(_STATUSES.get(verdict, 422), problem.code, problem.message)
 
 
 def check_read(document: Document, *, ocr: bool) -> None:
-    """Raise if there is no text and some may be missing, unless that is for want of the declined OCR."""
+    """Raise RequestError if a document has warnings and no text, unless it needs OCR and `ocr` is off."""
     if not document.warnings or document.text.strip():
         return
     if document.error:
@@ -139,7 +143,7 @@ def _needs_ocr(document: Document) -> bool:
 
 
 def reply(body: str | bytes, media_type: str, warnings: Sequence[str] = ()) -> Response:
-    """A result. Its headers say what it may lack, since plain text has no place for that."""
+    """Build a response with the warnings in its headers, since plain text has no place for them."""
     response = Response(body, mimetype=media_type)
     response.headers["X-Ocrtriage-Warning-Count"] = str(len(warnings))
     if warnings:
@@ -148,6 +152,6 @@ def reply(body: str | bytes, media_type: str, warnings: Sequence[str] = ()) -> R
 
 
 def header_text(text: str) -> str:
-    """In printable ASCII, and short enough for a proxy."""
+    """Escape text to printable ASCII for a header, and cut it short enough for a proxy."""
     escaped = text[:_HEADER_LENGTH].encode("unicode_escape").decode()
     return escaped[: _HEADER_LENGTH - 3] + "..." if len(escaped) >= _HEADER_LENGTH else escaped

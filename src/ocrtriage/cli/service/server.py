@@ -71,6 +71,7 @@ def serve(service: Service, host: str, port: int, on_ready: Callable[[str], None
 
 
 def _listener(host: str, port: int, policy: Policy) -> socket.socket:
+    """Open the listening socket, on IPv4 if the host has it. Without a token, only loopback is allowed."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
@@ -82,9 +83,9 @@ def _listener(host: str, port: int, policy: Policy) -> socket.socket:
 
 
 def _channel_for(policy: Policy) -> type[HTTPChannel]:
-    """Waitress takes in a whole body before the application sees the request.
+    """Make a connection class that skips a large body if `policy` refuses the request's headers.
 
-    These connections hand over a request that will be refused at once, with no body.
+    Waitress would take in the whole body before the application sees the request.
     """
 
     class Parser(HTTPRequestParser):

@@ -57,7 +57,7 @@ def routes(service: Service) -> Blueprint:
     @tika.post("/tika/form")
     @tika.post(f"/tika/form/{_HANDLER}")
     def content(handler: str | None = None) -> Response:
-        """One text, with that of the members in it."""
+        """Reply with one text for the file and its members, as XHTML, JSON or plain text."""
         form, with_text = _accepted(*_FORMS.get(handler, (JSON,))), handler != "ignore"
         with _upload(service, with_text) as upload:
             document = _read(upload, with_text)
@@ -77,7 +77,7 @@ def routes(service: Service) -> Blueprint:
     @tika.post("/rmeta/form")
     @tika.post(f"/rmeta/form/{_HANDLER}")
     def recursive(handler: str | None = None) -> Response:
-        """An object for the file, and one for each member at any depth."""
+        """Reply with a JSON object for the file, and one for each member at any depth."""
         form, with_text = _accepted(JSON), handler != "ignore"
         with _upload(service, with_text) as upload:
             document = _read(upload, with_text)
@@ -130,7 +130,10 @@ def error_body(message: str) -> tuple[str | bytes, str] | None:
 
 
 def _accepted(*offered: str) -> str:
-    """The form that the Accept header prefers, whatever its charset. The first is the default."""
+    """The offered media type that Accept prefers, whatever its charset, or else a 406 RequestError.
+
+    With no Accept header it is the first.
+    """
     asked = MIMEAccept((parse_options_header(value)[0], weight) for value, weight in request.accept_mimetypes)
     names = {"application/xml": XML, "application/xhtml+xml": XML} if XML in offered else {}
     if best := asked.best_match([*offered, *names]) if asked else offered[0]:
@@ -147,6 +150,7 @@ def _upload(service: Service, with_text: bool) -> AbstractContextManager[Upload]
 
 
 def _read(upload: Upload, with_text: bool) -> Document:
+    """Extract the upload as Tika's headers ask, with no pages unless `with_text`. Raises RequestError."""
     strategy = choice(request.headers.get("X-Tika-PDFOcrStrategy", "auto"), "the OCR strategy", _STRATEGIES)
     ocr, alone = strategy != "no_ocr" and not _is_set("X-Tika-OCRskipOcr"), _is_set("X-Tika-Skip-Embedded")
     document = upload.extract(None if with_text else (), ocr=ocr)
@@ -160,7 +164,7 @@ def _read(upload: Upload, with_text: bool) -> Document:
 
 
 def _warnings(document: Document, with_text: bool) -> list[str]:
-    """Without text, no page was asked for, so none is missing."""
+    """The document's warnings. Unless `with_text`, those about missing pages and members are left out."""
     return (document if with_text else replace(document, page_count=0, members=())).warnings
 
 
@@ -171,7 +175,7 @@ def _flattened(location: Location, document: Document) -> Iterator[tuple[Locatio
 
 
 def _described(upload: Upload, files: Sequence[tuple[Location, Document]], with_text: bool) -> list[_Part]:
-    """Each file with its metadata. As in Tika, every value is a string or a list of strings."""
+    """Read each file's metadata, and pair them. As in Tika, every value is a string or a list of strings."""
     jobs = (PageBatch(str(file.sha256), (at,), ()) for at, file in files if file.page_count)
     with upload.session() as session:
         outcomes = {outcome.job.locations[0]: outcome for outcome in session.run(metadata.KIND, jobs)}
@@ -200,7 +204,7 @@ def _described(upload: Upload, files: Sequence[tuple[Location, Document]], with_
 
 
 def _given_name() -> str | None:
-    """It is only ever repeated to the client. The `tika` package sends it as b'NAME'."""
+    """The file name that the client sent, which is only echoed. The `tika` package sends it as b'NAME'."""
     header = request.headers.get("Content-Disposition", "")
     if as_bytes := re.search("filename=b'(.*)'$", header):
         return as_bytes[1]
@@ -209,6 +213,7 @@ def _given_name() -> str | None:
 
 
 def _with_content(part: _Part, handler: str | None) -> Metadata:
+    """The metadata plus `X-TIKA:content`, as text or XHTML according to `handler`, or none for `ignore`."""
     if handler == "ignore":
         return part.metadata
     content = _text(part.document) if handler in ("text", "txt", "body") else _xhtml(part)
@@ -236,7 +241,7 @@ def _xhtml(part: _Part) -> str:
 
 
 def _divisions(document: Document) -> Iterator[str]:
-    """Clients count pages by these, so a blank page has one too."""
+    """Yield a `<div>` for each page and member. Clients count pages by these, so a blank page has one too."""
     for page in document.pages:
         yield f'<div class="page"><p>{escape(page.text, quote=False)}</p>\n</div>\n'
     for member in document.members:
