@@ -29,7 +29,7 @@ class MissingExtraError(OcrtriageError):
 
 
 class StoppedError(BaseException):
-    """Ends long work early, because its time is up or it was asked to. No handler of faults catches it."""
+    """Ends long work early, on a deadline or a request. `except Exception` does not catch it."""
 
 
 def cause_of(error: Exception) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 
 def program(name: str) -> str:
-    """What to type for one of this environment's programs."""
+    """The command to type for one of this environment's programs: its name, or a path if PATH misses it."""
     ours, on_path = _ours(name), shutil.which(name)
     if ours is None or (on_path and Path(on_path).samefile(ours)):
         return name
@@ -20,7 +20,10 @@ def program(name: str) -> str:
 
 
 def program_path(name: str) -> str:
-    """The same for any folder, and for a shell in which the environment is not activated."""
+    """A program's absolute path, quoted for a shell, or its bare name if it is not found.
+
+    Unlike `program`, it works in any folder, and where the environment is not activated.
+    """
     ours = _ours(name) or shutil.which(name)
     return _quoted(str(Path(ours).absolute())) if ours else name
 
@@ -30,7 +33,10 @@ def with_variable(name: str, value: str, command: str) -> str:
 
 
 def install_command(extra: str) -> str:
-    """It names the extra's packages, which works with no checkout and compiles nothing again."""
+    """The pip command that installs an extra.
+
+    It names the extra's packages, which works with no checkout and compiles nothing again.
+    """
     from importlib.metadata import requires
 
     requirements = (line.partition(";") for line in requires("ocrtriage") or [])

@@ -87,7 +87,7 @@ DEFAULTS = Settings()
 
 
 class _WithPasswords(Settings, frozen=True, kw_only=True):
-    """Passwords are no setting, so that no file or variable can hold them unawares."""
+    """Settings plus a caller's passwords, which are no setting, so that no file or variable can hold them."""
 
     passwords: tuple[str, ...]
 
@@ -96,7 +96,7 @@ class _WithPasswords(Settings, frozen=True, kw_only=True):
 
 
 def overridden(settings: Settings, **values: object) -> Settings:
-    """With the values that are not None. Raises ValueError."""
+    """The settings with those of `values` that are not None applied. Raises ValueError for a bad one."""
     given = {name: value for name, value in values.items() if value is not None}
     try:
         return msgspec.convert(asdict(settings) | given, type(settings)) if given else settings
@@ -105,13 +105,13 @@ def overridden(settings: Settings, **values: object) -> Settings:
 
 
 def with_passwords(settings: Settings, passwords: Sequence[str]) -> Settings:
-    """`load_passwords` gives these before those of the password file."""
+    """The settings with `passwords` attached, which `load_passwords` lists before the password file's."""
     given = (passwords,) if isinstance(passwords, str) else tuple(passwords)
     return msgspec.convert(asdict(settings) | {"passwords": given}, _WithPasswords) if given else settings
 
 
 def detection_part(settings: DetectionSettings) -> DetectionSettings:
-    """Only what can change a verdict, and so nothing secret: this may travel to a worker."""
+    """Copy only the settings that can change a verdict. None is secret, so they may go to a worker."""
     return DetectionSettings(
         **{name: getattr(settings, name) for name in DetectionSettings.__struct_fields__}
     )
@@ -158,7 +158,10 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
 
 
 def load_passwords(settings: Settings) -> tuple[str, ...]:
-    """One password a line: as it stands, and without what an editor may have done to it."""
+    """The passwords from `with_passwords`, then the password file's, one a line.
+
+    Each line is also given stripped and in NFC, since an editor may have changed it.
+    """
     given = settings.passwords if isinstance(settings, _WithPasswords) else ()
     if settings.password_file is None:
         return given
@@ -168,7 +171,10 @@ def load_passwords(settings: Settings) -> tuple[str, ...]:
 
 
 def _globs_in(text: str, variable: str) -> list[object]:
-    """One glob, or a list as in the file. What may be several in another notation would match nothing."""
+    """Parse a variable's text as one glob or a TOML list.
+
+    Raises UsageError for what looks like a list in another notation, which as one glob would match nothing.
+    """
     import tomllib
 
     if re.match(r"""\[\s*["'\]]""", text):
@@ -183,6 +189,7 @@ def _globs_in(text: str, variable: str) -> list[object]:
 
 
 def _checked(name: str, value: object, origin: str) -> object:
+    """Convert a value to its setting's type. Raises UsageError, naming `origin`, for a bad name or value."""
     if name not in Settings.__struct_fields__:
         from difflib import get_close_matches
 

@@ -16,18 +16,21 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\
 
 
 def printable(text: str) -> str:
-    """One line of a user's text, with whatever a terminal would obey spelled out."""
+    """Escape control characters, line breaks and bidi overrides, so that a terminal obeys none of them."""
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def shown_path(location: Location | bytes) -> str:
-    """Printable, and relative to the current folder if it lies below it."""
+    """A path for display: escaped, and relative to the current folder if it lies below it."""
     path = path_text(bytes(location))
     return printable(path.removeprefix(str(Path.cwd() / "_")[:-1]))
 
 
 def shell_word(path: bytes) -> str:
-    """A path for a command line. One that cannot be printed is spelt out, as bash and zsh read it."""
+    """Quote a path for a shell, relative to the current folder if it lies below it.
+
+    One that cannot be printed is escaped as `$'...'`, which bash and zsh read.
+    """
     path = path.removeprefix(bytes(Path.cwd() / "_")[:-1])
     return _quoted(b"./" + path if path.startswith(b"-") else path)
 
@@ -39,7 +42,7 @@ def _quoted(path: bytes) -> str:
 
 
 def whole_word(path: bytes) -> str:
-    """An absolute path for a command line that may be run in any folder."""
+    """Quote a path for a shell without making it relative, for a command that may run in any folder."""
     return _quoted(path)
 
 
@@ -48,12 +51,12 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def agreeing(number: int, noun: str, singular_verb: str, plural_verb: str) -> str:
-    """Such as `1 page is` and `2 pages are`."""
+    """A count, its noun and the verb that agrees, such as `1 page is` and `2 pages are`."""
     return f"{counted(number, noun)} {singular_verb if number == 1 else plural_verb}"
 
 
 def percent(part: int, whole: int) -> str:
-    """Never rounded to none or all."""
+    """Format a share as a whole percentage, with `<1%` and `>99%` so it is never rounded to none or all."""
     share = 100 * part / whole if whole else 0
     return "<1%" if 0 < share < 1 else ">99%" if 99 < share < 100 else f"{share:.0f}%"
 
@@ -66,7 +69,7 @@ def duration(seconds: float) -> str:
 
 
 def rough_duration(seconds: float) -> str:
-    """An estimate, no more exact than it can be."""
+    """Format an estimated time in one rounded unit, such as `about 3 hours`."""
     if seconds < 60:
         return "under a minute"
     unit, size = (
@@ -76,7 +79,7 @@ def rough_duration(seconds: float) -> str:
 
 
 def rough_price(dollars: float) -> str:
-    """Never rounded to nothing."""
+    """Format a price in dollars. A fraction of a cent is `under $0.01`, never zero."""
     return "under $0.01" if 0 < dollars < 0.01 else f"${dollars:,.{0 if dollars >= 1000 else 2}f}"
 
 
@@ -91,13 +94,13 @@ def byte_size(size: int) -> str:
 
 
 def page_ranges(numbers: Sequence[int]) -> str:
-    """Such as `1-3, 7`."""
+    """Format ascending page numbers as ranges, such as `1-3, 7`."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def command_line(words: str, settings: Settings) -> str:
-    """A command to suggest, on the same catalog."""
+    """An `ocrtriage` command to suggest, with `words` as its arguments and `--catalog` if that is needed."""
     catalog = settings.catalog.removeprefix(f"{Path.cwd()}{os.sep}")
     other_catalog = catalog != Settings().catalog
     return f"{printable(program('ocrtriage'))} {words}" + (
