@@ -175,7 +175,7 @@ FOR_PAGES = {
     ),
     "damaged": DAMAGED,
 }
-"""By the causes that `catalog.open_pages` tells apart."""
+"""The advice for each cause that `catalog.open_pages` tells apart."""
 FOR_FAULTS = {
     "replace_failed": Advice(
         "Could not be replaced",
@@ -192,7 +192,7 @@ FOR_FAULTS = {
     ),
     "copy_left_alone": Advice("Given no searchable copy", "None was made, each for the reason given."),
 }
-"""By the step, and whether it failed on the file or left it alone."""
+"""The advice for each step's faults, by whether it failed on the file or left it alone."""
 WORST_FIRST = [
     UNFINISHED,
     WAITING,

@@ -30,7 +30,7 @@ from ocrtriage.wording import command_line, printable, shell_word, whole_word
 
 PASSWORDS = "~/passwords.txt"
 MOST_SOURCES = 20
-"""That a command names."""
+"""The most paths that a command spells out. With more, it has `PLACEHOLDER`."""
 PLACEHOLDER = "PATH..."
 _COPIES = "searchable"
 

@@ -16,9 +16,10 @@ def keep_faults(
     failed: Sequence[Remark],
     left_alone: Sequence[Remark] = (),
 ) -> list[FileFault]:
-    """Store a step's faults, but return those of files that have changed or gone since they were scanned.
+    """Store a step's faults, in place of its earlier ones for the files that it `was_tried` on.
 
-    Those say nothing about the file, and another scan may mend them.
+    Faults of files that have changed or gone since they were scanned are returned instead. Those say
+    nothing about the file, and another scan may mend them.
     """
     kept: list[FileFault] = []
     stale: list[FileFault] = []
@@ -38,6 +39,7 @@ def _joined(step: WorkStep, remarks: Iterable[Remark], *, left_alone: bool) -> l
 
 
 def _has_changed(catalog: Catalog, uri: bytes) -> bool:
+    """Whether a local file has changed or gone since it was scanned, by its marker."""
     known = None if uri.startswith(S3_SCHEME) else locations.look_up(catalog, [uri]).get(uri)
     # A file that could not be read has no marker, or that of an earlier version.
     return bool(known and known.marker and known.verdict != "FAILED" and known.marker != current_marker(uri))

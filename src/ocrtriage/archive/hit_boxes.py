@@ -28,7 +28,10 @@ def boxes_of_hit(
     phrases: Sequence[list[str]],
     prefix: bool,
 ) -> tuple[Box, ...] | None:
-    """None if the file cannot be read, or has no positions."""
+    """Lay out the page, and return the boxes of the phrases' words.
+
+    None if the file cannot be read, or has no positions.
+    """
     inputs = {page.number: PageInput(page.classified, page.ocr_result)}
     [outcome] = runner.run(
         [ConvertJob(sha256, places_of(catalog, sha256), (page.number,), inputs, words=True)]
@@ -47,7 +50,10 @@ def picture_of_hit(
 
 
 def save_picture(folder: Path, location: Location, page: int, picture: bytes) -> Path:
-    """Write it for its owner alone. Its name has its own hash, so no other search's picture is lost."""
+    """Save a hit's picture in `folder`, for its owner alone, and return its path.
+
+    Its name has its own hash, so no other search's picture is lost.
+    """
     digest = hashlib.sha256(picture).hexdigest()
     path = folder / f"{named_after(PurePath(str(location)).name, digest)}.page-{page}.jpg"
     try:

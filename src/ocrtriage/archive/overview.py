@@ -270,6 +270,7 @@ def all_clear(status: Status) -> str:
 
 
 def answered(review: Answers) -> str:
+    """Say how many pages reviewers answered, and how that changed the OCR work."""
     return (
         f"Reviewers answered {counted(review.answers, 'page')}. They added {review.missed:,} to the"
         f" OCR work and took {review.needless:,} off it."

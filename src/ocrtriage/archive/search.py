@@ -205,7 +205,7 @@ def search(
     rebuild: bool = False,
     store_protected_text: bool = False,
 ) -> SearchResults:
-    """Bring the index up to date, and ask it. Pictures are drawn into `images` as the hits are taken."""
+    """Extract and index any new text, then run the query. Pictures go into `images` as hits are taken."""
     if images and images.exists() and not images.is_dir():
         raise UsageError(f"--image needs a folder, and {images} is not one.")
     places = (
@@ -268,6 +268,7 @@ def update_index(catalog: Catalog, reporter: Reporter = SILENT) -> None:
 
 
 def _matches(catalog: Catalog, query: Query, places: Places | None) -> Matches:
+    """Set up the query for the files in `places`, or for all. Raises if the catalog has none there."""
     if places:
         search_index.choose(catalog, places)
     return Matches(catalog, query.fts, chosen=bool(places))
@@ -329,6 +330,7 @@ def _has_a_phrase(text: str, phrases: Sequence[list[str]], prefix: bool) -> bool
 
 
 def _terms_of(page: StoredPage) -> str:
+    """A page's index terms: those of its text and comments, and OCR's marked terms for widened searches."""
     terms = index_terms(_searchable(page).text), page.comments and index_terms(page.comments)
     return " ".join(filter(None, [*terms, marked_terms(page.ocr_result)]))
 

@@ -55,6 +55,7 @@ class CatalogSession(FileSession):
         return result and replace(result, members=load_members(self.catalog, stamp.id))
 
     def on_result(self, location: Location, result: Result) -> Result:
+        """Return the result with overrides applied, and note the detector's own reasons in `overridden`."""
         in_force = with_overrides(self.catalog, result)
         pairs = zip(in_force.pages, result.pages, strict=True)
         self.overridden |= {
@@ -129,6 +130,7 @@ class KeepingSession(CatalogSession):
         record_upload(self.catalog, target.sha256, page, location, destination_of(config))
 
     def on_reading(self, target: Target, reading: Reading, config: OcrConfig) -> None:
+        """Store a page's reading, unless a password protects its file."""
         if self._locked.isdisjoint(target.locations):
             with self.catalog.transaction():
                 store_ocr_result(

@@ -57,10 +57,10 @@ class OpenCause(Struct):
 
 
 class EndState(Struct, kw_only=True):
-    """Of the files that are there. Duplicates count each time."""
+    """How much of the files that are there can be searched, and why not more. Duplicates count each time."""
 
     searchable_files: int
-    """No page of these is open, nor of any file in them."""
+    """Every page of these can be searched, and of any file in them."""
     searchable_pages: int
     """Their text can be had without OCR or a password, or OCR has verified them."""
     verified_pages: int
@@ -71,7 +71,7 @@ class EndState(Struct, kw_only=True):
     files_only_in_catalog: int
     """Other programs cannot find their recognised text."""
     copies_command: str
-    """It writes searchable copies."""
+    """The command that writes searchable copies."""
 
 
 def open_causes(catalog: Catalog, summary: Summary) -> Iterator[tuple[str, Advice, OpenCount]]:
@@ -119,7 +119,7 @@ class FaultGroup(Struct):
 
 
 def files_not_written(catalog: Catalog) -> Iterator[tuple[str, Example]]:
-    """Yield each such file once, with its key of `FOR_FAULTS`. Files with the same key come together."""
+    """Yield each file that `replace` or copying failed on or left alone, grouped by its `FOR_FAULTS` key."""
     for step in (WorkStep.REPLACE, WorkStep.COPY):
         by_file = groupby(current_faults(catalog, step), lambda fault: (fault.left_alone, fault.location))
         for (left_alone, location), faults in by_file:
@@ -165,7 +165,7 @@ class Copies(Struct):
     outdated: int
     """Their originals have changed, moved or been locked."""
     of_deleted_originals: list[str]
-    """Or of ones that are, or may be, damaged."""
+    """Also the copies of originals that are, or may be, damaged."""
     of_forgotten_originals: list[str]
     of_missing_originals: list[str]
     gone_folders: list[GoneFolder]
@@ -212,7 +212,7 @@ class Place(Struct):
     kind: NoticeKind
     message: str
     files: int
-    """That the catalog knows in it."""
+    """How many files the catalog knows in it."""
 
 
 def unlisted_places(catalog: Catalog) -> list[Place]:
@@ -238,7 +238,7 @@ class LastRun(Struct):
     counts: Counts | None
     faults: list[str]
     command: str
-    """It scans the catalog's sources again."""
+    """The command that scans the catalog's sources again."""
 
 
 def last_run(catalog: Catalog, commands: Commands) -> LastRun | None:

@@ -70,7 +70,7 @@ def count_summary(catalog: Catalog) -> Summary:
 
 
 def example_of(file: OpenFile) -> Example:
-    """A file's path, and a note of its open pages and their error."""
+    """A file's path, and a note of its unsearchable pages and their error."""
     if not file.pages:
         return Example(str(file.location), "some content was lost" if file.cause == "damaged" else "")
     pages = f"page{'s' * (len(file.pages) > 1)} {page_ranges(file.pages)}"

@@ -46,7 +46,7 @@ class AuditResult(Struct, frozen=True, kw_only=True):
 
     @property
     def most_misses(self) -> int:
-        """A page that could not be checked may be a miss, so it counts as one."""
+        """The 95% upper bound on missed pages. A page that could not be checked counts as a miss."""
         return most_misses(len(self.misses) + len(self.unchecked), self.sample, self.audit.population)
 
 

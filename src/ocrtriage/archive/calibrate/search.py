@@ -75,7 +75,7 @@ class Trials:
     def is_real_gain(self, before: Pages, after: Pages, miss_weight: float) -> bool:
         """Whether `after` has fewer errors than `before` by more than luck.
 
-        Whether a coin, tossed for each page that changed, would do as well less than one time in ten.
+        That is so if a coin, tossed for each page that changed, would do as well less than one time in ten.
         """
         mended, changed = self.errors(before & ~after), self.errors(before ^ after)
         if self.errors(after).cost(miss_weight) >= self.errors(before).cost(miss_weight):

@@ -94,6 +94,7 @@ def _is_intact(record: CopyRecord, original: Original) -> bool:
 
 
 def _is_orphaned(record: CopyRecord, original: Original) -> bool:
+    """Whether the original is, or once was, deleted or ruined, and has not come back intact."""
     if _is_intact(record, original):
         return False
     return record.orphaned or ((_is_deleted(original) or original.ruined) and not original.locked)

@@ -246,6 +246,7 @@ class CopyFolder:
         return found
 
     def _delete(self, record: CopyRecord) -> Occupant:
+        """Do the work of `remove` without logging it. Folders that we made go too, once they are empty."""
         found = self.occupant(record.path, record)
         if found is Occupant.OUR_COPY:
             remove_file(as_path(record.path))
@@ -273,6 +274,7 @@ class CopyFolder:
         return record
 
     def _follow(self, record: CopyRecord, wanted: Permissions, *, widen: bool) -> CopyRecord:
+        """Bring a copy's permissions in line with `wanted`, and store and return its updated record."""
         if (
             granted := follow_permissions(as_path(record.path), wanted, record.granted, widen=widen)
         ) != record.granted:

@@ -62,7 +62,10 @@ def gone_folders(catalog: Catalog) -> list[bytes]:
 
 
 def current_base(catalog: Catalog, folder: bytes) -> bytes:
-    """The source folder to mirror. It stays while it has originals, so that copies do not move about."""
+    """The source folder that this output folder mirrors.
+
+    It stays the same while it has originals, so that copies do not move about.
+    """
     earlier = copies.output_folders(catalog).get(folder)
     if earlier is not None and copies.has_originals_below(catalog, earlier):
         return earlier

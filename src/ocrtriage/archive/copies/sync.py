@@ -138,7 +138,10 @@ def _set_aside(folder: CopyFolder, record: CopyRecord) -> None:
 
 
 def _move_to_proper_path(folder: CopyFolder, record: CopyRecord) -> None:
-    """Move a copy after its original. Writing it anew would not do: a locked PDF's needs the password."""
+    """Move a copy to match its original's new path, or remove it if a duplicate is there already.
+
+    Writing it anew would not do: a locked PDF's needs the password.
+    """
     path = folder.proper_path(record)
     folder.make_room(path)
     record = folder.follow_access(record)

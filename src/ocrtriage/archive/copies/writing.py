@@ -43,7 +43,7 @@ class CopyWriter:
     config: OcrConfig
     budget: Budget
     outcomes: Counter[OcrStatus]
-    """Of the run's local OCR. The check of a copy may take a page's `verified` away."""
+    """The run's counts of local OCR outcomes, updated here: a copy's check may take `verified` away."""
     contents: Sequence[FlaggedContent]
     _signature_files: SignatureFiles = field(default_factory=SignatureFiles)
 
@@ -113,7 +113,7 @@ class CopyWriter:
     def _job(
         self, catalog: Catalog, content: FlaggedContent, records: list[CopyRecord], part: Path
     ) -> CopyJob | None:
-        """The job that makes these copies, or None if the budget does not cover its unread pages."""
+        """Build the job for these copies, and charge its unread pages to the budget. None if too many."""
         unread = sum(page.best is None for page in content.pages)
         if unread > self.budget.pages:
             return None

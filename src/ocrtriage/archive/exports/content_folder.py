@@ -79,6 +79,7 @@ class ContentFolder:
             path.unlink(missing_ok=True)
 
     def _may_change(self, path: Path) -> bool:
+        """Whether this path may be overwritten or removed. If not, it is added to `left`."""
         if path.is_symlink() or not (self._overwrite or is_replaceable(path)):
             self.left.append(path)
             return False
@@ -86,7 +87,7 @@ class ContentFolder:
 
 
 def named_after(name: str, sha256: str) -> str:
-    """A name that every system takes. The hash keeps namesakes apart."""
+    """Build a file name that every system takes, from `name` and the start of the hash, for namesakes."""
     safe = _UNSAFE.sub("_", name).encode(errors="replace")[:_NAME_BYTES].decode(errors="ignore")
     return f"{safe}.{sha256[:_HASH_DIGITS]}"
 

@@ -77,6 +77,7 @@ def _format_for(out: Path) -> str:
 
 
 def _check_options(name: str, out: Path, options: ExportOptions) -> None:
+    """Raise if the options or `out` do not suit the format called `name`, or each other."""
     kind = FORMATS[name]
     for flag in _FLAGS:
         if getattr(options, flag) and flag not in kind.flags:

@@ -16,6 +16,7 @@ def json_line(value: object) -> bytes:
 
 
 def write_lines(file: BinaryIO, values: Iterable[object]) -> int:
+    """Write each value as a line of JSON, and return how many."""
     count = 0
     for value in values:
         file.write(json_line(value))

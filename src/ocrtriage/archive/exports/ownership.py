@@ -97,6 +97,7 @@ def _has_the_form_of_an_output(file: BinaryIO) -> bool:
 
 
 def _is_parquet(file: BinaryIO) -> bool:
+    """Whether this Parquet file has an export's columns and no others."""
     try:
         import pyarrow.parquet
     except ImportError:  # then nothing proves it ours
@@ -106,6 +107,7 @@ def _is_parquet(file: BinaryIO) -> bool:
 
 
 def _is_csv(file: BinaryIO) -> bool:
+    """Whether this CSV file has an export's header, and rows that all fit it."""
     rows = csv.reader(io.TextIOWrapper(file, "utf-8-sig", newline=""), strict=True)
     header = next(rows)
     if "schema_version" not in header:
@@ -117,6 +119,7 @@ def _is_csv(file: BinaryIO) -> bool:
 
 
 def _is_record(line: bytes) -> bool:
+    """Whether this line is a record or a bulk action, spelt as an export spells it."""
     row = msgspec.json.decode(line, type=dict)
     if row.keys() in ({"index"}, {"delete"}):
         return b'":{"_index":"ocrtriage","_id":"' in line
@@ -124,7 +127,7 @@ def _is_record(line: bytes) -> bool:
 
 
 def _is_manifest(file: BinaryIO) -> bool:
-    """Whether this manifest is an export. People's are not sorted, in this spelling, with hash and size."""
+    """Whether this manifest is an export: sorted, in our exact spelling, and with hashes and sizes."""
     paths, has_hash = [], False
     for line in file:
         row = msgspec.json.decode(line, type=dict)

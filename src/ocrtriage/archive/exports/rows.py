@@ -37,7 +37,7 @@ FIELDS = {
     *(*TEXT_COLUMNS, "markdown", "mail", "other_readings", "change"),
     *("width", "height", "blocks", "words"),
 }
-"""Of every record in every format."""
+"""Every field name that a record of any format may have."""
 
 
 def path_fields(location: Location) -> Row:

@@ -40,7 +40,7 @@ class ExportScope:
     catalog: Catalog
     options: ExportOptions
     since: int | None
-    """The feed's clock."""
+    """The reading of the feed's clock that `options.since` stands for."""
     failed: dict[str, Converted]
     change_token: str = ""
 
@@ -70,6 +70,7 @@ class ExportScope:
         return texts.unextracted(self.catalog, changed=self.changed)
 
     def unconverted(self) -> list[str]:
+        """The hashes of the contents whose Markdown or word positions are needed and not cached."""
         if not (self.options.markdown or self.options.words):
             return []
         return markdown.unconverted(

@@ -22,7 +22,7 @@ _USUAL_SECONDS_A_PAGE = 2.0
 
 
 class Cost(Struct, frozen=True):
-    """Time and price are alternatives: the pages are read in one place or the other."""
+    """What some pages take to read locally, in seconds, or else in the cloud, in dollars."""
 
     pages: int
     seconds: float

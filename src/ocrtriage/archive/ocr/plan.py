@@ -67,6 +67,7 @@ class OcrOptions:
         return self.cloud or self.vlm_model
 
     def config(self, tier: Tier, settings: Settings) -> OcrConfig:
+        """The engine and its settings for this tier. The remote tier's is a vision model, if one is named."""
         if tier is Tier.LOCAL:
             return ocr_config_of(settings, self.engine)
         if config := vlm_config(self.vlm, self.vlm_model, settings):
@@ -117,8 +118,9 @@ def plan(
 ) -> list[PagesToRead]:
     """List the pages that this tier should read: what was put first, and then the latest arrivals.
 
-    Those that failed before come last, so that they cannot use up every bounded run. A damaged page is
-    not tried again once its fault is on record, unless that is asked for.
+    Those that failed before come last, so that they cannot use up every bounded run. A content with a fault
+    on record and no untried page is tried again only with `retries`. If all its failed pages are damaged,
+    that also takes `damaged_too` or `options.again`.
     """
     fresh, retried = [], []
     on_record, engine = failed_contents(catalog, WorkStep.OCR), options.config(tier, settings).engine

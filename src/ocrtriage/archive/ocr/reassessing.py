@@ -12,7 +12,10 @@ _BATCH = 200
 
 
 def reassess_stored(catalog: Catalog, sha256: str | None = None, reporter: Reporter = SILENT) -> None:
-    """Those of one content, or of all. It needs only their stored words, and no file."""
+    """Work out and store new outcomes for earlier versions' readings, of one content or of all.
+
+    It needs only their stored words, and no file.
+    """
     due = unassessed_results(catalog, sha256)
     if not due:
         return

@@ -83,7 +83,7 @@ class OcrRun:
         self._destination = _check_cloud(settings, options)
 
     def check_engine(self) -> None:
-        """Name whatever is missing to read pages here."""
+        """Raise if the local engine, or the data that copies are checked with, is missing."""
         options, settings = self.options, self._settings
         if options.output or not settings.broker:
             open_engine(options.engine, settings.language, None, settings.ocr_models)
@@ -94,7 +94,7 @@ class OcrRun:
             )
 
     def prepare(self) -> None:
-        """Have the existing copies follow their originals, and bring stored readings up to date."""
+        """Reassess old readings, set up the output folders, and have copies follow their originals."""
         catalog, options, report = self._catalog, self.options, self.report.copies
         self._tiers, self._folders = list(Tier) if options.remote else [Tier.LOCAL], []
         if options.store_protected_text and load_passwords(self._settings):
@@ -118,7 +118,10 @@ class OcrRun:
         return list(due.items())
 
     def read(self, only: Collection[str] | None, *, damaged_too: bool = False) -> list[FileFault]:
-        """Read these contents, or all, and keep the faults. Returns those of files that changed meanwhile."""
+        """OCR these contents, or all, and store the results and faults.
+
+        Returns the faults of files that changed meanwhile, which are not stored.
+        """
         catalog, settings, options, report = self._catalog, self._settings, self.options, self.report
         work_done: list[PagesToRead] = []
         for tier in list(self._tiers):
@@ -157,7 +160,7 @@ class OcrRun:
 
 
 def _check_cloud(settings: Settings, options: OcrOptions) -> str | None:
-    """Name whatever the cloud lacks, before any work starts. Returns where its pages would go."""
+    """Raise if the remote engine is not set up. Returns where its pages would go, or None without one."""
     config = options.config(Tier.CLOUD, settings)
     if options.cloud:
         open_engine(options.cloud, "", settings.google_processor)

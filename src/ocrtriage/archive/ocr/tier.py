@@ -33,7 +33,7 @@ class TierRun:
     report: OcrReport
     destination: str | None = None
     protected_text: bool = False
-    """It may be stored, and so may pass through a broker."""
+    """Whether protected files' text may be stored, and so may pass through a broker."""
     _uploads_allowed: int = 0
 
     def read(self, work: Sequence[PagesToRead], settings: Settings, reporter: Reporter) -> None:

@@ -138,6 +138,7 @@ class BackupFolder:
             raise OcrtriageError(f"its backup would have readers who cannot read the file: {how}")
 
     def _flush(self, backup: Path) -> None:
+        """Flush a backup and the folders above it to the disk."""
         with backup.open("rb") as file:
             system.flush_to_disk(file.fileno())
         for folder in backup.relative_to(self.path).parents:

@@ -154,6 +154,7 @@ class _ReplacePlanner:
         return "another file has the name that its PDF would get"
 
     def _has_its_pdf(self, image: Location, sha256: str) -> bool:
+        """Whether `replace` has made a PDF of this image's present content, which is still there."""
         made = replacements.of_source(self.catalog, image.uri)
         made += replacements.at_path(self.catalog, path_beside(image.uri))
         return not image.members and any(pdf.sha256 == sha256 and os.path.lexists(pdf.path) for pdf in made)

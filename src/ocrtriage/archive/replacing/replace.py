@@ -94,7 +94,10 @@ class Replacing:
         only: Collection[str] | None = None,
         skipped: Container[str] = (),
     ) -> list[ContentToReplace]:
-        """Choose among the files at the paths `within` that have these contents. None stands for all."""
+        """List the contents to replace, and set `report` and `backups`. Raises if `backup` is unfit.
+
+        It takes the files `within` that have a content in `only` and not in `skipped`. None stands for all.
+        """
         self.backups = BackupFolder(self.catalog, backup)
         contents = flagged_contents(self.catalog, ocr_config_of(self.settings), only)
         chosen = [content for content in contents if content.sha256 not in skipped]
@@ -106,7 +109,7 @@ class Replacing:
         return work
 
     def carry_out(self, work: list[ContentToReplace]) -> list[FileFault]:
-        """Replace the files, and keep the faults. Returns those of files that changed meanwhile."""
+        """Replace the files, and store the faults. Returns the faults of files that changed meanwhile."""
         report = self.report = self.report.before_the_work()
         if work:
             self.backups.make()
@@ -132,6 +135,7 @@ class Replacing:
                 self.reporter.advance()
 
     def _job(self, item: ContentToReplace, part: Path) -> ReplacementJob:
+        """Build the job that makes a content's copy, or reuses one from an output folder, and checks it."""
         catalog, content, settings = self.catalog, item.content, self.settings
         original, stamp = load_result(catalog, content.sha256), stamp_of(catalog, content.sha256)
         assert original and stamp

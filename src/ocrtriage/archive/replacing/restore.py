@@ -125,6 +125,7 @@ def restore_originals(
 
 
 def _restore(catalog: Catalog, steps: list[_Step], report: ReplaceReport, reporter: Reporter) -> None:
+    """Undo one file's replacements, the latest first, and report how that went."""
     path = steps[0].replacement.path
     try:
         for step in steps:
@@ -137,6 +138,7 @@ def _restore(catalog: Catalog, steps: list[_Step], report: ReplaceReport, report
 
 
 def _count(steps: list[_Step], report: ReplaceReport) -> None:
+    """Add the file or image that these steps restore to the report."""
     first = steps[-1].replacement
     (report.images if first.is_beside else report.files).append(Location(first.source))
 

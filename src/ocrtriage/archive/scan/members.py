@@ -36,9 +36,9 @@ class MemberLister:
         self._settled: list[int] = []
 
     def take(self, depth: int) -> int | None:
-        """List the containers at this depth.
+        """Enter the members of the containers at this depth, and queue those that must be read.
 
-        Returns how many members must be read, or None if there are none.
+        Returns how many were queued, or None if there is no container at this depth.
         """
         catalog, run = self._catalog, self._reuse.run
         uri, count, size, unsettled, before = None, 0, None, None, self.to_read
@@ -71,6 +71,7 @@ class MemberLister:
             self._reporter.saved(files_by_id(catalog, done))
 
     def _refuse(self, container: Container, refusal: Result) -> None:
+        """Record and report that a container is over an unpacking limit."""
         assert refusal.error
         self._record(FileState(container.id, None, container.sha256, container.size), refusal)
         self._settled.append(container.id)

@@ -64,6 +64,7 @@ def plan(entry: Entry, known: KnownFile | None, stated: Stamp | None, reuse: Reu
 
 
 def _is_unchanged(entry: Entry, known: KnownFile) -> bool:
+    """Whether a listed file is as the last scan saw it, by its size and its marker or stated hash."""
     if entry.stated_sha256 not in (None, known.sha256) or not _has_size(entry, known.size):
         return False
     if entry.marker and known.marker:

@@ -75,6 +75,7 @@ class Recorder:
             self.save()
 
     def save(self) -> None:
+        """Commit the outcomes that `add` has held, and pass the files that are done to the reporter."""
         batch, self._unsaved, self._unsaved_pages = self._unsaved, [], 0
         if batch:
             with self._catalog.transaction():

@@ -224,6 +224,7 @@ def check_scan(request: ScanRequest) -> None:
 
 
 def _was_scanned(source: Source, folder: Path) -> bool:
+    """Whether the catalog in `folder`, if there is one, knows this source or any file in it."""
     if not Catalog.exists(folder):
         return False
     with Catalog(folder) as catalog:

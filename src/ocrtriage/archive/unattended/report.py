@@ -28,7 +28,7 @@ class RunReport:
     files_replaced: int = 0
     """With the images that got a PDF beside them."""
     faults: int = 0
-    """That were named. Files that were only left alone do not count."""
+    """How many faults were reported. Files that were only left alone do not count."""
     messages: list[str] = field(default_factory=list)
     """The latest thousand lines that named a fault, or a file that was left alone."""
     stopped: bool = False
@@ -47,20 +47,22 @@ class RunReport:
 
 
 class Announcer:
-    """Names each file's fault once for good, and any wider problem once for as long as it lasts."""
+    """Tells the user of each file's fault once for good, and of a wider problem once while it lasts."""
 
     def __init__(self, catalog: Catalog, report: RunReport, say: Callable[[str], None]) -> None:
         self._catalog, self._report, self._say = catalog, report, say
         self._earlier: set[str] = set()
         self.problems: list[str] = []
-        """Those of this round."""
+        """The wider problems that this round has met."""
 
     def name_new_faults(self) -> None:
+        """Report the stored faults that the user has not been told of, and mark them as told."""
         faults = untold_faults(self._catalog)
         self.name(faults)
         mark_told(self._catalog)
 
     def name(self, faults: Sequence[FileFault]) -> None:
+        """Report the first hundred of these faults, and count those that are failures in the run's report."""
         for fault in faults[:_FAULTS_NAMED]:
             self._line(fault_text(fault))
         if rest := len(faults[_FAULTS_NAMED:]):
@@ -68,7 +70,7 @@ class Announcer:
         self._report.faults += sum(not fault.left_alone for fault in faults)
 
     def name_problem(self, message: str) -> None:
-        """Name something that holds up many files, such as a share that has gone or a full disk."""
+        """Report and count a new problem that holds up many files, such as a lost share or a full disk."""
         if message not in self.problems:
             self.problems.append(message)
             if message not in self._earlier:
@@ -76,7 +78,7 @@ class Announcer:
                 self._report.faults += 1
 
     def end_round(self, *, finished: bool) -> None:
-        """A problem that a whole round did not meet is over, and is named again if it comes back."""
+        """Start a new list of problems. One that a `finished` round did not meet may be reported again."""
         self._earlier = set(self.problems) if finished else self._earlier.union(self.problems)
         self.problems = []
 

@@ -46,7 +46,7 @@ class Round:
     announcer: Announcer
     watcher: Watcher | None
     between_batches: Callable[[], None]
-    """It may raise to end the round."""
+    """Called between batches of OCR. It may raise to end the round."""
     is_first: bool
     """A wrong option ends the first round. Later it is a problem that may pass."""
     retries: bool
@@ -55,10 +55,11 @@ class Round:
     """Failures of files that have changed or gone since this round's scan."""
     _first_scan: int = 0
     _copy_failures: Sequence[Remark] = ()
-    """Those of bringing the existing copies up to date."""
+    """What failed while the existing copies were brought up to date."""
     _unavailable: set[WorkStep] = field(default_factory=set)
 
     def run(self) -> None:
+        """Scan, then read, write and index. The places that were put first go before all others."""
         urgent = {key: Source(uri) for key, uri in priorities(self.catalog).items()}
         held_back = self._scan(Places((at.uri, at.prefix) for at in urgent.values()) if urgent else None)
         self._prepare()
@@ -72,7 +73,7 @@ class Round:
         self._work(None)
 
     def _scan(self, only: Places | None) -> int:
-        """Scan the sources, and name new faults. Returns how many files must wait for a later scan."""
+        """Scan the sources, reading just the files in `only` if given. Returns how many were held back."""
 
         def admits(item: Listed) -> bool:
             if only is not None and isinstance(item, Entry) and item.uri not in only:
@@ -92,6 +93,7 @@ class Round:
         return sum(scan.held_back for scan in scans)
 
     def _name_scans_faults(self) -> None:
+        """Report the places and files that the scans failed on. Files that have changed go in `stale`."""
         sources = [source for request in self.requests for source in request.sources]
         places, has_manifest = Places(s.bounds for s in sources), any(s.is_manifest for s in sources)
         for notice in open_faults(self.catalog):
@@ -112,7 +114,10 @@ class Round:
         self.announcer.name_new_faults()
 
     def _was_scanned(self, at: Location, _sha256: str | None) -> bool:
-        """A file that has left keeps its fault until a full round, since it may be about to turn up."""
+        """Whether this round's scans have classified the file, so that its earlier fault can be dropped.
+
+        A file that has left keeps its fault until a round with `retries`, since it may be about to turn up.
+        """
         known = locations.look_up(self.catalog, [at.uri]).get(at.uri)
         if known is None or known.deleted:
             return self.retries
@@ -149,6 +154,7 @@ class Round:
                 self.between_batches()
 
     def _read(self, batch: Collection[str]) -> None:
+        """OCR these contents. If the run is stopped meanwhile, index what was read before it ends."""
         try:
             with self._step(WorkStep.OCR):
                 self.ocr.check_engine()
@@ -174,9 +180,11 @@ class Round:
                 self._replace(only, self._skipped(WorkStep.REPLACE, later))
 
     def _skipped(self, step: WorkStep, later: Collection[str]) -> set[str]:
+        """The contents that a step leaves out: `later` and, without `retries`, those that it failed on."""
         return {*later, *(() if self.retries else file_faults.failed_contents(self.catalog, step))}
 
     def _replace(self, only: Collection[str] | None, skipped: Collection[str]) -> None:
+        """Put the copies of these contents, or of all, in their originals' places. Raises on a full disk."""
         from ocrtriage.archive.replacing.journal import sole_access
         from ocrtriage.archive.replacing.replace import Replacing
 
@@ -191,6 +199,7 @@ class Round:
             raise OcrtriageError(replacing.report.stopped)
 
     def _index(self, place: Source | None) -> None:
+        """Extract the native text of the files in one place, or of all, and update the search index."""
         only = contents_within(self.catalog, [place.bounds]) if place else None
         protected = self.ocr.options.store_protected_text
         extract_new_text(
@@ -204,9 +213,10 @@ class Round:
 
     @contextmanager
     def _step(self, step: WorkStep, passing: type[Exception] | tuple[()] = ()) -> Iterator[OcrReport]:
-        """Count what the block does, and name its faults.
+        """Give the block a fresh OCR report, add its counts to the run's, and report its faults.
 
-        An error costs this round only the one step, unless it is of the kind that is `passing`.
+        An error is reported and costs this round only the one step, unless its type is `passing`, which
+        is raised.
         """
         done = self.ocr.report = OcrReport()
         try:

@@ -103,6 +103,7 @@ class _UnattendedRun:
             self._announcer.name(self._whole_round(retries=False).stale)
 
     def _whole_round(self, *, retries: bool) -> Round:
+        """Do a round, starting it again whenever something is put first."""
         while True:
             with suppress(_Overtaken):
                 return self._round(retries=retries)
@@ -138,22 +139,25 @@ class _UnattendedRun:
             self._stop_if_due()
 
     def _look_when_due(self) -> None:
+        """Wait until the watcher's next listing is due, and have it list the sources."""
         assert self._watcher
         self._sleep(self._watcher.due_at - time.monotonic())
         self._check_priorities()
         self._watcher.look(self._requests(), self._check)
 
     def _give_way_to_arrivals(self) -> None:
+        """List the sources if that is due, and raise `_Overtaken` if they have changed."""
         if self._watcher and time.monotonic() >= self._watcher.due_at:
             self._look_when_due()
             if self._watcher.has_news:
                 raise _Overtaken
 
     def _requests(self) -> list[ScanRequest]:
-        """Asked anew each time, since a scan by hand may have changed a source's globs."""
+        """Work out the scans anew, since a scan by hand may have changed a source's globs."""
         return scan_requests(self._catalog, self._named, self._settings)
 
     def _round(self, *, retries: bool) -> Round:
+        """Do one round under the locks of `run`, `scan` and `ocr`, and record how it ended."""
         catalog, report, announcer = self._catalog, self.report, self._announcer
         before, finished = report.counts(), False
         this = Round(

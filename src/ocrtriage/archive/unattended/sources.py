@@ -60,7 +60,7 @@ def _refuse_to_lift_globs(source: Source, last: LatestScan | None, scans: dict[S
 def urgent_uris(
     catalog: Catalog, names: Sequence[str | os.PathLike[str]], requests: Sequence[ScanRequest]
 ) -> list[bytes]:
-    """Check the places that are to go first."""
+    """The URIs of the places that are to go first. Raises for an unknown one that no scan would list."""
     places = [Source(uri_of(name)) for name in names]
     sources = [source for request in requests for source in request.sources]
     for place in (place for place in places if not any_within(catalog, place.uri, place.prefix)):

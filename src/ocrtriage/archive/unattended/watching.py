@@ -37,7 +37,7 @@ class Watcher:
         self.looks = 0
 
     def look(self, requests: Iterable[ScanRequest], check: Callable[[], None]) -> None:
-        """List the sources, and work out whether a scan would find anything. `check` may raise to stop."""
+        """List the sources, and set `has_news` and the next `due_at`. `check` may raise to stop."""
         started, cpu_started = time.monotonic(), time.process_time()
         listed, settled, waits = set(), set(), {}
         for item, is_left_out in self._items(requests):
@@ -59,6 +59,7 @@ class Watcher:
         self.due_at, self.looks = now + max(self._least_pause, by_cost), self.looks + 1
 
     def _items(self, requests: Iterable[ScanRequest]) -> Iterator[tuple[Listed, Callable[[bytes], bool]]]:
+        """Yield all that the sources list, each with the test for whether a URI of its source is excluded."""
         for request in requests:
             for source in request.sources:
                 is_left_out = request.selection.within(source.prefix)
@@ -66,13 +67,17 @@ class Watcher:
                     yield item, is_left_out
 
     def admits(self, item: Listed, *, again: bool) -> bool:
-        """Whether a scan may read what it has listed: it has settled and, unless `again`, is new to scans."""
+        """Whether a scan may read this entry: it has settled and, unless `again`, is new to scans.
+
+        It also notes the entry for `note_scan`.
+        """
         key = hash(item)
         if key in self._settled or not isinstance(item, Entry):
             self._in_this_scan.add(key)
         return key in self._settled and (again or key not in self._scanned)
 
     def note_scan(self, *, finished: bool) -> None:
+        """End a scan. If it `finished`, the entries that `admits` noted now count as scanned."""
         if finished:
             self._scanned, self.has_news = self._in_this_scan, False
         self._in_this_scan = set()

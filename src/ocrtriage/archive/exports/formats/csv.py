@@ -22,6 +22,7 @@ def write(scope: ExportScope, out: Path) -> int:
 
 
 def write_rows(out: Path, columns: list[str], rows: Iterable[Row], overwrite: bool) -> int:
+    """Write the rows as a CSV file with a header, and return their number."""
     count = 0
     with replacing(out, overwrite=overwrite) as file:
         # Excel takes a file without the byte order mark for a legacy encoding. Quotes keep a name in

@@ -12,7 +12,7 @@ from ocrtriage.errors import UsageError
 
 
 def write(scope: ExportScope, out: Path) -> int:
-    """Write CSV if the name asks for it, and otherwise JSON Lines."""
+    """Write the doubtful pages, as CSV if `out` ends in `.csv` or else JSON Lines, and return how many."""
     if scope.options.verdicts:
         raise UsageError("--verdict does not apply to the doubtful format.")
     rows = map(doubtful_row, doubtful_pages(scope.catalog))

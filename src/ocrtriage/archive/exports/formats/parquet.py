@@ -61,6 +61,7 @@ def _schema(scope: ExportScope) -> Any:
 
 
 def _position_columns() -> dict[str, Any]:
+    """The Arrow types of the columns that `--words` adds."""
     import pyarrow as pa
 
     text, number, real = pa.string(), pa.int32(), pa.float64()
