@@ -173,7 +173,7 @@ def load_result(catalog: Catalog, sha256: str, *, as_detected: bool = False) -> 
 
 
 def override_page(catalog: Catalog, sha256: str, page: int, reason: Reason | None) -> None:
-    """Put a reason in place of the detector's, now and after every later scan. None takes it back."""
+    """Override the detector's reason for a page, now and after every later scan. None takes that back."""
     db = catalog.db
     with catalog.transaction():
         if reason is None:

@@ -139,6 +139,7 @@ def progress(catalog: Catalog, pages: str) -> Backlog:
 
 
 def _count(catalog: Catalog, rows: str, *, with_damaged: bool) -> Backlog:
+    """Count the `ocr_pages` in `rows`, an SQL table and condition, by outcome, language and doubt."""
     counts, read, missing, doubts = Counter[str](), Counter[str](), Counter[str](), Counter[Doubt]()
     for state, outcome, language, wanted, doubt, count in catalog.db.execute(
         "SELECT state, outcome, page_language, iif(needs_ocr, missing_language, NULL),"

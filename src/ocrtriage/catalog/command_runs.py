@@ -63,7 +63,10 @@ def recorded(catalog: Catalog, command: str, also: Sequence[str] = ()) -> Iterat
 
 @contextmanager
 def recorded_afterwards(catalog: Catalog, command: str) -> Iterator[Ending]:
-    """For a command that has no lock, since several may run at once. A killed one leaves no record."""
+    """Record a command's run when the block ends. A killed one leaves no record.
+
+    It is for a command that has no lock, since several may run at once.
+    """
     started_at = time.time()
 
     def save(state: RunState, ending: Ending) -> None:
@@ -76,6 +79,7 @@ def recorded_afterwards(catalog: Catalog, command: str) -> Iterator[Ending]:
 
 @contextmanager
 def _ending(save: Callable[[RunState, Ending], None]) -> Iterator[Ending]:
+    """Yield an `Ending` to fill in, then call `save` with it and the state that the block ended in."""
     ending = Ending()
     try:
         yield ending
@@ -90,6 +94,7 @@ def _ending(save: Callable[[RunState, Ending], None]) -> Iterator[Ending]:
 
 
 def _start(catalog: Catalog, command: str, started_at: float) -> int | None:
+    """Insert a running command's row and return its id. The command's oldest rows are deleted."""
     catalog.db.execute(
         "DELETE FROM command_runs WHERE id IN"
         " (SELECT id FROM command_runs WHERE command = ? ORDER BY id DESC LIMIT -1 OFFSET ?)",
@@ -119,6 +124,7 @@ def history(catalog: Catalog) -> list[CommandRun]:
 
 
 def _where(catalog: Catalog, condition: str) -> list[CommandRun]:
+    """Load the runs that meet an SQL condition. One that is running without its lock was interrupted."""
     rows = catalog.db.execute(
         "SELECT command, started_at, finished_at, state, error, counts FROM command_runs"
         f" WHERE {condition} ORDER BY id DESC"

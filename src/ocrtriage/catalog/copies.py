@@ -347,7 +347,7 @@ def refusal_of(catalog: Catalog, sha256: str, recipe: str) -> str | None:
 
 
 def store_refusal(catalog: Catalog, sha256: str, recipe: str, message: str | None) -> None:
-    """Record why no searchable copy could be made. A message of None clears the record."""
+    """Record why no searchable copy could be made, in place of any recipe's refusal. None clears it."""
     with catalog.transaction():
         catalog.db.execute("DELETE FROM refusals WHERE sha256 = ?", (sha256,))
         if message:

@@ -9,7 +9,7 @@ from ocrtriage.model.records import DoubtfulPage
 
 
 def doubtful_pages(catalog: Catalog) -> Iterator[DoubtfulPage]:
-    """Yield them for each file: failed pages first, then empty ones, then the rest by rising confidence."""
+    """Yield every file's unverified OCR pages: failed ones, then empty ones, then by rising confidence."""
     rows = catalog.db.execute(
         f"""SELECT uri, member, a.sha256, p.number, outcome, r.confidence, doubt, error
             FROM analyses a CROSS JOIN pages p ON p.analysis = a.id

@@ -113,5 +113,6 @@ def purge(catalog: Catalog) -> bool:
 
 
 def _note(catalog: Catalog, erased_rows: int) -> None:
+    """Record that `purge` has work to do, if any row was erased."""
     if erased_rows:
         catalog.db.execute("INSERT OR IGNORE INTO purge_due VALUES (1)")

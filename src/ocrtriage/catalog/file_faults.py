@@ -40,14 +40,14 @@ def current_faults(catalog: Catalog, step: WorkStep) -> Iterator[FileFault]:
 
 
 def untold_faults(catalog: Catalog, step: WorkStep | None = None) -> list[FileFault]:
-    """The faults that have not been named. A damaged file is named once, whichever steps it then fails."""
+    """The faults that the user has not been told of. A damaged file comes once, whichever steps fail."""
     of_a_scan = "SELECT 1 FROM file_faults WHERE uri = f.uri AND member = f.member AND step = 'scan'"
     is_new = f"NOT told AND (step = 'scan' OR NOT EXISTS ({of_a_scan} AND sha256 = f.sha256))"
     return list(_where(catalog, f"{is_new} AND step = coalesce(?, step)", step))
 
 
 def mark_told(catalog: Catalog, *steps: WorkStep) -> None:
-    """Record that these steps' faults, or those of all steps, have been named."""
+    """Record that the user has been told of these steps' faults, or of all steps'."""
     with catalog.transaction(keeps_summary=True):
         query = "UPDATE file_faults SET told = 1 WHERE NOT told AND step = ?"
         catalog.db.executemany(query, zip(steps or WorkStep))
@@ -60,7 +60,7 @@ def failed_contents(catalog: Catalog, step: WorkStep) -> set[str]:
 
 
 def met_by_scans(catalog: Catalog, since_run: int) -> Iterator[tuple[str | None, Remark]]:
-    """Yield the error code and the remark for each file that these scans could not read in full.
+    """Yield the error code and remark for each file that scans from `since_run` on could not read in full.
 
     A file of an unsupported kind is no fault.
     """
@@ -78,6 +78,7 @@ def met_by_scans(catalog: Catalog, since_run: int) -> Iterator[tuple[str | None,
 
 
 def _where(catalog: Catalog, condition: str, *values: str | None) -> Iterator[FileFault]:
+    """Yield the faults that meet an SQL condition, of files that still have the same content."""
     rows = catalog.db.execute(
         "SELECT step, uri, member, message, pages, left_alone FROM file_faults f"
         f" WHERE {condition} AND {_IS_CURRENT} ORDER BY left_alone, uri, member",
@@ -89,7 +90,7 @@ def _where(catalog: Catalog, condition: str, *values: str | None) -> Iterator[Fi
 
 
 def tried(only: Container[str] | None, skipped: Container[str] = ()) -> WasTried:
-    """For a step that took these contents, or all."""
+    """Build the test for a step that took the contents in `only`, or all, except the `skipped` ones."""
     return lambda _, sha256: (only is None or sha256 in only) and sha256 not in skipped
 
 
@@ -111,7 +112,7 @@ def store_faults(catalog: Catalog, step: WorkStep, faults: Iterable[FileFault], 
 
 
 def _row(catalog: Catalog, fault: FileFault) -> tuple[object, ...]:
-    """A fault's row. It takes over from an earlier one of the same fault, which is deleted."""
+    """Build a fault's row. An earlier row of the same fault is deleted, and passes on whether it was told."""
     at, message = fault.location, fault.message.encode(errors="backslashreplace").decode()
     values = {"uri": at.uri, "member": at.chain, "step": fault.step, "message": message}
     found = catalog.db.execute("SELECT sha256 FROM files WHERE uri = :uri AND member = :member", values)

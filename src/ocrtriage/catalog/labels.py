@@ -43,7 +43,7 @@ def label_of(catalog: Catalog, key: PageKey) -> Label | None:
 
 
 def pages_with(catalog: Catalog, page: int, label: Label) -> list[PageKey]:
-    """Where this very answer stands: where it was given, and in any content that took it over."""
+    """The pages that have this very answer: where it was given, and in any content that took it over."""
     query = "SELECT sha256, page FROM labels WHERE page = ? AND answer = ? AND answered_at = ?"
     return [PageKey(*row) for row in catalog.db.execute(query, (page, label.answer.value, label.answered_at))]
 
@@ -54,7 +54,7 @@ def answers_of(catalog: Catalog, sha256: str) -> dict[int, Answer]:
 
 
 def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
-    """None takes the answer back."""
+    """Store a reviewer's answer, or with None delete it, and update the page's override."""
     with catalog.transaction():
         if label is None:
             catalog.db.execute("DELETE FROM labels WHERE sha256 = ? AND page = ?", key)
@@ -66,7 +66,7 @@ def store_label(catalog: Catalog, key: PageKey, label: Label | None) -> None:
 
 
 def settle_override(catalog: Catalog, key: PageKey) -> None:
-    """A reviewer has the last word, then an audit, then the detector.
+    """Set or clear a page's override: a reviewer has the last word, then an audit, then the detector.
 
     An answer that agrees with the detector is pinned too, since other thresholds may make it disagree.
     """
@@ -81,7 +81,7 @@ def settle_override(catalog: Catalog, key: PageKey) -> None:
 
 
 def detected_page(catalog: Catalog, key: PageKey) -> PageResult | None:
-    """As the detector classified it, if some file still has it."""
+    """Load a page as the detector classified it, without overrides. None if no file has it any more."""
     row = catalog.db.execute(
         "SELECT detected_reason, p.confidence, layer, evidence FROM contents a"
         " JOIN pages p ON analysis = a.id WHERE sha256 = ? AND number = ?",
@@ -95,7 +95,7 @@ def count_answers(catalog: Catalog) -> int:
 
 
 def answered_pages(catalog: Catalog) -> Iterator[AnsweredPage]:
-    """Of content that some file still has, by hash and page."""
+    """Yield the reviewed pages of contents that are still in the archive, in order of hash and page."""
     rows = catalog.db.execute(
         f"SELECT sha256, page, answer, detected_reason, evidence, fingerprint {_ANSWERED} ORDER BY 1, 2"
     )

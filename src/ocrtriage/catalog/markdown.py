@@ -46,7 +46,10 @@ def is_withheld(catalog: Catalog, sha256: str) -> bool:
 def unconverted(
     catalog: Catalog, verdicts: Collection[Verdict], *, changed: bool, words: bool = False
 ) -> list[str]:
-    """The hashes of the contents with these verdicts that have no cached Markdown, and may have."""
+    """The hashes of the contents with these verdicts whose Markdown is neither cached nor withheld.
+
+    With `words`, cached Markdown counts only if it has its pages' trees.
+    """
     rows = catalog.db.execute(
         f"SELECT sha256 FROM analyses a WHERE page_count {'AND sha256 IN changed_contents' * changed}"
         f" AND EXISTS (SELECT 1 FROM files WHERE analysis = a.id AND {verdict_condition(verdicts)})"

@@ -46,7 +46,10 @@ class Upload(NamedTuple):
 def store_ocr_result(
     catalog: Catalog, sha256: str, ocr_result: OcrResult, config: OcrConfig, tier: Tier, seconds: float
 ) -> None:
-    """Within a transaction. A vision model's result takes in the words of the page's best one so far."""
+    """Store a page's reading, in place of one made with the same settings. Call it in a transaction.
+
+    A vision model's result takes in the words of the page's best one so far, which may lose `verified`.
+    """
     page = ocr_result.page
     if config.vlm_model and (best := best_result_ids(catalog, sha256, page, page)):
         from ocrtriage.ocr.earlier_words import with_earlier_words
@@ -77,6 +80,7 @@ def store_words(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
 
 
 def _columns(ocr_result: OcrResult) -> dict[str, object]:
+    """Map an OCR result to the values of its columns in `ocr_results`."""
     details = asdict(ocr_result)
     return {column: details.pop(field) for field, column in _COLUMNS.items()} | {
         "text": ocr_result.text,
@@ -98,7 +102,7 @@ def best_result_ids(catalog: Catalog, sha256: str, first: int = 1, last: int = L
 
 
 def outcomes_by(catalog: Catalog, sha256: str, engine: str) -> dict[int, OcrStatus]:
-    """Map each page that this engine has had to its best outcome there."""
+    """Map each page that this engine has tried to the best outcome that it got."""
     query = f"SELECT page, min({RANK}) FROM ocr_results WHERE sha256 = ? AND engine = ? GROUP BY page"
     return {page: OUTCOMES[rank] for page, rank in catalog.db.execute(query, (sha256, engine))}
 
@@ -112,7 +116,10 @@ def load_ocr_result(catalog: Catalog, result: int) -> OcrResult:
 
 
 def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, str, Reason | None]]:
-    """Of one content or of all: each one's id, its `language` setting, and why its page needs OCR."""
+    """List the results that no `ocr` has held to the present rules, of one content or of all.
+
+    Each comes as its id, its `language` setting, and why its page needs OCR.
+    """
     rows = catalog.db.execute(
         "SELECT r.id, r.language, p.reason FROM ocr_results r LEFT JOIN analyses a USING (sha256)"
         " LEFT JOIN pages p ON p.analysis = a.id AND p.number = r.page"
@@ -123,7 +130,7 @@ def unassessed_results(catalog: Catalog, sha256: str | None) -> list[tuple[int, 
 
 
 def store_assessment(catalog: Catalog, result: int, ocr_result: OcrResult) -> None:
-    """Within a transaction. The words stay as they are."""
+    """Store a result's new outcome, language and doubt, but not its words. Call it in a transaction."""
     [(sha256,)] = catalog.db.execute("SELECT sha256 FROM ocr_results WHERE id = ?", (result,))
     mark_changed(catalog, sha256)
     catalog.db.execute(

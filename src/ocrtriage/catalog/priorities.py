@@ -6,7 +6,7 @@ from ocrtriage.catalog.database import Catalog
 
 
 def put_first(catalog: Catalog, uris: Iterable[bytes]) -> None:
-    """Put these places ahead of all others, also of earlier priorities. The first of them leads."""
+    """Have these places read before all others, earlier priorities included, in the order given."""
     with catalog.transaction(keeps_summary=True):
         catalog.db.executemany("REPLACE INTO priorities (uri) VALUES (?)", zip(reversed(list(uris))))
 

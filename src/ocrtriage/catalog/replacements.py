@@ -16,7 +16,7 @@ STANDS = """r.path IN (SELECT path FROM replacements made WHERE EXISTS (
 """Holds for a replacement `r` whose copy, or a later copy of that, is still in the archive."""
 IN_PLACE = """EXISTS (SELECT 1 FROM locations here CROSS JOIN replacements last ON last.path = here.uri
     WHERE here.uri = r.path AND here.parent = 0 AND here.analysis AND here.sha256 = last.digest)"""
-"""Holds for one whose path has such a copy."""
+"""Holds for a replacement `r` whose path still has its copy, or a later one."""
 
 
 class Replacement(NamedTuple):
@@ -40,6 +40,7 @@ class Replacement(NamedTuple):
 
 
 def store(catalog: Catalog, replacement: Replacement) -> Replacement:
+    """Insert or overwrite a replacement's row, and return the replacement with its id."""
     row = replacement._asdict() | {"changed_pages": msgspec.json.encode(replacement.changed_pages).decode()}
     with catalog.transaction():
         stored = catalog.db.execute(

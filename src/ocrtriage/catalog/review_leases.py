@@ -13,7 +13,10 @@ LEASE_SECONDS = 300
 
 
 def holders(catalog: Catalog) -> dict[PageKey, str]:
-    """A catalog lies on a local disk, so a command that was killed can be seen to have gone."""
+    """Map each leased page to its reviewer, leaving out expired leases and those of dead processes.
+
+    A catalog lies on a local disk, so a command that was killed can be seen to have gone.
+    """
     rows = catalog.db.execute(
         "SELECT sha256, page, reviewer, process FROM review_leases WHERE expires_at > ?", (time.time(),)
     ).fetchall()
@@ -36,7 +39,7 @@ def take(catalog: Catalog, key: PageKey, reviewer: str) -> None:
 
 
 def renew(catalog: Catalog, reviewer: str) -> None:
-    """It seldom writes, since a write has to wait for a scan's."""
+    """Extend the reviewer's lease, but only when half is over, since a write has to wait for a scan's."""
     now = time.time()
     due = "SELECT 1 FROM review_leases WHERE reviewer = ? AND expires_at < ?"
     if catalog.db.execute(due, (reviewer, now + LEASE_SECONDS / 2)).fetchone():
@@ -45,6 +48,7 @@ def renew(catalog: Catalog, reviewer: str) -> None:
 
 
 def release(catalog: Catalog, reviewer: str) -> None:
+    """Delete the reviewer's lease, and all expired ones."""
     catalog.db.execute(
         "DELETE FROM review_leases WHERE reviewer = ? OR expires_at < ?", (reviewer, time.time())
     )

@@ -15,7 +15,7 @@ from ocrtriage.model.thresholds import DetectionSettings
 
 RUNS_WITH_NOTICES = 30
 NO_RUN = 0
-"""Stamps what no scan has met."""
+"""The run id of whatever no scan has met."""
 
 
 class Counts(Struct, kw_only=True):

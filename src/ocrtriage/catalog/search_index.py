@@ -80,7 +80,10 @@ def index_names(catalog: Catalog, terms: Iterable[tuple[int, str]]) -> None:
 
 
 def choose(catalog: Catalog, places: Places) -> None:
-    """Limit this connection's searches to the files in these places. A place may lie inside a container."""
+    """Note the files in these places, for `Matches` with `chosen`. A place may lie inside a container.
+
+    Raises for a place where the catalog has nothing.
+    """
     db = catalog.db
     db.execute("CREATE TEMP TABLE chosen (id INTEGER PRIMARY KEY)")
     for uri, prefix in places.prefixes.items():

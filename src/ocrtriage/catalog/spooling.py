@@ -48,7 +48,10 @@ class SortedItems:
         return int(self._db.execute("SELECT count(*) FROM items WHERE kind = ?", (group,)).fetchone()[0])
 
     def of(self, group: int) -> Iterator[tuple[str, str]]:
-        """The group's names and messages, by name. A generator would close its cursor after the catalog."""
+        """The group's names and messages, by name.
+
+        It returns the cursor, since a generator would close that after the catalog.
+        """
         return self._db.execute(
             "SELECT name, message FROM items WHERE kind = ? ORDER BY name, rowid", (group,)
         )

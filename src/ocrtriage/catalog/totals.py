@@ -162,6 +162,7 @@ def count_totals(catalog: Catalog, run: int | None = None, pages: str | None = N
 
 
 def _count_partly_checked(catalog: Catalog, scope: str) -> int:
+    """Count the PARTIAL files in the SQL `scope` in which no page needs OCR, not even a member's."""
     return catalog.count(
         f"""WITH RECURSIVE holds_flagged (id) AS (
                 SELECT parent FROM (SELECT DISTINCT analysis FROM pages WHERE needs_ocr)

@@ -14,7 +14,7 @@ _AT_ONCE = 50_000
 
 
 def complete(catalog: Catalog, reporter: Reporter) -> None:
-    """Copy the terms that are still missing, in short transactions."""
+    """Copy the index's terms that the vocabulary still lacks, in short transactions."""
     db = catalog.db
     if catalog.has_row("SELECT 1 FROM vocabulary_progress WHERE last_term IS NULL"):
         return
@@ -37,6 +37,7 @@ def complete(catalog: Catalog, reporter: Reporter) -> None:
 
 
 def is_kept(catalog: Catalog) -> bool:
+    """Whether a fuzzy search has begun the vocabulary, so that indexing must add to it."""
     return catalog.has_row("SELECT 1 FROM vocabulary_progress")
 
 
@@ -48,6 +49,9 @@ def add(catalog: Catalog, terms: Iterable[str]) -> None:
 
 
 def terms_of_length(catalog: Catalog, length: int) -> list[str]:
-    """One joined string crosses into Python many times faster than a row for each term."""
+    """The indexed terms that have this many characters.
+
+    One joined string crosses into Python many times faster than a row for each term.
+    """
     query = "SELECT coalesce(group_concat(term, ' '), '') FROM vocabulary WHERE length = ?"
     return str(catalog.db.execute(query, (length,)).fetchone()[0]).split()
