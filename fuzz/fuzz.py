@@ -126,7 +126,6 @@ def lines(data: bytes) -> None:
         (kernels.integrate, picture, picture, np.zeros((a + 1, b + 1))),
         (kernels.label_runs, runs[0], runs[1], a, number % 2, np.zeros(c, np.intp)),
         (ctc.loss, frames, labels, number, c),
-        (ctc.best_path, frames, labels, number, c),
     ):
         with suppress(ValueError, IndexError):
             function(*arguments)

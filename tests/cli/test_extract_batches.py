@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 from support import layouts
+from support.containers import zipped
 from support.pages import Pages
 from support.typeset import invoice
 
@@ -91,3 +92,9 @@ def test_an_earlier_runs_output_is_not_replaced_by_a_namesakes(cli, folder, tmp_
     assert "Edited" in written.read_text()
     cli("extract", folder / "old/bill.pdf", *flags, "--overwrite")
     assert "Three" in written.read_text()
+
+
+def test_the_pages_of_members_count_as_pages(cli, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data)))
+    cli("extract", tmp_path / "a.zip", "--pages", "1", "--output", tmp_path / "out")
+    assert "Invoice" in (tmp_path / "out/a.zip.txt").read_text()

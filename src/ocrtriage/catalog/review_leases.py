@@ -29,7 +29,7 @@ def take(catalog: Catalog, key: PageKey, reviewer: str) -> None:
     held = holders(catalog)
     if key in held and all(page == key for page, holder in held.items() if holder == reviewer):
         return  # without a write, which would have to wait for a scan's
-    with catalog.transaction():
+    with catalog.transaction(keeps_summary=True):
         release(catalog, reviewer)
         if key not in holders(catalog):
             catalog.db.execute(

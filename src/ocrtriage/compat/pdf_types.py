@@ -88,7 +88,7 @@ def error_for(result: Result) -> PdfError:
     code, message = result.error.code, result.error.message
     if result.verdict is Verdict.ENCRYPTED:
         return PdfError("PDF is encrypted")
-    if code in ("empty", "not_pdf", "not_a_pdf"):
+    if code in ("empty", "not_pdf"):
         cause = message.replace("not a PDF but ", "").replace("is not a PDF", "has no PDF header")
         return PdfError(f"Not a PDF: {cause}")
     if result.verdict is Verdict.CORRUPT:

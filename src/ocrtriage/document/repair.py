@@ -51,7 +51,7 @@ def repair_pages(
         with ExitStack() as stack:
             objects, pages = _open(pdf, passwords, numbers, stack)
             document = stack.enter_context(PdfiumDocument(pdf, passwords))
-            plans = plans or learn_fonts(objects, document, pages, reader, None, heartbeat)
+            plans = plans or learn_fonts(objects, document, pages, reader, heartbeat)
             if not check:
                 return Repair([], {}, dict(plans), time.monotonic() - started)
             repaired = RepairedPages(objects, document, pages, plans, _detection(config), stack, heartbeat)

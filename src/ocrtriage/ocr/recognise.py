@@ -78,7 +78,7 @@ def recognise_page(
     except (UnreadableError, PageError) as error:
         return OcrResult.failed(number, engine.name, str(error))
     points = POINTS_PER_INCH / image.info["dpi"][0]
-    read = _in_points(reading.lines, points)
+    read = scaled(reading.lines, points)
     grey = np.asarray(image.convert("L"))
     read = without_covered_words(document, number, read, read_without_text=sound, picture=grey)
     lines = mark_native_matches(read, glyphs)
@@ -94,15 +94,6 @@ def recognise_page(
         lines = with_native(native, lines) if sound else merge_corrections(native, lines, spots)
     ocr_result = assess(number, engine.name, lines, min_confidence, unread, reading.missing_language)
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
-
-
-def _in_points(lines: Sequence[Line], factor: float) -> list[Line]:
-    """Scale the lines by `factor`, keeping each word's `unchecked` mark."""
-    marks = (word.unchecked for line in lines for word in line.words)
-    return [
-        replace(line, words=tuple(replace(word, unchecked=next(marks)) for word in line.words))
-        for line in scaled(lines, factor)
-    ]
 
 
 def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[Line]:

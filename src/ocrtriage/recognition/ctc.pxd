@@ -7,10 +7,6 @@ cdef double _FLOOR, _UNKNOWN_CHARACTER
                scale=double, reach=double, end=double)
 cpdef double loss(const float[:, :] frames, const int[::1] labels, int blank, int space) except -1
 
-@cython.locals(states=Py_ssize_t, count=Py_ssize_t, state=Py_ssize_t, frame=Py_ssize_t, step=int,
-               scores='double[::1]', steps='signed char[::1]', best=double, unreached=double, path=list)
-cpdef list best_path(const float[:, :] frames, const int[::1] labels, int blank, int space)
-
 cdef bint _may_skip_blank(const int[::1] labels, Py_ssize_t state) noexcept
 
 @cython.locals(chance=double, is_outer=bint)

@@ -40,31 +40,6 @@ def loss(frames: Any, labels: Any, blank: int, space: int) -> float:
     return min(total - log(end), IMPOSSIBLE) if end > 0 else IMPOSSIBLE
 
 
-def best_path(frames: Any, labels: Any, blank: int, space: int) -> list[int] | None:
-    """The state of each frame on the likeliest path. None if there are too few frames."""
-    _check(frames, labels, blank, space)
-    states, count = 2 * len(labels) + 1, len(frames)
-    unreached = -1e30
-    scores = array("d", [unreached]) * states
-    steps = array("b", [0]) * (states * count + 1)
-    for frame in range(count):
-        for state in range(min(states - 1, 2 * frame + 1), -1, -1):
-            best = scores[state] if frame else 0.0
-            for step in range(1, 3 if _may_skip_blank(labels, state) else 2):
-                if frame and state >= step and scores[state - step] > best:
-                    best = scores[state - step]
-                    steps[frame * states + state] = step
-            scores[state] = best + log(_emission(frames, frame, labels, state, blank, space))
-    state = states - 2 if states > 1 and scores[states - 2] > scores[states - 1] else states - 1
-    if scores[state] < unreached / 2:
-        return None
-    path = [0] * count
-    for frame in range(count - 1, -1, -1):
-        path[frame] = state
-        state -= steps[frame * states + state]
-    return path
-
-
 def _may_skip_blank(labels: Any, state: int) -> bool:
     """Whether a path may reach this state straight from the label before. A repeated label may not."""
     return state > 2 and state % 2 == 1 and bool(labels[state // 2] != labels[state // 2 - 1])

@@ -12,7 +12,9 @@ def scaled(lines: Sequence[Line], factor: float) -> list[Line]:
 
     def scale(word: Word) -> Word:
         x, y, width, height = (_rounded(n, factor) for n in (word.x, word.y, word.width, word.height))
-        return Word(word.text, round(word.confidence, 2), x, y, width, height, None, word.runner_up)
+        return Word(
+            word.text, round(word.confidence, 2), x, y, width, height, None, word.runner_up, word.unchecked
+        )
 
     return [Line(tuple(map(scale, line.words)), round(line.angle, 1), line.language) for line in lines]
 

@@ -111,7 +111,7 @@ def command(
             if output is None:
                 _print(document, format_name, is_batch)
             elif document.verdict.judged:
-                if wanted and not document.pages:
+                if wanted and not _has_pages(document):
                     raise OcrtriageError("it has none of those pages, so nothing was written")
                 _write(document, format_name, output, item.name, sources, overwrite)
                 written += 1
@@ -130,6 +130,10 @@ def command(
         )
     if failed:
         sys.exit(1)
+
+
+def _has_pages(document: Document) -> bool:
+    return bool(document.pages) or any(map(_has_pages, document.members))
 
 
 def _ranges(text: str | None) -> PageRanges | None:

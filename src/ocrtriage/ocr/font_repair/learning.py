@@ -35,10 +35,9 @@ def learn_fonts(
     document: PdfiumDocument,
     pages: Mapping[int, Page],
     engine: LocalEngine,
-    hint: str | None = None,
     heartbeat: Callable[[], None] = lambda: None,
 ) -> dict[int, RepairPlan]:
-    """Learn the fonts' maps by OCR of sample words, and plan each page. `hint` is a language to try first."""
+    """Learn the fonts' maps by OCR of sample words, and plan each page."""
     inventory = _Inventory(pdf)
     for number, page in pages.items():
         heartbeat()
@@ -48,7 +47,7 @@ def learn_fonts(
     def read(samples: Sequence[Sample]) -> None:
         languages = sum((font.languages for font in fonts), Counter[str]())
         read_samples(
-            document, samples, engine, max(languages, key=languages.__getitem__, default=hint), heartbeat
+            document, samples, engine, max(languages, key=languages.__getitem__, default=None), heartbeat
         )
 
     glyphs = [glyph for font in fonts for glyph in font.inked]
