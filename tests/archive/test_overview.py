@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 
+import click
 import pytest
 from msgspec.structs import replace
 from support.containers import scanned_pdf, zipped
@@ -174,7 +175,7 @@ def test_every_advice_has_commands_that_parse_and_no_bare_flag(archive):
             assert "--" not in cause.advice
             for line in commands.for_advice(cause, ["deu"])[cause.installs_languages :]:
                 name, *words = line.partition("bin/ocrtriage ")[2].split()
-                assert main.get_command(None, name).make_context(name, words).params["catalog"]
+                assert main.get_command(click.Context(main), name).make_context(name, words).params["catalog"]
         _, too_deep = advice.for_error(ocrtriage.Verdict.FAILED, "too_deep")
         assert commands.for_advice(too_deep)[0].startswith(
             f"OCRTRIAGE_MAX_NESTING={2 * ocrtriage.Settings().max_nesting} "
