@@ -70,7 +70,7 @@ def test_a_word_is_never_parted_by_emphasis_or_a_line_end():
         ("a *b* `c`", r"a \*b\* \`c\`"),
         ("---", r"\---"),
         ("1990. A year", r"1990\. A year"),
-        ("R&amp;D ~~x~~", r"R\&amp;D \~~x\~~"),
+        ("R&amp;D ~~x~~", r"R\&amp;D \~\~x\~\~"),
         ("[a](http://example.org) ![b](c)", r"[a]\(http://example.org) ![b]\(c)"),
         ("<b> <https://example.org> <1@example.org> <5", r"\<b> \<https://example.org> \<1@example.org> <5"),
         ("+", r"\+"),

@@ -18,7 +18,7 @@ from ocrtriage.model.layout import (
     space_between,
 )
 from ocrtriage.text.hyphenation import with_words_joined
-from ocrtriage.text.markdown.tidy import escaped, heading_text
+from ocrtriage.text.markdown.tidy import escaped, heading_text, with_own_numbers
 
 _MARKER = re.compile(r"\d{1,3}[.)]|[•◦▪▫■●○‣⁃∙·\ue000-\uf8ff*-]")
 _SAFE_LINK = re.compile("(?:https?|ftp|mailto|tel):", re.I)
@@ -43,7 +43,7 @@ def markdown_of(layout: PageLayout) -> str:
         blocks = list(group)
         parts += [_ROW_END.join(_list(blocks))] if is_list else map(_block, blocks)
     markdown = with_words_joined("\n\n".join(filter(None, parts)))
-    return _STILL_BROKEN.sub("", markdown).replace(_ROW_END, "\n")
+    return with_own_numbers(_STILL_BROKEN.sub("", markdown).replace(_ROW_END, "\n"))
 
 
 def _block(block: Block) -> str:

@@ -8,7 +8,14 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import ATX, MarkdownConverter
 
 from ocrtriage.text.markdown.records import PageMarkdown
-from ocrtriage.text.markdown.tidy import blocks_of, heading_text, lost_lines, paragraph
+from ocrtriage.text.markdown.tidy import (
+    blocks_of,
+    escaped_lines,
+    heading_text,
+    lost_lines,
+    paragraph,
+    with_own_numbers,
+)
 
 _CELLS = ["td", "th"]
 _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
@@ -23,7 +30,7 @@ def document_page(
     blocks, lines = blocks_of(_converted(html, heartbeat)) if html else [], text.splitlines()
     structured = "\n\n".join(blocks)
     rest = _missing(lines, structured) if blocks else lines
-    markdown = "\n\n".join(filter(None, [structured, *map(paragraph, rest)]))
+    markdown = with_own_numbers("\n\n".join(filter(None, [structured, *map(paragraph, rest)])))
     return PageMarkdown(page=number, markdown=markdown, has_table="\n| ---" in markdown)
 
 
@@ -47,8 +54,7 @@ class _Converter(MarkdownConverter):
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         self._heartbeat()
-        escaped = str(super().escape(text, parent_tags))  # type: ignore[misc]  # its stubs lack it
-        escaped = escaped.replace("](", r"]\(")
+        escaped = escaped_lines(text)
         escaped = escaped if parent_tags.isdisjoint(_HEADINGS) else heading_text(escaped)
         return escaped if parent_tags.isdisjoint(_CELLS) else escaped.replace("|", r"\|")
 

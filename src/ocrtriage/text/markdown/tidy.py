@@ -20,7 +20,9 @@ _ACTIVE = re.compile(
 )
 _FILLER = re.compile(r"(?:[.·…_] ?){4,}")
 _SPECIAL = re.compile(r"[\\`*_<\]~&\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe]")
-_INLINE_MARKUP = re.compile(r"[\\`*_]|~(?=~)|&(?=#?\w+;)|<(?=[a-z/!?]|[^\s<>]*@)|(?<=\])[(:]", re.I)
+_INLINE_MARKUP = re.compile(r"[\\`*_~]|&(?=#?\w+;)|<(?=[a-z/!?]|[^\s<>]*@)|(?<=\])[(:]", re.I)
+_BLOCK_MARKUP = re.compile(r"^( *)(?=[#>]|=+ *$)", re.M)
+_NUMBERED = re.compile(r"( *)(?:(\d{1,9})[.)](?: |$))?")
 _CLOSING_HASHES = re.compile(r"(?<!\S)(?=#+\s*$)")
 
 
@@ -49,6 +51,29 @@ def escaped(text: str) -> str:
     if not _SPECIAL.search(text):
         return text
     return _INLINE_MARKUP.sub(r"\\\g<0>", _CONTROLS.sub("\ufffd", text))
+
+
+def escaped_lines(text: str) -> str:
+    """So that none opens a heading or a quotation either. One that looks like a list's item becomes one."""
+    return _BLOCK_MARKUP.sub(r"\1\\", escaped(_CONTROLS.sub("", text)))
+
+
+def with_own_numbers(markdown: str) -> str:
+    """A renderer counts on from a list's first number. Where the page does not, a comment ends the list."""
+    lines: list[str] = []
+    expected: dict[int, int] = {}  # by indent
+    fence = ""
+    for line in markdown.split("\n"):
+        if fence or line.startswith(_FENCE):
+            fence = "" if line == fence else fence or line
+        elif line and (start := _NUMBERED.match(line)) and (start[2] or not lines or not lines[-1]):
+            indent = len(start[1])
+            if start[2] and expected.get(indent, int(start[2])) != int(start[2]):
+                lines.append(f"{start[1]}<!-- -->")
+            expected = {other: number for other, number in expected.items() if other < indent}
+            expected |= {indent: int(start[2]) + 1} if start[2] else {}
+        lines.append(line)
+    return "\n".join(lines)
 
 
 def heading_text(markdown: str) -> str:
