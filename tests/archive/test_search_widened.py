@@ -6,10 +6,12 @@ from pathlib import Path
 import pyarrow.parquet
 import pytest
 from msgspec.structs import replace
+from pikepdf import Dictionary, Name
 from PIL import Image, ImageChops
 from support.containers import locked_zip, scanned_image
 from support.scans import as_file, digital, scan
 from support.small_pdfs import locked_pdf, put
+from support.typeset import Sheet
 
 import ocrtriage
 from ocrtriage.archive.exports.ownership import is_replaceable
@@ -158,3 +160,22 @@ def test_doubtful_pages_are_exported_worst_first(archive):
         assert is_replaceable(copy)
     rows = csv.DictReader((archive.root / "list.csv").read_text("utf-8-sig").splitlines())
     assert [row["page"] for row in rows] == ["4", "2", "1"]
+
+
+def test_what_only_the_index_holds_makes_no_hit_and_ends_no_snippet(archive):
+    sheet = (
+        Sheet().write("Footer Zeta", 72, 770).write("Subtotal due", 72, 200).write("Invoice Acme", 72, 100)
+    )
+    note = Dictionary(Subtype=Name.Text, Rect=[10, 10, 30, 30], Contents="Privileged remark")
+    sheet.page.Annots = [sheet.pdf.make_indirect(note)]
+    archive.add("a.pdf", sheet.data)
+    [hit] = hits(archive.scan(), "zeta")
+    assert hit["snippet"] == "Invoice Acme Subtotal due Footer Zeta"
+    assert "Zeta Subtotal" in hits(archive, "--phrase", "zeta subtotal")[0]["snippet"]
+    assert archive.find("acme", "privileged")
+    assert not archive.find("--near=25", "acme", "privileged") + archive.find("--phrase", "zeta footer")
+
+
+def test_a_word_that_is_too_long_for_the_index_stops_no_fuzzy_search(archive):
+    archive.add("long.txt", f"Zanzibar {'क' * 12_000}".encode())
+    assert archive.scan().find("--fuzzy", "zansibar") == [("long.txt", 1)]

@@ -75,3 +75,28 @@ def test_the_snippet_shows_where_the_words_meet_as_they_are_written():
     assert "The Café Lease ends." in shown
     assert shown[0] == shown[-1] == "…"
     assert len(shown) <= 122
+
+
+BROKEN = """Alpha signed the agree-
+ment with the landlord and
+the tenant shall
+not under any terms
+be liable for damage or
+the cost of main-
+tenance, says MEMOR-
+ANDVM 12 by Omega"""
+
+
+@pytest.mark.parametrize(
+    ("phrase", "is_found"),
+    [
+        ("the agreement with the landlord and the tenant shall not under any terms be liable", True),
+        ("maintenance says memorandvm 12", True),
+        ("the tenant shall be liable", False),
+        ("omega agreement", False),
+        ("omega alpha", False),
+        ("agreement maintenance", False),
+    ],
+)
+def test_broken_words_hide_no_phrase_and_make_none(phrase, is_found):
+    assert finds(BROKEN, phrase, as_phrase=True) == is_found

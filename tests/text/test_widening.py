@@ -12,8 +12,8 @@ from ocrtriage.text.widening import Widening, marked_terms, neighbours_of, other
 
 
 def reading(text, match=None):
-    """`word|other` has a runner-up, and OCR was unsure of `word?`."""
-    parts = (word.partition("|") for word in text.split())
+    """`word|other` has a runner-up, `word|one+two` has two, and OCR was unsure of `word?`."""
+    parts = (word.replace("+", " ").partition("|") for word in text.split())
     words = (
         Word(w.rstrip("?"), 0.5 if "?" in w else 0.99, 0, 0, 9, 9, match, other) for w, _, other in parts
     )
@@ -58,6 +58,10 @@ def found(page, *words, native=False, not_=(), **options):
         ("Mr Srnith|Smith signed", "smit", None),
         ("paid 147|14.7 each", "14.7", "147"),
         ("paid 14.7|147 each", "147", "14 7"),
+        ("Mr SmithJones|Smith-Jones", "jones", "smithjones"),
+        ("call 555-0142FAX|555-0142_FAX", "555-0142", "555 0142fax"),
+        ("Mr Srnith|Smith+Smyth", "smyth", "srnith"),
+        ("Mr VanDyke|Van+Dyke", "van-dyke", "vandyke"),
         ("on 5/3/70|5/3/79", "5/3/79", "5 3 70"),
         ("批准年度报吿|批准年度报告", "报告", "报 吿"),
         ("Lindqvlst?", "Lindqvist", None),
@@ -136,4 +140,4 @@ def test_the_snippet_prefers_the_word_that_differs():
 
 
 def test_other_readings_come_once_each():
-    assert other_readings(reading("a|b c d|b e|f")) == ["b", "f"]
+    assert other_readings(reading("a|b c d|b e|f+g")) == ["b", "f", "g"]

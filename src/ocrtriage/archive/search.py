@@ -35,7 +35,8 @@ from ocrtriage.model.results import TextSource, Verdict
 from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.text.best import PageText, searchable_text
-from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
+from ocrtriage.text.reordering import SEAM
+from ocrtriage.text.terms import Query, count_phrases, index_terms, phrases_of, snippet
 from ocrtriage.text.widening import Widening, marked_terms, neighbours_of
 from ocrtriage.wording import command_line, counted
 
@@ -291,7 +292,7 @@ def _hits(
             matched = tuple(" ".join(phrase) for phrase in phrases if phrase not in query.phrases)
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
-                in_comment = bool(page.comments) and not _has_a_phrase(text, phrases, query.prefix)
+                in_comment = bool(page.comments) and not count_phrases(text, phrases, query.prefix)
                 around = snippet(page.comments if in_comment else text, phrases, query.prefix, matched)
                 boxes = boxes_of_hit(placer, catalog, sha256, page, phrases, query.prefix) if placer else None
                 picture = None
@@ -323,14 +324,9 @@ def _name_of(location: Location) -> str:
     return PurePath(str(location)).name
 
 
-def _has_a_phrase(text: str, phrases: Sequence[list[str]], prefix: bool) -> bool:
-    terms, end = f" {index_terms(text)} ", "" if prefix else " "
-    return any(f" {' '.join(phrase)}{end}" in terms for phrase in phrases)
-
-
 def _terms_of(page: StoredPage) -> str:
-    terms = index_terms(_searchable(page).text), page.comments and index_terms(page.comments)
-    return " ".join(filter(None, [*terms, marked_terms(page.ocr_result)]))
+    terms = index_terms(SEAM.join([_searchable(page).text, page.comments or ""]))
+    return " ".join(filter(None, [terms, marked_terms(page.ocr_result)]))
 
 
 def _searchable(page: StoredPage) -> PageText:

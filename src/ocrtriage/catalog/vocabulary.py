@@ -11,6 +11,7 @@ from ocrtriage.model.progress import Reporter
 from ocrtriage.text.widening import MARK
 
 _AT_ONCE = 50_000
+_CUT_AT = 32_768  # bytes. FTS5 cuts a term there, even within a character
 
 
 def complete(catalog: Catalog, reporter: Reporter) -> None:
@@ -25,7 +26,10 @@ def complete(catalog: Catalog, reporter: Reporter) -> None:
     while True:
         with catalog.transaction(keeps_summary=True):
             (last,) = db.execute("SELECT last_term FROM vocabulary_progress").fetchone() or ("",)
-            rows = db.execute("SELECT term FROM indexed_terms WHERE term > ? LIMIT ?", (last, _AT_ONCE))
+            rows = db.execute(
+                "SELECT term FROM indexed_terms WHERE term > ? AND length(CAST(term AS BLOB)) < ? LIMIT ?",
+                (last, _CUT_AT, _AT_ONCE),
+            )
             terms = [term for (term,) in rows]
             db.execute(
                 "REPLACE INTO vocabulary_progress (rowid, last_term) VALUES (1, ?)", terms[-1:] or [None]

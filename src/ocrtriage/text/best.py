@@ -10,7 +10,7 @@ from ocrtriage.layout.recognised import placed_words, rules_of
 from ocrtriage.model.layout import PageContent
 from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
-from ocrtriage.text.reordering import parted_stretches, unpacked
+from ocrtriage.text.reordering import SEAM, parted_stretches, unpacked
 
 _PROVED_WRONG = frozenset({Reason.GARBLED_TEXT, Reason.BAD_OCR_LAYER})
 
@@ -65,7 +65,7 @@ def best_text(native: str, page: PageResult, reading: OcrResult | None = None) -
 
 
 def searchable_text(native: str, page: PageResult, reading: OcrResult | None = None) -> PageText:
-    """The best text, and then what else a search must find.
+    """The best text, and then what else a search must find, each piece after a `SEAM`.
 
     That is the phrases that layout parted, since it can be wrong, and native text that gave way to a
     reading, which can be sure of a name, and wrong.
@@ -79,7 +79,7 @@ def searchable_text(native: str, page: PageResult, reading: OcrResult | None = N
         others.append(parted_stretches("\n".join(line.text for line in as_read), text))
         if replaced and not set(text.split()).issuperset(native.split()):
             others.append(native)
-    return PageText("\n\n".join([text, *filter(None, others)]), source)
+    return PageText(SEAM.join([text, *filter(None, others)]), source)
 
 
 def language_of_page(text: str, page: PageResult, reading: OcrResult | None) -> str | None:

@@ -48,12 +48,6 @@ def with_words_joined(text: str, *, is_markdown: bool = False) -> str:
     return broken.sub(joined, text)
 
 
-def around_joined_words(text: str) -> list[str]:
-    """The lines in which words were joined, with their neighbours."""
-    lines, unjoined = with_words_joined(text).split("\n"), set(text.split("\n"))
-    return [line for at, line in enumerate(lines) if not unjoined.issuperset(lines[max(at - 1, 0) : at + 2])]
-
-
 def _joint(start: str, end: str, is_in_chain: bool, languages: list[str]) -> str:
     """What goes between a broken word's halves: a hyphen or nothing. A chain is like "state-of-the-art"."""
     is_whole = is_word(start + end, languages)

@@ -9,12 +9,13 @@ _REACH = 20_000  # characters either way within which it is looked for, so that 
 _WORD = re.compile(r"\S+\s*")
 _SEPARATOR = "\ufffe\x02"
 """No PDF's text has these two: they are PDFium's marks for a hyphen, and become one."""
+SEAM = f"\n{_SEPARATOR}\n"
+"""Between pieces of text that do not follow each other on the page."""
 
 
 def parted_stretches(given: str, ordered: str) -> str:
     """The stretches of `given` that have a phrase which `ordered` lacks, or break it at another hyphen."""
-    words, others = _words(given), _words(ordered)
-    if words == others:
+    if given == ordered or (words := _words(given)) == (others := _words(ordered)):
         return ""
     kept, place = f" {' '.join(others)} ", 0
     stretches: list[list[int]] = []
@@ -28,7 +29,7 @@ def parted_stretches(given: str, ordered: str) -> str:
         else:
             stretches.append([start, stop])
     spaced = _WORD.findall(given) if stretches else []
-    return "\n\n".join("".join(spaced[start:stop]).rstrip() for start, stop in stretches)
+    return SEAM.join("".join(spaced[start:stop]).rstrip() for start, stop in stretches)
 
 
 def _words(text: str) -> list[str]:

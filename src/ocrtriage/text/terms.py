@@ -7,16 +7,29 @@ from itertools import islice
 from typing import NamedTuple
 
 from ocrtriage.language.terms import terms_of, terms_with_offsets
-from ocrtriage.text.hyphenation import around_joined_words, with_words_joined
+from ocrtriage.text.hyphenation import with_words_joined
+from ocrtriage.text.reordering import LONGEST_PHRASE, SEAM, parted_stretches
 
 _BROKEN_WORD = re.compile(r"(?<!\w)(\w++)[-\u00ad\u2010] *\n(\w+)")
+_BREAK = re.compile(r"[-\u00ad\u2010](?<=\w.) *\n(?=\w)")
+# FTS5 counts positions in terms. So a seam is a run of one that no query has, which phrases cannot cross.
+_SEAM_TERMS = " ¶" * LONGEST_PHRASE + " "
 _SNIPPET_BEFORE, _SNIPPET_LENGTH = 40, 120
 _FARTHEST = 10**9  # FTS5 reads the number into 32 bits
 
 
 def index_terms(text: str) -> str:
     """The terms to index for a text. A phrase is then found with its broken words whole or in halves."""
-    return " ".join(terms_of(" ".join([with_broken_words(text), *around_joined_words(text)])))
+    in_halves, likeliest = _BREAK.sub("-", text), _BREAK.sub("-", with_words_joined(text))
+    texts = text, parted_stretches(likeliest, in_halves), parted_stretches(_BREAK.sub("", text), likeliest)
+    pieces = (" ".join(terms_of(piece)) for each in texts for piece in each.split(SEAM))
+    return _SEAM_TERMS.join(filter(None, pieces))
+
+
+def count_phrases(text: str, phrases: Sequence[list[str]], prefix: bool) -> int:
+    """How many of the phrases the text has."""
+    terms, end = f" {index_terms(text)} ", "" if prefix else " "
+    return sum(f" {' '.join(phrase)}{end}" in terms for phrase in phrases)
 
 
 def with_broken_words(text: str) -> str:
@@ -69,7 +82,9 @@ def _fts_query(phrases: Iterable[str], operator: str, prefix: bool = False) -> s
 
 def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False, first: Sequence[str] = ()) -> str:
     """One line of the text, around the place where most of the phrases meet. Those in `first` count most."""
-    line = " ".join(_BROKEN_WORD.sub(r"\1-\2", unicodedata.normalize("NFKC", text)).split())
+    if SEAM in text:  # the page's own text comes first, and wins a tie
+        text = max(text.split(SEAM), key=lambda piece: count_phrases(piece, phrases, prefix))
+    line = " ".join(_BREAK.sub("-", unicodedata.normalize("NFKC", text)).split())
     placed = list(terms_with_offsets(line))
     terms = [term for term, _ in placed]
     found = sorted(
@@ -77,8 +92,9 @@ def snippet(text: str, phrases: Sequence[list[str]], prefix: bool = False, first
         for phrase in phrases
         for at in islice((at for at in range(len(terms)) if _stands_at(phrase, terms, at, prefix)), 100)
     )
-    if not found and (joined := with_words_joined(text)) != text:
-        return snippet(joined, phrases, prefix, first)
+    for joined in () if found else (with_words_joined(text), _BREAK.sub("", text)):
+        if joined != text:
+            return snippet(joined, phrases, prefix, first)
     reach = _SNIPPET_LENGTH - _SNIPPET_BEFORE
 
     def worth(place: int) -> tuple[int, int]:

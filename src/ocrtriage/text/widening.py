@@ -39,7 +39,7 @@ Neighbours = Mapping[str, Mapping[str, int]]
 
 def other_readings(reading: OcrResult | None) -> list[str]:
     """The runner-up readings of a page's words, each once."""
-    return list(dict.fromkeys(word.runner_up for word in _recognised(reading) if word.runner_up))
+    return list(dict.fromkeys(other for word in _recognised(reading) for other in word.runner_up.split()))
 
 
 def marked_terms(reading: OcrResult | None) -> str:
@@ -55,9 +55,8 @@ def _marked(word: Word) -> Iterator[str]:
     is_code = has_digit or _CAPITALS.search(word.text)
     if not (is_code or is_unsure or word.runner_up) or not (terms := terms_of(word.text)):
         return
-    if others := terms_of(word.runner_up):
-        whole = [(_JOINT.join(others), _JOINT.join(terms))]
-        pairs = zip(others, terms, strict=True) if len(others) == len(terms) else whole
+    for reading in dict.fromkeys([word.runner_up, *word.runner_up.split()]):
+        pairs = _paired(terms_of(reading), terms)
         yield from (f"{MARK}{other}{MARK}{term}" for other, term in pairs if other != term)
     for term in terms if is_code else ():
         key = look_alike_key(term)
@@ -66,6 +65,16 @@ def _marked(word: Word) -> Iterator[str]:
             yield f"{_CODE}{key}" if key == term else f"{_CODE}{key}{MARK}{term}"
     if is_unsure:
         yield from (_UNSURE + term for term in terms)
+
+
+def _paired(others: Sequence[str], terms: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each term of another reading, with what the word has in its place."""
+    if len(others) == len(terms):
+        yield from zip(others, terms, strict=True)
+    elif others:
+        yield _JOINT.join(others), _JOINT.join(terms)
+        unshared = _JOINT.join([term for term in terms if term not in others] or terms)
+        yield from ((other, unshared) for other in others if other not in terms)
 
 
 def _most_edits(term: str) -> tuple[int, int]:
