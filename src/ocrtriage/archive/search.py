@@ -240,10 +240,9 @@ def widened_pages(catalog: Catalog, query: Query, *, chosen: bool = False) -> di
     found: dict[tuple[str, int], Widening] = {}
     for edits in sorted({0, int(query.fuzzy)}.union(*(others.values() for others in neighbours.values()))):
         widening = Widening(query, neighbours, edits)
-        check, matches = widening.needs_check, Matches(catalog, widening.fts, chosen=chosen)
-        for sha256, page, terms in matches.unranked_pages(with_terms=check):
-            if (sha256, page) not in found and (not check or widening.found_in(terms)):
-                found[sha256, page] = widening
+        check = widening.found_in if widening.needs_check else None
+        for page in Matches(catalog, widening.fts, chosen=chosen).unranked_pages(check):
+            found.setdefault(page, widening)
     return found
 
 

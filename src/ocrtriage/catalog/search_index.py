@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from ocrtriage.catalog import vocabulary
 from ocrtriage.catalog.database import Catalog
@@ -111,10 +111,14 @@ class Matches:
         statement = f"SELECT t.sha256, t.page {self._pages} ORDER BY s.rank LIMIT :limit"
         return self._db.execute(statement, {"query": self._query, "limit": limit or -1})
 
-    def unranked_pages(self, *, with_terms: bool) -> Iterator[tuple[str, int, str]]:
-        """Yield the hash and number of each matching page, and its terms if they are wanted."""
-        statement = f"SELECT t.sha256, t.page, {'s.terms' if with_terms else 'NULL'} {self._pages}"
-        return self._db.execute(statement, {"query": self._query})
+    def unranked_pages(self, check: Callable[[str], object] | None) -> Iterator[tuple[str, int]]:
+        """Yield the hash and number of each matching page whose terms pass the check, if there is one."""
+        statement, values = f"SELECT t.sha256, t.page {self._pages}", {"query": self._query}
+        if check:  # first, since few pass. The plus keeps FTS5 from running the query for each of them
+            rows = self._db.execute("SELECT rowid, terms FROM search_index(:query)", values)
+            values["passed"] = json.dumps([row for row, terms in rows if check(terms)])
+            statement += " AND +s.rowid IN (SELECT value FROM json_each(:passed))"
+        return self._db.execute(statement, values)
 
     def names(self, unless: str, found: Container[str]) -> Iterator[tuple[Location, str | None]]:
         """Yield the files whose names match, and their hashes.

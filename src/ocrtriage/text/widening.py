@@ -131,11 +131,19 @@ class _Wanted(NamedTuple):
     def fts(self) -> str:
         return _either([f'"{self.term}"' + "*" * self.is_prefix, *self.fts_others])
 
-    def stand_ins(self, terms: Sequence[str], marked: Sequence[str]) -> list[str]:
-        """The page's terms that may be this one."""
-        found = [term for term in marked if term.startswith(self.starts)]
-        found += sorted(self.others.intersection([*terms, *marked])) if self.others else []
-        return [term.rpartition(MARK)[2].lstrip(_CODE + _UNSURE).replace(_JOINT, " ") for term in found]
+    def forms(self, text: str, marked: str) -> list[str]:
+        """This term, and the page's terms that may be it. Each but a prefix ends in a space."""
+        found = []
+        for start in self.starts:
+            if start in marked:
+                found += [start + rest.partition(" ")[0] for rest in marked.split(f" {start}")[1:]]
+        if self.others:
+            found += sorted(self.others.intersection((text + marked).split()))
+        forms = [self.term if self.is_prefix else f"{self.term} "]
+        for term in found:
+            form = term.rpartition(MARK)[2].lstrip(_CODE + _UNSURE).replace(_JOINT, " ") + " "
+            forms += [form] * (form not in forms)
+        return forms
 
 
 class Widening:
@@ -188,10 +196,12 @@ class Widening:
     def found_in(self, indexed: str) -> list[list[str]]:
         """The query's phrases as this page's indexed terms spell them. Empty if the page does not match."""
         text, mark, tail = indexed.partition(MARK)
-        terms, marked, text = text.split(), (mark + tail).split(), f" {text} "
+        text, marked = f" {text} ", f" {mark}{tail}"
         found = []
         for spellings in self._phrases:
-            present = [each for spelling in spellings for each in _present(spelling, text, terms, marked)]
+            present: list[str] = []
+            for spelling in spellings:
+                present += _present(spelling, text, marked)
             if not (present or self._query.any_of):
                 return []
             found.append(present)
@@ -216,15 +226,12 @@ def _either(expressions: Sequence[str]) -> str:
     return f"({' OR '.join(expressions)})"
 
 
-def _present(
-    spelling: Sequence[_Wanted], text: str, terms: Sequence[str], marked: Sequence[str]
-) -> list[str]:
+def _present(spelling: Sequence[_Wanted], text: str, marked: str) -> list[str]:
     """The parts of the text that may be this phrase, with a space before, and after unless it is a prefix."""
     found = [" "]
     for wanted in spelling:
-        forms = [wanted.term + " " * (not wanted.is_prefix)]
-        forms += [f"{other} " for other in wanted.stand_ins(terms, marked)]
-        found = [start + form for start in found for form in dict.fromkeys(forms) if start + form in text]
+        forms = wanted.forms(text, marked)
+        found = [start + form for start in found for form in forms if start + form in text]
         if not found:
             break
     return found
