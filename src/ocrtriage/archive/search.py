@@ -283,12 +283,12 @@ def _hits(
             stack.enter_context(open_local_runner(markdown.KIND, settings)) if asked.boxes or images else None
         )
         painter = stack.enter_context(open_local_runner(draw.KIND, settings)) if images else None
-        matches = _matches(catalog, query, places)
+        matches, typed = _matches(catalog, query, places), query.phrases
         for sha256, number in islice(chain(matches.pages(limit), widened), limit):
-            phrases, widening = query.phrases, widened.get((sha256, number))
+            phrases, widening = typed, widened.get((sha256, number))
             if widening:
                 phrases = widening.found_in(search_index.terms_of_page(catalog, sha256, number))
-            matched = tuple(" ".join(phrase) for phrase in phrases if phrase not in query.phrases)
+            matched = tuple(" ".join(phrase) for phrase in phrases if widening and phrase not in typed)
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
                 in_comment = bool(page.comments) and not count_phrases(text, phrases, query.prefix)

@@ -12,7 +12,7 @@ They have no positions. So FTS5 only proposes the pages for a phrase, and `Widen
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ocrtriage.language.terms import look_alike_key, terms_of
@@ -131,14 +131,14 @@ class _Wanted(NamedTuple):
     def fts(self) -> str:
         return _either([f'"{self.term}"' + "*" * self.is_prefix, *self.fts_others])
 
-    def forms(self, text: str, marked: str) -> list[str]:
+    def forms(self, terms: Set[str], marked: str) -> list[str]:
         """This term, and the page's terms that may be it. Each but a prefix ends in a space."""
         found = []
         for start in self.starts:
             if start in marked:
                 found += [start + rest.partition(" ")[0] for rest in marked.split(f" {start}")[1:]]
         if self.others:
-            found += sorted(self.others.intersection((text + marked).split()))
+            found += sorted(self.others & terms)
         forms = [self.term if self.is_prefix else f"{self.term} "]
         for term in found:
             form = term.rpartition(MARK)[2].lstrip(_CODE + _UNSURE).replace(_JOINT, " ") + " "
@@ -170,6 +170,7 @@ class Widening:
             ]
             for typed in query.typed
         ]
+        self._has_others = any(wanted.others for ways in self._phrases for way in ways for wanted in way)
 
     @property
     def fts(self) -> str:
@@ -197,11 +198,12 @@ class Widening:
         """The query's phrases as this page's indexed terms spell them. Empty if the page does not match."""
         text, mark, tail = indexed.partition(MARK)
         text, marked = f" {text} ", f" {mark}{tail}"
+        terms = set(indexed.split() if self._has_others else ())
         found = []
         for spellings in self._phrases:
             present: list[str] = []
             for spelling in spellings:
-                present += _present(spelling, text, marked)
+                present += _present(spelling, text, terms, marked)
             if not (present or self._query.any_of):
                 return []
             found.append(present)
@@ -226,11 +228,11 @@ def _either(expressions: Sequence[str]) -> str:
     return f"({' OR '.join(expressions)})"
 
 
-def _present(spelling: Sequence[_Wanted], text: str, marked: str) -> list[str]:
+def _present(spelling: Sequence[_Wanted], text: str, terms: Set[str], marked: str) -> list[str]:
     """The parts of the text that may be this phrase, with a space before, and after unless it is a prefix."""
     found = [" "]
     for wanted in spelling:
-        forms = wanted.forms(text, marked)
+        forms = wanted.forms(terms, marked)
         found = [start + form for start in found for form in forms if start + form in text]
         if not found:
             break
