@@ -35,7 +35,8 @@ from ocrtriage.model.results import TextSource, Verdict
 from ocrtriage.settings import Settings, load_passwords
 from ocrtriage.sources.source import Source, uri_of
 from ocrtriage.text.best import PageText, searchable_text
-from ocrtriage.text.terms import Query, index_terms, phrases_of, snippet
+from ocrtriage.text.reordering import SEAM
+from ocrtriage.text.terms import Query, count_phrases, index_terms, phrases_of, snippet
 from ocrtriage.text.widening import Widening, marked_terms, neighbours_of
 from ocrtriage.wording import command_line, counted
 
@@ -239,10 +240,9 @@ def widened_pages(catalog: Catalog, query: Query, *, chosen: bool = False) -> di
     found: dict[tuple[str, int], Widening] = {}
     for edits in sorted({0, int(query.fuzzy)}.union(*(others.values() for others in neighbours.values()))):
         widening = Widening(query, neighbours, edits)
-        check, matches = widening.needs_check, Matches(catalog, widening.fts, chosen=chosen)
-        for sha256, page, terms in matches.unranked_pages(with_terms=check):
-            if (sha256, page) not in found and (not check or widening.found_in(terms)):
-                found[sha256, page] = widening
+        check = widening.found_in if widening.needs_check else None
+        for page in Matches(catalog, widening.fts, chosen=chosen).unranked_pages(check):
+            found.setdefault(page, widening)
     return found
 
 
@@ -284,15 +284,15 @@ def _hits(
             stack.enter_context(open_local_runner(markdown.KIND, settings)) if asked.boxes or images else None
         )
         painter = stack.enter_context(open_local_runner(draw.KIND, settings)) if images else None
-        matches = _matches(catalog, query, places)
+        matches, typed = _matches(catalog, query, places), query.phrases
         for sha256, number in islice(chain(matches.pages(limit), widened), limit):
-            phrases, widening = query.phrases, widened.get((sha256, number))
+            phrases, widening = typed, widened.get((sha256, number))
             if widening:
                 phrases = widening.found_in(search_index.terms_of_page(catalog, sha256, number))
-            matched = tuple(" ".join(phrase) for phrase in phrases if phrase not in query.phrases)
+            matched = tuple(" ".join(phrase) for phrase in phrases if widening and phrase not in typed)
             for page in texts.stored_pages(catalog, sha256, number):
                 text, source = _searchable(page)
-                in_comment = bool(page.comments) and not _has_a_phrase(text, phrases, query.prefix)
+                in_comment = bool(page.comments) and not count_phrases(text, phrases, query.prefix)
                 around = snippet(page.comments if in_comment else text, phrases, query.prefix, matched)
                 boxes = boxes_of_hit(placer, catalog, sha256, page, phrases, query.prefix) if placer else None
                 picture = None
@@ -324,15 +324,10 @@ def _name_of(location: Location) -> str:
     return PurePath(str(location)).name
 
 
-def _has_a_phrase(text: str, phrases: Sequence[list[str]], prefix: bool) -> bool:
-    terms, end = f" {index_terms(text)} ", "" if prefix else " "
-    return any(f" {' '.join(phrase)}{end}" in terms for phrase in phrases)
-
-
 def _terms_of(page: StoredPage) -> str:
     """A page's index terms: those of its text and comments, and OCR's marked terms for widened searches."""
-    terms = index_terms(_searchable(page).text), page.comments and index_terms(page.comments)
-    return " ".join(filter(None, [*terms, marked_terms(page.ocr_result)]))
+    terms = index_terms(SEAM.join([_searchable(page).text, page.comments or ""]))
+    return " ".join(filter(None, [terms, marked_terms(page.ocr_result)]))
 
 
 def _searchable(page: StoredPage) -> PageText:

@@ -12,7 +12,7 @@ They have no positions. So FTS5 only proposes the pages for a phrase, and `Widen
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ocrtriage.language.terms import look_alike_key, terms_of
@@ -39,7 +39,7 @@ Neighbours = Mapping[str, Mapping[str, int]]
 
 def other_readings(reading: OcrResult | None) -> list[str]:
     """The runner-up readings of a page's words, each once."""
-    return list(dict.fromkeys(word.runner_up for word in _recognised(reading) if word.runner_up))
+    return list(dict.fromkeys(other for word in _recognised(reading) for other in word.runner_up.split()))
 
 
 def marked_terms(reading: OcrResult | None) -> str:
@@ -57,9 +57,8 @@ def _marked(word: Word) -> Iterator[str]:
     is_code = has_digit or _CAPITALS.search(word.text)
     if not (is_code or is_unsure or word.runner_up) or not (terms := terms_of(word.text)):
         return
-    if others := terms_of(word.runner_up):
-        whole = [(_JOINT.join(others), _JOINT.join(terms))]
-        pairs = zip(others, terms, strict=True) if len(others) == len(terms) else whole
+    for reading in dict.fromkeys([word.runner_up, *word.runner_up.split()]):
+        pairs = _paired(terms_of(reading), terms)
         yield from (f"{MARK}{other}{MARK}{term}" for other, term in pairs if other != term)
     for term in terms if is_code else ():
         key = look_alike_key(term)
@@ -68,6 +67,16 @@ def _marked(word: Word) -> Iterator[str]:
             yield f"{_CODE}{key}" if key == term else f"{_CODE}{key}{MARK}{term}"
     if is_unsure:
         yield from (_UNSURE + term for term in terms)
+
+
+def _paired(others: Sequence[str], terms: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each term of another reading, with what the word has in its place."""
+    if len(others) == len(terms):
+        yield from zip(others, terms, strict=True)
+    elif others:
+        yield _JOINT.join(others), _JOINT.join(terms)
+        unshared = _JOINT.join([term for term in terms if term not in others] or terms)
+        yield from ((other, unshared) for other in others if other not in terms)
 
 
 def _most_edits(term: str) -> tuple[int, int]:
@@ -124,11 +133,19 @@ class _Wanted(NamedTuple):
     def fts(self) -> str:
         return _either([f'"{self.term}"' + "*" * self.is_prefix, *self.fts_others])
 
-    def stand_ins(self, terms: Sequence[str], marked: Sequence[str]) -> list[str]:
-        """The page's terms that may be this one."""
-        found = [term for term in marked if term.startswith(self.starts)]
-        found += sorted(self.others.intersection([*terms, *marked])) if self.others else []
-        return [term.rpartition(MARK)[2].lstrip(_CODE + _UNSURE).replace(_JOINT, " ") for term in found]
+    def forms(self, terms: Set[str], marked: str) -> list[str]:
+        """This term, and the page's terms that may be it. Each but a prefix ends in a space."""
+        found = []
+        for start in self.starts:
+            if start in marked:
+                found += [start + rest.partition(" ")[0] for rest in marked.split(f" {start}")[1:]]
+        if self.others:
+            found += sorted(self.others & terms)
+        forms = [self.term if self.is_prefix else f"{self.term} "]
+        for term in found:
+            form = term.rpartition(MARK)[2].lstrip(_CODE + _UNSURE).replace(_JOINT, " ") + " "
+            forms += [form] * (form not in forms)
+        return forms
 
 
 class Widening:
@@ -155,6 +172,7 @@ class Widening:
             ]
             for typed in query.typed
         ]
+        self._has_others = any(wanted.others for ways in self._phrases for way in ways for wanted in way)
 
     @property
     def fts(self) -> str:
@@ -181,10 +199,13 @@ class Widening:
     def found_in(self, indexed: str) -> list[list[str]]:
         """The query's phrases as this page's indexed terms spell them. Empty if the page does not match."""
         text, mark, tail = indexed.partition(MARK)
-        terms, marked, text = text.split(), (mark + tail).split(), f" {text} "
+        text, marked = f" {text} ", f" {mark}{tail}"
+        terms = set(indexed.split() if self._has_others else ())
         found = []
         for spellings in self._phrases:
-            present = [each for spelling in spellings for each in _present(spelling, text, terms, marked)]
+            present: list[str] = []
+            for spelling in spellings:
+                present += _present(spelling, text, terms, marked)
             if not (present or self._query.any_of):
                 return []
             found.append(present)
@@ -209,15 +230,12 @@ def _either(expressions: Sequence[str]) -> str:
     return f"({' OR '.join(expressions)})"
 
 
-def _present(
-    spelling: Sequence[_Wanted], text: str, terms: Sequence[str], marked: Sequence[str]
-) -> list[str]:
+def _present(spelling: Sequence[_Wanted], text: str, terms: Set[str], marked: str) -> list[str]:
     """The parts of the text that may be this phrase, with a space before, and after unless it is a prefix."""
     found = [" "]
     for wanted in spelling:
-        forms = [wanted.term + " " * (not wanted.is_prefix)]
-        forms += [f"{other} " for other in wanted.stand_ins(terms, marked)]
-        found = [start + form for start in found for form in dict.fromkeys(forms) if start + form in text]
+        forms = wanted.forms(terms, marked)
+        found = [start + form for start in found for form in forms if start + form in text]
         if not found:
             break
     return found
