@@ -228,6 +228,7 @@ def test_a_password_serves_one_request(service):
         ("pages=9", PDF, {}, 422, "no_text"),
         ("format=alto", b"Only text.", {}, 422, "no_positions"),
         *((query, PDF, {}, 400, "bad_request") for query in ("pages=0", "ocr=2", "language=xyz", "path=a")),
+        ("pages=1&pages=2", PDF, {}, 400, "bad_request"),
         *(("", b"", {name: "a.pdf"}, 400, "bytes_only") for name in ("fileUrl", "fetcherName", "fetchKey")),
         ("", PDF, {"Content-Type": "multipart/form-data; boundary=x"}, 400, "bad_request"),
         ("", gzip.compress(PDF)[:-9], {"Content-Encoding": "gzip"}, 400, "bad_request"),

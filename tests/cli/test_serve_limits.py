@@ -1,7 +1,9 @@
 """How `serve` bears up. A suspended worker stands in for a file that takes long."""
 
+import os
 import signal
 import socket
+import sys
 from base64 import b64encode
 
 import psutil
@@ -64,6 +66,34 @@ def test_work_ends_at_the_time_limit(service):
 def test_a_large_body_is_refused_before_it_is_sent(service):
     assert status_on(service.begin("PUT /tika", Content_Length=1 << 30, Expect="100-continue")) == 413
     assert status_on(service.begin("PUT /tika", Content_Length=1 << 24, Origin="null")) == 403
+
+
+def test_an_empty_file_is_refused_though_its_client_waits_to_be_asked_for_it(service):
+    assert status_on(service.begin("PUT /tika", Expect="100-continue")) == 415
+
+
+def test_a_body_in_chunks_is_refused_like_any_other(tmp_path):
+    with serving(tmp_path, "--max-mb", 1) as service:
+        connection = socket.create_connection(("127.0.0.1", service.port), timeout=60)
+        head = b"PUT /tika HTTP/1.1\r\nAccept: text/plain\r\nTransfer-Encoding: chunked\r\n\r\n"
+        connection.sendall(head + b"200000\r\n" + b"a" * 1_000_001)
+        with connection, connection.makefile("rb") as reply:
+            headers, _, body = reply.read().partition(b"\r\n\r\n")
+    assert (headers.split()[1], b"X-Ocrtriage-Error: too_large" in headers, body) == (b"413", True, b"")
+
+
+def test_a_client_that_never_reads_its_reply_loses_its_connection(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from waitress.adjustments import Adjustments as A\n"
+        "A._param_map |= {'channel_timeout': lambda _: 1}\n"
+        "A.cleanup_interval = 0\n"
+    )
+    with serving(tmp_path, PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path])) as service:
+        server = psutil.Process(service.process.pid)
+        with service.begin("PUT /tika", b"&&& &&&\n" * 400_000) as connection:
+            assert connection.recv(12) == b"HTTP/1.1 200"
+            wait_until(lambda: not any(each.raddr for each in server.net_connections()))
+            assert not connection.makefile("rb").read().endswith(b"</html>")
 
 
 @pytest.mark.parametrize(("signals", "status"), [(1, 200), (2, 503)])

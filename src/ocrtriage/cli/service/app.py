@@ -88,6 +88,8 @@ def make_app(service: Service) -> Flask:
 def _parameters(*known: str) -> dict[str, str]:
     if request.args.keys() - known:
         raise bad_request(f"the file is the body, and the only parameters are {', '.join(known)}")
+    if repeated := [name for name, values in request.args.lists() if len(values) > 1]:
+        raise bad_request(f"{repeated[0]} may be given only once")
     # A query's + stands for a space, but nobody means that in eng+deu.
     return {name: value.replace(" ", "+") for name, value in request.args.items()}
 

@@ -44,15 +44,19 @@ def serve(service: Service, host: str, port: int, on_ready: Callable[[str], None
             connection_limit=CONNECTIONS,
             channel_timeout=_IDLE_SECONDS,
             channel_request_lookahead=1,  # keeps reading, and so sees a client leave
-            max_request_body_size=(policy.max_mb + 1) * MEGABYTE,  # for a body of no stated length
+            max_request_body_size=(2 * policy.max_mb + 1) * MEGABYTE,  # counts the framing of chunks too
             recv_bytes=1 << 16,
             outbuf_overflow=sys.maxsize,  # a file's text never goes to disk
+            outbuf_high_watermark=sys.maxsize,  # nor does a thread wait for a client to read
         )
         server.channel_class = _channel_for(policy)
 
         def poll() -> None:
             # `select` fails on descriptors past 1,023. Windows has no `poll`, and falls back.
             wasyncore.loop(timeout=0.2, use_poll=True, map=sockets, count=1)
+            # Waitress closes an idle connection once it can write to it: never, if the client does not read.
+            for channel in [each for each in server.active_channels.values() if each.will_close]:
+                channel.handle_close()
 
         def stop(*_: object) -> None:
             queue.stop_signals += 1
@@ -84,7 +88,7 @@ def _listener(host: str, port: int, policy: Policy) -> socket.socket:
 def _channel_for(policy: Policy) -> type[HTTPChannel]:
     """Waitress takes in a whole body before the application sees the request.
 
-    These connections hand over a request that will be refused at once, with no body.
+    These connections hand over a request as soon as it is bound to be refused, without its body.
     """
 
     class Parser(HTTPRequestParser):
@@ -93,13 +97,25 @@ def _channel_for(policy: Policy) -> type[HTTPChannel]:
         def parse_header(self, header_plus: bytes) -> None:
             # Waitress drops headers with underscores, and Tika has one.
             super().parse_header(re.sub(rb"(?i)\nPassword_Base64_", b"\nPassword-Base64-", header_plus))
+            self.expect_continue &= self.body_rcv is not None  # or waitress waits for an empty body for good
             # Closing on unread data can cost the client the reply, so a small body is taken.
             if self.chunked or self.content_length > MEGABYTE:
                 try:
                     policy.check_headers("", self.headers)
                 except RequestError:
-                    self.body_rcv, self.content_length, self.expect_continue = None, 0, False
-                    self.headers["CONNECTION"] = "close"
+                    self._drop_body()
+
+        def received(self, data: bytes) -> int:
+            consumed = super().received(data)
+            if self.body_rcv is not None and len(self.body_rcv) > policy.max_mb * MEGABYTE:
+                self.headers["CONTENT_LENGTH"] = str(len(self.body_rcv))  # chunks state none
+                self._drop_body()
+            return consumed
+
+        def _drop_body(self) -> None:
+            self.close()
+            self.body_rcv, self.content_length, self.expect_continue, self.completed = None, 0, False, True
+            self.headers["CONNECTION"] = "close"
 
     class Channel(HTTPChannel):
         parser_class = Parser
