@@ -76,6 +76,16 @@ def test_a_bad_reply_fails_its_page_and_three_in_a_row_stop_the_uploads(server, 
                 ask()
 
 
+@pytest.mark.parametrize(
+    "choice", [b'"message": {"refusal": "No."}', b'"message": {"content": null}, "finish_reason": "length"']
+)
+def test_a_declined_page_is_settled_but_three_in_a_row_stop_the_uploads(server, choice):
+    ask, server.answer = asker(server), b'{"choices": [{%s}]}' % choice
+    assert [ask(), ask()] == ["", ""]
+    with pytest.raises(EngineError, match="declined"):
+        ask()
+
+
 def test_a_slow_model_keeps_its_worker_alive_until_the_time_is_up(server, monkeypatch):
     monkeypatch.setattr(vlm, "_REQUEST_SECONDS", 0.3)
     server.delay, beats = 5, []

@@ -37,6 +37,7 @@ _MAX_SIDE, _MAX_TOKENS, _MAX_BYTES = 2000, 4096, 1 << 20
 _CONNECT_SECONDS, _REQUEST_SECONDS, _RETRY_SECONDS = 20, 600, 75
 _BUSY, _REFUSED_KEY, _WRONG_PLACE = (429, 502, 503), (401, 403), (404, 405, *range(300, 400))
 _FAILURES_IN_A_ROW = 3
+_GIVEN_UP = ("length", "content_filter")
 _UNENCRYPTED = "is not on this machine or a private network. Use https, or pages would travel unencrypted."
 
 
@@ -78,14 +79,20 @@ class _Reply(NamedTuple):
 
 class _Message(msgspec.Struct):
     content: str | list[dict[str, object]] | None = None
+    refusal: str | None = None
 
 
 class _Choice(msgspec.Struct):
     message: _Message
+    finish_reason: str | None = None
 
 
 class _Completion(msgspec.Struct):
     choices: list[_Choice]
+
+
+class _DeclinedError(PageError):
+    """The model had the page and gave no text. It would give none tomorrow either."""
 
 
 class VisionModel:
@@ -101,6 +108,8 @@ class VisionModel:
             self._failures = (self._failures + 1) % _FAILURES_IN_A_ROW
             if not self._failures:
                 raise EngineError(f"{error}, and {_FAILURES_IN_A_ROW} pages in a row have failed") from None
+            if isinstance(error, _DeclinedError):
+                return ""
             raise
         self._failures = 0
         return answer
@@ -135,11 +144,13 @@ class VisionModel:
         if len(reply.body) > _MAX_BYTES:
             raise PageError(f"The vision model's answer is larger than {_MAX_BYTES >> 20} MB")
         try:
-            content = msgspec.json.decode(reply.body, type=_Completion).choices[0].message.content
+            choice = msgspec.json.decode(reply.body, type=_Completion).choices[0]
         except (ValueError, IndexError, RecursionError):
             raise PageError("The vision model's answer is no chat completion") from None
-        if isinstance(content, list):
+        if isinstance(content := choice.message.content, list):
             content = "\n".join(str(part.get("text", "")) for part in content)
+        if not content and (choice.message.refusal or choice.finish_reason in _GIVEN_UP):
+            raise _DeclinedError("The vision model declined the page, or spent all its tokens on thinking")
         if content is None:
             raise PageError("The vision model's answer has no text")
         return content
