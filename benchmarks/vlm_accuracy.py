@@ -21,13 +21,12 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
-import tesserocr
 from ocr_accuracy import words
 from PIL import ImageOps
 from rapidfuzz import fuzz
 
 from ocrtriage.document.recognise import recognise_pages
-from ocrtriage.language.binding import data_file
+from ocrtriage.language.binding import TessApi
 from ocrtriage.language.spelling import without_accents
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.earlier_words import with_earlier_words
@@ -88,15 +87,15 @@ def on_ink(path, row, result, local):
         image = render(document, 1, 300)
     truth, old = words(row["text"]), {(word.text, word.x, word.y) for word in local.words}
     right = [(w, line.angle) for line in result.lines for w in line.words if words(w.text) & truth]
-    with tesserocr.PyTessBaseAPI(str(data_file(row["language"]).parent), row["language"]) as reader:
-        for at, (word, angle) in enumerate(right):
-            is_new = (word.text, word.x, word.y) not in old
-            if is_new or at % 10 == 0:
-                seen = list(readings_of_box(reader, image, word, angle))
-                is_there = resembles(word.text, seen)
-                yield from [("on_ink", is_there)] * (1 if is_new else 10)
-                yield "on_ink, of the model's words" if is_new else "on_ink, of local words", is_there
-                yield "on_ink, in the next word's box", resembles(right[at - 1][0].text, seen)
+    reader = TessApi([row["language"]], "RAW_LINE")
+    for at, (word, angle) in enumerate(right):
+        is_new = (word.text, word.x, word.y) not in old
+        if is_new or at % 10 == 0:
+            seen = list(readings_of_box(reader, image, word, angle))
+            is_there = resembles(word.text, seen)
+            yield from [("on_ink", is_there)] * (1 if is_new else 10)
+            yield "on_ink, of the model's words" if is_new else "on_ink, of local words", is_there
+            yield "on_ink, in the next word's box", resembles(right[at - 1][0].text, seen)
 
 
 def readings_of_box(reader, image, word, angle):
@@ -108,10 +107,9 @@ def readings_of_box(reader, image, word, angle):
         near.crop((reach - wide - 2, reach - high - 2, reach + wide + 2, reach + high + 2))
     )
     box = ImageOps.expand(ImageOps.scale(box, 40 / box.height), 10, 255)
-    for mode in (tesserocr.PSM.RAW_LINE, tesserocr.PSM.SINGLE_LINE):
-        reader.SetPageSegMode(mode)
-        reader.SetImage(box)
-        yield reader.GetUTF8Text()
+    for layout in ("RAW_LINE", "SINGLE_LINE"):
+        reader.show(box.tobytes(), *box.size)
+        yield (reader.table(layout) or ("", ""))[1]
 
 
 def resembles(text, readings):
