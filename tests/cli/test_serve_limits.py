@@ -5,12 +5,18 @@ import signal
 import socket
 import sys
 from base64 import b64encode
+from io import BytesIO
+from zipfile import ZipFile
 
 import psutil
 import pytest
 from support.servers import wait_until
 from support.service import serving, status_on
 from support.small_pdfs import locked_pdf, put, text_pdf
+
+from ocrtriage.cli.service import reading
+from ocrtriage.cli.service.admission import RequestError
+from ocrtriage.settings import DEFAULTS
 
 PDF, TOKEN = text_pdf(), "0123456789abcdef"
 
@@ -80,6 +86,17 @@ def test_a_body_in_chunks_is_refused_like_any_other(tmp_path):
         with connection, connection.makefile("rb") as reply:
             headers, _, body = reply.read().partition(b"\r\n\r\n")
     assert (headers.split()[1], b"X-Ocrtriage-Error: too_large" in headers, body) == (b"413", True, b"")
+
+
+def test_an_archive_of_more_text_than_the_server_should_hold_is_refused(monkeypatch):
+    with ZipFile(archive := BytesIO(), "w") as members:
+        for number in range(2):
+            members.writestr(f"{number}.txt", b"some words on a line\n" * 1000)
+    monkeypatch.setattr(reading, "_REPLY_COPIES", 64_000)  # so that one member would fit in 2,048 MB
+    archive.seek(0)
+    with pytest.raises(RequestError, match="memory_limit_mb"):
+        reading.Upload(archive, DEFAULTS).extract()
+    assert reading.Upload(BytesIO(b"some words on a line\n" * 1000), DEFAULTS).extract().text
 
 
 def test_a_client_that_never_reads_its_reply_loses_its_connection(tmp_path):

@@ -1,6 +1,7 @@
 """From a request to its file's result. Both protocols share this."""
 
 import gzip
+import sys
 import zlib
 from base64 import b64decode
 from collections.abc import Collection, Container, Iterator, Sequence
@@ -19,6 +20,7 @@ from ocrtriage.jobs.session import FileSession
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.results import Problem, Verdict
+from ocrtriage.model.unpack_limits import MEGABYTE
 from ocrtriage.settings import Settings, load_passwords, overridden, with_passwords
 
 LOCATION = caller_location(b"", expect_pdf=False)
@@ -26,6 +28,7 @@ LOCATION = caller_location(b"", expect_pdf=False)
 _FETCHING = {"fileurl", "fetchername", "fetcherid", "fetchkey"}
 _STATUSES = {Verdict.UNSUPPORTED: 415, Verdict.FAILED: 500}
 _HEADER_LENGTH = 2000
+_REPLY_COPIES = 6  # of a text, on its way from the workers to the socket
 FORM = "multipart/form-data"
 
 
@@ -36,7 +39,11 @@ class Upload:
     """With the request's language and password."""
 
     def extract(self, pages: Container[int] | None = None, *, ocr: bool = True) -> Document:
-        return extract(self.file, pages=pages, ocr=ocr, settings=self.settings)
+        """A small archive may hold much text, and a server that runs out of memory loses every request."""
+        document = extract(self.file, pages=pages, ocr=ocr, settings=self.settings)
+        if _REPLY_COPIES * _text_size(document) > (most := self.settings.memory_limit_mb) * MEGABYTE:
+            raise RequestError(500, "memory", f"its text needs more than {most} MB (memory_limit_mb)")
+        return document
 
     @contextmanager
     def session(self) -> Iterator[FileSession]:
@@ -88,6 +95,10 @@ class Service:
                     yield block
         except (OSError, EOFError, zlib.error):
             raise bad_request("the body is not whole gzip data") from None
+
+
+def _text_size(document: Document) -> int:
+    return sum(sys.getsizeof(page.text) for page in document.pages) + sum(map(_text_size, document.members))
 
 
 def _passwords() -> list[str]:

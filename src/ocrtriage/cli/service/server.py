@@ -86,9 +86,9 @@ def _listener(host: str, port: int, policy: Policy) -> socket.socket:
 
 
 def _channel_for(policy: Policy) -> type[HTTPChannel]:
-    """Waitress takes in a whole body before the application sees the request.
+    """Make a connection class that skips a large body if `policy` refuses the request's headers.
 
-    These connections hand over a request as soon as it is bound to be refused, without its body.
+    Waitress would take in the whole body before the application sees the request.
     """
 
     class Parser(HTTPRequestParser):
