@@ -17,7 +17,7 @@ from ocrtriage.ocr.local.page_lines import in_order
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.marks import INK
 from ocrtriage.recognition.prepared import Prepared
-from ocrtriage.verification.corrections import corrected
+from ocrtriage.verification.corrections import corrected, is_weak
 from ocrtriage.verification.transcript import InkLine, place
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class VisionEngine:
     def revise(
         self, image: Image, read: Sequence[ReadLine], page: Prepared, reader: LineReader
     ) -> list[ReadLine]:
-        """The model is shown the picture upright."""
+        """Send the image to the model, turned upright, and correct the lines with its answer."""
         turns = Counter[int]()
         for line in read:
             turns[round(line.box.angle / 90) % 4] += len(line.text)
@@ -50,13 +50,14 @@ def open_vision_engine(config: OcrConfig, heartbeat: Callable[[], None]) -> Visi
 
 @cache
 def _model_of(config: OcrConfig) -> "VisionModel":
-    """One a process, so that it counts failures from job to job."""
+    """The model's client, cached per process so that it counts failures from job to job."""
     from ocrtriage.ocr.engines.vlm import VisionModel
 
     return VisionModel(str(config.endpoint), str(config.vlm_model), config.prompt)
 
 
 def with_answer(answer: str, read: Sequence[ReadLine], page: Prepared, reader: LineReader) -> list[ReadLine]:
+    """Align a model's answer with the locally read lines, and correct their words where the ink allows."""
     read = in_order(read, page)
     words = [list(line.words) for line in read]
     placements = place(claims_in(answer), [_ink_line(line, page) for line in read])
@@ -67,14 +68,16 @@ def with_answer(answer: str, read: Sequence[ReadLine], page: Prepared, reader: L
             span = range(count - span.stop, count - span.start)
             claimed = [_mirrored(token, line) for token in reversed(claimed)]
         spans.append((number, span, claimed))
+    weak = is_weak((read[number].words[span.start : span.stop], claimed) for number, span, claimed in spans)
     for number, span, claimed in sorted(spans, key=lambda each: (-each[1].start, -each[1].stop)):
         line, place_of = read[number], slice(span.start, span.stop)
         frames = partial(reader.frames_at, line, span, (claimed[0].start, claimed[-1].end))
-        words[number][place_of] = corrected(line.words[place_of], claimed, frames)
+        words[number][place_of] = corrected(line.words[place_of], claimed, frames, weak)
     return [line._replace(words=own) for line, own in zip(read, words, strict=True)]
 
 
 def _ink_line(line: ReadLine, page: Prepared) -> InkLine:
+    """A line's words and which of its pixel columns have ink, mirrored if it is read right to left."""
     strip = line.box.strip(page.pixels)
     ink = strip[len(strip) // 5 : len(strip) - len(strip) // 5].min(axis=0) < INK
     if not is_right_to_left(line.text):
@@ -84,5 +87,5 @@ def _ink_line(line: ReadLine, page: Prepared) -> InkLine:
 
 
 def _mirrored(token: Token, line: ReadLine) -> Token:
-    """Between a right-to-left line as the networks see it, and as it is read."""
+    """Flip a token of a right-to-left line between the networks' order and reading order."""
     return Token(reordered(token.text), line.box.length - token.end, line.box.length - token.start, True)
