@@ -89,6 +89,8 @@ def _parameters(*known: str) -> dict[str, str]:
     """The request's query parameters. Raises a 400 RequestError if one is not among `known`."""
     if request.args.keys() - known:
         raise bad_request(f"the file is the body, and the only parameters are {', '.join(known)}")
+    if repeated := [name for name, values in request.args.lists() if len(values) > 1]:
+        raise bad_request(f"{repeated[0]} may be given only once")
     # A query's + stands for a space, but nobody means that in eng+deu.
     return {name: value.replace(" ", "+") for name, value in request.args.items()}
 
