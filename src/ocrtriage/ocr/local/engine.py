@@ -1,4 +1,12 @@
-"""Local OCR: find a page's lines, choose their language and their way up, and read them."""
+"""Local OCR: find a page's lines, choose their language and their way up, and read them.
+
+1. Shadows, highlighter, rules and dot leaders are removed, stamps are lifted off, and the page is levelled.
+2. Lines are found from rows of ink on a plain page, and otherwise by RapidOCR's detector.
+3. A few lines choose the language and the way up. Upright comes first, as does the language of the page's
+   native text, file or folder.
+4. Tesseract's network reads each line, and RapidOCR's reads doubtful words again. Each scores the other's
+   reading, and the loser is stored as the runner-up.
+"""
 
 import re
 from collections.abc import Callable, Sequence
