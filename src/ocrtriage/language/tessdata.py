@@ -38,12 +38,11 @@ def find_data(languages: Sequence[str]) -> tuple[Path | None, list[str]]:
 
 def installed_languages() -> list[str]:
     """Tesseract's names for all the data that there is, `osd` and script models too."""
-    names = (
-        prefix + name
-        for folder in _folders()
-        for prefix in ("", "script/")
-        for name in _names_in(f"{folder}/{prefix}")
-    )
+    names = []
+    for folder in _folders():
+        names += (found := _names_in(str(folder)))
+        if "script" in found:
+            names += [f"script/{name}" for name in _names_in(f"{folder}/script")]
     return sorted({name.removesuffix(_SUFFIX) for name in names if name.endswith(_SUFFIX)})
 
 

@@ -243,7 +243,7 @@ def _is_zero_width(point: int) -> bool:
 
 
 def _length(x: float, y: float) -> float:
-    length: float = (x * x + y * y) ** 0.5
+    length: float = (x * x + y * y) ** 0.5 if y else abs(x)
     return length
 
 

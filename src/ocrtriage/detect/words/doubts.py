@@ -235,7 +235,7 @@ def is_level(text: str, places: Any, start: int, end: int) -> bool:
 
 def _width(places: Any, at: int) -> float:
     across, down = places[4 * at + 2] - places[4 * at], places[4 * at + 3] - places[4 * at + 1]
-    return float((across * across + down * down) ** 0.5)
+    return float((across * across + down * down) ** 0.5 if down else abs(across))  # the power is slow
 
 
 def _step(places: Any, first: int, second: int) -> float:
