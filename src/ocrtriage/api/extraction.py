@@ -84,7 +84,7 @@ def extract(
             uri = None if name is None else uri_of(name)
             session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate, uri=uri)
         stack.enter_context(session)
-        result = session.classify_held(location)
+        result = session.classify_held(location, with_text=wanted is None)
         if catalog is not None and name is not None:
             note_extraction(kept_in, uri_of(name), str(result.sha256))
         return _Assembler(session, held, ocr, wanted, remote).document(name, location, result)

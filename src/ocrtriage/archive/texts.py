@@ -11,7 +11,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.texts import StoredPage, Unextracted
 from ocrtriage.jobs.batches import in_batches, lost_its_worker, run_batches
-from ocrtriage.jobs.native_text import KIND, Extracted, Extraction, ExtractJob
+from ocrtriage.jobs.native_text import BATCH_PAGES, KIND, Extracted, Extraction, ExtractJob
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.model.progress import SILENT, Reporter
 from ocrtriage.model.properties import Properties
@@ -21,7 +21,6 @@ from ocrtriage.text.best import PageText, best_text, language_of_page
 from ocrtriage.text.hyphenation import with_words_joined
 from ocrtriage.workers.base import Outcome
 
-_BATCH_PAGES = 500
 _COMMIT_SECONDS = 0.5
 _Outcome = Outcome[ExtractJob, Extraction]
 
@@ -94,7 +93,7 @@ def _jobs(catalog: Catalog, contents: Iterable[Unextracted], reporter: Reporter)
         sha256, properties = content.sha256, bool(content.lacks_properties)
         pages, places = dict(texts.pages_to_extract(catalog, sha256)), places_of(catalog, sha256)
         reporter.advance(content.page_count - len(pages))
-        for batch in list(in_batches(list(pages), _BATCH_PAGES)) or [()]:
+        for batch in list(in_batches(list(pages), BATCH_PAGES)) or [()]:
             yield ExtractJob(
                 sha256, places, batch, frozenset(page for page in batch if pages[page]), properties
             )
@@ -109,8 +108,12 @@ def _store(catalog: Catalog, outcome: _Outcome) -> None:
         pages = [Extracted(page, "", outcome.problem.message) for page in job.pages]
         found = Extraction(pages, Properties() if job.properties else None)
     if found:
-        for page in found.pages:
-            texts.store_native_text(catalog, job.sha256, page.page, page.text, page.error, page.comments)
-        if found.properties:
-            texts.store_properties(catalog, job.sha256, found.properties)
-        texts.settle_extraction(catalog, job.sha256)
+        store_extraction(catalog, job.sha256, found)
+
+
+def store_extraction(catalog: Catalog, sha256: str, found: Extraction) -> None:
+    for page in found.pages:
+        texts.store_native_text(catalog, sha256, page.page, page.text, page.error, page.comments)
+    if found.properties:
+        texts.store_properties(catalog, sha256, found.properties)
+    texts.settle_extraction(catalog, sha256)

@@ -1,7 +1,7 @@
 """From a file's content to its result."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, BinaryIO
 
 from msgspec.structs import replace
@@ -31,10 +31,12 @@ def classify_file(
     *,
     sample: int | None = None,
     byte_budget: int | None = None,
+    with_properties: bool = False,
 ) -> Result:
     """Classify a file's own pages, and list its members.
 
-    A member has a result only if it holds nothing to classify.
+    A member has a result only if it holds nothing to classify. `with_properties` spares a later call of
+    `file.properties` opening it again.
     """
     content, media_type = file.content, None
     byte_budget = byte_budget or unpack_limits.budget_for(content.size or 0)
@@ -43,7 +45,7 @@ def classify_file(
             context = UnpackContext(stack, passwords, heartbeat, unpack_limits, byte_budget)
             kind, media_type = file.type
             if file.has_pictures:
-                result = _classify_pages(file, settings, sample, context)
+                result = _classify_pages(file, settings, sample, context, with_properties)
             elif kind is FileKind.OTHER:
                 result = not_a_pdf(content.head, file.named_pdf)
             else:
@@ -56,16 +58,25 @@ def classify_file(
 
 
 def _classify_pages(
-    file: OpenFile, settings: DetectionSettings, sample: int | None, context: UnpackContext
+    file: OpenFile,
+    settings: DetectionSettings,
+    sample: int | None,
+    context: UnpackContext,
+    with_properties: bool,
 ) -> Result:
     """Classify a PDF or an image with the detector, and list what is attached to it."""
     from ocrtriage.detect.classify import classify
 
     members: list[Member] = []
 
-    def list_parts(opened: "OpenedPdf") -> None:
+    def while_open(opened: "OpenedPdf") -> None:
         if file.type.kind is FileKind.PDF and (parts := pdf_parts(file.content.file, opened)):
             members.extend(list_members(parts, context)[0])
+        if with_properties and not opened.repaired:
+            from ocrtriage.pdf.info import properties_in
+
+            with suppress(Exception):  # they have no say in the verdict
+                file.known_properties = properties_in(opened.pdf)
 
     pdf = file.as_pdf(context.heartbeat)
     result = classify(
@@ -74,7 +85,7 @@ def _classify_pages(
         context.passwords,
         sample,
         heartbeat=context.heartbeat,
-        while_open=list_parts,
+        while_open=while_open,
         small=file.is_small_image,
     )
     return replace(result, members=tuple(members)) if members else result

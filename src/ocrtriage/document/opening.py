@@ -19,6 +19,8 @@ class OpenFile:
         self._wrapped: BinaryIO | None = None
         self.is_small_image = False
         """Known once `as_pdf` has been called."""
+        self.known_properties: Properties | None = None
+        """Left by a step that had the PDF's objects open anyway."""
 
     @cached_property
     def type(self) -> FileType:
@@ -54,7 +56,7 @@ class OpenFile:
         if self.type.kind is FileKind.PDF:
             from ocrtriage.pdf.info import read_properties
 
-            return read_properties(self.content.file, passwords)
+            return self.known_properties or read_properties(self.content.file, passwords)
         if self.type.kind is FileKind.IMAGE:
             from ocrtriage.formats.images.frames import read_properties as read_exif
 

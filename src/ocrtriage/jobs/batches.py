@@ -57,6 +57,6 @@ def run_batches(runner: Runner[B, R], batches: Iterable[B | None]) -> Iterator[l
             yield final
 
 
-def lost_its_worker(outcome: Outcome[B, R]) -> bool:
+def lost_its_worker(outcome: Outcome[T, R]) -> bool:
     """Whether the job crashed, hung or ran out of memory, rather than raised."""
     return outcome.problem is not None and outcome.problem.code in _WORKER_LOST

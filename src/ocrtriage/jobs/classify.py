@@ -1,8 +1,10 @@
 """Read, hash and classify the file at one location."""
 
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from ocrtriage.detect import identity
 from ocrtriage.document.classify import classify_file
@@ -10,13 +12,15 @@ from ocrtriage.document.opening import OpenFile
 from ocrtriage.formats.content import Content, ReadError
 from ocrtriage.formats.file_types import FileKind, is_named_pdf
 from ocrtriage.formats.sniffing import not_a_pdf, sniff
+from ocrtriage.jobs.batches import lost_its_worker
+from ocrtriage.jobs.native_text import BATCH_PAGES, Extraction, ExtractJob, extract_from
 from ocrtriage.jobs.opening import open_file
 from ocrtriage.model.locations import Location
 from ocrtriage.model.results import Result, Verdict
 from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.model.unpack_limits import UnpackLimits
 from ocrtriage.sources.reading import read_content
-from ocrtriage.workers.base import Context, JobKind
+from ocrtriage.workers.base import Context, JobKind, Outcome, Runner
 
 
 class ClassifyJob(Struct, frozen=True, omit_defaults=True):
@@ -40,6 +44,9 @@ class ClassifyJob(Struct, frozen=True, omit_defaults=True):
     places: tuple[Location, ...] = ()
     """Where to look for the stated hash, in place of `uri`. The worker does not ask."""
     sample: int | None = None
+    with_text: bool = False
+    """Also do the `ExtractJob` that would follow, while the file is at hand. Run it with `run_jobs`."""
+    with_properties: bool = False
 
     @property
     def place(self) -> Location:
@@ -54,6 +61,7 @@ class Classified(Struct, frozen=True, omit_defaults=True):
     """None if the content is classified already, or by another job."""
     holds_for_copies: bool = False
     """False if the result depends on the name, the place or the moment."""
+    extraction: Extraction | None = None
 
 
 def _revision(job: ClassifyJob) -> str:
@@ -63,6 +71,19 @@ def _revision(job: ClassifyJob) -> str:
 
 
 KIND = JobKind(__name__, ClassifyJob, Classified, ahead=1, batch_size=16, revision=_revision)
+
+
+def run_jobs(
+    runner: Runner[ClassifyJob, Classified],
+    jobs: Iterable[ClassifyJob],
+    on_tick: Callable[[], None] = lambda: None,
+) -> Iterator[Outcome[ClassifyJob, Classified]]:
+    """As `Runner.run`. Text that kills a worker must not cost its file the verdict."""
+    for outcome in runner.run(jobs, on_tick):
+        if outcome.job.with_text and lost_its_worker(outcome):
+            runner.submit(replace(outcome.job, with_text=False))
+        else:
+            yield outcome
 
 
 def fetch(job: ClassifyJob, context: Context) -> Content | Classified | None:
@@ -120,10 +141,25 @@ def _classify(job: ClassifyJob, file: OpenFile, context: Context) -> Classified:
         context.heartbeat,
         sample=job.sample,
         byte_budget=job.byte_budget,
+        with_properties=job.with_text and job.with_properties,
     )
-    return Classified(
-        file.content.marker, result.sha256, result.size, result, result.verdict is not Verdict.FAILED
-    )
+    holds = result.verdict is not Verdict.FAILED
+    text = _extraction(job, file, result, context) if job.with_text else None
+    return Classified(file.content.marker, result.sha256, result.size, result, holds, text)
+
+
+def _extraction(job: ClassifyJob, file: OpenFile, result: Result, context: Context) -> Extraction | None:
+    """None where the caller has a say: a password may protect the text, or OCR may read annotations."""
+    may_be_protected = result.needed_password or any(at.members for at in (job.place, *job.places))
+    if may_be_protected or result.pages_needing_ocr or not 0 < len(result.pages) <= BATCH_PAGES:
+        return None
+    pages = tuple(page.number for page in result.pages)
+    try:
+        return extract_from(file, ExtractJob("", (), pages, frozenset(), job.with_properties), context)
+    except MemoryError:
+        raise
+    except Exception:  # the job that follows meets it again, and reports it
+        return None
 
 
 def _must_classify(job: ClassifyJob, content: Content, context: Context) -> bool:

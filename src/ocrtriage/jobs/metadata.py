@@ -13,10 +13,9 @@ def run(job: PageBatch, context: Context) -> Metadata:
     file = open_file(job.sha256, job.locations, context)
     found: dict[str, str | list[str] | None] = {}
     if file.type.kind is FileKind.PDF:
-        from ocrtriage.pdf.info import iso_date, properties_of, read_info
+        from ocrtriage.pdf.info import iso_date, read_info
 
-        info = read_info(pdf := file.as_pdf(context.heartbeat), context.passwords)
-        properties = properties_of(info, pdf, context.passwords)
+        info = read_info(file.as_pdf(context.heartbeat), context.passwords)
         found = {
             "dc:creator": info.author,
             "dc:subject": info.subject,
@@ -25,8 +24,7 @@ def run(job: PageBatch, context: Context) -> Metadata:
             "pdf:producer": info.producer,
             "xmp:CreatorTool": info.creator,
         }
-    else:
-        properties = file.properties(context.passwords)
+    properties = file.properties(context.passwords)
     found |= {"dc:title": properties.title, "dcterms:created": properties.date}
     if mail := properties.mail:
         found |= {"dc:creator": mail.sender, "Message-From": mail.sender, "Message-To": list(mail.to)}

@@ -15,6 +15,7 @@ from ocrtriage.model.results import Verdict
 from ocrtriage.text.reordering import packed
 from ocrtriage.workers.base import Context, JobKind
 
+BATCH_PAGES = 500
 _COMMENTS_LOST = "some of its comments cannot be read"
 
 
@@ -47,7 +48,10 @@ KIND = JobKind(__name__, ExtractJob, Extraction, batch_size=0)
 
 
 def run(job: ExtractJob, context: Context) -> Extraction:
-    file = open_file(job.sha256, job.locations, context)
+    return extract_from(open_file(job.sha256, job.locations, context), job, context)
+
+
+def extract_from(file: OpenFile, job: ExtractJob, context: Context) -> Extraction:
     pages, unannotated = _texts(job, file, context)
     if file.type.kind is FileKind.PDF and not unannotated.issuperset(job.pages):
         pages = _with_comments(pages, file, context)

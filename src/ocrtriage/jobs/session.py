@@ -52,6 +52,7 @@ class FileSession:
         self._stack.callback(self._kept.close)
         self._borrowed: LocalRunner[Any, Any] | None = None
         self._kind: object = None
+        self._extracted: dict[str | None, native_text.Extraction | None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -59,10 +60,14 @@ class FileSession:
     def __exit__(self, *ending: Any) -> None:
         self._stack.__exit__(*ending)
 
-    def classify_held(self, location: Location, sample: int | None = None) -> Result:
-        """Classify the held file and its members."""
+    def classify_held(
+        self, location: Location, sample: int | None = None, *, with_text: bool = False
+    ) -> Result:
+        """Classify the held file and its members. `with_text` says that `native_text` will follow."""
         assert self._held
-        result = self.classify(location, self._held.sha256, self._held.size, sample=sample)
+        result = self.classify(
+            location, self._held.sha256, self._held.size, sample=sample, with_text=with_text
+        )
         return self.with_members(location, result, sample)
 
     def classify(
@@ -73,6 +78,7 @@ class FileSession:
         *,
         byte_budget: int | None = None,
         sample: int | None = None,
+        with_text: bool = False,
     ) -> Result:
         """Classify a file's own pages. The hash must be given for a member, and for the held file."""
         if sha256 and (known := self.known(sha256)):
@@ -86,9 +92,11 @@ class FileSession:
             unpack_limits=unpack_limits_of(self.settings),
             places=(location,) if sha256 else (),
             sample=sample,
+            with_text=with_text,
         )
-        [outcome] = self.run(classify.KIND, [job])
+        [outcome] = classify.run_jobs(self._runner(classify.KIND), [job])
         found = outcome.result or classify.Classified()
+        self._extracted[found.sha256] = found.extraction
         result = found.result or (self.known(found.sha256) if found.sha256 else None)
         result = result or Result(verdict=Verdict.FAILED, error=outcome.problem)
         result = replace(result, sha256=sha256 or found.sha256, size=size if sha256 else found.size)
@@ -135,6 +143,8 @@ class FileSession:
         self, target: Target, pages: Sequence[int], recognised: Collection[int]
     ) -> dict[int, native_text.Extracted]:
         """Extract these pages' native text, without the annotations of those that OCR has `recognised`."""
+        if not recognised and (ready := self._extracted.pop(target.sha256, None)):
+            return {page.page: page for page in ready.pages}
         job, found = native_text.ExtractJob(*target, tuple(pages), frozenset(recognised)), {}
         for outcome in self._run_batches(native_text.KIND, [job]):
             cause = outcome.problem.message if outcome.problem else None

@@ -20,36 +20,41 @@ def read_info(file: BinaryIO, passwords: Sequence[str]) -> PdfInfo:
     with suppress(pikepdf.PdfError, RuntimeError, ValueError):
         if unlocked := open_objects(file, passwords):
             with unlocked[0] as pdf:
-                info = pdf.trailer.get("/Info")
-                if not isinstance(info, pikepdf.Dictionary):
-                    return PdfInfo()
-                return PdfInfo(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
+                return _info_in(pdf)
     return _as_pdfium_reads(file, passwords)
 
 
+def _info_in(pdf: pikepdf.Pdf) -> PdfInfo:
+    info = pdf.trailer.get("/Info")
+    if not isinstance(info, pikepdf.Dictionary):
+        return PdfInfo()
+    return PdfInfo(**{name: _text(info.get(f"/{key}")) for name, key in _KEYS.items()})
+
+
 def read_properties(file: BinaryIO, passwords: Sequence[str]) -> Properties:
-    file.seek(0)
-    return properties_of(read_info(file, passwords), file, passwords)
-
-
-def properties_of(info: PdfInfo, file: BinaryIO, passwords: Sequence[str]) -> Properties:
-    date = next(filter(None, map(iso_date, (info.creation_date, info.mod_date))), None)
-    title = " ".join((info.title or "").split()) or None
-    in_xmp = Properties() if title and date else _from_xmp(file, passwords)
-    return Properties(title=title or in_xmp.title, date=date or in_xmp.date)
-
-
-def _from_xmp(file: BinaryIO, passwords: Sequence[str]) -> Properties:
-    """Read the title and date from XMP, where alone PDF 2.0 keeps them."""
-    title = date = None
-    file.seek(0)
-    with suppress(pikepdf.PdfError, RuntimeError, ValueError, SyntaxError, TypeError):
+    with suppress(pikepdf.PdfError, RuntimeError, ValueError):
         if unlocked := open_objects(file, passwords):
             with unlocked[0] as pdf:
-                xmp = pdf.open_metadata(strict=True) if "/Metadata" in pdf.Root else {}
-                title = " ".join(str(xmp.get("dc:title") or "").split()) or None
-                date = datetime.fromisoformat(xmp.get("xmp:CreateDate") or "").isoformat()
+                return properties_in(pdf)
+    return _title_and_date(_as_pdfium_reads(file, passwords))
+
+
+def properties_in(pdf: pikepdf.Pdf) -> Properties:
+    """The title and date from the information dictionary, or else from XMP, where alone PDF 2.0 has them."""
+    stated = _title_and_date(_info_in(pdf))
+    title, date = stated.title, stated.date
+    if not (title and date):
+        with suppress(pikepdf.PdfError, RuntimeError, ValueError, SyntaxError, TypeError):
+            if "/Metadata" in pdf.Root:
+                xmp = pdf.open_metadata(strict=True)
+                title = title or " ".join(str(xmp.get("dc:title") or "").split()) or None
+                date = date or datetime.fromisoformat(xmp.get("xmp:CreateDate") or "").isoformat()
     return Properties(title=title, date=date)
+
+
+def _title_and_date(info: PdfInfo) -> Properties:
+    date = next(filter(None, map(iso_date, (info.creation_date, info.mod_date))), None)
+    return Properties(title=" ".join((info.title or "").split()) or None, date=date)
 
 
 def iso_date(stated: str | None) -> str | None:

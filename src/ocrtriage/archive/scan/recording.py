@@ -4,12 +4,14 @@ import time
 from collections import defaultdict
 
 from ocrtriage.archive.scan.planning import ReusePolicy
-from ocrtriage.catalog import locations, members
+from ocrtriage.archive.texts import store_extraction
+from ocrtriage.catalog import locations, members, texts
 from ocrtriage.catalog.analyses import stamp_of, store_result
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import files_by_id
 from ocrtriage.catalog.locations import FileState, has_analysis
 from ocrtriage.jobs.classify import Classified, ClassifyJob
+from ocrtriage.jobs.native_text import Extraction
 from ocrtriage.model.locations import ARCHIVED, Location
 from ocrtriage.model.progress import Reporter
 from ocrtriage.model.results import Problem, Result, Verdict
@@ -97,10 +99,10 @@ class Recorder:
         stamp = stamp_of(self._catalog, sha256)
         return stamp.id if stamp and self._reuse.serves(stamp) else None
 
-    def _store(self, location: int, result: Result) -> int:
+    def _store(self, location: int, result: Result, text: Extraction | None) -> int:
         """Store a content's result unless a usable one is there, and return the analysis's id."""
-        catalog, reuse = self._catalog, self._reuse
-        earlier = stamp_of(catalog, str(result.sha256))
+        catalog, reuse, sha256 = self._catalog, self._reuse, str(result.sha256)
+        earlier = stamp_of(catalog, sha256)
         if earlier and reuse.serves(earlier):
             return earlier.id
         analysis = store_result(catalog, result, reuse.fingerprint, reuse.run)
@@ -108,6 +110,9 @@ class Recorder:
             members.store_members(catalog, analysis, result.members)
         if self.in_members:
             members.inherit_encryption(catalog, analysis, location)
+        # A reviewer's answer may have flagged a page, whose text is then extracted in another way.
+        if text and not earlier and not any(flag for _, flag in texts.pages_to_extract(catalog, sha256)):
+            store_extraction(catalog, sha256, text)
         return analysis
 
     def _record(self, location: int, finding: Classified) -> list[int]:
@@ -119,7 +124,7 @@ class Recorder:
             found = self._analysis_of(sha256) or self._failures.get(sha256)
         elif finding.holds_for_copies:
             self.judged += 1
-            found = self._store(location, finding.result)
+            found = self._store(location, finding.result, finding.extraction)
         if self._claims.pop(location, None) == sha256:
             del self._classifiers[sha256]
             if isinstance(found, Result):

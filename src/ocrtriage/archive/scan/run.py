@@ -39,7 +39,7 @@ from ocrtriage.catalog.totals import Totals, count_totals
 from ocrtriage.detect import identity
 from ocrtriage.errors import UsageError
 from ocrtriage.formats.extras import Extra
-from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob
+from ocrtriage.jobs.classify import KIND, Classified, ClassifyJob, run_jobs
 from ocrtriage.jobs.running import open_runner
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.locations import Listed, Location, path_text
@@ -130,8 +130,13 @@ def scan_into(
     request: ScanRequest,
     reporter: Reporter,
     admits: Callable[[Listed], bool] = lambda item: True,
+    *,
+    with_text: bool = False,
 ) -> Scanned:
-    """List the sources, and classify the new and changed files that `admits`. Hold the lock "scan"."""
+    """List the sources, and classify the new and changed files that `admits`. Hold the lock "scan".
+
+    `with_text` also stores the native text that is cheap to take on the way, for a caller that wants it next.
+    """
     settings = request.settings
     reuse = _begin(catalog, request)
     recorder, run = Recorder(catalog, reuse, reporter), reuse.run
@@ -144,7 +149,7 @@ def scan_into(
         lister = Lister(catalog, reuse, reporter, request.accept_missing, request.selection, s3, admits)
         fully_listed = [source for source in request.sources if lister.take(source)]
         reporter.start("Classifying", lister.to_read)
-        _classify(runner, _jobs(catalog, reuse, settings), recorder)
+        _classify(runner, _jobs(catalog, reuse, settings, with_text), recorder)
         inner = MemberLister(catalog, reuse, reporter, unpack_limits_of(settings), recorder.tell_failure)
         recorder.in_members = True
         for depth in count():
@@ -200,7 +205,7 @@ def _classify(
 ) -> None:
     """Run the jobs and record their outcomes, committing what is done even after an error."""
     try:
-        for outcome in runner.run(jobs, recorder.save_if_due):
+        for outcome in run_jobs(runner, jobs, recorder.save_if_due):
             recorder.add(outcome)
     finally:
         recorder.save()
@@ -232,11 +237,13 @@ def _was_scanned(source: Source, folder: Path) -> bool:
         return held or at_fault or source.uri in runs.scanned_sources(catalog)
 
 
-def _jobs(catalog: Catalog, reuse: ReusePolicy, settings: Settings) -> Iterator[ClassifyJob]:
+def _jobs(catalog: Catalog, reuse: ReusePolicy, settings: Settings, with_text: bool) -> Iterator[ClassifyJob]:
     """Yield a job for each listed file that must be read."""
     detection, unpack_limits = detection_part(settings), unpack_limits_of(settings)
     for todo, is_new in locations.iter_todo(catalog):
         known = _known_candidates(catalog, reuse, todo) if settings.broker and not is_new else ()
+        # A file that was read before may have its text stored. Native text never enters a broker.
+        text_too = with_text and not todo.last_sha256 and not settings.broker
         yield ClassifyJob(
             todo.location,
             todo.uri,
@@ -246,6 +253,8 @@ def _jobs(catalog: Catalog, reuse: ReusePolicy, settings: Settings) -> Iterator[
             known,
             todo.size if is_new else None,
             unpack_limits=unpack_limits,
+            with_text=text_too,
+            with_properties=text_too,
         )
 
 

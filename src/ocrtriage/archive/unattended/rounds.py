@@ -82,7 +82,7 @@ class Round:
         scans = []
         try:
             for request in self.requests:
-                scans.append(scan_into(self.catalog, request, self.reporter, admits))
+                scans.append(scan_into(self.catalog, request, self.reporter, admits, with_text=True))
         finally:
             if self.watcher:
                 self.watcher.note_scan(finished=len(scans) == len(self.requests))
