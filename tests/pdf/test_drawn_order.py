@@ -3,7 +3,7 @@ import pytest
 from support.typeset import WRAPPED, Sheet, invoice, pleading
 
 from ocrtriage.pdf.drawn_order import is_one_flow
-from ocrtriage.pdf.native_text import content_text
+from ocrtriage.pdf.native_text import whole_text
 
 
 @pytest.mark.parametrize(
@@ -20,4 +20,4 @@ from ocrtriage.pdf.native_text import content_text
 def test_only_text_that_is_drawn_as_it_is_read_is_one_flow(sheet, flows):
     with pypdfium2.PdfDocument(sheet().data) as pdf:
         text = (page := pdf[0]).get_textpage()
-        assert is_one_flow(page, text, content_text(text)) is flows
+        assert is_one_flow(page, text, whole_text(text)) is flows

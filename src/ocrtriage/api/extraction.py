@@ -20,7 +20,6 @@ from ocrtriage.model.ocr import OcrConfig, OcrResult, PageState
 from ocrtriage.model.results import Reason, Result
 from ocrtriage.ocr.engines import EngineError, UploadsStoppedError
 from ocrtriage.ocr.remote import vlm_config
-from ocrtriage.ocr.routes import is_complex
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, language_of_page, warning_for
 from ocrtriage.text.hyphenation import with_words_joined
@@ -178,6 +177,7 @@ class _Assembler:
     ) -> dict[int, str]:
         """Have the vision model improve the doubtful `readings`. Returns why it could not, by page."""
         from ocrtriage.ocr.earlier_words import with_earlier_words
+        from ocrtriage.ocr.routes import is_complex
 
         doubtful = {
             page: flagged[page]

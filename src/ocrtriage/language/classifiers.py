@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
-from statistics import median
 from typing import Any
 
 from ocrtriage.language.names import ENGLISH
@@ -61,6 +60,8 @@ def _code_of(passage: str, guess: bool) -> str | None:
 
 def _leads(passage: str) -> dict[str, float]:
     """By how much each language's log-likelihood exceeds the middle one's."""
+    from statistics import median
+
     scores = dict(_langid().rank(passage))
     middle = median(scores.values())
     return {code: score - middle for code, score in scores.items()}

@@ -7,10 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ocrtriage.language.classifiers import language_codes
 from ocrtriage.language.names import LATIN, NAMES, SCRIPTS, languages_in, languages_with_code
+from ocrtriage.language.patterns import lazy_pattern
 from ocrtriage.language.wordlist import word_list
 
 # Chinese, Japanese, Korean, Thai and their like: spaces do not part the words that a list holds.
-UNLISTED = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+UNLISTED = lazy_pattern("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 LOOSE_ACCENTS = "´¨¸¯˜ˆˇ˘˙˚˛˝"
 """Old typesetting draws them as characters of their own."""
 _LOOSE_ACCENT = re.compile(f"[{LOOSE_ACCENTS}]")

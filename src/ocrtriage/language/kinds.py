@@ -65,5 +65,5 @@ def _classify(sign: str) -> Kind:
     if category == "Nd":
         return Kind.DIGIT
     if category[0] in "LM":
-        return Kind.UNSPACED if UNLISTED.match(sign) else Kind.LETTER
+        return Kind.UNSPACED if not sign.isascii() and UNLISTED.match(sign) else Kind.LETTER
     return Kind.SIGN

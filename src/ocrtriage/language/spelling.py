@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
+from ocrtriage.language.patterns import lazy_pattern
+
 IDEOGRAPHS = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U000323af"
 """Chinese and Japanese characters and their punctuation, for a class of a regular expression."""
-IDEOGRAPH = re.compile(f"[{IDEOGRAPHS}]")
-UNSPACED_CHARACTER = re.compile(f"[{IDEOGRAPHS}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
+IDEOGRAPH = lazy_pattern(f"[{IDEOGRAPHS}]")
+UNSPACED_CHARACTER = lazy_pattern(f"[{IDEOGRAPHS}\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff]")
 """One of those, or of Thai, Lao, Tibetan, Myanmar or Khmer."""
 
 # OCR may read any of a group as any other. The first stands for all.

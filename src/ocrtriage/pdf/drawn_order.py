@@ -7,7 +7,6 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ocrtriage.pdf import pdfium_calls as calls
-from ocrtriage.pdf.native_text import whole_text
 
 _MOST_PIECES = 400  # past this, layout is as quick as the check
 _LEAST_LINE_NUMBERS = 8
@@ -33,5 +32,4 @@ def is_one_flow(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, text: str) 
             top, bottom = max(top, last_top), min(bottom, last_bottom)
         last_right, last_top, last_bottom = right, top, bottom
     ends = sum([line.lstrip()[:1].isdigit() or line.rstrip()[-1:].isdigit() for line in text.split("\n")])
-    # Bounded text drops a line break that PDFium put after a raised mark, and so glues two words.
-    return ends < _LEAST_LINE_NUMBERS and text == whole_text(text_page)
+    return ends < _LEAST_LINE_NUMBERS

@@ -14,17 +14,18 @@ _SAMPLES = 40
 def native_text(document: PdfiumDocument, number: int, *, annotations: bool = True) -> str:
     """Extract a page's text and what its form fields show. With `annotations`, also its stamps and notes."""
     with document.shown_page(number) as page:
-        parts = content_text(page.get_textpage()), annotation_text(page, number, markup=annotations)
+        text = page.get_textpage()
+        parts = content_text(text, whole_text(text)), annotation_text(page, number, markup=annotations)
     return "\n".join(filter(None, parts))
 
 
-def content_text(text: pdfium.PdfTextPage) -> str:
+def content_text(text: pdfium.PdfTextPage, whole: str) -> str:
     """The text within the crop box, in the order in which it is drawn.
 
     PDFium's bounded text joins lines that start at one height, so a page whose lines run up or down is taken
-    whole where that adds nothing.
+    whole where that adds nothing. `whole` is its `whole_text`.
     """
-    bounded, whole, count = _bounded_text(text), whole_text(text), text.count_chars()
+    bounded, count = _bounded_text(text), text.count_chars()
     if bounded == whole or _unspaced(whole) != _unspaced(bounded):
         return bounded
     angles = (pdfium.raw.FPDFText_GetCharAngle(text, at) for at in range(0, count, count // _SAMPLES + 1))

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.tessdata import debian_packages
-from ocrtriage.layout.page import lay_out
-from ocrtriage.layout.recognised import placed_words, rules_of
 from ocrtriage.model.layout import PageContent
 from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
@@ -124,6 +122,9 @@ def _because(reading: OcrResult) -> str:
 
 
 def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
+    from ocrtriage.layout.page import lay_out
+    from ocrtriage.layout.recognised import placed_words, rules_of
+
     content = PageContent(0, 0, placed_words(lines, TextSource.OWN), list(rules_of(grids)))
     return lay_out(content).text
 

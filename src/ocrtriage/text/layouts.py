@@ -8,14 +8,11 @@ from typing import BinaryIO, Self
 from msgspec.structs import replace
 from pypdfium2 import raw
 
-from ocrtriage.layout.page import lay_out
-from ocrtriage.layout.recognised import placed_words, rules_of
 from ocrtriage.model.layout import PageContent, PageLayout
 from ocrtriage.model.results import Reason, TextSource
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.drawn_order import is_one_flow
-from ocrtriage.pdf.native_text import annotation_text, content_text
-from ocrtriage.pdf.page_content import read_content
+from ocrtriage.pdf.native_text import annotation_text, content_text, whole_text
 from ocrtriage.pdf.switched_off import with_layers_marked
 from ocrtriage.text.best import choose_source
 from ocrtriage.text.markdown.records import PageInput
@@ -47,6 +44,8 @@ class PageReader:
         return None
 
     def content(self, number: int, *, words: bool = True, markup: bool = True) -> PageContent:
+        from ocrtriage.pdf.page_content import read_content
+
         marked = self._marked if words else None
         with (marked or self._document).shown_page(number) as page:
             text = page.get_textpage() if words else None
@@ -58,14 +57,16 @@ class PageReader:
         Where the page is drawn as it is read, no tree need be made.
         """
         with self._document.shown_page(number) as page:
-            drawn, added = (
-                content_text(text := page.get_textpage()),
-                annotation_text(page, number, markup=markup),
-            )
+            whole = whole_text(text := page.get_textpage())
+            drawn, added = content_text(text, whole), annotation_text(page, number, markup=markup)
             if not raw.FPDFPage_GetAnnotCount(page):
                 self.unannotated.add(number)
-            if not added and is_one_flow(page, text, drawn):
+            # Bounded text drops a line break that PDFium put after a raised mark, and so glues two words.
+            if not added and drawn == whole and is_one_flow(page, text, drawn):
                 return drawn
+            from ocrtriage.layout.page import lay_out
+            from ocrtriage.pdf.page_content import read_content
+
             content = None if self._marked else read_content(page, number, text, markup=markup, marked=False)
         ordered = lay_out(content or self.content(number, markup=markup)).text
         return packed(ordered, parted_stretches(f"{drawn}\n{added}", ordered))
@@ -75,6 +76,8 @@ def lay_out_pages(
     file: BinaryIO, passwords: Sequence[str], pages: Sequence[PageInput]
 ) -> Iterator[tuple[PageLayout, TextSource]]:
     """Yield each page's tree, and what it is made of."""
+    from ocrtriage.layout.page import lay_out
+
     with PageReader(file, passwords) as reader:
         for page in pages:
             content, reading = PageContent(0, 0, ()), page.ocr_result
@@ -102,6 +105,8 @@ def _uses_native_text(page: PageInput) -> bool:
 
 
 def _with_reading(page: PageInput, content: PageContent) -> tuple[PageContent, TextSource]:
+    from ocrtriage.layout.recognised import placed_words, rules_of
+
     reading = page.ocr_result
     source, replaced = choose_source(page.classified, bool(content.words), reading)
     if reading is None or source is TextSource.OWN:
