@@ -39,7 +39,7 @@ def classify(
     sample: int | None = None,
     *,
     heartbeat: Callable[[], None] = lambda: None,
-    while_open: Callable[[OpenedPdf], None] = lambda opened: None,
+    while_open: Callable[[OpenedPdf, ResourceCache], None] = lambda opened, resources: None,
     small: bool = False,
 ) -> Result:
     """A bad PDF gets a verdict, not an exception. `file` must be seekable.
@@ -63,7 +63,7 @@ def classify(
             PageChecker(file, opened.password, resource_cache, settings, stack, heartbeat) if deep else None
         )
         evidence = _gather(analyses, checker, heartbeat, small)
-        while_open(opened)
+        while_open(opened, resource_cache)
     if resource_cache.repaired or settings.cross_check:
         from ocrtriage.detect.cross_check import confirm_repair, cross_check
 

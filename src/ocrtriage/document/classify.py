@@ -19,6 +19,7 @@ from ocrtriage.model.thresholds import DetectionSettings
 from ocrtriage.model.unpack_limits import UnpackLimits
 
 if TYPE_CHECKING:
+    from ocrtriage.detect.content.resources import ResourceCache
     from ocrtriage.pdf.opening import OpenedPdf
 
 
@@ -69,7 +70,8 @@ def _classify_pages(
 
     members: list[Member] = []
 
-    def while_open(opened: "OpenedPdf") -> None:
+    def while_open(opened: "OpenedPdf", resources: "ResourceCache") -> None:
+        file.has_substitute_font = resources.has_substitute_font
         if file.type.kind is FileKind.PDF and (parts := pdf_parts(file.content.file, opened)):
             members.extend(list_members(parts, context)[0])
         if with_properties and not opened.repaired:

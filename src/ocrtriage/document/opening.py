@@ -19,6 +19,8 @@ class OpenFile:
         self._wrapped: BinaryIO | None = None
         self.is_small_image = False
         """Known once `as_pdf` has been called."""
+        self.has_substitute_font = False
+        """Known once it is classified."""
         self.known_properties: Properties | None = None
         """Left by a step that had the PDF's objects open anyway."""
 

@@ -153,6 +153,9 @@ def _extraction(job: ClassifyJob, file: OpenFile, result: Result, context: Conte
     may_be_protected = result.needed_password or any(at.members for at in (job.place, *job.places))
     if may_be_protected or result.pages_needing_ocr or not 0 < len(result.pages) <= BATCH_PAGES:
         return None
+    # PDFium's one substitute font keeps the shape in which this process last drew it, which moves words.
+    if file.has_substitute_font:
+        return None
     pages = tuple(page.number for page in result.pages)
     try:
         return extract_from(file, ExtractJob("", (), pages, frozenset(), job.with_properties), context)

@@ -51,6 +51,12 @@ def test_protected_and_flagged_pages_are_left_to_the_text_job(archive, text_jobs
     assert rows(archive.catalog, "SELECT DISTINCT sha256 FROM page_texts") == [(text_jobs[0].sha256,)]
 
 
+def test_text_in_a_substitute_font_is_left_to_workers_that_draw_nothing(archive, text_jobs):
+    archive.add("lease.pdf", text_pdf().replace(b"/Helvetica", b"/Frutigers"))
+    archive.run("run", archive.folder)
+    assert [(job.pages, job.flagged) for job in text_jobs] == [((1,), frozenset())]
+
+
 def test_text_that_kills_its_worker_leaves_the_verdict(archive, monkeypatch):
     crash = "import os, pypdfium2; pypdfium2.PdfPage.get_textpage = lambda page: os.abort()"
     monkeypatch.syspath_prepend(put(archive.root / "site/sitecustomize.py", crash.encode()).parent)

@@ -12,7 +12,7 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 from ocrtriage.detect.content.placement import ImageInfo
 from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.fonts.glyph_table import GlyphTable
-from ocrtriage.detect.fonts.reader import glyph_procedures, has_whole_program, read_font
+from ocrtriage.detect.fonts.reader import glyph_procedures, has_whole_program, may_be_substituted, read_font
 from ocrtriage.pdf.geometry import Transform
 from ocrtriage.pdf.objects import numbers, read_stream
 
@@ -74,6 +74,7 @@ class ResourceCache:
         self._check_programs = check_programs
         self.repaired = repaired
         """The file was repaired, so what is missing was probably lost rather than never there."""
+        self.has_substitute_font = False
         self.page_resources: Resources | None = None
         self._resources: dict[Hashable, Resources] = {}
         self._fonts: dict[Hashable, Font] = {}
@@ -115,6 +116,7 @@ class ResourceCache:
 
     def _read_font(self, key: Hashable, source: Object) -> Font:
         font = read_font(key, source, self._check_programs)
+        self.has_substitute_font |= may_be_substituted(source)
         if (self._check_programs or self.repaired) and not has_whole_program(source):
             font.damaged = True
         return font

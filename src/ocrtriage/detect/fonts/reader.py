@@ -1,5 +1,6 @@
 """Work out what a font's codes extract as, in the order in which PDFium looks."""
 
+import re
 from collections.abc import Hashable
 
 from pikepdf import Array, Dictionary, Name, Object, Stream
@@ -22,6 +23,10 @@ _AN_IDEOGRAPH = 0x4E00
 _TYPE_0, _TYPE_3, _TRUETYPE, _MAC_ROMAN = Name.Type0, Name.Type3, Name.TrueType, Name.MacRomanEncoding
 _SYMBOL_FONTS, _IDENTITY_H = (Name.Symbol, Name.ZapfDingbats), Name("/Identity-H")
 _PROGRAMS = ("/FontFile", "/FontFile2", "/FontFile3")
+_STANDARD = re.compile(
+    rb"/(Helvetica|Arial|Courier(New)?|Times(NewRoman)?|Symbol|ZapfDingbats)(PS)?"
+    rb"([-,](Roman|(Bold)?(Italic|Oblique)?))?(MT)?"
+)
 
 
 def _table(codec: str) -> bytes:
@@ -62,6 +67,16 @@ def has_whole_program(source: Object) -> bool:
     descriptor = (source if descendant is None else descendant).get("/FontDescriptor")
     programs = (descriptor.get(name) for name in _PROGRAMS) if isinstance(descriptor, Dictionary) else ()
     return not any(read_stream(program)[1] for program in programs if _is_coded(program))
+
+
+def may_be_substituted(source: Object) -> bool:
+    """Whether the font is neither embedded nor standard, so that PDFium may imitate it."""
+    descendant, name = _descendant(source), source.get("/BaseFont")
+    if descendant is None and isinstance(name, Name) and _STANDARD.fullmatch(name.unparse()):
+        return False
+    descriptor = (source if descendant is None else descendant).get("/FontDescriptor")
+    embedded = isinstance(descriptor, Dictionary) and any(key in descriptor for key in _PROGRAMS)
+    return not embedded and source.get("/Subtype") != _TYPE_3
 
 
 def _is_coded(stream: object) -> bool:
