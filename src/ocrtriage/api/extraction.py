@@ -20,7 +20,6 @@ from ocrtriage.model.ocr import OcrConfig, OcrResult, PageState
 from ocrtriage.model.results import Reason, Result
 from ocrtriage.ocr.engines import EngineError, UploadsStoppedError
 from ocrtriage.ocr.remote import vlm_config
-from ocrtriage.ocr.routes import is_complex
 from ocrtriage.settings import DEFAULTS, Settings, load_passwords, ocr_config_of, overridden, with_passwords
 from ocrtriage.text.best import best_text, language_of_page, warning_for
 from ocrtriage.text.hyphenation import with_words_joined
@@ -84,7 +83,7 @@ def extract(
             uri = None if name is None else uri_of(name)
             session = KeepingSession(kept_in, settings, passwords, content, isolate=isolate, uri=uri)
         stack.enter_context(session)
-        result = session.classify_held(location)
+        result = session.classify_held(location, with_text=wanted is None)
         if catalog is not None and name is not None:
             note_extraction(kept_in, uri_of(name), str(result.sha256))
         return _Assembler(session, held, ocr, wanted, remote).document(name, location, result)
@@ -184,6 +183,7 @@ class _Assembler:
         Returns the error of each page that failed. Raises UploadsStoppedError if the engine stops.
         """
         from ocrtriage.ocr.earlier_words import with_earlier_words
+        from ocrtriage.ocr.routes import is_complex
 
         doubtful = {
             page: flagged[page]
