@@ -230,8 +230,49 @@ def test_it_keeps_to_its_sources_and_to_their_last_globs(archive, in_place):
     archive.run("scan", archive.folder / "a", "--exclude", "hold")
     archive.run("scan", archive.folder / "b")
     assert "Made 1 file searchable" in archive.run("run", archive.folder / "a", *in_place).stdout
-    assert "would take in" in archive.run("run", archive.folder, *in_place, code=2).stderr
+    assert "could take in" in archive.run("run", archive.folder, *in_place, code=2).stderr
     assert [path.read_bytes() for path in untouched] == [content] * 2
+
+
+@pytest.mark.parametrize("source", ["archive/a", "archive/a/hold", "link", "link/a"])
+def test_a_source_that_overlaps_one_with_globs_is_refused(archive, in_place, source):
+    held = archive.add("a/hold/x.pdf", scanned_pdf())
+    (archive.root / "link").symlink_to(archive.folder)
+    archive.scan("--exclude", "a/hold")
+    assert "could take in" in archive.run("run", archive.root / source, *in_place, code=2).stderr
+    assert archive.run("run", *in_place).stderr == ""
+    assert held.read_bytes() == scanned_pdf()
+    archive.run("scan", archive.root / source)
+    assert "Made 1 file" in archive.run("run", archive.root / source, *in_place).stdout
+
+
+def test_an_excluded_file_is_not_replaced_through_another_sources_link(archive, in_place):
+    held = archive.add("a/hold/x.pdf", scanned_pdf())
+    (archive.folder / "b").mkdir()
+    (archive.folder / "b/link").symlink_to(held.parent)
+    archive.run("scan", archive.folder / "a", "--exclude", "hold")
+    assert "it is excluded" in archive.run("run", archive.folder / "b", *in_place).stderr
+    assert held.read_bytes() == scanned_pdf()
+
+
+def test_a_run_that_lacks_the_setting_lifts_no_exclusion(archive, in_place, monkeypatch):
+    held = archive.add("hold/x.pdf", scanned_pdf())
+    with monkeypatch.context() as patch:
+        patch.setenv("OCRTRIAGE_EXCLUDE", "hold")
+        archive.run("run", archive.folder)
+    for _ in range(2):
+        assert "hold stays excluded" in archive.run("run", *in_place, code=1).stderr
+    assert held.read_bytes() == scanned_pdf()
+    assert "Made 1 file" in archive.scan().run("run", *in_place).stdout
+
+
+def test_globs_that_an_old_catalog_did_not_keep_are_not_lifted(archive):
+    archive.add("hold/x.pdf", text_pdf())
+    archive.add("y.pdf", text_pdf(1))
+    archive.scan("--exclude", "hold").sql("UPDATE sources SET options = NULL")
+    assert "could take in" in archive.run("run", code=2).stderr
+    archive.scan().sql("UPDATE sources SET options = NULL")
+    assert "Checked 2 files" in archive.run("run").stdout
 
 
 def test_its_options_can_stand_in_the_settings(archive, monkeypatch):
@@ -264,6 +305,7 @@ def test_its_options_can_stand_in_the_settings(archive, monkeypatch):
         (["--first", "archive/typo"], "does not exist"),
         (["--first", "."], "none of the sources"),
         (["--log", "archive/scan.pdf"], "is not a log"),
+        (["--watch", "--log", "archive/log"], "which is watched"),
     ],
 )
 def test_a_wrong_option_is_refused_before_any_page_is_read(archive, monkeypatch, words, message):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ocrtriage.archive.copies.parts import new_part, parts_folder
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.recipes import copy_job, recipe_of, withdraw_disputed
+from ocrtriage.archive.exclusion import Exclusions
 from ocrtriage.archive.file_faults import keep_faults
 from ocrtriage.archive.replacing import journal
 from ocrtriage.archive.replacing.backups import BackupFolder
@@ -99,11 +100,21 @@ class Replacing:
         contents = flagged_contents(self.catalog, ocr_config_of(self.settings), only)
         chosen = [content for content in contents if content.sha256 not in skipped]
         work, self.report = plan(self.catalog, self.settings, chosen, within, self.reporter)
+        work = self._without_excluded(work)
         was_chosen = tried(only, skipped)
         self._was_tried: WasTried = lambda at, sha256: (
             (within is None or at.uri in within) and was_chosen(at, sha256)
         )
         return work
+
+    def _without_excluded(self, work: list[ContentToReplace]) -> list[ContentToReplace]:
+        """Leave alone the excluded files that another source reaches through a link."""
+        exclusions, report = Exclusions(self.settings, self.catalog), self.report
+        excluded = {at for item in work for at in item.places if exclusions.is_excluded(at.uri)}
+        report.left_alone += (Remark(at, "a link leads to it, and it is excluded") for at in excluded)
+        for places in (report.files, report.images, *(item.places for item in work)):
+            places[:] = [at for at in places if at not in excluded]
+        return [item for item in work if item.places]
 
     def carry_out(self, work: list[ContentToReplace]) -> list[FileFault]:
         """Replace the files, and keep the faults. Returns those of files that changed meanwhile."""

@@ -13,7 +13,12 @@ from ocrtriage.archive.scan.run import ScanRequest, check_scan
 from ocrtriage.archive.summary import finish_writing
 from ocrtriage.archive.unattended.report import Announcer, RunReport
 from ocrtriage.archive.unattended.rounds import Round
-from ocrtriage.archive.unattended.sources import scan_requests, urgent_uris
+from ocrtriage.archive.unattended.sources import (
+    dropped_exclusions,
+    refuse_watched_log,
+    scan_requests,
+    urgent_uris,
+)
 from ocrtriage.archive.unattended.watching import Watcher
 from ocrtriage.catalog.command_runs import recorded
 from ocrtriage.catalog.database import Catalog
@@ -26,6 +31,10 @@ from ocrtriage.wording import printable
 
 _CHECK_SECONDS = 0.25
 _LOOKS_BETWEEN_RETRIES = 360
+_STILL_EXCLUDED = (
+    "{} stays excluded, though the setting `exclude` lacks it here. Run where your ocrtriage.toml is,"
+    " or scan once to take its files in"
+)
 
 
 class _Overtaken(StoppedError):
@@ -53,11 +62,14 @@ def run_unattended(
     if not (named or Catalog.exists(settings.catalog)):
         raise UsageError(f"There is no catalog in {settings.catalog} yet. Name a folder, or give --catalog.")
     with open_catalog(settings, create=True) as catalog, ExitStack() as locks:
-        urgent = urgent_uris(catalog, settings.first, scan_requests(catalog, named, settings))
-        put_first(catalog, urgent)
-        if catalog.is_running("watch") or (urgent and catalog.is_running("ocr")):
-            if urgent and not settings.watch:
-                return RunReport(handed_over=True)
+        requests = scan_requests(catalog, named, settings)
+        if settings.watch and settings.log:
+            refuse_watched_log(settings.log, requests)
+        put_first(catalog, urgent := urgent_uris(catalog, settings.first, requests))
+        is_watched = catalog.is_running("watch")
+        if urgent and (is_watched or (catalog.is_running("ocr") and not settings.watch)):
+            return RunReport(handed_over=True)
+        if is_watched:
             raise BusyError(f"Another run is at work on the catalog in {catalog.folder}. Stop that first.")
         if settings.watch:
             locks.enter_context(catalog.exclusive("watch"))
@@ -165,6 +177,8 @@ class _UnattendedRun:
         )
         with recorded(catalog, "run", also=("scan", "ocr")) as ending:
             try:
+                for glob in dropped_exclusions(catalog, self._settings):
+                    announcer.name_problem(_STILL_EXCLUDED.format(printable(glob)))
                 this.run()
                 finish_writing(catalog)
                 finished, self._is_first = True, False
