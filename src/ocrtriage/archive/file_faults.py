@@ -3,10 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from ocrtriage.catalog import locations
+from ocrtriage.catalog.backlog import ocr_pages
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.catalog.file_faults import FileFault, WasTried, WorkStep, store_faults
+from ocrtriage.catalog.file_faults import FileFault, WasTried, WorkStep, store_faults, tried
+from ocrtriage.catalog.open_pages import open_files
 from ocrtriage.model.locations import S3_SCHEME, Location, Remark
 from ocrtriage.sources.reading import current_marker
+
+_PROTECTED = ("protected", "waiting_protected")
+_UNSEARCHABLE = {
+    "missing_language": "its language is not installed. `status` says how to install it",
+    "unextractable": "its text cannot be extracted",
+}
 
 
 def keep_faults(
@@ -27,6 +35,23 @@ def keep_faults(
     changed = {fault.location.uri for fault in stale}
     store_faults(catalog, step, kept, lambda at, sha256: at.uri not in changed and was_tried(at, sha256))
     return stale
+
+
+def keep_unsearchable(catalog: Catalog, *, protected_too: bool) -> None:
+    """Store, as faults, the files on which no step failed and whose text a search still lacks.
+
+    Doubtful readings are no fault. With `protected_too`, text behind a password is stored in its turn.
+    """
+    causes = ("missing_language", "unextractable", *(() if protected_too else _PROTECTED))
+    failed, left_alone = list[Remark](), list[Remark]()
+    for file in open_files(catalog, ocr_pages(), causes):
+        if file.cause in _PROTECTED:
+            left_alone.append(Remark(file.location, "its text is stored only with --store-protected-text"))
+        else:
+            failed.append(Remark(file.location, _UNSEARCHABLE[file.cause], tuple(file.pages)))
+    step = WorkStep.INDEX
+    faults = [*_joined(step, failed, left_alone=False), *_joined(step, left_alone, left_alone=True)]
+    store_faults(catalog, step, faults, tried(None))
 
 
 def _joined(step: WorkStep, remarks: Iterable[Remark], *, left_alone: bool) -> list[FileFault]:

@@ -20,7 +20,7 @@ class RunState(StrEnum):
     RUNNING = "running"
     FINISHED = "finished"
     INCOMPLETE = "incomplete"
-    """It went to the end, but met a fault that gave exit code 1."""
+    """It did not break off, but met a fault that gave exit code 1."""
     STOPPED = "stopped"
     """It ended early, as it was asked to."""
     FAILED = "failed"
@@ -81,6 +81,8 @@ def _ending(save: Callable[[RunState, Ending], None]) -> Iterator[Ending]:
         yield ending
     except BaseException as error:
         state = RunState.STOPPED if isinstance(error, StoppedError) else RunState.INTERRUPTED
+        if state is RunState.STOPPED and ending.error:  # or a long backlog would hide a full disk
+            state = RunState.INCOMPLETE
         if isinstance(error, Exception):
             state, ending.error = RunState.FAILED, str(error) or type(error).__name__
         with suppress(sqlite3.Error):  # as on a full disk. It then counts as interrupted

@@ -23,6 +23,7 @@ class WorkStep(StrEnum):
     OCR = "ocr"
     COPY = "copy"
     REPLACE = "replace"
+    INDEX = "index"
 
 
 class FileFault(NamedTuple):

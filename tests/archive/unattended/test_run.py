@@ -96,6 +96,33 @@ def test_each_fault_is_named_once_and_holds_up_no_other_file(archive, in_place, 
     assert archive.run("run", *in_place, code=1).stderr.count("\n") == 1
 
 
+def test_text_that_a_search_lacks_is_named_once_though_no_step_failed(archive):
+    archive.add("locked.pdf", locked_pdf("secret"))
+    archive.add("scan.pdf", scanned_pdf())
+    (passwords := archive.root / "passwords").write_text("secret")
+    command = "run", archive.folder, "--password-file", passwords
+    assert "locked.pdf cannot be searched in full: its text is stored only" in archive.run(*command).stderr
+    archive.sql("UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'missing_language'")
+    assert "scan.pdf, page 1, cannot be searched in full: its lang" in archive.run(*command, code=1).stderr
+    assert archive.run(*command).stderr == ""
+
+
+def test_a_run_that_cannot_start_is_on_record(archive):
+    archive.add("a.pdf", text_pdf())
+    archive.run("run", archive.folder)
+    archive.run("run", "--password-file", archive.root / "gone", code=2)
+    assert last_runs(archive)["run"].state == "failed"
+
+
+def test_a_fault_named_before_the_settings_changed_still_sets_the_exit_code(archive, monkeypatch):
+    monkeypatch.chdir(archive.root)
+    monkeypatch.setattr(unattended, "_CHECK_SECONDS", 0)
+    monkeypatch.setattr("ocrtriage.cli.progress.say", lambda _: (archive.root / "ocrtriage.toml").touch())
+    archive.add("locked.pdf", locked_pdf("secret"))
+    archive.add("scan.pdf", scanned_pdf())
+    assert "read 1 page" in archive.run("run", archive.folder, code=1).stdout
+
+
 def test_a_fault_stays_on_record_when_its_file_is_touched(archive, in_place):
     path = archive.add("a.pdf", scanned_pdf())
     os.link(path, archive.root / "second name")

@@ -100,6 +100,8 @@ def test_the_docs_unit_survives_a_share_that_goes_away_and_follows_its_settings(
     assert "Stop that first" in archive.run("run", code=1).stderr
     archive.folder.rename(archive.root / "away")
     process.wait_for("cannot be listed")
+    (archive.root / "ocrtriage.toml").write_text('exclud = ["hold"]')
+    process.wait_for("Nothing is done until")
     (archive.root / "ocrtriage.toml").write_text('exclude = ["hold"]')
     wait_until(lambda: archive.sql("SELECT 1 FROM applied_globs"))
     (archive.root / "away/second.pdf").write_bytes(text_pdf(1))

@@ -16,6 +16,7 @@ _CONSEQUENCES = {
     WorkStep.OCR: "could not be read",
     WorkStep.COPY: "has no up-to-date copy",
     WorkStep.REPLACE: "was not replaced",
+    WorkStep.INDEX: "cannot be searched in full",
 }
 
 
@@ -27,6 +28,7 @@ class RunReport:
     copies_written: int = 0
     files_replaced: int = 0
     """With the images that got a PDF beside them."""
+    pages_uploaded: int = 0
     faults: int = 0
     """That were named. Files that were only left alone do not count."""
     messages: list[str] = field(default_factory=list)
@@ -40,6 +42,11 @@ class RunReport:
     def finished(self) -> bool:
         """Whether no fault was named."""
         return not self.faults
+
+    def add_earlier(self, earlier: "RunReport") -> None:
+        """Count in what the same command did before its settings changed."""
+        for name, count in earlier.counts().items():
+            setattr(self, name, getattr(self, name) + count)
 
     def counts(self) -> Counter[str]:
         names = ("pages_read", "copies_written", "files_replaced", "faults")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ocrtriage.archive.file_faults import keep_faults
+from ocrtriage.archive.file_faults import keep_faults, keep_unsearchable
 from ocrtriage.archive.ocr.plan import OcrReport
 from ocrtriage.archive.ocr.run import OcrRun
 from ocrtriage.archive.scan.run import ScanRequest, scan_into
@@ -197,6 +197,9 @@ class Round:
             self.catalog, self.settings, self.reporter, store_protected_text=protected, only=only
         )
         update_index(self.catalog, self.reporter)
+        if place is None:
+            keep_unsearchable(self.catalog, protected_too=protected)
+            self.announcer.name_new_faults()
 
     @property
     def _backup(self) -> Path:
@@ -218,6 +221,7 @@ class Round:
             self.announcer.name_problem(printable(str(error)))
         finally:
             self.report.pages_read += done.pages_read
+            self.report.pages_uploaded += done.uploads
             self.report.copies_written += done.copies.written
         for problem in filter(None, (done.stopped, done.copies.stopped)):
             self.announcer.name_problem(printable(problem))

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime, timedelta
 
 from ocrtriage.archive.exclusion import open_catalog
@@ -20,7 +20,7 @@ from ocrtriage.archive.unattended.sources import (
     urgent_uris,
 )
 from ocrtriage.archive.unattended.watching import Watcher
-from ocrtriage.catalog.command_runs import recorded
+from ocrtriage.catalog.command_runs import recorded, recorded_afterwards
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.priorities import latest_priority, put_first
 from ocrtriage.errors import BusyError, OcrtriageError, StoppedError, UsageError
@@ -58,11 +58,13 @@ def run_unattended(
     """Scan, read, index and write until all is done or, for a watcher, until it is stopped."""
     _check_options(settings, options)
     named = [Source(uri_of(name)) for name in names]
-    check_scan(ScanRequest(named, settings))
+    with _failure_recorded(settings):
+        check_scan(ScanRequest(named, settings))
     if not (named or Catalog.exists(settings.catalog)):
         raise UsageError(f"There is no catalog in {settings.catalog} yet. Name a folder, or give --catalog.")
     with open_catalog(settings, create=True) as catalog, ExitStack() as locks:
-        requests = scan_requests(catalog, named, settings)
+        with _failure_recorded(settings):
+            requests = scan_requests(catalog, named, settings)
         if settings.watch and settings.log:
             refuse_watched_log(settings.log, requests)
         put_first(catalog, urgent := urgent_uris(catalog, settings.first, requests))
@@ -79,6 +81,20 @@ def run_unattended(
         except StoppedError:
             run.report.stopped = True
         return run.report
+
+
+@contextmanager
+def _failure_recorded(settings: Settings) -> Iterator[None]:
+    """Record a run that cannot start, or `status` would go on showing the last one that could."""
+    try:
+        yield
+    except OcrtriageError:
+        if Catalog.exists(settings.catalog):
+            with Catalog(settings.catalog) as catalog:
+                if not catalog.is_running("run"):
+                    with recorded_afterwards(catalog, "run"):
+                        raise
+        raise
 
 
 def _check_options(settings: Settings, options: OcrOptions) -> None:
@@ -128,8 +144,9 @@ class _UnattendedRun:
                 while watcher.looks < 2 or not (is_behind or watcher.has_news or watcher.looks >= retry_at):
                     self._look_when_due()
                 retries, is_behind = watcher.looks >= retry_at, False
-                self._round(retries=retries)
+                # Before the round, since arrivals may overtake every one while there is a backlog.
                 retry_at = watcher.looks + _LOOKS_BETWEEN_RETRIES if retries else retry_at
+                self._round(retries=retries)
             except _Overtaken:
                 is_behind, self._is_first = True, False
             except (OcrtriageError, OSError) as error:
@@ -168,14 +185,15 @@ class _UnattendedRun:
     def _round(self, *, retries: bool) -> Round:
         catalog, report, announcer = self._catalog, self.report, self._announcer
         before, finished = report.counts(), False
-        this = Round(
-            *(catalog, self._settings, self._requests(), self._ocr, self._reporter, report, announcer),
-            watcher=self._watcher,
-            between_batches=self._give_way_to_arrivals,
-            is_first=self._is_first,
-            retries=retries,
-        )
         with recorded(catalog, "run", also=("scan", "ocr")) as ending:
+            # Under the locks, or a scan by hand could set globs that this round then lifts.
+            this = Round(
+                *(catalog, self._settings, self._requests(), self._ocr, self._reporter, report, announcer),
+                watcher=self._watcher,
+                between_batches=self._give_way_to_arrivals,
+                is_first=self._is_first,
+                retries=retries,
+            )
             try:
                 for glob in dropped_exclusions(catalog, self._settings):
                     announcer.name_problem(_STILL_EXCLUDED.format(printable(glob)))

@@ -13,14 +13,14 @@ from ocrtriage.archive.unattended.report import RunReport
 from ocrtriage.cli import options
 from ocrtriage.cli.progress import ProgressBar
 from ocrtriage.cli.remarks import remark_on_build
-from ocrtriage.cli.terminal import next_steps, show
-from ocrtriage.errors import StoppedError
+from ocrtriage.cli.terminal import next_steps, say, show
+from ocrtriage.errors import StoppedError, UsageError
 from ocrtriage.ocr.engines import CLOUD_ENGINES, LOCAL_ENGINES
 from ocrtriage.settings import SETTINGS_FILE, Settings, load_settings
 from ocrtriage.sources.reading import current_marker
-from ocrtriage.wording import counted, duration
+from ocrtriage.wording import counted, duration, printable
 
-_GRACE_SECONDS = 5
+_GRACE_SECONDS, _PAUSE_SECONDS = 5, 0.25
 _NO_SETTINGS = ("cloud", "vlm", "vlm_model", "max_cost", "store_protected_text")
 _STEPS = {"search WORD": "find a page", "status": "see what is left"}
 
@@ -64,23 +64,47 @@ def command(sources: tuple[str, ...], **flags: Any) -> None:
     given = {name: flags.pop(name) for name in _NO_SETTINGS}
     flags["first"] = flags["first"] or None
     remark_on_build()
+    started = time.monotonic()
     with _ending_on_sigterm() as is_terminated:
-        while True:
-            marker, started = current_marker(bytes(SETTINGS_FILE)), time.monotonic()
-            settings = load_settings(flags)
-
-            # A run may last for months, and must not go on with a file that has been excluded since.
-            def has_new_settings(marker: str | None = marker) -> bool:
-                return current_marker(bytes(SETTINGS_FILE)) != marker
-
-            with ProgressBar() as progress:
-                archive = Archive(settings=settings, progress=progress)
-                report = archive.run(*sources, stop=lambda: is_terminated() or has_new_settings(), **given)
-            if is_terminated() or not (report.stopped and has_new_settings()):
-                break
+        report, settings = _run_following_settings(sources, flags, given, is_terminated)
     show(_summary(report, settings, time.monotonic() - started))
     if not (report.finished or settings.watch):
         sys.exit(1)
+
+
+def _run_following_settings(
+    sources: tuple[str, ...], flags: dict[str, Any], given: dict[str, Any], is_terminated: Callable[[], bool]
+) -> tuple[RunReport, Settings]:
+    """Start anew when the settings file changes: a run may last for months, and must heed an exclusion."""
+    total, is_watching = RunReport(), False
+
+    def should_stop() -> bool:
+        return is_terminated() or current_marker(bytes(SETTINGS_FILE)) != marker
+
+    while True:
+        marker = current_marker(bytes(SETTINGS_FILE))
+        try:
+            settings = load_settings(flags)
+            with ProgressBar() as progress:
+                report = Archive(settings=settings, progress=progress).run(
+                    *sources, stop=should_stop, **given
+                )
+        except UsageError as error:
+            if not is_watching:
+                raise
+            say(f"Error: {printable(str(error))} Nothing is done until {SETTINGS_FILE} changes.")
+            while not should_stop():
+                time.sleep(_PAUSE_SECONDS)
+            if is_terminated():
+                raise StoppedError from None
+            continue
+        report.add_earlier(total)
+        if is_terminated() or not (report.stopped and should_stop()):
+            return report, settings
+        total, is_watching, flags["first"] = report, settings.watch, None  # the catalog keeps the priorities
+        if given["max_cost"]:
+            spent = report.pages_uploaded * settings.price_per_1000_pages / 1000
+            given["max_cost"] = max(0, round(given["max_cost"] - spent, 9))
 
 
 @contextmanager
