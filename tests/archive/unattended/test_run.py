@@ -96,6 +96,33 @@ def test_each_fault_is_named_once_and_holds_up_no_other_file(archive, in_place, 
     assert archive.run("run", *in_place, code=1).stderr.count("\n") == 1
 
 
+def test_text_that_a_search_lacks_is_named_once_though_no_step_failed(archive):
+    archive.add("locked.pdf", locked_pdf("secret"))
+    archive.add("scan.pdf", scanned_pdf())
+    (passwords := archive.root / "passwords").write_text("secret")
+    command = "run", archive.folder, "--password-file", passwords
+    assert "locked.pdf cannot be searched in full: its text is stored only" in archive.run(*command).stderr
+    archive.sql("UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'missing_language'")
+    assert "scan.pdf, page 1, cannot be searched in full: its lang" in archive.run(*command, code=1).stderr
+    assert archive.run(*command).stderr == ""
+
+
+def test_a_run_that_cannot_start_is_on_record(archive):
+    archive.add("a.pdf", text_pdf())
+    archive.run("run", archive.folder)
+    archive.run("run", "--password-file", archive.root / "gone", code=2)
+    assert last_runs(archive)["run"].state == "failed"
+
+
+def test_a_fault_named_before_the_settings_changed_still_sets_the_exit_code(archive, monkeypatch):
+    monkeypatch.chdir(archive.root)
+    monkeypatch.setattr(unattended, "_CHECK_SECONDS", 0)
+    monkeypatch.setattr("ocrtriage.cli.progress.say", lambda _: (archive.root / "ocrtriage.toml").touch())
+    archive.add("locked.pdf", locked_pdf("secret"))
+    archive.add("scan.pdf", scanned_pdf())
+    assert "read 1 page" in archive.run("run", archive.folder, code=1).stdout
+
+
 def test_a_fault_stays_on_record_when_its_file_is_touched(archive, in_place):
     path = archive.add("a.pdf", scanned_pdf())
     os.link(path, archive.root / "second name")
@@ -230,8 +257,49 @@ def test_it_keeps_to_its_sources_and_to_their_last_globs(archive, in_place):
     archive.run("scan", archive.folder / "a", "--exclude", "hold")
     archive.run("scan", archive.folder / "b")
     assert "Made 1 file searchable" in archive.run("run", archive.folder / "a", *in_place).stdout
-    assert "would take in" in archive.run("run", archive.folder, *in_place, code=2).stderr
+    assert "could take in" in archive.run("run", archive.folder, *in_place, code=2).stderr
     assert [path.read_bytes() for path in untouched] == [content] * 2
+
+
+@pytest.mark.parametrize("source", ["archive/a", "archive/a/hold", "link", "link/a"])
+def test_a_source_that_overlaps_one_with_globs_is_refused(archive, in_place, source):
+    held = archive.add("a/hold/x.pdf", scanned_pdf())
+    (archive.root / "link").symlink_to(archive.folder)
+    archive.scan("--exclude", "a/hold")
+    assert "could take in" in archive.run("run", archive.root / source, *in_place, code=2).stderr
+    assert archive.run("run", *in_place).stderr == ""
+    assert held.read_bytes() == scanned_pdf()
+    archive.run("scan", archive.root / source)
+    assert "Made 1 file" in archive.run("run", archive.root / source, *in_place).stdout
+
+
+def test_an_excluded_file_is_not_replaced_through_another_sources_link(archive, in_place):
+    held = archive.add("a/hold/x.pdf", scanned_pdf())
+    (archive.folder / "b").mkdir()
+    (archive.folder / "b/link").symlink_to(held.parent)
+    archive.run("scan", archive.folder / "a", "--exclude", "hold")
+    assert "it is excluded" in archive.run("run", archive.folder / "b", *in_place).stderr
+    assert held.read_bytes() == scanned_pdf()
+
+
+def test_a_run_that_lacks_the_setting_lifts_no_exclusion(archive, in_place, monkeypatch):
+    held = archive.add("hold/x.pdf", scanned_pdf())
+    with monkeypatch.context() as patch:
+        patch.setenv("OCRTRIAGE_EXCLUDE", "hold")
+        archive.run("run", archive.folder)
+    for _ in range(2):
+        assert "hold stays excluded" in archive.run("run", *in_place, code=1).stderr
+    assert held.read_bytes() == scanned_pdf()
+    assert "Made 1 file" in archive.scan().run("run", *in_place).stdout
+
+
+def test_globs_that_an_old_catalog_did_not_keep_are_not_lifted(archive):
+    archive.add("hold/x.pdf", text_pdf())
+    archive.add("y.pdf", text_pdf(1))
+    archive.scan("--exclude", "hold").sql("UPDATE sources SET options = NULL")
+    assert "could take in" in archive.run("run", code=2).stderr
+    archive.scan().sql("UPDATE sources SET options = NULL")
+    assert "Checked 2 files" in archive.run("run").stdout
 
 
 def test_its_options_can_stand_in_the_settings(archive, monkeypatch):
@@ -264,6 +332,7 @@ def test_its_options_can_stand_in_the_settings(archive, monkeypatch):
         (["--first", "archive/typo"], "does not exist"),
         (["--first", "."], "none of the sources"),
         (["--log", "archive/scan.pdf"], "is not a log"),
+        (["--watch", "--log", "archive/log"], "which is watched"),
     ],
 )
 def test_a_wrong_option_is_refused_before_any_page_is_read(archive, monkeypatch, words, message):
