@@ -278,7 +278,7 @@ class LastCommand(Struct):
     error: str | None
     counts: dict[str, int]
     last_success_at: str | None = None
-    """When a run last finished, or stopped as it was asked to."""
+    """When it last finished, or stopped as asked. For `run`, single files' faults do not count against it."""
 
 
 def last_commands(catalog: Catalog) -> dict[str, LastCommand]:
@@ -288,7 +288,8 @@ def last_commands(catalog: Catalog) -> dict[str, LastCommand]:
         end = timestamp(run.finished_at) if run.finished_at else None
         latest = LastCommand(run.state, timestamp(run.started_at), end, run.error, run.counts)
         latest = commands.setdefault(run.command, latest)
-        if run.state in (RunState.FINISHED, RunState.STOPPED):
+        went_through = run.command == "run" and run.state is RunState.INCOMPLETE and not run.error
+        if went_through or run.state in (RunState.FINISHED, RunState.STOPPED):
             latest.last_success_at = latest.last_success_at or end
     return commands
 

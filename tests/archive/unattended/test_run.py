@@ -86,6 +86,7 @@ def test_each_fault_is_named_once_and_holds_up_no_other_file(archive, in_place, 
     assert sorted(names) == ["damaged.pdf", "locked.pdf", "mail.eml!/a.pdf"]
     assert os.listdir(archive.root / "backup") == ["sound.pdf"]
     assert last_runs(archive)["run"].state == "incomplete"
+    assert library(archive).status().commands["run"].last_success_at
 
     (archive.folder / "damaged.pdf").rename(archive.folder / "renamed.pdf")
     quiet = archive.run("run", *in_place)

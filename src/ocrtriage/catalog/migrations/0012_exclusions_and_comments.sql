@@ -112,7 +112,7 @@ CREATE TABLE command_runs (
 
 -- What went wrong with single files when each step last tried them.
 CREATE TABLE file_faults (
-    step       TEXT NOT NULL,  -- scan, ocr, copy or replace
+    step       TEXT NOT NULL,  -- scan, ocr, index, copy or replace
     uri        BLOB NOT NULL,
     member     BLOB NOT NULL,
     message    TEXT NOT NULL,
