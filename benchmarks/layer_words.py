@@ -22,7 +22,7 @@ import pikepdf
 import pypdfium2
 
 import ocrtriage
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.searchable_pdf.layer import layer
 from ocrtriage.pdf.glyphless import GlyphlessFont
 
@@ -45,9 +45,9 @@ def add_layer(source, target, engine, chance):
             (left, top), (right, bottom) = np.min(corners, 0) / scale, np.max(corners, 0) / scale
             text = text.translate(SLIPS) if chance.random() < SPOILT else text
             line.append(
-                Word(text, 1, (left + right) / 2, (top + bottom) / 2, right - left, 0.8 * (bottom - top))
+                OcrWord(text, 1, (left + right) / 2, (top + bottom) / 2, right - left, 0.8 * (bottom - top))
             )
-        lines.append(Line(tuple(line)))
+        lines.append(OcrLine(tuple(line)))
     with pikepdf.open(source) as pdf:
         font, name, first = GlyphlessFont(), pikepdf.Name.Old, pdf.pages[0]
         content = layer(lines, pikepdf.Rectangle(*page.get_bbox()), page.get_rotation(), font, name)

@@ -22,7 +22,7 @@ from support.small_pdfs import put, text_pdf
 
 import ocrtriage
 from ocrtriage.catalog.database import Catalog
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.text.widening import marked_terms
 
 PLAIN, FIGURES, MISREAD, PAGES_A_FILE = 49, 6, 5, 10
@@ -50,10 +50,12 @@ def made_pages(words):
         plain = chance.choices(words, cum_weights=weights, k=PLAIN + 2)
         # Rare words are misread more often than their share.
         meant = [plain.pop(), plain.pop(), *chance.choices(words, k=MISREAD - 2)]
-        read = [Word(misread(word, chance), 0.6, 0, 0, 0, 0, None, word) for word in meant]
-        read += [Word(str(int(10 ** (7 * chance.random() ** 2))), 0.99, 0, 0, 0, 0) for _ in range(FIGURES)]
+        read = [OcrWord(misread(word, chance), 0.6, 0, 0, 0, 0, None, word) for word in meant]
+        read += [
+            OcrWord(str(int(10 ** (7 * chance.random() ** 2))), 0.99, 0, 0, 0, 0) for _ in range(FIGURES)
+        ]
         text = " ".join([*plain, *(word.text for word in read)])
-        reading = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(Line(tuple(read)),))
+        reading = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(OcrLine(tuple(read)),))
         yield text, f"{text} {marked_terms(reading)}"
 
 

@@ -95,8 +95,8 @@ def test_an_archive_of_more_text_than_the_server_should_hold_is_refused(monkeypa
     monkeypatch.setattr(reading, "_REPLY_COPIES", 64_000)  # so that one member would fit in 2,048 MB
     archive.seek(0)
     with pytest.raises(RequestError, match="memory_limit_mb"):
-        reading.Upload(archive, DEFAULTS).extract()
-    assert reading.Upload(BytesIO(b"some words on a line\n" * 1000), DEFAULTS).extract().text
+        reading.UploadedFile(archive, DEFAULTS).extract()
+    assert reading.UploadedFile(BytesIO(b"some words on a line\n" * 1000), DEFAULTS).extract().text
 
 
 def test_a_client_that_never_reads_its_reply_loses_its_connection(tmp_path):

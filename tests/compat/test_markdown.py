@@ -6,7 +6,7 @@ from support import layouts, scans
 from support.small_pdfs import CASES
 
 from ocrtriage import Reason, process_pdf
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import PageResult
 from ocrtriage.text.best import warning_for
 from ocrtriage.text.markdown.documents import document_page
@@ -131,7 +131,7 @@ def test_only_lines_that_are_really_gone_count_as_lost():
     assert lost_lines(lines, "# Annual report\n\nabc def") == ["Draft copy 77"]
 
 
-KNOWN = (Line((Word("known", 0.9, 0, 0, 9, 9, NativeMatch.VISIBLE),)),)
+KNOWN = (OcrLine((OcrWord("known", 0.9, 0, 0, 9, 9, NativeMatch.VISIBLE),)),)
 
 
 @pytest.mark.parametrize(

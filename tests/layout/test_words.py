@@ -85,10 +85,12 @@ def recognised(rows, angle=0, step=120, grids=()):
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
 
     def word(text, x, y):
-        return ocr.Word(text, 0.9, 600 + x * cos + y * sin, 600 + y * cos - x * sin, 30, 8)
+        return ocr.OcrWord(text, 0.9, 600 + x * cos + y * sin, 600 + y * cos - x * sin, 30, 8)
 
     lines = [
-        ocr.Line(tuple(word(text, step * across, 16 * down) for across, text in enumerate(row)), angle % 360)
+        ocr.OcrLine(
+            tuple(word(text, step * across, 16 * down) for across, text in enumerate(row)), angle % 360
+        )
         for down, row in enumerate(rows)
     ]
     return lay_out(PageContent(1200, 1200, placed_words(lines, TextSource.OWN), list(rules_of(grids))))
@@ -120,6 +122,6 @@ def test_unruled_rows_of_figures_are_parted_and_wrapped_words_are_not():
 
 def test_latin_words_in_a_hebrew_line_keep_their_order():
     places = [("שלום", 400), ("Harbour", 332), ("Board", 366), ("עולם", 298), ("בוקר", 264), ("טובים", 230)]
-    line = ocr.Line(tuple(ocr.Word(text, 0.9, x, 200, 30, 8) for text, x in places))
+    line = ocr.OcrLine(tuple(ocr.OcrWord(text, 0.9, x, 200, 30, 8) for text, x in places))
     layout = lay_out(PageContent(600, 800, placed_words([line], TextSource.OWN)))
     assert layout.text.split() == [text for text, _ in places]

@@ -8,7 +8,7 @@ from support.small_pdfs import CASES
 
 import ocrtriage
 from ocrtriage.language.identify import name_of
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.ocr.font_repair.repair import _doubted_for_accents
 
 DETAILS = CASES.parent / "fixtures/details"
@@ -30,7 +30,7 @@ def test_digits_that_the_data_lacks_are_not_vouched_for():
 
 @pytest.mark.parametrize(("text", "is_verified"), [("Plze ´ ň", False), ("Plzeň isn´t far", True)])
 def test_a_repaired_page_with_a_parted_word_is_not_verified(text, is_verified):
-    line = Line(tuple(Word(word, 1, 0, 0, 1, 1) for word in text.split()))
+    line = OcrLine(tuple(OcrWord(word, 1, 0, 0, 1, 1) for word in text.split()))
     repaired = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(line,))
     assert (_doubted_for_accents(repaired).outcome is OcrStatus.VERIFIED) == is_verified
 

@@ -4,7 +4,7 @@ from support.languages import TEXTS, as_pdf, sheet, stacked
 from support.scans import LETTER, table
 
 import ocrtriage
-from ocrtriage.model.ocr import Doubt, Line, OcrStatus, Word
+from ocrtriage.model.ocr import Doubt, OcrLine, OcrStatus, OcrWord
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.local import models
 from ocrtriage.ocr.local.engine import LocalEngine
@@ -207,14 +207,14 @@ def test_a_model_comes_from_the_users_folder_or_the_error_says_why(tmp_path):
     ],
 )
 def test_verified_rests_on_confidence_words_and_unread_ink(text, confidence, unread, doubt):
-    line = Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
+    line = OcrLine(tuple(OcrWord(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
     ocr_result = assess(1, "apple", with_chances([line]), 0.6, unread)
     assert (ocr_result.doubt, ocr_result.outcome is OcrStatus.VERIFIED) == (doubt, doubt is None)
 
 
 def test_handwriting_on_a_printed_form_is_left_in_doubt_and_a_signature_is_not():
     def line(text, confidence):
-        return Line(tuple(Word(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
+        return OcrLine(tuple(OcrWord(word, confidence, 0, 0, 1, 1) for word in text.split()), 0, "eng")
 
     printed = [line("the board met on Monday", 0.96)] * 100
     scrawl = line("Jlm Smrtb Clmsfreet", 0.2)
@@ -240,7 +240,7 @@ def test_small_print_is_not_taken_for_dots():
 
 @pytest.mark.parametrize(("lines", "doubt"), [(4, Doubt.UNREAD_WRITING), (40, None)])
 def test_a_few_unread_words_spoil_only_a_short_page(lines, doubt):
-    line = Line(
-        tuple(Word(word, 0.98, 0, 0, 1, 1) for word in ["the", "board", "met", "on", "Monday"]), 0, "eng"
+    line = OcrLine(
+        tuple(OcrWord(word, 0.98, 0, 0, 1, 1) for word in ["the", "board", "met", "on", "Monday"]), 0, "eng"
     )
     assert assess(1, "tesseract", [line] * lines, 0.6, 20).doubt is doubt

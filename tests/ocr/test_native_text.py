@@ -13,14 +13,14 @@ from ocrtriage.layout.page import lay_out
 from ocrtriage.layout.recognised import placed_words
 from ocrtriage.model.evidence import Evidence
 from ocrtriage.model.layout import PageContent
-from ocrtriage.model.ocr import Line, NativeMatch, OcrStatus, Word, WrongRun
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrStatus, OcrWord, WrongRun
 from ocrtriage.model.results import PageResult, Reason
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.ocr.weaving import merge_corrections
 from ocrtriage.ocr.wrong_text import compare
-from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.pdf.document import PagePart, PdfiumDocument
 from ocrtriage.text.best import TextSource, best_text
 
 SOUND = "Signed by Ramón Müller for the harbour board"
@@ -126,17 +126,17 @@ def page_with(sound):
     """One sound line beside a garbled one, as OCR reads them in English."""
 
     def words(text, y):
-        return [Word(word, 0.95, 30 + 60 * at, y, 50, 10) for at, word in enumerate(text.split())]
+        return [OcrWord(word, 0.95, 30 + 60 * at, y, 50, 10) for at, word in enumerate(text.split())]
 
     def native(text, line, start):
         for at, word in enumerate(words(text, 20 * line)):
             box = (word.x - 25, word.y - 5, word.x + 25, word.y + 5)
             own = replace(word, confidence=1.0, native_match=NativeMatch.VISIBLE)
-            yield NativeWord(own, WrongRun(start + at, start + at + 1, box), line, 0, line, Part.CONTENT)
+            yield NativeWord(own, WrongRun(start + at, start + at + 1, box), line, 0, line, PagePart.CONTENT)
 
     own = [*native(sound[0], 1, 0), *native("Uif dpvodjm qbje", 2, 50)]
     read = [
-        Line(tuple(words(text, 20 * line)), 0, "eng")
+        OcrLine(tuple(words(text, 20 * line)), 0, "eng")
         for line, text in ((1, sound[1]), (2, "The council paid"))
     ]
     return [line.text for line in merge_corrections(own, read, compare(own, read))]
@@ -172,8 +172,10 @@ def test_a_note_keeps_its_own_spelling():
 
 def test_markdown_keeps_lone_letters_and_the_real_spaces_of_unspaced_scripts():
     def line(text, y, **native):
-        return Line(
-            tuple(Word(w, 1, 30 + 27 * at, y, 11 * len(w), 11, **native) for at, w in enumerate(text.split()))
+        return OcrLine(
+            tuple(
+                OcrWord(w, 1, 30 + 27 * at, y, 11 * len(w), 11, **native) for at, w in enumerate(text.split())
+            )
         )
 
     lines = [
@@ -203,10 +205,10 @@ def test_a_short_hindi_word_with_a_wrong_vowel_sign_is_replaced():
     native, read = [], []
     for index, (own, shown) in enumerate(pairs):
         run = WrongRun(index, index + 1, (50 * index, 0, 50 * index + 40, 10))
-        word = Word(own, 1, 50 * index + 20, 5, 40, 10, NativeMatch.VISIBLE)
-        native.append(NativeWord(word, run, 0, 0, 1, Part.CONTENT))
+        word = OcrWord(own, 1, 50 * index + 20, 5, 40, 10, NativeMatch.VISIBLE)
+        native.append(NativeWord(word, run, 0, 0, 1, PagePart.CONTENT))
         read.append(replace(word, text=shown, confidence=0.95, native_match=None))
-    lines = [Line(tuple(read), 0, "hin")]
+    lines = [OcrLine(tuple(read), 0, "hin")]
     assert merge_corrections(native, lines, compare(native, lines))[0].text.split() == [
         shown for _, shown in pairs
     ]

@@ -2,23 +2,25 @@
 
 import pytest
 
-from ocrtriage.model.ocr import Line, NativeMatch, Word, WrongRun
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrWord, WrongRun
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.searchable_pdf.old_layer import surviving_lines
-from ocrtriage.pdf.document import Part
+from ocrtriage.pdf.document import PagePart
 
 
 def words(text, y=20, confidence=0.96, match=None):
-    return [Word(word, confidence, 30 + 60 * at, y, 50, 10, match) for at, word in enumerate(text.split())]
+    return [OcrWord(word, confidence, 30 + 60 * at, y, 50, 10, match) for at, word in enumerate(text.split())]
 
 
 def survivors(old_lines, read, confidence=0.96):
     old = [
-        NativeWord(word, WrongRun(100 * row + at, 100 * row + at + 1, (0, 0, 0, 0)), row, 0, 0, Part.CONTENT)
+        NativeWord(
+            word, WrongRun(100 * row + at, 100 * row + at + 1, (0, 0, 0, 0)), row, 0, 0, PagePart.CONTENT
+        )
         for row, text in enumerate(old_lines)
         for at, word in enumerate(words(text, 20 + 30 * row, 1, NativeMatch.HIDDEN))
     ]
-    lines = surviving_lines(old, [Line(tuple(words(read, confidence=confidence)), language="eng")])
+    lines = surviving_lines(old, [OcrLine(tuple(words(read, confidence=confidence)), language="eng")])
     return " ".join(line.text for line in lines)
 
 

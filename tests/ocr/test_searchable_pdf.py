@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
 from support.scans import LETTER, as_file, digital, joined, scan, write_on
 from support.small_pdfs import CASES
 
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import open_engine
 from ocrtriage.ocr.native_match import mark_native_matches, native_glyphs
@@ -70,7 +70,7 @@ def test_every_script_comes_back_as_it_was_read(text):
     words = text.split()
     step = -1 if text[0] in "שم" else 1
     lefts = range(60, 60 + 45 * len(words), 45)[::step]
-    line = Line(tuple(Word(word, 1, x, 40, 40, 12) for word, x in zip(words, lefts, strict=True)))
+    line = OcrLine(tuple(OcrWord(word, 1, x, 40, 40, 12) for word, x in zip(words, lefts, strict=True)))
     read = OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(line,))
     write_copy(as_file(scan()), "0" * 64, [(Reason.SCANNED, read)], copy := BytesIO())
     assert sorted(PdfiumDocument(copy).text(1).split()) == sorted(["港の灯台"] if "港" in text else words)
@@ -168,7 +168,7 @@ def reading(*lines, outcome=OcrStatus.VERIFIED):
 
 def test_words_whose_boxes_overlap_stay_apart(tmp_path):
     texts = ["under", "the", "market", "a", "roof"]
-    line = Line(tuple(Word(text, 0.9, 60 + 28 * index, 40, 34, 12) for index, text in enumerate(texts)))
+    line = OcrLine(tuple(OcrWord(text, 0.9, 60 + 28 * index, 40, 34, 12) for index, text in enumerate(texts)))
     with (tmp_path / "copy.pdf").open("w+b") as copy:
         write_copy(as_file(scan()), "0" * 64, [(Reason.SCANNED, reading(line))], copy)
     assert poppler_words(tmp_path / "copy.pdf") == texts
@@ -205,7 +205,7 @@ def test_a_copy_must_give_its_layer_whole_and_not_ocrs_spelling_of_native_words(
     copy = PdfiumDocument(as_file(digital("Morin Heights neverknow flood zones")))
 
     def line(text, **fields):
-        return Line(tuple(Word(word, 0.6, 0, 0, 1, 1, **fields) for word in text.split()))
+        return OcrLine(tuple(OcrWord(word, 0.6, 0, 0, 1, 1, **fields) for word in text.split()))
 
     misread, sound = line("Mofin Helghts flaod", native_match=NativeMatch.VISIBLE), line("flood zones")
     assert gives_words(copy, reading(misread, sound), [sound])
@@ -227,6 +227,6 @@ def test_silenced_text_keeps_its_place_among_the_tags(copy_of):
 def test_an_old_layer_that_tags_point_into_stays():
     pdf = write_on(scan(), 1, JUNK, at=(20, 8), mode=3)
     pdf.pages[0].StructParents = 0
-    read = reading(Line((Word("harbour", 0.96, 60, 40, 40, 12),)))
+    read = reading(OcrLine((OcrWord("harbour", 0.96, 60, 40, 40, 12),)))
     write_copy(as_file(pdf), "0" * 64, [(Reason.BAD_OCR_LAYER, read)], copy := BytesIO())
     assert PdfiumDocument(copy).text(1).split() == ["harbour", *JUNK.split()]

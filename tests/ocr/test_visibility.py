@@ -11,7 +11,7 @@ from support.scans import DPI, LETTER, as_file, picture, write_on
 from support.small_pdfs import CASES
 
 import ocrtriage
-from ocrtriage.model.ocr import FontMap, Line, MapSource, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import FontMap, MapSource, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr import recognise
 from ocrtriage.ocr.engines import open_engine
@@ -91,7 +91,7 @@ def test_dark_print_is_added_only_if_it_has_contrast(paper, ink, is_seen):
     image, box = picture(), (0, 250, 900, 364)
     image.paste(image.crop(box).point(lambda level: ink + (paper - ink) * level / 255), box)
     image.save(file := BytesIO(), "PDF", resolution=DPI, quality=90)
-    line = Line((Word("budget", 0.9, 88, 101.5, 40, 12),))
+    line = OcrLine((OcrWord("budget", 0.9, 88, 101.5, 40, 12),))
     assert without_covered_words(PdfiumDocument(file), 1, [line], read_without_text=False) == [line] * is_seen
 
 

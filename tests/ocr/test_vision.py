@@ -4,7 +4,7 @@ import pytest
 from support import scans
 from support.vision_model import SCRAWL, SCRAWLED, scrawled
 
-from ocrtriage.model.ocr import Doubt, Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import Doubt, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.answers import claims_in
 from ocrtriage.ocr.earlier_words import with_earlier_words
@@ -77,7 +77,7 @@ def test_markup_is_no_text(answer, words):
 
 
 def result_of(outcome, *words):
-    line = Line(tuple(Word(text, chance, x, 10, 30, 10) for text, chance, x in words))
+    line = OcrLine(tuple(OcrWord(text, chance, x, 10, 30, 10) for text, chance, x in words))
     return OcrResult(page=1, engine="a", outcome=outcome, lines=(line,))
 
 

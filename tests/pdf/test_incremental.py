@@ -10,7 +10,7 @@ import pytest
 from pikepdf import Dictionary, Encryption, Name, ObjectStreamMode
 from support.scans import as_file, digital, joined, scan
 
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.searchable_pdf.write import write_copy
 from ocrtriage.pdf.document import PdfiumDocument
@@ -38,7 +38,7 @@ def original(**options):
 
 def with_word(content, word="quayside", y=15):
     read = OcrResult(
-        page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(Line((Word(word, 0.9, 60, y, 50, 9),)),)
+        page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(OcrLine((OcrWord(word, 0.9, 60, y, 50, 9),)),)
     )
     digest, copy = hashlib.sha256(content).hexdigest(), BytesIO()
     written = write_copy(BytesIO(content), digest, [(Reason.SCANNED, read)], copy, ["sesame"])

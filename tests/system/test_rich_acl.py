@@ -6,7 +6,18 @@ from itertools import combinations
 import pytest
 
 from ocrtriage.system import rich_acl
-from ocrtriage.system.rich_acl import ALLOW, DENY, ENTER, EVERYONE, READ, WRITE, Entry, Kind, RichAcl, sid
+from ocrtriage.system.rich_acl import (
+    ALLOW,
+    DENY,
+    ENTER,
+    EVERYONE,
+    READ,
+    WRITE,
+    AclEntry,
+    AclKind,
+    RichAcl,
+    sid,
+)
 
 ME, *NAMES = (sid(5, 21, 7, 8, 9, number) for number in range(1000, 1004))
 PEOPLE = [{EVERYONE, *names} for size in range(4) for names in combinations(NAMES, size)]
@@ -22,7 +33,7 @@ def who_can(acl, right=READ):
 
 def random_list(chance):
     entries = (
-        Entry(
+        AclEntry(
             chance.choice([ALLOW, ALLOW, ALLOW, DENY]),
             chance.choice([0, 0, 0x3, 0xB, 0x10]),
             chance.choice([0, READ, WRITE, ENTER, READ | ENTER, rich_acl.ALL_RIGHTS]),
@@ -30,7 +41,7 @@ def random_list(chance):
         )
         for _ in range(chance.randrange(5))
     )
-    return RichAcl(Kind.WINDOWS, tuple(entries), chance.choice([ME, NAMES[0]]), NAMES[1])
+    return RichAcl(AclKind.WINDOWS, tuple(entries), chance.choice([ME, NAMES[0]]), NAMES[1])
 
 
 def test_no_derived_list_has_a_new_reader():
@@ -50,15 +61,15 @@ def test_no_derived_list_has_a_new_reader():
 
 
 def test_a_descriptor_without_a_list_lets_everyone_in():
-    data = bytearray(rich_acl.as_descriptor(RichAcl(Kind.WINDOWS, (), ME)))
+    data = bytearray(rich_acl.as_descriptor(RichAcl(AclKind.WINDOWS, (), ME)))
     assert rich_acl.is_private(rich_acl.parse_descriptor(bytes(data)))
     data[16:20] = bytes(4)
     assert rich_acl.readers(rich_acl.parse_descriptor(bytes(data))) == {EVERYONE}
 
 
 def test_a_list_that_is_cut_short_is_an_error():
-    windows = rich_acl.as_descriptor(RichAcl(Kind.WINDOWS, (Entry(DENY, 0, READ, EVERYONE),), ME))
-    nfs = rich_acl.as_nfs4(RichAcl(Kind.NFS4, (Entry(DENY, 0, READ, b"group 1234"),)))
+    windows = rich_acl.as_descriptor(RichAcl(AclKind.WINDOWS, (AclEntry(DENY, 0, READ, EVERYONE),), ME))
+    nfs = rich_acl.as_nfs4(RichAcl(AclKind.NFS4, (AclEntry(DENY, 0, READ, b"group 1234"),)))
     for data, parse in ((windows, rich_acl.parse_descriptor), (nfs, lambda d: rich_acl.parse_nfs4(d, 0, 0))):
         assert parse(data).entries[0].type == DENY
         for length in range(len(data)):

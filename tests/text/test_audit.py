@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ocrtriage.model.ocr import Doubt, Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import Doubt, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.text.audit.check import check_page
 
 PAGE = (
@@ -25,8 +25,8 @@ RUSSIAN = "совет города вчера одобрил новый дого
 
 
 def finding(lines, own, confidence=0.95, language="eng", **result):
-    words = ([Word(word, confidence, 50, 50, 20, 10) for word in line.split()] for line in lines)
-    read = tuple(Line(tuple(line), language=language) for line in words)
+    words = ([OcrWord(word, confidence, 50, 50, 20, 10) for word in line.split()] for line in lines)
+    read = tuple(OcrLine(tuple(line), language=language) for line in words)
     reading = OcrResult(page=1, engine="tesseract", outcome=OcrStatus.VERIFIED, lines=read, **result)
     return check_page(reading, own, (600, 800)).finding
 

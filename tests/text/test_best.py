@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from ocrtriage.model.evidence import Evidence
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.model.results import PageResult, Reason, TextSource
 from ocrtriage.text.best import best_text, searchable_text
 
@@ -11,10 +11,10 @@ def read(*lines, outcome=OcrStatus.VERIFIED):
     """Words marked with * are ones that the page's own text has too."""
 
     def word(text, x, y):
-        return Word(text.lstrip("*"), 0.9, x, y, 30, 8, NativeMatch.VISIBLE if text[0] == "*" else None)
+        return OcrWord(text.lstrip("*"), 0.9, x, y, 30, 8, NativeMatch.VISIBLE if text[0] == "*" else None)
 
     lines = tuple(
-        Line(tuple(word(text, 90 + 34 * at, 90 + 14 * row) for at, text in enumerate(line.split())))
+        OcrLine(tuple(word(text, 90 + 34 * at, 90 + 14 * row) for at, text in enumerate(line.split())))
         for row, line in enumerate(lines)
     )
     return OcrResult(page=1, engine="tesseract", outcome=outcome, lines=lines)

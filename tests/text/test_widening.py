@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocrtriage.archive.search import query_of
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord
 from ocrtriage.text.terms import index_terms, snippet
 from ocrtriage.text.widening import Widening, marked_terms, neighbours_of, other_readings
 
@@ -15,9 +15,9 @@ def reading(text, match=None):
     """`word|other` has a runner-up, `word|one+two` has two, and OCR was unsure of `word?`."""
     parts = (word.replace("+", " ").partition("|") for word in text.split())
     words = (
-        Word(w.rstrip("?"), 0.5 if "?" in w else 0.99, 0, 0, 9, 9, match, other) for w, _, other in parts
+        OcrWord(w.rstrip("?"), 0.5 if "?" in w else 0.99, 0, 0, 9, 9, match, other) for w, _, other in parts
     )
-    return OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(Line(tuple(words)),))
+    return OcrResult(page=1, engine="", outcome=OcrStatus.VERIFIED, lines=(OcrLine(tuple(words)),))
 
 
 def found(page, *words, native=False, not_=(), **options):

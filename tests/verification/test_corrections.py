@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import pytest
 
 from ocrtriage.recognition.decoding import Token
-from ocrtriage.verification.chances import Evidence
+from ocrtriage.verification.chances import WordEvidence
 from ocrtriage.verification.consensus import ChosenWord
 from ocrtriage.verification.corrections import corrected
 
 
 def chosen(own, chance, claim, margin):
     """The claim fits the ink worse than the local word by `margin`."""
-    local = ChosenWord(Token(own, 0, 90, True), chance, "", Evidence(own, (0,), None, 0))
+    local = ChosenWord(Token(own, 0, 90, True), chance, "", WordEvidence(own, (0,), None, 0))
     frames = SimpleNamespace(loss={own: 0.5, claim: 0.5 + margin}.get, alphabet=SimpleNamespace(spells=bool))
     [word] = corrected([local], [Token(claim, 0, 90, True)], lambda: [frames], weak=False)
     return word

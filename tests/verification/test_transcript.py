@@ -4,7 +4,7 @@ import numpy as np
 
 from ocrtriage.ocr.answers import claims_in
 from ocrtriage.recognition.decoding import Token
-from ocrtriage.verification.chances import Evidence
+from ocrtriage.verification.chances import WordEvidence
 from ocrtriage.verification.consensus import ChosenWord
 from ocrtriage.verification.corrections import corrected, is_weak
 from ocrtriage.verification.transcript import InkLine, place
@@ -16,7 +16,7 @@ def ink_line(texts, chance):
     words, ink = [], []
     for text in texts:
         token = Token(text, len(ink), len(ink) + 10 * len(text), True)
-        words.append(ChosenWord(token, chance, "", Evidence(text, (0,), None, 0)))
+        words.append(ChosenWord(token, chance, "", WordEvidence(text, (0,), None, 0)))
         ink += [True] * 10 * len(text) + [False] * 10
     return InkLine(words, np.array(ink or [True] * 90), 25)
 

@@ -15,7 +15,7 @@ from ocrtriage.catalog.sampling import Candidate
 from ocrtriage.model.labels import Answer, Finding, Label, PageCheck
 from ocrtriage.model.results import Verdict
 from ocrtriage.web.review.sample import Request, answered_sample, by_priority, open_sample
-from ocrtriage.web.review.session import ConflictError, PageError, ReviewSession
+from ocrtriage.web.review.session import ConflictError, PageNotShownError, ReviewSession
 
 
 @pytest.fixture
@@ -111,7 +111,7 @@ def test_a_page_that_cannot_be_shown_holds_up_no_sample(archive, catalog):
     session.record_shown(1, "the file is not there")
     assert keys(catalog) == first
     archive.run("forget", session.info.entries[0].path, "--yes")
-    with pytest.raises(PageError):
+    with pytest.raises(PageNotShownError):
         session.page(0)
     with pytest.raises(ConflictError, match="cannot be shown"):
         give(session, "a", "no_ocr")

@@ -13,7 +13,7 @@ from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result
 from ocrtriage.detect import identity
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.jobs import draw as draw_page
-from ocrtriage.jobs.draw import Drawing
+from ocrtriage.jobs.draw import DrawnPage
 from ocrtriage.jobs.session import FileSession
 from ocrtriage.model.labels import Answer
 from ocrtriage.model.locations import MEMBER_SEPARATOR, Location
@@ -89,7 +89,7 @@ def explain(name: str | os.PathLike[str], settings: Settings) -> Explanation:
         return Explanation(found.location, found.result, detected, answers_of(catalog, sha256), maps)
 
 
-def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> Drawing:
+def draw(explanation: Explanation, page: PageResult, image_format: str, settings: Settings) -> DrawnPage:
     """Draw one of the explained pages with its evidence on it."""
     places, sha256 = (explanation.location,), explanation.result.sha256 or ""
     with FileSession(settings, load_passwords(settings)) as session:

@@ -11,7 +11,7 @@ from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.files import places_of
 from ocrtriage.catalog.texts import StoredPage
 from ocrtriage.errors import OcrtriageError
-from ocrtriage.jobs.draw import Drawing, DrawJob
+from ocrtriage.jobs.draw import DrawJob, DrawnPage
 from ocrtriage.jobs.markdown import ConvertJob, pages_of
 from ocrtriage.model.layout import Box
 from ocrtriage.model.locations import Location
@@ -41,7 +41,11 @@ def boxes_of_hit(
 
 
 def picture_of_hit(
-    runner: Runner[DrawJob, Drawing], catalog: Catalog, sha256: str, page: StoredPage, boxes: tuple[Box, ...]
+    runner: Runner[DrawJob, DrawnPage],
+    catalog: Catalog,
+    sha256: str,
+    page: StoredPage,
+    boxes: tuple[Box, ...],
 ) -> bytes | None:
     """A JPEG of the page with these boxes marked. None if it cannot be drawn."""
     job = DrawJob(sha256, places_of(catalog, sha256), (page.number,), page.classified, found_words=boxes)

@@ -17,8 +17,8 @@ from ocrtriage.catalog.feed import note_changes
 from ocrtriage.catalog.files import EXAMPLES, Cause, Example
 from ocrtriage.catalog.open_pages import (
     OpenCount,
-    OpenFile,
     TextWhereabouts,
+    UnfinishedFile,
     count_open_files,
     count_text_whereabouts,
     open_files,
@@ -69,7 +69,7 @@ def count_summary(catalog: Catalog) -> Summary:
     )
 
 
-def example_of(file: OpenFile) -> Example:
+def example_of(file: UnfinishedFile) -> Example:
     """A file's path, and a note of its unsearchable pages and their error."""
     if not file.pages:
         return Example(str(file.location), "some content was lost" if file.cause == "damaged" else "")

@@ -14,7 +14,7 @@ from ocrtriage.catalog.ocr_results import best_result_ids, load_ocr_result, stor
 from ocrtriage.catalog.replacements import Replacement
 from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.labels import Answer, Label
-from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
+from ocrtriage.model.ocr import NativeMatch, OcrResult, OcrWord
 from ocrtriage.model.results import Reason
 
 _KEPT = (
@@ -58,7 +58,7 @@ def hand_back(catalog: Catalog, replacement: Replacement) -> None:
 def _without_the_layer(reading: OcrResult, earlier: OcrResult | None) -> OcrResult:
     """Adapt a reading of a copy's page to the original, which lacks the OCR layer."""
 
-    def unmatched(word: Word) -> Word:
+    def unmatched(word: OcrWord) -> OcrWord:
         return replace(word, native_match=None) if word.native_match is NativeMatch.HIDDEN else word
 
     return replace(

@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.revisions import mark_changed
 from ocrtriage.model.locations import Location
-from ocrtriage.model.ocr import Doubt, Line, OcrConfig, OcrResult, OcrStatus, Tier
+from ocrtriage.model.ocr import Doubt, OcrConfig, OcrLine, OcrResult, OcrStatus, Tier
 from ocrtriage.model.results import Reason
 
 OUTCOMES = tuple(OcrStatus)
@@ -30,7 +30,7 @@ _COLUMNS = {
     name: name for name in ("page", "engine", "outcome", "confidence", "error", "missing_language", "doubt")
 }
 _COLUMNS["language"] = "page_language"
-_decode_lines = msgspec.json.Decoder(tuple[Line, ...]).decode
+_decode_lines = msgspec.json.Decoder(tuple[OcrLine, ...]).decode
 
 
 class Upload(NamedTuple):

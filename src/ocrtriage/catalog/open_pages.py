@@ -39,7 +39,7 @@ class OpenCount(NamedTuple):
     distinct_pages: int
 
 
-class OpenFile(NamedTuple):
+class UnfinishedFile(NamedTuple):
     """A file that one cause keeps open."""
 
     cause: str
@@ -79,7 +79,7 @@ def open_pages(catalog: Catalog, pages: str) -> dict[str, OpenCount]:
     return {cause: OpenCount(*counts) for cause, *counts in rows}
 
 
-def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterator[OpenFile]:
+def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterator[UnfinishedFile]:
     """Yield each file that one of these causes keeps open, by cause and path."""
     rows = catalog.db.execute(
         f"""SELECT cause, uri, member, number, error FROM (
@@ -95,7 +95,9 @@ def open_files(catalog: Catalog, pages: str, causes: Collection[str]) -> Iterato
     )
     for (cause, uri, member), group in groupby(rows, lambda row: row[:3]):
         found = list(group)
-        yield OpenFile(cause, Location.stored(uri, member), [row[3] for row in found if row[3]], found[0][4])
+        yield UnfinishedFile(
+            cause, Location.stored(uri, member), [row[3] for row in found if row[3]], found[0][4]
+        )
 
 
 def most_doubtful(catalog: Catalog, pages: str, limit: int) -> list[DoubtfulPage]:

@@ -11,7 +11,7 @@ from ocrtriage.model.layout import PageLayout
 from ocrtriage.model.locations import path_text
 
 
-class Format(NamedTuple):
+class OutputFormat(NamedTuple):
     render: Callable[[Document], str]
     ending: str
     is_xml: bool = False
@@ -72,9 +72,9 @@ def _pages(document: Document) -> Iterator[Page]:
 
 
 FORMATS = {
-    "text": Format(lambda document: document.text, ".txt"),
-    "markdown": Format(lambda document: document.markdown, ".md"),
-    "json": Format(_json, ".json"),
-    "hocr": Format(_hocr, ".hocr", is_xml=True),
-    "alto": Format(_alto, ".xml", is_xml=True),
+    "text": OutputFormat(lambda document: document.text, ".txt"),
+    "markdown": OutputFormat(lambda document: document.markdown, ".md"),
+    "json": OutputFormat(_json, ".json"),
+    "hocr": OutputFormat(_hocr, ".hocr", is_xml=True),
+    "alto": OutputFormat(_alto, ".xml", is_xml=True),
 }

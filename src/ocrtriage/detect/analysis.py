@@ -7,7 +7,7 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.content.page import scan_page
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.content.text import Span, TextTracker
-from ocrtriage.detect.fonts.doubts import Doubt, find_suspects
+from ocrtriage.detect.fonts.doubts import FontDoubt, find_suspects
 from ocrtriage.detect.fonts.glyph_table import GlyphTable
 from ocrtriage.detect.regions import Region, covered_share, find_regions
 from ocrtriage.model.evidence import Box, Evidence
@@ -61,7 +61,7 @@ def analyse_page(
         overrun=scan.overrun,
     )
     for suspect in find_suspects(text.fonts, text.scattered, text.total.chars):
-        if suspect.doubt is Doubt.LOST:
+        if suspect.doubt is FontDoubt.LOST:
             evidence.lost_chars += suspect.chars
         else:
             evidence.doubtful_chars += suspect.chars

@@ -14,7 +14,7 @@ from ocrtriage.detect.analysis import PageAnalysis
 from ocrtriage.detect.content.resources import ResourceCache
 from ocrtriage.detect.pixels.font_check import FontChecker
 from ocrtriage.detect.pixels.layer_check import LayerChecker
-from ocrtriage.detect.pixels.line_reader import LineReader
+from ocrtriage.detect.pixels.line_reader import LineVerifier
 from ocrtriage.detect.pixels.picture_check import PictureChecker, check_shrunk, previews
 from ocrtriage.detect.pixels.picture_trial import try_flagged, try_passed
 from ocrtriage.detect.pixels.raster import PageRaster
@@ -41,7 +41,7 @@ class PixelStage:
     ) -> None:
         self._document = cache(lambda: stack.enter_context(PdfiumDocument(file, [password])))
         self._word_test, self._resource_cache, self._settings = word_test, resource_cache, settings
-        self._lines = LineReader(settings.language, word_test.installed)
+        self._lines = LineVerifier(settings.language, word_test.installed)
         self._fonts, self.pictures = FontChecker(word_test, self._lines), PictureChecker()
         self._layers = LayerChecker(word_test, self._lines, settings)
         self._whole_images: set[Hashable] = set()

@@ -78,8 +78,8 @@ LOWER_CASE_MIN_LETTERS = 12  # distinct ones; higher lets capitals stand in for 
 # ---- L1: the word test. A doubt costs a line or two of OCR, and a word without one is never checked.
 
 VOTING_WORD_MIN_LETTERS = 4  # any list has most shorter strings; higher leaves more glyphs without a vote
-GOOD_VOTES_A_BAD_ONE = 2  # that vouch for a letter; higher doubts more of code and names
-FONT_BAD_VOTES_A_GOOD_ONE = 3  # for glyphs in their usual places to be trusted; higher doubts fewer fonts
+MIN_GOOD_TO_BAD_VOTES = 2  # that vouch for a letter; higher doubts more of code and names
+FONT_BAD_TO_GOOD_VOTES = 3  # for glyphs in their usual places to be trusted; higher doubts fewer fonts
 VOTES_TO_DOUBT_A_PLACE = 5  # against such a glyph; higher doubts fewer repeated names, and wrong shapes
 VOTES_TO_DOUBT_AN_IDEOGRAPH = 4  # higher doubts fewer words of one character, and wrong ones
 IDEOGRAPH_LETTERS = 2  # that one says as much as; higher flags pages for fewer wrong ones

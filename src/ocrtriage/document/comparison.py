@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from ocrtriage.language.terms import terms_of
-from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
+from ocrtriage.model.ocr import NativeMatch, OcrResult, OcrWord
 from ocrtriage.model.results import PageResult
 from ocrtriage.ocr.searchable_pdf.checks import draws_the_same
 from ocrtriage.pdf.document import PdfiumDocument
@@ -51,7 +51,7 @@ def reading_for_copy(
     source = choose_source(page, bool(native_text(original, page.number).strip()), reading)
     given = set(index_terms(native_text(copy, reading.page)).split())
 
-    def rematched(word: Word) -> Word:
+    def rematched(word: OcrWord) -> OcrWord:
         is_given = given.issuperset(terms_of(word.text))
         return replace(word, native_match=(word.native_match or NativeMatch.HIDDEN) if is_given else None)
 

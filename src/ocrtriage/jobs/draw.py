@@ -40,7 +40,7 @@ class View(Struct, frozen=True):
             raise ValueError("the view is empty")
 
 
-class Drawing(Struct, frozen=True):
+class DrawnPage(Struct, frozen=True):
     image: bytes
     size: tuple[float, float]
     """The page's, in points. For a view, the rest is left out."""
@@ -59,10 +59,10 @@ class DrawJob(PageBatch, frozen=True):
     """In points. The page is then drawn with these marked, and nothing else."""
 
 
-KIND = JobKind(__name__, DrawJob, Drawing, batch_size=0)
+KIND = JobKind(__name__, DrawJob, DrawnPage, batch_size=0)
 
 
-def run(job: DrawJob, context: Context) -> Drawing:
+def run(job: DrawJob, context: Context) -> DrawnPage:
     """Draw the job's one page: only its `view`, or with `found_words` marked, or else with its evidence."""
     from ocrtriage.pdf.document import PdfiumDocument
 
@@ -72,9 +72,9 @@ def run(job: DrawJob, context: Context) -> Drawing:
             size = page.get_size()
         if view := job.view:
             box = view.left, view.top, view.right, view.bottom
-            return Drawing(_encoded(document.render_part(number, box, view.width, view.height)), size)
+            return DrawnPage(_encoded(document.render_part(number, box, view.width, view.height)), size)
         if job.found_words is not None:
-            return Drawing(
+            return DrawnPage(
                 _encoded(_highlighted(_picture(document, number, size), job.found_words, size)), size
             )
         return _whole_page(document, job, size)
@@ -99,7 +99,7 @@ def _highlighted(image: "Image", words: tuple[Box, ...], size: tuple[float, floa
     return image
 
 
-def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, float]) -> Drawing:
+def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, float]) -> DrawnPage:
     """Draw a page, and place the detector's markings and the lines of native text on it."""
     from ocrtriage.detect.drawing import loose_rows, paint
     from ocrtriage.pdf.canvas import open_canvas
@@ -114,7 +114,7 @@ def _whole_page(document: "PdfiumDocument", job: DrawJob, size: tuple[float, flo
     marks = markings(page, size, text_boxes, loose_rows(page.evidence.pixels, image), job.missed_words)
     if job.painted_as:
         paint(image, marks)
-    return Drawing(_encoded(image, job.painted_as), size, marks, placed, is_cut)
+    return DrawnPage(_encoded(image, job.painted_as), size, marks, placed, is_cut)
 
 
 def _encoded(image: "Image", image_format: str | None = None) -> bytes:

@@ -19,13 +19,13 @@ class MarkedLine(Struct, frozen=True):
     wrong_words: list[Box] = []
 
 
-class InkRow(Struct, frozen=True):
+class MarkedInk(Struct, frozen=True):
     box: Box
     extracted: str
 
 
 class InkRows(Struct, frozen=True):
-    rows: list[InkRow]
+    rows: list[MarkedInk]
     has_more: bool
 
 
@@ -45,7 +45,7 @@ def ink_rows(lines: Sequence[TextLine], markings: Sequence[Marking], kind: Mark)
     """The first rows of one kind of ink, from top to bottom, with whatever extracts there."""
     boxes = boxes_of(markings, kind)
     shown = sorted(boxes[:_MAX_INK_ROWS], key=lambda box: box[1])
-    return InkRows([InkRow(box, text_at(lines, box)) for box in shown], len(boxes) > len(shown))
+    return InkRows([MarkedInk(box, text_at(lines, box)) for box in shown], len(boxes) > len(shown))
 
 
 def _line_at(lines: Sequence[TextLine], box: Box) -> int | None:

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ocrtriage.layout.spans import Row, Span, line_of, rows_of, span_of
+from ocrtriage.layout.spans import Row, WordRun, line_of, rows_of, span_of
 from ocrtriage.model.layout import Block, BlockKind, Cell
 
 _COLUMN, _LAST_COLUMN = attrgetter("column"), attrgetter("last_column")
@@ -16,7 +16,7 @@ _COLUMN, _LAST_COLUMN = attrgetter("column"), attrgetter("last_column")
 class Draft(Struct, gc=False):
     """A cell in the making. Its last row and column are part of it."""
 
-    spans: list[Span]
+    spans: list[WordRun]
     row: int
     column: int
     last_row: int
@@ -42,7 +42,7 @@ class Columns:
     def __len__(self) -> int:
         return len(self.lefts)
 
-    def touched(self, span: Span) -> tuple[int, int]:
+    def touched(self, span: WordRun) -> tuple[int, int]:
         """The first and last column that a span overlaps. The first is the greater if it overlaps none."""
         return bisect_left(self.rights, span.left), bisect_right(self.lefts, span.right) - 1
 
@@ -60,7 +60,7 @@ class Columns:
             drafts.append(Draft([span], number, first, number, max(first, last)))
         return drafts
 
-    def _parted(self, span: Span) -> list[Span]:
+    def _parted(self, span: WordRun) -> list[WordRun]:
         """Split a span at the gaps between columns: cells may stand so close that they made one span."""
         first, last = self.touched(span)
         if first >= last:

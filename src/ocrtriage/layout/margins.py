@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import BASE, LEFT, Row, Span, Token, line_of, rows_of, spans_of
+from ocrtriage.layout.spans import BASE, LEFT, Row, UprightWord, WordRun, line_of, rows_of, spans_of
 from ocrtriage.model.layout import Block, BlockKind, Line
 
 _LEAST_LINE_NUMBERS = 8
@@ -22,11 +22,11 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d
 
 class Margins(NamedTuple):
     head: list[Block]
-    body: list[Span]
+    body: list[WordRun]
     foot: list[Block]
 
 
-def without_line_numbers(tokens: list[Token]) -> tuple[list[Token], list[Block]]:
+def without_line_numbers(tokens: list[UprightWord]) -> tuple[list[UprightWord], list[Block]]:
     """Split off line numbers, which count up evenly down a margin. Returns the other tokens, and blocks."""
     numbers = [token for token in tokens if len(token.word.text) < 5 and token.word.text.isdecimal()]
     blocks = []
@@ -38,7 +38,7 @@ def without_line_numbers(tokens: list[Token]) -> tuple[list[Token], list[Block]]
     return tokens, blocks
 
 
-def _stacks(numbers: list[Token]) -> Iterator[list[Token]]:
+def _stacks(numbers: list[UprightWord]) -> Iterator[list[UprightWord]]:
     """Yield the leftmost column of numbers, and the rightmost if that is far from it."""
     first, last = min(token.right for token in numbers), max(token.left for token in numbers)
     yield [token for token in numbers if token.left < first + 0.6 * token.size]
@@ -46,7 +46,7 @@ def _stacks(numbers: list[Token]) -> Iterator[list[Token]]:
         yield [token for token in numbers if token.right > last - 0.6 * token.size]
 
 
-def _line_numbers(stack: list[Token], tokens: list[Token]) -> list[Token]:
+def _line_numbers(stack: list[UprightWord], tokens: list[UprightWord]) -> list[UprightWord]:
     """The tokens in this column of numbers, if they are line numbers. Empty if they are not."""
     counting = [(a, b) for a, b in pairwise(stack) if int(b.word.text) - int(a.word.text) in (1, 5)]
     if len(counting) < max(_LEAST_LINE_NUMBERS - 1, 0.6 * len(stack)):
@@ -71,7 +71,7 @@ def _line_numbers(stack: list[Token], tokens: list[Token]) -> list[Token]:
     return sorted(strip, key=lambda token: token.base)
 
 
-def _are_records(rows: Sequence[Row], numbers: list[Token]) -> bool:
+def _are_records(rows: Sequence[Row], numbers: list[UprightWord]) -> bool:
     """Whether the numbers are a table's first column, or a list's: each has a row, and no text runs on."""
     bases = [number.base for number in numbers]
     beside = [
@@ -86,7 +86,7 @@ def _are_records(rows: Sequence[Row], numbers: list[Token]) -> bool:
     return len(beside) > 0.9 * len(numbers) and running_on < 0.2 * len(beside)
 
 
-def without_dividers(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
+def without_dividers(tokens: list[UprightWord]) -> tuple[list[UprightWord], list[WordRun]]:
     """Split off the stacks of brackets or the like that divide a court's caption, as one span each.
 
     Unlike the signs in a table's column, some of them have their row to themselves.
@@ -104,18 +104,20 @@ def without_dividers(tokens: list[Token]) -> tuple[list[Token], list[Span]]:
             if len(stack) >= _LEAST_DIVIDER_MARKS and level.count(1) > 1:
                 block = Block(BlockKind.PARAGRAPH, (Line(tuple(mark.word for mark in stack)),))
                 top, base = first.base - 0.7 * size, stack[-1].base
-                dividers.append(Span([], first.right, first.right, top, base, size, "", block))
+                dividers.append(WordRun([], first.right, first.right, top, base, size, "", block))
     taken = {id(word) for span in dividers if span.block for word in span.block.words}
     return [token for token in tokens if id(token.word) not in taken], dividers
 
 
-def _clusters(tokens: list[Token], place: Callable[[Token], float], step: float) -> Iterator[list[Token]]:
+def _clusters(
+    tokens: list[UprightWord], place: Callable[[UprightWord], float], step: float
+) -> Iterator[list[UprightWord]]:
     """Parts sorted tokens wherever the next is more than `step` ems further."""
     cuts = [at for at, (a, b) in enumerate(pairwise(tokens), 1) if place(b) - place(a) > step * a.size]
     return (tokens[start:stop] for start, stop in pairwise([0, *cuts, len(tokens)]))
 
 
-def part_margins(spans: list[Span], top: float, bottom: float, em: float) -> Margins:
+def part_margins(spans: list[WordRun], top: float, bottom: float, em: float) -> Margins:
     """Split off header and footer: a few rows near the edge, in no larger type, set off by white space."""
     reach = _MARGIN * (bottom - top)
     head = _set_off(rows_of(s for s in spans if s.base < top + reach and not s.block), spans, em, 1)
@@ -128,7 +130,7 @@ def part_margins(spans: list[Span], top: float, bottom: float, em: float) -> Mar
     )
 
 
-def _set_off(rows: list[Row], spans: list[Span], em: float, way: int) -> list[Row]:
+def _set_off(rows: list[Row], spans: list[WordRun], em: float, way: int) -> list[Row]:
     """The first `rows`, counted from the page's edge, that make a header (`way` is 1) or a footer (-1)."""
     count = 0
     for at, row in enumerate(rows[:_MOST_MARGIN_ROWS], 1):

@@ -10,7 +10,7 @@ from ocrtriage.layout.paragraphs import Body, paragraphs_of
 from ocrtriage.layout.reading_order import regions_of
 from ocrtriage.layout.ruled_tables import with_ruled_tables
 from ocrtriage.layout.rules import Rules, upright_rules
-from ocrtriage.layout.spans import Frame, Span, line_of, rows_of, spans_of
+from ocrtriage.layout.spans import Frame, WordRun, line_of, rows_of, spans_of
 from ocrtriage.layout.unruled_tables import part_at_tables
 from ocrtriage.model.evidence import around
 from ocrtriage.model.layout import Block, BlockKind, PageContent, PageLayout, PlacedWord
@@ -57,7 +57,7 @@ def _extent(words: Sequence[PlacedWord]) -> tuple[float, float]:
     return left + right, top + bottom
 
 
-def _blocks(spans: list[Span], rules: Rules, body: Body) -> tuple[list[Block], bool]:
+def _blocks(spans: list[WordRun], rules: Rules, body: Body) -> tuple[list[Block], bool]:
     """Arrange spans into blocks in reading order. Also returns whether any stand in columns."""
     blocks: list[Block] = []
     has_columns = False
@@ -69,14 +69,14 @@ def _blocks(spans: list[Span], rules: Rules, body: Body) -> tuple[list[Block], b
     return blocks, has_columns
 
 
-def _turned_spans(directions: Sequence[tuple[float, Sequence[PlacedWord]]], frame: Frame) -> list[Span]:
+def _turned_spans(directions: Sequence[tuple[float, Sequence[PlacedWord]]], frame: Frame) -> list[WordRun]:
     """Text in other directions, each line as a point at its middle, so that a table's cell can take it."""
     spans = []
     for angle, words in directions:
         for span in spans_of(_frame(angle, words).tokens(words)):
             left, top, right, bottom = line_of([span]).box
             x, y = frame.point((left + right) / 2, (top + bottom) / 2)
-            spans.append(Span(span.tokens, x, x, y, y, span.size, span.text, is_turned=True))
+            spans.append(WordRun(span.tokens, x, x, y, y, span.size, span.text, is_turned=True))
     return spans
 
 

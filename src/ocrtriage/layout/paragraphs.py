@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import BULLETS, CHECK_BOXES, MARKER, Row, Span, joined, line_of
+from ocrtriage.layout.spans import BULLETS, CHECK_BOXES, MARKER, Row, WordRun, joined, line_of
 from ocrtriage.model.layout import Block, BlockKind
 
 _LONGEST_HEADING, _MOST_HEADING_LINES = 160, 3
@@ -51,7 +51,7 @@ def paragraphs_of(rows: Sequence[Row], body: Body, left: float, right: float) ->
             yield Block(BlockKind.FIELD if is_field else BlockKind.PARAGRAPH, made)
 
 
-def _edge(neighbours: list[Span], right: float) -> float:
+def _edge(neighbours: list[WordRun], right: float) -> float:
     """The edge at which these lines wrap: the column's `right`, or their own if several end together."""
     # A quotation or a box is narrower than its column.
     widest = max(neighbours, key=lambda line: line.right)
@@ -61,7 +61,7 @@ def _edge(neighbours: list[Span], right: float) -> float:
     return widest.right if level > 1 and runs_on and width > 14 * widest.size else right
 
 
-def _groups(lines: list[Span], full: set[int], body: Body) -> list[list[Span]]:
+def _groups(lines: list[WordRun], full: set[int], body: Body) -> list[list[WordRun]]:
     """Group lines into paragraphs. `full` has the identities of the lines that end for want of room."""
     steps = sorted((b.base - a.base) / max(a.size, b.size) for a, b in pairwise(lines) if id(a) in full)
     leading = min(steps[len(steps) // 3], 2.6) if len(steps) > 1 else 1.3
@@ -78,7 +78,7 @@ def _groups(lines: list[Span], full: set[int], body: Body) -> list[list[Span]]:
 
 
 def _starts_anew(
-    group: list[Span], line: Span, following: Span | None, leading: float, body: Body, is_full: bool
+    group: list[WordRun], line: WordRun, following: WordRun | None, leading: float, body: Body, is_full: bool
 ) -> bool:
     """Whether `line` starts a new paragraph after `group`. `is_full` says that the line above it wraps."""
     last = group[-1]
@@ -109,7 +109,7 @@ def _starts_anew(
     return not is_full and ends and (len(group) > 1 or len(last.tokens) > 5)
 
 
-def _is_full(line: Span, following: Span, right: float) -> bool:
+def _is_full(line: WordRun, following: WordRun, right: float) -> bool:
     """Whether the next line's first word had no room on it."""
     first = following.tokens[0]
     needed = min(first.right - first.left, 12 * line.size) if first.word.text.isascii() else 4 * line.size
@@ -117,7 +117,7 @@ def _is_full(line: Span, following: Span, right: float) -> bool:
     return right - line.right < max(needed + 1.5 * line.size, 0.1 * width) and width > 11 * line.size
 
 
-def _has_marker(line: Span) -> bool:
+def _has_marker(line: WordRun) -> bool:
     """Whether a line starts with a bullet, a check box or a list item's number."""
     first = line.tokens[0].word.text
     if first[0] in BULLETS or first in CHECK_BOXES:
@@ -126,9 +126,9 @@ def _has_marker(line: Span) -> bool:
 
 
 def _heading_level(
-    group: list[Span],
-    above: list[Span] | None,
-    below: list[Span] | None,
+    group: list[WordRun],
+    above: list[WordRun] | None,
+    below: list[WordRun] | None,
     body: Body,
     left: float,
     right: float,

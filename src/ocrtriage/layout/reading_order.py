@@ -6,7 +6,7 @@ from itertools import accumulate, chain, groupby, islice, pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ocrtriage.layout.spans import BASE, Row, Span, is_prose, rows_of, with_marker_joined
+from ocrtriage.layout.spans import BASE, Row, WordRun, is_prose, rows_of, with_marker_joined
 from ocrtriage.layout.unruled_tables import is_label
 
 _GUTTER, _BOX_GAP, _BOX_STEP = 0.7, 2.5, 2.2  # ems
@@ -17,7 +17,7 @@ _FAR = 1e9
 _Gaps = list[tuple[float, float]]
 
 
-class Region(NamedTuple):
+class RowGroup(NamedTuple):
     rows: list[Row]
     is_column: bool
     """It is prose, with more prose beside it."""
@@ -32,7 +32,7 @@ class _Gutter(NamedTuple):
     stop: int
 
 
-def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
+def regions_of(spans: Sequence[WordRun], em: float) -> Iterator[RowGroup]:
     """Cut the page at its gutters, and yield the regions in reading order. `spans` are in drawing order."""
     pending, drawn = [(list(spans), False)], {id(span): at for at, span in enumerate(spans)}
     while pending:
@@ -47,12 +47,12 @@ def regions_of(spans: Sequence[Span], em: float) -> Iterator[Region]:
             left, right = _sides(beside, gutter)
             pending += [(below, is_column), (right, are_columns), (left, are_columns), (above, is_column)]
         elif spans:
-            yield Region([with_marker_joined(row) for row in rows_of(spans)], is_column)
+            yield RowGroup([with_marker_joined(row) for row in rows_of(spans)], is_column)
 
 
-def _bands(spans: Sequence[Span]) -> list[list[Span]]:
+def _bands(spans: Sequence[WordRun]) -> list[list[WordRun]]:
     """Group spans, from the top down, into bands that horizontal white space separates."""
-    bands: list[list[Span]] = []
+    bands: list[list[WordRun]] = []
     bottom = -_FAR
     for span in sorted(spans, key=attrgetter("top")):
         if span.top > bottom:
@@ -63,7 +63,7 @@ def _bands(spans: Sequence[Span]) -> list[list[Span]]:
     return bands
 
 
-def _gaps(band: list[Span], least: float) -> _Gaps:
+def _gaps(band: list[WordRun], least: float) -> _Gaps:
     """The x ranges wider than `least` that a band leaves empty, with the two open ones at its ends."""
     gaps, edge = [], -_FAR
     for span in sorted(band, key=attrgetter("left")):
@@ -74,7 +74,7 @@ def _gaps(band: list[Span], least: float) -> _Gaps:
     return [*gaps, (edge, _FAR)]
 
 
-def _gutters(bands: list[list[Span]], least: float) -> Iterator[_Gutter]:
+def _gutters(bands: list[list[WordRun]], least: float) -> Iterator[_Gutter]:
     """Each gap inside a band, followed up and down as far as it stays open."""
     gaps = [_gaps(band, least) for band in bands]
     seen: set[tuple[int, int]] = set()
@@ -106,11 +106,11 @@ def _widest(gaps: _Gaps, left: float, right: float, least: float) -> tuple[float
     return best
 
 
-def _sides(spans: Sequence[Span], gutter: _Gutter) -> tuple[list[Span], list[Span]]:
+def _sides(spans: Sequence[WordRun], gutter: _Gutter) -> tuple[list[WordRun], list[WordRun]]:
     return [s for s in spans if s.left < gutter.right], [s for s in spans if s.left >= gutter.right]
 
 
-def _best_cut(bands: list[list[Span]], em: float, drawn: dict[int, int]) -> tuple[_Gutter, bool] | None:
+def _best_cut(bands: list[list[WordRun]], em: float, drawn: dict[int, int]) -> tuple[_Gutter, bool] | None:
     """Choose where to cut: a divider, the tallest gutter between columns, or else one between boxes."""
     # The flag says whether it parts columns. `drawn` has each span's place in drawing order, by identity.
     dividers = [
@@ -161,7 +161,7 @@ def _stretches(gutter: _Gutter, blanks: list[int]) -> list[_Gutter]:
     return [_Gutter(*gutter[:2], *ends) for ends in pairwise([gutter.start, *inside, gutter.stop])]
 
 
-def _drawn_in_turn(bands: list[list[Span]], gutter: _Gutter, drawn: dict[int, int]) -> _Gutter | None:
+def _drawn_in_turn(bands: list[list[WordRun]], gutter: _Gutter, drawn: dict[int, int]) -> _Gutter | None:
     """A part of the gutter between two texts, of which the file gives first one and then the other."""
     placed = sorted([(drawn[id(s)], at, s) for at in range(gutter.start, gutter.stop) for s in bands[at]])
     runs = [list(run) for _, run in groupby(placed, lambda each: each[2].left >= gutter.right)]
@@ -181,7 +181,7 @@ def _drawn_in_turn(bands: list[list[Span]], gutter: _Gutter, drawn: dict[int, in
     return None
 
 
-def _are_texts(left: list[Span], right: list[Span]) -> bool:
+def _are_texts(left: list[WordRun], right: list[WordRun]) -> bool:
     """Whether two sides are separate texts, and not a table that was drawn column by column."""
     # A table's rows are level, and further apart than lines.
     sides = _levels(left), _levels(right)
@@ -191,7 +191,7 @@ def _are_texts(left: list[Span], right: list[Span]) -> bool:
     return len(left) != len(right) or min(steps) < _SINGLE_SPACED
 
 
-def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
+def _are_columns(left: list[WordRun], right: list[WordRun], wide: set[int]) -> bool:
     """Whether a gutter's sides are columns of text. `wide` has the identities of prose spans and tables."""
     if not (left and right):
         return False
@@ -211,7 +211,7 @@ def _are_columns(left: list[Span], right: list[Span], wide: set[int]) -> bool:
     return any(flows) and len(others) > 1 and _level_share(others, inner[not flows[0]]) < 0.6
 
 
-def _levels(spans: list[Span]) -> list[Row]:
+def _levels(spans: list[WordRun]) -> list[Row]:
     """Group spans into rows by baseline, without joining any."""
     rows: list[Row] = []
     for span in sorted(spans, key=attrgetter("base")):
@@ -221,17 +221,17 @@ def _levels(spans: list[Span]) -> list[Row]:
     return [sorted(row, key=attrgetter("left")) for row in rows]
 
 
-def _first_text(row: Row) -> Span:
+def _first_text(row: Row) -> WordRun:
     return row[1] if len(row) > 1 and len(row[0].text) < 5 and not row[0].text.isalpha() else row[0]
 
 
-def _flows(lines: list[Span]) -> bool:
+def _flows(lines: list[WordRun]) -> bool:
     """Whether sentences run on from line to line."""
     running_on = sum(not (line.text[0].isupper() or line.text[0].isdigit()) for line in lines)
     return len(lines) >= 4 and running_on >= 0.35 * len(lines)
 
 
-def _level_share(some: Sequence[Span], others: Sequence[Span]) -> float:
+def _level_share(some: Sequence[WordRun], others: Sequence[WordRun]) -> float:
     """The share of `some` that have the same baseline as one of `others`."""
     bases = sorted(other.base for other in others)
     level = 0
@@ -241,7 +241,7 @@ def _level_share(some: Sequence[Span], others: Sequence[Span]) -> float:
     return level / len(some)
 
 
-def _are_boxes(left: list[Span], right: list[Span]) -> bool:
+def _are_boxes(left: list[WordRun], right: list[WordRun]) -> bool:
     """Whether the sides are two short texts, such as addresses, or an address and labels with values."""
     sides = _levels(left), _levels(right)
     if not all(2 <= len(side) <= _MOST_BOX_LINES for side in sides) or any(s.block for s in left + right):
@@ -269,7 +269,7 @@ def _is_field(row: Row) -> bool:
     return (len(row) == 2 and is_label(row[0])) or (len(row) == 1 and ": " in row[0].text[:30])
 
 
-def _is_address(lines: list[Span]) -> bool:
+def _is_address(lines: list[WordRun]) -> bool:
     """Whether the lines are a name, and under it lines of several words with a house number or postcode."""
     has_digits = [any(map(str.isdigit, line.text)) for line in lines]
     is_wordy = 2 * sum(len(line.tokens) > 1 for line in lines) > len(lines)

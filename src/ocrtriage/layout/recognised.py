@@ -15,11 +15,11 @@ _ONLY_SHORT = re.compile("[acegmnopqrsuvwxyzавгежзиклмнопстхчш
 _DESCENDS = re.compile(r"[gjpqy()\[\]/@§Qруфçąę]")
 
 
-def placed_words(lines: Iterable[ocr.Line], native_source: TextSource) -> list[PlacedWord]:
+def placed_words(lines: Iterable[ocr.OcrLine], native_source: TextSource) -> list[PlacedWord]:
     """Convert OCR's lines to layout's words, estimating a font size and a baseline for each line."""
     # `native_source` is the source given to words that were not read from pixels.
     lines = [
-        ocr.Line(words, line.angle) for line in lines if (words := tuple(w for w in line.words if w.text))
+        ocr.OcrLine(words, line.angle) for line in lines if (words := tuple(w for w in line.words if w.text))
     ]
     measured = [[_size_of(word) for word in line.words if _shows_size(word)] for line in lines]
     body = median([size for sizes in measured for size in sizes] or [10.0])
@@ -61,13 +61,13 @@ def _point(grid: ocr.Grid, along: float, down: float) -> tuple[float, float]:
     return grid.x + along * cos + down * sin, grid.y - along * sin + down * cos
 
 
-def _shows_size(word: ocr.Word) -> bool:
+def _shows_size(word: ocr.OcrWord) -> bool:
     return any(map(str.isalnum, word.text))
 
 
-def _size_of(word: ocr.Word) -> float:
+def _size_of(word: ocr.OcrWord) -> float:
     return word.height / ((_SHORT if _ONLY_SHORT.fullmatch(word.text) else _TALL) + _descent(word))
 
 
-def _descent(word: ocr.Word) -> float:
+def _descent(word: ocr.OcrWord) -> float:
     return _DESCENT if _DESCENDS.search(word.text) else 0

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ocrtriage.layout.cells import Columns, Draft, is_continuation, merge_into, table_of
 from ocrtriage.layout.rules import NEAR, Rules, Stroke, between
-from ocrtriage.layout.spans import Span, is_prose, rows_of, span_of
+from ocrtriage.layout.spans import WordRun, is_prose, rows_of, span_of
 
 _MOST_CELLS = 20_000
 _FILLED_SHARE = 0.2  # below it, the rules are a chart's
@@ -16,14 +16,14 @@ _Place = tuple[int, int, int, int]
 """A cell's first row and column, and its last."""
 
 
-def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
+def with_ruled_tables(spans: list[WordRun], rules: Rules) -> list[WordRun]:
     """Replace the spans inside each ruled table by one span that holds the table."""
     # A table may lie in the frame of a form, so small ones go first.
     grids = sorted(_grids(rules), key=lambda grid: (grid.xs[-1] - grid.xs[0]) * (grid.ys[-1] - grid.ys[0]))
     if not grids:
         return spans
     levels = sorted(((span.top + span.base) / 2, at) for at, span in enumerate(spans))
-    tables: list[Span] = []
+    tables: list[WordRun] = []
     taken: set[int] = set()
     for grid in grids:
         level = levels[bisect(levels, (grid.ys[0], len(spans))) : bisect(levels, (grid.ys[-1], -1))]
@@ -36,7 +36,9 @@ def with_ruled_tables(spans: list[Span], rules: Rules) -> list[Span]:
         if drafts := grid.drafts(inside):
             taken.update(places)
             tables.append(
-                Span([], left, right, grid.ys[0] + 1, grid.ys[-1] - 1, inside[0].size, "", table_of(drafts))
+                WordRun(
+                    [], left, right, grid.ys[0] + 1, grid.ys[-1] - 1, inside[0].size, "", table_of(drafts)
+                )
             )
     return [span for at, span in enumerate(spans) if at not in taken] + tables
 
@@ -86,7 +88,7 @@ class _Grid:
         self._rules = rules
         self._walls: dict[int, list[int]] = {}
 
-    def with_labels(self, beside: Sequence[Span]) -> "_Grid":
+    def with_labels(self, beside: Sequence[WordRun]) -> "_Grid":
         """The grid with a column added on its left, if `beside` is a name for each row but maybe the head."""
         ys, edge = self.ys, self.xs[0]
         rows = {bisect(ys, (span.top + span.base) / 2) for span in beside}
@@ -99,9 +101,9 @@ class _Grid:
         across = [s._replace(start=left) if s.start < edge + NEAR else s for s in self._rules.across]
         return _Grid(Rules(across, [Stroke(edge, ys[0], ys[-1]), *self._rules.down]))
 
-    def drafts(self, spans: Sequence[Span]) -> list[Draft]:
+    def drafts(self, spans: Sequence[WordRun]) -> list[Draft]:
         """Sort the spans into cells. Empty if the grid is no table."""
-        cells: defaultdict[_Place, list[Span]] = defaultdict(list)
+        cells: defaultdict[_Place, list[WordRun]] = defaultdict(list)
         for span in spans:
             row = bisect(self.ys, (span.top + span.base) / 2) - 1
             for part in self._parted(span, row):
@@ -126,7 +128,7 @@ class _Grid:
             self._walls[row] = [at for at, x in enumerate(self.xs) if x in ruled or at in (0, last)]
         return self._walls[row]
 
-    def _parted(self, span: Span, row: int) -> list[Span]:
+    def _parted(self, span: WordRun, row: int) -> list[WordRun]:
         """Split a span at rules, but not where text runs on: that is a spanning cell, or clipped overflow."""
         if span.is_turned or bisect(self.xs, span.left) == bisect(self.xs, span.right):
             return [span]
@@ -138,7 +140,7 @@ class _Grid:
                 cuts.append(at)
         return [span_of(span.tokens[start:stop]) for start, stop in pairwise([*cuts, len(span.tokens)])]
 
-    def _place(self, span: Span, row: int) -> _Place:
+    def _place(self, span: WordRun, row: int) -> _Place:
         """The rows and columns of the cell that a span is in, extended wherever a rule is missing."""
         xs, walls = self.xs, self._walls_of(row)
         x = min(span.left + span.size / 2, (span.left + span.right) / 2)
@@ -171,7 +173,7 @@ def _without_overlaps(drafts: list[Draft]) -> list[Draft]:
                 for span in draft.spans
             ]
             if None not in levels and not any(span.text[0].islower() for span in draft.spans):
-                by_row: defaultdict[int, list[Span]] = defaultdict(list)
+                by_row: defaultdict[int, list[WordRun]] = defaultdict(list)
                 for level, span in zip(levels, draft.spans, strict=True):
                     by_row[level or 0].append(span)
                 parted += [
@@ -238,7 +240,7 @@ def _lacks_rules(row: list[Draft]) -> bool:
 def _line_by_line(row: list[Draft], number: int) -> list[Draft]:
     """Split a row's cells into a row for each line, numbered from `number`. Wrapped text stays together."""
     homes = {id(span): draft for draft in row for span in draft.spans}
-    levels: list[list[Span]] = []
+    levels: list[list[WordRun]] = []
     for span in sorted((span for draft in row for span in draft.spans), key=lambda span: span.base):
         if not levels or span.base - levels[-1][0].base > 0.45 * span.size:
             levels.append([])

@@ -27,7 +27,7 @@ _CURRENCIES = frozenset("$€£¥")
 LEFT, BASE, SIZE = attrgetter("left"), attrgetter("base"), attrgetter("size")
 
 
-class Token(Struct, gc=False):
+class UprightWord(Struct, gc=False):
     """A word, where it lies once the page is upright and reads from left to right."""
 
     word: Word
@@ -39,8 +39,8 @@ class Token(Struct, gc=False):
     is_mirrored: bool
 
 
-class Span(Struct, gc=False):
-    tokens: list[Token]
+class WordRun(Struct, gc=False):
+    tokens: list[UprightWord]
     left: float
     right: float
     top: float
@@ -63,7 +63,7 @@ class Span(Struct, gc=False):
         )
 
 
-Row = list[Span]
+Row = list[WordRun]
 
 
 class Frame:
@@ -76,7 +76,7 @@ class Frame:
     def point(self, x: float, y: float) -> tuple[float, float]:
         return self._way * (x * self._cos - y * self._sin), x * self._sin + y * self._cos
 
-    def tokens(self, words: Iterable[PlacedWord]) -> list[Token]:
+    def tokens(self, words: Iterable[PlacedWord]) -> list[UprightWord]:
         """Convert words to tokens, in the upright page's coordinates."""
         cos, sin, way, tokens = self._cos / 2, self._sin / 2, self._way, []
         for placed in words:
@@ -84,12 +84,12 @@ class Frame:
             x, y, half = left + right, top + bottom, placed.length / 2
             middle, base = way * (x * cos - y * sin), x * sin + y * cos + placed.drop
             tokens.append(
-                Token(placed.word, middle - half, middle + half, base, placed.size, placed.run, way < 0)
+                UprightWord(placed.word, middle - half, middle + half, base, placed.size, placed.run, way < 0)
             )
         return tokens
 
 
-def span_of(tokens: list[Token]) -> Span:
+def span_of(tokens: list[UprightWord]) -> WordRun:
     """Make one span of these tokens. A dot leader at its end is not part of its extent."""
     text = " ".join([token.word.text for token in tokens])
     if len(tokens) == 1:
@@ -103,15 +103,15 @@ def span_of(tokens: list[Token]) -> Span:
             base, size = (sorted(map(key, tokens))[len(tokens) // 2] for key in (BASE, SIZE))
     if text[-1] in ".·…_" and len(bare := text.rstrip(".·…_ ")) < len(text) - 3:
         right = min(right, left + max(1, len(bare)) * size * 0.5)
-    return Span(tokens, left, right, base - 0.7 * size, base, size, text)
+    return WordRun(tokens, left, right, base - 0.7 * size, base, size, text)
 
 
-def spans_of(tokens: Sequence[Token]) -> list[Span]:
+def spans_of(tokens: Sequence[UprightWord]) -> list[WordRun]:
     """Join consecutive tokens into spans. They keep their order, so a script's direction is not undone."""
     if not tokens:
         return []
-    lines: list[tuple[list[Token], list[float]]] = []
-    line: list[Token] = []
+    lines: list[tuple[list[UprightWord], list[float]]] = []
+    line: list[UprightWord] = []
     gaps: list[float] = []
     main = tokens[0]
     for token in tokens:
@@ -145,7 +145,7 @@ def spans_of(tokens: Sequence[Token]) -> list[Span]:
     return spans
 
 
-def _is_spaced_out(words: list[Token]) -> bool:
+def _is_spaced_out(words: list[UprightWord]) -> bool:
     """Whether words that were drawn in one go, far apart, are a phrase.
 
     Its gaps are even. Those of a table's row are so only where its words are as wide as each other.
@@ -161,14 +161,14 @@ def _is_spaced_out(words: list[Token]) -> bool:
     return differ and min(gaps) > 0 and spread < 0.3 * words[0].size
 
 
-def _usual_space(lines: list[tuple[list[Token], list[float]]]) -> float:
+def _usual_space(lines: list[tuple[list[UprightWord], list[float]]]) -> float:
     """The usual gap between words in the page's sentences, in ems, or 0 if there are too few."""
     # A typewriter's is as wide as a table's gaps.
     spaces = sorted(gaps[1] for line, gaps in lines if len(gaps) > 2 and line[2].word.text[0].isalpha())
     return min(spaces[len(spaces) // 3], _WORD_GAP) if len(spaces) > 3 else 0
 
 
-def _gap_to(token: Token, line: list[Token], size: float) -> float:
+def _gap_to(token: UprightWord, line: list[UprightWord], size: float) -> float:
     """The gap from the line's last word to a token that starts before that word's end."""
     # Infinite for a word that lies over the line's others, as a cell's does over clipped overflow.
     last = line[-1]
@@ -180,7 +180,7 @@ def _gap_to(token: Token, line: list[Token], size: float) -> float:
     return math.inf
 
 
-def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
+def _parted(line: list[UprightWord], gaps: list[float], space: float) -> list[WordRun]:
     """Split a line into spans at wide gaps and dot leaders. `gaps` and the usual `space` are in ems."""
     # Justified and typewritten lines have wide spaces, all alike. Between figures those part columns.
     if not gaps or (
@@ -204,7 +204,7 @@ def _parted(line: list[Token], gaps: list[float], space: float) -> list[Span]:
     return [*spans, span_of(line[start:])]
 
 
-def rows_of(spans: Iterable[Span]) -> list[Row]:
+def rows_of(spans: Iterable[WordRun]) -> list[Row]:
     """Group spans into rows from the top down, each from left to right. Spans that touch are joined."""
     rows: list[Row] = []
     top = base = size = 0.0
@@ -219,7 +219,7 @@ def rows_of(spans: Iterable[Span]) -> list[Row]:
     return [_closed_up(row) if len(row) > 1 else row for row in rows]
 
 
-def _fits(span: Span, row: Row, top: float) -> bool:
+def _fits(span: WordRun, row: Row, top: float) -> bool:
     """Whether a span can join a row whose highest baseline is `top`. A lower one must lie under no other."""
     if span.block or row[0].block:
         return False
@@ -249,7 +249,7 @@ def _closed_up(row: Row) -> Row:
     return list(map(joined, groups))
 
 
-def joined(spans: Sequence[Span]) -> Span:
+def joined(spans: Sequence[WordRun]) -> WordRun:
     return spans[0] if len(spans) == 1 else span_of([token for span in spans for token in span.tokens])
 
 
@@ -263,11 +263,11 @@ def with_marker_joined(row: Row) -> Row:
     return row
 
 
-def line_of(spans: Iterable[Span], wraps: bool = False) -> Line:
+def line_of(spans: Iterable[WordRun], wraps: bool = False) -> Line:
     return Line(tuple([token.word for span in spans for token in span.tokens]), wraps)
 
 
-def is_prose(span: Span) -> bool:
+def is_prose(span: WordRun) -> bool:
     if span.right - span.left < 8 * span.size or (len(span.tokens) < 3 and span.text.isascii()):
         return False
     return 2 * sum(map(str.isalpha, span.text)) > len(span.text)

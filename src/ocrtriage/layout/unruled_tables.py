@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from ocrtriage.layout.cells import Columns, Draft, can_merge, is_continuation, merge_into, table_of
 from ocrtriage.layout.rules import Rules
-from ocrtriage.layout.spans import LEFT, Row, Span, is_prose, line_of
+from ocrtriage.layout.spans import LEFT, Row, WordRun, is_prose, line_of
 from ocrtriage.model.layout import Block, BlockKind
 
 _WIDEST_STEP = 3.6  # ems from one baseline to the next
@@ -33,7 +33,7 @@ def part_at_tables(rows: Sequence[Row], rules: Rules) -> Iterator[Sequence[Row] 
         yield rows[done:]
 
 
-def is_label(span: Span) -> bool:
+def is_label(span: WordRun) -> bool:
     return span.text[-1:] in (":", "：") and len(span.tokens) < 7
 
 
@@ -116,7 +116,7 @@ def _line_up(lines: list[list[Draft]]) -> bool:
     return 2 * aligned >= len(full) - 1 and (len(full) > 2 or has_figures or min(map(len, full)) > 2)
 
 
-def _are_aligned(above: list[Span], below: list[Span]) -> bool:
+def _are_aligned(above: list[WordRun], below: list[WordRun]) -> bool:
     left, right = above[0].left - below[0].left, above[-1].right - below[-1].right
     return min(abs(left), abs(right), abs(left + right) / 2) < 0.6 * above[0].size
 

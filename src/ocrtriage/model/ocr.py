@@ -113,7 +113,7 @@ class NativeMatch(StrEnum):
     HIDDEN = "hidden"
 
 
-class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class OcrWord(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     text: str
     confidence: float
     """From 0 to 1, as the engine reports it."""
@@ -135,8 +135,8 @@ class Word(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return self.native_match is NativeMatch.VISIBLE and self.confidence == 1
 
 
-class Line(Struct, frozen=True, array_like=True):
-    words: tuple[Word, ...]
+class OcrLine(Struct, frozen=True, array_like=True):
+    words: tuple[OcrWord, ...]
     angle: float = 0.0
     """Degrees anticlockwise from upright."""
     language: str | None = None
@@ -159,7 +159,7 @@ class WrongRun(Struct, frozen=True, array_like=True, gc=False):
     stop: int
     """Indices into PDFium's text of the page."""
     box: tuple[float, float, float, float]
-    """Left, top, right and bottom, in the coordinates of a `Word`."""
+    """Left, top, right and bottom, in the coordinates of a `OcrWord`."""
 
 
 class Grid(Struct, frozen=True, array_like=True):
@@ -167,7 +167,7 @@ class Grid(Struct, frozen=True, array_like=True):
 
     x: float
     y: float
-    """A corner, in the coordinates of a `Word`."""
+    """A corner, in the coordinates of a `OcrWord`."""
     angle: float
     columns: tuple[float, ...]
     rows: tuple[float, ...]
@@ -211,7 +211,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
     outcome: OcrStatus
     confidence: float = 0.0
     """The mean over the characters that OCR added to the page's native text."""
-    lines: tuple[Line, ...] = ()
+    lines: tuple[OcrLine, ...] = ()
     """The page's words in reading order: what was read, and sound native words as visible native matches."""
     error: str | None = None
     language: str | None = None
@@ -239,7 +239,7 @@ class OcrResult(Struct, frozen=True, kw_only=True):
         return has_new_words or bool(self.font_maps or self.wrong_runs)
 
     @property
-    def words(self) -> Iterator[Word]:
+    def words(self) -> Iterator[OcrWord]:
         return (word for line in self.lines for word in line.words)
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ocrtriage.language.terms import terms_of
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus, OcrWord
 
 _SURE = 0.9
 
@@ -19,12 +19,12 @@ def with_earlier_words(new: OcrResult, earlier: OcrResult) -> OcrResult:
     """
     if new.outcome is OcrStatus.FAILED:
         return new
-    words, added = list(new.words), list[Line]()
+    words, added = list(new.words), list[OcrLine]()
     known = Counter(term for word in words for term in terms_of(f"{word.text} {word.runner_up}"))
     findable = set(known)
     x, y, width, height = np.array([(w.x, w.y, w.width, w.height) for w in words]).reshape(-1, 4).T
     for line in earlier.lines:
-        (dx, dy), homeless = line.direction, list[Word]()
+        (dx, dy), homeless = line.direction, list[OcrWord]()
         for word in line.words:
             is_kept = (terms := Counter(terms_of(word.text))) <= known
             known.subtract(terms if is_kept else ())

@@ -13,8 +13,8 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ocrtriage.model.evidence import around
-from ocrtriage.model.ocr import NativeMatch, Word, WrongRun
-from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.model.ocr import NativeMatch, OcrWord, WrongRun
+from ocrtriage.pdf.document import PagePart, PdfiumDocument
 from ocrtriage.pdf.geometry import Transform, apply
 from ocrtriage.pdf.page_content import shown_box, tenths, to_shown
 
@@ -25,13 +25,13 @@ _WORD_OR_BREAK = re.compile(f"[^ \xa0{_BREAK}{_HYPHEN}]+{_HYPHEN}?|[{_BREAK}{_HY
 
 
 class NativeWord(NamedTuple):
-    word: Word
+    word: OcrWord
     run: WrongRun
     """Its character indices and their box, for use if it proves wrong."""
     line: int
     angle: float
     font: int
-    part: Part
+    part: PagePart
 
     @property
     def has_lost_letters(self) -> bool:
@@ -40,7 +40,7 @@ class NativeWord(NamedTuple):
         )
 
 
-class _Style(NamedTuple):
+class _ObjectStyle(NamedTuple):
     """What the characters of one text object share."""
 
     hidden: bool
@@ -53,7 +53,7 @@ _Box = tuple[float, float, float, float]
 
 def text_pages(
     document: PdfiumDocument, number: int
-) -> Iterator[tuple[Part, pdfium.PdfPage, pdfium.PdfTextPage, int]]:
+) -> Iterator[tuple[PagePart, pdfium.PdfPage, pdfium.PdfTextPage, int]]:
     """The page's parts, each with its text and the count of characters before that."""
     first = 0
     for part, page in document.parts(number):
@@ -93,12 +93,12 @@ class _PartReader:
         self._text, self._shown, self._unseen = text.raw, to_shown(page), unseen
         self._size, self._rotation = page.get_size(), page.get_rotation()
         self._edges = [ctypes.c_double() for _ in range(4)]
-        self._styles: dict[bytes, _Style] = {}
+        self._styles: dict[bytes, _ObjectStyle] = {}
 
-    def words(self, part: Part, first: int) -> Iterator[NativeWord]:
+    def words(self, part: PagePart, first: int) -> Iterator[NativeWord]:
         """Yield the words. `first` is the count of characters in the page's earlier parts."""
         # No extraction of a flagged page gives its stamps and notes, so their words count as added.
-        line, known = first, None if part is Part.MARKUP else NativeMatch.VISIBLE
+        line, known = first, None if part is PagePart.MARKUP else NativeMatch.VISIBLE
         for match in _WORD_OR_BREAK.finditer(self._characters()):
             text, (start, stop) = match[0], match.span()
             ends_line = text[-1] in _LINE_ENDS
@@ -155,10 +155,10 @@ class _PartReader:
         left, top, right, bottom = self._edges
         return _shown_box(self._shown, left.value, bottom.value, right.value, top.value)
 
-    def _style(self, index: int) -> _Style:
+    def _style(self, index: int) -> _ObjectStyle:
         owner = raw.FPDFText_GetTextObject(self._text, index)
         if (address := bytes(owner)) not in self._styles:
-            self._styles[address] = _Style(
+            self._styles[address] = _ObjectStyle(
                 raw.FPDFTextObj_GetTextRenderMode(owner) == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
                 ctypes.cast(raw.FPDFTextObj_GetFont(owner), ctypes.c_void_p).value or 0,
                 round(-math.degrees(raw.FPDFText_GetCharAngle(self._text, index)) - self._rotation, 1) % 360,
@@ -171,11 +171,11 @@ def _shown_box(shown: Transform, *edges: float) -> _Box:
     return tenths(left), tenths(top), tenths(right), tenths(bottom)
 
 
-def _word(text: str, box: _Box, angle: float, known: NativeMatch | None) -> Word:
-    """Make a `Word` of native text, with a confidence of 1 and `known` as its native match."""
+def _word(text: str, box: _Box, angle: float, known: NativeMatch | None) -> OcrWord:
+    """Make a `OcrWord` of native text, with a confidence of 1 and `known` as its native match."""
     if not text.isascii():  # PDFium gives a character past U+FFFF as two halves
         text = text.replace(_HYPHEN, "-").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     left, top, right, bottom = box
     wide, high = tenths(right - left), tenths(bottom - top)
     along, across = (high, wide) if 45 < angle % 180 < 135 else (wide, high)
-    return Word(text, 1.0, tenths((left + right) / 2), tenths((top + bottom) / 2), along, across, known)
+    return OcrWord(text, 1.0, tenths((left + right) / 2), tenths((top + bottom) / 2), along, across, known)

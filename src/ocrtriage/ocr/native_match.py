@@ -10,9 +10,9 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 
 from ocrtriage.language.spelling import bare_letters, folded
-from ocrtriage.model.ocr import Line, NativeMatch, Word
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrWord
 from ocrtriage.ocr.native import text_pages
-from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.pdf.document import PagePart, PdfiumDocument
 
 _CELL = 24  # points: the side of a square in the look-up grid
 _PRECISION = 100  # PDFium gives device coordinates as integers
@@ -31,12 +31,12 @@ class Glyph(NamedTuple):
 
 
 def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
-    """The page's characters, with their centres in the coordinates of a `Word`."""
+    """The page's characters, with their centres in the coordinates of a `OcrWord`."""
     raw = pdfium.raw
     glyphs: list[Glyph] = []
     x, y = ctypes.c_int(), ctypes.c_int()
     for part, page, text, first in text_pages(document, number):
-        if part is Part.MARKUP:
+        if part is PagePart.MARKUP:
             continue
         width, height = (round(side * _PRECISION) for side in page.get_size())
         for index in range(text.count_chars()):
@@ -51,13 +51,13 @@ def native_glyphs(document: PdfiumDocument, number: int) -> list[Glyph]:
     return glyphs
 
 
-def mark_native_matches(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[Line]:
+def mark_native_matches(lines: Sequence[OcrLine], glyphs: Sequence[Glyph]) -> list[OcrLine]:
     """Return the lines with each word's `native_match` set from the glyphs that lie under it."""
     grid: defaultdict[tuple[int, int], list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
         grid[int(glyph.x // _CELL), int(glyph.y // _CELL)].append(glyph)
 
-    def under(word: Word, line: Line) -> Iterator[Glyph]:
+    def under(word: OcrWord, line: OcrLine) -> Iterator[Glyph]:
         dx, dy = line.direction
         along, across = word.width / 2 + 1, word.height / 2 + 1
         reach_x, reach_y = abs(along * dx) + abs(across * dy), abs(along * dy) + abs(across * dx)
@@ -68,7 +68,7 @@ def mark_native_matches(lines: Sequence[Line], glyphs: Sequence[Glyph]) -> list[
                     if abs(x * dx + y * dy) <= along and abs(y * dx - x * dy) <= across:
                         yield glyph
 
-    def marked(word: Word, line: Line) -> Word:
+    def marked(word: OcrWord, line: OcrLine) -> OcrWord:
         return replace(word, native_match=_match(word, sorted(under(word, line))))
 
     return [replace(line, words=tuple(marked(word, line) for word in line.words)) for line in lines]
@@ -78,7 +78,7 @@ def _cells(centre: float, reach: float) -> range:
     return range(int((centre - reach) // _CELL), int((centre + reach) // _CELL) + 1)
 
 
-def _match(word: Word, glyphs: Sequence[Glyph]) -> NativeMatch | None:
+def _match(word: OcrWord, glyphs: Sequence[Glyph]) -> NativeMatch | None:
     """Whether the glyphs under a word spell it in visible text, in hidden text, or not at all (None)."""
     read = _plain(word.text)
     visible = _plain("".join(glyph.text for glyph in glyphs if not glyph.hidden))

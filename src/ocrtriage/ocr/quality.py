@@ -10,7 +10,7 @@ from ocrtriage.language.identify import UNLISTED, is_word, language_of, misread_
 from ocrtriage.language.names import ENGLISH, SCRIPT_DATA
 from ocrtriage.language.spelling import IDEOGRAPH
 from ocrtriage.language.tessdata import find_data, languages_of_installed_scripts
-from ocrtriage.model.ocr import Doubt, Line, NativeMatch, OcrResult, OcrStatus, Word
+from ocrtriage.model.ocr import Doubt, NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord
 
 # For an engine that gives only confidences, the chance that a word is right at each of these: for a word
 # of its language, a string that is none, and one that no list can classify. Measured on Tesseract itself.
@@ -31,7 +31,7 @@ _FEW_UNREAD, MANY_UNREAD = 26, 80
 def assess(
     page: int,
     engine: str,
-    lines: Sequence[Line],
+    lines: Sequence[OcrLine],
     min_confidence: float,
     unread_letters: int,
     missing_language: str | None = None,
@@ -86,10 +86,10 @@ def assess(
     )
 
 
-def with_chances(lines: Iterable[Line]) -> list[Line]:
+def with_chances(lines: Iterable[OcrLine]) -> list[OcrLine]:
     """Convert another engine's word confidences to chances of being right, as ours are."""
 
-    def rated(word: Word, line: Line) -> Word:
+    def rated(word: OcrWord, line: OcrLine) -> OcrWord:
         chances = _CHANCES[
             is_word(word.text, [*(line.language or "").split("+"), ENGLISH] if line.language else [])
         ]
@@ -100,24 +100,24 @@ def with_chances(lines: Iterable[Line]) -> list[Line]:
     ]
 
 
-def _share_right(lines: Iterable[Line], unread_letters: int = 0) -> float:
+def _share_right(lines: Iterable[OcrLine], unread_letters: int = 0) -> float:
     """The share of the words that can be expected to be right; 0 if there are none."""
     words = [word for line in lines for word in line.words if _characters(word)]
     count = sum(map(_weight, words)) + unread_letters / LETTERS_A_WORD
     return sum(_chance(word) * _weight(word) for word in words) / count if count else 0.0
 
 
-def _chance(word: Word) -> float:
+def _chance(word: OcrWord) -> float:
     """The chance that a search finds the word. With ideographs, about two in a row must be right."""
     return word.confidence ** (2 if IDEOGRAPH.search(word.text) else 1)
 
 
-def _weight(word: Word) -> int:
+def _weight(word: OcrWord) -> int:
     """How many words it counts as."""
     return len(UNLISTED.findall(word.text)) or 1
 
 
-def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> Doubt | None:
+def _doubt(page: Sequence[OcrLine], added: Sequence[OcrLine], unread_letters: int) -> Doubt | None:
     """Why the words that OCR `added` cannot be verified, or None. `page` has the native words too."""
     share, words = _share_right(added), [word for line in added for word in line.words if _characters(word)]
     wrong = (1 - share) * sum(map(_weight, words))
@@ -135,10 +135,10 @@ def _doubt(page: Sequence[Line], added: Sequence[Line], unread_letters: int) -> 
     return Doubt.UNREAD_WRITING if letters >= MANY_UNREAD else None
 
 
-def _with(line: Line, words: Iterable[Word]) -> Line:
-    return Line(tuple(words), line.angle, line.language)
+def _with(line: OcrLine, words: Iterable[OcrWord]) -> OcrLine:
+    return OcrLine(tuple(words), line.angle, line.language)
 
 
-def _characters(word: Word) -> int:
+def _characters(word: OcrWord) -> int:
     """Count a word's letters and digits only: rules, dust and dot leaders read as punctuation."""
     return sum(map(str.isalnum, word.text))

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from PIL.Image import Image
 
 from ocrtriage.language.identify import language_of
-from ocrtriage.model.ocr import Grid, Line, OcrResult
+from ocrtriage.model.ocr import Grid, OcrLine, OcrResult
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.engines import Engine, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine
@@ -96,7 +96,7 @@ def recognise_page(
     return replace(ocr_result, wrong_runs=wrong, grids=tuple(scaled_grid(grid, points) for grid in grids))
 
 
-def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[Line]:
+def _stamped_lines(engine: LocalEngine, stamps: Pixels, hint: str | None) -> list[OcrLine]:
     """Read the image of a page's stamps. Keeps only legible lines, since the rest may be pen strokes."""
     lines = engine.read_prepared(prepare(stamps), hint).lines
     return [line for line in lines if any(w.confidence > _LEGIBLE and len(w.text) > 2 for w in line.words)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw
 
-from ocrtriage.model.ocr import Line
+from ocrtriage.model.ocr import OcrLine
 
 Point = tuple[float, float]
 _GLYPH_REACH = 8  # points around the centre of a character
@@ -25,7 +25,7 @@ class InkRow(NamedTuple):
 
 
 def unread_letters(
-    rows: Iterable[InkRow], lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float]
+    rows: Iterable[InkRow], lines: Sequence[OcrLine], known: Sequence[Point], size: tuple[float, float]
 ) -> int:
     """Count the letters in `rows` that lie under no recognised word, and near no `known` point."""
     scale = min(1, _MASK_SIDE / max(size))
@@ -41,7 +41,7 @@ def unread_letters(
 
 
 def _known_places(
-    lines: Sequence[Line], known: Sequence[Point], size: tuple[float, float], scale: float
+    lines: Sequence[OcrLine], known: Sequence[Point], size: tuple[float, float], scale: float
 ) -> Image.Image:
     """Draw a mask of the page that is set on the recognised words and around the `known` points."""
     mask = Image.new("1", (math.ceil(size[0] * scale), math.ceil(size[1] * scale)))

@@ -16,10 +16,10 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.native import NativeWord, part_of
 from ocrtriage.ocr.rendering import hide_text
-from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.pdf.document import PagePart, PdfiumDocument
 from ocrtriage.recognition.marks import Pixels
 from ocrtriage.recognition.pictures import dilated, integral, resized
 
@@ -54,11 +54,11 @@ class _Cells(NamedTuple):
 def without_covered_words(
     document: PdfiumDocument,
     number: int,
-    lines: Sequence[Line],
+    lines: Sequence[OcrLine],
     *,
     read_without_text: bool,
     picture: Pixels | None = None,
-) -> list[Line]:
+) -> list[OcrLine]:
     """Drop the recognised words that the page, as a viewer draws it, covers or blacks out.
 
     OCR sees the page with its shading evened out, and with `read_without_text` saw none of its text.
@@ -86,7 +86,7 @@ def visibility(
 ) -> Visibility:
     """Split a repaired page's words into seen and concealed. Those `given` without the maps count as seen."""
     known = {item.word for item in given}
-    new = [item for item in words if item.part is Part.CONTENT and item.word not in known]
+    new = [item for item in words if item.part is PagePart.CONTENT and item.word not in known]
     if not new:
         return Visibility(list(words), [])
     found = Visibility([], [])
@@ -162,7 +162,7 @@ def _drawn_alone(page: pdfium.PdfPage, text: pdfium.PdfTextPage, words: Sequence
 
 
 def _cells(
-    placed: Sequence[tuple[Word, float]],
+    placed: Sequence[tuple[OcrWord, float]],
     shown: Pixels,
     source: Pixels,
     scale: float,
@@ -200,7 +200,7 @@ def _cells(
 
 
 def _cell_boxes(
-    placed: Sequence[tuple[Word, float]], scale: float, shape: Sequence[int]
+    placed: Sequence[tuple[OcrWord, float]], scale: float, shape: Sequence[int]
 ) -> tuple[NDArray[np.intp], list[NDArray[np.intp]]]:
     """Each cell's word, and their four edges in pixels."""
     x, y, width, height = scale * np.array([(w.x, w.y, w.width, w.height) for w, _ in placed]).T

@@ -15,7 +15,7 @@ import numpy as np
 from ocrtriage.language.identify import is_word, language_of, word_share
 from ocrtriage.language.names import SCRIPTS
 from ocrtriage.language.spelling import bare_letters, folded
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.native import NativeWord
 
 _SURE, _LEGIBLE = 0.88, 0.7
@@ -24,7 +24,7 @@ _MANY_WRONG = 0.1
 _SCRAMBLED = 3  # wrong characters, from which none of a font's others is trusted against a sure reading
 
 
-class Ruling(Enum):
+class OverlapStatus(Enum):
     SOUND = auto()
     WRONG = auto()
     UNSETTLED = auto()
@@ -32,13 +32,13 @@ class Ruling(Enum):
 
 
 @dataclass
-class Spot:
+class WordOverlap:
     """The native words and the recognised ones that lie on one another."""
 
     native: list[NativeWord] = field(default_factory=list)
-    read: list[Word] = field(default_factory=list)
+    read: list[OcrWord] = field(default_factory=list)
     languages: Sequence[str] = ()
-    ruling: Ruling = Ruling.SOUND
+    ruling: OverlapStatus = OverlapStatus.SOUND
 
     @cached_property
     def spellings(self) -> tuple[str, str]:
@@ -58,7 +58,7 @@ class Spot:
         return max(self.native, key=lambda item: len(item.word.text)).font
 
 
-def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
+def compare(native: Sequence[NativeWord], lines: Sequence[OcrLine]) -> list[WordOverlap]:
     """Group native words with what OCR read there, and rule on each spot: font by font, since OCR slips."""
     # Every native word is in one spot.
     spots = find_spots(native, lines)
@@ -70,9 +70,9 @@ def compare(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
     return spots
 
 
-def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot]:
+def find_spots(native: Sequence[NativeWord], lines: Sequence[OcrLine]) -> list[WordOverlap]:
     """Group the native and recognised words that overlap. Each native word is in exactly one spot."""
-    spots = [Spot([item]) for item in native]
+    spots = [WordOverlap([item]) for item in native]
     left, top, right, bottom = np.array([item.run.box for item in native]).reshape(-1, 4).T
     rows = np.array([item.line for item in native])
     area = (right - left + 0.2) * (bottom - top + 0.2)
@@ -101,7 +101,7 @@ def find_spots(native: Sequence[NativeWord], lines: Sequence[Line]) -> list[Spot
     return list({id(spot): spot for spot in spots}.values())
 
 
-def _rule(spots: Sequence[Spot]) -> None:
+def _rule(spots: Sequence[WordOverlap]) -> None:
     """Set the `ruling` of each spot of one font."""
     seen = [spot for spot in spots if len(spot.spellings[1]) > 1]
     weights = [len(spot.spellings[1]) * (spot.confidence + 0.05) for spot in seen]
@@ -119,26 +119,28 @@ def _rule(spots: Sequence[Spot]) -> None:
         elif not alike:
             wrong = own != read
             if wrong and not legible:
-                spot.ruling = Ruling.UNSETTLED
+                spot.ruling = OverlapStatus.UNSETTLED
                 continue
         else:
             sure = spot.confidence >= _SURE
             misspelt = own != read and (not bad.isdisjoint(own) or (sure and len(bad) >= _SCRAMBLED))
             wrong = misspelt or (sure and _only_reading_is_words(spot)) or _is_glued(spot)
-        spot.ruling = Ruling.WRONG if wrong else Ruling.SOUND
+        spot.ruling = OverlapStatus.WRONG if wrong else OverlapStatus.SOUND
     _condemn_the_rest([spot for spot in seen if spot.confidence >= _LEGIBLE])
 
 
-def _condemn_the_rest(spots: Sequence[Spot]) -> None:
+def _condemn_the_rest(spots: Sequence[WordOverlap]) -> None:
     """If many of a font's spots are wrong, mark the others that differ too, unless OCR read a non-word."""
     differing = [spot for spot in spots if spot.spellings[0] != spot.spellings[1]]
-    if sum(spot.ruling is Ruling.WRONG for spot in differing) >= max(_SCRAMBLED, _MANY_WRONG * len(spots)):
+    if sum(spot.ruling is OverlapStatus.WRONG for spot in differing) >= max(
+        _SCRAMBLED, _MANY_WRONG * len(spots)
+    ):
         for spot in differing:
             if all(is_word(word.text, spot.languages) is not False for word in spot.read):
-                spot.ruling = Ruling.WRONG
+                spot.ruling = OverlapStatus.WRONG
 
 
-def _is_glued(spot: Spot) -> bool:
+def _is_glued(spot: WordOverlap) -> bool:
     """Whether the native text is a phrase without its spaces, by the real words that OCR split it into."""
     # Such a phrase is too long for OCR to be sure of all of it.
     if len(spot.read) < len(spot.native) + 2 or spot.likeness < _SURE:
@@ -149,7 +151,7 @@ def _is_glued(spot: Spot) -> bool:
     return len(gained) >= max(2, len(read) / 3)
 
 
-def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:
+def _is_words_in_another_script(spots: Sequence[WordOverlap]) -> bool:
     """Whether the native text is real words in a script that OCR did not use. No wrong map gives those."""
     text = " ".join(item.word.text for spot in spots for item in spot.native)
     language = language_of(text)
@@ -158,7 +160,7 @@ def _is_words_in_another_script(spots: Sequence[Spot]) -> bool:
     return (word_share(text, [language]) or 0) >= _MOSTLY_WORDS
 
 
-def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
+def _wrong_characters(spots: Sequence[WordOverlap]) -> set[str]:
     """The native ASCII characters that OCR mostly reads as something else. Others it may simply lack."""
     seen, differs = Counter[str](), Counter[str]()
     for spot in spots:
@@ -170,7 +172,7 @@ def _wrong_characters(spots: Sequence[Spot]) -> set[str]:
     return {char for char, count in differs.items() if char.isascii() and count >= max(2, 0.6 * seen[char])}
 
 
-def _only_reading_is_words(spot: Spot) -> bool:
+def _only_reading_is_words(spot: WordOverlap) -> bool:
     """Whether OCR read real words where the native text has none, or has a non-word."""
     # As where spaces are lost or added, or a ligature is. An accent that OCR dropped is no such case.
     own, read = [item.word for item in spot.native], spot.read
@@ -189,7 +191,7 @@ def _start(item: NativeWord) -> int:
     return item.run.start
 
 
-def _folded(words: Sequence[Word]) -> str:
+def _folded(words: Sequence[OcrWord]) -> str:
     """Letters and digits, without what OCR cannot be sure of. An Indic vowel sign is as good as a letter."""
     text = unicodedata.normalize("NFKD", "".join(word.text for word in words))
     return "".join(char for char in folded(text) if char.isalnum() or _is_vowel_sign(char))

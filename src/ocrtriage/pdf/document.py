@@ -31,7 +31,7 @@ class LockedError(UnreadableError):
     """None of the passwords opens the file."""
 
 
-class Part(Enum):
+class PagePart(Enum):
     CONTENT = auto()
     FIELDS = auto()
     MARKUP = auto()
@@ -117,13 +117,13 @@ class PdfiumDocument:
             make_appearances(page)
             yield page
 
-    def parts(self, number: int) -> Iterator[tuple[Part, pdfium.PdfPage]]:
+    def parts(self, number: int) -> Iterator[tuple[PagePart, pdfium.PdfPage]]:
         """Yield the page, then pages whose content is its form fields and its markup, where it has them."""
         with self.shown_page(number) as page:
-            yield Part.CONTENT, page
-            for part in (Part.FIELDS, Part.MARKUP):
+            yield PagePart.CONTENT, page
+            for part in (PagePart.FIELDS, PagePart.MARKUP):
                 with annotation_page(
-                    page, number, markup=part is Part.MARKUP, fields=part is Part.FIELDS
+                    page, number, markup=part is PagePart.MARKUP, fields=part is PagePart.FIELDS
                 ) as it:
                     if it:
                         yield part, it

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import structs
 
-from ocrtriage.model.ocr import Grid, Line, Word
+from ocrtriage.model.ocr import Grid, OcrLine, OcrWord
 from ocrtriage.recognition.cleaning import evened
 from ocrtriage.recognition.forms import close_up_combs
 from ocrtriage.recognition.lines import LineBox
@@ -92,17 +92,17 @@ class Prepared:
         ]
         return [line.part(*ends) for ends in pairwise([0, *cuts, line.length])] if cuts else [line]
 
-    def restored(self, lines: Iterable[Line]) -> list[Line]:
+    def restored(self, lines: Iterable[OcrLine]) -> list[OcrLine]:
         """Map lines from this picture's coordinates back to the original picture's."""
         (a, b, c), (d, e, f), _ = self.back.tolist()
         scale, turn = math.hypot(a, d), math.degrees(math.atan2(-d, a))
 
-        def moved(word: Word) -> Word:
+        def moved(word: OcrWord) -> OcrWord:
             x, y = a * word.x + b * word.y + c, d * word.x + e * word.y + f
             return structs.replace(word, x=x, y=y, width=word.width * scale, height=word.height * scale)
 
         return [
-            Line(tuple(map(moved, line.words)), (line.angle + turn) % 360, line.language) for line in lines
+            OcrLine(tuple(map(moved, line.words)), (line.angle + turn) % 360, line.language) for line in lines
         ]
 
 

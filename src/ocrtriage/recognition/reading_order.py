@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ocrtriage.layout.margins import without_line_numbers
 from ocrtriage.layout.reading_order import regions_of
-from ocrtriage.layout.spans import Span, Token
+from ocrtriage.layout.spans import UprightWord, WordRun
 from ocrtriage.model.layout import Word
 
 _EM = 0.7  # in line heights
@@ -41,16 +41,16 @@ def in_reading_order(lines: Sequence[Placed]) -> Iterator[list[Placed]]:
     yield from ([line] for line in sorted(numbers, key=lambda line: line.middle))
 
 
-def _span(line: Placed, run: int) -> Span:
-    """Convert a line to layout's `Span`. Its words get even shares of its length, with no gaps."""
+def _span(line: Placed, run: int) -> WordRun:
+    """Convert a line to layout's `WordRun`. Its words get even shares of its length, with no gaps."""
     size, texts = line.height, line.text.split() or ["?"]
     top, base = line.middle - 0.35 * size, line.middle + 0.35 * size
     edges = [line.left + (line.right - line.left) * at / len(texts) for at in range(len(texts) + 1)]
     tokens = [
-        Token(Word(text, (left, top, right, base)), left, right, base, size, run, False)
+        UprightWord(Word(text, (left, top, right, base)), left, right, base, size, run, False)
         for text, (left, right) in zip(texts, pairwise(edges), strict=True)
     ]
-    return Span(tokens, line.left, line.right, top, base, size, " ".join(texts))
+    return WordRun(tokens, line.left, line.right, top, base, size, " ".join(texts))
 
 
 def _cell_by_cell(rows: list[list[Placed]]) -> list[list[Placed]]:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ocrtriage.system import rich_acl
 from ocrtriage.system.mounts import SMB_TYPES, Mount, share_at
-from ocrtriage.system.rich_acl import Kind, RichAcl
+from ocrtriage.system.rich_acl import AclKind, RichAcl
 
 POSIX_LIST = "system.posix_acl_access"
 NFS4_LIST = "system.nfs4_acl"
@@ -107,9 +107,9 @@ def write_rich_acl(file: Path | int, acl: RichAcl, *, with_owner: bool = False) 
 
             assert isinstance(file, Path)
             native_acl.set_windows_list(file, rich_acl.as_descriptor(acl))
-        elif sys.platform == "linux" and acl.kind is Kind.WINDOWS:
+        elif sys.platform == "linux" and acl.kind is AclKind.WINDOWS:
             os.setxattr(file, _SMB_LIST_AND_OWNER if with_owner else _SMB_LIST, rich_acl.as_descriptor(acl))
-        elif sys.platform == "linux" and acl.kind is Kind.NFS4:
+        elif sys.platform == "linux" and acl.kind is AclKind.NFS4:
             os.setxattr(file, NFS4_LIST, rich_acl.as_nfs4(acl))
 
 
@@ -154,7 +154,7 @@ def keeps_others_out(folder: Path) -> bool:
     if (mode := local_mode(folder, status)) & stat.S_IXOTH:
         return False
     rich, acl = read_rich_acl(folder), access_list(folder)
-    if outranks_the_mode(acl) or (rich and rich.kind is Kind.NFS4 and not rich_acl.is_private(rich)):
+    if outranks_the_mode(acl) or (rich and rich.kind is AclKind.NFS4 and not rich_acl.is_private(rich)):
         return False
     if sys.platform == "win32" or not mode & stat.S_IXGRP:
         return True

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ocrtriage.system.access_lists import NFS4_LIST, read_rich_acl, write_rich_acl
-from ocrtriage.system.rich_acl import Kind, RichAcl, meaning
+from ocrtriage.system.rich_acl import AclKind, RichAcl, meaning
 
 KEEPS_ATTRIBUTES = sys.platform != "win32"
 _NOT_COPIED = ("security.ima", "security.evm", NFS4_LIST)  # hashes of the content; a list that is set apart
@@ -36,10 +36,10 @@ def set_attribute(file: Path | int, name: str, value: bytes | None) -> bool:
 def why_not_take_after(model: Path) -> str | None:
     """Say why `take_attributes` would fail for a new file beside `model`, or None. Writes nothing."""
     status, acl = model.lstat(), read_rich_acl(model)
-    if acl and acl.kind is Kind.UNSEEN:
+    if acl and acl.kind is AclKind.UNSEEN:
         return _UNSEEN_LIST
     # The owner under a Windows list is an account of the server, which alone knows who may set it.
-    if sys.platform == "win32" or os.geteuid() == 0 or (acl and acl.kind is Kind.WINDOWS):
+    if sys.platform == "win32" or os.geteuid() == 0 or (acl and acl.kind is AclKind.WINDOWS):
         return None
     groups = (os.getegid(), model.parent.stat().st_gid, *os.getgroups())
     if status.st_uid == os.geteuid() and status.st_gid in groups:
@@ -54,9 +54,9 @@ def take_attributes(descriptor: int, model: Path) -> None:
     """
     assert sys.platform != "win32"
     wanted, acl = model.lstat(), read_rich_acl(model)
-    if acl and acl.kind is Kind.UNSEEN:
+    if acl and acl.kind is AclKind.UNSEEN:
         raise OSError(errno.ENOTSUP, _UNSEEN_LIST)
-    if acl and acl.kind is Kind.WINDOWS:  # the numbers and the mode are made up from it, or by the mount
+    if acl and acl.kind is AclKind.WINDOWS:  # the numbers and the mode are made up from it, or by the mount
         _take_rich_acl(descriptor, model, acl)
     if _rights(os.fstat(descriptor))[:2] != _rights(wanted)[:2]:
         os.fchown(descriptor, wanted.st_uid, wanted.st_gid)
@@ -66,7 +66,7 @@ def take_attributes(descriptor: int, model: Path) -> None:
         _take_macos_metadata(descriptor, model)
     if _rights(os.fstat(descriptor)) != _rights(wanted):
         os.fchmod(descriptor, stat.S_IMODE(wanted.st_mode))
-    if acl and acl.kind is Kind.WINDOWS:
+    if acl and acl.kind is AclKind.WINDOWS:
         _take_dos_attributes(descriptor, model)
     if acl:  # after the mode, since a change of that may rewrite the list
         _take_rich_acl(descriptor, model, acl)

@@ -34,14 +34,14 @@ _LIKE_ROOT = {sid(5, 18), sid(5, 32, 544)}  # SYSTEM and Administrators, whom no
 _GUESTS = (501, 514)
 
 
-class Kind(StrEnum):
+class AclKind(StrEnum):
     WINDOWS = "windows"
     NFS4 = "nfs4"
     UNSEEN = "unseen"
     """There may be a list, but it is not shown here, or it would mean something else here."""
 
 
-class Entry(NamedTuple):
+class AclEntry(NamedTuple):
     type: int
     flags: int
     rights: int
@@ -49,15 +49,15 @@ class Entry(NamedTuple):
 
 
 class RichAcl(NamedTuple):
-    kind: Kind
-    entries: tuple[Entry, ...] = ()
+    kind: AclKind
+    entries: tuple[AclEntry, ...] = ()
     owner: bytes = b""
     group: bytes = b""
     control: int = 0
 
 
-UNSEEN = RichAcl(Kind.UNSEEN)
-UNSEEN_AND_OPEN = RichAcl(Kind.UNSEEN, (Entry(ALLOW, 0, ALL_RIGHTS, EVERYONE),))
+UNSEEN = RichAcl(AclKind.UNSEEN)
+UNSEEN_AND_OPEN = RichAcl(AclKind.UNSEEN, (AclEntry(ALLOW, 0, ALL_RIGHTS, EVERYONE),))
 """Where not even the mode says anything, the worst is assumed."""
 
 
@@ -78,7 +78,7 @@ def is_within(found: RichAcl, allowed: RichAcl | None) -> bool:
     """Whether `found` lets nobody read whom `allowed` keeps out."""
     if not (found_readers := readers(found)):
         return True
-    if allowed is None or allowed.kind is not found.kind or allowed.kind is Kind.UNSEEN:
+    if allowed is None or allowed.kind is not found.kind or allowed.kind is AclKind.UNSEEN:
         return False
     if _denies(allowed, READ):
         kept = allowed._replace(entries=_entries_for(found.owner, allowed))
@@ -87,12 +87,14 @@ def is_within(found: RichAcl, allowed: RichAcl | None) -> bool:
 
 
 def is_open_to_all(folder: RichAcl) -> bool:
-    return folder.kind is not Kind.UNSEEN and not _denies(folder, ENTER) and _admits(folder, EVERYONE, ENTER)
+    return (
+        folder.kind is not AclKind.UNSEEN and not _denies(folder, ENTER) and _admits(folder, EVERYONE, ENTER)
+    )
 
 
 def mode_within(acl: RichAcl, gid: int) -> int:
     """The widest mode that gives no more than the list, to a file of this group."""
-    if acl.kind is not Kind.NFS4 or _denies(acl, READ):
+    if acl.kind is not AclKind.NFS4 or _denies(acl, READ):
         return 0o700
     return 0o700 | 0o055 * _admits(acl, EVERYONE, READ) | 0o050 * _admits(acl, _nfs4_group(gid), READ)
 
@@ -103,7 +105,7 @@ def only_restates(acl: RichAcl, mode: int) -> bool:
     An NFSv4 server shows a list for every file, and makes one up from the mode if there is none.
     """
     classes = (acl.owner, acl.group, EVERYONE)
-    if acl.kind is not Kind.NFS4 or any(e.who not in classes or e.flags & _PASSED_ON for e in acl.entries):
+    if acl.kind is not AclKind.NFS4 or any(e.who not in classes or e.flags & _PASSED_ON for e in acl.entries):
         return False
 
     def allows(names: tuple[bytes, ...], right: int) -> bool:
@@ -127,17 +129,17 @@ def meaning(acl: RichAcl) -> list[object]:
 def serves_as(found: RichAcl, wanted: RichAcl) -> bool:
     """Whether setting `wanted` would change nothing of note. A server may round the lesser rights."""
     reading_and_writing = [_runs(_entries_for(found.owner, acl), READ | WRITE) for acl in (found, wanted)]
-    can_be_widened = found.kind is Kind.WINDOWS and not found.control & _PROTECTED
+    can_be_widened = found.kind is AclKind.WINDOWS and not found.control & _PROTECTED
     return (
         reading_and_writing[0] == reading_and_writing[1] and is_within(found, wanted) and not can_be_widened
     )
 
 
-def _in_force(acl: RichAcl) -> list[Entry]:
+def _in_force(acl: RichAcl) -> list[AclEntry]:
     return [entry for entry in acl.entries if entry.rights and not entry.flags & _ONLY_PASSED_ON]
 
 
-def _readers_in(entries: Iterable[Entry], owner: bytes) -> set[bytes]:
+def _readers_in(entries: Iterable[AclEntry], owner: bytes) -> set[bytes]:
     names = {entry.who for entry in entries if entry.type != DENY and entry.rights & _LEADS_TO_READING}
     return names - {owner, _CREATOR, _OWNER_RIGHTS, *_LIKE_ROOT}
 
@@ -159,7 +161,7 @@ def _reading(acl: RichAcl) -> list[object]:
     return _runs(acl.entries, _LEADS_TO_READING)
 
 
-def _runs(entries: Iterable[Entry], rights: int) -> list[object]:
+def _runs(entries: Iterable[AclEntry], rights: int) -> list[object]:
     """Merge consecutive entries of one type, limited to `rights`, into a form that can be compared.
 
     Order matters only between entries of different types.
@@ -173,9 +175,9 @@ def _runs(entries: Iterable[Entry], rights: int) -> list[object]:
     return runs
 
 
-def _entries_for(owner: bytes, acl: RichAcl) -> tuple[Entry, ...]:
+def _entries_for(owner: bytes, acl: RichAcl) -> tuple[AclEntry, ...]:
     """Return the entries in force, without their flags, and without those for the file's owner."""
-    own = (owner, _OWNER_RIGHTS, acl.owner if acl.kind is Kind.NFS4 else owner)
+    own = (owner, _OWNER_RIGHTS, acl.owner if acl.kind is AclKind.NFS4 else owner)
     return tuple(entry._replace(flags=0) for entry in _in_force(acl) if entry.who not in own)
 
 
@@ -227,10 +229,10 @@ def carried(wanted: RichAcl | None, onto: RichAcl, *, is_folder: bool) -> RichAc
         entries = ()
     # Windows expects the denials first.
     at = next((n for n, entry in enumerate(entries) if entry.type == ALLOW), 0)
-    if onto.kind is Kind.WINDOWS:
-        own, control = Entry(ALLOW, _PASSED_ON if is_folder else 0, ALL_RIGHTS, onto.owner), _PROTECTED
+    if onto.kind is AclKind.WINDOWS:
+        own, control = AclEntry(ALLOW, _PASSED_ON if is_folder else 0, ALL_RIGHTS, onto.owner), _PROTECTED
     else:  # for a file, the right to enter would make it a program
-        own, control = Entry(ALLOW, 0, ALL_RIGHTS if is_folder else ALL_RIGHTS & ~ENTER, onto.owner), 0
+        own, control = AclEntry(ALLOW, 0, ALL_RIGHTS if is_folder else ALL_RIGHTS & ~ENTER, onto.owner), 0
     return onto._replace(entries=(*entries[:at], own, *entries[at:]), control=control)
 
 
@@ -252,12 +254,12 @@ def parse_descriptor(data: bytes) -> RichAcl:
         for _ in range(count):
             entry_type, flags, size, rights = struct.unpack("<BBHI", _exactly(data, at, 8))
             who = sid_at(at + 8) if entry_type in (ALLOW, DENY) else _exactly(data, at + 8, size - 8)
-            entries.append(Entry(entry_type, flags, rights, who))
+            entries.append(AclEntry(entry_type, flags, rights, who))
             at += size
     else:  # no list at all, unlike an empty one, lets everyone in
-        entries.append(Entry(ALLOW, 0, ALL_RIGHTS, EVERYONE))
+        entries.append(AclEntry(ALLOW, 0, ALL_RIGHTS, EVERYONE))
     kept = control & (_PROTECTED | _INHERITS)
-    return RichAcl(Kind.WINDOWS, tuple(entries), sid_at(owner), sid_at(group), kept)
+    return RichAcl(AclKind.WINDOWS, tuple(entries), sid_at(owner), sid_at(group), kept)
 
 
 def as_descriptor(acl: RichAcl) -> bytes:
@@ -285,9 +287,9 @@ def parse_nfs4(data: bytes, uid: int, gid: int) -> RichAcl:
         entry_type, flags, rights, length = struct.unpack(">IIII", _exactly(data, at, 16))
         name = _exactly(data, at + 16, length)
         who = special.get(name) or (b"group " if flags & _NFS4_GROUP else b"user ") + name
-        entries.append(Entry(entry_type, flags & ~_NFS4_GROUP, rights, who))
+        entries.append(AclEntry(entry_type, flags & ~_NFS4_GROUP, rights, who))
         at += 16 + length + -length % 4
-    return RichAcl(Kind.NFS4, tuple(entries), owner, group)
+    return RichAcl(AclKind.NFS4, tuple(entries), owner, group)
 
 
 def as_nfs4(acl: RichAcl) -> bytes:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.model.layout import PageContent
-from ocrtriage.model.ocr import Grid, Line, OcrResult, OcrStatus
+from ocrtriage.model.ocr import Grid, OcrLine, OcrResult, OcrStatus
 from ocrtriage.model.results import PageResult, Reason, TextSource
 from ocrtriage.text.reordering import SEAM, parted_stretches, unpacked
 
@@ -18,21 +18,21 @@ class PageText(NamedTuple):
     source: TextSource
 
 
-class Source(NamedTuple):
+class ChosenSource(NamedTuple):
     name: TextSource
     replaces_native: bool
     """The reading is the whole text. It holds the page's sound native words as they are."""
 
 
-def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> Source:
+def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None) -> ChosenSource:
     """Decide whether a page's text, Markdown and search terms come from native text, OCR or both.
 
     Native text gives way only on evidence. Otherwise it stays whole, and OCR adds the words that it lacks.
     """
     if reading is None or not reading.lines:
-        return Source(TextSource.OWN, False)
+        return ChosenSource(TextSource.OWN, False)
     if reading.repaired:
-        return Source(TextSource.REPAIRED, True)
+        return ChosenSource(TextSource.REPAIRED, True)
     matches = [word.native_match is not None for word in reading.words]
     # Beside a picture of text, most of what OCR reads is rightly new.
     contradicted = sum(matches) * 2 < len(matches) and (page.has_wrong_text or not page.needs_ocr)
@@ -41,8 +41,8 @@ def choose_source(page: PageResult, has_native: bool, reading: OcrResult | None)
     mended = bool(reading.wrong_runs or reading.font_maps) and not page.evidence.hidden_chars
     if not has_native or disproved or mended or reading.in_layer or _is_mostly_garbled(page):
         kept = any(word.is_native for word in reading.words)
-        return Source(TextSource.MERGED if kept else TextSource.OCR, True)
-    return Source(TextSource.OWN if all(matches) else TextSource.MERGED, False)
+        return ChosenSource(TextSource.MERGED if kept else TextSource.OCR, True)
+    return ChosenSource(TextSource.OWN if all(matches) else TextSource.MERGED, False)
 
 
 def _is_mostly_garbled(page: PageResult) -> bool:
@@ -122,7 +122,7 @@ def _because(reading: OcrResult) -> str:
     return f": {reading.doubt.meaning}" if reading.doubt else ""
 
 
-def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
+def _read_text(lines: Sequence[OcrLine], grids: Sequence[Grid] = ()) -> str:
     from ocrtriage.layout.page import lay_out
     from ocrtriage.layout.recognised import placed_words, rules_of
 
@@ -130,10 +130,10 @@ def _read_text(lines: Sequence[Line], grids: Sequence[Grid] = ()) -> str:
     return lay_out(content).text
 
 
-def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list[Line]]:
+def _additions(own: Sequence[str], recognised: Sequence[OcrLine]) -> dict[int, list[OcrLine]]:
     """Group the words that only OCR has by the native line in `own` that they follow. -1 is the top."""
     own_words = [set(line.split()) for line in own]
-    added_after: dict[int, list[Line]] = {}
+    added_after: dict[int, list[OcrLine]] = {}
     anchor = -1
     for line in recognised:
         if known := {word.text for word in line.words if word.native_match}:
@@ -146,12 +146,12 @@ def _additions(own: Sequence[str], recognised: Sequence[Line]) -> dict[int, list
     return added_after
 
 
-def _new_words(line: Line) -> Line | None:
+def _new_words(line: OcrLine) -> OcrLine | None:
     new = tuple(word for word in line.words if not word.native_match)
-    return Line(new, line.angle) if new else None
+    return OcrLine(new, line.angle) if new else None
 
 
-def _merge(own: Sequence[str], recognised: Sequence[Line]) -> list[str]:
+def _merge(own: Sequence[str], recognised: Sequence[OcrLine]) -> list[str]:
     """The native lines in `own`, with the words that only OCR has inserted among them."""
     added = {anchor: [_read_text(lines)] for anchor, lines in _additions(own, recognised).items()}
     merged = added.get(-1, [])

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from ocrtriage.language.terms import look_alike_key, terms_of
-from ocrtriage.model.ocr import NativeMatch, OcrResult, Word
+from ocrtriage.model.ocr import NativeMatch, OcrResult, OcrWord
 from ocrtriage.text.terms import Query
 
 MARK = "≈"
@@ -47,11 +47,11 @@ def marked_terms(reading: OcrResult | None) -> str:
     return " ".join(dict.fromkeys(term for word in _recognised(reading) for term in _marked(word)))
 
 
-def _recognised(reading: OcrResult | None) -> list[Word]:
+def _recognised(reading: OcrResult | None) -> list[OcrWord]:
     return [word for word in reading.words if word.native_match is not NativeMatch.VISIBLE] if reading else []
 
 
-def _marked(word: Word) -> Iterator[str]:
+def _marked(word: OcrWord) -> Iterator[str]:
     """Yield one word's marked terms: for its runner-up, for its look-alike key, and for OCR's doubt."""
     has_digit, is_unsure = _DIGIT.search(word.text), word.confidence < _UNSURE_BELOW
     is_code = has_digit or _CAPITALS.search(word.text)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ocrtriage.language.spelling import UNSPACED_CHARACTER
 
 
-class Evidence(NamedTuple):
+class WordEvidence(NamedTuple):
     text: str
     losses: tuple[float, ...]
     """In the frames of each network that could score it."""
@@ -16,7 +16,7 @@ class Evidence(NamedTuple):
     """The first network's, for a usual word of its line."""
 
 
-def features(evidence: Evidence) -> list[float]:
+def features(evidence: WordEvidence) -> list[float]:
     """Return the inputs of the logistic model, in the order of `WEIGHTS`."""
     text, losses, is_listed, line_loss = evidence
     return [
@@ -39,7 +39,7 @@ WEIGHTS: dict[int, Sequence[float]] = {
 }
 
 
-def chance_of(evidence: Evidence) -> float:
+def chance_of(evidence: WordEvidence) -> float:
     weights = WEIGHTS[len(evidence.losses)]
     odds = sum(weight * value for weight, value in zip(weights, features(evidence), strict=True))
     return 1 / (1 + math.exp(-max(odds, -30)))

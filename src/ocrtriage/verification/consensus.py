@@ -11,7 +11,7 @@ from ocrtriage.language.identify import is_word
 from ocrtriage.language.spelling import reordered
 from ocrtriage.recognition.decoding import Token, decode, readings, text_of
 from ocrtriage.recognition.frames import Frames
-from ocrtriage.verification.chances import Evidence, chance_of
+from ocrtriage.verification.chances import WordEvidence, chance_of
 
 _UNSURE_LOSS = 0.03  # from which other readings are searched for
 _HOPELESS_LOSS, _CLOSE = 3.0, 4.0
@@ -25,7 +25,7 @@ class ChosenWord(NamedTuple):
     token: Token
     chance: float
     runner_up: str
-    evidence: Evidence
+    evidence: WordEvidence
     unchecked: bool = False
 
 
@@ -43,7 +43,7 @@ def first_reading(frames: Frames, languages: Sequence[str]) -> list[ChosenWord]:
     losses = [part.loss(token.text) for token, part in zip(tokens, parts, strict=True)]
     line_loss, words = fmean(min(loss, _HOPELESS_LOSS) for loss in losses), []
     for token, loss in zip(tokens, losses, strict=True):
-        evidence = Evidence(token.text, (loss,), _is_listed(token.text, languages), line_loss)
+        evidence = WordEvidence(token.text, (loss,), _is_listed(token.text, languages), line_loss)
         words.append(ChosenWord(token, chance_of(evidence), "", evidence))
     return words
 
@@ -139,7 +139,7 @@ def _choose(
     rivals = rival.text.split() if rival and best.score - rival.score < _CLOSE else []
     losses = tuple(loss / max(len(words), 1) for loss in best.losses)
     for at, token in enumerate(_placed(words, groups)):
-        evidence = Evidence(token.text, losses, _is_listed(token.text, languages), line_loss)
+        evidence = WordEvidence(token.text, losses, _is_listed(token.text, languages), line_loss)
         runner_up = rivals[at] if len(rivals) == len(words) and rivals[at] != token.text else ""
         yield ChosenWord(token, chance_of(evidence), runner_up, evidence)
 

@@ -9,7 +9,7 @@ from statistics import fmean
 from ocrtriage.language.terms import spellings_of
 from ocrtriage.recognition.decoding import Token, text_of
 from ocrtriage.recognition.frames import Frames
-from ocrtriage.verification.chances import Evidence
+from ocrtriage.verification.chances import WordEvidence
 from ocrtriage.verification.consensus import ChosenWord
 
 _AGREEMENT = 10  # by how much a second reader who agrees raises a word's odds
@@ -67,7 +67,7 @@ def corrected(
             token,
             CHECKED if is_checked else UNCHECKED,
             own * (token is claimed[0]),
-            Evidence(token.text, (loss,), None, 0),
+            WordEvidence(token.text, (loss,), None, 0),
             not is_checked,
         )
         for token in claimed

@@ -51,7 +51,7 @@ class InkLine(NamedTuple):
     height: float
 
 
-class Placement(NamedTuple):
+class WordPlacement(NamedTuple):
     line: int
     words: range
     """The local words that stand there. There may be none."""
@@ -66,7 +66,7 @@ class _Stretch(NamedTuple):
     claims: range = range(0)
 
 
-def place(claims: Sequence[Claim], lines: Sequence[InkLine]) -> list[Placement]:
+def place(claims: Sequence[Claim], lines: Sequence[InkLine]) -> list[WordPlacement]:
     """Position a transcript's words on a page's `lines`, which are in reading order.
 
     Words that match no ink are left out.
@@ -79,7 +79,7 @@ def place(claims: Sequence[Claim], lines: Sequence[InkLine]) -> list[Placement]:
     _Filling(claims, lines, stretches).fill()
     invented = _inventions(claims, lines, stretches)
     return [
-        Placement(each.line, each.words, _spread(claims, each, lines[each.line]))
+        WordPlacement(each.line, each.words, _spread(claims, each, lines[each.line]))
         for each in stretches
         if each.claims and invented.isdisjoint(each.claims)
     ]

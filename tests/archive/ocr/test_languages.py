@@ -11,7 +11,7 @@ from support.scans import digital
 import ocrtriage
 from ocrtriage.archive.copies import writing
 from ocrtriage.language.tessdata import find_data
-from ocrtriage.model.ocr import Line
+from ocrtriage.model.ocr import OcrLine
 
 
 def add(archive, *languages):
@@ -77,7 +77,7 @@ def test_what_an_earlier_version_verified_in_the_wrong_language_is_read_again_wi
     copies = archive.root / "copies"
     add(archive, "eng", "deu").run("ocr", "--language", "eng")
     for result, packed in archive.sql("SELECT id, lines FROM ocr_results"):
-        lines = msgspec.json.decode(zlib.decompress(packed), type=list[Line])
+        lines = msgspec.json.decode(zlib.decompress(packed), type=list[OcrLine])
         earlier = msgspec.json.encode([(line.words, line.angle) for line in lines]).decode()
         earlier = zlib.compress(
             earlier.translate(str.maketrans({"ü": "ii", "ä": "a", "ö": "é", "ß": "B"})).encode()

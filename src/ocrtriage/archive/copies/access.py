@@ -13,7 +13,7 @@ import msgspec
 
 from ocrtriage import system
 from ocrtriage.system import AccessListError, rich_acl
-from ocrtriage.system.rich_acl import Kind, RichAcl
+from ocrtriage.system.rich_acl import AclKind, RichAcl
 
 
 class Permissions(NamedTuple):
@@ -31,7 +31,7 @@ class Permissions(NamedTuple):
     def encoded(self) -> str:
         return msgspec.json.encode([*self[:4], *(rich_acl.meaning(self.rich) if self.rich else ())]).decode()
 
-    def has(self, kind: Kind) -> bool:
+    def has(self, kind: AclKind) -> bool:
         return self.rich is not None and self.rich.kind is kind
 
 
@@ -47,9 +47,9 @@ def narrowed(own: Permissions, folders: Sequence[Permissions]) -> Permissions:
             rich = rich_acl.behind(rich, folder.rich)
         elif _is_closed(folder):
             rich = rich_acl.for_nobody(rich)
-    left = _narrowed_mode(own, folders if own.has(Kind.WINDOWS) else [*map(_by_mode_alone, folders)])
+    left = _narrowed_mode(own, folders if own.has(AclKind.WINDOWS) else [*map(_by_mode_alone, folders)])
     # An NFSv4 list speaks of the file's own group.
-    return left._replace(rich=rich, gid=own.gid if own.has(Kind.NFS4) else left.gid)
+    return left._replace(rich=rich, gid=own.gid if own.has(AclKind.NFS4) else left.gid)
 
 
 def _by_mode_alone(folder: Permissions) -> Permissions:
@@ -88,7 +88,7 @@ def for_folder(access: Permissions) -> Permissions:
 
 def _without_its_list(access: Permissions) -> Permissions:
     """Drop the access list and narrow the mode, for a disk where the list's names may mean other people."""
-    if access.has(Kind.WINDOWS):
+    if access.has(AclKind.WINDOWS):
         return Permissions(access.mode & 0o666, gid=access.gid, rich=rich_acl.UNSEEN)
     return Permissions(access.mode & 0o600, rich=rich_acl.UNSEEN)
 
@@ -152,10 +152,10 @@ def exposure(
         has_other_list and not _widest_mode(found, allowed) & stat.S_IROTH
     ):
         return "its access list lets others read it"
-    too_wide = found.mode & 0o044 & ~_widest_mode(found, allowed) and not found.has(Kind.NFS4)
+    too_wide = found.mode & 0o044 & ~_widest_mode(found, allowed) and not found.has(AclKind.NFS4)
     guards = (folder for folder in path.parents if up_to is None or folder.is_relative_to(up_to))
     if too_wide and not any(map(system.keeps_others_out, guards)):
-        hint = " (mount the share with dir_mode=0700)" if found.has(Kind.WINDOWS) else ""
+        hint = " (mount the share with dir_mode=0700)" if found.has(AclKind.WINDOWS) else ""
         return f"other users of this machine can read it{hint}"
     return None
 
@@ -192,15 +192,15 @@ def grant(path: Path, wanted: Permissions) -> str:
     Its owner can always read it, since its hash must be checked. Raises if it cannot even be private.
     """
     now, wanted = access_of(path), wanted._replace(mode=wanted.mode | stat.S_IRUSR)
-    if not now.has(Kind.WINDOWS):
+    if not now.has(AclKind.WINDOWS):
         now = _change_owner(path, now, wanted)
-    if now.has(Kind.WINDOWS) or (wanted.has(Kind.NFS4) and wanted.gid == now.gid):
+    if now.has(AclKind.WINDOWS) or (wanted.has(AclKind.NFS4) and wanted.gid == now.gid):
         _grant_list(path, wanted.rich)
     else:
         _grant_mode(path, now, wanted)
     if exposure(path, now := access_of(path), wanted):
         system.clear_access_list(path)
-        if not now.has(Kind.WINDOWS):
+        if not now.has(AclKind.WINDOWS):
             path.chmod(wanted.mode & 0o700)
         if how := exposure(path, now := access_of(path), wanted):
             raise AccessListError(errno.EPERM, f"its copy cannot be kept private there: {how}")
@@ -232,7 +232,7 @@ def _grant_list(path: Path, wanted: RichAcl | None) -> None:
 
 def _grant_mode(path: Path, now: Permissions, wanted: Permissions) -> None:
     """Set the mode and the POSIX list, or a narrower mode where the group or the list cannot be had."""
-    if now.has(Kind.NFS4):
+    if now.has(AclKind.NFS4):
         system.clear_access_list(path)
         now = access_of(path)
     if wanted.rich or now.rich:  # a wider mode might wake the entries of a list that is not shown
@@ -247,7 +247,7 @@ def _grant_mode(path: Path, now: Permissions, wanted: Permissions) -> None:
 
 def _widest_mode(found: Permissions, allowed: Permissions) -> int:
     """The widest mode that stays within `allowed`, for a file with the group and the list of `found`."""
-    if allowed.rich and not found.has(Kind.WINDOWS):
+    if allowed.rich and not found.has(AclKind.WINDOWS):
         return rich_acl.mode_within(allowed.rich, found.gid)
     same_readers = allowed.gid in (-1, found.gid) and allowed.acl == found.acl
     return allowed.mode if same_readers else _for_any_group(allowed)

@@ -15,7 +15,7 @@ from ocrtriage.cli.summary import LAYER_NAMES
 from ocrtriage.cli.terminal import show, styled
 from ocrtriage.detect.describe import describe, reason_in_words
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.jobs.draw import Drawing
+from ocrtriage.jobs.draw import DrawnPage
 from ocrtriage.jobs.marked_lines import split_lines
 from ocrtriage.model.ocr import UNREAD
 from ocrtriage.model.results import PageResult, Result, Verdict
@@ -87,7 +87,7 @@ def command(
         sys.exit(1)
 
 
-def _write_image(page: PageResult, drawing: Drawing, out: Path, overwrite: bool) -> None:
+def _write_image(page: PageResult, drawing: DrawnPage, out: Path, overwrite: bool) -> None:
     """Write the drawing to `out`, and print the legend of its colours on stderr."""
     with replacing(out, overwrite=overwrite) as file:
         file.write(drawing.image)
@@ -133,7 +133,7 @@ def _font_lines(font: RepairedFont) -> Iterator[str]:
         yield f"    {counted(unread, 'code')} could not be read"
 
 
-def _wrong_lines(page: PageResult, drawing: Drawing) -> Iterator[str]:
+def _wrong_lines(page: PageResult, drawing: DrawnPage) -> Iterator[str]:
     """Yield the page's lines that have wrong words, with those marked `>>so<<`."""
     failed, _ = split_lines(drawing.lines, page.evidence.wrong_words)
     if failed:

@@ -63,7 +63,7 @@ def command(
       ocrtriage serve --port 9998
       curl -T scan.pdf -H "Accept: text/plain" http://localhost:9998/tika
     """
-    from ocrtriage.cli.service.admission import Policy, Queue
+    from ocrtriage.cli.service.admission import Policy, RequestQueue
     from ocrtriage.cli.service.reading import Service
     from ocrtriage.cli.service.server import serve
 
@@ -74,7 +74,7 @@ def command(
     policy = Policy(
         token=_token(token_file), jobs=jobs, max_waiting=max_waiting, max_mb=max_mb, timeout=timeout
     )
-    service = Service(replace(settings, jobs=1, password_file=None), passwords, policy, Queue(policy))
+    service = Service(replace(settings, jobs=1, password_file=None), passwords, policy, RequestQueue(policy))
     remark_on_build()
     serve(service, host, port, lambda url: say(f"Serving at {url} with {counted(jobs, 'worker')}."))
 

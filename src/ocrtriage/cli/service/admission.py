@@ -60,7 +60,7 @@ def _has_token(header: str | None, token: str) -> bool:
     return secrets.compare_digest(secret.encode(), token.encode())
 
 
-class Queue:
+class RequestQueue:
     """Lets `policy.jobs` requests work at once, in the order in which they came."""
 
     def __init__(self, policy: Policy) -> None:

@@ -14,7 +14,7 @@ from flask import Response, request
 from ocrtriage.api.arguments import caller_location
 from ocrtriage.api.documents import Document
 from ocrtriage.api.extraction import extract
-from ocrtriage.cli.service.admission import Policy, Queue, RequestError
+from ocrtriage.cli.service.admission import Policy, RequestError, RequestQueue
 from ocrtriage.formats.content import BLOCK_BYTES, copy_blocks, spool
 from ocrtriage.jobs.session import FileSession
 from ocrtriage.language.names import AUTO
@@ -33,7 +33,7 @@ FORM = "multipart/form-data"
 
 
 @dataclass(frozen=True)
-class Upload:
+class UploadedFile:
     file: BinaryIO
     settings: Settings
     """With the request's language and password."""
@@ -58,10 +58,10 @@ class Service:
     settings: Settings
     passwords: Sequence[str] = field(repr=False)
     policy: Policy
-    queue: Queue
+    queue: RequestQueue
 
     @contextmanager
-    def upload(self, language: str | None, depth: int | None = None) -> Iterator[Upload]:
+    def upload(self, language: str | None, depth: int | None = None) -> Iterator[UploadedFile]:
         """Check the request, wait for its turn, and give its file."""
         if _FETCHING.intersection(map(str.lower, (*request.headers.keys(), *request.args))):
             raise RequestError(400, "bytes_only", "send the file's bytes: no path or URL is ever opened")
@@ -72,7 +72,7 @@ class Service:
         asked = number(request.headers.get("X-Tika-Timeout-Millis"), "X-Tika-Timeout-Millis")
         seconds = min(self.policy.timeout, asked / 1000) if asked else self.policy.timeout
         with self.queue.turn(seconds, request.environ["waitress.client_disconnected"]), self._body() as file:
-            yield Upload(file, settings)
+            yield UploadedFile(file, settings)
 
     def _body(self) -> BinaryIO:
         """The uploaded file: the request's body, unzipped if need be, or a form's one file."""

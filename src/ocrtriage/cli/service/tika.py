@@ -17,7 +17,16 @@ from ocrtriage.api.documents import Document
 from ocrtriage.archive.exports.formats.csv import cell
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.cli.service.admission import RequestError
-from ocrtriage.cli.service.reading import FORM, LOCATION, Service, Upload, check_read, choice, reply, unread
+from ocrtriage.cli.service.reading import (
+    FORM,
+    LOCATION,
+    Service,
+    UploadedFile,
+    check_read,
+    choice,
+    reply,
+    unread,
+)
 from ocrtriage.jobs import metadata
 from ocrtriage.jobs.batches import PageBatch
 from ocrtriage.jobs.metadata import Metadata
@@ -145,11 +154,11 @@ def _is_set(header: str) -> bool:
     return choice(request.headers.get(header, "false"), header, ("true", "false")) == "true"
 
 
-def _upload(service: Service, with_text: bool) -> AbstractContextManager[Upload]:
+def _upload(service: Service, with_text: bool) -> AbstractContextManager[UploadedFile]:
     return service.upload(request.headers.get("X-Tika-OCRLanguage"), None if with_text else AREA_STAGE)
 
 
-def _read(upload: Upload, with_text: bool) -> Document:
+def _read(upload: UploadedFile, with_text: bool) -> Document:
     """Extract the upload as Tika's headers ask, with no pages unless `with_text`. Raises RequestError."""
     strategy = choice(request.headers.get("X-Tika-PDFOcrStrategy", "auto"), "the OCR strategy", _STRATEGIES)
     ocr, alone = strategy != "no_ocr" and not _is_set("X-Tika-OCRskipOcr"), _is_set("X-Tika-Skip-Embedded")
@@ -174,7 +183,9 @@ def _flattened(location: Location, document: Document) -> Iterator[tuple[Locatio
         yield from _flattened(location.inner(member.name or ""), member)
 
 
-def _described(upload: Upload, files: Sequence[tuple[Location, Document]], with_text: bool) -> list[_Part]:
+def _described(
+    upload: UploadedFile, files: Sequence[tuple[Location, Document]], with_text: bool
+) -> list[_Part]:
     """Read each file's metadata, and pair them. As in Tika, every value is a string or a list of strings."""
     jobs = (PageBatch(str(file.sha256), (at,), ()) for at, file in files if file.page_count)
     with upload.session() as session:

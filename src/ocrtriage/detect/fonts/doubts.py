@@ -10,7 +10,7 @@ from ocrtriage.detect.fonts.characters import SURPRISE_UNIT
 from ocrtriage.detect.fonts.font import Font
 
 
-class Doubt(IntEnum):
+class FontDoubt(IntEnum):
     NONE = 0
     UNLIKE_LANGUAGE = 1
     LOST = 2
@@ -18,7 +18,7 @@ class Doubt(IntEnum):
 
 class SuspectFont(NamedTuple):
     font: Hashable
-    doubt: Doubt
+    doubt: FontDoubt
     chars: int
 
 
@@ -37,16 +37,16 @@ def find_suspects(fonts: Mapping[Font, CharStats], rest: CharStats, chars: int) 
     # Where the fonts change too often to be tested one by one, they are tested together.
     if rest.chars > tuning.SCATTERED_SHARE * chars:
         if is_lost(rest) and rest.lost * tuning.SCATTERED_LOST_ONE_IN > rest.chars:
-            suspects.append(SuspectFont(ANY_FONT, Doubt.LOST, rest.chars))
+            suspects.append(SuspectFont(ANY_FONT, FontDoubt.LOST, rest.chars))
         elif is_unlike_language(rest):
-            suspects.append(SuspectFont(ANY_FONT, Doubt.UNLIKE_LANGUAGE, rest.chars))
+            suspects.append(SuspectFont(ANY_FONT, FontDoubt.UNLIKE_LANGUAGE, rest.chars))
     return suspects
 
 
-def doubt_about(font: Font, stats: CharStats) -> Doubt:
+def doubt_about(font: Font, stats: CharStats) -> FontDoubt:
     if is_lost(stats):
-        return Doubt.LOST
-    return Doubt.UNLIKE_LANGUAGE if not font.certain and is_unlike_language(stats) else Doubt.NONE
+        return FontDoubt.LOST
+    return FontDoubt.UNLIKE_LANGUAGE if not font.certain and is_unlike_language(stats) else FontDoubt.NONE
 
 
 def is_lost(stats: CharStats) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import as_shares
-from ocrtriage.detect.pixels.line_reader import LineReader
-from ocrtriage.detect.pixels.page_text import PageText
-from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.pixels.line_reader import LineVerifier
+from ocrtriage.detect.pixels.page_text import PlacedText
+from ocrtriage.detect.pixels.raster import LineBand, PageRaster
 from ocrtriage.detect.words.doubts import is_level
 from ocrtriage.detect.words.sampling import Excerpt, WordSample
 from ocrtriage.language.lexicon import Lexicon
@@ -20,12 +20,12 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1f]")
 
 
 class ExcerptReader:
-    def __init__(self, raster: PageRaster, page: PageText, lexicon: Lexicon, lines: LineReader) -> None:
+    def __init__(self, raster: PageRaster, page: PlacedText, lexicon: Lexicon, lines: LineVerifier) -> None:
         self._raster, self._page, self._lexicon, self._lines = raster, page, lexicon, lines
-        self._wrong: list[LineBox] = []
+        self._wrong: list[LineBand] = []
 
     def read(
-        self, excerpt: Excerpt, draw: Callable[[LineBox], Bitmap], *, anywhere: bool = False
+        self, excerpt: Excerpt, draw: Callable[[LineBand], Bitmap], *, anywhere: bool = False
     ) -> Verification | None:
         """Verify an excerpt against the picture that `draw` makes, and keep its wrong words' boxes.
 
@@ -84,9 +84,9 @@ def passage_like(reading: str, text: str) -> str:
     return text[max(found.dest_start - margin, 0) : found.dest_end + margin] if found else ""
 
 
-def _apart(lines: Sequence[LineBox]) -> list[LineBox]:
+def _apart(lines: Sequence[LineBand]) -> list[LineBand]:
     """Return the boxes, without those that are empty or lie on an earlier one."""
-    kept: list[LineBox] = []
+    kept: list[LineBand] = []
     for line in lines:
         if line.length and all(other.distance_to(*line.middle) > 0.5 for other in kept):
             kept.append(line)

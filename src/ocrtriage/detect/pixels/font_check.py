@@ -10,8 +10,8 @@ from collections.abc import Callable, Hashable
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import ExcerptReader
-from ocrtriage.detect.pixels.line_reader import LineReader
-from ocrtriage.detect.pixels.page_text import PageText, page_text
+from ocrtriage.detect.pixels.line_reader import LineVerifier
+from ocrtriage.detect.pixels.page_text import PlacedText, page_text
 from ocrtriage.detect.pixels.raster import PageRaster
 from ocrtriage.detect.pixels.unsettled import weigh_unsettled
 from ocrtriage.detect.words.doubts import PARTED, is_glyph
@@ -24,7 +24,7 @@ from ocrtriage.verification.results import TextStatus, Verification
 class FontChecker:
     """Checks the native text of one file's pages by OCR, and remembers how each font fared."""
 
-    def __init__(self, word_test: WordTest, lines: LineReader) -> None:
+    def __init__(self, word_test: WordTest, lines: LineVerifier) -> None:
         self._word_test, self._lines = word_test, lines
         self._legibility: Counter[Hashable] = Counter()
         """For each font, its excerpts that agreed on the whole, less those that did not."""
@@ -102,7 +102,7 @@ class FontChecker:
         raster.analysis.evidence.wrong_words = reader.wrong_boxes(sample) if is_flagged(check) else ()
         return check
 
-    def _accept_places(self, page: PageText, glyphs: str, verification: Verification) -> None:
+    def _accept_places(self, page: PlacedText, glyphs: str, verification: Verification) -> None:
         """Once OCR confirms several of a font's glyphs at their usual codes, accept the others that are."""
         table = page.table
         for glyph, status in zip(glyphs, verification.characters, strict=True):
@@ -116,7 +116,7 @@ class FontChecker:
     def _add_unsettled(
         self,
         check: FontCheck,
-        page: PageText,
+        page: PlacedText,
         sample: WordSample,
         flags: Callable[[Weight], bool],
     ) -> None:

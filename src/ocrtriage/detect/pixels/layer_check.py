@@ -8,10 +8,10 @@ from array import array
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import ExcerptReader
-from ocrtriage.detect.pixels.line_reader import LineReader
+from ocrtriage.detect.pixels.line_reader import LineVerifier
 from ocrtriage.detect.pixels.page_text import page_text
 from ocrtriage.detect.pixels.picture_check import PictureFindings
-from ocrtriage.detect.pixels.raster import LineBox
+from ocrtriage.detect.pixels.raster import LineBand
 from ocrtriage.detect.pixels.row_reader import RowReader, line_of
 from ocrtriage.detect.rules import is_layer_confirmed, layer_allowance
 from ocrtriage.detect.words.doubts import LISTED, ODD_LINE, REPEATED, UNACCENTED, UNLISTED, misshapen_words
@@ -30,7 +30,7 @@ RIGHT, UNKNOWN, WRONG = TextStatus
 class LayerChecker:
     """Checks each page's OCR layer separately. Pages share only the unlisted words that OCR confirmed."""
 
-    def __init__(self, word_test: WordTest, lines: LineReader, settings: DetectionSettings) -> None:
+    def __init__(self, word_test: WordTest, lines: LineVerifier, settings: DetectionSettings) -> None:
         self._word_test, self._lines, self._settings = word_test, lines, settings
         self._confirmed: set[str] = set()
 
@@ -61,7 +61,7 @@ class LayerChecker:
             word.letters for word in words if word.causes == ODD_LINE
         ) * tuning.JUNK_ONE_IN >= len(page.text)
 
-        def cut(line: LineBox) -> Bitmap:
+        def cut(line: LineBand) -> Bitmap:
             return _cut_on_ink(line, rows, findings)
 
         for count in range(tuning.EXCERPTS_A_PAGE):
@@ -101,7 +101,7 @@ class LayerChecker:
         return sum(letters_in(found.reading) for found in readings if found and found.is_mostly_wrong)
 
 
-def _cut_on_ink(line: LineBox, rows: RowReader, findings: PictureFindings) -> Bitmap:
+def _cut_on_ink(line: LineBand, rows: RowReader, findings: PictureFindings) -> Bitmap:
     """Return the picture of a layer's line, moved onto its row of ink if one is near.
 
     A layer says where along a line its words are. The ink says better how high the line is.

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _data_file = cache(data_file)
 
 
-class LineReader:
+class LineVerifier:
     def __init__(self, setting: str, installed: Collection[str]) -> None:
         self._named = [] if setting == AUTO else setting.split("+")
         self._installed = (

@@ -12,7 +12,7 @@ from ocrtriage.detect import tuning
 from ocrtriage.detect.analysis import LocatedText
 from ocrtriage.detect.content.text import Span
 from ocrtriage.detect.fonts.glyph_table import HIDDEN, GlyphTable
-from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.pixels.raster import LineBand, PageRaster
 from ocrtriage.detect.words.doubts import ODD_LINE, DoubtfulWord
 
 _LOST = "\ufffd"
@@ -22,21 +22,21 @@ _LEADER_GLYPHS = 3  # with the spaces. More are letters that all extract as one 
 _RIGHT_TO_LEFT = re.compile("[\u05d0-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 
-class TextLine(NamedTuple):
+class PlacedTextLine(NamedTuple):
     start: int
     end: int
     """In the page's text."""
     span: Span
     """Its longest, which gives the size of its type."""
-    whole: LineBox | None = None
+    whole: LineBand | None = None
     """Where the text is PDFium's, only the place of the whole line is known."""
 
 
-class PageText(NamedTuple):
+class PlacedText(NamedTuple):
     text: str
     glyphs: str
     table: GlyphTable
-    lines: list[TextLine]
+    lines: list[PlacedTextLine]
     """In the order of the text."""
     places: "array[float]"
     replaced: Sequence[DoubtfulWord] = ()
@@ -46,13 +46,13 @@ class PageText(NamedTuple):
     def ranges(self) -> list[range]:
         return [range(line.start, line.end) for line in self.lines]
 
-    def by_line(self, words: Iterable[DoubtfulWord]) -> Iterator[tuple[TextLine, list[DoubtfulWord]]]:
+    def by_line(self, words: Iterable[DoubtfulWord]) -> Iterator[tuple[PlacedTextLine, list[DoubtfulWord]]]:
         """Group words by their line. They must be in the order of the text, and lie within lines."""
         starts = [line.start for line in self.lines]
         for after, group in groupby(words, lambda word: bisect_right(starts, word.start)):
             yield self.lines[after - 1], list(group)
 
-    def box_of(self, line: TextLine, start: int, end: int) -> LineBox:
+    def box_of(self, line: PlacedTextLine, start: int, end: int) -> LineBand:
         """Return the box around a line's characters `start` to `end`, in whichever order they are drawn."""
         if line.whole:
             return line.whole
@@ -71,9 +71,9 @@ class PageText(NamedTuple):
             last * cos - across * sin,
             last * sin + across * cos,
         )
-        return LineBox(*ends, tuning.FONT_LINE_HEIGHT * span.size)
+        return LineBand(*ends, tuning.FONT_LINE_HEIGHT * span.size)
 
-    def _direction(self, line: TextLine) -> tuple[float, float]:
+    def _direction(self, line: PlacedTextLine) -> tuple[float, float]:
         """The unit vector in which the line's glyphs advance."""
         places = self.places[4 * line.start : 4 * line.end]
         across, down = sum(places[2::4]) - sum(places[0::4]), sum(places[3::4]) - sum(places[1::4])
@@ -81,20 +81,20 @@ class PageText(NamedTuple):
         return (across / length, down / length) if length > 0 else (1.0, 0.0)
 
 
-def page_text(raster: PageRaster, *, hidden: bool = False) -> PageText:
+def page_text(raster: PageRaster, *, hidden: bool = False) -> PlacedText:
     """Return the page's text in lines: the scanner's, or PDFium's where that cannot be predicted.
 
     With `hidden`, lines of invisible text are included.
     """
     located = raster.analysis.located
     assert located is not None
-    page = PageText(
+    page = PlacedText(
         located.text, located.glyphs, located.table, list(_lines(located, hidden)), located.places
     )
     return _ask_pdfium(page, raster) if raster.analysis.unforeseen else page
 
 
-def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
+def _lines(located: LocatedText, hidden: bool) -> Iterator[PlacedTextLine]:
     """Split the text into lines, at line breaks, dot leaders and wide gaps."""
     text, glyphs = located.text, located.glyphs
     spans = [span for span in located.spans if span.size > 0]
@@ -111,11 +111,11 @@ def _lines(located: LocatedText, hidden: bool) -> Iterator[TextLine]:
     for end, after in [*sorted(breaks), (len(text), len(text))] if spans else ():
         if (hidden or glyphs[start:end].strip(HIDDEN + " ")) and text[start:end].strip():
             first, last = (max(bisect_right(starts, at) - 1, 0) for at in (start, end - 1))
-            yield TextLine(start, end, max(spans[first : last + 1], key=lambda span: span.chars))
+            yield PlacedTextLine(start, end, max(spans[first : last + 1], key=lambda span: span.chars))
         start = max(start, after)
 
 
-def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
+def _ask_pdfium(page: PlacedText, raster: PageRaster) -> PlacedText:
     """Return the page with PDFium's text for each line that the scanner could not predict.
 
     Where PDFium gives the page far less than is drawn, the lines that fall short count as lost.
@@ -159,9 +159,9 @@ def _ask_pdfium(page: PageText, raster: PageRaster) -> PageText:
                 shown = "".join(_lost_glyph(page.table, line.span, g) if c == _LOST else g for c, g in pairs)
         texts.append(text)
         glyphs.append(shown)
-        lines.append(TextLine(start, start + len(text), line.span, box))
+        lines.append(PlacedTextLine(start, start + len(text), line.span, box))
         start += len(text) + 1
-    return PageText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"), replaced)
+    return PlacedText("\n".join(texts), "\n".join(glyphs), page.table, lines, array("f"), replaced)
 
 
 def _lost_glyph(table: GlyphTable, span: Span, glyph: str) -> str:

@@ -16,7 +16,7 @@ from ocrtriage.model.evidence import Pixels
 from ocrtriage.verification.results import TextStatus, Verification
 
 
-class _Row(Enum):
+class _RowKind(Enum):
     WORDS = auto()
     WRITING = auto()
     """No pattern, so it may be in any hand or script."""
@@ -27,10 +27,10 @@ class _Row(Enum):
 
 def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
     """Recount a flagged page's evidence without rows that are no writing, or that its text repeats."""
-    tried: dict[PlacedRow, _Row] = {}
+    tried: dict[PlacedRow, _RowKind] = {}
     for place in findings.loose[: tuning.ROWS_TRIED]:
         tried[place] = _try(reader, place)
-        if len(tried) == tuning.ROWS_TO_STAND and set(tried.values()) <= {_Row.WORDS, _Row.WRITING}:
+        if len(tried) == tuning.ROWS_TO_STAND and set(tried.values()) <= {_RowKind.WORDS, _RowKind.WRITING}:
             return findings.pixels
     rest = findings.loose[tuning.ROWS_TRIED :]
     sample = [place for place in rest if place.row.letters >= tuning.PHRASE_MIN_LETTERS]
@@ -39,32 +39,32 @@ def try_flagged(reader: RowReader, findings: PictureFindings) -> Pixels:
     for region in {id(place.region): place.region for place in findings.loose}.values():
         own = {place: row for place, row in tried.items() if place.region is region}
         # Among many patterns, some look like writing by chance. Then only words count.
-        if list(own.values()).count(_Row.PATTERN) * tuning.PATTERNS_ONE_IN >= len(own):
+        if list(own.values()).count(_RowKind.PATTERN) * tuning.PATTERNS_ONE_IN >= len(own):
             own = {
-                p: _Row.PATTERN if row is _Row.WRITING and not _has_words(reader.read(p)) else row
+                p: _RowKind.PATTERN if row is _RowKind.WRITING and not _has_words(reader.read(p)) else row
                 for p, row in own.items()
             }
-        standing = [place for place, row in own.items() if row in (_Row.WORDS, _Row.WRITING)]
+        standing = [place for place, row in own.items() if row in (_RowKind.WORDS, _RowKind.WRITING)]
         kept += standing
         if len(standing) * tuning.ROWS_KEPT_ONE_IN >= len(own):
             kept += [place for place in rest if place.region is region and place not in own]
     return weigh_rows(findings, kept, reader.raster)
 
 
-def _try(reader: RowReader, place: PlacedRow) -> _Row:
+def _try(reader: RowReader, place: PlacedRow) -> _RowKind:
     """Classify a row of ink. It is OCRed only if it looks like a pattern, or its picture has text on it."""
     from ocrtriage.detect.pixels.pattern import is_pattern
 
     patterned = is_pattern(reader.cut(place))
     under_text = bool(place.region.images) and any_in(reader.raster.spans, *place.region.box)
     if not patterned and not under_text:
-        return _Row.WRITING
+        return _RowKind.WRITING
     found = reader.read(place, place.region.box if under_text else None)
     if found is None or _has_words(found):
-        return _Row.WORDS
+        return _RowKind.WORDS
     if under_text and 3 * len(found.words_that_are(TextStatus.RIGHT)) > 2 * len(found.words):
-        return _Row.REPEATED
-    return _Row.PATTERN if patterned else _Row.WRITING
+        return _RowKind.REPEATED
+    return _RowKind.PATTERN if patterned else _RowKind.WRITING
 
 
 def _has_words(found: Verification | None) -> bool:

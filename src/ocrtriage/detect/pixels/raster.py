@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ocrtriage.pdf.document import PdfiumDocument
 
 
-class LineBox(NamedTuple):
+class LineBand(NamedTuple):
     """The middle of a line of writing, in its reading direction, and the height that holds all of it."""
 
     x0: float
@@ -57,18 +57,18 @@ class LineBox(NamedTuple):
         """Whether it runs along one of the page's edges."""
         return min(abs(self.x1 - self.x0), abs(self.y1 - self.y0)) < tuning.EXTRACTION_REACH * self.height
 
-    def part(self, first: float, last: float) -> "LineBox":
+    def part(self, first: float, last: float) -> "LineBand":
         """Return the stretch between two fractions of its length. (1, 0) reverses it."""
         across, down = self.x1 - self.x0, self.y1 - self.y0
         start, end = ((self.x0 + share * across, self.y0 + share * down) for share in (first, last))
-        return LineBox(*start, *end, self.height)
+        return LineBand(*start, *end, self.height)
 
     def distance_to(self, x: float, y: float) -> float:
         """The distance from a point to the line's middle segment, in line heights."""
         nearest = self.part(0, min(max(self._share_at(x, y), 0), 1))
         return math.hypot(nearest.x1 - x, nearest.y1 - y) / self.height
 
-    def moved_onto(self, other: "LineBox", reach: float) -> "LineBox":
+    def moved_onto(self, other: "LineBand", reach: float) -> "LineBand":
         """Project this line onto `other`. An end within `reach` heights of the other's end snaps to it."""
         near = reach * other.height / other.length
         shares = (other._share_at(self.x0, self.y0), other._share_at(self.x1, self.y1))
@@ -79,7 +79,7 @@ class LineBox(NamedTuple):
     def _share_at(self, x: float, y: float) -> float:
         return ((x - self.x0) * (self.x1 - self.x0) + (y - self.y0) * (self.y1 - self.y0)) / self.length**2
 
-    def shortened(self, heights: float) -> "LineBox":
+    def shortened(self, heights: float) -> "LineBand":
         """Return the line cut to at most `heights` times its height."""
         return self.part(0, min(1.0, heights * self.height / self.length))
 
@@ -124,6 +124,6 @@ class PageRaster:
         overlays = self.analysis.overlays
         return any(x0 < right and x1 > left and y0 < bottom and y1 > top for x0, y0, x1, y1 in overlays)
 
-    def draw_line(self, line: LineBox) -> Bitmap:
+    def draw_line(self, line: LineBand) -> Bitmap:
         self.was_drawn = True
         return self.canvas.draw(*line.upright())

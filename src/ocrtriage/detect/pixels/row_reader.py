@@ -4,9 +4,9 @@ from functools import cached_property
 
 from ocrtriage.detect import tuning
 from ocrtriage.detect.pixels.excerpts import passage_like
-from ocrtriage.detect.pixels.line_reader import LineReader
+from ocrtriage.detect.pixels.line_reader import LineVerifier
 from ocrtriage.detect.pixels.picture_check import PlacedRow
-from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.pixels.raster import LineBand, PageRaster
 from ocrtriage.detect.pixels.views import LineCutter
 from ocrtriage.detect.words.word_test import WordTest
 from ocrtriage.language.lexicon import Lexicon
@@ -16,7 +16,7 @@ from ocrtriage.verification.results import Verification
 
 
 class RowReader:
-    def __init__(self, raster: PageRaster, word_test: WordTest, lines: LineReader) -> None:
+    def __init__(self, raster: PageRaster, word_test: WordTest, lines: LineVerifier) -> None:
         self.raster, self._word_test, self._lines = raster, word_test, lines
         self.cutter = LineCutter(raster)
 
@@ -42,7 +42,7 @@ class RowReader:
         return found
 
     def _read(
-        self, line: LineBox, place: PlacedRow, within: Rect | None, *, cut: bool
+        self, line: LineBand, place: PlacedRow, within: Rect | None, *, cut: bool
     ) -> Verification | None:
         picture, has_text = self.cutter.cut(line, place.region), self.raster.analysis.evidence.chars
         margin = line.height / line.length  # a layer's letters lie only near their ink
@@ -56,10 +56,10 @@ class RowReader:
         return self._lines.verify(picture, passage, self.lexicon, (False, cut)) if passage else found
 
 
-def line_of(place: PlacedRow) -> LineBox:
-    """Return a row's `LineBox`, running the same way as any text that lies on it."""
+def line_of(place: PlacedRow) -> LineBand:
+    """Return a row's `LineBand`, running the same way as any text that lies on it."""
     row, _, span = place
-    line = LineBox(row.x0, row.y0, row.x1, row.y1, tuning.LAYER_LINE_HEIGHT * row.height)
+    line = LineBand(row.x0, row.y0, row.x1, row.y1, tuning.LAYER_LINE_HEIGHT * row.height)
     if span and (row.x1 - row.x0) * (span.x1 - span.x0) + (row.y1 - row.y0) * (span.y1 - span.y0) < 0:
         return line.part(1, 0)
     return line

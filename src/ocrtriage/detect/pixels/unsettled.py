@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ocrtriage.detect import tuning
 from ocrtriage.detect.fonts.char_stats import char_stats
 from ocrtriage.detect.fonts.doubts import is_lost, is_unlike_language
-from ocrtriage.detect.pixels.page_text import PageText
+from ocrtriage.detect.pixels.page_text import PlacedText
 from ocrtriage.detect.words.doubts import DoubtfulWord, is_glyph
 from ocrtriage.detect.words.word_test import fills
 from ocrtriage.language.identify import language_of, languages_of, script_of
@@ -30,7 +30,7 @@ class Unsettled(NamedTuple):
 
 
 def weigh_unsettled(
-    page: PageText,
+    page: PlacedText,
     words: Sequence[DoubtfulWord],
     is_legible: Callable[[Hashable], bool],
     reads: Callable[[str], bool],
@@ -70,7 +70,7 @@ def weigh_unsettled(
     return Unsettled(garbled, in_lines, sum(word.end - word.start for word in scattered) * is_varied)
 
 
-def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:
+def _running_chars(page: PlacedText, line: str, words: Sequence[DoubtfulWord], *, is_main: bool) -> int:
     """Count the words' characters if they fill the line as running text. Otherwise 0.
 
     A formula changes fonts too often to be running text, unless such words are most of the page (`is_main`).
@@ -85,7 +85,7 @@ def _running_chars(page: PageText, line: str, words: Sequence[DoubtfulWord], *, 
     return by_font.total() if is_varied and is_long else 0
 
 
-def _wordlike(page: PageText, words: Sequence[DoubtfulWord]) -> Iterator[DoubtfulWord]:
+def _wordlike(page: PlacedText, words: Sequence[DoubtfulWord]) -> Iterator[DoubtfulWord]:
     """Yield the words in one font that are mostly in doubt, or have something else in place of a letter."""
     for word in words:
         text, glyphs = page.text[word.start : word.end], page.glyphs[word.start : word.end]
@@ -119,7 +119,7 @@ def _is_maths(text: str) -> bool:
     return signs * tuning.MATHS_SIGN_ONE_IN >= stats.chars > 0 and stats.pairs * 2 < stats.letters
 
 
-def _is_some_language(page: PageText, script: str) -> bool:
+def _is_some_language(page: PlacedText, script: str) -> bool:
     """Whether the page's lines in this script look like real language."""
     lines = (page.text[line.start : line.end] for line in page.lines)
     text = " ".join(line for line in lines if script_of(line) == script)

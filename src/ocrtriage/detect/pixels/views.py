@@ -12,7 +12,7 @@ from ocrtriage.detect.pixels.decode.view import RegionView
 from ocrtriage.detect.pixels.ink.components import GrayImage
 from ocrtriage.detect.pixels.ink.cover import any_in
 from ocrtriage.detect.pixels.ink.rows import Ink, Row, find_ink
-from ocrtriage.detect.pixels.raster import LineBox, PageRaster
+from ocrtriage.detect.pixels.raster import LineBand, PageRaster
 from ocrtriage.detect.regions import Region
 from ocrtriage.pdf.canvas import Bitmap
 from ocrtriage.pdf.geometry import Rect, Transform, apply, invert
@@ -48,7 +48,7 @@ class LineCutter:
         self._raster = raster
         self._whole: dict[Rect, RegionView | None] = {}
 
-    def cut(self, line: LineBox, region: Region) -> Bitmap:
+    def cut(self, line: LineBand, region: Region) -> Bitmap:
         self._raster.was_drawn = True
         if self._raster.is_overlaid(line.box):
             return self._raster.draw_line(line)
@@ -63,7 +63,7 @@ class LineCutter:
         return (_cut_from(view, line) if view else None) or self._raster.draw_line(line)
 
 
-def _cut_from(view: RegionView, line: LineBox) -> Bitmap | None:
+def _cut_from(view: RegionView, line: LineBand) -> Bitmap | None:
     """Cut a line's upright picture out of decoded pixels. None if a transform cannot be inverted."""
     from PIL import Image
 

@@ -4,7 +4,7 @@ from ocrtriage.detect.fonts.font cimport Font
 from ocrtriage.language.kinds cimport kind_of
 from ocrtriage.language.lexicon cimport Lexicon
 
-cdef int VOTING_WORD_MIN_LETTERS, VOTES_TO_DOUBT_A_PLACE, VOTES_TO_DOUBT_AN_IDEOGRAPH, FONT_BAD_VOTES_A_GOOD_ONE, GOOD_VOTES_A_BAD_ONE
+cdef int VOTING_WORD_MIN_LETTERS, VOTES_TO_DOUBT_A_PLACE, VOTES_TO_DOUBT_AN_IDEOGRAPH, FONT_BAD_TO_GOOD_VOTES, MIN_GOOD_TO_BAD_VOTES
 cdef int _FIRST_GLYPH, _BLANK, _SIGN, _JOINER, _ACCENT, _LOST, _DIGIT, _UNSPACED, _LETTER
 
 

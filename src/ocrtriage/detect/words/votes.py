@@ -11,8 +11,8 @@ from array import array
 from ocrtriage.detect.fonts.font import Font
 from ocrtriage.detect.fonts.glyph_table import FIRST_GLYPH, GlyphTable
 from ocrtriage.detect.tuning import (
-    FONT_BAD_VOTES_A_GOOD_ONE,
-    GOOD_VOTES_A_BAD_ONE,
+    FONT_BAD_TO_GOOD_VOTES,
+    MIN_GOOD_TO_BAD_VOTES,
     VOTES_TO_DOUBT_A_PLACE,
     VOTES_TO_DOUBT_AN_IDEOGRAPH,
     VOTING_WORD_MIN_LETTERS,
@@ -111,7 +111,7 @@ class GlyphVotes:
     def _is_trusted(self, index: int) -> bool:
         """Whether enough words in the glyph's font are listed."""
         block = index & ~255
-        return self._votes[4 * block + 3] * FONT_BAD_VOTES_A_GOOD_ONE >= self._votes[4 * block + 2]
+        return self._votes[4 * block + 3] * FONT_BAD_TO_GOOD_VOTES >= self._votes[4 * block + 2]
 
     def _is_proven(self, index: int, sign: str, font: Font, code: int) -> bool:
         """Whether the font or the votes confirm that glyph `index` shows `sign`, which it extracts as."""
@@ -121,9 +121,9 @@ class GlyphVotes:
         if kind == _LOST or font.certain:
             return kind != _LOST
         if kind == _BLANK:
-            return good >= GOOD_VOTES_A_BAD_ONE * bad or font.is_in_place(code)
+            return good >= MIN_GOOD_TO_BAD_VOTES * bad or font.is_in_place(code)
         if kind == _UNSPACED:  # many are words by themselves, so only a frequent one needs a vote
-            return good * FONT_BAD_VOTES_A_GOOD_ONE >= bad or (
+            return good * FONT_BAD_TO_GOOD_VOTES >= bad or (
                 font_good >= font_bad and bad < VOTES_TO_DOUBT_AN_IDEOGRAPH
             )
         if font_good and self._is_trusted(index) and font.is_in_place(code):
@@ -131,10 +131,10 @@ class GlyphVotes:
                 kind < _DIGIT
                 or font_good > font_bad
                 or bad < VOTES_TO_DOUBT_A_PLACE
-                or good * FONT_BAD_VOTES_A_GOOD_ONE >= bad
+                or good * FONT_BAD_TO_GOOD_VOTES >= bad
             )
         if kind == _LETTER:
-            return good >= GOOD_VOTES_A_BAD_ONE * bad and (good > 0 or font_good > font_bad)
+            return good >= MIN_GOOD_TO_BAD_VOTES * bad and (good > 0 or font_good > font_bad)
         return kind != _DIGIT and good >= bad and (font_good > 0 or sign > "\xff")
 
 

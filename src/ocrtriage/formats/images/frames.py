@@ -27,7 +27,7 @@ _GROUP_4 = 4
 _LIGHT = 160
 
 
-class Frame(NamedTuple):
+class ImageFrame(NamedTuple):
     size: tuple[int, int]
     """In pixels, as stored."""
     dpi: tuple[float, float] | None
@@ -38,7 +38,7 @@ class Frame(NamedTuple):
     data: bytes
 
 
-def read_frames(file: BinaryIO) -> Iterator[Frame | None]:
+def read_frames(file: BinaryIO) -> Iterator[ImageFrame | None]:
     """Yield each page of an image file, or None for one that is lost. Raises RefusalError if the first is."""
     with warnings.catch_warnings(action="ignore"):
         with damage_refused("the image"):
@@ -83,7 +83,7 @@ def _open(file: BinaryIO) -> Image.Image:
         raise ValueError("its header cannot be read") from None
 
 
-def _further_pages(image: TiffImageFile, file: BinaryIO) -> Iterator[Frame | None]:
+def _further_pages(image: TiffImageFile, file: BinaryIO) -> Iterator[ImageFrame | None]:
     """Yield a TIFF's pages after the first, without thumbnails, and None for each that is lost."""
     for index in count(1):
         reached = image.tag_v2.offset
@@ -101,7 +101,7 @@ def _further_pages(image: TiffImageFile, file: BinaryIO) -> Iterator[Frame | Non
                 return
 
 
-def _frame(image: Image.Image, file: BinaryIO) -> Frame:
+def _frame(image: Image.Image, file: BinaryIO) -> ImageFrame:
     """Encode the image's current page for a PDF. JPEG and fax data go in as they are."""
     orientation = image.getexif().get(Tag.Orientation, 1)
     orientation = orientation if orientation in range(1, 9) else 1
@@ -112,14 +112,14 @@ def _frame(image: Image.Image, file: BinaryIO) -> Frame:
         _check_whole(file)
         file.seek(0)
         coding = f"/ColorSpace {_SPACES[image.mode]} /BitsPerComponent 8 /Filter /DCTDecode{inverted}"
-        return Frame(image.size, dpi, orientation, coding, file.read())
+        return ImageFrame(image.size, dpi, orientation, coding, file.read())
     if isinstance(image, TiffImageFile) and orientation == 1 and (fax := _fax(image, file)):
-        return Frame(image.size, dpi, 1, *fax)
+        return ImageFrame(image.size, dpi, 1, *fax)
     upright = _opaque(ImageOps.exif_transpose(image))
     bits = 1 if upright.mode == "1" else 8
     coding = f"/ColorSpace {_SPACES[upright.mode]} /BitsPerComponent {bits} /Filter /FlateDecode"
     dpi = dpi[::-1] if dpi and orientation > 4 else dpi
-    return Frame(upright.size, dpi, 1, coding, zlib.compress(upright.tobytes(), 2))
+    return ImageFrame(upright.size, dpi, 1, coding, zlib.compress(upright.tobytes(), 2))
 
 
 def _check_whole(jpeg: BinaryIO) -> None:

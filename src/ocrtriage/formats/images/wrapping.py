@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
 from ocrtriage.formats.content import copy_blocks
-from ocrtriage.formats.images.frames import Frame, read_frames
+from ocrtriage.formats.images.frames import ImageFrame, read_frames
 
 _HEADER = b"%PDF-1.5\n"
 _LOGO_PIXELS = 250_000
@@ -34,7 +34,7 @@ def wrap_image(file: BinaryIO, heartbeat: Callable[[], None] = lambda: None) -> 
     """Write an image file as a PDF with one picture a page. Raises RefusalError."""
     pixels = [0]
 
-    def frames() -> Iterator[Frame | None]:
+    def frames() -> Iterator[ImageFrame | None]:
         for frame in read_frames(file):
             pixels.append(frame.size[0] * frame.size[1] if frame else 0)
             heartbeat()
@@ -56,7 +56,7 @@ def inches_of(size: tuple[int, int], dpi: tuple[float, float] | None) -> tuple[f
     return width * scale, height * scale
 
 
-def _objects(frames: Iterable[Frame | None]) -> Iterator[tuple[int, bytes]]:
+def _objects(frames: Iterable[ImageFrame | None]) -> Iterator[tuple[int, bytes]]:
     """Yield the number and source of each PDF object: three for each page, then the tree and the catalog."""
     pages = []
     for index, frame in enumerate(frames):

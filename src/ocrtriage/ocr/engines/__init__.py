@@ -8,7 +8,7 @@ from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.tessdata import installed_languages
 from ocrtriage.model.ocr import CLOUD_ENGINES as CLOUD_ENGINES
-from ocrtriage.model.ocr import Line
+from ocrtriage.model.ocr import OcrLine
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +32,7 @@ class UploadsStoppedError(EngineError):
 class Engine(Protocol):
     name: str
 
-    def read(self, image: "Image") -> Sequence[Line]:
+    def read(self, image: "Image") -> Sequence[OcrLine]:
         """The lines in a grey image that has `info["dpi"]`, in its pixels, whichever way up it is."""
 
 

@@ -13,7 +13,7 @@ from ocrtriage.errors import MissingExtraError
 from ocrtriage.language.identify import language_of
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.spelling import is_right_to_left
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.engines import EngineError, PageError
 
 _LOCALES = {
@@ -69,7 +69,7 @@ class AppleVision:
         if lacking := [name for name in names if _LOCALES[name] not in supported]:
             raise EngineError(f"Apple Vision on this Mac does not read {', '.join(lacking)}.")
 
-    def read(self, image: Image.Image) -> Sequence[Line]:
+    def read(self, image: Image.Image) -> Sequence[OcrLine]:
         picture = BytesIO()
         image.save(picture, "PNG", compress_level=1)
         with self._objc.autorelease_pool():
@@ -96,11 +96,11 @@ class AppleVision:
         return request
 
 
-def _whole_line(observation: Any, size: tuple[int, int]) -> Word:
-    """Convert a line that Vision found to one `Word`, in pixels of an image of this `size`."""
+def _whole_line(observation: Any, size: tuple[int, int]) -> OcrWord:
+    """Convert a line that Vision found to one `OcrWord`, in pixels of an image of this `size`."""
     # Vision's boxes are shares of the image, from its bottom left corner.
     box = observation.boundingBox()
-    return Word(
+    return OcrWord(
         str(observation.text()).strip(),
         float(np.interp(observation.confidence(), *_CONFIDENCES)),
         (box.origin.x + box.size.width / 2) * size[0],
@@ -110,8 +110,8 @@ def _whole_line(observation: Any, size: tuple[int, int]) -> Word:
     )
 
 
-def _line(whole: Word, language: str | None) -> Line:
-    """Split a line that is given as one `Word` into words, dividing its box by their lengths."""
+def _line(whole: OcrWord, language: str | None) -> OcrLine:
+    """Split a line that is given as one `OcrWord` into words, dividing its box by their lengths."""
     vertical = len(whole.text) > 3 and whole.height > whole.width
     length, height = (whole.height, whole.width) if vertical else (whole.width, whole.height)
     step = length / len(whole.text)
@@ -121,6 +121,6 @@ def _line(whole: Word, language: str | None) -> Line:
         offset = (start + len(text) / 2) * step - length / 2
         x, y = (whole.x, whole.y + offset) if vertical else (whole.x + way * offset, whole.y)
         if text:
-            words.append(Word(text, whole.confidence, x, y, len(text) * step, height))
+            words.append(OcrWord(text, whole.confidence, x, y, len(text) * step, height))
         start += len(text) + 1
-    return Line(tuple(words), 270 if vertical else 0, language)
+    return OcrLine(tuple(words), 270 if vertical else 0, language)

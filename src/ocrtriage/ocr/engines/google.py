@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocrtriage.errors import MissingExtraError, UsageError
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.recognition.word_boxes import joined, scaled
 
@@ -76,7 +76,7 @@ class DocumentAI:
         except GoogleAuthError as error:
             raise EngineError(f"Document AI has no credentials: {error}") from None
 
-    def read(self, image: "Image") -> Sequence[Line]:
+    def read(self, image: "Image") -> Sequence[OcrLine]:
         shrink = math.ceil(math.sqrt(image.width * image.height / _MAX_PIXELS))
         small = image.reduce(shrink)
         picture = BytesIO()
@@ -115,11 +115,11 @@ class DocumentAI:
         return reply.document
 
 
-def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
+def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[OcrLine]:
     """Group a reply's tokens into lines of words, in pixels of the uploaded image of this `size`."""
     line_ends = {s.end_index for line in page.lines for s in line.layout.text_anchor.text_segments}
     back = _back_to_the_upload(page, size)
-    words: list[Word] = []
+    words: list[OcrWord] = []
     angles: list[float] = []
     is_open = False  # no space came after the last token
     for index, token in enumerate(page.tokens, 1):
@@ -131,7 +131,7 @@ def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
             start, end, opposite, _ = corners
             x, y = (start[0] + opposite[0]) / 2, (start[1] + opposite[1]) / 2
             width, height = math.dist(start, end), math.dist(end, opposite)
-            word = Word(spelling.strip(), token.layout.confidence, x, y, width, height)
+            word = OcrWord(spelling.strip(), token.layout.confidence, x, y, width, height)
             angle = math.degrees(math.atan2(start[1] - end[1], end[0] - start[0])) % 360
             if words and is_open:
                 words[-1] = joined(words[-1], word, angles[-1])
@@ -143,7 +143,7 @@ def _lines(text: str, page: Any, size: tuple[int, int]) -> Iterator[Line]:
         ends_line = "\n" in spelling or any(segment.end_index in line_ends for segment in segments)
         if words and (ends_line or index == len(page.tokens)):
             widest = max(range(len(words)), key=lambda i: words[i].width)
-            yield Line(tuple(words), angles[widest])
+            yield OcrLine(tuple(words), angles[widest])
             words, angles = [], []
 
 

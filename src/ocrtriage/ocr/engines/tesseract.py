@@ -9,7 +9,7 @@ from ocrtriage.language.binding import TessApi, TessdataError
 from ocrtriage.language.identify import UNLISTED
 from ocrtriage.language.names import AUTO, ENGLISH
 from ocrtriage.language.spelling import as_typed
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.engines import EngineError, PageError
 from ocrtriage.ocr.local.engine import EngineOutput, LocalEngine, Signs
 from ocrtriage.ocr.local.line_reader import ReadLine
@@ -28,16 +28,16 @@ class Tesseract(LocalEngine):
 
     def _output(self, page: Prepared, read: list[ReadLine], signs: Signs) -> EngineOutput:
         lines = (
-            Line(tuple(self._words(page, line)), line.box.angle, self._named or line.language)
+            OcrLine(tuple(self._words(page, line)), line.box.angle, self._named or line.language)
             for line in read
         )
         return EngineOutput([line for line in lines if line.words])
 
-    def _words(self, page: Prepared, line: ReadLine) -> Iterator[Word]:
+    def _words(self, page: Prepared, line: ReadLine) -> Iterator[OcrWord]:
         """Read one line's image with Tesseract, and yield its words with their boxes on the prepared page."""
         languages = [line.language, ENGLISH] if self.models.needs_english(line.language) else [line.language]
         api = _start(self._named or "+".join(languages))
-        strip, found = np.pad(line.box.strip(page.pixels), _BORDER, constant_values=255), list[Word]()
+        strip, found = np.pad(line.box.strip(page.pixels), _BORDER, constant_values=255), list[OcrWord]()
         for layout in ("SINGLE_LINE", "RAW_LINE"):  # the first passes over lone figures, and some Arabic
             if not found:
                 api.show(strip.tobytes(), strip.shape[1], len(strip), _DPI_A_LINE_PIXEL * line.box.height)
@@ -46,16 +46,16 @@ class Tesseract(LocalEngine):
                 found = _words_in(*table)
         for word in found:
             part = line.box.part(word.x - _BORDER - word.width / 2, word.x - _BORDER + word.width / 2)
-            yield Word(as_typed(word.text), word.confidence, part.x, part.y, word.width, word.height)
+            yield OcrWord(as_typed(word.text), word.confidence, part.x, part.y, word.width, word.height)
 
 
-def _words_in(table: str, text: str) -> list[Word]:
+def _words_in(table: str, text: str) -> list[OcrWord]:
     """Parse Tesseract's TSV `table` into words. The spaces in `text` rejoin Thai and Korean syllables."""
-    words, place = list[Word](), 0
+    words, place = list[OcrWord](), 0
     for cells in (row.split("\t") for row in table.split("\n")):
         if cells[0] == _WORD_LEVEL and as_typed(spelling := cells[11].strip()):
             left, top, width, height, confidence = map(float, cells[6:11])
-            word = Word(spelling, confidence / 100, left + width / 2, top + height / 2, width, height)
+            word = OcrWord(spelling, confidence / 100, left + width / 2, top + height / 2, width, height)
             is_syllable = UNLISTED.search(spelling) and not "\u3040" <= spelling[0] <= "\u9fff"
             words.append(
                 joined(words.pop(), word)

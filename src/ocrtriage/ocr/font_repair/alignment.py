@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ocrtriage.language.spelling import reordered
 from ocrtriage.ocr.font_repair.accents import COMBINING, SPACING
-from ocrtriage.ocr.font_repair.glyphs import Glyph, Sample
+from ocrtriage.ocr.font_repair.glyphs import FontGlyph, SampleWord
 from ocrtriage.ocr.font_repair.look_alikes import alike
 
 LEGIBLE = 0.5
@@ -13,7 +13,7 @@ LEGIBLE = 0.5
 _LONGEST_LIGATURE = 3
 
 
-def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
+def count_votes(samples: Iterable[SampleWord], glyphs: Iterable[FontGlyph]) -> None:
     """Recount each glyph's `votes` from the samples' readings, since better guesses align more words."""
     for glyph in glyphs:
         glyph.votes = {}
@@ -24,7 +24,7 @@ def count_votes(samples: Iterable[Sample], glyphs: Iterable[Glyph]) -> None:
                 glyph.votes.setdefault(reordered(text), []).append(sample.confidence)
 
 
-def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
+def spelling(sample: SampleWord, instead: Mapping[FontGlyph, str] = {}) -> str | None:
     """The word by its glyphs' best guesses, as it would be typed. None if one has no guess."""
     texts = [instead.get(glyph, glyph.text) for glyph in sample.glyphs]
     if None in texts:
@@ -33,14 +33,14 @@ def spelling(sample: Sample, instead: Mapping[Glyph, str] = {}) -> str | None:
     return unicodedata.normalize("NFC", reordered(drawn))
 
 
-def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
+def _aligned(sample: SampleWord) -> Iterator[tuple[FontGlyph, str]]:
     """Pair a sample's glyphs with the letters that OCR read for them, where that is unambiguous."""
     # Guesses that match take the two ends. What is left between must fit in one way only.
     read = reordered((sample.reading or "").replace(" ", ""))
     read = unicodedata.normalize("NFD" if sample.has_accents else "NFC", read)
     glyphs = list(sample.glyphs)
-    head: list[tuple[Glyph, str]] = []
-    tail: list[tuple[Glyph, str]] = []
+    head: list[tuple[FontGlyph, str]] = []
+    tail: list[tuple[FontGlyph, str]] = []
     while glyphs and (guess := _as_drawn(glyphs[0].text or "", sample)) and alike(guess, read[: len(guess)]):
         head.append((glyphs.pop(0), read[: len(guess)]))
         read = read[len(guess) :]
@@ -60,7 +60,7 @@ def _aligned(sample: Sample) -> Iterator[tuple[Glyph, str]]:
         yield from (*head, *tail)
 
 
-def _as_drawn(text: str, sample: Sample) -> str:
+def _as_drawn(text: str, sample: SampleWord) -> str:
     """A glyph's text as the sample draws it: decomposed if accents are separate, else in visual order."""
     if sample.has_accents:
         return unicodedata.normalize("NFD", COMBINING.get(text, text).replace("ı", "i"))

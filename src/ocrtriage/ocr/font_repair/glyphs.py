@@ -17,7 +17,7 @@ class Shape(NamedTuple):
     top: float
 
 
-class Source(NamedTuple):
+class CandidateMap(NamedTuple):
     """One candidate map from a font's codes to text."""
 
     kind: MapSource
@@ -25,20 +25,20 @@ class Source(NamedTuple):
 
 
 @dataclass(eq=False)
-class Font:
+class GarbledFont:
     key: str
     name: str
     has_ems: bool
     """A Type 3 font's units are arbitrary."""
-    glyphs: dict[bytes, "Glyph"] = field(default_factory=dict)
-    sources: list[Source] = field(default_factory=list)
+    glyphs: dict[bytes, "FontGlyph"] = field(default_factory=dict)
+    sources: list[CandidateMap] = field(default_factory=list)
     """Candidate maps. The first is what the font extracts as now."""
     source: MapSource = MapSource.SHAPES
     languages: Counter[str] = field(default_factory=Counter)
     """How many of its sample words were read in each language."""
 
     @property
-    def inked(self) -> list["Glyph"]:
+    def inked(self) -> list["FontGlyph"]:
         return [glyph for glyph in self.glyphs.values() if glyph.shape]
 
     @property
@@ -51,8 +51,8 @@ class Font:
 
 
 @dataclass(eq=False)
-class Glyph:
-    font: Font
+class FontGlyph:
+    font: GarbledFont
     code: bytes
     shape: Shape | None = None
     """None if it is blank, or no page shows it."""
@@ -61,7 +61,7 @@ class Glyph:
     """Where its ink lies in the box that it states, from 0 to 1. Set where that box is not to be trusted."""
     leads: bool = False
     """It is an accent that comes before its letter."""
-    words: list["Sample"] = field(default_factory=list)
+    words: list["SampleWord"] = field(default_factory=list)
     """Some different words that have it."""
     pages_probed: int = 0
     votes: dict[str, list[float]] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Glyph:
         return self.font.sources[0].texts.get(self.code)
 
 
-class Place(NamedTuple):
+class WordPlace(NamedTuple):
     """Where a word is, in points from the top left of what a reader sees."""
 
     page: int
@@ -88,12 +88,12 @@ class Place(NamedTuple):
 
 
 @dataclass(eq=False)
-class Sample:
+class SampleWord:
     """A word as a page draws it."""
 
-    glyphs: tuple[Glyph, ...]
+    glyphs: tuple[FontGlyph, ...]
     """From left to right, with each accent after its letter."""
-    place: Place
+    place: WordPlace
     has_accents: bool
     reading: str | None = None
     """None until it is read."""

@@ -10,7 +10,7 @@ from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.model.ocr import UNREAD, FontMap, MapSource, RepairPlan
 from ocrtriage.ocr.font_repair.alignment import count_votes, spelling
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, font_name, has_own_glyphs
-from ocrtriage.ocr.font_repair.glyphs import Font, Glyph, Sample
+from ocrtriage.ocr.font_repair.glyphs import FontGlyph, GarbledFont, SampleWord
 from ocrtriage.ocr.font_repair.look_alikes import is_letters
 from ocrtriage.ocr.font_repair.probe import samples_on
 from ocrtriage.ocr.font_repair.samples import read_samples
@@ -44,7 +44,7 @@ def learn_fonts(
         inventory.add(number, page)
     fonts = inventory.fonts()
 
-    def read(samples: Sequence[Sample]) -> None:
+    def read(samples: Sequence[SampleWord]) -> None:
         languages = sum((font.languages for font in fonts), Counter[str]())
         read_samples(
             document, samples, engine, max(languages, key=languages.__getitem__, default=None), heartbeat
@@ -60,7 +60,7 @@ def learn_fonts(
                     settle(font)
     checks = {font: _to_check(font) for font in fonts if _changes(font)}
     read(list(dict.fromkeys(sample for samples in checks.values() for sample in samples)))
-    shown = Counter[Glyph]()
+    shown = Counter[FontGlyph]()
     for counts in inventory.pages.values():
         shown.update(counts)
     repaired = {font for font, samples in checks.items() if _confirm(font, samples, shown)}
@@ -72,10 +72,10 @@ class _Inventory:
 
     def __init__(self, pdf: Pdf) -> None:
         self._pdf, self._objects = pdf, FontObjects()
-        self._fonts: dict[str, tuple[Font, Object]] = {}
-        self._spellings: set[tuple[Glyph, ...]] = set()
-        self.samples: list[Sample] = []
-        self.pages: dict[int, Counter[Glyph]] = {}
+        self._fonts: dict[str, tuple[GarbledFont, Object]] = {}
+        self._spellings: set[tuple[FontGlyph, ...]] = set()
+        self.samples: list[SampleWord] = []
+        self.pages: dict[int, Counter[FontGlyph]] = {}
 
     def add(self, number: int, page: Page) -> None:
         """Count the glyphs that a page shows, and collect sample words from it if some have too few."""
@@ -84,12 +84,12 @@ class _Inventory:
             if key not in self._fonts:
                 source = source if source.is_indirect else self._pdf.make_indirect(source.copy())
                 self._fonts[key] = (
-                    Font(key, font_name(source), source.get(Name.Subtype) != Name.Type3),
+                    GarbledFont(key, font_name(source), source.get(Name.Subtype) != Name.Type3),
                     source,
                 )
             font, source = self._fonts[key]
             new = [code for code in codes if code not in font.glyphs]
-            font.glyphs.update({code: Glyph(font, code) for code in new})
+            font.glyphs.update({code: FontGlyph(font, code) for code in new})
             if new and not font.has_ems:
                 for code, part in inked_parts(source, new).items():
                     font.glyphs[code].inked_part, font.glyphs[code].blank = part, part is None
@@ -99,10 +99,10 @@ class _Inventory:
         ):
             self._probe(number, page, list(counts))
 
-    def _probe(self, number: int, page: Page, glyphs: Sequence[Glyph]) -> None:
+    def _probe(self, number: int, page: Page, glyphs: Sequence[FontGlyph]) -> None:
         """Measure the page's glyphs, and add its new sample words to `samples` and to their glyphs."""
 
-        def is_wanted(word: Sequence[Glyph]) -> bool:
+        def is_wanted(word: Sequence[FontGlyph]) -> bool:
             return any(len(glyph.words) < _WORDS_A_GLYPH for glyph in word)
 
         for sample in samples_on(self._pdf, page, number, glyphs, is_wanted):
@@ -114,7 +114,7 @@ class _Inventory:
         for glyph in glyphs:
             glyph.pages_probed += bool(glyph.words) or not glyph.shape
 
-    def fonts(self) -> list[Font]:
+    def fonts(self) -> list[GarbledFont]:
         """Return the fonts, after setting their candidate maps and deciding which glyphs are blank."""
         for font, source in self._fonts.values():
             font.sources = sources_for(source, list(font.glyphs))
@@ -122,7 +122,7 @@ class _Inventory:
         return [font for font, _ in self._fonts.values()]
 
 
-def _settle_blanks(font: Font, source: Object) -> None:
+def _settle_blanks(font: GarbledFont, source: Object) -> None:
     """Set which glyphs are `blank`, and so become spaces. Spares letters that this machine cannot draw."""
     # PDFium drops a string of nothing but blanks, so no probe has met those.
     unmet = [code for code, glyph in font.glyphs.items() if not glyph.shape and not glyph.blank]
@@ -139,12 +139,12 @@ def _settle_blanks(font: Font, source: Object) -> None:
             glyph.blank = False
 
 
-def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
+def _to_read(glyphs: Sequence[FontGlyph], count: int) -> list[SampleWord]:
     """Choose few unread samples that show each unsettled glyph `count` more times, grouped by font."""
     wanted = Counter({glyph: count for glyph in glyphs if not glyph.settled and not is_exhausted(glyph)})
-    chosen: dict[Sample, None] = {}
+    chosen: dict[SampleWord, None] = {}
 
-    def worth(sample: Sample) -> float:
+    def worth(sample: SampleWord) -> float:
         return sum(wanted[glyph] > 0 for glyph in set(sample.glyphs)) / (len(sample.glyphs) + 4)
 
     for glyph in sorted(wanted, key=lambda glyph: len(glyph.words)):
@@ -155,14 +155,14 @@ def _to_read(glyphs: Sequence[Glyph], count: int) -> list[Sample]:
     return sorted(chosen, key=lambda sample: (sample.glyphs[0].font.key, sample.place[:3:2]))
 
 
-def _changes(font: Font) -> bool:
+def _changes(font: GarbledFont) -> bool:
     """Whether the learned map changes what any of the font's glyphs extracts as."""
     return any(glyph.settled and glyph.text != glyph.native for glyph in font.inked) or any(
         glyph.blank and (glyph.native or "").strip() for glyph in font.glyphs.values()
     )
 
 
-def _to_check(font: Font) -> list[Sample]:
+def _to_check(font: GarbledFont) -> list[SampleWord]:
     """Choose unread samples to test the font's map on: those with a changed glyph, if there are any."""
     unread = dict.fromkeys(sample for glyph in font.inked for sample in glyph.words if sample.reading is None)
     settled = [sample for sample in unread if all(glyph.settled for glyph in sample.glyphs)]
@@ -170,7 +170,7 @@ def _to_check(font: Font) -> list[Sample]:
     return changed[:: max(1, len(changed) // _CHECK_WORDS)][:_CHECK_WORDS]
 
 
-def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> bool:
+def _confirm(font: GarbledFont, checks: Sequence[SampleWord], shown: Counter[FontGlyph]) -> bool:
     """Whether the `checks` confirm the font's map, and it leaves little unread. Unsettles what fails."""
     # If the whole map fails, so does every glyph. `shown` counts each glyph's uses.
     answers = _answers(checks)
@@ -191,7 +191,7 @@ def _confirm(font: Font, checks: Sequence[Sample], shown: Counter[Glyph]) -> boo
     return True
 
 
-def _answers(samples: Iterable[Sample]) -> list[bool]:
+def _answers(samples: Iterable[SampleWord]) -> list[bool]:
     """Whether OCR's frames confirm the map's spelling, for each sample where they can tell."""
     answers = []
     for sample in samples:
@@ -204,7 +204,7 @@ def _answers(samples: Iterable[Sample]) -> list[bool]:
     return answers
 
 
-def _new_text(glyph: Glyph) -> str | None:
+def _new_text(glyph: FontGlyph) -> str | None:
     """The text that the new map gives a glyph, or None to leave it as it is."""
     if glyph.blank:
         return " "
@@ -215,10 +215,10 @@ def _new_text(glyph: Glyph) -> str | None:
     return glyph.text or UNREAD
 
 
-def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
+def _plan(counts: Counter[FontGlyph], repaired: set[GarbledFont]) -> RepairPlan:
     """Build the plan of a page that shows these glyphs, with maps for the `repaired` fonts only."""
     fonts = dict.fromkeys(glyph.font for glyph in counts)
-    texts: dict[Font, dict[str, str]] = {font: {} for font in fonts if font in repaired}
+    texts: dict[GarbledFont, dict[str, str]] = {font: {} for font in fonts if font in repaired}
     for glyph in sorted(counts, key=lambda glyph: glyph.code):
         if glyph.font in texts and (text := _new_text(glyph)):
             texts[glyph.font][glyph.code.hex()] = text
@@ -230,7 +230,7 @@ def _plan(counts: Counter[Glyph], repaired: set[Font]) -> RepairPlan:
     )
 
 
-def _is_doubtful(glyph: Glyph) -> bool:
+def _is_doubtful(glyph: FontGlyph) -> bool:
     """Whether an unsettled glyph can spoil a word. A bullet or a rule that OCR cannot read does not."""
     in_words = any(len(set(sample.glyphs)) > 1 for sample in glyph.words)
     return bool(glyph.shape) and not glyph.settled and (in_words or is_letters(glyph.text or ""))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ocrtriage.language.identify import is_word
 from ocrtriage.language.spelling import folded, without_accents
-from ocrtriage.ocr.font_repair.glyphs import Glyph, Shape
+from ocrtriage.ocr.font_repair.glyphs import FontGlyph, Shape
 
 _CHOICES = {char: group for group in ("lI1", "Oo0", "Оо0", "Зз3") for char in group}
 # Their capitals differ only in size.
@@ -82,6 +82,6 @@ def sense(word: str, languages: Sequence[str]) -> int:
     return score
 
 
-def same_shape(one: Glyph, other: Glyph) -> bool:
+def same_shape(one: FontGlyph, other: FontGlyph) -> bool:
     near = 0.03 * one.font.tall
     return all(abs(a - b) <= near for a, b in zip(one.shape or (), other.shape or (), strict=True))

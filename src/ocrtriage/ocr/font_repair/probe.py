@@ -10,7 +10,7 @@ from pikepdf import Page, Pdf
 
 from ocrtriage.ocr.font_repair.accents import sits_on
 from ocrtriage.ocr.font_repair.font_objects import fonts_by_key, set_map
-from ocrtriage.ocr.font_repair.glyphs import Glyph, Place, Sample, Shape
+from ocrtriage.ocr.font_repair.glyphs import FontGlyph, SampleWord, Shape, WordPlace
 from ocrtriage.ocr.native import placing
 from ocrtriage.pdf.document import PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
@@ -21,7 +21,7 @@ _NO_INK = 0.011  # points: PDFium gives a blank glyph a sliver of a box
 
 
 class _Drawn(NamedTuple):
-    glyph: Glyph
+    glyph: FontGlyph
     origin: tuple[float, float]
     direction: tuple[float, float]
     em: float
@@ -30,8 +30,12 @@ class _Drawn(NamedTuple):
 
 
 def samples_on(
-    pdf: Pdf, page: Page, number: int, glyphs: Sequence[Glyph], is_wanted: Callable[[Sequence[Glyph]], bool]
-) -> Iterator[Sample]:
+    pdf: Pdf,
+    page: Page,
+    number: int,
+    glyphs: Sequence[FontGlyph],
+    is_wanted: Callable[[Sequence[FontGlyph]], bool],
+) -> Iterator[SampleWord]:
     """Yield the page's distinct words that are wanted. Also sets `shape` or `blank` on its `glyphs`."""
     by_char = dict(zip(map(chr, _STAND_INS), glyphs, strict=False))
     with excerpt(pdf, [page]) as probe:
@@ -54,7 +58,7 @@ def samples_on(
                     yield sample
 
 
-def _words(found: Sequence[Glyph | None]) -> Iterator[tuple[int, int]]:
+def _words(found: Sequence[FontGlyph | None]) -> Iterator[tuple[int, int]]:
     """Yield the (start, stop) of each run of inked glyphs, cutting runs that are too long."""
     start = 0
     for index, glyph in enumerate([*found, None]):
@@ -65,7 +69,7 @@ def _words(found: Sequence[Glyph | None]) -> Iterator[tuple[int, int]]:
             start = index + gap
 
 
-def _drawn(text: pdfium.PdfTextPage, index: int, glyph: Glyph) -> _Drawn:
+def _drawn(text: pdfium.PdfTextPage, index: int, glyph: FontGlyph) -> _Drawn:
     """Get from PDFium the position, direction, size and ink box of the character at `index`."""
     raw, x, y, matrix = pdfium.raw, ctypes.c_double(), ctypes.c_double(), pdfium.raw.FS_MATRIX()
     raw.FPDFText_GetCharOrigin(text, index, x, y)
@@ -101,7 +105,7 @@ def _measure(drawn: _Drawn) -> None:
         drawn.glyph.shape = Shape(*(edge / drawn.em for edge in ink))
 
 
-def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sample | None:
+def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> SampleWord | None:
     """Make a sample of a word, and set `leads` on its accents. None if off the page or not on one line."""
     first = drawn[0]
     inks = [_ink(each, first) for each in drawn]
@@ -122,6 +126,6 @@ def _sample(drawn: Sequence[_Drawn], page: pdfium.PdfPage, number: int) -> Sampl
             has_accents = glyphs[index].leads = True
             glyphs[index : index + 2] = glyphs[index + 1], glyphs[index]
     angle = round(math.atan2(ahead[1] - y, ahead[0] - x), 2)
-    return Sample(
-        tuple(glyphs), Place(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents
+    return SampleWord(
+        tuple(glyphs), WordPlace(number, x, y, (math.cos(angle), math.sin(angle)), first.em, ink), has_accents
     )

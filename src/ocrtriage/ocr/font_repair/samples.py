@@ -8,7 +8,7 @@ import numpy as np
 
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.spelling import as_typed
-from ocrtriage.ocr.font_repair.glyphs import Sample
+from ocrtriage.ocr.font_repair.glyphs import SampleWord
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.pdf.canvas import Canvas, open_canvas
 from ocrtriage.pdf.document import PdfiumDocument
@@ -25,7 +25,7 @@ _FAINTEST_INK = 30
 
 
 class _Slot(NamedTuple):
-    sample: Sample
+    sample: SampleWord
     row: int
     left: int
     pixels: Pixels
@@ -33,7 +33,7 @@ class _Slot(NamedTuple):
 
 def read_samples(
     document: PdfiumDocument,
-    samples: Sequence[Sample],
+    samples: Sequence[SampleWord],
     engine: LocalEngine,
     hint: str | None,
     heartbeat: Callable[[], None],
@@ -49,7 +49,7 @@ def read_samples(
         _read([slot._replace(row=slot.row % _ROWS_AT_ONCE) for slot in slots], engine, hint)
 
 
-def _strip(canvas: Canvas, sample: Sample) -> Pixels:
+def _strip(canvas: Canvas, sample: SampleWord) -> Pixels:
     """Render a sample word upright and black on white, one row high."""
     _, x, y, (dx, dy), em, ink = sample.place
     scale = _CAPITAL / (em * sample.glyphs[0].font.tall)
@@ -66,7 +66,7 @@ def _strip(canvas: Canvas, sample: Sample) -> Pixels:
     return strip
 
 
-def _laid_out(samples: Sequence[Sample], strips: dict[Sample, Pixels]) -> Iterator[_Slot]:
+def _laid_out(samples: Sequence[SampleWord], strips: dict[SampleWord, Pixels]) -> Iterator[_Slot]:
     """Place the samples' images side by side, wrapping into rows."""
     row = left = 0
     for sample in samples:

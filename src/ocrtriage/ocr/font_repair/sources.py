@@ -10,7 +10,7 @@ from pikepdf import Array, Dictionary, Name, Object, Stream
 
 from ocrtriage.model.ocr import MapSource
 from ocrtriage.ocr.font_repair.font_objects import glyph_owner
-from ocrtriage.ocr.font_repair.glyphs import Source
+from ocrtriage.ocr.font_repair.glyphs import CandidateMap
 from ocrtriage.ocr.font_repair.specimen import extracted
 from ocrtriage.pdf.objects import read_stream
 
@@ -23,7 +23,7 @@ _IDENTITY = (Name("/Identity-H"), Name("/Identity-V"))
 logging.getLogger("fontTools").setLevel(logging.CRITICAL)  # it remarks on every flaw of a subset font
 
 
-def sources_for(font: Object, codes: Sequence[bytes]) -> list[Source]:
+def sources_for(font: Object, codes: Sequence[bytes]) -> list[CandidateMap]:
     """List the candidate maps for these codes of a font. The first is what they extract as now."""
     native, unmapped = extracted(font, codes)
     names, table = _from_program(font, codes)
@@ -37,7 +37,9 @@ def sources_for(font: Object, codes: Sequence[bytes]) -> list[Source]:
         (MapSource.CMAP_TABLE, table),
         *((MapSource.ENCODING, texts) for texts in _encodings(codes)),
     ]
-    return [Source(kind, {c: _plain(t) for c, t in texts.items() if is_text(t)}) for kind, texts in accounts]
+    return [
+        CandidateMap(kind, {c: _plain(t) for c, t in texts.items() if is_text(t)}) for kind, texts in accounts
+    ]
 
 
 def is_text(text: str) -> bool:

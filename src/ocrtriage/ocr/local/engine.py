@@ -19,7 +19,7 @@ from PIL.Image import Image
 from ocrtriage.language.identify import other_language, passages
 from ocrtriage.language.names import AUTO, script_of_data
 from ocrtriage.language.spelling import folded
-from ocrtriage.model.ocr import Line
+from ocrtriage.model.ocr import OcrLine
 from ocrtriage.ocr.local.choosing import LEGIBLE, Choice, choose
 from ocrtriage.ocr.local.finding import Layout, find_layouts
 from ocrtriage.ocr.local.line_reader import LineReader, ReadLine, legibility
@@ -44,7 +44,7 @@ Revise = Callable[[list[ReadLine], Prepared, LineReader], list[ReadLine]]
 
 
 class EngineOutput(NamedTuple):
-    lines: Sequence[Line]
+    lines: Sequence[OcrLine]
     missing_language: str | None = None
     unread_letters: int = 0
     """About how much it saw and could not read."""
@@ -60,7 +60,7 @@ class LocalEngine:
         self.name, self.models = name, Models(name, language, models)
         self._second_network = self.models.second_network if second_opinion else lambda language: None
 
-    def read(self, image: Image) -> Sequence[Line]:
+    def read(self, image: Image) -> Sequence[OcrLine]:
         return self.read_prepared(prepare(np.asarray(image)), None).lines
 
     def read_prepared(

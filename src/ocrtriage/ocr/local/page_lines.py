@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ocrtriage.language.names import AUTO
 from ocrtriage.language.spelling import IDEOGRAPHS, as_typed, is_right_to_left, reordered
-from ocrtriage.model.ocr import Grid, Line, Word
+from ocrtriage.model.ocr import Grid, OcrLine, OcrWord
 from ocrtriage.ocr.local.line_reader import ReadLine
 from ocrtriage.recognition.decoding import Token
 from ocrtriage.recognition.lines import LineBox
@@ -30,7 +30,7 @@ def upright_place(box: LineBox) -> tuple[float, float]:
     return box.x * dx + box.y * dy, box.y * dx - box.x * dy
 
 
-def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box, str]] = ()) -> list[Line]:
+def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box, str]] = ()) -> list[OcrLine]:
     """Build the page's lines in reading order, joining each row's cells. Turned lines come last."""
     by_turn = defaultdict(list)
     for each in read:
@@ -39,8 +39,8 @@ def in_rows(read: Sequence[ReadLine], page: Prepared, signs: Iterable[tuple[Box,
     groups = sorted(by_turn.items(), key=lambda item: -len(item[1])) or [(0, [])]
     for place, sign in signs:
         box = LineBox.around(place)._replace(angle=90 * groups[0][0])
-        word = Word(sign, _HIGHEST_CONFIDENCE, box.x, box.y, box.length, box.height)
-        groups[0][1].append((box._replace(height=box.height / _INK_SHARE), Line((word,), box.angle)))
+        word = OcrWord(sign, _HIGHEST_CONFIDENCE, box.x, box.y, box.length, box.height)
+        groups[0][1].append((box._replace(height=box.height / _INK_SHARE), OcrLine((word,), box.angle)))
     return [line for _, group in groups for line in _ordered(group, page.tables)]
 
 
@@ -61,12 +61,12 @@ def _rows(lines: Sequence[tuple[LineBox, str]], tables: Sequence[Grid]) -> tuple
     return way, in_reading_order(placed)
 
 
-def _ordered(lines: Sequence[tuple[LineBox, Line]], tables: Sequence[Grid]) -> Iterator[Line]:
+def _ordered(lines: Sequence[tuple[LineBox, OcrLine]], tables: Sequence[Grid]) -> Iterator[OcrLine]:
     """Yield one line for each row, in reading order, with the words of all its cells."""
     way, rows = _rows([(box, line.text) for box, line in lines], tables)
     for row in rows:
         cells = [lines[cell.number][1] for cell in row]
-        longest, words = max(cells, key=lambda line: len(line.text)), list[Word]()
+        longest, words = max(cells, key=lambda line: len(line.text)), list[OcrWord]()
         dx, dy = (way * step for step in longest.direction)
         for cell in cells:  # a check box may lie between the words of another cell
             first = cell.words[0]
@@ -84,9 +84,9 @@ def _band(box: LineBox, tables: Sequence[Grid]) -> tuple[int, int] | None:
     return None
 
 
-def _as_line(read: ReadLine, pixels: Pixels) -> Line:
+def _as_line(read: ReadLine, pixels: Pixels) -> OcrLine:
     """Give a line's words their boxes from the ink, and put them in the order and form that is typed."""
-    box, words, ink = read.box, list[Word](), read.box.strip(pixels) < INK
+    box, words, ink = read.box, list[OcrWord](), read.box.strip(pixels) < INK
     for word, (start, end) in zip(read.words, _spans([word.token for word in read.words], ink), strict=True):
         token, confidence = word.token, min(word.chance, _HIGHEST_CONFIDENCE)
         if (part := box.on_ink(ink, start, end)) and part.length < _SLIVER * part.height:
@@ -95,7 +95,7 @@ def _as_line(read: ReadLine, pixels: Pixels) -> Line:
             height=_INK_SHARE * box.height
         )
         text, runner_up = reordered(token.text), as_typed(reordered(word.runner_up))
-        new = Word(
+        new = OcrWord(
             text, confidence, part.x, part.y, part.length, part.height, None, runner_up, word.unchecked
         )
         if words and not token.after_space and not _ENOUGH_FOR_A_BOX.search(words[-1].text + text):
@@ -103,7 +103,7 @@ def _as_line(read: ReadLine, pixels: Pixels) -> Line:
             new = replace(joined(last, new, box.angle), unchecked=last.unchecked or new.unchecked)
         words.append(new)
     typed = [replace(word, text=text) for word in words if (text := as_typed(word.text))]
-    return Line(tuple(in_typed_order(typed)), box.angle, None if read.language == AUTO else read.language)
+    return OcrLine(tuple(in_typed_order(typed)), box.angle, None if read.language == AUTO else read.language)
 
 
 def _spans(tokens: Sequence[Token], ink: Pixels) -> list[tuple[float, float]]:

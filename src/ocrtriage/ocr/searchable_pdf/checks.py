@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ocrtriage.language.spelling import bare_letters
 from ocrtriage.language.terms import terms_of
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus
 from ocrtriage.pdf.document import PdfiumDocument, UnreadableError
 from ocrtriage.pdf.native_text import native_text
 
@@ -26,7 +26,7 @@ def _drawn(document: PdfiumDocument, number: int) -> tuple[object, bytes] | None
         return None
 
 
-def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[Line]) -> bool:
+def gives_words(copy: PdfiumDocument, read: OcrResult, layer: Iterable[OcrLine]) -> bool:
     """Whether nearly all of a page's recognised words can be extracted from the copy.
 
     Not all, since PDFium drops a word that lies on its double, and parts some that run both ways.

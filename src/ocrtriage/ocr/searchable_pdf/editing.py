@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pikepdf import Dictionary, Name, Page, Pdf, Rectangle
 
-from ocrtriage.model.ocr import Line, OcrResult, OcrStatus
+from ocrtriage.model.ocr import OcrLine, OcrResult, OcrStatus
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.font_repair.font_objects import apply_maps, pages_with_fonts
 from ocrtriage.ocr.native import native_words
@@ -94,7 +94,7 @@ class Editor:
                     if found.concealed:
                         yield number, found
 
-    def _lacking(self, read: OcrResult) -> list[Line]:
+    def _lacking(self, read: OcrResult) -> list[OcrLine]:
         """The recognised words that the page's native text does not have."""
         return new_words(mark_native_matches(read.lines, native_glyphs(self.original, read.page)))
 

@@ -9,7 +9,7 @@ from pikepdf import Matrix, Name, Rectangle
 
 from ocrtriage.language.spelling import reordered
 from ocrtriage.model.layout import UNSPACED
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.pdf.glyphless import ADVANCE, ASCENT, GlyphlessFont
 
 _CLIMB_KEPT, _CLIMB_LEVELLED = 0.3, 1.2  # of a line, in font sizes
@@ -18,7 +18,7 @@ _LEAST_GAP, _NARROWEST = 0.2, 0.15  # between words, and of a character, in font
 _UNSPACED = re.compile(f"[{UNSPACED}]{{2}}")
 
 
-def layer(lines: Iterable[Line], box: Rectangle, rotation: int, font: GlyphlessFont, name: Name) -> bytes:
+def layer(lines: Iterable[OcrLine], box: Rectangle, rotation: int, font: GlyphlessFont, name: Name) -> bytes:
     """Build the content stream that shows these lines invisibly.
 
     `box` is the part of the page that is shown, and `rotation` its /Rotate.
@@ -37,17 +37,17 @@ def _shown_to_page(box: Rectangle, rotation: int) -> Matrix:
     }[rotation]
 
 
-def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
+def _line(line: OcrLine, font: GlyphlessFont, name: Name) -> Iterator[str]:
     """Yield a line's text operators.
 
     Its words share a size and a baseline, or extractors would break it up.
     """
     dx, dy = line.direction
 
-    def start(word: Word) -> float:
+    def start(word: OcrWord) -> float:
         return word.x * dx + word.y * dy - word.width / 2
 
-    def middle(word: Word) -> float:
+    def middle(word: OcrWord) -> float:
         return word.y * dx - word.x * dy
 
     words = sorted((word for word in line.words if word.text), key=start)
@@ -72,7 +72,9 @@ def _line(line: Line, font: GlyphlessFont, name: Name) -> Iterator[str]:
     yield "ET"
 
 
-def _spans(words: Sequence[Word], starts: Sequence[float], size: float) -> Iterator[tuple[float, float, str]]:
+def _spans(
+    words: Sequence[OcrWord], starts: Sequence[float], size: float
+) -> Iterator[tuple[float, float, str]]:
     """Yield each word's start, width and trailing space, leaving gaps: Poppler joins words that touch.
 
     The last has a space too, since PDFium may give no line break on a page that is turned.
@@ -103,4 +105,4 @@ def _levelled(angle: float, length: float, size: float) -> tuple[float, float]:
 
 
 def _direction(angle: float) -> tuple[float, float]:
-    return Line((), angle).direction
+    return OcrLine((), angle).direction

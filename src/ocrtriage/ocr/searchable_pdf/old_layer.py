@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from ocrtriage.language.identify import UNLISTED, is_word
-from ocrtriage.model.ocr import Line, Word
+from ocrtriage.model.ocr import OcrLine, OcrWord
 from ocrtriage.ocr.native import NativeWord
 from ocrtriage.ocr.weaving import lines_of
 
@@ -23,7 +23,7 @@ _RARE_SIGN, _SYLLABLE = re.compile(r"[~^{}<>|\\=%]"), re.compile(r"[^\W_]{3}|\d\
 _SMALLER = 0.25
 
 
-def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[Line]:
+def surviving_lines(old: Sequence[NativeWord], reading: Sequence[OcrLine]) -> list[OcrLine]:
     """The old layer's words that the new reading neither has nor disproves.
 
     Either engine may have slipped.
@@ -39,11 +39,11 @@ def surviving_lines(old: Sequence[NativeWord], reading: Sequence[Line]) -> list[
     return set_apart(lines_of([item for item in old if item.run in kept]), reading)
 
 
-def set_apart(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
+def set_apart(lines: Sequence[OcrLine], others: Sequence[OcrLine]) -> list[OcrLine]:
     """Shrink the words that lie on any of `others`. Poppler would join them if they were of a like size."""
     beneath = _Reading(others)
 
-    def as_set(word: Word) -> Word:
+    def as_set(word: OcrWord) -> OcrWord:
         return replace(word, height=word.height * _SMALLER) if any(beneath.near(word)) else word
 
     return [replace(line, words=tuple(map(as_set, line.words))) for line in lines]
@@ -52,21 +52,21 @@ def set_apart(lines: Sequence[Line], others: Sequence[Line]) -> list[Line]:
 class _Reading:
     """A new reading's words, for looking up an old layer's by text and by place."""
 
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[OcrLine]) -> None:
         self._placed = [(word, line) for line in lines for word in line.words]
         self._words = {_bare(word.text) for word, _ in self._placed}
         self._unspaced = _bare("".join(word.text for word, _ in self._placed))
         rows = [(word.x, word.y, word.width, word.height, *line.direction) for word, line in self._placed]
         self._geometry = np.array(rows).reshape(-1, 6).T
 
-    def lacks(self, old: Word) -> bool:
+    def lacks(self, old: OcrWord) -> bool:
         """Whether the reading has this word nowhere on the page."""
         text = _bare(old.text)
         if UNLISTED.search(text):
             return text not in self._unspaced
         return text not in self._words and (len(text) > 1 or text.isdigit())
 
-    def near(self, old: Word) -> Iterator[tuple[Word, Line]]:
+    def near(self, old: OcrWord) -> Iterator[tuple[OcrWord, OcrLine]]:
         """The words on its line that overlap it, or nearly do."""
         x, y, width, height, dx, dy = self._geometry
         along, across = abs((old.x - x) * dx + (old.y - y) * dy), abs((old.y - y) * dx - (old.x - x) * dy)
@@ -75,7 +75,7 @@ class _Reading:
         )
         return (self._placed[index] for index in np.flatnonzero(found))
 
-    def disproves(self, old: Word) -> bool:
+    def disproves(self, old: OcrWord) -> bool:
         """Whether a sure word nearby shows the old one to be junk or a misspelling."""
         for word, line in self.near(old):
             if word.confidence < _SURE:
@@ -105,7 +105,7 @@ def _is_misspelling_of(old: str, read: str, languages: Sequence[str]) -> bool:
     return is_common and not is_listed and _likeness(old, read) >= _ALIKE
 
 
-def _is_junk_for(old: Word, read: Word, languages: Sequence[str]) -> bool:
+def _is_junk_for(old: OcrWord, read: OcrWord, languages: Sequence[str]) -> bool:
     """Whether `old` has the very place of the real word `read`, and next to none of its letters.
 
     A misplaced layer rarely fits so.

@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 from msgspec.structs import replace
 from pikepdf import Dictionary, Object, Page, Pdf
 
-from ocrtriage.model.ocr import Line, NativeMatch, OcrResult, OcrStatus, Word, WrongRun
+from ocrtriage.model.ocr import NativeMatch, OcrLine, OcrResult, OcrStatus, OcrWord, WrongRun
 from ocrtriage.model.results import Reason
 from ocrtriage.ocr.font_repair.font_objects import FontObjects, set_map
 from ocrtriage.ocr.native import NativeWord, native_words
@@ -19,7 +19,7 @@ from ocrtriage.ocr.visibility import Visibility
 from ocrtriage.ocr.weaving import merge_corrections, wrong_runs
 from ocrtriage.ocr.wrong_text import compare
 from ocrtriage.pdf.copy_marks import BLANKED_FONT
-from ocrtriage.pdf.document import Part, PdfiumDocument
+from ocrtriage.pdf.document import PagePart, PdfiumDocument
 from ocrtriage.pdf.excerpt import as_file, excerpt
 from ocrtriage.pdf.shown_text import Edit, Show, edit_text
 
@@ -36,8 +36,8 @@ class _Native(NamedTuple):
 
 
 class LayerLines(NamedTuple):
-    lines: Sequence[Line]
-    old_lines: Sequence[Line] = ()
+    lines: Sequence[OcrLine]
+    old_lines: Sequence[OcrLine] = ()
     """What stays of an earlier layer."""
 
 
@@ -85,7 +85,7 @@ def remove_wrong_text(
     unseen = _unseen(original, read.page, native)
     old_layer = [each for each in native if each.item.run in unseen] if replaces_layer else []
     under_picture = [each.item.run.box for each in old_layer if each.item.word.is_native]
-    lines: Sequence[Line] = _without_matches(_without_concealed(read.lines, words), under_picture)
+    lines: Sequence[OcrLine] = _without_matches(_without_concealed(read.lines, words), under_picture)
     runs = read.wrong_runs
     if not runs and not any(word.is_native for word in read.words):  # the reading has not met them yet
         seen = [each.item for each in native if each.item.run not in unseen and not secrets(each.item)]
@@ -120,7 +120,7 @@ def _holding(parts: Sequence[NativeWord]) -> Callable[[NativeWord], bool]:
     return lambda item: not places.isdisjoint(range(item.run.start, item.run.stop))
 
 
-def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Line]:
+def _without_concealed(lines: Sequence[OcrLine], words: Visibility) -> Sequence[OcrLine]:
     """Drop the concealed words that a stored font repair may hold.
 
     A repair's words have a confidence of 1.
@@ -131,7 +131,7 @@ def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Lin
     is_concealed = _within([item.run.box for item in words.concealed])
     x, y = np.array([(item.word.x, item.word.y) for item in words.concealed]).T
 
-    def holds_a_concealed_part(word: Word, line: Line) -> bool:
+    def holds_a_concealed_part(word: OcrWord, line: OcrLine) -> bool:
         dx, dy = line.direction
         along, across = (x - word.x) * dx + (y - word.y) * dy, (y - word.y) * dx - (x - word.x) * dy
         return bool(((2 * abs(along) <= word.width) & (2 * abs(across) <= word.height)).any())
@@ -147,17 +147,17 @@ def _without_concealed(lines: Sequence[Line], words: Visibility) -> Sequence[Lin
     return _only(lines, lambda word: word not in secret)
 
 
-def new_words(lines: Iterable[Line]) -> list[Line]:
+def new_words(lines: Iterable[OcrLine]) -> list[OcrLine]:
     """The lines with only the words that the page's native text lacks."""
     return _only(lines, lambda word: word.native_match is None)
 
 
-def _only(lines: Iterable[Line], wanted: Callable[[Word], bool]) -> list[Line]:
+def _only(lines: Iterable[OcrLine], wanted: Callable[[OcrWord], bool]) -> list[OcrLine]:
     parts = (replace(line, words=tuple(filter(wanted, line.words))) for line in lines)
     return [line for line in parts if line.words]
 
 
-def _without_matches(lines: Sequence[Line], covered: Sequence[Box]) -> list[Line]:
+def _without_matches(lines: Sequence[OcrLine], covered: Sequence[Box]) -> list[OcrLine]:
     """Unmatch the words over text that a picture covers. That is an old layer, which is about to go."""
     on_covered = _within(covered)
     return [
@@ -166,7 +166,7 @@ def _without_matches(lines: Sequence[Line], covered: Sequence[Box]) -> list[Line
     ]
 
 
-def _within(boxes: Sequence[Box]) -> Callable[[Word], bool]:
+def _within(boxes: Sequence[Box]) -> Callable[[OcrWord], bool]:
     """Make a test for whether a word's centre lies in any of these boxes."""
     left, top, right, bottom = (np.array(boxes).reshape(-1, 4) + _SLACK * np.array([-1, -1, 1, 1])).T
     return lambda word: bool(
@@ -183,7 +183,7 @@ def _native_words(pdf: Pdf, page: Page) -> list[_Native]:
         edit_text(probe, probe.pages[0], lambda show: Edit(colour=show.number & 0xFFFFFF))
         file = as_file(probe)
     with PdfiumDocument(file) as document:
-        words = [item for item in native_words(document, 1, unseen=True) if item.part is Part.CONTENT]
+        words = [item for item in native_words(document, 1, unseen=True) if item.part is PagePart.CONTENT]
         with document.page(1) as shown:
             text, parts = shown.get_textpage(), [ctypes.c_uint() for _ in "rgba"]
 

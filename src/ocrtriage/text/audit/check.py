@@ -12,7 +12,7 @@ from ocrtriage.language.names import ENGLISH
 from ocrtriage.language.terms import spellings_of
 from ocrtriage.model.evidence import Box, around
 from ocrtriage.model.labels import AUDIT_METHOD, Finding, PageCheck
-from ocrtriage.model.ocr import Doubt, Line, OcrResult, Word
+from ocrtriage.model.ocr import Doubt, OcrLine, OcrResult, OcrWord
 from ocrtriage.text.audit.lookup import Match, NativeText
 
 SURE = 0.85
@@ -31,7 +31,7 @@ _FIGURE_OR_FORMULA = re.compile(r"\d|\w[(\[{=]")
 
 
 class _Read(NamedTuple):
-    word: Word
+    word: OcrWord
     line: int
     letters: int
     listed: bool
@@ -112,7 +112,7 @@ def lacking_language(reading: OcrResult, native_text: str) -> str | None:
     return misread_language(reading.text, used) or misread_language(native_text, used)
 
 
-def _looked_up(lines: Sequence[Line], native: NativeText) -> list[_Read]:
+def _looked_up(lines: Sequence[OcrLine], native: NativeText) -> list[_Read]:
     """Look each recognised word up in the native text, and return them in reading order.
 
     Of two alike, the word that lies on native text has the first claim to it.
@@ -129,7 +129,7 @@ def _looked_up(lines: Sequence[Line], native: NativeText) -> list[_Read]:
     return [read[place] for place in sorted(read)]
 
 
-def _pieces(word: Word) -> list[Word]:
+def _pieces(word: OcrWord) -> list[OcrWord]:
     """Cut up a clause of an unspaced script, which OCR gives as one word, so that an error loses little."""
     text = word.text
     if 2 * len(UNLISTED.findall(text)) <= len(text):
@@ -138,7 +138,7 @@ def _pieces(word: Word) -> list[Word]:
     return [replace(word, text=text[start : start + _PIECE_CHARACTERS]) for start in starts]
 
 
-def _languages(line: Line) -> list[str]:
+def _languages(line: OcrLine) -> list[str]:
     return line.language.split("+") if line.language else []
 
 
@@ -201,7 +201,7 @@ def _letters(items: Iterable[_Read]) -> int:
     return sum(item.letters for item in items)
 
 
-def _box(word: Word, line: Line, page_size: tuple[float, float]) -> Box:
+def _box(word: OcrWord, line: OcrLine, page_size: tuple[float, float]) -> Box:
     """A word's upright bounding box, as fractions of the page."""
     dx, dy = map(abs, line.direction)
     across, down = (dx * word.width + dy * word.height) / 2, (dy * word.width + dx * word.height) / 2

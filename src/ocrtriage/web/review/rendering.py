@@ -12,7 +12,7 @@ from ocrtriage.jobs.marked_lines import ink_rows, split_lines
 from ocrtriage.jobs.running import open_local_runner
 from ocrtriage.settings import Settings
 from ocrtriage.web.review.records import PageDetails
-from ocrtriage.web.review.session import CatalogPage, PageError
+from ocrtriage.web.review.session import CatalogPage, PageNotShownError
 from ocrtriage.wording import counted
 from ocrtriage.workers.base import J, JobKind, R, Runner
 
@@ -70,7 +70,7 @@ class PageRenderer:
             AuditJob(target.sha256, target.locations, pages, settings.language, settings.ocr_dpi)
         )
 
-    def _draw(self, target: CatalogPage, view: draw.View | None) -> draw.Drawing:
+    def _draw(self, target: CatalogPage, view: draw.View | None) -> draw.DrawnPage:
         sha256, locations, page, miss = target
         missed_words = miss.boxes if miss else ()
         return self._draw_workers.run(
@@ -92,5 +92,5 @@ class _WorkerPool(Generic[J, R]):
         finally:
             self._idle.put(runner)
         if outcome.result is None:
-            raise PageError(outcome.problem.message if outcome.problem else "no cause is known")
+            raise PageNotShownError(outcome.problem.message if outcome.problem else "no cause is known")
         return outcome.result

@@ -9,7 +9,7 @@ from ocrtriage.errors import OcrtriageError
 from ocrtriage.jobs.draw import View
 from ocrtriage.model.labels import Answer
 from ocrtriage.web.review.rendering import PageRenderer
-from ocrtriage.web.review.session import ConflictError, PageError, ReviewSession
+from ocrtriage.web.review.session import ConflictError, PageNotShownError, ReviewSession
 
 _REVIEWER = "/reviewers/<string(maxlength=64):reviewer>"
 _PAGE = "/pages/<int:index>"
@@ -25,7 +25,7 @@ def routes(session: ReviewSession, renderer: PageRenderer) -> Blueprint:
 
     @api.errorhandler(OcrtriageError)
     def on_error(error: OcrtriageError) -> Response:
-        return text_response(str(error), 409 if isinstance(error, ConflictError | PageError) else 503)
+        return text_response(str(error), 409 if isinstance(error, ConflictError | PageNotShownError) else 503)
 
     @api.errorhandler(msgspec.ValidationError)
     def on_bad_request(error: msgspec.ValidationError) -> Response:
@@ -40,7 +40,7 @@ def routes(session: ReviewSession, renderer: PageRenderer) -> Blueprint:
     def details(index: int) -> Response:
         try:
             rendered = renderer.details(session.page(index))
-        except PageError as error:
+        except PageNotShownError as error:
             session.record_shown(index, str(error))
             raise
         session.record_shown(index, None)

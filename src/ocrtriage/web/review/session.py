@@ -29,7 +29,7 @@ class ConflictError(OcrtriageError):
     """An answer or an undo was refused, and nothing was changed."""
 
 
-class PageError(OcrtriageError):
+class PageNotShownError(OcrtriageError):
     """A page cannot be shown."""
 
 
@@ -159,7 +159,7 @@ class ReviewSession:
         with self._locked() as catalog, catalog.snapshot():
             if found := _catalog_page(catalog, self._pages[index].key):
                 return found
-        raise PageError(_GONE)
+        raise PageNotShownError(_GONE)
 
     def record_shown(self, index: int, error: str | None) -> None:
         """Record that a page was shown, or the `error` that prevented it.
