@@ -62,7 +62,7 @@ def type_of(pages: Sequence[PageResult], limits: Thresholds) -> tuple[PdfType, f
 
 
 def has_usable_text(page: PageResult, limits: Thresholds) -> bool:
-    """Whether the page has sound native text. It may still need OCR, for a picture of text beside that."""
+    """Whether the page has sound text, native or a good OCR layer. A picture on it may still need OCR."""
     if page.reason in (Reason.TEXT, Reason.GOOD_OCR_LAYER, Reason.IMAGE_TEXT):
         return True
     if page.reason is Reason.SCANNED or page.has_wrong_text:

@@ -48,7 +48,10 @@ def boxes_of_phrases(words: Sequence[Word], phrases: Sequence[list[str]], prefix
 def _end_of(
     phrase: list[str], terms: list[tuple[str, int]], start: int, words: Sequence[Word], prefix: bool
 ) -> int:
-    """The index in `terms` after a match of the phrase at `start`, or `start` if there is none."""
+    """The index in `terms` after a match of the phrase at `start`, or `start` if there is none.
+
+    A word that ends in a hyphen may join the next. With `prefix`, the phrase's last term is a prefix.
+    """
     at = start
     for count, wanted in enumerate(phrase, 1):
         spellings = [term for term, _ in terms[at : at + 1]]

@@ -101,7 +101,7 @@ def _cuts(tokens: Sequence[Token], frames: Frames) -> list[float]:
 
 
 def _shared_gaps(own: Sequence[Token], other: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """How many tokens of each reading lie before each place at which both have a gap."""
+    """Yield index pairs at which both readings can be split: the start, each shared gap, and the end."""
     yield 0, 0
     at = other_at = 1
     while at < len(own) and other_at < len(other):

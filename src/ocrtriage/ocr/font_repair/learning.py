@@ -192,7 +192,7 @@ def _confirm(font: GarbledFont, checks: Sequence[SampleWord], shown: Counter[Fon
 
 
 def _answers(samples: Iterable[SampleWord]) -> list[bool]:
-    """Whether OCR's frames confirm the map's spelling, for each sample where they can tell."""
+    """For each sample, whether OCR's reading or frames confirm the map's spelling. Omits undecided ones."""
     answers = []
     for sample in samples:
         if sample.frames and (spelt := spelling(sample)):
