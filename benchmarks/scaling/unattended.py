@@ -37,7 +37,7 @@ def watch(options, folder):
     archive, catalog = _searchable(options, folder)
     rounds = _rounds_ended(catalog[1])
     with _Watching(archive, catalog) as watcher:
-        while _rounds_ended(catalog[1]) == rounds:
+        while _rounds_ended(catalog[1]) in (rounds, None):
             time.sleep(2)
         started, before = time.monotonic(), sum(watcher.cpu_times()[:4])
         time.sleep(options.seconds)
@@ -60,7 +60,7 @@ def arrivals(options, folder):
 
 
 def _rounds_ended(catalog):
-    return status(catalog)["commands"]["run"]["finished_at"] or ""
+    return status(catalog)["commands"]["run"]["finished_at"]
 
 
 class _Watching:
