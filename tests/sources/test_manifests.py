@@ -44,7 +44,7 @@ def test_how_it_was_saved_changes_nothing(tmp_path):
         (b'{"path": "a", "size": -1}', "size"),
         (b'{"path": "s3://bucket"}', "s3://bucket/key"),
         (b'{"path": "https://example.invalid/a.pdf"}', "URL"),
-        pytest.param(b"[" * 100_000, "recursion", id="deep"),
+        pytest.param(b"[" * 100_000, "while decoding", id="deep"),
         pytest.param(b" " * (17 << 20), "longer than 16 MB", id="long"),
     ],
 )

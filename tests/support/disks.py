@@ -88,6 +88,9 @@ class Disk:
             self.stored(path)  # now, since storing it changes the file's ctime
         return REAL.stat(path, **options)
 
+    def on_lstat(self, path, **options):
+        return self.on_stat(path, follow_symlinks=False, **options)
+
     def on_listxattr(self, path):
         return [name for name in REAL.listxattr(path) if name != _STORE]
 

@@ -5,6 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.errors import UsageError
@@ -19,7 +20,7 @@ class ChangeLog:
         """Create the log, or check that the file is one. Raises before any work if it cannot be used."""
         self._path = Path(name).expanduser().absolute()
         try:
-            if self._path.is_file():
+            if system.is_file(self._path):
                 with self._path.open("rb") as file:
                     if not _LINE_START.startswith(file.read(len(_LINE_START))):
                         raise UsageError(f"{name} is not a log of ocrtriage's. Name a new file.")

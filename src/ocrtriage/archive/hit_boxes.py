@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
+from ocrtriage import system
 from ocrtriage.archive.exports.content_folder import named_after
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.ownership import is_replaceable
@@ -63,7 +64,9 @@ def save_picture(folder: Path, location: Location, page: int, picture: bytes) ->
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         is_free = (
-            not path.is_symlink() and (path.is_file() or not path.exists()) and is_replaceable(path, digest)
+            not system.is_symlink(path)
+            and (system.is_file(path) or not system.exists(path))
+            and is_replaceable(path, digest)
         )
     except OSError as error:
         raise OcrtriageError(f"{folder} cannot be written: {error.strerror}.") from None

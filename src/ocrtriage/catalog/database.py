@@ -31,7 +31,7 @@ class Catalog:
         path = self.folder / DATABASE_NAME
         _check_sqlite()
         try:
-            if not path.exists():
+            if not system.exists(path):
                 if not create:
                     raise UsageError(
                         f"There is no catalog in {folder}. Run `ocrtriage scan`, or give --catalog."
@@ -75,7 +75,7 @@ class Catalog:
 
     @staticmethod
     def exists(folder: str | os.PathLike[str]) -> bool:
-        return (Path(folder).expanduser() / DATABASE_NAME).exists()
+        return system.exists(Path(folder).expanduser() / DATABASE_NAME)
 
     def __enter__(self) -> Self:
         return self
@@ -189,7 +189,7 @@ def _check_sqlite() -> None:
 
 
 def _has_content(path: Path) -> bool:
-    return path.exists() and path.stat().st_size > 0
+    return system.exists(path) and path.stat().st_size > 0
 
 
 def _takes(lock: sqlite3.Connection, statement: str) -> bool:

@@ -31,6 +31,7 @@ from ocrtriage.system.files import (
     share_blocks,
 )
 from ocrtriage.system.mounts import missing_disk, same_accounts, share_at
+from ocrtriage.system.presence import exists, is_dir, is_file, is_symlink
 from ocrtriage.system.processes import (
     CAN_FORK,
     STDIN_FILE,
@@ -67,12 +68,16 @@ __all__ = [
     "confine_worker",
     "describe_exit",
     "die_in",
+    "exists",
     "flush_folder",
     "flush_to_disk",
     "has_desktop",
     "inode_change_ns",
+    "is_dir",
     "is_disk_full",
+    "is_file",
     "is_open_for_writing",
+    "is_symlink",
     "keeps_others_out",
     "kill_with_children",
     "local_mode",

@@ -225,7 +225,7 @@ def _grant_list(path: Path, wanted: RichAcl | None) -> None:
     The mode is left alone: it would rewrite an NFSv4 list, and on Windows make the file read-only.
     """
     if found := system.read_rich_acl(path):
-        due = rich_acl.carried(wanted, found, is_folder=path.is_dir())
+        due = rich_acl.carried(wanted, found, is_folder=system.is_dir(path))
         if not rich_acl.serves_as(found, due):
             system.write_rich_acl(path, due)
 

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.copies.access import (
     PRIVATE,
     OriginalPermissions,
@@ -288,9 +289,9 @@ class CopyFolder:
     def _make_folders(self, target: Path) -> None:
         """Create and record the missing folders above a copy, private at first. Raises at a link."""
         for folder in reversed(self._folders_above(target)):
-            if folder.is_symlink():
+            if system.is_symlink(folder):
                 raise OcrtriageError(f"{folder} is a link, and copies are not written through one")
-            if not folder.exists():
+            if not system.exists(folder):
                 copies.store_folder(self.catalog, bytes(folder))
                 make_private_folder(folder)
                 copies.store_folder(self.catalog, bytes(folder), granted=access_of(folder).encoded())

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.copies.fates import Fate, is_copy
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant
 from ocrtriage.archive.copies.parts import new_part, parts_folder
@@ -117,7 +118,7 @@ def _is_there(folder: CopyFolder, file: Outermost, path: bytes) -> bool:
 
 def _clone(folder: CopyFolder, file: Outermost, path: bytes, part: Path, s3: S3Access) -> str:
     """Put the file into the mirror as it is, and return its hash."""
-    if as_path(path).is_dir():
+    if system.is_dir(as_path(path)):
         folder.clear_folder(path)
     folder.check_available(path)
     digest, marker = save_content(file.uri, part, s3)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.copies.fates import Fate, has_become_original
 from ocrtriage.archive.copies.folder import CopyFolder, Occupant
 from ocrtriage.archive.copies.parts import parts_folder
@@ -39,7 +40,7 @@ def add_output_folder(catalog: Catalog, output: Path, *, mirror: bool, pdfa: boo
         raise UsageError(f"{output} holds the backups of replaced files. Name another folder.")
     folder = CopyFolder(catalog, path, base)
     try:
-        if not folder.path.is_dir():
+        if not system.is_dir(folder.path):
             folder.path.parent.mkdir(parents=True, exist_ok=True)
             make_private_folder(folder.path)
         with parts_folder(catalog, folder.path):
@@ -99,7 +100,7 @@ def _adopt(folder: CopyFolder, earlier: bytes) -> None:
         if mirror := mirror_folders(catalog).get(earlier):
             store_mirror(catalog, path, mirror)
         for made, (temporary, granted) in copies.folders_below(catalog, earlier).items():
-            if as_path(inner := path + made.removeprefix(earlier)).is_dir():
+            if system.is_dir(as_path(inner := path + made.removeprefix(earlier))):
                 copies.store_folder(catalog, inner, temporary=temporary, granted=granted)
         if was_renamed:  # otherwise these are duplicates, and the earlier folder may be only unmounted
             copies.drop_output_folder(catalog, earlier)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.catalog import copies
 from ocrtriage.catalog.database import Catalog
@@ -34,10 +35,10 @@ def remove_parts(catalog: Catalog) -> None:
     """Remove all temporary folders and their unfinished files, also those that a killed run left."""
     for folder in map(as_path, copies.temporary_folders(catalog)):
         with suppress(OSError):
-            if folder.is_dir() and not folder.is_symlink():
+            if system.is_dir(folder) and not system.is_symlink(folder):
                 for part in folder.iterdir():
                     if _PART_NAME.fullmatch(part.name):
                         remove_file(part)
                 folder.rmdir()
-            if folder.parent.exists():
+            if system.exists(folder.parent):
                 copies.drop_folder(catalog, bytes(folder))

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path, PurePath
 
+from ocrtriage import system
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.archive.exports.ownership import is_replaceable
 from ocrtriage.archive.exports.selection import ExportScope
@@ -68,7 +69,9 @@ class ContentFolder:
             with replacing(path, overwrite=True) as file:
                 file.write(content)
         # Where case does not count, two names may be one file.
-        self._remove([other for other in self.paths(sha256) if other.exists() and not other.samefile(path)])
+        self._remove(
+            [other for other in self.paths(sha256) if system.exists(other) and not other.samefile(path)]
+        )
         return changed
 
     def remove(self, sha256: str) -> None:
@@ -80,7 +83,7 @@ class ContentFolder:
 
     def _may_change(self, path: Path) -> bool:
         """Whether this path may be overwritten or removed. If not, it is added to `left`."""
-        if path.is_symlink() or not (self._overwrite or is_replaceable(path)):
+        if system.is_symlink(path) or not (self._overwrite or is_replaceable(path)):
             self.left.append(path)
             return False
         return True
@@ -94,7 +97,7 @@ def named_after(name: str, sha256: str) -> str:
 
 def _holds(path: Path, content: bytes) -> bool:
     try:
-        return path.lstat().st_size == len(content) and path.is_file() and path.read_bytes() == content
+        return path.lstat().st_size == len(content) and system.is_file(path) and path.read_bytes() == content
     except OSError:
         return False
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ocrtriage import system
 from ocrtriage.archive.exports.formats import csv, doubtful, jsonl, markdown, parquet, sidecars
 from ocrtriage.archive.exports.output import STDOUT
 from ocrtriage.archive.exports.selection import ExportOptions, ExportScope, open_scope
@@ -88,5 +89,5 @@ def _check_options(name: str, out: Path, options: ExportOptions) -> None:
         raise UsageError(
             "--since cannot be used with --verdict: a file that changes its verdict would be lost."
         )
-    if kind.is_folder and (out == STDOUT or (out.exists() and not out.is_dir())):
+    if kind.is_folder and (out == STDOUT or (system.exists(out) and not system.is_dir(out))):
         raise UsageError(f"The {name} format needs a folder, and {out} is not one.")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from ocrtriage import system
 from ocrtriage.archive.exports.ownership import is_replaceable, stamp
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.hashing import sha256_of
@@ -25,7 +26,7 @@ def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> 
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    if out.is_dir():
+    if system.is_dir(out):
         raise UsageError(f"{out} is a folder. Name a file to write.")
     if out.is_fifo() or out.is_char_device():
         with out.open("wb") as stream:
@@ -52,9 +53,9 @@ def replacing(out: Path, *, overwrite: bool = False, is_output: bool = True) -> 
 
 def _refuse_special(out: Path) -> None:
     """Raise if `out` is a device or a database. Not even `--overwrite` allows those."""
-    if not out.exists():
+    if not system.exists(out):
         return
-    if not out.is_file():
+    if not system.is_file(out):
         raise UsageError(f"{out} is a device or a socket, and ocrtriage does not overwrite one.")
     with out.open("rb") as file:
         if file.read(16).startswith(_SQLITE_STARTS):

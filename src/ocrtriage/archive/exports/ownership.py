@@ -16,6 +16,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from ocrtriage import system
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.rows import CSV_FILE_COLUMNS, CSV_PAGE_COLUMNS, DOUBTFUL_COLUMNS, FIELDS
 from ocrtriage.hashing import sha256_of
@@ -59,7 +60,7 @@ def _checksum(data: bytes) -> bytes:
 
 def is_replaceable(path: Path, new_digest: str | None = None) -> bool:
     """Whether nothing is lost by overwriting: the file is absent, empty, an output, or has `new_digest`."""
-    if not path.exists():
+    if not system.exists(path):
         return True
     with path.open("rb") as file:
         if not file.read(1) or (digest := sha256_of(file)) == new_digest:

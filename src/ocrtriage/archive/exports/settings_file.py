@@ -3,6 +3,7 @@
 import stat
 from collections.abc import Mapping
 
+from ocrtriage import system
 from ocrtriage.archive.exports.output import replacing
 from ocrtriage.settings import SETTINGS_FILE
 
@@ -14,7 +15,7 @@ def save_settings(values: Mapping[str, float]) -> None:
     """Set these values in ocrtriage.toml, keeping its comments, line ends and mode."""
     import tomlkit
 
-    exists = SETTINGS_FILE.exists()
+    exists = system.exists(SETTINGS_FILE)
     old = SETTINGS_FILE.read_bytes().decode() if exists else ""
     mode = stat.S_IMODE(SETTINGS_FILE.stat().st_mode) if exists else _NEW_FILE_MODE
     document = tomlkit.parse(old.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n"))

@@ -33,7 +33,7 @@ class BackupFolder:
                 raise UsageError(f"The backup must lie apart from {other}, which {use}.")
         if self.path.is_relative_to(catalog.folder.resolve()):
             raise UsageError("The backup must lie outside the catalog's folder.")
-        if self.path.exists() and not self.path.is_dir():
+        if system.exists(self.path) and not system.is_dir(self.path):
             raise UsageError(f"{path} is not a folder.")
         self._had_backups = replacements.any_within(
             catalog, bytes(self.path), Source(bytes(self.path)).prefix, "backup"
@@ -64,7 +64,7 @@ class BackupFolder:
             problem = (
                 "Its earlier backups are not there. Mount its disk or, if they are gone, name a new folder."
             )
-        elif not self.path.exists() and Source(bytes(parent)).is_gone and not os.path.ismount(parent):
+        elif not system.exists(self.path) and Source(bytes(parent)).is_gone and not os.path.ismount(parent):
             problem = (
                 f"{parent} is missing or empty. Mount its disk or, if it needs none, make the folder first."
             )
@@ -73,7 +73,7 @@ class BackupFolder:
         raise UsageError(f"No backup can be kept in {self.path}. {problem}")
 
     def _has_files(self) -> bool:
-        return self.path.is_dir() and any(self.path.iterdir())
+        return system.is_dir(self.path) and any(self.path.iterdir())
 
     def _shows_names_of(self, folder: Path, counterpart: Path) -> bool:
         """Whether somebody can list the folder who cannot list its counterpart in the archive."""
@@ -86,7 +86,7 @@ class BackupFolder:
         """Create the folder, or make an empty one private."""
         with self._as_usage_error():
             self._require_its_disk()  # again, since the question may have waited long for its answer
-            if not self.path.exists():
+            if not system.exists(self.path):
                 system.make_private_folder(self.path)
             elif not self._has_files():
                 self.path.chmod(0o700)
@@ -100,7 +100,7 @@ class BackupFolder:
         for backup in (path for path in (usual, aside, apart) if self._has_fit_folders(path, original)):
             if not os.path.lexists(backup):
                 self._write(original, sha256, part, backup)
-            if not backup.is_symlink() and not backup.samefile(original) and has_hash(backup, sha256):
+            if not system.is_symlink(backup) and not backup.samefile(original) and has_hash(backup, sha256):
                 self._check_readers(backup, original)
                 self._flush(backup)
                 return backup
@@ -126,7 +126,7 @@ class BackupFolder:
             part.chmod(_READ_ONLY)
             self._check_readers(part, original)
             for folder in reversed(backup.relative_to(self.path).parents[:-1]):
-                if not (self.path / folder).is_dir():
+                if not system.is_dir(self.path / folder):
                     system.make_private_folder(self.path / folder)
             system.rename_if_free(part, backup)
         finally:

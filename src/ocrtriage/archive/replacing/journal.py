@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ocrtriage import system
 from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.parts import remove_parts
 from ocrtriage.archive.copies.paths import as_path
@@ -73,7 +74,7 @@ def _conclude(catalog: Catalog, pending: Replacement) -> None:
 def settle(catalog: Catalog, replacement: Replacement) -> bool:
     """Hash the file at a replacement's path and record what is there. Returns whether it is the copy."""
     path = replacement.path
-    if not as_path(path).parent.is_dir():
+    if not system.is_dir(as_path(path).parent):
         raise ReadError("not_found", "its folder is not there")
     if replacement.part:
         _tidy_up(replacement, as_path(replacement.part))
@@ -180,7 +181,7 @@ class _FreePlaces:
     def _free(self, sha256: str) -> Iterator[bytes]:
         catalog = self._catalog
         for place in locations_of(catalog, sha256):
-            if place.members or as_path(place.uri).is_symlink() or is_copy(catalog, place):
+            if place.members or system.is_symlink(as_path(place.uri)) or is_copy(catalog, place):
                 continue
             as_copy = (made.digest for made in replacements.at_path(catalog, place.uri))
             as_image = (made.sha256 for made in replacements.of_source(catalog, place.uri) if made.is_beside)

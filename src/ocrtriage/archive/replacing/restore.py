@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from ocrtriage import system
 from ocrtriage.archive.copies.fates import is_copy
 from ocrtriage.archive.copies.paths import as_path
 from ocrtriage.archive.copies.signature_files import SignatureFiles
@@ -72,12 +73,12 @@ def looks_like_a_copy(path: Path) -> bool:
 
 def files_within(place: bytes, on_error: Callable[[OSError], None]) -> Iterator[bytes]:
     """Yield the regular files at or below `place`. No link is followed, but for `place` itself."""
-    if as_path(place).is_file():
+    if system.is_file(as_path(place)):
         yield place
-    for folder, folders, names in os.walk(place, onerror=on_error) if as_path(place).is_dir() else ():
+    for folder, folders, names in os.walk(place, onerror=on_error) if system.is_dir(as_path(place)) else ():
         folders.sort()
         paths = (as_path(folder) / os.fsdecode(name) for name in sorted(names))
-        yield from (bytes(path) for path in paths if path.is_file() and not path.is_symlink())
+        yield from (bytes(path) for path in paths if system.is_file(path) and not system.is_symlink(path))
 
 
 class _Step(NamedTuple):
@@ -174,7 +175,7 @@ class _RestorePlanner:
         """Raise if a path that the user named is excluded, or is neither there nor known."""
         place = source.uri, source.prefix
         refuse_excluded_place(self.catalog, *place)
-        if as_path(source.uri).is_file():
+        if system.is_file(as_path(source.uri)):
             self.exclusions.check(source.uri)
         is_known = count_within(self.catalog, *place) or replacements.any_within(self.catalog, *place)
         if not (is_known or os.path.lexists(source.uri)):
@@ -194,7 +195,7 @@ class _RestorePlanner:
         found = (path for source in sources for path in files_within(source.uri, self._note_unlisted))
         listed = outermost_files(self.catalog) if any(source.is_manifest for source in sources) else ()
         local = (file.uri for file in listed if not (chosen or file.uri.startswith(S3_SCHEME)))
-        beside = (path for source in chosen if as_path(path := source.uri + b".pdf").is_file())
+        beside = (path for source in chosen if system.is_file(as_path(path := source.uri + b".pdf")))
         for path in dict.fromkeys((*found, *filter(os.path.isfile, local), *beside)):
             if not (replacements.at_path(self.catalog, path) or self.exclusions.is_excluded(path)):
                 yield path, []
@@ -209,7 +210,7 @@ class _RestorePlanner:
         if not made and is_copy(self.catalog, at):
             self.report.left_alone += [Remark(at, "it belongs to an output folder")] * is_named
             return []
-        revisions = sealed_revisions(as_path(path)) if as_path(path).is_file() else []
+        revisions = sealed_revisions(as_path(path)) if system.is_file(as_path(path)) else []
         steps = [_from_seal(path, revision, made) for revision in revisions]
         # Copies that earlier versions wrote anew hold no original, and are known by their hashes.
         content = revisions[0].sha256 if revisions else self._content(path, made)
@@ -264,7 +265,7 @@ class _RestorePlanner:
         recorded = as_path(replacement.backup)
         if found := find_backup(recorded, replacement.sha256, self.moved_backups):
             return found
-        if recorded.exists():
+        if system.exists(recorded):
             raise OcrtriageError(
                 f"its backup {recorded} cannot be read, or no longer has the original's hash"
             )
@@ -286,7 +287,7 @@ def _obstacle(first: Replacement) -> str | None:
     """Say why this copy must stay, if it must."""
     if not first.is_beside:
         return obstacle(as_path(first.path))
-    if as_path(first.path).is_symlink():
+    if system.is_symlink(as_path(first.path)):
         return "it is a link"
     if has_hash(as_path(first.source), first.sha256):
         return None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import click
 
+from ocrtriage import system
 from ocrtriage.api.documents import Document
 from ocrtriage.api.extraction import NEEDS_OCR, extract
 from ocrtriage.cli import options
@@ -214,7 +215,7 @@ def _write(
 
     render, ending, _ = FORMATS[format_name]
     target = output.resolve() / name.with_name(name.name + ending)
-    if target.resolve() != target or target.is_symlink():
+    if target.resolve() != target or system.is_symlink(target):
         raise OcrtriageError(f"{target} leads elsewhere through a link, so it was not written")
     if target in sources:
         raise OcrtriageError(f"{target} is one of the files to read, so it was not written")
@@ -246,7 +247,7 @@ def _is_of_another_file(target: Path, origin: list[bytes], content: bytes) -> bo
     """
     from ocrtriage.archive.exports.ownership import is_replaceable
 
-    if not target.is_file() or not set(origin).isdisjoint((attribute(target, _ORIGIN) or b"").split()):
+    if not system.is_file(target) or not set(origin).isdisjoint((attribute(target, _ORIGIN) or b"").split()):
         return False
     return is_replaceable(target) and target.read_bytes() not in (b"", content)
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePath
 
+from ocrtriage import system
 from ocrtriage.archive.exports.content_folder import content_folder
 from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.archive.exports.ownership import checked_markdown
@@ -46,5 +47,5 @@ def _field(name: str, value: object) -> bytes:
 
 def _after_paths(paths: list[Path]) -> bytes:
     """What follows the `paths` field in an earlier export's file, or nothing."""
-    earlier = next((path.read_bytes() for path in paths if path.is_file()), b"")
+    earlier = next((path.read_bytes() for path in paths if system.is_file(path)), b"")
     return b"".join(earlier.partition(b"\nmarked_pages: ")[1:])[1:]
