@@ -12,9 +12,9 @@ INSTALL := $(BIN)/pip install -q -c constraints.txt --build-constraint constrain
 run scan: install
 	@case "$$FOLDER" in "~/"*) FOLDER="$$HOME/$${FOLDER#??}" ;; esac; $(BIN)/ocrtriage $@ -- "$$FOLDER"
 
-# Three workers, since browsers and servers keep one waiting. A file's tests share their fixtures.
+# Four workers, since browsers and servers keep some waiting. A file's tests share their fixtures.
 test: lint programs
-	$(BIN)/pytest -q -n 3 --dist loadfile
+	$(BIN)/pytest -q -n 4 --dist loadfile
 
 programs:
 	for script in scripts/setup/*.sh; do bash "$$script" || exit 1; done

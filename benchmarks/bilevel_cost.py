@@ -4,6 +4,8 @@
 
 It takes the pages whose one picture is a black-and-white image of a megapixel or more. Each way makes a
 grey picture of it at the detector's resolution, and they take turns on each page.
+
+On the reference set, a page takes ours 3.7 ms, libtiff with Pillow 8.3, and PDFium 19.6, or 6.5 unsmoothed.
 """
 
 import argparse

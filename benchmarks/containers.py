@@ -4,6 +4,11 @@
 
 The tests' own writers make the files. So the RAR is stored, since no free program compresses one, and the
 PST is neither compressed nor encoded. No OST is made. Linux or macOS.
+
+A scan and first search, with 4 KB members, took these CPU seconds and megabytes for 500 and 5,000 members:
+tar.gz 3.4 and 18 s, 60 and 84 MB; 7z 3.7 and 10 s, 66 and 104 MB; RAR 1.9 and 11 s, 61 and 81 MB; two mboxes
+that overlap 3.1 and 22 s, 58 and 60 MB; PST 5.7 and 47 s, 59 and 65 MB. A 2 GB PST (--members 200
+--attachment-kb 1000) took 192 s and 76 MB.
 """
 
 import argparse

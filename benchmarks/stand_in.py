@@ -1,6 +1,9 @@
 """Hold `detect-pdf` and `pdf2md` against pdf-inspector on a folder of PDFs, and time the start-up.
 
 python benchmarks/stand_in.py [FOLDER] [--runs N]
+
+On the reference set, `process_pdf` opens all 437 files, and pdf-inspector 435. Page counts agree for all of
+those, and metadata for 434. In the other, ocrtriage gives the newer date of an updated file, as PDFium does.
 """
 
 import argparse
