@@ -81,14 +81,22 @@ def browser(request):
         yield browser
 
 
-@pytest.fixture
-def tab(browser):
-    """A browser tab. A script error in it fails the test."""
-    errors = []
+@pytest.fixture(scope="module")
+def window(browser):
+    """Shared, since a new one costs Chromium a second. Our pages store nothing beyond their tab."""
     with browser.new_context() as context:
-        page = context.new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+        context.new_page()  # or it would close with each test's last tab
+        yield context
+
+
+@pytest.fixture
+def tab(window):
+    """A browser tab. A script error in it fails the test."""
+    errors, page = [], window.new_page()
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    for opened in window.pages[1:]:
+        opened.close()
     # Playwright adds a style element for a screenshot, and Firefox reports that the page refused it.
     assert [error for error in errors if "style-src-elem" not in error.message] == []
 

@@ -14,7 +14,14 @@ _OPTIONS = {
     # This channel speaks WebDriver BiDi, which an unpatched Firefox understands.
     "firefox": {
         "channel": "moz-firefox",
-        "firefox_user_prefs": {"network.dns.disabled": True, "network.proxy.type": 0},
+        "firefox_user_prefs": {
+            "network.dns.disabled": True,
+            "network.proxy.type": 0,
+            # These three save CPU time: no spare processes, and fewer frames.
+            "dom.ipc.processPrelaunch.enabled": False,
+            "fission.autostart": False,
+            "layout.frame_rate": 20,
+        },
     },
 }
 # Playwright's own waits look only twice a second.
