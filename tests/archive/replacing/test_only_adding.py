@@ -126,3 +126,15 @@ def test_a_copy_that_was_signed_since_is_not_restored(archive):
     before = contents(archive.folder)
     assert archive.run("restore", "--yes").stdout.count("it is signed by") == 2
     assert contents(archive.folder) == before
+
+
+def test_a_signature_of_the_original_does_not_keep_its_copy_in_place(archive):
+    path = add_harm(archive, "deed.pdf")["deed.pdf"]
+    archive.scan().run("ocr")
+    replace(archive)
+    add_harm(archive, "deed.pdf.p7s")
+    later = archive.add("deed.pdf.sig", b"a signature of the copy")
+    assert "it is signed by deed.pdf.sig" in archive.run("restore", "--yes").stdout
+    later.unlink()
+    archive.run("restore", "--yes")
+    assert path.read_bytes() == (HARM / "deed.pdf").read_bytes()

@@ -226,7 +226,8 @@ class _RestorePlanner:
             self.report.left_alone.append(Remark(at, "it is not a searchable copy"))
         if taken and self.exclusions.is_excluded(taken[-1].source):
             return []
-        if taken and (why_not := _obstacle(taken[-1]) or self._signature_files.obstacle(at)):
+        original = taken[-1].sha256 if taken and not taken[-1].is_beside else None
+        if taken and (why_not := _obstacle(taken[-1]) or self._signature_files.obstacle(at, original)):
             self.report.left_alone.append(Remark(at, why_not))
             return []
         return steps + [_Step(each, self._backup(each)) for each in chain]
