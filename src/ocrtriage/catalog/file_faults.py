@@ -63,13 +63,13 @@ def failed_contents(catalog: Catalog, step: WorkStep) -> set[str]:
 def met_by_scans(catalog: Catalog, since_run: int) -> Iterator[tuple[str | None, Remark]]:
     """Yield the error code and remark for each file that scans from `since_run` on could not read in full.
 
-    A file of an unsupported kind is no fault.
+    A file of an unsupported kind is no fault, unless an extra would read it.
     """
     rows = catalog.db.execute(
         """SELECT uri, member, error_code, error_message, (SELECT json_group_array(number) FROM pages
                WHERE analysis = f.analysis AND reason = 'unreadable')
            FROM files f WHERE seen_run >= ? AND NOT missing AND (
-               verdict != 'UNSUPPORTED' AND error_code NOT NULL
+               verdict != 'UNSUPPORTED' AND error_code NOT NULL OR error_code = 'missing_extra'
                OR damaged OR analysis IN (SELECT analysis FROM tallies WHERE reason = 'unreadable'))""",
         (since_run,),
     )

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import stat
+import sys
 from datetime import datetime, timedelta
 
 import pytest
@@ -106,6 +107,14 @@ def test_text_that_a_search_lacks_is_named_once_though_no_step_failed(archive):
     archive.sql("UPDATE ocr_results SET outcome = 'low_confidence', doubt = 'missing_language'")
     assert "scan.pdf, page 1, cannot be searched in full: its lang" in archive.run(*command, code=1).stderr
     assert archive.run(*command).stderr == ""
+
+
+def test_a_file_that_needs_an_extra_is_named_once(archive, monkeypatch):
+    archive.add("letter.rtf", rb"{\rtf1\ansi The lease ends in May.}")
+    monkeypatch.setitem(sys.modules, "iscc_tika", None)
+    named = archive.run("run", archive.folder, code=1).stderr
+    assert "letter.rtf cannot be searched in full: it needs the tika extra" in named
+    assert archive.run("run").stderr == ""
 
 
 def test_a_run_that_cannot_start_is_on_record(archive):
