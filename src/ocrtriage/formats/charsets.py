@@ -1,8 +1,6 @@
 """Decoding bytes to text, in a named or a detected character set."""
 
 import codecs
-import re
-from collections import Counter
 from contextlib import suppress
 
 import webencodings
@@ -10,11 +8,6 @@ import webencodings
 # WHATWG reads each of these as a wider character set than Python's codec of the same name.
 _WIDER = {"gbk": "gb18030", "iso-2022-jp": "iso2022_jp_ext"}
 _EXCELS_OTHERS = ("mac_roman", "cp850", "cp866")  # its "CSV (Macintosh)" and "CSV (MS-DOS)"
-_WIDE_MARKS = {
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),  # first, since UTF-16's mark starts its own
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
-_BEYOND_ASCII = re.compile(r"[^\0-\x7f]+")
 # Windows' numbers for the character sets that are not called cp and a number.
 _CODE_PAGES = {
     **{28590 + part: f"iso-8859-{part}" for part in range(1, 16)},
@@ -39,8 +32,8 @@ _CODE_PAGES = {
 
 
 def decoded(data: bytes, charset: str | None = None) -> str:
-    """Decode bytes in the character set that is named, or else in the one that chardet finds."""
-    text = data.decode(_codec(charset) or _unicode(data) or _detected(data), "replace").removeprefix("\ufeff")
+    """Decode bytes in the character set that is named or marked, or else in the one that chardet finds."""
+    text = data.decode(_codec(charset) or _marked(data) or _detected(data), "replace").removeprefix("\ufeff")
     return text.encode(errors="replace").decode()  # UTF-7 can give half a pair, which could not be stored
 
 
@@ -62,18 +55,11 @@ def _codec(charset: str | None) -> str | None:
     return None
 
 
-def _unicode(data: bytes) -> str | None:
-    """The form of Unicode that has this byte order mark, or UTF-8 if few of its words are damaged.
+def _marked(data: bytes) -> str | None:
+    """The encoding that a byte order mark names. chardet would reject it for one damaged character."""
+    from bs4.dammit import EncodingDetector
 
-    chardet rules out any encoding in which a single byte is wrong, and the whole text would be garbled.
-    """
-    if marked := next((codec for codec, marks in _WIDE_MARKS.items() if data.startswith(marks)), None):
-        return marked
-    text = data.decode(errors="replace")
-    if "\ufffd" not in text:
-        return None
-    damaged = Counter("\ufffd" in run[0] for run in _BEYOND_ASCII.finditer(text))
-    return "utf-8" if damaged[True] < damaged[False] else None
+    return EncodingDetector.strip_byte_order_mark(data)[1]
 
 
 def _detected(data: bytes) -> str:
