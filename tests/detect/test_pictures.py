@@ -1,5 +1,7 @@
 """Text in pictures and outlines, and pictures that hold none."""
 
+from itertools import pairwise
+
 import pytest
 from pikepdf import Array, Name
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
@@ -148,6 +150,15 @@ def test_one_line_of_outlines_is_found(script):
 })  # fmt: skip
 def test_other_outlines_are_found(make):
     assert make().classify_page().reason is Reason.VECTOR_TEXT
+
+
+def test_every_letter_that_a_plotter_draws_counts():
+    def letter_z(left, top):
+        corners = [(left, top), (left + 6, top), (left, 400), (left + 6, 400)]
+        return "".join("{} {} m {} {} l S ".format(*start, *end) for start, end in pairwise(corners))
+
+    letters = "".join(letter_z(60 + 9 * place, 407 + place % 2 * 3) for place in range(40))
+    assert Pages().text().draw(letters).classify_page(depth=2).evidence.outline_shapes == 40
 
 
 @each({

@@ -18,9 +18,10 @@ cdef class PathTracker:
     cdef void add_segment(self, bint curved) noexcept
     cdef int end_shape(self, GraphicsState state) except -1
     cdef int _add_stroke(self, BoundingBox stroke) except -1
+    cdef int _end_strokes(self) except -1
     @cython.locals(repeated=bint)
     cdef int _add_shape(self, BoundingBox shape, long segments) except -1
-    cpdef int end_group(self) except -1
+    cdef int _end_group(self) except -1
 
 
 cdef double _size(BoundingBox box) noexcept

@@ -60,13 +60,18 @@ class PathTracker:
         self._joined.assign(self._strokes)
         self._joined.enclose(stroke)
         if not stroke.meets(self._strokes, STROKE_REACH_POINTS) or _size(self._joined) > STROKE_MAX_POINTS:
-            if self._stroke_count > 1:
-                self._add_shape(self._strokes, self._stroke_segments)
-            self._strokes.clear()
-            self._stroke_count = self._stroke_segments = 0
+            self._end_strokes()
         self._strokes.enclose(stroke)
         self._stroke_count += 1
         self._stroke_segments += self._segments
+        return 0
+
+    def _end_strokes(self) -> int:
+        """Record the joined strokes as one shape, if there are several. Returns 0."""
+        if self._stroke_count > 1:
+            self._add_shape(self._strokes, self._stroke_segments)
+        self._strokes.clear()
+        self._stroke_count = self._stroke_segments = 0
         return 0
 
     def _add_shape(self, shape: BoundingBox, segments: int) -> int:
@@ -79,14 +84,19 @@ class PathTracker:
         if letter_sized and min(width, height) > SHAPE_MIN_ASPECT * size and not repeated:
             apart = not shape.meets(self._group, SHAPE_GROUP_REACH * size)
             if apart and self._group_shapes and len(self.groups) < MAX_SHAPE_GROUPS:
-                self.end_group()
+                self._end_group()
             self._group.enclose(shape)
             self._group_shapes += 1
             last.assign(shape)
             self._last_segments = segments
         return 0
 
-    def end_group(self) -> int:
+    def finish(self) -> None:
+        """Record the page's last shape and group."""
+        self._end_strokes()
+        self._end_group()
+
+    def _end_group(self) -> int:
         """Append the current group of shapes, if any, to `groups`, and start a new one. Returns 0."""
         if self._group_shapes:
             self.groups.append((self._group.box(), self._group_shapes))

@@ -136,7 +136,7 @@ class Scanner:
     def finish(self) -> None:
         """End the open text run and shape group, and set the final `damaged` and `overrun`."""
         self.text.end_run()
-        self.paths.end_group()
+        self.paths.finish()
         self.damaged = self.damaged or self.text.damaged or self._junk_words > MAX_JUNK_WORDS
         if (transcript := self.text.transcript) is not None:
             self.overrun = self.overrun or transcript.overrun or transcript.table.overrun
