@@ -117,10 +117,11 @@ def test_a_file_that_needs_an_extra_is_named_once(archive, monkeypatch):
     assert archive.run("run").stderr == ""
 
 
-def test_a_run_that_cannot_start_is_on_record(archive):
+@pytest.mark.parametrize("options", [["--password-file", "gone"], ["--replace"]])
+def test_a_run_that_cannot_start_is_on_record(archive, options):
     archive.add("a.pdf", text_pdf())
     archive.run("run", archive.folder)
-    archive.run("run", "--password-file", archive.root / "gone", code=2)
+    archive.run("run", *options, code=2)
     assert last_runs(archive)["run"].state == "failed"
 
 

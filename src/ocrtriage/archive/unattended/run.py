@@ -56,9 +56,9 @@ def run_unattended(
     should_stop: Callable[[], object],
 ) -> RunReport:
     """Scan, read, index and write until all is done or, for a watcher, until it is stopped."""
-    _check_options(settings, options)
     named = [Source(uri_of(name)) for name in names]
     with _failure_recorded(settings):
+        _check_options(settings, options)
         check_scan(ScanRequest(named, settings))
     if not (named or Catalog.exists(settings.catalog)):
         raise UsageError(f"There is no catalog in {settings.catalog} yet. Name a folder, or give --catalog.")
