@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from PIL import Image, ImageChops, ImageDraw, ImageFont
+from support import pictures
 from support.languages import TEXTS, as_pdf, sheet, stacked
 from support.scans import LETTER, table
 
@@ -7,10 +9,12 @@ import ocrtriage
 from ocrtriage.model.ocr import Doubt, OcrLine, OcrStatus, OcrWord
 from ocrtriage.ocr.engines import EngineError, open_engine
 from ocrtriage.ocr.local import models
+from ocrtriage.ocr.local.choosing import choose
 from ocrtriage.ocr.local.engine import LocalEngine
 from ocrtriage.ocr.quality import assess, with_chances
 from ocrtriage.ocr.recognise import recognise_page
 from ocrtriage.pdf.document import PdfiumDocument
+from ocrtriage.recognition.lines import LineBox
 
 TOP, BOTTOM = LETTER[:2], LETTER[2:]
 
@@ -139,6 +143,16 @@ def test_a_row_of_narrow_cells_is_no_boxed_word():
                 (65 + 42 * at + 14 * step, 245), digit, "black", ImageFont.truetype("DejaVuSans.ttf", 26)
             )
     assert read(image).lines[-1].text.split() == figures
+
+
+def test_lone_characters_do_not_turn_a_page_that_reads_poorly():
+    image = pictures.handwrite(pictures.sheet(), lines=4)
+    pictures.write(image, list("ABEFGKLPRT"), at=(300, 400), leading=3)
+    scribbles = [LineBox(780, pictures.pixels(116 + 30 * row), 1200, 70) for row in range(4)]
+    letters = [LineBox(845, pictures.pixels(407 + 33 * row), 44, 40) for row in range(10)]
+    pixels = np.asarray(image)
+    reader = LocalEngine("tesseract", "eng")._reader(pixels, pixels)
+    assert choose([scribbles, letters], ["eng"], reader)[1:3] == (0, False)
 
 
 def test_a_table_on_its_side_is_turned_though_its_headings_stand_upright():

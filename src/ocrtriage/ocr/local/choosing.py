@@ -1,7 +1,7 @@
 """Find the language of some lines, and which way up they are, by scoring readings of a few."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -89,7 +89,7 @@ class _Trials:
             return self.best_script(sorted(languages, key=lambda name: name != latin), aside, upright)
         # The best samples may quote the first language, and the worst may be a picture. The next is tried.
         self._samples[0].sort(
-            key=lambda sample: legibility(self._reader.quickly(box, languages[0]) for box in sample)
+            key=lambda sample: _evidence(self._reader.quickly(box, languages[0]) for box in sample)
         )
         self._samples[0][:2] = self._samples[0][1::-1]
         glances = []
@@ -106,7 +106,7 @@ class _Trials:
         for rivals, least in ((turned_ways, 0), (sorted(glances, key=_score)[-2:], _POSSIBLE)):
             rival = max(map(self._scored, rivals), key=_score, default=prior)
             if rival.score > max(prior.score + _MARGIN / 2, least):
-                own, its = (legibility(self._reader.carefully(self._lines(each))) for each in (prior, rival))
+                own, its = (_evidence(self._reader.carefully(self._lines(each))) for each in (prior, rival))
                 prior = rival if its > own + _MARGIN else prior
         return prior
 
@@ -156,7 +156,7 @@ class _Trials:
         text = self._text(choice, count).replace(" ", "")
         has_own_letters = script_of_data(choice.language) != LATIN or choice.language in _UNLIKE_THEIR_SCRIPT
         borrowed = has_own_letters and len(_OWN_LETTER.findall(folded(text))) < _OWN_SHARE * len(text)
-        return choice._replace(score=legibility(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
+        return choice._replace(score=_evidence(self._lines(choice, count)) * (_BORROWED if borrowed else 1))
 
     def _is_settled(self, choice: Choice) -> bool:
         """Whether a choice needs no rival: it scores high, or gives enough real words."""
@@ -167,6 +167,13 @@ class _Trials:
         listed = {word for word in words if is_word(word, languages)}
         is_much = sum(map(len, listed)) >= _PROVING_SHARE * sum(map(str.isalpha, text))
         return choice.score >= _SURE or (is_much and len(listed) >= _PROVING_WORDS)
+
+
+def _evidence(lines: Iterable[ReadLine]) -> float:
+    """The lines' legibility, with a lone character as unread: any mark reads as one, whichever way is up."""
+    return legibility(
+        line if sum(map(str.isalnum, line.text)) > 1 else line._replace(words=[]) for line in lines
+    )
 
 
 def _score(choice: Choice) -> float:
