@@ -4,7 +4,7 @@ import re
 
 from support.frames import frames_of
 
-from ocrtriage.detect.words.doubts import LISTED, UNLISTED, DoubtfulWord
+from ocrtriage.detect.words.doubts import LISTED, PARTED, UNLISTED, DoubtfulWord
 from ocrtriage.detect.words.sampling import WordSample
 from ocrtriage.language.lexicon import lexicon_of
 from ocrtriage.verification.claims import verify
@@ -87,3 +87,18 @@ def test_one_word_that_is_read_otherwise_may_be_a_slip_however_often_it_stands()
     settle(sample, text)
     assert sample.settled[TextStatus.WRONG]
     assert sum(sample.least()) == 0
+
+
+def test_a_glyph_is_read_in_different_words():
+    text, evidence = SHOWN.replace("v", "x"), GlyphEvidence()
+    words = re.finditer("delixers|nexer", text)
+    doubts = [DoubtfulWord(*word.span(), len(word[0]), glyph("v")) for word in words]
+    sample = WordSample(text, "".join(map(glyph, SHOWN)), LINES, doubts, evidence)
+    assert (settle(sample, text), evidence.wrong) == (2, {glyph("v")})
+
+
+def test_a_parted_word_is_read_to_its_end():
+    text = "we noted their p r e s e n c e in the hall on Monday"
+    doubt = DoubtfulWord(text.index("p r"), text.index(" n c"), 5, PARTED)
+    excerpt = WordSample(text, text, [range(len(text))], [doubt], GlyphEvidence()).next_excerpt()
+    assert " p r e s e n c e in" in text[excerpt.start : excerpt.end]

@@ -53,6 +53,17 @@ def test_a_word_that_a_search_of_the_claim_would_miss_refutes_it(claim, line, lo
     assert [word for word in refuted(claim, line) if word != "ved"] == lost
 
 
+def test_look_alikes_in_a_refuted_word_are_to_blame():
+    found = check("the foiiowlng letter", frames_of("the following letter"))
+    assert [at for at, status in enumerate(found.characters) if status is not RIGHT] == [6, 7, 10]
+
+
+@pytest.mark.parametrize("claim", ["the tenan signed here", "the tenant igned here"])
+def test_a_space_beside_a_lost_letter_is_not_borne_out(claim):
+    found = check(claim, frames_of("the tenant signed here"))
+    assert found.characters[claim.index(" ", 4)] is UNKNOWN
+
+
 @pytest.mark.parametrize(
     ("claim", "line"),
     [

@@ -11,7 +11,7 @@ from ocrtriage.language.names import named_languages
 from ocrtriage.language.tessdata import find_data, installed_languages
 from ocrtriage.model.thresholds import PIXEL_STAGE, DetectionSettings
 
-REVISION = 7
+REVISION = 8
 """Raise it with every change that can alter a page's evidence or verdict."""
 
 

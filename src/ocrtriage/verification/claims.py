@@ -265,10 +265,28 @@ class _AlignedLine:
             for at in self._places[start:end] if agrees else ():
                 if change == "equal" or at not in in_doubt:
                     statuses[at] = TextStatus.RIGHT
-        for change, start, _, first, last in self._blocks:
-            if change == "insert" and self.read[first:last].isalpha() and refuted[self._places[start - 1]]:
-                statuses[self._places[start - 1]] = TextStatus.WRONG  # a ligature that gives one letter
+        for at, status in (*self._look_alikes(words), *self._beside_lost_letters(refuted)):
+            statuses[at] = max(statuses[at], status)
         return statuses[:-1]
+
+    def _look_alikes(self, words: Sequence[WordAlignment]) -> Iterator[tuple[int, TextStatus]]:
+        """Blame the characters that only resemble the letters of a listed word that the claim lacks."""
+        for word, (start, end) in zip(words, self.spans, strict=True):
+            if word.status is TextStatus.WRONG and self._is_listed(self.read[start:end]):
+                for partner, char in zip(self._partners[start:end], self.read[start:end], strict=True):
+                    if partner >= 0 and self.claimed[partner] != char:
+                        yield self._places[partner], TextStatus.WRONG
+
+    def _beside_lost_letters(self, refuted: Sequence[bool]) -> Iterator[tuple[int, TextStatus]]:
+        """Blame or doubt the characters on each side of letters that a refuted word lacks."""
+        for change, start, _, first, last in self._blocks:
+            if change == "insert" and self.read[first:last].isalpha():
+                before, after = self._places[start - 1 : start + 1]
+                if refuted[before]:
+                    yield before, TextStatus.WRONG  # a ligature that gives one letter
+                for space, letter in ((before, after), (after, before)):
+                    if refuted[letter] and self._claim[space : space + 1] == " ":
+                        yield space, TextStatus.UNKNOWN  # a letter that gives a space
 
 
 def _laid_out(claim: str) -> tuple[str, list[int]]:

@@ -14,6 +14,8 @@ from ocrtriage.detect.words.doubts import (
     IDEOGRAPH,
     LISTED,
     ODD_LINE,
+    PARTED,
+    SPACED,
     UNACCENTED,
     DoubtfulWord,
     is_glyph,
@@ -90,6 +92,7 @@ class WordSample:
         """How much each of those words weighs against the idea that all are slips."""
         self._has_wrong_glyph = False
         self._followed: set[int] = set()
+        self._spellings_read: set[str] = set()
         self._settle_glyphs()
 
     def _add(self, word: DoubtfulWord, line: int) -> None:
@@ -183,11 +186,15 @@ class WordSample:
             word = words[int(len(words) * (self._tallies[cause].excerpts * tuning.GOLDEN_SECTION % 1))]
         return self._around(word)
 
-    def _gain(self, word: DoubtfulWord, worth: Counter[str]) -> int:
-        """Score how much doubt reading this word would settle. One in a long line is read better."""
+    def _gain(self, word: DoubtfulWord, worth: Counter[str]) -> tuple[bool, int]:
+        """Rank a word by how much doubt reading it would settle. One in a long line is read better.
+
+        A new spelling comes first, since it takes two different words to refute a glyph.
+        """
         line = self._lines[bisect_right(self._starts, word.start) - 1]
         size = min(len(line), tuning.EXCERPT_CHARS) + min(word.end - word.start, tuning.EXCERPT_MIN_CHARS)
-        return size * sum(worth[glyph] for glyph in word.causes)
+        is_new = self._text[word.start : word.end] not in self._spellings_read
+        return is_new, size * sum(worth[glyph] for glyph in word.causes)
 
     def _around(self, word: DoubtfulWord) -> Excerpt:
         """Build a word's excerpt, with the next doubtful words that are near and a margin on each side."""
@@ -210,11 +217,14 @@ class WordSample:
         after = self._text.find(" ", end, end + tuning.EXCERPT_GAP)
         start, end = word.start if before < 0 else before + 1, max(after, end)
         margin = max((tuning.EXCERPT_MIN_CHARS - (end - start)) // 2, tuning.EXCERPT_MARGIN)
+        # A parted word may go on beyond its doubtful pieces.
+        margin += tuning.EXCERPT_GAP * (word.causes in (PARTED, SPACED))
         return Excerpt(number, max(start - margin, line.start), min(end + margin, line.stop), word)
 
     def note(self, excerpt: Excerpt, verification: Verification | None) -> None:
         """Record an excerpt's result, and settle its words and glyphs. None means it could not be read."""
         start, end = excerpt.start, excerpt.end
+        self._spellings_read.add(self._text[excerpt.word.start : excerpt.word.end])
         if is_glyph(excerpt.word.causes[0]) or verification:
             self._evidence.note(self._glyphs[start:end], verification, self._suspects)
         lost = verification.words_that_are(WRONG) if verification else []
