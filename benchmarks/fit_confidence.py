@@ -5,7 +5,7 @@
 Check the result on other pages, with page_accuracy.py.
 
 The present fit is on 1,800 pages of `--part tune`. On the unseen pages, answers with a mean confidence of
-0.51, 0.81, 0.96 and 0.98 are right in 0.35, 0.64, 0.98 and 0.99 of cases (55, 50, 786 and 4,509 pages).
+0.51, 0.82, 0.96 and 0.98 are right in 0.34, 0.66, 0.99 and 0.98 of cases (70, 38, 775 and 4,517 pages).
 """
 
 import argparse

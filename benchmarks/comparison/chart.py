@@ -31,7 +31,7 @@ def draw(figures: dict[str, dict[str, float]], out: Path) -> None:
         colour = OURS if name.startswith("ocrtriage") else THEIRS
         axes.scatter(*places[name], s=60, color=colour, zorder=3)
         label = f"{NAMES.get(name, name)}\n{found['missed']} missed, {found['needless']} needless"
-        offset = (8, 17 if _is_crowded_from_below(places[name], places.values()) else 0)
+        offset = (8, 22 if _is_crowded_from_below(places[name], places.values()) else 0)
         axes.annotate(
             label, places[name], offset, textcoords="offset points", va="center", color=colour, size=8.5
         )
