@@ -52,6 +52,20 @@ def test_excluded_files_in_a_folder_are_not_read(cli, folder, tmp_path):
     assert cli("extract", folder).stdout.count("==>") == 1
 
 
+def test_a_folder_is_listed_as_a_scan_lists_it_and_what_is_not_read_is_counted(cli, folder, tmp_path):
+    (folder / "old").rename(tmp_path / "elsewhere")
+    (folder / "old").symlink_to(tmp_path / "elsewhere")
+    (folder / "loop").symlink_to(folder)
+    for name in ("._bill.pdf", "held.pdf", "out/mine.pdf", "catalog/catalog.sqlite"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(b"\0\5")
+    (tmp_path / "ocrtriage.toml").write_text('exclude = ["held.pdf"]\ncatalog = "in/catalog"')
+    said = cli("extract", folder, folder / "bill.pdf", "--output", folder / "out").stderr
+    assert "Three" in (folder / "out/old/bill.pdf.txt").read_text() and "Wrote 2 files" in said
+    for kind in ("macOS", "entry that a glob", "file in the output", "catalog", "looping"):
+        assert f"1 {kind}" in said
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

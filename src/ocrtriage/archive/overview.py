@@ -14,7 +14,7 @@ from ocrtriage.model.results import Reason
 from ocrtriage.wording import agreeing, counted, percent, printable, rough_duration, rough_price
 
 _SCAN_STATES = {"running": "A scan is still running.", "interrupted": "The last scan was interrupted."}
-_NOTICE_NOUNS = {
+NOTICE_NOUNS = {
     NoticeKind.CATALOG: ("catalog folder", None),
     NoticeKind.MAC_METADATA: ("macOS metadata file", None),
     NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
@@ -295,5 +295,5 @@ def run_facts(counts: Counts) -> list[Fact]:
     for label, faults in (("Ignored", False), ("Not listed", True)):
         kinds = [kind for kind in counts.notices if kind.is_fault == faults]
         for index, kind in enumerate(kinds):
-            facts.append(("" if index else label, counted(counts.notices[kind], *_NOTICE_NOUNS[kind])))
+            facts.append(("" if index else label, counted(counts.notices[kind], *NOTICE_NOUNS[kind])))
     return facts

@@ -71,7 +71,12 @@ class Catalog:
 
     def owns(self, name: str) -> bool:
         """Whether this entry of the folder is the catalog's. Other files may have come to lie beside it."""
-        return name in _DATABASE_FILES or (name in _LOCK_NAMES and not _has_content(self.folder / name))
+        return self.is_own_file(self.folder, name)
+
+    @staticmethod
+    def is_own_file(folder: Path, name: str) -> bool:
+        """The same for a catalog that is not open."""
+        return name in _DATABASE_FILES or (name in _LOCK_NAMES and not _has_content(folder / name))
 
     @staticmethod
     def exists(folder: str | os.PathLike[str]) -> bool:

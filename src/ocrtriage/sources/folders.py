@@ -23,7 +23,11 @@ class OwnFiles(NamedTuple):
 
     def has(self, path: bytes) -> bool:
         folder, name = os.path.split(path)
-        return self.has_name(os.fsdecode(name)) and os.path.samefile(folder, self.folder)
+        return self.has_name(os.fsdecode(name)) and self.lie_in(folder)
+
+    def lie_in(self, folder: bytes) -> bool:
+        """Whether this is the catalog's folder. There need be no catalog."""
+        return os.path.isdir(self.folder) and os.path.samefile(folder, self.folder)
 
 
 def as_prefix(folder: bytes) -> bytes:
@@ -77,7 +81,7 @@ class _FolderWalk:
                 continue
             folder, device = self._folders.pop()
             try:
-                if is_catalog := os.path.samefile(folder, self._catalog.folder):
+                if is_catalog := self._catalog.lie_in(folder):
                     yield Notice(folder, NoticeKind.CATALOG)
                 with os.scandir(folder) as items:
                     for item in items:

@@ -1,11 +1,13 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterator
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+from msgspec.structs import replace
 
 from ocrtriage import system
 from ocrtriage.api.documents import Document
@@ -14,7 +16,7 @@ from ocrtriage.cli import options
 from ocrtriage.cli.extract_formats import FORMATS, name_of
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError, UsageError
-from ocrtriage.model.locations import path_text
+from ocrtriage.model.locations import MountPoint, Notice, NoticeKind, path_text
 from ocrtriage.model.page_ranges import PageRanges
 from ocrtriage.ocr.engines import UploadsStoppedError
 from ocrtriage.ocr.remote import vlm_config
@@ -23,6 +25,8 @@ from ocrtriage.system import attribute, set_attribute
 from ocrtriage.wording import counted, printable
 
 _ORIGIN = "user.ocrtriage.origin"
+_HARMLESS = (NoticeKind.CATALOG, NoticeKind.MAC_METADATA, NoticeKind.FOLDER_LINK)
+_Nouns = tuple[str, str | None]
 
 
 class _Input(NamedTuple):
@@ -85,7 +89,10 @@ def command(
     settings, wanted = load_settings(flags), _ranges(pages)
     if vlm_config(vlm, vlm_model, settings) and not ocr:
         raise UsageError(NEEDS_OCR)
-    inputs = _inputs(files, output, settings)
+    left_out = Counter[_Nouns]()
+    inputs = _inputs(
+        files, output, settings if catalog is None else replace(settings, catalog=catalog), left_out
+    )
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
     if is_batch and FORMATS[format_name].is_xml and output is None:
         raise UsageError(f"The {format_name} format holds one file. Give --output DIR.")
@@ -123,6 +130,8 @@ def command(
                 raise
             say(printable(f"{prefix}{getattr(error, 'strerror', None) or error}"))
             failed += 1
+    if left_out:
+        say(f"Not read: {', '.join(counted(count, *nouns) for nouns, count in left_out.items())}.")
     if output is not None:
         say(
             printable(
@@ -144,7 +153,9 @@ def _ranges(text: str | None) -> PageRanges | None:
         raise UsageError(f"{error}.") from None
 
 
-def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> list[_Input]:
+def _inputs(
+    files: tuple[str, ...], output: Path | None, settings: Settings, left_out: Counter[_Nouns]
+) -> list[_Input]:
     """List the files to read, with folders expanded.
 
     Raises UsageError if one is missing, or two would be written under one name.
@@ -154,7 +165,7 @@ def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> 
         if file == "-":
             inputs.append(_Input(file, Path("stdin")))
         elif Path(file).is_dir():
-            inputs += _in_folder(Path(file), output, settings)
+            inputs += _in_folder(Path(file), output, settings, left_out)
         elif Path(file).exists():
             inputs.append(_Input(file, Path(Path(file).name)))
         else:
@@ -163,29 +174,43 @@ def _inputs(files: tuple[str, ...], output: Path | None, settings: Settings) -> 
     for item in inputs if output else ():
         if (other := taken.setdefault(item.name, item.path)) != item.path:
             raise UsageError(f"{other} and {item.path} have one name. Name a folder that holds both.")
-    return inputs
+    return list(dict.fromkeys(inputs)) if output else inputs
 
 
-def _in_folder(folder: Path, output: Path | None, settings: Settings) -> Iterator[_Input]:
-    """Yield a folder's files at any depth, by name, except excluded ones and those in `output`.
+def _in_folder(
+    folder: Path, output: Path | None, settings: Settings, left_out: Counter[_Nouns]
+) -> list[_Input]:
+    """List a folder's files as a scan does, by name. Each other entry is counted in `left_out`.
 
-    A special file, or a folder that cannot be listed, is yielded with its `problem`.
+    A special file, a broken link, or a folder that cannot be listed, is given with its `problem`.
     """
     from ocrtriage.archive.exclusion import Exclusions
-    from ocrtriage.sources.source import uri_of
+    from ocrtriage.archive.overview import NOTICE_NOUNS
+    from ocrtriage.catalog.database import Catalog
+    from ocrtriage.sources.folders import OwnFiles, absolute, list_path
 
-    exclusions = Exclusions(settings)
-    errors: list[OSError] = []
-    skipped = output and output.resolve()
-    if skipped == folder.resolve():
+    if output and output.resolve() == folder.resolve():
         raise UsageError(f"--output must be another folder than {folder}.")
-    for parent, folders, names in os.walk(folder, onerror=errors.append):
-        folders[:] = sorted(name for name in folders if Path(parent, name).resolve() != skipped)
-        for path in (Path(parent, name) for name in sorted(names)):
-            if not exclusions.is_excluded(uri_of(path)):
-                problem = None if path.is_file() else "it is not a regular file"
-                yield _Input(str(path), path.relative_to(folder), problem)
-    yield from (_Input(error.filename, Path(error.filename), error.strerror) for error in errors)
+    outputs = output.resolve() if output and output.resolve() not in folder.resolve().parents else None
+    root, is_excluded = absolute(bytes(folder)), Exclusions(settings).is_excluded
+    catalog, inputs = Path(settings.catalog).expanduser(), []
+    for found in list_path(
+        root, OwnFiles(bytes(catalog), partial(Catalog.is_own_file, catalog)), is_excluded
+    ):
+        if isinstance(found, MountPoint):
+            continue
+        name = Path(os.fsdecode(os.path.relpath(found.uri, root)))
+        if is_excluded(found.uri):
+            left_out[NOTICE_NOUNS[NoticeKind.EXCLUDED]] += 1
+        elif outputs and (folder / name).parent.resolve().is_relative_to(outputs):
+            left_out["file in the output folder", "files in the output folder"] += 1
+        elif not isinstance(found, Notice):
+            inputs.append(_Input(str(folder / name), name))
+        elif found.kind in _HARMLESS:
+            left_out[NOTICE_NOUNS[found.kind]] += 1
+        else:
+            inputs.append(_Input(str(folder / name), name, found.message or "it is not a regular file"))
+    return sorted(inputs, key=lambda item: (item.name.parent.parts, item.name.name))
 
 
 def _print(document: Document, format_name: str, is_batch: bool) -> None:
