@@ -112,3 +112,9 @@ def test_the_pages_of_members_count_as_pages(cli, tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data)))
     cli("extract", tmp_path / "a.zip", "--pages", "1", "--output", tmp_path / "out")
     assert "Invoice" in (tmp_path / "out/a.zip.txt").read_text()
+
+
+def test_a_member_that_alto_cannot_hold_is_named(cli, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data), ("note.txt", b"Paid in May.")))
+    said = cli("extract", tmp_path / "a.zip", "--format", "alto").stderr
+    assert said == "note.txt: The text of page 1 has no positions, so it is left out\n"

@@ -9,6 +9,7 @@ from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.layout import PageLayout
 from ocrtriage.model.locations import path_text
+from ocrtriage.wording import page_ranges
 
 
 class OutputFormat(NamedTuple):
@@ -63,6 +64,15 @@ def _sheets(document: Document) -> list[tuple[int, PageLayout]]:
     if not (sheets := [(page.number, page.layout) for page in _pages(document) if page.width]):
         raise OcrtriageError("it has no page with positions, as only PDFs and images have")
     return sheets
+
+
+def without_positions(document: Document, prefix: str = "") -> Iterator[str]:
+    """Yield a warning for the document, and for each member, that has text which hOCR and ALTO leave out."""
+    if numbers := [page.number for page in document.pages if page.text.strip() and not page.width]:
+        pages = f"page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}"
+        yield f"{prefix}The text of {pages} has no positions, so it is left out"
+    for member in document.members:
+        yield from without_positions(member, f"{prefix}{member.name}: ")
 
 
 def _pages(document: Document) -> Iterator[Page]:

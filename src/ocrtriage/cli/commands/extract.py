@@ -13,7 +13,7 @@ from ocrtriage import system
 from ocrtriage.api.documents import Document
 from ocrtriage.api.extraction import NEEDS_OCR, extract
 from ocrtriage.cli import options
-from ocrtriage.cli.extract_formats import FORMATS, name_of
+from ocrtriage.cli.extract_formats import FORMATS, name_of, without_positions
 from ocrtriage.cli.terminal import say
 from ocrtriage.errors import OcrtriageError, UsageError
 from ocrtriage.model.locations import MountPoint, Notice, NoticeKind, path_text
@@ -113,7 +113,8 @@ def command(
                 vlm_model=vlm_model,
                 settings=settings,
             )
-            for warning in document.warnings:
+            unplaced = without_positions(document) if FORMATS[format_name].is_xml else ()
+            for warning in (*document.warnings, *unplaced):
                 say(printable(prefix + warning))
             failed += not document.verdict.judged
             if output is None:
