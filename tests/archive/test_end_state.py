@@ -41,6 +41,26 @@ def test_status_and_the_report_say_what_is_searchable_and_why_the_rest_is_not(ar
     assert "3 of 3 pages, and 3 of 6 files in full." in report and "What cannot be searched" in report
 
 
+def test_a_copy_counts_only_while_it_is_there(archive):
+    def homes():
+        state = end_state(archive)[0]
+        return state["files_with_copy"], state["files_only_in_catalog"]
+
+    for name in ("a.pdf", "b.pdf"):
+        archive.add(name, scanned_pdf())
+    archive.scan().run("ocr", "--output", out := archive.root / "out")
+    away = out.rename(archive.root / "away")
+    assert homes() == (0, 2)
+    away.rename(out)
+    assert homes() == (2, 0)
+    (out / "a.pdf").rename(away)
+    archive.run("ocr")
+    assert homes() == (1, 1)
+    away.rename(out / "a.pdf")
+    archive.run("ocr")
+    assert homes() == (2, 0)
+
+
 def test_exports_give_the_outcome_and_the_copy(archive):
     archive.add("mixed.pdf", joined(scan(lines_with("lighthouse")), digital("The rent is due"), illegible()))
     archive.add("text.pdf", text_pdf())

@@ -13,7 +13,6 @@ from ocrtriage.archive.advice import FOR_FAULTS, FOR_PAGES, OUTDATED, Advice, fo
 from ocrtriage.archive.audit.statement import Statement, latest_statement
 from ocrtriage.archive.commands import Commands
 from ocrtriage.archive.copies.fates import Fate
-from ocrtriage.archive.copies.outputs import gone_folders
 from ocrtriage.archive.exports.rows import path_fields, timestamp
 from ocrtriage.archive.ocr.cost import Costs, costs, rate_of
 from ocrtriage.archive.summary import Summary
@@ -184,7 +183,7 @@ def copies_due(catalog: Catalog, summary: Summary) -> Copies:
         paths[Fate.ORPHAN],
         paths[Fate.FORGOTTEN],
         paths[Fate.MISSING],
-        [GoneFolder(**path_fields(Location(folder))) for folder in gone_folders(catalog)],
+        [GoneFolder(**path_fields(Location(folder))) for folder in summary.gone_folders],
         summary.unmirrored,
     )
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from ocrtriage.archive.copies.fates import Fate
-from ocrtriage.archive.copies.outputs import unsettled_copies
+from ocrtriage.archive.copies.outputs import gone_folders, unsettled_copies
 from ocrtriage.catalog.backlog import Backlog, backlog, progress, saved_ocr_pages
 from ocrtriage.catalog.copies import count_unmirrored
 from ocrtriage.catalog.database import Catalog
@@ -44,6 +44,8 @@ class Summary(Struct, frozen=True, kw_only=True):
     examples: dict[str, list[Example]]
     """By the keys of `open_pages`."""
     homes: TextWhereabouts
+    gone_folders: list[bytes]
+    """The output folders whose copies `homes` leaves out."""
     gaps: Gaps
     unmirrored: int
     copies: list[tuple[Fate, bytes]]
@@ -52,7 +54,7 @@ class Summary(Struct, frozen=True, kw_only=True):
 
 def count_summary(catalog: Catalog) -> Summary:
     """Count everything anew, ignoring what is saved."""
-    pages = saved_ocr_pages(catalog)
+    pages, gone = saved_ocr_pages(catalog), gone_folders(catalog)
     faulty = groupby(open_files(catalog, pages, _FAULTY), lambda file: file.cause)
     return Summary(
         totals=count_totals(catalog, pages=pages),
@@ -62,7 +64,8 @@ def count_summary(catalog: Catalog) -> Summary:
         open_pages=open_pages(catalog, pages),
         open_files=count_open_files(catalog, pages),
         examples={cause: list(map(example_of, islice(files, EXAMPLES))) for cause, files in faulty},
-        homes=count_text_whereabouts(catalog, pages),
+        homes=count_text_whereabouts(catalog, pages, gone),
+        gone_folders=gone,
         gaps=gaps(catalog),
         unmirrored=count_unmirrored(catalog),
         copies=list(unsettled_copies(catalog)),
@@ -90,6 +93,8 @@ def summarised(catalog: Catalog) -> Iterator[Summary]:
     """Open a snapshot of the catalog and give its summary. One that had to be counted is saved afterwards."""
     with catalog.snapshot():
         saved = saved_summary(catalog)
+        if saved and saved.gone_folders != gone_folders(catalog):
+            saved = None
         summary = saved or count_summary(catalog)
         yield summary
         if not saved:

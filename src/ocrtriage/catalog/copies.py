@@ -51,6 +51,7 @@ class CopyRecord(NamedTuple):
     digest: str | None = None
     """The hash of what was written. Format 5 kept only a marker."""
     marker: str | None = None
+    """None if it was not at its path, as written, when that was last looked at."""
     source_marker: str | None = None
     """Of a clone's original, when it was read."""
     granted: str | None = None

@@ -3,7 +3,7 @@
 Where a function takes `pages`, that is a table which holds `backlog.ocr_pages`.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
@@ -153,8 +153,11 @@ def count_open_files(catalog: Catalog, pages: str) -> int:
     )
 
 
-def count_text_whereabouts(catalog: Catalog, pages: str) -> TextWhereabouts:
-    """Count the files whose OCR text is in the file itself, in a copy, or only in the catalog."""
+def count_text_whereabouts(catalog: Catalog, pages: str, gone: Sequence[bytes]) -> TextWhereabouts:
+    """Count the files whose OCR text is in the file itself, in a copy, or only in the catalog.
+
+    The copies in the output folders that are `gone` do not count.
+    """
     rows = catalog.db.execute(
         f"""SELECT CASE
                WHEN (SELECT max(last_result) FROM replacements WHERE digest = l.sha256) >= latest THEN 0
@@ -163,13 +166,15 @@ def count_text_whereabouts(catalog: Catalog, pages: str) -> TextWhereabouts:
                    WHERE source = l.uri AND r.sha256 = l.sha256 AND backup IS NULL AND {IN_PLACE}) THEN 0
                WHEN EXISTS (
                    SELECT 1 FROM copies c WHERE source = l.uri AND member = l.member AND c.sha256 = l.sha256
-                   AND digest IS NOT c.sha256 AND NOT orphaned) THEN 1
+                   AND digest IS NOT c.sha256 AND NOT orphaned AND c.marker NOT NULL
+                   AND c.folder NOT IN ({", ".join("?" * len(gone))})) THEN 1
                WHEN has_text THEN 2 END, count(*)
            FROM (
                SELECT analysis, coalesce(max(result * needs_ocr), 0) AS latest,
                    max(outcome IN ('verified', 'low_confidence')) AS has_text
                FROM {pages} WHERE copies AND (result OR has_our_text OR protected) GROUP BY 1)
-           CROSS JOIN locations l USING (analysis) WHERE {_COUNTED} GROUP BY 1"""
+           CROSS JOIN locations l USING (analysis) WHERE {_COUNTED} GROUP BY 1""",
+        gone,
     )
     counts: dict[int | None, int] = dict(rows)
     return TextWhereabouts(*(counts.get(home, 0) for home in range(len(TextWhereabouts._fields))))

@@ -88,6 +88,8 @@ def _carry_out(folder: CopyFolder, fate: Fate, planned: CopyRecord, prune: bool)
     found = folder.occupant(path, record)
     record = copies.copy_at(catalog, path) or record  # the check may have refreshed its marker
     if found is not Occupant.OUR_COPY:
+        if record.marker and record.digest:  # the hash still tells it, should it come back
+            copies.store_copy(catalog, record := record._replace(marker=None))
         if found is Occupant.NOTHING and fate not in (Fate.KEEP, Fate.MISSING):
             folder.remove(record)
         elif found is Occupant.OTHER_FILE and fate.is_outdated:
