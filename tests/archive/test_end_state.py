@@ -81,3 +81,15 @@ def test_exports_give_the_outcome_and_the_copy(archive):
         assert (row["ocr_engine"], row["language"][:3], row["copy_path"]) == ("tesseract", "eng", str(copy))
         assert row["copy_sha256"] == hashlib.sha256(copy.read_bytes()).hexdigest()
     assert text["ocr_outcome"] == text["copy_path"] == ""
+
+
+def test_a_restored_original_that_the_catalog_never_saw_is_not_called_searchable(archive):
+    archive.add("a.pdf", scanned_pdf())
+    archive.scan().run("ocr", "--output", out := archive.root / "out")
+    new = "--catalog", archive.root / "new"
+    archive.cli("scan", out, *new)
+    assert "The work is done" in archive.cli("status", *new).stdout
+    archive.cli("restore", out, "--yes", *new)
+    assert "1 file is still to be checked" in archive.cli("status", *new).stdout
+    archive.cli("scan", out, *new)
+    assert "1 page is still to be read" in archive.cli("status", *new).stdout

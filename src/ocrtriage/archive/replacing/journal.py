@@ -136,7 +136,7 @@ def _undo(catalog: Catalog, replacement: Replacement, found: Hashed | None) -> N
 def _note_content(catalog: Catalog, replacement: Replacement, found: Hashed) -> None:
     """Record the path's new content as a scan would, so that the next one has nothing to read.
 
-    A forgotten file stays forgotten.
+    A content that was never classified waits for that scan. A forgotten file stays forgotten.
     """
     path, stamp = replacement.path, stamp_of(catalog, found.sha256)
     known = locations.look_up(catalog, [path, replacement.source])
@@ -147,6 +147,8 @@ def _note_content(catalog: Catalog, replacement: Replacement, found: Hashed) -> 
         state = FileState(location, found.marker, found.sha256, stamp.size)
         locations.record(catalog, state, stamp.id, stamp.fingerprint, NO_RUN)
         members.roll_up(catalog, path)
+    elif path in listed:
+        locations.withdraw_result(catalog, listed[path])
 
 
 def follow_moves(catalog: Catalog) -> None:
