@@ -52,6 +52,20 @@ def test_excluded_files_in_a_folder_are_not_read(cli, folder, tmp_path):
     assert cli("extract", folder).stdout.count("==>") == 1
 
 
+def test_a_folder_is_listed_as_a_scan_lists_it_and_what_is_not_read_is_counted(cli, folder, tmp_path):
+    (folder / "old").rename(tmp_path / "elsewhere")
+    (folder / "old").symlink_to(tmp_path / "elsewhere")
+    (folder / "loop").symlink_to(folder)
+    for name in ("._bill.pdf", "held.pdf", "out/mine.pdf", "catalog/catalog.sqlite"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(b"\0\5")
+    (tmp_path / "ocrtriage.toml").write_text('exclude = ["held.pdf"]\ncatalog = "in/catalog"')
+    said = cli("extract", folder, folder / "bill.pdf", "--output", folder / "out").stderr
+    assert "Three" in (folder / "out/old/bill.pdf.txt").read_text() and "Wrote 2 files" in said
+    for kind in ("macOS", "entry that a glob", "file in the output", "catalog", "looping"):
+        assert f"1 {kind}" in said
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -98,3 +112,9 @@ def test_the_pages_of_members_count_as_pages(cli, tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data)))
     cli("extract", tmp_path / "a.zip", "--pages", "1", "--output", tmp_path / "out")
     assert "Invoice" in (tmp_path / "out/a.zip.txt").read_text()
+
+
+def test_a_member_that_alto_cannot_hold_is_named(cli, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data), ("note.txt", b"Paid in May.")))
+    said = cli("extract", tmp_path / "a.zip", "--format", "alto").stderr
+    assert said == "note.txt: The text of page 1 has no positions, so it is left out\n"
