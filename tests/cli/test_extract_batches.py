@@ -118,3 +118,8 @@ def test_a_member_that_alto_cannot_hold_is_named(cli, tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(("bill.pdf", invoice().data), ("note.txt", b"Paid in May.")))
     said = cli("extract", tmp_path / "a.zip", "--format", "alto").stderr
     assert said == "note.txt: The text of page 1 has no positions, so it is left out\n"
+
+
+def test_a_dash_for_the_output_prints(cli, folder, tmp_path):
+    assert "Invoice" in cli("extract", folder / "bill.pdf", "--output", "-").stdout
+    assert not (tmp_path / "-").exists()

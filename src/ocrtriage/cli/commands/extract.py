@@ -89,7 +89,7 @@ def command(
     settings, wanted = load_settings(flags), _ranges(pages)
     if vlm_config(vlm, vlm_model, settings) and not ocr:
         raise UsageError(NEEDS_OCR)
-    left_out = Counter[_Nouns]()
+    output, left_out = None if output == Path("-") else output, Counter[_Nouns]()
     inputs = _inputs(
         files, output, settings if catalog is None else replace(settings, catalog=catalog), left_out
     )
