@@ -13,6 +13,20 @@ from ocrtriage.settings import Settings
 
 # Control characters, line separators, overrides of the writing direction, and undecodable bytes.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+NOTICE_NOUNS = {
+    NoticeKind.CATALOG: ("catalog folder", None),
+    NoticeKind.MAC_METADATA: ("macOS metadata file", None),
+    NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
+    NoticeKind.BROKEN_LINK: ("broken link", None),
+    NoticeKind.FOLDER_LINK: ("looping or repeated folder link", None),
+    NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
+    NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
+    NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
+    NoticeKind.EXCLUDED: ("entry that a glob left out", "entries that a glob left out"),
+    NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
+    NoticeKind.BAD_ROW: ("bad manifest row", None),
+}
+"""For `counted`."""
 
 
 def printable(text: str) -> str:
@@ -97,6 +111,11 @@ def page_ranges(numbers: Sequence[int]) -> str:
     """Format ascending page numbers as ranges, such as `1-3, 7`."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0]))
     return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def named_pages(numbers: Sequence[int]) -> str:
+    """The ranges with their noun, such as `page 2` and `pages 1-3, 7`."""
+    return f"page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}"
 
 
 def command_line(words: str, settings: Settings) -> str:

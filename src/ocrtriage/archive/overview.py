@@ -11,22 +11,9 @@ from ocrtriage.catalog.runs import Counts
 from ocrtriage.catalog.totals import Totals
 from ocrtriage.model.locations import NoticeKind
 from ocrtriage.model.results import Reason
-from ocrtriage.wording import agreeing, counted, percent, printable, rough_duration, rough_price
+from ocrtriage.wording import NOTICE_NOUNS, agreeing, counted, percent, printable, rough_duration, rough_price
 
 _SCAN_STATES = {"running": "A scan is still running.", "interrupted": "The last scan was interrupted."}
-NOTICE_NOUNS = {
-    NoticeKind.CATALOG: ("catalog folder", None),
-    NoticeKind.MAC_METADATA: ("macOS metadata file", None),
-    NoticeKind.SPECIAL_FILE: ("pipe, socket or device", "pipes, sockets or devices"),
-    NoticeKind.BROKEN_LINK: ("broken link", None),
-    NoticeKind.FOLDER_LINK: ("looping or repeated folder link", None),
-    NoticeKind.FOLDER_MARKER: ("S3 folder marker", None),
-    NoticeKind.VANISHED: ("entry that vanished", "entries that vanished"),
-    NoticeKind.REPEATED: ("file listed twice", "files listed twice"),
-    NoticeKind.EXCLUDED: ("entry that a glob left out", "entries that a glob left out"),
-    NoticeKind.UNLISTED: ("place that could not be listed", "places that could not be listed"),
-    NoticeKind.BAD_ROW: ("bad manifest row", None),
-}
 _FAULT_PHRASES = {
     "replace_failed": "The replacement failed for {}.",
     "replace_left_alone": "Other programs cannot search {} that had to be left alone.",

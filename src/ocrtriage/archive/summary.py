@@ -27,7 +27,7 @@ from ocrtriage.catalog.open_pages import (
 from ocrtriage.catalog.texts import Gaps, gaps
 from ocrtriage.catalog.totals import Totals, count_totals, count_unclassified
 from ocrtriage.version import __version__
-from ocrtriage.wording import page_ranges
+from ocrtriage.wording import named_pages
 
 _FAULTY = ("damaged", "failed", "unextractable", "protected", "waiting_protected")
 """The causes for which `status` names files."""
@@ -76,7 +76,7 @@ def example_of(file: UnfinishedFile) -> Example:
     """A file's path, and a note of its unsearchable pages and their error."""
     if not file.pages:
         return Example(str(file.location), "some content was lost" if file.cause == "damaged" else "")
-    pages = f"page{'s' * (len(file.pages) > 1)} {page_ranges(file.pages)}"
+    pages = named_pages(file.pages)
     return Example(str(file.location), f"{pages}: {file.error}" if file.error else pages)
 
 

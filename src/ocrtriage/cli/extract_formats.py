@@ -9,7 +9,7 @@ from ocrtriage.archive.exports.json_lines import json_line
 from ocrtriage.errors import OcrtriageError
 from ocrtriage.model.layout import PageLayout
 from ocrtriage.model.locations import path_text
-from ocrtriage.wording import page_ranges
+from ocrtriage.wording import named_pages
 
 
 class OutputFormat(NamedTuple):
@@ -69,8 +69,7 @@ def _sheets(document: Document) -> list[tuple[int, PageLayout]]:
 def without_positions(document: Document, prefix: str = "") -> Iterator[str]:
     """Yield a warning for the document, and for each member, that has text which hOCR and ALTO leave out."""
     if numbers := [page.number for page in document.pages if page.text.strip() and not page.width]:
-        pages = f"page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}"
-        yield f"{prefix}The text of {pages} has no positions, so it is left out"
+        yield f"{prefix}The text of {named_pages(numbers)} has no positions, so it is left out"
     for member in document.members:
         yield from without_positions(member, f"{prefix}{member.name}: ")
 

@@ -7,7 +7,7 @@ from ocrtriage.cli.terminal import say
 from ocrtriage.detect import identity
 from ocrtriage.language.tessdata import debian_packages
 from ocrtriage.model.locations import Location, Remark
-from ocrtriage.wording import counted, page_ranges, printable, shown_path
+from ocrtriage.wording import counted, named_pages, printable, shown_path
 
 
 def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
@@ -21,7 +21,7 @@ def remark_lines(heading: str, remarks: Sequence[Remark]) -> Iterator[str]:
     if pages:
         yield f"\n{heading}"
     for (location, message), numbers in pages.items():
-        where = f", page{'s' * (len(numbers) > 1)} {page_ranges(numbers)}" if numbers else ""
+        where = f", {named_pages(numbers)}" if numbers else ""
         yield f"  {shown_path(location)}{where}" + (f": {printable(message)}" if message else "")
 
 

@@ -224,10 +224,10 @@ class _RestorePlanner:
             self.report.left_alone.append(Remark(at, why))
         elif not (taken or made) and is_named and not os.path.lexists(path + b".pdf"):
             self.report.left_alone.append(Remark(at, "it is not a searchable copy"))
-        if taken and self.exclusions.is_excluded(taken[-1].source):
+        if not taken or self.exclusions.is_excluded(taken[-1].source):
             return []
-        original = taken[-1].sha256 if taken and not taken[-1].is_beside else None
-        if taken and (why_not := _obstacle(taken[-1]) or self._signature_files.obstacle(at, original)):
+        original = None if taken[-1].is_beside else taken[-1].sha256
+        if why_not := _obstacle(taken[-1]) or self._signature_files.obstacle(at, original):
             self.report.left_alone.append(Remark(at, why_not))
             return []
         return steps + [_Step(each, self._backup(each)) for each in chain]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ocrtriage.catalog.database import Catalog
 from ocrtriage.catalog.file_faults import FileFault, WorkStep, mark_told, untold_faults
-from ocrtriage.wording import counted, page_ranges, printable, shown_path
+from ocrtriage.wording import counted, named_pages, printable, shown_path
 
 _FAULTS_NAMED = 100
 """At a time. The report has the rest."""
@@ -95,5 +95,5 @@ class Announcer:
 
 
 def fault_text(fault: FileFault) -> str:
-    pages = f", page{'s' * (len(fault.pages) > 1)} {page_ranges(fault.pages)}," if fault.pages else ""
+    pages = f", {named_pages(fault.pages)}," if fault.pages else ""
     return f"{shown_path(fault.location)}{pages} {_CONSEQUENCES[fault.step]}: {printable(fault.message)}"

@@ -20,7 +20,7 @@ from ocrtriage.jobs.marked_lines import split_lines
 from ocrtriage.model.ocr import UNREAD
 from ocrtriage.model.results import PageResult, Result, Verdict
 from ocrtriage.settings import load_settings
-from ocrtriage.wording import counted, page_ranges, printable, shown_path
+from ocrtriage.wording import counted, named_pages, page_ranges, printable, shown_path
 
 _IMAGE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 _CODES_SHOWN = 8
@@ -123,7 +123,7 @@ def _font_row(font: RepairedFont) -> Row:
 
 
 def _font_lines(font: RepairedFont) -> Iterator[str]:
-    pages = f"{'page' if len(font.pages) == 1 else 'pages'} {page_ranges(font.pages)}"
+    pages = named_pages(font.pages)
     yield f"  {printable(font.name)}, {pages}: {counted(len(font.texts), 'code')}, told by {font.source}"
     # Letters say more of a map than the signs that its first codes tend to be.
     shown = sorted(font.texts.items(), key=lambda entry: not entry[1].isalpha())[:_CODES_SHOWN]

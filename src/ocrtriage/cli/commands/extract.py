@@ -22,7 +22,7 @@ from ocrtriage.ocr.engines import UploadsStoppedError
 from ocrtriage.ocr.remote import vlm_config
 from ocrtriage.settings import Settings, load_settings
 from ocrtriage.system import attribute, set_attribute
-from ocrtriage.wording import counted, printable
+from ocrtriage.wording import NOTICE_NOUNS, counted, printable
 
 _ORIGIN = "user.ocrtriage.origin"
 _HARMLESS = (NoticeKind.CATALOG, NoticeKind.MAC_METADATA, NoticeKind.FOLDER_LINK)
@@ -89,9 +89,10 @@ def command(
     settings, wanted = load_settings(flags), _ranges(pages)
     if vlm_config(vlm, vlm_model, settings) and not ocr:
         raise UsageError(NEEDS_OCR)
-    output, left_out = None if output == Path("-") else output, Counter[_Nouns]()
-    inputs = _inputs(
-        files, output, settings if catalog is None else replace(settings, catalog=catalog), left_out
+    if output == Path("-"):
+        output = None
+    inputs, left_out = _inputs(
+        files, output, settings if catalog is None else replace(settings, catalog=catalog)
     )
     is_batch = len(files) > 1 or (files[0] != "-" and Path(files[0]).is_dir())
     if is_batch and FORMATS[format_name].is_xml and output is None:
@@ -155,13 +156,14 @@ def _ranges(text: str | None) -> PageRanges | None:
 
 
 def _inputs(
-    files: tuple[str, ...], output: Path | None, settings: Settings, left_out: Counter[_Nouns]
-) -> list[_Input]:
-    """List the files to read, with folders expanded.
+    files: tuple[str, ...], output: Path | None, settings: Settings
+) -> tuple[list[_Input], Counter[_Nouns]]:
+    """List the files to read, with folders expanded, and count the entries that are left out.
 
     Raises UsageError if one is missing, or two would be written under one name.
     """
     inputs = []
+    left_out = Counter[_Nouns]()
     for file in files:
         if file == "-":
             inputs.append(_Input(file, Path("stdin")))
@@ -175,7 +177,7 @@ def _inputs(
     for item in inputs if output else ():
         if (other := taken.setdefault(item.name, item.path)) != item.path:
             raise UsageError(f"{other} and {item.path} have one name. Name a folder that holds both.")
-    return list(dict.fromkeys(inputs)) if output else inputs
+    return list(dict.fromkeys(inputs)) if output else inputs, left_out
 
 
 def _in_folder(
@@ -186,18 +188,18 @@ def _in_folder(
     A special file, a broken link, or a folder that cannot be listed, is given with its `problem`.
     """
     from ocrtriage.archive.exclusion import Exclusions
-    from ocrtriage.archive.overview import NOTICE_NOUNS
     from ocrtriage.catalog.database import Catalog
     from ocrtriage.sources.folders import OwnFiles, absolute, list_path
 
-    if output and output.resolve() == folder.resolve():
+    real, outputs = folder.resolve(), output and output.resolve()
+    if outputs == real:
         raise UsageError(f"--output must be another folder than {folder}.")
-    outputs = output.resolve() if output and output.resolve() not in folder.resolve().parents else None
+    if outputs in real.parents:  # or every file would count as an output
+        outputs = None
     root, is_excluded = absolute(bytes(folder)), Exclusions(settings).is_excluded
     catalog, inputs = Path(settings.catalog).expanduser(), []
-    for found in list_path(
-        root, OwnFiles(bytes(catalog), partial(Catalog.is_own_file, catalog)), is_excluded
-    ):
+    own = OwnFiles(bytes(catalog), partial(Catalog.is_own_file, catalog))
+    for found in list_path(root, own, is_excluded):
         if isinstance(found, MountPoint):
             continue
         name = Path(os.fsdecode(os.path.relpath(found.uri, root)))
